@@ -1,0 +1,1 @@
+//! The algalc and algal commands.

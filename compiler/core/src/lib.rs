@@ -1,0 +1,1 @@
+//! Incremental analysis of ALGAL source, and its lowering to manifests.

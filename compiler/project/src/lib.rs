@@ -1,0 +1,1 @@
+//! ALGAL projects on disk.

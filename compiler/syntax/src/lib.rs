@@ -1,0 +1,1 @@
+//! A lossless, error-tolerant syntax tree for ALGAL source.

@@ -1,0 +1,1 @@
+//! ALGAL's wire formats: canonical JSON, manifests, expressions, receipts and bundles.

@@ -1,0 +1,1 @@
+//! An embeddable runtime that runs ALGAL programs and verifies their receipts.
