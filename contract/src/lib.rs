@@ -1,1 +1,15 @@
-//! ALGAL's wire formats: canonical JSON, manifests, expressions, receipts and bundles.
+//! ALGAL's wire formats: canonical JSON, digests, manifests, expressions, receipts and bundles.
+//!
+//! Everything here is a pure function of its input. This crate does not know about `.algal` source,
+//! files, clocks or how a run is scheduled.
+
+mod canonical;
+mod digest;
+mod error;
+pub mod json;
+pub mod names;
+mod value;
+
+pub use digest::Digest;
+pub use error::{Error, ErrorCode, Result};
+pub use value::{List, Map, Measures, Text, Value};

@@ -1,0 +1,49 @@
+//! SHA-256 digests, the addresses of everything.
+
+use std::fmt;
+
+use sha2::{Digest as _, Sha256};
+
+const PREFIX: &str = "sha256:";
+
+/// A SHA-256 digest. It displays as `sha256:` and 64 lower-case hex digits, and sorts as that text does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Digest([u8; 32]);
+
+impl Digest {
+    /// The digest of raw bytes, such as a source file. For a value, see [`crate::Value::digest`].
+    pub fn of_bytes(bytes: &[u8]) -> Digest {
+        Digest(Sha256::digest(bytes).into())
+    }
+
+    /// Reads the displayed form.
+    pub fn parse(text: &str) -> Option<Digest> {
+        Digest::from_hex(text.strip_prefix(PREFIX)?)
+    }
+
+    /// Reads 64 lower-case hex digits.
+    pub fn from_hex(digits: &str) -> Option<Digest> {
+        let mut bytes = [0; 32];
+        base16ct::lower::decode(digits, &mut bytes)
+            .is_ok_and(|read| read.len() == 32)
+            .then_some(Digest(bytes))
+    }
+
+    /// The 64 hex digits without the prefix, as in a store's file names.
+    pub fn hex(&self) -> String {
+        base16ct::lower::encode_string(&self.0)
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(PREFIX)?;
+        formatter.write_str(base16ct::lower::encode_str(&self.0, &mut [0; 64]).map_err(|_| fmt::Error)?)
+    }
+}
+
+impl fmt::Debug for Digest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}

@@ -1,0 +1,48 @@
+//! Conversions from Rust values.
+
+use super::{List, Map, Text, Value};
+use crate::Digest;
+
+macro_rules! conversions {
+    ($($source:ty => |$from:ident| $value:expr;)*) => {$(
+        impl From<$source> for Value {
+            fn from($from: $source) -> Value {
+                $value
+            }
+        }
+    )*};
+}
+
+conversions! {
+    bool => |value| Value::Bool(value);
+    // JSON has no spelling for the others; JavaScript writes them as null too.
+    f64 => |number| if number.is_finite() { Value::Number(number) } else { Value::Null };
+    i32 => |number| Value::Number(number.into());
+    u32 => |number| Value::Number(number.into());
+    i64 => |number| Value::Number(number as f64);
+    u64 => |number| Value::Number(number as f64);
+    usize => |number| Value::Number(number as f64);
+    &str => |text| Value::Text(text.into());
+    String => |text| Value::Text(text.into());
+    &String => |text| Value::Text(text.into());
+    Text => |text| Value::Text(text);
+    &Text => |text| Value::Text(text.clone());
+    List => |list| Value::List(list);
+    Map => |map| Value::Map(map);
+    &Map => |map| Value::Map(map.clone());
+    &Value => |value| value.clone();
+    Digest => |digest| Value::Text(digest.to_string().into());
+}
+
+impl<T: Into<Value>> From<Vec<T>> for Value {
+    fn from(items: Vec<T>) -> Value {
+        items.into_iter().collect()
+    }
+}
+
+/// Collects into a list.
+impl<T: Into<Value>> FromIterator<T> for Value {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Value {
+        Value::List(items.into_iter().collect())
+    }
+}
