@@ -6,10 +6,16 @@
 mod canonical;
 mod digest;
 mod error;
+pub mod expr;
 pub mod json;
 pub mod names;
+pub mod receipt;
+pub mod schema;
 mod value;
 
 pub use digest::Digest;
 pub use error::{Error, ErrorCode, Result};
+pub use receipt::Receipt;
+pub use expr::ExprError;
+pub use schema::{Format, Schema, SchemaVersion};
 pub use value::{List, Map, Measures, Text, Value};

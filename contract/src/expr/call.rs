@@ -1,0 +1,149 @@
+//! What an operator sees while it runs: its unevaluated arguments, and the means to pay and to fail.
+
+use super::limits::Tally;
+use super::machine::Machine;
+use super::tree::Application;
+use super::{ExprError, ExprErrorCode, Outcome};
+use crate::{List, Map, Text, Value, value};
+
+pub(super) struct Call<'m, 'a> {
+    machine: &'m mut Machine<'a>,
+    application: &'m Application<'a>,
+}
+
+impl<'m, 'a> Call<'m, 'a> {
+    pub(super) fn new(machine: &'m mut Machine<'a>, application: &'m Application<'a>) -> Self {
+        Call { machine, application }
+    }
+
+    pub(super) fn argument_count(&self) -> usize {
+        self.application.arguments.len()
+    }
+
+    /// Evaluates one argument and checks its type at once.
+    pub(super) fn argument<T: Operand>(&mut self, position: usize) -> Outcome<T> {
+        let value = self.machine.evaluate(&self.application.arguments[position])?;
+        self.cast(position, value)
+    }
+
+    /// Evaluates the first two arguments, each checked as soon as it has a value.
+    pub(super) fn pair<A: Operand, B: Operand>(&mut self) -> Outcome<(A, B)> {
+        Ok((self.argument(0)?, self.argument(1)?))
+    }
+
+    /// Evaluates every argument, limiting their total size, and only then checks their types.
+    pub(super) fn all<T: Operand>(&mut self) -> Outcome<Vec<T>> {
+        let mut tally = Tally::new();
+        let mut values = Vec::with_capacity(self.argument_count());
+        for argument in &self.application.arguments {
+            let value = self.machine.evaluate(argument)?;
+            tally.argument(&value)?;
+            values.push(value);
+        }
+        self.cast_all(values)
+    }
+
+    /// Evaluates the last argument with the binders bound to `values`.
+    pub(super) fn body<const N: usize>(&mut self, values: [Value; N]) -> Outcome {
+        let Application { arguments, binders, .. } = self.application;
+        self.machine.evaluate_with(binders.iter().copied().zip(values), &arguments[arguments.len() - 1])
+    }
+
+    pub(super) fn look_up(&self, name: &str) -> Outcome {
+        self.machine.look_up(name).cloned().ok_or_else(|| ExprError::unbound(name))
+    }
+
+    pub(super) fn charge(&mut self, cost: usize) -> Outcome<()> {
+        self.machine.charge(cost)
+    }
+
+    pub(super) fn cast<T: Operand>(&self, position: usize, value: Value) -> Outcome<T> {
+        T::from_value(value).map_err(|value| self.type_error(position, T::WANT, kind(&value)))
+    }
+
+    /// Checks a run of values. An error gives the index within the run as the argument number.
+    pub(super) fn cast_all<T: Operand>(&self, values: impl IntoIterator<Item = Value>) -> Outcome<Vec<T>> {
+        values.into_iter().enumerate().map(|(index, value)| self.cast(index, value)).collect()
+    }
+
+    pub(super) fn type_error(&self, position: usize, want: &str, got: &str) -> ExprError {
+        let details = value!({ "op": self.name(), "arg": position, "want": want, "got": got });
+        ExprError::new(ExprErrorCode::Type, details)
+    }
+
+    pub(super) fn error(&self, code: ExprErrorCode) -> ExprError {
+        ExprError::new(code, value!({ "op": self.name() }))
+    }
+
+    pub(super) fn explained_error(&self, code: ExprErrorCode, what: &str) -> ExprError {
+        ExprError::explained(code, self.name(), what)
+    }
+
+    fn name(&self) -> &'static str {
+        self.application.operator.name
+    }
+}
+
+/// The kind of a value, as errors spell it.
+pub(super) fn kind(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "bool",
+        Value::Number(_) => "number",
+        Value::Text(_) => "text",
+        Value::List(_) => "list",
+        Value::Map(_) => "map",
+    }
+}
+
+/// A type that an operator can ask of an argument.
+pub(super) trait Operand: Sized {
+    /// What a type error says was wanted.
+    const WANT: &'static str;
+
+    /// Gives the value back when it is of another type.
+    fn from_value(value: Value) -> Result<Self, Value>;
+}
+
+/// A whole number from zero up, of any magnitude.
+#[derive(Clone, Copy)]
+pub(super) struct Index(pub(super) f64);
+
+impl Index {
+    /// Saturates, which is past the end of any list.
+    pub(super) fn position(self) -> usize {
+        self.0 as usize
+    }
+}
+
+macro_rules! operands {
+    ($($operand:ty, $want:literal: $pattern:pat $(if $guard:expr)? => $taken:expr;)*) => {$(
+        impl Operand for $operand {
+            const WANT: &'static str = $want;
+
+            fn from_value(value: Value) -> Result<Self, Value> {
+                match value {
+                    $pattern $(if $guard)? => Ok($taken),
+                    other => Err(other),
+                }
+            }
+        }
+    )*};
+}
+
+operands! {
+    bool, "bool": Value::Bool(truth) => truth;
+    f64, "number": Value::Number(number) => number;
+    Index, "nonneg integer": Value::Number(number) if number >= 0.0 && number.fract() == 0.0 => Index(number);
+    Text, "string": Value::Text(text) => text;
+    List, "list": Value::List(list) => list;
+    Map, "map": Value::Map(map) => map;
+}
+
+impl Operand for Value {
+    const WANT: &'static str = "any";
+
+    fn from_value(value: Value) -> Result<Self, Value> {
+        Ok(value)
+    }
+}
