@@ -1,0 +1,114 @@
+//! From the typed receipt to its document. Members are listed in canonical order, which saves a sort.
+
+use super::{CONTRACT, CellRecord, Effect, Event, Failure, RUNTIME_NAME, Receipt, SlotUse, Usage, Work};
+use crate::{Digest, Error, Map, Text, Value, value};
+
+pub(super) fn receipt(receipt: &Receipt, digest: Option<Digest>) -> Value {
+    let cells: Map = receipt.cells.iter().map(|(path, record)| (path.clone(), record.to_value())).collect();
+    present([
+        ("args", some(&receipt.args)),
+        ("cells", some(cells)),
+        ("contract", some(CONTRACT)),
+        ("digest", digest.map(Value::from)),
+        ("effects", Some(receipt.effects.iter().map(Effect::to_value).collect())),
+        ("events", Some(receipt.events.iter().map(Event::to_value).collect())),
+        ("failure", receipt.failure.as_ref().map(Failure::to_value)),
+        ("manifestDigest", some(receipt.manifest_digest)),
+        ("manifestKey", some(&receipt.manifest_key)),
+        ("outcome", some(receipt.outcome.as_str())),
+        ("runtime", Some(value!({ "name": RUNTIME_NAME, "version": &receipt.runtime_version }))),
+        ("work", Some(receipt.work.to_value())),
+    ])
+}
+
+impl CellRecord {
+    /// The record as a receipt holds it.
+    pub fn to_value(&self) -> Value {
+        present([
+            ("effectDigest", self.effect_digest.map(Value::from)),
+            ("failure", self.failure.as_ref().map(Error::to_value)),
+            ("items", self.items.map(Value::from)),
+            ("outputs", self.outputs.as_ref().map(Value::from)),
+            ("rounds", self.rounds.map(Value::from)),
+            ("shadowOut", self.shadow_out.clone()),
+            ("slot", self.slot.as_ref().map(SlotUse::to_value)),
+            ("status", some(self.status.as_str())),
+            ("toolCalls", self.tool_calls.clone().map(Value::from)),
+            ("via", self.via.as_ref().map(Value::from)),
+            ("work", some(self.work)),
+        ])
+    }
+}
+
+impl SlotUse {
+    /// `{"mode", "name"}`.
+    pub fn to_value(&self) -> Value {
+        value!({ "mode": self.mode.as_str(), "name": &self.name })
+    }
+}
+
+impl Effect {
+    /// The record as a receipt holds it.
+    pub fn to_value(&self) -> Value {
+        present([
+            ("cached", self.cached.then_some(Value::Bool(true))),
+            ("configurationDigest", self.configuration_digest.map(Value::from)),
+            ("error", self.result.as_ref().err().map(Error::to_value)),
+            ("executor", some(&self.executor)),
+            ("output", self.result.as_ref().ok().cloned()),
+            ("requestDigest", some(self.request_digest)),
+            ("retryable", (!self.retryable).then_some(Value::Bool(false))),
+            ("usage", self.usage.as_ref().map(Usage::to_value)),
+            ("wake", (!self.wake.is_empty()).then(|| self.wake.iter().collect())),
+        ])
+    }
+}
+
+impl Usage {
+    fn to_value(&self) -> Value {
+        present([
+            ("model", self.model.as_ref().map(Value::from)),
+            ("tokensIn", self.tokens_in.map(Value::from)),
+            ("tokensOut", self.tokens_out.map(Value::from)),
+        ])
+    }
+}
+
+impl Event {
+    fn to_value(&self) -> Value {
+        present([
+            ("digest", self.digest.map(Value::from)),
+            ("kind", some(self.kind.as_str())),
+            ("outcome", self.outcome.as_ref().map(Value::from)),
+            ("path", self.path.as_ref().map(Value::from)),
+            ("seq", some(self.seq)),
+        ])
+    }
+}
+
+impl Work {
+    /// `{"agentCalls", "steps", "units"}`.
+    pub fn to_value(&self) -> Value {
+        value!({ "agentCalls": self.agent_calls, "steps": self.steps, "units": self.units })
+    }
+}
+
+impl Failure {
+    /// `{"code", "message", "path"}`.
+    pub fn to_value(&self) -> Value {
+        present([
+            ("code", some(self.error.code.as_str())),
+            ("message", some(&self.error.message)),
+            ("path", self.path.as_ref().map(Value::from)),
+        ])
+    }
+}
+
+fn some(value: impl Into<Value>) -> Option<Value> {
+    Some(value.into())
+}
+
+fn present<const N: usize>(members: [(&'static str, Option<Value>); N]) -> Value {
+    let members = members.into_iter().filter_map(|(key, value)| Some((Text::new_static(key), value?)));
+    Value::Map(members.collect())
+}
