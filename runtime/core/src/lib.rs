@@ -1,1 +1,39 @@
 //! An embeddable runtime that runs ALGAL programs and verifies their receipts.
+//!
+//! It runs manifests and knows nothing of `.algal` source, networks or child processes. It touches only
+//! its [`Store`]; models and tools reach it through [`Executor`] and [`Tool`]. Running, verifying and
+//! resuming are one synchronous scheduler that differs only in where its answers come from.
+//!
+//! ```
+//! use algal_runtime::contract::{Manifest, json, value};
+//! use algal_runtime::{MemoryStore, Runtime, ScriptedExecutor};
+//!
+//! let manifest = Manifest::parse(&json::parse(r#"{
+//!     "contract": "algal.organism.v1", "key": "organism:hello", "name": "Hello",
+//!     "cells": [{"id": "greet", "kind": "agent", "prompt": "Say hello.", "output": {"kind": "text"}}]}"#)?)?;
+//! let runtime = Runtime::new().with_executor(ScriptedExecutor::new(&value!({ "greet": "Hello, Ada" }))?);
+//! let mut store = MemoryStore::new();
+//! let receipt = runtime.run(&manifest, &value!({}), &mut store)?;
+//! assert_eq!(receipt.output("greet", "out"), Some(&value!("Hello, Ada")));
+//! assert!(Runtime::new().verify(&receipt, &manifest, &store)?.is_ok()); // Needs no model.
+//! # Ok::<(), algal_runtime::contract::Error>(())
+//! ```
+
+mod bundle;
+mod catalog;
+mod cells;
+mod diff;
+mod effect;
+mod files;
+mod ledger;
+mod replay;
+mod runtime;
+mod schedule;
+mod store;
+
+pub use algal_contract as contract;
+pub use bundle::{DirectoryTransport, Transport, pack, unpack};
+pub use diff::diff;
+pub use effect::{EffectKind, Executor, Reply, Request, ScriptedExecutor, ScriptedTool, Tool, ToolCall};
+pub use runtime::{Runtime, Verification};
+pub use store::{DiskStore, MemoryStore, Overlay, Shelf, Store};

@@ -1,0 +1,144 @@
+//! Putting one request to a model: its document, its limits, its attempts and their price.
+
+use std::time::Duration;
+
+use algal_contract::manifest::Dispatch;
+use algal_contract::{Digest, Error, ErrorCode, Result, Value, value};
+
+use super::{Activation, object};
+use crate::effect::Call;
+use crate::schedule::{Run, Step, fail};
+use crate::{EffectKind, Request};
+
+/// What an attempt costs on top of its context and its answer.
+const ATTEMPT_UNITS: u64 = 500;
+
+/// The parts of a request that differ from one purpose to another.
+pub(super) struct Query {
+    pub(super) purpose: Purpose,
+    pub(super) prompt: Value,
+    pub(super) context: Value,
+    pub(super) output: Value,
+    pub(super) route: Option<Value>,
+    /// `questions` for a request of kind `decide`, `recall` for one of kind `recall`.
+    pub(super) details: Option<Value>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// The cell's own answer.
+    Answer(EffectKind),
+    Compaction,
+    Rerank,
+}
+
+impl Purpose {
+    fn kind(self) -> EffectKind {
+        match self {
+            Purpose::Answer(kind) => kind,
+            Purpose::Compaction | Purpose::Rerank => EffectKind::Decide,
+        }
+    }
+
+    fn context_name(self) -> &'static str {
+        match self {
+            Purpose::Answer(EffectKind::Recall) => "recall context",
+            Purpose::Answer(_) => "context view",
+            Purpose::Compaction => "compaction context",
+            Purpose::Rerank => "recall rerank context",
+        }
+    }
+}
+
+impl Run<'_> {
+    pub(super) fn max_context_bytes(&self, dispatch: &Dispatch) -> usize {
+        dispatch.limits().max_context_bytes.unwrap_or(self.budgets.max_context_bytes)
+    }
+
+    fn max_output_bytes(&self, dispatch: &Dispatch) -> usize {
+        dispatch.limits().max_output_bytes.unwrap_or(self.budgets.max_output_bytes)
+    }
+
+    /// Asks until `bind` accepts a response or the attempts run out. Also gives the request's digest.
+    pub(super) fn ask<T>(
+        &mut self,
+        at: &Activation,
+        dispatch: &Dispatch,
+        query: Query,
+        bind: impl Fn(&Value) -> Result<T, String>,
+    ) -> Step<(T, Digest)> {
+        let (purpose, context_size, max) =
+            (query.purpose, query.context.size(), self.max_context_bytes(dispatch));
+        if context_size > max {
+            let message =
+                format!("{} {context_size}B exceeds maxContextBytes {max}B", purpose.context_name());
+            return fail(ErrorCode::BudgetExhausted, message);
+        }
+        let request = self.request(at, dispatch, query);
+        let (call, mut attempts_left) = match purpose {
+            Purpose::Compaction => (Call::Compaction(&request), 1),
+            _ => (Call::Model(&request), dispatch.attempts()),
+        };
+        loop {
+            self.pay_for_attempt(context_size)?;
+            attempts_left -= 1;
+            let effect = self.effect(at.path, call)?;
+            let (response, retryable) = (effect.result.clone(), effect.retryable);
+            let bound = response.and_then(|response| {
+                self.pay_for_response(&response, dispatch)?;
+                bind(&response).map_err(|message| Error::new(ErrorCode::EffectUnparseable, message))
+            });
+            if bound.is_ok() || !retryable || attempts_left == 0 {
+                return Ok((bound?, request.digest));
+            }
+        }
+    }
+
+    fn request(&self, at: &Activation, dispatch: &Dispatch, query: Query) -> Request {
+        let kind = query.purpose.kind();
+        let budget = value!({
+            "maxContextBytes": self.max_context_bytes(dispatch),
+            "maxOutputBytes": self.max_output_bytes(dispatch),
+        });
+        let document = Value::from(object([
+            ("budget", Some(budget)),
+            ("cellId", Some(at.id().into())),
+            ("context", Some(query.context)),
+            ("contract", Some("algal.effect.v1".into())),
+            ("kind", Some(kind.as_str().into())),
+            ("output", Some(query.output)),
+            ("prompt", Some(query.prompt)),
+            (if kind == EffectKind::Recall { "recall" } else { "questions" }, query.details),
+            ("route", query.route),
+        ]));
+        let timeout = dispatch.limits().max_effect_ms.map(Duration::from_millis);
+        Request {
+            digest: document.digest(),
+            document,
+            kind,
+            cell_id: at.id().clone(),
+            path: at.path.clone(),
+            timeout,
+        }
+    }
+
+    fn pay_for_attempt(&mut self, context_size: usize) -> Step<()> {
+        if self.ledger.work.agent_calls >= self.budgets.max_agent_calls {
+            return fail(ErrorCode::BudgetExhausted, "maxAgentCalls exhausted");
+        }
+        self.ledger.work.agent_calls += 1;
+        self.ledger.charge(ATTEMPT_UNITS);
+        self.ledger.charge_bytes(context_size);
+        Ok(())
+    }
+
+    fn pay_for_response(&mut self, response: &Value, dispatch: &Dispatch) -> Result<()> {
+        let (size, max) = (response.size(), self.max_output_bytes(dispatch));
+        if size > max {
+            let message = format!("effect output {size}B exceeds maxOutputBytes {max}B");
+            return Err(Error::new(ErrorCode::BudgetExhausted, message));
+        }
+        self.ledger.charge_bytes(size);
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! What each kind of cell does once the scheduler has let it run.
+
+mod agent;
+mod ask;
+mod child;
+mod compact;
+mod decide;
+mod recall;
+mod state;
+mod tool;
+mod view;
+
+use algal_contract::admit::{Callee, Node, PortIndex};
+use algal_contract::expr::{self, ExprErrorCode};
+use algal_contract::manifest::{Cell, CellKind, Ports};
+use algal_contract::receipt::{CellRecord, Status};
+use algal_contract::{Error, ErrorCode, Map, Text, Value};
+pub(crate) use state::slot_use;
+
+use crate::schedule::{Frame, Run, Step, Stop, fail};
+
+/// A cell that is running.
+pub(crate) struct Activation<'a> {
+    pub(crate) frame: &'a Frame<'a>,
+    pub(crate) index: usize,
+    pub(crate) cell: &'a Cell,
+    pub(crate) node: &'a Node,
+    pub(crate) path: &'a Text,
+    pub(crate) inputs: Map,
+}
+
+impl Activation<'_> {
+    fn id(&self) -> &Text {
+        &self.cell.id
+    }
+
+    /// The value on a required port. Without one the cell would have been skipped.
+    fn input(&self, port: &str) -> &Value {
+        self.inputs.get(port).unwrap_or(&Value::Null)
+    }
+
+    /// A member of the cell's normal form, which is how requests quote it.
+    fn declared(&self, keys: &[&str]) -> Option<Value> {
+        let manifest = self.frame.graph.manifest().to_value();
+        let cell = manifest.get("cells")?.as_list()?.get(self.index)?;
+        keys.iter().try_fold(cell, |part, key| part.get(key)).cloned()
+    }
+
+    fn argument(&self, port: usize) -> Option<&Value> {
+        let target = PortIndex { cell: self.index, port };
+        self.frame.args.iter().rfind(|(given, _)| *given == target).map(|(_, value)| value)
+    }
+
+    fn callee(&self) -> Step<&Callee> {
+        self.node.callees.first().map(|(_, callee)| callee).ok_or_else(|| self.unresolved())
+    }
+
+    /// For what admission rules out.
+    fn unresolved(&self) -> Stop {
+        Stop::Abort(Error::new(
+            ErrorCode::Internal,
+            format!("cell \"{}\" was admitted unresolved", self.id()),
+        ))
+    }
+}
+
+impl Run<'_> {
+    /// Checks the inputs, does the cell's work and checks the outputs. The record's `work` is left at 0.
+    pub(crate) fn activate(&mut self, at: &Activation) -> Step<CellRecord> {
+        check_ports(at.id(), &at.node.inputs, &at.inputs)?;
+        let record = match &at.cell.kind {
+            // These check their outputs as they go, because a missing ref ranks with a wrong type.
+            CellKind::Input { .. } => return self.source(at, |index, _| at.argument(index)),
+            CellKind::Const { values, .. } => return self.source(at, |_, name| values.get(name)),
+            CellKind::Fn { name } => self.call_cell(at, name, None)?,
+            CellKind::Tool { name, budget } => self.call_cell(at, name, *budget)?,
+            CellKind::Expr(cell) => produced("out", self.evaluate("expr", &cell.program, &at.inputs)?),
+            CellKind::Agent(agent) => self.agent(at, agent)?,
+            CellKind::Decide(decide) => self.decide(at, decide)?,
+            CellKind::Recall(recall) => self.recall(at, recall)?,
+            CellKind::Store => self.store_value(at)?,
+            CellKind::Load => self.load_value(at)?,
+            CellKind::Slot(slot) => self.slot(at, slot)?,
+            CellKind::Spawn => self.spawn(at)?,
+            CellKind::Child(child) => self.embedded(at, child)?,
+        };
+        if let Some(outputs) = &record.outputs {
+            check_outputs(at.id(), &at.node.outputs, outputs)?;
+        }
+        Ok(record)
+    }
+
+    /// Evaluates a cell's program, which messages call `what`, and charges its fuel.
+    fn evaluate(&mut self, what: &str, program: &Value, inputs: &Map) -> Step<Value> {
+        let evaluation = expr::evaluate(program, inputs, expr::RUNTIME_FUEL);
+        self.ledger.charge(evaluation.fuel);
+        evaluation.result.or_else(|error| {
+            let out_of_fuel = error.code() == ExprErrorCode::Fuel;
+            let code = if out_of_fuel { ErrorCode::BudgetExhausted } else { ErrorCode::ExprFailed };
+            fail(code, format!("{what} {}", error.to_value()))
+        })
+    }
+}
+
+fn committed(outputs: Map) -> CellRecord {
+    CellRecord { outputs: (!outputs.is_empty()).then_some(outputs), ..CellRecord::new(Status::Committed) }
+}
+
+fn produced(port: &'static str, value: Value) -> CellRecord {
+    committed(Map::from(vec![(Text::new_static(port), value)]))
+}
+
+/// An object of the members that are present.
+fn object<const N: usize>(members: [(&'static str, Option<Value>); N]) -> Map {
+    members.into_iter().filter_map(|(key, value)| Some((Text::new_static(key), value?))).collect()
+}
+
+fn check_ports(id: &str, ports: &Ports, values: &Map) -> Step<()> {
+    for (name, port) in ports {
+        if let Some(value) = values.get(name) {
+            port.check(value, &format_args!("{id}.{name}"))?;
+        }
+    }
+    Ok(())
+}
+
+fn check_outputs(id: &str, ports: &Ports, outputs: &Map) -> Step<()> {
+    check_ports(id, ports, outputs)?;
+    match undeclared(ports, outputs) {
+        Some(name) => fail(ErrorCode::TypeMismatch, format!("{id}: produced undeclared output \"{name}\"")),
+        None => Ok(()),
+    }
+}
+
+/// The first in canonical order, since that is the only order that a receipt keeps for replay.
+fn undeclared<'a>(ports: &Ports, values: &'a Map) -> Option<&'a Text> {
+    values.keys().find(|name| ports.get(name).is_none())
+}

@@ -1,0 +1,145 @@
+//! Calling functions and host tools, from a cell of their own or on a model's behalf.
+
+use std::time::Duration;
+
+use algal_contract::admit::{Callee, Function, ToolSignature};
+use algal_contract::manifest::{CellBudget, Ports};
+use algal_contract::receipt::CellRecord;
+use algal_contract::{ErrorCode, Map, Text, Value, value};
+
+use super::{Activation, check_outputs, committed, undeclared};
+use crate::ToolCall;
+use crate::catalog::context_tool_unsupported;
+use crate::effect::Call;
+use crate::schedule::{Run, Step, Stop, fail};
+
+/// A model's wish to call one of its tools.
+pub(super) struct Wish<'a> {
+    pub(super) name: Text,
+    pub(super) callee: &'a Callee,
+    pub(super) inputs: Map,
+}
+
+impl<'a> Wish<'a> {
+    /// The wish that a response expresses. Any other response is a final answer.
+    pub(super) fn read(at: &Activation<'a>, response: &Value) -> Option<Wish<'a>> {
+        let name = response.get("tool")?.as_text()?.clone();
+        Some(Wish { callee: at.node.callee(&name)?, inputs: response.get("inputs")?.as_map()?.clone(), name })
+    }
+
+    fn check_inputs(&self, id: &str, ports: &Ports) -> Step<()> {
+        let tool = &self.name;
+        if let Some(name) = undeclared(ports, &self.inputs) {
+            return fail(ErrorCode::TypeMismatch, format!("tool {tool} received undeclared input {name}"));
+        }
+        for (name, port) in ports {
+            match self.inputs.get(name) {
+                Some(value) => port.check(value, &format_args!("{id}.tool.{name}"))?,
+                None if port.optional => {}
+                None => {
+                    let message =
+                        format!("cell \"{id}\" tool call to {tool} missing required input \"{name}\"");
+                    return fail(ErrorCode::EffectFailed, message);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Run<'_> {
+    /// An `fn` or `tool` cell.
+    pub(super) fn call_cell(
+        &mut self,
+        at: &Activation,
+        name: &Text,
+        budget: Option<CellBudget>,
+    ) -> Step<CellRecord> {
+        match at.callee()? {
+            Callee::Function(function) => Ok(committed(self.call_function(function, &at.inputs)?)),
+            Callee::Tool(signature) => {
+                let call = request(name, signature, &at.inputs, at.path.clone(), budget);
+                let outputs = self.call_tool(at, signature, &call, false)?;
+                Ok(CellRecord { effect_digest: Some(call.digest), ..committed(outputs) })
+            }
+            Callee::Context => Err(Stop::Abort(context_tool_unsupported(at.id()))),
+        }
+    }
+
+    /// Makes the call that a model asked for, and gives its entry in the tool log.
+    pub(super) fn grant(
+        &mut self,
+        at: &Activation,
+        wish: Wish,
+        turn: usize,
+        budget: Option<CellBudget>,
+    ) -> Step<Value> {
+        let outputs = match wish.callee {
+            Callee::Function(function) => {
+                wish.check_inputs(at.id(), &function.inputs)?;
+                self.call_function(function, &wish.inputs)?
+            }
+            Callee::Tool(signature) => {
+                wish.check_inputs(at.id(), &signature.inputs)?;
+                let call = request(
+                    &wish.name,
+                    signature,
+                    &wish.inputs,
+                    format!("{}/t{turn}", at.path).into(),
+                    budget,
+                );
+                let outputs = self.call_tool(at, signature, &call, true)?;
+                check_outputs(at.id(), &signature.outputs, &outputs)?;
+                outputs
+            }
+            Callee::Context => return Err(Stop::Abort(context_tool_unsupported(at.id()))),
+        };
+        Ok(value!({ "fn": wish.name, "inputs": wish.inputs, "output": outputs }))
+    }
+
+    fn call_function(&mut self, function: &Function, inputs: &Map) -> Step<Map> {
+        self.ledger.charge(function.cost);
+        Ok(function.call(inputs)?)
+    }
+
+    fn call_tool(
+        &mut self,
+        at: &Activation,
+        signature: &ToolSignature,
+        call: &ToolCall,
+        by_model: bool,
+    ) -> Step<Map> {
+        let purpose = if by_model { Call::ModelsTool(call) } else { Call::ToolCell(call, at.id()) };
+        let output = self.effect(at.path, purpose)?.result.clone()?;
+        let (size, max) = (output.size(), signature.max_output_bytes);
+        if size > max {
+            let message = if by_model {
+                format!("tool {} output exceeds its byte bound", call.tool)
+            } else {
+                format!("tool cell \"{}\" output {size}B exceeds {max}B", at.id())
+            };
+            return fail(ErrorCode::BudgetExhausted, message);
+        }
+        self.ledger.charge(signature.cost);
+        self.ledger.charge_bytes(size);
+        Ok(output.as_map().cloned().ok_or_else(|| ToolCall::not_ports(&call.tool))?)
+    }
+}
+
+fn request(
+    tool: &Text,
+    signature: &ToolSignature,
+    inputs: &Map,
+    path: Text,
+    budget: Option<CellBudget>,
+) -> ToolCall {
+    let document = value!({
+        "contract": "algal.tool-effect.v1",
+        "effect": signature.effect.name(),
+        "inputs": inputs,
+        "path": &path,
+        "tool": tool,
+    });
+    let timeout = budget.and_then(|budget| budget.max_effect_ms).map(Duration::from_millis);
+    ToolCall { tool: tool.clone(), inputs: inputs.clone(), path, digest: document.digest(), timeout }
+}

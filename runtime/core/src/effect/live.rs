@@ -1,0 +1,195 @@
+//! The one place where a run reaches a model or a tool.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{panic, thread};
+
+use algal_contract::admit::ToolSignature;
+use algal_contract::receipt::{self, Effect};
+use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value};
+
+use super::{Executor, Reply, Request, Tool, ToolCall, cut_to_units};
+
+/// How long past its timeout a call is given to end what it started, before it is abandoned.
+const WIND_DOWN: Duration = Duration::from_millis(250);
+/// An answer lies this far down in a receipt: `cells`, the path, `outputs`, the port.
+const ANSWER_DEPTH: u16 = 4;
+
+/// Something that only the world outside the run can answer.
+#[derive(Clone, Copy)]
+pub(crate) enum Call<'a> {
+    Model(&'a Request),
+    /// The request that compacts a tool log.
+    Compaction(&'a Request),
+    /// A `tool` cell, with its id.
+    ToolCell(&'a ToolCall, &'a str),
+    ModelsTool(&'a ToolCall),
+}
+
+impl Call<'_> {
+    pub(crate) fn digest(self) -> Digest {
+        match self {
+            Call::Model(request) | Call::Compaction(request) => request.digest,
+            Call::ToolCell(call, _) | Call::ModelsTool(call) => call.digest,
+        }
+    }
+
+    pub(crate) fn is_tool(self) -> bool {
+        matches!(self, Call::ToolCell(..) | Call::ModelsTool(_))
+    }
+
+    /// The record of a model request that no executor serves.
+    pub(crate) fn unbound(self) -> Effect {
+        let reply = Reply::error(ErrorCode::EffectUnbound, "no host-admitted executor for this request");
+        record(self.digest(), "unbound", reply.without_retry())
+    }
+
+    fn timed_out(self, limit: Duration) -> Reply {
+        let subject = match self {
+            Call::Model(request) | Call::Compaction(request) => {
+                format!("cell \"{}\" effect", request.cell_id)
+            }
+            Call::ToolCell(_, id) => format!("tool cell \"{id}\""),
+            Call::ModelsTool(call) => format!("agent tool {}", call.tool),
+        };
+        let message = format!("{subject} exceeded maxEffectMs {}", limit.as_millis());
+        Reply::error(ErrorCode::BudgetExhausted, message).without_retry()
+    }
+}
+
+/// The host's executors and tools.
+#[derive(Clone, Default)]
+pub(crate) struct Services {
+    pub(crate) executors: Vec<Arc<dyn Executor>>,
+    pub(crate) tools: BTreeMap<Text, Arc<dyn Tool>>,
+    pub(crate) signatures: BTreeMap<Text, Arc<ToolSignature>>,
+}
+
+impl Services {
+    /// Makes a live call. Every one passes through here, and none that replay could answer does.
+    ///
+    /// A failed call is still a record. An error means that the host broke, and the run has no receipt.
+    pub(crate) fn perform(&self, call: Call) -> Result<Effect> {
+        match call {
+            Call::Model(request) | Call::Compaction(request) => self.ask_model(call, request),
+            Call::ToolCell(tool_call, _) | Call::ModelsTool(tool_call) => self.call_tool(call, tool_call),
+        }
+    }
+
+    fn ask_model(&self, call: Call, request: &Request) -> Result<Effect> {
+        let Some(executor) = self.route(request) else { return Ok(call.unbound()) };
+        let mut reply = match request.timeout.filter(|_| !executor.is_script()) {
+            None => executor.execute(request),
+            Some(limit) => {
+                let (executor, request) = (Arc::clone(executor), request.clone());
+                within(limit, move || executor.execute(&request))?.unwrap_or_else(|| call.timed_out(limit))
+            }
+        };
+        reply.retryable &= executor.allows_retries() || matches!(call, Call::Compaction(_));
+        Ok(record(request.digest, executor.id(), reply))
+    }
+
+    fn route(&self, request: &Request) -> Option<&Arc<dyn Executor>> {
+        let wanted = ["provider", "preset"].map(|field| {
+            let name = request.document.get("route")?.get(field)?.as_str()?;
+            (!name.is_empty()).then_some((field, name))
+        });
+        let mut able = self.executors.iter().filter(|executor| executor.serves(request.kind));
+        if wanted == [None, None] {
+            return able.next();
+        }
+        let is_wanted = |id: &str| {
+            let mut names = wanted.into_iter().flatten();
+            names.any(|(field, name)| id == name || id.split_once(':') == Some((field, name)))
+        };
+        match self.executors.iter().find(|executor| is_wanted(executor.id())) {
+            Some(named) => named.serves(request.kind).then_some(named),
+            None => able.find(|executor| executor.is_script()),
+        }
+    }
+
+    fn call_tool(&self, call: Call, tool_call: &ToolCall) -> Result<Effect> {
+        let name = &tool_call.tool;
+        let mut reply = match (self.tools.get(name), tool_call.timeout) {
+            (None, _) => {
+                Reply::error(ErrorCode::ToolFailed, format!("{name}: the host has only its signature"))
+            }
+            (Some(tool), Some(limit)) if !tool.is_script() => {
+                let (tool, tool_call) = (Arc::clone(tool), tool_call.clone());
+                within(limit, move || tool.call(&tool_call))?.unwrap_or_else(|| call.timed_out(limit))
+            }
+            (Some(tool), _) => tool.call(tool_call),
+        };
+        if reply.result.as_ref().is_ok_and(|output| output.as_map().is_none()) {
+            reply.result = Err(ToolCall::not_ports(name));
+        }
+        Ok(record(tool_call.digest, &format!("tool:{name}"), reply))
+    }
+}
+
+impl ToolCall {
+    pub(crate) fn not_ports(tool: &str) -> Error {
+        Error::new(ErrorCode::ToolFailed, format!("{tool}: output must be a JSON object of ports"))
+    }
+}
+
+/// The reply, if it came in time. Only a thread of its own lets a run walk away from a call that hangs.
+fn within(limit: Duration, call: impl FnOnce() -> Reply + Send + 'static) -> Result<Option<Reply>> {
+    let (sender, receiver) = mpsc::channel();
+    let timed_call = move || {
+        let start = Instant::now();
+        let reply = call();
+        // Nobody listens any more if the call was abandoned.
+        _ = sender.send((start.elapsed() < limit).then_some(reply));
+    };
+    let worker = thread::Builder::new()
+        .spawn(timed_call)
+        .map_err(|error| Error::new(ErrorCode::Internal, format!("cannot start a thread: {error}")))?;
+    match receiver.recv_timeout(limit + WIND_DOWN) {
+        Ok(reply) => Ok(reply),
+        Err(RecvTimeoutError::Timeout) => Ok(None),
+        // The call panicked; let that surface as it would with no timeout.
+        Err(RecvTimeoutError::Disconnected) => {
+            worker.join().map(|()| None).map_err(|cause| panic::resume_unwind(cause))
+        }
+    }
+}
+
+/// Turns a reply into a record that a receipt can hold and that can be read back.
+fn record(request_digest: Digest, executor: &str, reply: Reply) -> Effect {
+    let Reply { result, retryable, mut usage, cached, configuration_digest, wake } = reply;
+    if let Some(model) = usage.as_mut().and_then(|usage| usage.model.as_mut()) {
+        *model = cut_to_units(model, receipt::MAX_MODEL_UNITS).into();
+    }
+    let executor = cut_to_units(executor, receipt::MAX_EXECUTOR_UNITS).into();
+    let result = result.and_then(check_depth).map_err(cut_message);
+    let mut effect =
+        Effect { request_digest, executor, result, retryable, usage, cached, configuration_digest, wake };
+    if effect.is_suspension() {
+        effect.retryable = false;
+    } else {
+        effect.wake.clear();
+    }
+    if (effect.usage.is_some() || !effect.wake.is_empty())
+        && let Err(fault) = Effect::parse(&effect.to_value())
+    {
+        let result = Err(Error::new(ErrorCode::Internal, format!("unusable reply: {}", fault.message)));
+        return Effect { result, retryable: false, usage: None, wake: Vec::new(), ..effect };
+    }
+    effect
+}
+
+fn check_depth(answer: Value) -> Result<Value> {
+    const MAX: u16 = receipt::MAX_DEPTH - ANSWER_DEPTH;
+    if answer.as_text().is_some() || answer.measures().depth <= MAX {
+        return Ok(answer);
+    }
+    Err(Error::new(ErrorCode::EffectUnparseable, format!("answer nests deeper than {MAX} levels")))
+}
+
+fn cut_message(mut error: Error) -> Error {
+    error.message.truncate(cut_to_units(&error.message, receipt::MAX_MESSAGE_UNITS).len());
+    error
+}

@@ -1,0 +1,103 @@
+//! Models and tools whose answers are written down beforehand.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use algal_contract::{Error, ErrorCode, Map, Result, Text, Value};
+
+use super::{EffectKind, Executor, Reply, Request, Tool, ToolCall, cut_to_units};
+
+/// An executor that answers every kind of request from one JSON object.
+///
+/// A key is a request digest or, failing that, a cell id. A list under a cell id is a queue that gives
+/// one element to each attempt, and that a second run continues; any other value answers every time.
+#[derive(Debug)]
+pub struct ScriptedExecutor {
+    responses: Map,
+    taken: Mutex<BTreeMap<Text, usize>>,
+}
+
+impl ScriptedExecutor {
+    /// An executor with these responses.
+    ///
+    /// # Errors
+    ///
+    /// `PARSE_FAILED` if `responses` is not an object.
+    pub fn new(responses: &Value) -> Result<ScriptedExecutor> {
+        Ok(ScriptedExecutor { responses: script(responses, "responses")?, taken: Mutex::default() })
+    }
+
+    fn next_for_cell(&self, cell_id: &Text) -> Option<&Value> {
+        let response = self.responses.get(cell_id)?;
+        let Value::List(queue) = response else { return Some(response) };
+        let mut taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
+        let position = taken.entry(cell_id.clone()).or_default();
+        queue.get(*position).inspect(|_| *position += 1)
+    }
+}
+
+impl Executor for ScriptedExecutor {
+    fn id(&self) -> &str {
+        "scripted"
+    }
+
+    fn execute(&self, request: &Request) -> Reply {
+        let Request { cell_id, digest, .. } = request;
+        match self.responses.get(&digest.to_string()).or_else(|| self.next_for_cell(cell_id)) {
+            Some(response) => Reply::answer(response),
+            None => Reply::error(
+                ErrorCode::EffectUnbound,
+                format!("no scripted response for cell \"{cell_id}\" (digest {digest})"),
+            ),
+        }
+    }
+
+    fn serves(&self, _: EffectKind) -> bool {
+        true
+    }
+
+    fn is_script(&self) -> bool {
+        true
+    }
+}
+
+/// A tool that answers from one JSON object, whose keys are the canonical text of the inputs.
+#[derive(Clone, Debug)]
+pub struct ScriptedTool {
+    outputs: Map,
+}
+
+impl ScriptedTool {
+    /// A tool with these outputs.
+    ///
+    /// # Errors
+    ///
+    /// `PARSE_FAILED` if `outputs` is not an object.
+    pub fn new(outputs: &Value) -> Result<ScriptedTool> {
+        Ok(ScriptedTool { outputs: script(outputs, "scripted tool outputs")? })
+    }
+}
+
+impl Tool for ScriptedTool {
+    fn call(&self, call: &ToolCall) -> Reply {
+        let key = Value::from(&call.inputs).canonical();
+        match self.outputs.get(&key) {
+            Some(outputs) => Reply::answer(outputs),
+            None => Reply::error(
+                ErrorCode::ToolFailed,
+                format!("{}: no scripted output for inputs {}", call.tool, cut_to_units(&key, 200)),
+            ),
+        }
+    }
+
+    fn is_script(&self) -> bool {
+        true
+    }
+}
+
+fn script(document: &Value, what: &str) -> Result<Map> {
+    document
+        .as_map()
+        .cloned()
+        .ok_or_else(|| Error::new(ErrorCode::ParseFailed, format!("{what} must be an object")))
+}

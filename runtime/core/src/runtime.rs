@@ -1,0 +1,185 @@
+//! The entry points: admit, run, verify and resume.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use algal_contract::admit::{AdmitError, Graph, ToolSignature, admit};
+use algal_contract::receipt::{MAX_ARGS_BYTES, MAX_DEPTH, Outcome};
+use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, value};
+
+use crate::catalog::HostCatalog;
+use crate::effect::Services;
+use crate::replay::Replay;
+use crate::schedule::Run;
+use crate::{Executor, Overlay, Store, Tool, Transport, diff};
+
+/// A host's executors, tools, modules and transports. It keeps nothing from one run to the next.
+#[derive(Clone, Default)]
+pub struct Runtime {
+    pub(crate) services: Services,
+    pub(crate) modules: BTreeMap<Digest, Manifest>,
+    pub(crate) transports: BTreeMap<Text, Arc<dyn Transport>>,
+}
+
+impl Runtime {
+    /// A runtime that has no executor, tool, module or transport.
+    pub fn new() -> Runtime {
+        Runtime::default()
+    }
+
+    /// Adds an executor. A request with no route goes to the first that serves its kind.
+    #[must_use]
+    pub fn with_executor(mut self, executor: impl Executor + 'static) -> Runtime {
+        self.services.executors.push(Arc::new(executor));
+        self
+    }
+
+    /// Adds a host tool.
+    #[must_use]
+    pub fn with_tool(mut self, name: &str, signature: ToolSignature, tool: impl Tool + 'static) -> Runtime {
+        self.services.tools.insert(name.into(), Arc::new(tool));
+        self.with_tool_signature(name, signature)
+    }
+
+    /// Declares a host tool that cannot be called, which is enough to admit and to verify.
+    #[must_use]
+    pub fn with_tool_signature(mut self, name: &str, signature: ToolSignature) -> Runtime {
+        self.services.signatures.insert(name.into(), Arc::new(signature));
+        self
+    }
+
+    /// Makes a child manifest known without writing it to any store.
+    #[must_use]
+    pub fn with_module(mut self, module: Manifest) -> Runtime {
+        self.modules.insert(module.digest(), module);
+        self
+    }
+
+    /// Adds the transport that cells name with `via`.
+    #[must_use]
+    pub fn with_transport(mut self, name: &str, transport: impl Transport + 'static) -> Runtime {
+        self.transports.insert(name.into(), Arc::new(transport));
+        self
+    }
+
+    /// Resolves a manifest's children, functions and tools, and checks its wiring. It writes nothing.
+    pub fn admit(&self, manifest: &Manifest, store: &dyn Store) -> Result<Arc<Graph>, AdmitError> {
+        admit(manifest, &mut HostCatalog::new(self, &mut Overlay::new(store)))
+    }
+
+    /// Runs a manifest on `args`, which is `{INPUT-CELL: {PORT: value}}`.
+    ///
+    /// A run that fails or is suspended still gives a receipt: see its `outcome`. The store receives what
+    /// cells write and transports fetch; keeping the manifest and the receipt is up to the caller.
+    ///
+    /// # Errors
+    ///
+    /// If the arguments are malformed, the manifest is not admitted, the store is at fault, or the receipt
+    /// would be too large to read back.
+    pub fn run(&self, manifest: &Manifest, args: &Value, store: &mut dyn Store) -> Result<Receipt> {
+        Run::execute(self, manifest, checked_args(args)?, store, Replay::default())
+    }
+
+    /// Runs the manifest again on the receipt's own answers, and compares. It calls no executor or tool
+    /// and writes nothing.
+    ///
+    /// Success shows that the receipt is consistent with the manifest, not who made it or that its
+    /// answers are right.
+    ///
+    /// # Errors
+    ///
+    /// If the manifest is not admitted, as when a child or a tool's signature is missing, or the store
+    /// is at fault.
+    pub fn verify(&self, receipt: &Receipt, manifest: &Manifest, store: &dyn Store) -> Result<Verification> {
+        if let Some(mismatch) = other_manifest(receipt, manifest) {
+            let mismatches = vec![format!("manifestDigest: {mismatch}")];
+            return Ok(Verification { digest: receipt.digest, outcome: receipt.outcome, mismatches });
+        }
+        let args = checked_args(&Value::from(&receipt.args))?;
+        let rerun = Run::execute(self, manifest, args, &mut Overlay::new(store), Replay::verifying(receipt))?;
+        let mut mismatches = Vec::new();
+        if rerun != *receipt {
+            mismatches = diff(receipt, &rerun);
+            if mismatches.is_empty() {
+                mismatches.push(format!("receipt digests differ: {} vs {}", receipt.digest, rerun.digest));
+            }
+        }
+        Ok(Verification { digest: rerun.digest, outcome: rerun.outcome, mismatches })
+    }
+
+    /// Continues a run from its receipt. Recorded effects and slot writes are not repeated, and the result
+    /// is what an uninterrupted run with the same answers would have given.
+    ///
+    /// # Errors
+    ///
+    /// `DIGEST_MISMATCH` for another manifest or an edited receipt, `RECEIPT_MISMATCH` if the receipt does
+    /// not verify, and as for [`Runtime::run`].
+    pub fn resume(
+        &self,
+        checkpoint: &Receipt,
+        manifest: &Manifest,
+        store: &mut dyn Store,
+    ) -> Result<Receipt> {
+        if let Some(mismatch) = other_manifest(checkpoint, manifest) {
+            return Err(Error::new(ErrorCode::DigestMismatch, mismatch));
+        }
+        if !checkpoint.is_sealed() {
+            let message = "checkpoint receipt digest does not match its contents";
+            return Err(Error::new(ErrorCode::DigestMismatch, message));
+        }
+        let verification = self.verify(checkpoint, manifest, store)?;
+        if !verification.is_ok() {
+            let message = format!("checkpoint did not verify: {}", verification.mismatches.join("; "));
+            return Err(Error::new(ErrorCode::ReceiptMismatch, message));
+        }
+        Run::execute(self, manifest, checkpoint.args.clone(), store, Replay::resuming(checkpoint))
+    }
+}
+
+/// What a replay found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verification {
+    /// The digest of the replay's receipt; of the given one, if the manifest is not its own.
+    pub digest: Digest,
+    /// The outcome of that receipt.
+    pub outcome: Outcome,
+    /// How the two receipts differ, the recorded one first.
+    pub mismatches: Vec<String>,
+}
+
+impl Verification {
+    /// Whether the replay gave the very same receipt.
+    pub fn is_ok(&self) -> bool {
+        self.mismatches.is_empty()
+    }
+
+    /// `{"digest", "mismatches", "ok", "outcome"}`.
+    pub fn to_value(&self) -> Value {
+        let mismatches: Value = self.mismatches.iter().collect();
+        value!({ "digest": self.digest, "mismatches": mismatches, "ok": self.is_ok(), "outcome": self.outcome.as_str() })
+    }
+}
+
+fn other_manifest(receipt: &Receipt, manifest: &Manifest) -> Option<String> {
+    let (recorded, supplied) = (receipt.manifest_digest, manifest.digest());
+    (recorded != supplied)
+        .then(|| format!("receipt records {recorded}, supplied manifest hashes to {supplied}"))
+}
+
+fn checked_args(args: &Value) -> Result<Map> {
+    let refuse = |code, message: &str| Err(Error::new(code, message));
+    let Some(cells) = args.as_map() else {
+        return refuse(ErrorCode::ParseFailed, "run arguments must be an object");
+    };
+    let measures = args.measures();
+    if measures.depth > MAX_DEPTH {
+        refuse(ErrorCode::BudgetExhausted, "JSON depth exceeds 64")
+    } else if measures.size > MAX_ARGS_BYTES {
+        refuse(ErrorCode::BudgetExhausted, "run argument bytes")
+    } else if cells.values().any(|ports| ports.as_map().is_none()) {
+        refuse(ErrorCode::ParseFailed, "input cell arguments must be an object")
+    } else {
+        Ok(cells.clone())
+    }
+}

@@ -1,0 +1,287 @@
+//! The scheduler: which cell runs next, on what inputs, and whether the budgets allow it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use algal_contract::admit::{Admitter, Graph, Node, PortIndex};
+use algal_contract::manifest::{Budgets, CellKind, Guard};
+use algal_contract::receipt::{CellRecord, Effect, Failure, Outcome, RUNTIME_VERSION, Status};
+use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, expr};
+
+use crate::catalog::{HostCatalog, refuse_context_tool};
+use crate::cells::{self, Activation};
+use crate::effect::Call;
+use crate::ledger::Ledger;
+use crate::replay::Replay;
+use crate::{Runtime, Store};
+
+const ACTIVATION_UNITS: u64 = 100;
+
+/// Why a cell or a run ended early.
+pub(crate) enum Stop {
+    /// A failure, whose path is unset until it leaves the cell in which it arose.
+    Fail(Failure),
+    Suspend,
+    /// The host broke. No replay would meet the same fault, so there is no receipt.
+    Abort(Error),
+}
+
+pub(crate) type Step<T> = Result<T, Stop>;
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Stop {
+        Stop::Fail(Failure { error, path: None })
+    }
+}
+
+impl Stop {
+    fn at(self, path: &str) -> Stop {
+        match self {
+            Stop::Fail(Failure { error, path: None }) => {
+                Stop::Fail(Failure { error, path: Some(path.into()) })
+            }
+            placed => placed,
+        }
+    }
+}
+
+pub(crate) fn fail<T>(code: ErrorCode, message: impl Into<String>) -> Step<T> {
+    Err(Error::new(code, message).into())
+}
+
+/// One run of a root manifest.
+pub(crate) struct Run<'a> {
+    pub(crate) runtime: &'a Runtime,
+    pub(crate) store: &'a mut dyn Store,
+    pub(crate) replay: Replay<'a>,
+    pub(crate) budgets: Budgets,
+    pub(crate) ledger: Ledger,
+    pub(crate) admitter: Admitter,
+    /// What `spawn` cells have parsed and stored, by the digest of the document that they were given.
+    pub(crate) spawned: BTreeMap<Digest, Manifest>,
+    /// The values that `store` cells have stored.
+    pub(crate) stored: BTreeSet<Digest>,
+}
+
+/// One pass through one manifest: the root's, or that of a child, round or item.
+pub(crate) struct Frame<'a> {
+    pub(crate) graph: &'a Graph,
+    /// Empty for the root.
+    prefix: &'a str,
+    pub(crate) depth: usize,
+    /// The values for the ports of `input` cells. Of two for one port, the later wins.
+    pub(crate) args: Vec<(PortIndex, Value)>,
+    pub(crate) settled: Vec<Settled>,
+}
+
+/// What a cell offers to those after it.
+#[derive(Clone)]
+pub(crate) enum Settled {
+    /// Also the state of a cell not yet reached, which nothing looks at.
+    Skipped,
+    Committed(Map),
+    Failed(Value),
+}
+
+impl<'a> Frame<'a> {
+    pub(crate) fn new(
+        graph: &'a Graph,
+        prefix: &'a str,
+        depth: usize,
+        args: Vec<(PortIndex, Value)>,
+    ) -> Self {
+        Frame { graph, prefix, depth, args, settled: vec![Settled::Skipped; graph.nodes().len()] }
+    }
+
+    fn root(graph: &'a Graph, args: &Map) -> Self {
+        let mut given = Vec::new();
+        for (index, cell) in graph.manifest().cells().iter().enumerate() {
+            if let (CellKind::Input { outputs }, Some(ports)) = (&cell.kind, args.get(&cell.id)) {
+                let argument =
+                    |(port, name)| Some((PortIndex { cell: index, port }, ports.get(name)?.clone()));
+                given.extend(outputs.names().map(Text::as_str).enumerate().filter_map(argument));
+            }
+        }
+        Frame::new(graph, "", 0, given)
+    }
+
+    /// The value that was produced on an output port.
+    pub(crate) fn output(&self, port: PortIndex) -> Option<&Value> {
+        let Settled::Committed(outputs) = &self.settled[port.cell] else { return None };
+        outputs.get(&self.graph.nodes()[port.cell].outputs[port.port].0)
+    }
+
+    fn path(&self, id: &Text) -> Text {
+        if self.prefix.is_empty() { id.clone() } else { [self.prefix, "/", id].concat().into() }
+    }
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn execute(
+        runtime: &'a Runtime,
+        manifest: &Manifest,
+        args: Map,
+        store: &'a mut dyn Store,
+        replay: Replay<'a>,
+    ) -> Result<Receipt> {
+        let mut admitter = Admitter::default();
+        let graph = admitter.admit(manifest, &mut HostCatalog::new(runtime, store))?;
+        refuse_context_tool(&graph)?;
+        let mut run = Run {
+            runtime,
+            store,
+            replay,
+            budgets: *manifest.budgets(),
+            ledger: Ledger::open(manifest.digest()),
+            admitter,
+            spawned: BTreeMap::new(),
+            stored: BTreeSet::new(),
+        };
+        let ending = match run.frame(&mut Frame::root(&graph, &args)) {
+            Ok(()) => (Outcome::Complete, None),
+            Err(Stop::Fail(failure)) => (Outcome::Failed, Some(failure)),
+            Err(Stop::Suspend) => (Outcome::Suspended, None),
+            Err(Stop::Abort(error)) => return Err(error),
+        };
+        let version = run.replay.runtime_version().unwrap_or(RUNTIME_VERSION).into();
+        run.ledger.close(manifest, args, version, ending)
+    }
+
+    pub(crate) fn frame(&mut self, frame: &mut Frame) -> Step<()> {
+        let (depth, max) = (frame.depth, self.budgets.max_depth);
+        if depth > max {
+            let too_deep =
+                Error::new(ErrorCode::DepthExceeded, format!("depth {depth} exceeds maxDepth {max}"));
+            return Err(Stop::from(too_deep).at(frame.prefix));
+        }
+        for &index in frame.graph.order() {
+            let path = frame.path(&frame.graph.manifest().cells()[index].id);
+            frame.settled[index] = self.cell(frame, index, &path).map_err(|stop| stop.at(&path))?;
+        }
+        Ok(())
+    }
+
+    /// Makes or replays one call, and records it.
+    pub(crate) fn effect(&mut self, path: &Text, call: Call) -> Step<&Effect> {
+        self.ledger.announce_effect(path, call.digest());
+        let effect = match self.replay.take(call) {
+            Some(recorded) => recorded,
+            None if !self.replay.is_offline() => self.runtime.services.perform(call).map_err(Stop::Abort)?,
+            None if call.is_tool() => {
+                return fail(
+                    ErrorCode::EffectUnbound,
+                    format!("replay has no tool receipt for {}", call.digest()),
+                );
+            }
+            None => call.unbound(),
+        };
+        let effect = self.ledger.effects.push_mut(effect);
+        if effect.is_suspension() { Err(Stop::Suspend) } else { Ok(effect) }
+    }
+
+    /// Handles a cell whose producers are all settled.
+    fn cell(&mut self, frame: &Frame, index: usize, path: &Text) -> Step<Settled> {
+        let (cell, node) = (&frame.graph.manifest().cells()[index], &frame.graph.nodes()[index]);
+        let Some(inputs) = self.inputs(frame, node)? else {
+            self.ledger.record(path.clone(), CellRecord::new(Status::Skipped));
+            return Ok(Settled::Skipped);
+        };
+        if self.ledger.work.steps >= self.budgets.max_steps {
+            return fail(ErrorCode::BudgetExhausted, "maxSteps exhausted");
+        }
+        let units_before = self.ledger.work.units;
+        self.ledger.work.steps += 1;
+        self.ledger.charge(ACTIVATION_UNITS);
+
+        let (mut record, ending) = match self.activate(&Activation { frame, index, cell, node, path, inputs })
+        {
+            Ok(record) => {
+                let outputs = record.outputs.clone().unwrap_or_default();
+                (record, Ok(Settled::Committed(outputs)))
+            }
+            Err(Stop::Fail(failure)) => {
+                let record =
+                    CellRecord { failure: Some(failure.error.clone()), ..CellRecord::new(Status::Failed) };
+                let handled = node.handled.then(|| Settled::Failed(failure.error.to_value()));
+                (record, handled.ok_or(Stop::Fail(failure)))
+            }
+            Err(Stop::Suspend) => (CellRecord::new(Status::Suspended), Err(Stop::Suspend)),
+            Err(abort) => return Err(abort),
+        };
+        record.work = self.ledger.work.units - units_before;
+        record.slot = cells::slot_use(cell);
+        self.ledger.record(path.clone(), record);
+        let settled = ending?;
+        self.check_work()?;
+        Ok(settled)
+    }
+
+    /// Settles the edges into a cell, and gives its inputs unless it is to be skipped.
+    fn inputs(&mut self, frame: &Frame, node: &Node) -> Step<Option<Map>> {
+        let mut arrived = vec![Vec::new(); node.inputs.len()];
+        for &edge in &node.incoming {
+            let wire = frame.graph.wires()[edge];
+            if let Some(value) = self.delivery(frame, edge)? {
+                let producer = &frame.graph.nodes()[wire.from.cell].outputs[wire.from.port].1;
+                match value.as_list() {
+                    Some(items) if producer.many && node.inputs[wire.to.port].1.many => {
+                        arrived[wire.to.port].extend(items.iter().cloned());
+                    }
+                    _ => arrived[wire.to.port].push(value.clone()),
+                }
+            }
+            self.check_work()?;
+        }
+        let lacking =
+            node.inputs.iter().zip(&arrived).any(|((_, port), values)| values.is_empty() && !port.optional);
+        if lacking || (!arrived.is_empty() && arrived.iter().all(Vec::is_empty)) {
+            return Ok(None);
+        }
+        let inputs = node.inputs.iter().zip(arrived).filter_map(|((name, port), mut values)| {
+            Some((name.clone(), if port.many { Value::List(values.into()) } else { values.pop()? }))
+        });
+        Ok(Some(inputs.collect()))
+    }
+
+    /// What an edge delivers, if it is alive.
+    fn delivery<'f>(&mut self, frame: &'f Frame, index: usize) -> Step<Option<&'f Value>> {
+        let (edge, from) = (&frame.graph.manifest().edges()[index], frame.graph.wires()[index].from);
+        let value = match (&frame.settled[from.cell], edge.on_fail) {
+            (Settled::Failed(failure), true) => Some(failure),
+            (_, true) => None,
+            (_, false) => frame.output(from),
+        };
+        match (value, &edge.guard) {
+            (Some(value), Some(guard)) => Ok(self.passes(guard, value)?.then_some(value)),
+            _ => Ok(value),
+        }
+    }
+
+    fn passes(&mut self, guard: &Guard, value: &Value) -> Step<bool> {
+        let program = match guard {
+            Guard::Label(label) => return Ok(value.as_text() == Some(label)),
+            Guard::Field { field, equals } => {
+                return Ok(value.get(field).and_then(Value::as_text) == Some(equals));
+            }
+            Guard::Expr(program) => program,
+        };
+        let evaluation = expr::evaluate(program, &Map::from_iter([("value", value)]), expr::RUNTIME_FUEL);
+        self.ledger.charge(evaluation.fuel);
+        let kind = match evaluation.result {
+            Ok(Value::Bool(passes)) => return Ok(passes),
+            Ok(Value::Null) => "null",
+            Ok(Value::Number(_)) => "number",
+            Ok(Value::Text(_)) => "string",
+            Ok(Value::List(_)) => "list",
+            Ok(Value::Map(_)) => "object",
+            Err(error) => return fail(ErrorCode::GuardInvalid, format!("guard expr {}", error.to_value())),
+        };
+        fail(ErrorCode::GuardInvalid, format!("guard expr must produce boolean, got {kind}"))
+    }
+
+    fn check_work(&self) -> Step<()> {
+        if self.ledger.work.units > self.budgets.max_work {
+            return fail(ErrorCode::BudgetExhausted, "maxWork exhausted");
+        }
+        Ok(())
+    }
+}

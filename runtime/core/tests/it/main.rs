@@ -1,0 +1,10 @@
+//! The runtime, tested through its public interface.
+
+mod bundles;
+mod conformance;
+mod executors;
+mod properties;
+mod receipts;
+mod stores;
+mod support;
+mod suspension;
