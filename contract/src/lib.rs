@@ -3,18 +3,23 @@
 //! Everything here is a pure function of its input. This crate does not know about `.algal` source,
 //! files, clocks or how a run is scheduled.
 
+pub mod admit;
+pub mod bundle;
 mod canonical;
 mod digest;
 mod error;
 pub mod expr;
 pub mod json;
+pub mod manifest;
 pub mod names;
 pub mod receipt;
 pub mod schema;
 mod value;
 
+pub use bundle::Bundle;
 pub use digest::Digest;
 pub use error::{Error, ErrorCode, Result};
+pub use manifest::Manifest;
 pub use receipt::Receipt;
 pub use expr::ExprError;
 pub use schema::{Format, Schema, SchemaVersion};
