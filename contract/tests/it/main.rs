@@ -1,8 +1,13 @@
 //! The wire formats, against recorded vectors and seeded random input.
 
+mod admit;
+mod bundle;
 mod canonical;
 mod expr;
+mod fixtures;
+mod function;
 mod json_text;
+mod manifest;
 mod random;
 mod schema;
 mod vectors;
