@@ -1,1 +1,5 @@
-fn main() {}
+//! Runs ALGAL programs and verifies their receipts.
+
+fn main() -> std::process::ExitCode {
+    algal_cli::algal()
+}

@@ -1,1 +1,5 @@
-fn main() {}
+//! Compiles and checks ALGAL programs.
+
+fn main() -> std::process::ExitCode {
+    algal_cli::algalc()
+}

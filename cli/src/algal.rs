@@ -1,0 +1,174 @@
+//! `algal`: runs programs, and speaks JSON as the reference implementation does.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use algal_runtime::DiskStore;
+use clap::error::ErrorKind;
+use clap::{Parser, Subcommand};
+
+use crate::commands::*;
+use crate::exit::{Exit, Failure, Result, usage};
+use crate::report;
+use crate::terminal::{self, Format};
+
+/// Run ALGAL programs and verify their receipts
+#[derive(Parser)]
+#[command(
+    name = "algal",
+    args_override_self = true,
+    after_help = "\
+Example:
+  algal run main.algal --arg name=Ada --responses answers.json --format text
+
+Exit status: 0 success, 1 the answer is no, 2 the command could not run."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The store's folder
+    #[arg(long, global = true, value_name = "PATH", default_value = ".algal", display_order = 100)]
+    dir: PathBuf,
+    /// How to write errors in source [default: text at a terminal, else json]
+    #[arg(long, global = true, value_name = "FORMAT", display_order = 101)]
+    diagnostic_format: Option<Format>,
+}
+
+// Deferred, so that start-up builds the flags of the chosen command alone.
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Command {
+    /// Compile source to a manifest
+    #[command(after_help = example!("algal compile main.algal --out main.algal.json --bundle-out app.bundle.json"))]
+    Compile(compile::Args),
+    /// Admit a program without running it
+    #[command(after_help = example!("algal check main.algal --strict"))]
+    Check(check::Args),
+    /// Print a program's digest
+    #[command(after_help = example!("algal digest main.algal"))]
+    Digest(digest::Args),
+    /// Show the ports of every cell, and the edges
+    #[command(after_help = example!("algal explain main.algal"))]
+    Explain(explain::Args),
+    /// Run a program and print its receipt
+    #[command(after_help = example!("algal run main.algal --arg name=Ada --responses answers.json --format text"))]
+    Run(run::Args),
+    /// Run a program, store its receipt and print its outputs
+    #[command(after_help = example!("algal call app.bundle.json --interface --args inputs.json"))]
+    Call(call::Args),
+    /// Continue a suspended run from its receipt
+    #[command(after_help = example!("algal resume receipt.json main.algal --responses answers.json"))]
+    Resume(resume::Args),
+    /// Replay a receipt offline and compare
+    #[command(after_help = example!("algal verify receipt.json main.algal --format text"))]
+    Verify(verify::Args),
+    /// Compare two receipts
+    #[command(after_help = example!("algal diff before.json after.json --format text"))]
+    Diff(diff::Args),
+    /// Summarise a receipt
+    #[command(after_help = example!("algal inspect receipt.json --format text"))]
+    Inspect(inspect::Args),
+    /// Bundle a program with everything that it calls
+    #[command(after_help = example!("algal pack main.algal > app.bundle.json"))]
+    Pack(pack::Args),
+    /// Install a bundle in the store
+    #[command(after_help = example!("algal unpack app.bundle.json"))]
+    Unpack(unpack::Args),
+    /// Describe a program as a tool that a model can call
+    #[command(after_help = example!("algal tool-def main.algal --format anthropic"))]
+    ToolDef(tool_def::Args),
+    /// Put or get a JSON value by its digest
+    #[command(after_help = example!("algal store put value.json"))]
+    Store(store::Args),
+    /// Read or write a named slot
+    #[command(after_help = example!("algal slot set counter value.json"))]
+    Slot(slot::Args),
+    /// List the slots in the store
+    #[command(after_help = example!("algal slots"))]
+    Slots,
+    /// List the receipts in the store
+    #[command(after_help = example!("algal runs"))]
+    Runs,
+    /// List the manifests in the store
+    #[command(after_help = example!("algal manifests"))]
+    Manifests,
+    /// Print a stored manifest
+    #[command(after_help = example!("algal manifest sha256:HEX"))]
+    Manifest(manifest::Args),
+    /// Describe this runtime
+    #[command(after_help = example!("algal doctor"))]
+    Doctor,
+    /// Print the version
+    #[command(long_flag = "version", after_help = example!("algal version"))]
+    Version,
+}
+
+impl Command {
+    fn run(self, store: DiskStore) -> Result {
+        match self {
+            Command::Compile(args) => args.run(),
+            Command::Check(args) => args.run(store),
+            Command::Digest(args) => args.run(),
+            Command::Explain(args) => args.run(store),
+            Command::Run(args) => args.run(store),
+            Command::Call(args) => args.run(store),
+            Command::Resume(args) => args.run(store),
+            Command::Verify(args) => args.run(store),
+            Command::Diff(args) => args.run(store),
+            Command::Inspect(args) => args.run(store),
+            Command::Pack(args) => args.run(store),
+            Command::Unpack(args) => args.run(store),
+            Command::ToolDef(args) => args.run(store),
+            Command::Store(args) => args.run(store),
+            Command::Slot(args) => args.run(store),
+            Command::Slots => slots::run(store),
+            Command::Runs => runs::run(store),
+            Command::Manifests => manifests::run(store),
+            Command::Manifest(args) => args.run(store),
+            Command::Doctor => doctor::run(),
+            Command::Version => version::run(),
+        }
+    }
+}
+
+/// Runs `algal` on this process's arguments.
+pub fn algal() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return report_usage(&error).into(),
+    };
+    let ended = cli.command.run(DiskStore::new(cli.dir));
+    ended.unwrap_or_else(|failure| report_failure(&failure, cli.diagnostic_format)).into()
+}
+
+/// Scripts read the last line of standard error as JSON; someone at a terminal is better served by text.
+fn error_format() -> Format {
+    if io::stderr().is_terminal() { Format::Text } else { Format::Json }
+}
+
+fn report_failure(failure: &Failure, diagnostic_format: Option<Format>) -> Exit {
+    let format = diagnostic_format.filter(|_| matches!(failure, Failure::Source(_)));
+    report::failure(failure, format.unwrap_or_else(error_format));
+    Exit::CouldNotRun
+}
+
+fn report_usage(error: &clap::Error) -> Exit {
+    if !error.use_stderr() {
+        _ = error.print();
+        return Exit::Success;
+    }
+    let explanation = error.render().to_string();
+    terminal::note(&explanation);
+    if error_format() == Format::Json {
+        let mistake = match error.kind() {
+            ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => "a command is required".to_owned(),
+            _ => {
+                let paragraph = explanation.lines().take_while(|line| !line.is_empty());
+                paragraph.map(|line| line.trim_start_matches("error:").trim()).collect::<Vec<_>>().join(" ")
+            }
+        };
+        report::failure(&usage(mistake).into(), Format::Json);
+    }
+    Exit::CouldNotRun
+}

@@ -1,0 +1,69 @@
+//! `algal call`.
+
+use algal_contract::receipt::Outcome;
+use algal_contract::{Map, Receipt, Value, value};
+use algal_runtime::{DiskStore, Store};
+
+use crate::arguments::ArgumentFlags;
+use crate::exit::{Exit, Result};
+use crate::host::{ExecutorFlags, HostFlags};
+use crate::program::ProgramArgs;
+use crate::report::json::object;
+use crate::{report, terminal};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    program: ProgramArgs,
+    /// Take --args as {NAME: value} and name the outputs alike, as the interface does
+    #[arg(long)]
+    interface: bool,
+    #[command(flatten)]
+    arguments: ArgumentFlags,
+    #[command(flatten)]
+    executors: ExecutorFlags,
+    #[command(flatten)]
+    host: HostFlags,
+}
+
+impl Args {
+    pub(crate) fn run(self, mut store: DiskStore) -> Result {
+        let mut program = self.program.load()?;
+        let args = if self.interface {
+            self.arguments.read_by_interface(&program)
+        } else {
+            self.arguments.read(&program)
+        }?;
+        let receipt =
+            self.host.run(&mut program, &self.executors, &mut store, |runtime, manifest, store| {
+                runtime.run(manifest, &args, store)
+            })?;
+        program.put(&mut store)?;
+        let address = store.put_receipt(&receipt)?;
+        let outputs: Map = if self.interface {
+            report::receipt::interface_outputs(&receipt, &program.manifest).into_iter().collect()
+        } else {
+            receipt
+                .cells
+                .iter()
+                .filter_map(|(path, cell)| Some((path.clone(), cell.outputs.as_ref()?)))
+                .collect()
+        };
+        let complete = receipt.outcome == Outcome::Complete;
+        terminal::print_json(&object([
+            ("ok", Some(complete.into())),
+            ("outputs", Some(outputs.into())),
+            ("receiptDigest", Some(address.into())),
+            ("manifestDigest", Some(receipt.manifest_digest.into())),
+            ("error", (!complete).then(|| error(&receipt))),
+        ]))?;
+        Ok(Exit::answer(complete))
+    }
+}
+
+fn error(receipt: &Receipt) -> Value {
+    match &receipt.failure {
+        Some(failure) => failure.error.to_value(),
+        None => value!({ "code": "FAILED", "message": receipt.outcome.as_str() }),
+    }
+}

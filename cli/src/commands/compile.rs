@@ -1,0 +1,57 @@
+//! `algal compile` and `algalc compile`.
+
+use std::path::{Path, PathBuf};
+
+use algal_contract::Value;
+use algal_runtime::MemoryStore;
+
+use crate::exit::{Exit, Result, usage};
+use crate::files;
+use crate::host::HostFlags;
+use crate::program::{Program, ProgramArgs};
+use crate::terminal::{self, json_line};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    program: ProgramArgs,
+    /// Write the manifest here instead of printing it
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Also write the map from cells to source
+    #[arg(long, value_name = "FILE")]
+    source_map: Option<PathBuf>,
+    /// Also write a bundle, which holds every program that this one calls
+    #[arg(long, value_name = "FILE")]
+    bundle_out: Option<PathBuf>,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result {
+        let mut program = self.program.load()?;
+        let nothing_else = MemoryStore::new();
+        HostFlags::default().check(&mut program, &nothing_else)?;
+        let manifest = program.manifest.to_value();
+        let mut outputs: Vec<(&Path, String)> = Vec::new();
+        if let Some(path) = &self.out {
+            outputs.push((path, json_line(&manifest)));
+        }
+        if let Some(path) = &self.source_map {
+            outputs.push((path, json_line(&source_map(&program)?)));
+        }
+        if let Some(path) = &self.bundle_out {
+            outputs.push((path, json_line(&program.bundle(&nothing_else)?.to_value())));
+        }
+        files::write_all(&outputs, &program.files())?;
+        if self.out.is_none() {
+            terminal::print_json(&manifest)?;
+        }
+        Ok(Exit::Success)
+    }
+}
+
+fn source_map(program: &Program) -> Result<Value> {
+    let findings = program.source.as_ref().map(|source| &source.warnings);
+    let map = findings.and_then(|findings| findings.compiler.as_ref()?.source_map(&findings.entry));
+    Ok(map.ok_or_else(|| usage("--source-map needs a .algal file"))?.to_value())
+}

@@ -1,0 +1,82 @@
+//! `algal inspect`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use algal_contract::receipt::{self, CellRecord, EventKind};
+use algal_contract::{Map, Receipt, Value, value};
+use algal_runtime::DiskStore;
+
+use crate::exit::{Exit, Result};
+use crate::terminal::{self, Format, count, mask_line};
+use crate::{files, report};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A receipt file, or the address of a stored receipt
+    receipt: PathBuf,
+    /// How to write the summary
+    #[arg(long, default_value = "json")]
+    format: Format,
+}
+
+impl Args {
+    pub(crate) fn run(self, store: DiskStore) -> Result {
+        let receipt = files::receipt(&self.receipt, &store)?;
+        match self.format {
+            Format::Json => terminal::print_json(&json(&receipt)),
+            Format::Text => terminal::print_text(&text(&receipt)),
+        }?;
+        Ok(Exit::Success)
+    }
+}
+
+fn json(receipt: &Receipt) -> Value {
+    value!({
+        "contract": receipt::CONTRACT,
+        "manifestKey": &receipt.manifest_key,
+        "outcome": receipt.outcome.as_str(),
+        "work": receipt.work.to_value(),
+        "cells": receipt.cells.iter().map(|(path, cell)| (path.clone(), without_values(cell))).collect::<Map>(),
+        "effects": receipt.effects.len(),
+        "failure": receipt.failure.as_ref().map_or(Value::Null, |failure| failure.to_value()),
+        "digest": receipt.digest,
+    })
+}
+
+fn without_values(cell: &CellRecord) -> Map {
+    let record = CellRecord { outputs: None, tool_calls: None, ..cell.clone() }.to_value();
+    let mut record = record.as_map().cloned().unwrap_or_default();
+    if cell.work == 0 {
+        record = record.without("work");
+    }
+    match cell.tool_calls.as_ref().map_or(0, |calls| calls.len()) {
+        0 => record,
+        calls => record.with("toolCalls", calls),
+    }
+}
+
+/// The summary, then a table of the cells in the order in which they ended.
+fn text(receipt: &Receipt) -> String {
+    let endings = receipt.events.iter().filter(|event| event.kind != EventKind::Effect);
+    let order: BTreeMap<_, _> = endings.filter_map(|event| Some((event.path.as_ref()?, event.seq))).collect();
+    let mut cells: Vec<_> = receipt.cells.iter().collect();
+    cells.sort_by_key(|(path, _)| order.get(path).copied().unwrap_or(u64::MAX));
+    let mut text = format!("{} {}\n", mask_line(&receipt.manifest_key), report::receipt::summary(receipt));
+    text += &format!("receipt {}\n\n{:<9}  {:>8}  cell\n", receipt.digest, "status", "work");
+    for (path, cell) in cells {
+        text += &mask_line(&format!("{:<9}  {:>8}  {path}{}", cell.status, cell.work, remarks(cell)));
+        text.push('\n');
+    }
+    text
+}
+
+fn remarks(cell: &CellRecord) -> String {
+    let remarks = [
+        cell.items.map(|items| count(items, "item")),
+        cell.rounds.map(|rounds| count(rounds, "round")),
+        cell.tool_calls.as_ref().map(|calls| count(calls.len(), "tool call")),
+        cell.failure.as_ref().map(|failure| failure.code.to_string()),
+    ];
+    remarks.into_iter().flatten().map(|remark| format!(" ({remark})")).collect()
+}

@@ -1,0 +1,16 @@
+//! `algal manifests`.
+
+use algal_contract::value;
+use algal_runtime::{DiskStore, Shelf};
+
+use super::{listing, succeed};
+use crate::exit::Result;
+
+pub(crate) fn run(store: DiskStore) -> Result {
+    let manifests = listing(&store, Shelf::Manifests, |store, digest| {
+        Ok(store.manifest(digest)?.map(|manifest| {
+            value!({ "digest": digest, "key": manifest.key(), "name": manifest.name(), "cells": manifest.cells().len() })
+        }))
+    })?;
+    succeed(&value!({ "manifests": manifests }))
+}

@@ -1,0 +1,61 @@
+//! One module for each command: its flags, and a `run` that prints its answer.
+
+pub(crate) mod call;
+pub(crate) mod check;
+pub(crate) mod compile;
+pub(crate) mod diff;
+pub(crate) mod digest;
+pub(crate) mod doctor;
+pub(crate) mod explain;
+pub(crate) mod findings;
+pub(crate) mod inspect;
+pub(crate) mod manifest;
+pub(crate) mod manifests;
+pub(crate) mod pack;
+pub(crate) mod resume;
+pub(crate) mod run;
+pub(crate) mod runs;
+pub(crate) mod slot;
+pub(crate) mod slots;
+pub(crate) mod store;
+pub(crate) mod tool_def;
+pub(crate) mod unpack;
+pub(crate) mod verify;
+pub(crate) mod version;
+
+use algal_contract::{Digest, Value, value};
+use algal_runtime::{Shelf, Store};
+
+use crate::exit::{Exit, Result};
+use crate::terminal;
+
+/// The end of a command's `--help`.
+macro_rules! example {
+    ($command:literal) => {
+        concat!("Example:\n  ", $command)
+    };
+}
+pub(crate) use example;
+
+/// Prints a command's whole answer.
+fn succeed(answer: &Value) -> Result {
+    terminal::print_json(answer)?;
+    Ok(Exit::Success)
+}
+
+fn parse_digest(text: &str) -> std::result::Result<Digest, &'static str> {
+    Digest::parse(text).ok_or("expected sha256: and 64 lower-case hex digits")
+}
+
+/// A row for each object on a shelf. A damaged one gets a row that says so, and hides none of the others.
+fn listing(
+    store: &dyn Store,
+    shelf: Shelf,
+    row: impl Fn(&dyn Store, Digest) -> algal_contract::Result<Option<Value>>,
+) -> Result<Value> {
+    let rows = store.list(shelf)?.into_iter().filter_map(|digest| {
+        row(store, digest)
+            .unwrap_or_else(|error| Some(value!({ "digest": digest, "error": error.to_value() })))
+    });
+    Ok(rows.collect())
+}

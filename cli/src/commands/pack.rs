@@ -1,0 +1,36 @@
+//! `algal pack`.
+
+use std::path::PathBuf;
+
+use algal_runtime::{DirectoryTransport, DiskStore};
+
+use super::succeed;
+use crate::exit::Result;
+use crate::files;
+use crate::host::ModulesFlag;
+use crate::program::ProgramArgs;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    program: ProgramArgs,
+    /// Also write HEX.bundle.json in this folder, where --transports can find it
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    modules: ModulesFlag,
+}
+
+impl Args {
+    pub(crate) fn run(self, store: DiskStore) -> Result {
+        let mut program = self.program.load()?;
+        self.modules.add_to(&mut program)?;
+        let bundle = program.bundle(&store)?.to_value();
+        if let Some(folder) = &self.out {
+            std::fs::create_dir_all(folder).map_err(files::unwritable(folder))?;
+            let path = DirectoryTransport::new(folder).path(program.manifest.digest());
+            files::write_all(&[(&path, bundle.canonical())], &program.files())?;
+        }
+        succeed(&bundle)
+    }
+}

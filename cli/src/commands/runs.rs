@@ -1,0 +1,22 @@
+//! `algal runs`.
+
+use algal_contract::value;
+use algal_runtime::{DiskStore, Shelf};
+
+use super::{listing, succeed};
+use crate::exit::Result;
+
+pub(crate) fn run(store: DiskStore) -> Result {
+    let runs = listing(&store, Shelf::Runs, |store, address| {
+        Ok(store.receipt(address)?.map(|receipt| {
+            value!({
+                "digest": address,
+                "manifestKey": receipt.manifest_key,
+                "manifestDigest": receipt.manifest_digest,
+                "outcome": receipt.outcome.as_str(),
+                "effects": receipt.effects.len(),
+            })
+        }))
+    })?;
+    succeed(&value!({ "runs": runs }))
+}

@@ -1,0 +1,15 @@
+//! `algal slots`.
+
+use algal_contract::value;
+use algal_runtime::{DiskStore, Store};
+
+use super::succeed;
+use crate::exit::Result;
+
+pub(crate) fn run(store: DiskStore) -> Result {
+    let mut slots = Vec::new();
+    for name in store.slots()? {
+        slots.extend(store.slot(&name)?.map(|value| value!({ "name": name, "value": value })));
+    }
+    succeed(&value!({ "slots": slots }))
+}

@@ -1,0 +1,71 @@
+//! `algal store`.
+
+use std::path::{Path, PathBuf};
+
+use algal_contract::manifest::limits::VALUE_BYTES;
+use algal_contract::names::utf16_len;
+use algal_contract::{Digest, Error, ErrorCode, Value, value};
+use algal_runtime::{DiskStore, Shelf, Store};
+
+use super::{example, parse_digest, succeed};
+use crate::exit::Result;
+use crate::files;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Store a value and print its digest
+    #[command(after_help = example!("algal store put value.json"))]
+    Put {
+        /// A JSON file; - is standard input
+        file: PathBuf,
+    },
+    /// Print a stored value
+    #[command(after_help = example!("algal store get sha256:HEX"))]
+    Get {
+        /// The value's digest
+        #[arg(value_parser = parse_digest)]
+        digest: Digest,
+    },
+    /// Say whether a value is stored
+    #[command(after_help = example!("algal store has sha256:HEX"))]
+    Has {
+        /// The value's digest
+        #[arg(value_parser = parse_digest)]
+        digest: Digest,
+    },
+}
+
+impl Args {
+    pub(crate) fn run(self, mut store: DiskStore) -> Result {
+        succeed(&match self.action {
+            Action::Put { file } => {
+                let value = read_payload(&file)?;
+                // The reference calls this count bytes, and scripts may compare it.
+                value!({ "ref": store.put(Shelf::Values, &value)?, "bytes": utf16_len(&value.canonical()) })
+            }
+            Action::Get { digest } => store.get(Shelf::Values, digest)?.ok_or_else(|| {
+                Error::new(ErrorCode::InputMissing, format!("ref {digest} is not in the store"))
+            })?,
+            Action::Has { digest } => {
+                value!({ "ref": digest, "ok": store.get(Shelf::Values, digest)?.is_some() })
+            }
+        })
+    }
+}
+
+/// Reads a value that is small enough for a cell to load.
+pub(super) fn read_payload(file: &Path) -> Result<Value> {
+    Ok(files::read_or_stdin(file, files::LARGE, |value| match value.size() {
+        size if size > VALUE_BYTES => {
+            let message = format!("the value takes {size} bytes, and the limit is {VALUE_BYTES}");
+            Err(Error::new(ErrorCode::BudgetExhausted, message))
+        }
+        _ => Ok(value),
+    })?)
+}

@@ -1,0 +1,40 @@
+//! `algal verify`.
+
+use algal_runtime::{DiskStore, Overlay};
+
+use crate::exit::{Exit, Result};
+use crate::host::HostFlags;
+use crate::program::RecordedArgs;
+use crate::report::receipt::mismatches;
+use crate::terminal::{self, Format};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    recorded: RecordedArgs,
+    /// How to write the verdict
+    #[arg(long, default_value = "json")]
+    format: Format,
+    #[command(flatten)]
+    host: HostFlags,
+}
+
+impl Args {
+    pub(crate) fn run(self, store: DiskStore) -> Result {
+        let (receipt, mut program) = self.recorded.load(&store)?;
+        let mut store = Overlay::new(&store);
+        program.put_values(&mut store)?;
+        let found = self.host.offline(&mut program)?.verify(&receipt, &program.manifest, &store)?;
+        match self.format {
+            Format::Json => terminal::print_json(&found.to_value()),
+            Format::Text if found.is_ok() => terminal::print_text(&format!(
+                "verified: replay gives the same {} run, {}",
+                found.outcome, found.digest
+            )),
+            Format::Text => {
+                terminal::print_text(&mismatches("not verified (recorded vs replayed):", &found.mismatches))
+            }
+        }?;
+        Ok(Exit::answer(found.is_ok()))
+    }
+}

@@ -1,0 +1,141 @@
+//! Reading JSON files within a limit, and writing files without losing any.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use algal_contract::{Digest, Error, ErrorCode, Map, Receipt, Result, Value, json};
+use algal_runtime::Store;
+
+use crate::exit::usage;
+use crate::terminal;
+
+/// The most that a manifest or a run's arguments may take.
+pub(crate) const SMALL: u64 = 1 << 20;
+/// The most that a receipt, a bundle or any other JSON file may take.
+pub(crate) const LARGE: u64 = 64 << 20;
+
+/// Reads a JSON file and interprets it. Every error names the file.
+pub(crate) fn read<T>(path: &Path, limit: u64, interpret: impl FnOnce(Value) -> Result<T>) -> Result<T> {
+    let open = || {
+        let file = File::open(path).map_err(unreadable)?;
+        if file.metadata().map_err(unreadable)?.len() > limit {
+            return Err(too_large(limit));
+        }
+        parse(file, limit)
+    };
+    open().and_then(interpret).map_err(about(path.display()))
+}
+
+/// Like [`read`], but `-` means standard input.
+pub(crate) fn read_or_stdin<T>(
+    path: &Path,
+    limit: u64,
+    interpret: impl FnOnce(Value) -> Result<T>,
+) -> Result<T> {
+    if path == "-" {
+        return parse(io::stdin(), limit).and_then(interpret).map_err(about("standard input"));
+    }
+    read(path, limit, interpret)
+}
+
+/// Reads a receipt from a file or, given its address, from the store.
+pub(crate) fn receipt(path: &Path, store: &dyn Store) -> Result<Receipt> {
+    match path.to_str().and_then(Digest::parse) {
+        Some(address) => store.receipt(address)?.ok_or_else(|| {
+            Error::new(ErrorCode::StoreMiss, format!("receipt {address} is not in the store"))
+        }),
+        None => read(path, LARGE, |document| Receipt::parse(&document)),
+    }
+}
+
+/// Takes a file's value as an object. `shape` says what belongs in it.
+pub(crate) fn object(value: Value, shape: &str) -> Result<Map> {
+    match value {
+        Value::Map(map) => Ok(map),
+        _ => Err(Error::new(ErrorCode::ParseFailed, format!("expected a JSON object {shape}"))),
+    }
+}
+
+/// Puts the name of a file in front of an error's message.
+pub(crate) fn about(name: impl Display) -> impl Fn(Error) -> Error {
+    move |error| Error::new(error.code, format!("{name}: {}", error.message))
+}
+
+/// A pipe has no length to check beforehand, so reading stops just past the limit.
+fn parse(input: impl Read, limit: u64) -> Result<Value> {
+    let mut bytes = Vec::new();
+    input.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > limit { Err(too_large(limit)) } else { json::parse(bytes) }
+}
+
+pub(crate) fn unreadable(error: io::Error) -> Error {
+    Error::new(ErrorCode::ParseFailed, format!("cannot be read: {error}"))
+}
+
+fn too_large(limit: u64) -> Error {
+    Error::new(ErrorCode::BudgetExhausted, format!("larger than the limit of {} MiB", limit >> 20))
+}
+
+/// Writes each output, once none has been found to be an input or another output.
+pub(crate) fn write_all(outputs: &[(&Path, String)], inputs: &[PathBuf]) -> Result<()> {
+    let mut targets: Vec<PathBuf> = Vec::new();
+    for (path, _) in outputs {
+        let target = resolve(path).map_err(unwritable(path))?;
+        let clash =
+            |role| Err(usage(format_args!("refusing to write {}: it is also {role}", path.display())));
+        if inputs.iter().any(|input| is_same_file(input, &target)) {
+            return clash("an input");
+        }
+        if targets.iter().any(|other| *other == target || is_same_file(other, &target)) {
+            return clash("another output");
+        }
+        targets.push(target);
+    }
+    for ((path, text), target) in outputs.iter().zip(&targets) {
+        replace(target, text).map_err(unwritable(path))?;
+        terminal::note(format_args!("wrote {}", path.display()));
+    }
+    Ok(())
+}
+
+pub(crate) fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| Error::new(ErrorCode::IoFailed, format!("{}: cannot be written: {error}", path.display()))
+}
+
+/// Where a write to `path` lands, with links followed. The file need not exist, but its folder must.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    match fs::metadata(path) {
+        Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(found) if found.is_file() => path.canonicalize(),
+        Ok(_device_or_pipe) => Ok(path.into()),
+        Err(missing) => {
+            let path = std::path::absolute(path)?;
+            let (folder, name) = path.parent().zip(path.file_name()).ok_or(missing)?;
+            Ok(folder.canonicalize()?.join(name))
+        }
+    }
+}
+
+/// Comparing opens both files, which would block on a pipe.
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+}
+
+/// Readers see the old file or the new one, never a part.
+fn replace(target: &Path, text: &str) -> io::Result<()> {
+    let old = fs::metadata(target).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // Renaming over a device or a pipe would destroy it.
+        return fs::write(target, text);
+    }
+    let folder = target.parent().unwrap_or(target);
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    draft.write_all(text.as_bytes())?;
+    if let Some(old) = old {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.persist(target)?;
+    Ok(())
+}

@@ -1,0 +1,149 @@
+//! The runtime that the flags describe: modules, transports, tools and executors.
+
+mod tools;
+mod unbound;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use algal_contract::admit::Graph;
+use algal_contract::{Error, ErrorCode, Manifest, Receipt, Result, Text, Value};
+use algal_runtime::{DirectoryTransport, Runtime, ScriptedExecutor, Store};
+
+use crate::files;
+use crate::program::Program;
+use crate::terminal::{self, count};
+
+const MAX_TRANSPORTS: usize = 16;
+
+// What a manifest can name but does not hold.
+#[derive(clap::Args, Default)]
+pub(crate) struct HostFlags {
+    #[command(flatten)]
+    modules: ModulesFlag,
+    /// A JSON map from transport name to a folder of bundles
+    #[arg(long, value_name = "FILE", display_order = 52)]
+    transports: Option<PathBuf>,
+    /// A JSON registry of tools
+    #[arg(long, value_name = "FILE", display_order = 53)]
+    tools: Option<PathBuf>,
+}
+
+#[derive(clap::Args, Default)]
+pub(crate) struct ModulesFlag {
+    /// A folder of child manifests, each named *.algal.json
+    #[arg(long, value_name = "DIR", display_order = 51)]
+    modules: Option<PathBuf>,
+}
+
+// Who answers model requests.
+#[derive(clap::Args)]
+pub(crate) struct ExecutorFlags {
+    /// Scripted answers: a JSON map from cell id to an answer or a queue of answers
+    #[arg(long, value_name = "FILE")]
+    responses: Option<PathBuf>,
+}
+
+impl ModulesFlag {
+    pub(crate) fn add_to(&self, program: &mut Program) -> Result<()> {
+        if let Some(folder) = &self.modules {
+            let modules = read_modules(folder)?;
+            terminal::note(format_args!(
+                "loaded {} from {}",
+                count(modules.len(), "module"),
+                folder.display()
+            ));
+            program.modules.extend(modules);
+        }
+        Ok(())
+    }
+}
+
+impl HostFlags {
+    /// Resolves what the program names and checks its wiring.
+    pub(crate) fn admit(&self, program: &mut Program, store: &dyn Store) -> Result<Arc<Graph>> {
+        admit(&self.offline(program)?, program, store)
+    }
+
+    /// Like [`Self::admit`], but takes the compiler's word for source.
+    pub(crate) fn check(&self, program: &mut Program, store: &dyn Store) -> Result<()> {
+        if program.source.is_none() {
+            self.admit(program, store)?;
+        }
+        Ok(())
+    }
+
+    /// A runtime that can admit and verify. It knows tools by their signatures alone.
+    pub(crate) fn offline(&self, program: &mut Program) -> Result<Runtime> {
+        tools::declare(self.without_tools(program)?, self.tools.as_deref())
+    }
+
+    /// Has `start` run or resume the program, with the models and tools connected.
+    pub(crate) fn run(
+        &self,
+        program: &mut Program,
+        executors: &ExecutorFlags,
+        store: &mut dyn Store,
+        start: impl FnOnce(&Runtime, &Manifest, &mut dyn Store) -> Result<Receipt>,
+    ) -> Result<Receipt> {
+        let runtime = self.live(program, executors)?;
+        program.put_values(store)?;
+        // A run admits its manifest, so doing that here is only worth it to explain what went wrong.
+        let receipt = start(&runtime, &program.manifest, store)
+            .map_err(|error| admit(&runtime, program, store).err().unwrap_or(error))?;
+        if let Some(path) = unbound::path(&receipt) {
+            let hint = unbound::hint(&*admit(&runtime, program, store)?, path, executors);
+            hint.into_iter().for_each(terminal::note);
+        }
+        Ok(receipt)
+    }
+
+    fn live(&self, program: &mut Program, executors: &ExecutorFlags) -> Result<Runtime> {
+        let mut runtime = tools::connect(self.without_tools(program)?, self.tools.as_deref())?;
+        if let Some(path) = &executors.responses {
+            let script = files::read(path, files::LARGE, |responses| ScriptedExecutor::new(&responses))?;
+            runtime = runtime.with_executor(script);
+        }
+        Ok(runtime)
+    }
+
+    fn without_tools(&self, program: &mut Program) -> Result<Runtime> {
+        self.modules.add_to(program)?;
+        let mut runtime = program.modules.iter().cloned().fold(Runtime::new(), Runtime::with_module);
+        if let Some(path) = &self.transports {
+            for (name, transport) in files::read(path, files::SMALL, transports)? {
+                runtime = runtime.with_transport(&name, transport);
+            }
+        }
+        Ok(runtime)
+    }
+}
+
+fn admit(runtime: &Runtime, program: &Program, store: &dyn Store) -> Result<Arc<Graph>> {
+    runtime.admit(&program.manifest, store).map_err(Error::from).map_err(files::about(program.path.display()))
+}
+
+fn read_modules(folder: &Path) -> Result<Vec<Manifest>> {
+    let list = || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>();
+    let mut paths = list().map_err(files::unreadable).map_err(files::about(folder.display()))?;
+    paths.retain(|path| path.as_os_str().as_encoded_bytes().ends_with(b".algal.json") && path.is_file());
+    paths.sort();
+    paths.iter().map(|path| files::read(path, files::LARGE, |document| Manifest::parse(&document))).collect()
+}
+
+fn transports(document: Value) -> Result<Vec<(Text, DirectoryTransport)>> {
+    let refuse = |message| Error::new(ErrorCode::ParseFailed, message);
+    let entries = files::object(document, "from transport name to folder")?;
+    if entries.len() > MAX_TRANSPORTS {
+        return Err(refuse(format!("more than {MAX_TRANSPORTS} transports")));
+    }
+    let transport = |(name, place): (&Text, &Value)| match place.as_str() {
+        Some(url) if url.starts_with("http://") || url.starts_with("https://") => {
+            Err(refuse(format!("transport `{name}` is a URL, and only folders are supported")))
+        }
+        Some(folder) if !folder.is_empty() => Ok((name.clone(), DirectoryTransport::new(folder))),
+        _ => Err(refuse(format!("transport `{name}` must be the path of a folder"))),
+    };
+    entries.iter().map(transport).collect()
+}

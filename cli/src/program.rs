@@ -1,0 +1,182 @@
+//! Loading a program: `.algal` source, a manifest or a bundle.
+
+use std::path::{Path, PathBuf};
+
+use algal_compiler::{Code, Compiler, Diagnostic, Dialect, Location};
+use algal_contract::manifest::Interface;
+use algal_contract::{Bundle, Error, ErrorCode, Manifest, Receipt, Result, Value, bundle};
+use algal_project::{Entry, Root};
+use algal_runtime::{Overlay, Shelf, Store};
+
+use crate::exit::Failure;
+use crate::files;
+use crate::report::Findings;
+
+#[derive(clap::Args)]
+pub(crate) struct ProgramArgs {
+    /// A .algal file, a manifest or a bundle
+    pub(crate) program: PathBuf,
+    #[command(flatten)]
+    root: RootFlag,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct RootFlag {
+    /// The folder that imports cannot leave [default: the program's own]
+    #[arg(long, value_name = "DIR", display_order = 50)]
+    source_root: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct StrictFlag {
+    /// Accept only what the reference compiler accepts
+    #[arg(long)]
+    strict: bool,
+}
+
+impl StrictFlag {
+    pub(crate) fn dialect(&self) -> Dialect {
+        if self.strict { Dialect::Strict } else { Dialect::Extended }
+    }
+}
+
+impl ProgramArgs {
+    pub(crate) fn load(&self) -> Result<Program, Failure> {
+        self.load_as(Dialect::Extended)
+    }
+
+    pub(crate) fn load_as(&self, dialect: Dialect) -> Result<Program, Failure> {
+        Program::load(&self.program, &self.root, dialect)
+    }
+}
+
+/// A receipt and the program that it was made from.
+#[derive(clap::Args)]
+pub(crate) struct RecordedArgs {
+    /// A receipt file, or the address of a stored receipt
+    receipt: PathBuf,
+    /// A .algal file, a manifest or a bundle [default: the stored manifest]
+    program: Option<PathBuf>,
+    #[command(flatten)]
+    root: RootFlag,
+}
+
+impl RecordedArgs {
+    pub(crate) fn load(&self, store: &dyn Store) -> Result<(Receipt, Program), Failure> {
+        let receipt = files::receipt(&self.receipt, store)?;
+        let program = match &self.program {
+            Some(path) => Program::load(path, &self.root, Dialect::Extended)?,
+            None => {
+                let digest = receipt.manifest_digest;
+                let message =
+                    || format!("manifest {digest} is not in the store; name the program after the receipt");
+                let manifest =
+                    store.manifest(digest)?.ok_or_else(|| Error::new(ErrorCode::StoreMiss, message()))?;
+                Program::bare(&self.receipt, manifest)
+            }
+        };
+        Ok((receipt, program))
+    }
+}
+
+/// A root manifest and whatever came with it. Loading one never writes to a store.
+pub(crate) struct Program {
+    /// The file that errors about it should name.
+    pub(crate) path: PathBuf,
+    pub(crate) manifest: Manifest,
+    pub(crate) modules: Vec<Manifest>,
+    pub(crate) values: Vec<Value>,
+    pub(crate) source: Option<Source>,
+}
+
+/// What is known of a program that was compiled just now.
+pub(crate) struct Source {
+    pub(crate) compiled: algal_compiler::Program,
+    pub(crate) warnings: Findings,
+}
+
+impl Program {
+    fn load(path: &Path, root: &RootFlag, dialect: Dialect) -> Result<Program, Failure> {
+        if path.extension().is_some_and(|extension| extension == "algal") {
+            return compile(path, root.source_root.as_deref(), dialect);
+        }
+        Ok(files::read(path, files::LARGE, |document| {
+            if document.get("contract").and_then(Value::as_str) != Some(bundle::CONTRACT) {
+                return Ok(Program::bare(path, Manifest::parse(&document)?));
+            }
+            let bundle = Bundle::parse(&document)?;
+            Ok(Program {
+                modules: bundle.manifests().values().cloned().collect(),
+                values: bundle.values().values().cloned().collect(),
+                ..Program::bare(path, bundle.root().clone())
+            })
+        })?)
+    }
+
+    fn bare(path: &Path, manifest: Manifest) -> Program {
+        Program { path: path.into(), manifest, modules: Vec::new(), values: Vec::new(), source: None }
+    }
+
+    pub(crate) fn interface(&self) -> Result<&Interface> {
+        let message = || format!("{}: the manifest declares no interface", self.path.display());
+        self.manifest.interface().ok_or_else(|| Error::new(ErrorCode::InterfaceMismatch, message()))
+    }
+
+    /// The files that it was read from.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        match &self.source {
+            Some(Source { compiled, warnings }) => {
+                compiled.files.iter().map(|key| warnings.root.path(key)).collect()
+            }
+            None => vec![self.path.clone()],
+        }
+    }
+
+    pub(crate) fn put_values(&self, store: &mut dyn Store) -> Result<()> {
+        for value in &self.values {
+            store.put(Shelf::Values, value)?;
+        }
+        Ok(())
+    }
+
+    /// Stores all of it, the root last, so that a stored root is never without its children.
+    pub(crate) fn put(&self, store: &mut dyn Store) -> Result<()> {
+        self.put_values(store)?;
+        for manifest in self.modules.iter().filter(|module| **module != self.manifest).chain([&self.manifest])
+        {
+            store.put_manifest(manifest)?;
+        }
+        Ok(())
+    }
+
+    /// The self-contained form. Children and values that did not come with it are taken from `store`.
+    pub(crate) fn bundle(&self, store: &dyn Store) -> Result<Bundle> {
+        let mut store = Overlay::new(store);
+        self.put(&mut store)?;
+        algal_runtime::pack(&self.manifest, &store).map_err(files::about(self.path.display()))
+    }
+}
+
+fn compile(path: &Path, source_root: Option<&Path>, dialect: Dialect) -> Result<Program, Failure> {
+    let Entry { root, key } = Entry::locate(path, source_root).map_err(|error| misplaced(path, error))?;
+    let compiler = Compiler::new(root.clone());
+    let compilation = compiler.compile(&key, dialect);
+    let findings =
+        Findings { root, entry: key, compiler: Some(compiler), diagnostics: compilation.diagnostics };
+    let Some(compiled) = compilation.program else { return Err(Failure::Source(Box::new(findings))) };
+    Ok(Program {
+        path: path.into(),
+        manifest: compiled.manifest.clone(),
+        modules: compiled.modules.clone(),
+        values: Vec::new(),
+        source: Some(Source { compiled, warnings: findings }),
+    })
+}
+
+/// A file with no place under the root has no key, so the error names it as it was typed.
+fn misplaced(path: &Path, error: algal_project::EntryError) -> Failure {
+    let entry = path.to_string_lossy().into_owned();
+    let location = Location { source: entry.as_str().into(), range: Default::default() };
+    let diagnostics = vec![Diagnostic::error(Code::UnreadableFile, location, error.to_string())];
+    Failure::Source(Box::new(Findings { root: Root::new(""), entry, compiler: None, diagnostics }))
+}
