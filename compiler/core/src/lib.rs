@@ -1,1 +1,44 @@
-//! Incremental analysis of ALGAL source, and its lowering to manifests.
+//! Analysis of ALGAL source, and its lowering to manifests.
+//!
+//! Every stage is a memoised query that gives a result and its findings, however broken the file. This crate
+//! does not know about disks, terminals or editors, and never runs a program: text comes from [`Sources`].
+//!
+//! ```
+//! use algal_compiler::{Compiler, Dialect};
+//!
+//! let text = r#"program hello(name: text) -> text {
+//!   budget { max_agent_calls: 1 }
+//!   return generate "Greet this person." using name
+//! }"#;
+//! let compilation = Compiler::new(vec![("hello.algal", text)]).compile("hello.algal", Dialect::Strict);
+//! let program = compilation.program.expect("there are no errors");
+//! assert_eq!(program.manifest.key(), "organism:hello");
+//! assert_eq!(program.bounds.agent_calls, 1);
+//! ```
+
+mod bounds;
+mod check;
+mod compiler;
+mod db;
+mod diagnostic;
+mod hir;
+mod imports;
+#[cfg(test)]
+mod incremental_tests;
+mod interface;
+mod limits;
+mod line_index;
+mod lower;
+mod report;
+mod seal;
+mod source_map;
+mod sources;
+mod strict;
+mod types;
+
+pub use compiler::{Bounds, Compilation, Compiler, Dialect, Parameter, Program};
+pub use diagnostic::{Code, Diagnostic, Edit, Fix, ImportSite, Label, Location, Severity};
+pub use line_index::{LineIndex, Position, Span};
+pub use source_map::{COMPILER_VERSION, MappedCell, PROFILE, SourceMap};
+pub use sources::{MAX_FILE_BYTES, ReadError, Sources, import_path};
+pub use text_size::{TextRange, TextSize};

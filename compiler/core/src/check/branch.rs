@@ -1,0 +1,100 @@
+//! `if` and `match`.
+
+use super::Checker;
+use super::pure::Need;
+use crate::diagnostic::words::{key, listed, nearest};
+use crate::diagnostic::{Change, Code, Finding};
+use crate::hir::{Entry, ExprId};
+use crate::types::{Symbol, Type, has_label, texts};
+
+impl Checker<'_> {
+    pub(super) fn if_else(&mut self, id: ExprId, condition: ExprId, then: ExprId, otherwise: ExprId) -> Type {
+        self.pure(condition);
+        self.need(condition, Need::Boolean, "`if`");
+        self.join(id, &[then, otherwise])
+    }
+
+    pub(super) fn match_arms(&mut self, id: ExprId, subject: ExprId, arms: &[Entry]) -> Type {
+        let subject_type = self.pure(subject);
+        let ty = self.join(id, &arms.iter().map(|arm| arm.value).collect::<Vec<_>>());
+        match &subject_type {
+            Type::Error => {}
+            Type::Choice(labels) => self.cover(id, subject, labels, arms, &ty),
+            other => {
+                let help = match other {
+                    Type::Decision { scored: false, .. } => "match on its `.value`",
+                    _ => {
+                        "a choice is a decision's `.value` or a required `text in […]`; for other values use `if`"
+                    }
+                };
+                self.report(
+                    self.mismatch(
+                        subject,
+                        format!("`match` needs a choice, but this is {}", other.described()),
+                    )
+                    .help(help),
+                );
+            }
+        }
+        ty
+    }
+
+    /// Checks the arms of the branch `id`, and gives the type that they share.
+    fn join(&mut self, id: ExprId, arms: &[ExprId]) -> Type {
+        let types: Vec<Type> = arms.iter().map(|arm| self.value(*arm)).collect();
+        let Some(first) = types.first() else { return Type::Error };
+        let mut joined = first.clone();
+        for (arm, ty) in arms.iter().zip(&types).skip(1) {
+            let Some(both) = joined.join(ty, self.module[id].effectful) else {
+                let message =
+                    format!("this arm is {}, but the first is {}", ty.described(), first.described());
+                let finding = self
+                    .mismatch(*arm, message)
+                    .label(self.origin(self.module[arms[0]].loc), format!("this is {}", first.described()))
+                    .help("either every arm is text or none is; to mix them, put the text in a record");
+                self.report(finding);
+                return Type::Error;
+            };
+            joined = both;
+        }
+        joined
+    }
+
+    fn cover(&mut self, id: ExprId, subject: ExprId, labels: &[Symbol], arms: &[Entry], ty: &Type) {
+        let mut missing: Vec<&Symbol> =
+            labels.iter().filter(|label| arms.iter().all(|arm| arm.name.text != label.text)).collect();
+        for arm in arms.iter().filter(|arm| !has_label(labels, &arm.name.text)) {
+            // A misspelt label also explains why the right one has no arm.
+            let near = nearest(&arm.name.text, missing.iter().map(|label| &label.text));
+            let meant =
+                missing.iter().position(|label| near.as_ref().is_some_and(|near| near.text == label.text));
+            let meant = meant.or((missing.len() == 1).then_some(0)).map(|index| missing.remove(index));
+            let finding = Finding::new(
+                Code::UnknownLabel,
+                arm.name.loc,
+                format!("this choice has no label `{}`", arm.name.text),
+            )
+            .suggest(near.map(|near| near.as_key()), || format!("its labels are {}", listed(texts(labels))));
+            self.report(
+                meant
+                    .iter()
+                    .fold(finding, |finding, label| finding.label(label.origin, "this label has no arm")),
+            );
+        }
+        if missing.is_empty() {
+            return;
+        }
+        let placeholder = if ty.is_textual() { "\"\"" } else { "null" };
+        let entries = missing.iter().map(|label| format!("{} => {placeholder}", key(&label.text))).collect();
+        let change =
+            Change::AddEntries { list: self.module[id].loc, last: arms.last().map(|arm| arm.loc), entries };
+        let message =
+            format!("this `match` has no arm for {}", listed(missing.iter().map(|label| &label.text)));
+        let finding = Finding::new(Code::MissingArm, self.module[subject].loc, message)
+            .help("a `match` needs one arm for each label")
+            .offer("Add the missing arms", change);
+        self.report(
+            missing.iter().fold(finding, |finding, label| finding.label(label.origin, "declared here")),
+        );
+    }
+}

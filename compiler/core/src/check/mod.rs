@@ -1,0 +1,199 @@
+//! Infers the type of every expression, and reports those that cannot be right.
+
+mod branch;
+mod call;
+mod fit;
+mod pure;
+
+use std::ops::Index;
+
+use crate::db::{Db, File};
+use crate::diagnostic::{Code, Finding};
+use crate::hir::{
+    self, Annotation, BindingId, Block, DecideForm, Effect, ExprId, ExprKind, Loc, Module, Name, Origin,
+};
+use crate::types::{Declared, Symbol, Type};
+
+/// The types in one file.
+#[derive(Debug)]
+pub(crate) struct Checked {
+    exprs: Vec<Type>,
+    bindings: Vec<Type>,
+    pub(crate) findings: Vec<Finding>,
+}
+
+// Types share their parts, so comparing two revisions of them could take exponential time.
+#[salsa::tracked(no_eq)]
+pub(crate) fn check(db: &dyn Db, file: File) -> Checked {
+    let module = hir::module(db, file);
+    let checked = Checked {
+        exprs: vec![Type::Error; module.exprs.len()],
+        bindings: vec![Type::Error; module.bindings.len()],
+        findings: Vec::new(),
+    };
+    let mut checker = Checker { db, file, module, checked };
+    if let Some(program) = &module.program {
+        checker.program(program);
+    }
+    checker.checked
+}
+
+impl Index<ExprId> for Checked {
+    type Output = Type;
+
+    fn index(&self, id: ExprId) -> &Type {
+        &self.exprs[id.0]
+    }
+}
+
+impl Index<BindingId> for Checked {
+    type Output = Type;
+
+    fn index(&self, id: BindingId) -> &Type {
+        &self.bindings[id.0]
+    }
+}
+
+struct Checker<'db> {
+    db: &'db dyn Db,
+    file: File,
+    module: &'db Module,
+    checked: Checked,
+}
+
+impl Checker<'_> {
+    fn program(&mut self, program: &hir::Program) {
+        for parameter in &program.parameters {
+            self.bind(parameter.binding, parameter.annotation.ty.static_type());
+        }
+        self.block(&program.body);
+        self.result(program.body.result, &program.result);
+    }
+
+    fn block(&mut self, block: &Block) -> Type {
+        for statement in &block.lets {
+            let ty = self.value(statement.value);
+            self.bind(statement.binding, if statement.broken { Type::Error } else { ty });
+        }
+        self.value(block.result)
+    }
+
+    fn result(&mut self, value: ExprId, declared: &Annotation) {
+        let ty = &self.checked[value];
+        let (message, help) = match &declared.ty {
+            Declared::Json if ty.is_textual() => (
+                "the result is declared `json`, but this is text".to_owned(),
+                "declare the result as `text`, or put the text in a record",
+            ),
+            text if *text == Declared::TEXT && !ty.is_textual() && !ty.is_error() => (
+                format!("the result is declared `text`, but this is {}", ty.described()),
+                "return text, or declare the result as `json`",
+            ),
+            _ => {
+                let role = fit::Role { noun: "the result".into(), declared: self.origin(declared.loc) };
+                return self
+                    .arms_or_whole(value)
+                    .into_iter()
+                    .for_each(|part| self.fit(part, &declared.ty, &role));
+            }
+        };
+        let finding =
+            self.mismatch(value, message).label(self.origin(declared.loc), "declared here").help(help);
+        self.report(finding);
+    }
+
+    /// The arms of a branch with effects, each of which is a value of its own; or else just `value`.
+    fn arms_or_whole(&self, value: ExprId) -> Vec<ExprId> {
+        let expr = &self.module[value];
+        match &expr.kind {
+            _ if !expr.effectful || self.checked[value].is_error() => vec![value],
+            ExprKind::If { then, otherwise, .. } => vec![*then, *otherwise],
+            ExprKind::Match { arms, .. } => arms.iter().map(|arm| arm.value).collect(),
+            _ => vec![value],
+        }
+    }
+
+    /// Checks an expression that stands where an effect may.
+    fn value(&mut self, id: ExprId) -> Type {
+        let ty = self.infer(id);
+        self.checked.exprs[id.0] = ty.clone();
+        ty
+    }
+
+    /// Checks an expression that stands where no effect may.
+    fn pure(&mut self, id: ExprId) -> Type {
+        let expr = &self.module[id];
+        if expr.effectful {
+            let what = match &expr.kind {
+                ExprKind::Effect(effect) => format!("`{}`", effect.keyword()),
+                _ => "a branch with effects".to_owned(),
+            };
+            let finding = Finding::new(
+                Code::MisplacedEffect,
+                expr.loc,
+                format!("{what} cannot stand inside an expression"),
+            )
+            .help("give it a `let` of its own, and use that name here");
+            self.report(finding);
+        }
+        self.value(id)
+    }
+
+    fn effect(&mut self, id: ExprId, effect: &Effect) -> Type {
+        match effect {
+            Effect::Decide { context, form, .. } => {
+                self.pure(*context);
+                match form {
+                    DecideForm::Missing => Type::Error,
+                    DecideForm::Noul => Type::Number(None),
+                    DecideForm::Choice(choices) => Type::Decision {
+                        labels: choices.iter().map(|(label, _)| self.symbol(label)).collect(),
+                        scored: false,
+                    },
+                    DecideForm::Score(levels) => Type::Decision {
+                        labels: levels.iter().map(|level| self.symbol(level)).collect(),
+                        scored: true,
+                    },
+                }
+            }
+            Effect::Generate { instruction, context, output } => {
+                let ty = self.pure(*instruction);
+                if !ty.is_textual() && !ty.is_error() {
+                    let message = format!("an instruction must be text, but this is {}", ty.described());
+                    let finding = self
+                        .mismatch(*instruction, message)
+                        .help("write what to do as text, and pass data after `using`");
+                    self.report(finding);
+                }
+                self.pure(*context);
+                output.as_ref().map_or(Type::Text(None), |output| output.ty.static_type())
+            }
+            Effect::Call { callee, arguments, over } => self.call(id, callee, *arguments, over.as_ref()),
+        }
+    }
+
+    fn bind(&mut self, binding: BindingId, ty: Type) {
+        self.checked.bindings[binding.0] = ty;
+    }
+
+    fn report(&mut self, finding: Finding) {
+        self.checked.findings.push(finding);
+    }
+
+    /// A type error at an expression. For a name, it also shows where that was declared.
+    fn mismatch(&self, id: ExprId, message: impl Into<String>) -> Finding {
+        let finding = Finding::new(Code::TypeMismatch, self.module[id].loc, message);
+        let ExprKind::Name(binding) = self.module[id].kind else { return finding };
+        let name = &self.module[binding].name;
+        finding
+            .label(self.origin(name.loc), format!("`{}` has the type `{}`", name.text, self.checked[binding]))
+    }
+
+    fn origin(&self, loc: Loc) -> Origin {
+        Origin { file: self.file, loc }
+    }
+
+    fn symbol(&self, name: &Name) -> Symbol {
+        Symbol { text: name.text.clone(), origin: self.origin(name.loc) }
+    }
+}

@@ -1,0 +1,217 @@
+//! Operators, selections and list transforms.
+
+use algal_contract::Value;
+
+use super::Checker;
+use crate::diagnostic::words::{listed, nearest};
+use crate::diagnostic::{Code, Finding};
+use crate::hir::{BinaryOp, ExprId, ExprKind, Name, Transform, TransformKind};
+use crate::types::{Type, agrees, has_label, texts};
+
+/// What an operator asks of an operand.
+#[derive(Clone, Copy)]
+pub(super) enum Need {
+    Number,
+    Boolean,
+    Text,
+}
+
+impl Checker<'_> {
+    pub(super) fn infer(&mut self, id: ExprId) -> Type {
+        match &self.module[id].kind {
+            ExprKind::Missing => Type::Error,
+            ExprKind::Literal(Value::Text(text)) => Type::Text(Some(text.clone())),
+            ExprKind::Literal(Value::Number(number)) => Type::Number(Some(*number)),
+            ExprKind::Literal(Value::Bool(_)) => Type::Boolean,
+            ExprKind::Literal(_) => Type::Null,
+            ExprKind::Name(binding) => self.checked[*binding].clone(),
+            ExprKind::List(items) => Type::Tuple(items.iter().map(|item| self.pure(*item)).collect()),
+            ExprKind::Record(entries) => Type::exact_record(
+                entries.iter().map(|entry| (self.symbol(&entry.name), self.pure(entry.value))).collect(),
+            ),
+            ExprKind::Not(operand) => {
+                self.pure(*operand);
+                self.need(*operand, Need::Boolean, "`!`");
+                Type::Boolean
+            }
+            ExprKind::Negate(operand) => match self.pure(*operand) {
+                Type::Number(known) => Type::Number(known.map(|number| -number)),
+                _ if self.need(*operand, Need::Number, "`-`") => Type::Number(None),
+                _ => Type::Error,
+            },
+            ExprKind::Binary { op, left, right } => self.binary(*op, *left, *right),
+            ExprKind::Field { receiver, name } => self.field(*receiver, name.as_ref()),
+            ExprKind::Probability { decision, label } => self.probability(*decision, *label),
+            ExprKind::If { condition, then, otherwise } => self.if_else(id, *condition, *then, *otherwise),
+            ExprKind::Match { subject, arms } => self.match_arms(id, *subject, arms),
+            ExprKind::Transform(transform) => self.transform(transform),
+            ExprKind::Effect(effect) => self.effect(id, effect),
+        }
+    }
+
+    /// Whether an expression that has been checked can be what `user` needs. If not, that is reported.
+    pub(super) fn need(&mut self, id: ExprId, need: Need, user: impl std::fmt::Display) -> bool {
+        let ty = &self.checked[id];
+        let (met, wanted) = match need {
+            Need::Number => (ty.can_be_number(), "a number"),
+            Need::Boolean => (ty.can_be_boolean(), "a boolean"),
+            Need::Text => (ty.can_be_text(), "text"),
+        };
+        if !met {
+            let help = match (need, ty) {
+                (_, Type::Decision { .. }) => format!(
+                    "select one of its fields: {}",
+                    listed(ty.members().iter().map(|member| &member.0))
+                ),
+                (Need::Boolean, Type::Number(_)) => "compare it with something, as in `… > 0`".into(),
+                (Need::Boolean, _) => {
+                    "only `true` and `false` are conditions: compare it with `==` or `!=`".into()
+                }
+                _ => format!("no value is converted by itself, so give {wanted} here"),
+            };
+            self.report(
+                self.mismatch(id, format!("{user} needs {wanted}, but this is {}", ty.described()))
+                    .help(help),
+            );
+        }
+        met
+    }
+
+    fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Type {
+        let (a, b) = (self.pure(left), self.pure(right));
+        let textual = a.is_textual() || b.is_textual();
+        let (need, result) = match op {
+            BinaryOp::Eq | BinaryOp::Ne => return Type::Boolean,
+            BinaryOp::And | BinaryOp::Or => (Need::Boolean, Type::Boolean),
+            BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => {
+                (if textual { Need::Text } else { Need::Number }, Type::Boolean)
+            }
+            BinaryOp::Add if a.is_textual() && b.is_textual() => return Type::Text(None),
+            BinaryOp::Add if a.is_error() || b.is_error() => return Type::Error,
+            BinaryOp::Add if textual => {
+                let (other, ty) = if a.is_textual() { (right, b) } else { (left, a) };
+                let message = format!("`+` joins text only to text, but this is {}", ty.described());
+                self.report(
+                    self.mismatch(other, message)
+                        .help("`+` adds two numbers or joins two texts, and converts nothing"),
+                );
+                return Type::Error;
+            }
+            _ => (Need::Number, Type::Number(None)),
+        };
+        let mut operand = |id| self.need(id, need, format_args!("`{}`", op.text()));
+        if operand(left) && operand(right) { result } else { Type::Error }
+    }
+
+    fn field(&mut self, receiver: ExprId, name: Option<&Name>) -> Type {
+        let ty = self.pure(receiver);
+        let Some(name) = name else { return Type::Error };
+        let found = match &ty {
+            Type::Json | Type::Error => Some(ty.clone()),
+            Type::Record(record) => record.field(&name.text).map(|(_, field)| field.clone()),
+            _ => ty.members().into_iter().find(|(member, _)| *member == name.text).map(|(_, member)| member),
+        };
+        found.unwrap_or_else(|| {
+            self.report(unknown_field(&ty, name));
+            Type::Error
+        })
+    }
+
+    fn probability(&mut self, decision: ExprId, label: ExprId) -> Type {
+        let (receiver, asked) = (self.pure(decision), self.pure(label));
+        let labels = match receiver {
+            Type::Decision { labels, .. } => labels,
+            Type::Error => return Type::Number(None),
+            other => {
+                let message =
+                    format!("only a decision has `.probability(…)`, and this is {}", other.described());
+                self.report(
+                    self.mismatch(decision, message).help("use it on the name that a `decide` is bound to"),
+                );
+                return Type::Number(None);
+            }
+        };
+        let all = || format!("the labels are {}", listed(texts(&labels)));
+        let unknown = |text: &str| {
+            Finding::new(
+                Code::UnknownLabel,
+                self.module[label].loc,
+                format!("this decision has no label `{text}`"),
+            )
+        };
+        let finding = match &asked {
+            Type::Error => None,
+            Type::Text(Some(text)) if has_label(&labels, text) => None,
+            Type::Text(Some(text)) => {
+                let literal = matches!(self.module[label].kind, ExprKind::Literal(_));
+                let near = nearest(text, texts(&labels)).filter(|_| literal);
+                Some(unknown(text).suggest(near.map(|near| near.quoted()), all))
+            }
+            Type::Choice(possible) => {
+                texts(possible).find(|text| !has_label(&labels, text)).map(|text| unknown(text).help(all()))
+            }
+            _ => Some(self.mismatch(label, "the label must be a string literal or a choice").help(all())),
+        };
+        self.checked.findings.extend(finding);
+        Type::Number(None)
+    }
+
+    fn transform(&mut self, transform: &Transform) -> Type {
+        let item = self.item_of(transform.list);
+        self.bind(transform.item, item.clone());
+        match transform.kind {
+            TransformKind::Map => Type::list_of(self.pure(transform.body)),
+            TransformKind::Filter => {
+                self.pure(transform.body);
+                self.need(transform.body, Need::Boolean, "`filter`");
+                Type::list_of(item)
+            }
+            TransformKind::Fold { accumulator, seed } => {
+                let wide = self.pure(seed).widened();
+                self.bind(accumulator, wide.clone());
+                let next = self.pure(transform.body);
+                if !agrees(&next, &wide) {
+                    let finding = self
+                        .mismatch(
+                            transform.body,
+                            format!("this `fold` keeps a `{wide}`, but its body gives a `{next}`"),
+                        )
+                        .label(self.origin(self.module[seed].loc), "the start value sets the type")
+                        .help("the body's value is the next accumulator, so it must be like the start value");
+                    self.report(finding);
+                }
+                wide
+            }
+        }
+    }
+
+    /// Checks an expression that must be a list, and gives the type of its items.
+    pub(super) fn item_of(&mut self, list: ExprId) -> Type {
+        let ty = self.pure(list);
+        ty.item().unwrap_or_else(|| {
+            let message = format!("a list is needed after `in`, but this is {}", ty.described());
+            self.report(self.mismatch(list, message).help("give a list, or a `json` value that holds one"));
+            Type::Error
+        })
+    }
+}
+
+fn unknown_field(receiver: &Type, name: &Name) -> Finding {
+    let members = receiver.members();
+    let names = || members.iter().map(|(name, _)| name);
+    let finding = Finding::new(
+        Code::UnknownField,
+        name.loc,
+        format!("{} has no field `{}`", receiver.described(), name.text),
+    )
+    .suggest(nearest(&name.text, names()), || match receiver {
+        Type::Record(_) | Type::Decision { .. } => format!("its fields are {}", listed(names())),
+        _ => "only records, decisions and `json` values have fields".into(),
+    });
+    match receiver {
+        Type::Record(record) => {
+            record.name.iter().fold(finding, |finding, name| finding.label(name.origin, "declared here"))
+        }
+        _ => finding,
+    }
+}

@@ -1,0 +1,190 @@
+//! The entry point: one compiler for each source root.
+
+use std::sync::Arc;
+
+use algal_contract::admit::{MemoryCatalog, admit};
+use algal_contract::{Error, Manifest, Text};
+use text_size::TextRange;
+
+use crate::db::{Database, Db, File};
+use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::hir::{self, Origin, kebab};
+use crate::source_map::SourceMap;
+use crate::sources::{self, Sources};
+use crate::{bounds, imports, report, seal};
+
+/// Compiles the files under one source root, and remembers its work: after [`refresh`](Compiler::refresh), only
+/// what an edit touches is done again.
+///
+/// A clone is a snapshot for another thread. `refresh` cancels the work of clones and waits until they are dropped.
+#[derive(Clone)]
+pub struct Compiler {
+    pub(crate) db: Database,
+}
+
+/// Which language to accept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    /// Only what the reference compiler accepts.
+    Strict,
+    /// That, and this toolchain's extensions.
+    #[default]
+    Extended,
+}
+
+/// The outcome of compiling one entry file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compilation {
+    /// Every problem in the file and its imports. The one at which the reference compiler stops is first.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The program, if there is no error.
+    pub program: Option<Program>,
+}
+
+/// A program that has compiled and passed admission.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Program {
+    /// The root manifest.
+    pub manifest: Manifest,
+    /// Every other manifest that it runs, each once.
+    pub modules: Vec<Manifest>,
+    /// The keys of the files that were read, the entry first.
+    pub files: Vec<Text>,
+    /// Its parameters, in order.
+    pub parameters: Vec<Parameter>,
+    /// The most that a run can use.
+    pub bounds: Bounds,
+}
+
+/// A parameter of a program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// As the source spells it.
+    pub name: Text,
+    /// Its port on the cell `input`.
+    pub port: Text,
+}
+
+/// Inferred worst cases.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Bounds {
+    /// Executor attempts.
+    pub agent_calls: u64,
+    /// How deep child runs nest.
+    pub depth: u64,
+}
+
+impl Compiler {
+    /// A compiler that reads its files from `sources`, each when it is first needed.
+    pub fn new(sources: impl Sources + 'static) -> Compiler {
+        Compiler { db: Database::new(Arc::new(sources), None) }
+    }
+
+    /// Compiles the file `key` with all that it imports.
+    pub fn compile(&self, key: &str, dialect: Dialect) -> Compilation {
+        if let Some(refusal) = refuse_key(key) {
+            return Compilation { diagnostics: vec![refusal], program: None };
+        }
+        let entry = self.db.file(key);
+        let mut diagnostics = report::project(&self.db, entry, dialect);
+        let program = if diagnostics.iter().any(Diagnostic::is_error) {
+            None
+        } else {
+            link(&self.db, entry).map_err(|refusal| diagnostics.insert(0, *refusal)).ok()
+        };
+        Compilation { diagnostics, program }
+    }
+
+    /// The text of the file `key` that all ranges refer to: as saved, less a byte order mark.
+    pub fn text(&self, key: &str) -> Option<Arc<str>> {
+        self.file(key)?.content(&self.db).clone().ok()
+    }
+
+    /// The source map of the file `key`, if it compiles.
+    pub fn source_map(&self, key: &str) -> Option<SourceMap> {
+        let program = self.compile(key, Dialect::Extended).program?;
+        Some(SourceMap::new(&self.db, self.file(key)?, program.manifest.digest()))
+    }
+
+    /// Reads the file `key` again, and tells whether it changed. One that was never needed has not.
+    pub fn refresh(&mut self, key: &str) -> bool {
+        self.db.refresh(key)
+    }
+
+    /// The keys of all files that have been asked for, missing ones included, sorted.
+    pub fn keys(&self) -> Vec<Text> {
+        self.db.keys()
+    }
+
+    pub(crate) fn file(&self, key: &str) -> Option<File> {
+        refuse_key(key).is_none().then(|| self.db.file(key))
+    }
+}
+
+fn refuse_key(key: &str) -> Option<Diagnostic> {
+    let reason = match sources::check_spelling(key) {
+        Err(error) => error.reason(),
+        Ok(()) if key.split('/').any(|part| part == "." || part == "..") => {
+            "is not a plain path below the source root"
+        }
+        Ok(()) => return None,
+    };
+    let location = Location { source: key.into(), range: TextRange::default() };
+    Some(Diagnostic::error(Code::ImportPath, location, format!("the file name `{key}` {reason}")))
+}
+
+/// Seals and admits a project in which analysis found no error.
+fn link(db: &dyn Db, entry: File) -> Result<Program, Box<Diagnostic>> {
+    let walk = imports::walk(db, entry);
+    let refuse = |visit: usize, error: &Error| {
+        Box::new(report::with_route(db, walk, visit, invalid_manifest(db, walk.visits[visit].file, error)))
+    };
+    let called = report::called_files(db, entry);
+    let mut modules: Vec<Manifest> = Vec::new();
+    // Children come first, so a fault is blamed on the file that has it and not on an importer.
+    for event in &walk.events {
+        let imports::Event::Leave(visit) = *event else { continue };
+        let file = walk.visits[visit].file;
+        let sealed = seal::seal(db, file).as_ref().map_err(|error| refuse(visit, error))?;
+        for manifest in sealed.generated.iter().chain([&sealed.manifest]).filter(|_| called.contains(&file)) {
+            if modules.iter().all(|module| module.digest() != manifest.digest()) {
+                modules.push(manifest.clone());
+            }
+        }
+    }
+    let manifest = seal::seal(db, entry).as_ref().map_err(|error| refuse(0, error))?.manifest.clone();
+    modules.retain(|module| module.digest() != manifest.digest());
+    admit(&manifest, &mut modules.iter().cloned().collect::<MemoryCatalog>())
+        .map_err(|fault| refuse(0, &fault.error))?;
+
+    let module = hir::module(db, entry);
+    let names = module
+        .program
+        .iter()
+        .flat_map(|program| &program.parameters)
+        .map(|each| &module[each.binding].name.text);
+    let summary = bounds::summary(db, entry);
+    Ok(Program {
+        manifest,
+        modules,
+        files: walk.visits.iter().map(|visit| visit.file.key(db).clone()).collect(),
+        parameters: names.map(|name| Parameter { name: name.clone(), port: kebab(name) }).collect(),
+        bounds: Bounds { agent_calls: summary.attempts, depth: summary.depth },
+    })
+}
+
+fn invalid_manifest(db: &dyn Db, file: File, error: &Error) -> Diagnostic {
+    let location = match &hir::module(db, file).program {
+        Some(program) => Origin { file, loc: program.name.loc }.location(db),
+        None => Location { source: file.key(db).clone(), range: TextRange::default() },
+    };
+    let message = format!("this program compiles to a manifest that is refused: {}", error.message);
+    Diagnostic {
+        help: Some("make the part that the message names smaller".into()),
+        ..Diagnostic::error(Code::InvalidManifest, location, message)
+    }
+}

@@ -1,0 +1,101 @@
+//! The stable names of diagnostics.
+
+use std::fmt;
+
+use algal_syntax::ErrorKind;
+
+macro_rules! codes {
+    ($($variant:ident = $name:literal: $summary:literal,)*) => {
+        /// A kind of problem. Its name never changes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Code {
+            $(#[doc = $summary] $variant,)*
+        }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &[Code] = &[$(Code::$variant,)*];
+
+            /// The name that people see.
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Code::$variant => $name,)*
+                }
+            }
+
+            /// What it means, in one line.
+            pub fn summary(self) -> &'static str {
+                match self {
+                    $(Code::$variant => $summary,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    UnreadableFile = "unreadable-file": "A file is missing, too large, not UTF-8 or behind a symbolic link.",
+    ImportPath = "import-path": "An import path is malformed or leaves the source root.",
+    ImportCycle = "import-cycle": "Files import each other in a ring.",
+    ProjectLimit = "project-limit": "A project has too many files, or too long a chain of imports.",
+    UnknownCharacter = "unknown-character": "A character is not part of the language.",
+    Unclosed = "unclosed": "A string, comment or bracket is never closed.",
+    InvalidString = "invalid-string": "A string has a bad escape or a raw control character.",
+    InvalidNumber = "invalid-number": "A number is too large or has leading zeros.",
+    MissingSyntax = "missing-syntax": "Something that the grammar requires is absent.",
+    UnexpectedSyntax = "unexpected-syntax": "Text has no place in the grammar.",
+    Misplaced = "misplaced": "A declaration or statement is out of order.",
+    SourceLimit = "source-limit": "A file holds more of something than the language allows.",
+    InvalidName = "invalid-name": "A name is reserved, too long or of the wrong form.",
+    DuplicateName = "duplicate-name": "One name is given to two things.",
+    UnknownName = "unknown-name": "No parameter or earlier binding has this name.",
+    UnknownType = "unknown-type": "No type or earlier record has this name.",
+    UnknownField = "unknown-field": "A value or record has no such field.",
+    UnknownLabel = "unknown-label": "A choice has no such label.",
+    UnknownProgram = "unknown-program": "A call names something that is not imported.",
+    UnknownParameter = "unknown-parameter": "An argument names no parameter of the program it is passed to.",
+    MissingArgument = "missing-argument": "A call leaves a parameter without a value.",
+    MissingField = "missing-field": "A record lacks a field that its type requires.",
+    MissingArm = "missing-arm": "A `match` has no arm for one of its labels.",
+    TypeMismatch = "type-mismatch": "A value cannot be of the type that its place needs.",
+    InvalidType = "invalid-type": "A type is empty, contradictory or too large.",
+    InvalidDecision = "invalid-decision": "A decision's question or labels are empty or too long.",
+    InvalidBudget = "invalid-budget": "A budget or bound is unknown, absent or out of range.",
+    MisplacedEffect = "misplaced-effect": "An effect stands inside an expression.",
+    TooManyCalls = "too-many-calls": "A program can make more model calls than `max_agent_calls` allows.",
+    TooDeep = "too-deep": "Calls nest deeper than `max_depth` allows.",
+    ExpressionTooLarge = "expression-too-large": "An expression does not fit in one cell.",
+    TooManyCells = "too-many-cells": "A program needs more cells or edges than a manifest can hold.",
+    ExpansionTooLarge = "expansion-too-large": "A program is too large once every call counts as a copy.",
+    InvalidManifest = "invalid-manifest": "The compiled manifest breaks a rule of the manifest format.",
+    ConstrainedText = "constrained-text": "Strict mode: the reference compiler cannot read text that has bounds or a format.",
+    Extension = "extension": "Strict mode: the reference compiler does not have this form.",
+}
+
+impl Code {
+    /// The code with this name.
+    pub fn parse(name: &str) -> Option<Code> {
+        Code::ALL.iter().copied().find(|code| code.as_str() == name)
+    }
+
+    pub(crate) fn of_syntax(kind: ErrorKind) -> Code {
+        match kind {
+            ErrorKind::UnknownCharacter => Code::UnknownCharacter,
+            ErrorKind::Unclosed => Code::Unclosed,
+            ErrorKind::InvalidString => Code::InvalidString,
+            ErrorKind::InvalidNumber => Code::InvalidNumber,
+            ErrorKind::InvalidName => Code::InvalidName,
+            ErrorKind::Expected => Code::MissingSyntax,
+            ErrorKind::Unexpected => Code::UnexpectedSyntax,
+            ErrorKind::Misplaced => Code::Misplaced,
+            ErrorKind::Limit => Code::SourceLimit,
+        }
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}

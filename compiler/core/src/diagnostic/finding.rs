@@ -1,0 +1,108 @@
+//! A diagnostic without byte offsets, so that moving text around leaves a query's result equal.
+
+use super::Code;
+use super::words::Suggestion;
+use crate::hir::{Budget, BudgetKey, Loc, Origin};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Finding {
+    pub(crate) code: Code,
+    pub(crate) phase: Phase,
+    pub(crate) loc: Loc,
+    pub(crate) message: String,
+    pub(crate) labels: Vec<(Origin, String)>,
+    pub(crate) help: Option<String>,
+    pub(crate) remedies: Vec<Remedy>,
+    /// Only the reference compiler objects.
+    pub(crate) strict_only: bool,
+}
+
+/// The pass in which the reference compiler would stop. It decides which error of a project comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Phase {
+    Load,
+    Parse,
+    Check,
+    /// Applies only to files that the entry calls, directly or not.
+    Admit,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Remedy {
+    pub(crate) title: String,
+    pub(crate) change: Change,
+    pub(crate) certain: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Change {
+    Replace(Loc, String),
+    /// Adds to the comma-separated list that closes at the end of `list`, after its `last` entry.
+    AddEntries {
+        list: Loc,
+        last: Option<Loc>,
+        entries: Vec<String>,
+    },
+}
+
+impl Change {
+    /// Gives `key` a value in the budget at `block`.
+    pub(crate) fn set_budget(budget: &Budget, block: Loc, key: BudgetKey, value: u64) -> Change {
+        match budget.entry(key) {
+            Some(entry) => Change::Replace(entry.value_loc, value.to_string()),
+            None => Change::AddEntries {
+                list: block,
+                last: budget.entries.last().map(|entry| entry.loc),
+                entries: vec![format!("{}: {value}", key.name())],
+            },
+        }
+    }
+}
+
+impl Finding {
+    pub(crate) fn new(code: Code, loc: Loc, message: impl Into<String>) -> Finding {
+        Finding {
+            code,
+            phase: Phase::Check,
+            loc,
+            message: message.into(),
+            labels: Vec::new(),
+            help: None,
+            remedies: Vec::new(),
+            strict_only: false,
+        }
+    }
+
+    pub(crate) fn during(self, phase: Phase) -> Finding {
+        Finding { phase, ..self }
+    }
+
+    pub(crate) fn help(self, help: impl Into<String>) -> Finding {
+        Finding { help: Some(help.into()), ..self }
+    }
+
+    pub(crate) fn label(mut self, origin: Origin, message: impl Into<String>) -> Finding {
+        self.labels.push((origin, message.into()));
+        self
+    }
+
+    /// Adds a fix that is safe to apply unseen.
+    pub(crate) fn fix(mut self, title: impl Into<String>, change: Change) -> Finding {
+        self.remedies.push(Remedy { title: title.into(), change, certain: true });
+        self
+    }
+
+    /// Adds a fix that a person should choose.
+    pub(crate) fn offer(mut self, title: impl Into<String>, change: Change) -> Finding {
+        self.remedies.push(Remedy { title: title.into(), change, certain: false });
+        self
+    }
+
+    /// Proposes another spelling for the text at this finding, or else gives the help `otherwise`.
+    pub(crate) fn suggest(self, found: Option<Suggestion>, otherwise: impl FnOnce() -> String) -> Finding {
+        let Some(Suggestion { text, sole }) = found else { return self.help(otherwise()) };
+        let (title, help) = (format!("Change to `{text}`"), format!("did you mean `{text}`?"));
+        let change = Change::Replace(self.loc, text);
+        if sole { self.fix(title, change) } else { self.offer(title, change) }.help(help)
+    }
+}

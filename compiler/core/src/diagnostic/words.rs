@@ -1,0 +1,105 @@
+//! Phrases that messages share.
+
+use std::fmt::Display;
+
+use algal_contract::Value;
+
+const LISTED: usize = 8;
+const QUOTED_CHARACTERS: usize = 40;
+
+/// The candidate nearest to a misspelt word.
+pub(crate) struct Suggestion {
+    pub(crate) text: String,
+    /// No other candidate is near, and the word is long enough for nearness to mean something.
+    pub(crate) sole: bool,
+}
+
+pub(crate) fn nearest<T: AsRef<str>>(
+    word: &str,
+    candidates: impl IntoIterator<Item = T>,
+) -> Option<Suggestion> {
+    let lower = word.to_lowercase();
+    let length = word.chars().count();
+    let reach = ((length + 1) / 3).clamp(usize::from(length > 1), 3);
+    let mut near: Vec<(usize, String)> = candidates
+        .into_iter()
+        .filter(|candidate| {
+            candidate.as_ref() != word && candidate.as_ref().len().abs_diff(word.len()) <= 4 * reach
+        })
+        .map(|candidate| (strsim::osa_distance(&lower, &candidate.as_ref().to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= reach)
+        .map(|(distance, candidate)| (distance, candidate.as_ref().to_owned()))
+        .collect();
+    near.sort();
+    near.dedup();
+    let alone = near.len() == 1;
+    let (distance, text) = near.into_iter().next()?;
+    Some(Suggestion {
+        text,
+        sole: alone && (distance == 0 || (length > 2 && distance <= length.div_ceil(4))),
+    })
+}
+
+/// "`a`, `b` and `c`", cut short when there are many.
+pub(crate) fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| format!("`{item}`")).collect();
+    if items.len() > LISTED {
+        let rest = items.split_off(LISTED - 1);
+        items.push(format!("{} more", rest.len()));
+    }
+    match items.split_last() {
+        None => "none".to_owned(),
+        Some((only, [])) => only.clone(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+    }
+}
+
+/// "1 call", "2 calls".
+pub(crate) fn counted(count: impl Into<u64>, noun: &str) -> String {
+    let count = count.into();
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// A number with commas between its thousands.
+pub(crate) fn grouped(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}
+
+/// A string as source would spell it, cut short when it is long.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(QUOTED_CHARACTERS) {
+        Some((end, _)) => Value::from(format!("{}…", &text[..end])).canonical(),
+        None => Value::from(text).canonical(),
+    }
+}
+
+impl From<&str> for Suggestion {
+    fn from(text: &str) -> Suggestion {
+        Suggestion { text: text.to_owned(), sole: true }
+    }
+}
+
+impl Suggestion {
+    /// The same, as a string literal.
+    pub(crate) fn quoted(self) -> Suggestion {
+        Suggestion { text: Value::from(self.text).canonical(), ..self }
+    }
+
+    /// The same, as the key of a record literal or the label of an arm.
+    pub(crate) fn as_key(&self) -> Suggestion {
+        Suggestion { text: key(&self.text), sole: self.sole }
+    }
+}
+
+/// A field or label as source must spell it: bare if it is a name, and otherwise in quotes.
+pub(crate) fn key(text: &str) -> String {
+    let is_name = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && text.len() <= algal_syntax::limits::MAX_NAME_LENGTH
+        && !algal_syntax::is_reserved(text);
+    if is_name { text.to_owned() } else { Value::from(text).canonical() }
+}

@@ -1,0 +1,82 @@
+//! The `budget` block.
+
+use std::ops::RangeInclusive;
+
+use super::Loc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BudgetKey {
+    AgentCalls,
+    Steps,
+    Work,
+    ContextBytes,
+    OutputBytes,
+    Depth,
+}
+
+impl BudgetKey {
+    pub(crate) const ALL: [BudgetKey; 6] = {
+        use BudgetKey::*;
+        [AgentCalls, Steps, Work, ContextBytes, OutputBytes, Depth]
+    };
+
+    pub(crate) fn name(self) -> &'static str {
+        self.facts().0
+    }
+
+    pub(crate) fn manifest_field(self) -> &'static str {
+        self.facts().1
+    }
+
+    pub(crate) fn range(self) -> RangeInclusive<u64> {
+        self.facts().2
+    }
+
+    fn default_value(self) -> u64 {
+        self.facts().3
+    }
+
+    fn facts(self) -> (&'static str, &'static str, RangeInclusive<u64>, u64) {
+        match self {
+            BudgetKey::AgentCalls => ("max_agent_calls", "maxAgentCalls", 0..=64, 0),
+            BudgetKey::Steps => ("max_steps", "maxSteps", 1..=1024, 256),
+            BudgetKey::Work => ("max_work", "maxWork", 1..=100_000_000, 1_000_000),
+            BudgetKey::ContextBytes => ("max_context_bytes", "maxContextBytes", 1..=262_144, 65_536),
+            BudgetKey::OutputBytes => ("max_output_bytes", "maxOutputBytes", 1..=262_144, 65_536),
+            BudgetKey::Depth => ("max_depth", "maxDepth", 0..=8, 4),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Budget {
+    /// The whole block, if there is one.
+    pub(crate) loc: Option<Loc>,
+    pub(crate) entries: Vec<BudgetEntry>,
+    /// Something in it was refused, so what it allows is unknown.
+    pub(crate) faulty: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct BudgetEntry {
+    pub(crate) key: BudgetKey,
+    pub(crate) value: u64,
+    pub(crate) value_loc: Loc,
+    pub(crate) loc: Loc,
+}
+
+impl Budget {
+    pub(crate) fn entry(&self, key: BudgetKey) -> Option<&BudgetEntry> {
+        self.entries.iter().find(|entry| entry.key == key)
+    }
+
+    /// The declared value, or the default.
+    pub(crate) fn get(&self, key: BudgetKey) -> u64 {
+        self.entry(key).map_or(key.default_value(), |entry| entry.value)
+    }
+
+    /// Every key with its value, in the order of [`BudgetKey::ALL`].
+    pub(crate) fn values(&self) -> [u64; 6] {
+        BudgetKey::ALL.map(|key| self.get(key))
+    }
+}

@@ -1,0 +1,50 @@
+//! The `budget` block.
+
+use algal_syntax::ast;
+
+use super::Builder;
+use crate::diagnostic::words::{listed, nearest};
+use crate::diagnostic::{Change, Code, Finding};
+use crate::hir::budget::BudgetEntry;
+use crate::hir::{Budget, BudgetKey, Name};
+
+impl Builder<'_> {
+    pub(super) fn budget(&mut self, block: Option<ast::Budget>) -> Budget {
+        let Some(block) = block else { return Budget { faulty: true, ..Budget::default() } };
+        let loc = self.loc(block.range());
+        let mut budget =
+            Budget { loc: Some(loc), entries: Vec::new(), faulty: self.is_broken(block.range()) };
+        let mut names: Vec<Name> = Vec::new();
+        for entry in block.entries() {
+            let name = entry.key().and_then(|key| self.key(&key));
+            let name = name.filter(|name| self.is_new("budget", name, names.iter()));
+            let accepted = name.as_ref().and_then(|name| self.budget_entry(name, &entry));
+            budget.faulty |= accepted.is_none();
+            budget.entries.extend(accepted);
+            names.extend(name);
+        }
+        if !budget.faulty && budget.entry(BudgetKey::AgentCalls).is_none() {
+            let change = Change::set_budget(&budget, loc, BudgetKey::AgentCalls, 0);
+            let finding = Finding::new(Code::InvalidBudget, loc, "this budget lacks `max_agent_calls`")
+                .help("every program states how many model calls it may make, even when that is 0")
+                .offer("Add `max_agent_calls`", change);
+            self.refuse(finding);
+            budget.faulty = true;
+        }
+        budget
+    }
+
+    fn budget_entry(&mut self, name: &Name, entry: &ast::Entry) -> Option<BudgetEntry> {
+        let Some(key) = BudgetKey::ALL.into_iter().find(|key| key.name() == name.text) else {
+            let names = BudgetKey::ALL.map(BudgetKey::name);
+            let finding =
+                Finding::new(Code::InvalidBudget, name.loc, format!("unknown budget `{}`", name.text))
+                    .suggest(nearest(&name.text, names), || format!("the budgets are {}", listed(names)));
+            self.refuse(finding);
+            return None;
+        };
+        let literal = entry.literal()?;
+        let value = self.whole(&literal, &format!("`{}`", key.name()), key.range(), Code::InvalidBudget)?;
+        Some(BudgetEntry { key, value, value_loc: self.loc(literal.range()), loc: self.loc(entry.range()) })
+    }
+}

@@ -1,0 +1,124 @@
+//! Model effects and calls.
+
+use algal_contract::Text;
+use algal_contract::manifest::limits::{CRITERION_UNITS, INSTRUCTIONS_UNITS};
+use algal_contract::names::utf16_len;
+use algal_syntax::ast::{self, DecisionForm};
+
+use super::{Builder, Limit};
+use crate::diagnostic::words::grouped;
+use crate::diagnostic::{Code, Finding};
+use crate::hir::{DecideForm, Effect, Name, Over};
+
+const LABELS: Limit =
+    Limit { most: 16, of: "labels", help: "decide in two steps: first the group, then the label" };
+const MAX_ITEMS: u64 = 64;
+
+impl Builder<'_> {
+    pub(super) fn effect(&mut self, expr: &ast::Expr) -> Option<Effect> {
+        let range = expr.range();
+        Some(match expr {
+            ast::Expr::Decide(decide) => Effect::Decide {
+                question: self.question(decide.question(), INSTRUCTIONS_UNITS),
+                context: self.expr(decide.context(), range),
+                form: self.decide_form(decide).unwrap_or(DecideForm::Missing),
+            },
+            ast::Expr::Generate(generate) => Effect::Generate {
+                instruction: self.expr(generate.instruction(), range),
+                context: self.expr(generate.context(), range),
+                output: generate.as_clause().map(|clause| self.annotation(generate.ty(), clause.range())),
+            },
+            ast::Expr::Call(call) => Effect::Call {
+                callee: self.callee(&call.callee()?),
+                arguments: self.expr(call.arguments(), range),
+                over: None,
+            },
+            ast::Expr::Each(each) => {
+                let callee = self.callee(&each.callee()?);
+                let parameter = each.param().map(|name| self.name(&name));
+                let list = self.expr(each.list(), range);
+                let arguments = self.expr(each.arguments(), range);
+                let bound = each.max_items();
+                let max_items_loc = self.loc(bound.as_ref().map_or(range, ast::Literal::range));
+                let max_items = bound
+                    .and_then(|bound| self.whole(&bound, "`max_items`", 1..=MAX_ITEMS, Code::InvalidBudget));
+                let over = Over { parameter, list, max_items: max_items.unwrap_or(1), max_items_loc };
+                Effect::Call { callee, arguments, over: Some(over) }
+            }
+            _ => return None,
+        })
+    }
+
+    fn question(&mut self, literal: Option<ast::Literal>, most: usize) -> Text {
+        let Some(question) = literal.and_then(|literal| self.string(&literal)) else {
+            return Text::default();
+        };
+        if question.text.is_empty() {
+            let finding = Finding::new(Code::InvalidDecision, question.loc, "the question is empty");
+            self.report(finding.help("write what is to be decided"));
+        }
+        self.limit_length(&question, "a question", most);
+        question.text
+    }
+
+    fn limit_length(&mut self, text: &Name, what: &str, most: usize) {
+        let length = utf16_len(&text.text);
+        if length > most {
+            let (most, length) = (grouped(most as u64), grouped(length as u64));
+            let message = format!("{what} may have {most} characters, and this one has {length}");
+            let help = "shorten it, and pass long material as context after `using`";
+            self.report(Finding::new(Code::InvalidDecision, text.loc, message).help(help));
+        }
+    }
+
+    fn decide_form(&mut self, decide: &ast::DecideExpr) -> Option<DecideForm> {
+        let (form, labels) = match decide.form()? {
+            DecisionForm::Noul => return Some(DecideForm::Noul),
+            DecisionForm::Choice(entries) => {
+                let choices = self.choices(entries);
+                let labels = choices.len();
+                (DecideForm::Choice(choices), labels)
+            }
+            DecisionForm::Score(literals) => {
+                let levels = self.score_levels(literals);
+                let labels = levels.len();
+                (DecideForm::Score(levels), labels)
+            }
+        };
+        if labels == 0 {
+            let finding =
+                Finding::new(Code::InvalidDecision, self.loc(decide.range()), "this decision has no labels");
+            self.refuse(finding.help("list the answers that the model may give between the braces"));
+        }
+        (labels > 0).then_some(form)
+    }
+
+    fn choices(&mut self, entries: ast::Children<ast::Entry>) -> Vec<(Name, Text)> {
+        let mut choices: Vec<(Name, Text)> = Vec::new();
+        for (index, entry) in entries.enumerate() {
+            self.count(&LABELS, index, entry.range());
+            let description = entry.literal().and_then(|literal| self.string(&literal));
+            if let Some(description) = &description {
+                self.limit_length(description, "a description", CRITERION_UNITS);
+            }
+            let label = entry.key().and_then(|key| self.key(&key));
+            let label =
+                label.filter(|label| self.is_new("label", label, choices.iter().map(|(label, _)| label)));
+            choices.extend(label.map(|label| (label, description.map(|text| text.text).unwrap_or_default())));
+        }
+        choices
+    }
+
+    fn score_levels(&mut self, literals: ast::Children<ast::Literal>) -> Vec<Name> {
+        let mut levels: Vec<Name> = Vec::new();
+        for (index, literal) in literals.enumerate() {
+            self.count(&LABELS, index, literal.range());
+            let Some(level) = self.string(&literal) else { continue };
+            self.limit_length(&level, "a label", CRITERION_UNITS);
+            if self.is_new("label", &level, levels.iter()) {
+                levels.push(level);
+            }
+        }
+        levels
+    }
+}

@@ -1,0 +1,149 @@
+//! From the syntax tree to a [`Module`], checking all that needs no other file and no inferred type.
+
+mod budget;
+mod effect;
+mod expr;
+mod item;
+mod scope;
+mod ty;
+
+use std::ops::RangeInclusive;
+
+use algal_syntax::{Parse, SyntaxError, ast};
+use text_size::TextRange;
+
+use super::{BindingId, Loc, Module, Name, Origin, Spans};
+use crate::db::File;
+use crate::diagnostic::words::grouped;
+use crate::diagnostic::{Change, Code, Finding, Phase};
+use crate::types::Symbol;
+
+pub(super) fn module(file: File, parse: &Parse) -> (Module, Spans) {
+    let root = parse.root();
+    let mut builder = Builder {
+        file,
+        root: root.clone(),
+        errors: parse.errors(),
+        module: Module::default(),
+        spans: Spans::default(),
+        scope: Vec::new(),
+        names_may_be_lost: false,
+    };
+    builder.imports(&root);
+    builder.records(&root);
+    builder.module.program = root.program().map(|program| builder.program(&program));
+    (builder.module, builder.spans)
+}
+
+struct Builder<'a> {
+    file: File,
+    root: ast::SourceFile,
+    errors: &'a [SyntaxError],
+    module: Module,
+    spans: Spans,
+    /// The bindings that can be seen from the expression being built, oldest first.
+    scope: Vec<BindingId>,
+    /// A declaration was too broken to read, so an unknown name may well be declared.
+    names_may_be_lost: bool,
+}
+
+/// How many of something a list may hold.
+struct Limit {
+    most: usize,
+    of: &'static str,
+    help: &'static str,
+}
+
+impl Builder<'_> {
+    fn loc(&mut self, range: TextRange) -> Loc {
+        self.spans.add(range)
+    }
+
+    fn origin(&self, loc: Loc) -> Origin {
+        Origin { file: self.file, loc }
+    }
+
+    fn name(&mut self, name: &ast::Name) -> Name {
+        Name { text: name.text().into(), loc: self.loc(name.range()) }
+    }
+
+    fn key(&mut self, key: &ast::Key) -> Option<Name> {
+        match key {
+            ast::Key::Name(name) => Some(self.name(name)),
+            ast::Key::String(literal) => self.string(literal),
+        }
+    }
+
+    fn string(&mut self, literal: &ast::Literal) -> Option<Name> {
+        Some(Name { text: literal.string()?.into(), loc: self.loc(literal.range()) })
+    }
+
+    fn symbol(&self, name: Name) -> Symbol {
+        Symbol { origin: self.origin(name.loc), text: name.text }
+    }
+
+    /// Reports what the reference compiler finds while it parses.
+    fn refuse(&mut self, finding: Finding) {
+        self.module.findings.push(finding.during(Phase::Parse));
+    }
+
+    fn report(&mut self, finding: Finding) {
+        self.module.findings.push(finding);
+    }
+
+    /// Whether a syntax error starts in `range`.
+    fn is_broken(&self, range: TextRange) -> bool {
+        self.errors.iter().any(|error| range.contains(error.range.start()))
+    }
+
+    /// The finding for entry number `index` of a list, if it is the first one too many.
+    fn excess(&mut self, limit: &Limit, index: usize, range: TextRange) -> Option<Finding> {
+        (index == limit.most).then(|| {
+            let message = format!("too many {}: the limit is {}", limit.of, limit.most);
+            Finding::new(Code::SourceLimit, self.loc(range), message).help(limit.help)
+        })
+    }
+
+    fn count(&mut self, limit: &Limit, index: usize, range: TextRange) {
+        if let Some(finding) = self.excess(limit, index, range) {
+            self.refuse(finding);
+        }
+    }
+
+    fn repeated(&self, what: &str, name: &Name, first: Loc) -> Finding {
+        Finding::new(Code::DuplicateName, name.loc, format!("the {what} `{}` appears twice", name.text))
+            .label(self.origin(first), "first here")
+            .help("rename or remove one of them")
+    }
+
+    /// Whether `name` differs from all of `earlier`; if not, that is reported.
+    fn is_new<'n>(&mut self, what: &str, name: &Name, mut earlier: impl Iterator<Item = &'n Name>) -> bool {
+        let first = earlier.find(|other| other.text == name.text).map(|other| other.loc);
+        if let Some(first) = first {
+            self.refuse(self.repeated(what, name, first));
+        }
+        first.is_none()
+    }
+
+    /// The value of a number that must be whole and in range.
+    fn whole(
+        &mut self,
+        literal: &ast::Literal,
+        what: &str,
+        range: RangeInclusive<u64>,
+        code: Code,
+    ) -> Option<u64> {
+        let number = literal.number()?;
+        let (least, most) = range.into_inner();
+        if number.fract() == 0.0 && (least as f64..=most as f64).contains(&number) {
+            return Some(number as u64);
+        }
+        let loc = self.loc(literal.range());
+        let message = format!("{what} must be a whole number from {least} to {}", grouped(most));
+        let nearest = (number.ceil() as u64).clamp(least, most).to_string();
+        let finding =
+            Finding::new(code, loc, message).help(format!("the nearest allowed value is {nearest}"));
+        self.refuse(finding.offer(format!("Change to {nearest}"), Change::Replace(loc, nearest)));
+        None
+    }
+}

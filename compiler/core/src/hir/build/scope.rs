@@ -1,0 +1,110 @@
+//! What names mean.
+
+use algal_syntax::ast::{self, AstNode};
+
+use super::Builder;
+use crate::diagnostic::words::{listed, nearest};
+use crate::diagnostic::{Code, Finding};
+use crate::hir::{Binding, BindingId, BindingKind, Callee, Name};
+
+/// Names that the compiler makes start with this.
+const GENERATED_PREFIX: &str = "_source_";
+
+impl Builder<'_> {
+    /// Brings a name into scope. Only a binder may hide an outer name.
+    pub(super) fn declare(&mut self, name: Name, kind: BindingKind) -> BindingId {
+        if kind != BindingKind::Binder {
+            self.refuse_clash(&name);
+        } else if name.text.starts_with(GENERATED_PREFIX) {
+            let message = format!("a name that starts with `{GENERATED_PREFIX}` is kept for the compiler");
+            self.refuse(Finding::new(Code::InvalidName, name.loc, message).help("choose another name"));
+        }
+        let id = BindingId(self.module.bindings.len());
+        self.module.bindings.push(Binding { name, kind });
+        self.scope.push(id);
+        id
+    }
+
+    fn refuse_clash(&mut self, name: &Name) {
+        let binding = self.lookup(&name.text).map(|id| (self.module[id].name.loc, "first declared here"));
+        let import = || {
+            Some((self.module.imports[self.import_named(&name.text)?].alias.as_ref()?.loc, "imported here"))
+        };
+        if let Some((first, label)) = binding.or_else(import) {
+            let finding = Finding::new(
+                Code::DuplicateName,
+                name.loc,
+                format!("the name `{}` is already in use", name.text),
+            )
+            .label(self.origin(first), label)
+            .help("choose another name: a name is given once and cannot be hidden");
+            self.report(finding);
+        }
+    }
+
+    fn lookup(&self, name: &str) -> Option<BindingId> {
+        self.scope.iter().rev().copied().find(|id| self.module[*id].name.text == name)
+    }
+
+    pub(super) fn import_named(&self, name: &str) -> Option<usize> {
+        let mut aliases = self.module.imports.iter().map(|import| import.alias.as_ref());
+        aliases.position(|alias| alias.is_some_and(|alias| alias.text == name))
+    }
+
+    /// The binding that a name in an expression stands for. If there is none, that is reported.
+    pub(super) fn resolve(&mut self, name: &ast::Name) -> Option<BindingId> {
+        let found = self.lookup(name.text());
+        if found.is_none() && !self.names_may_be_lost && !name.is_reserved() {
+            let finding = self.unknown_name(name);
+            self.report(finding);
+        }
+        found
+    }
+
+    fn unknown_name(&mut self, name: &ast::Name) -> Finding {
+        let text = name.text();
+        let finding =
+            Finding::new(Code::UnknownName, self.loc(name.range()), format!("unknown name `{text}`"));
+        if self.import_named(text).is_some() {
+            return finding.help(format!(
+                "`{text}` is a program, not a value: run it with `call {text} using {{ … }}`"
+            ));
+        }
+        let blocks = name.syntax().ancestors().filter_map(ast::Block::cast);
+        let later = blocks.flat_map(|block| block.lets()).filter_map(|statement| statement.name());
+        if let Some(later) = later.into_iter().find(|later| later.text() == text) {
+            let loc = self.loc(later.range());
+            return finding
+                .label(self.origin(loc), "declared here")
+                .help("a binding can be used only after its `let`");
+        }
+        let visible: Vec<&str> = self.scope.iter().map(|id| self.module[*id].name.text.as_str()).collect();
+        let suggestion = nearest(text, visible.iter().chain(&["true", "false", "null"]));
+        let declared = suggestion.as_ref().and_then(|suggestion| self.lookup(&suggestion.text));
+        let finding = finding.suggest(suggestion, || match visible.as_slice() {
+            [] => format!("declare it with `let {text} = …` or as a parameter; text needs double quotes"),
+            names => format!("the names here are {}", listed(names)),
+        });
+        match declared.map(|id| &self.module[id].name) {
+            Some(near) => finding.label(self.origin(near.loc), format!("`{}` is declared here", near.text)),
+            None => finding,
+        }
+    }
+
+    pub(super) fn callee(&mut self, name: &ast::Name) -> Callee {
+        let name = self.name(name);
+        let import = self.import_named(&name.text);
+        let aliases =
+            || self.module.imports.iter().map(|import| import.alias.as_ref().map(|alias| &alias.text));
+        if import.is_none() && aliases().all(|alias| alias.is_some()) {
+            let text = &name.text;
+            let finding =
+                Finding::new(Code::UnknownProgram, name.loc, format!("no program is imported as `{text}`"))
+                    .suggest(nearest(text, aliases().flatten()), || {
+                        format!("add `import {text} from \"./{text}.algal\"` at the top of the file")
+                    });
+            self.report(finding);
+        }
+        Callee { name, import }
+    }
+}

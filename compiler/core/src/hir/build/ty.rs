@@ -1,0 +1,237 @@
+//! Records and the other declared types.
+
+use std::sync::Arc;
+
+use algal_contract::Format;
+use algal_contract::names::{utf16_len, utf16_order};
+use algal_syntax::ast::{self, Builtin};
+use text_size::TextRange;
+
+use super::{Builder, Limit};
+use crate::diagnostic::words::{grouped, nearest};
+use crate::diagnostic::{Code, Finding};
+use crate::hir::{Annotation, Loc, Name, RecordItem};
+use crate::types::{Declared, DeclaredField, DeclaredRecord, Number, Range, is_safe_integer};
+
+const RECORDS: Limit =
+    Limit { most: 16, of: "records in one file", help: "use `json` for a part that needs no check" };
+const FIELDS: Limit =
+    Limit { most: 32, of: "fields in one record", help: "group some fields in a nested record" };
+const ALLOWED: Limit =
+    Limit { most: 16, of: "allowed values", help: "leave out `in […]`, and test the value instead" };
+const MAX_ALLOWED_UNITS: usize = 64;
+const MAX_TEXT_LENGTH: u64 = 1_000_000;
+const MAX_SCHEMA_LEVELS: u32 = 8;
+const MAX_SCHEMA_BYTES: usize = 65_536;
+
+const BUILTIN_NAMES: [&str; 9] =
+    ["text", "json", "number", "integer", "boolean", "digest", "name", "slug", "uri"];
+/// What other languages call our types.
+const FOREIGN_NAMES: [(&str, &[&str]); 4] = [
+    ("text", &["string", "str"]),
+    ("integer", &["int", "i32", "i64", "u32", "u64"]),
+    ("number", &["float", "double", "f32", "f64"]),
+    ("boolean", &["bool"]),
+];
+
+impl Builder<'_> {
+    pub(super) fn records(&mut self, root: &ast::SourceFile) {
+        for (index, declaration) in root.records().enumerate() {
+            let Some(name) = declaration.name() else { continue };
+            self.count(&RECORDS, index, name.range());
+            let name = self.name(&name);
+            if !name.text.starts_with(|c: char| c.is_ascii_uppercase()) || name.text.contains('_') {
+                let message = "a record's name must start with a capital and hold only letters and digits";
+                self.refuse(
+                    Finding::new(Code::InvalidName, name.loc, message).help("write it like `SupportTicket`"),
+                );
+            }
+            if let Some(first) = self.module.records.iter().find(|other| other.name.text == name.text) {
+                self.refuse(self.repeated("record", &name, first.name.loc));
+            }
+            let record = self.record(&name, &declaration);
+            let loc = self.loc(declaration.range());
+            self.module.records.push(RecordItem { name, record, loc, uses: Vec::new() });
+        }
+    }
+
+    fn record(&mut self, name: &Name, declaration: &ast::RecordDecl) -> Option<Arc<DeclaredRecord>> {
+        let mut fields: Vec<DeclaredField> = Vec::new();
+        for (index, field) in declaration.fields().enumerate() {
+            self.count(&FIELDS, index, field.range());
+            let Some(name) = field.name().map(|name| self.name(&name)) else { continue };
+            let ty = self.declared(field.ty());
+            match fields.iter().find(|other| other.name.text == name.text) {
+                Some(first) => self.refuse(self.repeated("field", &name, first.name.origin.loc)),
+                None => {
+                    fields.push(DeclaredField { name: self.symbol(name), ty, optional: field.is_optional() })
+                }
+            }
+        }
+        if self.is_broken(declaration.range()) || declaration.list().is_none_or(|list| list.close().is_none())
+        {
+            return None;
+        }
+        if fields.is_empty() {
+            let finding = Finding::new(
+                Code::InvalidType,
+                name.loc,
+                format!("the record `{}` has no fields", name.text),
+            );
+            self.refuse(finding.help("declare at least one field, or use `json` for a value of any shape"));
+            return None;
+        }
+        let record =
+            Arc::new(DeclaredRecord::new(self.symbol(name.clone()), declaration.is_closed(), fields));
+        self.has_room(&Declared::Record(record.clone()), name.loc).then_some(record)
+    }
+
+    /// A type that becomes a schema of its own. `around` stands in for its place when it is missing.
+    pub(super) fn annotation(&mut self, ty: Option<ast::Type>, around: TextRange) -> Annotation {
+        let loc = self.loc(ty.as_ref().map_or(around, ast::Type::range));
+        let ty = self.declared(ty);
+        let fits = !matches!(ty, Declared::List { .. }) || self.has_room(&ty, loc);
+        Annotation { ty: if fits { ty } else { Declared::Error }, loc }
+    }
+
+    fn has_room(&mut self, ty: &Declared, loc: Loc) -> bool {
+        let schema = ty.schema();
+        let size = schema.document.size();
+        let message = if schema.levels > MAX_SCHEMA_LEVELS {
+            format!("this type nests {} levels deep, and the limit is {MAX_SCHEMA_LEVELS}", schema.levels)
+        } else if size > MAX_SCHEMA_BYTES {
+            let (size, limit) = (grouped(size as u64), grouped(MAX_SCHEMA_BYTES as u64));
+            format!("this type's schema has {size} bytes, and the limit is {limit}")
+        } else {
+            return true;
+        };
+        let help = "every nested record and list is written out in full: use `json` for an inner part";
+        self.refuse(Finding::new(Code::InvalidType, loc, message).help(help));
+        false
+    }
+
+    fn declared(&mut self, ty: Option<ast::Type>) -> Declared {
+        let declared = match ty {
+            Some(ast::Type::Builtin(ty)) => self.builtin(&ty),
+            Some(ast::Type::Named(ty)) => ty.name().and_then(|name| self.named(&name)),
+            Some(ast::Type::List(ty)) => {
+                Some(Declared::List { item: Arc::new(self.declared(ty.item())), unique: ty.is_unique() })
+            }
+            Some(ast::Type::Cap(_)) | None => None,
+        };
+        declared.unwrap_or(Declared::Error)
+    }
+
+    fn named(&mut self, name: &ast::Name) -> Option<Declared> {
+        let name = self.name(name);
+        if let Some(item) = self.module.records.iter_mut().find(|item| item.name.text == name.text) {
+            item.uses.push(name.loc);
+            return item.record.clone().map(Declared::Record);
+        }
+        let finding = Finding::new(Code::UnknownType, name.loc, format!("unknown type `{}`", name.text));
+        let declared: Vec<Option<ast::Name>> = self.root.records().map(|record| record.name()).collect();
+        if let Some(later) = declared.iter().flatten().find(|later| later.text() == name.text) {
+            let loc = self.loc(later.range());
+            let help = "a record must be declared before it is used, so it cannot hold itself";
+            self.refuse(finding.label(self.origin(loc), "declared here").help(help));
+        } else if declared.iter().all(Option::is_some) {
+            let lower = name.text.to_lowercase();
+            let ours = FOREIGN_NAMES.iter().find(|(_, theirs)| theirs.contains(&lower.as_str()));
+            let known = self.module.records.iter().map(|item| item.name.text.as_str()).chain(BUILTIN_NAMES);
+            let suggestion = ours.map(|(ours, _)| (*ours).into()).or_else(|| nearest(&name.text, known));
+            let help =
+                || "declare a record of that name above: each file has its own, and none is imported".into();
+            self.refuse(finding.suggest(suggestion, help));
+        }
+        None
+    }
+
+    fn builtin(&mut self, ty: &ast::BuiltinType) -> Option<Declared> {
+        let format = |name| Format::from_name(name).map(Declared::Format);
+        match ty.builtin()? {
+            Builtin::Json => Some(Declared::Json),
+            Builtin::Boolean => Some(Declared::Boolean),
+            Builtin::Digest => format("digest"),
+            Builtin::Name => format("name"),
+            Builtin::Slug => format("slug"),
+            Builtin::Uri => format("uri"),
+            Builtin::Text => match ty.allowed() {
+                Some(list) => self.allowed_texts(&list),
+                None => Some(Declared::Text(self.range(ty, Builder::length))),
+            },
+            builtin @ (Builtin::Number | Builtin::Integer) => {
+                let integer = builtin == Builtin::Integer;
+                let allowed =
+                    ty.allowed().map(|list| self.allowed_numbers(&list, integer)).unwrap_or_default();
+                Some(Declared::Number { integer, range: self.range(ty, |_, bound| bound.number()), allowed })
+            }
+        }
+    }
+
+    fn length(&mut self, bound: &ast::Literal) -> Option<f64> {
+        self.whole(bound, "a length", 0..=MAX_TEXT_LENGTH, Code::InvalidType).map(|length| length as f64)
+    }
+
+    fn range(&mut self, ty: &ast::BuiltinType, read: fn(&mut Self, &ast::Literal) -> Option<f64>) -> Range {
+        let [min, max] = [ty.min(), ty.max()].map(|bound| read(self, &bound?).map(Number));
+        if min.zip(max).is_some_and(|(min, max)| min > max) {
+            let finding =
+                Finding::new(Code::InvalidType, self.loc(ty.range()), "no value can be of this type");
+            self.refuse(finding.help("`min` is above `max`; both are inclusive"));
+            return Range::default();
+        }
+        Range { min, max }
+    }
+
+    fn allowed_texts(&mut self, list: &ast::List) -> Option<Declared> {
+        let mut allowed: Vec<Name> = Vec::new();
+        for literal in self.allowed_literals(list) {
+            let name = self.string(&literal)?;
+            if utf16_len(&name.text) > MAX_ALLOWED_UNITS {
+                let message = format!("an allowed value may have at most {MAX_ALLOWED_UNITS} characters");
+                self.refuse(Finding::new(Code::InvalidType, name.loc, message).help("use a short label"));
+            }
+            if self.is_new("allowed value", &name, allowed.iter()) {
+                allowed.push(name);
+            }
+        }
+        allowed.sort_by(|a, b| utf16_order(&a.text, &b.text));
+        let usable = !allowed.is_empty() && !self.is_broken(list.range());
+        usable.then(|| Declared::OneOf(allowed.into_iter().map(|name| self.symbol(name)).collect()))
+    }
+
+    fn allowed_numbers(&mut self, list: &ast::List, integer: bool) -> Vec<Number> {
+        let mut allowed = Vec::new();
+        for literal in self.allowed_literals(list) {
+            let Some(number) = literal.number() else { continue };
+            let (code, message, help) = if allowed.contains(&Number(number)) {
+                (Code::DuplicateName, "this allowed value appears twice", "remove one of them")
+            } else if integer && !is_safe_integer(number) {
+                (
+                    Code::InvalidType,
+                    "this is not an integer",
+                    "an integer is whole and below 2^53; or use `number in`",
+                )
+            } else {
+                allowed.push(Number(number));
+                continue;
+            };
+            let finding = Finding::new(code, self.loc(literal.range()), message).help(help);
+            self.refuse(finding);
+        }
+        allowed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        allowed
+    }
+
+    fn allowed_literals(&mut self, list: &ast::List) -> Vec<ast::Literal> {
+        let literals: Vec<ast::Literal> = list.items().collect();
+        if literals.is_empty() && !self.is_broken(list.range()) {
+            let finding = Finding::new(Code::InvalidType, self.loc(list.range()), "no value is allowed");
+            self.refuse(finding.help("list at least one, or leave out `in […]`"));
+        }
+        if let Some(extra) = literals.get(ALLOWED.most) {
+            self.count(&ALLOWED, ALLOWED.most, extra.range());
+        }
+        literals
+    }
+}

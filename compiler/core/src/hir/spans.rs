@@ -1,0 +1,52 @@
+//! The side table that leads from meaning back to text.
+
+use std::ops::Index;
+
+use text_size::TextRange;
+
+use super::ExprId;
+use crate::db::{Db, File};
+use crate::diagnostic::Location;
+
+/// A place in the file that is being analysed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Loc(u32);
+
+/// A place in any file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Origin {
+    pub(crate) file: File,
+    pub(crate) loc: Loc,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Spans {
+    ranges: Vec<TextRange>,
+    /// For each expression, its range in a source map, which leaves out the parentheses at its edges.
+    pub(super) mapped: Vec<TextRange>,
+}
+
+impl Spans {
+    pub(super) fn add(&mut self, range: TextRange) -> Loc {
+        self.ranges.push(range);
+        Loc(self.ranges.len() as u32 - 1)
+    }
+
+    pub(crate) fn mapped(&self, expr: ExprId) -> TextRange {
+        self.mapped[expr.0]
+    }
+}
+
+impl Index<Loc> for Spans {
+    type Output = TextRange;
+
+    fn index(&self, loc: Loc) -> &TextRange {
+        &self.ranges[loc.0 as usize]
+    }
+}
+
+impl Origin {
+    pub(crate) fn location(self, db: &dyn Db) -> Location {
+        Location { source: self.file.key(db).clone(), range: super::spans(db, self.file)[self.loc] }
+    }
+}

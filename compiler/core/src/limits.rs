@@ -1,0 +1,218 @@
+//! The limits that apply to a program once it is lowered, each reported at the source responsible.
+
+use algal_contract::Value;
+use algal_contract::expr::{MAX_PROGRAM_BYTES, MAX_PROGRAM_DEPTH, MAX_PROGRAM_NODES};
+use algal_contract::manifest::limits::{
+    CELLS, EDGES, EXPANDED_CELLS, EXPANDED_EDGES, EXPANDED_MANIFESTS, PORTS,
+};
+
+use crate::bounds::{self, Expansion, Path, Summary};
+use crate::db::{Db, File};
+use crate::diagnostic::words::{counted, grouped};
+use crate::diagnostic::{Change, Code, Finding, Phase};
+use crate::hir::{self, Budget, BudgetKey, Loc, Module, Origin};
+use crate::lower::{self, Body, Cell, Plan};
+
+/// More labels than this would bury a message.
+const SHOWN_CAUSES: usize = 6;
+
+#[salsa::tracked(returns(deref))]
+pub(crate) fn limits(db: &dyn Db, file: File) -> Vec<Finding> {
+    let module = hir::module(db, file);
+    let Some(program) = &module.program else { return Vec::new() };
+    let plan = &lower::lower(db, file).plan;
+    let parts: Vec<Summary> = plan.cells.iter().map(|cell| bounds::of_cell(db, cell)).collect();
+    let limits =
+        Limits { file, module, plan, budget: &program.budget, parts, whole: bounds::summary(db, file) };
+    let mut findings = Vec::new();
+    for plan in plan.with_generated() {
+        findings.extend(plan.cells.iter().filter_map(|cell| limits.cell_size(cell)));
+        findings.extend(limits.graph_size(plan));
+    }
+    findings.extend([limits.attempts(), limits.depth(), limits.expansion()].into_iter().flatten());
+    findings
+}
+
+struct Limits<'db> {
+    file: File,
+    module: &'db Module,
+    plan: &'db Plan,
+    budget: &'db Budget,
+    /// What each cell adds.
+    parts: Vec<Summary>,
+    whole: Summary,
+}
+
+impl Limits<'_> {
+    fn loc(&self, cell: &Cell) -> Loc {
+        cell.mark.place.loc(self.module)
+    }
+
+    fn origin(&self, cell: &Cell) -> Origin {
+        Origin { file: self.file, loc: self.loc(cell) }
+    }
+
+    fn cell_size(&self, cell: &Cell) -> Option<Finding> {
+        let Body::Expr { program, .. } = &cell.body else { return None };
+        let measures = program.measures();
+        let ports = cell.wires.chunk_by(|a, b| a.port == b.port).count();
+        // The cheap measure counts quoted data too, so it only says when to look closer.
+        let levels = if usize::from(measures.depth) < MAX_PROGRAM_DEPTH { 0 } else { depth(program) };
+        let sizes = [
+            (
+                measures.size,
+                MAX_PROGRAM_BYTES,
+                "byte",
+                "split it over several `let`s, or pass long text as an argument",
+            ),
+            (
+                measures.nodes as usize,
+                MAX_PROGRAM_NODES,
+                "node",
+                "split it over several `let`s: each has a cell of its own",
+            ),
+            (
+                levels,
+                MAX_PROGRAM_DEPTH,
+                "level",
+                "name an inner part with `let`; each operator of a chain such as `a + b + c` is a level",
+            ),
+            (
+                ports,
+                PORTS,
+                "input",
+                "each name that it reads is an input: combine some of them in an earlier `let`",
+            ),
+        ];
+        let (size, most, unit, help) = sizes.into_iter().find(|(size, most, ..)| size > most)?;
+        let message = format!(
+            "this compiles to {}, and one cell holds {}",
+            counted(size as u64, unit),
+            grouped(most as u64)
+        );
+        Some(Finding::new(Code::ExpressionTooLarge, self.loc(cell), message).help(help))
+    }
+
+    fn graph_size(&self, plan: &Plan) -> Option<Finding> {
+        let edges_so_far: Vec<usize> = plan
+            .cells
+            .iter()
+            .scan(0, |sum, cell| {
+                *sum += cell.wires.len();
+                Some(*sum)
+            })
+            .collect();
+        let (cell, size, most, unit) = match plan.cells.get(CELLS) {
+            Some(cell) => (cell, plan.cells.len(), CELLS, "cell"),
+            None => (
+                &plan.cells[edges_so_far.iter().position(|edges| *edges > EDGES)?],
+                *edges_so_far.last()?,
+                EDGES,
+                "edge",
+            ),
+        };
+        let message = format!(
+            "the program needs {}, and from here on they pass the limit of {most}",
+            counted(size as u64, unit)
+        );
+        let help = "each binding, argument, operand and arm is a cell, and each name it reads an edge: move some into a helper program";
+        Some(Finding::new(Code::TooManyCells, self.loc(cell), message).help(help))
+    }
+
+    fn attempts(&self) -> Option<Finding> {
+        let (needed, allowed) = (self.whole.attempts, self.budget.get(BudgetKey::AgentCalls));
+        let message = || {
+            format!("the program can make {}, but its budget allows {allowed}", counted(needed, "model call"))
+        };
+        let finding = self.over_budget(
+            BudgetKey::AgentCalls,
+            needed,
+            Code::TooManyCalls,
+            message,
+            "lower a `max_items`, or make fewer calls",
+        )?;
+        let path = Path::worst(self.plan, self.parts.iter().map(|part| part.attempts));
+        let causes = self.plan.cells.iter().zip(&self.parts);
+        let causes = causes
+            .filter(|(cell, part)| part.attempts > 0 && path.takes(self.plan, cell.arm))
+            .take(SHOWN_CAUSES);
+        Some(causes.fold(finding, |finding, (cell, part)| {
+            finding.label(self.origin(cell), format!("up to {}", counted(part.attempts, "call")))
+        }))
+    }
+
+    fn depth(&self) -> Option<Finding> {
+        let (needed, allowed) = (self.whole.depth, self.budget.get(BudgetKey::Depth));
+        let message = || {
+            format!("the program nests {} deep, but its budget allows {allowed}", counted(needed, "level"))
+        };
+        let finding = self.over_budget(
+            BudgetKey::Depth,
+            needed,
+            Code::TooDeep,
+            message,
+            "call the innermost program from nearer the top",
+        )?;
+        let deepest = self.parts.iter().position(|part| part.depth == needed)?;
+        Some(finding.label(
+            self.origin(&self.plan.cells[deepest]),
+            format!("this needs {}", counted(needed, "level")),
+        ))
+    }
+
+    fn over_budget(
+        &self,
+        key: BudgetKey,
+        needed: u64,
+        code: Code,
+        message: impl Fn() -> String,
+        otherwise: &str,
+    ) -> Option<Finding> {
+        let block = self.budget.loc.filter(|_| !self.budget.faulty && needed > self.budget.get(key))?;
+        let (name, ceiling) = (key.name(), *key.range().end());
+        let finding = Finding::new(code, self.budget.entry(key).map_or(block, |entry| entry.loc), message());
+        Some(if needed > ceiling {
+            finding.help(format!("`{name}` cannot be above {ceiling}: {otherwise}"))
+        } else {
+            let finding = finding.help(format!("set `{name}: {needed}`, or {otherwise}"));
+            finding.offer(
+                format!("Set `{name}` to {needed}"),
+                Change::set_budget(self.budget, block, key, needed),
+            )
+        })
+    }
+
+    fn expansion(&self) -> Option<Finding> {
+        let excess = |expansion: Expansion| {
+            let limits =
+                [(EXPANDED_MANIFESTS, "manifest"), (EXPANDED_CELLS, "cell"), (EXPANDED_EDGES, "edge")];
+            expansion.0.into_iter().zip(limits).find(|(size, (most, _))| *size > *most as u64)
+        };
+        let (size, (most, unit)) = excess(self.whole.expansion)?;
+        // A child that is too large by itself is reported in its own file.
+        if self.parts.iter().any(|part| excess(part.expansion).is_some()) {
+            return None;
+        }
+        let largest = (0..self.parts.len()).max_by_key(|index| self.parts[*index].expansion.0[1])?;
+        let message = format!(
+            "with each call counted as a copy, the program has {}, and the limit is {}",
+            counted(size, unit),
+            grouped(most as u64)
+        );
+        let finding = Finding::new(Code::ExpansionTooLarge, self.loc(&self.plan.cells[largest]), message)
+            .help("replace repeated calls of one program by an `each`, which counts once");
+        Some(finding.during(Phase::Admit))
+    }
+}
+
+/// The depth of a program as the expression language counts it.
+fn depth(program: &Value) -> usize {
+    let below = match program {
+        Value::List(call) if call.first().and_then(Value::as_str) != Some("quote") => {
+            call.iter().skip(1).map(depth).max()
+        }
+        Value::Map(fields) => fields.values().map(depth).max(),
+        _ => None,
+    };
+    1 + below.unwrap_or(0)
+}

@@ -1,0 +1,154 @@
+//! `generate` and `decide`.
+
+use algal_contract::{Map, Text, Value, value};
+
+use super::port::{self, constant};
+use super::{Body, Lowering, Producer, Role, Slot, Wire};
+use crate::hir::{DecideForm, ExprId, ExprKind};
+use crate::types::{Declared, Type};
+
+const GENERATE_PROMPT: &str = "Algal source generation envelope v1. Follow the instruction in inputs.instruction. \
+    Use only inputs.context as task context. Return the requested text.";
+
+impl Lowering<'_> {
+    pub(super) fn generate(
+        &mut self,
+        expr: ExprId,
+        slot: &Slot,
+        instruction: ExprId,
+        context: ExprId,
+        ty: &Declared,
+    ) -> Producer {
+        let wires = [self.operand(instruction, slot, "instruction"), self.operand(context, slot, "context")];
+        let output = port::declared_output(ty);
+        let json = port::is_json(&output);
+        let members = [
+            ("kind", "agent".into()),
+            ("output", output),
+            ("prompt", Text::new_static(GENERATE_PROMPT).into()),
+            ("view", constant!({ "inputs": ["instruction", "context"] })),
+        ];
+        let body = Body::Model { members: Map::from_iter(members), attempts: 1 };
+        let cell = self.push_gated(slot, Role::Generate, expr, body, wires.into_iter().flatten().collect());
+        Producer { cell, port: "out".into(), json }
+    }
+
+    pub(super) fn decide(
+        &mut self,
+        expr: ExprId,
+        slot: &Slot,
+        question: &Text,
+        context: ExprId,
+        form: &DecideForm,
+    ) -> Producer {
+        let wires = self.operand(context, slot, "context").into_iter().collect();
+        let (asked, check, output) = match form {
+            DecideForm::Missing | DecideForm::Noul => (
+                value!({ "type": "noul", "instructions": question }),
+                noul_check(),
+                port::output(&Type::Number(None)),
+            ),
+            DecideForm::Choice(choices) => {
+                let labels: Vec<&Text> = choices.iter().map(|(label, _)| &label.text).collect();
+                let criteria: Map =
+                    choices.iter().map(|(label, description)| (label.text.clone(), description)).collect();
+                let declared =
+                    value!(["contains", ["quote", labels.clone()], ["get", "_source_decision", "choice"]]);
+                let asked = value!({ "type": "choice", "instructions": question, "criteria": criteria });
+                (
+                    asked,
+                    decision_check(&labels, declared, ("value", "choice")),
+                    decision_output("value", "string"),
+                )
+            }
+            DecideForm::Score(levels) => {
+                let labels: Vec<&Text> = levels.iter().map(|level| &level.text).collect();
+                let numeric = value!(["isNum", ["get", "_source_decision", "score"]]);
+                let asked = value!({ "type": "score", "instructions": question, "criteria": labels.clone() });
+                (
+                    asked,
+                    decision_check(&labels, numeric, ("score", "score")),
+                    decision_output("score", "number"),
+                )
+            }
+        };
+        let members = [
+            ("kind", "decide".into()),
+            ("questions", value!({ "answer": asked })),
+            ("view", constant!({ "inputs": ["context"] })),
+        ];
+        let body = Body::Model { members: Map::from_iter(members), attempts: 1 };
+        let cell = self.push_gated(&slot.suffixed("decide"), Role::Decide, expr, body, wires);
+        let raw = Wire::new(Producer { cell, port: "out".into(), json: true }, "raw", port::json());
+        self.expr_cell(slot, Role::DecisionCheck, expr, check, output, vec![raw])
+    }
+
+    /// The edge into a model cell's port. Anything but a bare name gets a cell of its own.
+    fn operand(&mut self, expr: ExprId, slot: &Slot, name: &'static str) -> Option<Wire> {
+        if let ExprKind::Name(binding) = self.module[expr].kind {
+            return self.read(binding, expr, name);
+        }
+        let ty = &self.checked[expr];
+        let (program, wires) = self.pure(expr);
+        let from =
+            self.expr_cell(&slot.part(name, name), Role::EffectInput, expr, program, port::output(ty), wires);
+        Some(Wire::new(from, name, port::reading(ty)))
+    }
+}
+
+/// A program that gives `answer` if `valid` holds, and otherwise fails by indexing an empty list.
+fn only_if(valid: Value, answer: Value) -> Value {
+    value!(["nth", ["if", valid, ["list", answer], ["list"]], 0])
+}
+
+/// The tests that `number` lies from 0 to 1.
+fn is_probability(number: Value) -> [Value; 3] {
+    [value!(["isNum", &number]), value!(["gte", &number, 0]), value!(["lte", number, 1])]
+}
+
+fn all(tests: impl IntoIterator<Item = Value>) -> Value {
+    std::iter::once("and".into()).chain(tests).collect()
+}
+
+fn noul_check() -> Value {
+    let probability = value!(["get", "_source_probability"]);
+    let checked = only_if(all(is_probability(probability.clone())), probability);
+    value!(["let", "_source_probability", ["get", "raw", "answers", "answer", "noul"], checked])
+}
+
+/// Checks a choice or a score. `verdict` is the field that holds it in the result and in the answer.
+fn decision_check(labels: &[&Text], verdict_is_valid: Value, verdict: (&'static str, &'static str)) -> Value {
+    let confidence = constant!(["get", "_source_decision", "confidence"]);
+    let this_label = constant!([
+        "and",
+        ["get", "_source_valid"],
+        [
+            "let",
+            "_source_probability",
+            ["get", "_source_decision", "probabilities", ["get", "_source_label"]],
+            all(is_probability(value!(["get", "_source_probability"])))
+        ]
+    ]);
+    let every_label =
+        value!(["fold", ["quote", labels.to_vec()], true, "_source_valid", "_source_label", this_label]);
+    let valid =
+        all([verdict_is_valid].into_iter().chain(is_probability(confidence.clone())).chain([every_label]));
+    let probability =
+        |label: &&Text| (Text::clone(label), value!(["get", "_source_decision", "probabilities", *label]));
+    let answer = Map::from_iter([
+        (verdict.0, value!(["get", "_source_decision", verdict.1])),
+        ("confidence", confidence),
+        ("probabilities", labels.iter().map(probability).collect::<Map>().into()),
+    ]);
+    value!(["let", "_source_decision", ["get", "raw", "answers", "answer"], only_if(valid, answer.into())])
+}
+
+fn decision_output(verdict: &'static str, kind: &str) -> Value {
+    let properties = Map::from_iter([
+        (verdict, value!({ "type": kind })),
+        ("confidence", constant!({ "type": "number" })),
+        ("probabilities", constant!({ "type": "object" })),
+    ]);
+    let required = value!([verdict, "confidence", "probabilities"]);
+    value!({ "kind": "json", "schema": { "type": "object", "required": required, "properties": properties } })
+}

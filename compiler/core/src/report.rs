@@ -1,0 +1,164 @@
+//! Gathers the diagnostics of a whole project, the reference compiler's one error first.
+
+use algal_syntax::{Stage, SyntaxError};
+use text_size::TextRange;
+
+use crate::compiler::Dialect;
+use crate::db::{Db, File};
+use crate::diagnostic::words::nearest;
+use crate::diagnostic::{Change, Code, Diagnostic, Edit, Finding, Fix, ImportSite, Label, Location, Phase};
+use crate::imports::{self, Event, Walk};
+use crate::sources::{self, ReadError};
+use crate::{check, hir, limits, lower, strict};
+
+pub(crate) fn project(db: &dyn Db, entry: File, dialect: Dialect) -> Vec<Diagnostic> {
+    let walk = imports::walk(db, entry);
+    let called = called_files(db, entry);
+    // The reference loads every file, then parses each on its way down and checks it on its way back up.
+    let mut ordered: Vec<((u8, usize), Diagnostic)> = Vec::new();
+    for (time, event) in walk.events.iter().enumerate() {
+        match event {
+            Event::Refuse(visit, finding) => {
+                let file = walk.visits[*visit].file;
+                ordered.push((
+                    (0, time),
+                    with_route(db, walk, *visit, with_nearest_file(db, file, finding).place(db, file)),
+                ));
+            }
+            Event::Enter(visit) => {
+                let file = walk.visits[*visit].file;
+                let left =
+                    || walk.events.iter().position(|event| *event == Event::Leave(*visit)).unwrap_or(time);
+                for (phase, diagnostic) in of_file(db, file, dialect) {
+                    let order = match phase {
+                        Phase::Load => (0, time),
+                        Phase::Parse => (1, time),
+                        Phase::Check => (1, left()),
+                        Phase::Admit if called.contains(&file) => (2, left()),
+                        Phase::Admit => continue,
+                    };
+                    ordered.push((order, with_route(db, walk, *visit, diagnostic)));
+                }
+            }
+            Event::Leave(_) => {}
+        }
+    }
+    ordered.sort_by_key(|(order, diagnostic)| (*order, diagnostic.location.range.start()));
+    ordered.into_iter().map(|(_, diagnostic)| diagnostic).collect()
+}
+
+/// `entry` and the files that it runs, directly or not. An import that is never called leaves no trace.
+pub(crate) fn called_files(db: &dyn Db, entry: File) -> Vec<File> {
+    let mut files = vec![entry];
+    let mut next = 0;
+    while let Some(file) = files.get(next) {
+        for callee in lower::lower(db, *file).plan.callees() {
+            if !files.contains(&callee) {
+                files.push(callee);
+            }
+        }
+        next += 1;
+    }
+    files
+}
+
+/// What is wrong in one file, apart from where its imports lead.
+fn of_file(db: &dyn Db, file: File, dialect: Dialect) -> Vec<(Phase, Diagnostic)> {
+    if let Err(error) = file.content(db) {
+        return vec![(Phase::Load, unreadable(file.key(db), error))];
+    }
+    let errors = hir::parse(db, file).errors();
+    let spans = hir::spans(db, file);
+    let stages = [
+        &hir::module(db, file).findings[..],
+        &check::check(db, file).findings,
+        &lower::lower(db, file).findings,
+        limits::limits(db, file),
+    ];
+    // What is said of text with a syntax error in it is mostly a consequence of that error.
+    let findings = stages.into_iter().flatten().filter(|finding| {
+        (!finding.strict_only || dialect == Dialect::Strict)
+            && errors.iter().all(|error| !spans[finding.loc].contains(error.range.start()))
+    });
+    let mut diagnostics: Vec<_> = errors.iter().map(|error| syntax(file.key(db), error)).collect();
+    diagnostics.extend(findings.map(|finding| (finding.phase, finding.place(db, file))));
+    let mut extensions = strict::extensions(db, file);
+    extensions.retain(|(_, extension)| {
+        errors.iter().all(|error| error.range.start() != extension.location.range.start())
+    });
+    diagnostics.extend(extensions);
+    diagnostics
+}
+
+fn unreadable(key: &str, error: &ReadError) -> Diagnostic {
+    let location = Location { source: key.into(), range: TextRange::default() };
+    let help = match error {
+        ReadError::TooLarge => Some("split the program over several files"),
+        ReadError::NotUtf8 => Some("save it with the encoding UTF-8"),
+        _ => None,
+    };
+    Diagnostic {
+        help: help.map(Into::into),
+        ..Diagnostic::error(Code::UnreadableFile, location, format!("`{key}` {error}"))
+    }
+}
+
+fn syntax(key: &str, error: &SyntaxError) -> (Phase, Diagnostic) {
+    let at = |range| Location { source: key.into(), range };
+    let fix = |fix: &algal_syntax::Fix| Fix {
+        title: fix.title.clone(),
+        edits: vec![Edit { range: fix.range, text: fix.replacement.clone() }],
+        certain: true,
+    };
+    let diagnostic = Diagnostic {
+        help: error.help.clone(),
+        labels: error
+            .related
+            .iter()
+            .map(|(range, message)| Label { location: at(*range), message: message.clone() })
+            .collect(),
+        fixes: error.fix.iter().map(fix).collect(),
+        ..Diagnostic::error(Code::of_syntax(error.kind), at(error.range), &error.message)
+    };
+    let phase = match error.stage {
+        Stage::Load => Phase::Load,
+        Stage::Parse => Phase::Parse,
+        Stage::Check => Phase::Check,
+    };
+    (phase, diagnostic)
+}
+
+/// Suggests a file for an import that names none. Folder listings are no input, so no query may do this.
+fn with_nearest_file(db: &dyn Db, file: File, finding: &Finding) -> Finding {
+    let suggestion = || {
+        let mut paths = hir::module(db, file).imports.iter().filter_map(|import| import.path.as_ref());
+        let path = paths.find(|path| path.loc == finding.loc && finding.code == Code::UnreadableFile)?;
+        let key = sources::resolve(file.key(db), &path.text).ok()?;
+        if *db.file(&key).content(db) != Err(ReadError::Missing) {
+            return None;
+        }
+        let mut neighbours = db.sources().neighbours(&key);
+        neighbours.retain(|neighbour| neighbour != file.key(db));
+        let stem = |key: &str| key.strip_suffix(".algal").unwrap_or(key).to_owned();
+        let name = |key: &str| key.rsplit('/').next().map(str::to_owned);
+        let misplaced =
+            || Some((neighbours.iter().find(|neighbour| name(neighbour) == name(&key))?.clone(), false));
+        let misspelt = nearest(&stem(&key), neighbours.iter().map(|neighbour| stem(neighbour)));
+        misspelt.map(|near| (near.text + ".algal", near.sole)).or_else(misplaced)
+    };
+    let Some((key, certain)) = suggestion() else { return finding.clone() };
+    let literal = algal_contract::Value::from(sources::import_path(file.key(db), &key)).canonical();
+    let (title, finding) =
+        (format!("Change to {literal}"), finding.clone().help(format!("did you mean {literal}?")));
+    let change = Change::Replace(finding.loc, literal);
+    if certain { finding.fix(title, change) } else { finding.offer(title, change) }
+}
+
+pub(crate) fn with_route(db: &dyn Db, walk: &Walk, visit: usize, diagnostic: Diagnostic) -> Diagnostic {
+    let site = |(file, index): (File, usize)| {
+        let import = &hir::module(db, file).imports[index];
+        let path = import.path.as_ref().map(|path| path.text.clone()).unwrap_or_default();
+        ImportSite { location: hir::Origin { file, loc: import.loc }.location(db), path }
+    };
+    Diagnostic { imports: walk.route(visit).into_iter().map(site).collect(), ..diagnostic }
+}

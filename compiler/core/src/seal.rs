@@ -1,0 +1,112 @@
+//! Writes a plan out as a manifest, with its children named by digest.
+
+use algal_contract::manifest::CONTRACT;
+use algal_contract::{Error, ErrorCode, Manifest, Map, Result, Text, Value, expr, value};
+
+use crate::db::{Db, File};
+use crate::hir::BudgetKey;
+use crate::lower::{self, Body, Cell, Plan, Producer, Target, Times};
+
+#[derive(Debug)]
+pub(crate) struct Sealed {
+    pub(crate) manifest: Manifest,
+    /// The children that were generated for it.
+    pub(crate) generated: Vec<Manifest>,
+}
+
+impl PartialEq for Sealed {
+    fn eq(&self, other: &Sealed) -> bool {
+        self.manifest.digest() == other.manifest.digest()
+    }
+}
+
+impl Eq for Sealed {}
+
+/// The manifest of a file. It means something only if the file and its imports have no errors.
+#[salsa::tracked]
+pub(crate) fn seal(db: &dyn Db, file: File) -> Result<Sealed> {
+    let mut generated = Vec::new();
+    let manifest = manifest(db, &lower::lower(db, file).plan, &mut generated)?;
+    Ok(Sealed { manifest, generated })
+}
+
+fn manifest(db: &dyn Db, plan: &Plan, generated: &mut Vec<Manifest>) -> Result<Manifest> {
+    let end = |producer: &Producer| value!({ "cell": &plan.cells[producer.cell].id, "port": &producer.port });
+    let mut edges = Vec::new();
+    let mut inputs = Vec::new();
+    for cell in &plan.cells {
+        if let Body::Input(ports) = &cell.body {
+            inputs.extend(
+                ports.iter().map(|(name, _)| (name.clone(), value!({ "cell": &cell.id, "port": name }))),
+            );
+        }
+        for wire in &cell.wires {
+            let (from, to) = (end(&wire.from), value!({ "cell": &cell.id, "port": &wire.port }));
+            edges.push(match &wire.guard {
+                Some(label) => value!({ "from": from, "guard": { "equals": label }, "to": to }),
+                None => value!({ "from": from, "to": to }),
+            });
+        }
+    }
+    let cells: Result<Vec<Value>> = plan.cells.iter().map(|cell| self::cell(db, cell, generated)).collect();
+    let outputs: Map = plan.outputs.iter().map(|(name, producer)| (*name, end(producer))).collect();
+    let budgets: Map = BudgetKey::ALL.into_iter().map(BudgetKey::manifest_field).zip(plan.budgets).collect();
+    Manifest::parse(&value!({
+        "budgets": budgets,
+        "cells": cells?,
+        "contract": CONTRACT,
+        "edges": edges,
+        "interface": { "inputs": Map::from(inputs), "outputs": outputs },
+        "key": &plan.key,
+        "name": &plan.name,
+    }))
+}
+
+fn cell(db: &dyn Db, cell: &Cell, generated: &mut Vec<Manifest>) -> Result<Value> {
+    let mut members: Vec<(Text, Value)> = Vec::with_capacity(6);
+    let mut add = |key: &str, value: Value| members.push((key.into(), value));
+    add("id", (&cell.id).into());
+    let inputs: Map =
+        cell.wires.iter().filter_map(|wire| Some((wire.port.clone(), wire.declared.clone()?))).collect();
+    if !inputs.is_empty() {
+        add("inputs", inputs.into());
+    }
+    match &cell.body {
+        Body::Input(ports) => {
+            add("kind", "input".into());
+            add("outputs", Map::from(ports.clone()).into());
+        }
+        Body::Expr { program, output } => {
+            add("kind", "expr".into());
+            add("expr", value!({ "contract": expr::CONTRACT, "program": program }));
+            add("output", output.clone());
+        }
+        Body::Model { members, .. } => members.iter().for_each(|(key, value)| add(key, value.clone())),
+        Body::Child { target, times } => {
+            add("manifest", child(db, target, generated)?.digest().into());
+            match times {
+                Times::Once => add("kind", "organism".into()),
+                Times::Each { over, max_items } => {
+                    add("kind", "each".into());
+                    add("over", over.into());
+                    add("maxItems", (*max_items).into());
+                }
+            }
+        }
+    }
+    Ok(Map::from(members).into())
+}
+
+fn child(db: &dyn Db, target: &Target, generated: &mut Vec<Manifest>) -> Result<Manifest> {
+    match target {
+        Target::Unknown => Err(Error::new(ErrorCode::StoreMiss, "an imported program is missing")),
+        Target::File(file) => {
+            seal(db, *file).as_ref().map(|sealed| sealed.manifest.clone()).map_err(Error::clone)
+        }
+        Target::Generated(plan) => {
+            let manifest = manifest(db, plan, generated)?;
+            generated.push(manifest.clone());
+            Ok(manifest)
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The forms that the reference compiler does not have.
+
+use algal_syntax::ast::{self, AstNode, Builtin};
+use algal_syntax::{SyntaxKind as K, SyntaxNode};
+use text_size::TextRange;
+
+use crate::db::{Db, File};
+use crate::diagnostic::{Code, Diagnostic, Location, Phase};
+use crate::hir;
+
+/// An error for each use of an extension in `file`.
+pub(crate) fn extensions(db: &dyn Db, file: File) -> Vec<(Phase, Diagnostic)> {
+    let root = hir::parse(db, file).syntax();
+    // What lies inside a tool or a test goes when they do.
+    let items = root.children().flat_map(|item| {
+        let whole = matches!(item.kind(), K::ToolDecl | K::TestDecl);
+        item.descendants().take(if whole { 1 } else { usize::MAX })
+    });
+    let uses = items.filter_map(|node| Some((extension(&node)?, node)));
+    uses.map(|(name, node)| {
+        let location = Location { source: file.key(db).clone(), range: head(&node) };
+        let message = format!("strict mode refuses {name}, which the reference compiler does not have");
+        let mut diagnostic = Diagnostic::error(Code::Extension, location, message);
+        diagnostic.help = Some("write it another way, or compile without strict mode".into());
+        let lexical = matches!(node.kind(), K::Literal | K::InterpolatedExpr | K::Import);
+        (if lexical { Phase::Load } else { Phase::Parse }, diagnostic)
+    })
+    .collect()
+}
+
+fn extension(node: &SyntaxNode) -> Option<&'static str> {
+    fn when<N: AstNode<Language = algal_syntax::Algal>>(node: &SyntaxNode, test: fn(N) -> bool) -> bool {
+        N::cast(node.clone()).is_some_and(test)
+    }
+    let parent = |levels| node.ancestors().nth(levels).map(|ancestor| ancestor.kind());
+    Some(match node.kind() {
+        K::ToolDecl => "a tool declaration",
+        K::TestDecl => "a test",
+        K::Import if when(node, is_library_import) => "the standard library",
+        K::InterpolatedExpr => "string interpolation",
+        K::Literal if when(node, |literal: ast::Literal| literal.is_multiline()) => "a multi-line string",
+        K::IndexExpr => "indexing",
+        K::FunctionExpr => "a function call",
+        K::TryExpr => "`try`",
+        K::ApproveExpr => "`approve`",
+        K::InlineEachExpr => "`each` with a block",
+        K::RepeatExpr => "`repeat`",
+        K::YieldStmt => "a block with `yield`",
+        K::LetStmt if when(node, |statement: ast::LetStmt| statement.ty().is_some()) => "a `let` with a type",
+        K::Entry if when(node, |entry: ast::Entry| entry.is_shorthand()) => "the field shorthand",
+        K::Name if when(node, |name: ast::Name| name.is_reserved()) => "a reserved word as a field name",
+        K::IfExpr if parent(1) == Some(K::Clause) && node.parent()?.first_token()?.kind() == K::ElseKw => {
+            "`else if`"
+        }
+        K::CapType => "a `cap` type",
+        K::BuiltinType if matches!(parent(1), Some(K::Param | K::Program)) && !when(node, is_port_type) => {
+            "this type in a signature"
+        }
+        K::TransformExpr | K::Clause | K::Arm => match (node.kind(), node.first_token()?.kind()) {
+            (_, K::AnyKw) => "`any over`",
+            (_, K::AllKw) => "`all over`",
+            (_, K::SortKw) => "`sort over`",
+            (_, K::RouteKw) => "`route`",
+            (_, K::MaxAttemptsKw) => "`max_attempts`",
+            (K::Arm, K::ElseKw) => "an `else` arm",
+            (K::Arm, K::String) => "a quoted label",
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+fn is_library_import(import: ast::Import) -> bool {
+    import.path().and_then(|path| path.string()).is_some_and(|path| path.starts_with("std/"))
+}
+
+fn is_port_type(ty: ast::BuiltinType) -> bool {
+    let plain = ty.min().is_none() && ty.max().is_none() && ty.allowed().is_none();
+    plain && matches!(ty.builtin(), Some(Builtin::Text | Builtin::Json))
+}
+
+/// The node, or just its first token when it runs over several lines.
+fn head(node: &SyntaxNode) -> TextRange {
+    let first = node.first_token().filter(|_| node.text().contains_char('\n'));
+    first.map_or(node.text_range(), |token| token.text_range())
+}

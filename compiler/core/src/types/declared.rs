@@ -1,0 +1,115 @@
+//! Types as a program writes them, bounds and formats included.
+
+use std::sync::Arc;
+
+use algal_contract::schema::Format;
+
+use super::{Labels, Record, Schema, Symbol, Type};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Declared {
+    /// Faulty, and already reported.
+    Error,
+    /// Text, with bounds on its length in code points.
+    Text(Range),
+    /// The allowed texts, sorted.
+    OneOf(Labels),
+    Format(Format),
+    /// `allowed` is sorted, and empty when any number will do.
+    Number {
+        integer: bool,
+        range: Range,
+        allowed: Vec<Number>,
+    },
+    Boolean,
+    Json,
+    Record(Arc<DeclaredRecord>),
+    List {
+        item: Arc<Declared>,
+        unique: bool,
+    },
+}
+
+/// A number that is not NaN.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(crate) struct Number(pub(crate) f64);
+
+impl Eq for Number {}
+
+/// Inclusive bounds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Range {
+    pub(crate) min: Option<Number>,
+    pub(crate) max: Option<Number>,
+}
+
+#[derive(Debug)]
+pub(crate) struct DeclaredRecord {
+    pub(crate) name: Symbol,
+    pub(crate) closed: bool,
+    pub(crate) fields: Vec<DeclaredField>,
+    // Both are kept because records nest, and each would be worked out again at every use.
+    pub(super) schema: Schema,
+    ty: Type,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct DeclaredField {
+    pub(crate) name: Symbol,
+    pub(crate) ty: Declared,
+    pub(crate) optional: bool,
+}
+
+impl DeclaredRecord {
+    pub(crate) fn new(name: Symbol, closed: bool, fields: Vec<DeclaredField>) -> DeclaredRecord {
+        let typed = |field: &DeclaredField| {
+            (field.name.clone(), if field.optional { Type::Json } else { field.ty.static_type() })
+        };
+        let record =
+            Record { name: Some(name.clone()), exact: false, fields: fields.iter().map(typed).collect() };
+        let schema = Schema::of_record(&fields, closed);
+        DeclaredRecord { name, closed, fields, schema, ty: Type::Record(Arc::new(record)) }
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<&DeclaredField> {
+        self.fields.iter().find(|field| field.name.text == name)
+    }
+}
+
+impl PartialEq for DeclaredRecord {
+    fn eq(&self, other: &DeclaredRecord) -> bool {
+        self.name == other.name && self.closed == other.closed && self.fields == other.fields
+    }
+}
+
+impl Eq for DeclaredRecord {}
+
+impl Declared {
+    /// `text` with no bounds.
+    pub(crate) const TEXT: Declared = Declared::Text(Range { min: None, max: None });
+
+    /// The type of a value that has passed this declaration.
+    pub(crate) fn static_type(&self) -> Type {
+        match self {
+            Declared::Error => Type::Error,
+            Declared::Text(_) | Declared::Format(_) => Type::Text(None),
+            Declared::OneOf(labels) => Type::Choice(labels.clone()),
+            Declared::Number { .. } => Type::Number(None),
+            Declared::Boolean => Type::Boolean,
+            Declared::Json => Type::Json,
+            Declared::Record(record) => record.ty.clone(),
+            Declared::List { item, .. } => Type::list_of(item.static_type()),
+        }
+    }
+
+    /// Whether a schema states it. Such a value travels on a `json` port, even when it is text.
+    pub(crate) fn has_schema(&self) -> bool {
+        !matches!(self, Declared::Error | Declared::Json | Declared::OneOf(_)) && *self != Declared::TEXT
+    }
+}
+
+impl Range {
+    pub(crate) fn contains(self, number: f64) -> bool {
+        self.min.is_none_or(|min| number >= min.0) && self.max.is_none_or(|max| number <= max.0)
+    }
+}

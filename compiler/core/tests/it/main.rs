@@ -1,0 +1,5 @@
+//! The compiler, driven through its public API.
+
+mod conformance;
+mod fixture;
+mod robustness;
