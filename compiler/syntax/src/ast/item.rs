@@ -1,0 +1,194 @@
+//! Views of declarations and statements.
+
+use super::{Children, Entry, Expr, List, Literal, Name, Type, after, child, children, doc, items, token};
+use crate::{SyntaxKind as K, SyntaxToken};
+
+one_of! {
+    /// A declaration at the top of a file.
+    Item {
+        Import(Import),
+        Record(RecordDecl),
+        Tool(ToolDecl),
+        Program(Program),
+        Test(TestDecl),
+    }
+}
+
+views! {
+    /// A whole file.
+    SourceFile {
+        /// Every declaration.
+        items -> Children<Item> = |node| children(node);
+        /// The imports.
+        imports -> Children<Import> = |node| children(node);
+        /// The record declarations.
+        records -> Children<RecordDecl> = |node| children(node);
+        /// The tool declarations.
+        tools -> Children<ToolDecl> = |node| children(node);
+        /// The (first) program.
+        program -> Option<Program> = |node| child(node);
+        /// The tests.
+        tests -> Children<TestDecl> = |node| children(node);
+    }
+
+    /// `import name from "path"`. The range includes a final `;`.
+    Import {
+        /// The alias.
+        name -> Option<Name> = |node| child(node);
+        /// The path.
+        path -> Option<Literal> = |node| child(node);
+    }
+
+    /// `closed record Name { fields }`
+    RecordDecl {
+        /// The comment directly above.
+        doc -> Option<String> = |node| doc(node);
+        /// Whether undeclared fields are refused.
+        is_closed -> bool = |node| token(node, K::ClosedKw).is_some();
+        /// The `record` keyword.
+        keyword -> Option<SyntaxToken> = |node| token(node, K::RecordKw);
+        /// The record's name.
+        name -> Option<Name> = |node| child(node);
+        /// The braces and what they hold.
+        list -> Option<List> = |node| child(node);
+        /// The fields.
+        fields -> Children<Field> = |node| items(node);
+    }
+
+    /// `name: Type` or `name: Type?` in a record declaration.
+    Field {
+        /// The comment directly above.
+        doc -> Option<String> = |node| doc(node);
+        /// The field's name.
+        name -> Option<Name> = |node| child(node);
+        /// The field's type.
+        ty -> Option<Type> = |node| child(node);
+        /// Whether the field may be absent.
+        is_optional -> bool = |node| token(node, K::Question).is_some();
+    }
+
+    /// `read tool name(params) -> Type from "id"`
+    ToolDecl {
+        /// The comment directly above.
+        doc -> Option<String> = |node| doc(node);
+        /// Whether this is a `write` tool.
+        is_write -> bool = |node| token(node, K::WriteKw).is_some();
+        /// The name that `call` uses.
+        name -> Option<Name> = |node| child(node);
+        /// The parameters.
+        params -> Children<Param> = |node| items(node);
+        /// The result type.
+        result -> Option<Type> = |node| child(node);
+        /// The tool's name in the host's registry.
+        id -> Option<Literal> = |node| after(node, K::FromKw);
+    }
+
+    /// `program name(params) -> Type { body }`
+    Program {
+        /// The comment directly above.
+        doc -> Option<String> = |node| doc(node);
+        /// The program's name.
+        name -> Option<Name> = |node| child(node);
+        /// The parameters.
+        params -> Children<Param> = |node| items(node);
+        /// The result type.
+        result -> Option<Type> = |node| child(node);
+        /// The budget, the bindings and the `return`.
+        body -> Option<Block> = |node| child(node);
+    }
+
+    /// `name: Type` in a signature.
+    Param {
+        /// The comment directly above.
+        doc -> Option<String> = |node| doc(node);
+        /// The parameter's name.
+        name -> Option<Name> = |node| child(node);
+        /// The parameter's type.
+        ty -> Option<Type> = |node| child(node);
+    }
+
+    /// The braces of a program, a test, a branch or a loop.
+    Block {
+        /// A program's budget.
+        budget -> Option<Budget> = |node| child(node);
+        /// The bindings.
+        lets -> Children<LetStmt> = |node| children(node);
+        /// A program's `return`.
+        return_stmt -> Option<ReturnStmt> = |node| child(node);
+        /// The `yield`, which may be there even without bindings.
+        yield_stmt -> Option<YieldStmt> = |node| child(node);
+        /// What is returned or yielded, or the block's one expression.
+        value -> Option<Expr> = |node| node.children().find_map(|part| match part.kind() {
+            K::ReturnStmt | K::YieldStmt => child(&part),
+            _ => super::AstNode::cast(part),
+        });
+    }
+
+    /// `budget { key: number }`
+    Budget {
+        /// The entries.
+        entries -> Children<Entry> = |node| items(node);
+    }
+
+    /// `let name: Type = value`
+    LetStmt {
+        /// The comment directly above.
+        doc -> Option<String> = |node| doc(node);
+        /// The name being bound.
+        name -> Option<Name> = |node| child(node);
+        /// The declared type.
+        ty -> Option<Type> = |node| child(node);
+        /// The value.
+        value -> Option<Expr> = |node| child(node);
+    }
+
+    /// `return value`
+    ReturnStmt {
+        /// The value.
+        value -> Option<Expr> = |node| child(node);
+    }
+
+    /// `yield value`
+    YieldStmt {
+        /// The value.
+        value -> Option<Expr> = |node| child(node);
+    }
+
+    /// `test "title" using { arguments } { answers and expectations }`
+    TestDecl {
+        /// The title.
+        title -> Option<Literal> = |node| child(node);
+        /// The arguments. A test may leave out `using` when it has none.
+        arguments -> Option<Expr> = |node| after(node, K::UsingKw);
+        /// The braces and what they hold.
+        body -> Option<Block> = |node| child(node);
+        /// The `answer` statements.
+        answers -> Children<AnswerStmt> = |node| super::children_of(child::<Block>(node).map(|b| b.0).as_ref());
+        /// The `expect` statements.
+        expects -> Children<ExpectStmt> = |node| super::children_of(child::<Block>(node).map(|b| b.0).as_ref());
+    }
+
+    /// `answer name with a, b`
+    AnswerStmt {
+        /// The target: one name, or several joined by dots.
+        path -> Children<Name> = |node| children(node);
+        /// One answer for each attempt.
+        answers -> Children<Answer> = |node| children(node);
+    }
+
+    /// `fail`, `wait` or a constant.
+    Answer {
+        /// Whether this is `fail`.
+        is_fail -> bool = |node| token(node, K::FailKw).is_some();
+        /// Whether this is `wait`.
+        is_wait -> bool = |node| token(node, K::WaitKw).is_some();
+        /// The constant.
+        value -> Option<Expr> = |node| child(node);
+    }
+
+    /// `expect condition`
+    ExpectStmt {
+        /// The condition.
+        condition -> Option<Expr> = |node| child(node);
+    }
+}

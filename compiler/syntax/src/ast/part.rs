@@ -1,0 +1,116 @@
+//! Views of the pieces that many constructs share.
+
+use super::{AstNode, Children, Expr, child, children, token, tokens};
+use crate::{SyntaxKind as K, SyntaxNode, SyntaxToken, literal};
+
+views! {
+    /// One identifier, where it is declared or used.
+    Name {
+        /// The word.
+        text -> &str = |node| last_text(node);
+        /// Whether the word is reserved. Without an error, that happens only in the name of a field or of a
+        /// tool's parameter.
+        is_reserved -> bool = |node| crate::is_reserved(last_text(node));
+    }
+
+    /// A string without interpolations, a number, `true`, `false` or `null`.
+    Literal {
+        /// The value, unless the literal is malformed.
+        value -> Option<LiteralValue> = |node| match node.last_token()?.kind() {
+            K::String => string(node).map(LiteralValue::String),
+            K::Number => number(node).map(LiteralValue::Number),
+            K::TrueKw => Some(LiteralValue::Boolean(true)),
+            K::FalseKw => Some(LiteralValue::Boolean(false)),
+            K::NullKw => Some(LiteralValue::Null),
+            _ => None,
+        };
+        /// The decoded text, if this is a well-formed string.
+        string -> Option<String> = |node| string(node);
+        /// The nearest double, if this is a finite number. Only in a type has it a sign, and there `-0` is 0.
+        number -> Option<f64> = |node| number(node);
+        /// Whether this is a `"""` string.
+        is_multiline -> bool = |node| last_text(node).starts_with(literal::TRIPLE_QUOTE);
+    }
+
+    /// Items between brackets, separated by commas.
+    List {
+        /// The opening bracket.
+        open -> Option<SyntaxToken> = |node| {
+            tokens(node).find(|token| matches!(token.kind(), K::LParen | K::LBrace | K::LBracket))
+        };
+        /// The closing bracket.
+        close -> Option<SyntaxToken> = |node| {
+            tokens(node).find(|token| matches!(token.kind(), K::RParen | K::RBrace | K::RBracket))
+        };
+    }
+
+    /// A keyword and what it introduces.
+    Clause {
+        /// The keyword.
+        keyword -> Option<SyntaxToken> = |node| node.first_token();
+    }
+
+    /// `key: value` in a record literal, a budget or a list of choices; or the shorthand `key`.
+    Entry {
+        /// The key.
+        key -> Option<Key> = |node| Key::cast(node.first_child()?);
+        /// The value, which a shorthand entry lacks.
+        value -> Option<Expr> = |node| node.children().skip(1).find_map(Expr::cast);
+        /// The value of a budget entry or the description of a choice.
+        literal -> Option<Literal> = |node| node.children().skip(1).find_map(Literal::cast);
+        /// Whether this is `a`, standing for `a: a`.
+        is_shorthand -> bool = |node| node.children_with_tokens().count() == 1 && child::<Name>(node).is_some();
+    }
+}
+
+impl List {
+    /// The items that have type `N`.
+    pub fn items<N>(&self) -> Children<N> {
+        children(&self.0)
+    }
+}
+
+one_of! {
+    /// The key of an entry or the label of an arm.
+    Key {
+        Name(Name),
+        String(Literal),
+    }
+}
+
+impl Key {
+    /// The name, or the decoded string.
+    pub fn text(&self) -> Option<String> {
+        match self {
+            Self::Name(name) => Some(name.text().to_owned()),
+            Self::String(literal) => literal.string(),
+        }
+    }
+}
+
+/// The value of a [`Literal`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum LiteralValue {
+    /// Decoded text.
+    String(String),
+    /// A finite number.
+    Number(f64),
+    /// `true` or `false`.
+    Boolean(bool),
+    /// `null`.
+    Null,
+}
+
+fn last_text(node: &SyntaxNode) -> &str {
+    let last = node.green().children().next_back();
+    last.and_then(|element| element.into_token()).map_or("", |token| token.text())
+}
+
+fn string(node: &SyntaxNode) -> Option<String> {
+    literal::decode(&[last_text(node)])?.pop()
+}
+
+fn number(node: &SyntaxNode) -> Option<f64> {
+    let size = token(node, K::Number)?.text().parse().ok().filter(|size: &f64| size.is_finite())?;
+    Some(if token(node, K::Minus).is_some() { 0.0 - size } else { size })
+}

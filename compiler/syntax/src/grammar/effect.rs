@@ -1,0 +1,96 @@
+//! Effects and the forms that control them.
+
+use chumsky::prelude::*;
+
+use super::block::block;
+use super::bracket::Bracket;
+use super::combinator::{Rule, act, clause, clause_if, expect, keyword, literal, node, step, token};
+use super::expr::{binder, expr};
+use super::list::{Items, list};
+use super::name::name;
+use super::ty::ty;
+use crate::SyntaxKind as K;
+
+rules! {
+    pub(super) decide = node(K::DecideExpr, seq!(
+        keyword(),
+        literal(K::String, "the question"),
+        using(),
+        clause(K::AsKw, decision_form()),
+        options(),
+    ));
+
+    decision_form = choice((
+        token(K::NoulKw),
+        seq!(token(K::ScoreKw), list(Bracket::Curly, Items::Literals, "a label", literal(K::String, "a label"))),
+        seq!(token(K::ChoiceKw), list(Bracket::Curly, Items::Named(K::Colon), "a label", choice_label())),
+        act(|s| s.missing("`choice`, `score` or `noul`")),
+    ));
+
+    choice_label = node(K::Entry, seq!(
+        act(|s| s.bump_name(false)),
+        expect(K::Colon),
+        literal(K::String, "a description"),
+    ));
+
+    pub(super) generate = node(K::GenerateExpr, seq!(
+        keyword(),
+        expr(),
+        using(),
+        clause_if(K::AsKw, ty()).optional(),
+        options(),
+    ));
+
+    pub(super) approve = node(K::ApproveExpr, seq!(
+        keyword(),
+        literal(K::String, "the question"),
+        using(),
+        route().optional(),
+    ));
+
+    pub(super) call = node(K::CallExpr, seq!(keyword(), name("the name of an import or tool", &[K::UsingKw]), using()));
+
+    pub(super) each = node(K::EachExpr, seq!(
+        keyword(),
+        name("the name of an import", &[K::OverKw]),
+        clause(K::OverKw, name("the parameter that takes each item", &[K::InKw])),
+        clause(K::InKw, expr()),
+        using(),
+        max_items(),
+    ));
+
+    pub(super) inline_each = node(K::InlineEachExpr, seq!(
+        keyword(),
+        binder(),
+        clause(K::InKw, expr()),
+        max_items(),
+        block(),
+    ));
+
+    pub(super) repeat = node(K::RepeatExpr, seq!(
+        keyword(),
+        name("a name for the state", &[K::FromKw]),
+        clause(K::FromKw, expr()),
+        clause(K::AsKw, ty()),
+        clause(K::UntilKw, expr()),
+        clause(K::MaxRoundsKw, literal(K::Number, "the number of rounds")),
+        block(),
+    ));
+
+    pub(super) try_catch = node(K::TryExpr, seq!(
+        keyword(),
+        block(),
+        clause(K::CatchKw, seq!(seq!(step(|s| s.at_name()), act(|s| s.bump_name(false))).optional(), block())),
+    ));
+
+    using = clause(K::UsingKw, expr());
+    max_items = clause(K::MaxItemsKw, literal(K::Number, "the number of items"));
+
+    /// `route` and `max_attempts`, each at most once, in either order.
+    options = choice((seq!(route(), max_attempts().optional()), seq!(max_attempts(), route().optional()))).optional();
+    route = seq!(no_key(), clause_if(K::RouteKw, literal(K::String, "the name of a route")));
+    max_attempts = seq!(no_key(), clause_if(K::MaxAttemptsKw, literal(K::Number, "the number of attempts")));
+
+    /// After a forgotten comma, `route =>` is the next arm.
+    no_key = step(|s| !s.at_key(K::Colon) && !s.at_key(K::FatArrow));
+}

@@ -1,0 +1,209 @@
+//! The kinds of tokens and nodes.
+
+macro_rules! kinds {
+    (
+        tokens { $($token:ident: $token_doc:literal,)* }
+        symbols { $($symbol:ident = $symbol_text:literal,)* }
+        reserved { $($reserved:ident = $reserved_text:literal,)* }
+        contextual { $($word:ident = $word_text:literal,)* }
+        nodes { $($node:ident: $node_doc:literal,)* }
+    ) => {
+        /// What a token or node is.
+        ///
+        /// A word has a keyword kind only where it acts as a keyword; as a name it is an
+        /// [`Ident`](Self::Ident). In a file with errors, a mistyped token has the kind it stands
+        /// for: the `=` of `if a = b` is an [`EqEq`](Self::EqEq).
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[repr(u16)]
+        #[non_exhaustive]
+        pub enum SyntaxKind {
+            $(#[doc = $token_doc] $token,)*
+            $(#[doc = concat!("`", $symbol_text, "`")] $symbol,)*
+            $(#[doc = concat!("`", $reserved_text, "`, a reserved word.")] $reserved,)*
+            $(#[doc = concat!("`", $word_text, "`, a keyword only in its place.")] $word,)*
+            $(#[doc = $node_doc] $node,)*
+        }
+
+        impl SyntaxKind {
+            pub(crate) const ALL: &[Self] =
+                &[$(Self::$token,)* $(Self::$symbol,)* $(Self::$reserved,)* $(Self::$word,)* $(Self::$node,)*];
+
+            /// The spelling of a symbol or keyword.
+            pub fn text(self) -> Option<&'static str> {
+                match self {
+                    $(Self::$symbol => Some($symbol_text),)*
+                    $(Self::$reserved => Some($reserved_text),)*
+                    $(Self::$word => Some($word_text),)*
+                    _ => None,
+                }
+            }
+
+            /// The keyword, reserved or contextual, with this spelling.
+            pub fn keyword(word: &str) -> Option<Self> {
+                match word {
+                    $($reserved_text => Some(Self::$reserved),)*
+                    $($word_text => Some(Self::$word),)*
+                    _ => None,
+                }
+            }
+
+            /// Whether this is a keyword that cannot name a value.
+            pub fn is_reserved(self) -> bool {
+                matches!(self, $(Self::$reserved)|*)
+            }
+
+            /// Whether this is a keyword that is an ordinary name elsewhere.
+            pub fn is_contextual(self) -> bool {
+                matches!(self, $(Self::$word)|*)
+            }
+        }
+    };
+}
+
+kinds! {
+    tokens {
+        Whitespace: "Blanks, line ends and byte order marks.",
+        LineComment: "`// ...`, without its line end.",
+        BlockComment: "`/* ... */`",
+        Unknown: "Text that is no token.",
+        Ident: "A word used as a name.",
+        Number: "An unsigned number.",
+        String: "A whole string, on one line or several.",
+        StringStart: "A string up to its first interpolation: `\"Hello \\(`.",
+        StringMiddle: "The text between two interpolations: `) and \\(`.",
+        StringEnd: "A string after its last interpolation: `).\"`.",
+        Eof: "The end of the input. It never appears in a tree.",
+    }
+    symbols {
+        LParen = "(", RParen = ")", LBrace = "{", RBrace = "}", LBracket = "[", RBracket = "]",
+        Comma = ",", Colon = ":", Semicolon = ";", Dot = ".", Question = "?",
+        Eq = "=", Arrow = "->", FatArrow = "=>",
+        Plus = "+", Minus = "-", Star = "*", Slash = "/", Percent = "%", Bang = "!",
+        EqEq = "==", BangEq = "!=", Lt = "<", LtEq = "<=", Gt = ">", GtEq = ">=",
+        AndAnd = "&&", OrOr = "||",
+    }
+    reserved {
+        ProgramKw = "program", BudgetKw = "budget", LetKw = "let", ReturnKw = "return",
+        DecideKw = "decide", GenerateKw = "generate", UsingKw = "using", AsKw = "as",
+        ChoiceKw = "choice", MatchKw = "match", IfKw = "if", ElseKw = "else",
+        TrueKw = "true", FalseKw = "false", NullKw = "null", TextKw = "text", JsonKw = "json",
+        ImportKw = "import", FromKw = "from", CallKw = "call", EachKw = "each", OverKw = "over",
+        InKw = "in", MaxItemsKw = "max_items",
+    }
+    contextual {
+        RecordKw = "record", ClosedKw = "closed",
+        NumberKw = "number", IntegerKw = "integer", BooleanKw = "boolean", DigestKw = "digest",
+        NameKw = "name", SlugKw = "slug", UriKw = "uri", CapKw = "cap",
+        MinKw = "min", MaxKw = "max", UniqueKw = "unique", ProbabilityKw = "probability",
+        MapKw = "map", FilterKw = "filter", FoldKw = "fold", AnyKw = "any", AllKw = "all", SortKw = "sort",
+        NoulKw = "noul", ScoreKw = "score", RouteKw = "route", MaxAttemptsKw = "max_attempts",
+        YieldKw = "yield", TryKw = "try", CatchKw = "catch", ApproveKw = "approve",
+        RepeatKw = "repeat", UntilKw = "until", MaxRoundsKw = "max_rounds",
+        ReadKw = "read", WriteKw = "write", ToolKw = "tool",
+        TestKw = "test", AnswerKw = "answer", WithKw = "with", FailKw = "fail", WaitKw = "wait",
+        ExpectKw = "expect",
+    }
+    nodes {
+        SourceFile: "A whole file.",
+        Import: "`import Name from Literal`",
+        RecordDecl: "`closed? record Name List(Field)`",
+        ToolDecl: "`read|write tool Name List(Param) -> Type Clause(from)`",
+        Program: "`program Name List(Param) -> Type Block`",
+        TestDecl: "`test Literal Clause(using)? Block`",
+        Name: "One identifier.",
+        List: "Items between brackets, separated by commas.",
+        Clause: "A keyword and what it introduces, such as `using e`, `as T` or `max_items 8`.",
+        Field: "`Name : Type ??`",
+        Param: "`Name : Type`",
+        Entry: "`Name|Literal : Expr`, or a lone `Name`.",
+        Arm: "`Name|Literal|else => Expr`",
+        Block: "Statements, or one expression, between braces.",
+        Budget: "`budget List(Entry)`",
+        LetStmt: "`let Name (: Type)? = Expr`",
+        ReturnStmt: "`return Expr`",
+        YieldStmt: "`yield Expr`",
+        AnswerStmt: "`answer Name (. Name)? with Answer, ...`",
+        Answer: "`fail`, `wait` or an expression.",
+        ExpectStmt: "`expect Expr`",
+        BuiltinType: "A type keyword, then `Clause(in)` or `Clause(min)? Clause(max)?`.",
+        NamedType: "`Name`",
+        ListType: "`[ Type ] unique?`",
+        CapType: "`cap Literal`",
+        Literal: "A string, a number, `true`, `false` or `null`. In a type, a number may have a `-`.",
+        InterpolatedExpr: "A string with `\\(Expr)` parts.",
+        NameExpr: "`Name`",
+        ParenExpr: "`( Expr )`",
+        ListExpr: "`List(Expr)`",
+        RecordExpr: "`List(Entry)`",
+        BlockExpr: "`Block`",
+        PrefixExpr: "`!|- Expr`",
+        BinaryExpr: "`Expr operator Expr`",
+        FieldExpr: "`Expr . Name`",
+        ProbabilityExpr: "`Expr . probability ( Expr )`",
+        IndexExpr: "`Expr [ Expr ]`",
+        FunctionExpr: "`Name List(Expr)`",
+        TransformExpr: "`map|filter|fold|any|all|sort over Name (, Name)? Clause(in) Clause(from)? Clause(using)`",
+        IfExpr: "`if Expr Block Clause(else)`",
+        MatchExpr: "`match Expr List(Arm)`",
+        TryExpr: "`try Block Clause(catch)`",
+        DecideExpr: "`decide Literal Clause(using) Clause(as) Clause(route)? Clause(max_attempts)?`",
+        GenerateExpr: "`generate Expr Clause(using) Clause(as)? Clause(route)? Clause(max_attempts)?`",
+        ApproveExpr: "`approve Literal Clause(using) Clause(route)?`",
+        CallExpr: "`call Name Clause(using)`",
+        EachExpr: "`each Name Clause(over) Clause(in) Clause(using) Clause(max_items)`",
+        InlineEachExpr: "`each Name Clause(in) Clause(max_items) Block`",
+        RepeatExpr: "`repeat Name Clause(from) Clause(as) Clause(until) Clause(max_rounds) Block`",
+        Error: "Tokens that the parser skipped.",
+    }
+}
+
+impl SyntaxKind {
+    /// Whether the grammar passes over this token: whitespace or a comment.
+    pub fn is_trivia(self) -> bool {
+        matches!(self, Self::Whitespace | Self::LineComment | Self::BlockComment)
+    }
+
+    /// Whether this is a keyword, reserved or contextual.
+    pub fn is_keyword(self) -> bool {
+        self.is_reserved() || self.is_contextual()
+    }
+
+    /// How tightly a binary operator binds, from 1 (`||`) to 6 (`*`). All associate to the left.
+    pub fn precedence(self) -> Option<u8> {
+        match self {
+            Self::OrOr => Some(1),
+            Self::AndAnd => Some(2),
+            Self::EqEq | Self::BangEq => Some(3),
+            Self::Lt | Self::LtEq | Self::Gt | Self::GtEq => Some(4),
+            Self::Plus | Self::Minus => Some(5),
+            Self::Star | Self::Slash | Self::Percent => Some(6),
+            _ => None,
+        }
+    }
+}
+
+/// Whether `word` cannot name a value. All but the three prototype words can still name a field.
+pub fn is_reserved(word: &str) -> bool {
+    is_prototype_word(word) || SyntaxKind::keyword(word).is_some_and(SyntaxKind::is_reserved)
+}
+
+/// Words that JavaScript hosts give a meaning to on every object.
+pub(crate) fn is_prototype_word(word: &str) -> bool {
+    matches!(word, "__proto__" | "prototype" | "constructor")
+}
+
+/// The rowan language of ALGAL trees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Algal {}
+
+impl rowan::Language for Algal {
+    type Kind = SyntaxKind;
+
+    fn kind_from_raw(raw: rowan::SyntaxKind) -> SyntaxKind {
+        SyntaxKind::ALL[usize::from(raw.0)]
+    }
+
+    fn kind_to_raw(kind: SyntaxKind) -> rowan::SyntaxKind {
+        rowan::SyntaxKind(kind as u16)
+    }
+}
