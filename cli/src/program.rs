@@ -1,5 +1,8 @@
 //! Loading a program: `.algal` source, a manifest or a bundle.
 
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use algal_compiler::{Code, Compiler, Diagnostic, Dialect, Location};
@@ -50,7 +53,7 @@ impl ProgramArgs {
     }
 }
 
-/// A receipt and the program that it was made from.
+// A receipt and the program that it was made from.
 #[derive(clap::Args)]
 pub(crate) struct RecordedArgs {
     /// A receipt file, or the address of a stored receipt
@@ -97,7 +100,7 @@ pub(crate) struct Source {
 
 impl Program {
     fn load(path: &Path, root: &RootFlag, dialect: Dialect) -> Result<Program, Failure> {
-        if path.extension().is_some_and(|extension| extension == "algal") {
+        if is_source(path) {
             return compile(path, root.source_root.as_deref(), dialect);
         }
         Ok(files::read(path, files::LARGE, |document| {
@@ -154,6 +157,24 @@ impl Program {
         let mut store = Overlay::new(store);
         self.put(&mut store)?;
         algal_runtime::pack(&self.manifest, &store).map_err(files::about(self.path.display()))
+    }
+}
+
+/// Source under another name counts too, so that the error is about its name and not about JSON.
+fn is_source(path: &Path) -> bool {
+    let starts_like_source = || {
+        let mut start = Vec::new();
+        _ = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+        start
+            .iter()
+            .find(|byte| byte.is_ascii_graphic())
+            .is_some_and(|first| first.is_ascii_alphabetic() || *first == b'/')
+    };
+    match path.extension().and_then(OsStr::to_str) {
+        Some("algal") => true,
+        Some("json") => false,
+        // A pipe can be read only once.
+        _ => path.is_file() && starts_like_source(),
     }
 }
 

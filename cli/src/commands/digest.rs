@@ -1,5 +1,7 @@
 //! `algal digest`.
 
+use std::path::PathBuf;
+
 use algal_contract::value;
 
 use super::succeed;
@@ -10,6 +12,9 @@ use crate::program::ProgramArgs;
 pub(crate) struct Args {
     #[command(flatten)]
     program: ProgramArgs,
+    /// Children play no part in a digest, but scripts pass the same flags to every command.
+    #[arg(long, hide = true)]
+    modules: Option<PathBuf>,
 }
 
 impl Args {

@@ -1,4 +1,6 @@
 //! One module for each command: its flags, and a `run` that prints its answer.
+//!
+//! A struct of flags takes `//` comments: clap would show a doc comment in place of the command's description.
 
 pub(crate) mod call;
 pub(crate) mod check;

@@ -100,7 +100,12 @@ fn import_chain(findings: &Findings, diagnostic: &Diagnostic) -> Option<String> 
 
 fn place(findings: &Findings, location: &Location) -> Option<Place> {
     let text = findings.text(&location.source)?;
-    let Range { start, end } = Range::<usize>::from(location.range);
+    let Range { mut start, mut end } = Range::<usize>::from(location.range);
+    if start == text.len() {
+        // After the final newline there is no line to point at.
+        start = text.trim_end().len();
+        end = start;
+    }
     let (before, marked, after) = (text.get(..start)?, text.get(start..end)?, text.get(end..)?);
     let first_line = before.rfind('\n').map_or(0, |at| at + 1);
     let lines = &text[first_line..end + after.find('\n').unwrap_or(after.len())];

@@ -1,0 +1,106 @@
+//! `--arg`, `--arg-json` and `--args`.
+
+use std::fs::File;
+
+use algal_contract::value;
+
+use crate::sandbox::{Ran, Sandbox, at, manifest, pure};
+
+fn shipping() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "main.algal",
+        pure("(Ship_To: text, items: [number]) -> json", "{ to: Ship_To, items: items }"),
+    );
+    sandbox.write("args.json", r#"{"input": {"ship-to": "a=b", "items": [1, 2]}}"#);
+    sandbox
+}
+
+#[test]
+fn named_arguments_give_the_same_receipt_as_a_file() {
+    let sandbox = shipping();
+    let named = sandbox.run("algal run main.algal --arg Ship_To=a=b --arg-json items=[1,2]", 0);
+    assert_eq!(named.stdout, sandbox.run("algal run main.algal --args args.json", 0).stdout);
+    assert_eq!(named.stderr, "");
+}
+
+#[test]
+fn a_named_argument_replaces_that_of_the_file() {
+    let receipt = shipping().run("algal run main.algal --args args.json --arg Ship_To=Oban", 0).json();
+    assert_eq!(at(&receipt, "args.input"), value!({ "ship-to": "Oban", "items": [1, 2] }));
+}
+
+#[test]
+fn mistakes_in_named_arguments_are_refused() {
+    let sandbox = shipping();
+    for (flags, advice) in [
+        ("--arg ship_too=x --arg-json items=[]", "did you mean `Ship_To`?"),
+        ("--arg colour=x", "it has `Ship_To`, `items`"),
+        ("--arg Ship_To=x", "--arg-json items=JSON"),
+        ("--arg Ship_To", "NAME=VALUE"),
+        ("--arg Ship_To=x --arg-json items=[1,", "--arg-json items: invalid JSON"),
+    ] {
+        sandbox.refuses(&format!("algal run main.algal {flags}"), "PARSE_FAILED", &["usage: ", advice]);
+    }
+}
+
+#[test]
+fn text_for_a_list_points_to_the_other_flag() {
+    assert!(
+        shipping()
+            .run("algal run main.algal --arg Ship_To=x --arg items=[1]", 1)
+            .stderr
+            .contains("--arg-json")
+    );
+}
+
+#[test]
+fn mistakes_in_a_file_are_warnings() {
+    let sandbox = shipping();
+    sandbox.write("args.json", r#"{"input": {"Ship_To": "x", "items": []}, "inptu": {}}"#);
+    let ran = sandbox.run("algal run main.algal --args args.json", 0);
+    assert_eq!(at(&ran.json(), "cells.result.status"), "skipped".into());
+    for warning in
+        ["did you mean `ship-to`?", "did you mean `input`?", "no value for the parameter `Ship_To`"]
+    {
+        assert!(ran.stderr.contains(warning), "{}", ran.stderr);
+    }
+}
+
+#[test]
+fn a_manifest_without_an_interface_goes_by_its_ports() {
+    let sandbox = Sandbox::new();
+    let cells = r#""cells":[{"id":"a","kind":"input","outputs":{"x":"text","y":"text"}},
+                            {"id":"b","kind":"input","outputs":{"x":"text"}}]"#;
+    sandbox.write("m.json", manifest(cells));
+    let ran = sandbox.run("algal run m.json --arg a.x=1 --arg b.x=2 --arg y=3 --format text", 0);
+    assert_eq!(ran.stdout, "a.x: 1\na.y: 3\nb.x: 2\n");
+    sandbox.refuses("algal call m.json --interface", "INTERFACE_MISMATCH", &["m.json"]);
+}
+
+#[test]
+fn call_by_interface_takes_exactly_the_inputs() {
+    let sandbox = shipping();
+    sandbox.write("in.json", r#"{"ship-to": "Oban", "items": [3]}"#);
+    let mut call = sandbox.command("algal call main.algal --interface --args -");
+    let answer = Ran::of(call.stdin(File::open(sandbox.path("in.json")).unwrap()), 0).json();
+    assert_eq!(at(&answer, "outputs"), value!({ "result": { "to": "Oban", "items": [3] } }));
+    for (inputs, name) in
+        [(r#"{"items": []}"#, "`ship-to`"), (r#"{"ship-to": "", "items": [], "z": 1}"#, "`z`")]
+    {
+        sandbox.write("in.json", inputs);
+        sandbox.refuses("algal call main.algal --interface --args in.json", "INTERFACE_MISMATCH", &[name]);
+    }
+}
+
+#[test]
+fn a_tool_definition_describes_the_interface() {
+    let sandbox = shipping();
+    let openai = at(&sandbox.run("algal tool-def main.algal", 0).json(), "function.parameters");
+    assert_eq!(at(&openai, "properties.ship-to"), value!({ "type": "string" }));
+    assert_eq!(at(&openai, "properties.items.items.type"), "number".into());
+    assert_eq!(
+        at(&sandbox.run("algal tool-def main.algal --format anthropic", 0).json(), "input_schema"),
+        openai
+    );
+}

@@ -1,0 +1,85 @@
+//! `verify`, `diff`, `inspect`, `resume` and `call`.
+
+use algal_contract::{Manifest, json, value};
+use algal_runtime::{Executor, MemoryStore, Reply, Request, Runtime};
+
+use crate::sandbox::{INBOX, INBOX_RUN, Sandbox, at, manifest, text_at};
+
+fn recorded() -> Sandbox {
+    let sandbox = Sandbox::with_examples();
+    sandbox.write("receipt.json", sandbox.run(&format!("algal run {INBOX_RUN}"), 0).stdout);
+    sandbox
+}
+
+#[test]
+fn an_edited_receipt_neither_verifies_nor_resumes() {
+    let sandbox = recorded();
+    sandbox.write("edited.json", sandbox.read("receipt.json").replacen("We are sorry", "We are happy", 1));
+    assert_eq!(at(&sandbox.run(&format!("algal verify edited.json {INBOX}"), 1).json(), "ok"), false.into());
+    assert!(
+        sandbox
+            .run(&format!("algal verify edited.json {INBOX} --format text"), 1)
+            .stdout
+            .contains("outputs differ")
+    );
+    sandbox.refuses(&format!("algal resume edited.json {INBOX}"), "DIGEST_MISMATCH", &[]);
+    assert_eq!(at(&sandbox.run("algal diff receipt.json edited.json", 1).json(), "same"), false.into());
+    assert_eq!(at(&sandbox.run("algal diff receipt.json receipt.json", 0).json(), "mismatches"), value!([]));
+}
+
+#[test]
+fn verify_needs_the_right_program() {
+    let sandbox = recorded();
+    sandbox.refuses("algal verify receipt.json", "STORE_MISS", &[]);
+    let verdict = sandbox.run("algal verify receipt.json examples/quote/main.algal", 1).json();
+    assert!(text_at(&verdict, "mismatches.0").starts_with("manifestDigest: "));
+}
+
+#[test]
+fn inspect_leaves_out_outputs_and_zero_work() {
+    let sandbox = Sandbox::with_examples();
+    sandbox.write("receipt.json", sandbox.run(&format!("algal run {INBOX}"), 0).stdout);
+    let summary = sandbox.run("algal inspect receipt.json", 0).json();
+    assert_eq!(at(&summary, "cells.input"), value!({ "status": "committed", "work": 100 }));
+    assert_eq!(at(&summary, "cells.result"), value!({ "status": "skipped" }));
+    assert_eq!((at(&summary, "failure"), at(&summary, "effects")), (value!(null), value!(0)));
+}
+
+#[test]
+fn a_request_that_nothing_answers_gets_a_hint() {
+    let sandbox = Sandbox::with_examples();
+    sandbox.write("one.json", r#"{"b1-body": ["only the first"]}"#);
+    let short = sandbox.run(&format!("algal run {INBOX_RUN} --responses one.json"), 1);
+    assert!(text_at(&short.json(), "failure.path").contains("/i0/"));
+    assert!(short.stderr.contains(r#"add an answer under "b1-body" in one.json"#), "{}", short.stderr);
+    let none = sandbox.run(&format!("algal call {INBOX} --args examples/inbox/args.json"), 1);
+    assert_eq!(text_at(&none.json(), "error.code"), "EFFECT_UNBOUND");
+    assert!(none.stderr.contains("--responses"));
+}
+
+struct NotYet;
+
+impl Executor for NotYet {
+    fn id(&self) -> &str {
+        "not-yet"
+    }
+
+    fn execute(&self, _: &Request) -> Reply {
+        Reply::suspend("ask later")
+    }
+}
+
+#[test]
+fn a_resumed_run_equals_an_uninterrupted_one() {
+    let sandbox = Sandbox::new();
+    let text = manifest(r#""cells":[{"id":"ask","kind":"agent","prompt":"Well?","output":{"kind":"text"}}]"#);
+    let program = Manifest::parse(&json::parse(&text).unwrap()).unwrap();
+    let paused =
+        Runtime::new().with_executor(NotYet).run(&program, &value!({}), &mut MemoryStore::new()).unwrap();
+    sandbox.write("m.json", text);
+    sandbox.write("paused.json", paused.to_value().canonical());
+    sandbox.write("answers.json", r#"{"ask": "Yes."}"#);
+    assert!(sandbox.run("algal inspect paused.json --format text", 0).stdout.contains("at ask: waiting"));
+    let resumed = sandbox.run("algal resume paused.json m.json --responses answers.json", 0);
+    assert_eq!(resumed.stdout, sandbox.run("algal run m.json --responses answers.json", 0).stdout);
+}
