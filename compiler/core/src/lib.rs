@@ -34,6 +34,7 @@ mod seal;
 mod source_map;
 mod sources;
 mod strict;
+mod trace;
 mod types;
 
 pub use compiler::{Bounds, Compilation, Compiler, Dialect, Parameter, Program};
@@ -42,3 +43,4 @@ pub use line_index::{LineIndex, Position, Span};
 pub use source_map::{COMPILER_VERSION, MappedCell, PROFILE, SourceMap};
 pub use sources::{MAX_FILE_BYTES, ReadError, Sources, import_path};
 pub use text_size::{TextRange, TextSize};
+pub use trace::{Frame, FrameKind, Located, Site};

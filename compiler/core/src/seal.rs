@@ -97,7 +97,7 @@ fn cell(db: &dyn Db, cell: &Cell, generated: &mut Vec<Manifest>) -> Result<Value
     Ok(Map::from(members).into())
 }
 
-fn child(db: &dyn Db, target: &Target, generated: &mut Vec<Manifest>) -> Result<Manifest> {
+pub(crate) fn child(db: &dyn Db, target: &Target, generated: &mut Vec<Manifest>) -> Result<Manifest> {
     match target {
         Target::Unknown => Err(Error::new(ErrorCode::StoreMiss, "an imported program is missing")),
         Target::File(file) => {
