@@ -6,12 +6,14 @@ use algal_contract::admit::{MemoryCatalog, admit};
 use algal_contract::{Error, Manifest, Text};
 use text_size::TextRange;
 
+use crate::bounds::{self, Bounds, Cause, Measure, Meter, Tracer};
 use crate::db::{Database, Db, File};
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::hir::{self, Origin, kebab};
+use crate::settings::Settings;
 use crate::source_map::SourceMap;
 use crate::sources::{self, Sources};
-use crate::{bounds, imports, report, seal};
+use crate::{gate, imports, lint, report, seal};
 
 /// Compiles the files under one source root, and remembers its work: after [`refresh`](Compiler::refresh), only
 /// what an edit touches is done again.
@@ -56,6 +58,10 @@ pub struct Program {
     pub parameters: Vec<Parameter>,
     /// The most that a run can use.
     pub bounds: Bounds,
+    /// What a run uses at least, if it is given every argument and completes.
+    pub least: Bounds,
+    /// What its budget allows.
+    pub declared: Bounds,
 }
 
 /// A parameter of a program.
@@ -66,16 +72,6 @@ pub struct Parameter {
     pub name: Text,
     /// Its port on the cell `input`.
     pub port: Text,
-}
-
-/// Inferred worst cases.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Bounds {
-    /// Executor attempts.
-    pub agent_calls: u64,
-    /// How deep child runs nest.
-    pub depth: u64,
 }
 
 impl Compiler {
@@ -97,6 +93,40 @@ impl Compiler {
             link(&self.db, entry).map_err(|refusal| diagnostics.insert(0, *refusal)).ok()
         };
         Compilation { diagnostics, program }
+    }
+
+    /// Like [`compile`](Compiler::compile), and adds the lints of every file and the entry's passed ceilings.
+    ///
+    /// The program is there whenever it compiles, even if a denied lint or a ceiling is an error.
+    pub fn check(&self, key: &str, settings: &Settings) -> Compilation {
+        let mut compilation = self.compile(key, settings.dialect);
+        let Some(entry) = self.file(key) else { return compilation };
+        let (db, compiles) = (&self.db, compilation.program.is_some());
+        let walk = imports::walk(db, entry);
+        for (index, visit) in walk.visits.iter().enumerate() {
+            // In a file with errors, most lints would only echo them.
+            if compilation.diagnostics.iter().all(|found| found.location.source != *visit.file.key(db)) {
+                let lints = lint::of_file(db, visit.file, compiles, settings);
+                compilation
+                    .diagnostics
+                    .extend(lints.into_iter().map(|lint| report::with_route(db, walk, index, lint)));
+            }
+        }
+        let passed = |measure| gate::over_ceiling(db, entry, measure, settings.ceilings.get(measure)?);
+        compilation.diagnostics.extend(Measure::ALL.into_iter().filter(|_| compiles).filter_map(passed));
+        compilation
+    }
+
+    /// An error if the worst case of the program `key` is above `before`, with labels on what causes it.
+    pub fn bound_rose(&self, key: &str, measure: Measure, before: u64) -> Option<Diagnostic> {
+        gate::bound_rose(&self.db, self.file(key)?, measure, before)
+    }
+
+    /// Where the worst case of the program `key` comes from, if it compiles.
+    pub fn worst_case(&self, key: &str, measure: Measure) -> Option<Vec<Cause>> {
+        self.compile(key, Dialect::Extended).program?;
+        let file = self.file(key)?;
+        Some(Tracer { meter: Meter::new(&self.db, file), measure }.file(file))
     }
 
     /// The text of the file `key` that all ranges refer to: as saved, less a byte order mark.
@@ -173,7 +203,11 @@ fn link(db: &dyn Db, entry: File) -> Result<Program, Box<Diagnostic>> {
         modules,
         files: walk.visits.iter().map(|visit| visit.file.key(db).clone()).collect(),
         parameters: names.map(|name| Parameter { name: name.clone(), port: kebab(name) }).collect(),
-        bounds: Bounds { agent_calls: summary.attempts, depth: summary.depth },
+        bounds: summary.most,
+        least: summary.least,
+        declared: Bounds::from_fn(|measure| {
+            module.program.as_ref().map_or(0, |program| program.budget.get(measure.key()))
+        }),
     })
 }
 

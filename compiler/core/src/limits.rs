@@ -6,50 +6,46 @@ use algal_contract::manifest::limits::{
     CELLS, EDGES, EXPANDED_CELLS, EXPANDED_EDGES, EXPANDED_MANIFESTS, PORTS,
 };
 
-use crate::bounds::{self, Expansion, Path, Summary};
+use crate::bounds::{self, Expansion, Measure, Meter, Summary};
 use crate::db::{Db, File};
 use crate::diagnostic::words::{counted, grouped};
 use crate::diagnostic::{Change, Code, Finding, Phase};
-use crate::hir::{self, Budget, BudgetKey, Loc, Module, Origin};
+use crate::hir::{self, Budget, Loc, Module};
 use crate::lower::{self, Body, Cell, Plan};
-
-/// More labels than this would bury a message.
-const SHOWN_CAUSES: usize = 6;
 
 #[salsa::tracked(returns(deref))]
 pub(crate) fn limits(db: &dyn Db, file: File) -> Vec<Finding> {
     let module = hir::module(db, file);
     let Some(program) = &module.program else { return Vec::new() };
     let plan = &lower::lower(db, file).plan;
-    let parts: Vec<Summary> = plan.cells.iter().map(|cell| bounds::of_cell(db, cell)).collect();
-    let limits =
-        Limits { file, module, plan, budget: &program.budget, parts, whole: bounds::summary(db, file) };
+    let limits = Limits { db, file, module, plan, budget: &program.budget, whole: bounds::summary(db, file) };
     let mut findings = Vec::new();
     for plan in plan.with_generated() {
         findings.extend(plan.cells.iter().filter_map(|cell| limits.cell_size(cell)));
         findings.extend(limits.graph_size(plan));
     }
-    findings.extend([limits.attempts(), limits.depth(), limits.expansion()].into_iter().flatten());
+    findings.extend(limits.over_budget(Measure::AgentCalls, Code::TooManyCalls, "make fewer calls"));
+    findings.extend(limits.over_budget(
+        Measure::Depth,
+        Code::TooDeep,
+        "call the innermost program from nearer the top",
+    ));
+    findings.extend(limits.expansion());
     findings
 }
 
 struct Limits<'db> {
+    db: &'db dyn Db,
     file: File,
     module: &'db Module,
     plan: &'db Plan,
     budget: &'db Budget,
-    /// What each cell adds.
-    parts: Vec<Summary>,
     whole: Summary,
 }
 
 impl Limits<'_> {
     fn loc(&self, cell: &Cell) -> Loc {
         cell.mark.place.loc(self.module)
-    }
-
-    fn origin(&self, cell: &Cell) -> Origin {
-        Origin { file: self.file, loc: self.loc(cell) }
     }
 
     fn cell_size(&self, cell: &Cell) -> Option<Finding> {
@@ -119,58 +115,14 @@ impl Limits<'_> {
         Some(Finding::new(Code::TooManyCells, self.loc(cell), message).help(help))
     }
 
-    fn attempts(&self) -> Option<Finding> {
-        let (needed, allowed) = (self.whole.attempts, self.budget.get(BudgetKey::AgentCalls));
-        let message = || {
-            format!("the program can make {}, but its budget allows {allowed}", counted(needed, "model call"))
-        };
-        let finding = self.over_budget(
-            BudgetKey::AgentCalls,
-            needed,
-            Code::TooManyCalls,
-            message,
-            "lower a `max_items`, or make fewer calls",
-        )?;
-        let path = Path::worst(self.plan, self.parts.iter().map(|part| part.attempts));
-        let causes = self.plan.cells.iter().zip(&self.parts);
-        let causes = causes
-            .filter(|(cell, part)| part.attempts > 0 && path.takes(self.plan, cell.arm))
-            .take(SHOWN_CAUSES);
-        Some(causes.fold(finding, |finding, (cell, part)| {
-            finding.label(self.origin(cell), format!("up to {}", counted(part.attempts, "call")))
-        }))
-    }
-
-    fn depth(&self) -> Option<Finding> {
-        let (needed, allowed) = (self.whole.depth, self.budget.get(BudgetKey::Depth));
-        let message = || {
-            format!("the program nests {} deep, but its budget allows {allowed}", counted(needed, "level"))
-        };
-        let finding = self.over_budget(
-            BudgetKey::Depth,
-            needed,
-            Code::TooDeep,
-            message,
-            "call the innermost program from nearer the top",
-        )?;
-        let deepest = self.parts.iter().position(|part| part.depth == needed)?;
-        Some(finding.label(
-            self.origin(&self.plan.cells[deepest]),
-            format!("this needs {}", counted(needed, "level")),
-        ))
-    }
-
-    fn over_budget(
-        &self,
-        key: BudgetKey,
-        needed: u64,
-        code: Code,
-        message: impl Fn() -> String,
-        otherwise: &str,
-    ) -> Option<Finding> {
-        let block = self.budget.loc.filter(|_| !self.budget.faulty && needed > self.budget.get(key))?;
+    fn over_budget(&self, measure: Measure, code: Code, otherwise: &str) -> Option<Finding> {
+        let key = measure.key();
+        let (needed, allowed) = (self.whole.most.get(measure), self.budget.get(key));
+        let block = self.budget.loc.filter(|_| !self.budget.faulty && needed > allowed)?;
         let (name, ceiling) = (key.name(), *key.range().end());
-        let finding = Finding::new(code, self.budget.entry(key).map_or(block, |entry| entry.loc), message());
+        let message = format!("a run can take {}, but `{name}` is {allowed}", measure.words(needed));
+        let finding = Finding::new(code, self.budget.entry(key).map_or(block, |entry| entry.loc), message);
+        let finding = bounds::blame(self.db, self.file, measure, finding);
         Some(if needed > ceiling {
             finding.help(format!("`{name}` cannot be above {ceiling}: {otherwise}"))
         } else {
@@ -189,11 +141,12 @@ impl Limits<'_> {
             expansion.0.into_iter().zip(limits).find(|(size, (most, _))| *size > *most as u64)
         };
         let (size, (most, unit)) = excess(self.whole.expansion)?;
+        let parts = Meter::new(self.db, self.file).cells(self.plan);
         // A child that is too large by itself is reported in its own file.
-        if self.parts.iter().any(|part| excess(part.expansion).is_some()) {
+        if parts.iter().any(|part| excess(part.expansion).is_some()) {
             return None;
         }
-        let largest = (0..self.parts.len()).max_by_key(|index| self.parts[*index].expansion.0[1])?;
+        let largest = (0..parts.len()).max_by_key(|index| parts[*index].expansion.0[1])?;
         let message = format!(
             "with each call counted as a copy, the program has {}, and the limit is {}",
             counted(size, unit),

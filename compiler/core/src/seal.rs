@@ -86,7 +86,7 @@ fn cell(db: &dyn Db, cell: &Cell, generated: &mut Vec<Manifest>) -> Result<Value
             add("manifest", child(db, target, generated)?.digest().into());
             match times {
                 Times::Once => add("kind", "organism".into()),
-                Times::Each { over, max_items } => {
+                Times::Each { over, max_items, .. } => {
                     add("kind", "each".into());
                     add("over", over.into());
                     add("maxItems", (*max_items).into());

@@ -1,19 +1,31 @@
-//! The most that a program can cost, worked out from its cells.
+//! The most and the least that a program can cost, worked out from its cells.
 
+mod cause;
+mod fuel;
+mod measure;
 mod path;
 
+pub use cause::Cause;
+pub(crate) use cause::{Tracer, blame};
+pub use measure::{Bounds, Measure};
 pub(crate) use path::Path;
 
 use crate::db::{Db, File};
+use crate::hir::{self, Budget, BudgetKey};
 use crate::lower::{self, Body, Cell, Plan, Target};
 
-/// What an importer's lowering needs to know of a program.
+/// Work units that the runtime charges for running any cell, and for each executor attempt.
+const ACTIVATION_WORK: u64 = 100;
+const ATTEMPT_WORK: u64 = 500;
+/// Bytes of the smallest context and the smallest answer: `{"inputs":{},"turn":0}` and `0`.
+const LEAST_ATTEMPT_BYTES: u64 = 23;
+
+/// What a program, or one of its cells, amounts to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Summary {
-    /// Executor attempts on the worst path.
-    pub(crate) attempts: u64,
-    /// How deep child runs nest.
-    pub(crate) depth: u64,
+    pub(crate) most: Bounds,
+    /// For a run that is given every argument and completes.
+    pub(crate) least: Bounds,
     pub(crate) expansion: Expansion,
     pub(crate) result_on_json: bool,
 }
@@ -22,35 +34,84 @@ pub(crate) struct Summary {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Expansion(pub(crate) [u64; 3]);
 
-#[salsa::tracked(returns(copy))]
+/// Prices cells for one root program, whose byte limits hold for all of its children.
+#[derive(Clone, Copy)]
+pub(crate) struct Meter<'db> {
+    pub(crate) db: &'db dyn Db,
+    /// The most bytes of context and answer in one attempt.
+    attempt_bytes: u64,
+}
+
+/// The summary of `file` when it is the root of a run.
 pub(crate) fn summary(db: &dyn Db, file: File) -> Summary {
-    summarise(db, &lower::lower(db, file).plan)
+    Meter::new(db, file).file(file)
 }
 
-pub(crate) fn summarise(db: &dyn Db, plan: &Plan) -> Summary {
-    let parts: Vec<Summary> = plan.cells.iter().map(|cell| of_cell(db, cell)).collect();
-    let edges: usize = plan.cells.iter().map(|cell| cell.wires.len()).sum();
-    let own = Expansion([1, plan.cells.len() as u64, edges as u64]);
-    Summary {
-        attempts: Path::worst(plan, parts.iter().map(|part| part.attempts)).total,
-        depth: parts.iter().map(|part| part.depth).max().unwrap_or(0),
-        expansion: parts.iter().fold(own, |total, part| total.plus(part.expansion)),
-        result_on_json: plan.outputs.first().is_some_and(|(_, result)| result.json),
+#[salsa::tracked(returns(copy))]
+fn metered(db: &dyn Db, file: File, attempt_bytes: u64) -> Summary {
+    Meter { db, attempt_bytes }.plan(&lower::lower(db, file).plan)
+}
+
+impl<'db> Meter<'db> {
+    pub(crate) fn new(db: &'db dyn Db, root: File) -> Meter<'db> {
+        let bytes =
+            |budget: &Budget| budget.get(BudgetKey::ContextBytes) + budget.get(BudgetKey::OutputBytes);
+        let program = hir::module(db, root).program.as_ref();
+        Meter { db, attempt_bytes: program.map_or(0, |program| bytes(&program.budget)) }
     }
-}
 
-/// What one cell adds to its program.
-pub(crate) fn of_cell(db: &dyn Db, cell: &Cell) -> Summary {
-    match &cell.body {
-        Body::Input(_) | Body::Expr { .. } => Summary::default(),
-        Body::Model { attempts, .. } => Summary { attempts: *attempts, ..Summary::default() },
-        Body::Child { target, times } => {
-            let child = match target {
-                Target::Unknown => return Summary::default(),
-                Target::File(file) => summary(db, *file),
-                Target::Generated(plan) => summarise(db, plan),
-            };
-            Summary { attempts: child.attempts.saturating_mul(times.most()), depth: child.depth + 1, ..child }
+    pub(crate) fn file(self, file: File) -> Summary {
+        metered(self.db, file, self.attempt_bytes)
+    }
+
+    pub(crate) fn plan(self, plan: &Plan) -> Summary {
+        let parts = self.cells(plan);
+        let edges: usize = plan.cells.iter().map(|cell| cell.wires.len()).sum();
+        let own = Expansion([1, plan.cells.len() as u64, edges as u64]);
+        Summary {
+            most: Bounds::from_fn(|measure| Path::dearest(plan, &parts, measure).total),
+            least: Bounds::from_fn(|measure| Path::cheapest(plan, &parts, measure).total),
+            expansion: parts.iter().fold(own, |total, part| total.plus(part.expansion)),
+            result_on_json: plan.outputs.first().is_some_and(|(_, result)| result.json),
+        }
+    }
+
+    /// What each cell adds to its program.
+    pub(crate) fn cells(self, plan: &Plan) -> Vec<Summary> {
+        plan.cells.iter().map(|cell| self.cell(cell)).collect()
+    }
+
+    fn cell(self, cell: &Cell) -> Summary {
+        let own =
+            |agent_calls, work| Bounds { agent_calls, depth: 0, steps: 1, work: ACTIVATION_WORK + work };
+        let between = |least, most| Summary { least, most, ..Summary::default() };
+        match &cell.body {
+            Body::Input(_) => between(own(0, 0), own(0, 0)),
+            Body::Expr { program, .. } => {
+                between(own(0, fuel::least(program)), own(0, fuel::most(program, &cell.wires)))
+            }
+            Body::Model { attempts, .. } => {
+                let most = own(*attempts, attempts * (ATTEMPT_WORK + self.attempt_bytes));
+                between(own(1, ATTEMPT_WORK + LEAST_ATTEMPT_BYTES), most)
+            }
+            Body::Child { target, times } => {
+                let child = match target {
+                    Target::Unknown => return between(own(0, 0), own(0, 0)),
+                    Target::File(file) => self.file(*file),
+                    Target::Generated(plan) => self.plan(plan),
+                };
+                let enclosing = |child: Bounds, runs: u64| {
+                    Bounds::from_fn(|measure| match measure {
+                        Measure::Depth => (child.depth + 1) * runs.min(1),
+                        _ => child.get(measure).saturating_mul(runs).saturating_add(own(0, 0).get(measure)),
+                    })
+                };
+                Summary {
+                    most: enclosing(child.most, times.most()),
+                    least: enclosing(child.least, times.least()),
+                    ..child
+                }
+            }
         }
     }
 }

@@ -1,34 +1,51 @@
-//! The dearest way through a program's branches.
+//! The dearest and the cheapest way through a program's branches.
 
+use super::{Measure, Summary};
 use crate::lower::{ArmId, Plan};
 
 /// One arm chosen in every branch.
 pub(crate) struct Path {
     /// The cost of the cells that run.
     pub(crate) total: u64,
-    chosen: Vec<usize>,
+    /// For each branch, the arm and what it costs.
+    pub(crate) chosen: Vec<(usize, u64)>,
 }
 
 impl Path {
-    /// The path that costs most, given the cost of each cell.
-    pub(crate) fn worst(plan: &Plan, costs: impl Iterator<Item = u64>) -> Path {
+    /// `parts` has what each cell adds.
+    pub(crate) fn dearest(plan: &Plan, parts: &[Summary], measure: Measure) -> Path {
+        Path::choose(plan, parts.iter().map(|part| part.most.get(measure)), measure, |cost, best| cost > best)
+    }
+
+    pub(crate) fn cheapest(plan: &Plan, parts: &[Summary], measure: Measure) -> Path {
+        Path::choose(plan, parts.iter().map(|part| part.least.get(measure)), measure, |cost, best| {
+            cost < best
+        })
+    }
+
+    fn choose(
+        plan: &Plan,
+        costs: impl Iterator<Item = u64>,
+        measure: Measure,
+        better: fn(u64, u64) -> bool,
+    ) -> Path {
         let mut total = 0;
         let mut arms: Vec<Vec<u64>> =
             plan.branches.iter().map(|branch| vec![0; branch.labels.len()]).collect();
         let mut add = |arms: &mut [Vec<u64>], arm: Option<ArmId>, cost: u64| {
             let sum = arm.map_or(&mut total, |arm| &mut arms[arm.branch][arm.index]);
-            *sum = cost.saturating_add(*sum);
+            *sum = measure.both(*sum, cost);
         };
         for (cell, cost) in plan.cells.iter().zip(costs) {
             add(&mut arms, cell.arm, cost);
         }
-        let mut chosen = vec![0; arms.len()];
+        let mut chosen = vec![(0, 0); arms.len()];
         // Inner branches come last, so each is settled before the arm that holds it.
         for (index, branch) in plan.branches.iter().enumerate().rev() {
-            let dearest = arms[index].iter().copied().enumerate().rev().max_by_key(|(_, cost)| *cost);
-            let (arm, cost) = dearest.unwrap_or_default();
-            chosen[index] = arm;
-            add(&mut arms, branch.within, cost);
+            let costs = arms[index].iter().copied().enumerate();
+            chosen[index] =
+                costs.reduce(|best, arm| if better(arm.1, best.1) { arm } else { best }).unwrap_or_default();
+            add(&mut arms, branch.within, chosen[index].1);
         }
         Path { total, chosen }
     }
@@ -36,6 +53,6 @@ impl Path {
     /// Whether a cell in this arm runs.
     pub(crate) fn takes(&self, plan: &Plan, arm: Option<ArmId>) -> bool {
         let mut arms = std::iter::successors(arm, |arm| plan.branches[arm.branch].within);
-        arms.all(|arm| self.chosen[arm.branch] == arm.index)
+        arms.all(|arm| self.chosen[arm.branch].0 == arm.index)
     }
 }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use algal_syntax::ErrorKind;
 
+use crate::settings::Level;
+
 macro_rules! codes {
     ($($variant:ident = $name:literal: $summary:literal,)*) => {
         /// A kind of problem. Its name never changes.
@@ -71,12 +73,43 @@ codes! {
     InvalidManifest = "invalid-manifest": "The compiled manifest breaks a rule of the manifest format.",
     ConstrainedText = "constrained-text": "Strict mode: the reference compiler cannot read text that has bounds or a format.",
     Extension = "extension": "Strict mode: the reference compiler does not have this form.",
+    OverCeiling = "over-ceiling": "A program's worst case is above a ceiling that the project sets.",
+    BoundRose = "bound-rose": "A program's worst case is above the one in the baseline.",
+    BudgetAlwaysSpent = "budget-always-spent": "Every run needs more steps or work than the budget allows.",
+    StepsMayRunOut = "steps-may-run-out": "Some runs need more steps than `max_steps` allows.",
+    WorkMayRunOut = "work-may-run-out": "With the largest values, a run needs more work than `max_work` allows.",
+    LooseBudget = "loose-budget": "`max_agent_calls` is higher than any run needs.",
+    UnusedBinding = "unused-binding": "A binding is never used.",
+    UnusedEffect = "unused-effect": "A binding pays for a model call and is never used.",
+    UnusedImport = "unused-import": "An import is never called.",
+    UnusedParameter = "unused-parameter": "A parameter is never used.",
+    UnusedRecord = "unused-record": "A record is never used.",
+    ListTooLong = "list-too-long": "A literal list has more items than `max_items` allows.",
+    DivisionByZero = "division-by-zero": "A divisor is zero.",
+    ConstantCondition = "constant-condition": "A condition comes out the same in every run.",
+    UnknownLint = "unknown-lint": "An `allow` comment names no lint.",
 }
 
 impl Code {
     /// The code with this name.
     pub fn parse(name: &str) -> Option<Code> {
         Code::ALL.iter().copied().find(|code| code.as_str() == name)
+    }
+
+    /// Whether it is a lint: a remark on a program that compiles, whose level a project can set.
+    pub fn is_lint(self) -> bool {
+        // The lints are declared last.
+        self >= Code::BudgetAlwaysSpent
+    }
+
+    /// Its level when nothing sets one.
+    pub fn default_level(self) -> Level {
+        match self {
+            // Eight plain `generate`s would trip it.
+            Code::WorkMayRunOut => Level::Allow,
+            _ if self.is_lint() => Level::Warn,
+            _ => Level::Deny,
+        }
     }
 
     pub(crate) fn of_syntax(kind: ErrorKind) -> Code {

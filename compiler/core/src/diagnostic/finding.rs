@@ -37,6 +37,8 @@ pub(crate) struct Remedy {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Change {
     Replace(Loc, String),
+    /// Takes out a declaration or statement, and its lines if it has them to itself.
+    Remove(Loc),
     /// Adds to the comma-separated list that closes at the end of `list`, after its `last` entry.
     AddEntries {
         list: Loc,

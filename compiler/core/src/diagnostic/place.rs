@@ -30,6 +30,7 @@ impl Finding {
 fn edit(change: &Change, spans: &Spans, text: &str) -> Edit {
     match change {
         Change::Replace(loc, new) => Edit { range: spans[*loc], text: new.clone() },
+        Change::Remove(loc) => Edit { range: with_own_lines(text, spans[*loc]), text: String::new() },
         Change::AddEntries { last: Some(last), entries, .. } => {
             let last = spans[*last];
             let separator = format!(",{}", line_break_before(text, last.start()).unwrap_or(" "));
@@ -43,6 +44,21 @@ fn edit(change: &Change, spans: &Spans, text: &str) -> Edit {
             Edit { range: TextRange::empty(end), text: format!("{padding}{} ", entries.join(", ")) }
         }
     }
+}
+
+fn with_own_lines(text: &str, range: TextRange) -> TextRange {
+    const BLANKS: [char; 3] = [' ', '\t', '\r'];
+    let before = text[..range.start().into()].trim_end_matches(BLANKS);
+    let after = text[range.end().into()..].trim_start_matches(BLANKS);
+    let after = after.strip_prefix(';').unwrap_or(after).trim_start_matches(BLANKS);
+    let up_to = |rest: &str| TextSize::of(text) - TextSize::of(rest);
+    let Some(below) = after.strip_prefix('\n').filter(|_| before.is_empty() || before.ends_with('\n')) else {
+        return TextRange::new(range.start(), up_to(after));
+    };
+    // Two blank lines would be left where it stood between them.
+    let gap_above = before.is_empty() || before.ends_with("\n\n") || before.ends_with("\n\r\n");
+    let below_gap = below.trim_start_matches(BLANKS).strip_prefix('\n').filter(|_| gap_above);
+    TextRange::new(TextSize::of(before), up_to(below_gap.unwrap_or(below)))
 }
 
 /// The line end and indentation before `offset`, if nothing else precedes it on its line.

@@ -117,9 +117,17 @@ pub(crate) struct Block {
 pub(crate) struct Let {
     pub(crate) binding: BindingId,
     pub(crate) value: ExprId,
+    /// Its expressions are numbered from this one up to `value`.
+    pub(crate) first: ExprId,
     pub(crate) loc: Loc,
     /// It holds a syntax error, so its type is not to be trusted.
     pub(crate) broken: bool,
+}
+
+impl Let {
+    pub(crate) fn holds(&self, expr: ExprId) -> bool {
+        (self.first.0..=self.value.0).contains(&expr.0)
+    }
 }
 
 impl Effect {

@@ -13,9 +13,11 @@ impl Lowering<'_> {
         let branch = self.plan.branches.len();
         let outer = self.gate.clone();
         let within = outer.as_ref().map(|gate| gate.arm);
-        self.plan
-            .branches
-            .push(Branch { within, labels: arms.iter().map(|(label, _)| label.clone()).collect() });
+        self.plan.branches.push(Branch {
+            within,
+            selector: self.plan.cells.len(),
+            labels: arms.iter().map(|(label, _)| label.clone()).collect(),
+        });
 
         let own = Slot { id: format!("branch-{}", branch + 1).into(), title: slot.title.clone() };
         let choice = value!({ "kind": "choice", "labels": &labels });

@@ -4,7 +4,7 @@ use algal_contract::{Text, value};
 
 use super::port::{self, constant};
 use super::{Body, Cell, Lowering, Mark, Place, Plan, Producer, Role, Slot, Target, Times, Wire};
-use crate::bounds;
+use crate::bounds::{self, Meter};
 use crate::hir::{Budget, BudgetKey, Callee, Effect, ExprId, ExprKind, Over, kebab};
 use crate::types::{Declared, Type};
 use crate::{imports, interface};
@@ -49,7 +49,14 @@ impl<'db> Lowering<'db> {
 
     fn each(&mut self, expr: ExprId, slot: &Slot, target: Target, over: &Over, wires: Vec<Wire>) -> Producer {
         let port = over.parameter.as_ref().map(|name| kebab(&name.text)).unwrap_or_default();
-        let body = Body::Child { target, times: Times::Each { over: port, max_items: over.max_items } };
+        let known_items =
+            if let Type::Tuple(items) = &self.checked[over.list] { items.len() as u64 } else { 0 };
+        let times = Times::Each {
+            over: port,
+            max_items: over.max_items,
+            least_items: known_items.min(over.max_items),
+        };
+        let body = Body::Child { target, times };
         let cell = self.push(&slot.suffixed("each"), Role::Each, Place::Expr(expr), body, wires);
         let items = Wire::new(Producer { cell, port: "result".into(), json: true }, "items", port::json());
         let output = port::output(&Type::list_of(Type::Json));
@@ -118,10 +125,10 @@ impl<'db> Lowering<'db> {
 
     /// Gives a generated child the default budgets, with the calls and depth that it needs.
     fn with_inferred_budgets(&self, plan: Plan) -> Plan {
-        let summary = bounds::summarise(self.db, &plan);
+        let most = Meter::new(self.db, self.file).plan(&plan).most;
         let budgets = BudgetKey::ALL.map(|key| match key {
-            BudgetKey::AgentCalls => summary.attempts.min(*key.range().end()),
-            BudgetKey::Depth => summary.depth.min(*key.range().end()),
+            BudgetKey::AgentCalls => most.agent_calls.min(*key.range().end()),
+            BudgetKey::Depth => most.depth.min(*key.range().end()),
             _ => Budget::default().get(key),
         });
         Plan { budgets, ..plan }

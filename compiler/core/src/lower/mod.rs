@@ -13,6 +13,7 @@ mod pure;
 use algal_contract::{Text, Value, value};
 
 pub(crate) use plan::*;
+pub(crate) use pure::closed_program;
 
 use crate::check::{self, Checked};
 use crate::db::{Db, File};

@@ -58,7 +58,7 @@ pub(crate) enum Target {
 #[derive(Debug)]
 pub(crate) enum Times {
     Once,
-    Each { over: Text, max_items: u64 },
+    Each { over: Text, max_items: u64, least_items: u64 },
 }
 
 #[derive(Debug)]
@@ -83,6 +83,8 @@ pub(crate) struct Producer {
 #[derive(Debug)]
 pub(crate) struct Branch {
     pub(crate) within: Option<ArmId>,
+    /// The cell that chooses.
+    pub(crate) selector: usize,
     pub(crate) labels: Vec<Text>,
 }
 
@@ -156,6 +158,14 @@ impl Place {
 }
 
 impl Times {
+    /// How often the child runs, at least, in a run that completes.
+    pub(crate) fn least(&self) -> u64 {
+        match self {
+            Times::Once => 1,
+            Times::Each { least_items, .. } => *least_items,
+        }
+    }
+
     /// How often the child can run.
     pub(crate) fn most(&self) -> u64 {
         match self {

@@ -21,6 +21,13 @@ impl Lowering<'_> {
     }
 }
 
+/// The program of a pure expression, if it reads no name from outside itself.
+pub(crate) fn closed_program(module: &Module, checked: &Checked, expr: ExprId) -> Option<Value> {
+    let mut translation = Translation { module, checked, reads: Vec::new() };
+    let program = translation.program(expr);
+    translation.reads.is_empty().then_some(program)
+}
+
 struct Translation<'db> {
     module: &'db Module,
     checked: &'db Checked,

@@ -5,7 +5,7 @@ use text_size::TextRange;
 
 use super::{Builder, Limit};
 use crate::diagnostic::{Change, Code, Finding, Phase};
-use crate::hir::{BindingKind, Block, Import, Let, Name, Parameter, Program, kebab};
+use crate::hir::{BindingKind, Block, ExprId, Import, Let, Name, Parameter, Program, kebab};
 
 const IMPORTS: Limit =
     Limit { most: 16, of: "imports in one file", help: "move some calls into a helper program" };
@@ -98,11 +98,12 @@ impl Builder<'_> {
             let range = statement.range();
             let name = statement.name();
             self.count(&BINDINGS, index, name.as_ref().map_or(range, ast::Name::range));
+            let first = ExprId(self.module.exprs.len());
             let value = self.expr(statement.value(), range);
             self.names_may_be_lost |= name.is_none();
             let Some(name) = name.map(|name| self.name(&name)) else { continue };
             let binding = self.declare(name, BindingKind::Let);
-            lets.push(Let { binding, value, loc: self.loc(range), broken: self.is_broken(range) });
+            lets.push(Let { binding, value, first, loc: self.loc(range), broken: self.is_broken(range) });
         }
         Block { lets, result: self.expr(block.and_then(|block| block.value()), around) }
     }

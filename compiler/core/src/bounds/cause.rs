@@ -1,0 +1,153 @@
+//! Where a worst case comes from, in the author's terms.
+
+use std::cmp::Reverse;
+
+use super::{Measure, Meter, Path, Summary};
+use crate::db::{Db, File};
+use crate::diagnostic::words::{counted, key};
+use crate::diagnostic::{Finding, Location};
+use crate::hir::{self, Effect, ExprKind, Module, Origin};
+use crate::lower::{self, ArmId, Body, Cell, Place, Plan, Role, Target};
+
+/// More labels than this would bury a message.
+const SHOWN_CAUSES: usize = 5;
+
+/// One part of a worst case: an effect, the dearest arm of a branch, or the pure cells beside them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cause {
+    /// For example "rest: each draft × 3".
+    pub what: String,
+    /// Where it is written.
+    pub location: Location,
+    /// What it uses in all.
+    pub amount: u64,
+    /// What it is made of. For a loop, these are the parts of one item or round.
+    pub parts: Vec<Cause>,
+}
+
+/// Adds labels for the effects that use most on the dearest path of `file`.
+pub(crate) fn blame(db: &dyn Db, file: File, measure: Measure, finding: Finding) -> Finding {
+    let (module, plan) = (hir::module(db, file), &lower::lower(db, file).plan);
+    let parts = Meter::new(db, file).cells(plan);
+    let path = Path::dearest(plan, &parts, measure);
+    let amounts = plan.cells.iter().zip(parts.iter().map(|part| part.most.get(measure)));
+    // An effect's own step says nothing, but pure cells can burn much work.
+    let notable = |cell: &Cell, amount| match measure {
+        Measure::AgentCalls => amount > 0,
+        Measure::Depth => amount > 0 && amount == path.total,
+        Measure::Steps => amount > 1,
+        Measure::Work => amount >= path.total / 10 && cell.mark.role != Role::Input,
+    };
+    let mut causes: Vec<_> =
+        amounts.filter(|(cell, amount)| notable(cell, *amount) && path.takes(plan, cell.arm)).collect();
+    causes.sort_by_key(|(_, amount)| Reverse(*amount));
+    causes.into_iter().take(SHOWN_CAUSES).fold(finding, |finding, (cell, amount)| {
+        let message = format!("{}: up to {}", construct(module, cell), measure.words(amount));
+        finding.label(Origin { file, loc: cell.mark.place.loc(module) }, message)
+    })
+}
+
+/// Follows the dearest path of a program into its children.
+pub(crate) struct Tracer<'db> {
+    pub(crate) meter: Meter<'db>,
+    pub(crate) measure: Measure,
+}
+
+/// One plan, priced.
+struct Priced<'a> {
+    file: File,
+    plan: &'a Plan,
+    parts: Vec<Summary>,
+    path: Path,
+}
+
+impl Tracer<'_> {
+    pub(crate) fn file(&self, file: File) -> Vec<Cause> {
+        self.plan(file, &lower::lower(self.meter.db, file).plan)
+    }
+
+    fn plan(&self, file: File, plan: &Plan) -> Vec<Cause> {
+        let parts = self.meter.cells(plan);
+        let path = Path::dearest(plan, &parts, self.measure);
+        self.arm(&Priced { file, plan, parts, path }, None)
+    }
+
+    fn arm(&self, priced: &Priced, arm: Option<ArmId>) -> Vec<Cause> {
+        let module = hir::module(self.meter.db, priced.file);
+        let cause = |cell: &Cell, what: String, amount, parts| {
+            let location =
+                Origin { file: priced.file, loc: cell.mark.place.loc(module) }.location(self.meter.db);
+            Cause { what, location, amount, parts }
+        };
+        let titled = |cell: &Cell, what: &str| {
+            format!("{}: {what}", cell.mark.title.split(" › ").next().unwrap_or_default())
+        };
+        let mut causes = Vec::new();
+        let mut plain: Vec<(&Cell, u64)> = Vec::new();
+        for (index, cell) in priced.plan.cells.iter().enumerate().filter(|(_, cell)| cell.arm == arm) {
+            let amount = priced.parts[index].most.get(self.measure);
+            let parts = match &cell.body {
+                Body::Child { target: Target::File(file), .. } => Some(self.file(*file)),
+                Body::Child { target: Target::Generated(plan), .. } => Some(self.plan(priced.file, plan)),
+                Body::Model { .. } => Some(Vec::new()),
+                _ => None,
+            };
+            match parts {
+                Some(parts) => {
+                    causes.push(cause(cell, titled(cell, &construct(module, cell)), amount, parts))
+                }
+                None => plain.push((cell, amount)),
+            }
+            if let Some(branch) = priced.plan.branches.iter().position(|branch| branch.selector == index) {
+                let (chosen, amount) = priced.path.chosen[branch];
+                let what =
+                    titled(cell, &arm_name(module, cell, &priced.plan.branches[branch].labels, chosen));
+                causes.push(cause(
+                    cell,
+                    what,
+                    amount,
+                    self.arm(priced, Some(ArmId { branch, index: chosen })),
+                ));
+            }
+        }
+        if let Some((dearest, _)) = plain.iter().rev().max_by_key(|(_, amount)| *amount) {
+            let amount = plain.iter().fold(0, |sum, (_, amount)| self.measure.both(sum, *amount));
+            causes.push(cause(dearest, counted(plain.len() as u64, "pure cell"), amount, Vec::new()));
+        }
+        causes.retain(|cause| cause.amount > 0);
+        if self.measure == Measure::Depth {
+            causes.sort_by_key(|cause| Reverse(cause.amount));
+            causes.truncate(1);
+        }
+        causes
+    }
+}
+
+fn kind<'m>(module: &'m Module, cell: &Cell) -> Option<&'m ExprKind> {
+    let Place::Expr(expr) = cell.mark.place else { return None };
+    Some(&module[expr].kind)
+}
+
+/// "generate", "call draft", "each draft × 3".
+fn construct(module: &Module, cell: &Cell) -> String {
+    let Some(ExprKind::Effect(effect)) = kind(module, cell) else { return "this expression".into() };
+    let times = match &cell.body {
+        Body::Child { times, .. } => times.most(),
+        Body::Model { attempts, .. } => *attempts,
+        _ => 1,
+    };
+    let callee = if let Effect::Call { callee, .. } = effect {
+        format!(" {}", callee.name.text)
+    } else {
+        String::new()
+    };
+    format!("{}{callee}{}", effect.keyword(), if times > 1 { format!(" × {times}") } else { String::new() })
+}
+
+fn arm_name(module: &Module, selector: &Cell, labels: &[algal_contract::Text], chosen: usize) -> String {
+    match kind(module, selector) {
+        Some(ExprKind::If { .. }) => ["the `if` arm", "the `else` arm"][chosen].into(),
+        _ => format!("the arm `{}`", labels.get(chosen).map_or(String::new(), |label| key(label))),
+    }
+}

@@ -1,0 +1,110 @@
+//! Expressions whose outcome can be told without running them, and which cannot be what was meant.
+
+use algal_contract::{Map, Value, expr};
+
+use crate::check::{self, Checked};
+use crate::db::{Db, File};
+use crate::diagnostic::words::{listed, nearest, quoted};
+use crate::diagnostic::{Change, Code, Finding};
+use crate::hir::{self, BinaryOp, Effect, ExprId, ExprKind, Module, Origin, Over, Transform, TransformKind};
+use crate::lower;
+use crate::types::{Type, has_label, texts};
+
+const MAX_ITEMS: usize = 64;
+
+pub(super) fn expressions(db: &dyn Db, file: File) -> Vec<Finding> {
+    let lints = Lints { file, module: hir::module(db, file), checked: check::check(db, file) };
+    let lint = |expr: &hir::Expr| match &expr.kind {
+        ExprKind::Binary { op: BinaryOp::Div | BinaryOp::Rem, right, .. } => lints.divisor(*right),
+        ExprKind::Binary { op: op @ (BinaryOp::Eq | BinaryOp::Ne), left, right } => {
+            lints.stray_label(*op, *left, *right).or_else(|| lints.stray_label(*op, *right, *left))
+        }
+        ExprKind::If { condition, .. } => lints.condition(*condition),
+        ExprKind::Transform(Transform { kind: TransformKind::Filter, body, .. }) => lints.condition(*body),
+        ExprKind::Effect(Effect::Call { over: Some(over), .. }) => lints.list_length(over),
+        _ => None,
+    };
+    lints.module.exprs.iter().filter_map(lint).collect()
+}
+
+struct Lints<'db> {
+    file: File,
+    module: &'db Module,
+    checked: &'db Checked,
+}
+
+impl Lints<'_> {
+    fn divisor(&self, divisor: ExprId) -> Option<Finding> {
+        matches!(self.checked[divisor], Type::Number(Some(0.0))).then(|| {
+            Finding::new(Code::DivisionByZero, self.module[divisor].loc, "this divides by zero")
+                .help("a run that gets here fails, so change the divisor")
+        })
+    }
+
+    fn list_length(&self, over: &Over) -> Option<Finding> {
+        let Type::Tuple(items) = &self.checked[over.list] else { return None };
+        let (length, most) = (items.len(), over.max_items);
+        (length as u64 > most).then(|| {
+            let message = format!("this list has {length} items, but `max_items` is {most}");
+            let finding = Finding::new(Code::ListTooLong, self.module[over.list].loc, message)
+                .label(Origin { file: self.file, loc: over.max_items_loc }, "the bound")
+                .help("a longer list is not cut short, it fails the run: raise `max_items` or drop items");
+            let length = length.min(MAX_ITEMS).to_string();
+            finding.offer(format!("Set `max_items` to {length}"), Change::Replace(over.max_items_loc, length))
+        })
+    }
+
+    fn condition(&self, condition: ExprId) -> Option<Finding> {
+        let truth = self.truth(condition)?;
+        let finding = Finding::new(
+            Code::ConstantCondition,
+            self.module[condition].loc,
+            format!("this condition is always {truth}"),
+        );
+        Some(finding.help("test something that can differ between runs, or keep only the part that runs"))
+    }
+
+    fn truth(&self, condition: ExprId) -> Option<bool> {
+        if let Some(program) = lower::closed_program(self.module, self.checked, condition) {
+            return expr::evaluate(&program, &Map::new(), expr::RUNTIME_FUEL)
+                .result
+                .ok()
+                .as_ref()
+                .and_then(Value::as_bool);
+        }
+        match self.module[condition].kind {
+            ExprKind::Not(operand) => self.truth(operand).map(|truth| !truth),
+            ExprKind::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right } => {
+                let decisive = op == BinaryOp::Or;
+                [left, right]
+                    .into_iter()
+                    .any(|operand| self.truth(operand) == Some(decisive))
+                    .then_some(decisive)
+            }
+            _ => None,
+        }
+    }
+
+    /// A choice that is compared with text which it can never be.
+    fn stray_label(&self, op: BinaryOp, choice: ExprId, literal: ExprId) -> Option<Finding> {
+        let (Type::Choice(labels), ExprKind::Literal(Value::Text(text))) =
+            (&self.checked[choice], &self.module[literal].kind)
+        else {
+            return None;
+        };
+        (!has_label(labels, text)).then(|| {
+            let message = format!(
+                "the choice is never {}, so this test is always {}",
+                quoted(text),
+                op == BinaryOp::Ne
+            );
+            let finding = Finding::new(Code::ConstantCondition, self.module[literal].loc, message);
+            // The program compiles as it is, so changing it is for its author.
+            let near = nearest(text, texts(labels)).map(|mut near| {
+                near.sole = false;
+                near.quoted()
+            });
+            finding.suggest(near, || format!("its labels are {}", listed(texts(labels))))
+        })
+    }
+}
