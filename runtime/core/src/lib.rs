@@ -24,6 +24,7 @@ mod catalog;
 mod cells;
 mod diff;
 mod effect;
+pub mod envelope;
 mod files;
 mod ledger;
 mod replay;

@@ -14,7 +14,7 @@ use crate::ledger::Ledger;
 use crate::replay::Replay;
 use crate::{Runtime, Store};
 
-const ACTIVATION_UNITS: u64 = 100;
+pub(crate) const ACTIVATION_UNITS: u64 = 100;
 
 /// Why a cell or a run ended early.
 pub(crate) enum Stop {

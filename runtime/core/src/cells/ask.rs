@@ -11,7 +11,7 @@ use crate::schedule::{Run, Step, fail};
 use crate::{EffectKind, Request};
 
 /// What an attempt costs on top of its context and its answer.
-const ATTEMPT_UNITS: u64 = 500;
+pub(crate) const ATTEMPT_UNITS: u64 = 500;
 
 /// The parts of a request that differ from one purpose to another.
 pub(super) struct Query {

@@ -76,7 +76,7 @@ fn verify(case: &Value) -> Result<Vec<String>> {
     Ok(runtime.verify(&Receipt::parse(member(case, "receipt"))?, &manifest, &modules(case))?.mismatches)
 }
 
-fn modules(program: &Value) -> MemoryStore {
+pub(crate) fn modules(program: &Value) -> MemoryStore {
     let mut store = MemoryStore::new();
     let modules: Vec<_> = match member(program, "modules") {
         Value::Map(by_digest) => by_digest.values().collect(),
@@ -95,23 +95,23 @@ fn assert_all(verdicts: impl ExactSizeIterator<Item = (String, Result<(), String
     assert!(failures.is_empty(), "{} cases failed:\n{}", failures.len(), failures.join("\n"));
 }
 
-fn member<'a>(value: &'a Value, key: &str) -> &'a Value {
+pub(crate) fn member<'a>(value: &'a Value, key: &str) -> &'a Value {
     value.get(key).unwrap_or_else(|| panic!("the case has no {key}"))
 }
 
-fn vectors() -> PathBuf {
+pub(crate) fn vectors() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../spec/conformance")
 }
 
-fn cases(file: &str) -> Vec<Value> {
+pub(crate) fn cases(file: &str) -> Vec<Value> {
     fs::read_to_string(vectors().join(file)).unwrap().lines().map(|line| json::parse(line).unwrap()).collect()
 }
 
-fn load(path: &Path) -> Value {
+pub(crate) fn load(path: &Path) -> Value {
     json::parse(fs::read(path).unwrap()).unwrap()
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
+pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     paths

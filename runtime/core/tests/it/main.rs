@@ -2,6 +2,7 @@
 
 mod bundles;
 mod conformance;
+mod envelope;
 mod executors;
 mod properties;
 mod receipts;

@@ -8,6 +8,7 @@ use algal_runtime::contract::{ErrorCode, Manifest, Receipt, Value, value};
 use algal_runtime::{MemoryStore, Reply, Request, Runtime, Store};
 use fastrand::Rng;
 
+use crate::envelope;
 use crate::support::{Model, assert_verifies, constant, document, edge, endpoint, reread, run, with};
 
 const SEEDS: u64 = 150;
@@ -23,6 +24,7 @@ fn every_run_verifies_and_no_tampered_receipt_does() {
         outcomes.insert(receipt.outcome.as_str());
         assert!(receipt.work.steps <= program.budgets().max_steps, "seed {seed}");
         assert!(receipt.work.agent_calls <= program.budgets().max_agent_calls, "seed {seed}");
+        envelope::assert_within(&envelope::of(&program, &store), &receipt, &format!("seed {seed}"));
 
         let mut forged = tampered(&receipt, &mut rng);
         forged.seal().unwrap();

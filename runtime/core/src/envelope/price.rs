@@ -1,0 +1,93 @@
+//! The most that one activation or one edge is charged.
+
+use algal_contract::admit::{Callee, Node};
+use algal_contract::expr::RUNTIME_FUEL;
+use algal_contract::manifest::{
+    AgentCell, Budgets, Cell, CellKind, Dispatch, Edge, Guard, Labels, Output, RecallCell, SlotMode, limits,
+};
+use algal_contract::receipt::Work;
+
+use super::SATURATED;
+use crate::cells::ATTEMPT_UNITS;
+use crate::schedule::ACTIVATION_UNITS;
+
+const MOST_BYTES: u64 = *limits::MAX_BYTES.end() as u64;
+const DEAREST_TOOL: u64 = *limits::TOOL_COST.end() + MOST_BYTES;
+
+/// One activation, without the runs of an embedded manifest. `budgets` are the root's.
+pub(super) fn cell(cell: &Cell, node: &Node, budgets: &Budgets) -> Work {
+    let own = match &cell.kind {
+        CellKind::Input { .. } | CellKind::Const { .. } | CellKind::Child(_) => units(0),
+        CellKind::Slot(slot) if slot.mode == SlotMode::Read => units(0),
+        CellKind::Store | CellKind::Load | CellKind::Slot(_) => units(limits::VALUE_BYTES as u64),
+        CellKind::Fn { .. } | CellKind::Tool { .. } => units(dearest_callee(node)),
+        CellKind::Expr(_) => units(RUNTIME_FUEL),
+        CellKind::Agent(cell) => agent(cell, node, budgets),
+        CellKind::Decide(cell) => {
+            plus(units(0), attempt(&cell.dispatch, budgets), cell.dispatch.attempts() as u64)
+        }
+        CellKind::Recall(cell) => recall(cell, budgets),
+        CellKind::Spawn => Work { steps: SATURATED, agent_calls: SATURATED, units: SATURATED },
+    };
+    plus(Work { steps: 1, agent_calls: 0, units: ACTIVATION_UNITS }, own, 1)
+}
+
+pub(super) fn edge(edge: &Edge) -> Work {
+    units(if matches!(edge.guard, Some(Guard::Expr(_))) { RUNTIME_FUEL } else { 0 })
+}
+
+/// The units of the dearest cell that a spawned manifest could hold, and of the cells that enclose it.
+pub(super) fn dearest_unknown_cell(budgets: &Budgets) -> u64 {
+    ACTIVATION_UNITS * (budgets.max_depth as u64 + 1)
+        + RUNTIME_FUEL
+        + budgets.max_agent_calls * (ATTEMPT_UNITS + 2 * MOST_BYTES)
+        + *limits::MAX_TURNS.end() as u64 * DEAREST_TOOL
+}
+
+/// `base + part × times`.
+pub(super) fn plus(base: Work, part: Work, times: u64) -> Work {
+    let add = |base: u64, part: u64| base.saturating_add(part.saturating_mul(times)).min(SATURATED);
+    Work {
+        steps: add(base.steps, part.steps),
+        agent_calls: add(base.agent_calls, part.agent_calls),
+        units: add(base.units, part.units),
+    }
+}
+
+fn units(units: u64) -> Work {
+    Work { units, ..Work::default() }
+}
+
+fn attempt(dispatch: &Dispatch, budgets: &Budgets) -> Work {
+    let context = dispatch.limits().max_context_bytes.unwrap_or(budgets.max_context_bytes);
+    let output = dispatch.limits().max_output_bytes.unwrap_or(budgets.max_output_bytes);
+    Work { steps: 0, agent_calls: 1, units: ATTEMPT_UNITS + (context + output) as u64 }
+}
+
+fn agent(agent: &AgentCell, node: &Node, budgets: &Budgets) -> Work {
+    // Only a tool call leads to another turn. One made on the last turn is still charged.
+    let turns = if agent.tools.is_empty() { 1 } else { agent.max_turns() };
+    // A turn opens with a triage request only once the log is longer than its pinned part.
+    let triage = agent.compact.as_ref().filter(|compact| !compact.elide);
+    let triages = triage.map_or(0, |compact| turns.saturating_sub(1 + compact.keep_recent.unwrap_or(0)));
+    let computes_labels = matches!(agent.output, Output::Choice { labels: Labels::Computed(_), .. });
+    let besides = turns as u64 * dearest_callee(node) + if computes_labels { RUNTIME_FUEL } else { 0 };
+    let attempts = turns * agent.dispatch.attempts() + triages;
+    plus(units(besides), attempt(&agent.dispatch, budgets), attempts as u64)
+}
+
+fn recall(recall: &RecallCell, budgets: &Budgets) -> Work {
+    let reranks = recall.rerank.is_some() && recall.k.unwrap_or(RecallCell::DEFAULT_K) >= 2;
+    let attempts = recall.dispatch.attempts() * if reranks { 2 } else { 1 };
+    plus(units(RUNTIME_FUEL), attempt(&recall.dispatch, budgets), attempts as u64)
+}
+
+fn dearest_callee(node: &Node) -> u64 {
+    let prices = node.callees.iter().map(|(_, callee)| match callee {
+        Callee::Function(function) => function.cost,
+        Callee::Tool(tool) => tool.cost + tool.max_output_bytes as u64,
+        // It has no signature here, so assume the dearest that a signature can state.
+        Callee::Context => DEAREST_TOOL,
+    });
+    prices.max().unwrap_or(0)
+}
