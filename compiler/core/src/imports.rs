@@ -63,6 +63,9 @@ fn bad_path(path: &Name, error: PathError) -> Finding {
     if !mended.starts_with(['.', '/']) {
         mended.insert_str(0, "./");
     }
+    if let Some((stem, "js" | "ts" | "py" | "rs")) = mended.rsplit_once('.') {
+        mended = stem.to_owned();
+    }
     if !mended.rsplit('/').next().is_some_and(|name| name.contains('.')) {
         mended.push_str(".algal");
     }

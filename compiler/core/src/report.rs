@@ -78,7 +78,7 @@ fn of_file(db: &dyn Db, file: File, dialect: Dialect) -> Vec<(Phase, Diagnostic)
     // What is said of text with a syntax error in it is mostly a consequence of that error.
     let findings = stages.into_iter().flatten().filter(|finding| {
         (!finding.strict_only || dialect == Dialect::Strict)
-            && errors.iter().all(|error| !spans[finding.loc].contains(error.range.start()))
+            && errors.iter().all(|error| !finding.follows_from(error, spans))
     });
     let mut diagnostics: Vec<_> = errors.iter().map(|error| syntax(file.key(db), error)).collect();
     diagnostics.extend(findings.map(|finding| (finding.phase, finding.place(db, file))));

@@ -19,6 +19,8 @@ pub struct SyntaxError {
     pub related: Option<(TextRange, String)>,
     /// An edit that mends the mistake, where the intent is clear.
     pub fix: Option<Fix>,
+    /// Text around the mistake whose reading is a guess, so that nothing more should be said about it.
+    pub garbled: Option<TextRange>,
     /// When the mistake is met.
     pub stage: Stage,
 }
@@ -79,6 +81,7 @@ impl SyntaxError {
             help: None,
             related: None,
             fix: None,
+            garbled: None,
             stage: Stage::Parse,
         }
     }

@@ -48,9 +48,13 @@ pub fn parse(text: &str) -> Parse {
     if !lexed.truncated {
         errors.extend(grammar_errors);
     }
+    let green = tree::build(text, &lexed.leaves, &events);
+    if !errors.is_empty() {
+        lexer::reconsider_operators(&mut errors, &SyntaxNode::new_root(green.clone()));
+    }
     errors.sort_by_key(|error| (error.stage, (error.stage != Stage::Load).then(|| error.range.end())));
     errors.truncate(limits::MAX_ERRORS);
-    Parse { green: tree::build(text, &lexed.leaves, &events), errors }
+    Parse { green, errors }
 }
 
 fn oversized(text: &str) -> Parse {

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::pure::Need;
-use crate::diagnostic::words::{key, listed, nearest};
+use crate::diagnostic::words::{its, key, listed, nearest};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{Entry, ExprId};
 use crate::types::{Symbol, Type, has_label, texts};
@@ -23,6 +23,9 @@ impl Checker<'_> {
             other => {
                 let help = match other {
                     Type::Decision { scored: false, .. } => "match on its `.value`",
+                    Type::Json => {
+                        "`json` has no labels, and an optional field is `json` too: test it with `if` and `==`"
+                    }
                     _ => {
                         "a choice is a decision's `.value` or a required `text in […]`; for other values use `if`"
                     }
@@ -64,6 +67,16 @@ impl Checker<'_> {
         let mut missing: Vec<&Symbol> =
             labels.iter().filter(|label| arms.iter().all(|arm| arm.name.text != label.text)).collect();
         for arm in arms.iter().filter(|arm| !has_label(labels, &arm.name.text)) {
+            if matches!(arm.name.text.as_str(), "_" | "default") {
+                let help = match std::mem::take(&mut missing).as_slice() {
+                    [] => "every label has its arm, so remove this one".to_owned(),
+                    rest => format!("write an arm for {}", listed(rest.iter().map(|label| &label.text))),
+                };
+                let message =
+                    format!("`{}` is no label of this choice, and does not match the rest", arm.name.text);
+                self.report(Finding::new(Code::UnknownLabel, arm.name.loc, message).help(help));
+                continue;
+            }
             // A misspelt label also explains why the right one has no arm.
             let near = nearest(&arm.name.text, missing.iter().map(|label| &label.text));
             let meant =
@@ -74,7 +87,7 @@ impl Checker<'_> {
                 arm.name.loc,
                 format!("this choice has no label `{}`", arm.name.text),
             )
-            .suggest(near.map(|near| near.as_key()), || format!("its labels are {}", listed(texts(labels))));
+            .suggest(near.map(|near| near.as_key()), || its("label", texts(labels)));
             self.report(
                 meant
                     .iter()

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::fit::Role;
-use crate::diagnostic::words::{listed, nearest};
+use crate::diagnostic::words::{Suggestion, listed, nearest};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{Callee, Entry, ExprId, ExprKind, Name, Over};
 use crate::interface::{self, Interface};
@@ -103,6 +103,7 @@ impl Checker<'_> {
             .iter()
             .position(|(parameter, _)| near.as_ref().is_some_and(|near| near.text == parameter.text));
         let meant = meant.or((missing.len() == 1).then_some(0)).map(|index| missing.remove(index));
+        let near = near.or_else(|| meant.map(|(parameter, _)| Suggestion::guess(&parameter.text)));
         let message = format!("`{}` has no parameter `{}`", callee.name.text, name.text);
         let finding =
             Finding::new(Code::UnknownParameter, name.loc, message).suggest(near, || {

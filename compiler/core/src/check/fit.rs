@@ -3,7 +3,7 @@
 use algal_contract::Value;
 
 use super::Checker;
-use crate::diagnostic::words::{key, listed, nearest, quoted};
+use crate::diagnostic::words::{its, key, listed, nearest, quoted};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{ExprId, ExprKind, Origin};
 use crate::types::{self, Declared, Fault, Misfit, Step, Symbol, Type, texts};
@@ -66,7 +66,7 @@ impl Checker<'_> {
     }
 
     fn explain(&mut self, Misfit { expected, fault, .. }: Misfit, blame: &Blame) {
-        let verb = if blame.exact { "is" } else { "gives it" };
+        let verb = if blame.exact { "is" } else { "holds" };
         let message =
             |found: &str| format!("{} must be `{expected}`, but this {verb} {found}", blame.subject);
         let finding = match fault {
@@ -105,8 +105,7 @@ impl Checker<'_> {
             let absent = record.fields.iter().filter(|other| other.optional || missing.contains(&other.name));
             let near = nearest(&field.text, absent.map(|other| &other.name.text));
             missing.retain(|other| near.as_ref().is_none_or(|near| near.text != other.text));
-            let all =
-                || format!("its fields are {}", listed(record.fields.iter().map(|field| &field.name.text)));
+            let all = || its("field", record.fields.iter().map(|field| &field.name.text));
             let message = format!("the record `{expected}` has no field `{}`", field.text);
             let finding = Finding::new(Code::UnknownField, field.origin.loc, message)
                 .label(record.name.origin, "declared here");
@@ -122,7 +121,7 @@ impl Checker<'_> {
             return;
         }
         let message =
-            format!("{} must be a `{expected}`, but this lacks {}", blame.subject, listed(texts(&missing)));
+            format!("{} must be `{expected}`, but this lacks {}", blame.subject, listed(texts(&missing)));
         let mut finding = Finding::new(Code::MissingField, expr.loc, message)
             .help("give it a value, or mark it as optional with `?` in the record");
         if let (ExprKind::Record(entries), true) = (&expr.kind, blame.exact) {

@@ -3,7 +3,7 @@
 use algal_contract::Value;
 
 use super::Checker;
-use crate::diagnostic::words::{listed, nearest};
+use crate::diagnostic::words::{its, listed, nearest};
 use crate::diagnostic::{Code, Finding};
 use crate::hir::{BinaryOp, ExprId, ExprKind, Name, Transform, TransformKind};
 use crate::types::{Type, agrees, has_label, texts};
@@ -67,6 +67,9 @@ impl Checker<'_> {
                 (Need::Boolean, _) => {
                     "only `true` and `false` are conditions: compare it with `==` or `!=`".into()
                 }
+                (_, Type::Boolean) if self.is_comparison(id) => {
+                    "comparisons do not chain: write `a < b && b < c`".into()
+                }
                 _ => format!("no value is converted by itself, so give {wanted} here"),
             };
             self.report(
@@ -77,28 +80,33 @@ impl Checker<'_> {
         met
     }
 
+    fn is_comparison(&self, id: ExprId) -> bool {
+        use BinaryOp::{Ge, Gt, Le, Lt};
+        matches!(self.module[id].kind, ExprKind::Binary { op: Lt | Le | Gt | Ge, .. })
+    }
+
     fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Type {
         let (a, b) = (self.pure(left), self.pure(right));
         let textual = a.is_textual() || b.is_textual();
-        let (need, result) = match op {
-            BinaryOp::Eq | BinaryOp::Ne => return Type::Boolean,
-            BinaryOp::And | BinaryOp::Or => (Need::Boolean, Type::Boolean),
-            BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => {
-                (if textual { Need::Text } else { Need::Number }, Type::Boolean)
-            }
-            BinaryOp::Add if a.is_textual() && b.is_textual() => return Type::Text(None),
-            BinaryOp::Add if a.is_error() || b.is_error() => return Type::Error,
-            BinaryOp::Add if textual => {
-                let (other, ty) = if a.is_textual() { (right, b) } else { (left, a) };
-                let message = format!("`+` joins text only to text, but this is {}", ty.described());
-                self.report(
-                    self.mismatch(other, message)
-                        .help("`+` adds two numbers or joins two texts, and converts nothing"),
-                );
-                return Type::Error;
-            }
-            _ => (Need::Number, Type::Number(None)),
-        };
+        let (need, result) =
+            match op {
+                BinaryOp::Eq | BinaryOp::Ne => return Type::Boolean,
+                BinaryOp::And | BinaryOp::Or => (Need::Boolean, Type::Boolean),
+                BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => {
+                    (if textual { Need::Text } else { Need::Number }, Type::Boolean)
+                }
+                BinaryOp::Add if a.is_textual() && b.is_textual() => return Type::Text(None),
+                BinaryOp::Add if a.is_error() || b.is_error() => return Type::Error,
+                BinaryOp::Add if textual => {
+                    let (other, ty) = if a.is_textual() { (right, b) } else { (left, a) };
+                    let message = format!("`+` joins text only to text, but this is {}", ty.described());
+                    self.report(self.mismatch(other, message).help(
+                        "`+` converts nothing; outside strict mode, write `\\(value)` inside the string",
+                    ));
+                    return Type::Error;
+                }
+                _ => (Need::Number, Type::Number(None)),
+            };
         let mut operand = |id| self.need(id, need, format_args!("`{}`", op.text()));
         if operand(left) && operand(right) { result } else { Type::Error }
     }
@@ -131,7 +139,7 @@ impl Checker<'_> {
                 return Type::Number(None);
             }
         };
-        let all = || format!("the labels are {}", listed(texts(&labels)));
+        let all = || its("label", texts(&labels));
         let unknown = |text: &str| {
             Finding::new(
                 Code::UnknownLabel,
@@ -205,7 +213,10 @@ fn unknown_field(receiver: &Type, name: &Name) -> Finding {
         format!("{} has no field `{}`", receiver.described(), name.text),
     )
     .suggest(nearest(&name.text, names()), || match receiver {
-        Type::Record(_) | Type::Decision { .. } => format!("its fields are {}", listed(names())),
+        Type::Record(_) | Type::Decision { .. } => its("field", names()),
+        _ if matches!(name.text.as_str(), "length" | "len" | "size" | "count") => {
+            "outside strict mode, `len(…)` gives the length of a list or text".into()
+        }
         _ => "only records, decisions and `json` values have fields".into(),
     });
     match receiver {

@@ -1,12 +1,30 @@
 //! Joins a finding to the text it speaks of.
 
+use algal_syntax::SyntaxError;
 use text_size::{TextRange, TextSize};
 
-use super::{Change, Diagnostic, Edit, Finding, Fix, Label};
+use super::{Change, Diagnostic, Edit, Finding, Fix, Label, Phase};
 use crate::db::{Db, File};
 use crate::hir::{self, Origin, Spans};
 
 impl Finding {
+    /// Whether this is most likely just a consequence of `error`.
+    pub(crate) fn follows_from(&self, error: &SyntaxError, spans: &Spans) -> bool {
+        let (own, at) = (spans[self.loc], error.range.start());
+        let Some(garbled) = error.garbled.filter(|_| self.phase != Phase::Load) else {
+            return own.contains(at);
+        };
+        // An entry that a list seems to lack may be the one that could not be read.
+        let list_is_broken = self.remedies.iter().any(
+            |remedy| matches!(remedy.change, Change::AddEntries { list, .. } if spans[list].contains(at)),
+        );
+        // A near miss of a known name is a mistake whatever stands next to it.
+        let is_guess = garbled.start() < own.end()
+            && own.end() <= garbled.end()
+            && !self.remedies.iter().any(|remedy| remedy.certain);
+        own.contains(at) || list_is_broken || is_guess
+    }
+
     pub(crate) fn place(&self, db: &dyn Db, file: File) -> Diagnostic {
         let spans = hir::spans(db, file);
         let label = |(origin, message): &(Origin, String)| Label {

@@ -54,6 +54,16 @@ pub(crate) fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     }
 }
 
+/// "its fields are `a` and `b`", "its only field is `a`".
+pub(crate) fn its<T: Display>(noun: &str, items: impl IntoIterator<Item = T>) -> String {
+    let items: Vec<T> = items.into_iter().collect();
+    match items.len() {
+        0 => format!("it has no {noun}s"),
+        1 => format!("its only {noun} is {}", listed(items)),
+        _ => format!("its {noun}s are {}", listed(items)),
+    }
+}
+
 /// "1 call", "2 calls".
 pub(crate) fn counted(count: impl Into<u64>, noun: &str) -> String {
     let count = count.into();
@@ -84,6 +94,11 @@ impl From<&str> for Suggestion {
 }
 
 impl Suggestion {
+    /// A candidate that a person should confirm.
+    pub(crate) fn guess(text: &str) -> Suggestion {
+        Suggestion { text: text.to_owned(), sole: false }
+    }
+
     /// The same, as a string literal.
     pub(crate) fn quoted(self) -> Suggestion {
         Suggestion { text: Value::from(self.text).canonical(), ..self }

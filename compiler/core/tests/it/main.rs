@@ -2,7 +2,9 @@
 
 mod bounds;
 mod conformance;
+mod diagnostics;
 mod fixture;
 mod generate;
 mod lints;
+mod mistakes;
 mod robustness;

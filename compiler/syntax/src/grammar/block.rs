@@ -68,6 +68,7 @@ rules! {
 
     let_stmt = node(K::LetStmt, seq!(
         begin(K::LetKw),
+        act(State::needless_mut),
         name("a name after `let`", &[K::Eq, K::Colon]),
         seq!(token(K::Colon), ty()).optional(),
         expect(K::Eq),
@@ -108,6 +109,8 @@ fn begin<'s>(keyword: K) -> impl Rule<'s> {
         } else if is_mistaken {
             s.muted &= !s.peek(0).starts_line;
             s.substitute(keyword);
+        } else if keyword == K::LetKw && s.is_declared_by(K::LetKw, s.spelling()) {
+            s.reassignment();
         } else {
             let word = keyword.text().unwrap_or_default();
             s.report_and_mute(|s| {
@@ -128,6 +131,7 @@ fn statements<'s>(body: Body) -> impl Rule<'s> {
         let outer = input.state().context;
         input.state().context = Context {
             in_subject: false,
+            in_header: false,
             in_statement_block: body == Body::Value,
             in_test: outer.in_test || body == Body::Test,
             ..outer
@@ -213,6 +217,12 @@ impl<'s> State<'s> {
         Some(statement)
     }
 
+    fn needless_mut(&mut self) {
+        if self.spelling() == "mut" && is_name(self.nth(1)) && !self.peek(1).starts_line {
+            self.remove_word("there is no `mut`: a name never changes its value");
+        }
+    }
+
     fn at_budget(&self) -> bool {
         self.at(K::BudgetKw) || (self.nth(1) == K::LBrace && self.at_misspelt(K::BudgetKw))
     }
@@ -253,7 +263,9 @@ impl<'s> State<'s> {
 
     fn end_statements(&mut self, body: Body, opened: Option<Opened>, seen: &Seen) {
         match body {
-            Body::Program if !seen.value => self.missing("`return` and the program's result"),
+            Body::Program if !seen.value => self.report_and_mute(|s| {
+                s.expected("`return` and the program's result").help("end the program with `return …`")
+            }),
             Body::Value if !seen.value => self.missing("`yield` and the block's value"),
             _ => {}
         }

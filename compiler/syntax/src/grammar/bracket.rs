@@ -75,6 +75,7 @@ pub(super) struct Opened {
 impl State<'_> {
     /// Takes a required opener. If it is missing but the file has a closer to spare, acts as if it were there.
     pub(super) fn open(&mut self, bracket: Bracket) -> Option<Opened> {
+        self.needless_joiner(bracket.opener());
         if !self.expect(bracket.opener()) {
             if !self.brackets.lacks_opener(bracket) {
                 return None;
@@ -99,7 +100,12 @@ impl State<'_> {
             return self.substitute(closer);
         }
         if let Some(distance) = self.distance_to_closer(opened) {
-            self.missing(&quoted(closer));
+            self.report_and_mute(|s| match (bracket, s.nth(0)) {
+                (Bracket::Round, K::Comma) => s.expected("`)`").help(
+                    "parentheses hold one value: a list is `[a, b]`, and an effect's input follows `using`",
+                ),
+                _ => s.expected(&quoted(closer)),
+            });
             self.skip(distance);
             return self.bump();
         }

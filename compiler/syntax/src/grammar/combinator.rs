@@ -64,6 +64,11 @@ pub(super) fn keyword<'s>() -> impl Rule<'s> {
     act(State::bump)
 }
 
+/// Takes a keyword that the caller has recognised, though it may be misspelt.
+pub(super) fn leading<'s>(kind: K) -> impl Rule<'s> {
+    act(move |s| if s.at(kind) { s.bump() } else { s.substitute(kind) })
+}
+
 /// Takes the token or reports it missing.
 pub(super) fn expect<'s>(kind: K) -> impl Rule<'s> {
     act(move |s| {

@@ -4,16 +4,17 @@ use chumsky::prelude::*;
 
 use super::block::block;
 use super::bracket::Bracket;
-use super::combinator::{Rule, act, clause, clause_if, expect, keyword, literal, node, step, token};
+use super::combinator::{Rule, act, clause, clause_if, expect, keyword, leading, literal, node, step, token};
 use super::expr::{binder, expr};
 use super::list::{Items, list};
 use super::name::name;
+use super::recover::DECISION_USAGE;
 use super::ty::ty;
 use crate::SyntaxKind as K;
 
 rules! {
     pub(super) decide = node(K::DecideExpr, seq!(
-        keyword(),
+        leading(K::DecideKw),
         literal(K::String, "the question"),
         using(),
         clause(K::AsKw, decision_form()),
@@ -23,8 +24,12 @@ rules! {
     decision_form = choice((
         token(K::NoulKw),
         seq!(token(K::ScoreKw), list(Bracket::Curly, Items::Literals, "a label", literal(K::String, "a label"))),
-        seq!(token(K::ChoiceKw), list(Bracket::Curly, Items::Named(K::Colon), "a label", choice_label())),
-        act(|s| s.missing("`choice`, `score` or `noul`")),
+        seq!(
+            step(|s| s.at(K::ChoiceKw) || s.at_misspelt(K::ChoiceKw)),
+            leading(K::ChoiceKw),
+            list(Bracket::Curly, Items::Named(K::Colon), "a label without quotes", choice_label()),
+        ),
+        act(|s| s.report_and_mute(|s| s.expected("`choice`, `score` or `noul`").help(DECISION_USAGE))),
     ));
 
     choice_label = node(K::Entry, seq!(
@@ -34,7 +39,7 @@ rules! {
     ));
 
     pub(super) generate = node(K::GenerateExpr, seq!(
-        keyword(),
+        leading(K::GenerateKw),
         expr(),
         using(),
         clause_if(K::AsKw, ty()).optional(),
@@ -48,7 +53,11 @@ rules! {
         route().optional(),
     ));
 
-    pub(super) call = node(K::CallExpr, seq!(keyword(), name("the name of an import or tool", &[K::UsingKw]), using()));
+    pub(super) call = node(K::CallExpr, seq!(
+        leading(K::CallKw),
+        name("the name of an import or tool", &[K::UsingKw]),
+        using(),
+    ));
 
     pub(super) each = node(K::EachExpr, seq!(
         keyword(),

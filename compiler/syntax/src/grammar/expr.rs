@@ -206,6 +206,15 @@ impl<'s> State<'s> {
             K::Ident if next == K::Ident && self.spelling() == "not" && !self.peek(1).starts_line => {
                 prefix_expr()
             }
+            K::Ident if next == K::String && self.at_misspelt(K::GenerateKw) && !self.peek(1).starts_line => {
+                effect::generate()
+            }
+            K::Ident if next == K::String && self.at_misspelt(K::DecideKw) && !self.peek(1).starts_line => {
+                effect::decide()
+            }
+            K::Ident if is_name(next) && self.nth(2) == K::UsingKw && self.at_misspelt(K::CallKw) => {
+                effect::call()
+            }
             K::IfKw => if_expr(),
             K::MatchKw => match_expr(),
             K::DecideKw => effect::decide(),

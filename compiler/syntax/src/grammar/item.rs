@@ -133,15 +133,27 @@ impl State<'_> {
             if self.stray_semicolons() {
                 continue;
             }
-            if self.at(K::RBrace) && self.is_item(1) {
+            if self.at_modifier() {
+                self.remove_word(&format!(
+                    "there is no {}: a file offers its program, and nothing else",
+                    self.found()
+                ));
+            } else if self.at(K::RBrace) && self.is_item(1) {
                 self.remove("this `}` closes nothing");
             } else {
                 *has_junk = true;
-                let count = (1..self.tokens.len()).find(|&ahead| self.is_item(ahead));
+                // The `import` of `from a import b` begins nothing.
+                let is_inverted = |ahead| self.at(K::FromKw) && ahead <= 2 && self.nth(ahead) == K::ImportKw;
+                let count = (1..self.tokens.len()).find(|&ahead| self.is_item(ahead) && !is_inverted(ahead));
                 self.unexpected(count.unwrap_or_default(), FILE_LAYOUT);
             }
         }
         None
+    }
+
+    fn at_modifier(&self) -> bool {
+        matches!(self.spelling(), "export" | "pub" | "public")
+            && matches!(self.nth(1), K::ProgramKw | K::RecordKw | K::ClosedKw)
     }
 
     fn section(&self) -> Option<Section> {
@@ -149,6 +161,7 @@ impl State<'_> {
         Some(match (self.nth(0), self.nth(1), self.nth(2)) {
             // What is left of a broken declaration may hold these words as names.
             _ if self.muted && !self.peek(0).starts_line && !self.is_item(0) => return None,
+            _ if self.spelling() == "enum" => return None,
             (K::ImportKw, ..) => Section::Imports,
             (K::RecordKw | K::ClosedKw, ..) => Section::Records,
             (K::ReadKw | K::WriteKw | K::ToolKw, ..) => Section::Tools,

@@ -78,11 +78,9 @@ impl State<'_> {
                     && (self.peek(0).starts_line
                         || matches!(items, Items::Expressions | Items::Literals)) =>
                 {
-                    return self.missing_comma(
-                        self.peek(0).starts_line
-                            || self.nth(1) == K::Comma
-                            || self.nth(1) == opened.bracket.closer(),
-                    );
+                    let is_whole = self.nth(1) == K::Comma || self.nth(1) == opened.bracket.closer();
+                    let is_suffix = self.touches(K::Ident) || self.touches(K::Number);
+                    return self.missing_comma(self.peek(0).starts_line || (is_whole && !is_suffix));
                 }
                 _ => {
                     let closer = quoted(opened.bracket.closer());

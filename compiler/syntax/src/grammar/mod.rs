@@ -27,6 +27,7 @@ mod bracket;
 mod combinator;
 mod effect;
 mod expr;
+mod habit;
 mod item;
 mod list;
 mod look;

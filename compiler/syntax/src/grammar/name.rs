@@ -35,7 +35,7 @@ impl State<'_> {
                 } else {
                     let message =
                         format!("this name has {} characters; the limit is {MAX_NAME_LENGTH}", word.len());
-                    s.error(ErrorKind::InvalidName, message)
+                    s.error(ErrorKind::InvalidName, message).help("choose a shorter one")
                 }
             });
         }

@@ -14,9 +14,33 @@ pub(super) fn quoted(kind: K) -> String {
     format!("`{}`", kind.text().unwrap_or_default())
 }
 
-/// The shape of the construct that a keyword belongs to.
-fn usage(keyword: K) -> Option<&'static str> {
+pub(super) const DECISION_USAGE: &str =
+    "a decision lists its labels, each with a description: `as choice { yes: \"…\", no: \"…\" }`";
+
+/// The shape of the construct that a token belongs to. `owner` is the keyword that began it.
+fn usage(keyword: K, owner: Option<K>) -> Option<&'static str> {
     Some(match keyword {
+        K::UsingKw if owner == Some(K::CallKw) => {
+            "the arguments follow `using`, by name: `call helper using { email: email }`"
+        }
+        K::UsingKw if owner == Some(K::EachKw) => {
+            "the other arguments follow `using`; write `using {}` if there are none"
+        }
+        K::UsingKw if matches!(owner, Some(K::MapKw | K::FilterKw | K::FoldKw)) => {
+            "the body follows `using`, as in `map over n in numbers using n * 2`"
+        }
+        K::AsKw if owner == Some(K::DecideKw) => DECISION_USAGE,
+        K::Colon if owner == Some(K::DecideKw) => DECISION_USAGE,
+        K::LBrace if owner == Some(K::DecideKw) => DECISION_USAGE,
+        K::LBrace if owner == Some(K::IfKw) => "both values go in braces: `if c { a } else { b }`",
+        K::Colon if matches!(owner, Some(K::ProgramKw | K::RecordKw)) => {
+            "every parameter and field has a type, as in `email: text`"
+        }
+        K::Eq => "a `let` gives its name a value, as in `let total = 0`",
+        K::FatArrow => "each arm is one label and its value, as in `bug => 1`",
+        K::FromKw if owner == Some(K::ImportKw) => {
+            "an import names its file: `import helper from \"./helper.algal\"`"
+        }
         K::ElseKw => "an `if` always has a value, so it needs both blocks: `if c { a } else { b }`",
         K::CatchKw => "a `try` needs a fallback: `try { a } catch { b }`",
         K::UsingKw => "`using` introduces the input, as in `generate \"Reply.\" using email`",
@@ -72,6 +96,33 @@ impl State<'_> {
         self.skip(1);
     }
 
+    /// Drops a word that is one too many, with the space after it.
+    pub(super) fn remove_word(&mut self, message: &str) {
+        self.report(|s| {
+            let range = s.peek(0).range.cover_offset(s.peek(1).range.start());
+            let range = if s.text[range].trim_end() == s.spelling() { range } else { s.peek(0).range };
+            s.error(ErrorKind::Unexpected, message).fix(format!("Remove {}", s.found()), range, "")
+        });
+        self.skip(1);
+    }
+
+    /// Drops a `:` or `=` that stands between a keyword and the `kind` that belongs after it.
+    pub(super) fn needless_joiner(&mut self, kind: K) {
+        if matches!(self.nth(0), K::Colon | K::Eq) && self.nth(1) == kind && !self.peek(0).starts_line {
+            self.remove(&format!("no {} belongs here", self.found()));
+        }
+    }
+
+    /// The nearest keyword before the current token that begins a construct.
+    fn owner(&self) -> Option<K> {
+        let begins = |kind: &K| {
+            matches!(kind, K::CallKw | K::EachKw | K::GenerateKw | K::DecideKw | K::IfKw | K::MatchKw)
+                || matches!(kind, K::MapKw | K::FilterKw | K::FoldKw | K::LetKw | K::ReturnKw | K::BudgetKw)
+                || matches!(kind, K::ImportKw | K::RecordKw | K::ProgramKw | K::TestKw)
+        };
+        self.tokens[..self.position()].iter().rev().map(|token| token.kind).find(begins)
+    }
+
     pub(super) fn stray_semicolons(&mut self) -> bool {
         let count = (0..).take_while(|&ahead| self.nth(ahead) == K::Semicolon).count();
         if count > 0 {
@@ -90,11 +141,20 @@ impl State<'_> {
             return true;
         }
         let distance = self.distance_on_line(kind);
-        if (is_joiner(kind) && is_joiner(self.nth(0))) || (distance.is_none() && self.at_misspelt(kind)) {
+        let is_other_joiner = is_joiner(kind) && is_joiner(self.nth(0)) && self.nth(1) != K::Colon;
+        let is_other_word = self.at_misspelt(kind) || (kind == K::UsingKw && self.at(K::WithKw));
+        if is_other_joiner || (distance.is_none() && is_other_word) {
             self.substitute(kind);
             return true;
         }
-        let error = |s: &Self| SyntaxError { help: usage(kind).map(Into::into), ..s.expected(&quoted(kind)) };
+        let error = |s: &Self| SyntaxError {
+            help: usage(kind, s.owner()).map(Into::into),
+            ..s.expected(&quoted(kind))
+        };
+        if kind == K::UsingKw && self.at(K::LBrace) && self.owner() == Some(K::CallKw) {
+            self.report_and_mute(|s| error(s).insert(s.previous_end(), " using"));
+            return false;
+        }
         if let Some(distance) = distance {
             self.report_and_mute(error);
             self.skip(distance);
@@ -138,6 +198,7 @@ impl State<'_> {
 
     /// Takes a string or number in a place that allows no other expression.
     pub(super) fn literal(&mut self, kind: K, what: &str) {
+        self.needless_joiner(kind);
         if self.at(kind) {
             return self.bump_node(K::Literal, kind);
         }
@@ -153,6 +214,7 @@ impl State<'_> {
             _ if is_computed => {
                 s.expected(what).help("write it in digits: it must be known before the program runs")
             }
+            K::String => s.expected(what).help("write it without quotes"),
             _ => s.expected(what),
         });
         match self.nth(0) {
@@ -166,11 +228,13 @@ impl State<'_> {
     /// Reports and skips tokens that begin nothing.
     pub(super) fn unexpected(&mut self, count: usize, help: &str) {
         self.report_and_mute(|s| {
-            let help = match (s.previous().kind, s.nth(0)) {
-                (_, K::Question) => "to choose between two values, write `if c { a } else { b }`",
-                (K::Ident, K::LParen) => {
-                    "there are no methods; a function takes its operand, as in `len(items)`"
+            let help = match (s.nth(0), s.owner()) {
+                (K::Comma, _) if s.nth(2) == K::Eq => "each name has a `let` of its own",
+                (K::Comma, Some(K::GenerateKw)) => {
+                    "pass several values as one record: `using { a: a, b: b }`"
                 }
+                (K::Arrow | K::Colon, Some(K::GenerateKw)) => "the type of the answer follows `as`",
+                (K::InKw, _) => "`in` is no operator: compare with `==`, or `filter` the list",
                 _ => help,
             };
             s.error(ErrorKind::Unexpected, format!("did not expect {} here", s.found())).help(help)

@@ -15,6 +15,8 @@ pub(super) struct Context {
     pub(super) in_subject: bool,
     pub(super) in_statement_block: bool,
     pub(super) in_test: bool,
+    /// Outside every block: in an import, a record or a signature, or between them.
+    pub(super) in_header: bool,
 }
 
 pub(super) struct State<'s> {
@@ -50,7 +52,7 @@ impl<'s> State<'s> {
             last_error_position: None,
             muted: false,
             stage: Stage::Parse,
-            context: Context::default(),
+            context: Context { in_header: true, ..Context::default() },
             brackets: Brackets::count(tokens),
             refused_names: Vec::new(),
             expressions: 0,
@@ -171,7 +173,7 @@ impl<'s> State<'s> {
 
     /// Reports a mistake that may confuse the parser for a while.
     pub(super) fn report_and_mute(&mut self, error: impl FnOnce(&Self) -> SyntaxError) {
-        self.report(error);
+        self.report(|s| SyntaxError { garbled: s.garbled(), ..s.with_habit(error(s)) });
         self.muted = true;
     }
 }

@@ -6,6 +6,8 @@ mod string;
 use logos::Logos;
 use rowan::{TextRange, TextSize};
 
+pub(crate) use stray::reconsider_operators;
+
 use crate::limits::MAX_TOKENS;
 use crate::{ErrorKind, Stage, SyntaxError, SyntaxKind as K};
 

@@ -1,7 +1,7 @@
 //! Characters outside the language. Habits from other languages are read as what they were meant to be.
 
 use super::{Lexer, range};
-use crate::{ErrorKind, SyntaxError, SyntaxKind as K};
+use crate::{ErrorKind, Stage, SyntaxError, SyntaxKind as K, SyntaxNode};
 
 impl Lexer<'_> {
     pub(super) fn stray(&mut self) {
@@ -35,8 +35,7 @@ impl Lexer<'_> {
         let is_stray =
             |c: char| c == first || !(c.is_ascii_graphic() || c.is_whitespace() || c.is_alphanumeric());
         let end = self.text.len() - self.rest().trim_start_matches(is_stray).len();
-        let message = format!("the character {} is not part of the language", show(first));
-        self.report(self.unknown(end, message));
+        self.report(self.unknown(end, not_in_language(first)));
         self.damaged = true;
         self.leaf(K::Unknown, end);
     }
@@ -82,9 +81,50 @@ impl Lexer<'_> {
         let body = &self.text[self.at + quote.len_utf8()..end - quote.len_utf8()];
         let body = body.replace("\\'", "'").replace("\\\"", "\"").replace('"', "\\\"");
         let error = self.unknown(end, "a string is written between straight double quotes");
-        self.report(error.fix("Use double quotes", range(self.at, end), format!("\"{body}\"")));
+        self.report(if quote == '`' && body.contains("${") {
+            error.help("join texts with `+`, or, outside strict mode, write `\\(name)` inside the string")
+        } else {
+            error.fix("Use double quotes", range(self.at, end), format!("\"{body}\""))
+        });
         self.push(K::String, end);
     }
+}
+
+/// The lexer reads `&` and `|` as `&&` and `||`. Where the tree shows no operator, that fix is withdrawn, and one
+/// inside text that already has an error is no mistake of its own.
+pub(crate) fn reconsider_operators(errors: &mut Vec<SyntaxError>, root: &SyntaxNode) {
+    let mut index = 0;
+    while let Some(error) = errors.get(index) {
+        let place = error.range;
+        let guess = error.fix.as_ref().filter(|_| error.kind == ErrorKind::UnknownCharacter);
+        let symbol = guess.map(|fix| fix.replacement.as_str()).filter(|text| matches!(*text, "&&" | "||"));
+        let is_operator =
+            || root.covering_element(place).parent().is_some_and(|it| it.kind() == K::BinaryExpr);
+        let (character, help) = match symbol {
+            Some("&&") if !is_operator() => ('&', "there are no references: values are passed as they are"),
+            Some("||") if !is_operator() => {
+                ('|', "each label has an arm of its own, and a set of texts is `text in [\"a\", \"b\"]`")
+            }
+            _ => {
+                index += 1;
+                continue;
+            }
+        };
+        let covers = |other: &&mut SyntaxError| other.garbled.is_some_and(|text| text.contains_range(place));
+        if let Some(cause) = errors.iter_mut().find(covers) {
+            // The file must still be refused as early as it was.
+            cause.stage = Stage::Load;
+            errors.remove(index);
+        } else {
+            let error = SyntaxError::new(ErrorKind::UnknownCharacter, place, not_in_language(character));
+            errors[index] = SyntaxError { garbled: Some(place), ..error.help(help).stage(Stage::Load) };
+            index += 1;
+        }
+    }
+}
+
+fn not_in_language(character: char) -> String {
+    format!("the character {} is not part of the language", show(character))
 }
 
 /// A character as a message can safely show it.

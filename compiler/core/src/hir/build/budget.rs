@@ -3,10 +3,27 @@
 use algal_syntax::ast;
 
 use super::Builder;
-use crate::diagnostic::words::{listed, nearest};
+use crate::diagnostic::words::{Suggestion, listed, nearest};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::budget::BudgetEntry;
 use crate::hir::{Budget, BudgetKey, Name};
+
+/// Compares without the `max_` that all budgets share, which would make any two of them look alike.
+fn nearest_budget(word: &str) -> Option<Suggestion> {
+    let bare = |name: &str| name.to_lowercase().replace('_', "").trim_start_matches("max").to_owned();
+    let (names, own) = (BudgetKey::ALL.map(BudgetKey::name), bare(word));
+    let named = |short: &str| names.into_iter().find(|name| bare(name) == short);
+    let misspelt = || {
+        let near = nearest(&own, names.map(bare))?;
+        Some(Suggestion { text: named(&near.text)?.to_owned(), sole: near.sole })
+    };
+    let in_part = || names.into_iter().find(|name| own.len() > 3 && bare(name).contains(&own));
+    named(&own)
+        .map(Suggestion::from)
+        .or_else(misspelt)
+        .or_else(|| nearest(word, names).filter(|near| near.sole && !word.starts_with("max_")))
+        .or_else(|| in_part().map(Suggestion::guess))
+}
 
 impl Builder<'_> {
     pub(super) fn budget(&mut self, block: Option<ast::Budget>) -> Budget {
@@ -18,7 +35,7 @@ impl Builder<'_> {
         for entry in block.entries() {
             let name = entry.key().and_then(|key| self.key(&key));
             let name = name.filter(|name| self.is_new("budget", name, names.iter()));
-            let accepted = name.as_ref().and_then(|name| self.budget_entry(name, &entry));
+            let accepted = name.as_ref().and_then(|name| self.budget_entry(name, &entry, &block));
             budget.faulty |= accepted.is_none();
             budget.entries.extend(accepted);
             names.extend(name);
@@ -34,12 +51,18 @@ impl Builder<'_> {
         budget
     }
 
-    fn budget_entry(&mut self, name: &Name, entry: &ast::Entry) -> Option<BudgetEntry> {
+    fn budget_entry(&mut self, name: &Name, entry: &ast::Entry, block: &ast::Budget) -> Option<BudgetEntry> {
         let Some(key) = BudgetKey::ALL.into_iter().find(|key| key.name() == name.text) else {
             let names = BudgetKey::ALL.map(BudgetKey::name);
+            let is_given = |key: &str| {
+                block
+                    .entries()
+                    .any(|other| matches!(other.key(), Some(ast::Key::Name(it)) if it.text() == key))
+            };
+            let near = nearest_budget(&name.text).filter(|near| !is_given(&near.text));
             let finding =
                 Finding::new(Code::InvalidBudget, name.loc, format!("unknown budget `{}`", name.text))
-                    .suggest(nearest(&name.text, names), || format!("the budgets are {}", listed(names)));
+                    .suggest(near, || format!("the budgets are {}", listed(names)));
             self.refuse(finding);
             return None;
         };

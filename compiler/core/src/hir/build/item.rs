@@ -103,7 +103,8 @@ impl Builder<'_> {
             self.names_may_be_lost |= name.is_none();
             let Some(name) = name.map(|name| self.name(&name)) else { continue };
             let binding = self.declare(name, BindingKind::Let);
-            lets.push(Let { binding, value, first, loc: self.loc(range), broken: self.is_broken(range) });
+            let broken = self.is_broken(range) || self.is_garbled(range);
+            lets.push(Let { binding, value, first, loc: self.loc(range), broken });
         }
         Block { lets, result: self.expr(block.and_then(|block| block.value()), around) }
     }

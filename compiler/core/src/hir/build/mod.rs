@@ -7,9 +7,10 @@ mod item;
 mod scope;
 mod ty;
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use algal_syntax::{Parse, SyntaxError, ast};
+use algal_syntax::{Parse, SyntaxError, SyntaxKind, ast};
 use text_size::TextRange;
 
 use super::{BindingId, Loc, Module, Name, Origin, Spans};
@@ -28,11 +29,21 @@ pub(super) fn module(file: File, parse: &Parse) -> (Module, Spans) {
         spans: Spans::default(),
         scope: Vec::new(),
         names_may_be_lost: false,
+        skipped_words: skipped_words(parse),
     };
     builder.imports(&root);
     builder.records(&root);
     builder.module.program = root.program().map(|program| builder.program(&program));
     (builder.module, builder.spans)
+}
+
+fn skipped_words(parse: &Parse) -> BTreeSet<String> {
+    if parse.errors().is_empty() {
+        return BTreeSet::new();
+    }
+    let skipped = parse.syntax().descendants().filter(|node| node.kind() == SyntaxKind::Error);
+    let tokens = skipped.flat_map(|node| node.children_with_tokens()).filter_map(|part| part.into_token());
+    tokens.filter(|token| token.kind() == SyntaxKind::Ident).map(|token| token.text().to_owned()).collect()
 }
 
 struct Builder<'a> {
@@ -45,6 +56,8 @@ struct Builder<'a> {
     scope: Vec<BindingId>,
     /// A declaration was too broken to read, so an unknown name may well be declared.
     names_may_be_lost: bool,
+    /// Names in text that the parser passed over, which may have been meant to declare them.
+    skipped_words: BTreeSet<String>,
 }
 
 /// How many of something a list may hold.
@@ -94,6 +107,11 @@ impl Builder<'_> {
     /// Whether a syntax error starts in `range`.
     fn is_broken(&self, range: TextRange) -> bool {
         self.errors.iter().any(|error| range.contains(error.range.start()))
+    }
+
+    /// Whether the parser guessed at some of `range`, or gave up directly after it.
+    fn is_garbled(&self, range: TextRange) -> bool {
+        self.errors.iter().filter_map(|error| error.garbled).any(|garbled| range.contains(garbled.start()))
     }
 
     /// The finding for entry number `index` of a list, if it is the first one too many.

@@ -1,5 +1,6 @@
 //! What names mean.
 
+use algal_syntax::SyntaxKind;
 use algal_syntax::ast::{self, AstNode};
 
 use super::Builder;
@@ -9,6 +10,8 @@ use crate::hir::{Binding, BindingId, BindingKind, Callee, Name};
 
 /// Names that the compiler makes start with this.
 const GENERATED_PREFIX: &str = "_source_";
+/// What other languages call `null`.
+const FOREIGN_NULLS: [&str; 3] = ["None", "nil", "undefined"];
 
 impl Builder<'_> {
     /// Brings a name into scope. Only a binder may hide an outer name.
@@ -54,7 +57,8 @@ impl Builder<'_> {
     /// The binding that a name in an expression stands for. If there is none, that is reported.
     pub(super) fn resolve(&mut self, name: &ast::Name) -> Option<BindingId> {
         let found = self.lookup(name.text());
-        if found.is_none() && !self.names_may_be_lost && !name.is_reserved() {
+        let may_be_lost = self.names_may_be_lost || self.skipped_words.contains(name.text());
+        if found.is_none() && !may_be_lost && !name.is_reserved() {
             let finding = self.unknown_name(name);
             self.report(finding);
         }
@@ -79,10 +83,16 @@ impl Builder<'_> {
                 .help("a binding can be used only after its `let`");
         }
         let visible: Vec<&str> = self.scope.iter().map(|id| self.module[*id].name.text.as_str()).collect();
-        let suggestion = nearest(text, visible.iter().chain(&["true", "false", "null"]));
+        let suggestion = nearest(text, visible.iter().chain(&["true", "false", "null"]))
+            .or_else(|| FOREIGN_NULLS.contains(&text).then(|| "null".into()));
+        let parent = name.syntax().ancestors().nth(2).map(|parent| parent.kind());
         let declared = suggestion.as_ref().and_then(|suggestion| self.lookup(&suggestion.text));
         let finding = finding.suggest(suggestion, || match visible.as_slice() {
             [] => format!("declare it with `let {text} = …` or as a parameter; text needs double quotes"),
+            _ if matches!(parent, Some(SyntaxKind::GenerateExpr | SyntaxKind::ProbabilityExpr)) => {
+                format!("if this is text, put it in double quotes: \"{text}\"")
+            }
+            [only] => format!("the only name here is `{only}`"),
             names => format!("the names here are {}", listed(names)),
         });
         match declared.map(|id| &self.module[id].name) {
@@ -96,7 +106,8 @@ impl Builder<'_> {
         let import = self.import_named(&name.text);
         let aliases =
             || self.module.imports.iter().map(|import| import.alias.as_ref().map(|alias| &alias.text));
-        if import.is_none() && aliases().all(|alias| alias.is_some()) {
+        let may_be_lost = self.skipped_words.contains(name.text.as_str());
+        if import.is_none() && !may_be_lost && aliases().all(|alias| alias.is_some()) {
             let text = &name.text;
             let finding =
                 Finding::new(Code::UnknownProgram, name.loc, format!("no program is imported as `{text}`"))

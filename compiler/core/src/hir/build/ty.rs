@@ -8,7 +8,7 @@ use algal_syntax::ast::{self, Builtin};
 use text_size::TextRange;
 
 use super::{Builder, Limit};
-use crate::diagnostic::words::{grouped, nearest};
+use crate::diagnostic::words::{Suggestion, grouped, listed, nearest};
 use crate::diagnostic::{Code, Finding};
 use crate::hir::{Annotation, Loc, Name, RecordItem};
 use crate::types::{Declared, DeclaredField, DeclaredRecord, Number, Range, is_safe_integer};
@@ -27,12 +27,31 @@ const MAX_SCHEMA_BYTES: usize = 65_536;
 const BUILTIN_NAMES: [&str; 9] =
     ["text", "json", "number", "integer", "boolean", "digest", "name", "slug", "uri"];
 /// What other languages call our types.
-const FOREIGN_NAMES: [(&str, &[&str]); 4] = [
+const FOREIGN_NAMES: [(&str, &[&str]); 5] = [
+    ("json", &["any", "object", "dict", "unknown"]),
     ("text", &["string", "str"]),
     ("integer", &["int", "i32", "i64", "u32", "u64"]),
     ("number", &["float", "double", "f32", "f64"]),
     ("boolean", &["bool"]),
 ];
+const FOREIGN_LISTS: [&str; 3] = ["list", "array", "vec"];
+
+fn is_record_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_uppercase()) && !name.contains('_')
+}
+
+fn unknown_type_help(name: &str) -> String {
+    if FOREIGN_LISTS.contains(&name.to_lowercase().as_str()) {
+        "a list type is its item type in brackets, as in `[text]`".into()
+    } else if is_record_name(name) {
+        "declare a record of that name above: each file has its own, and none is imported".into()
+    } else {
+        format!(
+            "a type is a record's name, a list such as `[text]`, or one of {}",
+            listed(&BUILTIN_NAMES[..5])
+        )
+    }
+}
 
 impl Builder<'_> {
     pub(super) fn records(&mut self, root: &ast::SourceFile) {
@@ -40,7 +59,7 @@ impl Builder<'_> {
             let Some(name) = declaration.name() else { continue };
             self.count(&RECORDS, index, name.range());
             let name = self.name(&name);
-            if !name.text.starts_with(|c: char| c.is_ascii_uppercase()) || name.text.contains('_') {
+            if !is_record_name(&name.text) {
                 let message = "a record's name must start with a capital and hold only letters and digits";
                 self.refuse(
                     Finding::new(Code::InvalidName, name.loc, message).help("write it like `SupportTicket`"),
@@ -134,16 +153,24 @@ impl Builder<'_> {
             let loc = self.loc(later.range());
             let help = "a record must be declared before it is used, so it cannot hold itself";
             self.refuse(finding.label(self.origin(loc), "declared here").help(help));
-        } else if declared.iter().all(Option::is_some) {
-            let lower = name.text.to_lowercase();
-            let ours = FOREIGN_NAMES.iter().find(|(_, theirs)| theirs.contains(&lower.as_str()));
-            let known = self.module.records.iter().map(|item| item.name.text.as_str()).chain(BUILTIN_NAMES);
-            let suggestion = ours.map(|(ours, _)| (*ours).into()).or_else(|| nearest(&name.text, known));
-            let help =
-                || "declare a record of that name above: each file has its own, and none is imported".into();
-            self.refuse(finding.suggest(suggestion, help));
+        } else if declared.iter().all(Option::is_some) && !self.skipped_words.contains(name.text.as_str()) {
+            let suggestion = self.nearest_type(&name.text);
+            // Then the mistake is in the declaration, and is reported there.
+            let is_misnamed = |near: &Suggestion| {
+                !is_record_name(&near.text) && declared.iter().flatten().any(|name| name.text() == near.text)
+            };
+            if !suggestion.as_ref().is_some_and(is_misnamed) {
+                self.refuse(finding.suggest(suggestion, || unknown_type_help(&name.text)));
+            }
         }
         None
+    }
+
+    fn nearest_type(&self, name: &str) -> Option<Suggestion> {
+        let lower = name.to_lowercase();
+        let ours = FOREIGN_NAMES.iter().find(|(_, theirs)| theirs.contains(&lower.as_str()));
+        let known = self.module.records.iter().map(|item| item.name.text.as_str()).chain(BUILTIN_NAMES);
+        ours.map(|(ours, _)| (*ours).into()).or_else(|| nearest(name, known))
     }
 
     fn builtin(&mut self, ty: &ast::BuiltinType) -> Option<Declared> {

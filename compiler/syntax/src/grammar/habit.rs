@@ -1,0 +1,173 @@
+//! Habits from other languages, recognised where the grammar has given up, so that the help can name our form.
+
+use super::state::State;
+use crate::{ErrorKind, SyntaxError, SyntaxKind as K, TextRange};
+
+const BRANCH: &str = "to choose between two values, write `if c { a } else { b }`";
+const IMPORT: &str = "an import names one program: `import helper from \"./helper.algal\"`";
+const RECORD: &str = "a type is declared like `record Ticket { title: text }`";
+const CHOICE: &str = "a fixed set of texts is written `text in [\"low\", \"high\"]`";
+const LOOP: &str =
+    "go through a list with `map over x in xs using …`, `filter` or `fold`, or with `each` to make calls";
+const FUNCTION: &str = "there are no functions to define: put a program in another file, and `call` it";
+const CONSTANT: &str = "a name never changes its value: give the result a new name with `let`";
+const HYPHEN: &str = "a name cannot hold `-`: use `_`";
+const JOIN: &str = "join texts with `+`, or, outside strict mode, write `\\(name)` inside the string";
+
+/// Help for a word that begins something in another language.
+fn foreign_word(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "for" | "while" | "loop" | "foreach" => LOOP,
+        "fn" | "def" | "function" | "func" | "lambda" => FUNCTION,
+        "switch" | "case" => "branch on a choice with `match kind { bug => 1, idea => 2 }`",
+        "then" => BRANCH,
+        "elif" | "elsif" | "elseif" => "write `else { if … }`, or `else if` outside strict mode",
+        "await" => "remove `await`: an effect has finished before its value is used",
+        "new" => "a record is built without its type's name: `{ title: \"…\" }`",
+        "print" | "println" | "console" => "a program prints nothing: return the value to see it",
+        "throw" | "raise" | "panic" => "nothing is thrown: return a value that says what went wrong",
+        "is" => "compare with `==` or `!=`; the absent value is `null`",
+        "use" | "require" | "include" => IMPORT,
+        "type" | "class" => RECORD,
+        "enum" => CHOICE,
+        _ => return None,
+    })
+}
+
+impl State<'_> {
+    /// Gives an error at the current token the help that suits what was probably meant.
+    pub(super) fn with_habit(&self, error: SyntaxError) -> SyntaxError {
+        if error.fix.is_some() {
+            return error;
+        }
+        let word = self.spelling();
+        let is_digit_group = word.starts_with('_')
+            && word.ends_with(|c: char| c.is_ascii_digit())
+            && word.chars().all(|c| c == '_' || c.is_ascii_digit());
+        if self.touches(K::Number) && is_digit_group {
+            let error = error.help("a number has no `_` between its digits");
+            return error.fix("Remove `_`", self.peek(0).range, word.replace('_', ""));
+        }
+        match self.header_habit().or_else(|| self.symbol_habit()).or_else(|| self.word_habit()) {
+            Some(help) => error.help(help),
+            None => error,
+        }
+    }
+
+    /// The text around the current token that may have been meant as something else than it is read as.
+    pub(super) fn garbled(&self) -> Option<TextRange> {
+        let on_line = |&ahead: &usize| ahead == 0 || !self.peek(ahead).starts_line;
+        let last = (0..self.distance_to_end(None, true)).take_while(on_line).last()?;
+        Some(self.word_before().unwrap_or(self.peek(0).range).cover(self.peek(last).range))
+    }
+
+    /// The token before the current one, if they share a line.
+    fn word_before(&self) -> Option<TextRange> {
+        (self.position() > 0 && !self.peek(0).starts_line).then(|| self.previous().range)
+    }
+
+    /// Whether a `kind` comes directly before the current token, with no space between.
+    pub(super) fn touches(&self, kind: K) -> bool {
+        self.previous().kind == kind && self.previous_end() == self.peek(0).range.start()
+    }
+
+    /// Habits in imports, records and signatures.
+    fn header_habit(&self) -> Option<&'static str> {
+        if !self.context.in_header {
+            return None;
+        }
+        let before = self.word_before().map(|_| self.previous().kind);
+        Some(match (before, self.nth(0), self.nth(1)) {
+            (Some(K::ImportKw), ..) | (None, K::FromKw, _) => IMPORT,
+            (None, K::Ident, _) if self.nth(2) == K::Eq && self.nth(4) == K::LParen => IMPORT,
+            (None, K::LetKw, _) => "a `let` belongs inside the program, after its `budget`",
+            (Some(K::Colon), K::LBrace, _) => {
+                "declare the fields in a `record` above, and write its name here"
+            }
+            (Some(K::Colon), K::String, _) | (Some(K::InKw), K::LParen, _) => CHOICE,
+            (Some(K::Ident | K::TextKw | K::JsonKw), K::Lt | K::LBracket, _) => {
+                "a list type is written `[text]`, and an optional field `text?`"
+            }
+            (Some(K::LParen | K::Comma), K::TextKw | K::JsonKw, K::Ident) => {
+                "the name comes first: `email: text`"
+            }
+            (Some(_), K::Question, _) => "only a record's field can be optional",
+            (Some(_), K::Eq, _) => "there are no default values",
+            (Some(K::Ident), K::Minus, K::Ident) => HYPHEN,
+            _ => return None,
+        })
+    }
+
+    fn symbol_habit(&self) -> Option<&'static str> {
+        let before = self.word_before().map(|range| (self.previous().kind, &self.text[range]));
+        let earlier = self.tokens[self.position().saturating_sub(2)].kind;
+        Some(match (before, self.nth(0), self.nth(1)) {
+            (_, K::Question, K::Question | K::Dot) => {
+                "an absent field is `null`: test for it with `if x == null { … } else { … }`"
+            }
+            (_, K::Question, _) | (Some(_), K::IfKw, _) => BRANCH,
+            (None, K::IfKw, _) => {
+                "`if` is a value, and there is one `return`: `return if c { a } else { b }`"
+            }
+            (_, K::Colon, K::Colon) => "a label stands alone, without the name of a type",
+            (_, K::Dot, K::Dot) => "there are no spreads or ranges: write out each field or item",
+            (_, K::Dot, K::Number) => "a number starts with a digit, as in `0.5`",
+            (Some((K::LetKw, _)), K::LBrace | K::LBracket | K::LParen, _) => {
+                "a `let` names one value: write one for each part, as in `let title = ticket.title`"
+            }
+            (Some(_), K::Minus, _) if earlier == K::LetKw => HYPHEN,
+            (Some((K::Colon, _)), K::Eq, _) => "write `=` alone",
+            (Some((K::Lt, _)), K::Gt, _) => "\"not equal\" is written `!=`",
+            (Some((K::Star, _)), K::Star, _) => "there is no power operator: multiply, as in `n * n`",
+            (Some((K::Ident, "f")), K::String, _) | (Some((K::Ident, "format")), K::Bang, _) => JOIN,
+            (Some((_, "map" | "filter" | "reduce" | "forEach" | "iter")), K::LParen, _) => LOOP,
+            (Some(_), K::LParen, _) if earlier == K::Dot && self.touches(self.previous().kind) => {
+                "there are no methods; a function takes its operand, as in `len(items)`"
+            }
+            (Some((K::RParen, _)), K::FatArrow, _) => FUNCTION,
+            (Some((K::MapKw | K::FilterKw | K::FoldKw, _)), K::Ident, _) => LOOP,
+            (Some((K::Ident, _)), K::OverKw, _) => LOOP,
+            (Some((K::LBrace, _)), K::Number, _) if earlier == K::FatArrow => {
+                "braces make a record, and an arm's value needs none"
+            }
+            (Some((K::Ident, name)), K::LBrace, _) if name.starts_with(|c: char| c.is_ascii_uppercase()) => {
+                foreign_word("new")?
+            }
+            (Some((K::Ident, _)), K::LBrace, _) if self.nth(2) == K::Colon && self.is_imported() => {
+                "a program is run with `call helper using { name: value }`"
+            }
+            (Some(_), K::Ident, _) if self.touches(K::Number) => {
+                "a number is written in decimal digits, without a unit or suffix"
+            }
+            (None, K::Ident, K::Plus | K::Minus | K::Star) if matches!(self.nth(2), K::Eq | K::Plus) => {
+                CONSTANT
+            }
+            _ => return None,
+        })
+    }
+
+    fn word_habit(&self) -> Option<&'static str> {
+        let before = || foreign_word(&self.text[self.word_before()?]);
+        // Before a comma, a closer or a new statement, such a word is just a name.
+        (self.distance_to_end(None, true) > 0).then(|| foreign_word(self.spelling()).or_else(before))?
+    }
+
+    /// Whether the previous word is the name of an import.
+    fn is_imported(&self) -> bool {
+        self.is_declared_by(K::ImportKw, &self.text[self.previous().range])
+    }
+
+    /// Whether `keyword` and then `name` stand before the current token.
+    pub(super) fn is_declared_by(&self, keyword: K, name: &str) -> bool {
+        let mut pairs = self.tokens[..self.position()].windows(2);
+        pairs.any(|pair| pair[0].kind == keyword && &self.text[pair[1].range] == name)
+    }
+
+    /// Reports `name = …` where the name already has a value.
+    pub(super) fn reassignment(&mut self) {
+        self.report(|s| {
+            let message = format!("`{}` cannot be given a new value", s.spelling());
+            s.error(ErrorKind::Unexpected, message).help(CONSTANT)
+        });
+    }
+}
