@@ -7,6 +7,7 @@ mod algal;
 mod algalc;
 mod arguments;
 mod commands;
+mod destination;
 mod exit;
 mod files;
 mod host;

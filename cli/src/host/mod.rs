@@ -1,5 +1,6 @@
 //! The runtime that the flags describe: modules, transports, tools and executors.
 
+mod inputs;
 mod tools;
 mod unbound;
 

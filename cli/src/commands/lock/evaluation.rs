@@ -1,0 +1,127 @@
+//! Running a lock's cases: offline, on scripted answers, in a store that is thrown away.
+
+use std::iter;
+
+use algal_contract::receipt::{Outcome, RUNTIME_NAME, RUNTIME_VERSION};
+use algal_contract::{Digest, Error, ErrorCode, Map, Receipt, Result, Value, value};
+use algal_project::Root;
+use algal_runtime::{MemoryStore, Runtime, ScriptedExecutor};
+
+use super::drift::{Drifts, Kind};
+use super::file::{Case, CasePin, Evaluation, FilePin, Pin, RuntimePin};
+use super::relative::RelativePath;
+use crate::program::Program;
+use crate::report::receipt::{interface_outputs, summary};
+use crate::{files, terminal};
+
+pub(super) struct Evaluator<'a> {
+    pub(super) program: &'a Program,
+    pub(super) root: &'a Root,
+}
+
+impl Evaluator<'_> {
+    /// Runs each case and pins what it gives.
+    pub(super) fn pin(&self, cases: &[Case]) -> Result<Evaluation> {
+        let cases = cases.iter().map(|case| self.pin_case(case).map_err(in_case(&case.name)));
+        Ok(Evaluation {
+            runtime: RuntimePin { name: RUNTIME_NAME.into(), version: RUNTIME_VERSION.into() },
+            cases: cases.collect::<Result<_>>()?,
+        })
+    }
+
+    /// Runs each case again, and notes whatever differs from its pins.
+    pub(super) fn compare(&self, pinned: &Evaluation, drifts: &mut Drifts) -> Result<()> {
+        let RuntimePin { name, version } = &pinned.runtime;
+        let runtimes = (format!("{name} {version}"), format!("{RUNTIME_NAME} {RUNTIME_VERSION}"));
+        drifts.compare(Kind::Evaluation, "runtime", Some(runtimes.0), Some(runtimes.1));
+        pinned.cases.iter().try_for_each(|case| self.compare_case(case, drifts).map_err(in_case(&case.name)))
+    }
+
+    fn pin_case(&self, case: &Case) -> Result<CasePin> {
+        let args = self.read(&case.args)?;
+        let responses = case.responses.as_ref().map(|path| self.read(path)).transpose()?;
+        let receipt = self.run(&args, responses.as_ref())?;
+        if receipt.outcome != case.outcome {
+            let found = summary(&receipt).replace('\n', "; ");
+            let message = format!("expected the outcome `{}`, but the run is {found}", case.outcome);
+            return Err(Error::new(ErrorCode::ReceiptMismatch, message));
+        }
+        if receipt.outcome == Outcome::Complete
+            && interface_outputs(&receipt, &self.program.manifest).is_empty()
+        {
+            terminal::warn(format_args!(
+                "case `{}` gives no result; {} may lack a parameter",
+                case.name, case.args
+            ));
+        }
+        let file = |path: &RelativePath, content: &Value| FilePin {
+            path: path.clone(),
+            digest: Pin(content.digest()),
+        };
+        Ok(CasePin {
+            name: case.name.clone(),
+            args: file(&case.args, &args),
+            responses: case.responses.as_ref().zip(responses).map(|(path, content)| file(path, &content)),
+            outcome: receipt.outcome,
+            outputs: Pin(self.outputs(&receipt)),
+        })
+    }
+
+    fn compare_case(&self, case: &CasePin, drifts: &mut Drifts) -> Result<()> {
+        let subject = |part: &str| format!("{}/{part}", case.name);
+        let mut contents = Vec::new();
+        for (part, file) in ["args", "responses"].into_iter().zip(case.files()) {
+            let content = file.path.under(self.root)?.exists().then(|| self.read(&file.path)).transpose()?;
+            drifts.compare(
+                Kind::Evaluation,
+                subject(part),
+                Some(file.digest.0),
+                content.as_ref().map(Value::digest),
+            );
+            contents.push(content);
+        }
+        // A missing file has been noted, and leaves nothing to run.
+        let Some(contents) = contents.into_iter().collect::<Option<Vec<_>>>() else { return Ok(()) };
+        let receipt = self.run(&contents[0], contents.get(1))?;
+        drifts.compare(
+            Kind::Evaluation,
+            subject("outcome"),
+            Some(case.outcome.as_str()),
+            Some(receipt.outcome.as_str()),
+        );
+        drifts.compare(
+            Kind::Evaluation,
+            subject("outputs"),
+            Some(case.outputs.0),
+            Some(self.outputs(&receipt)),
+        );
+        Ok(())
+    }
+
+    fn read(&self, path: &RelativePath) -> Result<Value> {
+        let object = |content| files::object(content, "of arguments or of scripted answers").map(Value::from);
+        files::read(&path.under(self.root)?, files::LARGE, object)
+    }
+
+    fn run(&self, args: &Value, responses: Option<&Value>) -> Result<Receipt> {
+        let runtime = self.program.modules.iter().cloned().fold(Runtime::new(), Runtime::with_module);
+        let script = ScriptedExecutor::new(responses.unwrap_or(&value!({})))?;
+        runtime.with_executor(script).run(&self.program.manifest, args, &mut MemoryStore::new())
+    }
+
+    /// Only the interface counts, so a change that keeps the results keeps this digest.
+    fn outputs(&self, receipt: &Receipt) -> Digest {
+        Value::from(Map::from_iter(interface_outputs(receipt, &self.program.manifest))).digest()
+    }
+}
+
+impl CasePin {
+    /// The arguments, then the answers if there are any.
+    pub(super) fn files(&self) -> impl Iterator<Item = &FilePin> {
+        iter::once(&self.args).chain(&self.responses)
+    }
+}
+
+fn in_case(name: &str) -> impl Fn(Error) -> Error {
+    files::about(format!("case `{name}`"))
+}

@@ -1,0 +1,38 @@
+//! Where a report goes, and in which form.
+
+use std::path::PathBuf;
+
+use algal_contract::Value;
+
+use crate::exit::Result;
+use crate::files;
+use crate::terminal::{self, Format};
+
+#[derive(clap::Args)]
+pub(crate) struct Destination {
+    /// How to write the report
+    #[arg(long, default_value = "json")]
+    pub(crate) format: Format,
+    /// Write it here instead of printing it
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Destination {
+    /// Delivers the chosen form, but never over one of the `inputs`.
+    pub(crate) fn send(
+        &self,
+        json: impl FnOnce() -> Value,
+        text: impl FnOnce() -> String,
+        inputs: &[PathBuf],
+    ) -> Result<()> {
+        match (&self.out, self.format) {
+            (None, Format::Json) => terminal::print_json(&json()),
+            (None, Format::Text) => terminal::print_text(&text()),
+            (Some(path), Format::Json) => {
+                Ok(files::write_all(&[(path, terminal::json_line(&json()))], inputs)?)
+            }
+            (Some(path), Format::Text) => Ok(files::write_all(&[(path, terminal::mask(&text()))], inputs)?),
+        }
+    }
+}
