@@ -175,5 +175,5 @@ fn certain_fixes_of_the_vectors_remove_their_errors() {
         check_fixes(&Compiler::new(Folder(case)), expected.get("entry").unwrap().as_str().unwrap())
     };
     let cases = entries(&repository("spec/conformance/source-errors"));
-    assert!(cases.into_iter().filter(|case| case.is_dir()).map(check).sum::<usize>() >= 10);
+    assert!(cases.into_iter().map(check).sum::<usize>() >= 10);
 }
