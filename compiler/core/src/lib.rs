@@ -48,4 +48,7 @@ pub use line_index::{LineIndex, Position, Span};
 pub use source_map::{COMPILER_VERSION, MappedCell, PROFILE, SourceMap};
 pub use sources::{MAX_FILE_BYTES, ReadError, Sources, import_path};
 pub use text_size::{TextRange, TextSize};
-pub use trace::{Frame, FrameKind, Located, Site};
+pub use trace::{
+    Diagnosis, Explanation, Frame, FrameKind, Issue, IssueKind, Located, Phrase, Piece, Remark, Share, Site,
+    Values,
+};

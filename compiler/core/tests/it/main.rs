@@ -7,4 +7,5 @@ mod fixture;
 mod generate;
 mod lints;
 mod mistakes;
+mod locate;
 mod robustness;
