@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{compile, example, findings};
-use crate::exit::{Exit, Failure};
-use crate::report;
+use crate::commands::{bounds, compile, example, findings, init, rule};
+use crate::exit::{Exit, Failure, usage};
+use crate::report::{self, Style};
 use crate::terminal::Format;
 
 /// Compile and check ALGAL programs
@@ -17,35 +17,51 @@ use crate::terminal::Format;
     args_override_self = true,
     after_help = "\
 Example:
-  algalc check main.algal
+  algalc init hello && algalc check hello
 
-Exit status: 0 no errors, 1 the program has errors, 2 the command could not run."
+Exit status: 0 nothing to report, 1 findings, 2 the command could not run."
 )]
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// How to write the report and any errors
+    /// How to write the report and any errors; github and sarif are for `check`
     #[arg(long, global = true, alias = "diagnostic-format", default_value = "text", display_order = 100)]
-    format: Format,
+    format: Style,
 }
 
 // Deferred, so that start-up builds the flags of the chosen command alone.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
-    /// Report every error in a program
-    #[command(after_help = example!("algalc check main.algal --strict"))]
+    /// Report errors and lints, and hold programs to their bounds
+    #[command(after_help = example!("algalc check src --deny-warnings --max-agent-calls 8"))]
     Check(findings::Args),
     /// Compile source to a manifest
     #[command(after_help = example!("algalc compile main.algal --out main.algal.json --bundle-out app.bundle.json"))]
-    Compile(compile::Args),
+    Compile(compile::AuthorArgs),
+    /// Show what each program can cost, and where that comes from
+    #[command(after_help = example!("algalc bounds main.algal --tree steps,work"))]
+    Bounds(bounds::Args),
+    /// Write a small working project
+    #[command(after_help = example!("algalc init hello"))]
+    Init(init::Args),
+    /// Explain an error or lint, or list them all
+    #[command(after_help = example!("algalc rule unknown-name"))]
+    Rule(rule::Args),
 }
 
 /// Runs `algalc` on this process's arguments.
 pub fn algalc() -> ExitCode {
-    let Cli { command, format } = Cli::parse();
+    let Cli { command, format: style } = Cli::parse();
+    let format = style.format().unwrap_or(Format::Text);
     let ended = match command {
-        Command::Check(args) => args.run(format),
+        Command::Check(args) => args.run(style),
+        _ if style.format().is_none() => {
+            Err(usage("only `check` writes the formats github and sarif").into())
+        }
+        Command::Bounds(args) => args.run(format),
+        Command::Init(args) => args.run(format),
+        Command::Rule(args) => args.run(format),
         Command::Compile(args) => args.run(),
     };
     let report = |failure| {

@@ -124,7 +124,7 @@ fn is_same_file(a: &Path, b: &Path) -> bool {
 }
 
 /// Readers see the old file or the new one, never a part.
-fn replace(target: &Path, text: &str) -> io::Result<()> {
+pub(crate) fn replace(target: &Path, text: &str) -> io::Result<()> {
     let old = fs::metadata(target).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         // Renaming over a device or a pipe would destroy it.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use algal_compiler::{Code, Compiler, Diagnostic, Dialect, Location};
 use algal_contract::manifest::Interface;
 use algal_contract::{Bundle, Error, ErrorCode, Manifest, Receipt, Result, Value, bundle};
-use algal_project::{Entry, Root};
+use algal_project::{Entry, EntryError, Root};
 use algal_runtime::{Overlay, Shelf, Store};
 
 use crate::exit::Failure;
@@ -25,9 +25,9 @@ pub(crate) struct ProgramArgs {
 
 #[derive(clap::Args)]
 pub(crate) struct RootFlag {
-    /// The folder that imports cannot leave [default: the program's own]
+    /// The folder that imports cannot leave [default: from algal.toml, else the program's own]
     #[arg(long, value_name = "DIR", display_order = 50)]
-    source_root: Option<PathBuf>,
+    pub(crate) source_root: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -35,6 +35,17 @@ pub(crate) struct StrictFlag {
     /// Accept only what the reference compiler accepts
     #[arg(long)]
     strict: bool,
+}
+
+impl RootFlag {
+    /// The source files that these files and folders stand for.
+    pub(crate) fn discover(&self, paths: &[PathBuf]) -> Result<algal_project::Discovery> {
+        let found = algal_project::Locator::new(self.source_root.as_deref()).discover(paths);
+        found.map_err(|(path, error)| match error {
+            EntryError::Config(mistake) => Error::new(ErrorCode::ParseFailed, mistake.to_string()),
+            _ => Error::new(ErrorCode::IoFailed, format!("{}: {error}", path.display())),
+        })
+    }
 }
 
 impl StrictFlag {
@@ -46,6 +57,12 @@ impl StrictFlag {
 impl ProgramArgs {
     pub(crate) fn load(&self) -> Result<Program, Failure> {
         self.load_as(Dialect::Extended)
+    }
+
+    /// The dialect that the program's `algal.toml` asks for. Loading reports a mistake in that file.
+    pub(crate) fn configured_dialect(&self) -> Dialect {
+        let entry = Entry::locate(&self.program, self.root.source_root.as_deref());
+        entry.map(|entry| entry.settings().dialect).unwrap_or_default()
     }
 
     pub(crate) fn load_as(&self, dialect: Dialect) -> Result<Program, Failure> {
@@ -99,7 +116,7 @@ pub(crate) struct Source {
 }
 
 impl Program {
-    fn load(path: &Path, root: &RootFlag, dialect: Dialect) -> Result<Program, Failure> {
+    pub(crate) fn load(path: &Path, root: &RootFlag, dialect: Dialect) -> Result<Program, Failure> {
         if is_source(path) {
             return compile(path, root.source_root.as_deref(), dialect);
         }
@@ -161,7 +178,7 @@ impl Program {
 }
 
 /// Source under another name counts too, so that the error is about its name and not about JSON.
-fn is_source(path: &Path) -> bool {
+pub(crate) fn is_source(path: &Path) -> bool {
     let starts_like_source = || {
         let mut start = Vec::new();
         _ = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
@@ -179,7 +196,7 @@ fn is_source(path: &Path) -> bool {
 }
 
 fn compile(path: &Path, source_root: Option<&Path>, dialect: Dialect) -> Result<Program, Failure> {
-    let Entry { root, key } = Entry::locate(path, source_root).map_err(|error| misplaced(path, error))?;
+    let Entry { root, key, .. } = Entry::locate(path, source_root).map_err(|error| misplaced(path, error))?;
     let compiler = Compiler::new(root.clone());
     let compilation = compiler.compile(&key, dialect);
     let findings =
@@ -195,7 +212,10 @@ fn compile(path: &Path, source_root: Option<&Path>, dialect: Dialect) -> Result<
 }
 
 /// A file with no place under the root has no key, so the error names it as it was typed.
-fn misplaced(path: &Path, error: algal_project::EntryError) -> Failure {
+pub(crate) fn misplaced(path: &Path, error: EntryError) -> Failure {
+    if let EntryError::Config(mistake) = error {
+        return Error::new(ErrorCode::ParseFailed, mistake.to_string()).into();
+    }
     let entry = path.to_string_lossy().into_owned();
     let location = Location { source: entry.as_str().into(), range: Default::default() };
     let diagnostics = vec![Diagnostic::error(Code::UnreadableFile, location, error.to_string())];

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use algal_compiler::Dialect;
 use algal_contract::Value;
 use algal_runtime::MemoryStore;
 
 use crate::exit::{Exit, Result, usage};
 use crate::files;
 use crate::host::HostFlags;
-use crate::program::{Program, ProgramArgs};
+use crate::program::{Program, ProgramArgs, StrictFlag};
 use crate::terminal::{self, json_line};
 
 #[derive(clap::Args)]
@@ -26,9 +27,32 @@ pub(crate) struct Args {
     bundle_out: Option<PathBuf>,
 }
 
+// `algalc compile`, which has a strict mode.
+#[derive(clap::Args)]
+pub(crate) struct AuthorArgs {
+    #[command(flatten)]
+    shared: Args,
+    #[command(flatten)]
+    strict: StrictFlag,
+}
+
+impl AuthorArgs {
+    pub(crate) fn run(self) -> Result {
+        let dialect = match self.strict.dialect() {
+            Dialect::Strict => Dialect::Strict,
+            Dialect::Extended => self.shared.program.configured_dialect(),
+        };
+        self.shared.compile(dialect)
+    }
+}
+
 impl Args {
     pub(crate) fn run(self) -> Result {
-        let mut program = self.program.load()?;
+        self.compile(Dialect::Extended)
+    }
+
+    fn compile(self, dialect: Dialect) -> Result {
+        let mut program = self.program.load_as(dialect)?;
         let nothing_else = MemoryStore::new();
         HostFlags::default().check(&mut program, &nothing_else)?;
         let manifest = program.manifest.to_value();

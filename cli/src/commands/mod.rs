@@ -2,19 +2,26 @@
 //!
 //! A struct of flags takes `//` comments: clap would show a doc comment in place of the command's description.
 
+pub(crate) mod bounds;
 pub(crate) mod call;
 pub(crate) mod check;
 pub(crate) mod compile;
+pub(crate) mod dependencies;
+pub(crate) mod diagnose;
 pub(crate) mod diff;
 pub(crate) mod digest;
 pub(crate) mod doctor;
+pub(crate) mod envelope;
 pub(crate) mod explain;
 pub(crate) mod findings;
+pub(crate) mod init;
 pub(crate) mod inspect;
+pub(crate) mod lock;
 pub(crate) mod manifest;
 pub(crate) mod manifests;
 pub(crate) mod pack;
 pub(crate) mod resume;
+pub(crate) mod rule;
 pub(crate) mod run;
 pub(crate) mod runs;
 pub(crate) mod slot;

@@ -10,13 +10,16 @@ pub(crate) fn diagnostics(findings: &Findings, name: &dyn Fn(&str) -> String) ->
     findings.diagnostics.iter().map(|found| diagnostic(findings, found, name)).collect()
 }
 
-fn diagnostic(findings: &Findings, diagnostic: &Diagnostic, name: &dyn Fn(&str) -> String) -> Value {
+pub(super) fn diagnostic(
+    findings: &Findings,
+    diagnostic: &Diagnostic,
+    name: &dyn Fn(&str) -> String,
+) -> Value {
     let Diagnostic { code, severity, message, location, labels, help, fixes, .. } = diagnostic;
     let span = |location: &Location| findings.span(location).to_value();
     let label = |Label { location, message }: &Label| value!({ "message": message, "source": name(&location.source), "span": span(location) });
     let edit = |edit: &Edit| value!({ "span": span(&Location { range: edit.range, ..location.clone() }), "text": &edit.text });
-    let fix =
-        |fix: &Fix| value!({ "title": &fix.title, "edits": fix.edits.iter().map(edit).collect::<Value>() });
+    let fix = |fix: &Fix| value!({ "title": &fix.title, "certain": fix.certain, "edits": fix.edits.iter().map(edit).collect::<Value>() });
     object([
         ("code", Some(code.as_str().into())),
         ("severity", Some(severity.as_str().into())),

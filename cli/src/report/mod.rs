@@ -1,8 +1,13 @@
 //! Errors, diagnostics and receipts, each as text for people and as JSON for programs.
 
+pub(crate) mod columns;
+pub(crate) mod diagnosis;
 mod excerpt;
+mod github;
 pub(crate) mod json;
+mod problems;
 pub(crate) mod receipt;
+mod sarif;
 mod source_error;
 pub(crate) mod text;
 
@@ -12,6 +17,7 @@ use algal_compiler::{Compiler, Diagnostic, LineIndex, Location, Span};
 use algal_contract::value;
 use algal_project::Root;
 
+pub(crate) use self::problems::{Collector, Style};
 use crate::exit::Failure;
 use crate::terminal::{self, Format};
 
@@ -40,7 +46,7 @@ impl Findings {
         self.compiler.as_ref()?.text(key)
     }
 
-    fn span(&self, location: &Location) -> Span {
+    pub(crate) fn span(&self, location: &Location) -> Span {
         LineIndex::new(&self.text(&location.source).unwrap_or_default()).span(location.range)
     }
 

@@ -1,17 +1,21 @@
 //! Errors and diagnostics drawn for a terminal.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ops::Range;
 
 use algal_compiler::{Diagnostic, Location};
 use algal_contract::Error;
-use ariadne::{Cache, Color, Fmt, Label, Report, ReportKind};
+use ariadne::{Color, Fmt, Label, Report, ReportKind};
 
 use super::Findings;
 use crate::terminal::{self, count, mask, mask_line};
 
 /// A line longer than this wraps so often that drawing under it shows nothing.
 const MAX_DRAWN_LINE_BYTES: usize = 300;
+
+/// ariadne underlines only what has a caption. This stands in for one, and masked text never holds it.
+const NO_CAPTION: &str = "\0";
 
 /// A file's displayed path, and a range of its characters.
 type Place = (String, Range<usize>);
@@ -23,27 +27,25 @@ pub(super) fn error(error: &Error) {
 
 /// Draws every diagnostic on standard error, then a tally.
 pub(crate) fn diagnostics(findings: &Findings) {
-    if findings.diagnostics.is_empty() {
-        return;
+    let all = &findings.diagnostics;
+    let drawn: String = all.iter().map(|found| diagnostic(findings, found)).collect();
+    let errors = all.iter().filter(|found| found.is_error()).count();
+    terminal::eprint_styled(&(drawn + &tally(errors, all.len() - errors)));
+}
+
+/// One diagnostic, in colour, and a blank line.
+pub(crate) fn diagnostic(findings: &Findings, diagnostic: &Diagnostic) -> String {
+    draw(findings, diagnostic).unwrap_or_else(|| describe(findings, diagnostic)) + "\n"
+}
+
+/// A line such as `2 errors, 1 warning`, or nothing.
+pub(super) fn tally(errors: usize, warnings: usize) -> String {
+    match (errors, warnings) {
+        (0, 0) => String::new(),
+        (_, 0) => format!("{}\n", count(errors, "error")),
+        (0, _) => format!("{}\n", count(warnings, "warning")),
+        _ => format!("{}, {}\n", count(errors, "error"), count(warnings, "warning")),
     }
-    let mut keys: Vec<&str> =
-        findings.diagnostics.iter().flat_map(locations).map(|at| at.source.as_str()).collect();
-    keys.sort_unstable();
-    keys.dedup();
-    // Masking keeps every character in its place, so ranges are given to ariadne in characters.
-    let masked =
-        keys.into_iter().filter_map(|key| Some((mask_line(&findings.path(key)), mask(&findings.text(key)?))));
-    let mut files = ariadne::sources(masked);
-    let mut out = String::new();
-    for diagnostic in &findings.diagnostics {
-        out += &draw(findings, diagnostic, &mut files).unwrap_or_else(|| describe(findings, diagnostic));
-        out.push('\n');
-    }
-    let errors = findings.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
-    let tally = [(errors, "error"), (findings.diagnostics.len() - errors, "warning")];
-    let tally: Vec<_> =
-        tally.iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
-    terminal::eprint_styled(&format!("{out}{}\n", tally.join(", ")));
 }
 
 fn locations(diagnostic: &Diagnostic) -> impl Iterator<Item = &Location> {
@@ -51,27 +53,69 @@ fn locations(diagnostic: &Diagnostic) -> impl Iterator<Item = &Location> {
 }
 
 /// The diagnostic with its source, or `None` if some of that cannot be shown.
-fn draw(findings: &Findings, diagnostic: &Diagnostic, files: &mut impl Cache<String>) -> Option<String> {
+fn draw(findings: &Findings, diagnostic: &Diagnostic) -> Option<String> {
     let (title, colour) = title(diagnostic);
     let primary = place(findings, &diagnostic.location)?;
     let mut report = Report::build(ReportKind::Custom(&title, colour), primary.clone());
     report.set_message(mask_line(&diagnostic.message));
     let (own, others): (Vec<_>, Vec<_>) =
         diagnostic.labels.iter().partition(|label| label.location == diagnostic.location);
-    let mut labels = vec![(primary.clone(), own.first().map_or("here", |label| &label.message), colour)];
+    let caption = match own.first() {
+        Some(label) => mask_line(&label.message),
+        None if stands_alone(findings, diagnostic) => NO_CAPTION.into(),
+        // Among several arrows, each needs words.
+        None => mask_line(&diagnostic.message),
+    };
+    let mut labels = vec![(primary.clone(), caption, colour)];
     for label in others {
-        labels.push((place(findings, &label.location)?, &label.message, Color::Blue));
+        labels.push((place(findings, &label.location)?, mask_line(&label.message), Color::Blue));
     }
     // ariadne starts a new box whenever a label is above the one before it.
     labels.sort_by_key(|((file, range), ..)| (*file != primary.0, file.clone(), range.end));
     for (place, message, colour) in labels {
-        report.add_label(Label::new(place).with_message(mask_line(message)).with_color(colour));
+        report.add_label(Label::new(place).with_message(message).with_color(colour));
     }
     report.with_helps(diagnostic.help.as_deref().map(mask_line));
     report.with_notes(import_chain(findings, diagnostic));
+    // Masking keeps every character in its place, so ranges are given to ariadne in characters.
+    let keys: BTreeSet<&str> = locations(diagnostic).map(|at| at.source.as_str()).collect();
+    let masked = |key| Some((mask_line(&findings.path(key)), mask(&findings.text(key)?)));
     let mut drawn = Vec::new();
-    report.finish().write(files, &mut drawn).ok()?;
-    String::from_utf8(drawn).ok()
+    report.finish().write(ariadne::sources(keys.into_iter().filter_map(masked)), &mut drawn).ok()?;
+    Some(tidy(str::from_utf8(&drawn).ok()?))
+}
+
+/// Whether no label is on the diagnostic's own line.
+fn stands_alone(findings: &Findings, diagnostic: &Diagnostic) -> bool {
+    let line = |at: &Location| (at.source.clone(), findings.span(at).start.line);
+    diagnostic.labels.iter().all(|label| line(&label.location) != line(&diagnostic.location))
+}
+
+/// Turns an arrow to [`NO_CAPTION`] into a plain mark, and drops the blanks that end lines.
+fn tidy(drawn: &str) -> String {
+    let mut rows: Vec<String> = Vec::new();
+    for row in drawn.lines() {
+        match rows.last_mut() {
+            Some(underline) if row.contains(NO_CAPTION) => {
+                *underline = underline.replace(['─', '┬', '▲'], "^")
+            }
+            _ => rows.push(without_final_blanks(row)),
+        }
+    }
+    rows.join("\n") + "\n"
+}
+
+/// Blanks can be coloured too, so colour codes among them go as well.
+fn without_final_blanks(row: &str) -> String {
+    let mut kept = row.trim_end();
+    while let Some((before, _)) = kept.rsplit_once("\x1b[").filter(|(_, code)| is_only_colour(code)) {
+        kept = before.trim_end();
+    }
+    if row[kept.len()..].contains('\x1b') { format!("{kept}\x1b[0m") } else { kept.into() }
+}
+
+fn is_only_colour(code: &str) -> bool {
+    code.trim_start_matches(|character: char| character.is_ascii_digit() || character == ';') == "m"
 }
 
 /// The diagnostic without its source.
@@ -98,7 +142,8 @@ fn import_chain(findings: &Findings, diagnostic: &Diagnostic) -> Option<String> 
     (!sites.is_empty()).then(|| mask_line(&format!("imported at {}", sites.join(", from "))))
 }
 
-fn place(findings: &Findings, location: &Location) -> Option<Place> {
+/// Only the first line of a range is marked: brackets around several lines crowd out everything else.
+pub(super) fn place(findings: &Findings, location: &Location) -> Option<Place> {
     let text = findings.text(&location.source)?;
     let Range { mut start, mut end } = Range::<usize>::from(location.range);
     if start == text.len() {
@@ -106,10 +151,9 @@ fn place(findings: &Findings, location: &Location) -> Option<Place> {
         start = text.trim_end().len();
         end = start;
     }
-    let (before, marked, after) = (text.get(..start)?, text.get(start..end)?, text.get(end..)?);
-    let first_line = before.rfind('\n').map_or(0, |at| at + 1);
-    let lines = &text[first_line..end + after.find('\n').unwrap_or(after.len())];
-    if lines.is_empty() || lines.split('\n').any(|line| line.len() > MAX_DRAWN_LINE_BYTES) {
+    let (before, marked) = (text.get(..start)?, text.get(start..end)?.lines().next().unwrap_or_default());
+    let line = text[before.rfind('\n').map_or(0, |at| at + 1)..].split('\n').next()?;
+    if line.is_empty() || line.len() > MAX_DRAWN_LINE_BYTES {
         return None;
     }
     let start = before.chars().count();

@@ -1,17 +1,23 @@
-//! From the path that a user typed to a root and a key.
+//! A source file with its root, its key and its settings.
 
 use std::fmt;
-use std::path::{self, Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::Root;
+use algal_compiler::Settings;
+
+use crate::{Config, ConfigError, Locator, Root};
 
 /// The file that a compilation starts from.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Entry {
     /// The boundary for imports.
     pub root: Root,
     /// The file's path below the root, with `/` separators.
     pub key: String,
+    /// The nearest `algal.toml` at or above the file's folder.
+    pub config: Option<Arc<Config>>,
 }
 
 /// Why a path cannot be an entry.
@@ -24,43 +30,35 @@ pub enum EntryError {
     OutsideRoot(PathBuf),
     /// The path does not end in a file name, or is not Unicode.
     BadName,
+    /// The system refused to show it, for this reason.
+    Unreadable(String),
+    /// Its `algal.toml` has a mistake.
+    Config(ConfigError),
 }
 
 impl Entry {
-    /// Places `file` under `source_root`, which defaults to the file's own folder.
-    ///
-    /// The file is not opened: a missing one is for the compiler to report.
+    /// [`Locator::locate`] for a single file.
     pub fn locate(file: &Path, source_root: Option<&Path>) -> Result<Entry, EntryError> {
-        let (folder, below) = match source_root {
-            Some(folder) => (folder, path_below(folder, file)?),
-            None => file.parent().zip(file.file_name().map(PathBuf::from)).ok_or(EntryError::BadName)?,
-        };
-        let names: Option<Vec<&str>> = below.iter().map(|name| name.to_str()).collect();
-        Ok(Entry { root: Root::new(folder), key: names.ok_or(EntryError::BadName)?.join("/") })
+        Locator::new(source_root).locate(file, None)
     }
-}
 
-/// Links are resolved only down to the root, so that one below it stays in the key and is refused on reading.
-fn path_below(root: &Path, file: &Path) -> Result<PathBuf, EntryError> {
-    let real_root = root.canonicalize().ok().filter(|real| real.is_dir());
-    let real_root = real_root.ok_or_else(|| EntryError::NoRoot(root.into()))?;
-    let file = path::absolute(file).map_err(|_| EntryError::BadName)?;
-    let folders = file.ancestors().skip(1);
-    let roots = folders.filter(|folder| folder.canonicalize().is_ok_and(|real| real == real_root));
-    let outermost = roots.filter_map(|folder| without_dots(file.strip_prefix(folder).ok()?)).last();
-    outermost.ok_or_else(|| EntryError::OutsideRoot(root.into()))
-}
-
-/// Resolves `..` as text, like an import path. `None` if it steps above its start.
-fn without_dots(relative: &Path) -> Option<PathBuf> {
-    let mut plain = PathBuf::new();
-    for part in relative.components() {
-        match part {
-            Component::ParentDir => plain.pop().then_some(())?,
-            name => plain.push(name),
-        }
+    /// The file's path from the working directory.
+    pub fn path(&self) -> PathBuf {
+        self.root.path(&self.key)
     }
-    Some(plain)
+
+    /// The dialect, lint levels and ceilings that `algal.toml` gives this file.
+    pub fn settings(&self) -> Settings {
+        self.config
+            .as_ref()
+            .map(|config| config.settings(&self.root.real_path(&self.key)))
+            .unwrap_or_default()
+    }
+
+    /// Whether this file's `algal.toml` excludes the file `key` of the same root.
+    pub fn excludes(&self, key: &str) -> bool {
+        self.config.as_ref().is_some_and(|config| config.excludes(&self.root.real_path(key)))
+    }
 }
 
 impl fmt::Display for EntryError {
@@ -73,6 +71,8 @@ impl fmt::Display for EntryError {
                 write!(formatter, "this file is outside the source root `{}`", root.display())
             }
             EntryError::BadName => formatter.write_str("this path does not end in a Unicode file name"),
+            EntryError::Unreadable(reason) => write!(formatter, "cannot be read: {reason}"),
+            EntryError::Config(error) => error.fmt(formatter),
         }
     }
 }

@@ -1,10 +1,16 @@
-//! ALGAL projects on disk: which folder is the source root, and reading files without leaving it.
+//! ALGAL projects on disk: `algal.toml`, finding source files and their root, and reading without leaving it.
 //!
 //! This crate only reads. It does not know what source text means, nor which files a program imports:
 //! the compiler asks for them by key.
 
+mod config;
+mod discover;
 mod entry;
+mod locator;
 mod root;
 
+pub use config::{CONFIG_FILE, Config, ConfigError};
+pub use discover::Discovery;
 pub use entry::{Entry, EntryError};
+pub use locator::Locator;
 pub use root::Root;

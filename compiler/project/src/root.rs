@@ -11,16 +11,28 @@ use algal_compiler::{MAX_FILE_BYTES, ReadError, Sources};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Root {
     folder: PathBuf,
+    /// Set if `folder` has its links resolved, so that paths can be spelled from here.
+    working_directory: Option<Arc<Path>>,
 }
 
 impl Root {
     /// The root at `folder`. The empty path is the working directory.
     pub fn new(folder: impl Into<PathBuf>) -> Root {
-        Root { folder: folder.into() }
+        Root { folder: folder.into(), working_directory: None }
     }
 
-    /// Where the file with this key is, spelled from the folder as it was given.
+    pub(crate) fn shown_from(self, working_directory: Option<Arc<Path>>) -> Root {
+        Root { working_directory, ..self }
+    }
+
+    /// Where the file with this key is, for people. A [`Locator`](crate::Locator)'s roots spell it from the
+    /// working directory, and others from the folder as it was given.
     pub fn path(&self, key: &str) -> PathBuf {
+        seen_from(self.working_directory.as_deref(), self.real_path(key))
+    }
+
+    /// The same place. For a [`Locator`](crate::Locator)'s roots it is absolute, with the root's links resolved.
+    pub fn real_path(&self, key: &str) -> PathBuf {
         self.folder.join(key).components().filter(|part| *part != Component::CurDir).collect()
     }
 
@@ -68,6 +80,10 @@ impl Sources for Root {
         keys.sort();
         keys
     }
+}
+
+pub(crate) fn seen_from(folder: Option<&Path>, path: PathBuf) -> PathBuf {
+    folder.and_then(|folder| pathdiff::diff_paths(&path, folder)).unwrap_or(path)
 }
 
 fn read_error(error: io::Error) -> ReadError {

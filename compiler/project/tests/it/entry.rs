@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use algal_project::{Entry, EntryError, Root};
+use algal_project::{Entry, EntryError};
 
 use crate::folder;
 
@@ -11,7 +11,7 @@ fn key(folder: &Path, file: &str, root: &str) -> Result<String, EntryError> {
 #[test]
 fn the_default_root_is_the_folder_of_the_file() {
     let entry = Entry::locate(Path::new("app/lib/a.algal"), None).unwrap();
-    assert_eq!(entry, Entry { root: Root::new("app/lib"), key: "a.algal".into() });
+    assert_eq!((entry.path(), entry.key), ("app/lib/a.algal".into(), "a.algal".into()));
     assert_eq!(Entry::locate(Path::new(".."), None), Err(EntryError::BadName));
 }
 

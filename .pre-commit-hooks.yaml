@@ -1,0 +1,16 @@
+# Both hooks run the `algalc` on PATH. They check the whole project, because an edit to one file can break, or
+# raise the bounds of, every program that imports it.
+- id: algalc-check
+  name: algalc check
+  description: Report errors and lints in ALGAL programs, and hold them to their ceilings.
+  entry: algalc check
+  language: system
+  files: (\.algal|(^|/)algal\.toml)$
+  pass_filenames: false
+- id: algalc-fix
+  name: algalc check --fix
+  description: Apply the fixes that are certain, then check.
+  entry: algalc check --fix
+  language: system
+  files: (\.algal|(^|/)algal\.toml)$
+  pass_filenames: false

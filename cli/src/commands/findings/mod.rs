@@ -1,0 +1,196 @@
+//! `algalc check`. Here errors in source are the answer; for `algal check` they are a failure to give one.
+
+mod baseline;
+mod fix;
+mod parallel;
+mod summary;
+mod watch;
+
+use std::path::{Path, PathBuf};
+
+use algal_compiler::{Ceilings, Compilation, Compiler, Dialect, Measure, Severity};
+use algal_contract::{Error, ErrorCode};
+use algal_project::{Discovery, Entry, EntryError, Locator};
+use algal_runtime::MemoryStore;
+
+use self::baseline::Baseline;
+use self::parallel::{Compilers, fresh};
+use self::summary::Checked;
+use crate::exit::{Exit, Failure, Result, usage};
+use crate::host::HostFlags;
+use crate::program::{self, Program, RootFlag, StrictFlag};
+use crate::report::{Collector, Findings, Style};
+use crate::terminal::{self, count};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Files to check, and folders to search for .algal files
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    root: RootFlag,
+    #[command(flatten)]
+    strict: StrictFlag,
+    /// Fail on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+    /// First apply the fixes that are certain
+    #[arg(long)]
+    fix: bool,
+    /// Check again whenever a file changes
+    #[arg(long, conflicts_with_all = ["fix", "update_baseline"])]
+    watch: bool,
+    /// Fail a program that can make more model calls
+    #[arg(long, value_name = "N", help_heading = "Bounds")]
+    max_agent_calls: Option<u64>,
+    /// Fail a program whose calls can nest deeper
+    #[arg(long, value_name = "N", help_heading = "Bounds")]
+    max_depth: Option<u64>,
+    /// Fail a program that can take more steps
+    #[arg(long, value_name = "N", help_heading = "Bounds")]
+    max_steps: Option<u64>,
+    /// Fail a program that can take more work units, with every value at its limit
+    #[arg(long, value_name = "N", help_heading = "Bounds")]
+    max_work: Option<u64>,
+    /// Fail a program whose bounds rose above those in this file
+    #[arg(long, value_name = "FILE", help_heading = "Bounds")]
+    baseline: Option<PathBuf>,
+    /// Record the bounds in the baseline instead
+    #[arg(long, requires = "baseline", help_heading = "Bounds")]
+    update_baseline: bool,
+}
+
+/// Everything that decides a report, apart from the flags and the source text.
+#[derive(PartialEq)]
+struct Plan {
+    sources: Discovery,
+    /// Manifests and bundles that were named.
+    compiled: Vec<Checked>,
+    baseline: Option<Baseline>,
+}
+
+impl Args {
+    pub(crate) fn run(self, style: Style) -> Result {
+        if self.watch {
+            return watch::run(&self, style);
+        }
+        let plan = self.plan()?;
+        if plan.files() == 0 {
+            let message = "no .algal files to check; hidden, ignored and excluded ones are left out";
+            return Err(Error::new(ErrorCode::IoFailed, message).into());
+        }
+        if self.fix {
+            fix::run(&self, &plan.sources.entries)?;
+        }
+        self.report(&plan, &fresh, style)
+    }
+
+    fn plan(&self) -> Result<Plan> {
+        let is_compiled = |path: &PathBuf| !program::is_source(path) && path.exists() && !path.is_dir();
+        let (compiled, paths): (Vec<_>, Vec<_>) = self.paths.iter().cloned().partition(is_compiled);
+        let sources =
+            Locator::new(self.root.source_root.as_deref()).discover(&paths).map_err(undiscovered)?;
+        Ok(Plan {
+            sources,
+            compiled: compiled.iter().map(|path| self.admit(path)).collect::<Result<_>>()?,
+            baseline: self
+                .baseline
+                .as_ref()
+                .map(|path| Baseline::read(path, self.update_baseline))
+                .transpose()?,
+        })
+    }
+
+    fn admit(&self, path: &Path) -> Result<Checked> {
+        let mut program = Program::load(path, &self.root, Dialect::Extended)?;
+        if self.baseline.is_some() || self.ceilings(Ceilings::default()) != Ceilings::default() {
+            let path = path.display();
+            return Err(usage(format_args!("bounds are inferred from source, and {path} is compiled")).into());
+        }
+        HostFlags::default().check(&mut program, &MemoryStore::new())?;
+        Ok(Checked::of_manifest(path, &program.manifest))
+    }
+
+    /// A flag wins over `algal.toml`.
+    fn ceilings(&self, configured: Ceilings) -> Ceilings {
+        Ceilings {
+            agent_calls: self.max_agent_calls.or(configured.agent_calls),
+            depth: self.max_depth.or(configured.depth),
+            steps: self.max_steps.or(configured.steps),
+            work: self.max_work.or(configured.work),
+        }
+    }
+
+    fn check(&self, entry: &Entry, compiler: &Compiler) -> Compilation {
+        let mut settings = entry.settings();
+        settings.ceilings = self.ceilings(settings.ceilings);
+        if self.strict.dialect() == Dialect::Strict {
+            settings.dialect = Dialect::Strict;
+        }
+        let mut compilation = compiler.check(&entry.key, &settings);
+        compilation
+            .diagnostics
+            .retain(|found| !(found.code.is_lint() && is_foreign(entry, &found.location.source)));
+        compilation
+    }
+
+    fn report(&self, plan: &Plan, compilers: Compilers, style: Style) -> Result {
+        let collector = Collector::new(style);
+        let compared = plan.baseline.as_ref().filter(|_| !self.update_baseline);
+        let mut programs = parallel::map(&plan.sources.entries, compilers, |entry, compiler| {
+            let Compilation { mut diagnostics, program, .. } = self.check(entry, compiler);
+            if let Some(before) =
+                compared.filter(|_| program.is_some()).and_then(|baseline| baseline.get(entry))
+            {
+                let rose = |(measure, before)| compiler.bound_rose(&entry.key, measure, before);
+                diagnostics.extend(Measure::ALL.into_iter().zip(before).filter_map(rose));
+            }
+            let (root, key) = (entry.root.clone(), entry.key.clone());
+            collector.add(&Findings { root, entry: key, compiler: Some(compiler.clone()), diagnostics });
+            program.map(|program| Checked::of_source(entry, &program))
+        });
+        let problems = collector.finish();
+        if let Some(baseline) = &plan.baseline {
+            let bounds = plan.sources.entries.iter().zip(&programs);
+            let bounds = bounds.filter_map(|(entry, program)| Some((entry, program.as_ref()?.bounds()?)));
+            if self.update_baseline { baseline.update(bounds)? } else { baseline.note_unrecorded(bounds) }
+        }
+        if let Some(first) = plan.sources.outside.first() {
+            let (files, first) = (count(plan.sources.outside.len(), "file"), first.display());
+            terminal::warn(format_args!("left out {files} outside the source root, such as {first}"));
+        }
+        programs.extend(plan.compiled.iter().cloned().map(Some));
+        let programs: Vec<Checked> = programs.into_iter().flatten().collect();
+        problems.print(|| programs.iter().map(Checked::to_value).collect())?;
+
+        let sound = problems.count(Severity::Error) == 0;
+        let denied = self.deny_warnings && problems.count(Severity::Warning) > 0;
+        if style == Style::Text && sound {
+            if denied {
+                terminal::note("failed: `--deny-warnings` is set");
+            } else {
+                terminal::print_text(&summary::verdict(&programs))?;
+            }
+        }
+        Ok(Exit::answer(sound && !denied))
+    }
+}
+
+impl Plan {
+    fn files(&self) -> usize {
+        self.sources.entries.len() + self.compiled.len()
+    }
+}
+
+/// An excluded file that `entry` imports. Its errors stop the entry from compiling, but it is not ours to improve.
+fn is_foreign(entry: &Entry, key: &str) -> bool {
+    key != entry.key && entry.excludes(key)
+}
+
+fn undiscovered((path, error): (PathBuf, EntryError)) -> Failure {
+    match error {
+        EntryError::Config(mistake) => Error::new(ErrorCode::ParseFailed, mistake.to_string()),
+        _ => Error::new(ErrorCode::IoFailed, format!("{}: {error}", path.display())),
+    }
+    .into()
+}

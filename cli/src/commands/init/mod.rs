@@ -1,0 +1,58 @@
+//! `algalc init`.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use algal_contract::{Error, ErrorCode, Value, value};
+use algal_project::CONFIG_FILE;
+
+use crate::exit::{Exit, Result};
+use crate::files;
+use crate::terminal::{self, Format, mask_line};
+
+// The endings keep a search of this repository from taking the templates for a project.
+const PROJECT: [(&str, &str); 4] = [
+    (CONFIG_FILE, include_str!("algal.toml.in")),
+    ("main.algal", include_str!("main.algal.in")),
+    ("lib/answer.algal", include_str!("answer.algal.in")),
+    ("responses.json", include_str!("responses.json.in")),
+];
+
+const NEXT: &str = "  algalc check
+  algal run main.algal --arg message=\"When do you open?\" --responses responses.json --format text";
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Where to write it; made if it is missing
+    #[arg(value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+}
+
+impl Args {
+    pub(crate) fn run(self, format: Format) -> Result {
+        let folder = if self.folder == Path::new(".") { Path::new("") } else { &self.folder };
+        let paths = PROJECT.map(|(name, _)| folder.join(name));
+        if let Some(taken) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
+            let message = format!("{} already exists, so nothing was written", taken.display());
+            return Err(Error::new(ErrorCode::IoFailed, message).into());
+        }
+        let library = folder.join("lib");
+        fs::create_dir_all(&library).map_err(files::unwritable(&library))?;
+        for (path, (_, text)) in paths.iter().zip(PROJECT) {
+            File::create_new(path)
+                .and_then(|mut file| file.write_all(text.as_bytes()))
+                .map_err(files::unwritable(path))?;
+        }
+        let names = paths.iter().map(|path| path.display().to_string());
+        match format {
+            Format::Json => terminal::print_json(&value!({ "files": names.collect::<Value>() }))?,
+            Format::Text => {
+                let wrote: String = names.map(|name| format!("wrote {}\n", mask_line(&name))).collect();
+                let place = if folder == "" { "" } else { ", in that folder" };
+                terminal::print_text(&format!("{wrote}\nNext{place}:\n{NEXT}"))?;
+            }
+        }
+        Ok(Exit::Success)
+    }
+}

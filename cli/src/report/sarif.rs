@@ -1,0 +1,75 @@
+//! Diagnostics as a SARIF 2.1.0 log, for code scanning.
+
+use std::collections::BTreeSet;
+use std::path::MAIN_SEPARATOR;
+
+use algal_compiler::{Code, Diagnostic, Edit, Fix, Label, Location, Span};
+use algal_contract::{Value, value};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::Findings;
+use super::json::object;
+
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+/// The whole document, around results with these codes.
+pub(super) fn log(codes: BTreeSet<Code>, results: Value) -> Value {
+    let rule = |code: Code| {
+        value!({
+            "id": code.as_str(),
+            "shortDescription": { "text": code.summary() },
+            "help": { "text": format!("Run `algalc rule {code}` for an example and its fix.") },
+        })
+    };
+    let rules: Value = codes.into_iter().map(rule).collect();
+    let driver = value!({ "name": "algalc", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
+    let run = value!({ "tool": { "driver": driver }, "columnKind": "utf16CodeUnits", "results": results });
+    value!({ "$schema": SCHEMA, "version": "2.1.0", "runs": vec![run] })
+}
+
+pub(super) fn result(findings: &Findings, diagnostic: &Diagnostic) -> Value {
+    let Diagnostic { code, severity, message, location, labels, help, fixes, .. } = diagnostic;
+    let physical = |at: &Location| value!({ "artifactLocation": artifact(findings, at), "region": region(findings.span(at)) });
+    let related = |(id, label): (usize, &Label)| value!({ "id": id, "physicalLocation": physical(&label.location), "message": plain(&label.message) });
+    let text = help.as_ref().map_or_else(|| message.clone(), |help| format!("{message}\nHelp: {help}"));
+    object([
+        ("ruleId", Some(code.as_str().into())),
+        ("level", Some(severity.as_str().into())),
+        ("message", Some(plain(&text))),
+        ("locations", Some(vec![value!({ "physicalLocation": physical(location) })].into())),
+        ("relatedLocations", (!labels.is_empty()).then(|| labels.iter().enumerate().map(related).collect())),
+        (
+            "fixes",
+            (!fixes.is_empty()).then(|| fixes.iter().map(|each| fix(findings, location, each)).collect()),
+        ),
+    ])
+}
+
+fn fix(findings: &Findings, file: &Location, fix: &Fix) -> Value {
+    let replacement = |edit: &Edit| {
+        let deleted = findings.span(&Location { range: edit.range, ..file.clone() });
+        value!({ "deletedRegion": region(deleted), "insertedContent": { "text": &edit.text } })
+    };
+    let replacements: Value = fix.edits.iter().map(replacement).collect();
+    let change = value!({ "artifactLocation": artifact(findings, file), "replacements": replacements });
+    value!({ "description": plain(&fix.title), "artifactChanges": vec![change] })
+}
+
+fn artifact(findings: &Findings, location: &Location) -> Value {
+    let path = findings.path(&location.source).replace(MAIN_SEPARATOR, "/");
+    value!({ "uri": utf8_percent_encode(&path, ESCAPED).to_string() })
+}
+
+fn region(Span { start, end }: Span) -> Value {
+    value!({ "startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column })
+}
+
+/// A message. Even in plain text, SARIF reads `[words](target)` as a link.
+fn plain(text: &str) -> Value {
+    if !text.contains("](") {
+        return value!({ "text": text });
+    }
+    value!({ "text": text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]") })
+}
