@@ -51,6 +51,15 @@ enum Command {
     /// Show the ports of every cell, and the edges
     #[command(after_help = example!("algal explain main.algal"))]
     Explain(explain::Args),
+    /// List a project's files, modules and call sites
+    #[command(after_help = example!("algal dependencies main.algal --estimate --format text"))]
+    Dependencies(dependencies::Args),
+    /// Bound what a program can spend and touch
+    #[command(after_help = example!("algal envelope main.algal --capability mailbox-send --format text"))]
+    Envelope(envelope::Args),
+    /// Pin what a project compiles to, or verify that it still does
+    #[command(after_help = example!("algal lock main.algal --out main.lock.json\n  algal lock main.algal --verify main.lock.json"))]
+    Lock(lock::Args),
     /// Run a program and print its receipt
     #[command(after_help = example!("algal run main.algal --arg name=Ada --responses answers.json --format text"))]
     Run(run::Args),
@@ -63,6 +72,9 @@ enum Command {
     /// Replay a receipt offline and compare
     #[command(after_help = example!("algal verify receipt.json main.algal --format text"))]
     Verify(verify::Args),
+    /// Explain how a run ended, in its source
+    #[command(after_help = example!("algal diagnose receipt.json --source main.algal --format text"))]
+    Diagnose(diagnose::Args),
     /// Compare two receipts
     #[command(after_help = example!("algal diff before.json after.json --format text"))]
     Diff(diff::Args),
@@ -111,10 +123,14 @@ impl Command {
             Command::Check(args) => args.run(store),
             Command::Digest(args) => args.run(),
             Command::Explain(args) => args.run(store),
+            Command::Dependencies(args) => args.run(store),
+            Command::Envelope(args) => args.run(store),
+            Command::Lock(args) => args.run(),
             Command::Run(args) => args.run(store),
             Command::Call(args) => args.run(store),
             Command::Resume(args) => args.run(store),
             Command::Verify(args) => args.run(store),
+            Command::Diagnose(args) => args.run(store),
             Command::Diff(args) => args.run(store),
             Command::Inspect(args) => args.run(store),
             Command::Pack(args) => args.run(store),

@@ -10,10 +10,11 @@ pub(crate) mod receipt;
 mod sarif;
 mod source_error;
 pub(crate) mod text;
+mod window;
 
 use std::sync::Arc;
 
-use algal_compiler::{Compiler, Diagnostic, LineIndex, Location, Span};
+use algal_compiler::{Compiler, Diagnostic, Location, Span};
 use algal_contract::value;
 use algal_project::Root;
 
@@ -47,7 +48,7 @@ impl Findings {
     }
 
     pub(crate) fn span(&self, location: &Location) -> Span {
-        LineIndex::new(&self.text(&location.source).unwrap_or_default()).span(location.range)
+        Span::of(&self.text(&location.source).unwrap_or_default(), location.range)
     }
 
     /// `PATH:LINE:COLUMN`.

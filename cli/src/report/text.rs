@@ -1,6 +1,5 @@
 //! Errors and diagnostics drawn for a terminal.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -9,7 +8,8 @@ use algal_contract::Error;
 use ariadne::{Color, Fmt, Label, Report, ReportKind};
 
 use super::Findings;
-use crate::terminal::{self, count, mask, mask_line};
+use super::window::Windows;
+use crate::terminal::{self, count, mask_line};
 
 /// A line longer than this wraps so often that drawing under it shows nothing.
 const MAX_DRAWN_LINE_BYTES: usize = 300;
@@ -18,7 +18,7 @@ const MAX_DRAWN_LINE_BYTES: usize = 300;
 const NO_CAPTION: &str = "\0";
 
 /// A file's displayed path, and a range of its characters.
-type Place = (String, Range<usize>);
+pub(super) type Place = (String, Range<usize>);
 
 pub(super) fn error(error: &Error) {
     let title = format!("error[{}]:", error.code);
@@ -55,7 +55,9 @@ fn locations(diagnostic: &Diagnostic) -> impl Iterator<Item = &Location> {
 /// The diagnostic with its source, or `None` if some of that cannot be shown.
 fn draw(findings: &Findings, diagnostic: &Diagnostic) -> Option<String> {
     let (title, colour) = title(diagnostic);
-    let primary = place(findings, &diagnostic.location)?;
+    let windows = Windows::around(findings, &locations(diagnostic).collect::<Vec<_>>());
+    let shown = |location| windows.shifted(place(findings, location)?);
+    let primary = shown(&diagnostic.location)?;
     let mut report = Report::build(ReportKind::Custom(&title, colour), primary.clone());
     report.set_message(mask_line(&diagnostic.message));
     let (own, others): (Vec<_>, Vec<_>) =
@@ -68,20 +70,17 @@ fn draw(findings: &Findings, diagnostic: &Diagnostic) -> Option<String> {
     };
     let mut labels = vec![(primary.clone(), caption, colour)];
     for label in others {
-        labels.push((place(findings, &label.location)?, mask_line(&label.message), Color::Blue));
+        labels.push((shown(&label.location)?, mask_line(&label.message), Color::Blue));
     }
     // ariadne starts a new box whenever a label is above the one before it.
     labels.sort_by_key(|((file, range), ..)| (*file != primary.0, file.clone(), range.end));
     for (place, message, colour) in labels {
         report.add_label(Label::new(place).with_message(message).with_color(colour));
     }
-    report.with_helps(diagnostic.help.as_deref().map(mask_line));
+    report.with_helps(help(diagnostic).map(mask_line));
     report.with_notes(import_chain(findings, diagnostic));
-    // Masking keeps every character in its place, so ranges are given to ariadne in characters.
-    let keys: BTreeSet<&str> = locations(diagnostic).map(|at| at.source.as_str()).collect();
-    let masked = |key| Some((mask_line(&findings.path(key)), mask(&findings.text(key)?)));
     let mut drawn = Vec::new();
-    report.finish().write(ariadne::sources(keys.into_iter().filter_map(masked)), &mut drawn).ok()?;
+    report.finish().write(windows, &mut drawn).ok()?;
     Some(tidy(str::from_utf8(&drawn).ok()?))
 }
 
@@ -127,9 +126,14 @@ fn describe(findings: &Findings, diagnostic: &Diagnostic) -> String {
     for label in &diagnostic.labels {
         line(format!("{}: {}", findings.place(&label.location), label.message));
     }
-    diagnostic.help.iter().for_each(|help| line(format!("Help: {help}")));
+    help(diagnostic).iter().for_each(|help| line(format!("Help: {help}")));
     import_chain(findings, diagnostic).into_iter().for_each(|chain| line(format!("Note: {chain}")));
     out
+}
+
+/// The help or, failing that, what a fix would do.
+fn help(diagnostic: &Diagnostic) -> Option<&str> {
+    diagnostic.help.as_deref().or(diagnostic.fixes.first().map(|fix| fix.title.as_str()))
 }
 
 fn title(diagnostic: &Diagnostic) -> (String, Color) {

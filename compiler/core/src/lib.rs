@@ -41,10 +41,10 @@ mod trace;
 mod types;
 
 pub use bounds::{Bounds, Cause, Measure};
-pub use settings::{Ceilings, Level, Settings};
 pub use compiler::{Compilation, Compiler, Dialect, Parameter, Program};
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, ImportSite, Label, Location, Severity};
 pub use line_index::{LineIndex, Position, Span};
+pub use settings::{Ceilings, Level, Settings};
 pub use source_map::{COMPILER_VERSION, MappedCell, PROFILE, SourceMap};
 pub use sources::{MAX_FILE_BYTES, ReadError, Sources, import_path};
 pub use text_size::{TextRange, TextSize};

@@ -68,6 +68,19 @@ impl Position {
 }
 
 impl Span {
+    /// The span of a range of bytes in `text`. For many ranges of one text, a [`LineIndex`] is quicker.
+    pub fn of(text: &str, range: TextRange) -> Span {
+        let position = |offset: TextSize| {
+            let before = &text[..text.floor_char_boundary(offset.into())];
+            let line = &before[before.rfind('\n').map_or(0, |end| end + 1)..];
+            // Summing bytes in short runs lets the compiler count many at a time.
+            let ends = |run: &[u8]| usize::from(run.iter().map(|byte| u8::from(*byte == b'\n')).sum::<u8>());
+            let lines: usize = before.as_bytes().chunks(128).map(ends).sum();
+            Position { offset: utf16_len(before), line: lines + 1, column: utf16_len(line) + 1 }
+        };
+        Span { start: position(range.start()), end: position(range.end()) }
+    }
+
     /// `{"start", "end"}`, as in a source map.
     pub fn to_value(self) -> Value {
         value!({ "start": self.start.to_value(), "end": self.end.to_value() })

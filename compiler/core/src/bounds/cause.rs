@@ -42,6 +42,12 @@ pub(crate) fn blame(db: &dyn Db, file: File, measure: Measure, finding: Finding)
     let mut causes: Vec<_> =
         amounts.filter(|(cell, amount)| notable(cell, *amount) && path.takes(plan, cell.arm)).collect();
     causes.sort_by_key(|(_, amount)| Reverse(*amount));
+    if let (true, Some(last)) = (causes.is_empty(), plan.cells.last()) {
+        let cells = plan.cells.iter().filter(|cell| path.takes(plan, cell.arm)).count() as u64;
+        let message =
+            format!("{} up to here: bindings, operands and arms have one each", counted(cells, "cell"));
+        return finding.label(Origin { file, loc: last.mark.place.loc(module) }, message);
+    }
     causes.into_iter().take(SHOWN_CAUSES).fold(finding, |finding, (cell, amount)| {
         let message = format!("{}: up to {}", construct(module, cell), measure.words(amount));
         finding.label(Origin { file, loc: cell.mark.place.loc(module) }, message)

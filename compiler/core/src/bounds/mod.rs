@@ -43,6 +43,7 @@ pub(crate) struct Meter<'db> {
 }
 
 /// The summary of `file` when it is the root of a run.
+#[salsa::tracked(returns(copy))]
 pub(crate) fn summary(db: &dyn Db, file: File) -> Summary {
     Meter::new(db, file).file(file)
 }

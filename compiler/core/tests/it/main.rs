@@ -6,6 +6,6 @@ mod diagnostics;
 mod fixture;
 mod generate;
 mod lints;
-mod mistakes;
 mod locate;
+mod mistakes;
 mod robustness;
