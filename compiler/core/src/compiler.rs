@@ -13,6 +13,8 @@ use crate::hir::{self, Origin, kebab};
 use crate::settings::Settings;
 use crate::source_map::SourceMap;
 use crate::sources::{self, Sources};
+use crate::tools::{self, Tool};
+use crate::types::Declared;
 use crate::{gate, imports, lint, report, seal};
 
 /// Compiles the files under one source root, and remembers its work: after [`refresh`](Compiler::refresh), only
@@ -56,6 +58,8 @@ pub struct Program {
     pub files: Vec<Text>,
     /// Its parameters, in order.
     pub parameters: Vec<Parameter>,
+    /// The host tools that it can call, each once, as its files declare them.
+    pub tools: Vec<Tool>,
     /// The most that a run can use.
     pub bounds: Bounds,
     /// What a run uses at least, if it is given every argument and completes.
@@ -72,6 +76,8 @@ pub struct Parameter {
     pub name: Text,
     /// Its port on the cell `input`.
     pub port: Text,
+    /// The class of the handle that it takes, if it is a capability.
+    pub capability: Option<Text>,
 }
 
 impl Compiler {
@@ -145,7 +151,7 @@ impl Compiler {
         self.db.refresh(key)
     }
 
-    /// The keys of all files that have been asked for, missing ones included, sorted.
+    /// The keys of all project files that have been asked for, missing ones included, sorted.
     pub fn keys(&self) -> Vec<Text> {
         self.db.keys()
     }
@@ -157,6 +163,7 @@ impl Compiler {
 
 fn refuse_key(key: &str) -> Option<Diagnostic> {
     let reason = match sources::check_spelling(key) {
+        Err(_) if algal_stdlib::find(key).is_some() => return None,
         Err(error) => error.reason(),
         Ok(()) if key.split('/').any(|part| part == "." || part == "..") => {
             "is not a plain path below the source root"
@@ -188,21 +195,25 @@ fn link(db: &dyn Db, entry: File) -> Result<Program, Box<Diagnostic>> {
     }
     let manifest = seal::seal(db, entry).as_ref().map_err(|error| refuse(0, error))?.manifest.clone();
     modules.retain(|module| module.digest() != manifest.digest());
-    admit(&manifest, &mut modules.iter().cloned().collect::<MemoryCatalog>())
-        .map_err(|fault| refuse(0, &fault.error))?;
+    let tools = tools::of_files(db, &called)?;
+    let mut catalog: MemoryCatalog = modules.iter().cloned().collect();
+    tools.iter().for_each(|tool| catalog.insert_tool(tool.name.clone(), tool.signature.clone()));
+    admit(&manifest, &mut catalog).map_err(|fault| refuse(0, &fault.error))?;
 
     let module = hir::module(db, entry);
-    let names = module
-        .program
-        .iter()
-        .flat_map(|program| &program.parameters)
-        .map(|each| &module[each.binding].name.text);
+    let parameter = |parameter: &hir::Parameter| {
+        let name = &module[parameter.binding].name.text;
+        let capability =
+            if let Declared::Cap(class) = &parameter.annotation.ty { Some(class.clone()) } else { None };
+        Parameter { name: name.clone(), port: kebab(name), capability }
+    };
     let summary = bounds::summary(db, entry);
     Ok(Program {
         manifest,
         modules,
         files: walk.visits.iter().map(|visit| visit.file.key(db).clone()).collect(),
-        parameters: names.map(|name| Parameter { name: name.clone(), port: kebab(name) }).collect(),
+        parameters: module.program.iter().flat_map(|program| &program.parameters).map(parameter).collect(),
+        tools,
         bounds: summary.most,
         least: summary.least,
         declared: Bounds::from_fn(|measure| {

@@ -3,13 +3,7 @@
 use crate::db::{Db, File};
 use crate::hir::{self, Origin};
 use crate::imports;
-use crate::types::{Declared, Symbol};
-
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Interface {
-    pub(crate) parameters: Vec<(Symbol, Declared)>,
-    pub(crate) result: Declared,
-}
+use crate::types::{Interface, Symbol};
 
 /// Nothing when the file has no program, or its signature is too broken to check a call against.
 #[salsa::tracked(returns(as_ref))]
@@ -31,11 +25,8 @@ pub(crate) fn interface(db: &dyn Db, file: File) -> Option<Interface> {
 
 /// The signature of what a `call` or `each` in `file` names.
 pub(crate) fn of_callee<'db>(db: &'db dyn Db, file: File, callee: &hir::Callee) -> Option<&'db Interface> {
-    interface(db, imports::links(db, file)[callee.import?].target()?)
-}
-
-impl Interface {
-    pub(crate) fn parameter(&self, name: &str) -> Option<&(Symbol, Declared)> {
-        self.parameters.iter().find(|(parameter, _)| parameter.text == name)
+    if let Some(tool) = callee.tool {
+        return hir::module(db, file).tools[tool].interface.as_ref();
     }
+    interface(db, imports::links(db, file)[callee.import?].target()?)
 }

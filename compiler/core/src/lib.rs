@@ -27,6 +27,7 @@ mod imports;
 #[cfg(test)]
 mod incremental_tests;
 mod interface;
+mod library;
 mod limits;
 mod line_index;
 mod lint;
@@ -37,17 +38,22 @@ mod settings;
 mod source_map;
 mod sources;
 mod strict;
+mod tools;
 mod trace;
 mod types;
 
+/// The standard library, which every [`Compiler`] sees beside its [`Sources`].
+pub use algal_stdlib as stdlib;
 pub use bounds::{Bounds, Cause, Measure};
 pub use compiler::{Compilation, Compiler, Dialect, Parameter, Program};
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, ImportSite, Label, Location, Severity};
+pub use library::LibraryImport;
 pub use line_index::{LineIndex, Position, Span};
 pub use settings::{Ceilings, Level, Settings};
 pub use source_map::{COMPILER_VERSION, MappedCell, PROFILE, SourceMap};
 pub use sources::{MAX_FILE_BYTES, ReadError, Sources, import_path};
 pub use text_size::{TextRange, TextSize};
+pub use tools::Tool;
 pub use trace::{
     Diagnosis, Explanation, Frame, FrameKind, Issue, IssueKind, Located, Phrase, Piece, Remark, Share, Site,
     Values,

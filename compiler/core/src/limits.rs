@@ -28,7 +28,7 @@ pub(crate) fn limits(db: &dyn Db, file: File) -> Vec<Finding> {
     findings.extend(limits.over_budget(
         Measure::Depth,
         Code::TooDeep,
-        "call the innermost program from nearer the top",
+        "nest less: each `call`, `each`, `repeat` and `try` is a level",
     ));
     findings.extend(limits.expansion());
     findings
@@ -49,9 +49,12 @@ impl Limits<'_> {
     }
 
     fn cell_size(&self, cell: &Cell) -> Option<Finding> {
-        let Body::Expr { program, .. } = &cell.body else { return None };
+        let (program, ports) = match &cell.body {
+            Body::Expr { program, .. } => (program, cell.wires.chunk_by(|a, b| a.port == b.port).count()),
+            Body::Input(ports) => (&Value::Null, ports.len()),
+            _ => return None,
+        };
         let measures = program.measures();
-        let ports = cell.wires.chunk_by(|a, b| a.port == b.port).count();
         // The cheap measure counts quoted data too, so it only says when to look closer.
         let levels = if usize::from(measures.depth) < MAX_PROGRAM_DEPTH { 0 } else { depth(program) };
         let sizes = [
@@ -71,7 +74,7 @@ impl Limits<'_> {
                 levels,
                 MAX_PROGRAM_DEPTH,
                 "level",
-                "name an inner part with `let`; each operator of a chain such as `a + b + c` is a level",
+                "name an inner part with `let`; each operator of `a + b + c` is a level, and so is each `else if`",
             ),
             (
                 ports,

@@ -29,6 +29,8 @@ pub(crate) fn project(db: &dyn Db, entry: File, dialect: Dialect) -> Vec<Diagnos
                 let file = walk.visits[*visit].file;
                 let left =
                     || walk.events.iter().position(|event| *event == Event::Leave(*visit)).unwrap_or(time);
+                // Strict mode refuses the import, and need not list what a library program holds.
+                let dialect = if algal_stdlib::is_key(file.key(db)) { Dialect::Extended } else { dialect };
                 for (phase, diagnostic) in of_file(db, file, dialect) {
                     let order = match phase {
                         Phase::Load => (0, time),
@@ -82,6 +84,9 @@ fn of_file(db: &dyn Db, file: File, dialect: Dialect) -> Vec<(Phase, Diagnostic)
     });
     let mut diagnostics: Vec<_> = errors.iter().map(|error| syntax(file.key(db), error)).collect();
     diagnostics.extend(findings.map(|finding| (finding.phase, finding.place(db, file))));
+    if dialect == Dialect::Extended {
+        return diagnostics;
+    }
     let mut extensions = strict::extensions(db, file);
     extensions.retain(|(_, extension)| {
         errors.iter().all(|error| error.range.start() != extension.location.range.start())

@@ -44,6 +44,7 @@ fn manifest(db: &dyn Db, plan: &Plan, generated: &mut Vec<Manifest>) -> Result<M
             let (from, to) = (end(&wire.from), value!({ "cell": &cell.id, "port": &wire.port }));
             edges.push(match &wire.guard {
                 Some(label) => value!({ "from": from, "guard": { "equals": label }, "to": to }),
+                None if wire.on_failure => value!({ "from": from, "on": "fail", "to": to }),
                 None => value!({ "from": from, "to": to }),
             });
         }
@@ -82,10 +83,24 @@ fn cell(db: &dyn Db, cell: &Cell, generated: &mut Vec<Manifest>) -> Result<Value
             add("output", output.clone());
         }
         Body::Model { members, .. } => members.iter().for_each(|(key, value)| add(key, value.clone())),
+        Body::Tool { name, .. } => {
+            add("kind", "tool".into());
+            add("tool", name.into());
+        }
+        Body::EmptyRecord => {
+            add("kind", "const".into());
+            add("outputs", value!({ "out": { "type": "json", "value": {} } }));
+        }
         Body::Child { target, times } => {
             add("manifest", child(db, target, generated)?.digest().into());
             match times {
                 Times::Once => add("kind", "organism".into()),
+                Times::Repeat { max_rounds } => {
+                    add("kind", "repeat".into());
+                    add("carry", value!({ "result": "state" }));
+                    add("until", value!({ "output": "done", "equals": "yes" }));
+                    add("maxRounds", (*max_rounds).into());
+                }
                 Times::Each { over, max_items, .. } => {
                     add("kind", "each".into());
                     add("over", over.into());

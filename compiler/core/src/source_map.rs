@@ -126,6 +126,10 @@ fn operation(kind: &ExprKind) -> &'static str {
         ExprKind::If { .. } => "if",
         ExprKind::Match { .. } => "match",
         ExprKind::Transform(_) => "transform",
+        ExprKind::Interpolation(_) => "interpolation",
+        ExprKind::Index { .. } => "index",
+        ExprKind::Function { .. } => "function",
+        ExprKind::Block(_) => "block",
         _ => "expression",
     }
 }

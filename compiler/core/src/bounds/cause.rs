@@ -87,7 +87,10 @@ impl Tracer<'_> {
             Cause { what, location, amount, parts }
         };
         let titled = |cell: &Cell, what: &str| {
-            format!("{}: {what}", cell.mark.title.split(" › ").next().unwrap_or_default())
+            format!(
+                "{}: {what}",
+                cell.mark.title.split(" › ").find(|part| *part == cell.mark.owner).unwrap_or("return")
+            )
         };
         let mut causes = Vec::new();
         let mut plain: Vec<(&Cell, u64)> = Vec::new();
@@ -96,7 +99,7 @@ impl Tracer<'_> {
             let parts = match &cell.body {
                 Body::Child { target: Target::File(file), .. } => Some(self.file(*file)),
                 Body::Child { target: Target::Generated(plan), .. } => Some(self.plan(priced.file, plan)),
-                Body::Model { .. } => Some(Vec::new()),
+                Body::Model { .. } | Body::Tool { .. } => Some(Vec::new()),
                 _ => None,
             };
             match parts {
@@ -107,8 +110,7 @@ impl Tracer<'_> {
             }
             if let Some(branch) = priced.plan.branches.iter().position(|branch| branch.selector == index) {
                 let (chosen, amount) = priced.path.chosen[branch];
-                let what =
-                    titled(cell, &arm_name(module, cell, &priced.plan.branches[branch].labels, chosen));
+                let what = titled(cell, &arm_name(module, cell, chosen));
                 causes.push(cause(
                     cell,
                     what,
@@ -151,9 +153,13 @@ fn construct(module: &Module, cell: &Cell) -> String {
     format!("{}{callee}{}", effect.keyword(), if times > 1 { format!(" × {times}") } else { String::new() })
 }
 
-fn arm_name(module: &Module, selector: &Cell, labels: &[algal_contract::Text], chosen: usize) -> String {
+fn arm_name(module: &Module, selector: &Cell, chosen: usize) -> String {
     match kind(module, selector) {
-        Some(ExprKind::If { .. }) => ["the `if` arm", "the `else` arm"][chosen].into(),
-        _ => format!("the arm `{}`", labels.get(chosen).map_or(String::new(), |label| key(label))),
+        Some(ExprKind::Match { arms, ends_in_else, .. }) if !ends_in_else || chosen + 1 < arms.len() => {
+            format!("the arm `{}`", arms.get(chosen).map_or(String::new(), |arm| key(&arm.name.text)))
+        }
+        Some(ExprKind::Effect(_)) => "catch".into(),
+        Some(ExprKind::If { .. }) if chosen == 0 => "the `if` arm".into(),
+        _ => "the `else` arm".into(),
     }
 }

@@ -12,13 +12,15 @@ pub(crate) use path::Path;
 
 use crate::db::{Db, File};
 use crate::hir::{self, Budget, BudgetKey};
-use crate::lower::{self, Body, Cell, Plan, Target};
+use crate::lower::{self, Body, Cell, Plan, Role, Target};
 
 /// Work units that the runtime charges for running any cell, and for each executor attempt.
 const ACTIVATION_WORK: u64 = 100;
 const ATTEMPT_WORK: u64 = 500;
 /// Bytes of the smallest context and the smallest answer: `{"inputs":{},"turn":0}` and `0`.
 const LEAST_ATTEMPT_BYTES: u64 = 23;
+/// The highest cost and the largest output that a host may give a tool.
+const MOST_TOOL_WORK: u64 = 1_000_000 + 262_144;
 
 /// What a program, or one of its cells, amounts to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,6 +30,8 @@ pub(crate) struct Summary {
     pub(crate) least: Bounds,
     pub(crate) expansion: Expansion,
     pub(crate) result_on_json: bool,
+    /// It holds a tool call or an approval, at any depth.
+    pub(crate) ordered: bool,
 }
 
 /// Manifests, cells and edges, with a child counted at each call.
@@ -73,6 +77,7 @@ impl<'db> Meter<'db> {
             most: Bounds::from_fn(|measure| Path::dearest(plan, &parts, measure).total),
             least: Bounds::from_fn(|measure| Path::cheapest(plan, &parts, measure).total),
             expansion: parts.iter().fold(own, |total, part| total.plus(part.expansion)),
+            ordered: parts.iter().any(|part| part.ordered),
             result_on_json: plan.outputs.first().is_some_and(|(_, result)| result.json),
         }
     }
@@ -87,13 +92,17 @@ impl<'db> Meter<'db> {
             |agent_calls, work| Bounds { agent_calls, depth: 0, steps: 1, work: ACTIVATION_WORK + work };
         let between = |least, most| Summary { least, most, ..Summary::default() };
         match &cell.body {
-            Body::Input(_) => between(own(0, 0), own(0, 0)),
+            Body::Input(_) | Body::EmptyRecord => between(own(0, 0), own(0, 0)),
+            Body::Tool { .. } => Summary { ordered: true, ..between(own(0, 0), own(0, MOST_TOOL_WORK)) },
             Body::Expr { program, .. } => {
                 between(own(0, fuel::least(program)), own(0, fuel::most(program, &cell.wires)))
             }
             Body::Model { attempts, .. } => {
                 let most = own(*attempts, attempts * (ATTEMPT_WORK + self.attempt_bytes));
-                between(own(1, ATTEMPT_WORK + LEAST_ATTEMPT_BYTES), most)
+                Summary {
+                    ordered: cell.mark.role == Role::Approve,
+                    ..between(own(1, ATTEMPT_WORK + LEAST_ATTEMPT_BYTES), most)
+                }
             }
             Body::Child { target, times } => {
                 let child = match target {

@@ -14,18 +14,23 @@ pub(crate) struct Path {
 impl Path {
     /// `parts` has what each cell adds.
     pub(crate) fn dearest(plan: &Plan, parts: &[Summary], measure: Measure) -> Path {
-        Path::choose(plan, parts.iter().map(|part| part.most.get(measure)), measure, |cost, best| cost > best)
+        let costs = plan.cells.iter().zip(parts).map(|(cell, part)| (cell.arm, part.most.get(measure)));
+        Path::choose(plan, costs, measure, |cost, best| cost > best)
     }
 
     pub(crate) fn cheapest(plan: &Plan, parts: &[Summary], measure: Measure) -> Path {
-        Path::choose(plan, parts.iter().map(|part| part.least.get(measure)), measure, |cost, best| {
-            cost < best
-        })
+        // The body of a `try` may fail at once, so only the arm in which it succeeds is sure to pay for it.
+        let arm = |cell: usize| {
+            let tried = plan.branches.iter().position(|branch| branch.catches && branch.selector == cell);
+            tried.map(|branch| ArmId { branch, index: 0 }).or(plan.cells[cell].arm)
+        };
+        let costs = parts.iter().enumerate().map(|(cell, part)| (arm(cell), part.least.get(measure)));
+        Path::choose(plan, costs, measure, |cost, best| cost < best)
     }
 
     fn choose(
         plan: &Plan,
-        costs: impl Iterator<Item = u64>,
+        costs: impl Iterator<Item = (Option<ArmId>, u64)>,
         measure: Measure,
         better: fn(u64, u64) -> bool,
     ) -> Path {
@@ -36,8 +41,8 @@ impl Path {
             let sum = arm.map_or(&mut total, |arm| &mut arms[arm.branch][arm.index]);
             *sum = measure.both(*sum, cost);
         };
-        for (cell, cost) in plan.cells.iter().zip(costs) {
-            add(&mut arms, cell.arm, cost);
+        for (arm, cost) in costs {
+            add(&mut arms, arm, cost);
         }
         let mut chosen = vec![(0, 0); arms.len()];
         // Inner branches come last, so each is settled before the arm that holds it.

@@ -1,25 +1,44 @@
 //! `if` and `match`.
 
 use super::Checker;
-use super::pure::Need;
 use crate::diagnostic::words::{its, key, listed, nearest};
 use crate::diagnostic::{Change, Code, Finding};
-use crate::hir::{Entry, ExprId};
+use crate::hir::{Entry, ExprId, Kind};
 use crate::types::{Symbol, Type, has_label, texts};
 
 impl Checker<'_> {
     pub(super) fn if_else(&mut self, id: ExprId, condition: ExprId, then: ExprId, otherwise: ExprId) -> Type {
         self.pure(condition);
-        self.need(condition, Need::Boolean, "`if`");
+        self.need(condition, Kind::Boolean, "`if`");
         self.join(id, &[then, otherwise])
     }
 
-    pub(super) fn match_arms(&mut self, id: ExprId, subject: ExprId, arms: &[Entry]) -> Type {
+    pub(super) fn match_arms(
+        &mut self,
+        id: ExprId,
+        subject: ExprId,
+        arms: &[Entry],
+        ends_in_else: bool,
+    ) -> Type {
         let subject_type = self.pure(subject);
         let ty = self.join(id, &arms.iter().map(|arm| arm.value).collect::<Vec<_>>());
         match &subject_type {
             Type::Error => {}
-            Type::Choice(labels) => self.cover(id, subject, labels, arms, &ty),
+            Type::Choice(labels) => match arms.split_last().filter(|_| ends_in_else) {
+                Some((rest, named))
+                    if self.unmatched(labels, named).is_empty()
+                        && named.iter().all(|arm| has_label(labels, &arm.name.text)) =>
+                {
+                    let finding =
+                        Finding::new(Code::UnknownLabel, rest.name.loc, "no label is left for this `else`");
+                    self.report(finding.help("every label has its arm, so remove this one"));
+                }
+                Some(_) => {}
+                None => {
+                    let missing = self.unmatched(labels, arms);
+                    self.missing_arms(id, subject, &missing, arms, &ty);
+                }
+            },
             other => {
                 let help = match other {
                     Type::Decision { scored: false, .. } => "match on its `.value`",
@@ -43,7 +62,7 @@ impl Checker<'_> {
     }
 
     /// Checks the arms of the branch `id`, and gives the type that they share.
-    fn join(&mut self, id: ExprId, arms: &[ExprId]) -> Type {
+    pub(super) fn join(&mut self, id: ExprId, arms: &[ExprId]) -> Type {
         let types: Vec<Type> = arms.iter().map(|arm| self.value(*arm)).collect();
         let Some(first) = types.first() else { return Type::Error };
         let mut joined = first.clone();
@@ -63,14 +82,18 @@ impl Checker<'_> {
         joined
     }
 
-    fn cover(&mut self, id: ExprId, subject: ExprId, labels: &[Symbol], arms: &[Entry], ty: &Type) {
+    /// Reports the arms that name no label, and gives the labels that no arm is meant for.
+    fn unmatched<'l>(&mut self, labels: &'l [Symbol], arms: &[Entry]) -> Vec<&'l Symbol> {
         let mut missing: Vec<&Symbol> =
             labels.iter().filter(|label| arms.iter().all(|arm| arm.name.text != label.text)).collect();
         for arm in arms.iter().filter(|arm| !has_label(labels, &arm.name.text)) {
             if matches!(arm.name.text.as_str(), "_" | "default") {
                 let help = match std::mem::take(&mut missing).as_slice() {
                     [] => "every label has its arm, so remove this one".to_owned(),
-                    rest => format!("write an arm for {}", listed(rest.iter().map(|label| &label.text))),
+                    rest => format!(
+                        "write `else =>`, or an arm for {}",
+                        listed(rest.iter().map(|label| &label.text))
+                    ),
                 };
                 let message =
                     format!("`{}` is no label of this choice, and does not match the rest", arm.name.text);
@@ -94,6 +117,10 @@ impl Checker<'_> {
                     .fold(finding, |finding, label| finding.label(label.origin, "this label has no arm")),
             );
         }
+        missing
+    }
+
+    fn missing_arms(&mut self, id: ExprId, subject: ExprId, missing: &[&Symbol], arms: &[Entry], ty: &Type) {
         if missing.is_empty() {
             return;
         }

@@ -5,8 +5,8 @@ use super::fit::Role;
 use crate::diagnostic::words::{Suggestion, listed, nearest};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{Callee, Entry, ExprId, ExprKind, Name, Over};
-use crate::interface::{self, Interface};
-use crate::types::{Declared, Symbol, Type};
+use crate::interface;
+use crate::types::{Declared, Interface, Symbol, Type};
 
 type Parameter = (Symbol, Declared);
 
@@ -20,6 +20,9 @@ impl Checker<'_> {
     ) -> Type {
         if let Some(over) = over {
             self.item_of(over.list);
+        }
+        if let ExprKind::Record(entries) = &self.module[arguments].kind {
+            self.arguments.extend(entries.iter().map(|entry| entry.value));
         }
         let given = self.pure(arguments);
         let interface = interface::of_callee(self.db, self.file, callee);
@@ -73,7 +76,9 @@ impl Checker<'_> {
             (over, each_item.and_then(|name| interface.parameter(&name.text)))
         {
             // As in the reference, the items of a literal list are left to the run.
-            if let Type::List(item) = self.checked[over.list].clone() {
+            if let Declared::Cap(_) = ty {
+                self.fit_items(over.list, &Type::Json, ty, &role(parameter));
+            } else if let Type::List(item) = self.checked[over.list].clone() {
                 self.fit_items(over.list, &item, ty, &role(parameter));
             }
         }

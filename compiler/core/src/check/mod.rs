@@ -1,18 +1,18 @@
 //! Infers the type of every expression, and reports those that cannot be right.
 
+mod block;
 mod branch;
 mod call;
 mod fit;
+mod function;
 mod pure;
 
 use std::ops::Index;
 
 use crate::db::{Db, File};
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{
-    self, Annotation, BindingId, Block, DecideForm, Effect, ExprId, ExprKind, Loc, Module, Name, Origin,
-};
-use crate::types::{Declared, Symbol, Type};
+use crate::hir::{self, BindingId, DecideForm, Effect, ExprId, ExprKind, Loc, Module, Name, Origin};
+use crate::types::{Symbol, Type};
 
 /// The types in one file.
 #[derive(Debug)]
@@ -31,7 +31,7 @@ pub(crate) fn check(db: &dyn Db, file: File) -> Checked {
         bindings: vec![Type::Error; module.bindings.len()],
         findings: Vec::new(),
     };
-    let mut checker = Checker { db, file, module, checked };
+    let mut checker = Checker { db, file, module, checked, arguments: Vec::new() };
     if let Some(program) = &module.program {
         checker.program(program);
     }
@@ -59,6 +59,8 @@ struct Checker<'db> {
     file: File,
     module: &'db Module,
     checked: Checked,
+    /// Expressions that are the whole of an argument, which is the one place for a capability.
+    arguments: Vec<ExprId>,
 }
 
 impl Checker<'_> {
@@ -66,51 +68,8 @@ impl Checker<'_> {
         for parameter in &program.parameters {
             self.bind(parameter.binding, parameter.annotation.ty.static_type());
         }
-        self.block(&program.body);
+        self.lets(&program.body);
         self.result(program.body.result, &program.result);
-    }
-
-    fn block(&mut self, block: &Block) -> Type {
-        for statement in &block.lets {
-            let ty = self.value(statement.value);
-            self.bind(statement.binding, if statement.broken { Type::Error } else { ty });
-        }
-        self.value(block.result)
-    }
-
-    fn result(&mut self, value: ExprId, declared: &Annotation) {
-        let ty = &self.checked[value];
-        let (message, help) = match &declared.ty {
-            Declared::Json if ty.is_textual() => (
-                "the result is declared `json`, but this is text".to_owned(),
-                "declare the result as `text`, or put the text in a record",
-            ),
-            text if *text == Declared::TEXT && !ty.is_textual() && !ty.is_error() => (
-                format!("the result is declared `text`, but this is {}", ty.described()),
-                "return text, or declare the result as `json`",
-            ),
-            _ => {
-                let role = fit::Role { noun: "the result".into(), declared: self.origin(declared.loc) };
-                return self
-                    .arms_or_whole(value)
-                    .into_iter()
-                    .for_each(|part| self.fit(part, &declared.ty, &role));
-            }
-        };
-        let finding =
-            self.mismatch(value, message).label(self.origin(declared.loc), "declared here").help(help);
-        self.report(finding);
-    }
-
-    /// The arms of a branch with effects, each of which is a value of its own; or else just `value`.
-    fn arms_or_whole(&self, value: ExprId) -> Vec<ExprId> {
-        let expr = &self.module[value];
-        match &expr.kind {
-            _ if !expr.effectful || self.checked[value].is_error() => vec![value],
-            ExprKind::If { then, otherwise, .. } => vec![*then, *otherwise],
-            ExprKind::Match { arms, .. } => arms.iter().map(|arm| arm.value).collect(),
-            _ => vec![value],
-        }
     }
 
     /// Checks an expression that stands where an effect may.
@@ -126,6 +85,7 @@ impl Checker<'_> {
         if expr.effectful {
             let what = match &expr.kind {
                 ExprKind::Effect(effect) => format!("`{}`", effect.keyword()),
+                ExprKind::Block(_) => "a block with an effect or a typed `let`".to_owned(),
                 _ => "a branch with effects".to_owned(),
             };
             let finding = Finding::new(
@@ -156,7 +116,7 @@ impl Checker<'_> {
                     },
                 }
             }
-            Effect::Generate { instruction, context, output } => {
+            Effect::Generate { instruction, context, output, .. } => {
                 let ty = self.pure(*instruction);
                 if !ty.is_textual() && !ty.is_error() {
                     let message = format!("an instruction must be text, but this is {}", ty.described());
@@ -168,6 +128,20 @@ impl Checker<'_> {
                 self.pure(*context);
                 output.as_ref().map_or(Type::Text(None), |output| output.ty.static_type())
             }
+            Effect::Approve { context, .. } => {
+                self.pure(*context);
+                Type::Boolean
+            }
+            Effect::Try { body, error, fallback } => {
+                self.bind_failure(*error);
+                self.join(id, &[*body, *fallback])
+            }
+            Effect::Loop { item, over, body } => {
+                let ty = self.item_of(over.list);
+                self.bind(*item, ty);
+                Type::list_of(self.value(*body))
+            }
+            Effect::Repeat(repeat) => self.repeat(repeat),
             Effect::Call { callee, arguments, over } => self.call(id, callee, *arguments, over.as_ref()),
         }
     }

@@ -5,16 +5,8 @@ use algal_contract::Value;
 use super::Checker;
 use crate::diagnostic::words::{its, listed, nearest};
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{BinaryOp, ExprId, ExprKind, Name, Transform, TransformKind};
+use crate::hir::{BinaryOp, ExprId, ExprKind, Kind, Name, Transform, TransformKind};
 use crate::types::{Type, agrees, has_label, texts};
-
-/// What an operator asks of an operand.
-#[derive(Clone, Copy)]
-pub(super) enum Need {
-    Number,
-    Boolean,
-    Text,
-}
 
 impl Checker<'_> {
     pub(super) fn infer(&mut self, id: ExprId) -> Type {
@@ -24,47 +16,64 @@ impl Checker<'_> {
             ExprKind::Literal(Value::Number(number)) => Type::Number(Some(*number)),
             ExprKind::Literal(Value::Bool(_)) => Type::Boolean,
             ExprKind::Literal(_) => Type::Null,
-            ExprKind::Name(binding) => self.checked[*binding].clone(),
+            ExprKind::Name(binding) => match self.checked[*binding].clone() {
+                Type::Cap(_) if !self.arguments.contains(&id) => {
+                    let finding = self.mismatch(id, "a capability is not a value").help(
+                        "it can only be handed on, by its bare name, as an argument of `call` or `each`",
+                    );
+                    self.report(Finding { code: Code::MisusedCapability, ..finding });
+                    Type::Error
+                }
+                ty => ty,
+            },
+            ExprKind::Interpolation(parts) => {
+                parts.iter().for_each(|part| drop(self.pure(*part)));
+                Type::Text(None)
+            }
+            ExprKind::Index { receiver, index } => self.index(*receiver, *index),
+            ExprKind::Function { function, arguments } => self.function(id, function, arguments),
+            ExprKind::Block(block) => {
+                self.lets(block);
+                self.value(block.result)
+            }
             ExprKind::List(items) => Type::Tuple(items.iter().map(|item| self.pure(*item)).collect()),
             ExprKind::Record(entries) => Type::exact_record(
                 entries.iter().map(|entry| (self.symbol(&entry.name), self.pure(entry.value))).collect(),
             ),
             ExprKind::Not(operand) => {
                 self.pure(*operand);
-                self.need(*operand, Need::Boolean, "`!`");
+                self.need(*operand, Kind::Boolean, "`!`");
                 Type::Boolean
             }
             ExprKind::Negate(operand) => match self.pure(*operand) {
                 Type::Number(known) => Type::Number(known.map(|number| -number)),
-                _ if self.need(*operand, Need::Number, "`-`") => Type::Number(None),
+                _ if self.need(*operand, Kind::Number, "`-`") => Type::Number(None),
                 _ => Type::Error,
             },
             ExprKind::Binary { op, left, right } => self.binary(*op, *left, *right),
             ExprKind::Field { receiver, name } => self.field(*receiver, name.as_ref()),
             ExprKind::Probability { decision, label } => self.probability(*decision, *label),
             ExprKind::If { condition, then, otherwise } => self.if_else(id, *condition, *then, *otherwise),
-            ExprKind::Match { subject, arms } => self.match_arms(id, *subject, arms),
+            ExprKind::Match { subject, arms, ends_in_else } => {
+                self.match_arms(id, *subject, arms, *ends_in_else)
+            }
             ExprKind::Transform(transform) => self.transform(transform),
             ExprKind::Effect(effect) => self.effect(id, effect),
         }
     }
 
     /// Whether an expression that has been checked can be what `user` needs. If not, that is reported.
-    pub(super) fn need(&mut self, id: ExprId, need: Need, user: impl std::fmt::Display) -> bool {
+    pub(super) fn need(&mut self, id: ExprId, need: Kind, user: impl std::fmt::Display) -> bool {
         let ty = &self.checked[id];
-        let (met, wanted) = match need {
-            Need::Number => (ty.can_be_number(), "a number"),
-            Need::Boolean => (ty.can_be_boolean(), "a boolean"),
-            Need::Text => (ty.can_be_text(), "text"),
-        };
+        let (met, wanted) = (ty.can_be(need), need.described());
         if !met {
             let help = match (need, ty) {
                 (_, Type::Decision { .. }) => format!(
                     "select one of its fields: {}",
                     listed(ty.members().iter().map(|member| &member.0))
                 ),
-                (Need::Boolean, Type::Number(_)) => "compare it with something, as in `… > 0`".into(),
-                (Need::Boolean, _) => {
+                (Kind::Boolean, Type::Number(_)) => "compare it with something, as in `… > 0`".into(),
+                (Kind::Boolean, _) => {
                     "only `true` and `false` are conditions: compare it with `==` or `!=`".into()
                 }
                 (_, Type::Boolean) if self.is_comparison(id) => {
@@ -88,25 +97,25 @@ impl Checker<'_> {
     fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Type {
         let (a, b) = (self.pure(left), self.pure(right));
         let textual = a.is_textual() || b.is_textual();
-        let (need, result) =
-            match op {
-                BinaryOp::Eq | BinaryOp::Ne => return Type::Boolean,
-                BinaryOp::And | BinaryOp::Or => (Need::Boolean, Type::Boolean),
-                BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => {
-                    (if textual { Need::Text } else { Need::Number }, Type::Boolean)
-                }
-                BinaryOp::Add if a.is_textual() && b.is_textual() => return Type::Text(None),
-                BinaryOp::Add if a.is_error() || b.is_error() => return Type::Error,
-                BinaryOp::Add if textual => {
-                    let (other, ty) = if a.is_textual() { (right, b) } else { (left, a) };
-                    let message = format!("`+` joins text only to text, but this is {}", ty.described());
-                    self.report(self.mismatch(other, message).help(
-                        "`+` converts nothing; outside strict mode, write `\\(value)` inside the string",
-                    ));
-                    return Type::Error;
-                }
-                _ => (Need::Number, Type::Number(None)),
-            };
+        let (need, result) = match op {
+            BinaryOp::Eq | BinaryOp::Ne => return Type::Boolean,
+            BinaryOp::And | BinaryOp::Or => (Kind::Boolean, Type::Boolean),
+            BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => {
+                (if textual { Kind::Text } else { Kind::Number }, Type::Boolean)
+            }
+            BinaryOp::Add if a.is_textual() && b.is_textual() => return Type::Text(None),
+            BinaryOp::Add if a.is_error() || b.is_error() => return Type::Error,
+            BinaryOp::Add if textual => {
+                let (other, ty) = if a.is_textual() { (right, b) } else { (left, a) };
+                let message = format!("`+` joins text only to text, but this is {}", ty.described());
+                self.report(
+                    self.mismatch(other, message)
+                        .help("`+` converts nothing: write `\\(value)` inside the string"),
+                );
+                return Type::Error;
+            }
+            _ => (Kind::Number, Type::Number(None)),
+        };
         let mut operand = |id| self.need(id, need, format_args!("`{}`", op.text()));
         if operand(left) && operand(right) { result } else { Type::Error }
     }
@@ -169,10 +178,14 @@ impl Checker<'_> {
         self.bind(transform.item, item.clone());
         match transform.kind {
             TransformKind::Map => Type::list_of(self.pure(transform.body)),
-            TransformKind::Filter => {
+            TransformKind::Sort => {
                 self.pure(transform.body);
-                self.need(transform.body, Need::Boolean, "`filter`");
                 Type::list_of(item)
+            }
+            kind @ (TransformKind::Filter | TransformKind::Any | TransformKind::All) => {
+                self.pure(transform.body);
+                self.need(transform.body, Kind::Boolean, format_args!("`{}`", kind.keyword()));
+                if kind == TransformKind::Filter { Type::list_of(item) } else { Type::Boolean }
             }
             TransformKind::Fold { accumulator, seed } => {
                 let wide = self.pure(seed).widened();
@@ -215,7 +228,7 @@ fn unknown_field(receiver: &Type, name: &Name) -> Finding {
     .suggest(nearest(&name.text, names()), || match receiver {
         Type::Record(_) | Type::Decision { .. } => its("field", names()),
         _ if matches!(name.text.as_str(), "length" | "len" | "size" | "count") => {
-            "outside strict mode, `len(…)` gives the length of a list or text".into()
+            "`len(…)` gives the length of a list or text".into()
         }
         _ => "only records, decisions and `json` values have fields".into(),
     });

@@ -47,6 +47,9 @@ impl Finding {
 
 fn edit(change: &Change, spans: &Spans, text: &str) -> Edit {
     match change {
+        Change::Replace(loc, new) if spans.shorthand_keys.contains(loc) => {
+            Edit { range: spans[*loc], text: format!("{new}: {}", &text[spans[*loc]]) }
+        }
         Change::Replace(loc, new) => Edit { range: spans[*loc], text: new.clone() },
         Change::Remove(loc) => Edit { range: with_own_lines(text, spans[*loc]), text: String::new() },
         Change::AddEntries { last: Some(last), entries, .. } => {

@@ -6,6 +6,7 @@
 mod budget;
 mod build;
 mod expr;
+mod function;
 mod spans;
 
 use std::ops::Index;
@@ -15,11 +16,12 @@ use algal_contract::Text;
 
 pub(crate) use budget::{Budget, BudgetKey};
 pub(crate) use expr::*;
+pub(crate) use function::{FUNCTIONS, Function, Gives, Kind};
 pub(crate) use spans::{Loc, Origin, Spans};
 
 use crate::db::{Db, File};
 use crate::diagnostic::Finding;
-use crate::types::{Declared, DeclaredRecord};
+use crate::types::{Declared, DeclaredRecord, Interface};
 
 #[salsa::tracked]
 pub(crate) fn parse(db: &dyn Db, file: File) -> algal_syntax::Parse {
@@ -45,6 +47,7 @@ pub(crate) fn spans(db: &dyn Db, file: File) -> &Spans {
 pub(crate) struct Module {
     pub(crate) imports: Vec<Import>,
     pub(crate) records: Vec<RecordItem>,
+    pub(crate) tools: Vec<Tool>,
     pub(crate) program: Option<Program>,
     pub(crate) exprs: Vec<Expr>,
     pub(crate) bindings: Vec<Binding>,
@@ -73,6 +76,17 @@ pub(crate) struct RecordItem {
     pub(crate) loc: Loc,
     /// The types that name it.
     pub(crate) uses: Vec<Loc>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Tool {
+    pub(crate) name: Name,
+    /// Its name in the host's registry.
+    pub(crate) id: Text,
+    pub(crate) write: bool,
+    /// Absent when the declaration is too broken to check a call against.
+    pub(crate) interface: Option<Interface>,
+    pub(crate) loc: Loc,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -113,10 +127,37 @@ pub(crate) enum BindingKind {
     Let,
     /// The item or accumulator of a list transform.
     Binder,
+    /// The item of an `each` block, the state of a `repeat` or the failure of a `catch`.
+    Item,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct BindingId(pub(crate) usize);
+
+impl Module {
+    /// Every `let` of the program, in any block.
+    pub(crate) fn lets(&self) -> impl Iterator<Item = &Let> {
+        let inner = self.exprs.iter().filter_map(|expr| match &expr.kind {
+            ExprKind::Block(block) => Some(block),
+            _ => None,
+        });
+        self.program.iter().map(|program| &program.body).chain(inner).flat_map(|block| &block.lets)
+    }
+
+    /// Whether a value is a `try`, or a block that yields one.
+    pub(crate) fn ends_in_try(&self, value: ExprId) -> bool {
+        match &self[value].kind {
+            ExprKind::Block(block) => self.ends_in_try(block.result),
+            kind => matches!(kind, ExprKind::Effect(Effect::Try { .. })),
+        }
+    }
+
+    /// What stands before the `=>` of one arm, if `branch` is a `match`.
+    pub(crate) fn arm_label(&self, branch: ExprId, index: usize) -> Option<&Text> {
+        let ExprKind::Match { arms, .. } = &self[branch].kind else { return None };
+        Some(&arms.get(index)?.name.text)
+    }
+}
 
 impl Index<BindingId> for Module {
     type Output = Binding;

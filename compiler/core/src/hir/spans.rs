@@ -24,6 +24,8 @@ pub(crate) struct Spans {
     ranges: Vec<TextRange>,
     /// For each expression, its range in a source map, which leaves out the parentheses at its edges.
     pub(super) mapped: Vec<TextRange>,
+    /// The keys of entries such as `{ name }`, where one word is both key and value.
+    pub(crate) shorthand_keys: Vec<Loc>,
 }
 
 impl Spans {

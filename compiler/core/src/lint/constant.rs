@@ -21,7 +21,9 @@ pub(super) fn expressions(db: &dyn Db, file: File) -> Vec<Finding> {
         }
         ExprKind::If { condition, .. } => lints.condition(*condition),
         ExprKind::Transform(Transform { kind: TransformKind::Filter, body, .. }) => lints.condition(*body),
-        ExprKind::Effect(Effect::Call { over: Some(over), .. }) => lints.list_length(over),
+        ExprKind::Effect(Effect::Call { over: Some(over), .. } | Effect::Loop { over, .. }) => {
+            lints.list_length(over)
+        }
         _ => None,
     };
     lints.module.exprs.iter().filter_map(lint).collect()

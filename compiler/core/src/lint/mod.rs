@@ -11,6 +11,10 @@ use crate::settings::{Level, Settings};
 
 /// The lints of a file that has no errors. `priced` says that its imports have none either, so its bounds are right.
 pub(crate) fn of_file(db: &dyn Db, file: File, priced: bool, settings: &Settings) -> Vec<Diagnostic> {
+    // Nobody can act on a remark about the library, whatever levels a project sets.
+    if algal_stdlib::is_key(file.key(db)) {
+        return Vec::new();
+    }
     let costs = if priced { budget::budget_lints(db, file) } else { &[] };
     let findings = local_lints(db, file)
         .iter()

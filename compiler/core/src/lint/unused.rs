@@ -4,17 +4,19 @@ use crate::bounds::{Measure, Meter, Path};
 use crate::db::{Db, File};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{self, Effect, ExprKind, Let, Module};
-use crate::lower::{self, Place};
+use crate::lower::{self, Place, Plan};
 
 pub(super) fn declarations(db: &dyn Db, file: File) -> Vec<Finding> {
     let module = hir::module(db, file);
     let mut read = vec![false; module.bindings.len()];
     let mut called = vec![false; module.imports.len()];
+    let mut tools_called = vec![false; module.tools.len()];
     for expr in &module.exprs {
         match &expr.kind {
             ExprKind::Name(binding) => read[binding.0] = true,
             ExprKind::Effect(Effect::Call { callee, .. }) => {
-                callee.import.into_iter().for_each(|import| called[import] = true)
+                callee.import.into_iter().for_each(|import| called[import] = true);
+                callee.tool.into_iter().for_each(|tool| tools_called[tool] = true);
             }
             _ => {}
         }
@@ -41,6 +43,15 @@ pub(super) fn declarations(db: &dyn Db, file: File) -> Vec<Finding> {
         .help("remove it: no other file can use it")
         .fix("Remove the record", Change::Remove(record.loc))
     }));
+    findings.extend(module.tools.iter().zip(tools_called).filter(|(_, called)| !called).map(|(tool, _)| {
+        Finding::new(
+            Code::UnusedTool,
+            tool.name.loc,
+            format!("the tool `{}` is never called", tool.name.text),
+        )
+        .help("remove it: no other file can call it")
+        .fix("Remove the tool", Change::Remove(tool.loc))
+    }));
     let Some(program) = &module.program else { return findings };
     for parameter in program.parameters.iter().filter(|parameter| !read[parameter.binding.0]) {
         let name = &module[parameter.binding].name;
@@ -51,7 +62,7 @@ pub(super) fn declarations(db: &dyn Db, file: File) -> Vec<Finding> {
         );
         findings.push(finding.help("use it or remove it: a model sees only what follows `using`"));
     }
-    let unused = program.body.lets.iter().filter(|statement| !read[statement.binding.0]);
+    let unused = module.lets().filter(|statement| !read[statement.binding.0]);
     findings.extend(unused.filter_map(|statement| binding(db, file, module, statement)));
     findings
 }
@@ -62,6 +73,8 @@ fn binding(db: &dyn Db, file: File, module: &Module, statement: &Let) -> Option<
         return None;
     }
     let finding = match model_calls(db, file, statement) {
+        // A tool is often called for what it does, and not for what it gives.
+        0 if lower::is_ordered(db, file, statement) => return None,
         0 => Finding::new(Code::UnusedBinding, name.loc, format!("`{}` is never used", name.text)),
         calls => {
             let paid = Measure::AgentCalls.words(calls);
@@ -79,12 +92,14 @@ fn binding(db: &dyn Db, file: File, module: &Module, statement: &Let) -> Option<
 }
 
 fn model_calls(db: &dyn Db, file: File, statement: &Let) -> u64 {
-    let plan = &lower::lower(db, file).plan;
-    let mut parts = Meter::new(db, file).cells(plan);
-    for (cell, part) in plan.cells.iter().zip(&mut parts) {
-        if !matches!(cell.mark.place, Place::Expr(expr) if statement.holds(expr)) {
-            *part = Default::default();
+    let within = |plan: &Plan| {
+        let mut parts = Meter::new(db, file).cells(plan);
+        for (cell, part) in plan.cells.iter().zip(&mut parts) {
+            if !matches!(cell.mark.place, Place::Expr(expr) if statement.holds(expr)) {
+                *part = Default::default();
+            }
         }
-    }
-    Path::dearest(plan, &parts, Measure::AgentCalls).total
+        Path::dearest(plan, &parts, Measure::AgentCalls).total
+    };
+    lower::lower(db, file).plan.with_generated().into_iter().map(within).max().unwrap_or(0)
 }

@@ -2,65 +2,98 @@
 
 use algal_contract::{Text, Value, value};
 
+use super::block::next;
 use super::port::constant;
 use super::{ArmId, Branch, Gate, Lowering, Producer, Role, Slot, Wire};
-use crate::hir::{ExprId, ExprKind};
+use crate::hir::{Entry, ExprId, ExprKind};
 use crate::types::{Type, texts};
+
+/// What chooses an arm.
+struct Selection {
+    program: Value,
+    wires: Vec<Wire>,
+    /// What the program can give.
+    labels: Value,
+    arms: Vec<(Text, ExprId)>,
+}
 
 impl Lowering<'_> {
     pub(super) fn branch(&mut self, expr: ExprId, slot: &Slot, output: Value) -> Producer {
-        let (program, wires, labels, arms) = self.selection(expr);
-        let branch = self.plan.branches.len();
-        let outer = self.gate.clone();
-        let within = outer.as_ref().map(|gate| gate.arm);
-        self.plan.branches.push(Branch {
-            within,
-            selector: self.plan.cells.len(),
-            labels: arms.iter().map(|(label, _)| label.clone()).collect(),
-        });
-
-        let own = Slot { id: format!("branch-{}", branch + 1).into(), title: slot.title.clone() };
+        let Selection { program, wires, labels, arms } = self.selection(expr);
+        let own = Slot { id: format!("branch-{}", next(&mut self.numbers.branches)).into(), ..slot.clone() };
         let choice = value!({ "kind": "choice", "labels": &labels });
         let selector =
             self.expr_cell(&own.suffixed("select"), Role::BranchSelector, expr, program, choice, wires);
+
+        // The selector has waited its turn, and all else waits for it.
+        let (outer, after) = (self.gate.clone(), self.after.take());
+        let branch = self.plan.branches.len();
+        self.plan.branches.push(Branch {
+            within: outer.as_ref().map(|gate| gate.arm),
+            selector: selector.cell,
+            labels: arms.iter().map(|(label, _)| label.clone()).collect(),
+            catches: false,
+        });
         let port = value!({ "type": "choice", "labels": labels });
         let mut results = Vec::new();
         for (index, (label, arm)) in arms.into_iter().enumerate() {
-            let slot = own.part(&format!("arm-{}", index + 1), &label);
+            let slot =
+                own.part(&format!("arm-{}", index + 1), self.module.arm_label(expr, index).unwrap_or(&label));
             self.gate = Some(Gate {
                 arm: ArmId { branch, index },
                 selector: selector.clone(),
                 port: port.clone(),
-                label,
+                label: Some(label),
             });
             results.push((self.value(arm, &slot), arm));
         }
         self.gate = outer;
-        self.merge(expr, slot, results, output)
+        let merged = self.merge(expr, slot, results, output);
+        self.after = after;
+        merged
     }
 
-    /// The selector's program, edges and labels, and the arms with the label of each.
-    fn selection(&mut self, expr: ExprId) -> (Value, Vec<Wire>, Value, Vec<(Text, ExprId)>) {
+    fn selection(&mut self, expr: ExprId) -> Selection {
         match &self.module[expr].kind {
+            ExprKind::Match { subject, arms, ends_in_else } => {
+                self.match_selection(*subject, arms, *ends_in_else)
+            }
             ExprKind::If { condition, then, otherwise } => {
                 let (test, wires) = self.pure(*condition);
                 let arms = vec![("yes".into(), *then), ("no".into(), *otherwise)];
-                (value!(["if", test, "yes", "no"]), wires, constant!(["yes", "no"]), arms)
+                Selection {
+                    program: value!(["if", test, "yes", "no"]),
+                    wires,
+                    labels: constant!(["yes", "no"]),
+                    arms,
+                }
             }
-            ExprKind::Match { subject, arms } => {
-                let (program, wires) = self.pure(*subject);
-                let labels = match &self.checked[*subject] {
-                    Type::Choice(labels) => texts(labels).collect(),
-                    _ => Value::Null,
-                };
-                (program, wires, labels, arms.iter().map(|arm| (arm.name.text.clone(), arm.value)).collect())
-            }
-            _ => (Value::Null, Vec::new(), Value::Null, Vec::new()),
+            _ => Selection { program: Value::Null, wires: Vec::new(), labels: Value::Null, arms: Vec::new() },
         }
     }
 
+    fn match_selection(&mut self, subject: ExprId, written: &[Entry], ends_in_else: bool) -> Selection {
+        let (mut program, wires) = self.pure(subject);
+        let labels: Vec<&Text> = match &self.checked[subject] {
+            Type::Choice(labels) => texts(labels).collect(),
+            _ => Vec::new(),
+        };
+        let mut arms: Vec<(Text, ExprId)> =
+            written.iter().map(|arm| (arm.name.text.clone(), arm.value)).collect();
+        // The remaining labels all become the first of them, so that the `else` arm is lowered once.
+        if let (true, [named @ .., (last, _)]) = (ends_in_else, &mut arms[..]) {
+            let rest: Vec<&Text> =
+                labels.iter().copied().filter(|label| named.iter().all(|(name, _)| name != *label)).collect();
+            *last = rest.first().map(|first| Text::clone(first)).unwrap_or_default();
+            let remains = value!(["contains", ["quote", rest], ["get", "_source_match"]]);
+            program =
+                value!(["let", "_source_match", program, ["if", remains, &*last, ["get", "_source_match"]]]);
+        }
+        Selection { program, wires, labels: labels.into(), arms }
+    }
+
     /// The cell that passes on the one result that arrives.
-    fn merge(
+    pub(super) fn merge(
         &mut self,
         expr: ExprId,
         slot: &Slot,

@@ -1,13 +1,12 @@
-//! `call` and `each`.
+//! `call` and `each` of an imported program.
 
 use algal_contract::{Text, value};
 
 use super::port::{self, constant};
-use super::{Body, Cell, Lowering, Mark, Place, Plan, Producer, Role, Slot, Target, Times, Wire};
-use crate::bounds::{self, Meter};
-use crate::hir::{Budget, BudgetKey, Callee, Effect, ExprId, ExprKind, Over, kebab};
+use super::{Body, Cell, Lowering, Place, Plan, Producer, Role, Slot, Target, Times, Wire};
+use crate::hir::{Callee, Effect, ExprId, ExprKind, Over, kebab};
 use crate::types::{Declared, Type};
-use crate::{imports, interface};
+use crate::{bounds, imports, interface};
 
 impl<'db> Lowering<'db> {
     pub(super) fn call(
@@ -20,24 +19,39 @@ impl<'db> Lowering<'db> {
     ) -> Producer {
         let file = callee.import.and_then(|import| imports::linked(self.db, self.file, import));
         let mut target = file.map_or(Target::Unknown, Target::File);
-        let mut wires = self.arguments(slot, callee, arguments, over);
         if let Some(over) = over {
-            return self.each(expr, slot, target, over, wires);
+            let wires = self.arguments(slot, callee, arguments, Some(over));
+            let port = over.parameter.as_ref().map(|name| kebab(&name.text)).unwrap_or_default();
+            return self.each(expr, slot, target, (port, over), wires);
         }
-        // A child cell takes no control edge, so in an arm it needs some input to wait for.
-        if wires.is_empty() && self.gate.is_some() && file.is_some() {
-            let output = port::output(&Type::Boolean);
-            let trigger = self.expr_cell(
-                &slot.suffixed("trigger"),
-                Role::CallTrigger,
-                expr,
-                true.into(),
-                output,
-                Vec::new(),
-            );
-            wires.push(Wire::inherited(trigger, "trigger"));
-            target = Target::Generated(Box::new(self.triggered(target, Place::Expr(expr), &slot.title)));
-        }
+        // A child cell takes no extra edge. Its argument cells hold it back, and a capability has none.
+        let parameters =
+            interface::of_callee(self.db, self.file, callee).map(|interface| &interface.parameters[..]);
+        let is_held = file.is_some() && self.holds().next().is_some();
+        let wires = match parameters.filter(|_| is_held) {
+            Some([]) => {
+                let output = port::output(&Type::Boolean);
+                let trigger = self.expr_cell(
+                    &slot.suffixed("trigger"),
+                    Role::CallTrigger,
+                    expr,
+                    true.into(),
+                    output,
+                    Vec::new(),
+                );
+                target = self.generated(triggered(target, expr, slot));
+                vec![Wire::inherited(trigger, "trigger")]
+            }
+            Some(parameters) if parameters.iter().all(|(_, ty)| matches!(ty, Declared::Cap(_))) => {
+                let inner = Slot { id: "call".into(), ..slot.clone() };
+                let child = self.child("call", expr, slot, None, |this| {
+                    vec![("result", this.call(expr, &inner, callee, arguments, None))]
+                });
+                target = child.target;
+                child.wires
+            }
+            _ => self.arguments(slot, callee, arguments, None),
+        };
         let cell =
             self.push(slot, Role::Call, Place::Expr(expr), Body::Child { target, times: Times::Once }, wires);
         Producer {
@@ -47,8 +61,15 @@ impl<'db> Lowering<'db> {
         }
     }
 
-    fn each(&mut self, expr: ExprId, slot: &Slot, target: Target, over: &Over, wires: Vec<Wire>) -> Producer {
-        let port = over.parameter.as_ref().map(|name| kebab(&name.text)).unwrap_or_default();
+    /// The `each` cell that gives every item to the child's `port`, and the cell that collects the results.
+    pub(super) fn each(
+        &mut self,
+        expr: ExprId,
+        slot: &Slot,
+        target: Target,
+        (port, over): (Text, &Over),
+        wires: Vec<Wire>,
+    ) -> Producer {
         let known_items =
             if let Type::Tuple(items) = &self.checked[over.list] { items.len() as u64 } else { 0 };
         let times = Times::Each {
@@ -56,15 +77,20 @@ impl<'db> Lowering<'db> {
             max_items: over.max_items,
             least_items: known_items.min(over.max_items),
         };
-        let body = Body::Child { target, times };
-        let cell = self.push(&slot.suffixed("each"), Role::Each, Place::Expr(expr), body, wires);
+        let cell = self.push(
+            &slot.suffixed("each"),
+            Role::Each,
+            Place::Expr(expr),
+            Body::Child { target, times },
+            wires,
+        );
         let items = Wire::new(Producer { cell, port: "result".into(), json: true }, "items", port::json());
         let output = port::output(&Type::list_of(Type::Json));
         self.expr_cell(slot, Role::EachResults, expr, constant!(["get", "items"]), output, vec![items])
     }
 
     /// A cell for each of the callee's parameters, in its order, and the edges from them.
-    fn arguments(
+    pub(super) fn arguments(
         &mut self,
         slot: &Slot,
         callee: &Callee,
@@ -84,59 +110,65 @@ impl<'db> Lowering<'db> {
                 Some(over) => (over.list, &Declared::Json),
                 None => (given.map_or(arguments, |entry| entry.value), ty),
             };
-            let from = self.argument(&slot.part(&format!("arg-{}", index + 1), &parameter.text), value, ty);
-            wires.push(Wire::inherited(from, kebab(&parameter.text)));
+            let from = match (ty, &self.module[value].kind) {
+                // A capability cannot enter an `expr` cell.
+                (Declared::Cap(_), ExprKind::Name(binding)) => self.producer(*binding),
+                _ => Some(self.argument(
+                    &slot.part(&format!("arg-{}", index + 1), &parameter.text),
+                    value,
+                    ty,
+                    callee,
+                )),
+            };
+            wires.extend(from.map(|from| Wire::inherited(from, kebab(&parameter.text))));
         }
         wires
     }
 
-    fn argument(&mut self, slot: &Slot, value: ExprId, ty: &Declared) -> Producer {
+    fn argument(&mut self, slot: &Slot, value: ExprId, ty: &Declared, callee: &Callee) -> Producer {
         let (mut program, wires) = self.pure(value);
-        let mut output = port::output(&Type::Json);
-        if *ty == Declared::TEXT {
-            output = port::declared_output(ty);
-            if !self.checked[value].is_textual() {
-                program = value!(["sconcat", "", program]);
-            }
+        // A program checks a schema on its own port, but a host's tool may not.
+        let output = if ty.has_schema() && callee.tool.is_none() {
+            port::output(&Type::Json)
+        } else {
+            port::declared_output(ty)
+        };
+        if *ty == Declared::TEXT && callee.tool.is_none() && !self.checked[value].is_textual() {
+            program = value!(["sconcat", "", program]);
         }
         self.expr_cell(slot, Role::CallArgument, value, program, output, wires)
     }
 
-    /// A wrapper that runs a child without parameters once its `trigger` arrives.
-    fn triggered(&self, target: Target, place: Place, title: &Text) -> Plan {
-        let cell = |id: &str, role, body| Cell {
-            id: id.into(),
-            body,
-            wires: Vec::new(),
-            arm: None,
-            mark: Mark { role, place, title: title.clone() },
-        };
-        let input = cell("input", Role::Input, Body::Input(vec![("trigger".into(), port::json())]));
-        let call = cell("call", Role::Call, Body::Child { target, times: Times::Once });
-        let plan = Plan {
-            key: "organism:source-call-trigger".into(),
-            name: "Guarded parameterless call".into(),
-            cells: vec![input, call],
-            outputs: vec![("result", Producer { cell: 1, port: "result".into(), json: true })],
-            ..Plan::default()
-        };
-        self.with_inferred_budgets(plan)
+    /// The type that an effect's own value has been checked against.
+    pub(super) fn enforced(&self, effect: &'db Effect) -> Option<&'db Declared> {
+        match effect {
+            Effect::Call { callee, over: None, .. } => {
+                Some(&interface::of_callee(self.db, self.file, callee)?.result)
+            }
+            Effect::Generate { output, .. } => {
+                Some(output.as_ref().map_or(&Declared::TEXT, |output| &output.ty))
+            }
+            _ => None,
+        }
     }
+}
 
-    /// Gives a generated child the default budgets, with the calls and depth that it needs.
-    fn with_inferred_budgets(&self, plan: Plan) -> Plan {
-        let most = Meter::new(self.db, self.file).plan(&plan).most;
-        let budgets = BudgetKey::ALL.map(|key| match key {
-            BudgetKey::AgentCalls => most.agent_calls.min(*key.range().end()),
-            BudgetKey::Depth => most.depth.min(*key.range().end()),
-            _ => Budget::default().get(key),
-        });
-        Plan { budgets, ..plan }
-    }
-
-    /// The type that the child of a plain `call` has already checked its result against.
-    pub(super) fn declared_result(&self, effect: &Effect) -> Option<&'db Declared> {
-        let Effect::Call { callee, over: None, .. } = effect else { return None };
-        Some(&interface::of_callee(self.db, self.file, callee)?.result)
+/// A wrapper that runs a child without parameters once its `trigger` arrives.
+fn triggered(target: Target, expr: ExprId, slot: &Slot) -> Plan {
+    let cell = |id: &str, role, body| Cell {
+        id: id.into(),
+        body,
+        wires: Vec::new(),
+        arm: None,
+        mark: slot.mark(role, Place::Expr(expr)),
+    };
+    let input = cell("input", Role::Input, Body::Input(vec![("trigger".into(), port::json())]));
+    let call = cell("call", Role::Call, Body::Child { target, times: Times::Once });
+    Plan {
+        key: "organism:source-call-trigger".into(),
+        name: "Guarded parameterless call".into(),
+        cells: vec![input, call],
+        outputs: vec![("result", Producer { cell: 1, port: "result".into(), json: true })],
+        ..Plan::default()
     }
 }

@@ -3,17 +3,23 @@
 //! Every id, string and order here enters a digest. Nothing is optimised, and a faulty file still gets a plan,
 //! so that its bounds can be shown; only a clean one is sealed into a manifest.
 
+mod block;
 mod branch;
 mod call;
+mod child;
+mod control;
 mod model;
 mod plan;
 mod port;
 mod pure;
+mod tool;
 
-use algal_contract::{Text, Value, value};
+use algal_contract::{Text, Value};
 
+pub(crate) use block::is_ordered;
 pub(crate) use plan::*;
 pub(crate) use pure::closed_program;
+pub(crate) use tool::signature;
 
 use crate::check::{self, Checked};
 use crate::db::{Db, File};
@@ -44,7 +50,11 @@ pub(crate) fn lower(db: &dyn Db, file: File) -> Lowered {
         checked: check::check(db, file),
         plan,
         producers: vec![None; module.bindings.len()],
+        captured: Vec::new(),
         gate: None,
+        after: None,
+        enclosing: Vec::new(),
+        numbers: Numbers::default(),
         findings: Vec::new(),
     };
     lowering.program(program);
@@ -56,12 +66,30 @@ struct Lowering<'db> {
     file: File,
     module: &'db Module,
     checked: &'db Checked,
+    /// The plan being built: the program's, or a generated child's. The next four fields belong to it.
     plan: Plan,
     /// For each binding that has a cell or a port.
     producers: Vec<Option<Producer>>,
+    /// The outer names that it reads, with their ports.
+    captured: Vec<(BindingId, Text)>,
     /// What holds back the cells of the arm being lowered.
     gate: Option<Gate>,
+    /// The tool call or approval that the cells being lowered must wait for.
+    after: Option<Producer>,
+    /// The producers of the plans around it, outermost first.
+    enclosing: Vec<Vec<Option<Producer>>>,
+    numbers: Numbers,
     findings: Vec<Finding>,
+}
+
+/// Constructs are counted through the whole file, because scripted answers are keyed by bare cell id.
+#[derive(Default)]
+struct Numbers {
+    branches: usize,
+    locals: usize,
+    tries: usize,
+    loops: usize,
+    tools: usize,
 }
 
 #[derive(Clone)]
@@ -69,43 +97,43 @@ struct Gate {
     arm: ArmId,
     selector: Producer,
     port: Value,
-    label: Text,
+    /// What the selector must give. For a `catch`, any failure will do.
+    label: Option<Text>,
 }
 
-/// The id under which a value is lowered, and its title in the source map.
+/// The id under which a value is lowered, and the [`Mark`] of its cells.
 #[derive(Clone)]
 struct Slot {
     id: Text,
     title: Text,
+    owner: Text,
 }
 
 impl Slot {
     /// A helper cell of this value, with a title of its own.
     fn part(&self, suffix: &str, title: &str) -> Slot {
-        Slot {
-            id: format!("{}-{suffix}", self.id).into(), title: format!("{} › {title}", self.title).into()
-        }
+        Slot { title: format!("{} › {title}", self.title).into(), ..self.suffixed(suffix) }
     }
 
     fn suffixed(&self, suffix: &str) -> Slot {
-        Slot { id: format!("{}-{suffix}", self.id).into(), title: self.title.clone() }
+        Slot { id: format!("{}-{suffix}", self.id).into(), ..self.clone() }
+    }
+
+    fn mark(&self, role: Role, place: Place) -> Mark {
+        Mark { role, place, title: self.title.clone(), owner: self.owner.clone() }
     }
 }
 
 impl Lowering<'_> {
     fn program(&mut self, program: &hir::Program) {
-        self.parameters(program);
-        for (index, statement) in program.body.lets.iter().enumerate() {
-            let name = &self.module[statement.binding].name.text;
-            let slot = Slot { id: format!("b{}-{}", index + 1, kebab(name)).into(), title: name.clone() };
-            self.producers[statement.binding.0] = Some(self.value(statement.value, &slot));
-        }
-        let slot = Slot { id: "result".into(), title: "return".into() };
-        let result = self.checked_value(program.body.result, &slot, &program.result.ty);
+        let slot = Slot { id: "result".into(), title: "return".into(), owner: program.name.text.clone() };
+        self.parameters(program, &Slot { id: "input".into(), title: "parameters".into(), ..slot.clone() });
+        let result = self
+            .block(&program.body, None, |this| this.result(program.body.result, &slot, &program.result.ty));
         self.plan.outputs.push(("result", result));
     }
 
-    fn parameters(&mut self, program: &hir::Program) {
+    fn parameters(&mut self, program: &hir::Program, slot: &Slot) {
         let mut ports = Vec::new();
         for parameter in &program.parameters {
             let name = kebab(&self.module[parameter.binding].name.text);
@@ -115,8 +143,7 @@ impl Lowering<'_> {
             ports.push((name, port));
         }
         if !ports.is_empty() {
-            let slot = Slot { id: "input".into(), title: "parameters".into() };
-            self.push(&slot, Role::Input, Place::Other(program.header), Body::Input(ports), Vec::new());
+            self.push(slot, Role::Input, Place::Other(program.header), Body::Input(ports), Vec::new());
         }
     }
 
@@ -124,28 +151,11 @@ impl Lowering<'_> {
     fn value(&mut self, expr: ExprId, slot: &Slot) -> Producer {
         match &self.module[expr].kind {
             ExprKind::Effect(effect) => self.effect(expr, effect, slot),
+            ExprKind::Block(block) if self.module[expr].effectful => {
+                self.block(block, Some(slot), |this| this.value(block.result, slot))
+            }
             _ => self.expression(expr, slot, port::output(&self.checked[expr])),
         }
-    }
-
-    /// Lowers a value so that its last cell enforces the schema of `ty`, if it has one.
-    fn checked_value(&mut self, expr: ExprId, slot: &Slot, ty: &Declared) -> Producer {
-        if !ty.has_schema() {
-            return self.value(expr, slot);
-        }
-        let output = port::declared_output(ty);
-        let ExprKind::Effect(effect) = &self.module[expr].kind else {
-            return self.expression(expr, slot, output);
-        };
-        if self
-            .declared_result(effect)
-            .is_some_and(|result| result.has_schema() && port::declared_output(result) == output)
-        {
-            return self.value(expr, slot);
-        }
-        let from = self.value(expr, &slot.suffixed("value"));
-        let wire = Wire::new(from, "value-1", port::json());
-        self.expr_cell(slot, Role::ResultCheck, expr, value!(["get", "value-1"]), output, vec![wire])
     }
 
     /// Lowers a pure expression or a branch with effects, whose last cell has this output.
@@ -159,20 +169,31 @@ impl Lowering<'_> {
 
     fn effect(&mut self, expr: ExprId, effect: &Effect, slot: &Slot) -> Producer {
         match effect {
-            Effect::Decide { question, context, form } => self.decide(expr, slot, question, *context, form),
-            Effect::Generate { instruction, context, output } => {
+            Effect::Decide { question, context, form, dispatch } => {
+                self.decide(expr, slot, (question, *context, form), dispatch)
+            }
+            Effect::Generate { instruction, context, output, dispatch } => {
                 let output = output.as_ref().map_or(&Declared::TEXT, |output| &output.ty);
-                self.generate(expr, slot, *instruction, *context, output)
+                self.generate(expr, slot, (*instruction, *context, output), dispatch)
             }
-            Effect::Call { callee, arguments, over } => {
-                self.call(expr, slot, callee, *arguments, over.as_ref())
+            Effect::Approve { question, context, dispatch } => {
+                self.approve(expr, slot, (question, *context), dispatch)
             }
+            Effect::Call { callee, arguments, over } => match callee.tool {
+                Some(declaration) => self.tool_call(expr, slot, callee, declaration, *arguments),
+                None => self.call(expr, slot, callee, *arguments, over.as_ref()),
+            },
+            Effect::Try { body, error, fallback } => {
+                self.try_catch(expr, slot, (*body, *error, *fallback), None)
+            }
+            Effect::Loop { item, over, body } => self.inline_each(expr, slot, *item, over, *body),
+            Effect::Repeat(repeat) => self.repeat(expr, slot, repeat),
         }
     }
 
     /// An edge from the binding that the name `at` reads.
     fn read(&mut self, binding: BindingId, at: ExprId, port: impl Into<Text>) -> Option<Wire> {
-        let from = self.producers[binding.0].clone()?;
+        let from = self.producer(binding)?;
         let declared = self.port_for(&self.checked[binding], from.json, at);
         Some(Wire::new(from, port, declared))
     }
@@ -199,36 +220,39 @@ impl Lowering<'_> {
         wires: Vec<Wire>,
     ) -> Producer {
         let json = port::is_json(&output);
-        let cell = self.push_gated(slot, role, at, Body::Expr { program, output }, wires);
+        let cell = self.push_held(slot, role, at, Body::Expr { program, output }, wires);
         Producer { cell, port: Text::new_static("out"), json }
     }
 
-    /// Adds a cell that runs only if the arm it lies in is chosen.
-    fn push_gated(&mut self, slot: &Slot, role: Role, at: ExprId, body: Body, mut wires: Vec<Wire>) -> usize {
-        if let Some(gate) = self.gate.clone() {
-            wires.push(Wire {
-                guard: Some(gate.label),
-                ..Wire::new(gate.selector, "source-control-1", gate.port)
-            });
-        }
+    /// The edges that keep a cell from running in an arm that is not chosen, or before its turn.
+    fn holds(&self) -> impl Iterator<Item = Wire> + use<> {
+        let gate = self.gate.clone().map(|gate| Wire {
+            guard: gate.label,
+            ..Wire::new(gate.selector, "source-control-1", gate.port)
+        });
+        gate.into_iter()
+            .chain(self.after.clone().map(|earlier| Wire::new(earlier, "source-after", port::json())))
+    }
+
+    fn push_held(&mut self, slot: &Slot, role: Role, at: ExprId, body: Body, mut wires: Vec<Wire>) -> usize {
+        wires.extend(self.holds());
         self.push(slot, role, Place::Expr(at), body, wires)
     }
 
     fn push(&mut self, slot: &Slot, role: Role, place: Place, body: Body, wires: Vec<Wire>) -> usize {
-        let mark = Mark { role, place, title: slot.title.clone() };
         let arm = self.gate.as_ref().map(|gate| gate.arm);
-        self.plan.cells.push(Cell { id: slot.id.clone(), body, wires, arm, mark });
+        self.plan.cells.push(Cell { id: slot.id.clone(), body, wires, arm, mark: slot.mark(role, place) });
         self.plan.cells.len() - 1
     }
 }
 
 impl Wire {
     fn new(from: Producer, port: impl Into<Text>, declared: Value) -> Wire {
-        Wire { from, port: port.into(), declared: Some(declared), guard: None }
+        Wire { declared: Some(declared), ..Wire::inherited(from, port) }
     }
 
-    /// An edge into a port of a child's interface.
+    /// An edge into a port that a child's interface or a tool's signature declares.
     fn inherited(from: Producer, port: impl Into<Text>) -> Wire {
-        Wire { from, port: port.into(), declared: None, guard: None }
+        Wire { from, port: port.into(), declared: None, guard: None, on_failure: false }
     }
 }

@@ -1,10 +1,10 @@
-//! `generate` and `decide`.
+//! `generate`, `decide` and `approve`.
 
 use algal_contract::{Map, Text, Value, value};
 
 use super::port::{self, constant};
 use super::{Body, Lowering, Producer, Role, Slot, Wire};
-use crate::hir::{DecideForm, ExprId, ExprKind};
+use crate::hir::{DecideForm, Dispatch, ExprId, ExprKind};
 use crate::types::{Declared, Type};
 
 const GENERATE_PROMPT: &str = "Algal source generation envelope v1. Follow the instruction in inputs.instruction. \
@@ -15,9 +15,8 @@ impl Lowering<'_> {
         &mut self,
         expr: ExprId,
         slot: &Slot,
-        instruction: ExprId,
-        context: ExprId,
-        ty: &Declared,
+        (instruction, context, ty): (ExprId, ExprId, &Declared),
+        dispatch: &Dispatch,
     ) -> Producer {
         let wires = [self.operand(instruction, slot, "instruction"), self.operand(context, slot, "context")];
         let output = port::declared_output(ty);
@@ -28,8 +27,8 @@ impl Lowering<'_> {
             ("prompt", Text::new_static(GENERATE_PROMPT).into()),
             ("view", constant!({ "inputs": ["instruction", "context"] })),
         ];
-        let body = Body::Model { members: Map::from_iter(members), attempts: 1 };
-        let cell = self.push_gated(slot, Role::Generate, expr, body, wires.into_iter().flatten().collect());
+        let body = model(members, dispatch);
+        let cell = self.push_held(slot, Role::Generate, expr, body, wires.into_iter().flatten().collect());
         Producer { cell, port: "out".into(), json }
     }
 
@@ -37,9 +36,8 @@ impl Lowering<'_> {
         &mut self,
         expr: ExprId,
         slot: &Slot,
-        question: &Text,
-        context: ExprId,
-        form: &DecideForm,
+        (question, context, form): (&Text, ExprId, &DecideForm),
+        dispatch: &Dispatch,
     ) -> Producer {
         let wires = self.operand(context, slot, "context").into_iter().collect();
         let (asked, check, output) = match form {
@@ -77,14 +75,36 @@ impl Lowering<'_> {
             ("questions", value!({ "answer": asked })),
             ("view", constant!({ "inputs": ["context"] })),
         ];
-        let body = Body::Model { members: Map::from_iter(members), attempts: 1 };
-        let cell = self.push_gated(&slot.suffixed("decide"), Role::Decide, expr, body, wires);
+        let body = model(members, dispatch);
+        let cell = self.push_held(&slot.suffixed("decide"), Role::Decide, expr, body, wires);
         let raw = Wire::new(Producer { cell, port: "out".into(), json: true }, "raw", port::json());
         self.expr_cell(slot, Role::DecisionCheck, expr, check, output, vec![raw])
     }
 
-    /// The edge into a model cell's port. Anything but a bare name gets a cell of its own.
-    fn operand(&mut self, expr: ExprId, slot: &Slot, name: &'static str) -> Option<Wire> {
+    pub(super) fn approve(
+        &mut self,
+        expr: ExprId,
+        slot: &Slot,
+        (question, context): (&Text, ExprId),
+        dispatch: &Dispatch,
+    ) -> Producer {
+        let wires = self.operand(context, slot, "context").into_iter().collect();
+        let members = [
+            ("kind", "gate".into()),
+            ("output", constant!({ "kind": "choice", "labels": ["approve", "deny"] })),
+            ("prompt", question.into()),
+            ("view", constant!({ "inputs": ["context"] })),
+        ];
+        let cell =
+            self.push_held(&slot.suffixed("approve"), Role::Approve, expr, model(members, dispatch), wires);
+        let port = constant!({ "type": "choice", "labels": ["approve", "deny"] });
+        let raw = Wire::new(Producer { cell, port: "out".into(), json: false }, "raw", port);
+        let approved = constant!(["eq", ["get", "raw"], "approve"]);
+        self.expr_cell(slot, Role::ApprovalCheck, expr, approved, port::output(&Type::Boolean), vec![raw])
+    }
+
+    /// The edge into an effect's port. Anything but a bare name gets a cell of its own.
+    pub(super) fn operand(&mut self, expr: ExprId, slot: &Slot, name: &'static str) -> Option<Wire> {
         if let ExprKind::Name(binding) = self.module[expr].kind {
             return self.read(binding, expr, name);
         }
@@ -94,6 +114,15 @@ impl Lowering<'_> {
             self.expr_cell(&slot.part(name, name), Role::EffectInput, expr, program, port::output(ty), wires);
         Some(Wire::new(from, name, port::reading(ty)))
     }
+}
+
+fn model(
+    members: impl IntoIterator<Item = (&'static str, Value)>,
+    Dispatch { route, attempts }: &Dispatch,
+) -> Body {
+    let route = route.as_ref().map(|route| ("route", value!({ "preset": route })));
+    let retry = (*attempts > 1).then(|| ("retry", value!({ "attempts": *attempts })));
+    Body::Model { members: members.into_iter().chain(route).chain(retry).collect(), attempts: *attempts }
 }
 
 /// A program that gives `answer` if `valid` holds, and otherwise fails by indexing an empty list.

@@ -45,6 +45,13 @@ pub(crate) enum Body {
         target: Target,
         times: Times,
     },
+    /// A host tool, and its place among the module's tools.
+    Tool {
+        name: Text,
+        declaration: usize,
+    },
+    /// A `const` cell that gives `{}`.
+    EmptyRecord,
 }
 
 #[derive(Debug)]
@@ -59,6 +66,7 @@ pub(crate) enum Target {
 pub(crate) enum Times {
     Once,
     Each { over: Text, max_items: u64, least_items: u64 },
+    Repeat { max_rounds: u64 },
 }
 
 #[derive(Debug)]
@@ -68,6 +76,8 @@ pub(crate) struct Wire {
     /// The port's type, unless a child's interface gives it.
     pub(crate) declared: Option<Value>,
     pub(crate) guard: Option<Text>,
+    /// It carries the failure of its producer instead of a value.
+    pub(crate) on_failure: bool,
 }
 
 /// The output port that carries a value.
@@ -86,6 +96,8 @@ pub(crate) struct Branch {
     /// The cell that chooses.
     pub(crate) selector: usize,
     pub(crate) labels: Vec<Text>,
+    /// It is a `try`: the selector is the body, the first arm is empty and the second runs after a failure.
+    pub(crate) catches: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,6 +113,8 @@ pub(crate) struct Mark {
     pub(crate) place: Place,
     /// The binding's name or `return`, then the arms and the operand on the way to the cell.
     pub(crate) title: Text,
+    /// The name of the nearest `let` around it, or the program's.
+    pub(crate) owner: Text,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -125,6 +139,17 @@ pub(crate) enum Role {
     Each,
     EachResults,
     ResultCheck,
+    Approve,
+    ApprovalCheck,
+    Try,
+    TryFailure,
+    RepeatStart,
+    Repeat,
+    RepeatUntil,
+    RepeatResult,
+    ToolCall,
+    Tool,
+    ToolResult,
 }
 
 impl Role {
@@ -144,6 +169,17 @@ impl Role {
             Role::Each => "each",
             Role::EachResults => "each-results",
             Role::ResultCheck => "result-check",
+            Role::Approve => "approve",
+            Role::ApprovalCheck => "approval-check",
+            Role::Try => "try",
+            Role::TryFailure => "try-failure",
+            Role::RepeatStart => "repeat-start",
+            Role::Repeat => "repeat",
+            Role::RepeatUntil => "repeat-until",
+            Role::RepeatResult => "repeat-result",
+            Role::ToolCall => "tool-call",
+            Role::Tool => "tool",
+            Role::ToolResult => "tool-result",
         }
     }
 }
@@ -161,7 +197,7 @@ impl Times {
     /// How often the child runs, at least, in a run that completes.
     pub(crate) fn least(&self) -> u64 {
         match self {
-            Times::Once => 1,
+            Times::Once | Times::Repeat { .. } => 1,
             Times::Each { least_items, .. } => *least_items,
         }
     }
@@ -171,6 +207,7 @@ impl Times {
         match self {
             Times::Once => 1,
             Times::Each { max_items, .. } => *max_items,
+            Times::Repeat { max_rounds } => *max_rounds,
         }
     }
 }

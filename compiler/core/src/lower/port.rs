@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use algal_contract::{Value, value};
+use algal_contract::{Text, Value, value};
 
 use crate::types::{Declared, Type, any_schema, texts};
 
@@ -20,6 +20,11 @@ pub(super) fn json() -> Value {
     constant!({ "type": "json" })
 }
 
+/// The port for the name that is read first, second and so on, counted from 0.
+pub(super) fn numbered(index: usize) -> Text {
+    format!("value-{}", index + 1).into()
+}
+
 /// Whether a port or an output contract is of the `json` kind.
 pub(super) fn is_json(port_or_output: &Value) -> bool {
     port_or_output.get("type").or(port_or_output.get("kind")).and_then(Value::as_str) == Some("json")
@@ -30,6 +35,7 @@ pub(super) fn reading(ty: &Type) -> Value {
     match ty {
         Type::Text(_) => constant!({ "type": "text" }),
         Type::Choice(labels) => value!({ "type": "choice", "labels": texts(labels).collect::<Value>() }),
+        Type::Cap(class) => value!({ "type": "cap", "capability": class }),
         _ => json(),
     }
 }
@@ -47,7 +53,7 @@ pub(super) fn output(ty: &Type) -> Value {
         Type::Record(_) | Type::Decision { .. } => {
             constant!({ "kind": "json", "schema": { "type": "object" } })
         }
-        Type::Json | Type::Error => ANY.clone(),
+        Type::Json | Type::Error | Type::Cap(_) => ANY.clone(),
     }
 }
 

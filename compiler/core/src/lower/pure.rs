@@ -2,28 +2,35 @@
 
 use algal_contract::{Map, Text, Value, value};
 
-use super::{Lowering, Wire};
+use super::{Lowering, Wire, port};
 use crate::check::Checked;
 use crate::hir::{
-    BinaryOp, BindingId, BindingKind, Entry, ExprId, ExprKind, Module, Transform, TransformKind,
+    BinaryOp, BindingId, BindingKind, Block, Entry, ExprId, ExprKind, Function, Module, Transform,
+    TransformKind,
 };
+use crate::types::Type;
+
+const ACCUMULATOR: &str = "_source_acc";
 
 impl Lowering<'_> {
     /// The program of an expression, and an edge for each name that it reads.
     pub(super) fn pure(&mut self, expr: ExprId) -> (Value, Vec<Wire>) {
-        let mut translation = Translation { module: self.module, checked: self.checked, reads: Vec::new() };
+        let mut translation =
+            Translation { module: self.module, checked: self.checked, reads: Vec::new(), locals: Vec::new() };
         let program = translation.program(expr);
         let reads = translation.reads.into_iter().enumerate();
         (
             program,
-            reads.filter_map(|(index, (binding, at))| self.read(binding, at, port_name(index))).collect(),
+            reads
+                .filter_map(|(index, (binding, at))| self.read(binding, at, port::numbered(index)))
+                .collect(),
         )
     }
 }
 
 /// The program of a pure expression, if it reads no name from outside itself.
 pub(crate) fn closed_program(module: &Module, checked: &Checked, expr: ExprId) -> Option<Value> {
-    let mut translation = Translation { module, checked, reads: Vec::new() };
+    let mut translation = Translation { module, checked, reads: Vec::new(), locals: Vec::new() };
     let program = translation.program(expr);
     translation.reads.is_empty().then_some(program)
 }
@@ -33,6 +40,8 @@ struct Translation<'db> {
     checked: &'db Checked,
     /// The outer names in order of first appearance, each with that appearance.
     reads: Vec<(BindingId, ExprId)>,
+    /// The bindings of its pure blocks.
+    locals: Vec<BindingId>,
 }
 
 impl Translation<'_> {
@@ -59,9 +68,20 @@ impl Translation<'_> {
                 select(select(self.program(*decision), "probabilities".into()), self.program(*label))
             }
             ExprKind::If { condition, then, otherwise } => self.apply("if", &[*condition, *then, *otherwise]),
-            ExprKind::Match { subject, arms } => {
+            ExprKind::Match { subject, arms, .. } => {
                 value!(["let", "_source_match", self.program(*subject), self.arms(arms)])
             }
+            ExprKind::Interpolation(parts) => std::iter::once("sconcat".into())
+                .chain(parts.iter().map(|part| self.as_text(*part)))
+                .collect(),
+            ExprKind::Index { receiver, index } => {
+                if self.checked[*receiver].is_list() || matches!(self.checked[*index], Type::Number(_)) {
+                    return self.apply("nth", &[*receiver, *index]);
+                }
+                select(self.program(*receiver), self.program(*index))
+            }
+            ExprKind::Function { function, arguments } => self.function(function, arguments),
+            ExprKind::Block(block) => self.block(block),
             ExprKind::Transform(transform) => self.transform(transform),
         }
     }
@@ -71,12 +91,52 @@ impl Translation<'_> {
         std::iter::once(Text::new_static(operator).into()).chain(operands).collect()
     }
 
+    fn as_text(&mut self, part: ExprId) -> Value {
+        let program = self.program(part);
+        match &self.checked[part] {
+            ty if ty.is_textual() => program,
+            // `toText` would put a text in quotes.
+            Type::Json => {
+                let part = value!(["get", "_source_part"]);
+                value!(["let", "_source_part", program, ["if", ["isText", &part], &part, ["toText", &part]]])
+            }
+            _ => value!(["toText", program]),
+        }
+    }
+
+    fn function(&mut self, function: &Function, arguments: &[ExprId]) -> Value {
+        let on_text = arguments.first().is_some_and(|first| self.checked[*first].is_textual());
+        match (function.name, arguments) {
+            ("len", _) if on_text => self.apply("slen", arguments),
+            ("contains", _) if on_text => self.apply("scontains", arguments),
+            ("sum", [list]) => {
+                let step = value!(["add", ["get", ACCUMULATOR], ["get", "_source_item"]]);
+                value!(["fold", self.program(*list), 0, ACCUMULATOR, "_source_item", step])
+            }
+            _ => self.apply(function.operator, arguments),
+        }
+    }
+
+    fn block(&mut self, block: &Block) -> Value {
+        let mut bound = Vec::new();
+        for statement in &block.lets {
+            let value = self.program(statement.value);
+            bound.push((local_name(self.locals.len()), value));
+            self.locals.push(statement.binding);
+        }
+        let result = self.program(block.result);
+        bound.into_iter().rfold(result, |body, (name, value)| value!(["let", name, value, body]))
+    }
+
     fn variable(&mut self, binding: BindingId, at: ExprId) -> Text {
         if self.module[binding].kind == BindingKind::Binder {
             return self.module[binding].name.text.clone();
         }
+        if let Some(index) = self.locals.iter().position(|local| *local == binding) {
+            return local_name(index);
+        }
         let known = self.reads.iter().position(|(read, _)| *read == binding);
-        port_name(known.unwrap_or_else(|| {
+        port::numbered(known.unwrap_or_else(|| {
             self.reads.push((binding, at));
             self.reads.len() - 1
         }))
@@ -106,6 +166,44 @@ impl Translation<'_> {
         match transform.kind {
             TransformKind::Map => value!(["map", list, item, self.program(transform.body)]),
             TransformKind::Filter => value!(["filter", list, item, self.program(transform.body)]),
+            TransformKind::Any => {
+                value!([
+                    "fold",
+                    list,
+                    false,
+                    ACCUMULATOR,
+                    item,
+                    ["or", ["get", ACCUMULATOR], self.program(transform.body)]
+                ])
+            }
+            TransformKind::All => {
+                value!([
+                    "fold",
+                    list,
+                    true,
+                    ACCUMULATOR,
+                    item,
+                    ["and", ["get", ACCUMULATOR], self.program(transform.body)]
+                ])
+            }
+            // With its position after its key, equal keys keep their order and items are never compared.
+            TransformKind::Sort => {
+                let entry = value!([
+                    "list",
+                    self.program(transform.body),
+                    ["len", ["get", ACCUMULATOR]],
+                    ["get", item]
+                ]);
+                let entries = value!([
+                    "fold",
+                    list,
+                    ["list"],
+                    ACCUMULATOR,
+                    item,
+                    ["concat", ["get", ACCUMULATOR], ["list", entry]]
+                ]);
+                value!(["map", ["sort", entries], "_source_item", ["get", "_source_item", 2]])
+            }
             TransformKind::Fold { accumulator, seed } => {
                 value!([
                     "fold",
@@ -120,8 +218,8 @@ impl Translation<'_> {
     }
 }
 
-fn port_name(index: usize) -> Text {
-    format!("value-{}", index + 1).into()
+fn local_name(index: usize) -> Text {
+    format!("_source_local_{}", index + 1).into()
 }
 
 fn select(program: Value, key: Value) -> Value {

@@ -52,10 +52,12 @@ pub struct Frame {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FrameKind {
-    /// A `call`.
+    /// A `call`, or the body of a `try`.
     Call,
     /// An `each`, for one item.
     Each,
+    /// A `repeat`, for one round.
+    Repeat,
 }
 
 impl FrameKind {
@@ -64,6 +66,7 @@ impl FrameKind {
         match self {
             FrameKind::Call => "call",
             FrameKind::Each => "each",
+            FrameKind::Repeat => "repeat",
         }
     }
 }
@@ -123,6 +126,7 @@ pub(super) fn resolve<'a>(db: &'a dyn Db, entry: File, path: &'a str) -> Option<
         let Body::Child { target, times } = &caller.cell.body else { return None };
         let (kind, index, below) = match times {
             Times::Once => (FrameKind::Call, None, below),
+            Times::Repeat { max_rounds } => numbered(FrameKind::Repeat, 'r', *max_rounds, below)?,
             Times::Each { max_items, .. } => numbered(FrameKind::Each, 'i', *max_items, below)?,
         };
         rest = below;

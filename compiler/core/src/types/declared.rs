@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use algal_contract::Text;
 use algal_contract::schema::Format;
 
 use super::{Labels, Record, Schema, Symbol, Type};
@@ -28,6 +29,8 @@ pub(crate) enum Declared {
         item: Arc<Declared>,
         unique: bool,
     },
+    /// A capability of this class. Only a parameter can be one.
+    Cap(Text),
 }
 
 /// A number that is not NaN.
@@ -58,6 +61,19 @@ pub(crate) struct DeclaredField {
     pub(crate) name: Symbol,
     pub(crate) ty: Declared,
     pub(crate) optional: bool,
+}
+
+/// The signature of a program or a tool.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Interface {
+    pub(crate) parameters: Vec<(Symbol, Declared)>,
+    pub(crate) result: Declared,
+}
+
+impl Interface {
+    pub(crate) fn parameter(&self, name: &str) -> Option<&(Symbol, Declared)> {
+        self.parameters.iter().find(|(parameter, _)| parameter.text == name)
+    }
 }
 
 impl DeclaredRecord {
@@ -97,6 +113,7 @@ impl Declared {
             Declared::Number { .. } => Type::Number(None),
             Declared::Boolean => Type::Boolean,
             Declared::Json => Type::Json,
+            Declared::Cap(class) => Type::Cap(class.clone()),
             Declared::Record(record) => record.ty.clone(),
             Declared::List { item, .. } => Type::list_of(item.static_type()),
         }
@@ -104,7 +121,8 @@ impl Declared {
 
     /// Whether a schema states it. Such a value travels on a `json` port, even when it is text.
     pub(crate) fn has_schema(&self) -> bool {
-        !matches!(self, Declared::Error | Declared::Json | Declared::OneOf(_)) && *self != Declared::TEXT
+        !matches!(self, Declared::Error | Declared::Json | Declared::OneOf(_) | Declared::Cap(_))
+            && *self != Declared::TEXT
     }
 }
 

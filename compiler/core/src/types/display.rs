@@ -27,6 +27,7 @@ impl Type {
             Type::Number(_) => "a number".into(),
             Type::Boolean => "a boolean".into(),
             Type::Null => "`null`".into(),
+            Type::Cap(class) => format!("a `cap {}`", quoted(class)),
             Type::Json => "a `json` value".into(),
             Type::Decision { .. } => "a decision".into(),
             Type::Record(record) => {
@@ -45,6 +46,7 @@ impl Type {
             Type::Boolean => "boolean".into(),
             Type::Null => "null".into(),
             Type::Json => "json".into(),
+            Type::Cap(class) => format!("cap {}", Value::from(class)),
             Type::Decision { labels, scored: false } => format!("choice {{ {} }}", commas(texts(labels))),
             Type::Decision { labels, scored: true } => {
                 format!("score {{ {} }}", commas(texts(labels).map(|label| quoted(label))))
@@ -83,6 +85,7 @@ impl Display for Declared {
                 write!(formatter, " in [{}]", commas(allowed.iter().map(|number| Value::from(number.0))))
             }
             Declared::Boolean => formatter.write_str("boolean"),
+            Declared::Cap(class) => write!(formatter, "cap {}", Value::from(class)),
             Declared::Json => formatter.write_str("json"),
             Declared::Record(record) => formatter.write_str(&record.name.text),
             Declared::List { item, unique } => {
@@ -108,7 +111,7 @@ impl Declared {
             Declared::Boolean => "false".into(),
             Declared::List { .. } => "[]".into(),
             Declared::Record(_) => "{}".into(),
-            Declared::Error | Declared::Json => "null".into(),
+            Declared::Error | Declared::Json | Declared::Cap(_) => "null".into(),
         }
     }
 }

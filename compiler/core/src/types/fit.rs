@@ -54,7 +54,10 @@ struct Fitting {
 impl Fitting {
     fn value(&mut self, found: &Type, expected: &Declared) {
         let fault = match (found, expected) {
-            (Type::Error | Type::Json, _) | (_, Declared::Error | Declared::Json) => None,
+            (Type::Error, _) | (_, Declared::Error) => None,
+            (Type::Cap(class), Declared::Cap(wanted)) if class == wanted => None,
+            (Type::Cap(_), _) | (_, Declared::Cap(_)) => Some(Fault::Kind(found.clone())),
+            (Type::Json, _) | (_, Declared::Json) => None,
             (Type::Boolean, Declared::Boolean) => None,
             (Type::Record(record), Declared::Record(declared)) => self.record(record, declared),
             (Type::List(item), Declared::List { item: declared, .. }) => {

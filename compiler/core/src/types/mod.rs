@@ -12,11 +12,11 @@ use std::sync::Arc;
 
 use algal_contract::Text;
 
-pub(crate) use declared::{Declared, DeclaredField, DeclaredRecord, Number, Range};
+pub(crate) use declared::{Declared, DeclaredField, DeclaredRecord, Interface, Number, Range};
 pub(crate) use fit::{Fault, Misfit, Step, agrees, fit, is_safe_integer};
 pub(crate) use schema::{Schema, any_schema};
 
-use crate::hir::Origin;
+use crate::hir::{Kind, Origin};
 
 /// What is known of an expression's value before it runs.
 #[derive(Clone, Debug)]
@@ -40,6 +40,7 @@ pub(crate) enum Type {
     Tuple(Arc<[Type]>),
     /// A list whose items are unknown is a list of `json`.
     List(Arc<Type>),
+    Cap(Text),
 }
 
 /// A label, field or parameter, and where it was declared.
@@ -92,16 +93,18 @@ impl Type {
         matches!(self, Type::Json | Type::Error)
     }
 
-    pub(crate) fn can_be_number(&self) -> bool {
-        self.is_dynamic() || matches!(self, Type::Number(_))
-    }
-
-    pub(crate) fn can_be_boolean(&self) -> bool {
-        self.is_dynamic() || matches!(self, Type::Boolean)
-    }
-
-    pub(crate) fn can_be_text(&self) -> bool {
-        self.is_dynamic() || self.is_textual()
+    /// Whether a value of this type is, or may turn out to be, of that kind.
+    pub(crate) fn can_be(&self, kind: Kind) -> bool {
+        self.is_dynamic()
+            || match kind {
+                Kind::Number => matches!(self, Type::Number(_)),
+                Kind::Boolean => matches!(self, Type::Boolean),
+                Kind::Text => self.is_textual(),
+                Kind::List => self.is_list(),
+                Kind::Record => matches!(self, Type::Record(_) | Type::Decision { .. }),
+                Kind::ListOrText => self.is_list() || self.is_textual(),
+                Kind::Any => true,
+            }
     }
 
     /// The type of a branch with these two arms, or nothing when only one of them is text.
@@ -150,7 +153,7 @@ impl Type {
         match self {
             Type::Text(_) | Type::Choice(_) => Type::Text(None),
             Type::Number(_) => Type::Number(None),
-            Type::Error | Type::Boolean => self.clone(),
+            Type::Error | Type::Boolean | Type::Cap(_) => self.clone(),
             Type::Tuple(_) | Type::List(_) => Type::list_of(Type::Json),
             Type::Null | Type::Json | Type::Decision { .. } => Type::Json,
             Type::Record(record) => done.get(&Arc::as_ptr(record)).cloned().unwrap_or_else(|| {

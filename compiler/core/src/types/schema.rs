@@ -59,7 +59,7 @@ impl Declared {
         let mut schema;
         match self {
             Declared::Record(record) => return record.schema.clone(),
-            Declared::Error | Declared::Json => {
+            Declared::Error | Declared::Json | Declared::Cap(_) => {
                 return Schema { document: any_schema(), levels: 1, keywords: 1 };
             }
             Declared::Boolean => schema = Builder::new("boolean"),

@@ -1,18 +1,22 @@
 //! Model effects and calls.
 
+use std::ops::RangeInclusive;
+
 use algal_contract::Text;
-use algal_contract::manifest::limits::{CRITERION_UNITS, INSTRUCTIONS_UNITS};
+use algal_contract::manifest::limits::{CRITERION_UNITS, ID_UNITS, INSTRUCTIONS_UNITS, PROMPT_UNITS};
 use algal_contract::names::utf16_len;
 use algal_syntax::ast::{self, DecisionForm};
+use text_size::TextRange;
 
 use super::{Builder, Limit};
 use crate::diagnostic::words::grouped;
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{DecideForm, Effect, Name, Over};
+use crate::hir::{DecideForm, Dispatch, Effect, Name, Over};
 
 const LABELS: Limit =
     Limit { most: 16, of: "labels", help: "decide in two steps: first the group, then the label" };
 const MAX_ITEMS: u64 = 64;
+const ATTEMPTS: RangeInclusive<u64> = 2..=8;
 
 impl Builder<'_> {
     pub(super) fn effect(&mut self, expr: &ast::Expr) -> Option<Effect> {
@@ -22,12 +26,22 @@ impl Builder<'_> {
                 question: self.question(decide.question(), INSTRUCTIONS_UNITS),
                 context: self.expr(decide.context(), range),
                 form: self.decide_form(decide).unwrap_or(DecideForm::Missing),
+                dispatch: self.dispatch(decide.route(), decide.max_attempts()),
             },
             ast::Expr::Generate(generate) => Effect::Generate {
                 instruction: self.expr(generate.instruction(), range),
                 context: self.expr(generate.context(), range),
                 output: generate.as_clause().map(|clause| self.annotation(generate.ty(), clause.range())),
+                dispatch: self.dispatch(generate.route(), generate.max_attempts()),
             },
+            ast::Expr::Approve(approve) => Effect::Approve {
+                question: self.question(approve.question(), PROMPT_UNITS),
+                context: self.expr(approve.context(), range),
+                dispatch: self.dispatch(approve.route(), None),
+            },
+            ast::Expr::Try(attempt) => self.try_catch(attempt),
+            ast::Expr::InlineEach(each) => self.inline_each(each)?,
+            ast::Expr::Repeat(repeat) => self.repeat(repeat)?,
             ast::Expr::Call(call) => Effect::Call {
                 callee: self.callee(&call.callee()?),
                 arguments: self.expr(call.arguments(), range),
@@ -36,17 +50,53 @@ impl Builder<'_> {
             ast::Expr::Each(each) => {
                 let callee = self.callee(&each.callee()?);
                 let parameter = each.param().map(|name| self.name(&name));
-                let list = self.expr(each.list(), range);
-                let arguments = self.expr(each.arguments(), range);
-                let bound = each.max_items();
-                let max_items_loc = self.loc(bound.as_ref().map_or(range, ast::Literal::range));
-                let max_items = bound
-                    .and_then(|bound| self.whole(&bound, "`max_items`", 1..=MAX_ITEMS, Code::InvalidBudget));
-                let over = Over { parameter, list, max_items: max_items.unwrap_or(1), max_items_loc };
-                Effect::Call { callee, arguments, over: Some(over) }
+                if callee.tool.is_some() {
+                    let message =
+                        format!("`each … over` runs a program, and `{}` is a tool", callee.name.text);
+                    let help = "call it from a block: `each item in list max_items 8 { call … }`";
+                    self.report(Finding::new(Code::UnknownProgram, callee.name.loc, message).help(help));
+                }
+                let over = self.over(parameter, each.list(), each.max_items(), range);
+                Effect::Call { callee, arguments: self.expr(each.arguments(), range), over: Some(over) }
             }
             _ => return None,
         })
+    }
+
+    pub(super) fn over(
+        &mut self,
+        parameter: Option<Name>,
+        list: Option<ast::Expr>,
+        bound: Option<ast::Literal>,
+        around: TextRange,
+    ) -> Over {
+        let list = self.expr(list, around);
+        let max_items_loc = self.loc(bound.as_ref().map_or(around, ast::Literal::range));
+        Over { parameter, list, max_items: self.bound(bound, "`max_items`", 1..=MAX_ITEMS), max_items_loc }
+    }
+
+    /// How often something may happen, which is taken as once if the bound is absent or faulty.
+    pub(super) fn bound(
+        &mut self,
+        literal: Option<ast::Literal>,
+        what: &str,
+        range: RangeInclusive<u64>,
+    ) -> u64 {
+        literal.and_then(|literal| self.whole(&literal, what, range, Code::InvalidBudget)).unwrap_or(1)
+    }
+
+    fn dispatch(&mut self, route: Option<ast::Literal>, attempts: Option<ast::Literal>) -> Dispatch {
+        let route = route.and_then(|route| self.string(&route));
+        if let Some(route) = route.as_ref().filter(|route| !(1..=ID_UNITS).contains(&utf16_len(&route.text)))
+        {
+            let finding =
+                Finding::new(Code::InvalidName, route.loc, format!("a route has 1 to {ID_UNITS} characters"));
+            self.refuse(finding.help("it names an executor, such as \"small\""));
+        }
+        Dispatch {
+            route: route.map(|route| route.text),
+            attempts: self.bound(attempts, "`max_attempts`", ATTEMPTS),
+        }
     }
 
     fn question(&mut self, literal: Option<ast::Literal>, most: usize) -> Text {

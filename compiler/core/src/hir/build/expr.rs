@@ -1,11 +1,12 @@
 //! Pure expressions and branches.
 
 use algal_contract::Value;
-use algal_syntax::ast::{self, LiteralValue, PrefixOp};
+use algal_syntax::ast::{self, LiteralValue, PrefixOp, StringPart};
 use text_size::TextRange;
 
 use super::{Builder, Limit};
-use crate::hir::{BindingKind, Entry, Expr, ExprId, ExprKind, Transform, TransformKind};
+use crate::diagnostic::{Code, Finding};
+use crate::hir::{BindingKind, Entry, Expr, ExprId, ExprKind, Name, Transform, TransformKind};
 
 const ITEMS: Limit = Limit { most: 64, of: "items in one list", help: "pass a long list as an argument" };
 const ENTRIES: Limit =
@@ -18,6 +19,7 @@ impl Builder<'_> {
         match expr {
             None => self.add(ExprKind::Missing, TextRange::empty(around.end())),
             Some(ast::Expr::Paren(paren)) => self.expr(paren.inner(), paren.range()),
+            Some(ast::Expr::Block(block)) => self.block_expr(block.block(), block.range()),
             Some(expr) => {
                 let kind = self.kind(&expr).unwrap_or(ExprKind::Missing);
                 self.add(kind, expr.range())
@@ -25,12 +27,16 @@ impl Builder<'_> {
         }
     }
 
-    fn add(&mut self, kind: ExprKind, range: TextRange) -> ExprId {
+    pub(super) fn add(&mut self, kind: ExprKind, range: TextRange) -> ExprId {
         let effectful = |id: &ExprId| self.module[*id].effectful;
         let effectful = match &kind {
             ExprKind::Effect(_) => true,
             ExprKind::If { then, otherwise, .. } => effectful(then) || effectful(otherwise),
             ExprKind::Match { arms, .. } => arms.iter().any(|arm| effectful(&arm.value)),
+            ExprKind::Block(block) => {
+                effectful(&block.result)
+                    || block.lets.iter().any(|each| each.annotation.is_some() || effectful(&each.value))
+            }
             _ => false,
         };
         let mapped = match &kind {
@@ -63,9 +69,23 @@ impl Builder<'_> {
                 };
                 ExprKind::List(list.items().enumerate().map(item).collect())
             }
-            ast::Expr::Record(record) => {
-                let entries = record.entries().map(|entry| (entry.key(), entry.value(), entry.range()));
-                ExprKind::Record(self.entries(entries, &ENTRIES, "field"))
+            ast::Expr::Record(record) => ExprKind::Record(self.record_entries(record)),
+            ast::Expr::Interpolated(string) => {
+                let part = |part| match part {
+                    StringPart::Text(text) => self.add(ExprKind::Literal(text.into()), range),
+                    StringPart::Expr(expr) => self.expr(Some(expr), range),
+                };
+                let parts = string.parts().unwrap_or_else(|| string.exprs().map(StringPart::Expr).collect());
+                ExprKind::Interpolation(parts.into_iter().map(part).collect())
+            }
+            ast::Expr::Index(index) => ExprKind::Index {
+                receiver: self.expr(index.receiver(), range),
+                index: self.expr(index.index(), range),
+            },
+            ast::Expr::Function(call) => {
+                let function = self.function(&call.name()?);
+                let arguments = call.arguments().map(|argument| self.expr(Some(argument), range)).collect();
+                ExprKind::Function { function: function?, arguments }
             }
             ast::Expr::Prefix(prefix) => match (prefix.op()?, self.expr(prefix.operand(), range)) {
                 (PrefixOp::Not, operand) => ExprKind::Not(operand),
@@ -85,42 +105,69 @@ impl Builder<'_> {
                 label: self.expr(probability.label(), range),
             },
             ast::Expr::If(branch) => self.if_else(branch),
-            ast::Expr::Match(branch) => {
-                let subject = self.expr(branch.subject(), range);
-                let arms = branch.arms().map(|arm| (arm.label(), arm.value(), arm.range()));
-                ExprKind::Match { subject, arms: self.entries(arms, &ARMS, "arm") }
-            }
+            ast::Expr::Match(branch) => self.match_arms(branch),
             ast::Expr::Transform(transform) => ExprKind::Transform(self.transform(transform)?),
             effect => ExprKind::Effect(self.effect(effect)?),
         })
     }
 
-    fn entries(
-        &mut self,
-        written: impl Iterator<Item = (Option<ast::Key>, Option<ast::Expr>, TextRange)>,
-        limit: &Limit,
-        what: &str,
-    ) -> Vec<Entry> {
+    fn record_entries(&mut self, record: &ast::RecordExpr) -> Vec<Entry> {
         let mut entries: Vec<Entry> = Vec::new();
-        for (index, (key, value, range)) in written.enumerate() {
-            self.count(limit, index, range);
-            let name = key.and_then(|key| self.key(&key));
-            let name = name.filter(|name| self.is_new(what, name, entries.iter().map(|entry| &entry.name)));
-            let value = self.expr(value, range);
+        for (index, entry) in record.entries().enumerate() {
+            let range = entry.range();
+            self.count(&ENTRIES, index, range);
+            let name = self.new_key(entry.key(), "field", &entries);
+            let value = match entry.key() {
+                Some(ast::Key::Name(word)) if entry.is_shorthand() => {
+                    self.spans.shorthand_keys.extend(name.as_ref().map(|name| name.loc));
+                    let kind = self.resolve(&word).map_or(ExprKind::Missing, ExprKind::Name);
+                    self.add(kind, range)
+                }
+                _ => self.expr(entry.value(), range),
+            };
             entries.extend(name.map(|name| Entry { name, value, loc: self.loc(range) }));
         }
         entries
     }
 
+    fn new_key(&mut self, key: Option<ast::Key>, what: &str, earlier: &[Entry]) -> Option<Name> {
+        self.key(&key?).filter(|name| self.is_new(what, name, earlier.iter().map(|entry| &entry.name)))
+    }
+
+    fn match_arms(&mut self, branch: &ast::MatchExpr) -> ExprKind {
+        let subject = self.expr(branch.subject(), branch.range());
+        let (mut arms, mut rest): (Vec<Entry>, Option<Entry>) = (Vec::new(), None);
+        for (index, arm) in branch.arms().enumerate() {
+            let range = arm.range();
+            self.count(&ARMS, index, range);
+            let keyword =
+                arm.else_token().map(|token| Name { text: "else".into(), loc: self.loc(token.text_range()) });
+            let label = self.new_key(arm.label(), "arm", &arms);
+            let value = self.expr(arm.value(), range);
+            let loc = self.loc(range);
+            arms.extend(label.map(|name| Entry { name, value, loc }));
+            let Some(name) = keyword else { continue };
+            if branch.arms().nth(index + 1).is_some() {
+                let finding = Finding::new(Code::Misplaced, name.loc, "the `else` arm must be the last");
+                self.refuse(finding.help("it takes all the labels that have no arm above it"));
+            }
+            rest = Some(Entry { name, value, loc });
+        }
+        let ends_in_else = rest.is_some();
+        arms.extend(rest);
+        ExprKind::Match { subject, arms, ends_in_else }
+    }
+
     fn if_else(&mut self, branch: &ast::IfExpr) -> ExprKind {
         let range = branch.range();
         let condition = self.expr(branch.condition(), range);
-        let then = self.expr(branch.then_block().and_then(|block| block.value()), range);
-        let otherwise = branch.otherwise().and_then(|otherwise| match otherwise {
-            ast::Else::Block(block) => block.value(),
-            ast::Else::If(further) => Some(ast::Expr::If(further)),
-        });
-        ExprKind::If { condition, then, otherwise: self.expr(otherwise, range) }
+        let then = self.block_expr(branch.then_block(), range);
+        let otherwise = match branch.otherwise() {
+            Some(ast::Else::If(further)) => self.expr(Some(ast::Expr::If(further)), range),
+            Some(ast::Else::Block(block)) => self.block_expr(Some(block), range),
+            None => self.expr(None, range),
+        };
+        ExprKind::If { condition, then, otherwise }
     }
 
     fn transform(&mut self, transform: &ast::TransformExpr) -> Option<Transform> {
@@ -137,7 +184,9 @@ impl Builder<'_> {
                 self.is_new("name", &item, std::iter::once(&accumulator));
                 TransformKind::Fold { accumulator: self.declare(accumulator, BindingKind::Binder), seed }
             }
-            ast::Transform::Any | ast::Transform::All | ast::Transform::Sort => return None,
+            ast::Transform::Any => TransformKind::Any,
+            ast::Transform::All => TransformKind::All,
+            ast::Transform::Sort => TransformKind::Sort,
         };
         let item = self.declare(item, BindingKind::Binder);
         let body = self.expr(transform.body(), range);

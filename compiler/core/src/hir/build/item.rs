@@ -5,13 +5,12 @@ use text_size::TextRange;
 
 use super::{Builder, Limit};
 use crate::diagnostic::{Change, Code, Finding, Phase};
-use crate::hir::{BindingKind, Block, ExprId, Import, Let, Name, Parameter, Program, kebab};
+use crate::hir::{BindingKind, Import, Name, Parameter, Program, kebab};
 
 const IMPORTS: Limit =
     Limit { most: 16, of: "imports in one file", help: "move some calls into a helper program" };
-const PARAMETERS: Limit = Limit { most: 16, of: "parameters", help: "pass related values as one record" };
-const BINDINGS: Limit =
-    Limit { most: 24, of: "bindings", help: "move some steps into a helper program, and `call` it" };
+pub(super) const PARAMETERS: Limit =
+    Limit { most: 16, of: "parameters", help: "pass related values as one record" };
 
 impl Builder<'_> {
     pub(super) fn imports(&mut self, root: &ast::SourceFile) {
@@ -88,25 +87,8 @@ impl Builder<'_> {
                     .help("it becomes the name of a port, which cannot start with `-`");
             self.report(finding);
         }
-        let annotation = self.annotation(parameter.ty(), parameter.range());
+        let annotation = self.parameter_type(parameter.ty(), parameter.range());
         Some(Parameter { binding: self.declare(name, BindingKind::Parameter), annotation })
-    }
-
-    fn block(&mut self, block: Option<ast::Block>, around: TextRange) -> Block {
-        let mut lets = Vec::new();
-        for (index, statement) in block.iter().flat_map(ast::Block::lets).enumerate() {
-            let range = statement.range();
-            let name = statement.name();
-            self.count(&BINDINGS, index, name.as_ref().map_or(range, ast::Name::range));
-            let first = ExprId(self.module.exprs.len());
-            let value = self.expr(statement.value(), range);
-            self.names_may_be_lost |= name.is_none();
-            let Some(name) = name.map(|name| self.name(&name)) else { continue };
-            let binding = self.declare(name, BindingKind::Let);
-            let broken = self.is_broken(range) || self.is_garbled(range);
-            lets.push(Let { binding, value, first, loc: self.loc(range), broken });
-        }
-        Block { lets, result: self.expr(block.and_then(|block| block.value()), around) }
     }
 }
 

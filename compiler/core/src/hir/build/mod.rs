@@ -1,10 +1,12 @@
 //! From the syntax tree to a [`Module`], checking all that needs no other file and no inferred type.
 
+mod block;
 mod budget;
 mod effect;
 mod expr;
 mod item;
 mod scope;
+mod tool;
 mod ty;
 
 use std::collections::BTreeSet;
@@ -33,6 +35,7 @@ pub(super) fn module(file: File, parse: &Parse) -> (Module, Spans) {
     };
     builder.imports(&root);
     builder.records(&root);
+    builder.tools(&root);
     builder.module.program = root.program().map(|program| builder.program(&program));
     (builder.module, builder.spans)
 }

@@ -4,14 +4,22 @@ use algal_syntax::SyntaxKind;
 use algal_syntax::ast::{self, AstNode};
 
 use super::Builder;
-use crate::diagnostic::words::{listed, nearest};
+use crate::diagnostic::words::{Suggestion, listed, nearest};
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{Binding, BindingId, BindingKind, Callee, Name};
+use crate::hir::{Binding, BindingId, BindingKind, Callee, FUNCTIONS, Function, Name};
 
 /// Names that the compiler makes start with this.
 const GENERATED_PREFIX: &str = "_source_";
 /// What other languages call `null`.
 const FOREIGN_NULLS: [&str; 3] = ["None", "nil", "undefined"];
+/// What other languages call our functions.
+const FOREIGN_FUNCTIONS: [(&str, &[&str]); 5] = [
+    ("len", &["length", "size", "count"]),
+    ("to_text", &["str", "string", "String", "toString", "to_string"]),
+    ("contains", &["includes"]),
+    ("trim", &["strip"]),
+    ("flat", &["flatten"]),
+];
 
 impl Builder<'_> {
     /// Brings a name into scope. Only a binder may hide an outer name.
@@ -28,12 +36,14 @@ impl Builder<'_> {
         id
     }
 
-    fn refuse_clash(&mut self, name: &Name) {
+    pub(super) fn refuse_clash(&mut self, name: &Name) {
         let binding = self.lookup(&name.text).map(|id| (self.module[id].name.loc, "first declared here"));
         let import = || {
             Some((self.module.imports[self.import_named(&name.text)?].alias.as_ref()?.loc, "imported here"))
         };
-        if let Some((first, label)) = binding.or_else(import) {
+        let tool =
+            || Some((self.module.tools[self.tool_named(&name.text)?].name.loc, "declared as a tool here"));
+        if let Some((first, label)) = binding.or_else(import).or_else(tool) {
             let finding = Finding::new(
                 Code::DuplicateName,
                 name.loc,
@@ -54,6 +64,45 @@ impl Builder<'_> {
         aliases.position(|alias| alias.is_some_and(|alias| alias.text == name))
     }
 
+    fn tool_named(&self, name: &str) -> Option<usize> {
+        self.module.tools.iter().position(|tool| tool.name.text == name)
+    }
+
+    /// How to use a program or a tool that stands where a value or a function should.
+    fn call_advice(&self, name: &str, mistaken_for: &str) -> Option<String> {
+        let what = self.import_named(name).map(|_| "program").or(self.tool_named(name).map(|_| "tool"))?;
+        Some(format!("`{name}` is a {what}, not a {mistaken_for}: run it with `call {name} using {{ … }}`"))
+    }
+
+    /// The built-in function of this name. If there is none, that is reported.
+    pub(super) fn function(&mut self, name: &ast::Name) -> Option<&'static Function> {
+        let text = name.text();
+        let found = Function::named(text);
+        if found.is_none() {
+            let finding = Finding::new(
+                Code::UnknownFunction,
+                self.loc(name.range()),
+                format!("unknown function `{text}`"),
+            );
+            let ours = FOREIGN_FUNCTIONS
+                .iter()
+                .find(|(_, theirs)| theirs.contains(&text))
+                .map(|(ours, _)| Suggestion::guess(ours));
+            let near = ours.or_else(|| nearest(text, FUNCTIONS.iter().map(|function| function.name)));
+            self.report(match (self.call_advice(text, "function"), text) {
+                (Some(advice), _) => finding.help(advice),
+                (_, "not") => finding.help("write `!` before the condition"),
+                (_, "map" | "filter" | "any" | "all") => {
+                    finding.help(format!("write `{text} over item in list using …`"))
+                }
+                _ => finding.suggest(near, || {
+                    "only the built-in functions can be called like this; a program needs `call`".into()
+                }),
+            });
+        }
+        found
+    }
+
     /// The binding that a name in an expression stands for. If there is none, that is reported.
     pub(super) fn resolve(&mut self, name: &ast::Name) -> Option<BindingId> {
         let found = self.lookup(name.text());
@@ -69,10 +118,8 @@ impl Builder<'_> {
         let text = name.text();
         let finding =
             Finding::new(Code::UnknownName, self.loc(name.range()), format!("unknown name `{text}`"));
-        if self.import_named(text).is_some() {
-            return finding.help(format!(
-                "`{text}` is a program, not a value: run it with `call {text} using {{ … }}`"
-            ));
+        if let Some(advice) = self.call_advice(text, "value") {
+            return finding.help(advice);
         }
         let blocks = name.syntax().ancestors().filter_map(ast::Block::cast);
         let later = blocks.flat_map(|block| block.lets()).filter_map(|statement| statement.name());
@@ -103,19 +150,23 @@ impl Builder<'_> {
 
     pub(super) fn callee(&mut self, name: &ast::Name) -> Callee {
         let name = self.name(name);
-        let import = self.import_named(&name.text);
+        let (import, tool) = (self.import_named(&name.text), self.tool_named(&name.text));
         let aliases =
             || self.module.imports.iter().map(|import| import.alias.as_ref().map(|alias| &alias.text));
         let may_be_lost = self.skipped_words.contains(name.text.as_str());
-        if import.is_none() && !may_be_lost && aliases().all(|alias| alias.is_some()) {
+        if import.or(tool).is_none() && !may_be_lost && aliases().all(|alias| alias.is_some()) {
             let text = &name.text;
             let finding =
                 Finding::new(Code::UnknownProgram, name.loc, format!("no program is imported as `{text}`"))
-                    .suggest(nearest(text, aliases().flatten()), || {
-                        format!("add `import {text} from \"./{text}.algal\"` at the top of the file")
-                    });
+                    .suggest(
+                        nearest(
+                            text,
+                            aliases().flatten().chain(self.module.tools.iter().map(|tool| &tool.name.text)),
+                        ),
+                        || format!("add `import {text} from \"./{text}.algal\"` at the top of the file"),
+                    );
             self.report(finding);
         }
-        Callee { name, import }
+        Callee { name, import, tool }
     }
 }

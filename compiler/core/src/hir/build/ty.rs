@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use algal_contract::Format;
-use algal_contract::names::{utf16_len, utf16_order};
+use algal_contract::names::{is_id, utf16_len, utf16_order};
 use algal_syntax::ast::{self, Builtin};
 use text_size::TextRange;
 
@@ -113,6 +113,24 @@ impl Builder<'_> {
         Annotation { ty: if fits { ty } else { Declared::Error }, loc }
     }
 
+    /// Like [`annotation`](Self::annotation), where a capability is allowed too.
+    pub(super) fn parameter_type(&mut self, ty: Option<ast::Type>, around: TextRange) -> Annotation {
+        let Some(ast::Type::Cap(cap)) = &ty else { return self.annotation(ty, around) };
+        let class = cap.class().and_then(|class| self.string(&class));
+        if let Some(class) = class.as_ref().filter(|class| !is_id(&class.text)) {
+            let finding =
+                Finding::new(Code::InvalidType, class.loc, "this cannot be the class of a capability");
+            self.refuse(
+                finding
+                    .help("a class is up to 64 lower-case letters, digits and `-`, such as \"mailbox-send\""),
+            );
+        }
+        Annotation {
+            ty: class.map_or(Declared::Error, |class| Declared::Cap(class.text)),
+            loc: self.loc(cap.range()),
+        }
+    }
+
     fn has_room(&mut self, ty: &Declared, loc: Loc) -> bool {
         let schema = ty.schema();
         let size = schema.document.size();
@@ -136,7 +154,18 @@ impl Builder<'_> {
             Some(ast::Type::List(ty)) => {
                 Some(Declared::List { item: Arc::new(self.declared(ty.item())), unique: ty.is_unique() })
             }
-            Some(ast::Type::Cap(_)) | None => None,
+            Some(ast::Type::Cap(ty)) => {
+                let finding = Finding::new(
+                    Code::MisusedCapability,
+                    self.loc(ty.range()),
+                    "only a parameter can be a `cap`",
+                );
+                self.refuse(
+                    finding.help("a capability is handed on as an argument, and is never part of a value"),
+                );
+                None
+            }
+            None => None,
         };
         declared.unwrap_or(Declared::Error)
     }

@@ -140,11 +140,16 @@ impl Walk<'_> {
                 self.operand(node.receiver(*decision).and_then(|table| table.receiver(*decision)))?;
                 self.operand(node.key(*label))?;
             }
-            ExprKind::Match { subject, arms } => {
+            ExprKind::Match { subject, arms, .. } => {
                 let label = self.operand(node.part(*subject, 2))?;
                 self.operand(node.part(node.expr, 3).and_then(|tests| arm(tests, arms, label.as_text()?)))?;
             }
-            ExprKind::Transform(transform) => self.transform(node, transform)?,
+            ExprKind::Transform(
+                transform @ Transform {
+                    kind: TransformKind::Map | TransformKind::Filter | TransformKind::Fold { .. },
+                    ..
+                },
+            ) => self.transform(node, transform)?,
             _ => return Err(Stop::Unsure),
         }
         Ok(())

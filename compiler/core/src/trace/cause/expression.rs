@@ -7,7 +7,7 @@ use super::descend::{self, Bound, Fault, Node};
 use super::misfit::instead;
 use crate::check;
 use crate::diagnostic::words::grouped;
-use crate::hir::{ExprKind, TransformKind};
+use crate::hir::ExprKind;
 use crate::lower::Role;
 use crate::trace::phrase::phrase;
 use crate::trace::run::Scene;
@@ -161,11 +161,7 @@ fn wrong_kind(scene: Scene, node: &Node, operands: &[(Node, Value)], error: &Exp
     };
     let (user, position) = match &scene.module[node.expr].kind {
         ExprKind::If { .. } => ("`if`".to_owned(), 0),
-        ExprKind::Transform(transform) => match transform.kind {
-            TransformKind::Map => ("`map`".to_owned(), 0),
-            TransformKind::Filter => ("`filter`".to_owned(), 0),
-            TransformKind::Fold { .. } => ("`fold`".to_owned(), 0),
-        },
+        ExprKind::Transform(transform) => (format!("`{}`", transform.kind.keyword()), 0),
         _ => (scene.quote(node.expr), error.details().get("arg")?.as_u64()?),
     };
     let (culprit, value) = operands.get(position as usize)?;

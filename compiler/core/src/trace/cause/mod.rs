@@ -25,6 +25,7 @@ pub(super) fn of_failure(scene: Scene, error: &Error) -> Option<Explanation> {
     budget::spent(scene, error).or_else(|| match &cell.body {
         Body::Input(_) => declared::parameter(scene, error),
         Body::Child { .. } => declared::argument(scene, error),
+        Body::Tool { .. } | Body::EmptyRecord => None,
         Body::Model { .. } => model::failure(scene, error),
         Body::Expr { .. } if cell.mark.role == Role::DecisionCheck => {
             model::decision(scene, scene.input("raw")?)

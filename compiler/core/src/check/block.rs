@@ -1,0 +1,103 @@
+//! Blocks, declared types that values must meet, and the forms that run a block as a child.
+
+use super::Checker;
+use super::fit::Role;
+use crate::hir::{Annotation, BindingId, Block, Effect, ExprId, ExprKind, Kind, Name, Repeat};
+use crate::types::{Declared, Type};
+
+impl Checker<'_> {
+    pub(super) fn lets(&mut self, block: &Block) {
+        for statement in &block.lets {
+            let ty = match &statement.annotation {
+                Some(declared) => {
+                    let noun = format!("`{}`", self.module[statement.binding].name.text);
+                    self.against(statement.value, &declared.ty, &self.role(noun, declared));
+                    declared.ty.static_type()
+                }
+                None => {
+                    Some(self.value(statement.value)).filter(|_| !statement.broken).unwrap_or(Type::Error)
+                }
+            };
+            self.bind(statement.binding, ty);
+        }
+    }
+
+    pub(super) fn result(&mut self, value: ExprId, declared: &Annotation) {
+        // Plain `text` and `json` results are not checked at run time, so the value itself must be of that kind.
+        let is_plain = declared.ty == Declared::TEXT || declared.ty == Declared::Json;
+        if !is_plain || self.module.ends_in_try(value) {
+            return self.against(value, &declared.ty, &self.role("the result".into(), declared));
+        }
+        let ty = self.value(value);
+        let (message, help) = match declared.ty {
+            Declared::Json if ty.is_textual() => (
+                "the result is declared `json`, but this is text".to_owned(),
+                "declare the result as `text`, or put the text in a record",
+            ),
+            Declared::Text(_) if !ty.is_textual() && !ty.is_error() => (
+                format!("the result is declared `text`, but this is {}", ty.described()),
+                "return text, or declare the result as `json`",
+            ),
+            _ => return,
+        };
+        let finding =
+            self.mismatch(value, message).label(self.origin(declared.loc), "declared here").help(help);
+        self.report(finding);
+    }
+
+    fn role(&self, noun: String, declared: &Annotation) -> Role {
+        Role { noun, declared: self.origin(declared.loc) }
+    }
+
+    /// Checks a value that must be of a declared type. A `try` takes that type, whatever its two blocks give.
+    fn against(&mut self, id: ExprId, ty: &Declared, role: &Role) {
+        match &self.module[id].kind {
+            ExprKind::Effect(Effect::Try { body, error, fallback }) => {
+                self.bind_failure(*error);
+                self.against(*body, ty, role);
+                self.against(*fallback, ty, role);
+            }
+            ExprKind::Block(block) if self.module[id].effectful => {
+                self.lets(block);
+                self.against(block.result, ty, role);
+            }
+            _ => {
+                self.value(id);
+                return self.arms_or_whole(id).into_iter().for_each(|part| self.fit(part, ty, role));
+            }
+        }
+        self.checked.exprs[id.0] = ty.static_type();
+    }
+
+    /// The arms of a branch with effects, each of which is a value of its own; or else just `value`.
+    fn arms_or_whole(&self, value: ExprId) -> Vec<ExprId> {
+        let expr = &self.module[value];
+        match &expr.kind {
+            _ if !expr.effectful || self.checked[value].is_error() => vec![value],
+            ExprKind::If { then, otherwise, .. } => vec![*then, *otherwise],
+            ExprKind::Match { arms, .. } => arms.iter().map(|arm| arm.value).collect(),
+            _ => vec![value],
+        }
+    }
+
+    pub(super) fn bind_failure(&mut self, error: Option<BindingId>) {
+        let Some(error) = error else { return };
+        let field = |text: &str| {
+            (self.symbol(&Name { text: text.into(), loc: self.module[error].name.loc }), Type::Text(None))
+        };
+        self.bind(error, Type::exact_record(vec![field("code"), field("message")]));
+    }
+
+    pub(super) fn repeat(&mut self, repeat: &Repeat) -> Type {
+        let (declared, state) = (&repeat.annotation, &self.module[repeat.state].name);
+        let role = self.role(format!("`{}`", state.text), declared);
+        self.pure(repeat.start);
+        self.fit(repeat.start, &declared.ty, &role);
+        self.bind(repeat.state, declared.ty.static_type());
+        self.pure(repeat.until);
+        self.need(repeat.until, Kind::Boolean, "`until`");
+        self.against(repeat.body, &declared.ty, &role);
+        let field = |text: &str, ty| (self.symbol(&Name { text: text.into(), loc: state.loc }), ty);
+        Type::exact_record(vec![field("value", declared.ty.static_type()), field("done", Type::Boolean)])
+    }
+}

@@ -1,0 +1,83 @@
+//! Blocks, and the forms that run one as a child: `try`, `each` and `repeat`.
+
+use algal_syntax::ast;
+use text_size::TextRange;
+
+use super::{Builder, Limit};
+use crate::hir::{BindingId, BindingKind, Block, Effect, ExprId, ExprKind, Let, Repeat};
+
+const BINDINGS: Limit =
+    Limit { most: 24, of: "bindings", help: "move some steps into a helper program, and `call` it" };
+const MAX_ROUNDS: u64 = 16;
+
+impl Builder<'_> {
+    /// The statements of a block. Its names end with it.
+    pub(super) fn block(&mut self, block: Option<ast::Block>, around: TextRange) -> Block {
+        let outer = self.scope.len();
+        let mut lets = Vec::new();
+        for (index, statement) in block.iter().flat_map(ast::Block::lets).enumerate() {
+            let range = statement.range();
+            let name = statement.name();
+            self.count(&BINDINGS, index, name.as_ref().map_or(range, ast::Name::range));
+            let annotation = statement.ty().map(|ty| self.annotation(Some(ty), range));
+            let first = ExprId(self.module.exprs.len());
+            let value = self.expr(statement.value(), range);
+            self.names_may_be_lost |= name.is_none();
+            let Some(name) = name.map(|name| self.name(&name)) else { continue };
+            let binding = self.declare(name, BindingKind::Let);
+            let broken = self.is_broken(range) || self.is_garbled(range);
+            lets.push(Let { binding, annotation, value, first, loc: self.loc(range), broken });
+        }
+        let result = self.expr(block.and_then(|block| block.value()), around);
+        self.scope.truncate(outer);
+        Block { lets, result }
+    }
+
+    /// A block as an expression. Without bindings it is just its value.
+    pub(super) fn block_expr(&mut self, block: Option<ast::Block>, around: TextRange) -> ExprId {
+        let range = block.as_ref().map_or(around, ast::Block::range);
+        match self.block(block, around) {
+            Block { lets, result } if lets.is_empty() => result,
+            block => self.add(ExprKind::Block(block), range),
+        }
+    }
+
+    pub(super) fn try_catch(&mut self, attempt: &ast::TryExpr) -> Effect {
+        let range = attempt.range();
+        let body = self.block_expr(attempt.body(), range);
+        let (error, fallback) =
+            self.with_item(attempt.catch_name(), |this| this.block_expr(attempt.catch_block(), range));
+        Effect::Try { body, error, fallback }
+    }
+
+    pub(super) fn inline_each(&mut self, each: &ast::InlineEachExpr) -> Option<Effect> {
+        let range = each.range();
+        let over = self.over(None, each.list(), each.max_items(), range);
+        let (item, body) = self.with_item(Some(each.binder()?), |this| this.block_expr(each.body(), range));
+        Some(Effect::Loop { item: item?, over, body })
+    }
+
+    pub(super) fn repeat(&mut self, repeat: &ast::RepeatExpr) -> Option<Effect> {
+        let range = repeat.range();
+        let start = self.expr(repeat.start(), range);
+        let annotation = self.annotation(repeat.ty(), range);
+        let max_rounds = self.bound(repeat.max_rounds(), "`max_rounds`", 1..=MAX_ROUNDS);
+        let (state, (until, body)) = self.with_item(Some(repeat.binder()?), |this| {
+            (this.expr(repeat.until(), range), this.block_expr(repeat.body(), range))
+        });
+        Some(Effect::Repeat(Repeat { state: state?, start, annotation, until, max_rounds, body }))
+    }
+
+    /// Builds something in which one more name can be seen.
+    fn with_item<T>(
+        &mut self,
+        name: Option<ast::Name>,
+        build: impl FnOnce(&mut Self) -> T,
+    ) -> (Option<BindingId>, T) {
+        let outer = self.scope.len();
+        let item = name.map(|name| self.name(&name)).map(|name| self.declare(name, BindingKind::Item));
+        let built = build(self);
+        self.scope.truncate(outer);
+        (item, built)
+    }
+}

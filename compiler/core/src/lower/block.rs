@@ -1,0 +1,117 @@
+//! Bindings, the order in which they run, and declared types that values must meet.
+
+use algal_contract::value;
+
+use super::{Lowering, Producer, Role, Slot, Wire, port};
+use crate::db::{Db, File};
+use crate::hir::{self, Block, Effect, ExprId, ExprKind, Let, kebab};
+use crate::types::Declared;
+use crate::{bounds, imports};
+
+impl Lowering<'_> {
+    /// Gives each binding its cells, and then lowers the block's value with `finish`.
+    ///
+    /// Tool calls and approvals happen in source order: each binding that holds one waits for the one before, and
+    /// the block's value waits for the last.
+    pub(super) fn block(
+        &mut self,
+        block: &Block,
+        outer: Option<&Slot>,
+        finish: impl FnOnce(&mut Self) -> Producer,
+    ) -> Producer {
+        let inherited = self.after.take();
+        let mut last = inherited.clone();
+        for (index, statement) in block.lets.iter().enumerate() {
+            let name = &self.module[statement.binding].name.text;
+            let (id, title) = match outer {
+                None => (format!("b{}-{}", index + 1, kebab(name)), name.clone()),
+                Some(outer) => (
+                    format!("l{}-{}", next(&mut self.numbers.locals), kebab(name)),
+                    format!("{} › {name}", outer.title).into(),
+                ),
+            };
+            let slot = Slot { id: id.into(), title, owner: name.clone() };
+            let ordered = is_ordered(self.db, self.file, statement);
+            self.after = last.clone().filter(|_| ordered);
+            let producer = match &statement.annotation {
+                Some(declared) => self.checked_value(statement.value, &slot, &declared.ty),
+                None => self.value(statement.value, &slot),
+            };
+            if ordered {
+                last = Some(producer.clone());
+            }
+            self.producers[statement.binding.0] = Some(producer);
+        }
+        self.after = last;
+        let result = finish(self);
+        self.after = inherited;
+        result
+    }
+
+    /// Lowers the value of `return`.
+    pub(super) fn result(&mut self, expr: ExprId, slot: &Slot, ty: &Declared) -> Producer {
+        match &self.module[expr].kind {
+            _ if (*ty == Declared::TEXT || *ty == Declared::Json) && !self.module.ends_in_try(expr) => {
+                self.value(expr, slot)
+            }
+            // The reference checks a returned answer again, even against the type that it was asked for.
+            ExprKind::Effect(Effect::Generate { .. })
+                if matches!(ty, Declared::Record(_) | Declared::List { .. }) =>
+            {
+                self.check_after(expr, slot, ty)
+            }
+            _ => self.checked_value(expr, slot, ty),
+        }
+    }
+
+    /// Lowers a value so that its last cell enforces `ty`.
+    pub(super) fn checked_value(&mut self, expr: ExprId, slot: &Slot, ty: &Declared) -> Producer {
+        let output = port::declared_output(ty);
+        match &self.module[expr].kind {
+            ExprKind::Effect(Effect::Try { body, error, fallback }) => {
+                self.try_catch(expr, slot, (*body, *error, *fallback), Some(ty))
+            }
+            ExprKind::Effect(effect)
+                if self.enforced(effect).is_some_and(|own| port::declared_output(own) == output) =>
+            {
+                self.value(expr, slot)
+            }
+            ExprKind::Effect(_) => self.check_after(expr, slot, ty),
+            ExprKind::Block(block) if self.module[expr].effectful => {
+                self.block(block, Some(slot), |this| this.checked_value(block.result, slot, ty))
+            }
+            _ => self.expression(expr, slot, output),
+        }
+    }
+
+    fn check_after(&mut self, expr: ExprId, slot: &Slot, ty: &Declared) -> Producer {
+        let wire = Wire::new(self.value(expr, &slot.suffixed("value")), "value-1", port::json());
+        self.expr_cell(
+            slot,
+            Role::ResultCheck,
+            expr,
+            value!(["get", "value-1"]),
+            port::declared_output(ty),
+            vec![wire],
+        )
+    }
+}
+
+/// Whether a binding holds a tool call or an approval, its imports included.
+pub(crate) fn is_ordered(db: &dyn Db, file: File, statement: &Let) -> bool {
+    let exprs = &hir::module(db, file).exprs[statement.first.0..=statement.value.0];
+    exprs.iter().any(|expr| match &expr.kind {
+        ExprKind::Effect(Effect::Approve { .. }) => true,
+        ExprKind::Effect(Effect::Call { callee, .. }) => {
+            let import = callee.import.and_then(|import| imports::linked(db, file, import));
+            callee.tool.is_some() || import.is_some_and(|import| bounds::summary(db, import).ordered)
+        }
+        _ => false,
+    })
+}
+
+/// Counts one more, from 1.
+pub(super) fn next(counter: &mut usize) -> usize {
+    *counter += 1;
+    *counter
+}
