@@ -25,7 +25,7 @@ fn programs(random: &mut Rng, branches: bool, count: usize) -> Vec<(String, Prog
     let attempt = |_| {
         let text = generate::files(random, branches);
         let compilation = compile(&text);
-        let too_large = [Code::TooManyCalls, Code::TooManyCells, Code::TooDeep];
+        let too_large = [Code::TooManyCalls, Code::TooManyCells, Code::TooDeep, Code::ExpansionTooLarge];
         assert!(
             compilation.diagnostics.iter().all(|found| too_large.contains(&found.code)),
             "{text}\n{:#?}",
@@ -42,12 +42,13 @@ fn programs(random: &mut Rng, branches: bool, count: usize) -> Vec<(String, Prog
 fn no_run_leaves_its_bounds() {
     let mut random = Rng::with_seed(11);
     let (mut completed, mut failed) = (0, 0);
-    for (text, program) in programs(&mut random, true, 120) {
+    for (text, program) in programs(&mut random, true, 200) {
         for flakiness in [0, 0, 0, 3, 12] {
             let items = random.usize(..=ITEMS);
             let receipt = generate::run(&program, &mut random, items, flakiness);
             let complete = receipt.outcome == Outcome::Complete;
             *(if complete { &mut completed } else { &mut failed }) += 1;
+            assert!(!complete || receipt.cells["result"].outputs.is_some(), "no result in {text}");
             for measure in Measure::ALL {
                 let used = used(&receipt, measure);
                 assert!(used <= program.bounds.get(measure), "{measure:?} {used} in {text}");

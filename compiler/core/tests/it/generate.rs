@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use algal_compiler::Program;
 use algal_contract::{ErrorCode, Map, Receipt, Value, value};
-use algal_runtime::{EffectKind, Executor, MemoryStore, Reply, Request, Runtime};
+use algal_runtime::{EffectKind, Executor, MemoryStore, Reply, Request, Runtime, ToolCall};
 use fastrand::Rng;
 
 /// The `max_items` of every generated `each`.
@@ -51,7 +51,9 @@ impl Writer<'_> {
         };
         let lets: String = (0..self.random.usize(..3)).map(|_| self.statement(0)).collect();
         format!(
-            "{imports}program p(t: text, xs: [text], n: json) -> text {{
+            "{imports}record Found {{ body: text }}
+             read tool find(query: text) -> Found from \"find.v1\"
+             program p(t: text, xs: [text], n: json) -> text {{
                budget {{ max_agent_calls: 64, max_steps: 1024, max_work: 100000000, max_depth: 8,
                          max_context_bytes: {context}, max_output_bytes: {OUTPUT_BYTES} }}
                {decision}\n{lets}return {}\n}}",
@@ -66,26 +68,67 @@ impl Writer<'_> {
 
     fn statement(&mut self, depth: usize) -> String {
         let name = self.name();
-        let (value, is_text) = match (self.random.u8(..4), self.random.choice(self.imports.clone())) {
+        let (value, is_text) = match (self.random.u8(..10), self.random.choice(self.imports.clone())) {
             (0, Some(child)) => {
                 (format!("each {child} over t in xs using {{ xs: xs, n: n }} max_items {ITEMS}"), false)
             }
             (1, _) => (format!("filter over x in xs using x != {}", self.text()), false),
+            (2, _) => (format!("call find using {{ query: {} }}", self.text()), false),
+            (3, _) => {
+                (format!("approve \"Go on?\" using sort over x in xs using [len(x), {}]", self.text()), false)
+            }
+            (4, _) if depth < 2 => {
+                let item = self.name();
+                (
+                    format!("each {item} in xs max_items {ITEMS} {}", self.block(Some(item.clone()), depth)),
+                    false,
+                )
+            }
+            (5, _) if depth < 2 && self.branches => {
+                let (state, start) = (self.name(), self.text());
+                let body = self.block(Some(state.clone()), depth);
+                (
+                    format!(
+                        "repeat {state} from {start} as text until len({state}) == 9 max_rounds 3 {body}"
+                    ),
+                    false,
+                )
+            }
+            (6, _) => {
+                let value = self.value(depth);
+                self.texts.push(name.clone());
+                return format!("let {name}: text max 9000 = {value}\n");
+            }
             _ => (self.value(depth), true),
         };
         self.texts.extend(is_text.then(|| name.clone()));
         format!("let {name} = {value}\n")
     }
 
+    /// A block that gives text, in which `item` can be read.
+    fn block(&mut self, item: Option<String>, depth: usize) -> String {
+        let outer = self.texts.len();
+        self.texts.extend(item);
+        let lets: String = (0..self.random.usize(..2)).map(|_| self.statement(depth + 1)).collect();
+        let value = self.value(depth + 1);
+        self.texts.truncate(outer);
+        format!("{{ {lets} yield {value} }}")
+    }
+
     /// Text, perhaps from effects.
     fn value(&mut self, depth: usize) -> String {
-        let kinds = if self.branches && depth < 2 { 6 } else { 4 };
+        let kinds = if self.branches && depth < 2 { 9 } else { 4 };
         match (self.random.u8(..kinds), self.random.choice(self.imports.clone())) {
             (0, _) => format!("generate \"Write.\" using {}", self.text()),
             (1, Some(child)) => format!("call {child} using {{ t: {}, xs: xs, n: n + 1 }}", self.text()),
             (2, _) => "call leaf using {}".into(),
-            (4, _) => format!(
-                "if d.confidence > 0.5 {{ {} }} else {{ {} }}",
+            (4, _) => {
+                format!("if d.confidence > 0.5 {} else {}", self.block(None, depth), self.block(None, depth))
+            }
+            (6, _) => format!("try {} catch {}", self.block(None, depth), self.block(None, depth)),
+            (7, _) => format!("generate \"Write.\" using {} max_attempts 2", self.text()),
+            (8, _) => format!(
+                "match d.value {{ b => {}, else => {} }}",
                 self.value(depth + 1),
                 self.value(depth + 1)
             ),
@@ -99,7 +142,9 @@ impl Writer<'_> {
 
     fn text(&mut self) -> String {
         let name = self.random.choice(&self.texts).unwrap().clone();
-        match self.random.u8(..4) {
+        match self.random.u8(..7) {
+            3 => format!("\"\\({name}) \\(n) \\(len(xs))\""),
+            4 => format!("upper(join(take(unique(xs), 2), {name}))"),
             0 => format!("({name} + \"!\")"),
             1 => format!("(if n % 2 == 0 {{ {name} }} else {{ \"odd\" }})"),
             2 => format!("(fold over all, x in xs from {name} using all + x)"),
@@ -135,6 +180,7 @@ impl Executor for RandomModel {
                 let choice = random.choice(["a", "b", "c"]).unwrap();
                 value!({ "answers": { "answer": { "choice": choice, "confidence": random.f64(), "probabilities": probabilities } } })
             }
+            EffectKind::Gate => random.choice(["approve", "deny"]).unwrap().into(),
             _ => "w".repeat(random.choice([0, 9, OUTPUT_BYTES - 2]).unwrap()).into(),
         })
     }
@@ -146,5 +192,10 @@ pub(crate) fn run(program: &Program, random: &mut Rng, items: usize, flakiness: 
     let args = value!({ "input": { "t": "t".repeat(random.usize(..400)), "xs": xs, "n": random.u32(..9) } });
     let runtime = Runtime::new().with_executor(RandomModel { random: Mutex::new(random.fork()), flakiness });
     let runtime = program.modules.iter().cloned().fold(runtime, Runtime::with_module);
+    let find = |call: &ToolCall| Ok(value!({ "body": call.inputs.get("query").unwrap() }));
+    let runtime = program
+        .tools
+        .iter()
+        .fold(runtime, |runtime, tool| runtime.with_tool(&tool.name, tool.signature.clone(), find));
     runtime.run(&program.manifest, &args, &mut MemoryStore::new()).unwrap()
 }

@@ -3,6 +3,7 @@
 mod bounds;
 mod conformance;
 mod diagnostics;
+mod extensions;
 mod fixture;
 mod generate;
 mod lints;
