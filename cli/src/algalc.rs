@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{bounds, compile, example, findings, init, rule};
+use crate::commands::{bounds, compile, example, findings, init, rule, test, vendor};
 use crate::exit::{Exit, Failure, usage};
 use crate::report::{self, Style};
 use crate::terminal::Format;
@@ -24,7 +24,7 @@ Exit status: 0 nothing to report, 1 findings, 2 the command could not run."
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// How to write the report and any errors; github and sarif are for `check`
+    /// How to write the report and any errors; github and sarif are for `check`, junit for `test`
     #[arg(long, global = true, alias = "diagnostic-format", default_value = "text", display_order = 100)]
     format: Style,
 }
@@ -36,6 +36,9 @@ enum Command {
     /// Report errors and lints, and hold programs to their bounds
     #[command(after_help = example!("algalc check src --deny-warnings --max-agent-calls 8"))]
     Check(findings::Args),
+    /// Run the tests in source files, offline
+    #[command(after_help = example!("algalc test src --filter refund --coverage"))]
+    Test(test::Args),
     /// Compile source to a manifest
     #[command(after_help = example!("algalc compile main.algal --out main.algal.json --bundle-out app.bundle.json"))]
     Compile(compile::AuthorArgs),
@@ -45,6 +48,9 @@ enum Command {
     /// Write a small working project
     #[command(after_help = example!("algalc init hello"))]
     Init(init::Args),
+    /// Copy the library programs in use into the project
+    #[command(after_help = example!("algalc vendor src"))]
+    Vendor(vendor::Args),
     /// Explain an error or lint, or list them all
     #[command(after_help = example!("algalc rule unknown-name"))]
     Rule(rule::Args),
@@ -55,12 +61,15 @@ pub fn algalc() -> ExitCode {
     let Cli { command, format: style } = Cli::parse();
     let format = style.format().unwrap_or(Format::Text);
     let ended = match command {
+        Command::Test(args) => args.run(style),
+        _ if style == Style::Junit => Err(usage("only `test` writes the format junit").into()),
         Command::Check(args) => args.run(style),
         _ if style.format().is_none() => {
             Err(usage("only `check` writes the formats github and sarif").into())
         }
         Command::Bounds(args) => args.run(format),
         Command::Init(args) => args.run(format),
+        Command::Vendor(args) => args.run(format),
         Command::Rule(args) => args.run(format),
         Command::Compile(args) => args.run(),
     };

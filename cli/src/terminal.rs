@@ -24,6 +24,11 @@ pub(crate) fn print_text(text: &str) -> Result<()> {
     print(&for_people(text))
 }
 
+/// Prints text that is already masked, keeping colour codes only where the terminal and `NO_COLOR` allow them.
+pub(crate) fn print_styled(text: &str) -> Result<()> {
+    write_out(anstream::stdout(), text)
+}
+
 /// Tells the user something on standard error.
 pub(crate) fn note(text: impl Display) {
     eprint(&for_people(&text.to_string()));
@@ -57,7 +62,10 @@ fn for_people(text: &str) -> String {
 }
 
 fn print(text: &str) -> Result<()> {
-    let mut stdout = io::stdout().lock();
+    write_out(io::stdout().lock(), text)
+}
+
+fn write_out(mut stdout: impl Write, text: &str) -> Result<()> {
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         // A reader such as `head` may leave early, which changes nothing about the answer.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

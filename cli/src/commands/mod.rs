@@ -27,8 +27,10 @@ pub(crate) mod runs;
 pub(crate) mod slot;
 pub(crate) mod slots;
 pub(crate) mod store;
+pub(crate) mod test;
 pub(crate) mod tool_def;
 pub(crate) mod unpack;
+pub(crate) mod vendor;
 pub(crate) mod verify;
 pub(crate) mod version;
 

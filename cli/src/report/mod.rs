@@ -43,7 +43,7 @@ impl Findings {
         self.root.path(key).display().to_string()
     }
 
-    fn text(&self, key: &str) -> Option<Arc<str>> {
+    pub(crate) fn text(&self, key: &str) -> Option<Arc<str>> {
         self.compiler.as_ref()?.text(key)
     }
 
@@ -52,7 +52,7 @@ impl Findings {
     }
 
     /// `PATH:LINE:COLUMN`.
-    fn place(&self, location: &Location) -> String {
+    pub(crate) fn place(&self, location: &Location) -> String {
         let start = self.span(location).start;
         format!("{}:{}:{}", self.path(&location.source), start.line, start.column)
     }

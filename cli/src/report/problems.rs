@@ -17,6 +17,7 @@ pub(crate) enum Style {
     Json,
     Github,
     Sarif,
+    Junit,
 }
 
 impl Style {
@@ -25,7 +26,7 @@ impl Style {
         match self {
             Style::Text => Some(Format::Text),
             Style::Json => Some(Format::Json),
-            Style::Github | Style::Sarif => None,
+            Style::Github | Style::Sarif | Style::Junit => None,
         }
     }
 }
@@ -93,7 +94,7 @@ impl Collector {
 
     fn render(&self, findings: &Findings, diagnostic: &Diagnostic) -> Value {
         match self.style {
-            Style::Text => text::diagnostic(findings, diagnostic).into(),
+            Style::Text | Style::Junit => text::diagnostic(findings, diagnostic).into(),
             Style::Json => json::diagnostic(findings, diagnostic, &|key| findings.path(key)),
             Style::Github => github::annotation(findings, diagnostic).into(),
             Style::Sarif => sarif::result(findings, diagnostic),
@@ -106,13 +107,18 @@ impl Problems {
         self.sorted.iter().filter(|problem| problem.rank.0 == severity).count()
     }
 
+    /// The problems, as the style has them.
+    pub(crate) fn rendered(&self) -> Value {
+        self.sorted.iter().map(|problem| &problem.rendered).collect()
+    }
+
     /// Prints the report. Only JSON lists the programs.
     pub(crate) fn print(&self, programs: impl FnOnce() -> Value) -> Result<()> {
         let rendered = self.sorted.iter().map(|problem| &problem.rendered);
         let lines = || rendered.clone().filter_map(Value::as_str).collect::<String>();
         let tally = text::tally(self.count(Severity::Error), self.count(Severity::Warning));
         match self.style {
-            Style::Text => terminal::eprint_styled(&(lines() + &tally)),
+            Style::Text | Style::Junit => terminal::eprint_styled(&(lines() + &tally)),
             Style::Github if self.sorted.is_empty() => {}
             Style::Github => {
                 terminal::print_text(&lines())?;

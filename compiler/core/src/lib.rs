@@ -38,6 +38,7 @@ mod settings;
 mod source_map;
 mod sources;
 mod strict;
+mod testing;
 mod tools;
 mod trace;
 mod types;
@@ -52,9 +53,10 @@ pub use line_index::{LineIndex, Position, Span};
 pub use settings::{Ceilings, Level, Settings};
 pub use source_map::{COMPILER_VERSION, MappedCell, PROFILE, SourceMap};
 pub use sources::{MAX_FILE_BYTES, ReadError, Sources, import_path};
+pub use testing::{Answer, Asker, Asking, Expectation, Observation, Operand, Response, Test, Unmet};
 pub use text_size::{TextRange, TextSize};
 pub use tools::Tool;
 pub use trace::{
-    Diagnosis, Explanation, Frame, FrameKind, Issue, IssueKind, Located, Phrase, Piece, Remark, Share, Site,
-    Values,
+    Diagnosis, Explanation, Frame, FrameKind, Issue, IssueKind, Located, Phrase, Piece, Reach, Remark, Share,
+    Site, Spot, Values,
 };

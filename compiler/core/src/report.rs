@@ -76,6 +76,8 @@ fn of_file(db: &dyn Db, file: File, dialect: Dialect) -> Vec<(Phase, Diagnostic)
         &check::check(db, file).findings,
         &lower::lower(db, file).findings,
         limits::limits(db, file),
+        // Strict mode refuses a test as a whole.
+        if dialect == Dialect::Extended { crate::testing::findings(db, file) } else { &[] },
     ];
     // What is said of text with a syntax error in it is mostly a consequence of that error.
     let findings = stages.into_iter().flatten().filter(|finding| {

@@ -2,7 +2,7 @@
 
 mod baseline;
 mod fix;
-mod parallel;
+pub(super) mod parallel;
 mod summary;
 mod watch;
 

@@ -12,14 +12,14 @@ const CHUNK: usize = 32;
 const STACK_BYTES: usize = 8 << 20;
 
 /// Gives a compiler for a root.
-pub(super) type Compilers<'a> = &'a (dyn Fn(&Root) -> Compiler + Sync);
+pub(crate) type Compilers<'a> = &'a (dyn Fn(&Root) -> Compiler + Sync);
 
-pub(super) fn fresh(root: &Root) -> Compiler {
+pub(crate) fn fresh(root: &Root) -> Compiler {
     Compiler::new(root.clone())
 }
 
 /// The result of `visit` for each entry, in order.
-pub(super) fn map<T: Send>(
+pub(crate) fn map<T: Send>(
     entries: &[Entry],
     compilers: Compilers,
     visit: impl Fn(&Entry, &Compiler) -> T + Sync,

@@ -49,7 +49,7 @@ impl Checker<'_> {
         }
     }
 
-    fn arguments(
+    pub(super) fn arguments(
         &mut self,
         callee: &Callee,
         interface: &Interface,

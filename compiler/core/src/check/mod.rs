@@ -6,8 +6,11 @@ mod call;
 mod fit;
 mod function;
 mod pure;
+mod test;
 
 use std::ops::Index;
+
+pub(crate) use test::tests;
 
 use crate::db::{Db, File};
 use crate::diagnostic::{Code, Finding};
@@ -26,12 +29,7 @@ pub(crate) struct Checked {
 #[salsa::tracked(no_eq)]
 pub(crate) fn check(db: &dyn Db, file: File) -> Checked {
     let module = hir::module(db, file);
-    let checked = Checked {
-        exprs: vec![Type::Error; module.exprs.len()],
-        bindings: vec![Type::Error; module.bindings.len()],
-        findings: Vec::new(),
-    };
-    let mut checker = Checker { db, file, module, checked, arguments: Vec::new() };
+    let mut checker = Checker::new(db, file, module);
     if let Some(program) = &module.program {
         checker.program(program);
     }
@@ -63,7 +61,16 @@ struct Checker<'db> {
     arguments: Vec<ExprId>,
 }
 
-impl Checker<'_> {
+impl<'db> Checker<'db> {
+    fn new(db: &'db dyn Db, file: File, module: &'db Module) -> Checker<'db> {
+        let checked = Checked {
+            exprs: vec![Type::Error; module.exprs.len()],
+            bindings: vec![Type::Error; module.bindings.len()],
+            findings: Vec::new(),
+        };
+        Checker { db, file, module, checked, arguments: Vec::new() }
+    }
+
     fn program(&mut self, program: &hir::Program) {
         for parameter in &program.parameters {
             self.bind(parameter.binding, parameter.annotation.ty.static_type());

@@ -77,6 +77,8 @@ codes! {
     ArgumentCount = "argument-count": "A function is given too few or too many arguments.",
     InvalidTool = "invalid-tool": "A tool is declared wrongly, or in two ways.",
     MisusedCapability = "misused-capability": "A capability is used as anything but a parameter or a bare argument.",
+    UnknownTarget = "unknown-target": "A test names something that is no effect or tool of the program.",
+    InvalidConstant = "invalid-constant": "An argument or answer in a test cannot be evaluated.",
     OverCeiling = "over-ceiling": "A program's worst case is above a ceiling that the project sets.",
     BoundRose = "bound-rose": "A program's worst case is above the one in the baseline.",
     BudgetAlwaysSpent = "budget-always-spent": "Every run needs more steps or work than the budget allows.",

@@ -8,6 +8,7 @@ mod build;
 mod expr;
 mod function;
 mod spans;
+pub(crate) mod test;
 
 use std::ops::Index;
 use std::sync::Arc;
@@ -49,6 +50,7 @@ pub(crate) struct Module {
     pub(crate) records: Vec<RecordItem>,
     pub(crate) tools: Vec<Tool>,
     pub(crate) program: Option<Program>,
+    pub(crate) tests: Option<Box<test::Tests>>,
     pub(crate) exprs: Vec<Expr>,
     pub(crate) bindings: Vec<Binding>,
     pub(crate) findings: Vec<Finding>,

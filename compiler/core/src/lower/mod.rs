@@ -18,7 +18,7 @@ use algal_contract::{Text, Value};
 
 pub(crate) use block::is_ordered;
 pub(crate) use plan::*;
-pub(crate) use pure::closed_program;
+pub(crate) use pure::{ARM_MARK, closed_program};
 pub(crate) use tool::signature;
 
 use crate::check::{self, Checked};
@@ -35,6 +35,15 @@ pub(crate) struct Lowered {
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn lower(db: &dyn Db, file: File) -> Lowered {
+    lowered(db, file, false)
+}
+
+/// The plan of `file`, with each arm of a pure branch wrapped as `[ARM_MARK, its expression's number, program]`.
+pub(crate) fn with_marked_arms(db: &dyn Db, file: File) -> Plan {
+    lowered(db, file, true).plan
+}
+
+fn lowered(db: &dyn Db, file: File, marks_arms: bool) -> Lowered {
     let module = hir::module(db, file);
     let Some(program) = &module.program else { return Lowered::default() };
     let plan = Plan {
@@ -55,6 +64,7 @@ pub(crate) fn lower(db: &dyn Db, file: File) -> Lowered {
         after: None,
         enclosing: Vec::new(),
         numbers: Numbers::default(),
+        marks_arms,
         findings: Vec::new(),
     };
     lowering.program(program);
@@ -79,6 +89,7 @@ struct Lowering<'db> {
     /// The producers of the plans around it, outermost first.
     enclosing: Vec<Vec<Option<Producer>>>,
     numbers: Numbers,
+    marks_arms: bool,
     findings: Vec<Finding>,
 }
 

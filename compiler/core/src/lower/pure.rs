@@ -10,13 +10,19 @@ use crate::hir::{
 };
 use crate::types::Type;
 
+pub(crate) const ARM_MARK: &str = "_source_arm";
 const ACCUMULATOR: &str = "_source_acc";
 
 impl Lowering<'_> {
     /// The program of an expression, and an edge for each name that it reads.
     pub(super) fn pure(&mut self, expr: ExprId) -> (Value, Vec<Wire>) {
-        let mut translation =
-            Translation { module: self.module, checked: self.checked, reads: Vec::new(), locals: Vec::new() };
+        let mut translation = Translation {
+            module: self.module,
+            checked: self.checked,
+            marks_arms: self.marks_arms,
+            reads: Vec::new(),
+            locals: Vec::new(),
+        };
         let program = translation.program(expr);
         let reads = translation.reads.into_iter().enumerate();
         (
@@ -30,7 +36,8 @@ impl Lowering<'_> {
 
 /// The program of a pure expression, if it reads no name from outside itself.
 pub(crate) fn closed_program(module: &Module, checked: &Checked, expr: ExprId) -> Option<Value> {
-    let mut translation = Translation { module, checked, reads: Vec::new(), locals: Vec::new() };
+    let mut translation =
+        Translation { module, checked, marks_arms: false, reads: Vec::new(), locals: Vec::new() };
     let program = translation.program(expr);
     translation.reads.is_empty().then_some(program)
 }
@@ -38,6 +45,7 @@ pub(crate) fn closed_program(module: &Module, checked: &Checked, expr: ExprId) -
 struct Translation<'db> {
     module: &'db Module,
     checked: &'db Checked,
+    marks_arms: bool,
     /// The outer names in order of first appearance, each with that appearance.
     reads: Vec<(BindingId, ExprId)>,
     /// The bindings of its pure blocks.
@@ -67,7 +75,9 @@ impl Translation<'_> {
             ExprKind::Probability { decision, label } => {
                 select(select(self.program(*decision), "probabilities".into()), self.program(*label))
             }
-            ExprKind::If { condition, then, otherwise } => self.apply("if", &[*condition, *then, *otherwise]),
+            ExprKind::If { condition, then, otherwise } => {
+                value!(["if", self.program(*condition), self.arm(*then), self.arm(*otherwise)])
+            }
             ExprKind::Match { subject, arms, .. } => {
                 value!(["let", "_source_match", self.program(*subject), self.arms(arms)])
             }
@@ -142,11 +152,16 @@ impl Translation<'_> {
         }))
     }
 
+    fn arm(&mut self, arm: ExprId) -> Value {
+        let program = self.program(arm);
+        if self.marks_arms { value!([ARM_MARK, arm.0, program]) } else { program }
+    }
+
     /// A balanced tree of tests, which keeps 16 arms within the depth limit.
     fn arms(&mut self, arms: &[Entry]) -> Value {
         match arms {
             [] => Value::Null,
-            [only] => self.program(only.value),
+            [only] => self.arm(only.value),
             _ => {
                 let (left, right) = arms.split_at(arms.len().div_ceil(2));
                 let labels: Value = left.iter().map(|arm| &arm.name.text).collect();

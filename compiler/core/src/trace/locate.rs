@@ -136,6 +136,13 @@ pub(super) fn resolve<'a>(db: &'a dyn Db, entry: File, path: &'a str) -> Option<
     Some(Route { descents, end: scope.stop(rest)? })
 }
 
+/// The cells on the way to the one at `path`, and then that one, each with its file.
+pub(crate) fn cells_along<'a>(db: &'a dyn Db, entry: File, path: &'a str) -> Option<Vec<(File, &'a Cell)>> {
+    let Route { descents, end } = resolve(db, entry, path)?;
+    let stops = descents.iter().map(|descent| descent.caller).chain([end]);
+    Some(stops.map(|stop| (stop.scope.file, stop.cell)).collect())
+}
+
 /// Reads a segment such as `i3`, and gives what follows it.
 fn numbered(kind: FrameKind, letter: char, limit: u64, path: &str) -> Option<(FrameKind, Option<u64>, &str)> {
     let (digits, rest) = path.strip_prefix(letter)?.split_once('/')?;

@@ -4,6 +4,7 @@
 //! [`Compiler::diagnose`](crate::Compiler::diagnose) explains how a run ended. Neither draws anything.
 
 mod cause;
+mod coverage;
 mod diagnosis;
 mod document;
 mod issues;
@@ -11,6 +12,8 @@ mod locate;
 mod phrase;
 mod run;
 
+pub use coverage::{Reach, Spot};
 pub use diagnosis::{Diagnosis, Explanation, Issue, IssueKind, Remark, Share};
+pub(crate) use locate::cells_along;
 pub use locate::{Frame, FrameKind, Located, Site};
 pub use phrase::{Phrase, Piece, Values};

@@ -6,6 +6,7 @@ mod effect;
 mod expr;
 mod item;
 mod scope;
+mod test;
 mod tool;
 mod ty;
 
@@ -37,6 +38,7 @@ pub(super) fn module(file: File, parse: &Parse) -> (Module, Spans) {
     builder.records(&root);
     builder.tools(&root);
     builder.module.program = root.program().map(|program| builder.program(&program));
+    builder.module.tests = builder.tests(&root);
     (builder.module, builder.spans)
 }
 

@@ -1,0 +1,42 @@
+//! `--from-receipt`.
+
+use std::path::Path;
+
+use algal_compiler::Dialect;
+use algal_contract::value;
+use algal_runtime::DiskStore;
+use algal_testing::{Irreproducible, Subject};
+
+use super::Args;
+use crate::exit::{Exit, Result, usage};
+use crate::program::Program;
+use crate::report::Style;
+use crate::{files, terminal};
+
+pub(super) fn run(args: &Args, receipt_path: &Path, style: Style) -> Result {
+    let needs_a_file = || usage("after the receipt, name the one .algal file that was run");
+    let path = match &args.paths[..] {
+        _ if style == Style::Junit => return Err(usage("--from-receipt writes text or json").into()),
+        [path] if !path.is_dir() => path,
+        _ => return Err(needs_a_file().into()),
+    };
+    let receipt = files::receipt(receipt_path, &DiskStore::new(&args.dir))?;
+    let source = Program::load(path, &args.root, Dialect::Extended)?.source.ok_or_else(needs_a_file)?;
+    let compiler = source.warnings.compiler.as_ref().ok_or_else(needs_a_file)?;
+    let subject = Subject { compiler, entry: &source.warnings.entry, program: &source.compiled };
+    let written = subject.reproduce(&receipt);
+    match (&written, style) {
+        (Err(Irreproducible::Foreign(error)), _) => {
+            return Err(files::about(receipt_path.display())(error.clone()).into());
+        }
+        (Ok(test), Style::Json) => terminal::print_json(&value!({ "ok": true, "test": test }))?,
+        (Ok(test), _) => terminal::print_text(test)?,
+        (Err(reason), Style::Json) => {
+            terminal::print_json(&value!({ "ok": false, "reason": reason.to_string() }))?
+        }
+        (Err(reason), _) => {
+            terminal::note(terminal::mask_line(&format!("{}: {reason}", receipt_path.display())))
+        }
+    }
+    Ok(Exit::answer(written.is_ok()))
+}

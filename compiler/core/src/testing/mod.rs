@@ -1,0 +1,62 @@
+//! A file's tests as data, with their names resolved and their constants evaluated. Running them is for others.
+
+mod expectation;
+mod suite;
+mod target;
+mod term;
+
+use algal_contract::{Map, Text, Value};
+
+pub use expectation::{Expectation, Observation, Operand, Unmet};
+pub(crate) use suite::findings;
+pub use target::{Asker, Asking};
+
+use crate::compiler::Compiler;
+use crate::diagnostic::Location;
+
+/// One `test` declaration.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Test {
+    /// Its title, which no other test of the file has.
+    pub title: Text,
+    /// The whole declaration.
+    pub location: Location,
+    /// The arguments, named as in the source. Capabilities are left out.
+    pub arguments: Map,
+    /// Every answer, in the order written.
+    pub answers: Vec<Answer>,
+    /// Its `expect` statements, in order.
+    pub expectations: Vec<Expectation>,
+}
+
+/// What one attempt is told.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The [`Asker::name`] that it is for.
+    pub target: Text,
+    /// What it says.
+    pub response: Response,
+    /// Where it is written.
+    pub location: Location,
+}
+
+/// The three sorts of answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Response {
+    /// `fail`.
+    Fail,
+    /// `wait`.
+    Wait,
+    /// A constant, as the source has it.
+    Value(Value),
+}
+
+impl Compiler {
+    /// The tests of the file `key`, in order. Those of a file with errors are listed too, but only their
+    /// titles and locations can be trusted.
+    pub fn tests(&self, key: &str) -> Vec<Test> {
+        self.file(key).map(|file| suite::suite(&self.db, file).tests.clone()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,224 @@
+//! The names by which a test speaks of effects and tools.
+
+use std::collections::BTreeSet;
+
+use algal_contract::Text;
+
+use crate::compiler::Compiler;
+use crate::db::{Db, File};
+use crate::diagnostic::words::{listed, nearest};
+use crate::diagnostic::{Code, Finding, Location};
+use crate::hir::{self, DecideForm, Effect, ExprKind, Module, Name, Origin, kebab};
+use crate::lower::{self, Body, Cell, Place, Target};
+use crate::types::Declared;
+use crate::{check, trace};
+
+/// A cell that asks a model, a person or a tool.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Asker {
+    /// What follows `answer` or `calls.` in a test: `NAME`, or `alias.NAME` through an import.
+    pub name: Text,
+    /// The effect in the source.
+    pub location: Location,
+    /// What it asks for.
+    pub asking: Asking,
+    /// How often it asks before it gives up.
+    pub attempts: u64,
+}
+
+/// What an [`Asker`] asks for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Asking {
+    /// A value, by `generate`.
+    Generate,
+    /// One of these labels.
+    Choice(Vec<Text>),
+    /// A probability.
+    Noul,
+    /// A score.
+    Score,
+    /// An approval.
+    Approve,
+    /// A tool's result.
+    Tool {
+        /// The name and the port of each parameter.
+        parameters: Vec<(Text, Text)>,
+        /// The name and the port of each field of the result.
+        fields: Vec<(Text, Text)>,
+    },
+}
+
+impl Compiler {
+    /// What asks at `path` in a run of the file `entry`, which must compile.
+    pub fn asker(&self, entry: &str, path: &str) -> Option<Asker> {
+        let db = &self.db;
+        let route = trace::cells_along(db, self.file(entry)?, path)?;
+        let (&(file, cell), callers) = route.split_last()?;
+        let module = hir::module(db, file);
+        let aliases = callers.iter().filter_map(|(file, caller)| alias(hir::module(db, *file), caller));
+        let name: Vec<&str> = aliases.chain([own_name(module, cell)?]).map(Text::as_str).collect();
+        Some(Asker {
+            name: name.join(".").into(),
+            location: Origin { file, loc: cell.mark.place.loc(module) }.location(db),
+            asking: asking(module, cell)?,
+            attempts: if let Body::Model { attempts, .. } = cell.body { attempts } else { 1 },
+        })
+    }
+}
+
+fn effect<'a>(module: &'a Module, cell: &Cell) -> Option<&'a Effect> {
+    let Place::Expr(expr) = cell.mark.place else { return None };
+    if let ExprKind::Effect(effect) = &module[expr].kind { Some(effect) } else { None }
+}
+
+fn asking(module: &Module, cell: &Cell) -> Option<Asking> {
+    let with_port = |name: &Text| (name.clone(), kebab(name));
+    if let Body::Tool { declaration, .. } = cell.body {
+        let interface = module.tools[declaration].interface.as_ref()?;
+        let Declared::Record(record) = &interface.result else { return None };
+        return Some(Asking::Tool {
+            parameters: interface.parameters.iter().map(|(name, _)| with_port(&name.text)).collect(),
+            fields: record.fields.iter().map(|field| with_port(&field.name.text)).collect(),
+        });
+    }
+    Some(match effect(module, cell)? {
+        Effect::Generate { .. } => Asking::Generate,
+        Effect::Decide { form: DecideForm::Choice(choices), .. } => {
+            Asking::Choice(choices.iter().map(|(label, _)| label.text.clone()).collect())
+        }
+        Effect::Decide { form: DecideForm::Score(_), .. } => Asking::Score,
+        Effect::Decide { .. } => Asking::Noul,
+        Effect::Approve { .. } => Asking::Approve,
+        _ => return None,
+    })
+}
+
+fn own_name<'a>(module: &'a Module, cell: &'a Cell) -> Option<&'a Text> {
+    match cell.body {
+        Body::Model { .. } => Some(&cell.mark.owner),
+        Body::Tool { declaration, .. } => Some(&module.tools[declaration].name.text),
+        _ => None,
+    }
+}
+
+/// The name of the import that `cell` runs.
+fn alias<'a>(module: &'a Module, cell: &Cell) -> Option<&'a Text> {
+    match (&cell.body, effect(module, cell)?) {
+        (Body::Child { target: Target::File(_), .. }, Effect::Call { callee, .. }) => Some(&callee.name.text),
+        _ => None,
+    }
+}
+
+/// The names that one file offers.
+#[derive(Default)]
+struct Level<'a> {
+    own: BTreeSet<&'a Text>,
+    imports: Vec<(&'a Text, File)>,
+}
+
+fn level(db: &dyn Db, file: File) -> Level<'_> {
+    let module = hir::module(db, file);
+    let mut level = Level::default();
+    for cell in lower::lower(db, file).plan.with_generated().into_iter().flat_map(|plan| &plan.cells) {
+        level.own.extend(own_name(module, cell));
+        if let (Body::Child { target: Target::File(target), .. }, Some(alias)) =
+            (&cell.body, alias(module, cell))
+            && !level.imports.contains(&(alias, *target))
+        {
+            level.imports.push((alias, *target));
+        }
+    }
+    level
+}
+
+/// Every dotted name that can ask in a run of `file`. A file's own come before those of its imports.
+pub(super) fn all(db: &dyn Db, file: File) -> Vec<Text> {
+    // Admission allows far fewer cells, but imports that fan out are looked at before it.
+    const MOST: usize = 4_096;
+    let mut names = Vec::new();
+    let mut pending = vec![(String::new(), file)];
+    for _ in 0..MOST {
+        let Some((prefix, file)) = pending.pop() else { break };
+        let Level { own, imports } = level(db, file);
+        names.extend(own.iter().map(|name| Text::from(format!("{prefix}{name}"))));
+        pending.extend(imports.iter().rev().map(|(alias, target)| (format!("{prefix}{alias}."), *target)));
+    }
+    names
+}
+
+/// How many names of `path` lead to an effect, and what is wrong with it. Unless it must be `whole`, it may stop
+/// at an import.
+pub(super) fn resolve(db: &dyn Db, entry: File, path: &[&Name], whole: bool) -> (usize, Option<Finding>) {
+    let mut file = entry;
+    for (index, name) in path.iter().enumerate() {
+        let level = level(db, file);
+        let (is_own, is_last) = (level.own.contains(&name.text), index + 1 == path.len());
+        let import = level.imports.iter().find(|(alias, _)| **alias == name.text).map(|(_, target)| *target);
+        let finding = match import {
+            _ if is_own && is_last => break,
+            Some(target) if !is_last || !whole => {
+                file = target;
+                continue;
+            }
+            _ if !is_sound(db, file) => None,
+            Some(target) => Some(only_an_import(db, path, target)),
+            None if is_own => {
+                let message = format!("`{}` is not an imported program, so no name can follow it", name.text);
+                let help = match whole {
+                    true => format!("write `answer {} with …`", dotted(&path[..=index])),
+                    false => format!(
+                        "it is a list of attempts: `calls.{}[0]` is the first",
+                        dotted(&path[..=index])
+                    ),
+                };
+                Some(Finding::new(Code::UnknownTarget, path[index + 1].loc, message).help(help))
+            }
+            None => Some(unknown(db, file, &level, &path[..index], name)),
+        };
+        return (index + 1, finding);
+    }
+    (path.len(), None)
+}
+
+/// Whether the plan of `file` has all its effects.
+fn is_sound(db: &dyn Db, file: File) -> bool {
+    let is_linked = |import| crate::imports::linked(db, file, import).is_some();
+    let module = hir::module(db, file);
+    module.program.is_some()
+        && hir::parse(db, file).errors().is_empty()
+        && module.findings.iter().chain(&check::check(db, file).findings).all(|finding| finding.strict_only)
+        && (0..module.imports.len()).all(is_linked)
+}
+
+fn dotted(path: &[&Name]) -> String {
+    path.iter().map(|name| name.text.as_str()).collect::<Vec<_>>().join(".")
+}
+
+fn choices(db: &dyn Db, file: File, before: &[&Name]) -> String {
+    let prefix = if before.is_empty() { String::new() } else { dotted(before) + "." };
+    match &all(db, file)[..] {
+        [] => "that program has no effect and calls no tool, so nothing in it needs an answer".to_owned(),
+        [only] => format!("the only name is `{prefix}{only}`"),
+        names => format!("the names are {}", listed(names.iter().map(|name| format!("{prefix}{name}")))),
+    }
+}
+
+fn only_an_import(db: &dyn Db, path: &[&Name], target: File) -> Finding {
+    let message = format!("`{}` is a program: a test answers the effects in it", dotted(path));
+    Finding::new(Code::UnknownTarget, path[path.len() - 1].loc, message).help(choices(db, target, path))
+}
+
+fn unknown(db: &dyn Db, file: File, level: &Level, before: &[&Name], name: &Name) -> Finding {
+    let module = hir::module(db, file);
+    let known = module.bindings.iter().map(|binding| &binding.name).find(|bound| bound.text == name.text);
+    let place = if before.is_empty() { String::new() } else { format!(" in `{}`", dotted(before)) };
+    let message = format!("no effect or tool{place} goes by the name `{}`", name.text);
+    let finding = Finding::new(Code::UnknownTarget, name.loc, message);
+    if let Some(bound) = known {
+        let label = "this is not the nearest `let` around a `generate`, `decide` or `approve`";
+        return finding.label(Origin { file, loc: bound.loc }, label).help(choices(db, file, before));
+    }
+    let candidates = level.own.iter().chain(level.imports.iter().map(|(alias, _)| alias));
+    finding.suggest(nearest(&name.text, candidates), || choices(db, file, before))
+}

@@ -1,0 +1,171 @@
+//! The pure expressions of tests, in a form that can be evaluated part by part.
+//!
+//! Literal data, `==`, `!=`, `&&` and plain selections are worked out here and not in one expression program,
+//! whose limits a recorded answer can easily pass.
+
+use algal_contract::expr::{self, ExprErrorCode, MAX_FUEL};
+use algal_contract::{ExprError, Map, Value};
+
+use crate::check::Checked;
+use crate::db::{Db, File};
+use crate::diagnostic::Location;
+use crate::hir::{BinaryOp, ExprId, ExprKind, Module, Origin};
+use crate::lower;
+
+pub(super) const OBSERVED: [&str; 4] = ["result", "outcome", "failure", "calls"];
+
+#[derive(Clone, Debug)]
+pub(super) struct Term {
+    expr: ExprId,
+    pub(super) location: Location,
+    pub(super) shape: Shape,
+    program: Value,
+    /// Its operands, as far as they can be evaluated by themselves.
+    pub(super) parts: Vec<Term>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Shape {
+    Constant(Value),
+    And,
+    /// `||` or `!`.
+    Connective,
+    Equal(bool),
+    Ordering,
+    /// A name, a field or an item.
+    Selection,
+    Other,
+}
+
+pub(super) struct Terms<'a> {
+    pub(super) db: &'a dyn Db,
+    pub(super) file: File,
+    pub(super) module: &'a Module,
+    pub(super) checked: &'a Checked,
+}
+
+impl Terms<'_> {
+    /// The value of an expression that reads no name, or the part that has none and why.
+    pub(super) fn constant(&self, id: ExprId) -> Result<Value, (ExprId, String)> {
+        match &self.module[id].kind {
+            ExprKind::Literal(value) => return Ok(value.clone()),
+            ExprKind::List(items) => return items.iter().map(|item| self.constant(*item)).collect(),
+            ExprKind::Record(entries) => {
+                let members = entries.iter().map(|it| Ok((it.name.text.clone(), self.constant(it.value)?)));
+                return members.collect::<Result<Map, _>>().map(Value::from);
+            }
+            ExprKind::Index { receiver, index } => {
+                if let ExprKind::Literal(Value::Text(key)) = &self.module[*index].kind
+                    && let Some(member) = self.constant(*receiver)?.get(key)
+                {
+                    return Ok(member.clone());
+                }
+            }
+            _ => {}
+        }
+        expr::evaluate(&self.program(id), &Map::new(), MAX_FUEL).result.map_err(|error| (id, reason(&error)))
+    }
+
+    fn program(&self, id: ExprId) -> Value {
+        lower::closed_program(self.module, self.checked, id).unwrap_or_default()
+    }
+
+    pub(super) fn term(&self, id: ExprId) -> Term {
+        let (shape, parts) = match &self.module[id].kind {
+            ExprKind::Binary { op, left, right } => {
+                let shape = match op {
+                    BinaryOp::And => Shape::And,
+                    BinaryOp::Or => Shape::Connective,
+                    BinaryOp::Eq | BinaryOp::Ne => Shape::Equal(*op == BinaryOp::Eq),
+                    BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => Shape::Ordering,
+                    _ => Shape::Other,
+                };
+                (shape, vec![*left, *right])
+            }
+            ExprKind::Not(operand) => (Shape::Connective, vec![*operand]),
+            ExprKind::Name(_) => (Shape::Selection, vec![]),
+            ExprKind::Field { receiver, .. } => (Shape::Selection, vec![*receiver]),
+            ExprKind::Index { receiver, index } => (Shape::Selection, vec![*receiver, *index]),
+            ExprKind::Function { arguments, .. } => (Shape::Other, arguments.clone()),
+            ExprKind::Transform(transform) => (Shape::Other, vec![transform.list]),
+            _ => (self.constant(id).map_or(Shape::Other, Shape::Constant), vec![]),
+        };
+        let is_whole = matches!(shape, Shape::Constant(_) | Shape::Equal(_));
+        Term {
+            expr: id,
+            location: Origin { file: self.file, loc: self.module[id].loc }.location(self.db),
+            program: if is_whole { Value::Null } else { self.program(id) },
+            shape,
+            parts: parts.into_iter().map(|part| self.term(part)).collect(),
+        }
+    }
+}
+
+impl Term {
+    pub(super) fn evaluate(&self, names: &Map) -> Result<Value, ExprError> {
+        match (&self.shape, &self.parts[..]) {
+            (Shape::Constant(value), _) => Ok(value.clone()),
+            (Shape::Equal(equal), [left, right]) => {
+                Ok(((left.evaluate(names)? == right.evaluate(names)?) == *equal).into())
+            }
+            _ => match self.read(names) {
+                Some(value) => Ok(value.clone()),
+                None => expr::evaluate(&self.program, names, MAX_FUEL).result,
+            },
+        }
+    }
+
+    /// The value of a name, or of a field of one.
+    fn read<'a>(&self, names: &'a Map) -> Option<&'a Value> {
+        let [operator, name, keys @ ..] = &self.program.as_list()?[..] else { return None };
+        let whole = names.get(name.as_str()?).filter(|_| operator.as_str() == Some("get"))?;
+        keys.iter().try_fold(whole, |value, key| value.get(key.as_str()?))
+    }
+
+    /// The operands of a chain of `&&`, or else just this.
+    pub(super) fn conjuncts(&self) -> Vec<&Term> {
+        match self.shape {
+            Shape::And => self.parts.iter().flat_map(Term::conjuncts).collect(),
+            _ => vec![self],
+        }
+    }
+
+    /// The first part of a condition that is past the limits of an expression program.
+    pub(super) fn excess(&self) -> Option<(ExprId, String)> {
+        self.conjuncts().into_iter().find_map(Term::own_excess)
+    }
+
+    fn own_excess(&self) -> Option<(ExprId, String)> {
+        match self.shape {
+            Shape::Constant(_) | Shape::Equal(_) => self.parts.iter().find_map(Term::own_excess),
+            _ => expr::check(&self.program, &OBSERVED).err().map(|error| (self.expr, reason(&error))),
+        }
+    }
+}
+
+/// Why an evaluation failed, in words.
+pub(super) fn reason(error: &ExprError) -> String {
+    let details = error.details();
+    let detail = |key| details.get(key).map(|it| it.as_str().map_or_else(|| it.canonical(), str::to_owned));
+    let said = match error.code() {
+        ExprErrorCode::DivZero => Some("it divides by zero".to_owned()),
+        ExprErrorCode::Fuel => Some("it needs too much fuel".to_owned()),
+        ExprErrorCode::Type
+            if matches!(detail("op").as_deref(), Some("len" | "contains"))
+                && detail("got").as_deref() == Some("text") =>
+        {
+            Some(
+                "`len` and `contains` take a `json` value for a list; for text, write `\"\\(value)\"`"
+                    .to_owned(),
+            )
+        }
+        ExprErrorCode::Type => {
+            detail("want").zip(detail("got")).map(|(want, got)| format!("expected {want}, but got {got}"))
+        }
+        ExprErrorCode::Bounds => {
+            detail("what").zip(detail("max")).map(|(what, max)| format!("the limit on {what} is {max}"))
+        }
+        _ => detail("what"),
+    };
+    said.unwrap_or_else(|| error.to_string())
+}
