@@ -132,11 +132,14 @@ impl Writer<'_> {
     }
 
     fn unused(&self, first: &Answer, unused: usize, used: usize) -> Complaint {
-        let asked =
-            if used == 0 { "never asked".to_owned() } else { format!("asked only {}", count(used, "time")) };
+        let asked = match used {
+            0 => "never asked".to_owned(),
+            1 => "asked only once".to_owned(),
+            _ => format!("asked only {used} times"),
+        };
         let verb = if unused == 1 { "is" } else { "are" };
         let message = format!("`{}` {asked}, so {} {verb} unused", first.target, count(unused, "answer"));
-        let lines = vec![self.quote(&first.location)];
+        let lines = vec![format!("first unused: {}", self.quote(&first.location))];
         self.complaint(
             "unused-answer",
             &first.location,

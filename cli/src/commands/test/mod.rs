@@ -36,7 +36,7 @@ pub(crate) struct Args {
     /// List the arms and effects that no test reached
     #[arg(long)]
     coverage: bool,
-    /// Run nothing, and print a test that reproduces this run of PATH
+    /// Instead, print a test that reproduces this run of PATH
     #[arg(long, value_name = "RECEIPT", conflicts_with_all = ["filter", "coverage"])]
     from_receipt: Option<PathBuf>,
     /// The store in which a receipt's address is looked up
