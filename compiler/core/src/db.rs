@@ -56,14 +56,18 @@ impl Database {
         changed
     }
 
-    /// Every key that has been asked for, sorted.
+    /// Every key of the project that has been asked for, sorted.
     pub(crate) fn keys(&self) -> Vec<Text> {
-        let mut keys: Vec<Text> = self.files().keys().cloned().collect();
+        let mut keys: Vec<Text> =
+            self.files().keys().filter(|key| !algal_stdlib::is_key(key)).cloned().collect();
         keys.sort();
         keys
     }
 
     fn read(&self, key: &str) -> Result<Arc<str>, ReadError> {
+        if algal_stdlib::is_key(key) {
+            return algal_stdlib::find(key).map(|program| program.text().into()).ok_or(ReadError::Missing);
+        }
         let text = self.sources.read(key)?;
         if text.len() > MAX_FILE_BYTES {
             return Err(ReadError::TooLarge);

@@ -6,6 +6,7 @@ use crate::db::{Db, File};
 use crate::diagnostic::words::quoted;
 use crate::diagnostic::{Change, Code, Finding, Phase};
 use crate::hir::{self, Name, Origin};
+use crate::library;
 use crate::sources::{self, PathError, ReadError};
 
 const MAX_FILES: usize = 16;
@@ -39,6 +40,9 @@ pub(crate) fn linked(db: &dyn Db, file: File, import: usize) -> Option<File> {
 }
 
 fn follow(db: &dyn Db, file: File, path: &Name) -> Result<File, Finding> {
+    if library::is_meant(&path.text) && library::named(&path.text).is_none() {
+        return Err(library::unknown(path));
+    }
     let key = sources::resolve(file.key(db), &path.text).map_err(|error| bad_path(path, error))?;
     let target = db.file(&key);
     let help = match target.content(db) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use algal_contract::Text;
 use algal_contract::names::utf16_len;
+use algal_stdlib::{IMPORT_PREFIX, KEY_PREFIX};
 
 /// The most bytes that a source file may hold.
 pub const MAX_FILE_BYTES: usize = 65_536;
@@ -13,6 +14,8 @@ const MAX_PATH_UNITS: usize = 512;
 const EXTENSION: &str = ".algal";
 
 /// The files under one source root. A key is a path below the root, with `/` between its parts.
+///
+/// The keys of the standard library, which start with `std:`, are never asked for here.
 pub trait Sources: Send + Sync {
     /// The text of the file `key`, as saved.
     fn read(&self, key: &str) -> Result<Arc<str>, ReadError>;
@@ -83,7 +86,7 @@ pub(crate) enum PathError {
 impl PathError {
     pub(crate) fn reason(self) -> &'static str {
         match self {
-            PathError::NotRelative => "does not start with `./` or `../`",
+            PathError::NotRelative => "does not start with `./`, `../` or `std/`",
             PathError::Extension => "does not end in `.algal`",
             PathError::Character => "holds a backslash, a colon or a control character",
             PathError::EmptySegment => "has an empty part between two slashes",
@@ -110,6 +113,13 @@ pub(crate) fn check_spelling(path: &str) -> Result<(), PathError> {
 
 /// The key that `path` names when the file `importer` imports it. This is text alone: no folder need exist.
 pub(crate) fn resolve(importer: &str, path: &str) -> Result<Text, PathError> {
+    if let Some(inside) = path.strip_prefix(IMPORT_PREFIX) {
+        return Ok(format!("{KEY_PREFIX}{inside}").into());
+    }
+    // The library is a root of its own, so its programs cannot reach a project's files.
+    if let Some(importer) = importer.strip_prefix(KEY_PREFIX) {
+        return resolve(importer, path).map(|key| format!("{KEY_PREFIX}{key}").into());
+    }
     if !path.starts_with("./") && !path.starts_with("../") {
         return Err(PathError::NotRelative);
     }
@@ -130,6 +140,11 @@ pub(crate) fn resolve(importer: &str, path: &str) -> Result<Text, PathError> {
 
 /// The import path by which the file `importer` names the file `target`.
 pub fn import_path(importer: &str, target: &str) -> String {
+    match [importer, target].map(|key| key.strip_prefix(KEY_PREFIX)) {
+        [Some(importer), Some(target)] => return import_path(importer, target),
+        [None, Some(target)] => return format!("{IMPORT_PREFIX}{target}"),
+        _ => {}
+    }
     let mut folders: Vec<&str> = importer.split('/').collect();
     folders.pop();
     let parts: Vec<&str> = target.split('/').collect();

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use algal_compiler::Settings;
+use algal_compiler::{Settings, stdlib};
 
 use crate::{Config, ConfigError, Locator, Root};
 
@@ -30,6 +30,8 @@ pub enum EntryError {
     OutsideRoot(PathBuf),
     /// The path does not end in a file name, or is not Unicode.
     BadName,
+    /// Its path below the root starts with `std:`, as only the keys of the standard library may.
+    LibraryName,
     /// The system refused to show it, for this reason.
     Unreadable(String),
     /// Its `algal.toml` has a mistake.
@@ -55,9 +57,10 @@ impl Entry {
             .unwrap_or_default()
     }
 
-    /// Whether this file's `algal.toml` excludes the file `key` of the same root.
+    /// Whether this file's `algal.toml` excludes the file `key` of the same root. The library always is excluded.
     pub fn excludes(&self, key: &str) -> bool {
-        self.config.as_ref().is_some_and(|config| config.excludes(&self.root.real_path(key)))
+        stdlib::is_key(key)
+            || self.config.as_ref().is_some_and(|config| config.excludes(&self.root.real_path(key)))
     }
 }
 
@@ -71,6 +74,9 @@ impl fmt::Display for EntryError {
                 write!(formatter, "this file is outside the source root `{}`", root.display())
             }
             EntryError::BadName => formatter.write_str("this path does not end in a Unicode file name"),
+            EntryError::LibraryName => {
+                formatter.write_str("a path that starts with `std:` names the standard library, not a file; import it with `std/`")
+            }
             EntryError::Unreadable(reason) => write!(formatter, "cannot be read: {reason}"),
             EntryError::Config(error) => error.fmt(formatter),
         }

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::path::{self, Component, Path, PathBuf};
 use std::sync::Arc;
 
+use algal_compiler::stdlib;
+
 use crate::root::seen_from;
 use crate::{CONFIG_FILE, Config, Entry, EntryError, Root};
 
@@ -52,6 +54,9 @@ impl Locator {
         };
         let names: Option<Vec<&str>> = below.iter().map(|name| name.to_str()).collect();
         let key = names.ok_or(EntryError::BadName)?.join("/");
+        if stdlib::is_key(&key) {
+            return Err(EntryError::LibraryName);
+        }
         Ok(Entry { root: Root::new(root).shown_from(self.working_directory.clone()), key, config })
     }
 

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use algal_compiler::{MAX_FILE_BYTES, ReadError, Sources};
+use algal_compiler::{MAX_FILE_BYTES, ReadError, Sources, stdlib};
 
 /// A source root. The folder itself may be reached through a symbolic link, but nothing below it may.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,8 +26,12 @@ impl Root {
     }
 
     /// Where the file with this key is, for people. A [`Locator`](crate::Locator)'s roots spell it from the
-    /// working directory, and others from the folder as it was given.
+    /// working directory, and others from the folder as it was given. A library program is on no disk, and is
+    /// shown by its key.
     pub fn path(&self, key: &str) -> PathBuf {
+        if stdlib::is_key(key) {
+            return key.into();
+        }
         seen_from(self.working_directory.as_deref(), self.real_path(key))
     }
 

@@ -58,7 +58,7 @@ impl Drifts {
         drifts.member(Kind::Entry, "entry", both.map(|lock| &lock.entry));
         drifts.member(Kind::Compiler, "version", both.map(|lock| &lock.compiler.version));
         drifts.member(Kind::Compiler, "profile", both.map(|lock| &lock.compiler.profile));
-        drifts.table(Kind::Source, both.map(|lock| by_file(lock, |unit| unit.source_digest)));
+        drifts.table(Kind::Source, both.map(own_sources));
         drifts.table(Kind::Unit, both.map(|lock| by_file(lock, |unit| unit.manifest_digest)));
         drifts.member(Kind::Root, &now.entry, both.map(|lock| lock.root.0));
         drifts.table(Kind::Closure, both.map(|lock| lock.modules.iter().map(|pin| (pin.0, pin.0)).collect()));
@@ -114,6 +114,13 @@ impl Drifts {
             }
         }
     }
+}
+
+/// A new toolchain may change the comments and tests of a library program, which the project cannot help.
+fn own_sources(lock: &Lock) -> BTreeMap<&str, Digest> {
+    let mut sources = by_file(lock, |unit| unit.source_digest);
+    sources.retain(|key, _| !algal_compiler::stdlib::is_key(key));
+    sources
 }
 
 fn by_file(lock: &Lock, digest: fn(&UnitPin) -> Pin) -> BTreeMap<&str, Digest> {

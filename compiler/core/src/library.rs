@@ -1,0 +1,95 @@
+//! Imports of the standard library.
+
+use algal_contract::Value;
+use algal_stdlib::{IMPORT_PREFIX, KEY_PREFIX, PROGRAMS, Program};
+use text_size::TextRange;
+
+use crate::compiler::Compiler;
+use crate::diagnostic::words::{Suggestion, listed, nearest, quoted};
+use crate::diagnostic::{Change, Code, Finding, Phase};
+use crate::hir::{self, Name};
+
+/// An import whose path starts with `std/`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LibraryImport {
+    /// The path, with its quotes.
+    pub range: TextRange,
+    /// The program that it names.
+    pub program: &'static Program,
+}
+
+impl Compiler {
+    /// The imports in the file `key` that name a library program, in order.
+    pub fn library_imports(&self, key: &str) -> Vec<LibraryImport> {
+        let Some(file) = self.file(key) else { return Vec::new() };
+        let imports = hir::module(&self.db, file).imports.iter();
+        let found = imports.filter_map(|import| {
+            let path = import.path.as_ref()?;
+            let range = hir::Origin { file, loc: path.loc }.location(&self.db).range;
+            Some(LibraryImport { range, program: named(&path.text)? })
+        });
+        found.collect()
+    }
+}
+
+/// Whether an import path is meant for the library. A key is, though it is no valid path.
+pub(crate) fn is_meant(path: &str) -> bool {
+    path.starts_with(IMPORT_PREFIX) || path.starts_with(KEY_PREFIX)
+}
+
+pub(crate) fn named(path: &str) -> Option<&'static Program> {
+    let path = path.strip_prefix(IMPORT_PREFIX)?;
+    PROGRAMS.iter().find(|program| program.path() == path)
+}
+
+/// The error for a path that is meant for the library and names nothing in it.
+pub(crate) fn unknown(path: &Name) -> Finding {
+    let message = format!("the standard library has no program {}", quoted(&path.text));
+    let finding = Finding::new(Code::ImportPath, path.loc, message).during(Phase::Load);
+    let wanted = stem(&path.text[IMPORT_PREFIX.len()..]);
+    let Some(Suggestion { text, sole }) = suggest(wanted) else { return finding.help(contents(wanted)) };
+    let literal = Value::from(format!("{IMPORT_PREFIX}{text}.algal")).canonical();
+    let (title, finding) = (format!("Change to {literal}"), finding.help(format!("did you mean {literal}?")));
+    let change = Change::Replace(path.loc, literal);
+    if sole { finding.fix(title, change) } else { finding.offer(title, change) }
+}
+
+/// The same `<area>/<name>`, a near one, or a near name in any area.
+fn suggest(wanted: &str) -> Option<Suggestion> {
+    if stems().any(|stem| stem == wanted) {
+        return Some(wanted.into());
+    }
+    let near = nearest(name(wanted), stems().map(name));
+    let exact = stems().find(|stem| name(stem) == name(wanted));
+    let found =
+        exact.or_else(|| stems().find(|stem| near.as_ref().is_some_and(|near| near.text == name(stem))))?;
+    let sole = area(found) == area(wanted) && near.is_some_and(|near| near.sole);
+    Some(Suggestion { text: found.into(), sole })
+}
+
+fn contents(wanted: &str) -> String {
+    let names: Vec<&str> = stems().filter(|stem| area(stem) == area(wanted)).map(name).collect();
+    if !names.is_empty() {
+        return format!("`{IMPORT_PREFIX}{}` has {}", area(wanted), listed(names));
+    }
+    let mut areas: Vec<&str> = stems().map(area).collect();
+    areas.dedup();
+    format!("its areas are {}; the path of a file of your own starts with `./`", listed(areas))
+}
+
+fn stems<'a>() -> impl Iterator<Item = &'a str> {
+    PROGRAMS.iter().map(|program| stem(program.path()))
+}
+
+fn stem(path: &str) -> &str {
+    path.strip_suffix(".algal").unwrap_or(path)
+}
+
+fn area(stem: &str) -> &str {
+    stem.split_once('/').map_or(stem, |(area, _)| area)
+}
+
+fn name(stem: &str) -> &str {
+    stem.rsplit_once('/').map_or(stem, |(_, name)| name)
+}
