@@ -60,12 +60,13 @@ fn suggest(wanted: &str) -> Option<Suggestion> {
     if stems().any(|stem| stem == wanted) {
         return Some(wanted.into());
     }
-    let near = nearest(name(wanted), stems().map(name));
-    let exact = stems().find(|stem| name(stem) == name(wanted));
-    let found =
-        exact.or_else(|| stems().find(|stem| near.as_ref().is_some_and(|near| near.text == name(stem))))?;
-    let sole = area(found) == area(wanted) && near.is_some_and(|near| near.sole);
-    Some(Suggestion { text: found.into(), sole })
+    let with_name = |sought: &str| stems().find(|stem| name(stem) == sought);
+    if let Some(elsewhere) = with_name(name(wanted)) {
+        return Some(Suggestion::guess(elsewhere));
+    }
+    let near = nearest(name(wanted), stems().map(name))?;
+    let found = with_name(&near.text)?;
+    Some(Suggestion { text: found.into(), sole: near.sole && area(found) == area(wanted) })
 }
 
 fn contents(wanted: &str) -> String {
