@@ -1,44 +1,47 @@
 //! Runs the `console` blocks of the manual, and compares what they print with what they show.
 //!
 //! A line that starts with `$ ` is a shell command, which a final `\` continues. The lines after it are its
-//! standard output and error, in which `...` stands for any text. A page's commands share one folder.
+//! standard output and error, in which `...` stands for any text. A page's commands share one folder,
+//! which a lone `cd FOLDER` changes.
+//!
+//! A block with `file=PATH` after its language is saved in that folder, and one with `append=PATH` is added to
+//! the end of a file. Source that is saved so must have just the errors that it marks.
 
-use std::fs;
 use std::path::Path;
 
-use crate::sandbox::{INBOX, Sandbox, files_under, repository};
+use crate::pages::{Block, pages};
+use crate::sandbox::Sandbox;
+use crate::snippets::check_errors;
 
 #[test]
 fn commands_print_what_the_manual_shows() {
-    let mut pages = vec![repository().join("README.md"), repository().join("examples/README.md")];
-    pages.extend(
-        files_under(&repository().join("docs"))
-            .into_iter()
-            .filter(|page| page.extension() == Some("md".as_ref())),
-    );
     let mut ran = 0;
     let mut faults = String::new();
-    for page in pages {
+    for page in pages() {
         let sandbox = Sandbox::with_examples();
-        let markdown = fs::read_to_string(&page).unwrap();
-        for (command, shown) in blocks(&markdown, "console").flat_map(exchanges) {
-            let printed = run(&sandbox, &command);
-            if !matches(&tidy(&shown), &tidy(&printed)) {
-                faults +=
-                    &format!("{}\n$ {command}\n--- shown\n{shown}--- printed\n{printed}\n", page.display());
+        let mut folder = String::new();
+        for block in &page.blocks {
+            let place = format!("{}:{}", page.name, block.line);
+            if let Err(fault) = save(&sandbox, &folder, block) {
+                faults += &format!("{place}: {fault}\n");
             }
-            ran += 1;
+            if block.language() != "console" {
+                continue;
+            }
+            for (command, shown) in exchanges(&block.text) {
+                let printed = run(&sandbox, &folder, &command);
+                if let Some(entered) = command.strip_prefix("cd ").filter(|rest| !rest.contains(' ')) {
+                    folder += &format!("{entered}/");
+                }
+                if !matches(&tidy(&shown), &tidy(&printed)) {
+                    faults += &format!("{place}\n$ {command}\n--- shown\n{shown}--- printed\n{printed}\n");
+                }
+                ran += 1;
+            }
         }
     }
     assert!(faults.is_empty(), "\n{faults}");
     assert!(ran > 0);
-}
-
-#[test]
-fn the_program_in_the_readme_is_the_inbox_example() {
-    let [readme, example] =
-        ["README.md", INBOX].map(|name| fs::read_to_string(repository().join(name)).unwrap());
-    assert!(example.contains(blocks(&readme, "algal").next().unwrap()));
 }
 
 #[test]
@@ -49,12 +52,12 @@ fn only_the_wildcard_is_lenient() {
     );
 }
 
-fn blocks<'a>(markdown: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
-    markdown
-        .split("\n```")
-        .skip(1)
-        .step_by(2)
-        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+/// Saves a block, if it names a file.
+fn save(sandbox: &Sandbox, folder: &str, block: &Block) -> Result<(), String> {
+    let Some(path) = block.saved_as().map(|name| format!("{folder}{name}")) else { return Ok(()) };
+    let before = if block.option("append").is_some() { sandbox.read(&path) + "\n" } else { String::new() };
+    sandbox.write(&path, before + &block.text);
+    if block.language() == "algal" { check_errors(sandbox, &path, "") } else { Ok(()) }
 }
 
 /// Each command of a block, with the output shown for it.
@@ -71,11 +74,12 @@ fn exchanges(block: &str) -> Vec<(String, String)> {
     exchanges
 }
 
-fn run(sandbox: &Sandbox, command: &str) -> String {
+fn run(sandbox: &Sandbox, folder: &str, command: &str) -> String {
     // Cargo has already built the binaries that `cargo run` would.
     let command = command.replace("cargo run -q --bin algal --", "algal");
     let binaries = Path::new(env!("CARGO_BIN_EXE_algal")).parent().unwrap();
     let mut shell = sandbox.spawner("sh");
+    shell.current_dir(sandbox.path(folder));
     shell.env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()));
     String::from_utf8(shell.arg("-c").arg(format!("exec 2>&1\n{command}")).output().unwrap().stdout).unwrap()
 }

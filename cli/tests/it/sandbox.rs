@@ -115,7 +115,8 @@ impl Sandbox {
 /// Every file below a folder, sorted, without hidden ones.
 pub(crate) fn files_under(folder: &Path) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
-    let shown = entries.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let shown =
+        entries.filter_entry(|entry| entry.depth() == 0 || entry.file_name().as_encoded_bytes()[0] != b'.');
     shown.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file()).collect()
 }
 
