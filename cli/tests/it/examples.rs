@@ -4,13 +4,27 @@ use std::fs;
 
 use crate::sandbox::{Sandbox, at, text_at};
 
+/// These call tools, so only their own tests run them.
+const NEED_A_HOST: [&str; 3] = ["expenses", "release", "research"];
+
+/// A change to one of these digests is a change to the lowering of an extension, which callers' digests rest on.
+const EXTENDED: [(&str, &str); 7] = [
+    ("expenses", "sha256:999c085cc9f462d89169a468305dd655dd33a7cf1b748ef7c5879d7dc81a22c1"),
+    ("translate", "sha256:3652746ce38fd82851cc6dc632ef4ac0db0b3695bcd876eadd788317cc04d38e"),
+    ("triage", "sha256:98c5a2f93a05eed31660a45a225caa404c4ddcc39beea9ba0a20695864751a9f"),
+    ("polish", "sha256:3f11fd57e3ec4f3f0ec05b6c64f51cec4bd9775f7f79792ccc8335c4549428fc"),
+    ("release", "sha256:0291e974ef882bf6d5a5fabddfe0be6e3191bc8f7e9e86bd76bb4c31009c320e"),
+    ("research", "sha256:9d2d4303a9dc5a93b916768028e7ac6d65e94321b0ae9426a98e4eee2e991026"),
+    ("price", "sha256:2dfa5476d9f0cd2a9881e7d2107e2118927afa7beebe8afb9ea14895010b3b89"),
+];
+
 #[test]
 fn every_example_runs_and_verifies() {
     let sandbox = Sandbox::with_examples();
     let mut ran = 0;
     for folder in fs::read_dir(sandbox.path("examples")).unwrap().map(|entry| entry.unwrap().path()) {
         let name = folder.file_name().unwrap().to_str().unwrap();
-        if !folder.is_dir() {
+        if !folder.is_dir() || NEED_A_HOST.contains(&name) {
             continue;
         }
         let program = format!("examples/{name}/main.algal");
@@ -28,7 +42,38 @@ fn every_example_runs_and_verifies() {
         sandbox.run(&format!("algal verify receipt.json {program}"), 0);
         ran += 1;
     }
-    assert!(ran >= 5);
+    assert!(ran >= 8);
+}
+
+#[test]
+fn the_examples_with_extensions_keep_their_digests_and_pass_their_tests() {
+    let sandbox = Sandbox::with_examples();
+    for (name, digest) in EXTENDED {
+        let manifest = sandbox.run(&format!("algalc compile examples/{name}/main.algal"), 0).json();
+        assert_eq!(manifest.digest().to_string(), digest, "{name}");
+        sandbox.run(&format!("algalc check examples/{name} --deny-warnings"), 0);
+        assert!(sandbox.read(&format!("examples/{name}/main.algal")).contains("\ntest \""), "{name}");
+        sandbox.run(&format!("algalc test examples/{name}"), 0);
+    }
+}
+
+#[test]
+fn the_scripted_answers_are_heard_and_no_fallback_is_taken() {
+    let sandbox = Sandbox::with_examples();
+    let result = |name: &str| {
+        let files = format!("--args examples/{name}/args.json --responses examples/{name}/responses.json");
+        let receipt = sandbox.run(&format!("algal run examples/{name}/main.algal {files}"), 0).json();
+        (at(&receipt, "cells.result.outputs.out"), at(&receipt, "work.agentCalls"))
+    };
+    let ((routed, _), (polished, calls)) = (result("triage"), result("polish"));
+    assert_eq!(text_at(&routed, "queue"), "bug");
+    assert_eq!((text_at(&polished, "status").as_str(), calls), ("accepted", 4.into()));
+}
+
+#[test]
+fn the_price_is_as_stated() {
+    let run = "algal run examples/price/main.algal --args examples/price/args.json";
+    assert_eq!(at(&Sandbox::with_examples().run(run, 0).json(), "cells.result.outputs.out"), 6020.into());
 }
 
 #[test]
