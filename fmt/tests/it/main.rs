@@ -1,0 +1,5 @@
+//! The formatter, through its public API.
+
+mod corpus;
+mod layout;
+mod properties;
