@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use algal_contract::manifest::{CellKind, Endpoint, Port};
+use algal_contract::manifest::{CellKind, Endpoint, Port, PortType};
 use algal_contract::{Error, ErrorCode, Manifest, Map, Result, Text, Value, json};
 
 use crate::exit::usage;
@@ -16,7 +16,7 @@ const MAX_WARNINGS: usize = 20;
 
 #[derive(clap::Args)]
 pub(crate) struct ArgumentFlags {
-    /// A text parameter, named as in the source
+    /// A text, number or boolean parameter, named as in the source
     #[arg(long, value_name = "NAME=TEXT")]
     arg: Vec<String>,
     /// A parameter of any other type
@@ -33,6 +33,50 @@ struct Parameter<'a> {
     name: String,
     target: Endpoint,
     port: &'a Port,
+}
+
+/// How a port's value is written on the command line.
+enum Spelling {
+    Text,
+    Number,
+    Boolean,
+    Json,
+}
+
+impl Spelling {
+    fn of(port: &Port) -> Spelling {
+        let PortType::Json(schema) = &port.ty else { return Spelling::Text };
+        match schema.as_ref().and_then(|schema| schema.document().get("type")?.as_str()) {
+            Some("string") => Spelling::Text,
+            Some("number" | "integer") => Spelling::Number,
+            Some("boolean") => Spelling::Boolean,
+            _ => Spelling::Json,
+        }
+    }
+}
+
+impl Parameter<'_> {
+    /// What `--arg` means by `text`. Bounds and labels are left to the run, which records their breach.
+    fn read(&self, text: &str) -> Result<Value> {
+        let Parameter { name, target, port } = self;
+        let refuse = |wanted| usage(format_args!("--arg {name}: expected {wanted}, found `{text}`"));
+        match Spelling::of(port) {
+            Spelling::Number => json::parse(text)
+                .ok()
+                .filter(|value| value.as_number().is_some())
+                .ok_or_else(|| refuse("a number")),
+            Spelling::Boolean => {
+                text.parse::<bool>().map(Value::from).map_err(|_| refuse("`true` or `false`"))
+            }
+            Spelling::Json if port.check(&text.into(), target).is_err() => {
+                terminal::warn(format_args!(
+                    "`{name}` does not take this text; to pass JSON, use --arg-json"
+                ));
+                Ok(text.into())
+            }
+            Spelling::Text | Spelling::Json => Ok(text.into()),
+        }
+    }
 }
 
 impl ArgumentFlags {
@@ -71,10 +115,11 @@ impl ArgumentFlags {
         let missing =
             parameters.iter().filter(|wanted| !wanted.port.optional && !is_given(&args, &wanted.target));
         for Parameter { name, target, port } in missing {
-            let flag = if port.ty.is_json() {
-                format!("--arg-json {name}=JSON")
-            } else {
-                format!("--arg {name}=TEXT")
+            let flag = match Spelling::of(port) {
+                Spelling::Text => format!("--arg {name}=TEXT"),
+                Spelling::Number => format!("--arg {name}=NUMBER"),
+                Spelling::Boolean => format!("--arg {name}=true|false"),
+                Spelling::Json => format!("--arg-json {name}=JSON"),
             };
             if !self.arg.is_empty() || !self.arg_json.is_empty() {
                 return Err(usage(format_args!("no value for the parameter `{name}`; add {flag}")));
@@ -90,13 +135,8 @@ impl ArgumentFlags {
 
     fn add_named(&self, mut args: Map, parameters: &[Parameter]) -> Result<Map> {
         for assignment in &self.arg {
-            let (Parameter { name, target, port }, text) = split("--arg", assignment, parameters)?;
-            if port.ty.is_json() && port.check(&text.into(), target).is_err() {
-                terminal::warn(format_args!(
-                    "`{name}` does not take this text; to pass JSON, use --arg-json"
-                ));
-            }
-            args = set(&args, target, text.into());
+            let (parameter, text) = split("--arg", assignment, parameters)?;
+            args = set(&args, &parameter.target, parameter.read(text)?);
         }
         for assignment in &self.arg_json {
             let (Parameter { name, target, .. }, text) = split("--arg-json", assignment, parameters)?;

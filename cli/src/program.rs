@@ -142,6 +142,11 @@ impl Program {
         self.manifest.interface().ok_or_else(|| Error::new(ErrorCode::InterfaceMismatch, message()))
     }
 
+    /// The tools that its source declares and calls.
+    pub(crate) fn tools(&self) -> &[algal_compiler::Tool] {
+        self.source.as_ref().map_or(&[], |source| &source.compiled.tools)
+    }
+
     /// The files that it was read from.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         match &self.source {

@@ -57,6 +57,7 @@ impl Args {
             ("manifestDigest", Some(receipt.manifest_digest.into())),
             ("error", (!complete).then(|| error(&receipt))),
         ]))?;
+        super::diagnose::volunteer(&receipt, &program);
         Ok(Exit::answer(complete))
     }
 }

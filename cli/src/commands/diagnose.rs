@@ -3,8 +3,9 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use algal_compiler::{Compiler, Dialect, Values};
+use algal_compiler::{Compiler, Dialect, Values, handled_failures};
 use algal_contract::Receipt;
+use algal_contract::receipt::Outcome;
 use algal_runtime::DiskStore;
 
 use crate::destination::Destination;
@@ -12,7 +13,10 @@ use crate::exit::{Exit, Result, usage};
 use crate::program::{Program, RootFlag};
 use crate::report::Findings;
 use crate::report::diagnosis::Drawing;
+use crate::terminal::{count, mask_line};
 use crate::{files, terminal};
+
+const LISTED_HANDLED: usize = 10;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -49,16 +53,38 @@ impl Args {
     }
 }
 
-/// Tells someone at a terminal why their run did not finish. Scripts get nothing more than the receipt.
+/// Tells someone at a terminal why their run did not finish, and anyone which failures it went on from: with no
+/// model at all, a run can complete on its fallbacks.
 pub(super) fn volunteer(receipt: &Receipt, program: &Program) {
-    if io::stderr().is_terminal()
-        && let Some((findings, compiler)) = source(program)
-        && let Ok(diagnosis) = compiler.diagnose(&findings.entry, receipt)
-    {
-        terminal::eprint_styled(&format!(
-            "\n{}",
-            Drawing { findings, values: Values::Shown }.styled(&diagnosis)
-        ));
+    let explains = receipt.outcome != Outcome::Complete && io::stderr().is_terminal();
+    let handled = handled_failures(receipt);
+    if !explains && handled.is_empty() {
+        return;
+    }
+    let diagnosed = source(program).and_then(|(findings, compiler)| {
+        Some((Drawing { findings, values: Values::Shown }, compiler.diagnose(&findings.entry, receipt).ok()?))
+    });
+    match diagnosed {
+        Some((drawing, diagnosis)) if explains => {
+            terminal::eprint_styled(&format!("\n{}", drawing.styled(&diagnosis)))
+        }
+        Some((drawing, diagnosis)) => list(diagnosis.handled.iter().map(|issue| drawing.one_line(issue))),
+        None => {
+            list(handled.iter().map(|(path, error)| {
+                mask_line(&format!("handled[{}]: {} ({path})", error.code, error.message))
+            }))
+        }
+    }
+}
+
+fn list(handled: impl ExactSizeIterator<Item = String>) {
+    let total = handled.len();
+    if total > 0 {
+        terminal::warn(format_args!("the run went on after {}", count(total, "failure")));
+    }
+    handled.take(LISTED_HANDLED).for_each(terminal::note);
+    if total > LISTED_HANDLED {
+        terminal::note(format_args!("and {} more, which the receipt records", total - LISTED_HANDLED));
     }
 }
 

@@ -70,9 +70,7 @@ impl Ending {
             }
             Format::Text => terminal::print_text(&report::receipt::summary(receipt))?,
         }
-        if !complete {
-            super::diagnose::volunteer(receipt, program);
-        }
+        super::diagnose::volunteer(receipt, program);
         Ok(Exit::answer(complete))
     }
 }

@@ -3,7 +3,7 @@
 use algal_runtime::{DiskStore, Overlay};
 
 use crate::exit::{Exit, Result};
-use crate::host::HostFlags;
+use crate::host::{HostFlags, explain_unknown_tool};
 use crate::program::RecordedArgs;
 use crate::report::receipt::mismatches;
 use crate::terminal::{self, Format};
@@ -24,7 +24,8 @@ impl Args {
         let (receipt, mut program) = self.recorded.load(&store)?;
         let mut store = Overlay::new(&store);
         program.put_values(&mut store)?;
-        let found = self.host.offline(&mut program)?.verify(&receipt, &program.manifest, &store)?;
+        let found = self.host.offline(&mut program)?.verify(&receipt, &program.manifest, &store);
+        let found = found.map_err(|error| explain_unknown_tool(&program, error))?;
         match self.format {
             Format::Json => terminal::print_json(&found.to_value()),
             Format::Text if found.is_ok() => terminal::print_text(&format!(

@@ -16,6 +16,8 @@ use crate::files;
 use crate::program::Program;
 use crate::terminal::{self, count};
 
+pub(crate) use tools::explain_unknown_tool;
+
 const MAX_TRANSPORTS: usize = 16;
 
 // What a manifest can name but does not hold.
@@ -64,7 +66,22 @@ impl ModulesFlag {
 impl HostFlags {
     /// Resolves what the program names and checks its wiring.
     pub(crate) fn admit(&self, program: &mut Program, store: &dyn Store) -> Result<Arc<Graph>> {
-        admit(&self.offline(program)?, program, store)
+        Ok(self.admit_on_trust(program, store)?.0)
+    }
+
+    /// The same, and the tools that the host lacks, whose declarations in the source stood in for them.
+    pub(crate) fn admit_on_trust(
+        &self,
+        program: &mut Program,
+        store: &dyn Store,
+    ) -> Result<(Arc<Graph>, Vec<Text>)> {
+        let runtime = self.without_tools(program)?;
+        let mut signatures = tools::signatures(self.tools.as_deref())?;
+        let lacking: Vec<_> =
+            program.tools().iter().filter(|tool| !signatures.contains_key(&tool.name)).collect();
+        signatures.extend(lacking.iter().map(|tool| (tool.name.clone(), tool.signature.clone())));
+        let graph = admit(&tools::declare(runtime, signatures), program, store)?;
+        Ok((graph, lacking.iter().map(|tool| tool.name.clone()).collect()))
     }
 
     /// Like [`Self::admit`], but takes the compiler's word for source.
@@ -77,7 +94,7 @@ impl HostFlags {
 
     /// A runtime that can admit and verify. It knows tools by their signatures alone.
     pub(crate) fn offline(&self, program: &mut Program) -> Result<Runtime> {
-        tools::declare(self.without_tools(program)?, self.tools.as_deref())
+        Ok(tools::declare(self.without_tools(program)?, tools::signatures(self.tools.as_deref())?))
     }
 
     /// Has `start` run or resume the program, with the models and tools connected.
@@ -122,7 +139,10 @@ impl HostFlags {
 }
 
 fn admit(runtime: &Runtime, program: &Program, store: &dyn Store) -> Result<Arc<Graph>> {
-    runtime.admit(&program.manifest, store).map_err(Error::from).map_err(files::about(program.path.display()))
+    let admitted = runtime.admit(&program.manifest, store).map_err(Error::from);
+    admitted
+        .map_err(files::about(program.path.display()))
+        .map_err(|error| explain_unknown_tool(program, error))
 }
 
 fn read_modules(folder: &Path) -> Result<Vec<Manifest>> {

@@ -1,12 +1,17 @@
 //! The `--tools` registry.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use algal_compiler::Tool;
 use algal_contract::admit::ToolSignature;
 use algal_contract::{Error, ErrorCode, Result, Text, Value, value};
 use algal_runtime::{Runtime, ScriptedTool};
 
 use crate::files;
+use crate::program::Program;
+
+type Signatures = BTreeMap<Text, ToolSignature>;
 
 struct Entry {
     name: Text,
@@ -20,18 +25,37 @@ enum Exec {
     Command,
 }
 
-/// Adds each tool's signature, which is all that admitting and verifying need.
-pub(super) fn declare(runtime: Runtime, registry: Option<&Path>) -> Result<Runtime> {
-    let mut runtime = with_mailbox_signatures(runtime)?;
-    for Entry { name, signature, .. } in registry.map(read).transpose()?.unwrap_or_default() {
-        runtime = runtime.with_tool_signature(&name, signature);
-    }
-    Ok(runtime)
+/// The signature of each tool that the host has, which is all that admitting and verifying need.
+pub(super) fn signatures(registry: Option<&Path>) -> Result<Signatures> {
+    let mut signatures = mailbox_signatures()?;
+    let entries = registry.map(read).transpose()?.unwrap_or_default();
+    signatures.extend(entries.into_iter().map(|entry| (entry.name, entry.signature)));
+    Ok(signatures)
+}
+
+pub(super) fn declare(runtime: Runtime, signatures: Signatures) -> Runtime {
+    signatures
+        .into_iter()
+        .fold(runtime, |runtime, (name, signature)| runtime.with_tool_signature(&name, signature))
+}
+
+/// Words `TOOL_UNKNOWN` for someone who has declared the tool in source.
+pub(crate) fn explain_unknown_tool(program: &Program, error: Error) -> Error {
+    let is_named = |tool: &&Tool| error.message.ends_with(&format!("unknown tool \"{}\"", tool.name));
+    let tool = program.tools().iter().find(is_named).filter(|_| error.code == ErrorCode::ToolUnknown);
+    let Some((tool, source)) = tool.zip(program.source.as_ref()) else { return error };
+    let message = format!(
+        "{}: the host has no tool \"{}\", and a declaration does not supply one; \
+         name a registry that has it with --tools FILE, or script its answers in a test for `algalc test`",
+        source.warnings.place(&tool.location),
+        tool.name
+    );
+    Error::new(error.code, message)
 }
 
 /// Adds each tool, ready to be called.
 pub(super) fn connect(runtime: Runtime, registry: Option<&Path>) -> Result<Runtime> {
-    let mut runtime = with_mailbox_signatures(runtime)?;
+    let mut runtime = declare(runtime, mailbox_signatures()?);
     let Some(registry) = registry else { return Ok(runtime) };
     for Entry { name, signature, exec } in read(registry)? {
         let Exec::Scripted(script) = exec else {
@@ -47,7 +71,7 @@ pub(super) fn connect(runtime: Runtime, registry: Option<&Path>) -> Result<Runti
 }
 
 /// Every host knows these two, so receipts that use them verify without a registry.
-fn with_mailbox_signatures(runtime: Runtime) -> Result<Runtime> {
+fn mailbox_signatures() -> Result<Signatures> {
     let send = value!({
         "inputs": { "mailbox": { "type": "cap", "capability": "mailbox-send" }, "message": "json" },
         "outputs": { "id": "text" },
@@ -58,12 +82,11 @@ fn with_mailbox_signatures(runtime: Runtime) -> Result<Runtime> {
         "outputs": { "id": "text", "message": "json" },
         "effect": "write", "cost": 100, "maxOutputBytes": 262_144,
     });
-    [("mailbox.send.v1", send), ("mailbox.receive.v1", receive)].iter().try_fold(
-        runtime,
-        |runtime, (name, signature)| {
-            Ok(runtime.with_tool_signature(name, ToolSignature::parse(signature, name)?))
-        },
-    )
+    let tools = [("mailbox.send.v1", send), ("mailbox.receive.v1", receive)];
+    tools
+        .into_iter()
+        .map(|(name, signature)| Ok((name.into(), ToolSignature::parse(&signature, &name)?)))
+        .collect()
 }
 
 fn read(registry: &Path) -> Result<Vec<Entry>> {

@@ -46,7 +46,7 @@ impl Drawing<'_> {
         paragraphs(drawn.chain([listed]).chain(ending))
     }
 
-    fn one_line(&self, issue: &Issue) -> String {
+    pub(crate) fn one_line(&self, issue: &Issue) -> String {
         let place = issue.cause.focus.as_ref().map(|focus| self.findings.place(focus));
         let whereabouts: Vec<_> = place.into_iter().chain(issue.path.as_deref().map(str::to_owned)).collect();
         let (title, headline) = (title(issue, "handled"), self.say(&issue.cause.headline));
@@ -81,9 +81,9 @@ impl Drawing<'_> {
         let mut marks: Vec<_> =
             issue.cause.remarks.iter().map(|it| (&it.location, self.say(&it.phrase))).collect();
         if !marks.iter().any(|(at, _)| is_inside(at)) {
-            let asks = issue
-                .site()
-                .is_ok_and(|site| matches!(site.cell.role, "generate" | "decide" | "decision-check"));
+            let asks = issue.site().is_ok_and(|site| {
+                matches!(site.cell.role, "generate" | "decide" | "decision-check" | "approve")
+            });
             marks.push((focus, if asks { "asked here" } else { "here" }.to_owned()));
         }
         // ariadne starts a new box whenever a label is above the one before it.

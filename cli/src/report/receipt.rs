@@ -1,5 +1,6 @@
 //! What a receipt says, for people.
 
+use algal_compiler::handled_failures;
 use algal_contract::receipt::{Outcome, Status};
 use algal_contract::{Manifest, Receipt, Value};
 
@@ -8,9 +9,16 @@ use crate::terminal::{count, mask_line};
 /// How the run ended and what it cost, in one line; for an unfinished run, a second line says where and why.
 pub(crate) fn summary(receipt: &Receipt) -> String {
     let work = receipt.work;
-    let cost =
-        [count(work.agent_calls, "model call"), count(work.steps, "step"), count(work.units, "work unit")];
-    let headline = format!("{}: {}", receipt.outcome, cost.join(", "));
+    let mut tally = vec![
+        count(work.agent_calls, "model call"),
+        count(work.steps, "step"),
+        count(work.units, "work unit"),
+    ];
+    match handled_failures(receipt).len() {
+        0 => {}
+        handled => tally.push(count(handled, "handled failure")),
+    }
+    let headline = format!("{}: {}", receipt.outcome, tally.join(", "));
     match obstacle(receipt) {
         Some(obstacle) => format!("{headline}\n{}", mask_line(&obstacle)),
         None => headline,

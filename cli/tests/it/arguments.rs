@@ -45,6 +45,27 @@ fn mistakes_in_named_arguments_are_refused() {
 }
 
 #[test]
+fn a_named_argument_is_read_as_its_parameters_type() {
+    let sandbox = Sandbox::new();
+    let signature =
+        r#"(n: integer min 1, on: boolean, k: text in ["1", "2"], t: text max 4, j: json) -> json"#;
+    sandbox.write("main.algal", pure(signature, "[n, on, k, t, j]"));
+    let line = |first: &str| format!("algal run main.algal {first} --arg k=1 --arg t=true --arg j=3");
+    let ran = sandbox.run(&line("--arg n=3 --arg on=false"), 0);
+    assert_eq!(at(&ran.json(), "cells.result.outputs.out"), value!([3, false, "1", "true", "3"]));
+    assert_eq!(ran.stderr, "");
+    assert_eq!(at(&sandbox.run(&line("--arg n=0 --arg on=true"), 1).json(), "args.input.n"), 0.into());
+    for (flags, advice) in [
+        ("--arg n=three --arg on=true", "--arg n: expected a number, found `three`"),
+        ("--arg n=3 --arg on=yes", "expected `true` or `false`"),
+        ("--arg on=true", "add --arg n=NUMBER"),
+        ("--arg n=3", "add --arg on=true|false"),
+    ] {
+        sandbox.refuses(&line(flags), "PARSE_FAILED", &[advice]);
+    }
+}
+
+#[test]
 fn text_for_a_list_points_to_the_other_flag() {
     assert!(
         shipping()

@@ -4,6 +4,7 @@ mod arguments;
 mod bad_input;
 mod check;
 mod compile;
+mod declared_tools;
 mod diagnose;
 mod diagnostics;
 #[cfg(unix)]

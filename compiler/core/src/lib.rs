@@ -58,5 +58,5 @@ pub use text_size::{TextRange, TextSize};
 pub use tools::Tool;
 pub use trace::{
     Diagnosis, Explanation, Frame, FrameKind, Issue, IssueKind, Located, Phrase, Piece, Reach, Remark, Share,
-    Site, Spot, Values,
+    Site, Spot, Values, handled_failures,
 };

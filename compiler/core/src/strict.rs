@@ -1,7 +1,7 @@
 //! The forms that the reference compiler does not have.
 
 use algal_syntax::ast::{self, AstNode, Builtin};
-use algal_syntax::{SyntaxKind as K, SyntaxNode};
+use algal_syntax::{SyntaxError, SyntaxKind as K, SyntaxNode};
 use text_size::TextRange;
 
 use crate::db::{Db, File};
@@ -10,13 +10,15 @@ use crate::hir;
 
 /// An error for each use of an extension in `file`.
 pub(crate) fn extensions(db: &dyn Db, file: File) -> Vec<(Phase, Diagnostic)> {
-    let root = hir::parse(db, file).syntax();
+    let parse = hir::parse(db, file);
+    let root = parse.syntax();
     // What lies inside a tool or a test goes when they do.
     let items = root.children().flat_map(|item| {
         let whole = matches!(item.kind(), K::ToolDecl | K::TestDecl);
         item.descendants().take(if whole { 1 } else { usize::MAX })
     });
     let uses = items.filter_map(|node| Some((extension(&node)?, node)));
+    let uses = uses.filter(|(_, node)| !may_be_a_slip(node, parse.errors()));
     uses.map(|(name, node)| {
         let location = Location { source: file.key(db).clone(), range: head(&node) };
         let message = format!("strict mode refuses {name}, which the reference compiler does not have");
@@ -40,7 +42,7 @@ fn extension(node: &SyntaxNode) -> Option<&'static str> {
         K::InterpolatedExpr => "string interpolation",
         K::Literal if when(node, |literal: ast::Literal| literal.is_multiline()) => "a multi-line string",
         K::IndexExpr => "indexing",
-        K::FunctionExpr => "a function call",
+        K::FunctionExpr if when(node, is_built_in) => "a function call",
         K::TryExpr => "`try`",
         K::ApproveExpr => "`approve`",
         K::InlineEachExpr => "`each` with a block",
@@ -68,6 +70,24 @@ fn extension(node: &SyntaxNode) -> Option<&'static str> {
         },
         _ => return None,
     })
+}
+
+/// A form without a keyword of its own is easily made by a lost token, so it does not count in a broken statement.
+fn may_be_a_slip(node: &SyntaxNode, errors: &[SyntaxError]) -> bool {
+    let is_subtle = matches!(node.kind(), K::IndexExpr | K::Entry | K::Name | K::IfExpr);
+    let statement = node.ancestors().find(|outer| matches!(outer.kind(), K::LetStmt | K::ReturnStmt));
+    statement.filter(|_| is_subtle).is_some_and(|statement| {
+        // What a statement lacks is reported at the token after it.
+        let next = statement.next_sibling().map(|next| next.text_range().start());
+        let end = next.or(statement.parent().map(|block| block.text_range().end()));
+        let reach = end.map_or(statement.text_range(), |end| statement.text_range().cover_offset(end));
+        errors.iter().any(|error| reach.contains_inclusive(error.range.start()))
+    })
+}
+
+/// Any other name is an error in both dialects.
+fn is_built_in(call: ast::FunctionExpr) -> bool {
+    call.name().is_some_and(|name| hir::Function::named(name.text()).is_some())
 }
 
 fn is_library_import(import: ast::Import) -> bool {

@@ -47,8 +47,9 @@ impl<'a> Project<'a> {
             let map = compiler.source_map(key).ok_or_else(alone)?;
             Ok((key.clone(), Unit { source_digest: map.source_digest, manifest_digest: map.manifest_digest }))
         };
-        let graph =
-            admit(&program.manifest, &mut program.modules.iter().cloned().collect::<MemoryCatalog>())?;
+        let mut catalog: MemoryCatalog = program.modules.iter().cloned().collect();
+        compiled.tools.iter().for_each(|tool| catalog.insert_tool(tool.name.clone(), tool.signature.clone()));
+        let graph = admit(&program.manifest, &mut catalog)?;
         Ok(Project {
             root: &findings.root,
             entry: &findings.entry,

@@ -14,6 +14,7 @@ use crate::destination::Destination;
 use crate::exit::{Exit, Result};
 use crate::host::HostFlags;
 use crate::program::ProgramArgs;
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -36,7 +37,13 @@ struct Report {
 impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
         let mut program = self.program.load()?;
-        let envelope = Envelope::of(&self.host.admit(&mut program, &store)?);
+        let (graph, trusted) = self.host.admit_on_trust(&mut program, &store)?;
+        for tool in trusted {
+            terminal::warn(format_args!(
+                "the tool \"{tool}\" is known only by its declaration, so its cost counts as 0; add --tools FILE for the host's"
+            ));
+        }
+        let envelope = Envelope::of(&graph);
         let mut authority = envelope.authority();
         for class in self.capability {
             authority.capabilities.entry(class.into()).or_default();

@@ -104,6 +104,13 @@ impl Evaluator<'_> {
     }
 
     fn run(&self, args: &Value, responses: Option<&Value>) -> Result<Receipt> {
+        if let Some(tool) = self.program.tools().first() {
+            let message = format!(
+                "a lock's cases run without tools, and the program calls \"{}\"; test it with `algalc test`",
+                tool.name
+            );
+            return Err(Error::new(ErrorCode::ToolUnknown, message));
+        }
         let runtime = self.program.modules.iter().cloned().fold(Runtime::new(), Runtime::with_module);
         let script = ScriptedExecutor::new(responses.unwrap_or(&value!({})))?;
         runtime.with_executor(script).run(&self.program.manifest, args, &mut MemoryStore::new())

@@ -1,6 +1,7 @@
-//! `algal diagnose`: the JSON report and the command. `causes` and `records` hold the text reports.
+//! `algal diagnose`: the JSON report and the command. `causes`, `forms` and `records` hold the text reports.
 
 mod causes;
+mod forms;
 mod records;
 
 use std::fs;

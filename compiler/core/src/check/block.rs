@@ -5,6 +5,14 @@ use super::fit::Role;
 use crate::hir::{Annotation, BindingId, Block, Effect, ExprId, ExprKind, Kind, Name, Repeat};
 use crate::types::{Declared, Type};
 
+pub(super) const LOOP_RESULT: &str = "a `repeat` gives `{ value, done }`: its last state is `.value`";
+
+/// Whether this is the type of a `repeat`, whose two fields are both declared at the name of its state.
+pub(super) fn is_loop_result(ty: &Type) -> bool {
+    let Type::Record(record) = ty else { return false };
+    matches!((record.field("value"), record.field("done")), (Some((value, _)), Some((done, _))) if value.origin == done.origin)
+}
+
 impl Checker<'_> {
     pub(super) fn lets(&mut self, block: &Block) {
         for statement in &block.lets {
@@ -36,7 +44,11 @@ impl Checker<'_> {
             ),
             Declared::Text(_) if !ty.is_textual() && !ty.is_error() => (
                 format!("the result is declared `text`, but this is {}", ty.described()),
-                "return text, or declare the result as `json`",
+                if is_loop_result(&ty) {
+                    LOOP_RESULT
+                } else {
+                    "return text, or declare the result as `json`"
+                },
             ),
             _ => return,
         };

@@ -25,7 +25,9 @@ impl Checker<'_> {
             self.arguments.extend(entries.iter().map(|entry| entry.value));
         }
         let given = self.pure(arguments);
-        let interface = interface::of_callee(self.db, self.file, callee);
+        // `each … over` a tool has been refused, so its arguments are of no interest.
+        let interface = interface::of_callee(self.db, self.file, callee)
+            .filter(|_| over.is_none() || callee.tool.is_none());
         match (&self.module[arguments].kind, interface) {
             (ExprKind::Record(entries), Some(interface)) => {
                 self.arguments(callee, interface, arguments, entries, over)

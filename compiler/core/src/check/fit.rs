@@ -3,6 +3,7 @@
 use algal_contract::Value;
 
 use super::Checker;
+use super::block::{LOOP_RESULT, is_loop_result};
 use crate::diagnostic::words::{its, key, listed, nearest, quoted};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{ExprId, ExprKind, Origin};
@@ -76,6 +77,7 @@ impl Checker<'_> {
             Fault::Kind(found) => self.mismatch(blame.expr, message(&found.described())).help(match found {
                 Type::Null => "`null` suits only `json`: leave an optional field out instead",
                 Type::Decision { .. } => "pass one of its fields, such as `.value`, or declare `json`",
+                _ if is_loop_result(&found) => LOOP_RESULT,
                 _ => "change the value, or the type that is declared",
             }),
             Fault::Value(found) => {
@@ -101,6 +103,10 @@ impl Checker<'_> {
     ) {
         let Declared::Record(record) = expected else { return };
         let expr = &self.module[blame.expr];
+        if blame.exact && is_loop_result(&self.checked[blame.expr]) {
+            let message = format!("{} must be `{expected}`, but this is another record", blame.subject);
+            return self.report(self.mismatch(blame.expr, message).help(LOOP_RESULT));
+        }
         for field in unknown {
             let absent = record.fields.iter().filter(|other| other.optional || missing.contains(&other.name));
             let near = nearest(&field.text, absent.map(|other| &other.name.text));

@@ -21,6 +21,10 @@ impl Checker<'_> {
             self.report(finding.help(format!("write `{}`", function.usage())));
             return Type::Error;
         }
+        if let Some(finding) = self.misuse(id, function, &types) {
+            self.report(finding);
+            return Type::Error;
+        }
         let searches_text = function.name == "contains" && types[0].is_textual();
         for (index, argument) in arguments.iter().enumerate() {
             let kind = if searches_text { Kind::Text } else { function.parameters[index.min(needed - 1)].1 };
@@ -55,6 +59,27 @@ impl Checker<'_> {
         }
     }
 
+    /// Arguments that would suit the function of this name in another language.
+    fn misuse(&self, id: ExprId, function: &Function, types: &[Type]) -> Option<Finding> {
+        let (name, usage) = (function.name, function.usage());
+        let (message, help) = match (function.parameters, types) {
+            ([(_, first), (_, second)], [a, b])
+                if !a.can_be(*first) && !b.can_be(*second) && a.can_be(*second) && b.can_be(*first) =>
+            {
+                (format!("the arguments of `{name}` are the wrong way round"), format!("write `{usage}`"))
+            }
+            (_, [only]) if matches!(name, "min" | "max") && only.is_list() => (
+                format!("`{name}` takes numbers, and not a list of them"),
+                format!(
+                    "for a list, write `{}[0]`",
+                    if name == "min" { "sort(list)" } else { "reverse(sort(list))" }
+                ),
+            ),
+            _ => return None,
+        };
+        Some(self.mismatch(id, message).help(help))
+    }
+
     pub(super) fn index(&mut self, receiver: ExprId, index: ExprId) -> Type {
         let (whole, key) = (self.pure(receiver), self.pure(index));
         let (kind, user, part) = match &whole {
@@ -76,7 +101,12 @@ impl Checker<'_> {
             && (position < 0.0 || position.fract() != 0.0)
         {
             let finding = self.mismatch(index, "an index is a whole number, counted from 0");
-            self.report(finding.help("the last item is `list[len(list) - 1]`"));
+            let help = if position < 0.0 {
+                "the last item is `list[len(list) - 1]`"
+            } else {
+                "`floor(…)` rounds down"
+            };
+            self.report(finding.help(help));
         }
         if self.need(index, kind, user) { part } else { Type::Error }
     }

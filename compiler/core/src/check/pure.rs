@@ -3,6 +3,7 @@
 use algal_contract::Value;
 
 use super::Checker;
+use super::block::{LOOP_RESULT, is_loop_result};
 use crate::diagnostic::words::{its, listed, nearest};
 use crate::diagnostic::{Code, Finding};
 use crate::hir::{BinaryOp, ExprId, ExprKind, Kind, Name, Transform, TransformKind};
@@ -72,6 +73,7 @@ impl Checker<'_> {
                     "select one of its fields: {}",
                     listed(ty.members().iter().map(|member| &member.0))
                 ),
+                _ if is_loop_result(ty) => LOOP_RESULT.into(),
                 (Kind::Boolean, Type::Number(_)) => "compare it with something, as in `… > 0`".into(),
                 (Kind::Boolean, _) => {
                     "only `true` and `false` are conditions: compare it with `==` or `!=`".into()
@@ -226,6 +228,7 @@ fn unknown_field(receiver: &Type, name: &Name) -> Finding {
         format!("{} has no field `{}`", receiver.described(), name.text),
     )
     .suggest(nearest(&name.text, names()), || match receiver {
+        _ if is_loop_result(receiver) => LOOP_RESULT.into(),
         Type::Record(_) | Type::Decision { .. } => its("field", names()),
         _ if matches!(name.text.as_str(), "length" | "len" | "size" | "count") => {
             "`len(…)` gives the length of a list or text".into()

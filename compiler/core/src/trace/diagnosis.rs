@@ -40,7 +40,7 @@ pub struct Issue {
     pub located: Option<Located>,
     /// What happened, in the terms of the source.
     pub cause: Explanation,
-    /// The calls on the way to the cell, innermost first.
+    /// The calls, loops and `try`s on the way to the cell, innermost first.
     pub callers: Vec<Remark>,
 }
 

@@ -6,13 +6,12 @@ use std::ops::Bound;
 use algal_contract::receipt::{EventKind, Outcome, Status};
 use algal_contract::{Error, ErrorCode, Receipt, Result, Text};
 
-use super::locate::{self, Descent, Route};
-use super::phrase::phrase;
+use super::callers::callers;
+use super::locate;
 use super::run::{Run, Scene};
-use super::{Diagnosis, Explanation, Issue, IssueKind, Phrase, Remark, cause};
+use super::{Diagnosis, Explanation, Issue, IssueKind, Phrase, cause};
 use crate::compiler::{Compiler, Dialect};
-use crate::hir::{BudgetKey, Effect};
-use crate::lower::{Body, Times};
+use crate::hir::BudgetKey;
 
 impl Compiler {
     /// Explains a run of the file `entry` from its receipt. Pure expressions are evaluated again on the
@@ -56,6 +55,40 @@ fn check_binding(receipt: &Receipt, manifest: &algal_contract::Manifest, entry: 
     Err(Error::new(ErrorCode::DigestMismatch, message))
 }
 
+/// The failures that a run went on from, each with the path of its cell, in the order in which they happened.
+/// It needs no source.
+pub fn handled_failures(receipt: &Receipt) -> Vec<(&Text, &Error)> {
+    let cells = &receipt.cells;
+    let fatal = receipt.failure.as_ref();
+    let failed = cells.iter().filter_map(|(path, record)| Some((path, record.failure.as_ref()?)));
+    // A failure is recorded again on each cell around it, so only the innermost record counts.
+    let own = failed.filter(|(path, error)| {
+        let below = format!("{path}/");
+        let after = cells.range::<str, _>((Bound::Included(below.as_str()), Bound::Unbounded));
+        let mut inner = after.take_while(|(inner, _)| inner.starts_with(&below));
+        // A `try` takes "no steps left" like any failure, and then has no step for its `catch`.
+        let ends_run = fatal.is_some_and(|fatal| {
+            fatal.path.as_ref().is_some_and(|at| at == *path || at.starts_with(&below))
+                || (fatal.error == **error
+                    && matches!(&*error.message, "maxSteps exhausted" | "maxWork exhausted"))
+        });
+        !ends_run && inner.all(|(_, record)| record.failure.as_ref() != Some(error))
+    });
+    // No real run has more failures than steps.
+    let mut own: Vec<_> = own.take(*BudgetKey::Steps.range().end() as usize).collect();
+    if own.len() > 1 {
+        let order: BTreeMap<&Text, usize> = events(receipt, EventKind::CellFail).collect();
+        own.sort_by_key(|(path, _)| order.get(path).copied().unwrap_or(usize::MAX));
+    }
+    own
+}
+
+/// The path and position of each event of one kind.
+fn events(receipt: &Receipt, kind: EventKind) -> impl Iterator<Item = (&Text, usize)> {
+    let events = receipt.events.iter().enumerate().filter(move |(_, event)| event.kind == kind);
+    events.filter_map(|(at, event)| Some((event.path.as_ref()?, at)))
+}
+
 impl<'a> Run<'a> {
     fn ending(self) -> Option<Issue> {
         let kind = match self.receipt.outcome {
@@ -90,8 +123,9 @@ impl<'a> Run<'a> {
         let suspended = self.receipt.cells.iter().filter(|(_, record)| record.status == Status::Suspended);
         let mut candidates: BTreeMap<&str, (&Text, Option<usize>)> =
             suspended.map(|(path, _)| (path.as_str(), (path, None))).collect();
-        candidates
-            .extend(self.events(EventKind::CellSuspend).map(|(path, at)| (path.as_str(), (path, Some(at)))));
+        candidates.extend(
+            events(self.receipt, EventKind::CellSuspend).map(|(path, at)| (path.as_str(), (path, Some(at)))),
+        );
         let is_deepest = |path: &str| {
             let below = format!("{path}/");
             candidates.range(below.as_str()..).next().is_none_or(|(next, _)| !next.starts_with(&below))
@@ -101,29 +135,9 @@ impl<'a> Run<'a> {
         self.issue(IssueKind::Suspension, latest.map(|(path, _)| *path), message, cause::of_suspension)
     }
 
-    /// A failure is recorded again on each cell around it, so only the innermost record counts.
     fn handled(self) -> Vec<Issue> {
-        let cells = &self.receipt.cells;
-        let fatal = self.receipt.failure.as_ref().and_then(|failure| failure.path.as_ref());
-        let failed = cells.iter().filter_map(|(path, record)| Some((path, record.failure.as_ref()?)));
-        let own = failed.filter(|(path, error)| {
-            let below = format!("{path}/");
-            let after = cells.range::<str, _>((Bound::Included(below.as_str()), Bound::Unbounded));
-            let mut inner = after.take_while(|(inner, _)| inner.starts_with(&below));
-            fatal.is_none_or(|fatal| fatal != *path && !fatal.starts_with(&below))
-                && inner.all(|(_, record)| record.failure.as_ref() != Some(error))
-        });
-        // No real run has more failures than steps.
-        let mut own: Vec<_> = own.take(*BudgetKey::Steps.range().end() as usize).collect();
-        let order: BTreeMap<&Text, usize> = self.events(EventKind::CellFail).collect();
-        own.sort_by_key(|(path, _)| order.get(path).copied().unwrap_or(usize::MAX));
-        own.into_iter().map(|(path, error)| self.failure(IssueKind::Failure, Some(path), error)).collect()
-    }
-
-    /// The path and position of each event of one kind.
-    fn events(self, kind: EventKind) -> impl Iterator<Item = (&'a Text, usize)> {
-        let events = self.receipt.events.iter().enumerate().filter(move |(_, event)| event.kind == kind);
-        events.filter_map(|(at, event)| Some((event.path.as_ref()?, at)))
+        let handled = handled_failures(self.receipt).into_iter();
+        handled.map(|(path, error)| self.failure(IssueKind::Failure, Some(path), error)).collect()
     }
 
     fn issue(
@@ -144,35 +158,7 @@ impl<'a> Run<'a> {
             path: path.cloned(),
             located: route.as_ref().and_then(|route| route.located(self.db)),
             cause,
-            callers: route.map(|route| self.callers(&route)).unwrap_or_default(),
+            callers: route.map(|route| callers(self, &route)).unwrap_or_default(),
         }
-    }
-
-    fn callers(self, route: &Route<'a>) -> Vec<Remark> {
-        let written = route.descents.iter().rev().filter(|descent| !descent.caller.scope.wrapper);
-        written.map(|descent| self.caller(descent)).collect()
-    }
-
-    /// "`each share` at index 1, where `table` is …".
-    fn caller(self, descent: &Descent<'a>) -> Remark {
-        let scene = self.scene(descent.caller);
-        let keyword = descent.kind.as_str();
-        let (mut phrase, parameter) = match scene.effect() {
-            Some(Effect::Call { callee, over, .. }) => (
-                phrase![format!("`{keyword} {}`", callee.name.text)],
-                over.as_ref().and_then(|over| over.parameter.as_ref()),
-            ),
-            _ => (phrase![format!("`{keyword}`")], None),
-        };
-        if let Some(index) = descent.index {
-            phrase = phrase.and(format!(" at index {index}"));
-            if let Body::Child { times: Times::Each { over, .. }, .. } = &descent.caller.cell.body
-                && let Some(item) = scene.input(over).and_then(|list| list.as_list()?.get(index as usize))
-            {
-                let name = parameter.map_or("the item".to_owned(), |name| format!("`{}`", name.text));
-                phrase = phrase![phrase, format!(", where {name} is "), item];
-            }
-        }
-        Remark { location: scene.location(), phrase }
     }
 }

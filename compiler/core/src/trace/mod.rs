@@ -3,6 +3,7 @@
 //! [`Compiler::locate`](crate::Compiler::locate) finds one cell, and
 //! [`Compiler::diagnose`](crate::Compiler::diagnose) explains how a run ended. Neither draws anything.
 
+mod callers;
 mod cause;
 mod coverage;
 mod diagnosis;
@@ -14,6 +15,7 @@ mod run;
 
 pub use coverage::{Reach, Spot};
 pub use diagnosis::{Diagnosis, Explanation, Issue, IssueKind, Remark, Share};
+pub use issues::handled_failures;
 pub(crate) use locate::cells_along;
 pub use locate::{Frame, FrameKind, Located, Site};
 pub use phrase::{Phrase, Piece, Values};

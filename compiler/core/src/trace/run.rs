@@ -44,10 +44,11 @@ impl<'a> Run<'a> {
 
     /// A failure's message, with whatever it quotes of the run set apart.
     pub(super) fn message(self, error: &Error) -> Phrase {
-        const QUOTES: [(&str, &str); 3] = [
+        const QUOTES: [(&str, &str); 4] = [
             (": output ", " is not a declared label"),
             (": ", " not in declared labels"),
             ("\"what\":\"index ", " out of range "),
+            (": produced undeclared output \"", "\""),
         ];
         let message = &error.message;
         let reported = self.receipt.effects.iter().any(|effect| effect.result.as_ref().err() == Some(error));
@@ -108,17 +109,22 @@ impl<'a> Scene<'a> {
     /// All that the cell was given, by port.
     pub(super) fn inputs(self) -> Map {
         let delivered = self.stop.cell.wires.iter().filter_map(|wire| {
-            let value = self.produced(&wire.from)?.clone();
-            // Only a merge has a `many` port, and only one arm reaches it.
-            let many = wire.declared.as_ref().is_some_and(|port| port.get("many").is_some());
-            Some((wire.port.clone(), if many { std::iter::once(value).collect() } else { value }))
+            let is = |flag| wire.declared.as_ref().is_some_and(|port| port.get(flag).is_some());
+            // At most one edge reaches a `many` port: the arm that ran, or an output of a tool.
+            let value = match self.produced(&wire.from).cloned() {
+                arrived if is("many") && (arrived.is_some() || is("optional")) => {
+                    arrived.into_iter().collect()
+                }
+                arrived => arrived?,
+            };
+            Some((wire.port.clone(), value))
         });
         delivered.collect()
     }
 
-    pub(super) fn last_attempt(self) -> Option<&'a Effect> {
+    pub(super) fn attempts(self) -> impl Iterator<Item = &'a Effect> {
         let path = self.stop.scope.path(&self.stop.cell.id);
-        self.run.attempts().filter(|(at, _)| *at == path).last().map(|(_, effect)| effect)
+        self.run.attempts().filter(move |(at, _)| *at == path).map(|(_, effect)| effect)
     }
 
     /// The expression that the cell belongs to.

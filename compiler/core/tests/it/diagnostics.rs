@@ -107,6 +107,35 @@ fn mistakes_in_declarations() {
 }
 
 #[test]
+fn mistakes_in_extensions() {
+    let record = "record R { n: integer, ok: boolean }";
+    let above = format!("{record}\nread tool find(q: text) -> R from \"web.find.v1\"");
+    let signature = r#"(x: json, t: text, xs: [number], k: text in ["a", "b"]) -> json"#;
+    let reports = [
+        report(mistakes::FORMS, |body| program(&above, signature, body)),
+        report(mistakes::TOOLS, |tool| program(&format!("{record}\n{tool}"), "() -> json", "return 1")),
+    ];
+    insta::assert_snapshot!(reports.join("\n"));
+}
+
+/// Whole files, each with one mistake and no extension.
+pub(crate) fn mistakes_without_extensions() -> Vec<String> {
+    let each = |cases: &[&str], source: &dyn Fn(&str) -> String| {
+        cases.iter().map(|case| source(case)).collect::<Vec<_>>()
+    };
+    [
+        each(mistakes::STATEMENTS, &statements),
+        each(mistakes::CALLS, &|body| program(IMPORT, "(email: text, xs: [text]) -> text", body) + HELPER),
+        each(mistakes::BUDGETS, &|budget| file("", "() -> json", budget, "return 1")),
+        each(mistakes::SIGNATURES, &|signature| program(TICKET, signature, "return [a]")),
+        each(mistakes::IMPORTS, &|import| program(import, "() -> text", CALL) + HELPER),
+        each(mistakes::RECORDS, &|record| program(record, "(t: T) -> json", "return [t.a]")),
+        each(mistakes::FILES, &str::to_owned),
+    ]
+    .concat()
+}
+
+#[test]
 fn five_mistakes_give_five_errors() {
     let body = "let a = totl + 1\nlet b = t.scroe\nlet c = !email\nlet d = match t.kind { bug => 1 }\nreturn [a, b,, c, d]";
     assert_eq!(

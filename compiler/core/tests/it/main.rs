@@ -10,3 +10,4 @@ mod lints;
 mod locate;
 mod mistakes;
 mod robustness;
+mod strict;

@@ -13,6 +13,11 @@ const FUNCTION: &str = "there are no functions to define: put a program in anoth
 const CONSTANT: &str = "a name never changes its value: give the result a new name with `let`";
 const HYPHEN: &str = "a name cannot hold `-`: use `_`";
 const JOIN: &str = "join texts with `+`, or, outside strict mode, write `\\(name)` inside the string";
+pub(super) const REPEAT: &str =
+    "a loop is written `repeat n from 0 as number until n > 9 max_rounds 4 { n + 3 }`";
+pub(super) const EACH: &str = "a loop over a list is written `each item in items max_items 8 { … }`";
+pub(super) const APPROVE: &str =
+    "an approval is written `approve \"Publish this?\" using proposal`, and is a boolean";
 
 /// Help for a word that begins something in another language.
 fn foreign_word(word: &str) -> Option<&'static str> {
@@ -22,6 +27,8 @@ fn foreign_word(word: &str) -> Option<&'static str> {
         "switch" | "case" => "branch on a choice with `match kind { bug => 1, idea => 2 }`",
         "then" => BRANCH,
         "elif" | "elsif" | "elseif" => "write `else { if … }`, or `else if` outside strict mode",
+        "finally" => "there is no `finally`: the next statement runs after either block",
+        "retry" | "retries" | "attempts" => "to ask again after a bad answer, end with `max_attempts 3`",
         "await" => "remove `await`: an effect has finished before its value is used",
         "new" => "a record is built without its type's name: `{ title: \"…\" }`",
         "print" | "println" | "console" => "a program prints nothing: return the value to see it",
@@ -48,7 +55,12 @@ impl State<'_> {
             let error = error.help("a number has no `_` between its digits");
             return error.fix("Remove `_`", self.peek(0).range, word.replace('_', ""));
         }
-        match self.header_habit().or_else(|| self.symbol_habit()).or_else(|| self.word_habit()) {
+        match self
+            .header_habit()
+            .or_else(|| self.form_habit())
+            .or_else(|| self.symbol_habit())
+            .or_else(|| self.word_habit())
+        {
             Some(help) => error.help(help),
             None => error,
         }
@@ -91,9 +103,41 @@ impl State<'_> {
             (Some(K::LParen | K::Comma), K::TextKw | K::JsonKw, K::Ident) => {
                 "the name comes first: `email: text`"
             }
+            (Some(K::CapKw), ..) => "a capability names its class, as in `cap \"mailbox-send\"`",
             (Some(_), K::Question, _) => "only a record's field can be optional",
             (Some(_), K::Eq, _) => "there are no default values",
             (Some(K::Ident), K::Minus, K::Ident) => HYPHEN,
+            _ => return None,
+        })
+    }
+
+    /// Near misses of `try`, the loops, `approve` and the options of an effect.
+    fn form_habit(&self) -> Option<&'static str> {
+        let before = self.word_before().map(|_| self.previous().kind);
+        let earlier = self.tokens[self.position().saturating_sub(2)].kind;
+        Some(match (earlier, before?, self.nth(0)) {
+            (_, K::CatchKw, K::LParen) => "the name of the failure stands bare: `catch error { … }`",
+            (_, K::TryKw | K::CatchKw, _) => "both values go in braces: `try { a } catch { b }`",
+            (_, K::LBrace, K::RBrace) if self.owner() == Some(K::CatchKw) => {
+                "a `catch` gives the value to go on with, even if that is `null`"
+            }
+            (_, K::RepeatKw, _) => REPEAT,
+            (.., K::Ident) if self.spelling() == "while" && self.owner() == Some(K::RepeatKw) => REPEAT,
+            (K::MaxItemsKw, K::Number, K::UsingKw) if self.nth(1) != K::LBrace => EACH,
+            (_, K::ApproveKw | K::DecideKw, K::StringStart) => {
+                "it is fixed text: put what varies after `using`"
+            }
+            (_, K::ApproveKw, _) => APPROVE,
+            (.., K::AsKw) if self.owner() == Some(K::ApproveKw) => APPROVE,
+            (K::RouteKw | K::MaxAttemptsKw, _, K::AsKw) => "`as` comes before `route` and `max_attempts`",
+            (.., K::MaxAttemptsKw) => "only `generate` and `decide` take `max_attempts`, and only once",
+            (.., K::RouteKw) => "only `generate`, `decide` and `approve` take a `route`, and only one",
+            (_, K::AnyKw | K::AllKw | K::SortKw, K::Ident) if self.nth(1) == K::InKw => {
+                "`over` comes before the item's name, as in `any over n in numbers using n > 0`"
+            }
+            (K::LBracket, K::Number, K::Colon) => {
+                "there are no slices: use `take(list, n)` and `drop(list, n)`"
+            }
             _ => return None,
         })
     }

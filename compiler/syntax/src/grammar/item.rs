@@ -84,7 +84,7 @@ rules! {
     ));
 
     tool = node(K::ToolDecl, seq!(
-        choice((token(K::ReadKw), token(K::WriteKw), act(|s| s.missing("`read` or `write` before `tool`")))),
+        choice((token(K::ReadKw), token(K::WriteKw), act(State::missing_tool_effect))),
         expect(K::ToolKw),
         name("a name for the tool", &[K::LParen]),
         signature(true),

@@ -1,5 +1,6 @@
 //! Required tokens, and what to say and do when one is not there.
 
+use super::habit::{APPROVE, EACH, REPEAT};
 use super::look::{is_word, only_starts_expr};
 use super::state::State;
 use crate::limits::MAX_NAME_LENGTH;
@@ -29,11 +30,25 @@ fn usage(keyword: K, owner: Option<K>) -> Option<&'static str> {
         K::UsingKw if matches!(owner, Some(K::MapKw | K::FilterKw | K::FoldKw)) => {
             "the body follows `using`, as in `map over n in numbers using n * 2`"
         }
+        K::UsingKw if owner == Some(K::SortKw) => {
+            "the key follows `using`, as in `sort over r in rows using r.score`"
+        }
+        K::UsingKw if matches!(owner, Some(K::AnyKw | K::AllKw)) => {
+            "the condition follows `using`, as in `any over n in numbers using n > 0`"
+        }
+        K::UsingKw if owner == Some(K::ApproveKw) => APPROVE,
+        K::AsKw if owner == Some(K::RepeatKw) => REPEAT,
+        K::UntilKw => REPEAT,
+        K::InKw if owner == Some(K::EachKw) => EACH,
+        K::FromKw if owner == Some(K::ToolKw) => {
+            "a tool ends with the host's name for it: `from \"web.search.v1\"`"
+        }
+        K::Arrow if owner == Some(K::ToolKw) => "a tool gives a record, as in `(query: text) -> Found`",
         K::AsKw if owner == Some(K::DecideKw) => DECISION_USAGE,
         K::Colon if owner == Some(K::DecideKw) => DECISION_USAGE,
         K::LBrace if owner == Some(K::DecideKw) => DECISION_USAGE,
         K::LBrace if owner == Some(K::IfKw) => "both values go in braces: `if c { a } else { b }`",
-        K::Colon if matches!(owner, Some(K::ProgramKw | K::RecordKw)) => {
+        K::Colon if matches!(owner, Some(K::ProgramKw | K::RecordKw | K::ToolKw)) => {
             "every parameter and field has a type, as in `email: text`"
         }
         K::Eq => "a `let` gives its name a value, as in `let total = 0`",
@@ -78,6 +93,13 @@ impl State<'_> {
         self.report_and_mute(|s| s.expected(what));
     }
 
+    pub(super) fn missing_tool_effect(&mut self) {
+        self.report_and_mute(|s| {
+            s.expected("`read` or `write`")
+                .help("write `read tool` if it only looks, and `write tool` if it changes something")
+        });
+    }
+
     /// Takes the current token as the `kind` that it stands for.
     pub(super) fn substitute(&mut self, kind: K) {
         self.report(|s| {
@@ -114,13 +136,21 @@ impl State<'_> {
     }
 
     /// The nearest keyword before the current token that begins a construct.
-    fn owner(&self) -> Option<K> {
-        let begins = |kind: &K| {
-            matches!(kind, K::CallKw | K::EachKw | K::GenerateKw | K::DecideKw | K::IfKw | K::MatchKw)
-                || matches!(kind, K::MapKw | K::FilterKw | K::FoldKw | K::LetKw | K::ReturnKw | K::BudgetKw)
-                || matches!(kind, K::ImportKw | K::RecordKw | K::ProgramKw | K::TestKw)
+    pub(super) fn owner(&self) -> Option<K> {
+        let kind = |at: usize| self.tokens.get(at).map_or(K::Eof, |token| token.kind);
+        let begins = |&at: &usize| match kind(at) {
+            K::CallKw | K::EachKw | K::GenerateKw | K::DecideKw | K::IfKw | K::MatchKw => true,
+            K::MapKw | K::FilterKw | K::FoldKw | K::LetKw | K::ReturnKw | K::BudgetKw => true,
+            K::ImportKw | K::RecordKw | K::ProgramKw | K::TestKw => true,
+            // These are names too, anywhere else.
+            K::AnyKw | K::AllKw | K::SortKw => kind(at + 1) == K::OverKw,
+            K::RepeatKw => kind(at + 2) == K::FromKw,
+            K::ApproveKw => kind(at + 1) == K::String,
+            K::CatchKw => kind(at.saturating_sub(1)) == K::RBrace,
+            K::ToolKw => kind(at + 2) == K::LParen,
+            _ => false,
         };
-        self.tokens[..self.position()].iter().rev().map(|token| token.kind).find(begins)
+        (0..self.position()).rev().find(begins).map(kind)
     }
 
     pub(super) fn stray_semicolons(&mut self) -> bool {

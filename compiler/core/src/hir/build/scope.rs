@@ -129,12 +129,24 @@ impl Builder<'_> {
                 .label(self.origin(loc), "declared here")
                 .help("a binding can be used only after its `let`");
         }
+        let program = name.syntax().ancestors().find(|node| node.kind() == SyntaxKind::Program);
+        let lets = program.iter().flat_map(|program| program.descendants()).filter_map(ast::LetStmt::cast);
+        if let Some(hidden) = lets.filter_map(|statement| statement.name()).find(|other| other.text() == text)
+        {
+            let loc = self.loc(hidden.range());
+            return finding
+                .label(self.origin(loc), "declared in this block")
+                .help("a name is seen only inside its block: make it part of what the block yields");
+        }
         let visible: Vec<&str> = self.scope.iter().map(|id| self.module[*id].name.text.as_str()).collect();
         let suggestion = nearest(text, visible.iter().chain(&["true", "false", "null"]))
             .or_else(|| FOREIGN_NULLS.contains(&text).then(|| "null".into()));
         let parent = name.syntax().ancestors().nth(2).map(|parent| parent.kind());
         let declared = suggestion.as_ref().and_then(|suggestion| self.lookup(&suggestion.text));
         let finding = finding.suggest(suggestion, || match visible.as_slice() {
+            _ if let Some(function) = Function::named(text) => {
+                format!("declare it with `let {text} = …`, or call the function: `{}`", function.usage())
+            }
             [] => format!("declare it with `let {text} = …` or as a parameter; text needs double quotes"),
             _ if matches!(parent, Some(SyntaxKind::GenerateExpr | SyntaxKind::ProbabilityExpr)) => {
                 format!("if this is text, put it in double quotes: \"{text}\"")

@@ -7,6 +7,7 @@ use algal_contract::{Error, ErrorCode};
 
 use crate::diagnostic::words::{counted, grouped};
 use crate::hir::{self, BudgetKey, Origin};
+use crate::lower::{Body, Target};
 use crate::trace::locate::{self, Stop};
 use crate::trace::run::{Run, Scene};
 use crate::trace::{Explanation, Phrase, Share};
@@ -92,9 +93,10 @@ fn spending(run: Run, key: BudgetKey) -> Vec<Share> {
         // A record's work includes that of the cells below it, so theirs is not passed up.
         let above = if key == BudgetKey::Work { 0 } else { amount };
         let stops = route.descents.iter().map(|descent| (descent.caller, above)).chain([(route.end, amount)]);
-        let mut level = &mut shares;
-        for (stop, amount) in stops.filter(|(stop, _)| !stop.scope.wrapper) {
-            let share = share_of(run, level, stop);
+        let (mut level, mut outer) = (&mut shares, None);
+        for (stop, amount) in stops {
+            let Some(title) = title(stop, outer.replace(stop)) else { continue };
+            let share = share_of(run, level, stop, title);
             share.amount = share.amount.saturating_add(amount);
             level = &mut share.parts;
         }
@@ -103,9 +105,16 @@ fn spending(run: Run, key: BudgetKey) -> Vec<Share> {
     shares
 }
 
-/// The share of the binding that a cell belongs to.
-fn share_of<'s>(run: Run, level: &'s mut Vec<Share>, stop: Stop) -> &'s mut Share {
-    let title = stop.cell.mark.title.split(" › ").next().unwrap_or_default();
+/// The binding that a cell belongs to, unless that is the one whose cell `outer` generated it.
+fn title<'a>(stop: Stop<'a>, outer: Option<Stop>) -> Option<&'a str> {
+    let mark = &stop.cell.mark;
+    match outer.filter(|outer| matches!(outer.cell.body, Body::Child { target: Target::Generated(_), .. })) {
+        Some(outer) => (mark.owner != outer.cell.mark.owner).then_some(&mark.owner),
+        None => mark.title.split(" › ").next(),
+    }
+}
+
+fn share_of<'s>(run: Run, level: &'s mut Vec<Share>, stop: Stop, title: &str) -> &'s mut Share {
     let location = run.scene(stop).location();
     let known =
         level.iter().position(|share| share.title == title && share.location.source == location.source);

@@ -1,6 +1,5 @@
 //! Values that were refused on their way into or out of a program.
 
-use algal_contract::expr::{self, RUNTIME_FUEL};
 use algal_contract::{Error, Value};
 
 use super::misfit::{Misfit, Step, Subject};
@@ -29,7 +28,13 @@ pub(super) fn parameter(scene: Scene, error: &Error) -> Option<Explanation> {
 
 /// An argument of a `call` or an `each`.
 pub(super) fn argument(scene: Scene, error: &Error) -> Option<Explanation> {
-    let Effect::Call { callee, over, .. } = scene.effect()? else { return None };
+    let (callee, over) = match scene.effect()? {
+        Effect::Call { callee, over, .. } => (callee, over),
+        Effect::Loop { over, .. } if error.message.starts_with("each cell ") => {
+            return list(scene, over, scene.input("item")?);
+        }
+        _ => return None,
+    };
     let parameters = &interface::of_callee(scene.run.db, scene.stop.scope.file, callee)?.parameters;
     let list_for = |name: &Symbol| {
         over.as_ref().filter(|over| over.parameter.as_ref().is_some_and(|it| it.text == name.text))
@@ -59,7 +64,7 @@ pub(super) fn argument(scene: Scene, error: &Error) -> Option<Explanation> {
 fn list_subject(scene: Scene, list: ExprId) -> Subject {
     match scene.module[list].kind {
         ExprKind::Name(_) | ExprKind::Field { .. } => Subject::Argument(scene.quote(list).replace('`', "")),
-        _ => Subject::Other("the list of this `each`"),
+        _ => Subject::Other("the list of this `each`".into()),
     }
 }
 
@@ -76,28 +81,12 @@ fn list(scene: Scene, over: &Over, value: &Value) -> Option<Explanation> {
             .remark(place.clone(), format!("this has {}", counted(count, "item")))
             .remark(scene.locate(over.max_items_loc), "the most that it takes")
             .at(place)
-            .help("pass fewer items, or raise `max_items`; a list that is too long is refused whole")
+            .help(format!("a list that is too long is refused whole: raise `max_items`, or cut it with `take(…, {most})`"))
     })
 }
 
-/// The value of `return`.
-pub(super) fn result(scene: Scene, program: &Value, error: &Error) -> Option<Explanation> {
-    let source = scene.module.program.as_ref()?;
-    let written = scene.expr().filter(|expr| *expr == source.body.result)?;
-    let value = expr::evaluate(program, &scene.inputs(), RUNTIME_FUEL).result.ok()?;
-    let ty = &source.result.ty;
-    let misfit = Misfit::find(ty, &value).filter(|it| is_recorded(scene, "out", ty, it, error))?;
-    let cause = misfit.cause(
-        scene.run.db,
-        &Subject::Other("the result"),
-        (ty, Some(scene.locate(source.result.loc))),
-    );
-    let part = scene.place(written_part(scene, written, &misfit.path));
-    Some(cause.remark(part.clone(), "returned here").at(part))
-}
-
 /// A schema's message names no port, and any other starts with one.
-fn is_recorded(scene: Scene, port: &str, ty: &Declared, misfit: &Misfit, error: &Error) -> bool {
+pub(super) fn is_recorded(scene: Scene, port: &str, ty: &Declared, misfit: &Misfit, error: &Error) -> bool {
     if ty.has_schema() {
         return misfit.message == error.message;
     }
@@ -105,9 +94,10 @@ fn is_recorded(scene: Scene, port: &str, ty: &Declared, misfit: &Misfit, error: 
     rest.is_some_and(|rest| rest.starts_with([':', '[']))
 }
 
-/// Follows a path into record and list literals, as far as they go.
-fn written_part(scene: Scene, whole: ExprId, path: &[Step]) -> ExprId {
+/// Follows a path into blocks and record and list literals, as far as they go.
+pub(super) fn written_part(scene: Scene, whole: ExprId, path: &[Step]) -> ExprId {
     let part = match (&scene.module[whole].kind, path.first()) {
+        (ExprKind::Block(block), _) => return written_part(scene, block.result, path),
         (ExprKind::Record(entries), Some(Step::Field(name))) => {
             entries.iter().find(|entry| entry.name.text == *name).map(|entry| entry.value)
         }

@@ -4,7 +4,7 @@
 use algal_contract::expr::{self, RUNTIME_FUEL};
 use algal_contract::{ExprError, Map, Text, Value};
 
-use crate::hir::{BinaryOp, BindingId, Entry, ExprId, ExprKind, Module, Transform, TransformKind};
+use crate::hir::{BinaryOp, BindingId, Block, Entry, ExprId, ExprKind, Module, Transform, TransformKind};
 
 /// An expression, its program, and the names in scope.
 #[derive(Clone)]
@@ -84,7 +84,18 @@ impl Node {
 
     /// The node for `expr`, whose program is at this position in the call.
     pub(super) fn part(&self, expr: ExprId, position: usize) -> Option<Node> {
-        Some(self.with(expr, self.program.as_list()?.get(position)?.clone()))
+        self.below(expr, &[position])
+    }
+
+    /// The same, for a position in a call within a call.
+    fn below(&self, expr: ExprId, positions: &[usize]) -> Option<Node> {
+        let program = positions.iter().try_fold(&self.program, |call, at| call.as_list()?.get(*at))?;
+        Some(self.with(expr, program.clone()))
+    }
+
+    /// The name at this position in the call.
+    fn word(&self, position: usize) -> Option<&Text> {
+        self.program.as_list()?.get(position)?.as_text()
     }
 
     /// For a selection, the node for `receiver`, from which it selects.
@@ -144,28 +155,72 @@ impl Walk<'_> {
                 let label = self.operand(node.part(*subject, 2))?;
                 self.operand(node.part(node.expr, 3).and_then(|tests| arm(tests, arms, label.as_text()?)))?;
             }
-            ExprKind::Transform(
-                transform @ Transform {
-                    kind: TransformKind::Map | TransformKind::Filter | TransformKind::Fold { .. },
-                    ..
-                },
-            ) => self.transform(node, transform)?,
+            ExprKind::Transform(transform) => self.transform(node, transform)?,
+            ExprKind::Function { arguments, .. } => self.arguments(node, arguments)?,
+            ExprKind::Index { receiver, index } if node.operator() == Some("nth") => {
+                self.arguments(node, &[*receiver, *index])?;
+            }
+            ExprKind::Index { receiver, index } => {
+                self.operand(node.receiver(*receiver))?;
+                self.operand(node.key(*index))?;
+            }
+            ExprKind::Interpolation(parts) => {
+                for (index, part) in parts.iter().enumerate() {
+                    self.operand(node.part(*part, index + 1).and_then(|text| self.unconverted(text)))?;
+                }
+            }
+            ExprKind::Block(block) => self.block(node.clone(), block)?,
             _ => return Err(Stop::Unsure),
         }
         Ok(())
     }
 
-    fn transform(&mut self, node: &Node, transform: &Transform) -> Result<(), Stop> {
-        let Value::List(items) = self.operand(node.part(transform.list, 1))? else { return Ok(()) };
-        let (mut carried, position) = match transform.kind {
-            TransformKind::Fold { accumulator, seed } => {
-                (Some((accumulator, self.operand(node.part(seed, 2))?)), 5)
+    fn arguments(&mut self, node: &Node, arguments: &[ExprId]) -> Result<(), Stop> {
+        for (index, argument) in arguments.iter().enumerate() {
+            match self.operand(node.part(*argument, index + 1)) {
+                // It fails in another way, so an earlier one was refused before it was reached.
+                Err(Stop::Unsure) if index > 0 => break,
+                outcome => _ = outcome?,
             }
-            _ => (None, 3),
+        }
+        Ok(())
+    }
+
+    /// A part of an interpolation, without what turns it into text.
+    fn unconverted(&self, text: Node) -> Option<Node> {
+        let is_written = matches!(self.module[text.expr].kind, ExprKind::Function { function, .. } if function.operator == "toText");
+        match text.operator() {
+            Some("toText") if !is_written => text.part(text.expr, 1),
+            Some("let") if text.word(1).is_some_and(|name| name == "_source_part") => text.part(text.expr, 2),
+            _ => Some(text),
+        }
+    }
+
+    fn block(&mut self, mut rest: Node, block: &Block) -> Result<(), Stop> {
+        for statement in &block.lets {
+            let value = self.operand(rest.part(statement.value, 2))?;
+            let names = rest.names.with(rest.word(1).ok_or(Stop::Unsure)?.clone(), value);
+            rest = Node { names, ..rest.part(block.result, 3).ok_or(Stop::Unsure)? };
+        }
+        self.operand(Some(rest)).map(drop)
+    }
+
+    fn transform(&mut self, node: &Node, transform: &Transform) -> Result<(), Stop> {
+        use TransformKind::{All, Any, Filter, Fold, Map, Sort};
+        let (list, body): (&[usize], &[usize]) = match transform.kind {
+            Map | Filter => (&[1], &[3]),
+            Fold { .. } => (&[1], &[5]),
+            Any | All => (&[1], &[5, 2]),
+            Sort => (&[1, 1, 1], &[1, 1, 5, 2, 1, 1]),
+        };
+        let Value::List(items) = self.operand(node.below(transform.list, list))? else { return Ok(()) };
+        let mut carried = match transform.kind {
+            Fold { accumulator, seed } => Some((accumulator, self.operand(node.part(seed, 2))?)),
+            _ => None,
         };
         let outer = self.binders.len();
         for (index, item) in items.iter().enumerate() {
-            let mut body = node.part(transform.body, position).ok_or(Stop::Unsure)?;
+            let mut body = node.below(transform.body, body).ok_or(Stop::Unsure)?;
             let accumulator = carried.clone().map(|(binding, value)| Bound { binding, value, index: None });
             let item = Bound { binding: transform.item, value: item.clone(), index: Some(index) };
             for bound in accumulator.into_iter().chain([item]) {
@@ -175,7 +230,7 @@ impl Walk<'_> {
             }
             self.operands.clear();
             let value = self.operand(Some(body))?;
-            if transform.kind == TransformKind::Filter && value.as_bool().is_none() {
+            if matches!(transform.kind, Filter | Any | All) && value.as_bool().is_none() {
                 return Ok(());
             }
             carried = carried.map(|(binding, _)| (binding, value));

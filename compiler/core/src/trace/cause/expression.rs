@@ -4,6 +4,7 @@ use algal_contract::expr::{self, ExprErrorCode, RUNTIME_FUEL};
 use algal_contract::{Error, ExprError, Text, Value};
 
 use super::descend::{self, Bound, Fault, Node};
+use super::function;
 use super::misfit::instead;
 use crate::check;
 use crate::diagnostic::words::grouped;
@@ -25,6 +26,11 @@ pub(super) fn failure(scene: Scene, program: &Value, recorded: &Error) -> Option
     let node = written(scene, whole)?;
     match node.evaluate() {
         Ok(value) if scene.stop.cell.mark.role == Role::CallArgument => Some(not_text(scene, &node, &value)),
+        Ok(value) if scene.stop.cell.mark.role == Role::RepeatUntil => {
+            let headline =
+                phrase![scene.quote(node.expr), " is ", &value, ", but `until` needs true or false"];
+            Some(Explanation::new(headline).notes(why_null(scene, &node)))
+        }
         Err(own) if own == error => Some(explain(scene, &descend::fault(scene.module, node, &error), &error)),
         _ => None,
     }
@@ -34,12 +40,23 @@ pub(super) fn failure(scene: Scene, program: &Value, recorded: &Error) -> Option
 fn written(scene: Scene, whole: Node) -> Option<Node> {
     let is_text = || check::check(scene.run.db, scene.stop.scope.file)[whole.expr].is_textual();
     match (scene.stop.cell.mark.role, &scene.module[whole.expr].kind) {
+        (Role::BranchSelector, ExprKind::Match { subject, ends_in_else: true, .. }) => {
+            whole.part(*subject, 2)
+        }
+        (Role::RepeatUntil, _) => whole.part(whole.expr, 1),
         (Role::BranchSelector, ExprKind::Match { subject, .. }) => Some(Node { expr: *subject, ..whole }),
         // An argument that has to be text is checked by joining it to "".
         (Role::CallArgument, _) if whole.operator() == Some("sconcat") && !is_text() => {
             whole.part(whole.expr, 2)
         }
-        (Role::Expression | Role::EffectInput | Role::CallArgument | Role::BranchSelector, _) => Some(whole),
+        (
+            Role::Expression
+            | Role::EffectInput
+            | Role::CallArgument
+            | Role::BranchSelector
+            | Role::RepeatStart,
+            _,
+        ) => Some(whole),
         _ => None,
     }
 }
@@ -87,7 +104,11 @@ fn not_text(scene: Scene, node: &Node, value: &Value) -> Explanation {
 fn explain(scene: Scene, fault: &Fault, error: &ExprError) -> Explanation {
     let Fault { node, operands, binders } = fault;
     let written = scene.quote(node.expr);
-    let is_own = error.details().get("op").is_none_or(|op| op.as_str() == node.operator());
+    // These forms can take several operators to express.
+    let is_own = matches!(
+        scene.module[node.expr].kind,
+        ExprKind::Function { .. } | ExprKind::Index { .. } | ExprKind::Transform(_)
+    ) || error.details().get("op").is_none_or(|op| op.as_str() == node.operator());
     let operands = operands.as_deref().filter(|_| is_own);
     let headline = match (error.code(), operands) {
         (ExprErrorCode::DivZero, Some([_, (divisor, _)])) => {
@@ -105,7 +126,8 @@ fn explain(scene: Scene, fault: &Fault, error: &ExprError) -> Explanation {
         }
         _ => phrase![format!("{written} failed: "), Phrase::quoting(&error.to_string())],
     };
-    let mut cause = Explanation::new(headline).at(scene.place(node.expr));
+    let particular = operands.and_then(|operands| function::refusal(scene, node, operands, error));
+    let mut cause = particular.unwrap_or_else(|| Explanation::new(headline)).at(scene.place(node.expr));
     for (operand, value) in operands.unwrap_or_default() {
         if !matches!(scene.module[operand.expr].kind, ExprKind::Literal(_)) {
             cause = cause
@@ -146,6 +168,9 @@ fn wrong_kind(scene: Scene, node: &Node, operands: &[(Node, Value)], error: &Exp
         "bool" => "true or false",
         "string" => "text",
         "list" => "a list",
+        "map" => "a record",
+        "string key or nonneg integer index" => "text or a whole number from 0 up",
+        want if want.starts_with("nonneg integer") => "a whole number from 0 up",
         "two numbers or two strings" => {
             let [(_, left), (_, right)] = operands else { return None };
             let rule = ", but only two numbers or two texts have an order";
@@ -162,6 +187,10 @@ fn wrong_kind(scene: Scene, node: &Node, operands: &[(Node, Value)], error: &Exp
     let (user, position) = match &scene.module[node.expr].kind {
         ExprKind::If { .. } => ("`if`".to_owned(), 0),
         ExprKind::Transform(transform) => (format!("`{}`", transform.kind.keyword()), 0),
+        ExprKind::Index { .. } if wanted != "a list" => ("an index".to_owned(), 1),
+        ExprKind::Function { function, .. } => {
+            (format!("`{}`", function.name), error.details().get("arg")?.as_u64()?)
+        }
         _ => (scene.quote(node.expr), error.details().get("arg")?.as_u64()?),
     };
     let (culprit, value) = operands.get(position as usize)?;

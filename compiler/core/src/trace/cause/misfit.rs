@@ -30,7 +30,8 @@ pub(super) enum Step {
 /// What the whole value is called.
 pub(super) enum Subject {
     Argument(String),
-    Other(&'static str),
+    Binding(String),
+    Other(String),
 }
 
 fn schema(ty: &Declared) -> Option<Schema> {
@@ -68,11 +69,15 @@ impl<'a> Misfit<'a> {
         }
         let mut fields: Vec<&DeclaredField> = record.fields.iter().collect();
         fields.sort_by_key(|field| &field.name.text);
-        fields.into_iter().find_map(|field| {
-            let mut misfit = Misfit::find(&field.ty, map.get(&field.name.text)?)?;
-            misfit.path.insert(0, Step::Field(field.name.text.clone()));
-            Some(Misfit { field: misfit.field.or(Some(field)), ..misfit })
-        })
+        fields
+            .into_iter()
+            .find_map(|field| Some(Misfit::find(&field.ty, map.get(&field.name.text)?)?.within(field)))
+    }
+
+    /// The same misfit, seen from the record that has this field.
+    pub(super) fn within(mut self, field: &'a DeclaredField) -> Misfit<'a> {
+        self.path.insert(0, Step::Field(field.name.text.clone()));
+        Misfit { field: self.field.or(Some(field)), ..self }
     }
 
     /// `root` is the type of the whole value, and where that is written.
@@ -105,7 +110,8 @@ impl<'a> Misfit<'a> {
         let path: String = steps.collect();
         match subject {
             Subject::Argument(name) => format!("the argument `{name}{path}`"),
-            Subject::Other(whole) if path.is_empty() => (*whole).to_owned(),
+            Subject::Binding(name) => format!("`{name}{path}`"),
+            Subject::Other(whole) if path.is_empty() => whole.clone(),
             Subject::Other(whole) => format!("`{}` in {whole}", path.trim_start_matches('.')),
         }
     }

@@ -4,12 +4,15 @@
 //! `None` means that the receipt does not show enough, and the recorded message stands alone.
 
 mod budget;
+mod checked;
 mod declared;
 mod descend;
 mod expression;
+mod function;
 mod misfit;
 mod model;
 mod skipped;
+mod tool;
 
 use algal_contract::{Error, ErrorCode};
 
@@ -25,13 +28,12 @@ pub(super) fn of_failure(scene: Scene, error: &Error) -> Option<Explanation> {
     budget::spent(scene, error).or_else(|| match &cell.body {
         Body::Input(_) => declared::parameter(scene, error),
         Body::Child { .. } => declared::argument(scene, error),
-        Body::Tool { .. } | Body::EmptyRecord => None,
+        Body::Tool { .. } => tool::failure(scene, error),
+        Body::EmptyRecord => None,
         Body::Model { .. } => model::failure(scene, error),
-        Body::Expr { .. } if cell.mark.role == Role::DecisionCheck => {
-            model::decision(scene, scene.input("raw")?)
-        }
+        Body::Expr { .. } if cell.mark.role == Role::DecisionCheck => model::refused_decision(scene),
         Body::Expr { program, .. } if error.code == ErrorCode::TypeMismatch => {
-            declared::result(scene, program, error)
+            checked::value(scene, program, error)
         }
         Body::Expr { program, .. } => expression::failure(scene, program, error),
     })

@@ -1,46 +1,95 @@
 //! Answers that were refused, never came, or are still to come.
 
-use algal_contract::{Error, ErrorCode, Text, Value};
+use algal_contract::{Error, ErrorCode, Text, Value, receipt};
 
 use super::misfit::{Misfit, Subject, one_of};
+use super::tool;
 use crate::diagnostic::words::{counted, quoted};
-use crate::hir::{DecideForm, Effect};
+use crate::hir::{DecideForm, Dispatch, Effect};
 use crate::trace::phrase::phrase;
 use crate::trace::run::{Scene, Unanswered};
 use crate::trace::{Explanation, Phrase};
 use crate::types::Declared;
 
+const VERDICTS: &str = r#""approve" or "deny""#;
+
 pub(super) fn failure(scene: Scene, error: &Error) -> Option<Explanation> {
-    let (effect, attempt) = (scene.effect()?, scene.last_attempt()?);
+    let attempts: Vec<_> = scene.attempts().collect();
+    let (last, earlier) = attempts.split_last()?;
+    let cause = match &last.result {
+        Err(reported) if reported == error => failed_attempt(scene, last, None)?,
+        Ok(_) if error.code == ErrorCode::EffectUnparseable => failed_attempt(scene, last, Some(error))?,
+        _ => return None,
+    };
+    let before = earlier.iter().enumerate().filter_map(|(index, attempt)| {
+        Some(phrase![format!("attempt {}: ", index + 1), failed_attempt(scene, attempt, None)?.headline])
+    });
+    let (made, allowed) = (attempts.len() as u64, dispatch(scene)?.attempts);
+    let tally = match made < allowed {
+        true => format!("this is attempt {made} of {allowed}, and such a failure is not tried again"),
+        false => format!("this is the last of {allowed} attempts"),
+    };
+    Some(cause.notes((allowed > 1).then(|| tally.into())).notes(before))
+}
+
+/// Why one attempt gave no value. `recorded` is the refusal of its answer, if the receipt has that.
+fn failed_attempt(scene: Scene, attempt: &receipt::Effect, recorded: Option<&Error>) -> Option<Explanation> {
+    let effect = scene.effect()?;
     match (&attempt.result, effect) {
-        (Err(reported), _) if reported == error => Some(match Unanswered::of(error) {
-            Some(reason) => unanswered(scene, effect.keyword(), reason),
+        (Err(error), _) => Some(match Unanswered::of(error) {
+            Some(Unanswered::NoExecutor) => no_executor(scene, effect),
+            Some(Unanswered::NotScripted) => not_scripted(scene, effect.keyword()),
             None => Explanation::new(phrase![
                 format!("the executor `{}` could not answer this `{}`: ", attempt.executor, effect.keyword()),
                 Phrase::quoting(&error.message)
             ]),
         }),
-        _ if error.code != ErrorCode::EffectUnparseable => None,
         (Ok(answer), Effect::Generate { output, .. }) => {
             let ty = output.as_ref().map_or(&Declared::TEXT, |output| &output.ty);
-            let misfit =
-                Misfit::find(ty, answer).filter(|it| !ty.has_schema() || it.message == error.message)?;
+            let misfit = Misfit::find(ty, answer)
+                .filter(|it| !ty.has_schema() || recorded.is_none_or(|error| it.message == error.message))?;
             let declared = (ty, output.as_ref().map(|output| scene.locate(output.loc)));
-            Some(misfit.cause(scene.run.db, &Subject::Other("the model's answer"), declared))
+            Some(misfit.cause(scene.run.db, &Subject::Other("the model's answer".into()), declared))
         }
+        (Ok(answer), Effect::Approve { .. }) => Some(Explanation::new(phrase![
+            "the answer to this `approve` is ",
+            answer,
+            format!(", but must be {VERDICTS}")
+        ])),
         (Ok(answer), _) => decision(scene, answer),
-        (Err(_), _) => None,
     }
 }
 
-fn unanswered(scene: Scene, keyword: &str, reason: Unanswered) -> Explanation {
-    let id = &scene.stop.cell.id;
-    if let Unanswered::NoExecutor = reason {
-        return Explanation::new(format!(
-            "this `{keyword}` needs a model, and the run had no executor for it"
-        ))
-        .help(format!("give the run an executor, or scripted answers with one under \"{id}\""));
+/// A decision that the cell after the model's refused.
+pub(super) fn refused_decision(scene: Scene) -> Option<Explanation> {
+    let once =
+        "`max_attempts` does not ask again for a decision that is refused like this; a `try` handles it";
+    Some(decision(scene, scene.input("raw")?)?.notes((dispatch(scene)?.attempts > 1).then(|| once.into())))
+}
+
+fn dispatch(scene: Scene<'_>) -> Option<&Dispatch> {
+    match scene.effect()? {
+        Effect::Generate { dispatch, .. }
+        | Effect::Decide { dispatch, .. }
+        | Effect::Approve { dispatch, .. } => Some(dispatch),
+        _ => None,
     }
+}
+
+fn no_executor(scene: Scene, effect: &Effect) -> Explanation {
+    let route = dispatch(scene).and_then(|dispatch| dispatch.route.as_ref());
+    let (need, executor) = match (route, effect) {
+        (Some(route), _) => (format!("the route {}", quoted(route)), format!("an executor named `{route}`")),
+        (None, Effect::Approve { .. }) => ("someone to ask".into(), "an executor for approvals".into()),
+        (None, _) => ("a model".into(), "an executor".into()),
+    };
+    let (keyword, id) = (effect.keyword(), &scene.stop.cell.id);
+    Explanation::new(format!("this `{keyword}` needs {need}, and the run had no executor for it"))
+        .help(format!("give the run {executor}, or scripted answers with one under \"{id}\""))
+}
+
+fn not_scripted(scene: Scene, keyword: &str) -> Explanation {
+    let id = &scene.stop.cell.id;
     let same_id = scene.run.attempts().filter(|(path, _)| path.rsplit('/').next() == Some(id));
     match same_id.filter(|(_, attempt)| attempt.result.is_ok()).count() as u64 {
         0 => Explanation::new(format!("no answer was scripted for this `{keyword}`"))
@@ -54,7 +103,7 @@ fn unanswered(scene: Scene, keyword: &str, reason: Unanswered) -> Explanation {
 }
 
 /// The first fault in the answer to a `decide`.
-pub(super) fn decision(scene: Scene, response: &Value) -> Option<Explanation> {
+fn decision(scene: Scene, response: &Value) -> Option<Explanation> {
     let Effect::Decide { form, .. } = scene.effect()? else { return None };
     let answer = response.get("answers").and_then(|answers| answers.get("answer"));
     let Some(answer) = answer.filter(|answer| answer.as_map().is_some()) else {
@@ -114,16 +163,32 @@ fn shape(form: &DecideForm) -> String {
 }
 
 pub(in crate::trace) fn of_suspension(scene: Scene) -> Option<Explanation> {
-    let (keyword, attempt) = (scene.effect()?.keyword(), scene.last_attempt()?);
+    let (effect, attempt) = (scene.effect()?, scene.attempts().last()?);
     let reason = attempt.result.as_ref().err().filter(|_| attempt.is_suspension())?;
+    let (id, keyword) = (&scene.stop.cell.id, effect.keyword());
+    let (cause, speaker) = match (effect, tool::called(scene)) {
+        (_, Some(tool)) => (tool::waiting(scene, tool), "the tool"),
+        (Effect::Approve { question, .. }, _) => {
+            // Whoever decides needs more of the proposal than other values get.
+            let proposal = scene
+                .input("context")
+                .map(|it| phrase!["the proposal is ", Phrase::quoting(&it.canonical())]);
+            let cause = Explanation::new(format!("the run is waiting for approval: {}", quoted(question)));
+            (
+                cause
+                    .notes(proposal)
+                    .help(format!("resume the run with {VERDICTS} as the answer for \"{id}\"")),
+                "the executor",
+            )
+        }
+        _ => {
+            let executor = &attempt.executor;
+            let cause = Explanation::new(format!(
+                "the run is waiting for the executor `{executor}` to answer this `{keyword}`"
+            ));
+            (cause.help(format!("resume the run once there is an answer for \"{id}\"")), "the executor")
+        }
+    };
     let wake = attempt.wake.iter().map(|handle| phrase!["it can be woken through ", &Value::from(handle)]);
-    Some(
-        Explanation::new(format!(
-            "the run is waiting for the executor `{}` to answer this `{keyword}`",
-            attempt.executor
-        ))
-        .notes([phrase!["the executor said: ", Phrase::quoting(&reason.message)]])
-        .notes(wake)
-        .help(format!("resume the run once there is an answer for \"{}\"", scene.stop.cell.id)),
-    )
+    Some(cause.notes([phrase![speaker, " said: ", Phrase::quoting(&reason.message)]]).notes(wake))
 }
