@@ -43,7 +43,7 @@ impl Checker<'_> {
                 let help = match other {
                     Type::Decision { scored: false, .. } => "match on its `.value`",
                     Type::Json => {
-                        "`json` has no labels, and an optional field is `json` too: test it with `if` and `==`"
+                        "`json` has no labels: give the value a type with `let name: T = …`, or test it with `if` and `==`"
                     }
                     _ => {
                         "a choice is a decision's `.value` or a required `text in […]`; for other values use `if`"

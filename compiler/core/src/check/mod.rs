@@ -100,7 +100,7 @@ impl<'db> Checker<'db> {
                 expr.loc,
                 format!("{what} cannot stand inside an expression"),
             )
-            .help("give it a `let` of its own, and use that name here");
+            .help("give it a `let` of its own and use that name here; to run it only sometimes, make it the whole arm of an `if`");
             self.report(finding);
         }
         self.value(id)
