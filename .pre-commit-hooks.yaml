@@ -1,5 +1,5 @@
-# Both hooks run the `algalc` on PATH. They check the whole project, because an edit to one file can break, or
-# raise the bounds of, every program that imports it.
+# The hooks run the `algalc` on PATH. They take the whole project, because an edit to one file can break, or
+# raise the bounds of, every program that imports it, and because naming a file overrides `exclude`.
 - id: algalc-check
   name: algalc check
   description: Report errors and lints in ALGAL programs, and hold them to their ceilings.
@@ -13,4 +13,11 @@
   entry: algalc check --fix
   language: system
   files: (\.algal|(^|/)algal\.toml)$
+  pass_filenames: false
+- id: algalc-fmt
+  name: algalc fmt
+  description: Format ALGAL programs, apart from those that the project ignores or excludes.
+  entry: algalc fmt
+  language: system
+  files: \.algal$
   pass_filenames: false

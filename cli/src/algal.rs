@@ -42,6 +42,9 @@ enum Command {
     /// Compile source to a manifest
     #[command(after_help = example!("algal compile main.algal --out main.algal.json --bundle-out app.bundle.json"))]
     Compile(compile::Args),
+    /// Format source
+    #[command(after_help = example!("algal fmt src --check"))]
+    Fmt(fmt::Args),
     /// Admit a program without running it
     #[command(after_help = example!("algal check main.algal --strict"))]
     Check(check::Args),
@@ -120,6 +123,7 @@ impl Command {
     fn run(self, store: DiskStore) -> Result {
         match self {
             Command::Compile(args) => args.run(),
+            Command::Fmt(args) => args.run(),
             Command::Check(args) => args.run(store),
             Command::Digest(args) => args.run(),
             Command::Explain(args) => args.run(store),

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{bounds, compile, example, findings, init, rule, test, vendor};
+use crate::commands::{bounds, compile, example, findings, fmt, init, rule, test, vendor};
 use crate::exit::{Exit, Failure, usage};
 use crate::report::{self, Style};
 use crate::terminal::Format;
@@ -39,6 +39,9 @@ enum Command {
     /// Run the tests in source files, offline
     #[command(after_help = example!("algalc test src --filter refund --coverage"))]
     Test(test::Args),
+    /// Format source files
+    #[command(after_help = example!("algalc fmt src --check"))]
+    Fmt(fmt::AuthorArgs),
     /// Compile source to a manifest
     #[command(after_help = example!("algalc compile main.algal --out main.algal.json --bundle-out app.bundle.json"))]
     Compile(compile::AuthorArgs),
@@ -67,6 +70,7 @@ pub fn algalc() -> ExitCode {
         _ if style.format().is_none() => {
             Err(usage("only `check` writes the formats github and sarif").into())
         }
+        Command::Fmt(args) => args.run(format),
         Command::Bounds(args) => args.run(format),
         Command::Init(args) => args.run(format),
         Command::Vendor(args) => args.run(format),

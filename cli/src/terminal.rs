@@ -1,7 +1,7 @@
 //! Standard output and standard error, and keeping users' text from controlling them.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use algal_contract::{Error, ErrorCode, Value};
 
@@ -22,6 +22,11 @@ pub(crate) fn print_json(value: &Value) -> Result<()> {
 /// Prints lines for people.
 pub(crate) fn print_text(text: &str) -> Result<()> {
     print(&for_people(text))
+}
+
+/// Prints a file's text: exactly, so that it can be saved, unless a terminal would obey it.
+pub(crate) fn print_source(text: &str) -> Result<()> {
+    if io::stdout().is_terminal() { print_text(text) } else { print(text) }
 }
 
 /// Prints text that is already masked, keeping colour codes only where the terminal and `NO_COLOR` allow them.

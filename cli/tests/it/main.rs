@@ -10,6 +10,7 @@ mod diagnostics;
 #[cfg(unix)]
 mod docs;
 mod examples;
+mod fmt;
 mod host;
 mod library;
 mod lock;

@@ -123,6 +123,12 @@ impl Compiler {
         compilation
     }
 
+    /// The syntax errors of the file `key` alone. Nothing is compiled, so any name will do as a key.
+    pub fn syntax_errors(&self, key: &str) -> Vec<Diagnostic> {
+        let errors = hir::parse(&self.db, self.db.file(key)).errors();
+        errors.iter().map(|error| report::syntax(key, error).1).collect()
+    }
+
     /// An error if the worst case of the program `key` is above `before`, with labels on what causes it.
     pub fn bound_rose(&self, key: &str, measure: Measure, before: u64) -> Option<Diagnostic> {
         gate::bound_rose(&self.db, self.file(key)?, measure, before)
@@ -137,7 +143,7 @@ impl Compiler {
 
     /// The text of the file `key` that all ranges refer to: as saved, less a byte order mark.
     pub fn text(&self, key: &str) -> Option<Arc<str>> {
-        self.file(key)?.content(&self.db).clone().ok()
+        self.db.known(key).or_else(|| self.file(key))?.content(&self.db).clone().ok()
     }
 
     /// The source map of the file `key`, if it compiles.

@@ -44,9 +44,14 @@ impl Database {
         Database { storage: salsa::Storage::new(observer), sources, files: Arc::default() }
     }
 
+    /// The file `key`, if it has been asked for.
+    pub(crate) fn known(&self, key: &str) -> Option<File> {
+        self.files().get(key).copied()
+    }
+
     /// Reads `key` again if it was read before, and tells whether its text changed.
     pub(crate) fn refresh(&mut self, key: &str) -> bool {
-        let Some(file) = self.files().get(key).copied() else { return false };
+        let Some(file) = self.known(key) else { return false };
         let content = self.read(key);
         // Setting equal text would still run every query again.
         let changed = *file.content(self) != content;

@@ -110,7 +110,7 @@ fn unreadable(key: &str, error: &ReadError) -> Diagnostic {
     }
 }
 
-fn syntax(key: &str, error: &SyntaxError) -> (Phase, Diagnostic) {
+pub(crate) fn syntax(key: &str, error: &SyntaxError) -> (Phase, Diagnostic) {
     let at = |range| Location { source: key.into(), range };
     let fix = |fix: &algal_syntax::Fix| Fix {
         title: fix.title.clone(),

@@ -24,19 +24,28 @@ pub(crate) fn map<T: Send>(
     compilers: Compilers,
     visit: impl Fn(&Entry, &Compiler) -> T + Sync,
 ) -> Vec<T> {
-    let mut results: Vec<Vec<T>> = entries.chunks(CHUNK).map(|_| Vec::new()).collect();
+    chunked(entries, |chunk| {
+        let mut results = Vec::with_capacity(chunk.len());
+        for neighbours in chunk.chunk_by(|a, b| a.root == b.root) {
+            let compiler = compilers(&neighbours[0].root);
+            results.extend(neighbours.iter().map(|entry| visit(entry, &compiler)));
+        }
+        results
+    })
+}
+
+/// The results of `visit` for each run of a few items, in order. A single run starts no thread.
+pub(crate) fn chunked<I: Sync, T: Send>(items: &[I], visit: impl Fn(&[I]) -> Vec<T> + Sync) -> Vec<T> {
+    let mut results: Vec<Vec<T>> = items.chunks(CHUNK).map(|_| Vec::new()).collect();
     let threads = match results.len() {
         0 | 1 => 1,
         chunks => thread::available_parallelism().map_or(1, usize::from).min(chunks),
     };
-    let queue = Mutex::new(entries.chunks(CHUNK).zip(&mut results));
+    let queue = Mutex::new(items.chunks(CHUNK).zip(&mut results));
     let next = || queue.lock().ok()?.next();
     let work = || {
         while let Some((chunk, results)) = next() {
-            for neighbours in chunk.chunk_by(|a, b| a.root == b.root) {
-                let compiler = compilers(&neighbours[0].root);
-                results.extend(neighbours.iter().map(|entry| visit(entry, &compiler)));
-            }
+            *results = visit(chunk);
         }
     };
     thread::scope(|scope| {

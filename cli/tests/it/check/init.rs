@@ -36,9 +36,11 @@ fn the_hooks_and_the_workflow_pass_a_new_project_and_fail_a_broken_one() {
         .lines()
         .filter_map(|line| line.trim().strip_prefix("entry: ").or(line.trim().strip_prefix("- run: ")));
     let commands: Vec<_> = commands.collect();
-    assert_eq!(commands.len(), 3);
-    for status in [0, 1] {
-        commands.iter().for_each(|command| _ = sandbox.run(command, status));
-        sandbox.write("broken.algal", broken());
+    assert_eq!(commands.len(), 4);
+    commands.iter().for_each(|command| _ = sandbox.run(command, 0));
+    for command in commands {
+        // Only a syntax error stops the formatter.
+        sandbox.write("broken.algal", if command == "algalc fmt" { broken() + "@" } else { broken() });
+        sandbox.run(command, 1);
     }
 }
