@@ -34,6 +34,8 @@ mod lint;
 mod lower;
 mod report;
 mod seal;
+#[doc(hidden)]
+pub mod semantics;
 mod settings;
 mod source_map;
 mod sources;

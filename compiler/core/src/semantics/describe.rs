@@ -1,0 +1,336 @@
+//! What the word at an offset is.
+
+use algal_syntax::ast::{self, AstNode};
+use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};
+use text_size::{TextRange, TextSize};
+
+use super::cost;
+use crate::bounds::{self, Bounds};
+use crate::check::{self, Checked};
+use crate::compiler::Compiler;
+use crate::db::{Db, File};
+use crate::diagnostic::words::{grouped, key};
+use crate::hir::{
+    self, BindingId, BindingKind, BudgetKey, DecideForm, Effect, ExprId, ExprKind, Function, Loc, Module,
+    Origin, Spans,
+};
+use crate::imports;
+use crate::source_map::clip;
+use crate::types::Type;
+
+const QUOTED_UNITS: usize = 400;
+
+/// A declaration or an effect, in words.
+#[derive(Clone, Debug, Default)]
+pub struct Description {
+    /// The word that was asked about.
+    pub range: TextRange,
+    /// It, with its type, as source.
+    pub code: String,
+    /// Its doc comment.
+    pub doc: Option<String>,
+    /// Its worst case.
+    pub cost: Option<Bounds>,
+    /// What it shows to a model or an approver.
+    pub sight: Option<Sight>,
+}
+
+/// All that one request holds of a run.
+#[derive(Clone, Debug)]
+pub struct Sight {
+    /// The parts of the request, each as source or a type.
+    pub parts: Vec<(&'static str, String)>,
+    /// It is an approval.
+    pub by_person: bool,
+    /// The context holds an open record.
+    pub may_hold_more: bool,
+}
+
+#[doc(hidden)]
+impl Compiler {
+    /// Describes the name or keyword at `offset` of the file `key`.
+    pub fn describe(&self, key: &str, offset: TextSize) -> Option<Description> {
+        let reader = Reader::new(&self.db, self.file(key)?);
+        let root = hir::parse(&self.db, reader.file).syntax();
+        let mut beside = root.token_at_offset(offset.min(root.text_range().end()));
+        let word = beside.find(|token| token.kind() == K::Ident || token.kind().is_keyword())?;
+        Some(Description { range: word.text_range(), ..reader.word(&word)? })
+    }
+}
+
+struct Reader<'db> {
+    db: &'db dyn Db,
+    file: File,
+    module: &'db Module,
+    spans: &'db Spans,
+    checked: &'db Checked,
+}
+
+impl<'db> Reader<'db> {
+    fn new(db: &'db dyn Db, file: File) -> Reader<'db> {
+        Reader {
+            db,
+            file,
+            module: hir::module(db, file),
+            spans: hir::spans(db, file),
+            checked: check::check(db, file),
+        }
+    }
+
+    fn word(&self, word: &SyntaxToken) -> Option<Description> {
+        let (range, text) = (word.text_range(), word.text());
+        let owner = word.parent_ancestors().find(|node| !matches!(node.kind(), K::Name | K::Clause))?;
+        if word.kind() != K::Ident {
+            return match owner.kind() {
+                K::Program => self.program(),
+                _ => self.expr_at(owner.text_range()).map(|expr| self.construct(expr, &owner)),
+            };
+        }
+        let is_here = |loc: Loc| self.spans[loc] == range;
+        let declared =
+            self.module.bindings.iter().position(|binding| is_here(binding.name.loc)).map(BindingId);
+        let read = || match self.module[self.expr_at(range)?].kind {
+            ExprKind::Name(binding) => Some(binding),
+            _ => None,
+        };
+        if let Some(binding) = declared.or_else(read) {
+            return Some(self.binding(binding));
+        }
+        match owner.kind() {
+            K::Program => self.program(),
+            K::RecordDecl | K::Field | K::ToolDecl | K::Param => Some(written(&owner)),
+            K::NamedType => self.declaration(Origin {
+                file: self.file,
+                loc: self.module.records.iter().find(|record| record.name.text == text)?.name.loc,
+            }),
+            K::FieldExpr => self.field(self.expr_at(owner.text_range())?),
+            K::FunctionExpr => Function::named(text).map(|function| Description {
+                code: function.usage(),
+                doc: Some(function.doc.into()),
+                ..Description::default()
+            }),
+            K::Import | K::CallExpr | K::EachExpr if word.parent()?.parent() == Some(owner.clone()) => {
+                self.callee(text)
+            }
+            K::Entry if owner.ancestors().nth(2)?.kind() == K::Budget => budget(text),
+            _ => None,
+        }
+    }
+
+    /// The outermost expression that is exactly this text.
+    fn expr_at(&self, range: TextRange) -> Option<ExprId> {
+        self.module.exprs.iter().rposition(|expr| self.spans[expr.loc] == range).map(ExprId)
+    }
+
+    fn binding(&self, id: BindingId) -> Description {
+        let (binding, ty) = (&self.module[id], &self.checked[id]);
+        let written = self.declaration(Origin { file: self.file, loc: binding.name.loc }).unwrap_or_default();
+        let Some(statement) = self.module.lets().find(|statement| statement.binding == id) else {
+            let inferred =
+                || Description { code: format!("{}: {ty}", binding.name.text), ..Description::default() };
+            return if binding.kind == BindingKind::Parameter { written } else { inferred() };
+        };
+        let ty =
+            statement.annotation.as_ref().map_or_else(|| ty.to_string(), |declared| declared.ty.to_string());
+        Description {
+            code: format!("let {}: {ty}", binding.name.text),
+            doc: written.doc,
+            ..self.priced(statement.value)
+        }
+    }
+
+    fn construct(&self, expr: ExprId, node: &SyntaxNode) -> Description {
+        let keyword = node.first_token().map(|token| token.text().to_owned()).unwrap_or_default();
+        Description { code: format!("{keyword} … -> {}", self.checked[expr]), ..self.priced(expr) }
+    }
+
+    fn priced(&self, expr: ExprId) -> Description {
+        let cost = cost::within(self.db, self.file, self.spans[self.module[expr].loc]);
+        Description {
+            cost: Some(cost).filter(|cost| cost.steps > 0),
+            sight: self.sight(expr),
+            ..Description::default()
+        }
+    }
+
+    fn field(&self, selection: ExprId) -> Option<Description> {
+        let ExprKind::Field { receiver, name: Some(name) } = &self.module[selection].kind else {
+            return None;
+        };
+        let declared = match &self.checked[*receiver] {
+            Type::Record(record) if record.name.is_some() => {
+                self.declaration(record.field(&name.text)?.0.origin)
+            }
+            _ => None,
+        };
+        let ty = Some(&self.checked[selection]).filter(|ty| !ty.is_error());
+        declared.or_else(|| {
+            Some(Description { code: format!("{}: {}", name.text, ty?), ..Description::default() })
+        })
+    }
+
+    fn callee(&self, name: &str) -> Option<Description> {
+        if let Some(tool) = self.module.tools.iter().find(|tool| tool.name.text == name) {
+            return self.declaration(Origin { file: self.file, loc: tool.name.loc });
+        }
+        let import = self
+            .module
+            .imports
+            .iter()
+            .position(|import| import.alias.as_ref().is_some_and(|alias| alias.text == name))?;
+        Reader::new(self.db, imports::links(self.db, self.file)[import].target()?).program()
+    }
+
+    fn program(&self) -> Option<Description> {
+        let program = self.module.program.as_ref()?;
+        let parameters = program
+            .parameters
+            .iter()
+            .map(|each| format!("{}: {}", self.module[each.binding].name.text, each.annotation.ty));
+        Some(Description {
+            code: format!(
+                "program {}({}) -> {}",
+                program.name.text,
+                parameters.collect::<Vec<_>>().join(", "),
+                program.result.ty
+            ),
+            doc: hir::parse(self.db, self.file).root().program()?.doc(),
+            cost: Some(bounds::summary(self.db, self.file).most),
+            ..Description::default()
+        })
+    }
+
+    /// The declaration whose name is at `origin`, as it is written.
+    fn declaration(&self, origin: Origin) -> Option<Description> {
+        let name = hir::parse(self.db, origin.file).syntax().covering_element(origin.location(self.db).range);
+        name.ancestors().find(|node| node.kind() != K::Name).map(|node| written(&node))
+    }
+
+    fn sight(&self, expr: ExprId) -> Option<Sight> {
+        let ExprKind::Effect(effect) = &self.module[expr].kind else { return None };
+        let literal = |text: &str| clip(&algal_contract::Value::from(text).canonical(), QUOTED_UNITS);
+        let (asked, context, answer) = match effect {
+            Effect::Approve { question, context, .. } => (("question", literal(question)), context, None),
+            Effect::Generate { instruction, context, output, .. } => (
+                ("instruction", self.quoted(*instruction)),
+                context,
+                output.as_ref().map(|output| output.ty.to_string()),
+            ),
+            Effect::Decide { question, context, form, .. } => {
+                let answer = match form {
+                    DecideForm::Choice(choices) => {
+                        let labels = choices
+                            .iter()
+                            .map(|(label, meaning)| format!("\n  {}: {},", label.text, literal(meaning)));
+                        format!("choice {{{}\n}}", labels.collect::<String>())
+                    }
+                    DecideForm::Noul => "noul".into(),
+                    _ => self.checked[expr].to_string(),
+                };
+                (("question", literal(question)), context, Some(answer))
+            }
+            _ => return None,
+        };
+        let shown = match &self.module[*context].kind {
+            ExprKind::Record(entries) if !entries.is_empty() => {
+                let fields = entries
+                    .iter()
+                    .map(|entry| format!("\n  {}: {}", key(&entry.name.text), self.typed(entry.value)));
+                format!("{{{}\n}}", fields.collect::<String>())
+            }
+            _ => self.typed(*context),
+        };
+        Some(Sight {
+            parts: [asked, ("context", shown)]
+                .into_iter()
+                .chain(answer.map(|answer| ("answer", answer)))
+                .collect(),
+            by_person: matches!(effect, Effect::Approve { .. }),
+            may_hold_more: self.holds_open_record(&self.checked[*context], 3),
+        })
+    }
+
+    /// An expression, and after it what its value holds.
+    fn typed(&self, expr: ExprId) -> String {
+        let fields = |ty: &Type| match ty {
+            Type::Record(record) if record.name.is_some() => {
+                format!(
+                    " {{ {} }}",
+                    record.fields.iter().map(|(name, _)| name.text.as_str()).collect::<Vec<_>>().join(", ")
+                )
+            }
+            _ => String::new(),
+        };
+        match (&self.module[expr].kind, &self.checked[expr]) {
+            (ExprKind::Literal(_), _) => self.quoted(expr),
+            (_, ty) => format!("{}  // {ty}{}", self.quoted(expr), fields(ty)),
+        }
+    }
+
+    fn holds_open_record(&self, ty: &Type, levels: usize) -> bool {
+        let is_closed = |name: &str| {
+            self.module.records.iter().any(|item| {
+                item.name.text == name && item.record.as_ref().is_some_and(|record| record.closed)
+            })
+        };
+        match ty {
+            Type::Record(record)
+                if record
+                    .name
+                    .as_ref()
+                    .is_some_and(|name| name.origin.file != self.file || !is_closed(&name.text)) =>
+            {
+                true
+            }
+            Type::Record(record) => {
+                levels > 0 && record.fields.iter().any(|(_, field)| self.holds_open_record(field, levels - 1))
+            }
+            Type::List(item) => levels > 0 && self.holds_open_record(item, levels - 1),
+            _ => false,
+        }
+    }
+
+    fn quoted(&self, expr: ExprId) -> String {
+        let words: Vec<&str> =
+            self.file.text(self.db)[self.spans[self.module[expr].loc]].split_whitespace().collect();
+        clip(&words.join(" "), QUOTED_UNITS)
+    }
+}
+
+fn written(node: &SyntaxNode) -> Description {
+    let doc = match node.kind() {
+        K::RecordDecl => ast::RecordDecl::cast(node.clone()).and_then(|record| record.doc()),
+        K::ToolDecl => ast::ToolDecl::cast(node.clone()).and_then(|tool| tool.doc()),
+        K::Field => ast::Field::cast(node.clone()).and_then(|field| field.doc()),
+        K::Param => ast::Param::cast(node.clone()).and_then(|parameter| parameter.doc()),
+        _ => ast::LetStmt::cast(node.clone()).and_then(|statement| statement.doc()),
+    };
+    // A request to the linter is no documentation.
+    let doc =
+        doc.map(|doc| doc.lines().filter(|line| !line.starts_with("algal:")).collect::<Vec<_>>().join("\n"));
+    Description {
+        code: node.text().to_string(),
+        doc: doc.filter(|doc| !doc.is_empty()),
+        ..Description::default()
+    }
+}
+
+fn budget(name: &str) -> Option<Description> {
+    let key = BudgetKey::ALL.into_iter().find(|key| key.name() == name)?;
+    let meaning = match key {
+        BudgetKey::AgentCalls => "The most attempts at a model that a run may make, in children too.",
+        BudgetKey::Steps => "The most cells that may run, in children too.",
+        BudgetKey::Work => "The most work units that a run may use.",
+        BudgetKey::ContextBytes => "The most bytes of context in one request.",
+        BudgetKey::OutputBytes => "The most bytes in one answer.",
+        BudgetKey::Depth => "How deep calls, loops and `try` blocks may nest.",
+    };
+    let (least, most) = key.range().into_inner();
+    let default = if key == BudgetKey::AgentCalls {
+        "required".into()
+    } else {
+        format!("{} by default", grouped(hir::Budget::default().get(key)))
+    };
+    let doc = format!("{meaning} From {least} to {}; {default}.", grouped(most));
+    Some(Description { code: name.into(), doc: Some(doc), ..Description::default() })
+}

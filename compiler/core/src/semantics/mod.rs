@@ -1,0 +1,18 @@
+//! What editor features need to know of a file's meaning. It serves `algalc lsp` alone, and may change in any release.
+
+mod cost;
+mod describe;
+
+pub use cost::Note;
+pub use describe::{Description, Sight};
+
+use crate::compiler::Compiler;
+use crate::hir;
+
+impl Compiler {
+    /// The syntax tree of the file `key`.
+    #[doc(hidden)]
+    pub fn syntax(&self, key: &str) -> Option<&algal_syntax::Parse> {
+        Some(hir::parse(&self.db, self.file(key)?))
+    }
+}

@@ -1,0 +1,57 @@
+//! What a name or an effect is, what it costs, and what a model sees of it.
+
+use algal_compiler::semantics::{Description, Sight};
+use algal_compiler::{Bounds, Measure, TextRange, TextSize};
+
+use crate::{Analysis, markdown};
+
+/// A tooltip.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hover {
+    /// What it is about.
+    pub range: TextRange,
+    /// What it says.
+    pub markdown: String,
+}
+
+impl Analysis {
+    /// The tooltip for the word at `offset`.
+    pub fn hover(&self, key: &str, offset: TextSize) -> Option<Hover> {
+        let Description { range, code, doc, cost, sight } = self.compiler.describe(key, offset)?;
+        let sections = [
+            Some(markdown::fenced(&code)),
+            doc.as_deref().map(markdown::prose),
+            cost.map(worst_case),
+            sight.map(seen),
+        ];
+        Some(Hover { range, markdown: sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n") })
+    }
+}
+
+fn worst_case(cost: Bounds) -> String {
+    let calls = if cost.agent_calls == 0 {
+        "no model call".to_owned()
+    } else {
+        Measure::AgentCalls.words(cost.agent_calls)
+    };
+    let depth = if cost.depth == 0 { String::new() } else { format!(", depth {}", cost.depth) };
+    format!(
+        "**At worst:** {calls}, {}{depth}, {}",
+        Measure::Steps.words(cost.steps),
+        Measure::Work.words(cost.work)
+    )
+}
+
+fn seen(sight: Sight) -> String {
+    let lines: Vec<String> = sight.parts.iter().map(|(name, part)| format!("{name}: {part}")).collect();
+    let viewer = if sight.by_person { "approver" } else { "model" };
+    let open = if sight.may_hold_more {
+        "\n\nA record that is not `closed` passes on fields that it does not declare."
+    } else {
+        ""
+    };
+    format!(
+        "**The {viewer} sees this and nothing else of the run:**\n\n{}{open}",
+        markdown::fenced(&lines.join("\n"))
+    )
+}

@@ -1,0 +1,42 @@
+//! Editor features, as functions of a snapshot of one source root.
+//!
+//! They speak in byte offsets, labels and edits, and all of them work on half-typed code. This crate does not know
+//! about the language server protocol, files or threads. It serves `algalc lsp` alone, and its API may change.
+
+mod actions;
+mod extract;
+mod format;
+mod hints;
+mod hover;
+mod markdown;
+mod receipt;
+mod structure;
+
+use std::sync::Arc;
+
+use algal_compiler::{Compiler, Edit};
+use algal_contract::Text;
+
+pub use actions::{Action, ActionKind};
+pub use hints::{InlayHint, Lens};
+pub use hover::Hover;
+pub use receipt::{RunMark, RunMarks};
+pub use structure::{Fold, FoldKind};
+
+/// A snapshot of the files under one source root.
+#[derive(Clone)]
+pub struct Analysis {
+    /// Their compiler.
+    pub compiler: Compiler,
+    /// The keys of all of them, open or not.
+    pub files: Arc<[Text]>,
+}
+
+/// Edits to one file. They do not overlap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileEdit {
+    /// The file's key.
+    pub source: Text,
+    /// The edits.
+    pub edits: Vec<Edit>,
+}

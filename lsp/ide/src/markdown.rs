@@ -1,0 +1,26 @@
+//! Users' text in Markdown.
+
+/// A fenced block that nothing in `code` can close.
+pub(crate) fn fenced(code: &str) -> String {
+    let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}algal\n{code}\n{fence}")
+}
+
+/// A doc comment with its lists and code spans, but with no HTML, link or image.
+pub(crate) fn prose(text: &str) -> String {
+    let escape = |plain: &str| {
+        plain.replace('\\', "\\\\").replace('<', "\\<").replace('[', "\\[").replace("~~~", "\\~~~")
+    };
+    let line = |line: &str| {
+        let pieces: Vec<&str> = line.split('`').collect();
+        // Only single backticks that pair up on one line are trusted to make code.
+        if pieces.len().is_multiple_of(2) || line.contains("``") {
+            return escape(line).replace('`', "\\`");
+        }
+        let piece =
+            |(index, piece): (usize, &str)| if index % 2 == 0 { escape(piece) } else { format!("`{piece}`") };
+        pieces.into_iter().enumerate().map(piece).collect()
+    };
+    text.lines().map(line).collect::<Vec<_>>().join("\n")
+}
