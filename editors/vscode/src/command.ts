@@ -1,0 +1,42 @@
+// What the commands share: telling people of a failure, and finding the file to act on.
+import { commands, type Disposable, Uri, window, workspace } from "vscode";
+
+/** An error with buttons: each title maps to a command and its arguments. */
+export class Problem extends Error {
+  constructor(
+    message: string,
+    readonly remedies: Record<string, [string, ...unknown[]]>,
+  ) {
+    super(message);
+  }
+}
+
+export function report(error: unknown): void {
+  const remedies = error instanceof Problem ? error.remedies : {};
+  // A notification makes a link of `[text](command:…)`, and messages quote users' files.
+  const message = (error instanceof Error ? error.message : String(error)).replaceAll("](", "] (");
+  void window.showErrorMessage(message, ...Object.keys(remedies)).then((title) => {
+    const remedy = title && remedies[title];
+    return remedy && commands.executeCommand(...remedy);
+  });
+}
+
+export function command(name: string, run: (...values: never[]) => Promise<void>): Disposable {
+  return commands.registerCommand(name, (...values: never[]) => run(...values).catch(report));
+}
+
+/** The file that a lens or a menu names, else the one being edited. */
+export function sourceFile(named: string | Uri | undefined): Uri {
+  if (named) return typeof named === "string" ? Uri.parse(named) : named;
+  const document = window.activeTextEditor?.document;
+  if (document?.languageId !== "algal") throw new Error("Open an ALGAL file first.");
+  return document.uri;
+}
+
+/** The command line reads from disk, and any edited source may be an import. */
+export async function saveSources(): Promise<void> {
+  for (const document of workspace.textDocuments) {
+    if (document.languageId !== "algal" || !document.isDirty || document.isUntitled) continue;
+    if (!(await document.save())) throw new Error(`Could not save ${document.fileName}.`);
+  }
+}

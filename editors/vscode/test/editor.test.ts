@@ -1,0 +1,219 @@
+// One visit to real VS Code, from the first start to a receipt. Each step builds on the one before.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import * as fs from "node:fs";
+import { tmpdir } from "node:os";
+import * as path from "node:path";
+import { test } from "node:test";
+import { ALGALC, EXTENSION, TOOLS } from "./repository";
+import { ATTEMPT, eventually, Workbench } from "./workbench";
+
+const SCREENSHOTS = path.join(TOOLS, "screenshots");
+const home = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "algal-")));
+const project = path.join(home, "café post");
+const inProject = (name: string) => path.join(project, name);
+const read = (name: string) => fs.readFileSync(inProject(name), "utf8");
+const original = fs.readFileSync(path.join(EXTENSION, "test/project/main.algal"), "utf8");
+
+const STEPS: Record<string, (code: Workbench) => Promise<void>> = {
+  async "says how to install a missing server"(code) {
+    await code.openFile("main.algal");
+    const notice = await code.notification('"algalc" is not on PATH');
+    await screenshot(code, "missing-server");
+    fs.copyFileSync(ALGALC, path.join(home, "bin/algalc"));
+    await notice.getByRole("button", { name: "Try Again" }).click();
+    await lens(code, "Run test").waitFor();
+  },
+
+  async "runs nothing of an untrusted workspace"(code) {
+    await code.command("ALGAL: Run Test");
+    const notice = await code.notification("only in a trusted workspace");
+    assert.ok(!fs.existsSync(inProject("own-algalc.log")));
+    await notice.getByRole("button", { name: "Manage Workspace Trust" }).click();
+    await code.page
+      .getByRole("button", { name: /^Trust\b/ })
+      .first()
+      .click();
+    await eventually(() => {
+      assert.match(read("own-algalc.log"), /^lsp$/m);
+    });
+    await code.page.keyboard.press("Escape");
+    await code.openFile("main.algal");
+    await lens(code, "Run test").waitFor();
+  },
+
+  async "shows a mistake as it is typed"(code) {
+    await code.goTo(10, 55);
+    await code.page.keyboard.type("t");
+    await code.editor.locator(".squiggly-error").waitFor();
+    await code.shows(code.editor, /≤ 3 calls/);
+    await hover(code, [10, 52], /unknown name `?signatture/);
+  },
+
+  async "shows what an effect costs"(code) {
+    await hover(code, [9, 18], /model call/);
+    await screenshot(code, "hover");
+  },
+
+  async "applies the fix"(code) {
+    await code.goTo(10, 52);
+    await eventually(async () => {
+      await code.page.keyboard.press("Escape");
+      await code.page.keyboard.press("Control+.");
+      await code.page.locator(".action-widget .focused", { hasText: "signature" }).waitFor(ATTEMPT);
+    });
+    await code.page.keyboard.press("Enter");
+    await code.shows(code.editor, /"Yours, " \+ signature }/);
+    await code.editor.locator(".squiggly-error").waitFor({ state: "detached" });
+  },
+
+  async "renames across files"(code) {
+    const input = code.page.locator(".rename-box input");
+    await eventually(async () => {
+      await code.goTo(8, 58);
+      await code.page.keyboard.press("F2");
+      await input.waitFor(ATTEMPT);
+    });
+    await input.fill("mood");
+    await input.press("Enter");
+    await saved("main.algal", original.replace("tone", "mood"));
+    await eventually(() => {
+      assert.match(read("draft.algal"), /mood: text[^]*\\\(mood\)/);
+    });
+  },
+
+  async "formats on save"(code) {
+    await code.goTo(6, 29);
+    await code.page.keyboard.press("Shift+ArrowRight");
+    await code.page.keyboard.type("    5");
+    await code.shows(code.editor, /max_agent_calls: {5}5/);
+    await code.page.keyboard.press("Control+s");
+    await saved("main.algal", original.replace("tone", "mood").replace("calls: 4", "calls: 5"));
+  },
+
+  async "runs a test from its lens, whatever its title"(code) {
+    await clickLens(code, "Run test", /1\spassed/);
+    await code.shows(output(code), /ok +-- "no" mail; \$\{HOME\} \$\(date\)/);
+  },
+
+  async "runs a test from the palette"(code) {
+    await code.goTo(1, 1);
+    await code.command("ALGAL: Run Test");
+    await code.page.locator(".quick-input-list").getByText("signs as Bo").click();
+    await code.shows(output(code), /1 test: 0 passed, 1 failed/);
+    await screenshot(code, "test");
+  },
+
+  async "shows the bounds from their lens"(code) {
+    await clickLens(code, "calls", /Worst-case/);
+    await screenshot(code, "bounds");
+    await code.command("View: Toggle Panel Visibility");
+  },
+
+  async "marks the source with a receipt"(code) {
+    await code.openFile("failed.receipt.json");
+    await code.command("ALGAL: Open Receipt");
+    await code.shows(code.page.locator(".statusbar"), /failed/);
+    await code.shows(code.editor, /program share/);
+    for (const status of ["ran", "skipped", "failed"]) {
+      await eventually(async () => {
+        assert.match(await gutterIcons(code), new RegExp(`${status}\\.svg`));
+      });
+    }
+    await screenshot(code, "receipt");
+    await code.command("ALGAL: Close Receipt");
+    await eventually(async () => {
+      assert.doesNotMatch(await gutterIcons(code), /\.svg/);
+    });
+  },
+
+  async "checks manifests, bundles and receipts against their schemas"(code) {
+    for (const name of ["bad.algal.json", "bad.bundle.json", "bad.receipt.json"]) {
+      await code.openFile(name);
+      await hover(code, [1, 4], /Property oops is not allowed/);
+    }
+  },
+
+  async "highlights Markdown fences"(code) {
+    await code.openFile("notes.md");
+    await code.editor.locator("span[class^=mtk]").getByText("generate", { exact: true }).waitFor();
+  },
+};
+
+test("VS Code", async (t) => {
+  t.after(() => {
+    fs.rmSync(home, { recursive: true, force: true, maxRetries: 10 });
+  });
+  writeProject();
+  const code = await Workbench.open(home, project);
+  try {
+    for (const [name, step] of Object.entries(STEPS)) {
+      await step(code).catch(async (cause: unknown) => {
+        await screenshot(code, "failure");
+        throw new Error(`failed: ${name} (see ${SCREENSHOTS}/failure.png)`, { cause });
+      });
+      console.log(`ok  ${name}`);
+    }
+  } finally {
+    await code.close();
+  }
+});
+
+function writeProject(): void {
+  fs.mkdirSync(path.join(home, "bin"));
+  fs.cpSync(path.join(EXTENSION, "test/project"), project, { recursive: true });
+  fs.mkdirSync(inProject(".vscode"));
+  const run = ["run", "share.algal", "--arg", "bill=30", "--arg", "guests=0"];
+  const algal = path.join(path.dirname(ALGALC), "algal");
+  const files = {
+    ".vscode/settings.json": JSON.stringify({ "algal.server.path": "./own-algalc" }),
+    "failed.receipt.json": spawnSync(algal, run, { cwd: project, encoding: "utf8" }).stdout,
+    "bad.algal.json": '{"oops": 1, "contract": "algal.organism.v1"}',
+    "bad.bundle.json": '{"oops": 1, "contract": "algal.bundle.v1"}',
+    "bad.receipt.json": '{"oops": 1, "contract": "algal.run.v1"}',
+    "notes.md": '```algal\nlet a = generate "Hello" using b\n```\n',
+  };
+  for (const [name, text] of Object.entries(files)) fs.writeFileSync(inProject(name), text);
+  const wrapper = '#!/bin/sh\necho "$@" >> "$0.log"\nexec algalc "$@"\n';
+  fs.writeFileSync(inProject("own-algalc"), wrapper, { mode: 0o755 });
+}
+
+async function saved(name: string, text: string): Promise<void> {
+  await eventually(() => {
+    assert.equal(read(name), text);
+  });
+}
+
+async function hover(code: Workbench, [line, column]: [number, number], pattern: RegExp): Promise<void> {
+  await eventually(async () => {
+    await code.goTo(line, column);
+    await code.command("Show or Focus Hover");
+    await code.editor.locator(".monaco-hover", { hasText: pattern }).waitFor(ATTEMPT);
+  });
+}
+
+function lens(code: Workbench, text: string) {
+  return code.editor.locator(".codelens-decoration a", { hasText: text }).first();
+}
+
+function output(code: Workbench) {
+  return code.page.locator(".output-view .view-lines");
+}
+
+/** A lens that is being redrawn drops the click. */
+async function clickLens(code: Workbench, text: string, prints: RegExp): Promise<void> {
+  await eventually(async () => {
+    await lens(code, text).click(ATTEMPT);
+    await output(code).filter({ hasText: prints }).waitFor(ATTEMPT);
+  });
+}
+
+function gutterIcons(code: Workbench): Promise<string> {
+  return code.editor
+    .locator(".glyph-margin-widgets > *")
+    .evaluateAll((icons) => icons.map((icon) => getComputedStyle(icon).backgroundImage).join());
+}
+
+async function screenshot(code: Workbench, name: string): Promise<void> {
+  await code.page.screenshot({ path: path.join(SCREENSHOTS, `${name}.png`), animations: "disabled" });
+}

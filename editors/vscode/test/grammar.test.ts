@@ -1,0 +1,121 @@
+// The TextMate grammars, under the tokenizer that VS Code uses.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import * as path from "node:path";
+import { test } from "node:test";
+import { createOnigScanner, createOnigString, loadWASM } from "vscode-oniguruma";
+import { INITIAL, parseRawGrammar, Registry } from "vscode-textmate";
+import { EXTENSION, REPOSITORY } from "./repository";
+
+const MARKDOWN = "text.html.markdown";
+const FENCES = "markdown.algal.codeblock";
+const grammarFile = (name: string) => readFileSync(path.join(EXTENSION, "syntaxes", name), "utf8");
+const GRAMMARS: Record<string, string> = {
+  "source.algal": grammarFile("algal.json"),
+  [FENCES]: grammarFile("markdown.json"),
+  [MARKDOWN]: JSON.stringify({ scopeName: MARKDOWN, patterns: [] }),
+};
+
+const registry = new Registry({
+  onigLib: loadWASM(readFileSync(require.resolve("vscode-oniguruma/release/onig.wasm"))).then(() => ({
+    createOnigScanner,
+    createOnigString,
+  })),
+  loadGrammar: (scope) => Promise.resolve(parseRawGrammar(GRAMMARS[scope] ?? "", "grammar.json")),
+  getInjections: (scope) => (scope === MARKDOWN ? [FENCES] : []),
+});
+
+/** Each token with its innermost scope, and whether all that was opened has been closed. */
+async function tokenize(text: string, root = "source.algal") {
+  const grammar = await registry.loadGrammar(root);
+  assert.ok(grammar);
+  let state = INITIAL;
+  const tokens = text.split("\n").flatMap((line) => {
+    const result = grammar.tokenizeLine(line, state);
+    state = result.ruleStack;
+    return result.tokens.map((token) => ({
+      text: line.slice(token.startIndex, token.endIndex),
+      scope: token.scopes.at(-1) ?? "",
+    }));
+  });
+  return { tokens, closed: state.depth === 1 };
+}
+
+/** Every token between « and » must have this scope. */
+async function check(scope: string, marked: string, root?: string): Promise<void> {
+  const { tokens } = await tokenize(marked.replace(/[«»]/g, ""), root);
+  const found = tokens.filter((token) => token.scope.startsWith(scope)).map((token) => token.text);
+  assert.deepEqual(found, marked.match(/(?<=«)[^»]*/g) ?? [], marked);
+}
+
+test("every word of the examples and the library is recognised", async () => {
+  const files = ["examples", "stdlib"]
+    .flatMap((folder) =>
+      readdirSync(path.join(REPOSITORY, folder), { recursive: true, encoding: "utf8" }).map((name) =>
+        path.join(REPOSITORY, folder, name),
+      ),
+    )
+    .filter((file) => /\w\.algal$/.test(file));
+  assert.ok(files.length > 20);
+  for (const file of files) {
+    const { tokens, closed } = await tokenize(readFileSync(file, "utf8"));
+    const faults = tokens.filter(
+      ({ text, scope }) => scope.startsWith("invalid") || (/^(source|meta)/.test(scope) && /\w/.test(text)),
+    );
+    assert.deepEqual({ file, faults, closed }, { file, faults: [], closed: true });
+  }
+});
+
+test("keywords are keywords in their place", async () => {
+  for (const text of [
+    'let a = «generate» "x" «using» b «as» Mail «route» "small" «max_attempts» 2',
+    "«repeat» n «from» 1 «as» integer «until» n > 10 «max_rounds» 8 { «yield» -n }",
+    '«try» { «approve» "?" «using» a } «catch» error { «sort» «over» x «in» xs «using» x }',
+    "«match» kind { bug => 1, «else» => 2 }",
+    'test "t" { «answer» a.b «with» fail «expect» !result }',
+  ]) {
+    await check("keyword.control", text);
+  }
+  await check("constant.language", "answer a with «fail», «wait», «true»");
+});
+
+test("the same words are names elsewhere", async () => {
+  await check("keyword.control", "let map = sort(all) + route + repeat + yield - until + approve + expect");
+  await check("keyword.control", "«if» try { { from: mail.from, as: 1 } } «else» { answer }");
+  await check("storage", "«let» record = min(test, max) + unique(read)");
+});
+
+test("types are told from names", async () => {
+  const primitive = "support.type.primitive";
+  await check(primitive, "record A { name: «name», uri: [«uri»] unique, text: «text»? }");
+  await check(primitive, 'read tool t(number: «number», box: «cap» "c") -> A from "t"');
+  await check(primitive, "program p() -> [«slug»] { let a: «integer» = { name: name } }");
+  await check(
+    "entity.name.type",
+    "program p(a: [«Mail»]) -> «Sent» { return generate Loud using a as [«Sent»] }",
+  );
+  await check(
+    "entity.name.function",
+    "import «a» from x program «p»() { call «a» each «a» over b each c in d }",
+  );
+});
+
+test("strings hold escapes and nested code", async () => {
+  await check("variable", String.raw`"a \(upper((«b») + "\(«c»)") + «d») e \\(f) // g" + «h»`);
+  await check("invalid", String.raw`"\n \u00e9 «\q»"`);
+  await check("variable", '"""\n  a "b" """ \\(«c»)\n  """ + «d»');
+});
+
+test("half-typed code does not recolour what follows", async () => {
+  for (const line of ['"open', '"open \\(f(', "record A { a:", "program p(a: text -> text {"]) {
+    const { tokens, closed } = await tokenize(`${line}\nprogram q() -> text { return 1 }`);
+    assert.ok(closed, line);
+    assert.equal(tokens.find(({ text }) => text === "return")?.scope, "keyword.control.algal", line);
+  }
+});
+
+test("Markdown fences are highlighted, and end even inside a comment", async () => {
+  const page =
+    "return\n```algal file=a.algal\n«return» /* open\n```\nreturn\n~~~algal\n\n«if»\n~~~\n```algalc\nif\n```";
+  await check("keyword", page, MARKDOWN);
+});

@@ -1,0 +1,6 @@
+import * as path from "node:path";
+
+export const EXTENSION = path.resolve(__dirname, "..");
+export const REPOSITORY = path.resolve(EXTENSION, "../..");
+export const ALGALC = path.resolve(REPOSITORY, process.env.ALGALC ?? "target/debug/algalc");
+export const TOOLS = path.resolve(REPOSITORY, process.env.ALGAL_TOOLS ?? "target/editor-tools");
