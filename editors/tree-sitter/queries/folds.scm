@@ -1,0 +1,18 @@
+[
+  (fields)
+  (parameters)
+  (program_body)
+  (test_body)
+  (budget)
+  (block)
+  (arms)
+  (choice)
+  (score)
+  (list)
+  (record)
+  (arguments)
+  (multiline_string)
+  (block_comment)
+] @fold
+
+(import_declaration)+ @fold

@@ -1,0 +1,30 @@
+; In the dialect of nvim-treesitter.
+
+[
+  (fields)
+  (parameters)
+  (program_body)
+  (test_body)
+  (budget)
+  (block)
+  (arms)
+  (choice)
+  (score)
+  (list)
+  (record)
+  (arguments)
+  (allowed_values)
+  (parenthesized_expression)
+  (answer_statement)
+  (binary_expression)
+  (list_form)
+  (generate_expression)
+  (decide_expression)
+  (approve_expression)
+  (call_expression)
+  (each_expression)
+] @indent.begin
+
+[")" "]" "}"] @indent.branch @indent.end
+
+[(multiline_string) (block_comment)] @indent.auto
