@@ -1,0 +1,133 @@
+local t = require("support")
+
+local TITLE = "--it's $(echo 1) `echo 2`; 100% | #"
+
+local MAIN = ([[
+import greet from "./greet.algal"
+
+program main(person: text) -> text {
+  budget { max_agent_calls: 0 }
+
+  let greeting = call greet using { who: person }
+  return greeting
+}
+
+test "%s" using { person: "Ada" } {
+  expect result == "Hello, Ada"
+}
+
+test "another" using { person: "Bo" } {
+  expect result == "Hello, Bo"
+}
+]]):format(TITLE)
+
+local GREET = [[
+program greet(who: text) -> text {
+  budget { max_agent_calls: 0 }
+
+  return "Hello, " + who
+}
+]]
+
+vim.lsp.enable("algal")
+
+---@return vim.lsp.Client client
+---@return string folder
+local function open_project()
+  local folder = t.open({ ["algal.toml"] = "", ["main.algal"] = MAIN, ["greet.algal"] = GREET })
+  t.wait_for("the server", function()
+    return vim.lsp.get_clients({ bufnr = 0 })[1]
+  end)
+  return vim.lsp.get_clients({ bufnr = 0 })[1], folder
+end
+
+---@return vim.Diagnostic[]
+local function errors()
+  return vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR })
+end
+
+--- Runs the first lens with a command, and waits for some text in its terminal.
+---@param client vim.lsp.Client
+---@param name string
+---@param expected string
+local function run_lens(client, name, expected)
+  local params = { textDocument = vim.lsp.util.make_text_document_params() }
+  local lenses = assert(client:request_sync("textDocument/codeLens", params, t.PATIENCE_MS, 0)).result
+  local lens = vim.iter(lenses):find(function(each)
+    return each.command.command == name
+  end)
+  client:exec_cmd(lens.command, { bufnr = vim.api.nvim_get_current_buf() })
+  t.equal(vim.bo.buftype, "terminal")
+  t.wait_for(expected, function()
+    return t.text():find(expected, 1, true)
+  end)
+end
+
+return {
+  {
+    "a mistake is shown and fixed",
+    function()
+      open_project()
+      t.go_to("return greeting")
+      t.type('wC"😀" + greting<Esc>')
+      t.wait_for("a diagnostic", function()
+        return errors()[1] and errors()[1].message:find("greting")
+      end)
+      t.go_to("greting")
+      local found = errors()[1]
+      t.equal(
+        { found.code, found.lnum + 1, found.col + 1 },
+        { "unknown-name", vim.fn.line("."), vim.fn.col(".") }
+      )
+      vim.lsp.buf.code_action({
+        apply = true,
+        filter = function(action)
+          return action.isPreferred == true
+        end,
+      })
+      t.wait_for("the fix", function()
+        return vim.fn.getline(".") == '  return "😀" + greeting' and #errors() == 0
+      end)
+    end,
+  },
+  {
+    "a rename reaches another file",
+    function()
+      local _, folder = open_project()
+      t.go_to("who:")
+      vim.lsp.buf.rename("guest")
+      t.wait_for("the rename", function()
+        return t.text() == MAIN:gsub("who", "guest")
+      end)
+      t.equal(t.text(vim.fn.bufadd(folder .. "/greet.algal")), (GREET:gsub("who", "guest")))
+    end,
+  },
+  {
+    "a file is formatted",
+    function()
+      open_project()
+      t.go_to("let greeting")
+      t.type("0Clet   greeting=call greet using{who:person};<Esc>")
+      assert(t.text() ~= MAIN)
+      vim.lsp.buf.format({ name = "algal", timeout_ms = t.PATIENCE_MS })
+      t.equal(t.text(), MAIN)
+    end,
+  },
+  {
+    "a lens runs one test as it is on screen, whatever its title",
+    function()
+      local client = open_project()
+      run_lens(client, "algal.runTest", "1 passed")
+      vim.cmd("close")
+      t.go_to("Hello, Ada")
+      t.type("cwGoodbye<Esc>")
+      run_lens(client, "algal.runTest", "Goodbye")
+    end,
+  },
+  {
+    "a lens shows the bounds",
+    function()
+      run_lens((open_project()), "algal.showBounds", "model calls")
+    end,
+  },
+}
