@@ -1,0 +1,137 @@
+//! What `call` and `each` run, and the imports that bring it.
+
+use std::collections::BTreeSet;
+
+use algal_compiler::semantics::typing::{Callable, CallableKind, Slot};
+use algal_compiler::{Edit, TextRange, TextSize, import_path, stdlib};
+use algal_syntax::ast::{self, AstNode};
+use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};
+
+use super::{Completion, CompletionKind, Offers, snippet, string};
+use crate::signature::Signature;
+
+impl Offers<'_> {
+    /// Completes the word after the `call` or `each` that begins `effect`.
+    pub(super) fn callees(&mut self, effect: &SyntaxNode) -> Option<()> {
+        let is_each = match effect.kind() {
+            K::CallExpr => false,
+            K::EachExpr => true,
+            // Before `in`, the word is a new name.
+            K::InlineEachExpr if !self.is_followed_by(K::InKw) => true,
+            _ => return None,
+        };
+        let can_run = |it: &Callable| {
+            let takes_items = it.result.is_none() || it.parameters.iter().any(|it| !it.shape.is_capability());
+            !is_each || (it.kind == CallableKind::Program && takes_items)
+        };
+        let declared: Vec<Callable> =
+            self.typing.callee_names().filter_map(|name| self.typing.callee(name)).collect();
+        declared.into_iter().filter(can_run).for_each(|callee| _ = self.offer_callee(&callee, is_each));
+
+        let root = ast::SourceFile::cast(effect.ancestors().last()?)?;
+        let (taken, place) =
+            (self.taken_names(&root), ImportPlace::new(self.text, &self.typing.parse().root()));
+        for (path, program) in self.importable(|key| !self.typing.imports(key)) {
+            let numbered = (2..).map(|number| format!("{}_{number}", program.name));
+            let alias =
+                [program.name.to_string()].into_iter().chain(numbered).find(|it| !taken.contains(it))?;
+            let (program, path) = (Callable { name: alias.into(), ..program }, string::quoted(&path));
+            if can_run(&program) {
+                let offer = self.offer_callee(&program, is_each);
+                offer.detail = offer.detail.take().map(|signature| format!("{signature} from {path}"));
+                offer.extra_edits.push(place.edit(&format!("import {} from {path}", program.name)));
+            }
+        }
+        Some(())
+    }
+
+    fn offer_callee(&mut self, callee: &Callable, is_each: bool) -> &mut Completion {
+        let has_clauses = self.is_followed_by(K::UsingKw) || self.is_followed_by(K::OverKw);
+        let mut parameters: Vec<&Slot> = callee.parameters.iter().collect();
+        let item = parameters.iter().position(|it| is_each && !it.shape.is_capability());
+        let item = item.map(|index| parameters.remove(index));
+        let (name, arguments) = (&callee.name, self.entries(&parameters).in_braces().snippet);
+        let whole = match item {
+            Some(item) => {
+                let [list, bound] =
+                    [(0, "items"), (1, "8")].map(|(at, it)| snippet::stop(parameters.len() + at, it));
+                format!("{name} over {} in {list} using {arguments} max_items {bound}", item.name)
+            }
+            None => format!("{name} using {arguments}"),
+        };
+        let kind =
+            if callee.kind == CallableKind::Tool { CompletionKind::Tool } else { CompletionKind::Program };
+        self.offer(kind, name.as_str())
+            .detail(Signature::of_callable(callee).label)
+            .doc(callee.doc.as_ref())
+            .snippet((!has_clauses && callee.result.is_some()).then_some(whole))
+    }
+
+    /// The names that a new import cannot have.
+    fn taken_names(&self, root: &ast::SourceFile) -> BTreeSet<String> {
+        let program = root.program().into_iter().flat_map(|program| program.syntax().descendants());
+        let declares = |node: &SyntaxNode| match node.kind() {
+            K::Param | K::LetStmt | K::InlineEachExpr | K::RepeatExpr => true,
+            kind => kind == K::Clause && node.first_token().is_some_and(|it| it.kind() == K::CatchKw),
+        };
+        let bound = program.filter(declares).filter_map(|node| node.children().find_map(ast::Name::cast));
+        bound
+            .map(|name| name.text().to_owned())
+            .chain(self.typing.callee_names().map(|it| it.to_string()))
+            .collect()
+    }
+
+    /// The path and the program of each `wanted` file that this one can import: the project's, then the library's.
+    pub(super) fn importable(&self, wanted: impl Fn(&str) -> bool) -> Vec<(String, Callable)> {
+        let project =
+            self.analysis.files.iter().map(|key| key.as_str()).filter(|_| !stdlib::is_key(self.key));
+        let keys =
+            project.chain(stdlib::PROGRAMS.iter().map(|program| program.key())).filter(|key| wanted(key));
+        keys.filter_map(|key| Some((import_path(self.key, key), self.typing.importable(key)?))).collect()
+    }
+
+    /// Completes the parameter after `over`.
+    pub(super) fn item_parameters(&mut self, each: &ast::EachExpr) -> Option<()> {
+        let callee = self.typing.callee(each.callee()?.text())?;
+        let given: Vec<String> = match each.arguments() {
+            Some(ast::Expr::Record(record)) => {
+                record.entries().filter_map(|entry| entry.key()?.text()).collect()
+            }
+            _ => Vec::new(),
+        };
+        let is_open = |it: &&Slot| !it.shape.is_capability() && !given.iter().any(|key| *key == it.name);
+        callee.parameters.iter().filter(is_open).for_each(|it| _ = self.offer_slot(&it.name, it));
+        Some(())
+    }
+}
+
+/// Where a new import goes, and the line ends around it.
+struct ImportPlace {
+    offset: TextSize,
+    before: String,
+    after: String,
+}
+
+impl ImportPlace {
+    fn new(text: &str, root: &ast::SourceFile) -> ImportPlace {
+        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let line_ends = |token: &SyntaxToken| token.text().matches('\n').count();
+        if let Some(last) = root.imports().last().and_then(|import| import.syntax().last_token()) {
+            let after = std::iter::successors(last.next_token(), SyntaxToken::next_token);
+            let remark = after.take_while(|it| it.kind().is_trivia() && line_ends(it) == 0).last();
+            let offset = remark.unwrap_or(last).text_range().end();
+            return ImportPlace { offset, before: newline.into(), after: String::new() };
+        }
+        // The comments directly above the first declaration are its own.
+        let first = root.items().next().and_then(|item| item.syntax().first_token());
+        let above = std::iter::successors(first, SyntaxToken::prev_token);
+        let attached = above.take_while(|it| it.kind() != K::Whitespace || line_ends(it) < 2);
+        let top = attached.filter(|it| it.kind() != K::Whitespace).last();
+        let offset = top.map_or(TextSize::default(), |token| token.text_range().start());
+        ImportPlace { offset, before: String::new(), after: newline.repeat(2) }
+    }
+
+    fn edit(&self, import: &str) -> Edit {
+        Edit { range: TextRange::empty(self.offset), text: format!("{}{import}{}", self.before, self.after) }
+    }
+}

@@ -1,0 +1,104 @@
+//! What the surroundings of an expression ask of it.
+
+use algal_compiler::semantics::typing::{Shape, Slot};
+use algal_syntax::ast::{self, AstNode};
+use algal_syntax::{SyntaxKind as K, SyntaxNode};
+
+use super::Offers;
+use crate::signature::Arguments;
+
+impl Offers<'_> {
+    /// The type that the expression `node` should have.
+    pub(super) fn expected(&self, node: &SyntaxNode) -> Option<Shape> {
+        if let Some(outer) = giving_way_to(node) {
+            return self.expected(&outer);
+        }
+        let parent = node.parent()?;
+        let written = |owner: &SyntaxNode| {
+            let clauses = owner.children().filter(|child| child.kind() == K::Clause);
+            let ty = owner
+                .children()
+                .chain(clauses.flat_map(|clause| clause.children()))
+                .find_map(ast::Type::cast);
+            self.typing.annotation(self.in_file(ty?.range()))
+        };
+        match parent.kind() {
+            K::LetStmt | K::Program | K::RepeatExpr => written(&parent),
+            K::IfExpr | K::ExpectStmt => Some(Shape::boolean()),
+            K::PrefixExpr => (parent.first_token()?.kind() == K::Bang).then(Shape::boolean),
+            K::BinaryExpr => self.expected_operand(&ast::BinaryExpr::cast(parent)?, node),
+            K::ProbabilityExpr => {
+                let decision =
+                    ast::ProbabilityExpr::cast(parent)?.receiver().filter(|it| it.syntax() != node)?;
+                self.typing.expression(&decision)?.verdicts()
+            }
+            K::Entry => {
+                let key =
+                    ast::Entry::cast(parent.clone())?.key().filter(|key| key.syntax() != node)?.text()?;
+                let slots = self.slots(&parent.parent()?.parent()?);
+                slots.into_iter().find(|slot| slot.name == key).map(|slot| slot.shape)
+            }
+            K::List => self.expected(&parent.parent().filter(|list| list.kind() == K::ListExpr)?)?.item(),
+            K::Answer => {
+                let path: Vec<_> = ast::AnswerStmt::cast(parent.parent()?)?.path().collect();
+                let name = path.iter().map(ast::Name::text).collect::<Vec<_>>().join(".");
+                self.typing
+                    .targets()
+                    .into_iter()
+                    .find(|target| target.name == name)
+                    .map(|target| target.answer)
+            }
+            K::Clause => {
+                let owner = parent.parent()?;
+                match (owner.first_token()?.kind(), parent.first_token()?.kind()) {
+                    (K::RepeatKw, K::FromKw) => written(&owner),
+                    (_, K::UntilKw) | (K::FilterKw | K::AnyKw | K::AllKw, K::UsingKw) => {
+                        Some(Shape::boolean())
+                    }
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    fn expected_operand(&self, binary: &ast::BinaryExpr, operand: &SyntaxNode) -> Option<Shape> {
+        match binary.op()? {
+            ast::BinaryOp::And | ast::BinaryOp::Or => Some(Shape::boolean()),
+            _ => self.typing.expression(&binary.left().filter(|left| left.syntax() != operand)?),
+        }
+    }
+
+    /// The entries that the record literal `record` should have.
+    pub(super) fn slots(&self, record: &SyntaxNode) -> Vec<Slot> {
+        match Arguments::written_as(&self.typing, record) {
+            Some(arguments) => arguments.named().cloned().collect(),
+            None => self.expected(record).map(|shape| shape.fields()).unwrap_or_default(),
+        }
+    }
+}
+
+/// The node that takes the value of `node` as its own, as a block does that of its `yield`.
+fn giving_way_to(node: &SyntaxNode) -> Option<SyntaxNode> {
+    let parent = node.parent()?;
+    match parent.kind() {
+        K::ParenExpr | K::ReturnStmt | K::YieldStmt | K::Block | K::BlockExpr | K::TryExpr => Some(parent),
+        K::IfExpr if node.kind() == K::Block => Some(parent),
+        K::Arm => parent.parent()?.parent(),
+        K::Clause if matches!(parent.first_token()?.kind(), K::ElseKw | K::CatchKw) => parent.parent(),
+        _ => None,
+    }
+}
+
+/// Whether an effect may stand in place of `node`: as the whole of a `let`, a result or an arm.
+pub(super) fn allows_effect(node: &SyntaxNode) -> bool {
+    if let Some(outer) = giving_way_to(node) {
+        return allows_effect(&outer);
+    }
+    node.parent().is_some_and(|parent| match parent.kind() {
+        K::Program => true,
+        K::LetStmt => parent.parent().is_some_and(|block| allows_effect(&block)),
+        K::InlineEachExpr | K::RepeatExpr => allows_effect(&parent),
+        _ => false,
+    })
+}

@@ -1,0 +1,180 @@
+//! Keywords: those that go on with a half-typed construct, and those that begin the next.
+
+use algal_compiler::semantics::typing::CallableKind;
+use algal_syntax::ast::{self, AstNode};
+use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};
+
+use super::{CompletionKind, Offers, cursor, snippet, ty};
+
+/// The clauses of a construct in order: those it must have, then those it may.
+fn clauses(kind: K, first: K) -> (&'static [K], &'static [K]) {
+    match kind {
+        K::GenerateExpr => (&[K::UsingKw], &[K::AsKw, K::RouteKw, K::MaxAttemptsKw]),
+        K::DecideExpr => (&[K::UsingKw, K::AsKw], &[K::RouteKw, K::MaxAttemptsKw]),
+        K::ApproveExpr => (&[K::UsingKw], &[K::RouteKw]),
+        K::CallExpr => (&[K::UsingKw], &[]),
+        K::EachExpr => (&[K::OverKw, K::InKw, K::UsingKw, K::MaxItemsKw], &[]),
+        K::InlineEachExpr => (&[K::InKw, K::MaxItemsKw], &[]),
+        K::RepeatExpr => (&[K::FromKw, K::AsKw, K::UntilKw, K::MaxRoundsKw], &[]),
+        K::TransformExpr if first == K::FoldKw => (&[K::InKw, K::FromKw, K::UsingKw], &[]),
+        K::TransformExpr => (&[K::InKw, K::UsingKw], &[]),
+        K::TryExpr => (&[K::CatchKw], &[]),
+        K::IfExpr => (&[K::ElseKw], &[]),
+        K::Import | K::ToolDecl => (&[K::FromKw], &[]),
+        K::AnswerStmt => (&[K::WithKw], &[]),
+        _ => (&[], &[]),
+    }
+}
+
+impl Offers<'_> {
+    /// Offers what can follow `before`, for each construct around it from the inside out, up to the first that
+    /// cannot end there.
+    pub(super) fn continuations(&mut self, before: &SyntaxToken) -> Option<()> {
+        if let Some(keyword) = self.after_bare_word(before) {
+            return self.keywords(&[keyword]);
+        }
+        let is_new_line = self.starts_line() || matches!(before.kind(), K::RBrace | K::Semicolon);
+        for node in before.parent_ancestors() {
+            let parts: Vec<K> = (node.children_with_tokens())
+                .take_while(|part| part.text_range().start() < before.text_range().end())
+                .filter_map(|part| match part.as_node().filter(|node| node.kind() == K::Clause) {
+                    Some(clause) => clause.first_token().map(|keyword| keyword.kind()),
+                    None => Some(part.kind()).filter(|kind| !kind.is_trivia()),
+                })
+                .collect();
+            let is_closed = matches!(parts.last()?, K::RBrace | K::RParen | K::RBracket | K::StringEnd);
+            match node.kind() {
+                K::SourceFile if is_new_line => return self.declarations(),
+                K::Block if !is_closed && is_new_line => return self.statements(&ast::Block::cast(node)?),
+                K::Block | K::List | K::ParenExpr | K::InterpolatedExpr if !is_closed => return None,
+                K::IndexExpr | K::ProbabilityExpr if !is_closed && parts.len() > 1 => return None,
+                _ if self.next_clauses(&node, &parts)? => {}
+                _ => return None,
+            }
+        }
+        Some(())
+    }
+
+    /// Offers the keywords that can follow the `parts` of `node` so far, and tells whether it can end there.
+    fn next_clauses(&mut self, node: &SyntaxNode, parts: &[K]) -> Option<bool> {
+        let (&first, rest) = parts.split_first()?;
+        let has = |kind: &K| parts.contains(kind);
+        let needs_braces = match node.kind() {
+            K::IfExpr | K::Program | K::TestDecl => !has(&K::Block),
+            K::MatchExpr | K::RecordDecl => !has(&K::List),
+            K::InlineEachExpr => has(&K::MaxItemsKw) && !has(&K::Block),
+            K::RepeatExpr => has(&K::MaxRoundsKw) && !has(&K::Block),
+            _ => false,
+        };
+        match node.kind() {
+            K::BuiltinType => self.keywords(ty::modifiers(first, rest))?,
+            K::ListType if parts.last() == Some(&K::RBracket) => self.keywords(&["unique"])?,
+            K::TestDecl if rest == [K::Literal] => self.keywords(&["using"])?,
+            K::ToolDecl if !has(&K::Arrow) => return Some(false),
+            K::LetStmt => return Some(has(&K::Eq)),
+            K::InlineEachExpr if rest == [K::Name] => {
+                let callee = self.typing.callee(node.children().find_map(ast::Name::cast)?.text());
+                let is_program = callee.is_some_and(|callee| callee.kind == CallableKind::Program);
+                return self.keywords(&[if is_program { "over" } else { "in" }]).map(|()| false);
+            }
+            _ => {}
+        }
+        if needs_braces {
+            return Some(false);
+        }
+        let (required, optional) = clauses(node.kind(), first);
+        if let Some(next) = required.iter().find(|keyword| !has(keyword)) {
+            return self.keywords(&[next.text()?]).map(|()| false);
+        }
+        // `as` comes first, and the others in either order.
+        let is_late = |keyword: &K| *keyword == K::AsKw && optional.iter().any(has);
+        let open = optional.iter().filter(|keyword| !has(keyword) && !is_late(keyword));
+        self.keywords(&open.filter_map(|keyword| keyword.text()).collect::<Vec<_>>()).map(|()| true)
+    }
+
+    /// The keyword that would make the parser see `map` or `repeat x` as more than names.
+    fn after_bare_word(&self, before: &SyntaxToken) -> Option<&'static str> {
+        let is_bare = |token: &SyntaxToken, words: &[&str]| {
+            words.contains(&token.text())
+                && token.parent_ancestors().nth(1).is_some_and(|node| node.kind() == K::NameExpr)
+                && self.scope().iter().all(|visible| visible.name != token.text())
+        };
+        if is_bare(before, &["map", "filter", "fold", "any", "all", "sort"]) {
+            return Some("over");
+        }
+        (before.kind() == K::Ident && is_bare(&cursor::previous(before)?, &["repeat"])).then_some("from")
+    }
+
+    /// Offers the statements that can begin here in `block`.
+    pub(super) fn statements(&mut self, block: &ast::Block) -> Option<()> {
+        let owner = block.syntax().parent()?.kind();
+        if owner == K::TestDecl {
+            return self.snippets(&[snippet::ANSWER, snippet::EXPECT]);
+        }
+        if block.value().is_some_and(|value| self.is_past(value.range())) {
+            return None;
+        }
+        if owner == K::Program {
+            match block.budget() {
+                None if block.lets().all(|it| !self.is_past(it.range())) => {
+                    return self.snippets(&[snippet::BUDGET]);
+                }
+                Some(budget) if !self.is_past(budget.range()) => return None,
+                _ => {}
+            }
+        }
+        self.snippets(&[snippet::LET]);
+        let last = if owner == K::Program { K::ReturnKw } else { K::YieldKw };
+        let mut firsts = block.syntax().children().filter_map(|statement| statement.first_token());
+        if firsts.all(|first| first.kind() != last) {
+            self.keywords(&[last.text()?]);
+        }
+        Some(())
+    }
+
+    /// Offers the declarations that keep the file in order here.
+    pub(super) fn declarations(&mut self) -> Option<()> {
+        const ORDER: [K; 5] = [K::Import, K::RecordDecl, K::ToolDecl, K::Program, K::TestDecl];
+        let rank = |kind: K| ORDER.iter().position(|other| *other == kind);
+        let root = self.token.parent_ancestors().last()?;
+        let (mut earliest, mut latest, mut has_program) = (0, ORDER.len(), false);
+        for item in root.children().filter(|item| item.first_token().as_ref() != Some(&self.token)) {
+            let Some(rank) = rank(item.kind()) else { continue };
+            has_program |= item.kind() == K::Program;
+            if item.text_range().start() < self.range.start() {
+                earliest = earliest.max(rank);
+            } else {
+                latest = latest.min(rank);
+            }
+        }
+        let fits = |kind: K| rank(kind).is_some_and(|rank| (earliest..=latest).contains(&rank));
+        for (kind, declaration) in snippet::DECLARATIONS {
+            let is_wanted = match kind {
+                K::Program => !has_program,
+                K::TestDecl => has_program,
+                _ => true,
+            };
+            if is_wanted && fits(*kind) {
+                self.snippets(&[*declaration]);
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn decision_forms(&mut self) -> Option<()> {
+        self.snippets(snippet::DECISION_FORMS)
+    }
+
+    pub(super) fn after_else(&mut self) -> Option<()> {
+        self.snippets(&[snippet::IF])
+    }
+
+    pub(super) fn keywords(&mut self, words: &[&str]) -> Option<()> {
+        for word in words {
+            if self.found.iter().all(|other| other.label != *word) {
+                self.offer(CompletionKind::Keyword, *word);
+            }
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,45 @@
+//! Strings that name something: import paths and labels.
+
+use algal_contract::Value;
+use algal_syntax::SyntaxKind as K;
+
+use super::{CompletionKind, Offers};
+use crate::signature::Signature;
+
+pub(super) fn quoted(text: &str) -> String {
+    Value::from(text).canonical()
+}
+
+impl Offers<'_> {
+    pub(super) fn in_string(&mut self, is_closed: bool) -> Option<()> {
+        let literal = self.token.parent().filter(|parent| parent.kind() == K::Literal)?;
+        let parent = literal.parent()?;
+        if parent.kind() == K::Import {
+            self.quoted_import_paths();
+        } else {
+            let labels = if parent.kind() == K::Arm && parent.first_token().as_ref() == Some(&self.token) {
+                self.unmatched(&parent)?
+            } else {
+                self.expected(&literal)?.labels().into_iter().map(String::from).collect()
+            };
+            labels.iter().for_each(|label| _ = self.offer(CompletionKind::Label, quoted(label)));
+        }
+        // The opening quote is there already.
+        for offer in &mut self.found {
+            offer.plain.remove(0);
+            offer.label = offer.plain[..offer.plain.len() - 1].to_owned();
+            if is_closed {
+                offer.plain.pop();
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn quoted_import_paths(&mut self) -> Option<()> {
+        for (path, program) in self.importable(|_| true) {
+            let offer = self.offer(CompletionKind::File, quoted(&path));
+            offer.detail(Signature::of_callable(&program).label).doc(program.doc);
+        }
+        Some(())
+    }
+}
