@@ -1,4 +1,4 @@
-; Later patterns win. Where Helix and Neovim name a capture differently, a node has both.
+; With the capture names of Neovim. Later patterns win.
 
 (identifier) @variable
 
@@ -25,9 +25,9 @@
 [(builtin_type) "cap" "choice" "score" (noul)] @type.builtin
 
 [(string) (multiline_string)] @string
-(escape_sequence) @constant.character.escape @string.escape
-(number) @constant.numeric @number
-(boolean) @constant.builtin.boolean @boolean
+(escape_sequence) @string.escape
+(number) @number
+(boolean) @boolean
 [(null) (fail) (wait)] @constant.builtin
 [(line_comment) (block_comment)] @comment
 
