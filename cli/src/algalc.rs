@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{bounds, compile, example, findings, fmt, init, rule, test, vendor};
+use crate::commands::{bounds, compile, example, findings, fmt, init, lsp, rule, test, vendor};
 use crate::exit::{Exit, Failure, usage};
 use crate::report::{self, Style};
 use crate::terminal::Format;
@@ -57,6 +57,9 @@ enum Command {
     /// Explain an error or lint, or list them all
     #[command(after_help = example!("algalc rule unknown-name"))]
     Rule(rule::Args),
+    /// Serve an editor over standard input and output
+    #[command(after_help = example!("algalc lsp"))]
+    Lsp(lsp::Args),
 }
 
 /// Runs `algalc` on this process's arguments.
@@ -75,6 +78,7 @@ pub fn algalc() -> ExitCode {
         Command::Init(args) => args.run(format),
         Command::Vendor(args) => args.run(format),
         Command::Rule(args) => args.run(format),
+        Command::Lsp(args) => args.run(),
         Command::Compile(args) => args.run(),
     };
     let report = |failure| {

@@ -18,6 +18,7 @@ pub(crate) mod fmt;
 pub(crate) mod init;
 pub(crate) mod inspect;
 pub(crate) mod lock;
+pub(crate) mod lsp;
 pub(crate) mod manifest;
 pub(crate) mod manifests;
 pub(crate) mod pack;

@@ -1,0 +1,143 @@
+//! Checking one document as `algalc check` would, and wording the result for the protocol.
+
+use std::fs;
+
+use algal_compiler::{Code, Compiler, Diagnostic, Location, Severity, TextSize};
+use algal_project::{ConfigError, EntryError};
+use tower_lsp_server::ls_types::{
+    self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, NumberOrString, Position,
+    Range, Uri,
+};
+
+use crate::lines::{Encoding, Lines};
+use crate::place::{Name, Place, real_path};
+use crate::project::Reach;
+use crate::publish::Report;
+use crate::view::Scope;
+use crate::workspace::Workspace;
+
+const UNNECESSARY: [Code; 6] = [
+    Code::UnusedBinding,
+    Code::UnusedEffect,
+    Code::UnusedImport,
+    Code::UnusedParameter,
+    Code::UnusedRecord,
+    Code::UnusedTool,
+];
+
+/// Checks the open document `name`, and publishes what has changed.
+pub(crate) fn update(workspace: &mut Workspace, name: &Name) {
+    let Some(place) = workspace.documents.get(name).map(|document| document.place.clone()) else { return };
+    let report = workspace.scope(&place.home, Reach::Imports).and_then(|scope| report(&scope, &place));
+    workspace.board.replace(name, report.unwrap_or_default(), &workspace.documents);
+}
+
+/// The problems of a file and its imports. An excluded file is held to no lint and no ceiling.
+pub(crate) fn check(compiler: &Compiler, place: &Place) -> Vec<Diagnostic> {
+    let settings = place.entry.as_ref().map(|entry| entry.settings()).unwrap_or_default();
+    let is_excluded = |key: &str| place.entry.as_ref().is_some_and(|entry| entry.excludes(key));
+    if is_excluded(&place.key) {
+        return compiler.compile(&place.key, settings.dialect).diagnostics;
+    }
+    let mut diagnostics = compiler.check(&place.key, &settings).diagnostics;
+    diagnostics.retain(|found| !(found.code.is_lint() && is_excluded(&found.location.source)));
+    diagnostics
+}
+
+pub(crate) fn convert(scope: &Scope, found: &Diagnostic) -> Option<lsp::Diagnostic> {
+    let severity = match found.severity {
+        Severity::Error => DiagnosticSeverity::ERROR,
+        Severity::Warning => DiagnosticSeverity::WARNING,
+    };
+    let help = found.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
+    let labels = found.labels.iter().filter_map(|label| related(scope, &label.location, &label.message));
+    Some(lsp::Diagnostic {
+        code: Some(NumberOrString::String(found.code.as_str().into())),
+        related_information: Some(labels.collect::<Vec<_>>()).filter(|labels| !labels.is_empty()),
+        tags: UNNECESSARY.contains(&found.code).then(|| vec![DiagnosticTag::UNNECESSARY]),
+        ..plain(scope.location(&found.location)?.range, severity, format!("{}{help}", found.message))
+    })
+}
+
+fn report(scope: &Scope, place: &Place) -> Option<Report> {
+    let mut report = Report::new();
+    let mut add = |real, uri, diagnostic| report.entry(real).or_insert((uri, Vec::new())).1.push(diagnostic);
+    let (own, own_uri) = (place.real_name()?, scope.file(&place.key)?.uri);
+    let mut blamed_imports = Vec::new();
+    for found in check(&scope.analysis.compiler, place) {
+        let key = &found.location.source;
+        let real = place.home.real_name(key);
+        if let Some(import) = found.imports.first().filter(|_| found.is_error() && *key != place.key)
+            && !blamed_imports.contains(&import.location)
+        {
+            blamed_imports.push(import.location.clone());
+            // The library's files show nothing, so there the import has to carry the error.
+            let severity =
+                if real.is_some() { DiagnosticSeverity::INFORMATION } else { DiagnosticSeverity::ERROR };
+            let pointer = lsp::Diagnostic {
+                related_information: related(scope, &found.location, &found.message).map(|cause| vec![cause]),
+                ..plain(
+                    scope.location(&import.location)?.range,
+                    severity,
+                    format!("`{key}` has an error: {}", found.message),
+                )
+            };
+            add(own.clone(), own_uri.clone(), pointer);
+        }
+        if let (Some(real), Some(file), Some(diagnostic)) = (real, scope.file(key), convert(scope, &found)) {
+            add(real, file.uri, diagnostic);
+        }
+    }
+    match &place.problem {
+        Some(EntryError::Config(mistake)) => {
+            let (real, location) = locate(mistake, scope.editor.encoding)?;
+            let error = |range, message| plain(range, DiagnosticSeverity::ERROR, message);
+            add(real, location.uri.clone(), error(location.range, mistake.message.clone()));
+            let cause = DiagnosticRelatedInformation { location, message: mistake.message.clone() };
+            let message = format!("`algal.toml` has a mistake on line {}: {}", mistake.line, mistake.message);
+            add(
+                own,
+                own_uri,
+                lsp::Diagnostic {
+                    related_information: Some(vec![cause]),
+                    ..error(Range::default(), message)
+                },
+            );
+        }
+        Some(problem) => {
+            add(own, own_uri, plain(Range::default(), DiagnosticSeverity::WARNING, problem.to_string()))
+        }
+        None => {}
+    }
+    Some(report)
+}
+
+/// From the mistake to the end of its line.
+fn locate(mistake: &ConfigError, encoding: Encoding) -> Option<(Name, lsp::Location)> {
+    let path = real_path(&mistake.path);
+    // The first place is also that of a file that is too large to read.
+    let text = if (mistake.line, mistake.column) == (1, 1) { None } else { fs::read_to_string(&path).ok() };
+    let text = text.unwrap_or_default();
+    let lines = Lines::new(text.trim_start_matches('\u{feff}').into(), encoding);
+    let line = mistake.line - 1;
+    let before: String = lines.line(line).chars().take(mistake.column - 1).collect();
+    let start = lines.offset(Position::new(line as u32, 0));
+    let [from, to] =
+        [before.as_str(), lines.line(line)].map(|part| lines.position(start + TextSize::of(part)));
+    let location = lsp::Location::new(Uri::from_file_path(&path)?, Range::new(from, to));
+    Some((Name::Path(path), location))
+}
+
+fn related(scope: &Scope, location: &Location, message: &str) -> Option<DiagnosticRelatedInformation> {
+    Some(DiagnosticRelatedInformation { location: scope.location(location)?, message: message.into() })
+}
+
+fn plain(range: Range, severity: DiagnosticSeverity, message: String) -> lsp::Diagnostic {
+    lsp::Diagnostic {
+        range,
+        severity: Some(severity),
+        source: Some("algal".into()),
+        message,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,111 @@
+//! Standard input and output. The protocol library stops at the first message that it cannot decode, so each one
+//! is read here first, and passed on only if it is sound.
+
+use std::io::{self, BufRead, Read, Write};
+use std::pin::Pin;
+use std::sync::{Arc, OnceLock};
+use std::task::{Context, Poll};
+
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::io::{AsyncWrite, AsyncWriteExt};
+use tokio::runtime::Handle;
+use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
+
+use crate::{Ending, mend};
+
+const MAX_HEADER_BYTES: u64 = 4096;
+
+/// Standard output. Each write is whole messages, so threads can share it.
+#[derive(Clone, Default)]
+pub(crate) struct Output {
+    first_reply: Arc<OnceLock<()>>,
+}
+
+/// Passes messages from standard input to `server` until `exit` or the end of input.
+///
+/// `exit` itself is kept back: at the end of its input the library answers what is pending, and on `exit` it does not.
+pub(crate) fn relay(mut server: impl AsyncWrite + Unpin, output: &Output, runtime: &Handle) -> Ending {
+    let mut input = io::stdin().lock();
+    let mut ending = Ending::Abrupt;
+    while let Some(body) = read_frame(&mut input) {
+        let message = match decode(&body) {
+            Ok(message) => message,
+            Err((id, error)) => {
+                let reply = serde_json::to_string(&Response::from_error(id, error)).unwrap_or_default();
+                _ = write(frame(&reply).as_bytes());
+                continue;
+            }
+        };
+        let method = message["method"].as_str();
+        if method == Some("exit") {
+            break;
+        }
+        _ = runtime.block_on(server.write_all(frame(&message.to_string()).as_bytes()));
+        match method.filter(|_| message.get("id").is_some()) {
+            // Whatever reached the library before its answer would be dropped.
+            Some("initialize") => _ = output.first_reply.wait(),
+            Some("shutdown") => ending = Ending::Orderly,
+            _ => {}
+        }
+    }
+    _ = runtime.block_on(server.shutdown());
+    ending
+}
+
+/// The body of the next message. Lines that are no part of one are skipped.
+fn read_frame(input: &mut impl BufRead) -> Option<Vec<u8>> {
+    let mut length = None;
+    loop {
+        let mut line = Vec::new();
+        input.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).ok().filter(|read| *read > 0)?;
+        let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
+        if let Some((_, value)) = line.rsplit_once("content-length:") {
+            length = value.trim().parse().ok();
+        } else if let Some(length) = length.filter(|_| line.trim().is_empty()) {
+            let mut body = Vec::new();
+            input.take(length).read_to_end(&mut body).ok()?;
+            return (body.len() as u64 == length).then_some(body);
+        }
+    }
+}
+
+fn decode(body: &[u8]) -> Result<Value, (Id, Error)> {
+    let mut message: Value = serde_json::from_slice(body)
+        .or_else(|_| serde_json::from_str(&mend::text(body)))
+        .map_err(|_| (Id::Null, Error::parse_error()))?;
+    mend::message(&mut message);
+    if message.get("method").is_some() {
+        let id = || Id::deserialize(&message["id"]).unwrap_or(Id::Null);
+        Request::deserialize(&message).map_err(|_| (id(), Error::invalid_request()))?;
+    } else if !message.is_object() || Response::deserialize(&message).is_err() {
+        return Err((Id::Null, Error::invalid_request()));
+    }
+    Ok(message)
+}
+
+fn frame(body: &str) -> String {
+    format!("Content-Length: {}\r\n\r\n{body}", body.len())
+}
+
+fn write(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes)?;
+    stdout.flush()
+}
+
+/// It blocks, which saves two thread switches a message. Input is still read meanwhile, so no client can deadlock.
+impl AsyncWrite for Output {
+    fn poll_write(self: Pin<&mut Self>, _: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        self.first_reply.get_or_init(|| ());
+        Poll::Ready(write(bytes).map(|()| bytes.len()))
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+}
