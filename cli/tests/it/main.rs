@@ -14,6 +14,7 @@ mod fmt;
 mod host;
 mod library;
 mod lock;
+mod lsp;
 mod pages;
 mod projects;
 mod receipts;

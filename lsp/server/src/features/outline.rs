@@ -82,7 +82,7 @@ fn nested(lines: &Lines, symbols: Vec<Symbol>) -> Vec<DocumentSymbol> {
     let convert = |symbol: Symbol| DocumentSymbol {
         kind: kind(&symbol),
         name: symbol.name.to_string(),
-        detail: symbol.detail.into(),
+        detail: symbol.detail,
         range: lines.range(symbol.range.cover(symbol.name_range)),
         selection_range: lines.range(symbol.name_range),
         children: Some(nested(lines, symbol.children)),
