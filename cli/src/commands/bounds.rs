@@ -82,7 +82,7 @@ impl Report<'_> {
             let verdict = match (least > declared, worst > declared) {
                 (true, _) => "  always runs out",
                 (_, true) if measure == Measure::Work => "  can run out, with the largest values",
-(_, true) => "  can run out",
+                (_, true) => "  can run out",
                 _ => "",
             };
             let [least, worst, declared] = [least, worst, declared].map(grouped);

@@ -1,63 +1,79 @@
-// Running an `algalc` command on a file, and showing what it prints.
-import { type ChildProcess, execFile } from "node:child_process";
+// Running an `algalc` command on a file, and showing what it prints beside the source. That is a read-only
+// document, since an output channel would scroll past the start of a report.
+import { execFile } from "node:child_process";
 import * as path from "node:path";
-import {
-  type Disposable,
-  DocumentLink,
-  languages,
-  Range,
-  type TextDocument,
-  Uri,
-  window,
-  workspace,
-} from "vscode";
+import * as vscode from "vscode";
 import { saveSources } from "./command";
 import { findAlgalc } from "./executable";
 
-const LANGUAGE = "algal-output";
+/** package.json gives this file name its language. */
+const REPORT = vscode.Uri.from({ scheme: "algal-output", path: "/ALGAL Output" });
 const PLACE = /([^\s(:]+\.algal):(\d+)(?::(\d+))?/g;
 
-export class Output implements Disposable {
-  private readonly channel = window.createOutputChannel("ALGAL", LANGUAGE);
-  private readonly linker = languages.registerDocumentLinkProvider(LANGUAGE, {
-    provideDocumentLinks: (document) => this.links(document),
-  });
+export class Output implements vscode.Disposable {
+  private text = "";
   /** Where the last command ran: the paths that it printed start here. */
   private folder = "";
-  private running: ChildProcess | undefined;
+  private running = new AbortController();
+  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  private readonly subscriptions = vscode.Disposable.from(
+    this.changed,
+    vscode.workspace.registerTextDocumentContentProvider(REPORT.scheme, {
+      onDidChange: this.changed.event,
+      provideTextDocumentContent: () => this.text,
+    }),
+    vscode.languages.registerDocumentLinkProvider(
+      { scheme: REPORT.scheme },
+      { provideDocumentLinks: (document) => this.links(document) },
+    ),
+  );
 
-  async run(subcommand: string, file: Uri, ...flags: string[]): Promise<void> {
+  async run(subcommand: string, file: vscode.Uri, ...flags: string[]): Promise<void> {
     if (file.scheme !== "file") throw new Error("Save this file to disk first.");
     await saveSources();
     const algalc = await findAlgalc();
-    this.folder = workspace.getWorkspaceFolder(file)?.uri.fsPath ?? path.dirname(file.fsPath);
-    this.running?.kill();
-    this.channel.replace(`algalc ${subcommand} …\n`);
-    this.channel.show(true);
+    this.running.abort();
+    const { signal } = (this.running = new AbortController());
+    const cwd = vscode.workspace.getWorkspaceFolder(file)?.uri.fsPath ?? path.dirname(file.fsPath);
     // Not a task: VS Code would expand `${…}` in a task's arguments, even with no shell.
-    const options = { cwd: this.folder, maxBuffer: 64 << 20 };
-    const child = execFile(algalc, [subcommand, file.fsPath, ...flags], options, (error, stdout, stderr) => {
-      if (this.running === child) this.channel.replace(stdout + stderr || (error?.message ?? ""));
+    const printed = new Promise<string>((resolve) => {
+      const options = { cwd, signal, maxBuffer: 64 << 20 };
+      execFile(algalc, [subcommand, file.fsPath, ...flags], options, (error, stdout, stderr) => {
+        resolve(stdout + stderr || (error?.message ?? ""));
+      });
     });
-    this.running = child;
+    const progress = { location: vscode.ProgressLocation.Window, title: `algalc ${subcommand}` };
+    const text = await vscode.window.withProgress(progress, () => printed);
+    if (!signal.aborted) await this.show(text, cwd);
   }
 
   dispose(): void {
-    this.running?.kill();
-    this.running = undefined;
-    this.linker.dispose();
-    this.channel.dispose();
+    this.running.abort();
+    this.subscriptions.dispose();
   }
 
-  private links(document: TextDocument): DocumentLink[] {
+  private async show(text: string, folder: string): Promise<void> {
+    this.text = text;
+    this.folder = folder;
+    this.changed.fire(REPORT);
+    const open = vscode.window.visibleTextEditors.find(
+      ({ document }) => document.uri.scheme === REPORT.scheme,
+    );
+    await vscode.window.showTextDocument(REPORT, {
+      viewColumn: open?.viewColumn ?? vscode.ViewColumn.Beside,
+      preserveFocus: true,
+      selection: new vscode.Range(0, 0, 0, 0),
+    });
+  }
+
+  private links(document: vscode.TextDocument): vscode.DocumentLink[] {
     return [...document.getText().matchAll(PLACE)].map((match) => {
       const [place, file = "", line = "1", column = "1"] = match;
-      const range = new Range(
-        document.positionAt(match.index),
-        document.positionAt(match.index + place.length),
-      );
-      const target = Uri.file(path.resolve(this.folder, file));
-      return new DocumentLink(range, target.with({ fragment: `L${line},${column}` }));
+      const start = document.positionAt(match.index);
+      const target = vscode.Uri.file(path.resolve(this.folder, file)).with({
+        fragment: `L${line},${column}`,
+      });
+      return new vscode.DocumentLink(new vscode.Range(start, start.translate(0, place.length)), target);
     });
   }
 }

@@ -22,7 +22,7 @@ const STEPS: Record<string, (code: Workbench) => Promise<void>> = {
     await screenshot(code, "missing-server");
     fs.copyFileSync(ALGALC, path.join(home, "bin/algalc"));
     await notice.getByRole("button", { name: "Try Again" }).click();
-    await lens(code, "Run test").waitFor();
+    await lens(code, "Run test").first().waitFor();
   },
 
   async "runs nothing of an untrusted workspace"(code) {
@@ -37,40 +37,40 @@ const STEPS: Record<string, (code: Workbench) => Promise<void>> = {
     await eventually(() => {
       assert.match(read("own-algalc.log"), /^lsp$/m);
     });
-    await code.page.keyboard.press("Escape");
+    await code.page.locator(".monaco-modal-editor-block .modal-editor-header .codicon-close").click();
     await code.openFile("main.algal");
-    await lens(code, "Run test").waitFor();
+    await lens(code, "Run test").first().waitFor();
   },
 
   async "shows a mistake as it is typed"(code) {
-    await code.goTo(10, 55);
+    await code.goTo(8, 33);
     await code.page.keyboard.type("t");
     await code.editor.locator(".squiggly-error").waitFor();
     await code.shows(code.editor, /≤ 3 calls/);
-    await hover(code, [10, 52], /unknown name `?signatture/);
+    await hover(code, [8, 30], /unknown name `?signatture/);
   },
 
   async "shows what an effect costs"(code) {
-    await hover(code, [9, 18], /model call/);
+    await hover(code, [10, 18], /model call/);
     await screenshot(code, "hover");
   },
 
   async "applies the fix"(code) {
-    await code.goTo(10, 52);
+    await code.goTo(8, 30);
     await eventually(async () => {
       await code.page.keyboard.press("Escape");
       await code.page.keyboard.press("Control+.");
       await code.page.locator(".action-widget .focused", { hasText: "signature" }).waitFor(ATTEMPT);
     });
     await code.page.keyboard.press("Enter");
-    await code.shows(code.editor, /"Yours, " \+ signature }/);
+    await code.shows(code.editor, /"Yours, " \+ signature\b/);
     await code.editor.locator(".squiggly-error").waitFor({ state: "detached" });
   },
 
   async "renames across files"(code) {
     const input = code.page.locator(".rename-box input");
     await eventually(async () => {
-      await code.goTo(8, 58);
+      await code.goTo(9, 58);
       await code.page.keyboard.press("F2");
       await input.waitFor(ATTEMPT);
     });
@@ -104,10 +104,22 @@ const STEPS: Record<string, (code: Workbench) => Promise<void>> = {
     await screenshot(code, "test");
   },
 
+  async "follows a link from the report"(code) {
+    await eventually(async () => {
+      await output(code)
+        .locator(".detected-link", { hasText: ":21:10" })
+        .click({ modifiers: ["Control"], ...ATTEMPT });
+      await code.page.locator(".statusbar").getByText("Ln 21, Col 10").waitFor(ATTEMPT);
+    });
+  },
+
   async "shows the bounds from their lens"(code) {
-    await clickLens(code, "calls", /Worst-case/);
+    await code.command("View: Close All Editors");
+    await code.openFile("main.algal");
+    await code.goTo(1, 1);
+    await clickLens(code, "calls", /declared/);
     await screenshot(code, "bounds");
-    await code.command("View: Toggle Panel Visibility");
+    await code.command("View: Close All Editors");
   },
 
   async "marks the source with a receipt"(code) {
@@ -115,11 +127,11 @@ const STEPS: Record<string, (code: Workbench) => Promise<void>> = {
     await code.command("ALGAL: Open Receipt");
     await code.shows(code.page.locator(".statusbar"), /failed/);
     await code.shows(code.editor, /program share/);
-    for (const status of ["ran", "skipped", "failed"]) {
-      await eventually(async () => {
-        assert.match(await gutterIcons(code), new RegExp(`${status}\\.svg`));
-      });
-    }
+    await eventually(async () => {
+      assert.deepEqual((await gutterIcons(code)).match(/[a-z]+(?=\.svg)/g)?.sort(), ["failed", "ran", "ran"]);
+      const skipped = code.editor.locator("span[class^=mtk]").getByText("generate", { exact: true }).first();
+      assert.equal(await skipped.evaluate((word) => getComputedStyle(word).opacity), "0.45");
+    });
     await screenshot(code, "receipt");
     await code.command("ALGAL: Close Receipt");
     await eventually(async () => {
@@ -193,17 +205,22 @@ async function hover(code: Workbench, [line, column]: [number, number], pattern:
 }
 
 function lens(code: Workbench, text: string) {
-  return code.editor.locator(".codelens-decoration a", { hasText: text }).first();
+  return code.editor.locator(".codelens-decoration a", { hasText: text });
 }
 
 function output(code: Workbench) {
-  return code.page.locator(".output-view .view-lines");
+  return code.page.locator('.monaco-editor[data-uri^="algal-output:"] .view-lines');
 }
 
-/** A lens that is being redrawn drops the click. */
+/** Clicks the topmost such lens, until it answers: one that is being redrawn drops the click. */
 async function clickLens(code: Workbench, text: string, prints: RegExp): Promise<void> {
   await eventually(async () => {
-    await lens(code, text).click(ATTEMPT);
+    const tops = await lens(code, text).evaluateAll((all) =>
+      all.map((one) => one.getBoundingClientRect().top),
+    );
+    await lens(code, text)
+      .nth(tops.indexOf(Math.min(...tops)))
+      .click(ATTEMPT);
     await output(code).filter({ hasText: prints }).waitFor(ATTEMPT);
   });
 }

@@ -17,6 +17,7 @@ const SETTINGS = {
   "breadcrumbs.enabled": false,
   "chat.disableAIFeatures": true,
   "editor.cursorBlinking": "solid",
+  "editor.hover.above": false,
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
   "extensions.ignoreRecommendations": true,
@@ -67,7 +68,7 @@ export class Workbench {
         args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
         timeout: PATIENCE,
       });
-      const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+      const page = await browser.newPage({ viewport: { width: 1400, height: 800 } });
       page.setDefaultTimeout(PATIENCE);
       await page.goto(`${address}/?folder=${encodeURIComponent(project)}`);
       await page.locator(".explorer-item").first().waitFor();
@@ -84,8 +85,9 @@ export class Workbench {
     await stop(this.server);
   }
 
+  /** The leftmost editor. */
   get editor(): Locator {
-    return this.page.locator(".editor-instance > .monaco-editor");
+    return this.page.locator(".editor-instance > .monaco-editor").first();
   }
 
   /** Waits until the element's text matches. Monaco draws spaces as no-break spaces. */

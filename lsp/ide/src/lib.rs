@@ -4,13 +4,20 @@
 //! about the language server protocol, files or threads. It serves `algalc lsp` alone, and its API may change.
 
 mod actions;
+mod completion;
 mod extract;
 mod format;
 mod hints;
 mod hover;
 mod markdown;
+mod moves;
+mod navigation;
 mod receipt;
+mod rename;
+mod signature;
 mod structure;
+mod symbols;
+mod tokens;
 
 use std::sync::Arc;
 
@@ -18,10 +25,15 @@ use algal_compiler::{Compiler, Edit};
 use algal_contract::Text;
 
 pub use actions::{Action, ActionKind};
+pub use completion::{Completion, CompletionKind};
 pub use hints::{InlayHint, Lens};
 pub use hover::Hover;
+pub use navigation::{Highlight, Link};
 pub use receipt::{RunMark, RunMarks};
+pub use signature::Signature;
 pub use structure::{Fold, FoldKind};
+pub use symbols::{Symbol, SymbolKind};
+pub use tokens::{Token, TokenKind};
 
 /// A snapshot of the files under one source root.
 #[derive(Clone)]

@@ -2,9 +2,12 @@
 
 mod cost;
 mod describe;
+mod occurrences;
+pub mod typing;
 
 pub use cost::Note;
 pub use describe::{Description, Sight};
+pub use occurrences::{Form, ImportPath, NameKind, Names, Obstacle, Occurrence};
 
 use crate::compiler::Compiler;
 use crate::hir;

@@ -1,7 +1,11 @@
 //! Each feature, on files written in one string.
 
 mod actions;
+mod completion;
 mod fixture;
 mod hints;
 mod hover;
+mod navigation;
+mod rename;
+mod signature;
 mod structure;
