@@ -8,7 +8,10 @@ pub(crate) fn write(value: &Value, out: &mut String) {
     match value {
         Value::Null => out.push_str("null"),
         Value::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
-        Value::Number(number) => out.push_str(spell_number(*number, &mut ryu_js::Buffer::new())),
+        Value::Number(number) => match small_whole(*number) {
+            Some(whole) => out.push_str(itoa::Buffer::new().format(whole)),
+            None => out.push_str(spell_number(*number, &mut ryu_js::Buffer::new())),
+        },
         Value::Text(text) => write_text(text, out),
         Value::List(list) => {
             out.push('[');
@@ -53,7 +56,15 @@ pub(crate) fn write_text(text: &str, out: &mut String) {
 }
 
 pub(crate) fn number_size(number: f64) -> usize {
-    spell_number(number, &mut ryu_js::Buffer::new()).len()
+    match small_whole(number) {
+        Some(whole) => whole.checked_ilog10().unwrap_or(0) as usize + 1,
+        None => spell_number(number, &mut ryu_js::Buffer::new()).len(),
+    }
+}
+
+/// Most numbers are, and finding the shortest spelling of a double takes ten times as long.
+fn small_whole(number: f64) -> Option<u32> {
+    Some(number as u32).filter(|whole| f64::from(*whole) == number)
 }
 
 pub(crate) fn text_size(text: &str) -> usize {

@@ -193,14 +193,14 @@ fn link(db: &dyn Db, entry: File) -> Result<Program, Box<Diagnostic>> {
         let imports::Event::Leave(visit) = *event else { continue };
         let file = walk.visits[visit].file;
         let sealed = seal::seal(db, file).as_ref().map_err(|error| refuse(visit, error))?;
-        for manifest in sealed.generated.iter().chain([&sealed.manifest]).filter(|_| called.contains(&file)) {
+        let own = (file != entry).then_some(&sealed.manifest);
+        for manifest in sealed.generated.iter().chain(own).filter(|_| called.contains(&file)) {
             if modules.iter().all(|module| module.digest() != manifest.digest()) {
                 modules.push(manifest.clone());
             }
         }
     }
     let manifest = seal::seal(db, entry).as_ref().map_err(|error| refuse(0, error))?.manifest.clone();
-    modules.retain(|module| module.digest() != manifest.digest());
     let tools = tools::of_files(db, &called)?;
     let mut catalog: MemoryCatalog = modules.iter().cloned().collect();
     tools.iter().for_each(|tool| catalog.insert_tool(tool.name.clone(), tool.signature.clone()));

@@ -16,7 +16,8 @@ pub(crate) struct Sealed {
 
 impl PartialEq for Sealed {
     fn eq(&self, other: &Sealed) -> bool {
-        self.manifest.digest() == other.manifest.digest()
+        // An edit mostly shows early, and hashing would read it all.
+        self.manifest.to_value() == other.manifest.to_value()
     }
 }
 

@@ -31,7 +31,7 @@ pub(crate) fn extensions(db: &dyn Db, file: File) -> Vec<(Phase, Diagnostic)> {
 }
 
 fn extension(node: &SyntaxNode) -> Option<&'static str> {
-    fn when<N: AstNode<Language = algal_syntax::Algal>>(node: &SyntaxNode, test: fn(N) -> bool) -> bool {
+    fn when<N: AstNode>(node: &SyntaxNode, test: fn(N) -> bool) -> bool {
         N::cast(node.clone()).is_some_and(test)
     }
     let parent = |levels| node.ancestors().nth(levels).map(|ancestor| ancestor.kind());
@@ -101,6 +101,6 @@ fn is_port_type(ty: ast::BuiltinType) -> bool {
 
 /// The node, or just its first token when it runs over several lines.
 fn head(node: &SyntaxNode) -> TextRange {
-    let first = node.first_token().filter(|_| node.text().contains_char('\n'));
+    let first = node.first_token().filter(|_| node.text().contains('\n'));
     first.map_or(node.text_range(), |token| token.text_range())
 }

@@ -1,6 +1,6 @@
 //! Syntax errors and the edits that mend them.
 
-use rowan::{TextRange, TextSize};
+use text_size::{TextRange, TextSize};
 
 /// One mistake in a file.
 #[derive(Clone, Debug, PartialEq, Eq)]

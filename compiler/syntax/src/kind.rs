@@ -25,9 +25,6 @@ macro_rules! kinds {
         }
 
         impl SyntaxKind {
-            pub(crate) const ALL: &[Self] =
-                &[$(Self::$token,)* $(Self::$symbol,)* $(Self::$reserved,)* $(Self::$word,)* $(Self::$node,)*];
-
             /// The spelling of a symbol or keyword.
             pub fn text(self) -> Option<&'static str> {
                 match self {
@@ -190,20 +187,4 @@ pub fn is_reserved(word: &str) -> bool {
 /// Words that JavaScript hosts give a meaning to on every object.
 pub(crate) fn is_prototype_word(word: &str) -> bool {
     matches!(word, "__proto__" | "prototype" | "constructor")
-}
-
-/// The rowan language of ALGAL trees.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Algal {}
-
-impl rowan::Language for Algal {
-    type Kind = SyntaxKind;
-
-    fn kind_from_raw(raw: rowan::SyntaxKind) -> SyntaxKind {
-        SyntaxKind::ALL[usize::from(raw.0)]
-    }
-
-    fn kind_to_raw(kind: SyntaxKind) -> rowan::SyntaxKind {
-        rowan::SyntaxKind(kind as u16)
-    }
 }

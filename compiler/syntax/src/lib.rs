@@ -20,16 +20,13 @@ pub mod limits;
 mod literal;
 mod tree;
 
-pub use error::{ErrorKind, Fix, Stage, SyntaxError};
-pub use kind::{Algal, SyntaxKind, is_reserved};
-pub use rowan::{TextRange, TextSize};
+use std::sync::Arc;
 
-/// A node of the untyped tree. Its range runs from its first token to its last, without outer trivia.
-pub type SyntaxNode = rowan::SyntaxNode<Algal>;
-/// A token of the untyped tree.
-pub type SyntaxToken = rowan::SyntaxToken<Algal>;
-/// A node or a token.
-pub type SyntaxElement = rowan::SyntaxElement<Algal>;
+pub use error::{ErrorKind, Fix, Stage, SyntaxError};
+pub use kind::{SyntaxKind, is_reserved};
+pub use text_size::{TextRange, TextSize};
+use tree::Tree;
+pub use tree::{SyntaxElement, SyntaxNode, SyntaxToken};
 
 /// Parses one file. The text of the tree always equals `text`.
 ///
@@ -48,13 +45,13 @@ pub fn parse(text: &str) -> Parse {
     if !lexed.truncated {
         errors.extend(grammar_errors);
     }
-    let green = tree::build(text, &lexed.leaves, &events);
+    let tree = Arc::new(Tree::build(text, &lexed.leaves, &events));
     if !errors.is_empty() {
-        lexer::reconsider_operators(&mut errors, &SyntaxNode::new_root(green.clone()));
+        lexer::reconsider_operators(&mut errors, &SyntaxNode::root(tree.clone()));
     }
     errors.sort_by_key(|error| (error.stage, (error.stage != Stage::Load).then(|| error.range.end())));
     errors.truncate(limits::MAX_ERRORS);
-    Parse { green, errors }
+    Parse { tree, errors }
 }
 
 fn oversized(text: &str) -> Parse {
@@ -63,13 +60,13 @@ fn oversized(text: &str) -> Parse {
         .help("move part of the program to another file and import it")
         .stage(Stage::Load);
     let leaf = lexer::Leaf { kind: SyntaxKind::Unknown, range: TextRange::up_to(TextSize::of(text)) };
-    Parse { green: tree::build(text, &[leaf], &[]), errors: vec![error] }
+    Parse { tree: Arc::new(Tree::build(text, &[leaf], &[])), errors: vec![error] }
 }
 
 /// A parsed file: its tree and its errors.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parse {
-    green: rowan::GreenNode,
+    tree: Arc<Tree>,
     errors: Vec<SyntaxError>,
 }
 
@@ -81,7 +78,7 @@ impl Parse {
 
     /// The untyped root.
     pub fn syntax(&self) -> SyntaxNode {
-        SyntaxNode::new_root(self.green.clone())
+        SyntaxNode::root(self.tree.clone())
     }
 
     /// The errors in the order they are met: by [`Stage`], with bad tokens before bad imports.

@@ -205,7 +205,7 @@ async function hover(code: Workbench, [line, column]: [number, number], pattern:
 }
 
 function lens(code: Workbench, text: string) {
-  return code.editor.locator(".codelens-decoration a", { hasText: text });
+  return code.editor.locator(".codelens-decoration a", { hasText: text }).filter({ visible: true });
 }
 
 function output(code: Workbench) {

@@ -44,8 +44,9 @@ impl Writer {
     /// The two blocks of a plain `if` break independently. With `else if`, that would be unreadable.
     pub(super) fn if_else(&mut self, node: &SyntaxNode) {
         let chained = node
-            .last_child()
-            .and_then(|otherwise| otherwise.last_child())
+            .children()
+            .last()
+            .and_then(|otherwise| otherwise.children().last())
             .is_some_and(|last| last.kind() == K::IfExpr);
         if chained { self.group(|writer| writer.if_chain(node)) } else { self.words(K::IfExpr, &parts(node)) }
     }

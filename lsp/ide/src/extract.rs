@@ -42,7 +42,9 @@ impl Analysis {
 
 fn is_movable(expr: &ast::Expr) -> bool {
     let owners: Vec<K> = expr.syntax().ancestors().skip(1).map(|owner| owner.kind()).collect();
-    let is_key = expr.syntax().prev_sibling_or_token().is_none() && matches!(owners[0], K::Entry | K::Arm);
+    let is_key =
+        expr.syntax().parent().is_some_and(|owner| owner.text_range().start() == expr.range().start())
+            && matches!(owners[0], K::Entry | K::Arm);
     match (expr, &owners[..]) {
         _ if is_key
             || owners.iter().any(|owner| matches!(owner, K::TestDecl | K::Budget | K::BuiltinType)) =>
@@ -82,7 +84,7 @@ fn home(expr: &SyntaxNode) -> Option<SyntaxNode> {
                 (K::BinaryExpr, _) => {
                     let op = ast::BinaryExpr::cast(owner.clone())?.op();
                     matches!(op, Some(ast::BinaryOp::And | ast::BinaryOp::Or))
-                        && owner.first_child() != Some(part)
+                        && owner.children().next() != Some(part)
                 }
                 _ => false,
             };
@@ -100,7 +102,8 @@ fn fresh_name(root: &SyntaxNode, expr: &ast::Expr) -> String {
         expr.syntax()
             .parent()
             .filter(|owner| owner.kind() == K::Entry)?
-            .first_child()
+            .children()
+            .next()
             .and_then(ast::Name::cast)
     };
     let word = read.or_else(filled).filter(|name| !name.is_reserved() && name.text().len() < 36);

@@ -28,7 +28,7 @@ impl Analysis {
     pub fn signature(&self, key: &str, offset: TextSize) -> Option<Signature> {
         let (text, typing) = (self.compiler.text(key)?, self.compiler.typing(key)?);
         let head = text.get(..offset.into())?;
-        let left = typing.parse().syntax().token_at_offset(offset).left_biased();
+        let left = typing.parse().syntax().token_at_offset(offset).next();
         let last = std::iter::successors(left, SyntaxToken::prev_token).find(|it| !it.kind().is_trivia())?;
         let is_new_line = head.get(last.text_range().end().into()..).is_some_and(|gap| gap.contains('\n'));
         last.parent_ancestors().find_map(|node| match node.kind() {

@@ -4,18 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tower_lsp_server::Client;
+use tower_lsp_server::ls_types::notification::PublishDiagnostics;
 use tower_lsp_server::ls_types::{Diagnostic, MessageType, PublishDiagnosticsParams, Uri};
 
 use crate::capabilities::Editor;
 use crate::place::Name;
+use crate::transport;
 use crate::workspace::Document;
 
 /// What checking one document found in each file, by its real name.
 pub(crate) type Report = BTreeMap<Name, (Uri, Vec<Diagnostic>)>;
 
-/// A message that no request asked for.
+/// A message that no request asked for, other than diagnostics.
 pub(crate) enum News {
-    Diagnostics(PublishDiagnosticsParams),
     StaleInlayHints,
     StaleLenses,
     Fault(String),
@@ -90,7 +91,11 @@ impl Board {
         let Some(uri) = uri.cloned() else { return };
         diagnostics.sort_by_key(|diagnostic| diagnostic.range.start);
         let tell = |uri, diagnostics, version| {
-            self.tell(News::Diagnostics(PublishDiagnosticsParams::new(uri, diagnostics, version)));
+            transport::notify::<PublishDiagnostics>(&PublishDiagnosticsParams::new(
+                uri,
+                diagnostics,
+                version,
+            ));
         };
         // The file was opened by another path.
         if let Some(old_uri) = old_uri.filter(|old_uri| Name::of(old_uri) != Name::of(&uri)) {
@@ -110,9 +115,6 @@ pub(crate) async fn deliver(mut news: UnboundedReceiver<News>, client: Client) {
     while let Some(news) = news.recv().await {
         let client = client.clone();
         match news {
-            News::Diagnostics(found) => {
-                client.publish_diagnostics(found.uri, found.diagnostics, found.version).await
-            }
             News::StaleInlayHints => drop(tokio::spawn(async move { client.inlay_hint_refresh().await })),
             News::StaleLenses => drop(tokio::spawn(async move { client.code_lens_refresh().await })),
             News::Fault(message) => client.log_message(MessageType::ERROR, message).await,

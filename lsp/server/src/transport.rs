@@ -1,9 +1,10 @@
 //! Standard input and output. The protocol library stops at the first message that it cannot decode, so each one
 //! is read here first, and passed on only if it is sound.
 
+use std::fs::File;
 use std::io::{self, BufRead, Read, Write};
 use std::pin::Pin;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 use std::task::{Context, Poll};
 
 use serde::Deserialize;
@@ -11,6 +12,7 @@ use serde_json::Value;
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::runtime::Handle;
 use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
+use tower_lsp_server::ls_types::notification::Notification;
 
 use crate::{Ending, mend};
 
@@ -84,14 +86,33 @@ fn decode(body: &[u8]) -> Result<Value, (Id, Error)> {
     Ok(message)
 }
 
+/// Writes a notification from this thread, which saves waking another.
+pub(crate) fn notify<N: Notification>(params: &N::Params) {
+    let params = serde_json::to_string(params).unwrap_or_default();
+    _ = write(
+        frame(&format!(r#"{{"jsonrpc":"2.0","method":"{}","params":{params}}}"#, N::METHOD)).as_bytes(),
+    );
+}
+
 fn frame(body: &str) -> String {
     format!("Content-Length: {}\r\n\r\n{body}", body.len())
 }
 
 fn write(bytes: &[u8]) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(bytes)?;
-    stdout.flush()
+    // The standard handle would write up to the last line end and then the rest, and so wake the editor twice.
+    static OUTPUT: LazyLock<Mutex<io::Result<File>>> = LazyLock::new(|| {
+        #[cfg(unix)]
+        let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned();
+        #[cfg(windows)]
+        let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned();
+        Mutex::new(handle.map(File::from))
+    });
+    OUTPUT
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .as_mut()
+        .map_err(|error| error.kind())?
+        .write_all(bytes)
 }
 
 /// It blocks, which saves two thread switches a message. Input is still read meanwhile, so no client can deadlock.

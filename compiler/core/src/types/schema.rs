@@ -102,14 +102,15 @@ impl Declared {
 }
 
 struct Builder {
+    kind: &'static str,
     members: Vec<(Text, Value)>,
     levels: u32,
     keywords: u32,
 }
 
 impl Builder {
-    fn new(kind: &str) -> Builder {
-        Builder { members: vec![(Text::new_static("type"), kind.into())], levels: 1, keywords: 1 }
+    fn new(kind: &'static str) -> Builder {
+        Builder { kind, members: Vec::with_capacity(3), levels: 1, keywords: 1 }
     }
 
     fn add(&mut self, keyword: &'static str, value: impl Into<Value>, since_version: u32) {
@@ -132,7 +133,9 @@ impl Builder {
         child.document
     }
 
-    fn finish(self) -> Schema {
+    fn finish(mut self) -> Schema {
+        // It sorts after most keywords, and a map that is given in order needs no sorting.
+        self.add("type", Text::new_static(self.kind), 1);
         Schema { document: Map::from(self.members).into(), levels: self.levels, keywords: self.keywords }
     }
 }

@@ -174,7 +174,7 @@ views! {
         /// The `else` that stands in place of a label.
         else_token -> Option<SyntaxToken> = |node| token(node, K::ElseKw);
         /// The label, which an `else` arm lacks.
-        label -> Option<Key> = |node| Key::cast(node.first_child_or_token()?.into_node()?);
+        label -> Option<Key> = |node| Key::cast(node.children_with_tokens().next()?.into_node()?);
         /// The value.
         value -> Option<Expr> = |node| node.children_with_tokens().skip(1).find_map(|part| Expr::cast(part.into_node()?));
     }

@@ -3,9 +3,19 @@
 //! A view is a [`SyntaxNode`] of a known kind; [`SyntaxKind`] gives the shape of each. In a file without
 //! errors, an accessor returns `None` only for a part that the grammar makes optional.
 
-pub use rowan::ast::AstNode;
-
 use crate::{SyntaxKind, SyntaxNode, SyntaxToken};
+
+/// A typed view of a node.
+pub trait AstNode: Sized {
+    /// Whether a node of this kind has this view.
+    fn can_cast(kind: SyntaxKind) -> bool;
+
+    /// The view of `node`, if it has this one.
+    fn cast(node: SyntaxNode) -> Option<Self>;
+
+    /// The node itself.
+    fn syntax(&self) -> &SyntaxNode;
+}
 
 /// Declares views, with accessors written as `name -> Type = |node| body;`.
 macro_rules! views {
@@ -19,12 +29,11 @@ macro_rules! views {
         pub struct $view(pub(crate) $crate::SyntaxNode);
 
         impl $crate::ast::AstNode for $view {
-            type Language = $crate::Algal;
-
             fn can_cast(kind: $crate::SyntaxKind) -> bool {
                 kind == $crate::SyntaxKind::$view
             }
 
+            #[inline]
             fn cast(node: $crate::SyntaxNode) -> Option<Self> {
                 Self::can_cast(node.kind()).then_some(Self(node))
             }
@@ -61,12 +70,11 @@ macro_rules! one_of {
         }
 
         impl $crate::ast::AstNode for $name {
-            type Language = $crate::Algal;
-
             fn can_cast(kind: $crate::SyntaxKind) -> bool {
                 matches!(kind, $($crate::SyntaxKind::$view)|*)
             }
 
+            #[inline]
             fn cast(node: $crate::SyntaxNode) -> Option<Self> {
                 match node.kind() {
                     $($crate::SyntaxKind::$view => Some(Self::$variant($view(node))),)*
@@ -105,11 +113,11 @@ pub use ty::*;
 /// The children of a node that have one type, in source order.
 #[derive(Clone, Debug)]
 pub struct Children<N> {
-    nodes: Option<rowan::SyntaxNodeChildren<crate::Algal>>,
+    nodes: Option<crate::tree::Children>,
     view: std::marker::PhantomData<N>,
 }
 
-impl<N: AstNode<Language = crate::Algal>> Iterator for Children<N> {
+impl<N: AstNode> Iterator for Children<N> {
     type Item = N;
 
     fn next(&mut self) -> Option<N> {
@@ -118,14 +126,14 @@ impl<N: AstNode<Language = crate::Algal>> Iterator for Children<N> {
 }
 
 fn children_of<N>(node: Option<&SyntaxNode>) -> Children<N> {
-    Children { nodes: node.map(SyntaxNode::children), view: std::marker::PhantomData }
+    Children { nodes: node.map(SyntaxNode::child_nodes), view: std::marker::PhantomData }
 }
 
 fn children<N>(node: &SyntaxNode) -> Children<N> {
     children_of(Some(node))
 }
 
-fn child<N: AstNode<Language = crate::Algal>>(node: &SyntaxNode) -> Option<N> {
+fn child<N: AstNode>(node: &SyntaxNode) -> Option<N> {
     node.children().find_map(N::cast)
 }
 
@@ -147,7 +155,7 @@ fn clause(node: &SyntaxNode, keyword: SyntaxKind) -> Option<Clause> {
 }
 
 /// What the clause with this keyword introduces.
-fn after<N: AstNode<Language = crate::Algal>>(node: &SyntaxNode, keyword: SyntaxKind) -> Option<N> {
+fn after<N: AstNode>(node: &SyntaxNode, keyword: SyntaxKind) -> Option<N> {
     child(&clause(node, keyword)?.0)
 }
 

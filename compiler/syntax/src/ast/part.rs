@@ -7,10 +7,10 @@ views! {
     /// One identifier, where it is declared or used.
     Name {
         /// The word.
-        text -> &str = |node| last_text(node);
+        text -> &str = |node| node.text();
         /// Whether the word is reserved. Without an error, that happens only in the name of a field or of a
         /// tool's parameter.
-        is_reserved -> bool = |node| crate::is_reserved(last_text(node));
+        is_reserved -> bool = |node| crate::is_reserved(node.text());
     }
 
     /// A string without interpolations, a number, `true`, `false` or `null`.
@@ -29,7 +29,7 @@ views! {
         /// The nearest double, if this is a finite number. Only in a type has it a sign, and there `-0` is 0.
         number -> Option<f64> = |node| number(node);
         /// Whether this is a `"""` string.
-        is_multiline -> bool = |node| last_text(node).starts_with(literal::TRIPLE_QUOTE);
+        is_multiline -> bool = |node| node.text().starts_with(literal::TRIPLE_QUOTE);
     }
 
     /// Items between brackets, separated by commas.
@@ -53,7 +53,7 @@ views! {
     /// `key: value` in a record literal, a budget or a list of choices; or the shorthand `key`.
     Entry {
         /// The key.
-        key -> Option<Key> = |node| Key::cast(node.first_child()?);
+        key -> Option<Key> = |node| Key::cast(node.children().next()?);
         /// The value, which a shorthand entry lacks.
         value -> Option<Expr> = |node| node.children().skip(1).find_map(Expr::cast);
         /// The value of a budget entry or the description of a choice.
@@ -101,13 +101,8 @@ pub enum LiteralValue {
     Null,
 }
 
-fn last_text(node: &SyntaxNode) -> &str {
-    let last = node.green().children().next_back();
-    last.and_then(|element| element.into_token()).map_or("", |token| token.text())
-}
-
 fn string(node: &SyntaxNode) -> Option<String> {
-    literal::decode(&[last_text(node)])?.pop()
+    literal::decode(&[node.text()])?.pop()
 }
 
 fn number(node: &SyntaxNode) -> Option<f64> {

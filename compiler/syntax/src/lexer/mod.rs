@@ -4,7 +4,7 @@ mod stray;
 mod string;
 
 use logos::Logos;
-use rowan::{TextRange, TextSize};
+use text_size::{TextRange, TextSize};
 
 pub(crate) use stray::reconsider_operators;
 
@@ -119,6 +119,10 @@ fn range(start: usize, end: usize) -> TextRange {
 
 impl<'s> Lexer<'s> {
     fn token(&mut self) {
+        // Half of all tokens are one space.
+        if let [b' ', b'!'..=b'~', ..] = self.text.as_bytes()[self.at..] {
+            return self.leaf(K::Whitespace, self.at + 1);
+        }
         let mut raw = Raw::lexer(self.rest());
         let Some(Ok(kind)) = raw.next() else { return self.stray() };
         let (word, end) = (raw.slice(), self.at + raw.span().end);

@@ -43,7 +43,7 @@ fn expr(text: &str) -> ast::Expr {
     parse.root().program().and_then(|program| program.body()?.value()).unwrap()
 }
 
-fn find<N: AstNode<Language = algal_syntax::Algal>>(parse: &Parse) -> N {
+fn find<N: AstNode>(parse: &Parse) -> N {
     parse.syntax().descendants().find_map(N::cast).unwrap()
 }
 

@@ -17,7 +17,7 @@ impl Cursor {
     /// Nothing in a comment, a number or the text of any other string.
     pub(super) fn find(text: &str, parse: &Parse, offset: TextSize) -> Option<Cursor> {
         let (head, tail) = text.split_at_checked(offset.into())?;
-        if let Some(token) = parse.syntax().token_at_offset(offset).left_biased()
+        if let Some(token) = parse.syntax().token_at_offset(offset).next()
             && token.kind() == K::String
             && token.text_range().start() < offset
             && !token.text().starts_with("\"\"\"")
@@ -36,7 +36,7 @@ impl Cursor {
             return None;
         }
         let tree = algal_syntax::parse(&[head, STAND_IN, tail].concat()).syntax();
-        let token = tree.token_at_offset(range.start()).right_biased()?;
+        let token = tree.token_at_offset(range.start()).next_back()?;
         let is_word = token.kind() == K::Ident && token.text_range().start() == range.start();
         is_word.then_some(Cursor::Word { range, token })
     }

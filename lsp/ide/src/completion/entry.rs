@@ -157,7 +157,7 @@ impl Entries {
 /// The keys of the other entries or arms in the list of `item`.
 fn other_keys(item: &SyntaxNode) -> Vec<String> {
     let others = item.parent().into_iter().flat_map(|list| list.children()).filter(|other| other != item);
-    let keys = others.filter_map(|other| ast::Key::cast(other.first_child_or_token()?.into_node()?));
+    let keys = others.filter_map(|other| ast::Key::cast(other.children_with_tokens().next()?.into_node()?));
     keys.filter_map(|key| key.text()).collect()
 }
 
