@@ -8,7 +8,7 @@ use algal_runtime::DiskStore;
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
-use crate::commands::*;
+use crate::commands::{self, *};
 use crate::exit::{Exit, Failure, Result, usage};
 use crate::report;
 use crate::terminal::{self, Format};
@@ -54,6 +54,9 @@ enum Command {
     /// Show the ports of every cell, and the edges
     #[command(after_help = example!("algal explain main.algal"))]
     Explain(explain::Args),
+    /// Draw a program, or what a run of it did
+    #[command(after_help = example!("algal diagram main.algal --view source --format svg --out main.svg"))]
+    Diagram(diagram::Args),
     /// List a project's files, modules and call sites
     #[command(after_help = example!("algal dependencies main.algal --estimate --format text"))]
     Dependencies(dependencies::Args),
@@ -78,8 +81,11 @@ enum Command {
     /// Explain how a run ended, in its source
     #[command(after_help = example!("algal diagnose receipt.json --source main.algal --format text"))]
     Diagnose(diagnose::Args),
+    /// Write a page that steps through a run
+    #[command(after_help = example!("algal report receipt.json --source main.algal --out run.html"))]
+    Report(commands::report::Args),
     /// Compare two receipts
-    #[command(after_help = example!("algal diff before.json after.json --format text"))]
+    #[command(after_help = example!("algal diff before.json after.json --source main.algal --format text"))]
     Diff(diff::Args),
     /// Summarise a receipt
     #[command(after_help = example!("algal inspect receipt.json --format text"))]
@@ -135,6 +141,8 @@ impl Command {
             Command::Resume(args) => args.run(store),
             Command::Verify(args) => args.run(store),
             Command::Diagnose(args) => args.run(store),
+            Command::Diagram(args) => args.run(store),
+            Command::Report(args) => args.run(store),
             Command::Diff(args) => args.run(store),
             Command::Inspect(args) => args.run(store),
             Command::Pack(args) => args.run(store),

@@ -2,10 +2,12 @@
 
 use std::process::ExitCode;
 
+use algal_runtime::DiskStore;
 use clap::{Parser, Subcommand};
 
-use crate::commands::{bounds, compile, example, findings, fmt, init, lsp, rule, test, vendor};
-use crate::exit::{Exit, Failure, usage};
+use crate::commands::diagram::Form;
+use crate::commands::{bounds, compile, diagram, example, findings, fmt, init, lsp, rule, test, vendor};
+use crate::exit::{Exit, Failure, Result, usage};
 use crate::report::{self, Style};
 use crate::terminal::Format;
 
@@ -24,9 +26,10 @@ Exit status: 0 nothing to report, 1 findings, 2 the command could not run."
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// How to write the report and any errors; github and sarif are for `check`, junit for `test`
+    /// How to write the report and any errors; github and sarif are for `check`, junit for `test`,
+    /// mermaid, svg and html for `diagram`
     #[arg(long, global = true, alias = "diagnostic-format", default_value = "text", display_order = 100)]
-    format: Style,
+    format: AnyFormat,
 }
 
 // Deferred, so that start-up builds the flags of the chosen command alone.
@@ -48,6 +51,9 @@ enum Command {
     /// Show what each program can cost, and where that comes from
     #[command(after_help = example!("algalc bounds main.algal --tree steps,work"))]
     Bounds(bounds::Args),
+    /// Draw a program, or what a run of it did
+    #[command(after_help = example!("algalc diagram main.algal --view source --format svg --out main.svg"))]
+    Diagram(diagram::Drawing),
     /// Write a small working project
     #[command(after_help = example!("algalc init hello"))]
     Init(init::Args),
@@ -64,29 +70,73 @@ enum Command {
 
 /// Runs `algalc` on this process's arguments.
 pub fn algalc() -> ExitCode {
-    let Cli { command, format: style } = Cli::parse();
-    let format = style.format().unwrap_or(Format::Text);
-    let ended = match command {
-        Command::Test(args) => args.run(style),
-        _ if style == Style::Junit => Err(usage("only `test` writes the format junit").into()),
-        Command::Check(args) => args.run(style),
-        _ if style.format().is_none() => {
-            Err(usage("only `check` writes the formats github and sarif").into())
+    let Cli { command, format } = Cli::parse();
+    let (style, form) = format.meanings();
+    let ended = match (command, style, form) {
+        (Command::Diagram(args), _, Some(form)) => args.draw(form, DiskStore::new(".algal")),
+        (Command::Diagram(_), ..) => {
+            Err(usage("`diagram` writes the formats mermaid, svg, json and html").into())
         }
-        Command::Fmt(args) => args.run(format),
-        Command::Bounds(args) => args.run(format),
-        Command::Init(args) => args.run(format),
-        Command::Vendor(args) => args.run(format),
-        Command::Rule(args) => args.run(format),
-        Command::Lsp(args) => args.run(),
-        Command::Compile(args) => args.run(),
+        (_, None, _) => Err(usage("only `diagram` writes the formats mermaid, svg and html").into()),
+        (command, Some(style), _) => command.run(style),
     };
     let report = |failure| {
-        report::failure(&failure, format);
+        report::failure(&failure, style.and_then(Style::format).unwrap_or(Format::Text));
         match failure {
             Failure::Source(findings) if findings.entry_was_found() => Exit::Negative,
             _ => Exit::CouldNotRun,
         }
     };
     ended.unwrap_or_else(report).into()
+}
+
+impl Command {
+    fn run(self, style: Style) -> Result {
+        let format = style.format().unwrap_or(Format::Text);
+        match self {
+            Command::Diagram(_) => unreachable!("it has formats of its own"),
+            Command::Test(args) => args.run(style),
+            _ if style == Style::Junit => Err(usage("only `test` writes the format junit").into()),
+            Command::Check(args) => args.run(style),
+            _ if style.format().is_none() => {
+                Err(usage("only `check` writes the formats github and sarif").into())
+            }
+            Command::Fmt(args) => args.run(format),
+            Command::Bounds(args) => args.run(format),
+            Command::Init(args) => args.run(format),
+            Command::Vendor(args) => args.run(format),
+            Command::Rule(args) => args.run(format),
+            Command::Lsp(args) => args.run(),
+            Command::Compile(args) => args.run(),
+        }
+    }
+}
+
+/// Every format of any command, since `--format` may stand before the command's name.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum AnyFormat {
+    Text,
+    Json,
+    Github,
+    Sarif,
+    Junit,
+    Mermaid,
+    Svg,
+    Html,
+}
+
+impl AnyFormat {
+    /// What it means for a report, and for a diagram.
+    fn meanings(self) -> (Option<Style>, Option<Form>) {
+        match self {
+            AnyFormat::Text => (Some(Style::Text), Some(Form::Mermaid)),
+            AnyFormat::Json => (Some(Style::Json), Some(Form::Json)),
+            AnyFormat::Github => (Some(Style::Github), None),
+            AnyFormat::Sarif => (Some(Style::Sarif), None),
+            AnyFormat::Junit => (Some(Style::Junit), None),
+            AnyFormat::Mermaid => (None, Some(Form::Mermaid)),
+            AnyFormat::Svg => (None, Some(Form::Svg)),
+            AnyFormat::Html => (None, Some(Form::Html)),
+        }
+    }
 }

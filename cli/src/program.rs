@@ -20,7 +20,7 @@ pub(crate) struct ProgramArgs {
     /// A .algal file, a manifest or a bundle
     pub(crate) program: PathBuf,
     #[command(flatten)]
-    root: RootFlag,
+    pub(crate) root: RootFlag,
 }
 
 #[derive(clap::Args)]
@@ -86,14 +86,7 @@ impl RecordedArgs {
         let receipt = files::receipt(&self.receipt, store)?;
         let program = match &self.program {
             Some(path) => Program::load(path, &self.root, Dialect::Extended)?,
-            None => {
-                let digest = receipt.manifest_digest;
-                let message =
-                    || format!("manifest {digest} is not in the store; name the program after the receipt");
-                let manifest =
-                    store.manifest(digest)?.ok_or_else(|| Error::new(ErrorCode::StoreMiss, message()))?;
-                Program::bare(&self.receipt, manifest)
-            }
+            None => Program::stored(&receipt, &self.receipt, store)?,
         };
         Ok((receipt, program))
     }
@@ -131,6 +124,21 @@ impl Program {
                 ..Program::bare(path, bundle.root().clone())
             })
         })?)
+    }
+
+    /// The manifest that the receipt in the file `path` is a run of.
+    pub(crate) fn stored(receipt: &Receipt, path: &Path, store: &dyn Store) -> Result<Program> {
+        let digest = receipt.manifest_digest;
+        let message =
+            || format!("manifest {digest} is not in the store; name the program as well as the receipt");
+        let manifest = store.manifest(digest)?.ok_or_else(|| Error::new(ErrorCode::StoreMiss, message()))?;
+        Ok(Program::bare(path, manifest))
+    }
+
+    /// Its files and their compiler, if it came as source.
+    pub(crate) fn compiled(&self) -> Option<(&Findings, &Compiler)> {
+        let findings = &self.source.as_ref()?.warnings;
+        Some((findings, findings.compiler.as_ref()?))
     }
 
     fn bare(path: &Path, manifest: Manifest) -> Program {

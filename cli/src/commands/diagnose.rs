@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use algal_compiler::{Compiler, Dialect, Values, handled_failures};
+use algal_compiler::{Dialect, Values, handled_failures};
 use algal_contract::Receipt;
 use algal_contract::receipt::Outcome;
 use algal_runtime::DiskStore;
@@ -11,7 +11,6 @@ use algal_runtime::DiskStore;
 use crate::destination::Destination;
 use crate::exit::{Exit, Result, usage};
 use crate::program::{Program, RootFlag};
-use crate::report::Findings;
 use crate::report::diagnosis::Drawing;
 use crate::terminal::{count, mask_line};
 use crate::{files, terminal};
@@ -40,7 +39,7 @@ impl Args {
         let program = Program::load(&self.source, &self.root, Dialect::Extended)?;
         let not_source =
             || usage(format_args!("--source needs a .algal file, not {}", self.source.display()));
-        let (findings, compiler) = source(&program).ok_or_else(not_source)?;
+        let (findings, compiler) = program.compiled().ok_or_else(not_source)?;
         let diagnosis =
             compiler.diagnose(&findings.entry, &receipt).map_err(files::about(self.receipt.display()))?;
         let values = if self.no_values { Values::Hidden } else { Values::Shown };
@@ -61,7 +60,7 @@ pub(super) fn volunteer(receipt: &Receipt, program: &Program) {
     if !explains && handled.is_empty() {
         return;
     }
-    let diagnosed = source(program).and_then(|(findings, compiler)| {
+    let diagnosed = program.compiled().and_then(|(findings, compiler)| {
         Some((Drawing { findings, values: Values::Shown }, compiler.diagnose(&findings.entry, receipt).ok()?))
     });
     match diagnosed {
@@ -86,9 +85,4 @@ fn list(handled: impl ExactSizeIterator<Item = String>) {
     if total > LISTED_HANDLED {
         terminal::note(format_args!("and {} more, which the receipt records", total - LISTED_HANDLED));
     }
-}
-
-fn source(program: &Program) -> Option<(&Findings, &Compiler)> {
-    let findings = &program.source.as_ref()?.warnings;
-    Some((findings, findings.compiler.as_ref()?))
 }

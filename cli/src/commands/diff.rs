@@ -2,10 +2,14 @@
 
 use std::path::PathBuf;
 
-use algal_contract::value;
+use algal_compiler::Dialect;
+use algal_contract::{Error, ErrorCode, Receipt, value};
 use algal_runtime::DiskStore;
 
 use crate::exit::{Exit, Result};
+use crate::program::{Program, RootFlag};
+use crate::report::columns::paragraphs;
+use crate::report::divergence;
 use crate::terminal::{self, Format};
 use crate::{files, report};
 
@@ -18,11 +22,19 @@ pub(crate) struct Args {
     /// How to write the differences
     #[arg(long, default_value = "json")]
     format: Format,
+    /// The .algal file of either run, so that text can show the line at which they parted
+    #[arg(long, value_name = "FILE")]
+    source: Option<PathBuf>,
+    #[command(flatten)]
+    root: RootFlag,
 }
 
 impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
         let (a, b) = (files::receipt(&self.a, &store)?, files::receipt(&self.b, &store)?);
+        let load = |path: &PathBuf| Program::load(path, &self.root, Dialect::Extended);
+        let program = self.source.as_ref().map(load).transpose()?;
+        let side = program.as_ref().map(|program| side_of(program, [&a, &b])).transpose()?;
         let mismatches = algal_runtime::diff(&a, &b);
         let same = mismatches.is_empty();
         match self.format {
@@ -33,8 +45,22 @@ impl Args {
             Format::Text if same => {
                 terminal::print_text("same: the receipts differ only in what diff does not compare")
             }
-            Format::Text => terminal::print_text(&report::receipt::mismatches("different:", &mismatches)),
+            Format::Text => {
+                let parting = divergence::first(&a, &b).map(|found| found.draw(program.as_ref().zip(side)));
+                let all = terminal::mask(&report::receipt::mismatches("different:", &mismatches)) + "\n";
+                terminal::print_styled(&paragraphs([parting.unwrap_or_default(), all]))
+            }
         }?;
         Ok(Exit::answer(same))
     }
+}
+
+/// Which of the receipts is a run of the program.
+fn side_of(program: &Program, receipts: [&Receipt; 2]) -> Result<usize> {
+    let digest = program.manifest.digest();
+    let message = || {
+        format!("{}: it compiles to {digest}, and neither receipt is a run of that", program.path.display())
+    };
+    let side = receipts.iter().position(|receipt| receipt.manifest_digest == digest);
+    Ok(side.ok_or_else(|| Error::new(ErrorCode::DigestMismatch, message()))?)
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod columns;
 pub(crate) mod diagnosis;
+pub(crate) mod divergence;
 mod excerpt;
 mod github;
 pub(crate) mod json;

@@ -7,6 +7,7 @@ mod compile;
 mod declared_tools;
 mod diagnose;
 mod diagnostics;
+mod diagram;
 #[cfg(unix)]
 mod docs;
 mod examples;

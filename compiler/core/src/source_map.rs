@@ -57,10 +57,7 @@ impl SourceMap {
 
     /// The document.
     pub fn to_value(&self) -> Value {
-        let cell = |cell: &MappedCell| {
-            let annotation = value!({ "title": &cell.title, "operation": cell.operation, "summary": &cell.summary, "details": [] });
-            value!({ "cellId": &cell.id, "role": cell.role, "span": cell.span.to_value(), "annotation": annotation })
-        };
+        let cell = |cell: &MappedCell| value!({ "cellId": &cell.id, "role": cell.role, "span": cell.span.to_value(), "annotation": cell.annotation() });
         value!({
             "contract": "algal.source-map.v1",
             "sourceDigest": self.source_digest,
@@ -69,6 +66,13 @@ impl SourceMap {
             "profile": PROFILE,
             "cells": self.cells.iter().map(cell).collect::<Value>(),
         })
+    }
+}
+
+impl MappedCell {
+    /// Its `annotation` in a source map.
+    pub fn annotation(&self) -> Value {
+        value!({ "title": &self.title, "operation": self.operation, "summary": &self.summary, "details": [] })
     }
 }
 

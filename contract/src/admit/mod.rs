@@ -39,6 +39,7 @@ pub use error::{AdmitError, Place, Site};
 pub use expansion::Expansion;
 pub use function::Function;
 pub use graph::{Boundary, Callee, Child, Graph, Node, PortIndex, Wire};
+pub use node::own_ports;
 pub use tool::{CONTEXT_TOOL, ToolEffect, ToolSignature};
 
 use crate::manifest::{CellKind, ChildCell, Manifest};

@@ -1,10 +1,15 @@
 //! The ports of each kind of cell, and what its names stand for.
 
 use super::error::refuse;
-use super::{CONTEXT_TOOL, Callee, Catalog, Child, Function, Graph, Node};
+use super::{CONTEXT_TOOL, Callee, Catalog, Child, Function, Graph, MemoryCatalog, Node};
 use crate::ErrorCode::{FnUnknown, GuardInvalid, InterfaceMismatch, ToolUnknown, TypeMismatch};
 use crate::manifest::{Cell, CellKind, ChildMode, Each, Port, PortType, Ports, Repeat, SlotMode, Until};
 use crate::{Error, ErrorCode, Result, Text};
+
+/// A cell's inputs and outputs, unless they depend on a tool, a child or a function that does not exist.
+pub fn own_ports(cell: &Cell) -> Option<(Ports, Ports)> {
+    resolve(cell, None, &mut MemoryCatalog::default()).ok().map(|node| (node.inputs, node.outputs))
+}
 
 /// The node of a cell, before any edge is looked at. `child` is what it embeds.
 pub(super) fn resolve(cell: &Cell, child: Option<Child>, catalog: &mut dyn Catalog) -> Result<Node> {

@@ -30,6 +30,11 @@ impl Map {
         Self::default()
     }
 
+    /// An object of the members that have a value.
+    pub fn of_present<const N: usize>(members: [(&'static str, Option<Value>); N]) -> Map {
+        members.into_iter().filter_map(|(key, value)| Some((Text::new_static(key), value?))).collect()
+    }
+
     /// The number of members.
     pub fn len(&self) -> usize {
         self.0.sorted.len()

@@ -2,6 +2,7 @@
 // asking the server or the command line.
 import type { ExtensionContext } from "vscode";
 import { registerBounds } from "./bounds";
+import { registerDiagrams } from "./diagram";
 import { Output } from "./output";
 import { registerReceipts } from "./receipt";
 import { Server } from "./server";
@@ -17,6 +18,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     output,
     registerTests(output),
     registerBounds(output),
+    registerDiagrams(server, context.extensionUri),
     registerReceipts(server, context.extensionUri),
   );
   await server.restart();

@@ -122,6 +122,24 @@ const STEPS: Record<string, (code: Workbench) => Promise<void>> = {
     await code.command("View: Close All Editors");
   },
 
+  async "shows a diagram that follows edits and leads to the source"(code) {
+    await code.openFile("share.algal");
+    await code.goTo(4, 1);
+    await code.command("ALGAL: Show Diagram");
+    const preview = code.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+    await preview.locator('[data-node="b3-per-guest"]').waitFor();
+    await code.goTo(4, 25);
+    await code.page.keyboard.type(" +");
+    await preview.getByText("Not up to date").waitFor();
+    await code.page.keyboard.type(" 777 ");
+    await preview.locator("#picture:not(.stale) text", { hasText: "+ 777" }).waitFor();
+    await preview.locator('[data-node="branch-1-arm-1"]').click();
+    await code.page.locator(".statusbar").getByText("Ln 5, Col 65 (34 selected)").waitFor();
+    await screenshot(code, "diagram");
+    await code.command("File: Revert File");
+    await code.command("View: Close All Editors");
+  },
+
   async "marks the source with a receipt"(code) {
     await code.openFile("failed.receipt.json");
     await code.command("ALGAL: Open Receipt");

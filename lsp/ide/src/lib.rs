@@ -5,6 +5,7 @@
 
 mod actions;
 mod completion;
+mod diagram;
 mod extract;
 mod format;
 mod hints;

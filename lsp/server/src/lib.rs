@@ -49,6 +49,7 @@ pub fn serve() -> io::Result<Ending> {
         Backend::new(client, worker)
     });
     let builder = builder.custom_method("algal/receipt", Backend::receipt);
+    let builder = builder.custom_method("algal/diagram", Backend::diagram);
     #[cfg(debug_assertions)]
     let builder = builder.custom_method("algal/panic", Backend::panic);
     let (service, socket) = builder.finish();

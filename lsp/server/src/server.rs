@@ -8,7 +8,7 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use crate::capabilities::{self, Editor};
-use crate::features::{annotate, complete, edit, navigate, outline, receipt, rename};
+use crate::features::{annotate, complete, diagram, edit, navigate, outline, receipt, rename};
 use crate::place::file_path;
 use crate::worker::Worker;
 use crate::workspace::Workspace;
@@ -26,6 +26,10 @@ impl Backend {
 
     pub(crate) async fn receipt(&self, params: receipt::Params) -> Result<receipt::Marks> {
         self.worker.ask(receipt::marks, params).await
+    }
+
+    pub(crate) async fn diagram(&self, params: diagram::Params) -> Result<diagram::Picture> {
+        self.worker.ask(diagram::draw, params).await
     }
 
     /// Lets a test see the server outlive a bug.

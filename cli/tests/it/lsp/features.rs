@@ -20,6 +20,15 @@ fn plain() -> Client {
     editor(json!({}))
 }
 
+#[test]
+fn a_diagram_follows_the_unsaved_buffer() {
+    let mut client = plain();
+    let params = json!({ "uri": client.uri(FILE) });
+    assert!(client.request("algal/diagram", params.clone())["svg"].as_str().unwrap().contains("data-span="));
+    client.replace(FILE, "return", "return +");
+    assert!(client.exchange("algal/diagram", params)["error"]["message"].is_string());
+}
+
 /// The text under the range of each item.
 fn covered(client: &Client, items: &Value) -> Vec<String> {
     items.as_array().unwrap().iter().map(|item| client.slice(FILE, &item["range"])).collect()

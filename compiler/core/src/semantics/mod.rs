@@ -1,13 +1,15 @@
-//! What editor features need to know of a file's meaning. It serves `algalc lsp` alone, and may change in any release.
+//! What editor features and diagrams need to know of a file's meaning. It may change in any release.
 
 mod cost;
 mod describe;
 mod occurrences;
+mod outline;
 pub mod typing;
 
 pub use cost::Note;
 pub use describe::{Description, Sight};
 pub use occurrences::{Form, ImportPath, NameKind, Names, Obstacle, Occurrence};
+pub use outline::{Construct, Flow, Link, Outline, Part, Step};
 
 use crate::compiler::Compiler;
 use crate::hir;

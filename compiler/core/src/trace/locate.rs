@@ -1,7 +1,7 @@
 //! From a path in a receipt to the cell's place in the source, and the calls that lead there.
 
 use algal_contract::names::utf16_len;
-use algal_contract::{Digest, Text};
+use algal_contract::{Digest, Manifest, Text};
 
 use crate::compiler::Compiler;
 use crate::db::{Db, File};
@@ -114,7 +114,37 @@ pub(super) struct Route<'a> {
     pub(super) end: Stop<'a>,
 }
 
+/// The root run or one child run.
+pub(crate) struct Invocation<'a> {
+    pub(crate) file: File,
+    pub(crate) plan: &'a Plan,
+    pub(crate) is_wrapper: bool,
+    pub(crate) manifest: Manifest,
+    pub(crate) frames: Vec<Frame>,
+}
+
 pub(super) fn resolve<'a>(db: &'a dyn Db, entry: File, path: &'a str) -> Option<Route<'a>> {
+    let (descents, scope, id) = descend(db, entry, path)?;
+    Some(Route { descents, end: scope.stop(id)? })
+}
+
+/// The run whose cells' paths start with `prefix`, which is empty or ends in `/`.
+pub(crate) fn invocation<'a>(db: &'a dyn Db, entry: File, prefix: &'a str) -> Option<Invocation<'a>> {
+    let (descents, scope, _) = descend(db, entry, prefix)?;
+    let manifest =
+        seal::child(db, descents.last().map_or(&Target::File(entry), |last| last.target), &mut Vec::new());
+    let frames = frames(db, &descents)?;
+    Some(Invocation {
+        file: scope.file,
+        plan: scope.plan,
+        is_wrapper: scope.wrapper,
+        manifest: manifest.ok()?,
+        frames,
+    })
+}
+
+/// Enters every child that `path` names, and gives what is left of it after the last `/`.
+fn descend<'a>(db: &'a dyn Db, entry: File, path: &'a str) -> Option<(Vec<Descent<'a>>, Scope<'a>, &'a str)> {
     if utf16_len(path) > MAX_PATH_UNITS {
         return None;
     }
@@ -133,7 +163,7 @@ pub(super) fn resolve<'a>(db: &'a dyn Db, entry: File, path: &'a str) -> Option<
         scope = caller.enter(db, target, &path[..path.len() - rest.len() - 1])?;
         descents.push(Descent { caller, child: scope, kind, index, target });
     }
-    Some(Route { descents, end: scope.stop(rest)? })
+    Some((descents, scope, rest))
 }
 
 /// The cells on the way to the one at `path`, and then that one, each with its file.
@@ -181,15 +211,19 @@ impl<'a> Stop<'a> {
 
 impl Route<'_> {
     pub(super) fn located(&self, db: &dyn Db) -> Option<Located> {
-        let frames = self.descents.iter().map(|descent| {
-            Some(Frame {
-                path: descent.child.prefix.into(),
-                kind: descent.kind,
-                index: descent.index,
-                manifest_digest: seal::child(db, descent.target, &mut Vec::new()).ok()?.digest(),
-                caller: descent.caller.site(db),
-            })
-        });
-        Some(Located { site: self.end.site(db), frames: frames.collect::<Option<_>>()? })
+        Some(Located { site: self.end.site(db), frames: frames(db, &self.descents)? })
     }
+}
+
+fn frames(db: &dyn Db, descents: &[Descent]) -> Option<Vec<Frame>> {
+    let frame = |descent: &Descent| {
+        Some(Frame {
+            path: descent.child.prefix.into(),
+            kind: descent.kind,
+            index: descent.index,
+            manifest_digest: seal::child(db, descent.target, &mut Vec::new()).ok()?.digest(),
+            caller: descent.caller.site(db),
+        })
+    };
+    descents.iter().map(frame).collect()
 }

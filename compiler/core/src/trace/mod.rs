@@ -16,6 +16,6 @@ mod run;
 pub use coverage::{Reach, Spot};
 pub use diagnosis::{Diagnosis, Explanation, Issue, IssueKind, Remark, Share};
 pub use issues::handled_failures;
-pub(crate) use locate::cells_along;
 pub use locate::{Frame, FrameKind, Located, Site};
+pub(crate) use locate::{cells_along, invocation};
 pub use phrase::{Phrase, Piece, Values};

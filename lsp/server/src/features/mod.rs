@@ -2,6 +2,7 @@
 
 pub(crate) mod annotate;
 pub(crate) mod complete;
+pub(crate) mod diagram;
 pub(crate) mod edit;
 pub(crate) mod navigate;
 pub(crate) mod outline;

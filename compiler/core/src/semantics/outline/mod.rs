@@ -1,0 +1,117 @@
+//! One manifest in the terms of its source: what the author wrote, and which cells each part became.
+
+mod caption;
+mod fold;
+
+use algal_contract::{Manifest, Text};
+
+use crate::compiler::Compiler;
+use crate::line_index::Span;
+use crate::source_map::{MappedCell, Mapper};
+use crate::trace::{self, Frame};
+use caption::Captioner;
+
+/// The program of one run, or of one child run.
+#[derive(Clone, Debug)]
+pub struct Outline {
+    /// The manifest that runs.
+    pub manifest: Manifest,
+    /// The file that it was written in. A generated wrapper has none.
+    pub source: Option<Text>,
+    /// The child runs that lead to it, outermost first.
+    pub frames: Vec<Frame>,
+    /// Each cell in manifest order, with what it asks and reads. A wrapper lists none.
+    pub cells: Vec<(MappedCell, Vec<String>)>,
+    /// What the author wrote.
+    pub flow: Flow,
+}
+
+/// The steps of one block, each after those that it needs.
+#[derive(Clone, Debug, Default)]
+pub struct Flow {
+    /// The steps.
+    pub steps: Vec<Step>,
+    /// What each waits for.
+    pub links: Vec<Link>,
+}
+
+/// One step needs another, or something inside it does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Link {
+    /// The earlier step.
+    pub from: usize,
+    /// The later step.
+    pub to: usize,
+    /// False if it only waits its turn, as tool calls and approvals do.
+    pub carries_value: bool,
+}
+
+/// One thing that the author wrote.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// The cell that does its work; for a parameter, that cell and its port.
+    pub id: Text,
+    /// What it is.
+    pub construct: Construct,
+    /// The name that its value is given, or `return`.
+    pub name: Option<Text>,
+    /// Its first words, such as `match ticket.topic`.
+    pub head: String,
+    /// What it asks, reads or computes.
+    pub details: Vec<String>,
+    /// The ids of its cells, in manifest order. Those of its parts are not among them.
+    pub cells: Vec<Text>,
+    /// Where it stands.
+    pub span: Span,
+    /// The most model calls that it makes, its parts included.
+    pub calls: u64,
+    /// Its arms, or its body.
+    pub parts: Vec<Part>,
+}
+
+/// A block inside a step.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// When it runs.
+    pub label: String,
+    /// Whether it runs as a child of the step's cell, and not beside it.
+    pub is_child: bool,
+    /// What it holds.
+    pub flow: Flow,
+}
+
+/// The kinds of step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is named after its keyword")]
+pub enum Construct {
+    Parameter,
+    Expression,
+    Generate,
+    Decide,
+    Approve,
+    Call,
+    Tool,
+    Each,
+    Branch,
+    Try,
+    Repeat,
+}
+
+#[doc(hidden)]
+impl Compiler {
+    /// The child run at `invocation` in a run of the file `entry`, which must compile. The root's path is empty.
+    pub fn outline(&self, entry: &str, invocation: &str) -> Option<Outline> {
+        let db = &self.db;
+        let prefix = if invocation.is_empty() { String::new() } else { format!("{invocation}/") };
+        let found = trace::invocation(db, self.file(entry)?, &prefix)?;
+        let (mapper, captioner) = (Mapper::new(db, found.file), Captioner::new(db, found.file));
+        let written = found.plan.cells.iter().filter(|_| !found.is_wrapper);
+        Some(Outline {
+            manifest: found.manifest,
+            source: (!found.is_wrapper).then(|| found.file.key(db).clone()),
+            frames: found.frames,
+            cells: written.map(|cell| (mapper.cell(cell), captioner.details(cell))).collect(),
+            flow: fold::flow(&captioner, found.plan),
+        })
+    }
+}

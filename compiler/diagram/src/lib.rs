@@ -1,0 +1,17 @@
+//! Diagrams of a program and of its run. One view is written as JSON, Mermaid, SVG or HTML.
+//!
+//! The same input gives the same bytes. This crate does not know about files, fonts or browsers, and never runs
+//! or replays a program. It serves the commands and the language server, and may change in any release.
+
+mod json;
+mod layout;
+mod mermaid;
+mod page;
+mod subject;
+mod svg;
+mod text;
+mod view;
+
+pub use page::{Remarks, Replay};
+pub use subject::{Source, Subject};
+pub use view::{Category, Diagram, Edge, EdgeKind, Graph, Group, Node, Origin, Outcome, View};

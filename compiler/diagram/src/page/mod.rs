@@ -1,0 +1,55 @@
+//! One HTML page that loads nothing: the source, the diagrams and, given a receipt, the run.
+
+mod data;
+
+use algal_contract::Result;
+
+use crate::subject::Subject;
+use crate::svg::{STYLE, escape};
+use crate::view::View;
+
+/// What others have found out about the run.
+#[derive(Default)]
+pub struct Remarks {
+    /// How a replay went, if there was one.
+    pub replay: Option<Replay>,
+    /// Why the run did not complete, or what it went on from, as plain text.
+    pub explanation: Option<String>,
+}
+
+/// The verdict of a replay.
+pub enum Replay {
+    /// It gave the same receipt.
+    Same,
+    /// It gave another, which differs in these ways.
+    Different(Vec<String>),
+    /// It could not be made, for this reason.
+    Impossible(String),
+}
+
+impl Subject<'_> {
+    /// The page, opening on this view of the whole program or of the child run at `focus`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Subject::diagram`].
+    pub fn page(&self, view: View, focus: Option<&str>, remarks: &Remarks) -> Result<String> {
+        let title = escape(&self.diagram(view, focus)?.title());
+        // Without a `<`, nothing in the data can end its element.
+        let data = data::of(self, view, focus, remarks)?.canonical().replace('<', "\\u003c");
+        Ok(format!(
+            "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+             <meta http-equiv=\"Content-Security-Policy\" \
+             content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:\">\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+             <link rel=\"icon\" href=\"data:,\">\n<title>{title} · ALGAL</title>\n<style>\n{STYLE}{}</style>\n</head>\n\
+             <body>\n{}<script type=\"application/json\" id=\"data\">{data}</script>\n\
+             <script type=\"module\">\n{}{}{}</script>\n</body>\n</html>\n",
+            include_str!("page.css"),
+            include_str!("body.html"),
+            include_str!("run.js"),
+            include_str!("panels.js"),
+            include_str!("main.js"),
+        ))
+    }
+}

@@ -1,0 +1,88 @@
+// Questions about the run. The page joins this file, panels.js and main.js into one script.
+
+/** @type {Data} */
+const data = JSON.parse(document.getElementById("data")?.textContent ?? "null");
+const events = data.run?.events ?? [];
+
+/** A path may be any word, such as `constructor`.
+ * @template T @param {Record<string, T> | undefined} record @param {string} key @returns {T | undefined} */
+function own(record, key) {
+  return record && Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+/** @param {string} path @returns {string} */
+function parentOf(path) {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+/** @param {string} scope @param {string} cell @returns {string} */
+function pathIn(scope, cell) {
+  return scope ? `${scope}/${cell}` : cell;
+}
+
+/** @param {string} path @param {string} outer @returns {boolean} */
+function isWithin(path, outer) {
+  return path === outer || path.startsWith(`${outer}/`);
+}
+
+/** The innermost child run, from `path` outwards, that this view draws by itself.
+ * @param {string} path @param {ViewName} view @returns {string} */
+function drawnScope(path, view) {
+  const scope = own(data.scopes, path);
+  const isDrawn = scope && !(view === "source" && scope.isPlumbing);
+  return isDrawn || !path ? path : drawnScope(parentOf(path), view);
+}
+
+/** @param {Shown} shown @returns {Drawing} */
+function drawingOf({ scope, view }) {
+  return data.scopes[scope][view] ?? data.scopes[scope].exact;
+}
+
+/** Where the cell at `path` is best seen.
+ * @param {string} path @param {ViewName} view @returns {Shown} */
+function placeOf(path, view) {
+  const scope = drawnScope(parentOf(path), view);
+  const { nodes } = drawingOf({ scope, view });
+  for (let outer = path; outer; outer = parentOf(outer)) {
+    const step = nodes.find((node) => node.paths.includes(outer));
+    if (step) return { view, scope, step };
+  }
+  return { view, scope };
+}
+
+/** The child runs that the cell at `path` started, in the order in which they ran.
+ * @param {string} path @returns {string[]} */
+function childRuns(path) {
+  const isChild = (/** @type {string} */ scope) =>
+    scope === path || (parentOf(scope) === path && !own(data.run?.cells, scope));
+  return Object.keys(data.scopes)
+    .filter(isChild)
+    .sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
+}
+
+/** For each path, the first event at it or inside it. @type {Map<string, number>} */
+const firstEvents = new Map();
+events.forEach(({ path = "" }, index) => {
+  for (let outer = path; outer && !firstEvents.has(outer); outer = parentOf(outer)) {
+    firstEvents.set(outer, index);
+  }
+});
+
+/** @param {Step} step @param {number} index @returns {boolean} */
+function isReached(step, index) {
+  return step.paths.some((path) => (firstEvents.get(path) ?? events.length - 1) <= index);
+}
+
+/** @param {RunEvent} event @returns {string} */
+function describe({ kind, path, effect }) {
+  const words = {
+    "run.start": "the run starts",
+    "run.end": `the run ends: ${data.run?.outcome}`,
+    "cell.commit": "committed",
+    "cell.skip": "skipped",
+    "cell.fail": "failed",
+    "cell.suspend": "suspended",
+    effect: `asks ${effect?.executor}`,
+  };
+  return [path, own(words, kind) ?? kind].filter(Boolean).join(" ");
+}

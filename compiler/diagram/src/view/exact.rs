@@ -1,0 +1,142 @@
+//! A node for each cell, and an edge for each edge.
+
+use std::collections::BTreeMap;
+
+use algal_compiler::MappedCell;
+use algal_compiler::semantics::Outline;
+use algal_contract::manifest::{self, Cell, Endpoint, Guard, Port};
+use algal_contract::{Manifest, Result, Text, admit};
+
+use super::{Category, Edge, EdgeKind, Graph, Node, Origin, Ports, cell, ranks};
+use crate::subject::refuse;
+
+pub(crate) fn graph(
+    manifest: &Manifest,
+    admitted: Option<&admit::Graph>,
+    outline: Option<&Outline>,
+) -> Result<Graph> {
+    let links = links(manifest)?;
+    let ranks = match ranks(manifest.cells().len(), &links) {
+        Ok(ranks) => ranks,
+        Err(stuck) => {
+            return refuse(format!("a cycle of edges leads to cell \"{}\"", manifest.cells()[stuck].id));
+        }
+    };
+    let written = outline.map_or(&[][..], |outline| &outline.cells);
+    let node = |(index, cell): (usize, &Cell)| {
+        let known = match admitted.map(|graph| &graph.nodes()[index]) {
+            Some(node) => (node.inputs.clone(), node.outputs.clone()),
+            None => admit::own_ports(cell).unwrap_or_default(),
+        };
+        let node = Node { rank: ranks[index], ports: ports(manifest, &cell.id, known), ..cell::node(cell) };
+        match written.get(index) {
+            Some((mapped, details)) => labelled(node, mapped, details),
+            None => node,
+        }
+    };
+    let nodes: Vec<Node> = manifest.cells().iter().enumerate().map(node).collect();
+    let edges = manifest.edges().iter().zip(links).map(|(wire, link)| edge(wire, link, &nodes)).collect();
+    Ok(Graph { nodes, edges })
+}
+
+/// The cells that each edge joins, once every name is known to stand for one cell.
+fn links(manifest: &Manifest) -> Result<Vec<(usize, usize)>> {
+    let mut cells = manifest.cells().iter().enumerate();
+    if let Some((_, twin)) = cells.find(|(index, cell)| manifest.position(&cell.id) != Some(*index)) {
+        return refuse(format!("two cells have the id \"{}\"", twin.id));
+    }
+    let find = |end: &Endpoint, whose: &str| match manifest.position(&end.cell) {
+        Some(index) => Ok(index),
+        None => refuse(format!("{whose} names {end}, but there is no cell \"{}\"", end.cell)),
+    };
+    for (_, end) in manifest.interface().iter().flat_map(|both| both.inputs.iter().chain(&both.outputs)) {
+        find(end, "the interface")?;
+    }
+    manifest
+        .edges()
+        .iter()
+        .map(|edge| Ok((find(&edge.from, "an edge")?, find(&edge.to, "an edge")?)))
+        .collect()
+}
+
+fn ports(manifest: &Manifest, id: &Text, (inputs, outputs): (manifest::Ports, manifest::Ports)) -> Ports {
+    let interface = manifest.interface().cloned().unwrap_or_default();
+    let with_named = |declared: manifest::Ports, named: Vec<&Endpoint>| {
+        let unknown = named.into_iter().filter(|end| end.cell == *id).map(|end| (end.port.clone(), None));
+        let declared = declared.iter().map(|(name, port)| (name.clone(), Some(port.clone())));
+        unknown.chain(declared).collect::<BTreeMap<Text, Option<Port>>>().into_iter().collect()
+    };
+    let entries = |entries: &[(Text, Endpoint)], write: fn(&Text, &Text) -> String| {
+        let own = entries.iter().filter(|(_, end)| end.cell == *id);
+        own.map(|(name, end)| (name, write(name, &end.port)))
+            .collect::<BTreeMap<_, _>>()
+            .into_values()
+            .collect()
+    };
+    let exposed = interface.inputs.iter().chain(&interface.outputs).map(|(_, end)| end);
+    Ports {
+        inputs: with_named(inputs, manifest.edges().iter().map(|edge| &edge.to).collect()),
+        outputs: with_named(outputs, manifest.edges().iter().map(|edge| &edge.from).chain(exposed).collect()),
+        interface_inputs: entries(&interface.inputs, |name, port| format!("{name} → {port}")),
+        interface_outputs: entries(&interface.outputs, |name, port| format!("{port} → {name}")),
+    }
+}
+
+fn labelled(node: Node, mapped: &MappedCell, details: &[String]) -> Node {
+    let shown = match mapped.role {
+        _ if !details.is_empty() => details.to_vec(),
+        "expression" | "effect-input" | "call-argument" | "repeat-start" | "repeat-until" => {
+            vec![mapped.summary.clone()]
+        }
+        _ if node.category == Category::Input => node.details,
+        _ => Vec::new(),
+    };
+    let says_more = mapped.role != node.kind && !["expression", "tool"].contains(&mapped.role);
+    Node {
+        head: if says_more {
+            format!("{} · {}", node.head, mapped.role.replace('-', " "))
+        } else {
+            node.head
+        },
+        label: mapped.title.clone(),
+        details: shown,
+        origin: Some(Origin {
+            span: mapped.span,
+            operation: mapped.operation,
+            summary: mapped.summary.clone(),
+            details: details.to_vec(),
+        }),
+        ..node
+    }
+}
+
+fn edge(wire: &manifest::Edge, (from, to): (usize, usize), nodes: &[Node]) -> Edge {
+    let produced = nodes[from].ports.outputs.iter().find(|(name, _)| *name == wire.from.port);
+    let (kind, caption) = match &wire.guard {
+        _ if wire.on_fail => (EdgeKind::Failure, "✕ on failure".to_owned()),
+        Some(guard) => (EdgeKind::Guard, format!("◆ if {}", condition(guard))),
+        None => (EdgeKind::Data, port_names(wire, &nodes[from], &nodes[to])),
+    };
+    let carried = if wire.on_fail { Some(Port::JSON) } else { produced.and_then(|(_, port)| port.clone()) };
+    Edge { from, to, kind, caption, wire: Some((wire.clone(), carried)) }
+}
+
+fn condition(guard: &Guard) -> String {
+    match guard {
+        Guard::Label(label) => label.to_string(),
+        Guard::Field { field, equals } => format!("{field} = {equals}"),
+        Guard::Expr(program) => program.canonical(),
+    }
+}
+
+/// A port is named where there is a choice of them, unless the compiler made its name up.
+fn port_names(wire: &manifest::Edge, from: &Node, to: &Node) -> String {
+    let is_made_up = |port: &str| to.origin.is_some() && port.starts_with("value-");
+    let output = (from.ports.outputs.len() > 1 && !is_made_up(&wire.from.port)).then_some(&wire.from.port);
+    let input = (to.ports.inputs.len() > 1 && !is_made_up(&wire.to.port)).then_some(&wire.to.port);
+    match (output, input) {
+        (_, Some(input)) if to.origin.is_some() && input.starts_with("source-") => "then".to_owned(),
+        (Some(output), Some(input)) if output != input => format!("{output} → {input}"),
+        _ => output.or(input).map(Text::to_string).unwrap_or_default(),
+    }
+}
