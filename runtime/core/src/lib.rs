@@ -19,6 +19,7 @@
 //! # Ok::<(), algal_runtime::contract::Error>(())
 //! ```
 
+mod ahead;
 mod bundle;
 mod catalog;
 mod cells;
@@ -35,6 +36,8 @@ mod store;
 pub use algal_contract as contract;
 pub use bundle::{DirectoryTransport, Transport, pack, unpack};
 pub use diff::diff;
-pub use effect::{EffectKind, Executor, Reply, Request, ScriptedExecutor, ScriptedTool, Tool, ToolCall};
+pub use effect::{
+    Activity, EffectKind, Executor, Reply, Request, ScriptedExecutor, ScriptedTool, Tool, ToolCall,
+};
 pub use runtime::{Runtime, Verification};
 pub use store::{DiskStore, MemoryStore, Overlay, Shelf, Store};

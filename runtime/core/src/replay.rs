@@ -21,6 +21,11 @@ impl<'a> Replay<'a> {
         Replay { offline: true, ..Replay::of(receipt, |_| true) }
     }
 
+    /// Its answers alone, for another manifest, of whose cells it knows nothing.
+    pub(crate) fn answers_of(receipt: &'a Receipt) -> Replay<'a> {
+        Replay { receipt: None, ..Replay::verifying(receipt) }
+    }
+
     pub(crate) fn resuming(receipt: &'a Receipt) -> Replay<'a> {
         Replay::of(receipt, |effect| !effect.is_suspension())
     }

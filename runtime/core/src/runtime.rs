@@ -1,17 +1,18 @@
 //! The entry points: admit, run, verify and resume.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use algal_contract::admit::{AdmitError, Graph, ToolSignature, admit};
-use algal_contract::receipt::{MAX_ARGS_BYTES, MAX_DEPTH, Outcome};
+use algal_contract::receipt::{Effect, MAX_ARGS_BYTES, MAX_DEPTH, Outcome};
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, value};
 
 use crate::catalog::HostCatalog;
 use crate::effect::Services;
 use crate::replay::Replay;
 use crate::schedule::Run;
-use crate::{Executor, Overlay, Store, Tool, Transport, diff};
+use crate::{Activity, Executor, Overlay, Store, Tool, Transport, diff};
 
 /// A host's executors, tools, modules and transports. It keeps nothing from one run to the next.
 #[derive(Clone, Default)]
@@ -19,6 +20,9 @@ pub struct Runtime {
     pub(crate) services: Services,
     pub(crate) modules: BTreeMap<Digest, Manifest>,
     pub(crate) transports: BTreeMap<Text, Arc<dyn Transport>>,
+    pub(crate) jobs: usize,
+    pub(crate) cache: Option<PathBuf>,
+    pub(crate) earlier_answers: BTreeMap<Digest, Vec<Effect>>,
 }
 
 impl Runtime {
@@ -59,6 +63,40 @@ impl Runtime {
     #[must_use]
     pub fn with_transport(mut self, name: &str, transport: impl Transport + 'static) -> Runtime {
         self.transports.insert(name.into(), Arc::new(transport));
+        self
+    }
+
+    /// Lets up to `jobs` model requests be under way at once. The receipt is the same as with one.
+    ///
+    /// A request goes out before its turn only if its executor [is concurrent](Executor::is_concurrent), no tool
+    /// call or approval can come before it, and `maxAgentCalls` covers the worst that the run can still do.
+    /// A program with a `slot` or `spawn` cell runs one request at a time.
+    #[must_use]
+    pub fn with_jobs(self, jobs: usize) -> Runtime {
+        Runtime { jobs, ..self }
+    }
+
+    /// Keeps each model answer that a cell accepts in `folder`, and gives it, marked `cached`, to an equal request
+    /// to an executor of the same [identity](Executor::identity). Approvals are never kept.
+    #[must_use]
+    pub fn with_cache(self, folder: impl Into<PathBuf>) -> Runtime {
+        Runtime { cache: Some(folder.into()), ..self }
+    }
+
+    /// Gives each model answer of an earlier run, once and marked `cached`, to an equal request that accepts it.
+    /// Tools and approvals are asked again.
+    #[must_use]
+    pub fn with_answers_from(mut self, receipt: &Receipt) -> Runtime {
+        for effect in &receipt.effects {
+            self.earlier_answers.entry(effect.request_digest).or_default().push(effect.clone());
+        }
+        self
+    }
+
+    /// Tells `observer` of each live call, from whichever thread makes it.
+    #[must_use]
+    pub fn with_observer(mut self, observer: impl Fn(Activity) + Send + Sync + 'static) -> Runtime {
+        self.services.observer = Some(Arc::new(observer));
         self
     }
 
@@ -105,6 +143,17 @@ impl Runtime {
             }
         }
         Ok(Verification { digest: rerun.digest, outcome: rerun.outcome, mismatches })
+    }
+
+    /// Runs another manifest on a receipt's arguments and answers. It calls no executor or tool and writes
+    /// nothing: a request that the receipt lacks fails with `EFFECT_UNBOUND`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Runtime::run`].
+    pub fn replay(&self, receipt: &Receipt, changed: &Manifest, store: &dyn Store) -> Result<Receipt> {
+        let args = checked_args(&Value::from(&receipt.args))?;
+        Run::execute(self, changed, args, &mut Overlay::new(store), Replay::answers_of(receipt))
     }
 
     /// Continues a run from its receipt. Recorded effects and slot writes are not repeated, and the result

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use algal_contract::admit::{Admitter, Graph, Node, PortIndex};
 use algal_contract::manifest::{Budgets, CellKind, Guard};
-use algal_contract::receipt::{CellRecord, Effect, Failure, Outcome, RUNTIME_VERSION, Status};
+use algal_contract::receipt::{CellRecord, Failure, Outcome, RUNTIME_VERSION, Status};
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, expr};
 
+use crate::ahead::Pace;
 use crate::catalog::{HostCatalog, refuse_context_tool};
 use crate::cells::{self, Activation};
-use crate::effect::Call;
 use crate::ledger::Ledger;
 use crate::replay::Replay;
 use crate::{Runtime, Store};
@@ -23,6 +23,8 @@ pub(crate) enum Stop {
     Suspend,
     /// The host broke. No replay would meet the same fault, so there is no receipt.
     Abort(Error),
+    /// Only a scout meets this: an answer has not come yet.
+    Unknown,
 }
 
 pub(crate) type Step<T> = Result<T, Stop>;
@@ -60,6 +62,9 @@ pub(crate) struct Run<'a> {
     pub(crate) spawned: BTreeMap<Digest, Manifest>,
     /// The values that `store` cells have stored.
     pub(crate) stored: BTreeSet<Digest>,
+    /// For each request, how many of an earlier run's answers have been used.
+    pub(crate) reused: BTreeMap<Digest, usize>,
+    pub(crate) pace: Pace<'a>,
 }
 
 /// One pass through one manifest: the root's, or that of a child, round or item.
@@ -80,6 +85,8 @@ pub(crate) enum Settled {
     Skipped,
     Committed(Map),
     Failed(Value),
+    /// Only to a scout.
+    Unknown,
 }
 
 impl<'a> Frame<'a> {
@@ -92,7 +99,7 @@ impl<'a> Frame<'a> {
         Frame { graph, prefix, depth, args, settled: vec![Settled::Skipped; graph.nodes().len()] }
     }
 
-    fn root(graph: &'a Graph, args: &Map) -> Self {
+    pub(crate) fn root(graph: &'a Graph, args: &Map) -> Self {
         let mut given = Vec::new();
         for (index, cell) in graph.manifest().cells().iter().enumerate() {
             if let (CellKind::Input { outputs }, Some(ports)) = (&cell.kind, args.get(&cell.id)) {
@@ -110,12 +117,33 @@ impl<'a> Frame<'a> {
         outputs.get(&self.graph.nodes()[port.cell].outputs[port.port].0)
     }
 
-    fn path(&self, id: &Text) -> Text {
+    pub(crate) fn path(&self, id: &Text) -> Text {
         if self.prefix.is_empty() { id.clone() } else { [self.prefix, "/", id].concat().into() }
     }
 }
 
 impl<'a> Run<'a> {
+    pub(crate) fn new(
+        runtime: &'a Runtime,
+        manifest: &Manifest,
+        store: &'a mut dyn Store,
+        replay: Replay<'a>,
+        pace: Pace<'a>,
+    ) -> Run<'a> {
+        Run {
+            runtime,
+            store,
+            replay,
+            budgets: *manifest.budgets(),
+            ledger: Ledger::open(manifest.digest()),
+            admitter: Admitter::default(),
+            spawned: BTreeMap::new(),
+            stored: BTreeSet::new(),
+            reused: BTreeMap::new(),
+            pace,
+        }
+    }
+
     pub(crate) fn execute(
         runtime: &'a Runtime,
         manifest: &Manifest,
@@ -126,21 +154,16 @@ impl<'a> Run<'a> {
         let mut admitter = Admitter::default();
         let graph = admitter.admit(manifest, &mut HostCatalog::new(runtime, store))?;
         refuse_context_tool(&graph)?;
-        let mut run = Run {
-            runtime,
-            store,
-            replay,
-            budgets: *manifest.budgets(),
-            ledger: Ledger::open(manifest.digest()),
-            admitter,
-            spawned: BTreeMap::new(),
-            stored: BTreeSet::new(),
-        };
-        let ending = match run.frame(&mut Frame::root(&graph, &args)) {
+        let pace = Pace::of(if replay.is_offline() { 1 } else { runtime.jobs }, &graph, &args);
+        let mut run = Run { admitter, ..Run::new(runtime, manifest, store, replay, pace) };
+        let ending = run.frame(&mut Frame::root(&graph, &args));
+        run.pace.finish(&runtime.services);
+        let ending = match ending {
             Ok(()) => (Outcome::Complete, None),
             Err(Stop::Fail(failure)) => (Outcome::Failed, Some(failure)),
             Err(Stop::Suspend) => (Outcome::Suspended, None),
             Err(Stop::Abort(error)) => return Err(error),
+            Err(Stop::Unknown) => unreachable!("a real run waits for its answers"),
         };
         let version = run.replay.runtime_version().unwrap_or(RUNTIME_VERSION).into();
         run.ledger.close(manifest, args, version, ending)
@@ -153,6 +176,9 @@ impl<'a> Run<'a> {
                 Error::new(ErrorCode::DepthExceeded, format!("depth {depth} exceeds maxDepth {max}"));
             return Err(Stop::from(too_deep).at(frame.prefix));
         }
+        if matches!(self.pace, Pace::Scouting(_)) {
+            return self.scout_frame(frame);
+        }
         for &index in frame.graph.order() {
             let path = frame.path(&frame.graph.manifest().cells()[index].id);
             frame.settled[index] = self.cell(frame, index, &path).map_err(|stop| stop.at(&path))?;
@@ -160,26 +186,8 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Makes or replays one call, and records it.
-    pub(crate) fn effect(&mut self, path: &Text, call: Call) -> Step<&Effect> {
-        self.ledger.announce_effect(path, call.digest());
-        let effect = match self.replay.take(call) {
-            Some(recorded) => recorded,
-            None if !self.replay.is_offline() => self.runtime.services.perform(call).map_err(Stop::Abort)?,
-            None if call.is_tool() => {
-                return fail(
-                    ErrorCode::EffectUnbound,
-                    format!("replay has no tool receipt for {}", call.digest()),
-                );
-            }
-            None => call.unbound(),
-        };
-        let effect = self.ledger.effects.push_mut(effect);
-        if effect.is_suspension() { Err(Stop::Suspend) } else { Ok(effect) }
-    }
-
     /// Handles a cell whose producers are all settled.
-    fn cell(&mut self, frame: &Frame, index: usize, path: &Text) -> Step<Settled> {
+    pub(crate) fn cell(&mut self, frame: &Frame, index: usize, path: &Text) -> Step<Settled> {
         let (cell, node) = (&frame.graph.manifest().cells()[index], &frame.graph.nodes()[index]);
         let Some(inputs) = self.inputs(frame, node)? else {
             self.ledger.record(path.clone(), CellRecord::new(Status::Skipped));
@@ -243,7 +251,7 @@ impl<'a> Run<'a> {
     }
 
     /// What an edge delivers, if it is alive.
-    fn delivery<'f>(&mut self, frame: &'f Frame, index: usize) -> Step<Option<&'f Value>> {
+    pub(crate) fn delivery<'f>(&mut self, frame: &'f Frame, index: usize) -> Step<Option<&'f Value>> {
         let (edge, from) = (&frame.graph.manifest().edges()[index], frame.graph.wires()[index].from);
         let value = match (&frame.settled[from.cell], edge.on_fail) {
             (Settled::Failed(failure), true) => Some(failure),

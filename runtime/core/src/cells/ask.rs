@@ -79,10 +79,12 @@ impl Run<'_> {
             Purpose::Compaction => (Call::Compaction(&request), 1),
             _ => (Call::Model(&request), dispatch.attempts()),
         };
+        let max_bytes = self.max_output_bytes(dispatch);
+        let accepts = |response: &Value| response.size() <= max_bytes && bind(response).is_ok();
         loop {
             self.pay_for_attempt(context_size)?;
             attempts_left -= 1;
-            let effect = self.effect(at.path, call)?;
+            let effect = self.effect(at.path, call, &accepts)?;
             let (response, retryable) = (effect.result.clone(), effect.retryable);
             let bound = response.and_then(|response| {
                 self.pay_for_response(&response, dispatch)?;

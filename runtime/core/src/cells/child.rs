@@ -46,8 +46,12 @@ impl Run<'_> {
         let mut inputs = at.inputs.clone();
         let mut rounds = 0;
         loop {
-            let outputs = self.child(at, graph, &format!("{}/r{rounds}", at.path), &inputs)?;
+            let round = self.child(at, graph, &format!("{}/r{rounds}", at.path), &inputs);
             rounds += 1;
+            if matches!(round, Err(Stop::Unknown)) {
+                self.count_unknown_runs(graph, repeat.max_rounds - rounds);
+            }
+            let outputs = round?;
             if rounds == repeat.max_rounds
                 || repeat.until.as_ref().is_some_and(|until| is_met(until, &outputs))
             {
@@ -79,9 +83,21 @@ impl Run<'_> {
         let item_port = graph.inputs().ports.get(over).ok_or_else(|| at.unresolved())?;
         let mut results = Vec::with_capacity(items.len());
         for (index, item) in items.iter().enumerate() {
-            item_port.check(item, &format_args!("{id}.{over}[{index}]"))?;
             let inputs = at.inputs.with(over.clone(), item);
-            results.push(self.child(at, graph, &format!("{}/i{index}", at.path), &inputs)?);
+            let checked = item_port.check(item, &format_args!("{id}.{over}[{index}]")).map_err(Stop::from);
+            match checked.and_then(|()| self.child(at, graph, &format!("{}/i{index}", at.path), &inputs)) {
+                Ok(outputs) => results.push(outputs),
+                // Items are independent, so a scout goes on to the next.
+                Err(Stop::Unknown) => {}
+                Err(stop) if results.len() == index => return Err(stop),
+                Err(_) => {
+                    self.count_unknown(0, true);
+                    break;
+                }
+            }
+        }
+        if results.len() < items.len() {
+            return Err(Stop::Unknown);
         }
         let column = |name: &str| results.iter().filter_map(|outputs| outputs.get(name)).collect::<Value>();
         let outputs = graph.outputs().ports.names().map(|name| (name.clone(), column(name))).collect();

@@ -110,7 +110,7 @@ impl Run<'_> {
         by_model: bool,
     ) -> Step<Map> {
         let purpose = if by_model { Call::ModelsTool(call) } else { Call::ToolCell(call, at.id()) };
-        let output = self.effect(at.path, purpose)?.result.clone()?;
+        let output = self.effect(at.path, purpose, &|_| true)?.result.clone()?;
         let (size, max) = (output.size(), signature.max_output_bytes);
         if size > max {
             let message = if by_model {
@@ -141,5 +141,6 @@ fn request(
         "tool": tool,
     });
     let timeout = budget.and_then(|budget| budget.max_effect_ms).map(Duration::from_millis);
-    ToolCall { tool: tool.clone(), inputs: inputs.clone(), path, digest: document.digest(), timeout }
+    let digest = document.digest();
+    ToolCall { tool: tool.clone(), inputs: inputs.clone(), path, digest, idempotency_key: digest, timeout }
 }

@@ -31,7 +31,7 @@ impl Activation<'_> {
                 (Status::Committed, Some(outputs).filter(|all| !all.is_empty()))
             }
             Some(Settled::Failed(_)) => (Status::Failed, None),
-            Some(Settled::Skipped) | None => (Status::Skipped, None),
+            Some(Settled::Skipped | Settled::Unknown) | None => (Status::Skipped, None),
         };
         object([
             ("outputs", outputs.map(|outputs| select(outputs, shown.ports.as_deref()))),

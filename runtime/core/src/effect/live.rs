@@ -10,7 +10,7 @@ use algal_contract::admit::ToolSignature;
 use algal_contract::receipt::{self, Effect};
 use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value};
 
-use super::{Executor, Reply, Request, Tool, ToolCall, cut_to_units};
+use super::{Activity, Executor, Reply, Request, Tool, ToolCall, cut_to_units};
 
 /// How long past its timeout a call is given to end what it started, before it is abandoned.
 const WIND_DOWN: Duration = Duration::from_millis(250);
@@ -28,7 +28,16 @@ pub(crate) enum Call<'a> {
     ModelsTool(&'a ToolCall),
 }
 
-impl Call<'_> {
+/// How a live call ended.
+pub(crate) struct Attempt {
+    pub(crate) effect: Effect,
+}
+
+impl<'a> Call<'a> {
+    pub(crate) fn request(self) -> Option<&'a Request> {
+        if let Call::Model(request) | Call::Compaction(request) = self { Some(request) } else { None }
+    }
+
     pub(crate) fn digest(self) -> Digest {
         match self {
             Call::Model(request) | Call::Compaction(request) => request.digest,
@@ -55,7 +64,7 @@ impl Call<'_> {
             Call::ModelsTool(call) => format!("agent tool {}", call.tool),
         };
         let message = format!("{subject} exceeded maxEffectMs {}", limit.as_millis());
-        Reply::error(ErrorCode::BudgetExhausted, message).without_retry()
+        Reply::error(ErrorCode::BudgetExhausted, message).uncertain()
     }
 }
 
@@ -65,21 +74,41 @@ pub(crate) struct Services {
     pub(crate) executors: Vec<Arc<dyn Executor>>,
     pub(crate) tools: BTreeMap<Text, Arc<dyn Tool>>,
     pub(crate) signatures: BTreeMap<Text, Arc<ToolSignature>>,
+    pub(crate) observer: Option<Arc<Observer>>,
 }
+
+type Observer = dyn Fn(Activity) + Send + Sync;
 
 impl Services {
     /// Makes a live call. Every one passes through here, and none that replay could answer does.
     ///
     /// A failed call is still a record. An error means that the host broke, and the run has no receipt.
-    pub(crate) fn perform(&self, call: Call) -> Result<Effect> {
-        match call {
-            Call::Model(request) | Call::Compaction(request) => self.ask_model(call, request),
-            Call::ToolCell(tool_call, _) | Call::ModelsTool(tool_call) => self.call_tool(call, tool_call),
-        }
+    pub(crate) fn perform(&self, call: Call) -> Result<Attempt> {
+        let (path, executor) = match call {
+            Call::Model(request) | Call::Compaction(request) => match self.route(request) {
+                Some(executor) => (&request.path, executor.id().to_owned()),
+                None => return Ok(Attempt { effect: call.unbound() }),
+            },
+            Call::ToolCell(tool_call, _) | Call::ModelsTool(tool_call) => {
+                (&tool_call.path, format!("tool:{}", tool_call.tool))
+            }
+        };
+        self.tell(Activity::Started { path, executor: &executor });
+        let reply = match call {
+            Call::Model(request) | Call::Compaction(request) => self.ask_model(call, request)?,
+            Call::ToolCell(tool_call, _) | Call::ModelsTool(tool_call) => self.call_tool(call, tool_call)?,
+        };
+        let effect = record(call.digest(), &executor, reply);
+        self.tell(Activity::Finished { path, effect: &effect });
+        Ok(Attempt { effect })
     }
 
-    fn ask_model(&self, call: Call, request: &Request) -> Result<Effect> {
-        let Some(executor) = self.route(request) else { return Ok(call.unbound()) };
+    pub(crate) fn tell(&self, activity: Activity) {
+        self.observer.iter().for_each(|observer| observer(activity));
+    }
+
+    fn ask_model(&self, call: Call, request: &Request) -> Result<Reply> {
+        let executor = self.route(request).expect("only a routed request is sent");
         let mut reply = match request.timeout.filter(|_| !executor.is_script()) {
             None => executor.execute(request),
             Some(limit) => {
@@ -88,10 +117,10 @@ impl Services {
             }
         };
         reply.retryable &= executor.allows_retries() || matches!(call, Call::Compaction(_));
-        Ok(record(request.digest, executor.id(), reply))
+        Ok(reply)
     }
 
-    fn route(&self, request: &Request) -> Option<&Arc<dyn Executor>> {
+    pub(crate) fn route(&self, request: &Request) -> Option<&Arc<dyn Executor>> {
         let wanted = ["provider", "preset"].map(|field| {
             let name = request.document.get("route")?.get(field)?.as_str()?;
             (!name.is_empty()).then_some((field, name))
@@ -110,7 +139,7 @@ impl Services {
         }
     }
 
-    fn call_tool(&self, call: Call, tool_call: &ToolCall) -> Result<Effect> {
+    fn call_tool(&self, call: Call, tool_call: &ToolCall) -> Result<Reply> {
         let name = &tool_call.tool;
         let mut reply = match (self.tools.get(name), tool_call.timeout) {
             (None, _) => {
@@ -125,7 +154,7 @@ impl Services {
         if reply.result.as_ref().is_ok_and(|output| output.as_map().is_none()) {
             reply.result = Err(ToolCall::not_ports(name));
         }
-        Ok(record(tool_call.digest, &format!("tool:{name}"), reply))
+        Ok(reply)
     }
 }
 
@@ -159,7 +188,7 @@ fn within(limit: Duration, call: impl FnOnce() -> Reply + Send + 'static) -> Res
 
 /// Turns a reply into a record that a receipt can hold and that can be read back.
 fn record(request_digest: Digest, executor: &str, reply: Reply) -> Effect {
-    let Reply { result, retryable, mut usage, cached, configuration_digest, wake } = reply;
+    let Reply { result, retryable, mut usage, cached, configuration_digest, wake, .. } = reply;
     if let Some(model) = usage.as_mut().and_then(|usage| usage.model.as_mut()) {
         *model = cut_to_units(model, receipt::MAX_MODEL_UNITS).into();
     }

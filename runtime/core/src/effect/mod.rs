@@ -1,12 +1,13 @@
 //! What a run asks of the world: models, through executors, and host tools.
 
+mod answer;
 mod live;
 mod scripted;
 
 use std::fmt;
 use std::time::Duration;
 
-use algal_contract::receipt::Usage;
+use algal_contract::receipt::{Effect, Usage};
 use algal_contract::{Digest, Error, ErrorCode, Map, Result, Text, Value};
 pub(crate) use live::{Call, Services};
 pub use scripted::{ScriptedExecutor, ScriptedTool};
@@ -29,6 +30,16 @@ pub trait Executor: Send + Sync {
         true
     }
 
+    /// True if a request may be sent before its turn and beside others, because answering changes nothing.
+    fn is_concurrent(&self) -> bool {
+        false
+    }
+
+    /// A digest of how it is set up. Answers are cached under it, so without one they never are.
+    fn identity(&self) -> Option<Digest> {
+        None
+    }
+
     /// True if its answers were written beforehand. A script stands in for any route that names no
     /// executor, and is never timed.
     fn is_script(&self) -> bool {
@@ -41,6 +52,11 @@ pub trait Tool: Send + Sync {
     /// Makes the call. The answer is an object of output ports.
     fn call(&self, call: &ToolCall) -> Reply;
 
+    /// A digest of how it is set up, by which a journal knows it again.
+    fn identity(&self) -> Option<Digest> {
+        None
+    }
+
     /// True if its answers were written beforehand. A script is never timed.
     fn is_script(&self) -> bool {
         false
@@ -51,6 +67,24 @@ impl<F: Fn(&ToolCall) -> Result<Value> + Send + Sync> Tool for F {
     fn call(&self, call: &ToolCall) -> Reply {
         self(call).into()
     }
+}
+
+/// What a run is doing, for showing progress. None of it enters the receipt.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+#[expect(
+    missing_docs,
+    reason = "`path` is that of the asking cell, and `effect` is as a receipt would record it"
+)]
+pub enum Activity<'a> {
+    /// A request or a tool call is going out.
+    Started { path: &'a str, executor: &'a str },
+    /// It has ended.
+    Finished { path: &'a str, effect: &'a Effect },
+    /// The cache or an earlier run has answered in place of an executor.
+    Reused { path: &'a str, effect: &'a Effect },
+    /// A request was sent before its turn, and the run never came to it.
+    Unused { path: &'a str, effect: &'a Effect },
 }
 
 /// The kinds of model request.
@@ -116,8 +150,10 @@ pub struct ToolCall {
     pub inputs: Map,
     /// The path of the calling cell, followed by `/t` and the turn when a model makes the call.
     pub path: Text,
-    /// The digest of the request. Equal runs give equal digests, so it serves as an idempotency key.
+    /// The digest of the request. Equal runs give equal digests.
     pub digest: Digest,
+    /// The same whenever this call is repeated: `digest` or, in a durable process, one that also covers its name.
+    pub idempotency_key: Digest,
     /// The cell's `maxEffectMs`. A tool should give up by then: a later reply is discarded.
     pub timeout: Option<Duration>,
 }
@@ -130,6 +166,8 @@ pub struct Reply {
     pub result: Result<Value>,
     /// False if the request must not be sent again, as when its fate is unknown.
     pub retryable: bool,
+    /// True if the request may have taken effect although no answer came.
+    pub uncertain: bool,
     /// What the provider says was used.
     pub usage: Option<Usage>,
     /// Whether the answer came from a cache.
@@ -161,6 +199,12 @@ impl Reply {
     pub fn without_retry(self) -> Reply {
         Reply { retryable: false, ..self }
     }
+
+    /// The same reply, for a request whose fate is unknown. It is never sent again.
+    #[must_use]
+    pub fn uncertain(self) -> Reply {
+        Reply { uncertain: true, ..self.without_retry() }
+    }
 }
 
 impl From<Result<Value>> for Reply {
@@ -168,6 +212,7 @@ impl From<Result<Value>> for Reply {
         Reply {
             result,
             retryable: true,
+            uncertain: false,
             usage: None,
             cached: false,
             configuration_digest: None,

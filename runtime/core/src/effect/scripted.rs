@@ -1,9 +1,9 @@
 //! Models and tools whose answers are written down beforehand.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use algal_contract::{Error, ErrorCode, Map, Result, Text, Value};
+use algal_contract::{Digest, Error, ErrorCode, Map, Result, Text, Value, value};
 
 use super::{EffectKind, Executor, Reply, Request, Tool, ToolCall, cut_to_units};
 
@@ -15,6 +15,7 @@ use super::{EffectKind, Executor, Reply, Request, Tool, ToolCall, cut_to_units};
 pub struct ScriptedExecutor {
     responses: Map,
     taken: Mutex<BTreeMap<Text, usize>>,
+    identity: OnceLock<Digest>,
 }
 
 impl ScriptedExecutor {
@@ -24,7 +25,11 @@ impl ScriptedExecutor {
     ///
     /// `PARSE_FAILED` if `responses` is not an object.
     pub fn new(responses: &Value) -> Result<ScriptedExecutor> {
-        Ok(ScriptedExecutor { responses: script(responses, "responses")?, taken: Mutex::default() })
+        Ok(ScriptedExecutor {
+            responses: script(responses, "responses")?,
+            taken: Mutex::default(),
+            identity: OnceLock::new(),
+        })
     }
 
     fn next_for_cell(&self, cell_id: &Text) -> Option<&Value> {
@@ -50,6 +55,14 @@ impl Executor for ScriptedExecutor {
                 format!("no scripted response for cell \"{cell_id}\" (digest {digest})"),
             ),
         }
+    }
+
+    fn identity(&self) -> Option<Digest> {
+        Some(
+            *self
+                .identity
+                .get_or_init(|| value!({ "kind": "scripted", "responses": &self.responses }).digest()),
+        )
     }
 
     fn serves(&self, _: EffectKind) -> bool {

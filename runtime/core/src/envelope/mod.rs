@@ -219,6 +219,32 @@ impl Occurrence {
     }
 }
 
+/// The most model calls that the `chosen` cells of a graph make together, their children included.
+pub(crate) fn most_calls(graph: &Graph, chosen: &dyn Fn(usize) -> bool, budgets: &Budgets) -> u64 {
+    let calls = |(index, (cell, node)): (usize, (&Cell, &Node))| match &node.child {
+        _ if !chosen(index) => 0,
+        Some(child) => {
+            most_calls(&child.graph, &|_| true, budgets).saturating_mul(iterations(cell).unwrap_or(1))
+        }
+        None => most_own_calls(cell, node, budgets),
+    };
+    let calls: Vec<u64> = graph.cells().enumerate().map(calls).collect();
+    if calls.iter().all(|calls| *calls == 0) {
+        return 0;
+    }
+    let conditions = Conditions::of(graph);
+    let costs = conditions
+        .cells
+        .iter()
+        .zip(calls)
+        .filter_map(|(condition, calls)| Some((condition.as_ref()?, calls)));
+    condition::dearest(costs.collect())
+}
+
+pub(crate) fn most_own_calls(cell: &Cell, node: &Node, budgets: &Budgets) -> u64 {
+    price::cell(cell, node, budgets).agent_calls
+}
+
 fn iterations(cell: &Cell) -> Option<u64> {
     let CellKind::Child(child) = &cell.kind else { return None };
     match &child.mode {

@@ -1,0 +1,174 @@
+//! Sending model requests before their turn.
+//!
+//! The run itself stays sequential, and takes each answer only when it comes to that request. So the receipt is
+//! the one that a run with no lookahead gives on the same answers.
+
+mod scout;
+
+use std::collections::BTreeMap;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+
+use algal_contract::admit::Graph;
+use algal_contract::manifest::CellKind;
+use algal_contract::receipt::Effect;
+use algal_contract::{Digest, Error, ErrorCode, Map, Result, Text};
+pub(crate) use scout::Scout;
+
+use crate::effect::{Call, Services};
+use crate::schedule::Run;
+use crate::{Activity, Request};
+
+/// How a run comes by the answers that nothing has recorded.
+pub(crate) enum Pace<'a> {
+    OneAtATime,
+    Ahead(Box<Lookahead>),
+    /// This is no real run: it only finds out what the real one will ask.
+    Scouting(Box<Scout<'a>>),
+}
+
+pub(crate) struct Lookahead {
+    graph: Arc<Graph>,
+    args: Map,
+    /// The effects that the run has recorded at each path.
+    recorded: BTreeMap<Text, Vec<Effect>>,
+    /// By the order of sending, the requests whose answers the run has not yet taken.
+    sent: BTreeMap<usize, Sent>,
+    total_sent: usize,
+    replies: (Sender<Arrival>, Receiver<Arrival>),
+}
+
+type Arrival = (usize, thread::Result<Result<Effect>>);
+
+/// A request, and how many effects come before it at its path.
+struct Turn {
+    request: Request,
+    number: usize,
+}
+
+struct Sent {
+    path: Text,
+    number: usize,
+    digest: Digest,
+    effect: Option<Effect>,
+}
+
+impl Pace<'_> {
+    pub(crate) fn of(jobs: usize, graph: &Arc<Graph>, args: &Map) -> Pace<'static> {
+        if jobs < 2 || changes_its_store(graph) {
+            return Pace::OneAtATime;
+        }
+        let (graph, args, replies) = (graph.clone(), args.clone(), mpsc::channel());
+        Pace::Ahead(Box::new(Lookahead {
+            graph,
+            args,
+            recorded: BTreeMap::new(),
+            sent: BTreeMap::new(),
+            total_sent: 0,
+            replies,
+        }))
+    }
+
+    pub(crate) fn note(&mut self, path: &Text, effect: &Effect) {
+        if let Pace::Ahead(ahead) = self {
+            ahead.recorded.entry(path.clone()).or_default().push(effect.clone());
+        }
+    }
+
+    /// Waits for the requests that the run never came to, so that none goes unreported.
+    pub(crate) fn finish(self, services: &Services) {
+        let Pace::Ahead(mut ahead) = self else { return };
+        while ahead.in_flight() > 0 && ahead.receive().is_ok() {}
+        for Sent { path, effect, .. } in ahead.sent.values() {
+            effect.iter().for_each(|effect| services.tell(Activity::Unused { path, effect }));
+        }
+    }
+}
+
+/// A scout runs the program again from its start, which slots and spawned manifests would not bear.
+fn changes_its_store(graph: &Graph) -> bool {
+    graph.cells().any(|(cell, node)| {
+        matches!(cell.kind, CellKind::Slot(_) | CellKind::Spawn)
+            || node.child.as_ref().is_some_and(|child| changes_its_store(&child.graph))
+    })
+}
+
+impl Lookahead {
+    fn in_flight(&self) -> usize {
+        self.sent.values().filter(|sent| sent.effect.is_none()).count()
+    }
+
+    /// The requests that were sent for this turn. With `any_equal`, one that was sent for another will do.
+    fn sent_for<'s>(&'s self, turn: &'s Turn, any_equal: bool) -> impl Iterator<Item = usize> + 's {
+        let Turn { request, number } = turn;
+        let fits = move |sent: &Sent| {
+            sent.digest == request.digest
+                && (any_equal || (sent.path == request.path && sent.number == *number))
+        };
+        self.sent.iter().filter(move |(_, sent)| fits(sent)).map(|(id, _)| *id)
+    }
+
+    fn send(&mut self, Turn { request, number }: Turn, services: &Services) -> Result<()> {
+        let (id, services, replies) = (self.total_sent, services.clone(), self.replies.0.clone());
+        let sent = Sent { path: request.path.clone(), number, digest: request.digest, effect: None };
+        let work = move || {
+            let effect = panic::catch_unwind(AssertUnwindSafe(|| services.perform(Call::Model(&request))));
+            _ = replies.send((id, effect.map(|attempt| attempt.map(|attempt| attempt.effect))));
+        };
+        let started = thread::Builder::new().spawn(work);
+        started
+            .map_err(|error| Error::new(ErrorCode::Internal, format!("cannot start a thread: {error}")))?;
+        self.sent.insert(id, sent);
+        self.total_sent += 1;
+        Ok(())
+    }
+
+    /// Waits for one answer, and takes in any others that have come.
+    fn receive(&mut self) -> Result<()> {
+        for (id, outcome) in self.replies.1.recv().into_iter().chain(self.replies.1.try_iter()) {
+            match outcome.unwrap_or_else(|cause| panic::resume_unwind(cause)) {
+                Ok(effect) => _ = self.sent.entry(id).and_modify(|sent| sent.effect = Some(effect)),
+                Err(error) => {
+                    self.sent.remove(&id);
+                    return Err(error);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Run<'_> {
+    /// The answer to the request that the run has come to. While it waits, later requests are sent.
+    pub(crate) fn wait_looking_ahead(&self, ahead: &mut Lookahead, request: &Request) -> Result<Effect> {
+        let (services, jobs) = (&self.runtime.services, self.runtime.jobs);
+        let number = ahead.recorded.get(&request.path).map_or(0, Vec::len);
+        let turn = || Turn { request: request.clone(), number };
+        let any_equal = self.cache_key(request).is_some();
+        loop {
+            let (own, free) = (ahead.sent_for(&turn(), any_equal).next(), jobs - ahead.in_flight());
+            match own {
+                Some(id) if ahead.sent[&id].effect.is_some() => {
+                    return Ok(ahead
+                        .sent
+                        .remove(&id)
+                        .and_then(|sent| sent.effect)
+                        .expect("it has just been seen"));
+                }
+                None if free > 0 => {
+                    ahead.send(turn(), services)?;
+                    continue;
+                }
+                Some(_) if free > 0 => {
+                    for later in self.scout(ahead).into_iter().take(free) {
+                        ahead.send(later, services)?;
+                    }
+                }
+                _ => {}
+            }
+            ahead.receive()?;
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Where the answer to a call comes from: the receipt being replayed, an earlier run, the cache, or the world.
+
+use std::mem;
+
+use algal_contract::receipt::Effect;
+use algal_contract::{Digest, ErrorCode, Result, Text, Value, json, value};
+
+use super::{Activity, Call, EffectKind, Request};
+use crate::ahead::Pace;
+use crate::files;
+use crate::schedule::{Run, Step, Stop, fail};
+
+const CACHE_CONTRACT: &str = "algal.effect-cache.v1";
+
+/// Whether the asking cell would take this answer.
+pub(crate) type Accepts<'a> = &'a dyn Fn(&Value) -> bool;
+
+impl Run<'_> {
+    /// Makes or replays one call, and records it.
+    pub(crate) fn effect(&mut self, path: &Text, call: Call, accepts: Accepts) -> Step<&Effect> {
+        self.ledger.announce_effect(path, call.digest());
+        let past = match &mut self.pace {
+            Pace::Scouting(scout) => scout.recorded(path),
+            _ => self.replay.take(call),
+        };
+        let effect = match past {
+            Some(recorded) => recorded,
+            None if !self.replay.is_offline() => self.fresh(call, accepts)?,
+            None if call.is_tool() => {
+                return fail(
+                    ErrorCode::EffectUnbound,
+                    format!("replay has no tool receipt for {}", call.digest()),
+                );
+            }
+            None => call.unbound(),
+        };
+        self.pace.note(path, &effect);
+        let effect = self.ledger.effects.push_mut(effect);
+        if effect.is_suspension() { Err(Stop::Suspend) } else { Ok(effect) }
+    }
+
+    fn fresh(&mut self, call: Call, accepts: Accepts) -> Step<Effect> {
+        // An approval is for one occasion, and a tool acts on the world as it is now.
+        let request = call.request().filter(|request| request.kind != EffectKind::Gate);
+        let Some(request) = request else { return self.ask_now(call) };
+        if let Some(effect) = self.remembered(request, accepts).map_err(Stop::Abort)? {
+            let effect = Effect { cached: true, ..effect };
+            if !matches!(self.pace, Pace::Scouting(_)) {
+                self.runtime.services.tell(Activity::Reused { path: &request.path, effect: &effect });
+            }
+            return Ok(effect);
+        }
+        let can_be_early = matches!(call, Call::Model(_))
+            && self.runtime.services.route(request).is_some_and(|executor| executor.is_concurrent());
+        let effect = if can_be_early { self.ask_early(request)? } else { self.ask_now(call)? };
+        // A bad answer in the cache would defeat every retry, in this run and in all later ones.
+        if let Some(key) = self.cache_key(request).filter(|_| effect.result.as_ref().is_ok_and(accepts)) {
+            self.keep(key, &effect).map_err(Stop::Abort)?;
+        }
+        Ok(effect)
+    }
+
+    fn ask_now(&mut self, call: Call) -> Step<Effect> {
+        match &mut self.pace {
+            Pace::Scouting(scout) => Err(scout.block()),
+            _ => Ok(self.runtime.services.perform(call).map_err(Stop::Abort)?.effect),
+        }
+    }
+
+    fn ask_early(&mut self, request: &Request) -> Step<Effect> {
+        let mut pace = mem::replace(&mut self.pace, Pace::OneAtATime);
+        let effect = match &mut pace {
+            Pace::OneAtATime => self.ask_now(Call::Model(request)),
+            Pace::Ahead(ahead) => self.wait_looking_ahead(ahead, request).map_err(Stop::Abort),
+            Pace::Scouting(scout) => scout.foresee(request, self.cache_key(request).is_some()),
+        };
+        self.pace = pace;
+        effect
+    }
+
+    fn remembered(&mut self, request: &Request, accepts: Accepts) -> Result<Option<Effect>> {
+        let is_good = |effect: &Effect| effect.result.as_ref().is_ok_and(accepts);
+        if let Some(earlier) = self.runtime.earlier_answers.get(&request.digest) {
+            let used = self.reused.entry(request.digest).or_default();
+            if let Some(effect) = earlier.iter().filter(|effect| is_good(effect)).nth(*used) {
+                *used += 1;
+                return Ok(Some(effect.clone()));
+            }
+        }
+        let Some((key, folder)) = self.cache_key(request).zip(self.runtime.cache.as_ref()) else {
+            return Ok(None);
+        };
+        if let Pace::Scouting(scout) = &self.pace
+            && let Some(effect) = scout.cached.get(&key)
+        {
+            return Ok(Some(effect.clone()));
+        }
+        // A damaged entry is a miss, and the next answer replaces it.
+        let kept = files::read(&folder.join(key.hex() + ".json"))?;
+        let effect = kept.and_then(|bytes| Effect::parse(json::parse(bytes).ok()?.get("effect")?).ok());
+        Ok(effect.filter(|effect| effect.request_digest == request.digest && is_good(effect)))
+    }
+
+    fn keep(&mut self, key: Digest, effect: &Effect) -> Result<()> {
+        match (&mut self.pace, &self.runtime.cache) {
+            (Pace::Scouting(scout), _) => _ = scout.cached.insert(key, effect.clone()),
+            (_, Some(folder)) => {
+                let entry = value!({ "contract": CACHE_CONTRACT, "effect": effect.to_value() });
+                files::write(&folder.join(key.hex() + ".json"), entry.canonical().as_bytes())?;
+            }
+            (_, None) => {}
+        }
+        Ok(())
+    }
+
+    /// `None` unless there is a cache, and this request's executor may be cached.
+    pub(crate) fn cache_key(&self, request: &Request) -> Option<Digest> {
+        self.runtime.cache.as_ref()?;
+        let identity =
+            self.runtime.services.route(request).filter(|executor| executor.allows_retries())?.identity()?;
+        Some(
+            value!({ "contract": CACHE_CONTRACT, "executor": identity, "requestDigest": request.digest })
+                .digest(),
+        )
+    }
+}
