@@ -1,0 +1,173 @@
+//! Where a model is, and how to talk to it.
+
+use algal_contract::{Digest, Error, ErrorCode, Map, Result, Value};
+use ureq::http::Uri;
+
+pub(super) const MAX_RESPONSE_BYTES: u64 = 2_097_152;
+
+/// The API that an endpoint speaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protocol {
+    /// OpenAI's Chat Completions, which llama.cpp, Ollama, vLLM and gateways speak too.
+    OpenAi,
+    /// Anthropic's Messages.
+    Anthropic,
+}
+
+/// How the model is held to the shape of its answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ResponseFormat {
+    /// The provider enforces a schema.
+    #[default]
+    JsonSchema,
+    /// The provider enforces JSON of any shape. Anthropic has no such mode, so there it is `Prompt`.
+    JsonObject,
+    /// The instructions alone ask for it.
+    Prompt,
+}
+
+/// The settings of a [`super::ChatExecutor`].
+#[derive(Clone, Debug)]
+pub struct Endpoint {
+    /// The name that receipts record and routes select.
+    pub id: String,
+    /// The API that it speaks.
+    pub protocol: Protocol,
+    /// HTTPS, or HTTP to this machine.
+    pub base_url: String,
+    /// The provider's name for the model.
+    pub model: String,
+    /// The environment variable that holds the credential. It is read at each request.
+    pub credential_env: Option<String>,
+    /// How the model is held to the shape of its answer.
+    pub response_format: ResponseFormat,
+    /// The longest that one request may take.
+    pub timeout_ms: u64,
+    /// Overrides the figure that follows from a request's `maxOutputBytes`.
+    pub max_tokens: Option<u64>,
+    /// Whether `decide` asks for token probabilities.
+    pub logprobs: bool,
+}
+
+impl Endpoint {
+    pub(super) fn validate(&self) -> Result<()> {
+        let is_name = |name: &str| {
+            (1..=128).contains(&name.len())
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        };
+        // No message quotes its value: a credential is easily pasted into the wrong setting.
+        let fault = if let Some(fault) = self.url_fault() {
+            fault
+        } else if !is_model_name(&self.model) {
+            "the model's name must be 1 to 128 bytes, with no control characters"
+        } else if !self.credential_env.as_deref().is_none_or(is_name) {
+            "the credential setting must be the name of an environment variable: 1 to 128 letters, digits or `_`"
+        } else if !(1..=600_000).contains(&self.timeout_ms) {
+            "the timeout must be from 1 to 600000 ms"
+        } else if self.max_tokens == Some(0) {
+            "max_tokens must be at least 1"
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorCode::ParseFailed, fault))
+    }
+
+    fn url_fault(&self) -> Option<&'static str> {
+        let uri = self.base_url.parse::<Uri>().ok();
+        let parts = uri.as_ref().and_then(|uri| Some((uri.scheme_str()?, uri.authority()?)));
+        // A port that is not a number would otherwise be read as the default one.
+        let Some((scheme, authority)) = parts.filter(|(_, authority)| {
+            !authority.host().is_empty()
+                && (authority.port().is_some() || authority.as_str().ends_with(authority.host()))
+        }) else {
+            return Some("the base URL must be a full URL, such as http://127.0.0.1:8080/v1");
+        };
+        if authority.as_str().contains('@') || self.base_url.contains(['?', '#']) {
+            return Some("the base URL must have no user name, password, query or fragment");
+        }
+        let is_private = scheme == "https" || scheme == "http" && self.is_loopback();
+        (!is_private).then_some("the base URL must use HTTPS, or HTTP to localhost, 127.0.0.1 or [::1]")
+    }
+
+    pub(super) fn is_loopback(&self) -> bool {
+        let host = self.base_url.parse::<Uri>().ok().and_then(|uri| uri.host().map(str::to_ascii_lowercase));
+        matches!(host.as_deref(), Some("localhost" | "127.0.0.1" | "[::1]"))
+    }
+
+    pub(super) fn url(&self, resource: &str) -> String {
+        let base = self.base_url.trim_end_matches('/');
+        match self.protocol {
+            Protocol::OpenAi => format!("{base}/{resource}"),
+            Protocol::Anthropic => format!("{}/v1/{resource}", base.strip_suffix("/v1").unwrap_or(base)),
+        }
+    }
+
+    /// Settings that the reference lacks count only when they are changed, so that its digests still hold.
+    pub(super) fn digest(&self) -> Digest {
+        let kind = match self.protocol {
+            Protocol::OpenAi => "openai",
+            Protocol::Anthropic => "anthropic",
+        };
+        let format = match self.response_format {
+            ResponseFormat::JsonSchema => "json_schema",
+            ResponseFormat::JsonObject => "json_object",
+            ResponseFormat::Prompt => "prompt",
+        };
+        let members = Map::of_present([
+            ("baseUrl", Some(self.base_url.as_str().into())),
+            ("credentialEnv", Some(self.credential_env.as_deref().map_or(Value::Null, Value::from))),
+            ("kind", Some(kind.into())),
+            ("logprobs", (!self.logprobs).then(|| false.into())),
+            ("maxResponseBytes", Some(MAX_RESPONSE_BYTES.into())),
+            ("maxTokens", self.max_tokens.map(Value::from)),
+            ("model", Some(self.model.as_str().into())),
+            ("responseFormat", Some(format.into())),
+            ("timeoutMs", Some(self.timeout_ms.into())),
+        ]);
+        Value::from(members).digest()
+    }
+}
+
+pub(super) fn is_model_name(name: &str) -> bool {
+    (1..=128).contains(&name.len()) && !name.contains(char::is_control)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(base_url: &str) -> Endpoint {
+        Endpoint {
+            id: "default".into(),
+            protocol: Protocol::OpenAi,
+            base_url: base_url.into(),
+            model: "small".into(),
+            credential_env: None,
+            response_format: ResponseFormat::default(),
+            timeout_ms: 120_000,
+            max_tokens: None,
+            logprobs: true,
+        }
+    }
+
+    #[test]
+    fn the_digest_is_the_one_that_the_reference_records() {
+        let endpoint = at("http://127.0.0.1:8080/v1");
+        let recorded = "sha256:9aefbefd3536c88119d2dbbc5cecd4e0c55941dffeb03dc7de42a776ffb79b1b";
+        assert_eq!(endpoint.digest().to_string(), recorded);
+        assert_ne!(Endpoint { max_tokens: Some(9), ..endpoint.clone() }.digest(), endpoint.digest());
+        assert_ne!(Endpoint { logprobs: false, ..endpoint.clone() }.digest(), endpoint.digest());
+    }
+
+    #[test]
+    fn only_private_and_plain_urls_pass() {
+        for url in ["https://example.com", "http://LOCALHOST:1/v1/", "http://[::1]:1"] {
+            assert!(at(url).validate().is_ok(), "{url}");
+        }
+        let refused = "localhost:1 /v1 http://example.com http://localhost.example.com ftp://localhost \
+            https://a:b@example.com https://example.com?a https://example.com#a http://localhost:99999";
+        for url in refused.split(' ') {
+            assert!(at(url).validate().is_err(), "{url}");
+        }
+    }
+}

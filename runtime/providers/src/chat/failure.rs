@@ -1,0 +1,53 @@
+//! A failed attempt: what the receipt records, and what only the person is told.
+
+use algal_contract::ErrorCode;
+use algal_runtime::Reply;
+
+use super::Protocol;
+
+/// Whether a failed request may be sent again.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Fate {
+    Retryable,
+    Final,
+    Uncertain,
+}
+
+#[derive(Debug)]
+pub(super) struct Failure {
+    pub(super) code: ErrorCode,
+    /// Fixed words, with nothing in them that the provider wrote.
+    pub(super) event: String,
+    pub(super) fate: Fate,
+    /// May quote the provider, and so the credential.
+    pub(super) reason: String,
+}
+
+impl Failure {
+    pub(super) fn new(
+        code: ErrorCode,
+        event: impl Into<String>,
+        fate: Fate,
+        reason: impl Into<String>,
+    ) -> Failure {
+        Failure { code, event: event.into(), fate, reason: reason.into() }
+    }
+
+    pub(super) fn malformed(event: impl Into<String>, reason: impl Into<String>) -> Failure {
+        Failure::new(ErrorCode::EffectUnparseable, event, Fate::Retryable, reason)
+    }
+
+    pub(super) fn reply(&self, protocol: Protocol) -> Reply {
+        let subject = match (self.code, protocol) {
+            (ErrorCode::EffectUnbound, _) => "",
+            (_, Protocol::OpenAi) => "Chat Completions provider ",
+            (_, Protocol::Anthropic) => "Anthropic Messages provider ",
+        };
+        let reply = Reply::error(self.code, format!("{subject}{}", self.event));
+        match self.fate {
+            Fate::Retryable => reply,
+            Fate::Final => reply.without_retry(),
+            Fate::Uncertain => reply.uncertain(),
+        }
+    }
+}

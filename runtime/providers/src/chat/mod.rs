@@ -1,0 +1,230 @@
+//! Chat models over HTTP.
+
+mod anthropic;
+mod credential;
+mod decide;
+mod endpoint;
+mod failure;
+mod http;
+mod logprobs;
+mod openai;
+mod pause;
+mod schema;
+mod task;
+
+use std::sync::Once;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use algal_contract::receipt::Usage;
+use algal_contract::{Digest, Error, ErrorCode, Value, json};
+use algal_runtime::{EffectKind, Executor, Reply, Request};
+use credential::Credential;
+pub use endpoint::{Endpoint, Protocol, ResponseFormat};
+use failure::{Failure, Fate};
+use task::Task;
+
+use crate::Notify;
+
+/// The most characters of a provider's reason that are passed on.
+const LONGEST_REASON: usize = 600;
+const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Answers `agent`, `classifier` and `decide` requests with one HTTP request each.
+pub struct ChatExecutor {
+    endpoint: Endpoint,
+    identity: Digest,
+    notify: Notify,
+    client: http::Client,
+    pause: pause::Pause,
+    unmeasured_notice: Once,
+}
+
+impl ChatExecutor {
+    /// Checks the settings, and fails with `PARSE_FAILED`. It reads and sends nothing.
+    pub fn new(endpoint: Endpoint, notify: Notify) -> algal_contract::Result<ChatExecutor> {
+        endpoint.validate()?;
+        Ok(ChatExecutor {
+            identity: endpoint.digest(),
+            endpoint,
+            notify,
+            client: http::Client::default(),
+            pause: pause::Pause::default(),
+            unmeasured_notice: Once::new(),
+        })
+    }
+
+    /// Checks the credential and lists the endpoint's models, which spends no tokens. Gives a line for a person.
+    pub fn probe(&self) -> algal_contract::Result<String> {
+        let Endpoint { base_url, model, .. } = &self.endpoint;
+        let credential = self.credential().map_err(|failure| Error::new(failure.code, failure.reason))?;
+        let explain = |failure: Failure| Error::new(failure.code, shown(&failure.reason, &credential));
+        let timeout = self.timeout().min(PROBE_TIMEOUT);
+        let response =
+            self.client.exchange(&self.endpoint, &credential, "models", None, timeout).map_err(explain)?;
+        if !response.is_success() {
+            return Err(explain(response.rejection()));
+        }
+        let listing = json::parse(&response.body).unwrap_or(Value::Null);
+        let Some(models) = listing.get("data").and_then(Value::as_list) else {
+            return Err(Error::new(
+                ErrorCode::EffectUnparseable,
+                format!("{base_url} answers, but not with a list of models"),
+            ));
+        };
+        // An alias is not listed, and a server with one model takes any name, so absence is no fault.
+        let is_listed = models.iter().any(|listed| listed.get("id").and_then(Value::as_str) == Some(model));
+        Ok(format!(
+            "{base_url} answers, {} {model}",
+            if is_listed { "and lists" } else { "but does not list" }
+        ))
+    }
+
+    fn credential(&self) -> Result<Credential, Failure> {
+        Credential::read(self.endpoint.credential_env.as_deref())
+    }
+
+    fn timeout(&self) -> Duration {
+        Duration::from_millis(self.endpoint.timeout_ms)
+    }
+
+    fn tell(&self, request: &Request, news: &str) {
+        (self.notify)(&format!("executor {} at {}: {news}", self.endpoint.id, request.path));
+    }
+
+    fn fail(&self, request: &Request, failure: &Failure, credential: &Credential) -> Reply {
+        self.tell(request, &shown(&failure.reason, credential));
+        failure.reply(self.endpoint.protocol)
+    }
+
+    fn attempt(&self, request: &Request, credential: &Credential) -> Result<Reply, Failure> {
+        let task = Task::new(request, &self.endpoint);
+        let response = self.send(request, &task, credential)?;
+        let usage = task::usage(&response, &self.endpoint.model)?;
+        let mut reply = match self.answer(request, &task, &response) {
+            Ok(answer) => {
+                let redacted = credential.redact_value(&answer);
+                if redacted != answer {
+                    self.tell(request, "the answer held the credential, which was redacted");
+                }
+                Reply::answer(redacted)
+            }
+            Err(failure) => self.fail(request, &failure, credential),
+        };
+        // Tokens are paid for even when the answer is of no use.
+        reply.usage =
+            Some(Usage { model: usage.model.map(|model| credential.redact(&model).into()), ..usage });
+        Ok(reply)
+    }
+
+    fn send(&self, request: &Request, task: &Task, credential: &Credential) -> Result<Value, Failure> {
+        let (resource, body) = match self.endpoint.protocol {
+            Protocol::OpenAi => ("chat/completions", openai::request(task, &self.endpoint)),
+            Protocol::Anthropic => ("messages", anthropic::request(task, &self.endpoint)),
+        };
+        let timeout = self.wait_for_turn(request)?;
+        let response = self.client.exchange(&self.endpoint, credential, resource, Some(&body), timeout)?;
+        if !response.is_success() {
+            let mut failure = response.rejection();
+            match response.wait {
+                Some(wait) if wait > pause::LONGEST => {
+                    let (asked, longest) = (wait.as_secs(), pause::LONGEST.as_secs());
+                    self.tell(
+                        request,
+                        &format!(
+                            "not retrying: the provider asks to wait {asked} s, and the limit is {longest} s"
+                        ),
+                    );
+                    failure.fate = Fate::Final;
+                }
+                Some(wait) => self.pause.extend(wait),
+                None => {}
+            }
+            return Err(failure);
+        }
+        let document = json::parse(&response.body).map_err(|_| {
+            let reason = format!("the reply is not JSON: {}", String::from_utf8_lossy(&response.body));
+            Failure::malformed("returned invalid JSON", reason)
+        })?;
+        task::object("response", Some(&document))?;
+        Ok(document)
+    }
+
+    /// Sits out any `Retry-After`, and gives the time that the request may then take.
+    fn wait_for_turn(&self, request: &Request) -> Result<Duration, Failure> {
+        let started = Instant::now();
+        let allowed =
+            || request.timeout.map_or(Duration::MAX, |limit| limit.saturating_sub(started.elapsed()));
+        while let Some(wait) = self.pause.left() {
+            let seconds = wait.as_secs_f64();
+            if wait >= allowed() {
+                let reason = format!(
+                    "not sent: the provider asks to wait {seconds:.1} s, which is past the cell's time limit"
+                );
+                return Err(Failure::new(
+                    ErrorCode::BudgetExhausted,
+                    "asked for a wait past maxEffectMs",
+                    Fate::Final,
+                    reason,
+                ));
+            }
+            self.tell(request, &format!("waiting {seconds:.1} s, as the provider asked"));
+            thread::sleep(wait);
+        }
+        Ok(self.timeout().min(allowed()))
+    }
+
+    fn answer(&self, request: &Request, task: &Task, response: &Value) -> Result<Value, Failure> {
+        let (text, tokens) = match self.endpoint.protocol {
+            Protocol::OpenAi => openai::completion(response, task)?,
+            Protocol::Anthropic => (anthropic::completion(response, task)?, Vec::new()),
+        };
+        let answer = task.answer(&text)?;
+        let Some(questions) = &task.questions else { return Ok(answer) };
+        let decision = questions.decide(&answer, &tokens)?;
+        if !decision.is_measured {
+            let news =
+                "no token probabilities, so a decision gives 1 to the label picked and 0 to the others";
+            self.unmeasured_notice.call_once(|| self.tell(request, news));
+        }
+        Ok(decision.response)
+    }
+}
+
+impl Executor for ChatExecutor {
+    fn id(&self) -> &str {
+        &self.endpoint.id
+    }
+
+    fn execute(&self, request: &Request) -> Reply {
+        let mut reply = match self.credential() {
+            Ok(credential) => self
+                .attempt(request, &credential)
+                .unwrap_or_else(|failure| self.fail(request, &failure, &credential)),
+            Err(failure) => self.fail(request, &failure, &Credential::default()),
+        };
+        reply.configuration_digest = Some(self.identity);
+        reply
+    }
+
+    fn serves(&self, kind: EffectKind) -> bool {
+        matches!(kind, EffectKind::Agent | EffectKind::Classifier | EffectKind::Decide)
+    }
+
+    fn is_concurrent(&self) -> bool {
+        true
+    }
+
+    fn identity(&self) -> Option<Digest> {
+        Some(self.identity)
+    }
+}
+
+/// Redacts before it cuts, since a cut could leave half a credential.
+fn shown(reason: &str, credential: &Credential) -> String {
+    let reason = credential.redact(reason);
+    match reason.char_indices().nth(LONGEST_REASON) {
+        Some((end, _)) => format!("{}...", &reason[..end]),
+        None => reason,
+    }
+}
