@@ -56,9 +56,8 @@ impl Client {
                 too_long(),
             ))
         } else {
-            // The reader refuses a body that reaches its limit.
             body.with_config()
-                .limit(MAX_RESPONSE_BYTES + 1)
+                .limit(MAX_RESPONSE_BYTES)
                 .read_to_vec()
                 .map_err(|error| cut_short(&error, timeout))
         };

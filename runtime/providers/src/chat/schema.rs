@@ -66,8 +66,9 @@ pub(super) fn restore(schema: &Value, answer: &Value) -> Value {
             list.iter().map(|item| restore(&schema, item)).collect()
         }
         Value::Map(members) => {
+            let fields = fields(schema).unwrap_or_default();
             let member = |(name, member): (&Text, &Value)| {
-                let Some(field) = fields(schema).and_then(|fields| fields.get(name)) else {
+                let Some(field) = fields.get(name) else {
                     return Some((name.clone(), member.clone()));
                 };
                 let takes_null = allows(field, "null") && !travels_as_text(field);
@@ -82,10 +83,8 @@ pub(super) fn restore(schema: &Value, answer: &Value) -> Value {
 
 /// Strict modes need a type for every value, and a full list of every object's fields.
 fn travels_as_text(schema: &Value) -> bool {
-    let lists_its_fields = fields(schema).is_some_and(|fields| {
-        let is_closed = schema.get("additionalProperties").and_then(Value::as_bool) == Some(false);
-        (is_closed || !fields.is_empty()) && names(schema, "required").all(|name| fields.contains_key(name))
-    });
+    let is_closed = schema.get("additionalProperties").and_then(Value::as_bool) == Some(false);
+    let lists_its_fields = fields(schema).is_some_and(|fields| is_closed || !fields.is_empty());
     schema.get("type").is_none() || allows(schema, "object") && !lists_its_fields
 }
 
@@ -102,8 +101,11 @@ fn is_required(schema: &Value, field: &str) -> bool {
     names(schema, "required").any(|name| name == field)
 }
 
-fn fields(schema: &Value) -> Option<&Map> {
-    schema.get("properties")?.as_map()
+/// A record's `json` field is required, but has no schema of its own.
+fn fields(schema: &Value) -> Option<Map> {
+    let described = schema.get("properties")?.as_map()?;
+    let others = names(schema, "required").filter(|name| !described.contains_key(name));
+    Some(others.fold(described.clone(), |fields, name| fields.with(name, Map::new())))
 }
 
 fn items(schema: &Value) -> Value {

@@ -1,0 +1,195 @@
+//! Each way a request can fail: what is recorded, what is said, and how often it is sent.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use algal_contract::{Value, value};
+
+use super::mock::{Mock, Response};
+use super::{Outcome, PROVIDERS, Provider, SECRET, always, summary};
+
+const FAILED: &str = "EFFECT_FAILED";
+const EXHAUSTED: &str = "BUDGET_EXHAUSTED";
+const UNPARSEABLE: &str = "EFFECT_UNPARSEABLE";
+const NO_REPLY: &str = "request transport failed; external completion uncertain";
+const CANCELLED: &str = "response cancelled or exceeded byte limit; external completion uncertain";
+
+/// Checks the recorded error, and that each request sent is an attempt in the receipt.
+#[track_caller]
+fn fails(
+    provider: Provider,
+    response: Response,
+    flags: &str,
+    (code, event): (&str, &str),
+    attempts: usize,
+) -> Outcome {
+    let outcome = provider.run(&summary(), always(response), flags, 1);
+    let message = format!("{} provider {event}", provider.either("Chat Completions", "Anthropic Messages"));
+    assert_eq!(outcome.effect("0.error"), value!({ "code": code, "message": message }));
+    assert_eq!(outcome.received.len(), attempts, "{event}");
+    assert_eq!(outcome.receipt.get("effects").and_then(Value::as_list).unwrap().len(), attempts);
+    assert_eq!(outcome.effect("0").get("retryable").cloned(), (attempts == 1).then(|| false.into()));
+    outcome
+}
+
+fn error(status: u16, message: &str) -> Response {
+    Response::status(
+        status,
+        value!({ "type": "error", "error": { "type": "api_error", "message": message } }),
+    )
+}
+
+#[test]
+fn an_http_error_is_recorded_without_its_reason() {
+    for provider in PROVIDERS {
+        for status in [400, 401, 429, 500, 529] {
+            let event = format!("returned HTTP {status}; response body withheld");
+            let outcome =
+                fails(provider, error(status, &format!("Trouble with {SECRET}")), "", (FAILED, &event), 2);
+            outcome.says(&format!("HTTP {status}: Trouble with [redacted]"));
+            assert!(!outcome.receipt.canonical().contains("Trouble"));
+        }
+    }
+}
+
+#[test]
+fn a_long_reason_is_cut_and_cannot_drive_the_terminal() {
+    let page = format!("\x1b[2J{}{SECRET}{}", "x".repeat(574), "y".repeat(5000));
+    let event = "returned HTTP 502; response body withheld";
+    let outcome = fails(Provider::OpenAi, Response::status(502, page), "", (FAILED, event), 2);
+    outcome.says("x[redacted]");
+    assert!(!outcome.stderr.contains('\x1b') && outcome.stderr.len() < 4000, "{}", outcome.stderr);
+}
+
+#[test]
+fn the_next_attempt_waits_as_asked() {
+    for provider in PROVIDERS {
+        let limited = AtomicBool::new(true);
+        let mock = Mock::new(move |_| match limited.swap(false, Ordering::SeqCst) {
+            true => error(429, "Slow down").header("retry-after: 1"),
+            false => provider.wrote(r#"{"value":"Early tide."}"#),
+        });
+        let outcome = provider.run(&summary(), mock, "", 0);
+        outcome.says("as the provider asked");
+        assert_eq!(outcome.effect("0.error.code"), FAILED.into());
+        assert_eq!(outcome.effect("1.output"), "Early tide.".into());
+    }
+}
+
+#[test]
+fn too_long_a_wait_ends_the_attempts() {
+    for provider in PROVIDERS {
+        for header in
+            ["retry-after: 3600", "retry-after-ms: 61000", "retry-after: Fri, 31 Dec 9999 23:59:59 GMT"]
+        {
+            let event = "returned HTTP 429; response body withheld";
+            fails(provider, error(429, "Quota").header(header), "", (FAILED, event), 1).says("not retrying");
+        }
+    }
+}
+
+#[test]
+fn a_request_of_unknown_fate_is_sent_once() {
+    let begun =
+        |length: usize| Response::raw(format!("HTTP/1.1 200 OK\r\ncontent-length: {length}\r\n\r\n{{"));
+    let endless = Response::raw(format!("HTTP/1.1 200 OK\r\n\r\n{}", " ".repeat(2_097_153)));
+    let broken = "response transport failed; external completion uncertain";
+    let hurried = "--executor-timeout-ms 1000";
+    for provider in PROVIDERS {
+        for (response, flags, error, words) in [
+            (Response::raw(""), "", (FAILED, NO_REPLY), "no reply from"),
+            (Response::raw("").then_stall(), hurried, (EXHAUSTED, NO_REPLY), "within 1000 ms"),
+            (
+                Response::status(307, "").header("location: /v1/elsewhere"),
+                "",
+                (FAILED, NO_REPLY),
+                "redirects",
+            ),
+            (begun(100), "", (FAILED, broken), "broke off"),
+            (begun(100).then_stall(), hurried, (EXHAUSTED, CANCELLED), "did not end"),
+            (begun(2_097_153), "", (EXHAUSTED, "response exceeds byte limit"), "longer than"),
+            (endless.clone(), "", (EXHAUSTED, CANCELLED), "longer than"),
+        ] {
+            fails(provider, response, flags, error, 1).says(words);
+        }
+    }
+}
+
+#[test]
+fn a_malformed_reply_is_unparseable() {
+    for provider in PROVIDERS {
+        let no_answer = provider.either("response must contain one choice", "message content must be text");
+        for (response, event, words) in [
+            (Response::status(200, ""), "returned invalid JSON", "not JSON"),
+            (Response::status(200, format!("<p>{SECRET}")), "returned invalid JSON", "<p>[redacted]"),
+            (Response::status(200, "[]"), "response must be an object", "is []"),
+            (error(200, "Upstream is down"), no_answer, "Upstream is down"),
+            (provider.wrote(""), "structured output is invalid JSON", "is empty"),
+            (provider.wrote("Sure!"), "structured output is invalid JSON", "Sure!"),
+            (provider.wrote("7"), "structured output must be an object", "with: 7"),
+            (provider.wrote("{}"), "structured output has no value", "with: {}"),
+            (
+                provider.wrote(r#"{"value":"a","b":1}"#),
+                "structured output must contain only value",
+                r#""b":1"#,
+            ),
+            (provider.with("model", 7), "returned invalid model identity", "is 7"),
+            (provider.with("usage", 7), "usage must be an object", "is 7"),
+        ] {
+            fails(provider, response, "", (UNPARSEABLE, event), 2).says(words);
+        }
+    }
+}
+
+#[test]
+fn a_truncated_or_refused_reply_is_no_answer() {
+    let choice = |reason: &str, message: Value| {
+        Provider::OpenAi.with("choices", value!([{ "finish_reason": reason, "message": message }]))
+    };
+    let stopped = |reason: &str| Provider::Anthropic.with("stop_reason", reason);
+    let refusal =
+        value!({ "content": [], "stop_reason": "refusal", "stop_details": { "explanation": "Not that" } });
+    let incomplete = "did not complete the output";
+    for (provider, response, event, words) in [
+        (Provider::OpenAi, choice("length", value!({ "content": "{" })), incomplete, "raise max_tokens"),
+        (Provider::OpenAi, choice("content_filter", value!({})), incomplete, "content_filter"),
+        (
+            Provider::OpenAi,
+            choice("stop", value!({ "refusal": "Not that" })),
+            "message content must be text",
+            "refused: Not that",
+        ),
+        (Provider::Anthropic, stopped("max_tokens"), incomplete, "raise max_tokens"),
+        (Provider::Anthropic, stopped("schema_enforcement_failed"), incomplete, "schema_enforcement_failed"),
+        (Provider::Anthropic, Response::status(200, refusal), incomplete, "refused: Not that"),
+    ] {
+        fails(provider, response, "", (UNPARSEABLE, event), 2).says(words);
+    }
+}
+
+#[test]
+fn nothing_is_sent_without_a_usable_credential() {
+    for provider in PROVIDERS {
+        for (variable, message) in [
+            ("UNSET_KEY", "provider credential environment variable is not configured"),
+            ("BROKEN_KEY", "invalid provider credential configuration"),
+        ] {
+            let flags = format!("--credential-env {variable}");
+            let outcome = provider.run(&summary(), always(Response::answer("")), &flags, 1);
+            assert_eq!(outcome.effect("0.error"), value!({ "code": "EFFECT_UNBOUND", "message": message }));
+            assert!(outcome.received.is_empty());
+            outcome.says(variable);
+        }
+    }
+}
+
+#[test]
+fn an_echoed_credential_is_redacted() {
+    for provider in PROVIDERS {
+        let escaped = format!(r#"{{"value":"Key: \u0073{}"}}"#, &SECRET[1..]);
+        let outcome = provider.run(&summary(), always(provider.wrote(&escaped)), "--cache-effects", 0);
+        assert_eq!(outcome.effect("0.output"), "Key: [redacted]".into());
+        outcome.says("held the credential");
+        let outcome = provider.run(&summary(), always(provider.with("model", SECRET)), "", 0);
+        assert_eq!(outcome.effect("0.usage.model"), "[redacted]".into());
+    }
+}
