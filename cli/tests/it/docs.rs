@@ -80,7 +80,7 @@ fn run(sandbox: &Sandbox, folder: &str, command: &str) -> String {
     let binaries = Path::new(env!("CARGO_BIN_EXE_algal")).parent().unwrap();
     let mut shell = sandbox.spawner("sh");
     shell.current_dir(sandbox.path(folder));
-    shell.env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()));
+    shell.env("PATH", format!("{0}:{0}/examples:{1}", binaries.display(), std::env::var("PATH").unwrap()));
     String::from_utf8(shell.arg("-c").arg(format!("exec 2>&1\n{command}")).output().unwrap().stdout).unwrap()
 }
 

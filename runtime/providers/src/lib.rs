@@ -3,7 +3,18 @@
 //! Only this crate opens connections, starts children and reads credentials. It does not know about source,
 //! flags, configuration files or terminals. It serves the commands, and may change in any release.
 
+mod chat;
+mod children;
+mod command;
+mod mcp;
+
 use std::sync::Arc;
+
+pub use chat::{ChatExecutor, Endpoint, Protocol, ResponseFormat};
+
+pub use children::end_children;
+pub use command::{CommandExecutor, CommandTool};
+pub use mcp::{McpServer, McpTool};
 
 /// Tells the person what a receipt must not hold, such as a provider's reason for an error. The text has no
 /// credential in it, but is otherwise as it came.

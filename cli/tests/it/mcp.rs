@@ -1,0 +1,135 @@
+//! Tools of a real MCP server: `examples/tide_server.rs`, which `cargo test` builds.
+
+use std::path::Path;
+
+use algal_contract::value;
+
+use crate::commands::groups::Grandchild;
+use crate::commands::{effect, error, verifies_offline};
+use crate::sandbox::{Sandbox, at, text_at};
+
+const TIDE: &str = r#"record Tide { height_metres: number }
+read tool tide(port_name: text, days_ahead: number) -> Tide from "tide.v1"
+program p(port: text) -> Tide {
+  budget { max_agent_calls: 0 }
+  return call tide using { port_name: port, days_ahead: 1 }
+}
+"#;
+
+/// `before` runs in the shell that then becomes the server.
+fn project(source: &str, remote: &str, before: &str, settings: &str) -> Sandbox {
+    let server = Path::new(env!("CARGO_BIN_EXE_algal")).with_file_name("examples/tide_server");
+    assert!(server.exists(), "build it with `cargo build --example tide_server`");
+    let sandbox = Sandbox::new();
+    sandbox.write("main.algal", source);
+    sandbox.write("server.sh", format!("touch started; {before} exec '{}'", server.display()));
+    let tool = format!("[tools.\"tide.v1\"]\nmcp = 'tides'\nname = '{remote}'\neffect = 'read'");
+    sandbox.write("algal.toml", format!("[mcp.tides]\ncommand = 'sh server.sh'\n{settings}\n{tool}\n"));
+    sandbox
+}
+
+fn run(port: &str) -> String {
+    format!("algal run main.algal --arg port={port}")
+}
+
+fn echo(fields: &str) -> String {
+    TIDE.replace("height_metres: number", fields)
+        .replace("port_name: text, days_ahead: number", "text: text")
+        .replace("port_name: port, days_ahead: 1", "text: port")
+}
+
+#[test]
+fn a_structured_result_fills_the_ports_and_the_server_ends_with_the_run() {
+    let sandbox = project(TIDE, "high_water", Grandchild::START, "");
+    let grandchild = Grandchild::watch(&sandbox);
+    let ran = sandbox.run(&run("Oban"), 0);
+    assert_eq!(at(&effect(&ran), "output"), value!({ "height-metres": 5.25 }));
+    grandchild.starts().ends();
+    verifies_offline(&sandbox, &ran, "");
+}
+
+#[test]
+fn a_text_result_is_read_as_ports_or_fills_the_only_one() {
+    let two = "a: number, b: text";
+    for (fields, text, output) in [
+        ("said: text", "hello", value!({ "said": "hello" })),
+        ("said: text", r#"{"a":1}"#, value!({ "said": r#"{"a":1}"# })),
+        ("said: json", "[1,2]", value!({ "said": [1, 2] })),
+        (two, r#"{"a":1,"b":"x","c":0}"#, value!({ "a": 1, "b": "x" })),
+    ] {
+        assert_eq!(at(&effect(&project(&echo(fields), "echo", "", "").run(&run(text), 0)), "output"), output);
+    }
+    let ran = project(&echo(two), "echo", "", "").run(&run("hello"), 1);
+    assert_eq!(error(&ran), "TOOL_FAILED: tide.v1: the MCP result lacks the declared outputs");
+}
+
+#[test]
+fn a_servers_reasons_reach_the_person_and_not_the_receipt() {
+    let reported = "TOOL_FAILED: tide.v1: the MCP server reported an error; diagnostics withheld";
+    let stopped = "TOOL_FAILED: tide.v1: the MCP server stopped; external completion uncertain";
+    let sandbox = project(TIDE, "high_water", "", "");
+    for (port, recorded, told) in [
+        ("Atlantis", reported, "no such port"),
+        ("", reported, "the name is empty"),
+        ("Maelstrom", stopped, "lost with all hands"),
+    ] {
+        let ran = sandbox.run(&run(port), 1);
+        assert_eq!(error(&ran), recorded);
+        assert_eq!(effect(&ran).get("retryable").is_some(), recorded == stopped);
+        assert!(ran.stderr.contains(told) && !ran.stdout.contains(told), "{}", ran.stderr);
+        verifies_offline(&sandbox, &ran, "");
+    }
+}
+
+#[test]
+fn a_timeout_ends_the_server_and_later_calls_fail_at_once() {
+    let call = "call tide using { port_name: port, days_ahead: 1 }";
+    let source = TIDE.replace(call, &format!("try {{ {call} }} catch {{ {} }}", call.replace('1', "2")));
+    let sandbox = project(&source, "high_water", Grandchild::START, "timeout_ms = 3000");
+    let grandchild = Grandchild::watch(&sandbox);
+    let receipt = sandbox.run(&run("Doldrums"), 1).json();
+    assert_eq!(text_at(&receipt, "effects.0.error.message"), "command cancelled or timed out");
+    assert_eq!(text_at(&receipt, "effects.1.error.message"), "tide.v1: the MCP server is no longer running");
+    grandchild.starts().ends();
+}
+
+#[test]
+fn a_declaration_that_the_server_contradicts_is_refused() {
+    let unnamed = TIDE.replace("port_name: text, ", "").replace("port_name: port, ", "");
+    let numbered =
+        TIDE.replace("port_name: text", "port_name: number").replace("port_name: port", "port_name: 1");
+    for (source, remote, words) in [
+        (unnamed, "high_water", "requires `portName`"),
+        (numbered, "high_water", "input `port-name` is declared as number"),
+        (TIDE.replace("days_ahead", "weeks"), "high_water", "no input `weeks`"),
+        (TIDE.replace("height_metres", "depth"), "high_water", "no output `depth`"),
+        (TIDE.replace("metres: number", "metres: text"), "high_water", "output `height-metres`"),
+        (echo("said: text"), "log", "not read-only"),
+    ] {
+        project(&source, remote, "", "").refuses(&run("Oban"), "INTERFACE_MISMATCH", &[words]);
+    }
+    project(TIDE, "low_water", "", "").refuses(
+        &run("Oban"),
+        "TOOL_UNKNOWN",
+        &["`low_water`", "`high_water`"],
+    );
+}
+
+#[test]
+fn a_server_that_does_not_start_is_reported() {
+    let sandbox = project(TIDE, "high_water", "echo no licence >&2; exit 1;", "");
+    sandbox.refuses(&run("Oban"), "TOOL_FAILED", &["`tides` did not start"]);
+    assert!(sandbox.run(&run("Oban"), 2).stderr.contains("no licence"));
+    let silent = project(TIDE, "high_water", "sleep 100;", "timeout_ms = 50");
+    silent.refuses(&run("Oban"), "TOOL_FAILED", &["no answer in 50 ms"]);
+}
+
+#[test]
+fn a_server_that_is_not_needed_is_not_started() {
+    let sandbox = project(TIDE, "high_water", "", "");
+    sandbox.write("plain.algal", crate::sandbox::pure("() -> number", "1"));
+    for line in ["algal run plain.algal", "algal check main.algal", "algalc check main.algal"] {
+        sandbox.run(line, 0);
+    }
+    assert!(!sandbox.path("started").exists());
+}

@@ -1,0 +1,182 @@
+//! Tools of a Model Context Protocol server, over stdio.
+
+mod binding;
+mod process;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use algal_contract::admit::ToolSignature;
+use algal_contract::{Digest, Error, ErrorCode, Result};
+use algal_runtime::{Reply, Tool, ToolCall};
+use binding::{Binding, listed, text_of};
+use process::Process;
+use rmcp::model::{self, CallToolRequestParams, CallToolResult, ClientConfig, Implementation};
+use rmcp::service::RunningService;
+use rmcp::{RoleClient, ServiceError, ServiceExt};
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::runtime::{Builder, Runtime};
+use tokio::time::timeout;
+
+use crate::Notify;
+use crate::children::{halt_if_ended, time_limit};
+use crate::command::TOOL_TIMEOUT_MS;
+
+type Client = RunningService<RoleClient, ClientConfig>;
+
+/// A running server. It is ended when the last handle to it or to one of its tools is dropped.
+#[derive(Clone)]
+pub struct McpServer(Arc<Connection>);
+
+struct Connection {
+    name: String,
+    tools: Vec<model::Tool>,
+    timeout: Duration,
+    notify: Notify,
+    // Dropped in this order, which closes the server's input before its process is ended.
+    client: Client,
+    runtime: Runtime,
+    process: Process,
+}
+
+impl McpServer {
+    /// Starts `sh -c COMMAND` and asks for its tools. The timeout is for that, and then for each call.
+    ///
+    /// # Errors
+    ///
+    /// `TOOL_FAILED` if it does not start, or does not answer as a server in time.
+    pub fn start(
+        name: &str,
+        command: &str,
+        folder: &Path,
+        timeout_ms: Option<u64>,
+        notify: Notify,
+    ) -> Result<McpServer> {
+        let limit = Duration::from_millis(timeout_ms.unwrap_or(TOOL_TIMEOUT_MS));
+        let failed = |reason: String| {
+            Error::new(ErrorCode::ToolFailed, format!("MCP server `{name}` did not start: {reason}"))
+        };
+        let runtime =
+            Builder::new_current_thread().enable_all().build().map_err(|it| failed(it.to_string()))?;
+        let (process, stdout, stdin) =
+            Process::start(command, folder).map_err(|it| failed(it.to_string()))?;
+        let greeted = runtime.block_on(async { timeout(limit, greet(stdout, stdin)).await });
+        let reason = match greeted {
+            Ok(Ok((client, tools))) => {
+                let name = name.into();
+                let connection = Connection { name, tools, timeout: limit, notify, client, runtime, process };
+                return Ok(McpServer(Arc::new(connection)));
+            }
+            Ok(Err(reason)) => reason,
+            Err(_) => format!("no answer in {} ms", limit.as_millis()),
+        };
+        notify(&process.abandon(&format!("MCP server {name} did not start")));
+        Err(failed(reason))
+    }
+
+    /// One of its tools, behind this signature. `identity` is what a journal knows it by.
+    ///
+    /// # Errors
+    ///
+    /// `TOOL_UNKNOWN` if the server has no such tool, and `INTERFACE_MISMATCH` if what it publishes about the
+    /// tool disagrees with the signature.
+    pub fn tool(&self, remote_name: &str, signature: &ToolSignature, identity: Digest) -> Result<McpTool> {
+        let Connection { name, tools, .. } = &*self.0;
+        let Some(tool) = tools.iter().find(|tool| tool.name == remote_name) else {
+            let known = listed(tools.iter().map(|tool| &*tool.name));
+            let message = format!("MCP server `{name}` has no tool `{remote_name}`; it has {known}");
+            return Err(Error::new(ErrorCode::ToolUnknown, message));
+        };
+        let binding = Binding::new(signature, tool).map_err(|reason| {
+            let message = format!("tool `{remote_name}` of MCP server `{name}`: {reason}");
+            Error::new(ErrorCode::InterfaceMismatch, message)
+        })?;
+        Ok(McpTool { server: Arc::clone(&self.0), remote_name: remote_name.into(), binding, identity })
+    }
+}
+
+async fn greet(
+    stdout: std::process::ChildStdout,
+    stdin: std::process::ChildStdin,
+) -> std::result::Result<(Client, Vec<model::Tool>), String> {
+    let pipes = ChildStdout::from_std(stdout).and_then(|stdout| Ok((stdout, ChildStdin::from_std(stdin)?)));
+    let mut config = ClientConfig::default();
+    config.client_info = Implementation::new("algal", env!("CARGO_PKG_VERSION"));
+    let client =
+        config.serve(pipes.map_err(|error| error.to_string())?).await.map_err(|error| match error {
+            rmcp::service::ClientInitializeError::TransportError { .. }
+            | rmcp::service::ClientInitializeError::ConnectionClosed(_) => "it closed the connection".into(),
+            error => error.to_string(),
+        })?;
+    let tools = client.list_all_tools().await.map_err(|error| format!("it does not list tools: {error}"))?;
+    Ok((client, tools))
+}
+
+/// A tool of an [`McpServer`], which it keeps running.
+pub struct McpTool {
+    server: Arc<Connection>,
+    remote_name: String,
+    binding: Binding,
+    identity: Digest,
+}
+
+impl Tool for McpTool {
+    fn call(&self, call: &ToolCall) -> Reply {
+        let Connection { name, notify, client, runtime, process, .. } = &*self.server;
+        halt_if_ended();
+        if process.was_ended() {
+            return failure(call, "the MCP server is no longer running").without_retry();
+        }
+        let Ok(arguments) = self.binding.arguments(&call.inputs) else {
+            return failure(call, "the inputs nest too deeply for MCP");
+        };
+        let request = CallToolRequestParams::new(self.remote_name.clone()).with_arguments(arguments);
+        let limit = time_limit(self.server.timeout, call.timeout);
+        match runtime.block_on(async { timeout(limit, client.call_tool(request)).await }) {
+            Ok(Ok(result)) => self.reply(call, &result),
+            Ok(Err(ServiceError::McpError(error))) => self.refusal(call, &error.message),
+            Ok(Err(ServiceError::TransportClosed | ServiceError::TransportSend(_))) => {
+                notify(
+                    &process.abandon(&format!("MCP server {name} stopped during a call to {}", call.tool)),
+                );
+                failure(call, "the MCP server stopped; external completion uncertain").uncertain()
+            }
+            Ok(Err(error)) => {
+                notify(&format!("tool {}: {error}", call.tool));
+                failure(call, "unusable MCP reply; external completion uncertain").uncertain()
+            }
+            Err(_) => {
+                notify(
+                    &process.abandon(&format!("MCP server {name} was ended after {} ms", limit.as_millis())),
+                );
+                Reply::error(ErrorCode::BudgetExhausted, "command cancelled or timed out").uncertain()
+            }
+        }
+    }
+
+    fn identity(&self) -> Option<Digest> {
+        Some(self.identity)
+    }
+}
+
+impl McpTool {
+    fn reply(&self, call: &ToolCall, result: &CallToolResult) -> Reply {
+        if result.is_error == Some(true) {
+            return self.refusal(call, text_of(result).as_deref().unwrap_or("no reason given"));
+        }
+        self.binding
+            .outputs(result)
+            .map_or_else(|| failure(call, "the MCP result lacks the declared outputs"), Reply::answer)
+    }
+
+    fn refusal(&self, call: &ToolCall, reason: &str) -> Reply {
+        let reason: String = reason.chars().take(crate::children::SHOWN_BYTES).collect();
+        (self.server.notify)(&format!("tool {} failed: {reason}", call.tool));
+        failure(call, "the MCP server reported an error; diagnostics withheld")
+    }
+}
+
+fn failure(call: &ToolCall, what: &str) -> Reply {
+    Reply::error(ErrorCode::ToolFailed, format!("{}: {what}", call.tool))
+}
