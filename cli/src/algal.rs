@@ -78,6 +78,9 @@ enum Command {
     /// Replay a receipt offline and compare
     #[command(after_help = example!("algal verify receipt.json main.algal --format text"))]
     Verify(verify::Args),
+    /// Try a changed program on a recorded run's answers
+    #[command(after_help = example!("algal replay receipt.json --with main.algal --format text"))]
+    Replay(replay::Args),
     /// Explain how a run ended, in its source
     #[command(after_help = example!("algal diagnose receipt.json --source main.algal --format text"))]
     Diagnose(diagnose::Args),
@@ -117,9 +120,9 @@ enum Command {
     /// Print a stored manifest
     #[command(after_help = example!("algal manifest sha256:HEX"))]
     Manifest(manifest::Args),
-    /// Describe this runtime
-    #[command(after_help = example!("algal doctor"))]
-    Doctor,
+    /// Describe this runtime, and check its executors
+    #[command(after_help = example!("algal doctor --probe --format text"))]
+    Doctor(doctor::Args),
     /// Print the version
     #[command(long_flag = "version", after_help = example!("algal version"))]
     Version,
@@ -140,6 +143,7 @@ impl Command {
             Command::Call(args) => args.run(store),
             Command::Resume(args) => args.run(store),
             Command::Verify(args) => args.run(store),
+            Command::Replay(args) => args.run(store),
             Command::Diagnose(args) => args.run(store),
             Command::Diagram(args) => args.run(store),
             Command::Report(args) => args.run(store),
@@ -154,7 +158,7 @@ impl Command {
             Command::Runs => runs::run(store),
             Command::Manifests => manifests::run(store),
             Command::Manifest(args) => args.run(store),
-            Command::Doctor => doctor::run(),
+            Command::Doctor(args) => args.run(),
             Command::Version => version::run(),
         }
     }

@@ -6,7 +6,7 @@ use algal_runtime::{DiskStore, Store};
 
 use crate::arguments::ArgumentFlags;
 use crate::exit::{Exit, Result};
-use crate::host::{ExecutorFlags, HostFlags};
+use crate::host::{ExecutorFlags, HostFlags, Start};
 use crate::program::ProgramArgs;
 use crate::report::json::object;
 use crate::{report, terminal};
@@ -34,14 +34,12 @@ impl Args {
         } else {
             self.arguments.read(&program)
         }?;
-        let receipt =
-            self.host.run(&mut program, &self.executors, &mut store, |runtime, manifest, store| {
-                runtime.run(manifest, &args, store)
-            })?;
+        let ran = self.host.run(&mut program, Start::Fresh(&args), &self.executors, &mut store)?;
+        let receipt = &ran.receipt;
         program.put(&mut store)?;
-        let address = store.put_receipt(&receipt)?;
+        let address = store.put_receipt(receipt)?;
         let outputs: Map = if self.interface {
-            report::receipt::interface_outputs(&receipt, &program.manifest).into_iter().collect()
+            report::receipt::interface_outputs(receipt, &program.manifest).into_iter().collect()
         } else {
             receipt
                 .cells
@@ -55,9 +53,10 @@ impl Args {
             ("outputs", Some(outputs.into())),
             ("receiptDigest", Some(address.into())),
             ("manifestDigest", Some(receipt.manifest_digest.into())),
-            ("error", (!complete).then(|| error(&receipt))),
+            ("error", (!complete).then(|| error(receipt))),
         ]))?;
-        super::diagnose::volunteer(&receipt, &program);
+        super::run::sign_off(&ran);
+        super::diagnose::volunteer(receipt, &program);
         Ok(Exit::answer(complete))
     }
 }

@@ -23,6 +23,7 @@ pub(crate) mod lsp;
 pub(crate) mod manifest;
 pub(crate) mod manifests;
 pub(crate) mod pack;
+pub(crate) mod replay;
 pub(crate) mod report;
 pub(crate) mod resume;
 pub(crate) mod rule;

@@ -4,7 +4,7 @@ use algal_runtime::DiskStore;
 
 use super::run::Ending;
 use crate::exit::Result;
-use crate::host::{ExecutorFlags, HostFlags};
+use crate::host::{ExecutorFlags, HostFlags, Start};
 use crate::program::RecordedArgs;
 
 #[derive(clap::Args)]
@@ -22,10 +22,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, mut store: DiskStore) -> Result {
         let (checkpoint, mut program) = self.recorded.load(&store)?;
-        let receipt =
-            self.host.run(&mut program, &self.executors, &mut store, |runtime, manifest, store| {
-                runtime.resume(&checkpoint, manifest, store)
-            })?;
-        self.ending.finish(&receipt, &program, &mut store)
+        let ran = self.host.run(&mut program, Start::Resumed(&checkpoint), &self.executors, &mut store)?;
+        self.ending.finish(&ran, &program, &mut store)
     }
 }

@@ -1,12 +1,13 @@
 //! `algal run`, and the ending that `resume` shares with it.
 
-use algal_contract::Receipt;
+use std::io::{self, IsTerminal};
+
 use algal_contract::receipt::Outcome;
 use algal_runtime::{DiskStore, Store};
 
 use crate::arguments::ArgumentFlags;
 use crate::exit::{Exit, Result};
-use crate::host::{ExecutorFlags, HostFlags};
+use crate::host::{ExecutorFlags, HostFlags, Ran, Start};
 use crate::program::{Program, ProgramArgs};
 use crate::report;
 use crate::terminal::{self, Format};
@@ -29,11 +30,8 @@ impl Args {
     pub(crate) fn run(self, mut store: DiskStore) -> Result {
         let mut program = self.program.load()?;
         let args = self.arguments.read(&program)?;
-        let receipt =
-            self.host.run(&mut program, &self.executors, &mut store, |runtime, manifest, store| {
-                runtime.run(manifest, &args, store)
-            })?;
-        self.ending.finish(&receipt, &program, &mut store)
+        let ran = self.host.run(&mut program, Start::Fresh(&args), &self.executors, &mut store)?;
+        self.ending.finish(&ran, &program, &mut store)
     }
 }
 
@@ -49,7 +47,8 @@ pub(super) struct Ending {
 }
 
 impl Ending {
-    pub(super) fn finish(&self, receipt: &Receipt, program: &Program, store: &mut DiskStore) -> Result {
+    pub(super) fn finish(&self, ran: &Ran, program: &Program, store: &mut DiskStore) -> Result {
+        let receipt = &ran.receipt;
         if self.write {
             program.put(store)?;
             let address = store.put_receipt(receipt)?;
@@ -60,17 +59,32 @@ impl Ending {
         }
         let complete = receipt.outcome == Outcome::Complete;
         match self.format {
-            Format::Json => terminal::print_json(&receipt.to_value())?,
+            Format::Json => {
+                terminal::print_json(&receipt.to_value())?;
+                sign_off(ran);
+            }
             Format::Text if complete => {
                 match report::receipt::result(receipt, &program.manifest) {
                     Some(result) => terminal::print_text(&result)?,
                     None => terminal::warn("the run produced no result"),
                 }
-                terminal::note(report::receipt::summary(receipt));
+                terminal::note(tally(ran));
             }
             Format::Text => terminal::print_text(&report::receipt::summary(receipt))?,
         }
         super::diagnose::volunteer(receipt, program);
         Ok(Exit::answer(complete))
     }
+}
+
+/// Ends with one line for someone at a terminal, whose standard output went elsewhere or was JSON.
+pub(super) fn sign_off(ran: &Ran) {
+    if io::stderr().is_terminal() {
+        terminal::note(tally(ran));
+    }
+}
+
+fn tally(Ran { receipt, spent }: &Ran) -> String {
+    let spent = spent.iter().filter(|_| io::stderr().is_terminal());
+    spent.fold(report::receipt::headline(receipt), |line, spent| line + "; " + spent)
 }

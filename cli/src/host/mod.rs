@@ -1,6 +1,11 @@
 //! The runtime that the flags describe: modules, transports, tools and executors.
 
+mod agreement;
+mod executors;
 mod inputs;
+mod progress;
+mod project;
+mod registry;
 mod tools;
 mod unbound;
 
@@ -10,12 +15,17 @@ use std::sync::Arc;
 
 use algal_contract::admit::Graph;
 use algal_contract::{Error, ErrorCode, Manifest, Receipt, Result, Text, Value};
-use algal_runtime::{DirectoryTransport, Runtime, ScriptedExecutor, Store};
+use algal_runtime::{DirectoryTransport, DiskStore, Runtime, Store};
 
 use crate::files;
 use crate::program::Program;
 use crate::terminal::{self, count};
 
+pub(crate) use executors::{EndpointFlags, ExecutorFlags};
+pub(crate) use progress::Progress;
+pub(crate) use project::Project;
+use registry::Registry;
+use tools::Signatures;
 pub(crate) use tools::explain_unknown_tool;
 
 const MAX_TRANSPORTS: usize = 16;
@@ -40,12 +50,24 @@ pub(crate) struct ModulesFlag {
     modules: Option<PathBuf>,
 }
 
-// Who answers model requests.
-#[derive(clap::Args)]
-pub(crate) struct ExecutorFlags {
-    /// Scripted answers: a JSON map from cell id to an answer or a queue of answers
-    #[arg(long, value_name = "FILE")]
-    responses: Option<PathBuf>,
+pub(crate) enum Start<'a> {
+    /// With these arguments.
+    Fresh(&'a Value),
+    Resumed(&'a Receipt),
+}
+
+pub(crate) struct Ran {
+    pub(crate) receipt: Receipt,
+    /// The tokens and the time that live calls took, if any were made.
+    pub(crate) spent: Option<String>,
+}
+
+/// A runtime that can reach the world.
+pub(crate) struct Live {
+    pub(crate) runtime: Runtime,
+    pub(crate) progress: Progress,
+    /// Of its executors and routes.
+    names: Vec<String>,
 }
 
 impl ModulesFlag {
@@ -75,8 +97,8 @@ impl HostFlags {
         program: &mut Program,
         store: &dyn Store,
     ) -> Result<(Arc<Graph>, Vec<Text>)> {
-        let runtime = self.without_tools(program)?;
-        let mut signatures = tools::signatures(self.tools.as_deref())?;
+        let runtime = self.add_modules(Runtime::new(), program)?;
+        let (_, mut signatures) = self.tools(program, Project::around(&program.path)?.as_ref())?;
         let lacking: Vec<_> =
             program.tools().iter().filter(|tool| !signatures.contains_key(&tool.name)).collect();
         signatures.extend(lacking.iter().map(|tool| (tool.name.clone(), tool.signature.clone())));
@@ -94,41 +116,71 @@ impl HostFlags {
 
     /// A runtime that can admit and verify. It knows tools by their signatures alone.
     pub(crate) fn offline(&self, program: &mut Program) -> Result<Runtime> {
-        Ok(tools::declare(self.without_tools(program)?, tools::signatures(self.tools.as_deref())?))
+        let (_, signatures) = self.tools(program, Project::around(&program.path)?.as_ref())?;
+        Ok(tools::declare(self.add_modules(Runtime::new(), program)?, signatures))
     }
 
-    /// Has `start` run or resume the program, with the models and tools connected.
+    /// Runs the program, or continues it from a `checkpoint`, with the models and tools connected.
     pub(crate) fn run(
         &self,
         program: &mut Program,
+        start: Start,
         executors: &ExecutorFlags,
-        store: &mut dyn Store,
-        start: impl FnOnce(&Runtime, &Manifest, &mut dyn Store) -> Result<Receipt>,
-    ) -> Result<Receipt> {
-        let runtime = self.live(program, executors)?;
+        store: &mut DiskStore,
+    ) -> Result<Ran> {
+        let Live { runtime, progress, names } = self.live(program, Runtime::new(), executors, store)?;
         program.put_values(store)?;
+        let budget = program.manifest.budgets().max_agent_calls;
+        let receipt = match start {
+            Start::Fresh(args) => {
+                progress.start_at(0, budget);
+                runtime.run(&program.manifest, args, store)
+            }
+            Start::Resumed(checkpoint) => {
+                progress.start_at(checkpoint.work.agent_calls.saturating_sub(1), budget);
+                runtime.resume(checkpoint, &program.manifest, store)
+            }
+        };
+        let spent = progress.finish();
         // A run admits its manifest, so doing that here is only worth it to explain what went wrong.
-        let receipt = start(&runtime, &program.manifest, store)
-            .map_err(|error| admit(&runtime, program, store).err().unwrap_or(error))?;
+        let receipt = receipt.map_err(|error| admit(&runtime, program, store).err().unwrap_or(error))?;
         if let Some(path) = unbound::path(&receipt) {
-            let hint = unbound::hint(&*admit(&runtime, program, store)?, path, executors);
+            let hint = unbound::hint(&*admit(&runtime, program, store)?, path, executors, &names);
             hint.into_iter().for_each(terminal::note);
         }
-        Ok(receipt)
+        Ok(Ran { receipt, spent })
     }
 
-    fn live(&self, program: &mut Program, executors: &ExecutorFlags) -> Result<Runtime> {
-        let mut runtime = tools::connect(self.without_tools(program)?, self.tools.as_deref())?;
-        if let Some(path) = &executors.responses {
-            let script = files::read(path, files::LARGE, |responses| ScriptedExecutor::new(&responses))?;
-            runtime = runtime.with_executor(script);
-        }
-        Ok(runtime)
+    /// Adds the host's executors and tools to `runtime`. Only this ever starts a command or opens a connection.
+    pub(crate) fn live(
+        &self,
+        program: &mut Program,
+        runtime: Runtime,
+        executors: &ExecutorFlags,
+        store: &DiskStore,
+    ) -> Result<Live> {
+        let (project, progress) = (Project::around(&program.path)?, Progress::default());
+        let (project, notify, observer) = (project.as_ref(), progress.notify(), progress.clone());
+        let (registry, signatures) = self.tools(program, project)?;
+        let offline = tools::declare(self.add_modules(runtime, program)?, signatures);
+        let (runtime, names) = executors.connect(offline.clone(), project, &notify)?;
+        let runtime =
+            executors.economise(runtime, store)?.with_observer(move |activity| observer.observe(activity));
+        let runtime =
+            tools::connect(runtime, registry, project, || admit(&offline, program, store), &notify)?;
+        Ok(Live { runtime, progress, names })
     }
 
-    fn without_tools(&self, program: &mut Program) -> Result<Runtime> {
+    fn tools(&self, program: &Program, project: Option<&Project>) -> Result<(Registry, Signatures)> {
+        let registry = registry::read(self.tools.as_deref(), project, program)?;
+        let signatures = tools::signatures(&registry)?;
+        agreement::check(program, &signatures)?;
+        Ok((registry, signatures))
+    }
+
+    fn add_modules(&self, runtime: Runtime, program: &mut Program) -> Result<Runtime> {
         self.modules.add_to(program)?;
-        let mut runtime = program.modules.iter().cloned().fold(Runtime::new(), Runtime::with_module);
+        let mut runtime = program.modules.iter().cloned().fold(runtime, Runtime::with_module);
         if let Some(path) = &self.transports {
             for (name, transport) in files::read(path, files::SMALL, transports)? {
                 runtime = runtime.with_transport(&name, transport);

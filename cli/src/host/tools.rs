@@ -1,35 +1,26 @@
-//! The `--tools` registry.
+//! Giving a runtime the host's tools: their signatures alone, or ready to be called.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::btree_map::Entry as Slot;
 
 use algal_compiler::Tool;
-use algal_contract::admit::ToolSignature;
+use algal_contract::admit::{Graph, ToolSignature};
+use algal_contract::manifest::CellKind;
 use algal_contract::{Error, ErrorCode, Result, Text, Value, value};
+use algal_providers::{CommandTool, McpServer, Notify};
 use algal_runtime::{Runtime, ScriptedTool};
 
+use super::registry::{Entry, Exec, Registry};
+use super::{Project, progress};
 use crate::files;
 use crate::program::Program;
 
-type Signatures = BTreeMap<Text, ToolSignature>;
-
-struct Entry {
-    name: Text,
-    signature: ToolSignature,
-    exec: Exec,
-}
-
-enum Exec {
-    /// A file of answers, relative to the registry.
-    Scripted(String),
-    Command,
-}
+pub(super) type Signatures = BTreeMap<Text, ToolSignature>;
 
 /// The signature of each tool that the host has, which is all that admitting and verifying need.
-pub(super) fn signatures(registry: Option<&Path>) -> Result<Signatures> {
+pub(super) fn signatures(registry: &Registry) -> Result<Signatures> {
     let mut signatures = mailbox_signatures()?;
-    let entries = registry.map(read).transpose()?.unwrap_or_default();
-    signatures.extend(entries.into_iter().map(|entry| (entry.name, entry.signature)));
+    signatures.extend(registry.iter().map(|(name, entry)| (name.clone(), entry.signature.clone())));
     Ok(signatures)
 }
 
@@ -39,6 +30,85 @@ pub(super) fn declare(runtime: Runtime, signatures: Signatures) -> Runtime {
         .fold(runtime, |runtime, (name, signature)| runtime.with_tool_signature(&name, signature))
 }
 
+/// Makes each tool ready to be called. An MCP server is started only if the program can use it.
+pub(super) fn connect(
+    mut runtime: Runtime,
+    registry: Registry,
+    project: Option<&Project>,
+    admit: impl Fn() -> Result<std::sync::Arc<Graph>>,
+    notify: &Notify,
+) -> Result<Runtime> {
+    let mut servers: BTreeMap<String, McpServer> = BTreeMap::new();
+    for (name, Entry { signature, exec, folder, written }) in registry {
+        let real_folder =
+            folder.canonicalize().map_err(files::unreadable).map_err(files::about(folder.display()))?;
+        let binding = written
+            .with("contract", "algal.cli-tool-binding.v1")
+            .with("cwd", &*real_folder.to_string_lossy());
+        runtime = match exec {
+            Exec::Scripted(script) => {
+                let read = |outputs: Value| {
+                    Ok(ScriptedTool::new(&outputs)?
+                        .with_identity(Value::from(binding.with("responses", outputs)).digest()))
+                };
+                runtime.with_tool(&name, signature, files::read(&folder.join(script), files::LARGE, read)?)
+            }
+            Exec::Command(command, timeout) => {
+                let (limit, identity) = (signature.max_output_bytes, Value::from(binding).digest());
+                runtime.with_tool(
+                    &name,
+                    signature,
+                    CommandTool::new(&command, &folder, limit, timeout, identity, notify.clone()),
+                )
+            }
+            Exec::Mcp(..) if !can_call(&*admit()?, &name) => runtime,
+            Exec::Mcp(server, remote) => {
+                let project = project.expect("only a project names servers");
+                let (key, settings) = project
+                    .host()
+                    .servers
+                    .iter()
+                    .find(|(key, _)| key.name == server)
+                    .expect("the file was checked");
+                let server = match servers.entry(server) {
+                    Slot::Occupied(started) => started.into_mut(),
+                    Slot::Vacant(slot) => {
+                        progress::end_children_on_interrupt();
+                        let started = McpServer::start(
+                            &key.name,
+                            &settings.command,
+                            &folder,
+                            settings.timeout_ms,
+                            notify.clone(),
+                        );
+                        slot.insert(started.map_err(project.blame(key))?)
+                    }
+                };
+                let identity = Value::from(binding.with("server", &settings.command)).digest();
+                let key = project
+                    .host()
+                    .tools
+                    .iter()
+                    .map(|(key, _)| key)
+                    .find(|key| key.name == name)
+                    .unwrap_or(key);
+                let tool = server.tool(&remote, &signature, identity).map_err(project.blame(key))?;
+                runtime.with_tool(&name, signature, tool)
+            }
+        };
+    }
+    Ok(runtime)
+}
+
+/// A spawned manifest could name any tool.
+fn can_call(graph: &Graph, tool: &str) -> bool {
+    graph.cells().any(|(cell, node)| {
+        matches!(cell.kind, CellKind::Spawn)
+            || node.callee(tool).is_some()
+            || node.child.as_ref().is_some_and(|child| can_call(&child.graph, tool))
+    })
+}
+
 /// Words `TOOL_UNKNOWN` for someone who has declared the tool in source.
 pub(crate) fn explain_unknown_tool(program: &Program, error: Error) -> Error {
     let is_named = |tool: &&Tool| error.message.ends_with(&format!("unknown tool \"{}\"", tool.name));
@@ -46,28 +116,11 @@ pub(crate) fn explain_unknown_tool(program: &Program, error: Error) -> Error {
     let Some((tool, source)) = tool.zip(program.source.as_ref()) else { return error };
     let message = format!(
         "{}: the host has no tool \"{}\", and a declaration does not supply one; \
-         name a registry that has it with --tools FILE, or script its answers in a test for `algalc test`",
+         add it to algal.toml, name a registry that has it with --tools FILE, or script its answers in a test for `algalc test`",
         source.warnings.place(&tool.location),
         tool.name
     );
     Error::new(error.code, message)
-}
-
-/// Adds each tool, ready to be called.
-pub(super) fn connect(runtime: Runtime, registry: Option<&Path>) -> Result<Runtime> {
-    let mut runtime = declare(runtime, mailbox_signatures()?);
-    let Some(registry) = registry else { return Ok(runtime) };
-    for Entry { name, signature, exec } in read(registry)? {
-        let Exec::Scripted(script) = exec else {
-            let error =
-                invalid(format!("tool `{name}` is a `cmd:` tool, and only `scripted:` tools can be run"));
-            return Err(files::about(registry.display())(error));
-        };
-        let script = registry.parent().unwrap_or(registry).join(script);
-        let tool = files::read(&script, files::LARGE, |outputs| ScriptedTool::new(&outputs))?;
-        runtime = runtime.with_tool(&name, signature, tool);
-    }
-    Ok(runtime)
 }
 
 /// Every host knows these two, so receipts that use them verify without a registry.
@@ -87,41 +140,4 @@ fn mailbox_signatures() -> Result<Signatures> {
         .into_iter()
         .map(|(name, signature)| Ok((name.into(), ToolSignature::parse(&signature, &name)?)))
         .collect()
-}
-
-fn read(registry: &Path) -> Result<Vec<Entry>> {
-    files::read(registry, files::LARGE, |document| {
-        let entries = files::object(document, "from tool name to {signature, exec}")?;
-        entries.iter().map(|(name, fields)| entry(name, fields)).collect()
-    })
-}
-
-fn entry(name: &Text, fields: &Value) -> Result<Entry> {
-    let plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
-    let well_named = name.len() <= 128
-        && name.bytes().next().is_some_and(plain)
-        && name.bytes().all(|byte| plain(byte) || matches!(byte, b'.' | b'-'));
-    if !well_named {
-        return Err(invalid(format!("tool name `{name}` must match [a-z0-9][a-z0-9.-]*, in 128 characters")));
-    }
-    let fields = fields.as_map().filter(|fields| fields.len() == 2);
-    let Some((signature, exec)) = fields.and_then(|fields| fields.get("signature").zip(fields.get("exec")))
-    else {
-        return Err(invalid(format!("tool `{name}` must have exactly the keys `signature` and `exec`")));
-    };
-    let exec = match exec.as_str().and_then(|exec| exec.split_once(':')) {
-        Some(("scripted", script)) => Exec::Scripted(script.into()),
-        Some(("cmd", _)) => Exec::Command,
-        _ => {
-            return Err(invalid(format!(
-                "the `exec` of tool `{name}` must start with `scripted:` or `cmd:`"
-            )));
-        }
-    };
-    let signature = ToolSignature::parse(signature, &format_args!("{name}.signature"))?;
-    Ok(Entry { name: name.clone(), signature, exec })
-}
-
-fn invalid(message: String) -> Error {
-    Error::new(ErrorCode::ParseFailed, message)
 }

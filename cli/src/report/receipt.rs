@@ -8,6 +8,12 @@ use crate::terminal::{count, mask_line};
 
 /// How the run ended and what it cost, in one line; for an unfinished run, a second line says where and why.
 pub(crate) fn summary(receipt: &Receipt) -> String {
+    obstacle(receipt)
+        .iter()
+        .fold(headline(receipt), |headline, obstacle| headline + "\n" + &mask_line(obstacle))
+}
+
+pub(crate) fn headline(receipt: &Receipt) -> String {
     let work = receipt.work;
     let mut tally = vec![
         count(work.agent_calls, "model call"),
@@ -18,11 +24,7 @@ pub(crate) fn summary(receipt: &Receipt) -> String {
         0 => {}
         handled => tally.push(count(handled, "handled failure")),
     }
-    let headline = format!("{}: {}", receipt.outcome, tally.join(", "));
-    match obstacle(receipt) {
-        Some(obstacle) => format!("{headline}\n{}", mask_line(&obstacle)),
-        None => headline,
-    }
+    format!("{}: {}", receipt.outcome, tally.join(", "))
 }
 
 fn obstacle(receipt: &Receipt) -> Option<String> {

@@ -3,6 +3,8 @@
 mod arguments;
 mod bad_input;
 mod check;
+#[cfg(unix)]
+mod commands;
 mod compile;
 mod declared_tools;
 mod diagnose;
@@ -16,10 +18,14 @@ mod host;
 mod library;
 mod lock;
 mod lsp;
+#[cfg(unix)]
+mod mcp;
 mod pages;
 mod projects;
+mod providers;
 mod receipts;
 mod rules;
+mod running;
 mod sandbox;
 mod snippets;
 mod store;

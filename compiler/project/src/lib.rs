@@ -9,6 +9,8 @@ mod entry;
 mod locator;
 mod root;
 
+#[doc(hidden)]
+pub use config::host;
 pub use config::{CONFIG_FILE, Config, ConfigError};
 pub use discover::Discovery;
 pub use entry::{Entry, EntryError};

@@ -60,6 +60,11 @@ impl Locator {
         Ok(Entry { root: Root::new(root).shown_from(self.working_directory.clone()), key, config })
     }
 
+    /// The `algal.toml` in force in a folder.
+    pub fn nearest_config(&mut self, folder: &Path) -> Result<Option<Arc<Config>>, EntryError> {
+        self.real_folder(folder).map_or(Ok(None), |folder| self.config(&folder))
+    }
+
     pub(crate) fn real_folder(&mut self, folder: &Path) -> Option<PathBuf> {
         // The final `.` makes the empty path the working directory, and a file an error.
         let resolve = |folder: &PathBuf| folder.join(".").canonicalize().ok();

@@ -1,11 +1,11 @@
 //! The entry points: admit, run, verify and resume.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use algal_contract::admit::{AdmitError, Graph, ToolSignature, admit};
-use algal_contract::receipt::{Effect, MAX_ARGS_BYTES, MAX_DEPTH, Outcome};
+use algal_contract::receipt::{Effect, EventKind, MAX_ARGS_BYTES, MAX_DEPTH, Outcome};
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, value};
 
 use crate::catalog::HostCatalog;
@@ -23,6 +23,8 @@ pub struct Runtime {
     pub(crate) jobs: usize,
     pub(crate) cache: Option<PathBuf>,
     pub(crate) earlier_answers: BTreeMap<Digest, Vec<Effect>>,
+    /// The ids of the cells that asked for them.
+    pub(crate) earlier_askers: BTreeSet<Text>,
 }
 
 impl Runtime {
@@ -35,6 +37,13 @@ impl Runtime {
     #[must_use]
     pub fn with_executor(mut self, executor: impl Executor + 'static) -> Runtime {
         self.services.executors.push(Arc::new(executor));
+        self
+    }
+
+    /// Sends the requests whose route has this name to `executor`, which gets no others.
+    #[must_use]
+    pub fn with_route(mut self, name: &str, executor: impl Executor + 'static) -> Runtime {
+        self.services.routes.insert(name.into(), Arc::new(executor));
         self
     }
 
@@ -84,12 +93,18 @@ impl Runtime {
     }
 
     /// Gives each model answer of an earlier run, once and marked `cached`, to an equal request that accepts it.
-    /// Tools and approvals are asked again.
+    /// A number in the id of the asking cell may have changed. Tools and approvals are asked again.
     #[must_use]
     pub fn with_answers_from(mut self, receipt: &Receipt) -> Runtime {
         for effect in &receipt.effects {
             self.earlier_answers.entry(effect.request_digest).or_default().push(effect.clone());
         }
+        let paths = receipt
+            .events
+            .iter()
+            .filter(|event| event.kind == EventKind::Effect)
+            .flat_map(|event| &event.path);
+        self.earlier_askers.extend(paths.filter_map(|path| path.rsplit('/').next()).map(Text::from));
         self
     }
 

@@ -1,5 +1,6 @@
 //! One `key = value` of a TOML table, read as a given type or refused at its place.
 
+use algal_contract::{Map, Value};
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
@@ -51,6 +52,26 @@ impl<'a> Item<'a> {
 
     pub(super) fn text(&self) -> Result<&'a str, Mistake> {
         self.value.get_ref().as_str().ok_or_else(|| self.expected("a string"))
+    }
+
+    /// The value as JSON would have it.
+    pub(super) fn json(&self) -> Result<Value, Mistake> {
+        let number =
+            |number: Option<f64>| number.map(Value::from).ok_or_else(|| self.expected("a plain number"));
+        match self.value.get_ref() {
+            DeValue::String(text) => Ok(text.as_ref().into()),
+            DeValue::Boolean(truth) => Ok((*truth).into()),
+            DeValue::Integer(integer) => {
+                number(integer.as_str().parse().ok().filter(|_| integer.radix() == 10))
+            }
+            DeValue::Float(float) => number(float.as_str().parse().ok()),
+            DeValue::Array(list) => list.iter().map(|value| Item { value, ..*self }.json()).collect(),
+            DeValue::Table(table) => {
+                let members = Item::all(table).into_iter().map(|item| Ok((item.key(), item.json()?)));
+                members.collect::<Result<Map, _>>().map(Value::from)
+            }
+            DeValue::Datetime(_) => Err(self.expected("a JSON value")),
+        }
     }
 
     /// A list of strings, each with its offset.

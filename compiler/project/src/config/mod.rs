@@ -1,5 +1,6 @@
-//! `algal.toml`: a project's source root, exclusions, ceilings, lint levels and dialect.
+//! `algal.toml`: a project's source root, exclusions, ceilings, lint levels, dialect and host.
 
+pub mod host;
 mod item;
 
 use std::collections::BTreeMap;
@@ -10,20 +11,25 @@ use algal_compiler::{Ceilings, Code, Dialect, Level, Settings, Sources};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use toml::de::DeTable;
 
+use self::host::{Host, Key};
 use self::item::{Item, Mistake};
 use crate::Root;
 
 /// The name of a project's configuration file.
 pub const CONFIG_FILE: &str = "algal.toml";
 
-const KEYS: [&str; 5] = ["source_root", "strict", "exclude", "ceilings", "lints"];
+const KEYS: [&str; 9] =
+    ["source_root", "strict", "exclude", "ceilings", "lints", "executors", "routes", "mcp", "tools"];
 const CEILINGS: [&str; 4] = ["max_agent_calls", "max_depth", "max_steps", "max_work"];
 
 /// One `algal.toml`. Its methods take absolute paths with links resolved, as from [`Root::real_path`].
 #[derive(Debug)]
 pub struct Config {
     folder: PathBuf,
+    /// What errors call the file.
+    shown: PathBuf,
     text: String,
+    host: Host,
     source_root: PathBuf,
     dialect: Dialect,
     exclude: Gitignore,
@@ -78,6 +84,18 @@ impl Config {
         }
     }
 
+    /// Its executors and tools.
+    #[doc(hidden)]
+    pub fn host(&self) -> &Host {
+        &self.host
+    }
+
+    /// A mistake in one of the host's entries that only using it shows.
+    #[doc(hidden)]
+    pub fn mistake_at(&self, key: &Key, message: String) -> ConfigError {
+        ConfigError::at(&self.shown, &self.text, key.at, message)
+    }
+
     pub(crate) fn excludes_folder(&self, folder: &Path) -> bool {
         self.matches(&self.exclude, folder, true)
     }
@@ -89,30 +107,28 @@ impl Config {
 
     /// Reads the file in `folder`, which errors call `shown`.
     pub(crate) fn read(folder: &Path, shown: &Path) -> Result<Config, ConfigError> {
-        let located = |before: &str, message| ConfigError {
-            path: shown.into(),
-            line: before.split('\n').count(),
-            column: before.chars().rev().take_while(|character| *character != '\n').count() + 1,
-            message,
-        };
         // Unlike source, this file may be a link: several projects can share one.
         let real = folder.join(CONFIG_FILE).canonicalize().unwrap_or_default();
         let name = real.file_name().unwrap_or_default().to_string_lossy();
         let text = Root::new(real.parent().unwrap_or(folder)).read(&name);
-        let text = text.map_err(|error| located("", format!("this file {error}")))?;
+        let text = text.map_err(|error| ConfigError::at(shown, "", 0, format!("this file {error}")))?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
-        Config::parse(folder, text)
-            .map_err(|Mistake { at, message }| located(&text[..text.floor_char_boundary(at)], message))
+        Config::parse(folder, shown, text)
+            .map_err(|Mistake { at, message }| ConfigError::at(shown, text, at, message))
     }
 
-    fn parse(folder: &Path, text: &str) -> Result<Config, Mistake> {
+    fn parse(folder: &Path, shown: &Path, text: &str) -> Result<Config, Mistake> {
         let document = DeTable::parse(text).map_err(|error| Mistake {
             at: error.span().map_or(0, |span| span.start),
             message: error.message().into(),
         })?;
+        let (host, own): (Vec<_>, Vec<_>) =
+            Item::all(document.get_ref()).into_iter().partition(|item| Host::TABLES.contains(&item.key()));
         let mut config = Config {
             folder: folder.into(),
+            shown: shown.into(),
             text: text.into(),
+            host: Host::read(&host)?,
             source_root: folder.into(),
             dialect: Dialect::default(),
             exclude: Gitignore::empty(),
@@ -120,7 +136,7 @@ impl Config {
             ceilings: Limits::default(),
             ceilings_by_path: Vec::new(),
         };
-        for item in Item::all(document.get_ref()) {
+        for item in own {
             match item.key() {
                 "source_root" => config.source_root = source_root(folder, item)?,
                 "strict" => config.dialect = if item.flag()? { Dialect::Strict } else { Dialect::Extended },
@@ -203,6 +219,14 @@ impl PartialEq for Config {
 }
 
 impl Eq for Config {}
+
+impl ConfigError {
+    fn at(path: &Path, text: &str, offset: usize, message: String) -> ConfigError {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let column = before.chars().rev().take_while(|character| *character != '\n').count() + 1;
+        ConfigError { path: path.into(), line: before.split('\n').count(), column, message }
+    }
+}
 
 impl fmt::Display for ConfigError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

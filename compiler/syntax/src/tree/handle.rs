@@ -30,7 +30,10 @@ pub enum SyntaxElement {
 
 #[derive(Clone)]
 struct Handle {
-    /// Handles are cloned all the time, and the outer count needs no atomic operation.
+    #[expect(
+        clippy::redundant_allocation,
+        reason = "handles are cloned all the time, and an `Rc` needs no atomics"
+    )]
     tree: Rc<Arc<Tree>>,
     index: u32,
 }

@@ -80,11 +80,12 @@ impl Run<'_> {
 
     fn remembered(&mut self, request: &Request, accepts: Accepts) -> Result<Option<Effect>> {
         let is_good = |effect: &Effect| effect.result.as_ref().is_ok_and(accepts);
-        if let Some(earlier) = self.runtime.earlier_answers.get(&request.digest) {
-            let used = self.reused.entry(request.digest).or_default();
+        for digest in self.earlier_digests(request) {
+            let Some(earlier) = self.runtime.earlier_answers.get(&digest) else { continue };
+            let used = self.reused.entry(digest).or_default();
             if let Some(effect) = earlier.iter().filter(|effect| is_good(effect)).nth(*used) {
                 *used += 1;
-                return Ok(Some(effect.clone()));
+                return Ok(Some(Effect { request_digest: request.digest, ..effect.clone() }));
             }
         }
         let Some((key, folder)) = self.cache_key(request).zip(self.runtime.cache.as_ref()) else {
@@ -99,6 +100,22 @@ impl Run<'_> {
         let kept = files::read(&folder.join(key.hex() + ".json"))?;
         let effect = kept.and_then(|bytes| Effect::parse(json::parse(bytes).ok()?.get("effect")?).ok());
         Ok(effect.filter(|effect| effect.request_digest == request.digest && is_good(effect)))
+    }
+
+    /// What this request's digest may have been in an earlier run. A new `let` renumbers the cells after it.
+    fn earlier_digests(&self, request: &Request) -> Vec<Digest> {
+        let unnumbered = |id: &str| {
+            id.split_once('-').map(|(number, name)| {
+                (number.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned(), name.to_owned())
+            })
+        };
+        let is_renumbered = |id: &&Text| {
+            **id != request.cell_id
+                && unnumbered(id).is_some_and(|old| Some(old) == unnumbered(&request.cell_id))
+        };
+        let renamed = |id: &Text| Some(Value::from(request.document.as_map()?.with("cellId", id)).digest());
+        let others = self.runtime.earlier_askers.iter().filter(is_renumbered).filter_map(renamed);
+        [request.digest].into_iter().chain(others).collect()
     }
 
     fn keep(&mut self, key: Digest, effect: &Effect) -> Result<()> {

@@ -72,6 +72,7 @@ impl<'a> Call<'a> {
 #[derive(Clone, Default)]
 pub(crate) struct Services {
     pub(crate) executors: Vec<Arc<dyn Executor>>,
+    pub(crate) routes: BTreeMap<Text, Arc<dyn Executor>>,
     pub(crate) tools: BTreeMap<Text, Arc<dyn Tool>>,
     pub(crate) signatures: BTreeMap<Text, Arc<ToolSignature>>,
     pub(crate) observer: Option<Arc<Observer>>,
@@ -133,7 +134,8 @@ impl Services {
             let mut names = wanted.into_iter().flatten();
             names.any(|(field, name)| id == name || id.split_once(':') == Some((field, name)))
         };
-        match self.executors.iter().find(|executor| is_wanted(executor.id())) {
+        let routed = wanted.into_iter().flatten().find_map(|(_, name)| self.routes.get(name));
+        match routed.or_else(|| self.executors.iter().find(|executor| is_wanted(executor.id()))) {
             Some(named) => named.serves(request.kind).then_some(named),
             None => able.find(|executor| executor.is_script()),
         }

@@ -5,6 +5,7 @@ mod live;
 mod scripted;
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use algal_contract::receipt::{Effect, Usage};
@@ -44,6 +45,36 @@ pub trait Executor: Send + Sync {
     /// executor, and is never timed.
     fn is_script(&self) -> bool {
         false
+    }
+}
+
+impl<E: Executor + ?Sized> Executor for Arc<E> {
+    fn id(&self) -> &str {
+        (**self).id()
+    }
+
+    fn execute(&self, request: &Request) -> Reply {
+        (**self).execute(request)
+    }
+
+    fn serves(&self, kind: EffectKind) -> bool {
+        (**self).serves(kind)
+    }
+
+    fn allows_retries(&self) -> bool {
+        (**self).allows_retries()
+    }
+
+    fn is_concurrent(&self) -> bool {
+        (**self).is_concurrent()
+    }
+
+    fn identity(&self) -> Option<Digest> {
+        (**self).identity()
+    }
+
+    fn is_script(&self) -> bool {
+        (**self).is_script()
     }
 }
 

@@ -78,6 +78,7 @@ impl Executor for ScriptedExecutor {
 #[derive(Clone, Debug)]
 pub struct ScriptedTool {
     outputs: Map,
+    identity: Option<Digest>,
 }
 
 impl ScriptedTool {
@@ -87,11 +88,21 @@ impl ScriptedTool {
     ///
     /// `PARSE_FAILED` if `outputs` is not an object.
     pub fn new(outputs: &Value) -> Result<ScriptedTool> {
-        Ok(ScriptedTool { outputs: script(outputs, "scripted tool outputs")? })
+        Ok(ScriptedTool { outputs: script(outputs, "scripted tool outputs")?, identity: None })
+    }
+
+    /// The same tool, with this [`Tool::identity`].
+    #[must_use]
+    pub fn with_identity(self, identity: Digest) -> ScriptedTool {
+        ScriptedTool { identity: Some(identity), ..self }
     }
 }
 
 impl Tool for ScriptedTool {
+    fn identity(&self) -> Option<Digest> {
+        self.identity
+    }
+
     fn call(&self, call: &ToolCall) -> Reply {
         let key = Value::from(&call.inputs).canonical();
         match self.outputs.get(&key) {

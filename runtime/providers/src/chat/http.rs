@@ -123,6 +123,10 @@ fn prepare<B>(
         Protocol::Anthropic => request.header("anthropic-version", anthropic::VERSION),
     };
     match credential.secret() {
+        // Servers that follow an older version of the protocol read only `x-api-key`.
+        Some(secret) if endpoint.protocol == Protocol::Anthropic => {
+            request.header("authorization", format!("Bearer {secret}")).header("x-api-key", secret)
+        }
         Some(secret) => request.header("authorization", format!("Bearer {secret}")),
         None => request,
     }

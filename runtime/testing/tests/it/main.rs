@@ -1,3 +1,4 @@
 //! The runner as a library.
 
+mod lookahead;
 mod reproduce;

@@ -1,0 +1,247 @@
+//! Who answers model requests: the executors that the flags and `algal.toml` name.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use algal_contract::{Digest, Error, ErrorCode, Result, Value};
+use algal_project::host::{self, Chat};
+use algal_providers::{ChatExecutor, CommandExecutor, Endpoint, Notify, Protocol, ResponseFormat};
+use algal_runtime::{DiskStore, EffectKind, Executor, Reply, Request, Runtime, ScriptedExecutor};
+
+use super::Project;
+use crate::exit::usage;
+use crate::files;
+
+const ANTHROPIC_URL: &str = "https://api.anthropic.com";
+const TIMEOUT_MS: u64 = 120_000;
+/// The route of `algal.toml` that names the executor for requests with no route.
+const DEFAULT_ROUTE: &str = "default";
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Models")]
+pub(crate) struct ExecutorFlags {
+    #[command(flatten)]
+    pub(crate) endpoint: EndpointFlags,
+    /// Scripted answers: a JSON map from cell id to an answer or a queue of answers
+    #[arg(long, value_name = "FILE", conflicts_with = "model")]
+    pub(super) responses: Option<PathBuf>,
+    /// A shell command that reads a request and prints the answer; exit 75 suspends the run
+    #[arg(long, value_name = "SHELL", conflicts_with = "model")]
+    executor_cmd: Option<String>,
+    /// A JSON map from route name to shell command
+    #[arg(long, value_name = "FILE")]
+    executors: Option<PathBuf>,
+    /// How many requests may be under way at once
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    pub(crate) jobs: Option<u8>,
+    /// Keep answers in the store, and use them for equal requests
+    #[arg(long)]
+    cache_effects: bool,
+    /// Use a recorded run's answers for the requests that have not changed
+    #[arg(long, value_name = "RECEIPT")]
+    responses_from: Option<PathBuf>,
+}
+
+#[derive(clap::Args, Default)]
+pub(crate) struct EndpointFlags {
+    /// A chat endpoint, such as http://127.0.0.1:8080/v1
+    #[arg(long, value_name = "URL", requires = "model")]
+    base_url: Option<String>,
+    /// The model to ask there
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// The endpoint's protocol [default: openai]
+    #[arg(long, value_parser = ["openai", "anthropic"], requires = "model")]
+    provider: Option<String>,
+    /// The environment variable that holds its key
+    #[arg(long, value_name = "NAME", requires = "model")]
+    credential_env: Option<String>,
+    /// How to ask it for JSON [default: json_schema]
+    #[arg(long, value_name = "FORMAT", value_parser = ["json_schema", "json_object", "prompt"], requires = "model")]
+    response_format: Option<String>,
+    /// How long the endpoint or --executor-cmd may take [default: 120000]
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(1..=600_000))]
+    executor_timeout_ms: Option<u64>,
+}
+
+impl EndpointFlags {
+    pub(crate) fn executor(&self, notify: &Notify) -> Result<Option<ChatExecutor>> {
+        let Some(model) = self.model.clone() else { return Ok(None) };
+        let settings = Chat {
+            provider: self.provider.clone(),
+            base_url: self.base_url.clone(),
+            model,
+            credential_env: self.credential_env.clone(),
+            response_format: self.response_format.clone(),
+            max_tokens: None,
+            logprobs: None,
+            timeout_ms: self.executor_timeout_ms,
+        };
+        chat("default", &settings, notify)
+            .map(Some)
+            .map_err(|error| usage(error.message.trim_start_matches("usage: ")))
+    }
+}
+
+impl ExecutorFlags {
+    /// Adds the executors in the order in which they are asked, and gives their names.
+    pub(super) fn connect(
+        &self,
+        mut runtime: Runtime,
+        project: Option<&Project>,
+        notify: &Notify,
+    ) -> Result<(Runtime, Vec<String>)> {
+        let mut executors: Vec<Arc<dyn Executor>> = Vec::new();
+        executors.extend(self.endpoint.executor(notify)?.map(|chat| Arc::new(chat) as _));
+        if let Some(path) = &self.responses {
+            executors.push(Arc::new(files::read(path, files::LARGE, |responses| {
+                ScriptedExecutor::new(&responses)
+            })?));
+        }
+        if let Some(command) = &self.executor_cmd {
+            let timeout = self.endpoint.executor_timeout_ms;
+            executors.push(Arc::new(CommandExecutor::new(None, command, None, timeout, notify.clone())));
+        }
+        let has_default = !executors.is_empty();
+        if let Some(path) = &self.executors {
+            executors.extend(files::read(path, files::SMALL, |document| named_commands(document, notify))?);
+        }
+        let mut names: Vec<String> = executors.iter().map(|executor| executor.id().into()).collect();
+        // Someone who scripts the answers expects no model to be called.
+        if let Some(project) = project.filter(|_| self.responses.is_none()) {
+            let routes = project.routes(notify)?;
+            let default = routes.iter().rfind(|(route, _)| route == DEFAULT_ROUTE).or(routes.first());
+            if let Some((_, default)) = default.filter(|_| !has_default) {
+                runtime = runtime.with_executor(ModelsOnly(default.clone()));
+            }
+            for (route, executor) in routes {
+                if executors.iter().all(|given| given.id() != route) {
+                    runtime = runtime.with_route(&route, executor);
+                    names.push(route);
+                }
+            }
+        }
+        Ok((executors.into_iter().fold(runtime, Runtime::with_executor), names))
+    }
+
+    /// Sets how many requests go at once, and which need not go at all.
+    pub(super) fn economise(&self, mut runtime: Runtime, store: &DiskStore) -> Result<Runtime> {
+        if self.cache_effects {
+            runtime = runtime.with_cache(store.root().join("effects"));
+        }
+        if let Some(path) = &self.responses_from {
+            runtime = runtime.with_answers_from(&files::receipt(path, store)?);
+        }
+        Ok(runtime.with_jobs(self.jobs.unwrap_or(1).into()))
+    }
+}
+
+impl Project {
+    /// Each executor under its own name, and then under those of its routes.
+    fn routes(&self, notify: &Notify) -> Result<Vec<(String, Arc<dyn Executor>)>> {
+        let mut routes: Vec<(String, Arc<dyn Executor>)> = Vec::new();
+        for (key, settings) in &self.host().executors {
+            let executor: Arc<dyn Executor> = match settings {
+                host::Executor::Chat(settings) => {
+                    Arc::new(chat(&key.name, settings, notify).map_err(self.blame(key))?)
+                }
+                host::Executor::Command(host::Command { command, timeout_ms }) => {
+                    Arc::new(CommandExecutor::new(
+                        Some(&key.name),
+                        command,
+                        Some(self.folder()),
+                        *timeout_ms,
+                        notify.clone(),
+                    ))
+                }
+            };
+            routes.push((key.name.clone(), executor));
+        }
+        let alias = |(route, name): &(host::Key, String)| {
+            Some((route.name.clone(), routes.iter().find(|(own, _)| own == name)?.1.clone()))
+        };
+        let aliases: Vec<_> = self.host().routes.iter().filter_map(alias).collect();
+        Ok([routes, aliases].concat())
+    }
+
+    /// Each executor by name: a chat endpoint, or `None` for a command.
+    pub(crate) fn endpoints(&self, notify: &Notify) -> Result<Vec<(String, Option<ChatExecutor>)>> {
+        let endpoint = |(key, settings): &(host::Key, host::Executor)| match settings {
+            host::Executor::Chat(settings) => {
+                Ok((key.name.clone(), Some(chat(&key.name, settings, notify).map_err(self.blame(key))?)))
+            }
+            host::Executor::Command(_) => Ok((key.name.clone(), None)),
+        };
+        self.host().executors.iter().map(endpoint).collect()
+    }
+}
+
+fn chat(name: &str, settings: &Chat, notify: &Notify) -> Result<ChatExecutor> {
+    let is_anthropic = settings.provider.as_deref() == Some("anthropic");
+    let base_url = settings.base_url.clone().or_else(|| is_anthropic.then(|| ANTHROPIC_URL.into()));
+    let endpoint = Endpoint {
+        id: name.into(),
+        protocol: if is_anthropic { Protocol::Anthropic } else { Protocol::OpenAi },
+        base_url: base_url.ok_or_else(|| {
+            Error::new(ErrorCode::ParseFailed, "a model needs the base URL of its endpoint")
+        })?,
+        model: settings.model.clone(),
+        credential_env: settings.credential_env.clone(),
+        response_format: match settings.response_format.as_deref() {
+            Some("json_object") => ResponseFormat::JsonObject,
+            Some("prompt") => ResponseFormat::Prompt,
+            _ => ResponseFormat::JsonSchema,
+        },
+        timeout_ms: settings.timeout_ms.unwrap_or(TIMEOUT_MS),
+        max_tokens: settings.max_tokens,
+        logprobs: settings.logprobs.unwrap_or(true),
+    };
+    ChatExecutor::new(endpoint, notify.clone())
+}
+
+fn named_commands(document: Value, notify: &Notify) -> Result<Vec<Arc<dyn Executor>>> {
+    let entries = files::object(document, "from route name to shell command")?;
+    let executor = |(name, command): (&algal_contract::Text, &Value)| {
+        let refuse = |why| Err(Error::new(ErrorCode::ParseFailed, format!("the executor `{name}` {why}")));
+        match command.as_str().filter(|command| !name.is_empty() && !command.is_empty()) {
+            None => refuse("needs a name and a shell command"),
+            Some(command) if matches!(command.split(':').next(), Some("jev" | "recall")) => {
+                refuse("names a built-in executor of the reference implementation, which this one lacks")
+            }
+            Some(command) => {
+                Ok(Arc::new(CommandExecutor::new(Some(name), command, None::<&Path>, None, notify.clone()))
+                    as _)
+            }
+        }
+    };
+    entries.iter_written().map(executor).collect()
+}
+
+/// A project's default executor. It is there to stand for a model, so it is never asked for an approval.
+struct ModelsOnly(Arc<dyn Executor>);
+
+impl Executor for ModelsOnly {
+    fn id(&self) -> &str {
+        self.0.id()
+    }
+
+    fn execute(&self, request: &Request) -> Reply {
+        self.0.execute(request)
+    }
+
+    fn serves(&self, kind: EffectKind) -> bool {
+        kind != EffectKind::Gate && self.0.serves(kind)
+    }
+
+    fn allows_retries(&self) -> bool {
+        self.0.allows_retries()
+    }
+
+    fn is_concurrent(&self) -> bool {
+        self.0.is_concurrent()
+    }
+
+    fn identity(&self) -> Option<Digest> {
+        self.0.identity()
+    }
+}

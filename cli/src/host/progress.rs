@@ -1,0 +1,144 @@
+//! What a run is doing, on standard error, and ending it on Ctrl-C.
+
+use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::time::{Duration, Instant};
+use std::{process, thread};
+
+use algal_contract::receipt::Effect;
+use algal_providers::Notify;
+use algal_runtime::Activity;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::terminal::{self, count, mask_line};
+
+const INTERRUPTED_STATUS: i32 = 130;
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+#[derive(Clone, Default)]
+pub(crate) struct Progress(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    /// It appears with the first live call, and only at a terminal.
+    spinner: Option<ProgressBar>,
+    began: Option<Instant>,
+    running: Vec<String>,
+    attempts: u64,
+    budget: u64,
+    tokens: [u64; 2],
+    reused: u64,
+}
+
+impl Progress {
+    /// `attempts` of the `budget` were made before this command.
+    pub(crate) fn start_at(&self, attempts: u64, budget: u64) {
+        let mut state = self.state();
+        (state.attempts, state.budget) = (attempts, budget);
+    }
+
+    pub(crate) fn notify(&self) -> Notify {
+        let progress = self.clone();
+        Arc::new(move |text| progress.aside(|| terminal::note(text)))
+    }
+
+    /// Does something at the terminal with the spinner out of its way.
+    pub(crate) fn aside<T>(&self, act: impl FnOnce() -> T) -> T {
+        let spinner = self.state().spinner.clone();
+        match spinner {
+            Some(spinner) => spinner.suspend(act),
+            None => act(),
+        }
+    }
+
+    pub(super) fn observe(&self, activity: Activity) {
+        // The handler has ended a child, and is about to end this process. That is no failure to record.
+        while IS_INTERRUPTED.load(Ordering::SeqCst) {
+            thread::park();
+        }
+        match activity {
+            Activity::Started { path, executor } if executor != "scripted" => {
+                end_children_on_interrupt();
+                let mut state = self.state();
+                state.attempts += u64::from(!executor.starts_with("tool:"));
+                state.running.push(path.into());
+                state.began.get_or_insert_with(Instant::now);
+                state.draw();
+            }
+            Activity::Finished { path, effect } => self.state().finished(path, effect),
+            Activity::Reused { .. } => {
+                let mut state = self.state();
+                (state.attempts, state.reused) = (state.attempts + 1, state.reused + 1);
+            }
+            Activity::Unused { path, effect } if effect.result.is_ok() => self.aside(|| {
+                terminal::warn(format_args!(
+                    "the answer for {path} was fetched early and not used, because an earlier step failed"
+                ));
+            }),
+            _ => {}
+        }
+    }
+
+    /// Clears the spinner, and gives what the live calls took, if any were made.
+    pub(crate) fn finish(&self) -> Option<String> {
+        let state = std::mem::take(&mut *self.state());
+        state.spinner.iter().for_each(ProgressBar::finish_and_clear);
+        if state.reused > 0 {
+            terminal::note(format_args!("{} reused, and recorded as cached", count(state.reused, "answer")));
+        }
+        let seconds = format!("{:.1} s", state.began?.elapsed().as_secs_f64());
+        Some(state.tokens().into_iter().chain([seconds]).collect::<Vec<_>>().join(", "))
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    fn finished(&mut self, path: &str, effect: &Effect) {
+        let Some(at) = self.running.iter().position(|running| running == path) else { return };
+        self.running.remove(at);
+        let usage = effect.usage.clone().unwrap_or_default();
+        for (total, more) in self.tokens.iter_mut().zip([usage.tokens_in, usage.tokens_out]) {
+            *total = total.saturating_add(more.unwrap_or(0));
+        }
+        self.draw();
+    }
+
+    fn tokens(&self) -> Option<String> {
+        let [read, written] = self.tokens;
+        (self.tokens != [0, 0]).then(|| format!("{read} tokens in, {written} out"))
+    }
+
+    fn draw(&mut self) {
+        if !io::stderr().is_terminal() {
+            return;
+        }
+        let calls = format!("{} of {}", self.attempts, count(self.budget, "model call"));
+        let parts = [Some(calls), self.tokens(), Some(mask_line(&self.running.join(", ")))];
+        let spinner = self.spinner.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{spinner} {elapsed} · {wide_msg}")
+                .expect("the template is sound");
+            let spinner = ProgressBar::new_spinner().with_style(style);
+            spinner.enable_steady_tick(Duration::from_millis(100));
+            spinner
+        });
+        spinner.set_message(parts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
+    }
+}
+
+/// Children have process groups of their own, so the terminal's signal does not reach them. Every write to the
+/// store is atomic, so the process can end at any moment.
+pub(super) fn end_children_on_interrupt() {
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(|| {
+        _ = ctrlc::set_handler(|| {
+            IS_INTERRUPTED.store(true, Ordering::SeqCst);
+            algal_providers::end_children();
+            terminal::note("\ninterrupted");
+            process::exit(INTERRUPTED_STATUS);
+        });
+    });
+}
