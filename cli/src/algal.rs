@@ -28,7 +28,7 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     /// The store's folder
-    #[arg(long, global = true, value_name = "PATH", default_value = ".algal", display_order = 100)]
+    #[arg(long, global = true, value_name = "PATH", default_value = crate::process::DEFAULT_STORE, display_order = 100)]
     dir: PathBuf,
     /// How to write errors in source [default: text at a terminal, else json]
     #[arg(long, global = true, value_name = "FORMAT", display_order = 101)]
@@ -93,6 +93,12 @@ enum Command {
     /// Summarise a receipt
     #[command(after_help = example!("algal inspect receipt.json --format text"))]
     Inspect(inspect::Args),
+    /// Start, approve and recover runs that last
+    #[command(after_help = example!("algal process start release-2-1 main.algal --arg version=2.1\n  algal process pending"))]
+    Process(process::Args),
+    /// Make and use the queues that processes wait on
+    #[command(after_help = example!("algal mailbox create alerts"))]
+    Mailbox(mailbox::Args),
     /// Bundle a program with everything that it calls
     #[command(after_help = example!("algal pack main.algal > app.bundle.json"))]
     Pack(pack::Args),
@@ -149,6 +155,8 @@ impl Command {
             Command::Report(args) => args.run(store),
             Command::Diff(args) => args.run(store),
             Command::Inspect(args) => args.run(store),
+            Command::Process(args) => args.run(store),
+            Command::Mailbox(args) => args.run(store),
             Command::Pack(args) => args.run(store),
             Command::Unpack(args) => args.run(store),
             Command::ToolDef(args) => args.run(store),

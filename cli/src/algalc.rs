@@ -73,7 +73,9 @@ pub fn algalc() -> ExitCode {
     let Cli { command, format } = Cli::parse();
     let (style, form) = format.meanings();
     let ended = match (command, style, form) {
-        (Command::Diagram(args), _, Some(form)) => args.draw(form, DiskStore::new(".algal")),
+        (Command::Diagram(args), _, Some(form)) => {
+            args.draw(form, DiskStore::new(crate::process::DEFAULT_STORE))
+        }
         (Command::Diagram(_), ..) => {
             Err(usage("`diagram` writes the formats mermaid, svg, json and html").into())
         }

@@ -11,7 +11,9 @@ mod destination;
 mod exit;
 mod files;
 mod host;
+mod process;
 mod program;
+mod recorded;
 mod report;
 mod terminal;
 

@@ -5,15 +5,18 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use algal_compiler::{Code, Compiler, Diagnostic, Dialect, Location};
+use algal_compiler::{Code, Compiler, Diagnostic, Dialect, Location, Sources, Values, handled_failures};
 use algal_contract::manifest::Interface;
+use algal_contract::receipt::Outcome;
 use algal_contract::{Bundle, Error, ErrorCode, Manifest, Receipt, Result, Value, bundle};
 use algal_project::{Entry, EntryError, Root};
 use algal_runtime::{Overlay, Shelf, Store};
 
 use crate::exit::Failure;
 use crate::files;
+use crate::host::Signatures;
 use crate::report::Findings;
+use crate::report::diagnosis::Drawing;
 
 #[derive(clap::Args)]
 pub(crate) struct ProgramArgs {
@@ -100,6 +103,8 @@ pub(crate) struct Program {
     pub(crate) modules: Vec<Manifest>,
     pub(crate) values: Vec<Value>,
     pub(crate) source: Option<Source>,
+    /// The tools that its process or its evidence recorded. They serve a replay, and never a run.
+    pub(crate) recorded_tools: Signatures,
 }
 
 /// What is known of a program that was compiled just now.
@@ -141,8 +146,34 @@ impl Program {
         Some((findings, findings.compiler.as_ref()?))
     }
 
-    fn bare(path: &Path, manifest: Manifest) -> Program {
-        Program { path: path.into(), manifest, modules: Vec::new(), values: Vec::new(), source: None }
+    /// Compiles files that are held in memory. `root` is only where messages say that they are.
+    pub(crate) fn from_sources(
+        path: &Path,
+        root: Root,
+        entry: &str,
+        files: impl Sources + 'static,
+    ) -> Result<Program, Failure> {
+        compiled(path, root, entry.into(), Compiler::new(files), Dialect::Extended)
+    }
+
+    /// What `diagnose` says of a run, if there is source and anything to explain.
+    pub(crate) fn explain(&self, receipt: &Receipt) -> Option<String> {
+        let (findings, compiler) = self
+            .compiled()
+            .filter(|_| receipt.outcome != Outcome::Complete || !handled_failures(receipt).is_empty())?;
+        let diagnosis = compiler.diagnose(&findings.entry, receipt).ok()?;
+        Some(Drawing { findings, values: Values::Shown }.plain(&diagnosis, receipt.work))
+    }
+
+    pub(crate) fn bare(path: &Path, manifest: Manifest) -> Program {
+        Program {
+            path: path.into(),
+            manifest,
+            modules: Vec::new(),
+            values: Vec::new(),
+            source: None,
+            recorded_tools: Signatures::new(),
+        }
     }
 
     pub(crate) fn interface(&self) -> Result<&Interface> {
@@ -210,7 +241,16 @@ pub(crate) fn is_source(path: &Path) -> bool {
 
 fn compile(path: &Path, source_root: Option<&Path>, dialect: Dialect) -> Result<Program, Failure> {
     let Entry { root, key, .. } = Entry::locate(path, source_root).map_err(|error| misplaced(path, error))?;
-    let compiler = Compiler::new(root.clone());
+    compiled(path, root.clone(), key, Compiler::new(root), dialect)
+}
+
+fn compiled(
+    path: &Path,
+    root: Root,
+    key: String,
+    compiler: Compiler,
+    dialect: Dialect,
+) -> Result<Program, Failure> {
     let compilation = compiler.compile(&key, dialect);
     let findings =
         Findings { root, entry: key, compiler: Some(compiler), diagnostics: compilation.diagnostics };
@@ -221,6 +261,7 @@ fn compile(path: &Path, source_root: Option<&Path>, dialect: Dialect) -> Result<
         modules: compiled.modules.clone(),
         values: Vec::new(),
         source: Some(Source { compiled, warnings: findings }),
+        recorded_tools: Signatures::new(),
     })
 }
 

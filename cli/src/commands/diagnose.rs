@@ -1,16 +1,16 @@
 //! `algal diagnose`, and the same report shown unasked after a run.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
 
-use algal_compiler::{Dialect, Values, handled_failures};
+use algal_compiler::{Values, handled_failures};
 use algal_contract::Receipt;
 use algal_contract::receipt::Outcome;
 use algal_runtime::DiskStore;
 
 use crate::destination::Destination;
 use crate::exit::{Exit, Result, usage};
-use crate::program::{Program, RootFlag};
+use crate::program::Program;
+use crate::recorded::{Recorded, RunArgs};
 use crate::report::diagnosis::Drawing;
 use crate::terminal::{count, mask_line};
 use crate::{files, terminal};
@@ -19,34 +19,31 @@ const LISTED_HANDLED: usize = 10;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A receipt file, or the address of a stored receipt
-    receipt: PathBuf,
-    /// The .algal file that was run
-    #[arg(long, value_name = "FILE")]
-    source: PathBuf,
+    #[command(flatten)]
+    recorded: RunArgs,
     #[command(flatten)]
     destination: Destination,
     /// Show no value that the run recorded
     #[arg(long)]
     no_values: bool,
-    #[command(flatten)]
-    root: RootFlag,
 }
 
 impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
-        let receipt = files::receipt(&self.receipt, &store)?;
-        let program = Program::load(&self.source, &self.root, Dialect::Extended)?;
-        let not_source =
-            || usage(format_args!("--source needs a .algal file, not {}", self.source.display()));
+        let Recorded { receipt, program, uncertainty, .. } = self.recorded.load(&store)?;
+        uncertainty.iter().for_each(|text| terminal::eprint_styled(text));
+        let not_source = || {
+            usage(format_args!("--source needs a .algal file, and {} has no source", program.path.display()))
+        };
         let (findings, compiler) = program.compiled().ok_or_else(not_source)?;
-        let diagnosis =
-            compiler.diagnose(&findings.entry, &receipt).map_err(files::about(self.receipt.display()))?;
+        let diagnosis = compiler
+            .diagnose(&findings.entry, &receipt)
+            .map_err(files::about(self.recorded.run.display()))?;
         let values = if self.no_values { Values::Hidden } else { Values::Shown };
         self.destination.send(
             || diagnosis.to_value(compiler, values),
             || Drawing { findings, values }.plain(&diagnosis, receipt.work),
-            &[program.files(), vec![self.receipt.clone()]].concat(),
+            &[program.files(), vec![self.recorded.run.clone()]].concat(),
         )?;
         Ok(Exit::Success)
     }

@@ -9,6 +9,7 @@ use algal_providers::{ChatExecutor, CommandExecutor, Endpoint, Notify, Protocol,
 use algal_runtime::{DiskStore, EffectKind, Executor, Reply, Request, Runtime, ScriptedExecutor};
 
 use super::Project;
+use super::inputs::file_flag;
 use crate::exit::usage;
 use crate::files;
 
@@ -122,6 +123,27 @@ impl ExecutorFlags {
             }
         }
         Ok((executors.into_iter().fold(runtime, Runtime::with_executor), names))
+    }
+
+    /// Those that a later dispatch may need again. A shell command is left out, since it could hold a secret.
+    pub(crate) fn words(&self) -> Vec<String> {
+        let EndpointFlags { base_url, model, provider, credential_env, response_format, executor_timeout_ms } =
+            &self.endpoint;
+        let timeout = executor_timeout_ms.map(|timeout| timeout.to_string());
+        let endpoint = [
+            ("--base-url", base_url),
+            ("--model", model),
+            ("--provider", provider),
+            ("--credential-env", credential_env),
+            ("--response-format", response_format),
+            ("--executor-timeout-ms", &timeout),
+        ];
+        let given =
+            endpoint.into_iter().filter_map(|(flag, value)| Some([flag.into(), value.clone()?])).flatten();
+        given
+            .chain(file_flag("--responses", &self.responses))
+            .chain(file_flag("--executors", &self.executors))
+            .collect()
     }
 
     /// Sets how many requests go at once, and which need not go at all.

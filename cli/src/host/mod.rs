@@ -6,6 +6,7 @@ mod inputs;
 mod progress;
 mod project;
 mod registry;
+mod stand_ins;
 mod tools;
 mod unbound;
 
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use algal_contract::admit::Graph;
 use algal_contract::{Error, ErrorCode, Manifest, Receipt, Result, Text, Value};
+use algal_process::Mailboxes;
 use algal_runtime::{DirectoryTransport, DiskStore, Runtime, Store};
 
 use crate::files;
@@ -25,7 +27,8 @@ pub(crate) use executors::{EndpointFlags, ExecutorFlags};
 pub(crate) use progress::Progress;
 pub(crate) use project::Project;
 use registry::Registry;
-use tools::Signatures;
+pub(crate) use stand_ins::{NO_EXECUTOR, Postponer};
+pub(crate) use tools::Signatures;
 pub(crate) use tools::explain_unknown_tool;
 
 const MAX_TRANSPORTS: usize = 16;
@@ -116,8 +119,19 @@ impl HostFlags {
 
     /// A runtime that can admit and verify. It knows tools by their signatures alone.
     pub(crate) fn offline(&self, program: &mut Program) -> Result<Runtime> {
-        let (_, signatures) = self.tools(program, Project::around(&program.path)?.as_ref())?;
+        let signatures = self.signatures(program)?;
         Ok(tools::declare(self.add_modules(Runtime::new(), program)?, signatures))
+    }
+
+    /// Those of the host's tools, and of any others that were recorded with the program.
+    pub(crate) fn signatures(&self, program: &Program) -> Result<Signatures> {
+        let (_, own) = self.tools(program, Project::around(&program.path)?.as_ref())?;
+        Ok(program.recorded_tools.clone().into_iter().chain(own).collect())
+    }
+
+    /// Like [`Self::admit`], but a declaration does not stand in for a tool.
+    pub(crate) fn admit_for_running(&self, program: &mut Program, store: &dyn Store) -> Result<Arc<Graph>> {
+        admit(&self.offline(program)?, program, store)
     }
 
     /// Runs the program, or continues it from a `checkpoint`, with the models and tools connected.
@@ -128,7 +142,9 @@ impl HostFlags {
         executors: &ExecutorFlags,
         store: &mut DiskStore,
     ) -> Result<Ran> {
-        let Live { runtime, progress, names } = self.live(program, Runtime::new(), executors, store)?;
+        let Live { runtime, progress, names } = self.live(program, executors, store)?;
+        let runtime =
+            stand_ins::Prompt::at_terminal(&progress).into_iter().fold(runtime, Runtime::with_executor);
         program.put_values(store)?;
         let budget = program.manifest.budgets().max_agent_calls;
         let receipt = match start {
@@ -151,18 +167,20 @@ impl HostFlags {
         Ok(Ran { receipt, spent })
     }
 
-    /// Adds the host's executors and tools to `runtime`. Only this ever starts a command or opens a connection.
+    /// A runtime with the host's executors and tools. Only this ever starts a command or opens a connection.
     pub(crate) fn live(
         &self,
         program: &mut Program,
-        runtime: Runtime,
         executors: &ExecutorFlags,
         store: &DiskStore,
     ) -> Result<Live> {
         let (project, progress) = (Project::around(&program.path)?, Progress::default());
         let (project, notify, observer) = (project.as_ref(), progress.notify(), progress.clone());
         let (registry, signatures) = self.tools(program, project)?;
-        let offline = tools::declare(self.add_modules(runtime, program)?, signatures);
+        let offline = tools::declare(
+            self.add_modules(Mailboxes::new(store.clone()).connect(Runtime::new()), program)?,
+            signatures,
+        );
         let (runtime, names) = executors.connect(offline.clone(), project, &notify)?;
         let runtime =
             executors.economise(runtime, store)?.with_observer(move |activity| observer.observe(activity));
@@ -173,7 +191,7 @@ impl HostFlags {
 
     fn tools(&self, program: &Program, project: Option<&Project>) -> Result<(Registry, Signatures)> {
         let registry = registry::read(self.tools.as_deref(), project, program)?;
-        let signatures = tools::signatures(&registry)?;
+        let signatures = tools::signatures(&registry);
         agreement::check(program, &signatures)?;
         Ok((registry, signatures))
     }

@@ -58,7 +58,9 @@ impl Progress {
             thread::park();
         }
         match activity {
-            Activity::Started { path, executor } if executor != "scripted" => {
+            Activity::Started { path, executor }
+                if !["scripted", "approval", "terminal", super::NO_EXECUTOR].contains(&executor) =>
+            {
                 end_children_on_interrupt();
                 let mut state = self.state();
                 state.attempts += u64::from(!executor.starts_with("tool:"));

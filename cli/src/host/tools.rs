@@ -6,7 +6,8 @@ use std::collections::btree_map::Entry as Slot;
 use algal_compiler::Tool;
 use algal_contract::admit::{Graph, ToolSignature};
 use algal_contract::manifest::CellKind;
-use algal_contract::{Error, ErrorCode, Result, Text, Value, value};
+use algal_contract::{Error, ErrorCode, Result, Text, Value};
+use algal_process::Mailboxes;
 use algal_providers::{CommandTool, McpServer, Notify};
 use algal_runtime::{Runtime, ScriptedTool};
 
@@ -15,13 +16,15 @@ use super::{Project, progress};
 use crate::files;
 use crate::program::Program;
 
-pub(super) type Signatures = BTreeMap<Text, ToolSignature>;
+pub(crate) type Signatures = BTreeMap<Text, ToolSignature>;
 
 /// The signature of each tool that the host has, which is all that admitting and verifying need.
-pub(super) fn signatures(registry: &Registry) -> Result<Signatures> {
-    let mut signatures = mailbox_signatures()?;
-    signatures.extend(registry.iter().map(|(name, entry)| (name.clone(), entry.signature.clone())));
-    Ok(signatures)
+pub(super) fn signatures(registry: &Registry) -> Signatures {
+    let built_in = Mailboxes::signatures().map(|(name, signature)| (name.into(), signature));
+    built_in
+        .into_iter()
+        .chain(registry.iter().map(|(name, entry)| (name.clone(), entry.signature.clone())))
+        .collect()
 }
 
 pub(super) fn declare(runtime: Runtime, signatures: Signatures) -> Runtime {
@@ -121,23 +124,4 @@ pub(crate) fn explain_unknown_tool(program: &Program, error: Error) -> Error {
         tool.name
     );
     Error::new(error.code, message)
-}
-
-/// Every host knows these two, so receipts that use them verify without a registry.
-fn mailbox_signatures() -> Result<Signatures> {
-    let send = value!({
-        "inputs": { "mailbox": { "type": "cap", "capability": "mailbox-send" }, "message": "json" },
-        "outputs": { "id": "text" },
-        "effect": "write", "cost": 100, "maxOutputBytes": 256,
-    });
-    let receive = value!({
-        "inputs": { "mailbox": { "type": "cap", "capability": "mailbox-receive" } },
-        "outputs": { "id": "text", "message": "json" },
-        "effect": "write", "cost": 100, "maxOutputBytes": 262_144,
-    });
-    let tools = [("mailbox.send.v1", send), ("mailbox.receive.v1", receive)];
-    tools
-        .into_iter()
-        .map(|(name, signature)| Ok((name.into(), ToolSignature::parse(&signature, &name)?)))
-        .collect()
 }

@@ -1,13 +1,11 @@
 //! Where two runs first parted.
 
-use algal_compiler::Location;
 use algal_contract::receipt::{CellRecord, Effect, EventKind};
 use algal_contract::{Receipt, Text, Value};
-use ariadne::{Color, Label, Report, ReportKind};
 
-use super::text::place;
+use super::spot;
 use crate::program::Program;
-use crate::terminal::{mask, mask_line};
+use crate::terminal::mask_line;
 
 const VALUE_CHARACTERS: usize = 200;
 /// How much of what two long values share is shown before the first difference.
@@ -102,28 +100,12 @@ impl Divergence {
         let path = self.paths[side].as_ref().or(self.paths[1 - side].as_ref());
         let excerpt = source
             .zip(self.paths[side].as_ref())
-            .and_then(|((program, _), path)| self.excerpt(program, path));
+            .and_then(|((program, _), path)| spot::excerpt(program, path, "first difference", self.what));
         let lines = path.map(|path| format!("cell: {}", mask_line(path))).into_iter().chain(self.sides());
         let hint = (source.is_none() && path.is_some())
             .then(|| "help: name the program with --source to see the line".to_owned());
         let start = excerpt.unwrap_or_else(|| format!("first difference: {}\n", self.what));
         lines.chain(hint).fold(start, |text, line| format!("{text}  {line}\n"))
-    }
-
-    fn excerpt(&self, program: &Program, path: &str) -> Option<String> {
-        let (findings, compiler) = program.compiled()?;
-        let located = compiler.locate(&findings.entry, path)?;
-        let site =
-            located.site.or_else(|| located.frames.into_iter().rev().find_map(|frame| frame.caller))?;
-        let (file, range) =
-            place(findings, &Location { source: site.source.clone(), range: site.cell.range })?;
-        let label = Label::new((file.clone(), range.clone())).with_message(mask_line(&site.cell.title));
-        let report =
-            Report::build(ReportKind::Custom("first difference", Color::Yellow), (file.clone(), range));
-        let report = report.with_message(self.what).with_label(label.with_color(Color::Yellow)).finish();
-        let mut drawn = Vec::new();
-        report.write(ariadne::sources([(file, mask(&findings.text(&site.source)?))]), &mut drawn).ok()?;
-        String::from_utf8(drawn).ok()
     }
 
     /// A line for each run, cut so that the first difference shows.

@@ -10,6 +10,7 @@ mod problems;
 pub(crate) mod receipt;
 mod sarif;
 mod source_error;
+pub(crate) mod spot;
 pub(crate) mod text;
 mod window;
 

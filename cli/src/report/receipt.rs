@@ -1,7 +1,7 @@
 //! What a receipt says, for people.
 
 use algal_compiler::handled_failures;
-use algal_contract::receipt::{Outcome, Status};
+use algal_contract::receipt::Outcome;
 use algal_contract::{Manifest, Receipt, Value};
 
 use crate::terminal::{count, mask_line};
@@ -32,8 +32,7 @@ fn obstacle(receipt: &Receipt) -> Option<String> {
         let place = failure.path.as_ref().map(|path| format!("at {path}: "));
         return Some(format!("{}{}", place.unwrap_or_default(), failure.error));
     }
-    let suspended = receipt.cells.iter().filter(|(_, cell)| cell.status == Status::Suspended);
-    let (innermost, _) = suspended.max_by_key(|(path, _)| path.len())?;
+    let innermost = receipt.waiting_at()?;
     (receipt.outcome == Outcome::Suspended).then(|| format!("at {innermost}: waiting for an answer"))
 }
 
@@ -70,7 +69,7 @@ fn loose_ends<'a>(receipt: &'a Receipt, manifest: &Manifest) -> Vec<(String, &'a
 }
 
 /// Text as it is, anything else as indented JSON.
-fn readable(value: &Value) -> String {
+pub(crate) fn readable(value: &Value) -> String {
     match value.as_str() {
         Some(text) => text.to_owned(),
         None => serde_json::to_string_pretty(value).unwrap_or_else(|_| value.canonical()),

@@ -107,6 +107,12 @@ impl Receipt {
         self.to_value().digest()
     }
 
+    /// The path of the innermost cell that a suspended run waits at.
+    pub fn waiting_at(&self) -> Option<&Text> {
+        let suspended = self.cells.iter().filter(|(_, cell)| cell.status == Status::Suspended);
+        suspended.map(|(path, _)| path).max_by_key(|path| path.len())
+    }
+
     /// The value that the cell at `path` produced on `port`.
     pub fn output(&self, path: &str, port: &str) -> Option<&Value> {
         self.cells.get(path)?.output(port)

@@ -6,6 +6,9 @@ use std::{fmt, fs};
 
 use algal_contract::{Error, ErrorCode, Result, receipt};
 
+#[cfg(debug_assertions)]
+use crate::crash::step;
+
 /// Nothing that the runtime keeps is larger than a receipt.
 const MAX_FILE_BYTES: u64 = receipt::MAX_BYTES as u64;
 
@@ -25,17 +28,24 @@ pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     fs::read(path).map(Some).map_err(|error| failed("read", path, error))
 }
 
-/// The stems of the `.json` files in `folder`, sorted. A folder that does not exist has none.
-pub(crate) fn json_stems(folder: &Path) -> Result<Vec<String>> {
+/// The names in `folder`, sorted, without hidden ones such as a crash leaves. A folder that does not exist has none.
+pub(crate) fn names(folder: &Path) -> Result<Vec<String>> {
     let entries = match fs::read_dir(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
         entries => entries.map_err(|error| failed("list", folder, error))?,
     };
-    let mut stems = Vec::new();
+    let mut names = Vec::new();
     for entry in entries {
         let name = entry.map_err(|error| failed("list", folder, error))?.file_name();
-        stems.extend(name.to_str().and_then(|name| name.strip_suffix(".json")).map(str::to_owned));
+        names.extend(name.into_string().ok().filter(|name| !name.starts_with('.')));
     }
+    names.sort();
+    Ok(names)
+}
+
+pub(crate) fn json_stems(folder: &Path) -> Result<Vec<String>> {
+    let mut stems: Vec<String> =
+        names(folder)?.iter().filter_map(|name| name.strip_suffix(".json")).map(String::from).collect();
     stems.sort();
     Ok(stems)
 }
@@ -49,18 +59,62 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
+    make_folder(folder_of(path))?;
     let mut builder = tempfile::Builder::new();
     // Leave the mode to the umask, as for any other file.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(folder)?;
+    let mut file = builder.tempfile_in(folder_of(path))?;
     file.write_all(bytes)?;
     file.as_file().sync_data()?;
+    step()?;
     file.persist(path)?;
-    #[cfg(unix)]
-    fs::File::open(folder)?.sync_all()?;
+    sync_name(path)
+}
+
+/// Makes sure that a file which is there already would survive a loss of power. Its writer may have died first.
+pub(crate) fn confirm(path: &Path) -> Result<()> {
+    sync_name(path).map_err(|error| failed("write", path, error))
+}
+
+pub(crate) fn rename(from: &Path, to: &Path) -> Result<()> {
+    let rename = || {
+        step().and_then(|()| fs::rename(from, to)).and_then(|()| sync_name(to)).and_then(|()| sync_name(from))
+    };
+    rename().map_err(|error| failed("move", from, error))
+}
+
+pub(crate) fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.and_then(|()| sync_name(path)).map_err(|error| failed("remove", path, error)),
+    }
+}
+
+pub(crate) fn create_folder(folder: &Path) -> Result<()> {
+    make_folder(folder).map_err(|error| failed("create", folder, error))
+}
+
+fn make_folder(folder: &Path) -> io::Result<()> {
+    let new: Vec<&Path> = folder.ancestors().take_while(|outer| *outer != "" && !outer.exists()).collect();
+    fs::create_dir_all(folder)?;
+    new.into_iter().try_for_each(sync_name)
+}
+
+/// A name is durable only once the folder that holds it has been synced.
+fn sync_name(path: &Path) -> io::Result<()> {
+    if cfg!(unix) {
+        fs::File::open(folder_of(path))?.sync_all()?;
+    }
+    step()
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
+}
+
+#[cfg(not(debug_assertions))]
+fn step() -> io::Result<()> {
     Ok(())
 }
 

@@ -23,6 +23,8 @@ mod ahead;
 mod bundle;
 mod catalog;
 mod cells;
+#[cfg(debug_assertions)]
+mod crash;
 mod diff;
 mod effect;
 pub mod envelope;
@@ -41,3 +43,10 @@ pub use effect::{
 };
 pub use runtime::{Runtime, Verification};
 pub use store::{DiskStore, MemoryStore, Overlay, Shelf, Store};
+
+/// What durable processes need of the runtime. It may change in any release.
+#[doc(hidden)]
+pub mod durable {
+    pub use crate::effect::journal::{Binding, Journal, Process};
+    pub use crate::store::in_canonical_order;
+}

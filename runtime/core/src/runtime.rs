@@ -115,6 +115,14 @@ impl Runtime {
         self
     }
 
+    /// Makes its runs those of a durable process.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn within(mut self, process: crate::durable::Process) -> Runtime {
+        self.services.process = Some(Arc::new(process));
+        self
+    }
+
     /// Resolves a manifest's children, functions and tools, and checks its wiring. It writes nothing.
     pub fn admit(&self, manifest: &Manifest, store: &dyn Store) -> Result<Arc<Graph>, AdmitError> {
         admit(manifest, &mut HostCatalog::new(self, &mut Overlay::new(store)))

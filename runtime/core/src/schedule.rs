@@ -65,6 +65,8 @@ pub(crate) struct Run<'a> {
     /// For each request, how many of an earlier run's answers have been used.
     pub(crate) reused: BTreeMap<Digest, usize>,
     pub(crate) pace: Pace<'a>,
+    /// Whether the last live call has no known ending.
+    pub(crate) was_uncertain: bool,
 }
 
 /// One pass through one manifest: the root's, or that of a child, round or item.
@@ -141,6 +143,7 @@ impl<'a> Run<'a> {
             stored: BTreeSet::new(),
             reused: BTreeMap::new(),
             pace,
+            was_uncertain: false,
         }
     }
 
@@ -154,7 +157,9 @@ impl<'a> Run<'a> {
         let mut admitter = Admitter::default();
         let graph = admitter.admit(manifest, &mut HostCatalog::new(runtime, store))?;
         refuse_context_tool(&graph)?;
-        let pace = Pace::of(if replay.is_offline() { 1 } else { runtime.jobs }, &graph, &args);
+        let is_journaled = runtime.services.process.as_ref().is_some_and(|process| process.journal.is_some());
+        let pace =
+            Pace::of(if replay.is_offline() || is_journaled { 1 } else { runtime.jobs }, &graph, &args);
         let mut run = Run { admitter, ..Run::new(runtime, manifest, store, replay, pace) };
         let ending = run.frame(&mut Frame::root(&graph, &args));
         run.pace.finish(&runtime.services);

@@ -25,7 +25,7 @@ impl Run<'_> {
         };
         let effect = match past {
             Some(recorded) => recorded,
-            None if !self.replay.is_offline() => self.fresh(call, accepts)?,
+            None if !self.replay.is_offline() => self.journaled(call, accepts)?,
             None if call.is_tool() => {
                 return fail(
                     ErrorCode::EffectUnbound,
@@ -37,6 +37,22 @@ impl Run<'_> {
         self.pace.note(path, &effect);
         let effect = self.ledger.effects.push_mut(effect);
         if effect.is_suspension() { Err(Stop::Suspend) } else { Ok(effect) }
+    }
+
+    fn journaled(&mut self, call: Call, accepts: Accepts) -> Step<Effect> {
+        let services = &self.runtime.services;
+        let journal = services
+            .process
+            .as_ref()
+            .and_then(|process| Some((process.journal.as_ref()?, services.binding(process, call)?)));
+        let Some((journal, binding)) = journal else { return self.fresh(call, accepts) };
+        if let Some(completed) = journal.before(&binding).map_err(Stop::Abort)? {
+            return Ok(completed);
+        }
+        self.was_uncertain = false;
+        let effect = self.fresh(call, accepts)?;
+        journal.after(&effect, self.was_uncertain).map_err(Stop::Abort)?;
+        Ok(effect)
     }
 
     fn fresh(&mut self, call: Call, accepts: Accepts) -> Step<Effect> {
@@ -63,7 +79,11 @@ impl Run<'_> {
     fn ask_now(&mut self, call: Call) -> Step<Effect> {
         match &mut self.pace {
             Pace::Scouting(scout) => Err(scout.block()),
-            _ => Ok(self.runtime.services.perform(call).map_err(Stop::Abort)?.effect),
+            _ => {
+                let attempt = self.runtime.services.perform(call).map_err(Stop::Abort)?;
+                self.was_uncertain = attempt.is_uncertain;
+                Ok(attempt.effect)
+            }
         }
     }
 

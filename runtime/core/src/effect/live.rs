@@ -10,6 +10,7 @@ use algal_contract::admit::ToolSignature;
 use algal_contract::receipt::{self, Effect};
 use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value};
 
+use super::journal::Process;
 use super::{Activity, Executor, Reply, Request, Tool, ToolCall, cut_to_units};
 
 /// How long past its timeout a call is given to end what it started, before it is abandoned.
@@ -31,6 +32,7 @@ pub(crate) enum Call<'a> {
 /// How a live call ended.
 pub(crate) struct Attempt {
     pub(crate) effect: Effect,
+    pub(crate) is_uncertain: bool,
 }
 
 impl<'a> Call<'a> {
@@ -75,6 +77,7 @@ pub(crate) struct Services {
     pub(crate) routes: BTreeMap<Text, Arc<dyn Executor>>,
     pub(crate) tools: BTreeMap<Text, Arc<dyn Tool>>,
     pub(crate) signatures: BTreeMap<Text, Arc<ToolSignature>>,
+    pub(crate) process: Option<Arc<Process>>,
     pub(crate) observer: Option<Arc<Observer>>,
 }
 
@@ -88,7 +91,7 @@ impl Services {
         let (path, executor) = match call {
             Call::Model(request) | Call::Compaction(request) => match self.route(request) {
                 Some(executor) => (&request.path, executor.id().to_owned()),
-                None => return Ok(Attempt { effect: call.unbound() }),
+                None => return Ok(Attempt { effect: call.unbound(), is_uncertain: false }),
             },
             Call::ToolCell(tool_call, _) | Call::ModelsTool(tool_call) => {
                 (&tool_call.path, format!("tool:{}", tool_call.tool))
@@ -99,9 +102,10 @@ impl Services {
             Call::Model(request) | Call::Compaction(request) => self.ask_model(call, request)?,
             Call::ToolCell(tool_call, _) | Call::ModelsTool(tool_call) => self.call_tool(call, tool_call)?,
         };
+        let is_uncertain = reply.uncertain;
         let effect = record(call.digest(), &executor, reply);
         self.tell(Activity::Finished { path, effect: &effect });
-        Ok(Attempt { effect })
+        Ok(Attempt { effect, is_uncertain })
     }
 
     pub(crate) fn tell(&self, activity: Activity) {
@@ -128,7 +132,8 @@ impl Services {
         });
         let mut able = self.executors.iter().filter(|executor| executor.serves(request.kind));
         if wanted == [None, None] {
-            return able.next();
+            let approver = self.process.as_ref().filter(|_| Process::approves(request));
+            return approver.map(|process| &process.approver).or_else(|| able.next());
         }
         let is_wanted = |id: &str| {
             let mut names = wanted.into_iter().flatten();
@@ -142,6 +147,9 @@ impl Services {
     }
 
     fn call_tool(&self, call: Call, tool_call: &ToolCall) -> Result<Reply> {
+        let idempotency_key =
+            self.process.as_ref().map_or(tool_call.digest, |process| process.key(tool_call.digest));
+        let tool_call = &ToolCall { idempotency_key, ..tool_call.clone() };
         let name = &tool_call.tool;
         let mut reply = match (self.tools.get(name), tool_call.timeout) {
             (None, _) => {

@@ -1,6 +1,7 @@
 //! What a run asks of the world: models, through executors, and host tools.
 
 mod answer;
+pub(crate) mod journal;
 mod live;
 mod scripted;
 

@@ -1,28 +1,35 @@
 //! The store in a folder.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use algal_contract::names::is_id;
-use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value, json};
+use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value, json, value};
 
 use super::{Shelf, Store, check_slot_name};
 use crate::files;
 
 const SLOTS: &str = "slots";
+const FORMAT_FILE: &str = "format.json";
+const FORMAT: &str = "algal.store.v1";
 
 /// A store in a folder: `manifests/HEX.json`, `runs/HEX.json`, `values/HEX.json` and `slots/NAME.json`.
 ///
 /// Writes are atomic and durable, so several processes can share a folder. Each object is checked
 /// against its digest when it is read, and storing it again mends a damaged copy.
+/// `format.json` names the layout: a store of another is refused, and one without the file has this one.
 #[derive(Clone, Debug)]
 pub struct DiskStore {
     root: PathBuf,
+    /// Whether its format has been checked, and whether it is known to be recorded.
+    seen: Arc<[AtomicBool; 2]>,
 }
 
 impl DiskStore {
     /// The store in `root`. Nothing is created before the first write.
     pub fn new(root: impl Into<PathBuf>) -> DiskStore {
-        DiskStore { root: root.into() }
+        DiskStore { root: root.into(), seen: Arc::default() }
     }
 
     /// The store's folder.
@@ -43,14 +50,85 @@ impl DiskStore {
         })
     }
 
+    fn check_format(&self) -> Result<()> {
+        let [is_checked, is_recorded] = &*self.seen;
+        if !is_checked.load(Ordering::Relaxed) {
+            let path = self.root.join(FORMAT_FILE);
+            if let Some(bytes) = files::read(&path)? {
+                let named = json::parse(bytes)
+                    .map_err(|error| files::blame(&path, error))?
+                    .get("contract")
+                    .cloned()
+                    .unwrap_or_default();
+                if named.as_str() != Some(FORMAT) {
+                    let message = format!(
+                        "the store has the format {named}, and this version of ALGAL reads only \"{FORMAT}\""
+                    );
+                    return Err(files::blame(&path, Error::new(ErrorCode::IoFailed, message)));
+                }
+                is_recorded.store(true, Ordering::Relaxed);
+            }
+            is_checked.store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    fn before_writing(&self) -> Result<()> {
+        self.check_format()?;
+        if !self.seen[1].load(Ordering::Relaxed) {
+            files::write(
+                &self.root.join(FORMAT_FILE),
+                value!({ "contract": FORMAT }).canonical().as_bytes(),
+            )?;
+            self.seen[1].store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
     fn slot_path(&self, name: &str) -> Result<PathBuf> {
         check_slot_name(name)?;
+        self.check_format()?;
         Ok(self.root.join(SLOTS).join(format!("{name}.json")))
+    }
+}
+
+/// Files with names of their own, for durable processes. Each `path` starts at the store's folder, and each change
+/// is atomic and durable. This may change in any release.
+#[doc(hidden)]
+impl DiskStore {
+    pub fn read<T>(&self, path: &str, interpret: impl FnOnce(&Value) -> Result<T>) -> Result<Option<T>> {
+        self.check_format()?;
+        let path = self.root.join(path);
+        let read = |bytes| {
+            json::parse(bytes).and_then(|value| interpret(&value)).map_err(|error| files::blame(&path, error))
+        };
+        files::read(&path)?.map(read).transpose()
+    }
+
+    pub fn names(&self, path: &str) -> Result<Vec<String>> {
+        self.check_format().and_then(|()| files::names(&self.root.join(path)))
+    }
+
+    pub fn write(&self, path: &str, value: &Value) -> Result<()> {
+        self.before_writing().and_then(|()| files::write(&self.root.join(path), value.canonical().as_bytes()))
+    }
+
+    pub fn rename(&self, from: &str, to: &str) -> Result<()> {
+        self.before_writing().and_then(|()| files::rename(&self.root.join(from), &self.root.join(to)))
+    }
+
+    pub fn remove(&self, path: &str) -> Result<()> {
+        self.before_writing().and_then(|()| files::remove(&self.root.join(path)))
+    }
+
+    pub fn create_folder(&self, path: &str) -> Result<()> {
+        self.before_writing().and_then(|()| files::create_folder(&self.root.join(path)))
     }
 }
 
 impl Store for DiskStore {
     fn get(&self, shelf: Shelf, digest: Digest) -> Result<Option<Value>> {
+        self.check_format()?;
         let path = self.path(shelf, digest);
         let Some(bytes) = files::read(&path)? else { return Ok(None) };
         let damaged = |cause: String| {
@@ -68,13 +146,16 @@ impl Store for DiskStore {
         let text = object.canonical();
         let digest = Digest::of_bytes(text.as_bytes());
         let path = self.path(shelf, digest);
-        if !matches!(files::read(&path), Ok(Some(kept)) if kept == text.as_bytes()) {
-            files::write(&path, text.as_bytes())?;
+        self.before_writing()?;
+        match files::read(&path) {
+            Ok(Some(kept)) if kept == text.as_bytes() => files::confirm(&path)?,
+            _ => files::write(&path, text.as_bytes())?,
         }
         Ok(digest)
     }
 
     fn list(&self, shelf: Shelf) -> Result<Vec<Digest>> {
+        self.check_format()?;
         Ok(files::json_stems(&self.folder(shelf))?.iter().filter_map(|stem| Digest::from_hex(stem)).collect())
     }
 
@@ -86,7 +167,9 @@ impl Store for DiskStore {
     }
 
     fn set_slot(&mut self, name: &str, value: &Value) -> Result<()> {
-        files::write(&self.slot_path(name)?, value.canonical().as_bytes())
+        let path = self.slot_path(name)?;
+        self.before_writing()?;
+        files::write(&path, value.canonical().as_bytes())
     }
 
     fn slots(&self) -> Result<Vec<Text>> {

@@ -76,7 +76,7 @@ pub trait Store {
 
 /// The value as it would come back from a file. The written order of a manifest can change a run, and
 /// where a manifest was kept must not.
-pub(crate) fn in_canonical_order(value: &Value) -> Value {
+pub fn in_canonical_order(value: &Value) -> Value {
     match value {
         Value::List(list) => list.iter().map(in_canonical_order).collect(),
         Value::Map(map) => {

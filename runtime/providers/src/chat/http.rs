@@ -124,7 +124,7 @@ fn prepare<B>(
     };
     match credential.secret() {
         // Servers that follow an older version of the protocol read only `x-api-key`.
-        Some(secret) if endpoint.protocol == Protocol::Anthropic => {
+        Some(secret) if protocol == Protocol::Anthropic => {
             request.header("authorization", format!("Bearer {secret}")).header("x-api-key", secret)
         }
         Some(secret) => request.header("authorization", format!("Bearer {secret}")),

@@ -1,0 +1,111 @@
+//! `algal mailbox`.
+
+use std::path::PathBuf;
+
+use algal_contract::{Digest, Value, value};
+use algal_process::{Mailbox, Mailboxes};
+use algal_runtime::DiskStore;
+
+use super::{example, parse_digest};
+use crate::exit::{Exit, Result};
+use crate::files;
+use crate::report::columns::{Column, table};
+use crate::report::receipt::readable;
+use crate::terminal::{self, Format};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    action: Action,
+    /// How to write the answer
+    #[arg(long, global = true, default_value = "json")]
+    format: Format,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Make a mailbox, and print its two handles
+    #[command(after_help = example!("algal mailbox create alerts --max-messages 8"))]
+    Create {
+        name: String,
+        /// The most messages that may wait in it
+        #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u64).range(1..=1_024))]
+        max_messages: u64,
+        /// The size of its largest message
+        #[arg(long, value_name = "N", default_value_t = 65_536, value_parser = clap::value_parser!(u64).range(1..=250_000))]
+        max_message_bytes: u64,
+    },
+    /// List the mailboxes
+    #[command(after_help = example!("algal mailbox list --format text"))]
+    List,
+    /// Send a JSON value
+    #[command(after_help = example!("algal mailbox send cap:mailbox-send:sha256:HEX message.json"))]
+    Send {
+        handle: String,
+        /// The message; - is standard input
+        file: PathBuf,
+        /// Sending again with this key delivers nothing. Messages are received in key order [default: random]
+        #[arg(long, value_name = "DIGEST", value_parser = parse_digest)]
+        idempotency_key: Option<Digest>,
+    },
+    /// Take one message
+    #[command(after_help = example!("algal mailbox receive cap:mailbox-receive:sha256:HEX"))]
+    Receive { handle: String },
+    /// Disable a handle for good
+    #[command(after_help = example!("algal mailbox revoke cap:mailbox-send:sha256:HEX"))]
+    Revoke { handle: String },
+}
+
+impl Args {
+    pub(crate) fn run(self, store: DiskStore) -> Result {
+        let mailboxes = Mailboxes::new(store.clone());
+        let (json, text) = match self.action {
+            Action::Create { name, max_messages, max_message_bytes } => {
+                let made = mailboxes.create(&name, max_messages, max_message_bytes, Mailboxes::random()?)?;
+                (
+                    made.to_value(),
+                    format!("mailbox {name}\n  send:    {}\n  receive: {}", made.send, made.receive),
+                )
+            }
+            Action::List => {
+                let all = mailboxes.list()?;
+                let folder = store.root().join("mailboxes");
+                let listed: Value = all.iter().map(Mailbox::to_value).collect();
+                (
+                    value!({ "dir": &*folder.to_string_lossy(), "mailboxes": listed }),
+                    listing(&mailboxes, &all)?,
+                )
+            }
+            Action::Send { handle, file, idempotency_key } => {
+                let message = files::read_or_stdin(&file, files::SMALL, Ok)?;
+                let id =
+                    mailboxes.send(&handle, &message, idempotency_key.map_or_else(Mailboxes::random, Ok)?)?;
+                (value!({ "id": id }), format!("sent {id}"))
+            }
+            Action::Receive { handle } => {
+                let received = mailboxes.receive(&handle)?;
+                let text = received.get("message").map(readable).unwrap_or_default();
+                (received, text)
+            }
+            Action::Revoke { handle } => {
+                mailboxes.revoke(&handle)?;
+                (value!({ "handle": &handle, "revoked": true }), format!("revoked {handle}"))
+            }
+        };
+        if self.format == Format::Json { terminal::print_json(&json) } else { terminal::print_text(&text) }?;
+        Ok(Exit::Success)
+    }
+}
+
+fn listing(mailboxes: &Mailboxes, all: &[Mailbox]) -> Result<String> {
+    if all.is_empty() {
+        return Ok("no mailboxes".into());
+    }
+    let waiting =
+        all.iter().map(|mailbox| mailboxes.waiting(mailbox)).collect::<algal_contract::Result<Vec<_>>>()?;
+    Ok(table(&[
+        Column::text("mailbox", all.iter().map(|mailbox| &mailbox.name)),
+        Column::figures("waiting", waiting),
+        Column::figures("room", all.iter().map(|mailbox| mailbox.max_messages)),
+    ]))
+}

@@ -1,0 +1,102 @@
+//! `process verify`, `export`, `verify-evidence` and `replay`. None calls a model or a tool.
+
+use std::path::{Path, PathBuf};
+
+use algal_contract::{Error, ErrorCode, value};
+use algal_process::Verified;
+use algal_process::evidence::Evidence;
+use algal_runtime::DiskStore;
+
+use super::Output;
+use crate::commands::replay::Revision;
+use crate::exit::{Exit, Result};
+use crate::files;
+use crate::host::HostFlags;
+use crate::process::Process;
+use crate::terminal::{self, Format, count};
+
+#[derive(clap::Args)]
+pub(super) struct Check {
+    name: String,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    host: HostFlags,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Export {
+    #[command(flatten)]
+    check: Check,
+    /// Write the evidence here. With --format text, a summary is printed in its place
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Replay {
+    name: String,
+    #[command(flatten)]
+    revision: Revision,
+}
+
+fn verdict(Verified { head, receipts }: &Verified) -> String {
+    let record = &head.record;
+    let (generations, receipts) = (count(record.generation, "generation"), count(receipts, "receipt"));
+    format!(
+        "verified: {} is {} after {generations}, with {receipts} replayed, at {}\n",
+        record.name, record.status, head.digest
+    )
+}
+
+impl Check {
+    pub(super) fn run(self, store: &DiskStore) -> Result {
+        let mut process = Process::named(&self.name, store)?;
+        let verified = process.processes.verify(&self.name, &self.host.offline(&mut process.program)?)?;
+        let Verified { head, receipts } = &verified;
+        let json = value!({ "ok": true, "generations": head.record.generation, "receipts": *receipts, "digest": head.digest });
+        self.output.print(&json, || Ok(verdict(&verified)))?;
+        Ok(Exit::Success)
+    }
+}
+
+impl Export {
+    pub(super) fn run(self, store: &DiskStore) -> Result {
+        let Check { name, output, host } = self.check;
+        let process = Process::named(&name, store)?;
+        let document = process.processes.export(&name, &host.signatures(&process.program)?)?;
+        // With no final newline, the file's own SHA-256 is the evidence's digest.
+        match &self.out {
+            Some(path) => files::write_all(&[(path, document.canonical())], &host.inputs())?,
+            None if !output.is_text() => terminal::print_source(&document.canonical())?,
+            None => terminal::note("add --out FILE to keep the evidence itself"),
+        }
+        if output.is_text() {
+            let summary = verdict(&Evidence::verify(&document)?.verified);
+            terminal::print_text(&format!(
+                "{summary}evidence {}, {} bytes",
+                document.digest(),
+                document.size()
+            ))?;
+        }
+        Ok(Exit::Success)
+    }
+}
+
+pub(crate) fn verify_file(path: &Path, format: Format) -> Result {
+    let evidence = files::read_or_stdin(path, files::LARGE, |document| Evidence::verify(&document))?;
+    Output { format: Some(format) }.print(&evidence.report(), || Ok(verdict(&evidence.verified)))?;
+    Ok(Exit::Success)
+}
+
+impl Replay {
+    pub(super) fn run(self, store: &DiskStore) -> Result {
+        let process = Process::named(&self.name, store)?;
+        let message = || format!("the process `{}` has not finished a run, so it has no receipt", self.name);
+        let receipt = process
+            .processes
+            .receipt(&process.head.record)?
+            .ok_or_else(|| Error::new(ErrorCode::StoreMiss, message()))?;
+        self.revision.compare(&receipt, Vec::new(), store)
+    }
+}

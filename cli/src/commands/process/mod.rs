@@ -1,0 +1,130 @@
+//! `algal process`.
+
+mod create;
+mod decide;
+mod dispatch;
+mod evidence;
+mod show;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use algal_contract::Value;
+use algal_process::Decision;
+use algal_runtime::DiskStore;
+
+pub(crate) use self::evidence::verify_file;
+use super::example;
+use crate::exit::Result;
+use crate::terminal::{self, Format};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+#[command(defer = true)]
+enum Action {
+    /// Create a process, and run it until it ends or waits
+    #[command(after_help = example!("algal process start release-2-1 main.algal --arg version=2.1"))]
+    Start(create::Start),
+    /// Show each question that waits for a person
+    #[command(after_help = example!("algal process pending"))]
+    Pending(decide::Pending),
+    /// Say yes to a waiting question, and continue
+    #[command(after_help = example!("algal process approve release-2-1 --proposal sha256:HEX"))]
+    Approve(decide::Decide),
+    /// Say no to a waiting question, and continue
+    #[command(after_help = example!("algal process deny release-2-1 --proposal sha256:HEX"))]
+    Deny(decide::Decide),
+    /// List the processes
+    #[command(after_help = example!("algal process list --format text"))]
+    List(show::List),
+    /// Check a process's records, and say where it stands
+    #[command(after_help = example!("algal process inspect release-2-1 --format text"))]
+    Inspect(show::Named),
+    /// Create a process without running it
+    #[command(after_help = example!("algal process create watch main.algal --args args.json"))]
+    Create(create::Create),
+    /// Run a process for one generation
+    #[command(after_help = example!("algal process tick watch --journal"))]
+    Tick(dispatch::Tick),
+    /// Run each process that is new, or that a message has woken
+    #[command(after_help = example!("algal process schedule --journal --max-ticks 100"))]
+    Schedule(dispatch::Schedule),
+    /// Show the journal of the latest dispatch
+    #[command(after_help = example!("algal process journal watch --format text"))]
+    Journal(show::Named),
+    /// Finish a dispatch that was killed
+    #[command(after_help = example!("algal process recover watch --expected-intent sha256:HEX"))]
+    Recover(dispatch::Recover),
+    /// Retire a process from the listings, and keep its evidence
+    #[command(after_help = example!("algal process abandon watch"))]
+    Abandon(show::Named),
+    /// Replay every receipt of a process
+    #[command(after_help = example!("algal process verify watch --format text"))]
+    Verify(evidence::Check),
+    /// Print evidence that verifies anywhere
+    #[command(after_help = example!("algal process export watch > evidence.json"))]
+    Export(evidence::Export),
+    /// Verify exported evidence, with no store
+    #[command(after_help = example!("algal process verify-evidence evidence.json"))]
+    VerifyEvidence {
+        file: PathBuf,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Try a changed program on a process's latest receipt
+    #[command(after_help = example!("algal process replay watch --with next.algal --format text"))]
+    Replay(evidence::Replay),
+}
+
+#[derive(clap::Args)]
+struct Output {
+    /// How to write the answer [default: json; for start, pending, approve and deny at a terminal, text]
+    #[arg(long)]
+    format: Option<Format>,
+}
+
+impl Output {
+    /// The same, for a command that people type.
+    fn for_people(&self) -> Output {
+        Output { format: self.format.or(io::stdout().is_terminal().then_some(Format::Text)) }
+    }
+
+    fn is_text(&self) -> bool {
+        self.format == Some(Format::Text)
+    }
+
+    /// `text` has been masked, and may have colour codes.
+    fn print(&self, json: &Value, text: impl FnOnce() -> algal_contract::Result<String>) -> Result<()> {
+        if self.is_text() { terminal::print_styled(&text()?) } else { terminal::print_json(json) }
+    }
+}
+
+impl Args {
+    pub(crate) fn run(self, store: DiskStore) -> Result {
+        match self.action {
+            Action::Start(args) => args.run(&store),
+            Action::Pending(args) => args.run(&store),
+            Action::Approve(args) => args.run(Decision::Approve, &store),
+            Action::Deny(args) => args.run(Decision::Deny, &store),
+            Action::List(args) => args.run(&store),
+            Action::Inspect(args) => args.inspect(&store),
+            Action::Create(args) => args.run(&store),
+            Action::Tick(args) => args.run(&store),
+            Action::Schedule(args) => args.run(&store),
+            Action::Journal(args) => args.journal(&store),
+            Action::Recover(args) => args.run(&store),
+            Action::Abandon(args) => args.abandon(&store),
+            Action::Verify(args) => args.run(&store),
+            Action::Export(args) => args.run(&store),
+            Action::VerifyEvidence { file, output } => {
+                verify_file(&file, output.format.unwrap_or(Format::Json))
+            }
+            Action::Replay(args) => args.run(&store),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! `process list`, `inspect`, `journal` and `abandon`.
+
+use algal_contract::{Value, value};
+use algal_process::{Processes, Snapshot, Status};
+use algal_runtime::DiskStore;
+
+use super::Output;
+use crate::exit::{Exit, Result};
+use crate::process::{self, Process};
+use crate::report::columns::{Column, short, table};
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub(super) struct List {
+    /// Abandoned ones too
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Named {
+    name: String,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(super) fn listing(heads: &[Snapshot], if_none: &str) -> String {
+    if heads.is_empty() {
+        return format!("{if_none}\n");
+    }
+    table(&[
+        Column::text("process", heads.iter().map(|head| &head.record.name)),
+        Column::text("status", heads.iter().map(|head| head.record.status.as_str())),
+        Column::figures("generation", heads.iter().map(|head| head.record.generation)),
+        Column::text("record", heads.iter().map(|head| short(head.digest))),
+    ])
+}
+
+impl List {
+    pub(super) fn run(self, store: &DiskStore) -> Result {
+        let mut heads = Vec::new();
+        let is_whole = process::each(store, self.all, |head| {
+            heads.push(head);
+            Ok(())
+        })?;
+        let listed: Value = heads.iter().map(Snapshot::to_value).collect();
+        self.output.print(&value!({ "processes": listed }), || Ok(listing(&heads, "no processes")))?;
+        Ok(Exit::answer(is_whole))
+    }
+}
+
+impl Named {
+    pub(super) fn inspect(self, store: &DiskStore) -> Result {
+        let mut process = Process::named(&self.name, store)?;
+        if process.head.record.status == Status::Uncertain && !self.output.is_text() {
+            terminal::eprint_styled(&process.uncertainty()?);
+        }
+        self.output.print(&process.head.to_value(), || process.describe())?;
+        Ok(Exit::Success)
+    }
+
+    pub(super) fn journal(self, store: &DiskStore) -> Result {
+        let journal = Processes::new(store.clone()).journal(&self.name)?;
+        let entries = journal.get("effects").and_then(Value::as_list).into_iter().flatten();
+        let records: Vec<&Value> = entries.filter_map(|entry| entry.get("record")).collect();
+        let column = |key: &str| {
+            let cells = records.iter().filter_map(|record| record.get(key));
+            Column::text(key, cells.map(|cell| cell.as_str().map_or_else(|| cell.canonical(), String::from)))
+        };
+        let text = || {
+            Ok(if records.is_empty() {
+                "no calls\n".into()
+            } else {
+                table(&["ordinal", "state", "attempt", "recovery", "executor"].map(column))
+            })
+        };
+        self.output.print(&journal, text)?;
+        Ok(Exit::Success)
+    }
+
+    pub(super) fn abandon(self, store: &DiskStore) -> Result {
+        let claim = Processes::new(store.clone()).claim(&self.name)?;
+        claim.abandon()?;
+        let text = || {
+            Ok(format!("{0}: abandoned; `algal process export {0}` still gives its evidence\n", self.name))
+        };
+        self.output.print(&claim.head().to_value(), text)?;
+        Ok(Exit::Success)
+    }
+}

@@ -1,0 +1,143 @@
+//! Where a process stands, and what a person can do about it.
+
+use algal_contract::receipt::Outcome;
+use algal_contract::{Map, Receipt, Result, Value};
+use algal_process::{Interruption, Question, Status};
+
+use super::Process;
+use crate::host::{HostFlags, NO_EXECUTOR};
+use crate::report::columns::paragraphs;
+use crate::report::receipt::{readable, result, summary};
+use crate::report::spot;
+use crate::terminal::{count, mask, mask_line};
+
+impl Process {
+    /// For people, with colour codes.
+    pub(crate) fn describe(&mut self) -> Result<String> {
+        let record = self.head.record.clone();
+        let standing = if self.processes.is_abandoned(self.name())? { ", and abandoned" } else { "" };
+        let headline = format!(
+            "{}: {}{standing}, at generation {} of {}\n",
+            record.name, record.status, record.generation, record.max_generations
+        );
+        let details = match (record.status, self.processes.receipt(&record)?) {
+            (Status::Uncertain, _) => self.uncertainty()?,
+            (Status::SUSPENDED, Some(receipt)) if standing.is_empty() => self.wait(&receipt)?,
+            (Status::Ran(Outcome::Complete), Some(receipt)) => {
+                mask(&result(&receipt, &self.program.manifest).unwrap_or_default()) + "\n"
+            }
+            (_, Some(receipt)) => self.program.explain(&receipt).unwrap_or_else(|| summary(&receipt) + "\n"),
+            (_, None) => self.advice("to run it", "tick", &["--journal"]),
+        };
+        Ok(paragraphs([headline, details]))
+    }
+
+    /// The question at its line, exactly what it is about, and the commands that answer it.
+    pub(crate) fn ask(&self, question: &Question) -> String {
+        let title = format!("{} asks", self.name());
+        let asked = spot::draw(&self.program, &question.path, &title, &question.prompt);
+        let subject: String =
+            mask(&readable(&question.subject)).lines().map(|line| format!("  │ {line}\n")).collect();
+        let proposal = question.proposal.to_string();
+        let answers = match question.decision {
+            Some(made) => self.advice("decided; to go on", made.as_str(), &["--proposal", &proposal]),
+            None => ["approve", "deny"]
+                .map(|verb| self.advice(&format!("to {verb}"), verb, &["--proposal", &proposal]))
+                .concat(),
+        };
+        format!("{asked}  proposal:\n{subject}{answers}")
+    }
+
+    fn wait(&self, receipt: &Receipt) -> Result<String> {
+        let record = &self.head.record;
+        let path = receipt.waiting_at().map_or("", |path| path);
+        let at = |message: &str| spot::draw(&self.program, path, "waiting", message);
+        let reason = receipt
+            .effects
+            .last()
+            .and_then(|effect| effect.result.as_ref().err())
+            .map_or("", |error| &error.message);
+        Ok(match self.processes.question(record)? {
+            _ if record.generation == record.max_generations => {
+                at("it has no generation left, so it will wait for ever")
+            }
+            Some(question) => self.ask(&question),
+            None if !record.wake.is_empty() => {
+                at(reason) + "  `algal process schedule` continues it once a message has come\n"
+            }
+            None if receipt.effects.last().is_some_and(|effect| effect.executor == NO_EXECUTOR) => {
+                at(reason) + &self.advice("to go on, add a model's flags to", "tick", &["--journal"])
+            }
+            None => at(reason) + &self.advice("to ask again", "tick", &["--journal"]),
+        })
+    }
+
+    pub(crate) fn uncertainty(&mut self) -> Result<String> {
+        if self.processes.is_claimed(self.name()) {
+            return Ok("It is running now.\n".into());
+        }
+        // Only the place is lost if this host cannot replay it.
+        let runtime = HostFlags::default().offline(&mut self.program).unwrap_or_default();
+        let abandon = self.advice("to retire it and keep its evidence", "abandon", &[]);
+        let Some(Interruption { completed, recoveries_left, open, path }) =
+            self.processes.interruption(&self.head, &runtime)?
+        else {
+            return Ok(format!(
+                "It was stopped while it ran, and kept no journal: any of its effects may have happened.\n{abandon}"
+            ));
+        };
+        let at = |message: String| {
+            spot::draw(&self.program, path.as_deref().unwrap_or_default(), "uncertain", &message)
+        };
+        let (stopped, is_safe) = match open {
+            Some((executor, false)) => (
+                at(format!("{executor} was called and never answered, so this may or may not have happened")),
+                false,
+            ),
+            Some((executor, true)) => {
+                (at(format!("a read by {executor} was interrupted, and is safe to repeat")), true)
+            }
+            None => (at("it was stopped between calls".into()), true),
+        };
+        let next = match (is_safe, recoveries_left) {
+            (false, _) => {
+                format!("  It is never sent again. Check by other means whether it took effect.\n{abandon}")
+            }
+            (true, 0) => format!("  It has no recovery left.\n{abandon}"),
+            (true, _) => {
+                self.advice("to go on", "recover", &["--expected-intent", &self.head.digest.to_string()])
+            }
+        };
+        Ok(format!(
+            "{stopped}  journal: {} completed, and will not be repeated\n{next}",
+            count(completed, "effect")
+        ))
+    }
+
+    fn advice(&self, purpose: &str, verb: &str, more: &[&str]) -> String {
+        let words = self.command(verb, more);
+        let line = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+        format!("  {purpose}:\n    {}\n", mask_line(&line))
+    }
+}
+
+pub(crate) fn question_value(process: &Process, question: &Question) -> Value {
+    let proposal = question.proposal.to_string();
+    let commands = ["approve", "deny"].map(|verb| (verb, process.command(verb, &["--proposal", &proposal])));
+    Map::of_present([
+        ("name", Some(process.name().into())),
+        ("path", Some((&question.path).into())),
+        (
+            "location",
+            spot::locate(&process.program, &question.path)
+                .map(|(findings, location, _)| findings.place(&location).into()),
+        ),
+        ("question", Some((&question.prompt).into())),
+        ("subject", Some(question.subject.clone())),
+        ("requestDigest", Some(question.request_digest.into())),
+        ("decision", question.decision.map(|decision| decision.as_str().into())),
+        ("commands", Some(Map::from_iter(commands).into())),
+        ("proposal", Some(proposal.into())),
+    ])
+    .into()
+}

@@ -1,0 +1,85 @@
+//! A run to explain: a receipt, a process by its name, or a file of evidence.
+
+use std::path::{Path, PathBuf};
+
+use algal_compiler::Dialect;
+use algal_contract::names::is_id;
+use algal_contract::{Digest, Error, ErrorCode, Receipt, Value};
+use algal_process::Status;
+use algal_process::evidence::{self, Evidence};
+use algal_runtime::DiskStore;
+
+use crate::exit::Result;
+use crate::files;
+use crate::process::Process;
+use crate::program::{Program, RootFlag};
+
+#[derive(clap::Args)]
+pub(crate) struct RunArgs {
+    /// A receipt file, a stored receipt's address, the name of a process, or a file of its evidence
+    #[arg(value_name = "RECEIPT")]
+    pub(crate) run: PathBuf,
+    /// The .algal file that was run [default: what a process was started from]
+    #[arg(long, value_name = "FILE")]
+    source: Option<PathBuf>,
+    #[command(flatten)]
+    root: RootFlag,
+}
+
+pub(crate) struct Recorded {
+    pub(crate) receipt: Receipt,
+    pub(crate) program: Program,
+    /// It has replayed already, as part of evidence.
+    pub(crate) is_verified: bool,
+    /// What a process that is uncertain did after this receipt, with colour codes.
+    pub(crate) uncertainty: Option<String>,
+}
+
+impl RunArgs {
+    pub(crate) fn load(&self, store: &DiskStore) -> Result<Recorded> {
+        let name = self.run.to_str().unwrap_or_default();
+        let load = |path: &PathBuf| Program::load(path, &self.root, Dialect::Extended);
+        let (receipt, own, is_verified, uncertainty) = if is_id(name) && !self.run.is_file() {
+            let mut process = Process::named(name, store).map_err(|error| match error.code {
+                ErrorCode::StoreMiss => {
+                    Error::new(ErrorCode::ParseFailed, format!("{name}: no such file, and {}", error.message))
+                }
+                _ => error,
+            })?;
+            let uncertainty = (process.head.record.status == Status::Uncertain)
+                .then(|| process.uncertainty())
+                .transpose()?;
+            (process.processes.receipt(&process.head.record)?, Some(process.program), false, uncertainty)
+        } else if Digest::parse(name).is_some() {
+            (Some(files::receipt(&self.run, store)?), None, false, None)
+        } else {
+            let (receipt, own) =
+                files::read(&self.run, files::LARGE, |document| from_file(&document, &self.run))?;
+            let is_verified = own.is_some();
+            (receipt, own, is_verified, None)
+        };
+        let Some(receipt) = receipt else {
+            uncertainty.iter().for_each(|text| crate::terminal::eprint_styled(text));
+            let message =
+                format!("{}: the process has not finished a run, so it has no receipt", self.run.display());
+            return Err(Error::new(ErrorCode::StoreMiss, message).into());
+        };
+        let program = match (self.source.as_ref().map(load).transpose()?, own) {
+            (Some(given), own) => {
+                Program { recorded_tools: own.map(|own| own.recorded_tools).unwrap_or_default(), ..given }
+            }
+            (None, Some(own)) => own,
+            (None, None) => Program::stored(&receipt, &self.run, store)?,
+        };
+        Ok(Recorded { receipt, program, is_verified, uncertainty })
+    }
+}
+
+/// A receipt; or the latest receipt of evidence, and its program.
+fn from_file(document: &Value, path: &Path) -> algal_contract::Result<(Option<Receipt>, Option<Program>)> {
+    if document.get("contract").and_then(Value::as_str) != Some(evidence::CONTRACT) {
+        return Ok((Some(Receipt::parse(document)?), None));
+    }
+    let Evidence { manifest, modules, tools, receipt, .. } = Evidence::verify(document)?;
+    Ok((receipt, Some(Program { modules, recorded_tools: tools, ..Program::bare(path, manifest) })))
+}

@@ -1,0 +1,249 @@
+//! Running a process for one generation, and running that generation again after a kill.
+
+use std::sync::Arc;
+
+use algal_contract::admit::Graph;
+use algal_contract::manifest::CellKind;
+use algal_contract::receipt::{EventKind, Outcome, RUNTIME_VERSION, Work};
+use algal_contract::{Digest, Error, ErrorCode, Manifest, Receipt, Result, Text, Value};
+use algal_runtime::durable::Process;
+use algal_runtime::{Runtime, Store};
+
+use crate::approval::Approver;
+use crate::chain;
+use crate::journal::Journal;
+use crate::processes::{Claim, Processes};
+use crate::record::{Snapshot, Status};
+
+/// How to dispatch.
+#[derive(Clone, Copy, Default)]
+pub struct Dispatch<'a> {
+    /// How often the dispatch may be recovered. With `None` it keeps no journal, and cannot be.
+    pub recoveries: Option<u64>,
+    /// The handle that woke the process, if one did.
+    pub woken_by: Option<&'a str>,
+}
+
+/// Where an uncertain process stopped, as its journal has it.
+#[derive(Debug)]
+pub struct Interruption {
+    /// The effects that are safely recorded.
+    pub completed: usize,
+    /// How many more recoveries it is allowed.
+    pub recoveries_left: u64,
+    /// The executor of the call that never ended, and whether that is a read.
+    pub open: Option<(Text, bool)>,
+    /// The cell that made that call, if a replay could find it.
+    pub path: Option<Text>,
+}
+
+impl Claim {
+    /// Why [`dispatch`](Self::dispatch) would refuse, before anything is written.
+    pub fn check_can_dispatch(&self, runtime: &Runtime, how: Dispatch) -> Result<()> {
+        self.check_is_due()?;
+        self.rehearse(runtime, how.recoveries.is_some())
+    }
+
+    /// As much of that as needs no host.
+    pub fn check_is_due(&self) -> Result<()> {
+        let record = &self.head().record;
+        let (name, status) = (&record.name, record.status);
+        self.check_not_abandoned()?;
+        if !matches!(status, Status::Ready | Status::SUSPENDED) {
+            let why = if status == Status::Uncertain {
+                "its last dispatch did not finish"
+            } else {
+                "that is final"
+            };
+            return Err(Error::new(ErrorCode::IoFailed, format!("the process `{name}` is {status}: {why}")));
+        }
+        if record.generation >= record.max_generations {
+            let message =
+                format!("the process `{name}` has used all {} of its generations", record.max_generations);
+            return Err(Error::new(ErrorCode::BudgetExhausted, message));
+        }
+        Ok(())
+    }
+
+    /// Runs the process until it ends or waits, and gives its new head and receipt.
+    ///
+    /// # Errors
+    ///
+    /// After any error but those of [`check_can_dispatch`](Self::check_can_dispatch), the head may be uncertain.
+    pub fn dispatch(self, runtime: Runtime, how: Dispatch) -> Result<(Snapshot, Receipt)> {
+        self.check_can_dispatch(&runtime, how)?;
+        let cause = if self.head().record.status == Status::Ready {
+            "start"
+        } else {
+            how.woken_by.unwrap_or("manual")
+        };
+        let (intent, store) = (Snapshot::of(self.head().intent(cause)), &self.processes.store);
+        let journal = match how.recoveries {
+            Some(recoveries) => Some(Journal::begin(store, &intent, recoveries)?),
+            // A try that died before its intent may have left a header. It would vouch for this run.
+            None => Journal::discard(store, &intent).map(|()| None)?,
+        };
+        self.processes.advance(&intent)?;
+        self.run(runtime, &intent, journal)
+    }
+
+    /// Runs the dispatch of an uncertain head again. What its journal shows as completed is not repeated.
+    ///
+    /// # Errors
+    ///
+    /// Unless `intent` is the head, it kept a journal, and no write in it is unacknowledged.
+    pub fn recover(self, runtime: Runtime, intent: Digest) -> Result<(Snapshot, Receipt)> {
+        let journal = self.recoverable(intent)?;
+        self.rehearse(&runtime, true)?;
+        journal.spend_recovery()?;
+        self.run(runtime, self.head(), Some(journal))
+    }
+
+    /// Why [`recover`](Self::recover) would refuse, as far as that needs no host.
+    pub fn check_can_recover(&self, intent: Digest) -> Result<()> {
+        self.recoverable(intent).map(drop)
+    }
+
+    fn recoverable(&self, intent: Digest) -> Result<Journal> {
+        let head = self.head();
+        let (name, status) = (&head.record.name, head.record.status);
+        self.check_not_abandoned()?;
+        if head.digest != intent || status != Status::Uncertain {
+            let message = format!(
+                "{intent} is not an uncertain head of `{name}`, which is {status} at {}",
+                head.digest
+            );
+            return Err(Error::new(ErrorCode::ReceiptMismatch, message));
+        }
+        let message = || format!("the process `{name}` cannot be recovered: its dispatch kept no journal");
+        let journal = Journal::open(&self.processes.store, head)?
+            .ok_or_else(|| Error::new(ErrorCode::IoFailed, message()))?;
+        journal.check_recoverable().map(|()| journal)
+    }
+
+    fn check_not_abandoned(&self) -> Result<()> {
+        let name = &self.head().record.name;
+        let message = || format!("the process `{name}` has been abandoned");
+        if self.processes.is_abandoned(name)? {
+            Err(Error::new(ErrorCode::IoFailed, message()))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Finds whatever would stop the run before its first live call.
+    fn rehearse(&self, runtime: &Runtime, is_journaled: bool) -> Result<()> {
+        let (manifest, store) = (self.processes.manifest(&self.head().record)?, &self.processes.store);
+        let graph = runtime.admit(&manifest, store)?;
+        if is_journaled {
+            Processes::check_can_journal(&graph)?;
+        }
+        let found =
+            self.receipt().map(|checkpoint| runtime.verify(checkpoint, &manifest, store)).transpose()?;
+        match found.filter(|found| !found.is_ok()) {
+            Some(found) => Err(Error::new(
+                ErrorCode::ReceiptMismatch,
+                format!("the checkpoint does not replay: {}", found.mismatches.join("; ")),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    fn run(
+        &self,
+        runtime: Runtime,
+        intent: &Snapshot,
+        journal: Option<Journal>,
+    ) -> Result<(Snapshot, Receipt)> {
+        let (record, mut store) = (&intent.record, self.processes.store.clone());
+        let (manifest, journal) = (self.processes.manifest(record)?, journal.map(Arc::new));
+        let approver = Arc::new(Approver {
+            processes: self.processes.clone(),
+            name: record.name.clone(),
+            fault: Default::default(),
+        });
+        let process = Process {
+            name: record.name.clone(),
+            journal: journal.clone().map(|journal| journal as _),
+            approver: approver.clone(),
+        };
+        let runtime = runtime.within(process);
+        let receipt = match self.receipt() {
+            Some(checkpoint) => runtime.resume(checkpoint, &manifest, &mut store),
+            None => runtime.run(&manifest, &Value::from(&record.args), &mut store),
+        };
+        approver.fault.get().cloned().map_or(Ok(()), Err)?;
+        let receipt = receipt?;
+        journal.iter().try_for_each(|journal| journal.check_used_up())?;
+        chain::check_receipt_size(&receipt.to_value())?;
+        let outcome = Snapshot::of(intent.outcome(&receipt, store.put_receipt(&receipt)?));
+        self.processes.advance(&outcome)?;
+        Ok((outcome, receipt))
+    }
+}
+
+impl Processes {
+    /// A journal records calls alone, so it cannot stand for a program that changes the store.
+    pub fn check_can_journal(graph: &Graph) -> Result<()> {
+        graph.cells().try_for_each(|(cell, node)| match (&cell.kind, &node.child) {
+            (CellKind::Slot(_) | CellKind::Spawn, _) => {
+                let message = format!("the {} cell \"{}\" cannot be journaled", cell.kind.name(), cell.id);
+                Err(Error::new(ErrorCode::CapabilityDenied, message))
+            }
+            (_, child) => child.iter().try_for_each(|child| Processes::check_can_journal(&child.graph)),
+        })
+    }
+
+    /// `{header, effects, bytes}` for the latest dispatch.
+    pub fn journal(&self, name: &str) -> Result<Value> {
+        let chain = self.chain(name)?;
+        let intent = chain
+            .0
+            .iter()
+            .map(|(snapshot, _)| snapshot)
+            .rfind(|snapshot| snapshot.record.status == Status::Uncertain);
+        let journal = intent.map(|intent| Journal::open(&self.store, intent)).transpose()?.flatten();
+        let message = || format!("the process `{name}` has no journal of a latest dispatch");
+        Ok(journal.ok_or_else(|| Error::new(ErrorCode::StoreMiss, message()))?.to_value())
+    }
+
+    /// What the journal of an uncertain `head` shows, if it kept one. `runtime` is used only to replay.
+    pub fn interruption(&self, head: &Snapshot, runtime: &Runtime) -> Result<Option<Interruption>> {
+        let Some(journal) = Journal::open(&self.store, head)? else { return Ok(None) };
+        let (completed, open) = journal.effects();
+        let manifest = self.manifest(&head.record)?;
+        let mut known = self.receipt(&head.record)?.unwrap_or_else(|| blank(&manifest, head));
+        known.effects.retain(|effect| !effect.is_suspension());
+        known.effects.extend(completed.iter().cloned());
+        let asked = runtime
+            .replay(&known, &manifest, &self.store)
+            .map(|replayed| replayed.events)
+            .unwrap_or_default();
+        let next = asked.into_iter().filter(|event| event.kind == EventKind::Effect).nth(known.effects.len());
+        Ok(Some(Interruption {
+            completed: completed.len(),
+            recoveries_left: journal.recoveries_left(),
+            path: next
+                .filter(|event| event.digest == open.as_ref().map(|open| open.request_digest))
+                .and_then(|event| event.path),
+            open: open.map(|open| (open.executor, open.is_read)),
+        }))
+    }
+}
+
+/// A run that has not begun, as something to replay from.
+fn blank(manifest: &Manifest, head: &Snapshot) -> Receipt {
+    Receipt {
+        digest: head.digest,
+        manifest_digest: manifest.digest(),
+        manifest_key: manifest.key().clone(),
+        runtime_version: RUNTIME_VERSION.into(),
+        args: head.record.args.clone(),
+        outcome: Outcome::Suspended,
+        cells: Default::default(),
+        effects: Vec::new(),
+        events: Vec::new(),
+        work: Work::default(),
+        failure: None,
+    }
+}

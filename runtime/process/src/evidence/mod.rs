@@ -1,0 +1,246 @@
+//! `algal.process-evidence.v1`: a whole process in one document, which verifies with nothing else.
+
+mod export;
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
+use algal_contract::admit::{CONTEXT_TOOL, ToolSignature};
+use algal_contract::bundle::{self, MAX_ENTRIES};
+use algal_contract::names::utf16_len;
+use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, value};
+use algal_runtime::{Runtime, Shelf, Store};
+
+use crate::chain::{self, Chain, MAX_RECORDS, Verified};
+use crate::fields::{Fields, check_size, malformed};
+use crate::record::Record;
+
+/// The `contract` of the document.
+pub const CONTRACT: &str = "algal.process-evidence.v1";
+const MAX_BYTES: usize = 67_108_864;
+const MAX_NODES: u32 = 1_000_000;
+const MAX_RECEIPTS: usize = 64;
+const MAX_TOOLS: usize = 64;
+
+/// A document that has verified.
+pub struct Evidence {
+    /// What was found.
+    pub verified: Verified,
+    /// The digest of the whole document.
+    pub digest: Digest,
+    /// The root manifest.
+    pub manifest: Manifest,
+    /// Every manifest in it.
+    pub modules: Vec<Manifest>,
+    /// The signatures of its host's tools.
+    pub tools: BTreeMap<Text, ToolSignature>,
+    /// The latest receipt, if it has finished a run.
+    pub receipt: Option<Receipt>,
+}
+
+/// The document as a store, which notes any look-up that it does not account for.
+struct Contents {
+    objects: BTreeMap<(Shelf, Digest), Value>,
+    missing: Vec<(Shelf, Digest)>,
+    undeclared: Cell<Option<Digest>>,
+}
+
+impl Evidence {
+    /// Checks every digest and every link, and replays every receipt.
+    ///
+    /// # Errors
+    ///
+    /// For anything in it that is malformed or inconsistent.
+    pub fn verify(document: &Value) -> Result<Evidence> {
+        check_size("evidence", document, MAX_BYTES, MAX_NODES)?;
+        let fields =
+            Fields::of(document, CONTRACT, &["head", "records", "receipts", "program", "tools", "missing"])?;
+        let program =
+            Fields::of(fields.value("program")?, bundle::CONTRACT, &["root", "manifests", "values"])?;
+        let mut contents =
+            Contents { objects: BTreeMap::new(), missing: Vec::new(), undeclared: Cell::new(None) };
+        contents.add(Shelf::Values, "records", fields.map("records")?, MAX_RECORDS, Record::parse)?;
+        contents.add(Shelf::Values, "values", program.map("values")?, MAX_ENTRIES, |_| Ok(()))?;
+        let receipts = contents.add(
+            Shelf::Runs,
+            "receipts",
+            fields.map("receipts")?,
+            MAX_RECEIPTS,
+            chain::parse_receipt,
+        )?;
+        let modules = contents.add(
+            Shelf::Manifests,
+            "manifests",
+            program.map("manifests")?,
+            MAX_ENTRIES,
+            normal_manifest,
+        )?;
+        contents.declare_missing(fields.value("missing")?)?;
+        let tools = tools(fields.map("tools")?)?;
+
+        let head = fields.digest("head")?;
+        fields
+            .map("records")?
+            .get(&head.to_string())
+            .ok_or_else(|| inconsistent("the head is not among the records"))?;
+        let chain = Chain::load(&contents, head)?;
+        if program.digest("root")? != chain.head().record.manifest_digest {
+            return Err(inconsistent("the program is not the one that the process runs"));
+        }
+        let is_named = |receipt: &Receipt| {
+            chain
+                .0
+                .iter()
+                .any(|(_, named)| named.as_ref().is_some_and(|named| named.digest == receipt.digest))
+        };
+        if !receipts.iter().all(is_named) {
+            return Err(inconsistent("it has a receipt that the chain does not name"));
+        }
+        let verified = chain.verify(&offline(&tools), &contents)?;
+        if let Some(digest) = contents.undeclared.get() {
+            return Err(inconsistent(&format!(
+                "a replay looks for {digest}, which is neither present nor listed as missing"
+            )));
+        }
+        let manifest = chain::manifest(&contents, &verified.head.record)?;
+        Ok(Evidence {
+            verified,
+            digest: document.digest(),
+            manifest,
+            modules,
+            tools,
+            receipt: chain.latest_receipt().cloned(),
+        })
+    }
+
+    /// `{ok, digest, status, generations, receipts, evidenceDigest}`.
+    pub fn report(&self) -> Value {
+        let Verified { head, receipts } = &self.verified;
+        value!({
+            "ok": true, "digest": head.digest, "status": head.record.status.as_str(), "generations": head.record.generation,
+            "receipts": *receipts, "evidenceDigest": self.digest,
+        })
+    }
+}
+
+fn inconsistent(why: &str) -> Error {
+    Error::new(ErrorCode::ReceiptMismatch, format!("the evidence is inconsistent: {why}"))
+}
+
+fn offline(tools: &BTreeMap<Text, ToolSignature>) -> Runtime {
+    tools.iter().fold(Runtime::new(), |runtime, (name, signature)| {
+        runtime.with_tool_signature(name, signature.clone())
+    })
+}
+
+fn normal_manifest(document: &Value) -> Result<Manifest> {
+    let manifest = Manifest::parse(document)?;
+    let message = || format!("the manifest {} is not in normal form", document.digest());
+    if manifest.to_value() == *document {
+        Ok(manifest)
+    } else {
+        Err(Error::new(ErrorCode::DigestMismatch, message()))
+    }
+}
+
+fn tools(listed: &Map) -> Result<BTreeMap<Text, ToolSignature>> {
+    if listed.len() > MAX_TOOLS {
+        return Err(Error::new(
+            ErrorCode::BudgetExhausted,
+            format!("evidence lists at most {MAX_TOOLS} tools"),
+        ));
+    }
+    let tool = |(name, signature): (&Text, &Value)| match name.as_str() {
+        CONTEXT_TOOL => {
+            Err(Error::new(ErrorCode::CapabilityDenied, format!("the tool name {CONTEXT_TOOL} is reserved")))
+        }
+        _ if !(1..=128).contains(&utf16_len(name)) || name.contains('\0') => {
+            Err(malformed(format!("{name:?} cannot name a tool")))
+        }
+        _ => Ok((name.clone(), ToolSignature::parse(signature, &format_args!("tools.{name}"))?)),
+    };
+    listed.iter().map(tool).collect()
+}
+
+impl Contents {
+    /// Takes in a table of objects by digest, and gives what `read` makes of each.
+    fn add<T>(
+        &mut self,
+        shelf: Shelf,
+        table: &str,
+        objects: &Map,
+        most: usize,
+        read: fn(&Value) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        if objects.len() > most {
+            return Err(Error::new(
+                ErrorCode::BudgetExhausted,
+                format!("evidence holds at most {most} {table}"),
+            ));
+        }
+        let add = |(key, object): (&Text, &Value)| {
+            let digest = object.digest();
+            if Digest::parse(key) != Some(digest) {
+                return Err(Error::new(
+                    ErrorCode::DigestMismatch,
+                    format!("`{table}` has under {key:?} what hashes to {digest}"),
+                ));
+            }
+            // The order in which keys were written is free here, but can change a run.
+            let object = algal_runtime::durable::in_canonical_order(object);
+            let read = read(&object)
+                .map_err(|error| Error::new(error.code, format!("{table}, {digest}: {}", error.message)));
+            self.objects.insert((shelf, digest), object);
+            read
+        };
+        objects.iter().map(add).collect()
+    }
+
+    fn declare_missing(&mut self, missing: &Value) -> Result<()> {
+        let fields = Fields::closed(missing, "missing", &["manifests", "values"])?;
+        for (key, shelf) in [("manifests", Shelf::Manifests), ("values", Shelf::Values)] {
+            self.missing
+                .extend(fields.sorted(key, MAX_ENTRIES, |digest| Some((shelf, Digest::parse(digest)?)))?);
+        }
+        match self.missing.iter().find(|place| self.objects.contains_key(place)) {
+            Some((_, digest)) => {
+                Err(inconsistent(&format!("{digest} is both present and listed as missing")))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+impl Store for Contents {
+    fn get(&self, shelf: Shelf, digest: Digest) -> Result<Option<Value>> {
+        let found = self.objects.get(&(shelf, digest));
+        if found.is_none() && !self.missing.contains(&(shelf, digest)) {
+            self.undeclared.set(Some(digest));
+        }
+        Ok(found.cloned())
+    }
+
+    fn put(&mut self, _: Shelf, _: &Value) -> Result<Digest> {
+        Err(read_only())
+    }
+
+    fn list(&self, shelf: Shelf) -> Result<Vec<Digest>> {
+        Ok(self.objects.keys().filter(|(own, _)| *own == shelf).map(|(_, digest)| *digest).collect())
+    }
+
+    fn slot(&self, _: &str) -> Result<Option<Value>> {
+        Ok(None)
+    }
+
+    fn set_slot(&mut self, _: &str, _: &Value) -> Result<()> {
+        Err(read_only())
+    }
+
+    fn slots(&self) -> Result<Vec<Text>> {
+        Ok(Vec::new())
+    }
+}
+
+fn read_only() -> Error {
+    Error::new(ErrorCode::Internal, "a replay never writes to its store")
+}
