@@ -27,9 +27,9 @@ Exit status: 0 success, 1 the answer is no, 2 the command could not run."
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// The store's folder
-    #[arg(long, global = true, value_name = "PATH", default_value = crate::process::DEFAULT_STORE, display_order = 100)]
-    dir: PathBuf,
+    /// The store's folder [default: .algal]
+    #[arg(long, global = true, value_name = "PATH", display_order = 100)]
+    dir: Option<PathBuf>,
     /// How to write errors in source [default: text at a terminal, else json]
     #[arg(long, global = true, value_name = "FORMAT", display_order = 101)]
     diagnostic_format: Option<Format>,
@@ -99,6 +99,9 @@ enum Command {
     /// Make and use the queues that processes wait on
     #[command(after_help = example!("algal mailbox create alerts"))]
     Mailbox(mailbox::Args),
+    /// Try an approval and a recovery, with nothing to set up
+    #[command(after_help = example!("algal demo start review\n  algal demo prove proof"))]
+    Demo(demo::Args),
     /// Bundle a program with everything that it calls
     #[command(after_help = example!("algal pack main.algal > app.bundle.json"))]
     Pack(pack::Args),
@@ -135,7 +138,8 @@ enum Command {
 }
 
 impl Command {
-    fn run(self, store: DiskStore) -> Result {
+    fn run(self, dir: Option<PathBuf>) -> Result {
+        let store = DiskStore::new(dir.as_deref().unwrap_or(crate::process::DEFAULT_STORE.as_ref()));
         match self {
             Command::Compile(args) => args.run(),
             Command::Fmt(args) => args.run(),
@@ -157,6 +161,10 @@ impl Command {
             Command::Inspect(args) => args.run(store),
             Command::Process(args) => args.run(store),
             Command::Mailbox(args) => args.run(store),
+            Command::Demo(_) if dir.is_some() => {
+                Err(usage("a demo keeps its store in its own folder; leave out --dir").into())
+            }
+            Command::Demo(args) => args.run(),
             Command::Pack(args) => args.run(store),
             Command::Unpack(args) => args.run(store),
             Command::ToolDef(args) => args.run(store),
@@ -178,7 +186,7 @@ pub fn algal() -> ExitCode {
         Ok(cli) => cli,
         Err(error) => return report_usage(&error).into(),
     };
-    let ended = cli.command.run(DiskStore::new(cli.dir));
+    let ended = cli.command.run(cli.dir);
     ended.unwrap_or_else(|failure| report_failure(&failure, cli.diagnostic_format)).into()
 }
 

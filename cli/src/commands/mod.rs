@@ -6,6 +6,7 @@ pub(crate) mod bounds;
 pub(crate) mod call;
 pub(crate) mod check;
 pub(crate) mod compile;
+pub(crate) mod demo;
 pub(crate) mod dependencies;
 pub(crate) mod diagnose;
 pub(crate) mod diagram;

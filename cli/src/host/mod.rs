@@ -73,6 +73,23 @@ pub(crate) struct Live {
     names: Vec<String>,
 }
 
+impl Live {
+    /// The mailbox tools and the executors of the flags, whatever `algal.toml` may lie nearby.
+    pub(crate) fn without_project(executors: &ExecutorFlags, store: &DiskStore) -> Result<Live> {
+        let (progress, runtime) =
+            (Progress::default(), Mailboxes::new(store.clone()).connect(Runtime::new()));
+        let ((runtime, names), observer) =
+            (executors.connect(runtime, None, &progress.notify())?, progress.clone());
+        let runtime =
+            executors.economise(runtime, store)?.with_observer(move |activity| observer.observe(activity));
+        Ok(Live { runtime, progress, names })
+    }
+
+    pub(crate) fn has_executor(&self) -> bool {
+        !self.names.is_empty()
+    }
+}
+
 impl ModulesFlag {
     pub(crate) fn add_to(&self, program: &mut Program) -> Result<()> {
         if let Some(folder) = &self.modules {
