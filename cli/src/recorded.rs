@@ -36,16 +36,27 @@ pub(crate) struct Recorded {
 }
 
 impl RunArgs {
+    /// The process that is meant, if one is. A file of the same name comes first.
+    pub(crate) fn process(&self, store: &DiskStore) -> Result<Option<Process>> {
+        let name = self.run.to_str().filter(|name| is_id(name) && !self.run.is_file());
+        let found = name.map(|name| Process::named(name, store)).transpose();
+        Ok(found.map_err(|error| match error.code {
+            ErrorCode::StoreMiss => Error::new(
+                ErrorCode::ParseFailed,
+                format!("{}: no such file, and {}", self.run.display(), error.message),
+            ),
+            _ => error,
+        })?)
+    }
+
+    pub(crate) fn has_source_flag(&self) -> bool {
+        self.source.is_some()
+    }
+
     pub(crate) fn load(&self, store: &DiskStore) -> Result<Recorded> {
         let name = self.run.to_str().unwrap_or_default();
         let load = |path: &PathBuf| Program::load(path, &self.root, Dialect::Extended);
-        let (receipt, own, is_verified, uncertainty) = if is_id(name) && !self.run.is_file() {
-            let mut process = Process::named(name, store).map_err(|error| match error.code {
-                ErrorCode::StoreMiss => {
-                    Error::new(ErrorCode::ParseFailed, format!("{name}: no such file, and {}", error.message))
-                }
-                _ => error,
-            })?;
+        let (receipt, own, is_verified, uncertainty) = if let Some(mut process) = self.process(store)? {
             let uncertainty = (process.head.record.status == Status::Uncertain)
                 .then(|| process.uncertainty())
                 .transpose()?;

@@ -106,6 +106,6 @@ fn listing(mailboxes: &Mailboxes, all: &[Mailbox]) -> Result<String> {
     Ok(table(&[
         Column::text("mailbox", all.iter().map(|mailbox| &mailbox.name)),
         Column::figures("waiting", waiting),
-        Column::figures("room", all.iter().map(|mailbox| mailbox.max_messages)),
+        Column::figures("limit", all.iter().map(|mailbox| mailbox.max_messages)),
     ]))
 }

@@ -27,6 +27,7 @@ impl Process {
                 mask(&result(&receipt, &self.program.manifest).unwrap_or_default()) + "\n"
             }
             (_, Some(receipt)) => self.program.explain(&receipt).unwrap_or_else(|| summary(&receipt) + "\n"),
+            (_, None) if !standing.is_empty() => "It never ran.\n".into(),
             (_, None) => self.advice("to run it", "tick", &["--journal"]),
         };
         Ok(paragraphs([headline, details]))
@@ -38,14 +39,18 @@ impl Process {
         let asked = spot::draw(&self.program, &question.path, &title, &question.prompt);
         let subject: String =
             mask(&readable(&question.subject)).lines().map(|line| format!("  │ {line}\n")).collect();
+        format!("{asked}  proposal:\n{subject}{}", self.answers(question))
+    }
+
+    /// The commands that answer a question.
+    pub(crate) fn answers(&self, question: &Question) -> String {
         let proposal = question.proposal.to_string();
-        let answers = match question.decision {
+        match question.decision {
             Some(made) => self.advice("decided; to go on", made.as_str(), &["--proposal", &proposal]),
             None => ["approve", "deny"]
                 .map(|verb| self.advice(&format!("to {verb}"), verb, &["--proposal", &proposal]))
                 .concat(),
-        };
-        format!("{asked}  proposal:\n{subject}{answers}")
+        }
     }
 
     fn wait(&self, receipt: &Receipt) -> Result<String> {
@@ -78,7 +83,12 @@ impl Process {
         }
         // Only the place is lost if this host cannot replay it.
         let runtime = HostFlags::default().offline(&mut self.program).unwrap_or_default();
-        let abandon = self.advice("to retire it and keep its evidence", "abandon", &[]);
+        let is_abandoned = self.processes.is_abandoned(self.name())?;
+        let abandon = if is_abandoned {
+            String::new()
+        } else {
+            self.advice("to retire it and keep its evidence", "abandon", &[])
+        };
         let Some(Interruption { completed, recoveries_left, open, path }) =
             self.processes.interruption(&self.head, &runtime)?
         else {
@@ -104,13 +114,18 @@ impl Process {
                 format!("  It is never sent again. Check by other means whether it took effect.\n{abandon}")
             }
             (true, 0) => format!("  It has no recovery left.\n{abandon}"),
+            (true, _) if is_abandoned => String::new(),
             (true, _) => {
-                self.advice("to go on", "recover", &["--expected-intent", &self.head.digest.to_string()])
+                let left = count(recoveries_left, "attempt");
+                let purpose =
+                    format!("to go on ({left} left; use the executor flags of the stopped command)");
+                self.advice(&purpose, "recover", &["--expected-intent", &self.head.digest.to_string()])
             }
         };
         Ok(format!(
-            "{stopped}  journal: {} completed, and will not be repeated\n{next}",
-            count(completed, "effect")
+            "{stopped}  journal: {} completed{}\n{next}",
+            count(completed, "effect"),
+            if completed > 0 { ", never to be repeated" } else { "" }
         ))
     }
 

@@ -7,6 +7,8 @@ mod check;
 mod commands;
 mod compile;
 mod declared_tools;
+#[cfg(unix)]
+mod demo;
 mod diagnose;
 mod diagnostics;
 mod diagram;
@@ -21,6 +23,8 @@ mod lsp;
 #[cfg(unix)]
 mod mcp;
 mod pages;
+#[cfg(unix)]
+mod process;
 mod projects;
 mod providers;
 mod receipts;

@@ -283,7 +283,11 @@ impl durable::Journal for Journal {
             Some(entry) if entry.binding != *binding => {
                 return Err(changed(
                     &entry.binding,
-                    &format!("the run now makes another, to {} as it is set up now", binding.executor),
+                    &if entry.binding.executor == binding.executor {
+                        "the call or its set-up has changed".into()
+                    } else {
+                        format!("the run now calls {}", binding.executor)
+                    },
                 ));
             }
             Some(Entry { effect: Some(effect), .. }) => {

@@ -2,6 +2,7 @@
 
 use algal_contract::admit::Graph;
 use algal_contract::manifest::{CellKind, Role};
+use algal_contract::{Error, ErrorCode};
 use algal_process::{Dispatch, Mailboxes, Processes, Record, Snapshot};
 use algal_runtime::DiskStore;
 use algal_runtime::envelope::Envelope;
@@ -120,6 +121,10 @@ impl Start {
             new.create(&program, &origin, how.recoveries.is_none().then_some("--no-journal"), store)?;
         }
         let claim = processes.claim(&new.name)?;
+        if *claim.head() != origin {
+            let message = format!("the process `{}` has been started by another command", new.name);
+            return Err(Error::new(ErrorCode::IoFailed, message).into());
+        }
         let head = super::dispatch::watch(
             live,
             claim,

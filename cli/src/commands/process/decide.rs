@@ -8,7 +8,7 @@ use super::Output;
 use super::dispatch::{Connection, EverydayJournal, conclude, watch};
 use crate::commands::parse_digest;
 use crate::exit::{Exit, Result};
-use crate::host::{Postponer, explain_unknown_tool};
+use crate::host::explain_unknown_tool;
 use crate::process::{self, Process, question_value};
 use crate::report::columns::paragraphs;
 use crate::terminal;
@@ -69,8 +69,7 @@ impl Decide {
         }
         claim.check_is_due()?;
         let mut program = Process::at(head, store)?.program;
-        let mut live = self.connection.connect(&mut program, store)?;
-        live.runtime = live.runtime.with_executor(Postponer);
+        let live = self.connection.continuing(&claim, &mut program, store)?;
         // A decision that could not be acted on is not recorded.
         claim
             .check_can_dispatch(&live.runtime, how)

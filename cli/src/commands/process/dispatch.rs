@@ -8,7 +8,7 @@ use algal_runtime::{DiskStore, Runtime};
 use super::Output;
 use crate::commands::parse_digest;
 use crate::exit::{Exit, Result, usage};
-use crate::host::{ExecutorFlags, HostFlags, Live, explain_unknown_tool};
+use crate::host::{ExecutorFlags, HostFlags, Live, Postponer, explain_unknown_tool};
 use crate::process::{self, Process, question_value};
 use crate::program::Program;
 use crate::report::receipt::interface_outputs;
@@ -91,6 +91,21 @@ impl Connection {
         self.host.live(program, &self.executors, store)
     }
 
+    /// Once a person has been asked, a missing model is waited for. That depends on the checkpoint and not on the
+    /// command, so a recovery makes the same calls as the dispatch that it finishes.
+    pub(super) fn continuing(
+        &self,
+        claim: &Claim,
+        program: &mut Program,
+        store: &DiskStore,
+    ) -> algal_contract::Result<Live> {
+        let mut live = self.connect(program, store)?;
+        if claim.has_asked_a_person() {
+            live.runtime = live.runtime.with_executor(Postponer);
+        }
+        Ok(live)
+    }
+
     /// A journal takes calls one at a time: of several under way, a kill would leave each one uncertain.
     fn check_sequential(&self) -> algal_contract::Result<()> {
         let refusal =
@@ -102,7 +117,7 @@ impl Connection {
         claim.check_is_due()?;
         let mut program = Process::at(claim.head().clone(), store)?.program;
         watch(
-            self.connect(&mut program, store)?,
+            self.continuing(&claim, &mut program, store)?,
             claim,
             &program,
             |claim, runtime| claim.dispatch(runtime, how),
@@ -168,6 +183,9 @@ pub(super) fn conclude(head: Snapshot, output: &Output, is_everyday: bool, store
             );
         }
     }
+    if record.status == Status::Uncertain && !output.is_text() {
+        terminal::eprint_styled(&process.uncertainty()?);
+    }
     output.print(&json.into(), || process.describe())?;
     Ok(Exit::answer(matches!(record.status, Status::SUSPENDED | Status::Ran(Outcome::Complete))))
 }
@@ -186,9 +204,7 @@ impl Recover {
         let claim = Processes::new(store.clone()).claim(&self.name)?;
         claim.check_can_recover(self.expected_intent)?;
         let mut program = Process::at(claim.head().clone(), store)?.program;
-        let mut live = self.connection.connect(&mut program, store)?;
-        // As in the dispatch that is being finished, if that was a decision's.
-        live.runtime = live.runtime.with_executor(crate::host::Postponer);
+        let live = self.connection.continuing(&claim, &mut program, store)?;
         let head = watch(
             live,
             claim,

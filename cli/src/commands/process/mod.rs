@@ -15,7 +15,8 @@ use algal_runtime::DiskStore;
 
 pub(crate) use self::evidence::verify_file;
 use super::example;
-use crate::exit::Result;
+use crate::exit::{Result, usage};
+use crate::process::DEFAULT_STORE;
 use crate::terminal::{self, Format};
 
 #[derive(clap::Args)]
@@ -121,6 +122,9 @@ impl Args {
             Action::Abandon(args) => args.abandon(&store),
             Action::Verify(args) => args.run(&store),
             Action::Export(args) => args.run(&store),
+            Action::VerifyEvidence { .. } if store.root() != DEFAULT_STORE => {
+                Err(usage("evidence is verified without a store; leave out --dir").into())
+            }
             Action::VerifyEvidence { file, output } => {
                 verify_file(&file, output.format.unwrap_or(Format::Json))
             }

@@ -1,0 +1,44 @@
+//! A plain `run` asks at the prompt.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::process::Stdio;
+
+use rustix::fs::{Mode, OFlags};
+use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+
+use super::*;
+
+/// Runs the notice at a terminal at which `typed` is typed, and gives the screen and the receipt.
+fn run_typing(sandbox: &Sandbox, typed: &str) -> (String, Value) {
+    let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let terminal = rustix::fs::open(ptsname(&screen, Vec::new()).unwrap(), flags, Mode::empty()).unwrap();
+    sandbox.write(
+        "algal.toml",
+        "[executors.model]\ncommand = \"cat > /dev/null; echo '\\\"Pier closed.\\\"'\"\n",
+    );
+    let mut command = sandbox.command("algal run main.algal --arg topic=pier --tools tools.json");
+    command.stdin(terminal.try_clone().unwrap()).stderr(terminal).stdout(Stdio::piped());
+    let child = command.spawn().unwrap();
+    drop(command);
+    let (mut screen, mut shown) = (File::from(screen), Vec::new());
+    screen.write_all(typed.as_bytes()).unwrap();
+    // Once its last writer has gone, a terminal ends with an error.
+    _ = screen.read_to_end(&mut shown);
+    (String::from_utf8(shown).unwrap(), json::parse(child.wait_with_output().unwrap().stdout).unwrap())
+}
+
+#[test]
+fn run_asks_until_it_is_answered() {
+    for (typed, outcome, questions, writes) in
+        [("maybe\nyes\n", "complete", 2, 2), ("deny\n", "complete", 1, 1), ("\x04", "suspended", 1, 1)]
+    {
+        let sandbox = project(NOTICE);
+        let (shown, receipt) = run_typing(&sandbox, typed);
+        assert_holds(&shown, &[r#""draft": "Pier closed.""#]);
+        assert_eq!(shown.matches("Publish this notice? [approve/deny]").count(), questions, "{shown}");
+        assert_eq!((text_at(&receipt, "outcome").as_str(), posts(&sandbox).len()), (outcome, writes));
+    }
+}
