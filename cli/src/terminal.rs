@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
-use algal_contract::{Error, ErrorCode, Value};
+use algal_contract::{Error, ErrorCode, Receipt, Value};
 
 use crate::exit::Result;
 
@@ -17,6 +17,13 @@ pub(crate) enum Format {
 /// Prints one line of canonical JSON.
 pub(crate) fn print_json(value: &Value) -> Result<()> {
     print(&json_line(value))
+}
+
+/// The same for a receipt, which is large.
+pub(crate) fn print_receipt(receipt: &Receipt) -> Result<()> {
+    let mut printed = Ok(());
+    receipt.write(|piece| printed = std::mem::replace(&mut printed, Ok(())).and_then(|()| print(piece)));
+    printed.and_then(|()| print("\n"))
 }
 
 /// Prints lines for people.

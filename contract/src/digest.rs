@@ -16,6 +16,13 @@ impl Digest {
         Digest(Sha256::digest(bytes).into())
     }
 
+    /// The digest of all the text that `write` gives its argument.
+    pub(crate) fn of_pieces(write: impl FnOnce(&mut dyn FnMut(&str))) -> Digest {
+        let mut hasher = Sha256::new();
+        write(&mut |piece| hasher.update(piece));
+        Digest(hasher.finalize().into())
+    }
+
     /// Reads the displayed form.
     pub fn parse(text: &str) -> Option<Digest> {
         Digest::from_hex(text.strip_prefix(PREFIX)?)

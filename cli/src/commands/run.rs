@@ -60,7 +60,7 @@ impl Ending {
         let complete = receipt.outcome == Outcome::Complete;
         match self.format {
             Format::Json => {
-                terminal::print_json(&receipt.to_value())?;
+                terminal::print_receipt(receipt)?;
                 sign_off(ran);
             }
             Format::Text if complete => {

@@ -69,7 +69,7 @@ fn of_file(db: &dyn Db, file: File, dialect: Dialect) -> Vec<(Phase, Diagnostic)
     if let Err(error) = file.content(db) {
         return vec![(Phase::Load, unreadable(file.key(db), error))];
     }
-    let errors = hir::parse(db, file).errors();
+    let errors = hir::syntax_errors(db, file);
     let spans = hir::spans(db, file);
     let stages = [
         &hir::module(db, file).findings[..],

@@ -4,6 +4,7 @@
 //! their canonical forms are.
 
 mod read;
+mod stream;
 mod write;
 
 use std::collections::BTreeMap;
@@ -11,7 +12,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Digest, Error, ErrorCode, List, Map, Result, Text, Value};
+use crate::{Digest, Error, ErrorCode, List, Map, Measures, Result, Text, Value};
 
 /// The `contract` of every receipt.
 pub const CONTRACT: &str = "algal.run.v1";
@@ -76,12 +77,17 @@ impl Receipt {
 
     /// The whole document.
     pub fn to_value(&self) -> Value {
-        write::receipt(self, Some(self.digest))
+        write::receipt(self)
+    }
+
+    /// Gives `sink` the canonical text of [`to_value`](Self::to_value) in pieces, without building it.
+    pub fn write(&self, mut sink: impl FnMut(&str)) {
+        stream::write(self, Some(self.digest), &mut sink, None);
     }
 
     /// The digest of the document without its `digest` field.
     pub fn content_digest(&self) -> Digest {
-        write::receipt(self, None).digest()
+        Digest::of_pieces(|sink| stream::write(self, None, sink, None))
     }
 
     /// Whether the `digest` field is right.
@@ -95,16 +101,19 @@ impl Receipt {
     ///
     /// `BUDGET_EXHAUSTED` if the document is too large or too deep to be read back.
     pub fn seal(&mut self) -> Result<()> {
-        let document = self.to_value();
-        check_measures(&document, ErrorCode::BudgetExhausted)?;
-        self.digest =
-            Value::from(document.as_map().map(|map| map.without("digest")).unwrap_or_default()).digest();
+        let mut measures = Measures::default();
+        let digest = Digest::of_pieces(|sink| stream::write(self, None, sink, Some(&mut measures)));
+        // The `digest` member counts too.
+        measures.nodes = measures.nodes.saturating_add(1);
+        measures.size += r#""digest":"","#.len() + digest.to_string().len();
+        check_measures(measures, ErrorCode::BudgetExhausted)?;
+        self.digest = digest;
         Ok(())
     }
 
     /// The digest of the whole document, `digest` field included, under which a store files it.
     pub fn address(&self) -> Digest {
-        self.to_value().digest()
+        Digest::of_pieces(|sink| self.write(sink))
     }
 
     /// The path of the innermost cell that a suspended run waits at.
@@ -119,8 +128,7 @@ impl Receipt {
     }
 }
 
-fn check_measures(document: &Value, code: ErrorCode) -> Result<()> {
-    let measures = document.measures();
+fn check_measures(measures: Measures, code: ErrorCode) -> Result<()> {
     let excess = if measures.depth > MAX_DEPTH {
         format!("nests deeper than {MAX_DEPTH} levels")
     } else if measures.nodes > MAX_VALUES {

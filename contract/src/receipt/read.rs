@@ -11,7 +11,7 @@ const MAX_EFFECTS: usize = 16_448;
 const MAX_PATH_UNITS: usize = 4_096;
 
 pub(super) fn receipt(document: &Value) -> Result<Receipt> {
-    check_measures(document, ErrorCode::ParseFailed)?;
+    check_measures(document.measures(), ErrorCode::ParseFailed)?;
     let top = Field { value: document, place: Place::Top };
     // First, because it tells someone who passed the wrong file what is wrong.
     top.map()?;

@@ -1,17 +1,31 @@
 //! From the typed receipt to its document. Members are listed in canonical order, which saves a sort.
 
 use super::{CONTRACT, CellRecord, Effect, Event, Failure, RUNTIME_NAME, Receipt, SlotUse, Usage, Work};
-use crate::{Digest, Error, Map, Text, Value, value};
+use crate::{Digest, Error, Map, Value, value};
 
-pub(super) fn receipt(receipt: &Receipt, digest: Option<Digest>) -> Value {
+pub(super) fn receipt(receipt: &Receipt) -> Value {
     let cells: Map = receipt.cells.iter().map(|(path, record)| (path.clone(), record.to_value())).collect();
+    let effects = receipt.effects.iter().map(Effect::to_value).collect();
+    document(
+        receipt,
+        Some(receipt.digest),
+        [cells.into(), effects, receipt.events.iter().map(Event::to_value).collect()],
+    )
+}
+
+/// The document with no cell, effect or event.
+pub(super) fn frame(receipt: &Receipt, digest: Option<Digest>) -> Value {
+    document(receipt, digest, [value!({}), value!([]), value!([])])
+}
+
+fn document(receipt: &Receipt, digest: Option<Digest>, [cells, effects, events]: [Value; 3]) -> Value {
     present([
         ("args", some(&receipt.args)),
-        ("cells", some(cells)),
+        ("cells", Some(cells)),
         ("contract", some(CONTRACT)),
         ("digest", digest.map(Value::from)),
-        ("effects", Some(receipt.effects.iter().map(Effect::to_value).collect())),
-        ("events", Some(receipt.events.iter().map(Event::to_value).collect())),
+        ("effects", Some(effects)),
+        ("events", Some(events)),
         ("failure", receipt.failure.as_ref().map(Failure::to_value)),
         ("manifestDigest", some(receipt.manifest_digest)),
         ("manifestKey", some(&receipt.manifest_key)),
@@ -75,7 +89,7 @@ impl Usage {
 }
 
 impl Event {
-    fn to_value(&self) -> Value {
+    pub(super) fn to_value(&self) -> Value {
         present([
             ("digest", self.digest.map(Value::from)),
             ("kind", some(self.kind.as_str())),
@@ -109,6 +123,5 @@ fn some(value: impl Into<Value>) -> Option<Value> {
 }
 
 fn present<const N: usize>(members: [(&'static str, Option<Value>); N]) -> Value {
-    let members = members.into_iter().filter_map(|(key, value)| Some((Text::new_static(key), value?)));
-    Value::Map(members.collect())
+    Map::of_present(members).into()
 }

@@ -32,7 +32,9 @@ impl Map {
 
     /// An object of the members that have a value.
     pub fn of_present<const N: usize>(members: [(&'static str, Option<Value>); N]) -> Map {
-        members.into_iter().filter_map(|(key, value)| Some((Text::new_static(key), value?))).collect()
+        let mut present = Vec::with_capacity(members.iter().filter(|(_, value)| value.is_some()).count());
+        present.extend(members.into_iter().filter_map(|(key, value)| Some((Text::new_static(key), value?))));
+        present.into()
     }
 
     /// The number of members.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use algal_contract::admit::{AdmitError, Graph, ToolSignature, admit};
+use algal_contract::admit::{AdmitError, Admitter, Graph, ToolSignature, admit};
 use algal_contract::receipt::{Effect, EventKind, MAX_ARGS_BYTES, MAX_DEPTH, Outcome};
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, value};
 
@@ -152,20 +152,31 @@ impl Runtime {
     /// If the manifest is not admitted, as when a child or a tool's signature is missing, or the store
     /// is at fault.
     pub fn verify(&self, receipt: &Receipt, manifest: &Manifest, store: &dyn Store) -> Result<Verification> {
-        if let Some(mismatch) = other_manifest(receipt, manifest) {
-            let mismatches = vec![format!("manifestDigest: {mismatch}")];
-            return Ok(Verification { digest: receipt.digest, outcome: receipt.outcome, mismatches });
-        }
-        let args = checked_args(&Value::from(&receipt.args))?;
-        let rerun = Run::execute(self, manifest, args, &mut Overlay::new(store), Replay::verifying(receipt))?;
-        let mut mismatches = Vec::new();
-        if rerun != *receipt {
-            mismatches = diff(receipt, &rerun);
-            if mismatches.is_empty() {
-                mismatches.push(format!("receipt digests differ: {} vs {}", receipt.digest, rerun.digest));
-            }
-        }
-        Ok(Verification { digest: rerun.digest, outcome: rerun.outcome, mismatches })
+        Verification::of(receipt, manifest, |args| {
+            Run::execute(self, manifest, args, &mut Overlay::new(store), Replay::verifying(receipt))
+        })
+    }
+
+    /// Like [`verify`](Self::verify), for many receipts of a manifest that has been [admitted](Self::admit) once.
+    ///
+    /// # Errors
+    ///
+    /// If the store is at fault.
+    pub fn verify_admitted(
+        &self,
+        receipt: &Receipt,
+        graph: &Arc<Graph>,
+        store: &dyn Store,
+    ) -> Result<Verification> {
+        Verification::of(receipt, graph.manifest(), |args| {
+            Run::execute_admitted(
+                self,
+                (graph, Admitter::default()),
+                args,
+                &mut Overlay::new(store),
+                Replay::verifying(receipt),
+            )
+        })
     }
 
     /// Runs another manifest on a receipt's arguments and answers. It calls no executor or tool and writes
@@ -221,6 +232,26 @@ pub struct Verification {
 }
 
 impl Verification {
+    fn of(
+        receipt: &Receipt,
+        manifest: &Manifest,
+        replay: impl FnOnce(Map) -> Result<Receipt>,
+    ) -> Result<Verification> {
+        if let Some(mismatch) = other_manifest(receipt, manifest) {
+            let mismatches = vec![format!("manifestDigest: {mismatch}")];
+            return Ok(Verification { digest: receipt.digest, outcome: receipt.outcome, mismatches });
+        }
+        let rerun = replay(checked_args(&Value::from(&receipt.args))?)?;
+        let mut mismatches = Vec::new();
+        if rerun != *receipt {
+            mismatches = diff(receipt, &rerun);
+            if mismatches.is_empty() {
+                mismatches.push(format!("receipt digests differ: {} vs {}", receipt.digest, rerun.digest));
+            }
+        }
+        Ok(Verification { digest: rerun.digest, outcome: rerun.outcome, mismatches })
+    }
+
     /// Whether the replay gave the very same receipt.
     pub fn is_ok(&self) -> bool {
         self.mismatches.is_empty()

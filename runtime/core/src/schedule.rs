@@ -1,6 +1,7 @@
 //! The scheduler: which cell runs next, on what inputs, and whether the budgets allow it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use algal_contract::admit::{Admitter, Graph, Node, PortIndex};
 use algal_contract::manifest::{Budgets, CellKind, Guard};
@@ -156,12 +157,23 @@ impl<'a> Run<'a> {
     ) -> Result<Receipt> {
         let mut admitter = Admitter::default();
         let graph = admitter.admit(manifest, &mut HostCatalog::new(runtime, store))?;
-        refuse_context_tool(&graph)?;
+        Run::execute_admitted(runtime, (&graph, admitter), args, store, replay)
+    }
+
+    /// The admitter serves the run's `spawn` cells.
+    pub(crate) fn execute_admitted(
+        runtime: &'a Runtime,
+        (graph, admitter): (&Arc<Graph>, Admitter),
+        args: Map,
+        store: &'a mut dyn Store,
+        replay: Replay<'a>,
+    ) -> Result<Receipt> {
+        let manifest = graph.manifest();
+        refuse_context_tool(graph)?;
         let is_journaled = runtime.services.process.as_ref().is_some_and(|process| process.journal.is_some());
-        let pace =
-            Pace::of(if replay.is_offline() || is_journaled { 1 } else { runtime.jobs }, &graph, &args);
+        let pace = Pace::of(if replay.is_offline() || is_journaled { 1 } else { runtime.jobs }, graph, &args);
         let mut run = Run { admitter, ..Run::new(runtime, manifest, store, replay, pace) };
-        let ending = run.frame(&mut Frame::root(&graph, &args));
+        let ending = run.frame(&mut Frame::root(graph, &args));
         run.pace.finish(&runtime.services);
         let ending = match ending {
             Ok(()) => (Outcome::Complete, None),

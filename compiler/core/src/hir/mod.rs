@@ -14,6 +14,7 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use algal_contract::Text;
+use algal_syntax::SyntaxError;
 
 pub(crate) use budget::{Budget, BudgetKey};
 pub(crate) use expr::*;
@@ -24,15 +25,22 @@ use crate::db::{Db, File};
 use crate::diagnostic::Finding;
 use crate::types::{Declared, DeclaredRecord, Interface};
 
+/// The tree, for the few things that need it after the module is built.
 #[salsa::tracked]
 pub(crate) fn parse(db: &dyn Db, file: File) -> algal_syntax::Parse {
     algal_syntax::parse(file.text(db))
 }
 
 #[salsa::tracked(no_eq)]
-fn built(db: &dyn Db, file: File) -> (Arc<Module>, Spans) {
-    let (module, spans) = build::module(file, parse(db, file));
-    (Arc::new(module), spans)
+fn built(db: &dyn Db, file: File) -> (Arc<Module>, Spans, Vec<SyntaxError>) {
+    // Not `parse`: keeping every tree would take a third of a compilation's memory.
+    let parse = algal_syntax::parse(file.text(db));
+    let (module, spans) = build::module(file, &parse);
+    (Arc::new(module), spans, parse.errors().to_vec())
+}
+
+pub(crate) fn syntax_errors(db: &dyn Db, file: File) -> &[SyntaxError] {
+    &built(db, file).2
 }
 
 #[salsa::tracked(returns(deref))]

@@ -35,7 +35,7 @@ pub(super) fn suite(db: &dyn Db, file: File) -> Suite {
         file,
         written,
         terms: Terms { db, file, module: &written.module, checked: &checked },
-        is_sound: findings.is_empty() && hir::parse(db, file).errors().is_empty(),
+        is_sound: findings.is_empty() && hir::syntax_errors(db, file).is_empty(),
         findings,
     };
     let tests = written.items.iter().map(|test| builder.test(test)).collect();

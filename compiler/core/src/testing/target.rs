@@ -186,7 +186,7 @@ fn is_sound(db: &dyn Db, file: File) -> bool {
     let is_linked = |import| crate::imports::linked(db, file, import).is_some();
     let module = hir::module(db, file);
     module.program.is_some()
-        && hir::parse(db, file).errors().is_empty()
+        && hir::syntax_errors(db, file).is_empty()
         && module.findings.iter().chain(&check::check(db, file).findings).all(|finding| finding.strict_only)
         && (0..module.imports.len()).all(is_linked)
 }
