@@ -1,6 +1,6 @@
 """Time two language servers as an editor sees them: lsp.py ALGALC RUFF WORKLOADS
 
-Exits with 1 if `algalc lsp` misses a target. `bench/lsp` runs this.
+Exits with 1 if `algalc lsp` misses a target. `bench/run` runs this.
 """
 
 import json

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use algal_runtime::DiskStore;
 use clap::error::ErrorKind;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{self, *};
 use crate::exit::{Exit, Failure, Result, usage};
@@ -135,12 +135,20 @@ enum Command {
     /// Print the version
     #[command(long_flag = "version", after_help = example!("algal version"))]
     Version,
+    /// Print a script that completes this command in a shell
+    #[command(after_help = example!("algal completions zsh > ~/.zfunc/_algal"))]
+    Completions(shell::Completions),
+    /// Write the manual pages
+    #[command(hide = true, after_help = example!("algal man-pages man/man1"))]
+    ManPages(shell::ManPages),
 }
 
 impl Command {
     fn run(self, dir: Option<PathBuf>) -> Result {
         let store = DiskStore::new(dir.as_deref().unwrap_or(crate::process::DEFAULT_STORE.as_ref()));
         match self {
+            Command::Completions(args) => args.run(Cli::command()),
+            Command::ManPages(args) => args.run(Cli::command()),
             Command::Compile(args) => args.run(),
             Command::Fmt(args) => args.run(),
             Command::Check(args) => args.run(store),

@@ -3,10 +3,12 @@
 use std::process::ExitCode;
 
 use algal_runtime::DiskStore;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::diagram::Form;
-use crate::commands::{bounds, compile, diagram, example, findings, fmt, init, lsp, rule, test, vendor};
+use crate::commands::{
+    bounds, compile, diagram, example, findings, fmt, init, lsp, rule, shell, test, vendor,
+};
 use crate::exit::{Exit, Failure, Result, usage};
 use crate::report::{self, Style};
 use crate::terminal::Format;
@@ -66,6 +68,12 @@ enum Command {
     /// Serve an editor over standard input and output
     #[command(after_help = example!("algalc lsp"))]
     Lsp(lsp::Args),
+    /// Print a script that completes this command in a shell
+    #[command(after_help = example!("algalc completions zsh > ~/.zfunc/_algalc"))]
+    Completions(shell::Completions),
+    /// Write the manual pages
+    #[command(hide = true, after_help = example!("algalc man-pages man/man1"))]
+    ManPages(shell::ManPages),
 }
 
 /// Runs `algalc` on this process's arguments.
@@ -109,6 +117,8 @@ impl Command {
             Command::Vendor(args) => args.run(format),
             Command::Rule(args) => args.run(format),
             Command::Lsp(args) => args.run(),
+            Command::Completions(args) => args.run(Cli::command()),
+            Command::ManPages(args) => args.run(Cli::command()),
             Command::Compile(args) => args.run(),
         }
     }

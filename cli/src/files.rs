@@ -20,10 +20,8 @@ pub(crate) const LARGE: u64 = 64 << 20;
 pub(crate) fn read<T>(path: &Path, limit: u64, interpret: impl FnOnce(Value) -> Result<T>) -> Result<T> {
     let open = || {
         let file = File::open(path).map_err(unreadable)?;
-        if file.metadata().map_err(unreadable)?.len() > limit {
-            return Err(too_large(limit));
-        }
-        parse(file, limit)
+        let length = file.metadata().map_err(unreadable)?.len();
+        if length > limit { Err(too_large(limit)) } else { parse(file, length, limit) }
     };
     open().and_then(interpret).map_err(about(path.display()))
 }
@@ -35,7 +33,7 @@ pub(crate) fn read_or_stdin<T>(
     interpret: impl FnOnce(Value) -> Result<T>,
 ) -> Result<T> {
     if path == "-" {
-        return parse(io::stdin(), limit).and_then(interpret).map_err(about("standard input"));
+        return parse(io::stdin(), 0, limit).and_then(interpret).map_err(about("standard input"));
     }
     read(path, limit, interpret)
 }
@@ -64,8 +62,8 @@ pub(crate) fn about(name: impl Display) -> impl Fn(Error) -> Error {
 }
 
 /// A pipe has no length to check beforehand, so reading stops just past the limit.
-fn parse(input: impl Read, limit: u64) -> Result<Value> {
-    let mut bytes = Vec::new();
+fn parse(input: impl Read, expected: u64, limit: u64) -> Result<Value> {
+    let mut bytes = Vec::with_capacity(expected as usize + 1);
     input.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() as u64 > limit { Err(too_large(limit)) } else { json::parse(bytes) }
 }

@@ -76,8 +76,8 @@ impl ProgramArgs {
 // A receipt and the program that it was made from.
 #[derive(clap::Args)]
 pub(crate) struct RecordedArgs {
-    /// A receipt file, or the address of a stored receipt
-    receipt: PathBuf,
+    /// A receipt file, or the address of a stored receipt; for `verify`, also a folder of receipts
+    pub(crate) receipt: PathBuf,
     /// A .algal file, a manifest or a bundle [default: the stored manifest]
     program: Option<PathBuf>,
     #[command(flatten)]
@@ -85,10 +85,14 @@ pub(crate) struct RecordedArgs {
 }
 
 impl RecordedArgs {
+    pub(crate) fn named_program(&self) -> Result<Option<Program>, Failure> {
+        self.program.as_ref().map(|path| Program::load(path, &self.root, Dialect::Extended)).transpose()
+    }
+
     pub(crate) fn load(&self, store: &dyn Store) -> Result<(Receipt, Program), Failure> {
         let receipt = files::receipt(&self.receipt, store)?;
-        let program = match &self.program {
-            Some(path) => Program::load(path, &self.root, Dialect::Extended)?,
+        let program = match self.named_program()? {
+            Some(program) => program,
             None => Program::stored(&receipt, &self.receipt, store)?,
         };
         Ok((receipt, program))

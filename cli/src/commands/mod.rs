@@ -32,6 +32,7 @@ pub(crate) mod resume;
 pub(crate) mod rule;
 pub(crate) mod run;
 pub(crate) mod runs;
+pub(crate) mod shell;
 pub(crate) mod slot;
 pub(crate) mod slots;
 pub(crate) mod store;

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use algal_contract::admit::Graph;
-use algal_contract::{Error, ErrorCode, Manifest, Receipt, Result, Text, Value};
+use algal_contract::{Error, ErrorCode, Manifest, Receipt, Result, Text, Value, manifest, value};
 use algal_process::Mailboxes;
 use algal_runtime::{DirectoryTransport, DiskStore, Runtime, Store};
 
@@ -138,6 +138,13 @@ impl HostFlags {
     pub(crate) fn offline(&self, program: &mut Program) -> Result<Runtime> {
         let signatures = self.signatures(program)?;
         Ok(tools::declare(self.add_modules(Runtime::new(), program)?, signatures))
+    }
+
+    /// The same for manifests that come from the store, under the `algal.toml` of the working directory.
+    pub(crate) fn offline_anywhere(&self) -> Result<Runtime> {
+        let none =
+            value!({ "contract": manifest::CONTRACT, "key": "organism:none", "name": "None", "cells": [] });
+        self.offline(&mut Program::bare(Path::new(algal_project::CONFIG_FILE), Manifest::parse(&none)?))
     }
 
     /// Those of the host's tools, and of any others that were recorded with the program.

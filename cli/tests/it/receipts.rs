@@ -83,3 +83,25 @@ fn a_resumed_run_equals_an_uninterrupted_one() {
     let resumed = sandbox.run("algal resume paused.json m.json --responses answers.json", 0);
     assert_eq!(resumed.stdout, sandbox.run("algal run m.json --responses answers.json", 0).stdout);
 }
+
+#[test]
+fn a_folder_of_receipts_is_verified_in_one_call() {
+    let sandbox = Sandbox::with_examples();
+    let receipt = sandbox.run(&format!("algal run {INBOX_RUN} --write"), 0).stdout;
+    (0..70).for_each(|number| sandbox.write(&format!("runs/{}/{number}.json", number % 2), &receipt));
+    sandbox.write("runs/args.json", "{}");
+    for program in ["", "examples/inbox/main.algal"] {
+        assert_eq!(
+            sandbox.run(&format!("algal verify runs {program} --format text"), 0).stdout,
+            "70 of 70 receipts verified\n"
+        );
+    }
+    sandbox.write("runs/0/0.json", receipt.replace("sorry", "glad"));
+    sandbox.write("runs/0/10.json", &receipt[..100]);
+    let report = sandbox.run("algal verify runs", 1).json().canonical();
+    assert!(
+        report.starts_with(r#"{"failed":2,"ok":false,"#) && report.ends_with(r#""verified":68}"#),
+        "{report}"
+    );
+    sandbox.refuses("algal verify examples", "INPUT_MISSING", &["no receipt"]);
+}

@@ -7,6 +7,8 @@ mod capabilities;
 mod diagnostics;
 mod disk;
 mod features;
+#[cfg(feature = "fuzz")]
+pub mod fuzz;
 mod library;
 mod lines;
 mod mend;

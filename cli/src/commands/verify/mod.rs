@@ -1,7 +1,10 @@
 //! `algal verify`.
 
+mod folder;
+
 use algal_runtime::{DiskStore, Overlay};
 
+use self::folder::Verifier;
 use crate::exit::{Exit, Result};
 use crate::host::{HostFlags, explain_unknown_tool};
 use crate::program::RecordedArgs;
@@ -21,6 +24,14 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
+        if self.recorded.receipt.is_dir() {
+            let mut program = self.recorded.named_program()?;
+            let runtime = match &mut program {
+                Some(program) => self.host.offline(program)?,
+                None => self.host.offline_anywhere()?,
+            };
+            return Verifier::new(runtime, program.as_ref(), &store).run(&self.recorded.receipt, self.format);
+        }
         let (receipt, mut program) = self.recorded.load(&store)?;
         let mut store = Overlay::new(&store);
         program.put_values(&mut store)?;
