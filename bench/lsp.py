@@ -7,7 +7,9 @@ import json
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 EDITS = 1000
 WARM_UP = 20
@@ -23,6 +25,8 @@ class Server:
     def __init__(self, command: list[str], folder: Path):
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        assert self.process.stdin and self.process.stdout
+        self.input, self.output = self.process.stdin, self.process.stdout
         self.last_id = 0
         folders = [{"uri": folder.as_uri(), "name": folder.name}]
         self.request("initialize", {"capabilities": {}, "workspaceFolders": folders})
@@ -31,25 +35,25 @@ class Server:
     def __enter__(self) -> "Server":
         return self
 
-    def __exit__(self, *_) -> None:
+    def __exit__(self, *_: object) -> None:
         self.process.kill()
         self.process.wait()
 
-    def send(self, method: str, params: dict, **more) -> None:
+    def send(self, method: str, params: dict, **more: int) -> None:
         body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
-        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-        self.process.stdin.flush()
+        self.input.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.input.flush()
 
-    def wait(self, fits) -> dict:
+    def wait(self, fits: Callable[[dict], bool]) -> dict:
         while True:
-            length = int(self.process.stdout.readline().removeprefix(b"Content-Length:"))
-            while self.process.stdout.readline().strip():
+            length = int(self.output.readline().removeprefix(b"Content-Length:"))
+            while self.output.readline().strip():
                 pass
-            message = json.loads(self.process.stdout.read(length))
+            message = json.loads(self.output.read(length))
             if fits(message):
                 return message
 
-    def request(self, method: str, params: dict):
+    def request(self, method: str, params: dict) -> Any:
         self.last_id += 1
         self.send(method, params, id=self.last_id)
         return self.wait(lambda message: message.get("id") == self.last_id and "method" not in message)["result"]
@@ -122,9 +126,9 @@ def python_like_limit(size: int) -> str:
     return padding * ((size - len(text)) // len(padding)) + text
 
 
-def measure(*steps) -> list[tuple[float, float]]:
+def measure(*steps: Callable[[], None]) -> list[tuple[float, float]]:
     """The median and the 99th percentile of each step, in milliseconds. The steps take turns."""
-    times = [[] for _ in steps]
+    times: list[list[float]] = [[] for _ in steps]
     for _ in range(WARM_UP + EDITS):
         for step, taken in zip(steps, times, strict=True):
             start = time.perf_counter()
@@ -134,7 +138,7 @@ def measure(*steps) -> list[tuple[float, float]]:
     return [(taken[EDITS // 2], taken[EDITS * 99 // 100]) for taken in ranked]
 
 
-def row(*cells) -> None:
+def row(*cells: str | tuple[float, float]) -> None:
     shown = (f"{cell[0]:.2f} / {cell[1]:.2f}" if isinstance(cell, tuple) else cell for cell in cells)
     print(f"| {' | '.join(shown)} |", flush=True)
 
@@ -150,8 +154,10 @@ def beside_ruff(algalc: list[str], ruff: list[str], workloads: Path) -> bool:
     row("Edit to diagnostics, ms (median / 99th)", "Bytes", "Making a mistake", "Mending it")
     row(*["---"] * 4)
     is_met = True
-    for ours, theirs, word in [("tiny/main.algal", "tiny.py", "name"), ("limit/m1.algal", "limit.py", "b.x")]:
-        ours, theirs = workloads / ours, python / theirs
+    for ours, theirs, word in [
+        (workloads / "tiny/main.algal", python / "tiny.py", "name"),
+        (workloads / "limit/m1.algal", python / "limit.py", "b.x"),
+    ]:
         with Server(algalc, ours.parent) as our_server, Server(ruff, python) as their_server:
             a, b = Buffer(our_server, ours, word), Buffer(their_server, theirs, word)
             times = measure(a.mistype, b.mistype, a.mend, b.mend)

@@ -23,7 +23,10 @@ def seeds() -> dict[str, list[str]]:
     places = ["".join(chr(draw.randrange(1, most)) for most in (12, 40, 12, 40)) for _ in sources]
     evidence = [vector["text"] for vector in vectors("evidence", "text")]
     runs = list(vectors("run", "manifest", "modules", "args", "responses"))
-    receipts = [*vectors("run", "manifest", "modules", "receipt"), *vectors("verify", "manifest", "modules", "tools", "receipt")]
+    receipts = [
+        *vectors("run", "manifest", "modules", "receipt"),
+        *vectors("verify", "manifest", "modules", "tools", "receipt"),
+    ]
     return {
         "source": sources,
         "formatter": sources,
