@@ -2,6 +2,8 @@
 //!
 //! Each command is one file in `commands`. This crate does not know what a program means or how it runs;
 //! it loads one, hands it to the compiler or the runtime, and reports what they say.
+//!
+//! The commands are stable. This crate's API is internal.
 
 mod algal;
 mod algalc;

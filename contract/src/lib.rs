@@ -2,6 +2,8 @@
 //!
 //! Everything here is a pure function of its input. This crate does not know about `.algal` source,
 //! files, clocks or how a run is scheduled.
+//!
+//! Its API is stable.
 
 pub mod admit;
 pub mod bundle;

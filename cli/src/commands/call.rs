@@ -8,7 +8,6 @@ use crate::arguments::ArgumentFlags;
 use crate::exit::{Exit, Result};
 use crate::host::{ExecutorFlags, HostFlags, Start};
 use crate::program::ProgramArgs;
-use crate::report::json::object;
 use crate::{report, terminal};
 
 #[derive(clap::Args)]
@@ -48,7 +47,7 @@ impl Args {
                 .collect()
         };
         let complete = receipt.outcome == Outcome::Complete;
-        terminal::print_json(&object([
+        terminal::print_json(&Value::of_present([
             ("ok", Some(complete.into())),
             ("outputs", Some(outputs.into())),
             ("receiptDigest", Some(address.into())),

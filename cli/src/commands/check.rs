@@ -1,13 +1,12 @@
 //! `algal check`.
 
-use algal_contract::value;
+use algal_contract::{Value, value};
 use algal_runtime::DiskStore;
 
 use super::succeed;
 use crate::exit::Result;
 use crate::host::HostFlags;
 use crate::program::{ProgramArgs, Source, StrictFlag};
-use crate::report::json::object;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -33,7 +32,7 @@ impl Args {
                 "requiredDepth": compiled.bounds.depth,
             })
         });
-        succeed(&object([
+        succeed(&Value::of_present([
             ("ok", Some(true.into())),
             ("key", Some(manifest.key().into())),
             ("digest", Some(manifest.digest().into())),

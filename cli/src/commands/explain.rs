@@ -8,7 +8,6 @@ use super::succeed;
 use crate::exit::Result;
 use crate::host::HostFlags;
 use crate::program::ProgramArgs;
-use crate::report::json::object;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -36,7 +35,7 @@ impl Args {
 }
 
 fn edge(edge: &Edge) -> Value {
-    object([
+    Value::of_present([
         ("from", Some(edge.from.to_string().into())),
         ("to", Some(edge.to.to_string().into())),
         ("guard", edge.guard.as_ref().map(|guard| guard.to_value())),

@@ -3,6 +3,8 @@
 mod agreement;
 mod executors;
 mod inputs;
+mod live;
+mod modules;
 mod progress;
 mod project;
 mod registry;
@@ -10,28 +12,24 @@ mod stand_ins;
 mod tools;
 mod unbound;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use algal_contract::admit::Graph;
-use algal_contract::{Error, ErrorCode, Manifest, Receipt, Result, Text, Value, manifest, value};
-use algal_process::Mailboxes;
-use algal_runtime::{DirectoryTransport, DiskStore, Runtime, Store};
+use algal_contract::{Error, Manifest, Result, Text, manifest, value};
+use algal_runtime::{Runtime, Store};
 
 use crate::files;
 use crate::program::Program;
-use crate::terminal::{self, count};
 
 pub(crate) use executors::{EndpointFlags, ExecutorFlags};
+pub(crate) use live::{Live, Ran, Start};
+pub(crate) use modules::ModulesFlag;
 pub(crate) use progress::Progress;
 pub(crate) use project::Project;
 use registry::Registry;
 pub(crate) use stand_ins::{NO_EXECUTOR, Postponer};
-pub(crate) use tools::Signatures;
-pub(crate) use tools::explain_unknown_tool;
-
-const MAX_TRANSPORTS: usize = 16;
+pub(crate) use tools::{Signatures, explain_unknown_tool};
 
 // What a manifest can name but does not hold.
 #[derive(clap::Args, Default)]
@@ -44,65 +42,6 @@ pub(crate) struct HostFlags {
     /// A JSON registry of tools
     #[arg(long, value_name = "FILE", display_order = 53)]
     tools: Option<PathBuf>,
-}
-
-#[derive(clap::Args, Default)]
-pub(crate) struct ModulesFlag {
-    /// A folder of child manifests, each named *.algal.json
-    #[arg(long, value_name = "DIR", display_order = 51)]
-    modules: Option<PathBuf>,
-}
-
-pub(crate) enum Start<'a> {
-    /// With these arguments.
-    Fresh(&'a Value),
-    Resumed(&'a Receipt),
-}
-
-pub(crate) struct Ran {
-    pub(crate) receipt: Receipt,
-    /// The tokens and the time that live calls took, if any were made.
-    pub(crate) spent: Option<String>,
-}
-
-/// A runtime that can reach the world.
-pub(crate) struct Live {
-    pub(crate) runtime: Runtime,
-    pub(crate) progress: Progress,
-    /// Of its executors and routes.
-    names: Vec<String>,
-}
-
-impl Live {
-    /// The mailbox tools and the executors of the flags, whatever `algal.toml` may lie nearby.
-    pub(crate) fn without_project(executors: &ExecutorFlags, store: &DiskStore) -> Result<Live> {
-        let (progress, runtime) =
-            (Progress::default(), Mailboxes::new(store.clone()).connect(Runtime::new()));
-        let ((runtime, names), observer) =
-            (executors.connect(runtime, None, &progress.notify())?, progress.clone());
-        let runtime =
-            executors.economise(runtime, store)?.with_observer(move |activity| observer.observe(activity));
-        Ok(Live { runtime, progress, names })
-    }
-
-    pub(crate) fn has_executor(&self) -> bool {
-        !self.names.is_empty()
-    }
-}
-
-impl ModulesFlag {
-    pub(crate) fn add_to(&self, program: &mut Program) -> Result<()> {
-        if let Some(folder) = &self.modules {
-            let modules = read_modules(folder)?;
-            terminal::note(format_args!(
-                "loaded {} from {}",
-                count(modules.len(), "module"),
-                folder.display()
-            ));
-            program.modules.extend(modules);
-        }
-        Ok(())
-    }
 }
 
 impl HostFlags {
@@ -158,61 +97,6 @@ impl HostFlags {
         admit(&self.offline(program)?, program, store)
     }
 
-    /// Runs the program, or continues it from a `checkpoint`, with the models and tools connected.
-    pub(crate) fn run(
-        &self,
-        program: &mut Program,
-        start: Start,
-        executors: &ExecutorFlags,
-        store: &mut DiskStore,
-    ) -> Result<Ran> {
-        let Live { runtime, progress, names } = self.live(program, executors, store)?;
-        let runtime =
-            stand_ins::Prompt::at_terminal(&progress).into_iter().fold(runtime, Runtime::with_executor);
-        program.put_values(store)?;
-        let budget = program.manifest.budgets().max_agent_calls;
-        let receipt = match start {
-            Start::Fresh(args) => {
-                progress.start_at(0, budget);
-                runtime.run(&program.manifest, args, store)
-            }
-            Start::Resumed(checkpoint) => {
-                progress.start_at(checkpoint.work.agent_calls.saturating_sub(1), budget);
-                runtime.resume(checkpoint, &program.manifest, store)
-            }
-        };
-        let spent = progress.finish();
-        // A run admits its manifest, so doing that here is only worth it to explain what went wrong.
-        let receipt = receipt.map_err(|error| admit(&runtime, program, store).err().unwrap_or(error))?;
-        if let Some(path) = unbound::path(&receipt) {
-            let hint = unbound::hint(&*admit(&runtime, program, store)?, path, executors, &names);
-            hint.into_iter().for_each(terminal::note);
-        }
-        Ok(Ran { receipt, spent })
-    }
-
-    /// A runtime with the host's executors and tools. Only this ever starts a command or opens a connection.
-    pub(crate) fn live(
-        &self,
-        program: &mut Program,
-        executors: &ExecutorFlags,
-        store: &DiskStore,
-    ) -> Result<Live> {
-        let (project, progress) = (Project::around(&program.path)?, Progress::default());
-        let (project, notify, observer) = (project.as_ref(), progress.notify(), progress.clone());
-        let (registry, signatures) = self.tools(program, project)?;
-        let offline = tools::declare(
-            self.add_modules(Mailboxes::new(store.clone()).connect(Runtime::new()), program)?,
-            signatures,
-        );
-        let (runtime, names) = executors.connect(offline.clone(), project, &notify)?;
-        let runtime =
-            executors.economise(runtime, store)?.with_observer(move |activity| observer.observe(activity));
-        let runtime =
-            tools::connect(runtime, registry, project, || admit(&offline, program, store), &notify)?;
-        Ok(Live { runtime, progress, names })
-    }
-
     fn tools(&self, program: &Program, project: Option<&Project>) -> Result<(Registry, Signatures)> {
         let registry = registry::read(self.tools.as_deref(), project, program)?;
         let signatures = tools::signatures(&registry);
@@ -224,7 +108,7 @@ impl HostFlags {
         self.modules.add_to(program)?;
         let mut runtime = program.modules.iter().cloned().fold(runtime, Runtime::with_module);
         if let Some(path) = &self.transports {
-            for (name, transport) in files::read(path, files::SMALL, transports)? {
+            for (name, transport) in files::read(path, files::SMALL, modules::transports)? {
                 runtime = runtime.with_transport(&name, transport);
             }
         }
@@ -237,28 +121,4 @@ fn admit(runtime: &Runtime, program: &Program, store: &dyn Store) -> Result<Arc<
     admitted
         .map_err(files::about(program.path.display()))
         .map_err(|error| explain_unknown_tool(program, error))
-}
-
-fn read_modules(folder: &Path) -> Result<Vec<Manifest>> {
-    let list = || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>();
-    let mut paths = list().map_err(files::unreadable).map_err(files::about(folder.display()))?;
-    paths.retain(|path| path.as_os_str().as_encoded_bytes().ends_with(b".algal.json") && path.is_file());
-    paths.sort();
-    paths.iter().map(|path| files::read(path, files::LARGE, |document| Manifest::parse(&document))).collect()
-}
-
-fn transports(document: Value) -> Result<Vec<(Text, DirectoryTransport)>> {
-    let refuse = |message| Error::new(ErrorCode::ParseFailed, message);
-    let entries = files::object(document, "from transport name to folder")?;
-    if entries.len() > MAX_TRANSPORTS {
-        return Err(refuse(format!("more than {MAX_TRANSPORTS} transports")));
-    }
-    let transport = |(name, place): (&Text, &Value)| match place.as_str() {
-        Some(url) if url.starts_with("http://") || url.starts_with("https://") => {
-            Err(refuse(format!("transport `{name}` is a URL, and only folders are supported")))
-        }
-        Some(folder) if !folder.is_empty() => Ok((name.clone(), DirectoryTransport::new(folder))),
-        _ => Err(refuse(format!("transport `{name}` must be the path of a folder"))),
-    };
-    entries.iter().map(transport).collect()
 }

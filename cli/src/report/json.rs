@@ -1,7 +1,7 @@
 //! Diagnostics as JSON.
 
 use algal_compiler::{Diagnostic, Edit, Fix, Label, Location};
-use algal_contract::{Map, Value, value};
+use algal_contract::{Value, value};
 
 use super::Findings;
 
@@ -20,7 +20,7 @@ pub(super) fn diagnostic(
     let label = |Label { location, message }: &Label| value!({ "message": message, "source": name(&location.source), "span": span(location) });
     let edit = |edit: &Edit| value!({ "span": span(&Location { range: edit.range, ..location.clone() }), "text": &edit.text });
     let fix = |fix: &Fix| value!({ "title": &fix.title, "certain": fix.certain, "edits": fix.edits.iter().map(edit).collect::<Value>() });
-    object([
+    Value::of_present([
         ("code", Some(code.as_str().into())),
         ("severity", Some(severity.as_str().into())),
         ("message", Some(message.into())),
@@ -30,9 +30,4 @@ pub(super) fn diagnostic(
         ("help", help.as_ref().map(Value::from)),
         ("fixes", (!fixes.is_empty()).then(|| fixes.iter().map(fix).collect())),
     ])
-}
-
-/// An object of the members that are present.
-pub(crate) fn object<const N: usize>(members: [(&str, Option<Value>); N]) -> Value {
-    members.into_iter().filter_map(|(key, value)| Some((key, value?))).collect::<Map>().into()
 }

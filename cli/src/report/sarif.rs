@@ -8,7 +8,6 @@ use algal_contract::{Value, value};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::Findings;
-use super::json::object;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -34,7 +33,7 @@ pub(super) fn result(findings: &Findings, diagnostic: &Diagnostic) -> Value {
     let physical = |at: &Location| value!({ "artifactLocation": artifact(findings, at), "region": region(findings.span(at)) });
     let related = |(id, label): (usize, &Label)| value!({ "id": id, "physicalLocation": physical(&label.location), "message": plain(&label.message) });
     let text = help.as_ref().map_or_else(|| message.clone(), |help| format!("{message}\nHelp: {help}"));
-    object([
+    Value::of_present([
         ("ruleId", Some(code.as_str().into())),
         ("level", Some(severity.as_str().into())),
         ("message", Some(plain(&text))),

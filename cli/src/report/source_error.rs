@@ -5,7 +5,7 @@ use algal_contract::{Digest, ErrorCode, Value, value};
 
 use super::Findings;
 use super::excerpt::excerpt;
-use super::json::{self, object};
+use super::json;
 
 const MAX_TEXT_BYTES: usize = 512;
 const MAX_IMPORTS: usize = 8;
@@ -20,7 +20,7 @@ pub(super) fn refusal(findings: &Findings) -> Value {
     // The reference finds this one during admission, and scripts know it by that code.
     let too_large = first.is_some_and(|first| first.code == Code::ExpansionTooLarge);
     let code = if too_large { ErrorCode::BudgetExhausted } else { ErrorCode::ParseFailed };
-    object([
+    Value::of_present([
         ("error", Some(code.as_str().into())),
         ("message", first.map(message)),
         ("diagnostic", first.map(|first| source_error(findings, first))),
@@ -42,7 +42,7 @@ fn source_error(findings: &Findings, Diagnostic { message, location, imports, ..
     };
     let import = |ImportSite { location, path }: &ImportSite| value!({ "source": clip(&location.source), "path": clip(path), "span": findings.span(location).to_value() });
     let imports = imports.iter().take(MAX_IMPORTS).map(import).collect();
-    object([
+    Value::of_present([
         ("contract", Some("algal.source-error.v1".into())),
         ("code", Some(ErrorCode::ParseFailed.as_str().into())),
         ("message", Some(clip(message))),

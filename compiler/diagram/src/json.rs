@@ -3,7 +3,7 @@
 use algal_compiler::{COMPILER_VERSION, Frame, PROFILE, Site};
 use algal_contract::manifest::{Endpoint, Port};
 use algal_contract::receipt::Failure;
-use algal_contract::{Map, Text, Value, value};
+use algal_contract::{Text, Value, value};
 
 use crate::view::{Diagram, Edge, EdgeKind, Focus, Graph, Node, Origin, Outcome, Run, View};
 
@@ -12,7 +12,7 @@ impl Diagram {
     pub fn to_value(&self) -> Value {
         let (nodes, edges) = self.members(&self.graph);
         let source = |(_, digest): &(Text, _)| value!({ "digest": *digest, "compilerVersion": COMPILER_VERSION, "profile": PROFILE });
-        present([
+        Value::of_present([
             ("contract", Some("algal.diagram.v1".into())),
             ("view", Some(self.view.as_str().into())),
             ("name", Some(self.manifest.name().into())),
@@ -44,7 +44,7 @@ impl Diagram {
             value!({ "label": &group.label, "nodes": nodes, "edges": edges })
         });
         let outcome = node.outcome.as_ref();
-        present([
+        Value::of_present([
             ("id", Some((&node.id).into())),
             ("kind", Some(node.kind.into())),
             ("category", Some(node.category.as_str().into())),
@@ -67,7 +67,7 @@ impl Diagram {
     }
 
     fn scope(&self, focus: &Focus) -> Value {
-        present([
+        Value::of_present([
             ("rootManifestDigest", Some(focus.root.into())),
             ("rootReceiptDigest", self.run.as_ref().map(|run| run.digest.into())),
             ("invocationPath", Some((&focus.path).into())),
@@ -92,7 +92,7 @@ fn annotation(node: &Node, Origin { span, operation, summary, details }: &Origin
 }
 
 fn evidence(outcome: &Outcome) -> Value {
-    present([
+    Value::of_present([
         ("rounds", outcome.rounds.map(Value::from)),
         ("items", outcome.items.map(Value::from)),
         ("failure", outcome.failure.as_ref().map(|error| error.to_value())),
@@ -106,7 +106,7 @@ fn edge(index: usize, edge: &Edge, graph: &Graph) -> Value {
     };
     let end = |end: &Endpoint| value!({ "cell": &end.cell, "port": &end.port });
     let ports = format!("{} → {}", wire.from.port, wire.to.port);
-    present([
+    Value::of_present([
         ("id", Some(id.into())),
         ("from", Some(end(&wire.from))),
         ("to", Some(end(&wire.to))),
@@ -124,13 +124,13 @@ fn edge(index: usize, edge: &Edge, graph: &Graph) -> Value {
 
 fn receipt(run: &Run) -> Value {
     let failure = |Failure { error, path }: &Failure| {
-        present([
+        Value::of_present([
             ("code", Some(error.code.as_str().into())),
             ("message", Some((&error.message).into())),
             ("path", path.as_ref().map(Value::from)),
         ])
     };
-    present([
+    Value::of_present([
         ("digest", Some(run.digest.into())),
         ("outcome", Some(run.outcome.as_str().into())),
         ("verification", Some("digest-bound".into())),
@@ -143,15 +143,11 @@ fn frame(frame: &Frame) -> Value {
         let annotation = cell.annotation();
         value!({ "source": source, "cellId": &cell.id, "role": cell.role, "span": cell.span.to_value(), "annotation": annotation })
     };
-    present([
+    Value::of_present([
         ("path", Some((&frame.path).into())),
         ("kind", Some(frame.kind.as_str().into())),
         ("manifestDigest", Some(frame.manifest_digest.into())),
         ("index", frame.index.map(Value::from)),
         ("location", frame.caller.as_ref().map(location)),
     ])
-}
-
-fn present<const N: usize>(members: [(&'static str, Option<Value>); N]) -> Value {
-    Map::of_present(members).into()
 }

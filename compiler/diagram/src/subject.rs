@@ -3,6 +3,7 @@
 use algal_compiler::semantics::Outline;
 use algal_compiler::{Compiler, Dialect};
 use algal_contract::admit::{MemoryCatalog, admit};
+use algal_contract::manifest::{CellKind, ChildMode};
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Receipt, Result};
 
 use crate::view::{self, Diagram, Focus, View};
@@ -114,7 +115,7 @@ impl<'a> Subject<'a> {
         };
         let Some(outline) = source.compiler.outline(source.entry, path).filter(|_| !path.is_empty()) else {
             let example =
-                source.compiler.outline(source.entry, "").and_then(|root| view::first_child(&root.manifest));
+                source.compiler.outline(source.entry, "").and_then(|root| first_child(&root.manifest));
             let hint = example.map_or("it runs none".into(), |example| format!("one is `{example}`"));
             return refuse(format!("the focus `{path}` names no child run of this program; {hint}"));
         };
@@ -123,4 +124,16 @@ impl<'a> Subject<'a> {
         }
         Ok(Some(outline))
     }
+}
+
+/// The path of some child run, as an example of a focus.
+fn first_child(manifest: &Manifest) -> Option<String> {
+    manifest.cells().iter().find_map(|cell| match &cell.kind {
+        CellKind::Child(child) => Some(match child.mode {
+            ChildMode::Once => cell.id.to_string(),
+            ChildMode::Repeat(_) => format!("{}/r0", cell.id),
+            ChildMode::Each(_) => format!("{}/i0", cell.id),
+        }),
+        _ => None,
+    })
 }

@@ -2,6 +2,8 @@
 //!
 //! This crate only reads. It does not know what source text means, nor which files a program imports:
 //! the compiler asks for them by key.
+//!
+//! Its API is stable, except for what is hidden from this documentation.
 
 mod config;
 mod discover;

@@ -50,7 +50,7 @@ macro_rules! kinds {
             }
 
             /// Whether this is a keyword that is an ordinary name elsewhere.
-            pub fn is_contextual(self) -> bool {
+            pub(crate) fn is_contextual(self) -> bool {
                 matches!(self, $(Self::$word)|*)
             }
         }

@@ -12,7 +12,7 @@ use crate::{Map, Text, Value, expr, value};
 
 /// An object of members written `key: value` or, if they can be absent, `key?: option`.
 macro_rules! object {
-    (@[$($done:expr,)*]) => { present(&mut [$($done,)*]) };
+    (@[$($done:expr,)*]) => { Value::of_present([$($done,)*]) };
     (@[$($done:expr,)*] $key:literal : $value:expr $(, $($rest:tt)*)?) => {
         object!(@[$($done,)* ($key, Some(Value::from($value))),] $($($rest)*)?)
     };
@@ -20,12 +20,6 @@ macro_rules! object {
         object!(@[$($done,)* ($key, $value.map(Value::from)),] $($($rest)*)?)
     };
     ($key:literal $($rest:tt)*) => { object!(@[] $key $($rest)*) };
-}
-
-fn present(members: &mut [(&'static str, Option<Value>)]) -> Value {
-    let mut kept = Vec::with_capacity(members.iter().filter(|(_, value)| value.is_some()).count());
-    kept.extend(members.iter_mut().filter_map(|(key, value)| Some((Text::new_static(key), value.take()?))));
-    Value::Map(kept.into())
 }
 
 impl Parts {
@@ -113,7 +107,7 @@ impl Question {
 
 impl DecideCell {
     /// The `questions` member in normal form.
-    pub fn questions_value(&self) -> Value {
+    pub(crate) fn questions_value(&self) -> Value {
         Value::Map(
             self.questions.iter().map(|question| (question.name.clone(), question.to_value())).collect(),
         )

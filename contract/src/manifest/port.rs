@@ -50,7 +50,7 @@ impl Port {
     }
 
     /// The same port, made optional.
-    pub fn or_absent(self) -> Port {
+    pub(crate) fn or_absent(self) -> Port {
         Port { optional: true, ..self }
     }
 

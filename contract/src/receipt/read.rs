@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::*;
+use crate::List;
 use crate::names::{is_id, utf16_len};
 
 const MAX_CELLS: usize = 65_536;

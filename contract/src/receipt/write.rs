@@ -19,7 +19,7 @@ pub(super) fn frame(receipt: &Receipt, digest: Option<Digest>) -> Value {
 }
 
 fn document(receipt: &Receipt, digest: Option<Digest>, [cells, effects, events]: [Value; 3]) -> Value {
-    present([
+    Value::of_present([
         ("args", some(&receipt.args)),
         ("cells", Some(cells)),
         ("contract", some(CONTRACT)),
@@ -38,7 +38,7 @@ fn document(receipt: &Receipt, digest: Option<Digest>, [cells, effects, events]:
 impl CellRecord {
     /// The record as a receipt holds it.
     pub fn to_value(&self) -> Value {
-        present([
+        Value::of_present([
             ("effectDigest", self.effect_digest.map(Value::from)),
             ("failure", self.failure.as_ref().map(Error::to_value)),
             ("items", self.items.map(Value::from)),
@@ -64,7 +64,7 @@ impl SlotUse {
 impl Effect {
     /// The record as a receipt holds it.
     pub fn to_value(&self) -> Value {
-        present([
+        Value::of_present([
             ("cached", self.cached.then_some(Value::Bool(true))),
             ("configurationDigest", self.configuration_digest.map(Value::from)),
             ("error", self.result.as_ref().err().map(Error::to_value)),
@@ -80,7 +80,7 @@ impl Effect {
 
 impl Usage {
     fn to_value(&self) -> Value {
-        present([
+        Value::of_present([
             ("model", self.model.as_ref().map(Value::from)),
             ("tokensIn", self.tokens_in.map(Value::from)),
             ("tokensOut", self.tokens_out.map(Value::from)),
@@ -90,7 +90,7 @@ impl Usage {
 
 impl Event {
     pub(super) fn to_value(&self) -> Value {
-        present([
+        Value::of_present([
             ("digest", self.digest.map(Value::from)),
             ("kind", some(self.kind.as_str())),
             ("outcome", self.outcome.as_ref().map(Value::from)),
@@ -110,7 +110,7 @@ impl Work {
 impl Failure {
     /// `{"code", "message", "path"}`.
     pub fn to_value(&self) -> Value {
-        present([
+        Value::of_present([
             ("code", some(self.error.code.as_str())),
             ("message", some(&self.error.message)),
             ("path", self.path.as_ref().map(Value::from)),
@@ -120,8 +120,4 @@ impl Failure {
 
 fn some(value: impl Into<Value>) -> Option<Value> {
     Some(value.into())
-}
-
-fn present<const N: usize>(members: [(&'static str, Option<Value>); N]) -> Value {
-    Map::of_present(members).into()
 }

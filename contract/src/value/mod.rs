@@ -41,6 +41,11 @@ pub enum Value {
 impl Eq for Value {}
 
 impl Value {
+    /// [`Map::of_present`], as a value.
+    pub fn of_present<const N: usize>(members: [(&'static str, Option<Value>); N]) -> Value {
+        Map::of_present(members).into()
+    }
+
     /// The canonical JSON text, over which every digest is taken.
     pub fn canonical(&self) -> String {
         let mut text = String::with_capacity(self.size());

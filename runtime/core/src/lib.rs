@@ -4,6 +4,8 @@
 //! its [`Store`]; models and tools reach it through [`Executor`] and [`Tool`]. Running, verifying and
 //! resuming are one synchronous scheduler that differs only in where its answers come from.
 //!
+//! Its API is stable, except for what is hidden from this documentation.
+//!
 //! ```
 //! use algal_runtime::contract::{Manifest, json, value};
 //! use algal_runtime::{MemoryStore, Runtime, ScriptedExecutor};

@@ -9,6 +9,7 @@ mod chain;
 mod dispatch;
 pub mod evidence;
 mod fields;
+mod interruption;
 mod journal;
 mod lock;
 mod mailbox;
@@ -17,7 +18,8 @@ mod record;
 
 pub use approval::{Decision, Question};
 pub use chain::Verified;
-pub use dispatch::{Dispatch, Interruption};
+pub use dispatch::Dispatch;
+pub use interruption::Interruption;
 pub use mailbox::{Mailbox, Mailboxes};
 pub use processes::{Claim, Processes};
 pub use record::{Record, Snapshot, Status};

@@ -8,7 +8,6 @@ use algal_contract::{Digest, Map, Value, value};
 use super::execution::Execution;
 use super::project::{Call, interface};
 use super::{Bundled, Report, direct_effects, transitive_effects};
-use crate::report::json::object;
 
 pub(super) fn report(report: &Report) -> Value {
     let Report { project, calls, .. } = report;
@@ -31,7 +30,7 @@ pub(super) fn report(report: &Report) -> Value {
         "compositionEdges": calls.len() - 1,
         "maxDepth": calls[0].at.graph.expansion().depth,
     });
-    object([
+    Value::of_present([
         ("contract", Some("algal.source-dependencies.v1".into())),
         ("entry", Some(project.entry.into())),
         ("sourceDigest", project.units.get(project.entry).map(|unit| unit.source_digest.into())),
@@ -72,7 +71,7 @@ fn module(report: &Report, digest: Digest, graph: &Graph) -> Value {
 fn occurrence(Call { at, source, site }: &Call) -> Value {
     let caller = at.caller.as_ref().map(|caller| {
         let limit = if caller.kind == "repeat" { "maxRounds" } else { "maxItems" };
-        object([
+        Value::of_present([
             ("cellId", Some(Value::from(&caller.id))),
             ("kind", Some(if caller.iterations.is_some() { caller.kind } else { "call" }.into())),
             (limit, caller.iterations.map(Value::from)),
@@ -80,7 +79,7 @@ fn occurrence(Call { at, source, site }: &Call) -> Value {
             ("span", site.as_ref().map(|site| site.cell.span.to_value())),
         ])
     });
-    object([
+    Value::of_present([
         ("path", Some(Value::from(&at.path))),
         ("depth", Some(at.depth.into())),
         ("manifestDigest", Some(at.graph.manifest().digest().into())),
@@ -100,7 +99,7 @@ fn execution(execution: &Execution, calls: &[Call]) -> Value {
             (status.as_str(), share.statuses.iter().filter(|ended| **ended == status).count())
         };
         let cells = [Status::Committed, Status::Skipped, Status::Failed, Status::Suspended].map(tally);
-        object([
+        Value::of_present([
             ("path", Some(Value::from(&call.at.path))),
             ("invocations", Some(share.invocations.into())),
             ("cells", Some(Map::from_iter(cells).into())),

@@ -7,7 +7,6 @@ use algal_contract::{Value, value};
 use algal_runtime::envelope::{Authority, Bound, Capability, SATURATED};
 
 use super::Report;
-use crate::report::json::object;
 
 pub(super) fn report(report: &Report) -> Value {
     let Report { envelope, authority } = report;
@@ -89,7 +88,7 @@ fn paths(cells: &BTreeSet<String>) -> Value {
 }
 
 fn bound(bound: Bound, open: bool) -> Value {
-    object([
+    Value::of_present([
         ("structural", Some(bound.structural.into())),
         ("bound", Some(bound.capped().into())),
         ("saturated", (bound.structural == SATURATED).then(|| true.into())),

@@ -6,7 +6,6 @@ use algal_compiler::{Bounds, Measure, Program};
 use algal_contract::{Digest, Manifest, Value};
 use algal_project::Entry;
 
-use crate::report::json::object;
 use crate::terminal::{count, mask_line};
 
 /// What JSON calls each of [`Measure::ALL`].
@@ -45,11 +44,11 @@ impl Checked {
 
     pub(super) fn to_value(&self) -> Value {
         let named = |bounds: Bounds| {
-            object::<4>(std::array::from_fn(|at| {
+            Value::of_present::<4>(std::array::from_fn(|at| {
                 (BOUND_NAMES[at], Some(bounds.get(Measure::ALL[at]).into()))
             }))
         };
-        object([
+        Value::of_present([
             ("source", Some((&self.path).into())),
             ("digest", Some(self.digest.into())),
             ("bounds", self.bounds().map(named)),

@@ -160,7 +160,7 @@ impl AuthorArgs {
                 }
             }
         }
-        terminal::print_json(&report::json::object([
+        terminal::print_json(&Value::of_present([
             ("ok", Some(ok.into())),
             ("changed", Some(changed.into_iter().collect())),
             ("failed", Some(failed.into_iter().collect())),

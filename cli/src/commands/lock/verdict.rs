@@ -4,7 +4,6 @@ use algal_contract::{Digest, Value, value};
 
 use super::drift::{Drift, Kind};
 use crate::report::columns::{Column, paragraphs, short, table};
-use crate::report::json::object;
 use crate::terminal::{count, mask_line};
 
 const MAX_SHOWN: usize = 256;
@@ -25,7 +24,7 @@ impl Verdict<'_> {
         let drifts = self.shown().iter().map(|Drift { kind, subject, expected, actual }| {
             value!({ "kind": kind.as_str(), "subject": subject, "expected": expected, "actual": actual })
         });
-        object([
+        Value::of_present([
             ("contract", Some("algal.source-lock-verification.v1".into())),
             ("ok", Some(self.drifts.is_empty().into())),
             ("lockDigest", Some(self.lock_digest.into())),

@@ -4,7 +4,6 @@ use algal_contract::{Value, value};
 
 use super::coverage::Coverage;
 use super::{Case, Tally, Tested};
-use crate::report::json::object;
 
 pub(super) fn report(
     files: &[Tested],
@@ -13,7 +12,7 @@ pub(super) fn report(
     coverage: Option<&Coverage>,
 ) -> Value {
     let tests = files.iter().flat_map(|file| file.cases.iter().map(|case| test(&file.path, case)));
-    object([
+    Value::of_present([
         ("ok", Some((tally.failed + tally.broken == 0).into())),
         ("passed", Some(tally.passed.into())),
         ("failed", Some(tally.failed.into())),

@@ -52,7 +52,7 @@ impl Measure {
     pub const ALL: [Measure; 4] = [Measure::AgentCalls, Measure::Depth, Measure::Steps, Measure::Work];
 
     /// Its key in a `budget` block.
-    pub fn budget_key(self) -> &'static str {
+    pub(crate) fn budget_key(self) -> &'static str {
         self.key().name()
     }
 

@@ -1,6 +1,6 @@
 //! `algal.source-diagnostics.v1`.
 
-use algal_contract::{Digest, Map, Value, value};
+use algal_contract::{Digest, Value, value};
 
 use super::locate::MAX_PATH_UNITS;
 use super::{Diagnosis, Frame, Issue, IssueKind, Site, Values};
@@ -43,7 +43,7 @@ fn issue(compiler: &Compiler, issue: &Issue, values: Values) -> Option<Value> {
     };
     let path = issue.path.as_ref().map(|path| clip(path, MAX_PATH_UNITS));
     let frames = issue.located.iter().flat_map(|located| &located.frames);
-    Some(present([
+    Some(Value::of_present([
         ("kind", Some(kind.into())),
         ("terminal", Some(true.into())),
         ("code", issue.error.as_ref().map(|error| error.code.as_str().into())),
@@ -72,7 +72,7 @@ impl Issue {
 }
 
 fn caller(compiler: &Compiler, frame: &Frame) -> Value {
-    present([
+    Value::of_present([
         ("path", Some((&frame.path).into())),
         ("kind", Some(frame.kind.as_str().into())),
         ("manifestDigest", Some(frame.manifest_digest.into())),
@@ -95,8 +95,4 @@ fn location(compiler: &Compiler, Site { source, cell }: &Site) -> Value {
         "role": cell.role,
         "title": &cell.title,
     })
-}
-
-fn present<const N: usize>(members: [(&'static str, Option<Value>); N]) -> Value {
-    members.into_iter().filter_map(|(key, value)| Some((key, value?))).collect::<Map>().into()
 }

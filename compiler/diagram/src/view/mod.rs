@@ -2,15 +2,16 @@
 
 mod cell;
 pub(crate) mod exact;
+mod rank;
 pub(crate) mod run;
 pub(crate) mod source;
+mod words;
 
-use algal_compiler::{Frame, Measure, Span};
-use algal_contract::manifest::{self, CellKind, ChildMode, Port};
+use algal_compiler::{Frame, Span};
+use algal_contract::manifest::{self, Port};
 use algal_contract::receipt::{self, Failure, Status, Work};
 use algal_contract::{Digest, Error, Manifest, Receipt, Text};
-
-use crate::text::counted;
+use rank::ranks;
 
 /// How closely a diagram follows the manifest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -225,26 +226,6 @@ impl Run {
     }
 }
 
-impl Diagram {
-    /// The program's name, and which child run of it is shown.
-    pub fn title(&self) -> String {
-        match &self.focus {
-            Some(focus) => format!("{} at {}", self.manifest.name(), focus.path),
-            None => self.manifest.name().to_string(),
-        }
-    }
-
-    /// The budget or, with a receipt, how the run ended.
-    pub(crate) fn subtitle(&self) -> String {
-        let calls = |amount| Measure::AgentCalls.words(amount);
-        let Some(Run { outcome, work, .. }) = &self.run else {
-            return format!("budget: {}", calls(self.manifest.budgets().max_agent_calls));
-        };
-        let whole = if self.focus.is_some() { "whole run" } else { "run" };
-        format!("{whole} {outcome}: {}, {}", calls(work.agent_calls), Measure::Work.words(work.units))
-    }
-}
-
 impl Graph {
     /// Its nodes and those inside them, each before its groups.
     pub fn all_nodes(&self) -> Vec<&Node> {
@@ -255,71 +236,4 @@ impl Graph {
         }
         all
     }
-}
-
-impl Node {
-    /// Its head, marked if it calls a model.
-    pub(crate) fn marked_head(&self) -> String {
-        if self.category == Category::Model { format!("✦ {}", self.head) } else { self.head.clone() }
-    }
-
-    pub(crate) fn bound(&self) -> Option<String> {
-        self.calls.map(|calls| format!("≤ {}", counted(calls, "call")))
-    }
-
-    /// A word for it that is never empty.
-    pub(crate) fn name(&self) -> &str {
-        let words = [&self.label, &self.head].into_iter().chain(&self.details);
-        words.map(String::as_str).find(|word| !word.is_empty()).unwrap_or(self.kind)
-    }
-}
-
-impl Outcome {
-    pub(crate) fn summary(&self) -> String {
-        let mark = match self.status {
-            Status::Committed => '✓',
-            Status::Skipped => '–',
-            Status::Failed => '✕',
-            Status::Suspended => '‖',
-        };
-        let counts = [
-            (self.runs > 1).then(|| counted(self.runs, "run")),
-            self.items.map(|items| counted(items, "item")),
-            self.rounds.map(|rounds| counted(rounds, "round")),
-            (self.attempts > 0).then(|| counted(self.attempts, "attempt")),
-            (self.work > 0).then(|| format!("work {}", self.work)),
-        ];
-        counts
-            .into_iter()
-            .flatten()
-            .fold(format!("{mark} {}", self.status), |text, count| text + " · " + &count)
-    }
-}
-
-/// For each node, the length of the longest path to it. A cycle leaves some node without one.
-fn ranks(count: usize, links: &[(usize, usize)]) -> Result<Vec<usize>, usize> {
-    let mut ranks = vec![0; count];
-    let mut waiting = vec![0; count];
-    links.iter().for_each(|(_, to)| waiting[*to] += 1);
-    let mut ready: Vec<usize> = (0..count).filter(|node| waiting[*node] == 0).collect();
-    while let Some(node) = ready.pop() {
-        for &(_, to) in links.iter().filter(|(from, _)| *from == node) {
-            ranks[to] = ranks[to].max(ranks[node] + 1);
-            waiting[to] -= 1;
-            ready.extend((waiting[to] == 0).then_some(to));
-        }
-    }
-    waiting.iter().position(|left| *left > 0).map_or(Ok(ranks), Err)
-}
-
-/// The path of some child run, as an example of a focus.
-pub(crate) fn first_child(manifest: &Manifest) -> Option<String> {
-    manifest.cells().iter().find_map(|cell| match &cell.kind {
-        CellKind::Child(child) => Some(match child.mode {
-            ChildMode::Once => cell.id.to_string(),
-            ChildMode::Repeat(_) => format!("{}/r0", cell.id),
-            ChildMode::Each(_) => format!("{}/i0", cell.id),
-        }),
-        _ => None,
-    })
 }

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use algal_contract::manifest::Dispatch;
-use algal_contract::{Digest, Error, ErrorCode, Result, Value, value};
+use algal_contract::{Digest, Error, ErrorCode, Map, Result, Value, value};
 
-use super::{Activation, object};
+use super::Activation;
 use crate::effect::Call;
 use crate::schedule::{Run, Step, fail};
 use crate::{EffectKind, Request};
@@ -102,7 +102,7 @@ impl Run<'_> {
             "maxContextBytes": self.max_context_bytes(dispatch),
             "maxOutputBytes": self.max_output_bytes(dispatch),
         });
-        let document = Value::from(object([
+        let document = Value::from(Map::of_present([
             ("budget", Some(budget)),
             ("cellId", Some(at.id().into())),
             ("context", Some(query.context)),

@@ -7,7 +7,7 @@ use algal_contract::manifest::{ChildCell, ChildMode, Each, PortType, Repeat, Unt
 use algal_contract::receipt::{CellRecord, Status};
 use algal_contract::{ErrorCode, Manifest, Map, Text, Value};
 
-use super::{Activation, committed, object};
+use super::{Activation, committed};
 use crate::catalog::{HostCatalog, recorded_miss, refuse_context_tool};
 use crate::schedule::{Frame, Run, Step, Stop, fail};
 use crate::store::in_canonical_order;
@@ -122,7 +122,10 @@ impl Run<'_> {
             }
         };
         let data = self.child(at, &graph, at.path, &args)?;
-        Ok(committed(object([("data", Some(data.into())), ("digest", Some(manifest.digest().into()))])))
+        Ok(committed(Map::of_present([
+            ("data", Some(data.into())),
+            ("digest", Some(manifest.digest().into())),
+        ])))
     }
 
     fn parse_spawned(&mut self, document: &Value) -> Step<Manifest> {

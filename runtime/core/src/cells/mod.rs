@@ -111,11 +111,6 @@ fn produced(port: &'static str, value: Value) -> CellRecord {
     committed(Map::from(vec![(Text::new_static(port), value)]))
 }
 
-/// An object of the members that are present.
-fn object<const N: usize>(members: [(&'static str, Option<Value>); N]) -> Map {
-    members.into_iter().filter_map(|(key, value)| Some((Text::new_static(key), value?))).collect()
-}
-
 fn check_ports(id: &str, ports: &Ports, values: &Map) -> Step<()> {
     for (name, port) in ports {
         if let Some(value) = values.get(name) {

@@ -9,7 +9,7 @@ use algal_contract::{Digest, ErrorCode, List, Map, Text, Value, value};
 
 use super::ask::{Purpose, Query};
 use super::decide::{Answers, check_shape, noul};
-use super::{Activation, committed, object};
+use super::{Activation, committed};
 use crate::EffectKind;
 use crate::schedule::{Run, Step, fail};
 
@@ -40,7 +40,7 @@ impl Run<'_> {
             (hits, digest) = self.rerank(at, recall, &text, &hits, rerank.take.unwrap_or(k))?;
         }
         let first_ref = hits.first().and_then(|hit| hit.get("ref")).cloned();
-        let outputs = object([("out", Some(value!({ "hits": hits }))), ("ref", first_ref)]);
+        let outputs = Map::of_present([("out", Some(value!({ "hits": hits }))), ("ref", first_ref)]);
         Ok(CellRecord { effect_digest: Some(digest), ..committed(outputs) })
     }
 

@@ -4,16 +4,16 @@ use algal_contract::manifest::{View, ViewCell};
 use algal_contract::receipt::Status;
 use algal_contract::{Map, Text, Value};
 
-use super::{Activation, object};
+use super::Activation;
 use crate::schedule::Settled;
 
 impl Activation<'_> {
     /// The context of the first turn.
     pub(super) fn context(&self, view: &View) -> Map {
         let cells = view.cells.iter().map(|shown| (shown.cell.clone(), self.ancestor(shown)));
-        object([
+        Map::of_present([
             ("cells", (!view.cells.is_empty()).then(|| Value::Map(cells.collect()))),
-            ("graph", view.graph.then(|| object([("edges", Some(self.edges(view)))]).into())),
+            ("graph", view.graph.then(|| Map::of_present([("edges", Some(self.edges(view)))]).into())),
             ("inputs", Some(self.viewed_inputs(view))),
             ("note", view.note.as_ref().map(Value::from)),
             ("turn", Some(0.into())),
@@ -33,7 +33,7 @@ impl Activation<'_> {
             Some(Settled::Failed(_)) => (Status::Failed, None),
             Some(Settled::Skipped | Settled::Unknown) | None => (Status::Skipped, None),
         };
-        object([
+        Map::of_present([
             ("outputs", outputs.map(|outputs| select(outputs, shown.ports.as_deref()))),
             ("status", Some(status.as_str().into())),
         ])
@@ -50,7 +50,7 @@ impl Activation<'_> {
                 is_shown(&edge.from.cell) && (is_shown(&edge.to.cell) || edge.to.cell == *self.id())
             })
             .map(|(edge, written)| {
-                object([
+                Map::of_present([
                     ("from", Some(edge.from.to_string().into())),
                     ("guard", written.get("guard").cloned()),
                     ("to", Some(edge.to.to_string().into())),

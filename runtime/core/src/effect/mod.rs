@@ -3,15 +3,15 @@
 mod answer;
 pub(crate) mod journal;
 mod live;
+mod message;
 mod scripted;
 
-use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
-use algal_contract::receipt::{Effect, Usage};
-use algal_contract::{Digest, Error, ErrorCode, Map, Result, Text, Value};
+use algal_contract::receipt::Effect;
+use algal_contract::{Digest, Result, Value};
 pub(crate) use live::{Call, Services};
+pub use message::{EffectKind, Reply, Request, ToolCall};
 pub use scripted::{ScriptedExecutor, ScriptedTool};
 
 /// Answers model requests.
@@ -117,140 +117,6 @@ pub enum Activity<'a> {
     Reused { path: &'a str, effect: &'a Effect },
     /// A request was sent before its turn, and the run never came to it.
     Unused { path: &'a str, effect: &'a Effect },
-}
-
-/// The kinds of model request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum EffectKind {
-    /// Free generation.
-    Agent,
-    /// A choice among labels.
-    Classifier,
-    /// An approval.
-    Gate,
-    /// Answers to named questions. Log compaction and reranking ask these too.
-    Decide,
-    /// A search.
-    Recall,
-}
-
-impl EffectKind {
-    /// The request's `kind`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            EffectKind::Agent => "agent",
-            EffectKind::Classifier => "classifier",
-            EffectKind::Gate => "gate",
-            EffectKind::Decide => "decide",
-            EffectKind::Recall => "recall",
-        }
-    }
-}
-
-impl fmt::Display for EffectKind {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.as_str())
-    }
-}
-
-/// A model request.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Request {
-    /// The `algal.effect.v1` document: `prompt`, `context`, `output`, `budget`, `route` and so on.
-    pub document: Value,
-    /// The document's digest, which is all that the receipt keeps of it.
-    pub digest: Digest,
-    /// The document's `kind`.
-    pub kind: EffectKind,
-    /// The document's `cellId`.
-    pub cell_id: Text,
-    /// The full path of the asking cell. It is no part of the digest.
-    pub path: Text,
-    /// The cell's `maxEffectMs`. An executor should give up by then: a later reply is discarded.
-    pub timeout: Option<Duration>,
-}
-
-/// A call to a host tool.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ToolCall {
-    /// The tool's name.
-    pub tool: Text,
-    /// The values on its input ports, already checked against its signature.
-    pub inputs: Map,
-    /// The path of the calling cell, followed by `/t` and the turn when a model makes the call.
-    pub path: Text,
-    /// The digest of the request. Equal runs give equal digests.
-    pub digest: Digest,
-    /// The same whenever this call is repeated: `digest` or, in a durable process, one that also covers its name.
-    pub idempotency_key: Digest,
-    /// The cell's `maxEffectMs`. A tool should give up by then: a later reply is discarded.
-    pub timeout: Option<Duration>,
-}
-
-/// How one attempt ended. All of it enters the receipt, so it must hold no secret.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Reply {
-    /// The answer, or the error. `EFFECT_SUSPENDED` pauses the run.
-    pub result: Result<Value>,
-    /// False if the request must not be sent again, as when its fate is unknown.
-    pub retryable: bool,
-    /// True if the request may have taken effect although no answer came.
-    pub uncertain: bool,
-    /// What the provider says was used.
-    pub usage: Option<Usage>,
-    /// Whether the answer came from a cache.
-    pub cached: bool,
-    /// A digest of how the executor is set up.
-    pub configuration_digest: Option<Digest>,
-    /// The capability handles that a suspension waits on: at most 16, distinct.
-    pub wake: Vec<Text>,
-}
-
-impl Reply {
-    /// A plain answer.
-    pub fn answer(value: impl Into<Value>) -> Reply {
-        Ok(value.into()).into()
-    }
-
-    /// A failure that a cell may retry.
-    pub fn error(code: ErrorCode, message: impl Into<String>) -> Reply {
-        Err(Error::new(code, message)).into()
-    }
-
-    /// The answer is not ready. The run pauses, and [`crate::Runtime::resume`] asks again.
-    pub fn suspend(message: impl Into<String>) -> Reply {
-        Reply::error(ErrorCode::EffectSuspended, message)
-    }
-
-    /// The same reply, marked as not to be retried.
-    #[must_use]
-    pub fn without_retry(self) -> Reply {
-        Reply { retryable: false, ..self }
-    }
-
-    /// The same reply, for a request whose fate is unknown. It is never sent again.
-    #[must_use]
-    pub fn uncertain(self) -> Reply {
-        Reply { uncertain: true, ..self.without_retry() }
-    }
-}
-
-impl From<Result<Value>> for Reply {
-    fn from(result: Result<Value>) -> Reply {
-        Reply {
-            result,
-            retryable: true,
-            uncertain: false,
-            usage: None,
-            cached: false,
-            configuration_digest: None,
-            wake: Vec::new(),
-        }
-    }
 }
 
 /// The longest start of `text` that has at most `max` UTF-16 units.

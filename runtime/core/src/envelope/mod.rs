@@ -209,7 +209,7 @@ impl Envelope {
 
 impl Occurrence {
     /// The path of one of its cells, with no rounds or items.
-    pub fn path_of(&self, id: &str) -> String {
+    pub(crate) fn path_of(&self, id: &str) -> String {
         if self.path.is_empty() { id.to_owned() } else { format!("{}/{id}", self.path) }
     }
 

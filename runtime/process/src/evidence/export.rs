@@ -5,19 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use algal_contract::admit::ToolSignature;
 use algal_contract::{Digest, ErrorCode, Map, Result, Text, Value, bundle, value};
-use algal_runtime::{DiskStore, Shelf, Store};
+use algal_runtime::{Shelf, Store};
 
-use super::{CONTRACT, Evidence, offline, read_only};
+use super::{CONTRACT, Evidence, Lookup, offline};
 use crate::chain::Chain;
 use crate::processes::Processes;
-
-/// A store that remembers each look-up.
-struct Watched<'a> {
-    store: &'a DiskStore,
-    /// What the run did not find, and so what must not be found now.
-    hidden: &'a BTreeSet<Digest>,
-    seen: RefCell<BTreeMap<(Shelf, Digest), Option<Value>>>,
-}
 
 impl Processes {
     /// The evidence of a process, which has been verified. `tools` are all of the host's.
@@ -32,14 +24,20 @@ impl Processes {
         Evidence::verify(&document).map(|_| document)
     }
 
+    /// `hidden` is what a run did not find, and so what must not be found now.
     fn gather(
         &self,
         chain: &Chain,
         tools: &BTreeMap<Text, ToolSignature>,
         hidden: &BTreeSet<Digest>,
     ) -> Result<Value> {
-        let watched = Watched { store: &self.store, hidden, seen: RefCell::default() };
-        chain.verify(&offline(tools), &watched)?;
+        let seen = RefCell::new(BTreeMap::new());
+        let watch = |shelf, digest| {
+            let found = if hidden.contains(&digest) { None } else { self.store.get(shelf, digest)? };
+            seen.borrow_mut().insert((shelf, digest), found.clone());
+            Ok(found)
+        };
+        chain.verify(&offline(tools), &Lookup(&watch))?;
         let records: Map = chain
             .0
             .iter()
@@ -48,7 +46,7 @@ impl Processes {
         let receipts = chain.0.iter().filter_map(|(snapshot, ran)| {
             Some((snapshot.record.receipt?.to_string(), ran.as_ref()?.to_value()))
         });
-        let seen = watched.seen.into_inner();
+        let seen = seen.into_inner();
         let on = |shelf| {
             seen.iter()
                 .filter(move |((own, _), _)| *own == shelf)
@@ -85,32 +83,4 @@ fn recorded_misses(chain: &Chain) -> BTreeSet<Digest> {
         .flat_map(|cell| &cell.failure)
         .filter(|failure| matches!(failure.code, ErrorCode::InputMissing | ErrorCode::StoreMiss));
     misses.filter_map(|miss| miss.message.split(' ').find_map(Digest::parse)).collect()
-}
-
-impl Store for Watched<'_> {
-    fn get(&self, shelf: Shelf, digest: Digest) -> Result<Option<Value>> {
-        let found = if self.hidden.contains(&digest) { None } else { self.store.get(shelf, digest)? };
-        self.seen.borrow_mut().insert((shelf, digest), found.clone());
-        Ok(found)
-    }
-
-    fn put(&mut self, _: Shelf, _: &Value) -> Result<Digest> {
-        Err(read_only())
-    }
-
-    fn list(&self, shelf: Shelf) -> Result<Vec<Digest>> {
-        self.store.list(shelf)
-    }
-
-    fn slot(&self, name: &str) -> Result<Option<Value>> {
-        self.store.slot(name)
-    }
-
-    fn set_slot(&mut self, _: &str, _: &Value) -> Result<()> {
-        Err(read_only())
-    }
-
-    fn slots(&self) -> Result<Vec<Text>> {
-        self.store.slots()
-    }
 }

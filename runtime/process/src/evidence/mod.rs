@@ -1,6 +1,7 @@
 //! `algal.process-evidence.v1`: a whole process in one document, which verifies with nothing else.
 
 mod export;
+mod lookup;
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -9,7 +10,8 @@ use algal_contract::admit::{CONTEXT_TOOL, ToolSignature};
 use algal_contract::bundle::{self, MAX_ENTRIES};
 use algal_contract::names::utf16_len;
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, value};
-use algal_runtime::{Runtime, Shelf, Store};
+use algal_runtime::{Runtime, Shelf};
+use lookup::Lookup;
 
 use crate::chain::{self, Chain, MAX_RECORDS, Verified};
 use crate::fields::{Fields, check_size, malformed};
@@ -38,10 +40,11 @@ pub struct Evidence {
     pub receipt: Option<Receipt>,
 }
 
-/// The document as a store, which notes any look-up that it does not account for.
+/// The objects of a document.
 struct Contents {
     objects: BTreeMap<(Shelf, Digest), Value>,
     missing: Vec<(Shelf, Digest)>,
+    /// A look-up that the document does not account for.
     undeclared: Cell<Option<Digest>>,
 }
 
@@ -83,7 +86,8 @@ impl Evidence {
             .map("records")?
             .get(&head.to_string())
             .ok_or_else(|| inconsistent("the head is not among the records"))?;
-        let chain = Chain::load(&contents, head)?;
+        let store = Lookup(&|shelf, digest| Ok(contents.get(shelf, digest)));
+        let chain = Chain::load(&store, head)?;
         if program.digest("root")? != chain.head().record.manifest_digest {
             return Err(inconsistent("the program is not the one that the process runs"));
         }
@@ -96,13 +100,13 @@ impl Evidence {
         if !receipts.iter().all(is_named) {
             return Err(inconsistent("it has a receipt that the chain does not name"));
         }
-        let verified = chain.verify(&offline(&tools), &contents)?;
+        let verified = chain.verify(&offline(&tools), &store)?;
         if let Some(digest) = contents.undeclared.get() {
             return Err(inconsistent(&format!(
                 "a replay looks for {digest}, which is neither present nor listed as missing"
             )));
         }
-        let manifest = chain::manifest(&contents, &verified.head.record)?;
+        let manifest = chain::manifest(&store, &verified.head.record)?;
         Ok(Evidence {
             verified,
             digest: document.digest(),
@@ -163,6 +167,14 @@ fn tools(listed: &Map) -> Result<BTreeMap<Text, ToolSignature>> {
 }
 
 impl Contents {
+    fn get(&self, shelf: Shelf, digest: Digest) -> Option<Value> {
+        let found = self.objects.get(&(shelf, digest));
+        if found.is_none() && !self.missing.contains(&(shelf, digest)) {
+            self.undeclared.set(Some(digest));
+        }
+        found.cloned()
+    }
+
     /// Takes in a table of objects by digest, and gives what `read` makes of each.
     fn add<T>(
         &mut self,
@@ -209,38 +221,4 @@ impl Contents {
             None => Ok(()),
         }
     }
-}
-
-impl Store for Contents {
-    fn get(&self, shelf: Shelf, digest: Digest) -> Result<Option<Value>> {
-        let found = self.objects.get(&(shelf, digest));
-        if found.is_none() && !self.missing.contains(&(shelf, digest)) {
-            self.undeclared.set(Some(digest));
-        }
-        Ok(found.cloned())
-    }
-
-    fn put(&mut self, _: Shelf, _: &Value) -> Result<Digest> {
-        Err(read_only())
-    }
-
-    fn list(&self, shelf: Shelf) -> Result<Vec<Digest>> {
-        Ok(self.objects.keys().filter(|(own, _)| *own == shelf).map(|(_, digest)| *digest).collect())
-    }
-
-    fn slot(&self, _: &str) -> Result<Option<Value>> {
-        Ok(None)
-    }
-
-    fn set_slot(&mut self, _: &str, _: &Value) -> Result<()> {
-        Err(read_only())
-    }
-
-    fn slots(&self) -> Result<Vec<Text>> {
-        Ok(Vec::new())
-    }
-}
-
-fn read_only() -> Error {
-    Error::new(ErrorCode::Internal, "a replay never writes to its store")
 }

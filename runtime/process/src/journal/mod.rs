@@ -1,32 +1,22 @@
 //! The journal of one dispatch: each live call is durable before it is made, and again before the run moves on.
 
+mod entry;
+mod follow;
+
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use algal_contract::receipt::Effect;
-use algal_contract::{Digest, Error, ErrorCode, Map, Result, Value, value};
-use algal_runtime::durable::{self, Binding};
+use algal_contract::{Digest, Error, ErrorCode, Result, Value, value};
+use algal_runtime::durable::Binding;
 use algal_runtime::{DiskStore, Shelf, Store};
+use entry::Entry;
 
 use crate::fields::{Fields, malformed};
 use crate::processes::file;
 use crate::record::Snapshot;
 
 const HEADER: &str = "algal.process-journal.v1";
-const RECORD: &str = "algal.process-effect-record.v1";
 const ENTRY_HEAD: &str = "algal.process-effect-head.v1";
-const RECORD_KEYS: [&str; 11] = [
-    "intent",
-    "ordinal",
-    "requestDigest",
-    "idempotencyKey",
-    "executor",
-    "configurationDigest",
-    "recovery",
-    "state",
-    "attempt",
-    "previous",
-    "receipt",
-];
 const MAX_ENTRIES: usize = 4_096;
 const MAX_RECOVERIES: u64 = 8;
 const MAX_RECORD_BYTES: usize = 1_048_576;
@@ -50,15 +40,6 @@ struct State {
     next: usize,
     /// Of all records, replaced ones included.
     bytes: usize,
-}
-
-#[derive(Clone)]
-struct Entry {
-    binding: Binding,
-    attempt: u64,
-    previous: Option<Digest>,
-    /// Absent while the call has only started.
-    effect: Option<Effect>,
 }
 
 fn folder(intent: &Snapshot) -> String {
@@ -145,50 +126,20 @@ impl Journal {
             .store
             .get(Shelf::Values, digest)?
             .ok_or_else(|| self.damaged(&format!("the record {digest} is missing")))?;
-        let fields = Fields::of(&document, RECORD, &RECORD_KEYS)?;
-        let binding = Binding {
-            request_digest: fields.digest("requestDigest")?,
-            idempotency_key: fields.digest("idempotencyKey")?,
-            executor: fields.text("executor")?,
-            configuration_digest: fields.digest("configurationDigest")?,
-            is_read: fields.text("recovery")? == "read",
-        };
-        let entry = Entry {
-            binding,
-            attempt: fields.count("attempt", 0..=MAX_RECOVERIES)?,
-            previous: fields.optional("previous", Fields::digest)?,
-            effect: fields.optional("receipt", |fields, key| Effect::parse(fields.value(key)?))?,
-        };
+        let entry = Entry::parse(&document)?;
         // Writing it again checks its intent, its ordinal and its state.
-        if self.record(&entry, ordinal) != document {
+        if entry.record(self.intent, ordinal) != document {
             return Err(self.damaged(&format!("the record {digest} does not belong at entry {ordinal}")));
         }
         Ok((entry, document.size()))
     }
 
-    fn record(&self, Entry { binding, attempt, previous, effect }: &Entry, ordinal: usize) -> Value {
-        Map::of_present([
-            ("attempt", Some((*attempt).into())),
-            ("configurationDigest", Some(binding.configuration_digest.into())),
-            ("contract", Some(RECORD.into())),
-            ("executor", Some((&binding.executor).into())),
-            ("idempotencyKey", Some(binding.idempotency_key.into())),
-            ("intent", Some(self.intent.into())),
-            ("ordinal", Some(ordinal.into())),
-            ("previous", previous.map(Value::from)),
-            ("receipt", effect.as_ref().map(Effect::to_value)),
-            ("recovery", Some(if binding.is_read { "read" } else { "never" }.into())),
-            ("requestDigest", Some(binding.request_digest.into())),
-            ("state", Some(if effect.is_some() { "completed" } else { "started" }.into())),
-        ])
-        .into()
-    }
-
     /// Makes `entry` the newest record of the current ordinal.
     fn write(&self, state: &mut State, mut entry: Entry) -> Result<()> {
         let ordinal = state.next;
-        entry.previous = state.entries.get(ordinal).map(|replaced| self.record(replaced, ordinal).digest());
-        let record = self.record(&entry, ordinal);
+        entry.previous =
+            state.entries.get(ordinal).map(|replaced| replaced.record(self.intent, ordinal).digest());
+        let record = entry.record(self.intent, ordinal);
         if ordinal >= MAX_ENTRIES
             || record.size() > MAX_RECORD_BYTES
             || state.bytes + record.size() > MAX_BYTES
@@ -236,17 +187,10 @@ impl Journal {
         self.store.write(&format!("{}/recoveries/{attempt:06}.json", self.folder), &record)
     }
 
-    pub(crate) fn check_used_up(&self) -> Result<()> {
-        let state = self.state();
-        state
-            .entries
-            .get(state.next)
-            .map_or(Ok(()), |unused| Err(changed(&unused.binding, "the run no longer makes it")))
-    }
-
     pub(crate) fn to_value(&self) -> Value {
         let state = self.state();
-        let records = state.entries.iter().enumerate().map(|(ordinal, entry)| self.record(entry, ordinal));
+        let records =
+            state.entries.iter().enumerate().map(|(ordinal, entry)| entry.record(self.intent, ordinal));
         let effects: Value =
             records.map(|record| value!({ "digest": record.digest(), "record": record })).collect();
         value!({ "header": &self.header, "effects": effects, "bytes": state.bytes })
@@ -265,54 +209,5 @@ impl Journal {
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-fn changed(recorded: &Binding, how: &str) -> Error {
-    let message = format!(
-        "the journal has a call to {}, but {how}; recover with the flags of the original dispatch",
-        recorded.executor
-    );
-    Error::new(ErrorCode::ReceiptMismatch, message)
-}
-
-impl durable::Journal for Journal {
-    fn before(&self, binding: &Binding) -> Result<Option<Effect>> {
-        let mut state = self.state();
-        let attempt = match state.entries.get(state.next).cloned() {
-            Some(entry) if entry.binding != *binding => {
-                return Err(changed(
-                    &entry.binding,
-                    &if entry.binding.executor == binding.executor {
-                        "the call or its set-up has changed".into()
-                    } else {
-                        format!("the run now calls {}", binding.executor)
-                    },
-                ));
-            }
-            Some(Entry { effect: Some(effect), .. }) => {
-                state.next += 1;
-                return Ok(Some(effect));
-            }
-            Some(interrupted) => interrupted.attempt + 1,
-            None => 0,
-        };
-        self.write(&mut state, Entry { binding: binding.clone(), attempt, previous: None, effect: None })?;
-        Ok(None)
-    }
-
-    fn after(&self, effect: &Effect, is_uncertain: bool) -> Result<()> {
-        if let Some(error) = effect.result.as_ref().err().filter(|_| is_uncertain) {
-            let message = format!(
-                "the call to {} has no known ending, so the process is uncertain: {}",
-                effect.executor, error.message
-            );
-            return Err(Error::new(error.code, message));
-        }
-        let mut state = self.state();
-        let completed = Entry { effect: Some(effect.clone()), ..state.entries[state.next].clone() };
-        self.write(&mut state, completed)?;
-        state.next += 1;
-        Ok(())
     }
 }

@@ -1,0 +1,93 @@
+//! The arguments that name a program.
+
+use std::path::PathBuf;
+
+use algal_compiler::Dialect;
+use algal_contract::{Error, ErrorCode, Receipt, Result};
+use algal_project::{Entry, EntryError};
+use algal_runtime::Store;
+
+use super::Program;
+use crate::exit::Failure;
+use crate::files;
+
+#[derive(clap::Args)]
+pub(crate) struct ProgramArgs {
+    /// A .algal file, a manifest or a bundle
+    pub(crate) program: PathBuf,
+    #[command(flatten)]
+    pub(crate) root: RootFlag,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct RootFlag {
+    /// The folder that imports cannot leave [default: from algal.toml, else the program's own]
+    #[arg(long, value_name = "DIR", display_order = 50)]
+    pub(crate) source_root: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct StrictFlag {
+    /// Accept only what the reference compiler accepts
+    #[arg(long)]
+    strict: bool,
+}
+
+impl RootFlag {
+    /// The source files that these files and folders stand for.
+    pub(crate) fn discover(&self, paths: &[PathBuf]) -> Result<algal_project::Discovery> {
+        let found = algal_project::Locator::new(self.source_root.as_deref()).discover(paths);
+        found.map_err(|(path, error)| match error {
+            EntryError::Config(mistake) => Error::new(ErrorCode::ParseFailed, mistake.to_string()),
+            _ => Error::new(ErrorCode::IoFailed, format!("{}: {error}", path.display())),
+        })
+    }
+}
+
+impl StrictFlag {
+    pub(crate) fn dialect(&self) -> Dialect {
+        if self.strict { Dialect::Strict } else { Dialect::Extended }
+    }
+}
+
+impl ProgramArgs {
+    pub(crate) fn load(&self) -> Result<Program, Failure> {
+        self.load_as(Dialect::Extended)
+    }
+
+    /// The dialect that the program's `algal.toml` asks for. Loading reports a mistake in that file.
+    pub(crate) fn configured_dialect(&self) -> Dialect {
+        let entry = Entry::locate(&self.program, self.root.source_root.as_deref());
+        entry.map(|entry| entry.settings().dialect).unwrap_or_default()
+    }
+
+    pub(crate) fn load_as(&self, dialect: Dialect) -> Result<Program, Failure> {
+        Program::load(&self.program, &self.root, dialect)
+    }
+}
+
+// A receipt and the program that it was made from.
+#[derive(clap::Args)]
+pub(crate) struct RecordedArgs {
+    /// A receipt file, or the address of a stored receipt; for `verify`, also a folder of receipts
+    pub(crate) receipt: PathBuf,
+    /// A .algal file, a manifest or a bundle [default: the stored manifest]
+    program: Option<PathBuf>,
+    #[command(flatten)]
+    root: RootFlag,
+}
+
+impl RecordedArgs {
+    pub(crate) fn named_program(&self) -> Result<Option<Program>, Failure> {
+        self.program.as_ref().map(|path| Program::load(path, &self.root, Dialect::Extended)).transpose()
+    }
+
+    pub(crate) fn load(&self, store: &dyn Store) -> Result<(Receipt, Program), Failure> {
+        let receipt = files::receipt(&self.receipt, store)?;
+        let program = match self.named_program()? {
+            Some(program) => program,
+            None => Program::stored(&receipt, &self.receipt, store)?,
+        };
+        Ok((receipt, program))
+    }
+}
