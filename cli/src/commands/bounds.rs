@@ -17,7 +17,7 @@ const WORK_NOTE: &str =
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Files, and folders to search for .algal files
-    #[arg(default_value = ".")]
+    #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
     /// The worst cases to trace to their causes
     #[arg(long, value_name = "MEASURE", value_delimiter = ',', default_value = "calls,steps")]

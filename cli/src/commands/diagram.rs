@@ -24,14 +24,14 @@ pub(crate) struct Args {
 pub(crate) struct Drawing {
     #[command(flatten)]
     program: ProgramArgs,
-    /// How closely to follow the manifest
+    /// exact has a node for each cell, source one for each thing that the author wrote
     #[arg(long, default_value = "exact")]
     view: View,
     /// The .algal file that a manifest was compiled from
     #[arg(long, value_name = "FILE")]
     source: Option<PathBuf>,
     /// Show what a run did: a receipt file, or the address of a stored receipt
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "RECEIPT")]
     receipt: Option<PathBuf>,
     /// Draw one child run, such as replies-each/i1
     #[arg(long, value_name = "PATH")]
@@ -51,9 +51,7 @@ pub(crate) enum Form {
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum View {
-    /// A node for each cell
     Exact,
-    /// A node for each thing that the author wrote
     Source,
 }
 

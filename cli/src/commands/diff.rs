@@ -17,7 +17,7 @@ use crate::{files, report};
 pub(crate) struct Args {
     /// A receipt file, or the address of a stored receipt
     a: PathBuf,
-    /// Another
+    /// The receipt to compare it with
     b: PathBuf,
     /// How to write the differences
     #[arg(long, default_value = "json")]

@@ -27,6 +27,7 @@ enum Action {
     /// Make a mailbox, and print its two handles
     #[command(after_help = example!("algal mailbox create alerts --max-messages 8"))]
     Create {
+        /// Lower-case letters, digits and `-`, starting with a letter
         name: String,
         /// The most messages that may wait in it
         #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u64).range(1..=1_024))]
@@ -41,6 +42,7 @@ enum Action {
     /// Send a JSON value
     #[command(after_help = example!("algal mailbox send cap:mailbox-send:sha256:HEX message.json"))]
     Send {
+        /// The mailbox's send handle, as `create` prints it
         handle: String,
         /// The message; - is standard input
         file: PathBuf,
@@ -50,10 +52,16 @@ enum Action {
     },
     /// Take one message
     #[command(after_help = example!("algal mailbox receive cap:mailbox-receive:sha256:HEX"))]
-    Receive { handle: String },
+    Receive {
+        /// The mailbox's receive handle, as `create` prints it
+        handle: String,
+    },
     /// Disable a handle for good
     #[command(after_help = example!("algal mailbox revoke cap:mailbox-send:sha256:HEX"))]
-    Revoke { handle: String },
+    Revoke {
+        /// A send or receive handle
+        handle: String,
+    },
 }
 
 impl Args {

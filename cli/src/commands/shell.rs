@@ -11,6 +11,7 @@ use crate::{files, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Completions {
+    /// The shell to write it for
     shell: Shell,
 }
 

@@ -17,51 +17,52 @@ const ANTHROPIC_URL: &str = "https://api.anthropic.com";
 const TIMEOUT_MS: u64 = 120_000;
 /// The route of `algal.toml` that names the executor for requests with no route.
 const DEFAULT_ROUTE: &str = "default";
+/// Named on each flag, since `next_help_heading` would also cover the flags that follow these in a command.
+const MODELS: &str = "Models";
 
 #[derive(clap::Args, Default)]
-#[command(next_help_heading = "Models")]
 pub(crate) struct ExecutorFlags {
     #[command(flatten)]
     pub(crate) endpoint: EndpointFlags,
     /// Scripted answers: a JSON map from cell id to an answer or a queue of answers
-    #[arg(long, value_name = "FILE", conflicts_with = "model")]
+    #[arg(long, help_heading = MODELS, value_name = "FILE", conflicts_with = "model")]
     pub(super) responses: Option<PathBuf>,
     /// A shell command that reads a request and prints the answer; exit 75 suspends the run
-    #[arg(long, value_name = "SHELL", conflicts_with = "model")]
+    #[arg(long, help_heading = MODELS, value_name = "SHELL", conflicts_with = "model")]
     executor_cmd: Option<String>,
     /// A JSON map from route name to shell command
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, help_heading = MODELS, value_name = "FILE")]
     executors: Option<PathBuf>,
     /// How many requests may be under way at once
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    #[arg(long, help_heading = MODELS, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
     pub(crate) jobs: Option<u8>,
     /// Keep answers in the store, and use them for equal requests
-    #[arg(long)]
+    #[arg(long, help_heading = MODELS)]
     cache_effects: bool,
     /// Use a recorded run's answers for the requests that have not changed
-    #[arg(long, value_name = "RECEIPT")]
+    #[arg(long, help_heading = MODELS, value_name = "RECEIPT")]
     responses_from: Option<PathBuf>,
 }
 
 #[derive(clap::Args, Default)]
 pub(crate) struct EndpointFlags {
     /// A chat endpoint, such as http://127.0.0.1:8080/v1
-    #[arg(long, value_name = "URL", requires = "model")]
+    #[arg(long, help_heading = MODELS, value_name = "URL", requires = "model")]
     base_url: Option<String>,
     /// The model to ask there
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, help_heading = MODELS, value_name = "NAME")]
     model: Option<String>,
     /// The endpoint's protocol [default: openai]
-    #[arg(long, value_parser = ["openai", "anthropic"], requires = "model")]
+    #[arg(long, help_heading = MODELS, value_parser = ["openai", "anthropic"], requires = "model")]
     provider: Option<String>,
     /// The environment variable that holds its key
-    #[arg(long, value_name = "NAME", requires = "model")]
+    #[arg(long, help_heading = MODELS, value_name = "NAME", requires = "model")]
     credential_env: Option<String>,
     /// How to ask it for JSON [default: json_schema]
-    #[arg(long, value_name = "FORMAT", value_parser = ["json_schema", "json_object", "prompt"], requires = "model")]
+    #[arg(long, help_heading = MODELS, value_name = "FORMAT", value_parser = ["json_schema", "json_object", "prompt"], requires = "model")]
     response_format: Option<String>,
     /// How long the endpoint or --executor-cmd may take [default: 120000]
-    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(1..=600_000))]
+    #[arg(long, help_heading = MODELS, value_name = "MS", value_parser = clap::value_parser!(u64).range(1..=600_000))]
     executor_timeout_ms: Option<u64>,
 }
 

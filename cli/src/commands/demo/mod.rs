@@ -46,7 +46,10 @@ enum Action {
     },
     /// Verify the history, and write the reports again
     #[command(after_help = example!("algal demo inspect review"))]
-    Inspect { root: PathBuf },
+    Inspect {
+        /// The folder that `start` made
+        root: PathBuf,
+    },
     /// Publish the proposal, as a file in the folder
     #[command(after_help = example!("algal demo approve review --proposal sha256:HEX --action publish-local-report"))]
     Approve(Decide),
@@ -55,10 +58,16 @@ enum Action {
     Deny(Decide),
     /// Print evidence that verifies anywhere, and keep a copy in the folder
     #[command(after_help = example!("algal demo export review > evidence.json"))]
-    Export { root: PathBuf },
+    Export {
+        /// The folder that `start` made
+        root: PathBuf,
+    },
     /// Verify exported evidence, with no store
     #[command(after_help = example!("algal demo verify evidence.json"))]
-    Verify { file: PathBuf },
+    Verify {
+        /// A file that `export` wrote
+        file: PathBuf,
+    },
     /// Check approval, denial, export and recovery after a real kill
     #[command(after_help = example!("algal demo prove proof"))]
     Prove {
@@ -72,6 +81,7 @@ enum Action {
 
 #[derive(clap::Args)]
 struct Decide {
+    /// The folder that `start` made
     root: PathBuf,
     /// The digest of the proposal, as the report shows it
     #[arg(long, value_name = "DIGEST", value_parser = parse_digest)]

@@ -21,6 +21,7 @@ pub(super) struct Pending {
 
 #[derive(clap::Args)]
 pub(super) struct Decide {
+    /// The process's name
     name: String,
     /// The digest that `pending` prints. It stands for one question, and for exactly what that shows
     #[arg(long, value_name = "DIGEST", value_parser = parse_digest)]

@@ -52,6 +52,7 @@ pub(super) struct EverydayJournal {
 
 #[derive(clap::Args)]
 pub(super) struct Tick {
+    /// The process's name
     name: String,
     #[command(flatten)]
     journal: OptionalJournal,
@@ -76,6 +77,7 @@ pub(super) struct Schedule {
 
 #[derive(clap::Args)]
 pub(super) struct Recover {
+    /// The process's name
     name: String,
     /// The digest of its uncertain head, as `inspect` prints it
     #[arg(long, value_name = "DIGEST", value_parser = parse_digest)]

@@ -17,6 +17,7 @@ use crate::terminal::{self, Format, count};
 
 #[derive(clap::Args)]
 pub(super) struct Check {
+    /// The process's name
     name: String,
     #[command(flatten)]
     output: Output,
@@ -35,6 +36,7 @@ pub(super) struct Export {
 
 #[derive(clap::Args)]
 pub(super) struct Replay {
+    /// The process's name
     name: String,
     #[command(flatten)]
     revision: Revision,

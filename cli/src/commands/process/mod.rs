@@ -73,6 +73,7 @@ enum Action {
     /// Verify exported evidence, with no store
     #[command(after_help = example!("algal process verify-evidence evidence.json"))]
     VerifyEvidence {
+        /// A file that `export` wrote
         file: PathBuf,
         #[command(flatten)]
         output: Output,

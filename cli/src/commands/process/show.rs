@@ -21,6 +21,7 @@ pub(super) struct List {
 
 #[derive(clap::Args)]
 pub(super) struct Named {
+    /// The process's name
     name: String,
     #[command(flatten)]
     output: Output,
