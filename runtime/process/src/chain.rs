@@ -24,7 +24,9 @@ pub struct Verified {
 }
 
 /// Records from the origin to the head, each outcome with its receipt.
-pub(crate) struct Chain(pub(crate) Vec<(Snapshot, Option<Receipt>)>);
+pub(crate) struct Chain {
+    pub(crate) links: Vec<(Snapshot, Option<Receipt>)>,
+}
 
 fn broken(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::ReceiptMismatch, message)
@@ -77,7 +79,7 @@ impl Chain {
             }
             snapshots.push(record(store, previous)?);
         }
-        let mut chain = Chain(Vec::new());
+        let mut chain = Chain { links: Vec::new() };
         snapshots.into_iter().rev().try_for_each(|snapshot| chain.push(store, snapshot))?;
         Ok(chain)
     }
@@ -87,8 +89,8 @@ impl Chain {
         let address = record.receipt.filter(|_| matches!(record.status, Status::Ran(_)));
         let ran = address.map(|address| receipt(store, address)).transpose()?;
         let cause = record.cause.as_deref().unwrap_or_default();
-        let follows =
-            self.0.last().is_none_or(|(before, _)| match (before.record.status, ran.as_ref().zip(address)) {
+        let follows = self.links.last().is_none_or(|(before, _)| {
+            match (before.record.status, ran.as_ref().zip(address)) {
                 (Status::Ready, None) => *record == before.intent("start"),
                 (Status::SUSPENDED, None) => {
                     *record == before.intent(cause)
@@ -99,7 +101,8 @@ impl Chain {
                         && (ran.manifest_digest, &ran.args) == (record.manifest_digest, &record.args)
                 }
                 _ => false,
-            });
+            }
+        });
         let generation = record.generation;
         if !follows {
             return Err(broken(format!(
@@ -116,24 +119,25 @@ impl Chain {
                 "generation {generation} changes what an earlier generation had settled"
             )));
         }
-        self.0.push((snapshot, ran));
+        self.links.push((snapshot, ran));
         Ok(())
     }
 
     pub(crate) fn head(&self) -> &Snapshot {
-        &self.0[self.0.len() - 1].0
+        &self.links[self.links.len() - 1].0
     }
 
     pub(crate) fn latest_receipt(&self) -> Option<&Receipt> {
-        self.0.iter().rev().find_map(|(_, receipt)| receipt.as_ref())
+        self.links.iter().rev().find_map(|(_, receipt)| receipt.as_ref())
     }
 
     /// Replays each receipt. `runtime` needs only the signatures of the tools.
     pub(crate) fn verify(&self, runtime: &Runtime, store: &dyn Store) -> Result<Verified> {
         let manifest = manifest(store, &self.head().record)?;
         runtime.admit(&manifest, store)?;
-        let outcomes =
-            || self.0.iter().filter_map(|(snapshot, receipt)| Some((&snapshot.record, receipt.as_ref()?)));
+        let outcomes = || {
+            self.links.iter().filter_map(|(snapshot, receipt)| Some((&snapshot.record, receipt.as_ref()?)))
+        };
         let mut replayed = BTreeSet::new();
         for (record, receipt) in outcomes().filter(|(record, _)| replayed.insert(record.receipt)) {
             let found = runtime.verify(receipt, &manifest, store)?;

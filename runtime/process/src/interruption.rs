@@ -26,7 +26,7 @@ impl Processes {
     pub fn journal(&self, name: &str) -> Result<Value> {
         let chain = self.chain(name)?;
         let intent = chain
-            .0
+            .links
             .iter()
             .map(|(snapshot, _)| snapshot)
             .rfind(|snapshot| snapshot.record.status == Status::Uncertain);

@@ -1,11 +1,15 @@
 //! Locks that the operating system releases, so that a process that dies holds none.
 
 use std::fs::{File, TryLockError};
-use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{io, thread};
 
 use algal_contract::{Error, ErrorCode, Result};
 use algal_runtime::DiskStore;
+
+/// Outlasts any look at a lock, but not a command that was stopped in the middle of one.
+const MAX_TRIES: usize = 5_000;
 
 /// Its file is empty and stays: removing it would let two holders lock two files.
 pub(crate) struct Lock {
@@ -24,11 +28,16 @@ impl Lock {
     /// `None` if another holds it.
     pub(crate) fn attempt(store: &DiskStore, name: &str) -> Result<Option<Lock>> {
         let lock = Lock::open(store, name)?;
-        match lock.file.try_lock() {
-            Ok(()) => Ok(Some(lock)),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(failed(&lock.path, &error)),
+        for _ in 0..MAX_TRIES {
+            match lock.file.try_lock() {
+                Ok(()) => return Ok(Some(lock)),
+                Err(TryLockError::WouldBlock) if Lock::is_held(store, name) => break,
+                // Another command is only looking, which takes a shared lock for a moment.
+                Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(1)),
+                Err(TryLockError::Error(error)) => return Err(failed(&lock.path, &error)),
+            }
         }
+        Ok(None)
     }
 
     /// It writes nothing, so it works on a store that is read-only.
@@ -55,6 +64,28 @@ fn path(store: &DiskStore, name: &str) -> PathBuf {
     store.root().join("locks").join(name)
 }
 
-fn failed(path: &std::path::Path, error: &io::Error) -> Error {
+fn failed(path: &Path, error: &io::Error) -> Error {
     Error::new(ErrorCode::IoFailed, format!("cannot lock {}: {error}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_holder_makes_it_busy_and_an_onlooker_does_not() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = DiskStore::new(folder.path());
+        let held = Lock::attempt(&store, "job").unwrap();
+        assert!(held.is_some() && Lock::attempt(&store, "job").unwrap().is_none());
+        drop(held);
+
+        let onlooker = File::open(path(&store, "job")).unwrap();
+        onlooker.lock_shared().unwrap();
+        thread::spawn(move || {
+            thread::sleep(Duration::from_millis(50));
+            drop(onlooker);
+        });
+        assert!(Lock::attempt(&store, "job").unwrap().is_some());
+    }
 }

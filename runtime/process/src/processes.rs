@@ -105,7 +105,7 @@ impl Processes {
 
     /// Every record, oldest first, once the links between them have been checked.
     pub fn history(&self, name: &str) -> Result<Vec<Snapshot>> {
-        Ok(self.chain(name)?.0.into_iter().map(|(snapshot, _)| snapshot).collect())
+        Ok(self.chain(name)?.links.into_iter().map(|(snapshot, _)| snapshot).collect())
     }
 
     /// The newest record, once the whole chain has been checked.

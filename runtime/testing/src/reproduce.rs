@@ -14,6 +14,7 @@ use crate::{Fault, Subject, wire};
 
 /// Why no test reproduces a receipt.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Irreproducible {
     /// The receipt has been changed, or is no run of this program.
     Foreign(Error),

@@ -41,6 +41,7 @@ pub(super) fn complaints(
                 let message = format!("the test could not run: {}", error.message);
                 writer.complaint("not-run", &test.location, message, Vec::new(), Map::new())
             }
+            other => writer.complaint("failed", &test.location, format!("{other:?}"), Vec::new(), Map::new()),
         });
     }
     // A missing answer fails the run too, but then the diagnosis would only say so again.

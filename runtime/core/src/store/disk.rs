@@ -22,14 +22,20 @@ const FORMAT: &str = "algal.store.v1";
 #[derive(Clone, Debug)]
 pub struct DiskStore {
     root: PathBuf,
-    /// Whether its format has been checked, and whether it is known to be recorded.
-    seen: Arc<[AtomicBool; 2]>,
+    format: Arc<FormatFile>,
+}
+
+/// What a store and its clones know of `format.json`.
+#[derive(Debug, Default)]
+struct FormatFile {
+    is_checked: AtomicBool,
+    exists: AtomicBool,
 }
 
 impl DiskStore {
     /// The store in `root`. Nothing is created before the first write.
     pub fn new(root: impl Into<PathBuf>) -> DiskStore {
-        DiskStore { root: root.into(), seen: Arc::default() }
+        DiskStore { root: root.into(), format: Arc::default() }
     }
 
     /// The store's folder.
@@ -51,7 +57,7 @@ impl DiskStore {
     }
 
     fn check_format(&self) -> Result<()> {
-        let [is_checked, is_recorded] = &*self.seen;
+        let FormatFile { is_checked, exists } = &*self.format;
         if !is_checked.load(Ordering::Relaxed) {
             let path = self.root.join(FORMAT_FILE);
             if let Some(bytes) = files::read(&path)? {
@@ -66,7 +72,7 @@ impl DiskStore {
                     );
                     return Err(files::blame(&path, Error::new(ErrorCode::IoFailed, message)));
                 }
-                is_recorded.store(true, Ordering::Relaxed);
+                exists.store(true, Ordering::Relaxed);
             }
             is_checked.store(true, Ordering::Relaxed);
         }
@@ -75,12 +81,12 @@ impl DiskStore {
 
     fn before_writing(&self) -> Result<()> {
         self.check_format()?;
-        if !self.seen[1].load(Ordering::Relaxed) {
+        if !self.format.exists.load(Ordering::Relaxed) {
             files::write(
                 &self.root.join(FORMAT_FILE),
                 value!({ "contract": FORMAT }).canonical().as_bytes(),
             )?;
-            self.seen[1].store(true, Ordering::Relaxed);
+            self.format.exists.store(true, Ordering::Relaxed);
         }
         Ok(())
     }

@@ -39,11 +39,11 @@ impl Processes {
         };
         chain.verify(&offline(tools), &Lookup(&watch))?;
         let records: Map = chain
-            .0
+            .links
             .iter()
             .map(|(snapshot, _)| (snapshot.digest.to_string(), snapshot.record.to_value()))
             .collect();
-        let receipts = chain.0.iter().filter_map(|(snapshot, ran)| {
+        let receipts = chain.links.iter().filter_map(|(snapshot, ran)| {
             Some((snapshot.record.receipt?.to_string(), ran.as_ref()?.to_value()))
         });
         let seen = seen.into_inner();
@@ -78,7 +78,8 @@ impl Processes {
 }
 
 fn recorded_misses(chain: &Chain) -> BTreeSet<Digest> {
-    let cells = chain.0.iter().flat_map(|(_, receipt)| receipt).flat_map(|receipt| receipt.cells.values());
+    let cells =
+        chain.links.iter().flat_map(|(_, receipt)| receipt).flat_map(|receipt| receipt.cells.values());
     let misses = cells
         .flat_map(|cell| &cell.failure)
         .filter(|failure| matches!(failure.code, ErrorCode::InputMissing | ErrorCode::StoreMiss));

@@ -93,7 +93,7 @@ impl Evidence {
         }
         let is_named = |receipt: &Receipt| {
             chain
-                .0
+                .links
                 .iter()
                 .any(|(_, named)| named.as_ref().is_some_and(|named| named.digest == receipt.digest))
         };
