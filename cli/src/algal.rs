@@ -20,7 +20,7 @@ use crate::terminal::{self, Format};
     args_override_self = true,
     after_help = "\
 Example:
-  algal run main.algal --arg name=Ada --responses answers.json --format text
+  algal run main.algal --arg message=Hello --responses responses.json --format text
 
 Exit status: 0 success, 1 the answer is no, 2 the command could not run."
 )]
@@ -67,16 +67,16 @@ enum Command {
     #[command(after_help = example!("algal lock main.algal --out main.lock.json\n  algal lock main.algal --verify main.lock.json"))]
     Lock(lock::Args),
     /// Run a program and print its receipt
-    #[command(after_help = example!("algal run main.algal --arg name=Ada --responses answers.json --format text"))]
+    #[command(after_help = example!("algal run main.algal --arg message=Hello --responses responses.json --format text"))]
     Run(run::Args),
     /// Run a program, store its receipt and print its outputs
-    #[command(after_help = example!("algal call app.bundle.json --interface --args inputs.json"))]
+    #[command(after_help = example!("algal call app.bundle.json --interface --args inputs.json --responses responses.json"))]
     Call(call::Args),
     /// Continue a suspended run from its receipt
-    #[command(after_help = example!("algal resume receipt.json main.algal --responses answers.json"))]
+    #[command(after_help = example!("algal resume receipt.json main.algal --responses responses.json"))]
     Resume(resume::Args),
-    /// Replay a receipt offline and compare
-    #[command(after_help = example!("algal verify receipt.json main.algal --format text"))]
+    /// Replay a receipt, or a folder of them, offline and compare
+    #[command(after_help = example!("algal verify receipt.json main.algal --format text\n  algal verify receipts/ main.algal"))]
     Verify(verify::Args),
     /// Try a changed program on a recorded run's answers
     #[command(after_help = example!("algal replay receipt.json --with main.algal --format text"))]
@@ -211,8 +211,7 @@ fn report_failure(failure: &Failure, diagnostic_format: Option<Format>) -> Exit 
 
 fn report_usage(error: &clap::Error) -> Exit {
     if !error.use_stderr() {
-        _ = error.print();
-        return Exit::Success;
+        return report::help(error, error_format());
     }
     let explanation = error.render().to_string();
     terminal::note(&explanation);

@@ -78,7 +78,11 @@ enum Command {
 
 /// Runs `algalc` on this process's arguments.
 pub fn algalc() -> ExitCode {
-    let Cli { command, format } = Cli::parse();
+    let Cli { command, format } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => return report::help(&help, Format::Text).into(),
+    };
     let (style, form) = format.meanings();
     let ended = match (command, style, form) {
         (Command::Diagram(args), _, Some(form)) => {

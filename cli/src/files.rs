@@ -130,7 +130,7 @@ pub(crate) fn replace(target: &Path, text: &str) -> io::Result<()> {
     }
     let folder = target.parent().unwrap_or(target);
     let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    draft.write_all(text.as_bytes())?;
+    draft.as_file_mut().write_all(text.as_bytes())?;
     if let Some(old) = old {
         draft.as_file().set_permissions(old.permissions())?;
     }

@@ -78,7 +78,12 @@ fn print(text: &str) -> Result<()> {
 }
 
 fn write_out(mut stdout: impl Write, text: &str) -> Result<()> {
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    printed(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+}
+
+/// What became of a write to standard output.
+pub(crate) fn printed(written: io::Result<()>) -> Result<()> {
+    match written {
         // A reader such as `head` may leave early, which changes nothing about the answer.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::new(ErrorCode::IoFailed, format!("cannot write to standard output: {error}")).into())

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use crate::admit::Catalog;
 use crate::manifest::Manifest;
 use crate::manifest::parse::{Field, Object};
-use crate::{Digest, Error, ErrorCode, Map, Result, Value, value};
+use crate::{Digest, Error, ErrorCode, Map, Result, Value, json, value};
 
 /// The `contract` member of every bundle.
 pub const CONTRACT: &str = "algal.bundle.v1";
@@ -114,6 +114,9 @@ fn too_large(message: String) -> Error {
 fn check_size(document: &Value) -> Result<()> {
     if document.size() > MAX_BYTES {
         return Err(too_large(format!("bundle exceeds {MAX_BYTES} bytes")));
+    }
+    if document.measures().nodes as usize > json::MAX_VALUES {
+        return Err(too_large(format!("bundle exceeds {} JSON values", json::MAX_VALUES)));
     }
     Ok(())
 }

@@ -21,7 +21,7 @@ use algal_contract::value;
 use algal_project::Root;
 
 pub(crate) use self::problems::{Collector, Style};
-use crate::exit::Failure;
+use crate::exit::{Exit, Failure};
 use crate::terminal::{self, Format};
 
 /// The diagnostics of one compilation, with the files that they point into.
@@ -70,4 +70,10 @@ pub(crate) fn failure(failure: &Failure, format: Format) {
         }
         (Failure::Source(findings), Format::Json) => terminal::eprint_json(&source_error::refusal(findings)),
     }
+}
+
+/// Prints the help or the version that was asked for. Clap would ignore a failure to do so.
+pub(crate) fn help(asked: &clap::Error, format: Format) -> Exit {
+    let printed = terminal::printed(asked.print()).inspect_err(|error| failure(error, format));
+    printed.map_or(Exit::CouldNotRun, |()| Exit::Success)
 }

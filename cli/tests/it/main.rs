@@ -18,6 +18,8 @@ mod examples;
 mod fmt;
 mod host;
 mod library;
+#[cfg(unix)]
+mod limits;
 mod lock;
 mod lsp;
 #[cfg(unix)]
@@ -31,8 +33,11 @@ mod receipts;
 mod rules;
 mod running;
 mod sandbox;
+mod saved_files;
 mod snippets;
 mod store;
 mod testing;
+#[cfg(unix)]
+mod unwritable;
 mod usage;
 mod wire;

@@ -133,3 +133,10 @@ fn a_server_that_is_not_needed_is_not_started() {
     }
     assert!(!sandbox.path("started").exists());
 }
+
+#[test]
+fn a_message_without_end_is_refused() {
+    let sandbox = project(TIDE, "high_water", "cat /dev/zero;", "");
+    let said = sandbox.run(&run("Oban"), 2).stderr;
+    assert!(said.contains("larger than the limit of 4 MiB") && said.contains("TOOL_FAILED"), "{said}");
+}

@@ -92,6 +92,15 @@ impl Sandbox {
         command
     }
 
+    /// The same, started by a shell that first runs `setup`, such as a `ulimit`.
+    #[cfg(unix)]
+    pub(crate) fn command_after(&self, setup: &str, line: &str) -> Command {
+        let (command, mut shell) = (self.command(line), self.spawner("sh"));
+        shell.args(["-c", &format!("{setup}; exec \"$@\""), "sh"]);
+        shell.arg(command.get_program()).args(command.get_args());
+        shell
+    }
+
     #[track_caller]
     pub(crate) fn run(&self, line: &str, status: i32) -> Ran {
         Ran::of(&mut self.command(line), status)

@@ -68,6 +68,7 @@ impl<'de> Visitor<'de> for AnyValue {
         while let Some(item) = input.next_element()? {
             items.push(item);
         }
+        items.shrink_to_fit();
         Ok(Value::List(items.into()))
     }
 
@@ -76,6 +77,8 @@ impl<'de> Visitor<'de> for AnyValue {
         while let Some(member) = input.next_entry::<Text, Value>()? {
             members.push(member);
         }
+        // Spare room would double the memory of a document of small objects.
+        members.shrink_to_fit();
         Ok(Value::Map(members.into()))
     }
 }

@@ -1,6 +1,7 @@
 //! Standard input and output. The protocol library stops at the first message that it cannot decode, so each one
 //! is read here first, and passed on only if it is sound.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, Read, Write};
 use std::pin::Pin;
@@ -17,6 +18,9 @@ use tower_lsp_server::ls_types::notification::Notification;
 use crate::{Ending, mend};
 
 const MAX_HEADER_BYTES: u64 = 4096;
+const MAX_BODY_BYTES: u64 = 4 << 20;
+/// Each object takes most of a kilobyte once it is read, however short its text.
+const MAX_BRACES: usize = 65_536;
 
 /// Standard output. Each write is whole messages, so threads can share it.
 #[derive(Clone, Default)]
@@ -31,7 +35,7 @@ pub(crate) fn relay(mut server: impl AsyncWrite + Unpin, output: &Output, runtim
     let mut input = io::stdin().lock();
     let mut ending = Ending::Abrupt;
     while let Some(body) = read_frame(&mut input) {
-        let message = match decode(&body) {
+        let message = match body.map_err(|error| (Id::Null, error)).and_then(|body| decode(&body)) {
             Ok(message) => message,
             Err((id, error)) => {
                 let reply = serde_json::to_string(&Response::from_error(id, error)).unwrap_or_default();
@@ -56,7 +60,7 @@ pub(crate) fn relay(mut server: impl AsyncWrite + Unpin, output: &Output, runtim
 }
 
 /// The body of the next message. Lines that are no part of one are skipped.
-fn read_frame(input: &mut impl BufRead) -> Option<Vec<u8>> {
+fn read_frame(input: &mut impl BufRead) -> Option<Result<Vec<u8>, Error>> {
     let mut length = None;
     loop {
         let mut line = Vec::new();
@@ -65,14 +69,26 @@ fn read_frame(input: &mut impl BufRead) -> Option<Vec<u8>> {
         if let Some((_, value)) = line.rsplit_once("content-length:") {
             length = value.trim().parse().ok();
         } else if let Some(length) = length.filter(|_| line.trim().is_empty()) {
+            if length > MAX_BODY_BYTES {
+                io::copy(&mut input.take(length), &mut io::sink()).ok()?;
+                return Some(Err(too_large(format_args!("{} MiB", MAX_BODY_BYTES >> 20))));
+            }
             let mut body = Vec::new();
             input.take(length).read_to_end(&mut body).ok()?;
-            return (body.len() as u64 == length).then_some(body);
+            return (body.len() as u64 == length).then_some(Ok(body));
         }
     }
 }
 
+fn too_large(limit: impl Display) -> Error {
+    let message = format!("a message is larger than the limit of {limit}");
+    Error { message: message.into(), ..Error::invalid_request() }
+}
+
 fn decode(body: &[u8]) -> Result<Value, (Id, Error)> {
+    if body.iter().filter(|byte| **byte == b'{').count() > MAX_BRACES {
+        return Err((Id::Null, too_large(format_args!("{MAX_BRACES} opening braces"))));
+    }
     let mut message: Value = serde_json::from_slice(body)
         .or_else(|_| serde_json::from_str(&mend::text(body)))
         .map_err(|_| (Id::Null, Error::parse_error()))?;

@@ -39,11 +39,13 @@ impl Args {
         }
         let library = folder.join("lib");
         fs::create_dir_all(&library).map_err(files::unwritable(&library))?;
-        for (path, (_, text)) in paths.iter().zip(PROJECT) {
-            File::create_new(path)
-                .and_then(|mut file| file.write_all(text.as_bytes()))
-                .map_err(files::unwritable(path))?;
-        }
+        let mut made = Vec::new();
+        let written = paths.iter().zip(PROJECT).try_for_each(|(path, (_, text))| {
+            let file = File::create_new(path).inspect(|_| made.push(path));
+            file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(files::unwritable(path))
+        });
+        // Half a project would stand in the way of the next attempt.
+        written.inspect_err(|_| made.iter().for_each(|path| _ = fs::remove_file(path)))?;
         let names = paths.iter().map(|path| path.display().to_string());
         match format {
             Format::Json => terminal::print_json(&value!({ "files": names.collect::<Value>() }))?,

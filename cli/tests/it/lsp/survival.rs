@@ -231,3 +231,16 @@ fn a_whole_session_can_come_in_one_write() {
     assert_eq!(client.status(), Some(0));
     assert!(client.reply(id.into())["result"]["contents"]["value"].as_str().unwrap().contains("greeting"));
 }
+
+#[test]
+fn a_message_past_the_limit_is_skipped() {
+    let mut client = Client::start(&[(FILE, &*echo("name"))]);
+    let objects = format!("[{}0]", "{},".repeat(65_537));
+    for (body, limit) in [(" ".repeat((4 << 20) + 1), "4 MiB"), (objects, "65536 opening braces")] {
+        client.write(frame(&body));
+        let refusal = format!("a message is larger than the limit of {limit}");
+        assert_eq!(client.reply(Value::Null)["error"]["message"], refusal);
+    }
+    client.open(FILE);
+    client.expect(FILE, &[]);
+}

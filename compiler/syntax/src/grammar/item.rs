@@ -54,8 +54,12 @@ rules! {
         }
         if !has_program && !has_junk {
             input.state().report(|s| {
-                s.error(ErrorKind::Expected, "this file has no program")
-                    .help("add one: `program main() -> text { budget { max_agent_calls: 0 } return \"Hello\" }`")
+                let help = if s.text.split("\r\n").any(|line| line.contains('\r')) {
+                    "a lone CR does not end a comment; save the file with LF or CRLF line ends"
+                } else {
+                    "add one: `program main() -> text { budget { max_agent_calls: 0 } return \"Hello\" }`"
+                };
+                s.error(ErrorKind::Expected, "this file has no program").help(help)
             });
         }
         Ok(())

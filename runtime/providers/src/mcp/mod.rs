@@ -1,6 +1,7 @@
 //! Tools of a Model Context Protocol server, over stdio.
 
 mod binding;
+mod lines;
 mod process;
 
 use std::path::Path;
@@ -11,6 +12,7 @@ use algal_contract::admit::ToolSignature;
 use algal_contract::{Digest, Error, ErrorCode, Result};
 use algal_runtime::{Reply, Tool, ToolCall};
 use binding::{Binding, listed, text_of};
+use lines::BoundedLines;
 use process::Process;
 use rmcp::model::{self, CallToolRequestParams, CallToolResult, ClientConfig, Implementation};
 use rmcp::service::RunningService;
@@ -61,7 +63,7 @@ impl McpServer {
             Builder::new_current_thread().enable_all().build().map_err(|it| failed(it.to_string()))?;
         let (process, stdout, stdin) =
             Process::start(command, folder).map_err(|it| failed(it.to_string()))?;
-        let greeted = runtime.block_on(async { timeout(limit, greet(stdout, stdin)).await });
+        let greeted = runtime.block_on(async { timeout(limit, greet(stdout, stdin, &notify)).await });
         let reason = match greeted {
             Ok(Ok((client, tools))) => {
                 let name = name.into();
@@ -99,8 +101,10 @@ impl McpServer {
 async fn greet(
     stdout: std::process::ChildStdout,
     stdin: std::process::ChildStdin,
+    notify: &Notify,
 ) -> std::result::Result<(Client, Vec<model::Tool>), String> {
-    let pipes = ChildStdout::from_std(stdout).and_then(|stdout| Ok((stdout, ChildStdin::from_std(stdin)?)));
+    let stdout = ChildStdout::from_std(stdout).map(|stdout| BoundedLines::new(stdout, notify.clone()));
+    let pipes = stdout.and_then(|stdout| Ok((stdout, ChildStdin::from_std(stdin)?)));
     let mut config = ClientConfig::default();
     config.client_info = Implementation::new("algal", env!("CARGO_PKG_VERSION"));
     let client =

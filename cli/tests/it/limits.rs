@@ -1,0 +1,148 @@
+//! The limits of `docs/limits.md`, just past each and at a hundred times it, with little memory.
+
+use std::fs::File;
+
+use algal_contract::json::MAX_VALUES;
+
+use crate::sandbox::{INBOX, INBOX_RUN, Ran, Sandbox, manifest, pure};
+
+const KIB: u64 = 1 << 10;
+const MIB: u64 = 1 << 20;
+
+/// Runs a line in 512 MiB of address space, where the system enforces that, and gives all that it printed.
+#[track_caller]
+fn capped(sandbox: &Sandbox, line: &str, status: i32) -> String {
+    let cap = if cfg!(target_os = "linux") { "ulimit -v 524288" } else { ":" };
+    let ran = Ran::of(&mut sandbox.command_after(cap, line), status);
+    ran.stdout + &ran.stderr
+}
+
+#[track_caller]
+fn refused(sandbox: &Sandbox, line: &str, status: i32, words: &str) {
+    let said = capped(sandbox, line, status);
+    assert!(said.contains(words), "`{line}` did not say `{words}`:\n{said:.2000}");
+}
+
+fn joined(count: usize, separator: &str, part: impl Fn(usize) -> String) -> String {
+    (0..count).map(part).collect::<Vec<_>>().join(separator)
+}
+
+#[test]
+fn ordinary_work_fits() {
+    let sandbox = Sandbox::with_examples();
+    capped(&sandbox, "algalc check examples/inbox examples/reply examples/triage", 0);
+    sandbox.write("run.json", sandbox.run(&format!("algal run {INBOX_RUN}"), 0).stdout);
+    capped(&sandbox, &format!("algal run {INBOX_RUN} --jobs 8"), 0);
+    capped(&sandbox, &format!("algal verify run.json {INBOX}"), 0);
+}
+
+#[test]
+fn files_are_refused_by_their_length() {
+    for (name, limit, line, status, words) in [
+        ("big.algal", 64 * KIB, "algalc check big.algal", 1, "limit of 65536 bytes"),
+        ("big.algal", 64 * KIB, "algalc fmt big.algal", 1, "limit of 65536 bytes"),
+        ("algal.toml", 64 * KIB, "algalc check", 2, "limit of 65536 bytes"),
+        ("big.json", MIB, "algal run p.algal --args big.json", 2, "limit of 1 MiB"),
+        ("big.json", MIB, "algal run p.algal --executors big.json", 2, "limit of 1 MiB"),
+        ("big.json", MIB, "algal lock p.algal --verify big.json", 2, "limit of 1 MiB"),
+        ("big.json", 64 * MIB, "algal run p.algal --responses big.json", 2, "limit of 64 MiB"),
+        ("big.json", 64 * MIB, "algal run p.algal --tools big.json", 2, "limit of 64 MiB"),
+        ("big.json", 64 * MIB, "algal check big.json", 2, "limit of 64 MiB"),
+        ("big.json", 64 * MIB, "algal verify big.json p.algal", 2, "limit of 64 MiB"),
+        ("big.json", 64 * MIB, "algal unpack big.json", 2, "limit of 64 MiB"),
+        ("big.json", 64 * MIB, "algal process verify-evidence big.json", 2, "limit of 64 MiB"),
+        (".algal/slots/a.json", 64 * MIB, "algal slot get a", 2, "exceeds 67108864 bytes"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("p.algal", pure("() -> json", "1"));
+        sandbox.write(name, "");
+        for length in [limit + 1, limit * 100] {
+            File::create(sandbox.path(name)).unwrap().set_len(length).unwrap();
+            refused(&sandbox, line, status, words);
+        }
+    }
+}
+
+#[test]
+fn endless_input_is_cut_off() {
+    let sandbox = Sandbox::with_examples();
+    refused(&sandbox, &format!("algal run {INBOX} --args /dev/zero"), 2, "limit of 1 MiB");
+    refused(&sandbox, "algal inspect /dev/zero", 2, "limit of 64 MiB");
+    let run = format!("algal run {INBOX} --args examples/inbox/args.json --executor-cmd yes");
+    refused(&sandbox, &run, 1, "BUDGET_EXHAUSTED");
+}
+
+#[test]
+fn many_small_values_are_refused_before_they_are_built() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.algal", pure("() -> json", "1"));
+    for (item, count, line) in [
+        ("0,", MAX_VALUES - 1, "algal inspect many.json"),
+        ("0,", 30 * MAX_VALUES, "algal unpack many.json"),
+        ("[],", 8 * MAX_VALUES, "algal process verify-evidence many.json"),
+        (r#"{"a":{}},"#, 3 * MAX_VALUES, "algal run p.algal --responses many.json"),
+    ] {
+        sandbox.write("many.json", format!("[{}0]", item.repeat(count)));
+        refused(&sandbox, line, 2, "many.json: more than the limit of 1048576 JSON values");
+    }
+}
+
+/// A limit, a file with that many of something, and the words that refuse more.
+type Count = (usize, fn(usize) -> String, &'static str);
+
+#[test]
+fn counts_in_source() {
+    fn result(text: String) -> String {
+        pure("() -> json", &text)
+    }
+    let counts: [Count; 7] = [
+        (40, |n| pure(&format!("({}: json) -> json", "a".repeat(n)), "1"), "40"),
+        (16, |n| pure(&format!("({}) -> json", joined(n, ",", |i| format!("a{i}: json"))), "1"), "16"),
+        (16, |n| result(format!("{}1{}", "(".repeat(n), ")".repeat(n))), "16"),
+        (64, |n| result(format!("[{}]", joined(n, ",", |_| "1".into()))), "limit"),
+        (
+            24,
+            |n| {
+                result("1".into())
+                    .replace("return", &(joined(n, "", |i| format!("let a{i} = 1 ")) + "return"))
+            },
+            "limit",
+        ),
+        (16, |n| joined(n, "", |i| format!("record R{i} {{a:json}}\n")) + &result("1".into()), "limit"),
+        (64, |n| result("1".into()).replace("calls: 0", &format!("calls: {n}")), "64"),
+    ];
+    let sandbox = Sandbox::new();
+    for (limit, source, words) in counts {
+        sandbox.write("p.algal", source(limit));
+        capped(&sandbox, "algal check p.algal", 0);
+        for count in [limit + 1, limit * 100] {
+            sandbox.write("p.algal", source(count));
+            refused(&sandbox, "algalc check p.algal", 1, words);
+        }
+    }
+}
+
+#[test]
+fn counts_in_json() {
+    fn cells(count: usize) -> String {
+        let cell = |i| format!(r#"{{"id":"c{i}","kind":"input","outputs":{{"a":"json"}}}}"#);
+        format!(r#""cells":[{}]"#, joined(count, ",", cell))
+    }
+    let counts: [(&str, Count); 5] = [
+        ("check", (64, |n| manifest(&cells(n)), "64")),
+        ("check", (2_000, |n| manifest(&format!(r#"{},"note":"{}""#, cells(1), "a".repeat(n))), "2000")),
+        ("check", (1_024, |n| manifest(&format!(r#"{},"budgets":{{"maxSteps":{n}}}"#, cells(1))), "1024")),
+        ("store put", (262_144, |n| format!("\"{}\"", "a".repeat(n - 2)), "262144")),
+        ("store put", (127, |n| "[".repeat(n) + &"]".repeat(n), "127 levels")),
+    ];
+    let sandbox = Sandbox::new();
+    for (command, (limit, document, words)) in counts {
+        let line = format!("algal {command} a.json");
+        sandbox.write("a.json", document(limit));
+        capped(&sandbox, &line, 0);
+        for count in [limit + 1, limit * 100] {
+            sandbox.write("a.json", document(count));
+            refused(&sandbox, &line, 2, words);
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Files as people and their editors save them: the same result, or a message that names the cause.
+
+use crate::sandbox::{Ran, Sandbox, pure};
+
+const FILES: [(&str, &str); 5] = [
+    (
+        "marée haute.algal",
+        r#"// Marées
+record Tide { metres: number }
+read tool tide(port: text) -> Tide from "tide.v1"
+program p(port: text) -> text {
+  budget { max_agent_calls: 2 }
+  let level = call tide using { port: port }
+  return generate "Résumé" using level
+}
+"#,
+    ),
+    ("args.json", "{\n  \"input\": { \"port\": \"Sète\" }\n}\n"),
+    ("responses.json", "{\n  \"result\": \"Étale\"\n}\n"),
+    ("tides.json", "{\n  \"{\\\"port\\\":\\\"Sète\\\"}\": { \"metres\": 1 }\n}\n"),
+    (
+        "algal.toml",
+        "[tools.\"tide.v1\"]\n  scripted = \"tides.json\"\n  effect = \"read\"\n[ceilings]\nmax_agent_calls = 2\n",
+    ),
+];
+
+#[test]
+fn line_ends_marks_tabs_and_folder_names_change_no_receipt() {
+    let receipt = |folder: &str, save: fn(&str) -> String| {
+        let sandbox = Sandbox::new();
+        let paths = FILES.map(|(name, text)| {
+            let path = format!("{folder}/{name}");
+            sandbox.write(&path, save(text));
+            path
+        });
+        let mut run = sandbox.command("algal run");
+        Ran::of(run.args([&paths[0], "--args", &paths[1], "--responses", &paths[2]]), 0).stdout
+    };
+    let from_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n").replace("  ", "\t"));
+    assert_eq!(receipt("Données d'été", from_windows), receipt("clean", str::to_owned));
+}
+
+#[test]
+fn what_is_nearly_json_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.algal", pure("() -> json", "1"));
+    for (text, cause) in [
+        (&b"\xff\xfe{\0}\0"[..], "it is UTF-16"),
+        (b" \r\n", "it is empty"),
+        (b"{\n  // why\n}", "line 2 column 3; JSON has no comments"),
+        (b"```json\n{}\n```", "Markdown fence"),
+        (b"{'a': 1}", "straight double quotes"),
+        ("{\"a\": “b”}".as_bytes(), "straight double quotes"),
+        ("{\"a\":\u{a0}1}".as_bytes(), "no-break space"),
+        (b"{\"a\": NaN}", "no NaN"),
+    ] {
+        sandbox.write("args.json", text);
+        sandbox.refuses("algal run p.algal --args args.json", "PARSE_FAILED", &["args.json", cause]);
+    }
+}
+
+#[test]
+fn a_comment_that_swallows_a_file_of_lone_carriage_returns_is_explained() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.algal", format!("// One\n{}", pure("() -> json", "1")).replace('\n', "\r"));
+    let Ran { stdout, stderr } = sandbox.run("algalc check p.algal", 1);
+    assert!((stdout + &stderr).contains("LF or CRLF"));
+}
