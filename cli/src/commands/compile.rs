@@ -6,7 +6,7 @@ use algal_compiler::Dialect;
 use algal_contract::Value;
 use algal_runtime::MemoryStore;
 
-use crate::exit::{Exit, Result, usage};
+use crate::exit::{self, Exit, Result, usage};
 use crate::files;
 use crate::host::HostFlags;
 use crate::program::{Program, ProgramArgs, StrictFlag};
@@ -70,6 +70,7 @@ impl Args {
         if self.out.is_none() {
             terminal::print_json(&manifest)?;
         }
+        exit::leave(program);
         Ok(Exit::Success)
     }
 }

@@ -6,7 +6,7 @@ use algal_contract::receipt::Outcome;
 use algal_runtime::{DiskStore, Store};
 
 use crate::arguments::ArgumentFlags;
-use crate::exit::{Exit, Result};
+use crate::exit::{self, Exit, Result};
 use crate::host::{ExecutorFlags, HostFlags, Ran, Start};
 use crate::program::{Program, ProgramArgs};
 use crate::report;
@@ -31,7 +31,9 @@ impl Args {
         let mut program = self.program.load()?;
         let args = self.arguments.read(&program)?;
         let ran = self.host.run(&mut program, Start::Fresh(&args), &self.executors, &mut store)?;
-        self.ending.finish(&ran, &program, &mut store)
+        let ended = self.ending.finish(&ran, &program, &mut store);
+        exit::leave((ran, program));
+        ended
     }
 }
 

@@ -44,6 +44,7 @@ pub(super) fn compiled(
     compiler: Compiler,
     dialect: Dialect,
 ) -> Result<Program, Failure> {
+    compiler.work_ahead(&key);
     let compilation = compiler.compile(&key, dialect);
     let findings =
         Findings { root, entry: key, compiler: Some(compiler), diagnostics: compilation.diagnostics };

@@ -1,4 +1,4 @@
-//! The salsa database. The only inputs that change are files, each read when a query first asks for it.
+//! The salsa database. Its only inputs are files, each read when a query first asks for it.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -22,18 +22,9 @@ impl File {
     }
 }
 
-/// A file as it runs under a root whose attempts may take this many bytes. A query with two arguments would do,
-/// but makes salsa ask the system how many cores there are, which a tiny check can feel.
-#[salsa::input(debug)]
-pub(crate) struct Metered {
-    pub(crate) file: File,
-    pub(crate) attempt_bytes: u64,
-}
-
 #[salsa::db]
 pub(crate) trait Db: salsa::Database {
     fn file(&self, key: &str) -> File;
-    fn metered(&self, file: File, attempt_bytes: u64) -> Metered;
     fn sources(&self) -> &dyn Sources;
 }
 
@@ -44,19 +35,13 @@ pub(crate) struct Database {
     sources: Arc<dyn Sources>,
     // salsa never frees an input, so there is one for each key.
     files: Arc<Mutex<HashMap<Text, File>>>,
-    metered: Arc<Mutex<HashMap<(File, u64), Metered>>>,
 }
 
 pub(crate) type Observer = Box<dyn Fn(salsa::Event) + Send + Sync>;
 
 impl Database {
     pub(crate) fn new(sources: Arc<dyn Sources>, observer: Option<Observer>) -> Database {
-        Database {
-            storage: salsa::Storage::new(observer),
-            sources,
-            files: Arc::default(),
-            metered: Arc::default(),
-        }
+        Database { storage: salsa::Storage::new(observer), sources, files: Arc::default() }
     }
 
     /// The file `key`, if it has been asked for.
@@ -107,11 +92,6 @@ impl salsa::Database for Database {}
 impl Db for Database {
     fn file(&self, key: &str) -> File {
         *self.files().entry(key.into()).or_insert_with_key(|key| File::new(self, key.clone(), self.read(key)))
-    }
-
-    fn metered(&self, file: File, attempt_bytes: u64) -> Metered {
-        let mut known = self.metered.lock().unwrap_or_else(PoisonError::into_inner);
-        *known.entry((file, attempt_bytes)).or_insert_with(|| Metered::new(self, file, attempt_bytes))
     }
 
     fn sources(&self) -> &dyn Sources {

@@ -9,7 +9,7 @@ use crate::hir::{self, Name, Origin};
 use crate::library;
 use crate::sources::{self, PathError, ReadError};
 
-const MAX_FILES: usize = 16;
+pub(crate) const MAX_FILES: usize = 16;
 const MAX_CHAIN: usize = 8;
 
 /// For each import of `file`, the file it names or what is wrong with it. One without a path has neither.

@@ -3,6 +3,8 @@
 //! Every stage is a memoised query that gives a result and its findings, however broken the file. This crate
 //! does not know about disks, terminals or editors, and never runs a program: text comes from [`Sources`].
 //!
+//! Its API is stable, except for what is hidden from this documentation.
+//!
 //! ```
 //! use algal_compiler::{Compiler, Dialect};
 //!
@@ -16,6 +18,7 @@
 //! assert_eq!(program.bounds.agent_calls, 1);
 //! ```
 
+mod ahead;
 mod bounds;
 mod check;
 mod compiler;

@@ -138,6 +138,10 @@ impl Args {
         let collector = Collector::new(style);
         let compared = plan.baseline.as_ref().filter(|_| !self.update_baseline);
         let mut programs = parallel::map(&plan.sources.entries, compilers, |entry, compiler| {
+            // Many entries keep the cores busy by themselves.
+            if plan.sources.entries.len() == 1 {
+                compiler.work_ahead(&entry.key);
+            }
             let Compilation { mut diagnostics, program, .. } = self.check(entry, compiler);
             if let Some(before) =
                 compared.filter(|_| program.is_some()).and_then(|baseline| baseline.get(entry))

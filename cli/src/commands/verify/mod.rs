@@ -5,7 +5,7 @@ mod folder;
 use algal_runtime::{DiskStore, Overlay};
 
 use self::folder::Verifier;
-use crate::exit::{Exit, Result};
+use crate::exit::{self, Exit, Result};
 use crate::host::{HostFlags, explain_unknown_tool};
 use crate::program::RecordedArgs;
 use crate::report::receipt::mismatches;
@@ -47,6 +47,7 @@ impl Args {
                 terminal::print_text(&mismatches("not verified (recorded vs replayed):", &found.mismatches))
             }
         }?;
+        exit::leave((receipt, program));
         Ok(Exit::answer(found.is_ok()))
     }
 }

@@ -10,7 +10,7 @@ pub(crate) use cause::{Tracer, blame};
 pub use measure::{Bounds, Measure};
 pub(crate) use path::Path;
 
-use crate::db::{Db, File, Metered};
+use crate::db::{Db, File};
 use crate::hir::{self, Budget, BudgetKey};
 use crate::lower::{self, Body, Cell, Plan, Role, Target};
 
@@ -53,8 +53,8 @@ pub(crate) fn summary(db: &dyn Db, file: File) -> Summary {
 }
 
 #[salsa::tracked(returns(copy))]
-fn metered(db: &dyn Db, key: Metered) -> Summary {
-    Meter { db, attempt_bytes: *key.attempt_bytes(db) }.plan(&lower::lower(db, *key.file(db)).plan)
+fn metered(db: &dyn Db, file: File, attempt_bytes: u64) -> Summary {
+    Meter { db, attempt_bytes }.plan(&lower::lower(db, file).plan)
 }
 
 impl<'db> Meter<'db> {
@@ -66,7 +66,7 @@ impl<'db> Meter<'db> {
     }
 
     pub(crate) fn file(self, file: File) -> Summary {
-        metered(self.db, self.db.metered(file, self.attempt_bytes))
+        metered(self.db, file, self.attempt_bytes)
     }
 
     pub(crate) fn plan(self, plan: &Plan) -> Summary {

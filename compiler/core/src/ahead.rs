@@ -1,0 +1,94 @@
+//! Analysing the imports of one large program on several cores.
+
+use std::sync::Mutex;
+use std::thread;
+
+use crate::bounds::Meter;
+use crate::db::{Db, File};
+use crate::imports::{self, Link};
+use crate::{Compiler, Diagnostic, Dialect, report, seal};
+
+/// With less text to share, a thread costs more than it saves.
+const BYTES_PER_THREAD: usize = 64 << 10;
+/// Each thread has a heap of its own, and past this many they add more memory than speed.
+const MAX_THREADS: usize = 4;
+/// As much as a main thread has, so that no file compiles on one thread and not on another.
+const STACK_BYTES: usize = 8 << 20;
+
+impl Compiler {
+    /// Analyses the files that `key` imports on several threads, if they are large enough to gain from it. This
+    /// changes no result; it only makes the next [`compile`](Compiler::compile) or [`check`](Compiler::check) quicker.
+    pub fn work_ahead(&self, key: &str) {
+        let Some(entry) = self.file(key) else { return };
+        let links = imports::links(&self.db, entry).iter().take(imports::MAX_FILES);
+        let files: Vec<File> = links.filter_map(Link::target).collect();
+        let wanted = files.iter().map(|file| file.text(&self.db).len()).sum::<usize>() / BYTES_PER_THREAD;
+        if wanted < 2 {
+            return;
+        }
+        let threads = thread::available_parallelism().map_or(1, usize::from).min(wanted).min(MAX_THREADS);
+        let queue = Mutex::new(files.into_iter());
+        let next = || queue.lock().ok()?.next();
+        let work = |compiler: Compiler| {
+            while let Some(file) = next() {
+                analyse(&compiler.db, entry, file);
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 1..threads {
+                let snapshot = self.clone();
+                // If the system refuses a thread, the others take its share.
+                _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || work(snapshot));
+            }
+            work(self.clone());
+        });
+    }
+}
+
+/// Runs the queries that compiling `entry` will ask about `file`.
+fn analyse(db: &dyn Db, entry: File, file: File) {
+    if report::project(db, file, Dialect::Extended).iter().any(Diagnostic::is_error) {
+        return;
+    }
+    Meter::new(db, entry).file(file);
+    if let Ok(sealed) = seal::seal(db, file) {
+        // A manifest keeps its digest.
+        _ = sealed.manifest.digest();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn project(mistake: &str) -> Compiler {
+        let padding = "// A comment that makes this file large.\n".repeat(1200);
+        let helper = |n: usize| {
+            let result = if n == 2 { mistake } else { "x" };
+            format!(
+                "{padding}program h{n}(x: text) -> text {{ budget {{ max_agent_calls: 0 }} return {result} }}"
+            )
+        };
+        let imports: String = (0..4).map(|n| format!("import h{n} from \"./h{n}.algal\"\n")).collect();
+        let calls: String = (0..4).map(|n| format!("let v{n} = call h{n} using {{ x }}\n")).collect();
+        let main = format!(
+            "{imports}program main(x: text) -> json {{ budget {{ max_agent_calls: 0 }} {calls} return [v0, v1, v2, v3] }}"
+        );
+        let files = (0..4).map(|n| (format!("h{n}.algal"), helper(n))).chain([("main.algal".into(), main)]);
+        Compiler::new(files.collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn working_ahead_changes_no_result() {
+        for (mistake, compiles) in [("x", true), ("y", false), ("x +", false)] {
+            let (plain, ahead) = (project(mistake), project(mistake));
+            ahead.work_ahead("main.algal");
+            let [plain, ahead] = [plain, ahead].map(|compiler| {
+                let compilation = compiler.compile("main.algal", Dialect::Extended);
+                (compilation.diagnostics, compilation.program.map(|it| (it.manifest.digest(), it.bounds)))
+            });
+            assert_eq!(plain.1.is_some(), compiles, "{:?}", plain.0);
+            assert_eq!(plain, ahead);
+        }
+    }
+}
