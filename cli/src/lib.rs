@@ -19,9 +19,5 @@ mod recorded;
 mod report;
 mod terminal;
 
-// Compiling makes many small values; with the system allocator, a quarter of the time went on them.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 pub use algal::algal;
 pub use algalc::algalc;

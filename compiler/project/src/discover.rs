@@ -62,6 +62,8 @@ impl Locator {
         for item in walk {
             let item = item.map_err(|error| unreadable(folder, &error))?;
             if is_folder(&item) {
+                // The walk follows no link.
+                self.know_as_real(item.path());
                 found.folders.push(item.into_path());
             } else if is_source(&item) {
                 let spelled = || folder.join(item.path().strip_prefix(&real).unwrap_or(item.path()));

@@ -71,6 +71,10 @@ impl Locator {
         self.real_folders.entry(folder.into()).or_insert_with_key(resolve).clone()
     }
 
+    pub(crate) fn know_as_real(&mut self, folder: &Path) {
+        self.real_folders.insert(folder.into(), Some(folder.into()));
+    }
+
     pub(crate) fn config(&mut self, real_folder: &Path) -> Result<Option<Arc<Config>>, EntryError> {
         if let Some(known) = self.configs.get(real_folder) {
             return Ok(known.clone());

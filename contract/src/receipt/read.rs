@@ -12,7 +12,10 @@ const MAX_EFFECTS: usize = 16_448;
 const MAX_PATH_UNITS: usize = 4_096;
 
 pub(super) fn receipt(document: &Value) -> Result<Receipt> {
-    check_measures(document.measures(), ErrorCode::ParseFailed)?;
+    // Each value takes at least two bytes, so this also keeps to the limit on values.
+    if !document.is_surely_within(2 * MAX_VALUES as usize, MAX_DEPTH) {
+        check_measures(document.measures(), ErrorCode::ParseFailed)?;
+    }
     let top = Field { value: document, place: Place::Top };
     // First, because it tells someone who passed the wrong file what is wrong.
     top.map()?;

@@ -38,6 +38,29 @@ impl Value {
             Value::Map(map) => map.measures(),
         }
     }
+
+    /// Whether it is within these limits even if every character needs an escape. This reads no text, so it is
+    /// the quick way to pass a document that is far from them; `false` means that it must be measured.
+    pub(crate) fn is_surely_within(&self, mut size: usize, depth: u16) -> bool {
+        self.take_room(&mut size, depth).is_some()
+    }
+
+    fn take_room(&self, room: &mut usize, depth: u16) -> Option<()> {
+        // Each leaves room for a comma or a colon.
+        const LONGEST_NUMBER: usize = "-0.0000012345678901234567,".len();
+        let longest_text =
+            |text: &str| text.len().saturating_mul(r"\u0000".len()).saturating_add(r#""","#.len());
+        let own = if let Value::Text(text) = self { longest_text(text) } else { LONGEST_NUMBER };
+        *room = room.checked_sub(own)?;
+        match self {
+            Value::List(list) => list.iter().try_for_each(|item| item.take_room(room, depth.checked_sub(1)?)),
+            Value::Map(map) => map.iter().try_for_each(|(key, member)| {
+                *room = room.checked_sub(longest_text(key))?;
+                member.take_room(room, depth.checked_sub(1)?)
+            }),
+            _ => Some(()),
+        }
+    }
 }
 
 impl Measures {
@@ -76,4 +99,20 @@ impl Measures {
 
 fn count(length: usize) -> u32 {
     u32::try_from(length).unwrap_or(u32::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::json;
+
+    #[test]
+    fn the_quick_check_passes_nothing_that_is_past_a_limit() {
+        for text in ["-0.0000012345678901234567", r#""\u0001\u0002""#, r#"{"\u0001":[[],{"":[false,""]}]}"#] {
+            let value = json::parse(text).unwrap();
+            let (size, depth) = (value.size(), value.measures().depth);
+            assert!(value.is_surely_within(1000, depth), "{text}");
+            assert!(!value.is_surely_within(size - 1, depth), "{text}");
+            assert!(depth == 0 || !value.is_surely_within(1000, depth - 1), "{text}");
+        }
+    }
 }

@@ -23,7 +23,9 @@ const KIND_UNITS: usize = 16;
 pub(super) fn manifest(document: &Value) -> Result<Parts> {
     let top = Field::root(document, &"manifest").object()?;
     check_counts(&top)?;
-    check_size(document)?;
+    if !document.is_surely_within(limits::MANIFEST_BYTES, limits::JSON_DEPTH) {
+        check_size(document)?;
+    }
     top.allow(&["contract", "key", "name", "budgets", "cells", "edges", "note", "interface"])?;
     check_contract(top.required("contract")?)?;
     // Messages about budgets and the interface leave out `manifest.`.
