@@ -100,7 +100,7 @@ enum Command {
     #[command(after_help = example!("algal mailbox create alerts"))]
     Mailbox(mailbox::Args),
     /// Try an approval and a recovery, with nothing to set up
-    #[command(after_help = example!("algal demo start review\n  algal demo prove proof"))]
+    #[command(after_help = example!("algal demo start review\n  algal demo prove proof"), arg = refused_dir())]
     Demo(demo::Args),
     /// Bundle a program with everything that it calls
     #[command(after_help = example!("algal pack main.algal > app.bundle.json"))]
@@ -169,9 +169,7 @@ impl Command {
             Command::Inspect(args) => args.run(store),
             Command::Process(args) => args.run(store),
             Command::Mailbox(args) => args.run(store),
-            Command::Demo(_) if dir.is_some() => {
-                Err(usage("a demo keeps its store in its own folder; leave out --dir").into())
-            }
+
             Command::Demo(args) => args.run(),
             Command::Pack(args) => args.run(store),
             Command::Unpack(args) => args.run(store),
@@ -192,7 +190,7 @@ impl Command {
 pub fn algal() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) => return report_usage(&error).into(),
+        Err(error) => return report_usage(&misdirected::redirect(error)).into(),
     };
     let ended = cli.command.run(cli.dir);
     ended.unwrap_or_else(|failure| report_failure(&failure, cli.diagnostic_format)).into()

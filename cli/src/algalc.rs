@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::diagram::Form;
 use crate::commands::{
-    bounds, compile, diagram, example, findings, fmt, init, lsp, rule, shell, test, vendor,
+    bounds, compile, diagram, example, findings, fmt, init, lsp, misdirected, rule, shell, test, vendor,
 };
 use crate::exit::{Exit, Failure, Result, usage};
 use crate::report::{self, Style};
@@ -80,7 +80,7 @@ enum Command {
 pub fn algalc() -> ExitCode {
     let Cli { command, format } = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(mistake) if mistake.use_stderr() => misdirected::redirect(mistake).exit(),
         Err(help) => return report::help(&help, Format::Text).into(),
     };
     let (style, form) = format.meanings();

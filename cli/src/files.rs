@@ -6,6 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use algal_contract::{Digest, Error, ErrorCode, Map, Receipt, Result, Value, json};
+use algal_process::evidence;
 use algal_runtime::Store;
 
 use crate::exit::usage;
@@ -44,8 +45,25 @@ pub(crate) fn receipt(path: &Path, store: &dyn Store) -> Result<Receipt> {
         Some(address) => store.receipt(address)?.ok_or_else(|| {
             Error::new(ErrorCode::StoreMiss, format!("receipt {address} is not in the store"))
         }),
-        None => read(path, LARGE, |document| Receipt::parse(&document)),
+        None => read_record(path, |document| match document.get("contract").and_then(Value::as_str) {
+            Some(evidence::CONTRACT) => Err(Error::new(
+                ErrorCode::ParseFailed,
+                "this is the evidence of a process, not a receipt; `algal process verify-evidence`, `algal diagnose` and `algal report` take it",
+            )),
+            _ => Receipt::parse(&document),
+        }),
     }
+}
+
+/// Reads what a run left. The program is easily given in its place, since other commands take that first.
+pub(crate) fn read_record<T>(path: &Path, interpret: impl FnOnce(Value) -> Result<T>) -> Result<T> {
+    read(path, LARGE, interpret).map_err(|error| match path.extension() {
+        Some(extension) if extension == "algal" && path.is_file() => usage(format_args!(
+            "{} is a program, and a receipt belongs here; `algal run` prints one",
+            path.display()
+        )),
+        _ => error,
+    })
 }
 
 /// Takes a file's value as an object. `shape` says what belongs in it.
@@ -83,7 +101,9 @@ pub(crate) fn write_all(outputs: &[(&Path, String)], inputs: &[PathBuf]) -> Resu
         let target = resolve(path).map_err(unwritable(path))?;
         let clash =
             |role| Err(usage(format_args!("refusing to write {}: it is also {role}", path.display())));
-        if inputs.iter().any(|input| is_same_file(input, &target)) {
+        // Every command that loads a program reads the project's settings too.
+        let is_settings = target.ends_with(algal_project::CONFIG_FILE) && target.is_file();
+        if is_settings || inputs.iter().any(|input| is_same_file(input, &target)) {
             return clash("an input");
         }
         if targets.iter().any(|other| *other == target || is_same_file(other, &target)) {

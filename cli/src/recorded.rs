@@ -36,6 +36,10 @@ pub(crate) struct Recorded {
 }
 
 impl RunArgs {
+    pub(crate) fn new(run: &Path, source: &Path, root: &RootFlag) -> RunArgs {
+        RunArgs { run: run.into(), source: Some(source.into()), root: root.clone() }
+    }
+
     /// The process that is meant, if one is. A file of the same name comes first.
     pub(crate) fn process(&self, store: &DiskStore) -> Result<Option<Process>> {
         let name = self.run.to_str().filter(|name| is_id(name) && !self.run.is_file());
@@ -64,8 +68,7 @@ impl RunArgs {
         } else if Digest::parse(name).is_some() {
             (Some(files::receipt(&self.run, store)?), None, false, None)
         } else {
-            let (receipt, own) =
-                files::read(&self.run, files::LARGE, |document| from_file(&document, &self.run))?;
+            let (receipt, own) = files::read_record(&self.run, |document| from_file(&document, &self.run))?;
             let is_verified = own.is_some();
             (receipt, own, is_verified, None)
         };

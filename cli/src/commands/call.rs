@@ -55,7 +55,7 @@ impl Args {
             ("error", (!complete).then(|| error(receipt))),
         ]))?;
         super::run::sign_off(&ran);
-        super::diagnose::volunteer(receipt, &program);
+        report::aftermath::tell(receipt, &program, &ran.hints);
         Ok(Exit::answer(complete))
     }
 }

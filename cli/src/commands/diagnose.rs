@@ -1,8 +1,6 @@
-//! `algal diagnose`, and the same report shown unasked after a run.
+//! `algal diagnose`.
 
-use std::io::{self, IsTerminal};
-
-use algal_compiler::{Values, handled_failures};
+use algal_compiler::Values;
 use algal_contract::receipt::Outcome;
 use algal_contract::{Map, Receipt, Value, value};
 use algal_process::Status;
@@ -12,14 +10,11 @@ use anstream::adapter::strip_str;
 use crate::destination::Destination;
 use crate::exit::{Exit, Result, usage};
 use crate::process::Process;
-use crate::program::Program;
 use crate::recorded::{Recorded, RunArgs};
 use crate::report::diagnosis::Drawing;
 use crate::report::receipt::summary;
-use crate::terminal::{Format, count, mask_line};
+use crate::terminal::Format;
 use crate::{files, terminal};
-
-const LISTED_HANDLED: usize = 10;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -62,17 +57,20 @@ impl Args {
             self.destination.send(|| without_source(&receipt), text, &inputs)?;
             return Ok(Exit::Success);
         };
-        let diagnosis = compiler
+        let mut diagnosis = compiler
             .diagnose(&findings.entry, &receipt)
             .map_err(files::about(self.recorded.run.display()))?;
         let values = if self.no_values { Values::Hidden } else { Values::Shown };
-        let mut text = Drawing { findings, values }.plain(&diagnosis, receipt.work);
+        let mut answers = String::new();
         if let Some(process) = &process
             && !process.processes.is_abandoned(process.name())?
             && let Some(question) = process.processes.question(&process.head.record)?
         {
-            text = format!("{}\n{}", text.trim_end(), process.answers(&question));
+            // The usual help is to resume with a scripted answer, which a process does not take.
+            diagnosis.ending.iter_mut().for_each(|issue| issue.cause.help = None);
+            answers = process.answers(&question);
         }
+        let text = Drawing { findings, values }.plain(&diagnosis, receipt.work) + &answers;
         self.destination.send(|| diagnosis.to_value(compiler, values), || text, &inputs)?;
         Ok(Exit::Success)
     }
@@ -105,39 +103,4 @@ fn without_source(receipt: &Receipt) -> Value {
         "receiptDigest": receipt.digest, "outcome": receipt.outcome.as_str(), "verification": "digest-bound",
         "issues": issues,
     })
-}
-
-/// Tells someone at a terminal why their run did not finish, and anyone which failures it went on from: with no
-/// model at all, a run can complete on its fallbacks.
-pub(super) fn volunteer(receipt: &Receipt, program: &Program) {
-    let explains = receipt.outcome != Outcome::Complete && io::stderr().is_terminal();
-    let handled = handled_failures(receipt);
-    if !explains && handled.is_empty() {
-        return;
-    }
-    let diagnosed = program.compiled().and_then(|(findings, compiler)| {
-        Some((Drawing { findings, values: Values::Shown }, compiler.diagnose(&findings.entry, receipt).ok()?))
-    });
-    match diagnosed {
-        Some((drawing, diagnosis)) if explains => {
-            terminal::eprint_styled(&format!("\n{}", drawing.styled(&diagnosis)))
-        }
-        Some((drawing, diagnosis)) => list(diagnosis.handled.iter().map(|issue| drawing.one_line(issue))),
-        None => {
-            list(handled.iter().map(|(path, error)| {
-                mask_line(&format!("handled[{}]: {} ({path})", error.code, error.message))
-            }))
-        }
-    }
-}
-
-fn list(handled: impl ExactSizeIterator<Item = String>) {
-    let total = handled.len();
-    if total > 0 {
-        terminal::warn(format_args!("the run went on after {}", count(total, "failure")));
-    }
-    handled.take(LISTED_HANDLED).for_each(terminal::note);
-    if total > LISTED_HANDLED {
-        terminal::note(format_args!("and {} more, which the receipt records", total - LISTED_HANDLED));
-    }
 }

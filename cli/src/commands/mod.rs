@@ -1,4 +1,5 @@
-//! One module for each command: its flags, and a `run` that prints its answer.
+//! One module for each command: its flags, and a `run` that prints its answer. `misdirected` and `parallel`
+//! serve several.
 //!
 //! A struct of flags takes `//` comments: clap would show a doc comment in place of the command's description.
 
@@ -24,7 +25,9 @@ pub(crate) mod lsp;
 pub(crate) mod mailbox;
 pub(crate) mod manifest;
 pub(crate) mod manifests;
+pub(crate) mod misdirected;
 pub(crate) mod pack;
+mod parallel;
 pub(crate) mod process;
 pub(crate) mod replay;
 pub(crate) mod report;
@@ -56,6 +59,15 @@ macro_rules! example {
     };
 }
 pub(crate) use example;
+
+/// Takes the place of the global `--dir` in a command that refuses it, so that the help leaves it out.
+pub(crate) fn refused_dir() -> clap::Arg {
+    clap::Arg::new("dir")
+        .long("dir")
+        .value_parser(clap::value_parser!(std::path::PathBuf))
+        .global(true)
+        .hide(true)
+}
 
 /// Prints a command's whole answer.
 fn succeed(answer: &Value) -> Result {

@@ -14,7 +14,6 @@ use crate::host::{HostFlags, explain_unknown_tool};
 use crate::program::{Program, RootFlag};
 use crate::report::columns::paragraphs;
 use crate::report::divergence;
-use crate::report::receipt::interface_outputs;
 use crate::terminal::{count, mask_line};
 
 #[derive(clap::Args)]
@@ -80,12 +79,11 @@ impl<'a> Comparison<'a> {
                 unanswered.extend(&event.path);
             }
         }
-        let results_agree = match program.manifest.interface().is_some_and(|both| !both.outputs.is_empty()) {
-            true => {
-                interface_outputs(recorded, &program.manifest)
-                    == interface_outputs(replayed, &program.manifest)
-            }
-            false => changes(recorded, replayed).is_empty(),
+        let results_agree = match program.manifest.interface().map(|interface| &interface.outputs) {
+            Some(outputs) if !outputs.is_empty() => outputs.iter().all(|(_, at)| {
+                earlier_output(recorded, &at.cell, &at.port) == replayed.output(&at.cell, &at.port)
+            }),
+            _ => changes(recorded, replayed).is_empty(),
         };
         let failure = |receipt: &Receipt| receipt.failure.as_ref().map(|failure| failure.error.code);
         let verdict = match results_agree
@@ -134,6 +132,12 @@ impl<'a> Comparison<'a> {
             divergence::first(self.recorded, self.replayed).map(|found| found.draw(Some((program, 1))));
         paragraphs([anstream::adapter::strip_str(&parting.unwrap_or_default()).to_string(), headline])
     }
+}
+
+/// A result keeps its cell through an edit, but the port's name follows the form: `out`, or `result` for a `call`.
+fn earlier_output<'a>(recorded: &'a Receipt, cell: &str, port: &str) -> Option<&'a Value> {
+    let outputs = recorded.cells.get(cell)?.outputs.as_ref()?;
+    outputs.get(port).or_else(|| outputs.iter().next().filter(|_| outputs.len() == 1).map(|(_, only)| only))
 }
 
 /// Each path that is `added`, `removed` or `changed` in status or value.

@@ -55,6 +55,7 @@ impl Args {
         let remarks = Remarks { replay: Some(replay), explanation };
         let view = if program.source.is_some() { View::Source } else { View::Exact };
         let page = subject.page(view, None, &remarks).map_err(files::about(self.recorded.run.display()))?;
-        deliver(page, self.out.as_deref(), &[program.files(), vec![self.recorded.run.clone()]].concat())
+        let inputs = [program.files(), self.host.inputs(), vec![self.recorded.run.clone()]].concat();
+        deliver(page, self.out.as_deref(), &inputs)
     }
 }

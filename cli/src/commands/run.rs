@@ -74,7 +74,7 @@ impl Ending {
             }
             Format::Text => terminal::print_text(&report::receipt::summary(receipt))?,
         }
-        super::diagnose::volunteer(receipt, program);
+        report::aftermath::tell(receipt, program, &ran.hints);
         Ok(Exit::answer(complete))
     }
 }
@@ -86,7 +86,7 @@ pub(super) fn sign_off(ran: &Ran) {
     }
 }
 
-fn tally(Ran { receipt, spent }: &Ran) -> String {
+fn tally(Ran { receipt, spent, .. }: &Ran) -> String {
     let spent = spent.iter().filter(|_| io::stderr().is_terminal());
     spent.fold(report::receipt::headline(receipt), |line, spent| line + "; " + spent)
 }

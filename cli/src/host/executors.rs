@@ -1,20 +1,19 @@
-//! Who answers model requests: the executors that the flags and `algal.toml` name.
+//! The flags that say who answers model requests, and the order in which they are asked.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use algal_contract::{Digest, Error, ErrorCode, Result, Value};
-use algal_project::host::{self, Chat};
-use algal_providers::{ChatExecutor, CommandExecutor, Endpoint, Notify, Protocol, ResponseFormat};
-use algal_runtime::{DiskStore, EffectKind, Executor, Reply, Request, Runtime, ScriptedExecutor};
+use algal_contract::{Error, ErrorCode, Result, Text, Value};
+use algal_project::host::Chat;
+use algal_providers::{ChatExecutor, CommandExecutor, Notify};
+use algal_runtime::{DiskStore, Executor, Runtime, ScriptedExecutor};
 
-use super::Project;
 use super::inputs::file_flag;
+use super::routes::{ModelsOnly, chat};
+use super::{IfUnbound, Project};
 use crate::exit::usage;
 use crate::files;
 
-const ANTHROPIC_URL: &str = "https://api.anthropic.com";
-const TIMEOUT_MS: u64 = 120_000;
 /// The route of `algal.toml` that names the executor for requests with no route.
 const DEFAULT_ROUTE: &str = "default";
 /// Named on each flag, since `next_help_heading` would also cover the flags that follow these in a command.
@@ -69,6 +68,11 @@ pub(crate) struct EndpointFlags {
 impl EndpointFlags {
     pub(crate) fn executor(&self, notify: &Notify) -> Result<Option<ChatExecutor>> {
         let Some(model) = self.model.clone() else { return Ok(None) };
+        if self.base_url.is_none() && self.provider.as_deref() != Some("anthropic") {
+            return Err(usage(
+                "--model needs --base-url, such as http://127.0.0.1:8080/v1, or --provider anthropic",
+            ));
+        }
         let settings = Chat {
             provider: self.provider.clone(),
             base_url: self.base_url.clone(),
@@ -91,10 +95,11 @@ impl ExecutorFlags {
         &self,
         mut runtime: Runtime,
         project: Option<&Project>,
+        if_unbound: IfUnbound,
         notify: &Notify,
     ) -> Result<(Runtime, Vec<String>)> {
         let mut executors: Vec<Arc<dyn Executor>> = Vec::new();
-        executors.extend(self.endpoint.executor(notify)?.map(|chat| Arc::new(chat) as _));
+        executors.extend(self.endpoint.executor(notify)?.map(|chat| if_unbound.applied_to(chat)));
         if let Some(path) = &self.responses {
             executors.push(Arc::new(files::read(path, files::LARGE, |responses| {
                 ScriptedExecutor::new(&responses)
@@ -111,7 +116,7 @@ impl ExecutorFlags {
         let mut names: Vec<String> = executors.iter().map(|executor| executor.id().into()).collect();
         // Someone who scripts the answers expects no model to be called.
         if let Some(project) = project.filter(|_| self.responses.is_none()) {
-            let routes = project.routes(notify)?;
+            let routes = project.routes(if_unbound, notify)?;
             let default = routes.iter().rfind(|(route, _)| route == DEFAULT_ROUTE).or(routes.first());
             if let Some((_, default)) = default.filter(|_| !has_default) {
                 runtime = runtime.with_executor(ModelsOnly(default.clone()));
@@ -159,72 +164,9 @@ impl ExecutorFlags {
     }
 }
 
-impl Project {
-    /// Each executor under its own name, and then under those of its routes.
-    fn routes(&self, notify: &Notify) -> Result<Vec<(String, Arc<dyn Executor>)>> {
-        let mut routes: Vec<(String, Arc<dyn Executor>)> = Vec::new();
-        for (key, settings) in &self.host().executors {
-            let executor: Arc<dyn Executor> = match settings {
-                host::Executor::Chat(settings) => {
-                    Arc::new(chat(&key.name, settings, notify).map_err(self.blame(key))?)
-                }
-                host::Executor::Command(host::Command { command, timeout_ms }) => {
-                    Arc::new(CommandExecutor::new(
-                        Some(&key.name),
-                        command,
-                        Some(self.folder()),
-                        *timeout_ms,
-                        notify.clone(),
-                    ))
-                }
-            };
-            routes.push((key.name.clone(), executor));
-        }
-        let alias = |(route, name): &(host::Key, String)| {
-            Some((route.name.clone(), routes.iter().find(|(own, _)| own == name)?.1.clone()))
-        };
-        let aliases: Vec<_> = self.host().routes.iter().filter_map(alias).collect();
-        Ok([routes, aliases].concat())
-    }
-
-    /// Each executor by name: a chat endpoint, or `None` for a command.
-    pub(crate) fn endpoints(&self, notify: &Notify) -> Result<Vec<(String, Option<ChatExecutor>)>> {
-        let endpoint = |(key, settings): &(host::Key, host::Executor)| match settings {
-            host::Executor::Chat(settings) => {
-                Ok((key.name.clone(), Some(chat(&key.name, settings, notify).map_err(self.blame(key))?)))
-            }
-            host::Executor::Command(_) => Ok((key.name.clone(), None)),
-        };
-        self.host().executors.iter().map(endpoint).collect()
-    }
-}
-
-fn chat(name: &str, settings: &Chat, notify: &Notify) -> Result<ChatExecutor> {
-    let is_anthropic = settings.provider.as_deref() == Some("anthropic");
-    let base_url = settings.base_url.clone().or_else(|| is_anthropic.then(|| ANTHROPIC_URL.into()));
-    let endpoint = Endpoint {
-        id: name.into(),
-        protocol: if is_anthropic { Protocol::Anthropic } else { Protocol::OpenAi },
-        base_url: base_url.ok_or_else(|| {
-            Error::new(ErrorCode::ParseFailed, "a model needs the base URL of its endpoint")
-        })?,
-        model: settings.model.clone(),
-        credential_env: settings.credential_env.clone(),
-        response_format: match settings.response_format.as_deref() {
-            Some("json_object") => ResponseFormat::JsonObject,
-            Some("prompt") => ResponseFormat::Prompt,
-            _ => ResponseFormat::JsonSchema,
-        },
-        timeout_ms: settings.timeout_ms.unwrap_or(TIMEOUT_MS),
-        max_tokens: settings.max_tokens,
-        logprobs: settings.logprobs.unwrap_or(true),
-    };
-    ChatExecutor::new(endpoint, notify.clone())
-}
-
 fn named_commands(document: Value, notify: &Notify) -> Result<Vec<Arc<dyn Executor>>> {
     let entries = files::object(document, "from route name to shell command")?;
-    let executor = |(name, command): (&algal_contract::Text, &Value)| {
+    let executor = |(name, command): (&Text, &Value)| {
         let refuse = |why| Err(Error::new(ErrorCode::ParseFailed, format!("the executor `{name}` {why}")));
         match command.as_str().filter(|command| !name.is_empty() && !command.is_empty()) {
             None => refuse("needs a name and a shell command"),
@@ -238,33 +180,4 @@ fn named_commands(document: Value, notify: &Notify) -> Result<Vec<Arc<dyn Execut
         }
     };
     entries.iter_written().map(executor).collect()
-}
-
-/// A project's default executor. It is there to stand for a model, so it is never asked for an approval.
-struct ModelsOnly(Arc<dyn Executor>);
-
-impl Executor for ModelsOnly {
-    fn id(&self) -> &str {
-        self.0.id()
-    }
-
-    fn execute(&self, request: &Request) -> Reply {
-        self.0.execute(request)
-    }
-
-    fn serves(&self, kind: EffectKind) -> bool {
-        kind != EffectKind::Gate && self.0.serves(kind)
-    }
-
-    fn allows_retries(&self) -> bool {
-        self.0.allows_retries()
-    }
-
-    fn is_concurrent(&self) -> bool {
-        self.0.is_concurrent()
-    }
-
-    fn identity(&self) -> Option<Digest> {
-        self.0.identity()
-    }
 }

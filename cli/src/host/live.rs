@@ -4,9 +4,8 @@ use algal_contract::{Receipt, Result, Value};
 use algal_process::Mailboxes;
 use algal_runtime::{DiskStore, Runtime};
 
-use super::{ExecutorFlags, HostFlags, Progress, Project, admit, stand_ins, tools, unbound};
+use super::{ExecutorFlags, HostFlags, IfUnbound, Progress, Project, admit, stand_ins, tools, unbound};
 use crate::program::Program;
-use crate::terminal;
 
 pub(crate) enum Start<'a> {
     /// With these arguments.
@@ -18,6 +17,8 @@ pub(crate) struct Ran {
     pub(crate) receipt: Receipt,
     /// The tokens and the time that live calls took, if any were made.
     pub(crate) spent: Option<String>,
+    /// How to get an answer for each request that had none.
+    pub(crate) hints: Vec<String>,
 }
 
 pub(crate) struct Live {
@@ -32,17 +33,21 @@ impl Live {
     pub(crate) fn without_project(executors: &ExecutorFlags, store: &DiskStore) -> Result<Live> {
         let (progress, runtime) =
             (Progress::default(), Mailboxes::new(store.clone()).connect(Runtime::new()));
-        Live::connect(runtime, executors, None, progress, store)
+        Live::connect(runtime, executors, None, IfUnbound::Fail, progress, store)
     }
 
     fn connect(
         runtime: Runtime,
         executors: &ExecutorFlags,
         project: Option<&Project>,
+        if_unbound: IfUnbound,
         progress: Progress,
         store: &DiskStore,
     ) -> Result<Live> {
-        let (runtime, names) = executors.connect(runtime, project, &progress.notify())?;
+        let (mut runtime, names) = executors.connect(runtime, project, if_unbound, &progress.notify())?;
+        if if_unbound == IfUnbound::Wait {
+            runtime = runtime.with_executor(stand_ins::Postponer);
+        }
         let observer = progress.clone();
         let runtime =
             executors.economise(runtime, store)?.with_observer(move |activity| observer.observe(activity));
@@ -63,7 +68,7 @@ impl HostFlags {
         executors: &ExecutorFlags,
         store: &mut DiskStore,
     ) -> Result<Ran> {
-        let Live { runtime, progress, names } = self.live(program, executors, store)?;
+        let Live { runtime, progress, names } = self.live(program, executors, IfUnbound::Fail, store)?;
         let runtime =
             stand_ins::Prompt::at_terminal(&progress).into_iter().fold(runtime, Runtime::with_executor);
         program.put_values(store)?;
@@ -81,11 +86,11 @@ impl HostFlags {
         let spent = progress.finish();
         // A run admits its manifest, so doing that here is only worth it to explain what went wrong.
         let receipt = receipt.map_err(|error| admit(&runtime, program, store).err().unwrap_or(error))?;
-        if let Some(path) = unbound::path(&receipt) {
-            let hint = unbound::hint(&*admit(&runtime, program, store)?, path, executors, &names);
-            hint.into_iter().for_each(terminal::note);
-        }
-        Ok(Ran { receipt, spent })
+        let hints = match unbound::paths(&receipt).as_slice() {
+            [] => Vec::new(),
+            paths => unbound::hints(&*admit(&runtime, program, store)?, paths, executors, &names),
+        };
+        Ok(Ran { receipt, spent, hints })
     }
 
     /// A runtime with the host's executors and tools. Only this ever starts a command or opens a connection.
@@ -93,6 +98,7 @@ impl HostFlags {
         &self,
         program: &mut Program,
         executors: &ExecutorFlags,
+        if_unbound: IfUnbound,
         store: &DiskStore,
     ) -> Result<Live> {
         let (project, progress) = (Project::around(&program.path)?, Progress::default());
@@ -102,7 +108,7 @@ impl HostFlags {
             self.add_modules(Mailboxes::new(store.clone()).connect(Runtime::new()), program)?,
             signatures,
         );
-        let live = Live::connect(offline.clone(), executors, project, progress, store)?;
+        let live = Live::connect(offline.clone(), executors, project, if_unbound, progress, store)?;
         let runtime =
             tools::connect(live.runtime, registry, project, || admit(&offline, program, store), &notify)?;
         Ok(Live { runtime, ..live })

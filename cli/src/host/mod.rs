@@ -8,6 +8,7 @@ mod modules;
 mod progress;
 mod project;
 mod registry;
+mod routes;
 mod stand_ins;
 mod tools;
 mod unbound;
@@ -28,7 +29,7 @@ pub(crate) use modules::ModulesFlag;
 pub(crate) use progress::Progress;
 pub(crate) use project::Project;
 use registry::Registry;
-pub(crate) use stand_ins::{NO_EXECUTOR, Postponer};
+pub(crate) use stand_ins::{IfUnbound, NO_EXECUTOR};
 pub(crate) use tools::{Signatures, explain_unknown_tool};
 
 // What a manifest can name but does not hold.

@@ -1,9 +1,11 @@
 //! The executors that are asked when no other serves a request.
 
 use std::io::{self, BufRead, IsTerminal, Write};
+use std::sync::Arc;
 
 use algal_contract::{Text, Value};
 use algal_process::Question;
+use algal_providers::ChatExecutor;
 use algal_runtime::{EffectKind, Executor, Reply, Request};
 
 use super::Progress;
@@ -57,8 +59,22 @@ impl Executor for Prompt {
     }
 }
 
-/// Has a process wait for a model. Someone who approves should not end it for want of a flag.
-pub(crate) struct Postponer;
+/// What becomes of a model request that has no executor, or whose executor has no credential.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum IfUnbound {
+    Fail,
+    /// Someone who approves should not end a process for want of a flag or a variable.
+    Wait,
+}
+
+impl IfUnbound {
+    pub(super) fn applied_to(self, chat: ChatExecutor) -> Arc<dyn Executor> {
+        Arc::new(if self == IfUnbound::Wait { chat.waiting_for_credential() } else { chat })
+    }
+}
+
+/// Has a process wait for a model.
+pub(super) struct Postponer;
 
 impl Executor for Postponer {
     fn id(&self) -> &str {

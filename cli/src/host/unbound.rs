@@ -1,28 +1,45 @@
-//! Advice for a run that failed because nothing could answer a model request.
+//! Advice for a run in which nothing could answer a model request.
 
+use std::collections::BTreeSet;
+
+use algal_compiler::handled_failures;
 use algal_contract::admit::Graph;
 use algal_contract::manifest::{Cell, CellKind, ChildMode};
-use algal_contract::{ErrorCode, Receipt};
+use algal_contract::{Error, ErrorCode, Receipt};
 
 use super::ExecutorFlags;
 use crate::terminal::mask_line;
 
-/// The cell that got no answer, if that is what ended the run.
-pub(super) fn path(receipt: &Receipt) -> Option<&str> {
+const MAX_HINTS: usize = 10;
+
+/// The cells that got no answer, whether that ended the run or a `try` caught it.
+pub(super) fn paths(receipt: &Receipt) -> Vec<&str> {
     // An executor that lacks its credential fails with the same code, and has said so itself.
-    let is_unanswered = receipt
-        .effects
-        .last()
-        .is_some_and(|effect| ["unbound", "scripted"].contains(&effect.executor.as_str()));
-    receipt
-        .failure
-        .as_ref()
-        .filter(|failure| failure.error.code == ErrorCode::EffectUnbound && is_unanswered)?
-        .path
-        .as_deref()
+    let is_unanswered = |error: &Error| {
+        error.code == ErrorCode::EffectUnbound
+            && receipt.effects.iter().any(|effect| {
+                ["unbound", "scripted"].contains(&effect.executor.as_str())
+                    && effect.result.as_ref().err() == Some(error)
+            })
+    };
+    let fatal = receipt.failure.iter().filter_map(|failure| Some((failure.path.as_ref()?, &failure.error)));
+    let failures = fatal.chain(handled_failures(receipt));
+    failures.filter(|(_, error)| is_unanswered(error)).map(|(path, _)| path.as_str()).collect()
 }
 
-pub(super) fn hint(graph: &Graph, path: &str, executors: &ExecutorFlags, names: &[String]) -> Option<String> {
+/// The items of an `each` share their cells, and so their hints.
+pub(super) fn hints(
+    graph: &Graph,
+    paths: &[&str],
+    executors: &ExecutorFlags,
+    names: &[String],
+) -> Vec<String> {
+    let mut seen = BTreeSet::new();
+    let hints = paths.iter().filter_map(|path| hint(graph, path, executors, names));
+    hints.filter(|hint| seen.insert(hint.clone())).take(MAX_HINTS).collect()
+}
+
+fn hint(graph: &Graph, path: &str, executors: &ExecutorFlags, names: &[String]) -> Option<String> {
     let cell = cell_at(graph, path)?;
     let dispatch = match &cell.kind {
         CellKind::Agent(agent) => &agent.dispatch,

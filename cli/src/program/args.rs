@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use algal_compiler::Dialect;
 use algal_contract::{Error, ErrorCode, Receipt, Result};
-use algal_project::{Entry, EntryError};
+use algal_project::{Discovery, Entry, EntryError, Locator};
 use algal_runtime::Store;
 
 use super::Program;
 use crate::exit::Failure;
 use crate::files;
+use crate::terminal::{self, count};
 
 #[derive(clap::Args)]
 pub(crate) struct ProgramArgs {
@@ -19,7 +20,7 @@ pub(crate) struct ProgramArgs {
     pub(crate) root: RootFlag,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct RootFlag {
     /// The folder that imports cannot leave [default: from algal.toml, else the program's own]
     #[arg(long, value_name = "DIR", display_order = 50)]
@@ -35,13 +36,34 @@ pub(crate) struct StrictFlag {
 
 impl RootFlag {
     /// The source files that these files and folders stand for.
-    pub(crate) fn discover(&self, paths: &[PathBuf]) -> Result<algal_project::Discovery> {
-        let found = algal_project::Locator::new(self.source_root.as_deref()).discover(paths);
+    pub(crate) fn discover(&self, paths: &[PathBuf]) -> Result<Discovery> {
+        let found = Locator::new(self.source_root.as_deref()).discover(paths);
         found.map_err(|(path, error)| match error {
             EntryError::Config(mistake) => Error::new(ErrorCode::ParseFailed, mistake.to_string()),
             _ => Error::new(ErrorCode::IoFailed, format!("{}: {error}", path.display())),
         })
     }
+
+    /// The same for a command that needs at least one file to `verb`.
+    pub(crate) fn entries(&self, paths: &[PathBuf], verb: &str) -> Result<Vec<Entry>> {
+        let found = self.discover(paths)?;
+        warn_of_outsiders(&found);
+        if found.entries.is_empty() { Err(no_files(verb)) } else { Ok(found.entries) }
+    }
+}
+
+pub(crate) fn warn_of_outsiders(found: &Discovery) {
+    if let Some(first) = found.outside.first() {
+        let (files, first) = (count(found.outside.len(), "file"), first.display());
+        terminal::warn(format_args!("left out {files} outside the source root, such as {first}"));
+    }
+}
+
+pub(crate) fn no_files(verb: &str) -> Error {
+    Error::new(
+        ErrorCode::IoFailed,
+        format!("no .algal files to {verb}; hidden, ignored and excluded ones are left out"),
+    )
 }
 
 impl StrictFlag {

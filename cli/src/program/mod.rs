@@ -11,7 +11,7 @@ use algal_contract::receipt::Outcome;
 use algal_contract::{Bundle, Error, ErrorCode, Manifest, Receipt, Result, Value, bundle};
 use algal_project::Root;
 use algal_runtime::{Overlay, Shelf, Store};
-pub(crate) use args::{ProgramArgs, RecordedArgs, RootFlag, StrictFlag};
+pub(crate) use args::{ProgramArgs, RecordedArgs, RootFlag, StrictFlag, no_files, warn_of_outsiders};
 pub(crate) use source::is_source;
 
 use crate::exit::Failure;

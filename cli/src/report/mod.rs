@@ -1,5 +1,6 @@
 //! Errors, diagnostics and receipts, each as text for people and as JSON for programs.
 
+pub(crate) mod aftermath;
 pub(crate) mod columns;
 pub(crate) mod diagnosis;
 pub(crate) mod divergence;

@@ -1,10 +1,11 @@
 //! The limits of `docs/limits.md`, just past each and at a hundred times it, with little memory.
 
-use std::fs::File;
+use std::fs::{self, File};
 
-use algal_contract::json::MAX_VALUES;
+use algal_contract::json::{self, MAX_VALUES};
+use algal_contract::{Map, Value};
 
-use crate::sandbox::{INBOX, INBOX_RUN, Ran, Sandbox, manifest, pure};
+use crate::sandbox::{INBOX, INBOX_RUN, Ran, Sandbox, at, manifest, pure, text_at};
 
 const KIB: u64 = 1 << 10;
 const MIB: u64 = 1 << 20;
@@ -143,6 +144,82 @@ fn counts_in_json() {
         for count in [limit + 1, limit * 100] {
             sandbox.write("a.json", document(count));
             refused(&sandbox, &line, 2, words);
+        }
+    }
+}
+
+#[test]
+fn mailboxes_and_their_messages() {
+    let sandbox = Sandbox::new();
+    refused(&sandbox, "algal mailbox create a --max-messages 1025", 2, "1024");
+    refused(&sandbox, "algal mailbox create a --max-message-bytes 250001", 2, "250000");
+    let mailbox = sandbox.run("algal mailbox create a --max-messages 1", 0).json();
+    let send = format!("algal mailbox send {} m.json", text_at(&mailbox, "send"));
+    let text = |bytes: usize| format!("\"{}\"", "a".repeat(bytes - 2));
+    for (message, status, words) in [
+        (text(65_537), 2, "exceeds 65536B"),
+        (text(6_553_600), 2, "limit of 1 MiB"),
+        ("[".repeat(66) + &"]".repeat(66), 2, "levels in a mailbox message, and the limit is 64"),
+        (text(65_536), 0, "sha256:"),
+        (text(2), 2, "MAILBOX_FULL"),
+    ] {
+        sandbox.write("m.json", message);
+        refused(&sandbox, &send, status, words);
+    }
+}
+
+#[test]
+fn processes_and_mailboxes_in_a_store() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.algal", pure("() -> json", "1"));
+    for (folder, create) in
+        [("processes", "process create NAME p.algal"), ("mailboxes", "mailbox create NAME")]
+    {
+        // They are counted by their folders.
+        (1..1_024).for_each(|i| fs::create_dir_all(sandbox.path(&format!(".algal/{folder}/n{i}"))).unwrap());
+        let line = |name| format!("algal {}", create.replace("NAME", name));
+        capped(&sandbox, &line("last"), 0);
+        refused(&sandbox, &line("more"), 2, &format!("at most 1024 {folder}"));
+    }
+}
+
+#[test]
+fn a_dispatch_that_outgrows_its_journal_or_its_receipt_is_left_uncertain() {
+    let sandbox = Sandbox::new();
+    let signature =
+        r#"{"inputs":{},"outputs":{"s":"text"},"effect":"read","cost":0,"maxOutputBytes":262144}"#;
+    sandbox.write("t.json", format!(r#"{{"get":{{"exec":"scripted:s.json","signature":{signature}}}}}"#));
+    sandbox.write("s.json", format!(r#"{{"{{}}":{{"s":"{}"}}}}"#, "a".repeat(262_130)));
+    for (calls, words) in [(31, "and the limit is 16000000"), (64, "it holds at most 16777216 bytes")] {
+        let cells = joined(calls, ",", |i| format!(r#"{{"id":"c{i}","kind":"tool","tool":"get"}}"#));
+        sandbox.write("m.json", manifest(&format!(r#""budgets":{{"maxWork":100000000}},"cells":[{cells}]"#)));
+        refused(&sandbox, &format!("algal process start p{calls} m.json --tools t.json"), 2, words);
+        let head = sandbox.run(&format!("algal process abandon p{calls}"), 0).json();
+        assert_eq!(text_at(&head, "process.status"), "uncertain");
+    }
+}
+
+#[test]
+fn tables_in_bundles_evidence_and_locks() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.algal", pure("() -> json", "1"));
+    sandbox.run("algal process start p p.algal", 0);
+    let verify = "process verify-evidence";
+    for (maker, table, limit, reader) in [
+        ("pack p.algal", "values", 512, "check"),
+        ("pack p.algal", "manifests", 512, "check"),
+        ("process export p", "receipts", 64, verify),
+        ("process export p", "tools", 64, verify),
+        ("lock p.algal", "versions", 64, "lock p.algal --verify"),
+    ] {
+        let document = json::parse(sandbox.run(&format!("algal {maker}"), 0).stdout).unwrap();
+        let entry = document.get("root").cloned().unwrap_or_else(|| at(&document, "head"));
+        for count in [limit + 1, limit * 100] {
+            let key = |i: usize| Value::from(i).digest().hex();
+            let entries: Map = (0..count).map(|i| (key(i), entry.clone())).collect();
+            sandbox.write("a.json", Value::from(document.as_map().unwrap().with(table, entries)).canonical());
+            let said = capped(&sandbox, &format!("algal {reader} a.json"), 2);
+            assert!(said.contains(table) && said.contains(&format!(" {limit} ")), "{said}");
         }
     }
 }

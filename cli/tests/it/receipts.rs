@@ -3,7 +3,7 @@
 use algal_contract::{Manifest, json, value};
 use algal_runtime::{Executor, MemoryStore, Reply, Request, Runtime};
 
-use crate::sandbox::{INBOX, INBOX_RUN, Sandbox, at, manifest, text_at};
+use crate::sandbox::{INBOX, INBOX_RUN, Sandbox, at, manifest, pure, text_at};
 
 fn recorded() -> Sandbox {
     let sandbox = Sandbox::with_examples();
@@ -104,4 +104,19 @@ fn a_folder_of_receipts_is_verified_in_one_call() {
         "{report}"
     );
     sandbox.refuses("algal verify examples", "INPUT_MISSING", &["no receipt"]);
+}
+
+#[test]
+fn moving_the_result_into_another_file_replays_as_the_same() {
+    let sandbox = Sandbox::new();
+    let caller = pure("() -> json", "call inner using {}");
+    sandbox.write("outer.algal", format!("import inner from \"./inner.algal\"\n{caller}"));
+    sandbox.write("inner.algal", pure("() -> json", "7"));
+    for (before, after) in [("inner", "outer"), ("outer", "inner")] {
+        sandbox.write("run.json", sandbox.run(&format!("algal run {before}.algal"), 0).stdout);
+        sandbox.run(&format!("algal replay run.json --with {after}.algal"), 0);
+    }
+    sandbox.write("inner.algal", pure("() -> json", "8"));
+    let changed = sandbox.run("algal replay run.json --with inner.algal", 1).json();
+    assert_eq!(text_at(&changed, "verdict"), "different");
 }

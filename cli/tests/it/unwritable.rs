@@ -86,3 +86,21 @@ fn a_full_standard_output_is_an_error_and_a_closed_one_is_not() {
         Ran::of(sandbox.command(line).stdout(closed()).stderr(closed()), 0);
     }
 }
+
+#[test]
+fn a_demo_that_met_a_full_disk_can_be_tried_again() {
+    let sandbox = Sandbox::new();
+    for line in ["algal demo start review", "algal demo prove proof"] {
+        let said = Ran::of(&mut sandbox.command_after(NO_ROOM, line), 2).stderr;
+        assert!(said.contains("File too large") && said.contains("can be run again"), "{said}");
+        sandbox.run(line, 0);
+    }
+    // Here the model has answered, and only the page cannot be written.
+    let mut start = sandbox.command("algal demo start late");
+    let brief =
+        r#"cat > /dev/null; mkdir late/report.html; echo '{"title":"a","summary":"b","recommendation":"c"}'"#;
+    let said = Ran::of(start.args(["--executor-cmd", brief]), 2).stderr;
+    assert!(said.contains("late is kept") && said.contains("demo inspect"), "{said}");
+    std::fs::remove_dir(sandbox.path("late/report.html")).unwrap();
+    sandbox.run("algal demo inspect late", 0);
+}

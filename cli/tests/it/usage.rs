@@ -4,17 +4,23 @@ use std::io;
 
 use crate::sandbox::{INBOX_RUN, Ran, Sandbox, pure, text_at};
 
+/// The name and description of each command in a binary's help.
+fn commands(sandbox: &Sandbox, binary: &str) -> Vec<(String, String)> {
+    let help = sandbox.run(&format!("{binary} --help"), 0).stdout;
+    let listed =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let rows = listed.filter_map(|line| line.trim().split_once("  ")).filter(|(names, _)| *names != "help");
+    let commands: Vec<_> =
+        rows.map(|(names, about)| (names.split(',').next().unwrap().into(), about.into())).collect();
+    assert!(commands.len() > 2, "{help}");
+    commands
+}
+
 #[test]
 fn every_command_has_a_description_and_an_example() {
     let sandbox = Sandbox::new();
     for binary in ["algal", "algalc"] {
-        let help = sandbox.run(&format!("{binary} --help"), 0).stdout;
-        let listed =
-            help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-        let commands: Vec<_> = listed.filter_map(|line| line.trim().split_once("  ")).collect();
-        assert!(commands.len() > 2, "{help}");
-        for (names, description) in commands.into_iter().filter(|(names, _)| *names != "help") {
-            let name = names.split(',').next().unwrap();
+        for (name, description) in commands(&sandbox, binary) {
             let help = sandbox.run(&format!("{binary} {name} --help"), 0).stdout;
             assert!(help.starts_with(description.trim()), "{help}");
             assert!(help.contains(&format!("Example:\n  {binary} {name}")), "{help}");
@@ -61,4 +67,48 @@ fn closed_pipes_change_no_exit_status() {
     ] {
         Ran::of(sandbox.command(line).stdout(closed()).stderr(closed()), status);
     }
+}
+
+#[test]
+fn help_lists_no_flag_that_the_command_refuses() {
+    let sandbox = Sandbox::new();
+    for command in ["demo", "demo start", "demo verify", "process verify-evidence"] {
+        let help = sandbox.run(&format!("algal {command} --help"), 0).stdout;
+        assert!(help.contains("--format") && !help.contains("--dir") && !help.contains("--jobs"), "{help}");
+    }
+    assert!(sandbox.run("algal process verify --help", 0).stdout.contains("--dir"));
+    for line in [
+        "algal --dir s demo start r",
+        "algal process --dir s verify-evidence e",
+        "algal process verify-evidence e --dir .algal",
+    ] {
+        sandbox.refuses(line, "PARSE_FAILED", &["leave out --dir"]);
+    }
+}
+
+#[test]
+fn a_command_of_the_other_binary_is_pointed_to() {
+    let sandbox = Sandbox::new();
+    for (binary, other) in [("algal", "algalc"), ("algalc", "algal")] {
+        let own = commands(&sandbox, binary);
+        for (name, _) in commands(&sandbox, other) {
+            if own.iter().all(|(own, _)| *own != name) {
+                let said = sandbox.run(&format!("{binary} {name}"), 2).stderr;
+                assert!(said.contains(&format!("`{other} {name}`")) && !said.contains("similar"), "{said}");
+            }
+        }
+    }
+    assert!(!sandbox.run("algal process test", 2).stderr.contains("algalc"));
+}
+
+#[test]
+fn a_file_of_another_kind_is_not_taken_for_a_broken_receipt() {
+    let sandbox = Sandbox::new();
+    sandbox.write("main.algal", pure("() -> json", "1"));
+    for command in ["verify", "inspect", "diagnose"] {
+        sandbox.refuses(&format!("algal {command} main.algal"), "PARSE_FAILED", &["main.algal is a program"]);
+    }
+    sandbox.run("algal process start one main.algal", 0);
+    sandbox.run("algal process export one --out e.json", 0);
+    sandbox.refuses("algal verify e.json", "PARSE_FAILED", &["e.json", "process verify-evidence"]);
 }

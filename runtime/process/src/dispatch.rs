@@ -161,7 +161,12 @@ impl Claim {
         approver.fault.get().cloned().map_or(Ok(()), Err)?;
         let receipt = receipt?;
         journal.iter().try_for_each(|journal| journal.check_used_up())?;
-        chain::check_receipt_size(&receipt.to_value())?;
+        chain::check_receipt_size(&receipt.to_value()).map_err(|error| {
+            Error::new(
+                error.code,
+                format!("{}; a recovery would make the same receipt, so abandon the process", error.message),
+            )
+        })?;
         let outcome = Snapshot::of(intent.outcome(&receipt, store.put_receipt(&receipt)?));
         self.processes.advance(&outcome)?;
         Ok((outcome, receipt))

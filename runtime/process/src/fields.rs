@@ -107,12 +107,15 @@ pub(crate) fn check_name(noun: &str, name: &str) -> Result<()> {
 
 pub(crate) fn check_size(what: &str, value: &Value, bytes: usize, nodes: u32) -> Result<()> {
     let measures = value.measures();
-    if measures.size <= bytes && measures.nodes <= nodes && measures.depth <= MAX_DEPTH {
-        return Ok(());
-    }
-    let message =
-        format!("{what} is past its limits of {bytes} bytes, {nodes} values and {MAX_DEPTH} levels");
-    Err(Error::new(ErrorCode::BudgetExhausted, message))
+    let limits = [
+        (measures.size, bytes, "bytes"),
+        (measures.nodes as usize, nodes as usize, "values"),
+        (measures.depth.into(), MAX_DEPTH.into(), "levels"),
+    ];
+    limits.into_iter().find(|(found, limit, _)| found > limit).map_or(Ok(()), |(found, limit, unit)| {
+        let message = format!("there are {found} {unit} in {what}, and the limit is {limit}");
+        Err(Error::new(ErrorCode::BudgetExhausted, message))
+    })
 }
 
 /// The class and the digest of a handle, `cap:CLASS:DIGEST`.

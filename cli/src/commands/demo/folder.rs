@@ -8,7 +8,7 @@ use algal_contract::{Digest, Error, ErrorCode, Result, Value, value};
 use algal_process::{Mailboxes, Processes};
 use algal_runtime::DiskStore;
 
-use crate::exit::usage;
+use crate::exit::{Failure, usage};
 use crate::{files, terminal};
 
 const IDENTITY: &str = "review.json";
@@ -38,8 +38,34 @@ impl Folder {
             return Err(usage(format_args!("{}: a demo's path may not contain `..`", root.display())));
         }
         Folder::at(root)?;
-        fs::create_dir(root).map_err(failed(root, "must be a new folder, inside one that exists"))?;
+        fs::create_dir(root).map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => Error::new(
+                ErrorCode::IoFailed,
+                format!(
+                    "{} exists, and a demo needs a new folder; name another, or remove it",
+                    root.display()
+                ),
+            ),
+            _ => failed(root, "must be a new folder, inside one that exists")(error),
+        })?;
         Folder::at(&root.canonicalize().map_err(failed(root, "cannot be opened"))?)
+    }
+
+    /// Removes a folder that this command made and that holds nothing of value, so that the command can be repeated.
+    pub(super) fn discard_after(&self, failure: Failure) -> Failure {
+        match fs::remove_dir_all(&self.path) {
+            Ok(()) => advised(failure, "the unfinished folder was removed, so the command can be run again"),
+            Err(_) => advised(failure, &format!("remove {} before trying again", self.path)),
+        }
+    }
+
+    /// Leaves a folder that may hold a model's answer, and says what to do with it.
+    pub(super) fn keep_after(&self, failure: Failure) -> Failure {
+        let advice = format!(
+            "{} is kept, and `algal demo inspect` shows how far it got; to start again, remove it or name another folder",
+            self.path
+        );
+        advised(failure, &advice)
     }
 
     /// Finds a started demo, in the very folder that it was started in.
@@ -100,6 +126,13 @@ impl Folder {
     pub(super) fn mailboxes(&self) -> Mailboxes {
         Mailboxes::new(self.store.clone())
     }
+}
+
+fn advised(mut failure: Failure, advice: &str) -> Failure {
+    if let Failure::Error(error) = &mut failure {
+        error.message = format!("{}; {advice}", error.message);
+    }
+    failure
 }
 
 #[cfg(unix)]

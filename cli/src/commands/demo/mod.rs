@@ -18,7 +18,7 @@ use algal_process::Decision;
 use self::folder::Folder;
 use self::report::Report;
 use super::{example, parse_digest, process};
-use crate::exit::{Exit, Result};
+use crate::exit::{Exit, Result, usage};
 use crate::host::ExecutorFlags;
 use crate::terminal::{self, Format};
 
@@ -29,12 +29,14 @@ pub(crate) struct Args {
     /// How to write the answer [default: text at a terminal, else json]
     #[arg(long, global = true)]
     format: Option<Format>,
+    #[arg(from_global)]
+    dir: Option<PathBuf>,
 }
 
 #[derive(clap::Subcommand)]
 enum Action {
     /// Draft a brief in a new folder, and wait for your decision
-    #[command(after_help = example!("algal demo start review"))]
+    #[command(after_help = example!("algal demo start review"), mut_arg("jobs", |jobs| jobs.hide(true)))]
     Start {
         /// A folder that does not exist yet
         root: PathBuf,
@@ -93,11 +95,15 @@ struct Decide {
 
 impl Args {
     pub(crate) fn run(self) -> Result {
+        if self.dir.is_some() {
+            return Err(usage("a demo keeps its store in its own folder; leave out --dir").into());
+        }
         let default = if io::stdout().is_terminal() { Format::Text } else { Format::Json };
         let format = self.format.unwrap_or(default);
         match self.action {
             Action::Start { root, evidence, executors } => {
-                show(&review::start(&root, evidence.as_deref(), &executors)?, format)
+                let folder = review::start(&root, evidence.as_deref(), &executors)?;
+                show(&folder, format).map_err(|failure| folder.keep_after(failure))
             }
             Action::Inspect { root } => show(&Folder::open(&root)?, format).map(|_| Exit::Success),
             Action::Approve(args) => args.run(Decision::Approve, format),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use algal_contract::{Digest, Error, ErrorCode, Map, Value, value};
-use algal_process::{Decision, Status};
+use algal_process::{Claim, Decision, Status};
 use algal_runtime::{Executor, Reply, Request, Runtime};
 
 use super::folder::{DECISION, Folder, PUBLICATION};
@@ -31,6 +31,18 @@ pub(super) fn start(root: &Path, evidence: Option<&Path>, executors: &ExecutorFl
     let runtime = if has_executor { live.runtime } else { live.runtime.with_executor(Fixture) };
 
     let folder = Folder::create(root)?;
+    let claim = prepare(&folder, evidence).map_err(|failure| folder.discard_after(failure))?;
+    live.progress.start_at(0, 1);
+    let ran = claim.dispatch(runtime, JOURNALED);
+    if let Some(spent) = live.progress.finish().filter(|_| has_executor) {
+        terminal::note(format_args!("the model call took {spent}"));
+    }
+    ran.map_err(|error| folder.keep_after(error.into()))?;
+    Ok(folder)
+}
+
+/// Everything that comes before the model is called.
+fn prepare(folder: &Folder, evidence: Value) -> Result<Claim> {
     let action = value!({
         "kind": ACTION, "target": PUBLICATION, "evidenceDigest": evidence.digest(), "demoId": folder.id()?,
     });
@@ -40,15 +52,9 @@ pub(super) fn start(root: &Path, evidence: Option<&Path>, executors: &ExecutorFl
         tools: mailbox_tools(),
         mailboxes: ["proposals", "publications"],
     };
-    let claim = workflow.create(&folder, Map::new().with("evidence", evidence).with("action", action))?;
+    let claim = workflow.create(folder, Map::new().with("evidence", evidence).with("action", action))?;
     folder.write_identity()?;
-    live.progress.start_at(0, 1);
-    let ran = claim.dispatch(runtime, JOURNALED);
-    if let Some(spent) = live.progress.finish().filter(|_| has_executor) {
-        terminal::note(format_args!("the model call took {spent}"));
-    }
-    ran?;
-    Ok(folder)
+    Ok(claim)
 }
 
 /// Each step can be done again, so repeating a decision finishes one that was cut short between them.

@@ -10,8 +10,8 @@ use algal_compiler::{Compiler, Edit};
 use algal_contract::{Error, ErrorCode, Result};
 use algal_project::Entry;
 
-use super::parallel::{self, fresh};
 use super::{Args, is_foreign};
+use crate::commands::parallel::{self, fresh};
 use crate::files;
 use crate::terminal::{self, count, mask_line};
 

@@ -2,25 +2,23 @@
 
 mod baseline;
 mod fix;
-pub(super) mod parallel;
 mod summary;
 mod watch;
 
 use std::path::{Path, PathBuf};
 
 use algal_compiler::{Ceilings, Compilation, Compiler, Dialect, Measure, Severity};
-use algal_contract::{Error, ErrorCode};
-use algal_project::{Discovery, Entry, EntryError, Locator};
+use algal_project::{Discovery, Entry};
 use algal_runtime::MemoryStore;
 
 use self::baseline::Baseline;
-use self::parallel::{Compilers, fresh};
 use self::summary::Checked;
-use crate::exit::{Exit, Failure, Result, usage};
+use crate::commands::parallel::{self, Compilers, fresh};
+use crate::exit::{Exit, Result, usage};
 use crate::host::HostFlags;
 use crate::program::{self, Program, RootFlag, StrictFlag};
 use crate::report::{Collector, Findings, Style};
-use crate::terminal::{self, count};
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -76,8 +74,7 @@ impl Args {
         }
         let plan = self.plan()?;
         if plan.files() == 0 {
-            let message = "no .algal files to check; hidden, ignored and excluded ones are left out";
-            return Err(Error::new(ErrorCode::IoFailed, message).into());
+            return Err(program::no_files("check").into());
         }
         if self.fix {
             fix::run(&self, &plan.sources.entries)?;
@@ -88,10 +85,8 @@ impl Args {
     fn plan(&self) -> Result<Plan> {
         let is_compiled = |path: &PathBuf| !program::is_source(path) && path.exists() && !path.is_dir();
         let (compiled, paths): (Vec<_>, Vec<_>) = self.paths.iter().cloned().partition(is_compiled);
-        let sources =
-            Locator::new(self.root.source_root.as_deref()).discover(&paths).map_err(undiscovered)?;
         Ok(Plan {
-            sources,
+            sources: self.root.discover(&paths)?,
             compiled: compiled.iter().map(|path| self.admit(path)).collect::<Result<_>>()?,
             baseline: self
                 .baseline
@@ -159,10 +154,7 @@ impl Args {
             let bounds = bounds.filter_map(|(entry, program)| Some((entry, program.as_ref()?.bounds()?)));
             if self.update_baseline { baseline.update(bounds)? } else { baseline.note_unrecorded(bounds) }
         }
-        if let Some(first) = plan.sources.outside.first() {
-            let (files, first) = (count(plan.sources.outside.len(), "file"), first.display());
-            terminal::warn(format_args!("left out {files} outside the source root, such as {first}"));
-        }
+        program::warn_of_outsiders(&plan.sources);
         programs.extend(plan.compiled.iter().cloned().map(Some));
         let programs: Vec<Checked> = programs.into_iter().flatten().collect();
         problems.print(|| programs.iter().map(Checked::to_value).collect())?;
@@ -189,12 +181,4 @@ impl Plan {
 /// An excluded file that `entry` imports. Its errors stop the entry from compiling, but it is not ours to improve.
 fn is_foreign(entry: &Entry, key: &str) -> bool {
     key != entry.key && entry.excludes(key)
-}
-
-fn undiscovered((path, error): (PathBuf, EntryError)) -> Failure {
-    match error {
-        EntryError::Config(mistake) => Error::new(ErrorCode::ParseFailed, mistake.to_string()),
-        _ => Error::new(ErrorCode::IoFailed, format!("{}: {error}", path.display())),
-    }
-    .into()
 }

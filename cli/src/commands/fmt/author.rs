@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use algal_contract::{Error, ErrorCode, Value, value};
+use algal_contract::{Error, Value, value};
 use algal_project::Entry;
 
 use super::rewrite::{Rewrite, STDIN};
-use crate::commands::findings::parallel;
+use crate::commands::parallel;
 use crate::exit::{Exit, Failure, Result, usage};
 use crate::program::RootFlag;
 use crate::report::{self, Collector, Style};
@@ -46,7 +46,7 @@ impl AuthorArgs {
     pub(crate) fn run(self, format: Format) -> Result {
         let collector = Collector::new(if format == Format::Json { Style::Json } else { Style::Text });
         let outcomes = if self.paths.iter().all(|path| path != "-") {
-            parallel::chunked(&self.discover()?, |entries| {
+            parallel::chunked(&self.root.entries(&self.paths, "format")?, |entries| {
                 let visit = |entry: &Entry| {
                     self.outcome(self.rewrite(entry), || entry.path().display().to_string(), &collector)
                 };
@@ -73,19 +73,6 @@ impl AuthorArgs {
 
     fn writes(&self) -> bool {
         !self.check && !self.diff
-    }
-
-    fn discover(&self) -> Result<Vec<Entry>> {
-        let found = self.root.discover(&self.paths)?;
-        if let Some(first) = found.outside.first() {
-            let (files, first) = (count(found.outside.len(), "file"), first.display());
-            terminal::warn(format_args!("left out {files} outside the source root, such as {first}"));
-        }
-        if found.entries.is_empty() {
-            let message = "no .algal files to format; hidden, ignored and excluded ones are left out";
-            return Err(Error::new(ErrorCode::IoFailed, message).into());
-        }
-        Ok(found.entries)
     }
 
     fn rewrite(&self, Entry { root, key, .. }: &Entry) -> Result<Rewrite> {

@@ -8,7 +8,7 @@ use algal_runtime::{DiskStore, Runtime};
 use super::Output;
 use crate::commands::parse_digest;
 use crate::exit::{Exit, Result, usage};
-use crate::host::{ExecutorFlags, HostFlags, Live, Postponer, explain_unknown_tool};
+use crate::host::{ExecutorFlags, HostFlags, IfUnbound, Live, explain_unknown_tool};
 use crate::process::{self, Process, question_value};
 use crate::program::Program;
 use crate::report::receipt::interface_outputs;
@@ -90,22 +90,19 @@ pub(super) struct Recover {
 
 impl Connection {
     pub(super) fn connect(&self, program: &mut Program, store: &DiskStore) -> algal_contract::Result<Live> {
-        self.host.live(program, &self.executors, store)
+        self.host.live(program, &self.executors, IfUnbound::Fail, store)
     }
 
-    /// Once a person has been asked, a missing model is waited for. That depends on the checkpoint and not on the
-    /// command, so a recovery makes the same calls as the dispatch that it finishes.
+    /// Once a person has been asked, a missing model or credential is waited for. That depends on the checkpoint and
+    /// not on the command, so a recovery makes the same calls as the dispatch that it finishes.
     pub(super) fn continuing(
         &self,
         claim: &Claim,
         program: &mut Program,
         store: &DiskStore,
     ) -> algal_contract::Result<Live> {
-        let mut live = self.connect(program, store)?;
-        if claim.has_asked_a_person() {
-            live.runtime = live.runtime.with_executor(Postponer);
-        }
-        Ok(live)
+        let if_unbound = if claim.has_asked_a_person() { IfUnbound::Wait } else { IfUnbound::Fail };
+        self.host.live(program, &self.executors, if_unbound, store)
     }
 
     /// A journal takes calls one at a time: of several under way, a kill would leave each one uncertain.

@@ -69,7 +69,10 @@ impl Export {
         let document = process.processes.export(&name, &host.signatures(&process.program)?)?;
         // With no final newline, the file's own SHA-256 is the evidence's digest.
         match &self.out {
-            Some(path) => files::write_all(&[(path, document.canonical())], &host.inputs())?,
+            Some(path) => files::write_all(
+                &[(path, document.canonical())],
+                &[host.inputs(), process.program.files()].concat(),
+            )?,
             None if !output.is_text() => terminal::print_source(&document.canonical())?,
             None => terminal::note("add --out FILE to keep the evidence itself"),
         }

@@ -16,7 +16,6 @@ use algal_runtime::DiskStore;
 pub(crate) use self::evidence::verify_file;
 use super::example;
 use crate::exit::{Result, usage};
-use crate::process::DEFAULT_STORE;
 use crate::terminal::{self, Format};
 
 #[derive(clap::Args)]
@@ -71,12 +70,14 @@ enum Action {
     #[command(after_help = example!("algal process export watch > evidence.json"))]
     Export(evidence::Export),
     /// Verify exported evidence, with no store
-    #[command(after_help = example!("algal process verify-evidence evidence.json"))]
+    #[command(after_help = example!("algal process verify-evidence evidence.json"), arg = super::refused_dir())]
     VerifyEvidence {
         /// A file that `export` wrote
         file: PathBuf,
         #[command(flatten)]
         output: Output,
+        #[arg(from_global)]
+        dir: Option<PathBuf>,
     },
     /// Try a changed program on a process's latest receipt
     #[command(after_help = example!("algal process replay watch --with next.algal --format text"))]
@@ -123,10 +124,10 @@ impl Args {
             Action::Abandon(args) => args.abandon(&store),
             Action::Verify(args) => args.run(&store),
             Action::Export(args) => args.run(&store),
-            Action::VerifyEvidence { .. } if store.root() != DEFAULT_STORE => {
+            Action::VerifyEvidence { dir: Some(_), .. } => {
                 Err(usage("evidence is verified without a store; leave out --dir").into())
             }
-            Action::VerifyEvidence { file, output } => {
+            Action::VerifyEvidence { file, output, dir: None } => {
                 verify_file(&file, output.format.unwrap_or(Format::Json))
             }
             Action::Replay(args) => args.run(&store),

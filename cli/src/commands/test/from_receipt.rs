@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use algal_compiler::Dialect;
 use algal_contract::value;
 use algal_runtime::DiskStore;
 use algal_testing::{Irreproducible, Subject};
 
 use super::Args;
 use crate::exit::{Exit, Result, usage};
-use crate::program::Program;
+use crate::recorded::{Recorded, RunArgs};
 use crate::report::Style;
 use crate::{files, terminal};
 
@@ -20,8 +19,9 @@ pub(super) fn run(args: &Args, receipt_path: &Path, style: Style) -> Result {
         [path] if !path.is_dir() => path,
         _ => return Err(needs_a_file().into()),
     };
-    let receipt = files::receipt(receipt_path, &DiskStore::new(&args.dir))?;
-    let source = Program::load(path, &args.root, Dialect::Extended)?.source.ok_or_else(needs_a_file)?;
+    let Recorded { receipt, program, .. } =
+        RunArgs::new(receipt_path, path, &args.root).load(&DiskStore::new(&args.dir))?;
+    let source = program.source.ok_or_else(needs_a_file)?;
     let compiler = source.warnings.compiler.as_ref().ok_or_else(needs_a_file)?;
     let subject = Subject { compiler, entry: &source.warnings.entry, program: &source.compiled };
     let written = subject.reproduce(&receipt);

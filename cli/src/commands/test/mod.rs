@@ -16,7 +16,7 @@ use algal_testing::Subject;
 
 use self::coverage::{Coverage, Sighting};
 use self::failure::Complaint;
-use super::findings::parallel;
+use super::parallel;
 use crate::exit::{Exit, Result, usage};
 use crate::program::RootFlag;
 use crate::report::{Collector, Findings, Style};
@@ -36,10 +36,10 @@ pub(crate) struct Args {
     /// List the arms and effects that no test reached
     #[arg(long)]
     coverage: bool,
-    /// Instead, print a test that reproduces this run of PATH
+    /// Instead, print a test that reproduces this run of PATH: a receipt, a process or its evidence
     #[arg(long, value_name = "RECEIPT", conflicts_with_all = ["filter", "coverage"])]
     from_receipt: Option<PathBuf>,
-    /// The store in which a receipt's address is looked up
+    /// The store in which a receipt's address or a process's name is looked up
     #[arg(long, value_name = "DIR", default_value = ".algal", requires = "from_receipt")]
     dir: PathBuf,
     #[command(flatten)]
@@ -84,13 +84,9 @@ impl Args {
         if self.coverage && style == Style::Junit {
             return Err(usage("a junit report has no place for --coverage; use text or json").into());
         }
-        let sources = self.root.discover(&self.paths)?;
-        if let Some(first) = sources.outside.first() {
-            let (files, first) = (count(sources.outside.len(), "file"), first.display());
-            terminal::warn(format_args!("left out {files} outside the source root, such as {first}"));
-        }
+        let entries = self.root.entries(&self.paths, "test")?;
         let collector = Collector::new(style);
-        let files = parallel::map(&sources.entries, &parallel::fresh, |entry, compiler| {
+        let files = parallel::map(&entries, &parallel::fresh, |entry, compiler| {
             self.test_file(entry, compiler, &collector)
         });
         let problems = collector.finish();
@@ -153,9 +149,6 @@ impl Args {
     /// A run of no tests proves nothing, so it does not pass.
     fn nothing_to_run(&self, files: usize, filtered_out: usize) -> Error {
         let message = match &self.filter {
-            _ if files == 0 => {
-                "no .algal files to test; hidden, ignored and excluded ones are left out".to_owned()
-            }
             Some(text) if filtered_out > 0 => {
                 let relation = if self.exact { "is" } else { "holds" };
                 format!("among {}, no title {relation} `{text}`", count(filtered_out, "test"))

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::*;
+use crate::providers::mock::{Mock, Response};
 use crate::sandbox::{Ran, at};
 
 const EACH: &str = r#"program sign(items: [text]) -> json {
@@ -110,6 +111,28 @@ fn a_model_that_is_needed_after_a_decision_is_waited_for() {
     assert_eq!(status(&sandbox.run("algal process tick notice --tools tools.json", 0).json()), "suspended");
     assert_eq!(status(&sandbox.run(&format!("algal process tick notice {HOST}"), 0).json()), "complete");
     assert_eq!(logged(&sandbox, "asks").len(), 2);
+}
+
+#[test]
+fn a_credential_that_is_needed_after_a_decision_is_waited_for() {
+    let sandbox = project(
+        r#"program p(topic: text) -> text {
+  budget { max_agent_calls: 2 }
+  let approved = approve "Go?" using topic
+  return if approved { generate "Thank them." using topic } else { "No." }
+}"#,
+    );
+    let mock = Mock::new(|_| Response::answer("Thanks."));
+    let endpoint = format!("base_url = \"{}\"\nmodel = \"m\"\ncredential_env = \"PIER_KEY\"", mock.url());
+    sandbox.write("algal.toml", format!("[executors.m]\n{endpoint}\n"));
+    let waiting = sandbox.run("algal process start notice main.algal --arg topic=pier", 0).json();
+    let advice = sandbox.run("algal diagnose notice --format text", 0).stdout;
+    assert!(advice.contains("algal process approve notice") && !advice.contains("resume"), "{advice}");
+    let text = sandbox.run(&(answer("approve", &waiting) + " --format text"), 0).stdout;
+    assert_holds(&text, &["suspended", "PIER_KEY is not set", "algal process tick notice"]);
+    let ticked = Ran::of(sandbox.command("algal process tick notice --journal").env("PIER_KEY", "k-123"), 0);
+    assert_eq!((status(&ticked.json()), mock.received().len()), ("complete".into(), 1));
+    sandbox.run("algal process verify notice", 0);
 }
 
 #[test]

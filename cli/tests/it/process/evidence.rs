@@ -87,3 +87,29 @@ fn a_value_stored_later_does_not_strand_an_earlier_receipt() {
     assert_eq!(status(&sandbox.run("algal process tick notice", 0).json()), "complete");
     check();
 }
+
+#[test]
+fn a_process_or_its_evidence_becomes_a_test() {
+    let sandbox = project(NOTICE);
+    let waiting = sandbox.run(START, 0).json();
+    sandbox.run(&answer("approve", &waiting), 0);
+    sandbox.run("algal process export notice --out e.json", 0);
+    let [by_name, by_file] = ["notice", "e.json"]
+        .map(|run| sandbox.run(&format!("algalc test --from-receipt {run} main.algal"), 0).stdout);
+    assert_eq!(by_name, by_file);
+    sandbox.write("main.algal", format!("{NOTICE}{by_name}"));
+    assert_holds(&sandbox.run("algalc test main.algal", 0).stdout, &["1 passed"]);
+}
+
+#[test]
+fn no_output_replaces_the_source_the_tools_or_the_settings() {
+    let sandbox = project(NOTICE);
+    sandbox.write("algal.toml", "");
+    sandbox.run(START, 0);
+    for command in ["report", "process export"] {
+        for input in ["main.algal", "tools.json", "algal.toml"] {
+            let line = format!("algal {command} notice --tools tools.json --out {input}");
+            sandbox.refuses(&line, "PARSE_FAILED", &[input, "also an input"]);
+        }
+    }
+}

@@ -144,3 +144,17 @@ fn a_pick_must_be_a_label() {
         outcome.says("maybe");
     }
 }
+
+#[test]
+fn a_fence_or_a_thought_around_the_reply_is_dropped() {
+    let reply = r#"{"value":"``` </think>"}"#;
+    for (text, status) in [
+        (format!("```json\n{reply}\n```\n"), 0),
+        (format!("<think>{{Hm}}</think>\n```\n{reply}\n```"), 0),
+        (format!("Here it is: {reply}"), 1),
+    ] {
+        let mock = always(Provider::OpenAi.wrote(&text));
+        let outcome = Provider::OpenAi.run(&summary(), mock, "--response-format prompt", status);
+        assert_eq!(outcome.effect("0").get("output"), (status == 0).then(|| "``` </think>".into()).as_ref());
+    }
+}

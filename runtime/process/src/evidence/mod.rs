@@ -55,7 +55,7 @@ impl Evidence {
     ///
     /// For anything in it that is malformed or inconsistent.
     pub fn verify(document: &Value) -> Result<Evidence> {
-        check_size("evidence", document, MAX_BYTES, MAX_NODES)?;
+        check_size("the evidence", document, MAX_BYTES, MAX_NODES)?;
         let fields =
             Fields::of(document, CONTRACT, &["head", "records", "receipts", "program", "tools", "missing"])?;
         let program =

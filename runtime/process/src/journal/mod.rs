@@ -140,11 +140,16 @@ impl Journal {
         entry.previous =
             state.entries.get(ordinal).map(|replaced| replaced.record(self.intent, ordinal).digest());
         let record = entry.record(self.intent, ordinal);
-        if ordinal >= MAX_ENTRIES
-            || record.size() > MAX_RECORD_BYTES
-            || state.bytes + record.size() > MAX_BYTES
-        {
-            return Err(Error::new(ErrorCode::BudgetExhausted, "the journal of this dispatch is full"));
+        let limits = [
+            (ordinal + 1, MAX_ENTRIES, "calls"),
+            (record.size(), MAX_RECORD_BYTES, "bytes for one call"),
+            (state.bytes + record.size(), MAX_BYTES, "bytes"),
+        ];
+        if let Some((_, limit, unit)) = limits.into_iter().find(|(needed, limit, _)| needed > limit) {
+            let message = format!(
+                "the journal of this dispatch is full: it holds at most {limit} {unit}, and a recovery has no more room"
+            );
+            return Err(Error::new(ErrorCode::BudgetExhausted, message));
         }
         let digest = self.store.clone().put(Shelf::Values, &record)?;
         self.store.write(&self.entry_file(ordinal), &value!({ "contract": ENTRY_HEAD, "record": digest }))?;

@@ -95,10 +95,13 @@ impl Endpoint {
     }
 
     pub(super) fn url(&self, resource: &str) -> String {
+        // Providers' pages show the URL of a request as often as its base.
         let base = self.base_url.trim_end_matches('/');
         match self.protocol {
-            Protocol::OpenAi => format!("{base}/{resource}"),
-            Protocol::Anthropic => format!("{}/v1/{resource}", base.strip_suffix("/v1").unwrap_or(base)),
+            Protocol::OpenAi => format!("{}/{resource}", base.trim_end_matches("/chat/completions")),
+            Protocol::Anthropic => {
+                format!("{}/v1/{resource}", base.trim_end_matches("/v1/messages").trim_end_matches("/v1"))
+            }
         }
     }
 
@@ -157,6 +160,17 @@ mod tests {
         assert_eq!(endpoint.digest().to_string(), recorded);
         assert_ne!(Endpoint { max_tokens: Some(9), ..endpoint.clone() }.digest(), endpoint.digest());
         assert_ne!(Endpoint { logprobs: false, ..endpoint.clone() }.digest(), endpoint.digest());
+    }
+
+    #[test]
+    fn the_url_of_a_request_serves_as_a_base() {
+        for base in ["https://a.test/v1", "https://a.test/v1/chat/completions/"] {
+            assert_eq!(at(base).url("models"), "https://a.test/v1/models");
+        }
+        for base in ["https://a.test", "https://a.test/v1/", "https://a.test/v1/messages"] {
+            let endpoint = Endpoint { protocol: Protocol::Anthropic, ..at(base) };
+            assert_eq!(endpoint.url("messages"), "https://a.test/v1/messages");
+        }
     }
 
     #[test]

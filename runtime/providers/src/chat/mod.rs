@@ -38,6 +38,7 @@ pub struct ChatExecutor {
     client: http::Client,
     pause: pause::Pause,
     unmeasured_notice: Once,
+    waits_for_credential: bool,
 }
 
 impl ChatExecutor {
@@ -51,7 +52,14 @@ impl ChatExecutor {
             client: http::Client::default(),
             pause: pause::Pause::default(),
             unmeasured_notice: Once::new(),
+            waits_for_credential: false,
         })
+    }
+
+    /// The same, but with no usable credential it suspends the run instead of failing the request.
+    #[must_use]
+    pub fn waiting_for_credential(self) -> ChatExecutor {
+        ChatExecutor { waits_for_credential: true, ..self }
     }
 
     /// Checks the credential and lists the endpoint's models, which spends no tokens. Gives a line for a person.
@@ -201,6 +209,7 @@ impl Executor for ChatExecutor {
             Ok(credential) => self
                 .attempt(request, &credential)
                 .unwrap_or_else(|failure| self.fail(request, &failure, &credential)),
+            Err(failure) if self.waits_for_credential => Reply::suspend(failure.reason),
             Err(failure) => self.fail(request, &failure, &Credential::default()),
         };
         reply.configuration_digest = Some(self.identity);

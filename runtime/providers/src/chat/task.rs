@@ -70,7 +70,7 @@ impl Task {
             text => format!("the model did not reply with {{\"value\": ...}}, but with: {text}"),
         };
         let malformed = |fault| Failure::malformed(format!("structured output {fault}"), wrote());
-        let reply = json::parse(text).map_err(|_| malformed("is invalid JSON"))?;
+        let reply = json::parse(unwrapped(text)).map_err(|_| malformed("is invalid JSON"))?;
         let members = reply.as_map().ok_or_else(|| malformed("must be an object"))?;
         let value = members.get("value").ok_or_else(|| malformed("has no value"))?;
         if members.len() > 1 {
@@ -88,6 +88,14 @@ impl Task {
             self.max_tokens
         ))
     }
+}
+
+/// A model that is held to no schema often thinks aloud first, or puts its JSON in a Markdown fence.
+fn unwrapped(text: &str) -> &str {
+    let thought = text.trim_start().strip_prefix("<think>").and_then(|rest| rest.split_once("</think>"));
+    let text = thought.map_or(text, |(_, rest)| rest).trim();
+    let fenced = text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    fenced.map_or(text, |inner| inner.strip_prefix("json").unwrap_or(inner))
 }
 
 pub(super) fn incomplete(reason: String) -> Failure {

@@ -26,17 +26,8 @@ struct Proof {
 
 pub(super) fn run(root: &Path, format: Format) -> Result {
     let mut proof = Proof { folder: Folder::create(root)?, checks: Vec::new() };
-    let (approval, denial) = (proof.approval()?, proof.denial()?);
-    let portable = proof.portable(&at(&approval, "report.verification.digest"))?;
-    let (read, write) = (proof.crash("read")?, proof.crash("write")?);
-    let Proof { folder, checks } = proof;
-    let is_ok = checks.iter().all(|(_, held)| *held);
-    let document = value!({
-        "contract": "algal.demo-proof.v1", "ok": is_ok, "fixture": NO_MODEL, "root": &folder.path,
-        "approval": approval, "denial": denial, "portable": portable, "readCrash": read, "writeCrash": write,
-        "checks": checks.iter().map(|(claim, held)| value!({ "claim": claim, "ok": *held })).collect::<Value>(),
-    });
-    folder.write_json(PROOF, &document)?;
+    let document = proof.run().map_err(|failure| proof.folder.discard_after(failure))?;
+    let (is_ok, Proof { folder, checks }) = (proof.is_ok(), proof);
     match format {
         Format::Json => terminal::print_json(&document)?,
         Format::Text => {
@@ -54,6 +45,24 @@ pub(super) fn run(root: &Path, format: Format) -> Result {
 }
 
 impl Proof {
+    /// Takes every step, and saves and gives `algal.demo-proof.v1`.
+    fn run(&mut self) -> Result<Value> {
+        let (approval, denial) = (self.approval()?, self.denial()?);
+        let portable = self.portable(&at(&approval, "report.verification.digest"))?;
+        let (read, write) = (self.crash("read")?, self.crash("write")?);
+        let document = value!({
+            "contract": "algal.demo-proof.v1", "ok": self.is_ok(), "fixture": NO_MODEL, "root": &self.folder.path,
+            "approval": approval, "denial": denial, "portable": portable, "readCrash": read, "writeCrash": write,
+            "checks": self.checks.iter().map(|(claim, held)| value!({ "claim": claim, "ok": *held })).collect::<Value>(),
+        });
+        self.folder.write_json(PROOF, &document)?;
+        Ok(document)
+    }
+
+    fn is_ok(&self) -> bool {
+        self.checks.iter().all(|(_, held)| *held)
+    }
+
     fn check(&mut self, claim: impl Into<String>, held: bool) -> bool {
         self.checks.push((claim.into(), held));
         held
