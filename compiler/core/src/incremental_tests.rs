@@ -75,7 +75,7 @@ fn a_comment_edit_checks_and_lowers_nothing() {
     let compilation =
         watched.edit("helper.algal", &format!("// A new comment.\n{}", HELPER.replace("{ b", "{\n  b")));
     assert!(compilation.program.is_some());
-    assert_eq!(watched.ran("helper.algal"), ["built", "module", "parse"]);
+    assert_eq!(watched.ran("helper.algal"), ["built", "module"]);
     // `links` only looks whether the imported file is still there.
     assert_eq!(watched.ran("main.algal"), ["links"]);
 }

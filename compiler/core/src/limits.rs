@@ -138,18 +138,21 @@ impl Limits<'_> {
     }
 
     fn expansion(&self) -> Option<Finding> {
-        let excess = |expansion: Expansion| {
-            let limits =
-                [(EXPANDED_MANIFESTS, "manifest"), (EXPANDED_CELLS, "cell"), (EXPANDED_EDGES, "edge")];
-            expansion.0.into_iter().zip(limits).find(|(size, (most, _))| *size > *most as u64)
+        let excess = |Expansion { manifests, cells, edges }| {
+            let sizes = [
+                (manifests, EXPANDED_MANIFESTS, "manifest"),
+                (cells, EXPANDED_CELLS, "cell"),
+                (edges, EXPANDED_EDGES, "edge"),
+            ];
+            sizes.into_iter().find(|(size, most, _)| *size > *most as u64)
         };
-        let (size, (most, unit)) = excess(self.whole.expansion)?;
+        let (size, most, unit) = excess(self.whole.expansion)?;
         let parts = Meter::new(self.db, self.file).cells(self.plan);
         // A child that is too large by itself is reported in its own file.
         if parts.iter().any(|part| excess(part.expansion).is_some()) {
             return None;
         }
-        let largest = (0..parts.len()).max_by_key(|index| parts[*index].expansion.0[1])?;
+        let largest = (0..parts.len()).max_by_key(|index| parts[*index].expansion.cells)?;
         let message = format!(
             "with each call counted as a copy, the program has {}, and the limit is {}",
             counted(size, unit),

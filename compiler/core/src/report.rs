@@ -1,5 +1,6 @@
 //! Gathers the diagnostics of a whole project, the reference compiler's one error first.
 
+use algal_syntax::limits::MAX_ERRORS;
 use algal_syntax::{Stage, SyntaxError};
 use text_size::TextRange;
 
@@ -86,14 +87,14 @@ fn of_file(db: &dyn Db, file: File, dialect: Dialect) -> Vec<(Phase, Diagnostic)
     });
     let mut diagnostics: Vec<_> = errors.iter().map(|error| syntax(file.key(db), error)).collect();
     diagnostics.extend(findings.map(|finding| (finding.phase, finding.place(db, file))));
-    if dialect == Dialect::Extended {
-        return diagnostics;
+    if dialect == Dialect::Strict {
+        let is_new = |(_, extension): &(Phase, Diagnostic)| {
+            errors.iter().all(|error| error.range.start() != extension.location.range.start())
+        };
+        diagnostics.extend(strict::extensions(db, file).into_iter().filter(is_new));
     }
-    let mut extensions = strict::extensions(db, file);
-    extensions.retain(|(_, extension)| {
-        errors.iter().all(|error| error.range.start() != extension.location.range.start())
-    });
-    diagnostics.extend(extensions);
+    diagnostics.sort_by_key(|(phase, diagnostic)| (*phase, diagnostic.location.range.start()));
+    diagnostics.truncate(MAX_ERRORS);
     diagnostics
 }
 

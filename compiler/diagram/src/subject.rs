@@ -102,6 +102,7 @@ impl<'a> Subject<'a> {
                 path: path.into(),
                 root: self.manifest.digest(),
                 frames: outline.frames,
+                is_generated: outline.is_generated,
             }),
         })
     }

@@ -40,17 +40,18 @@ pub fn parse(text: &str) -> Parse {
         return oversized(text);
     }
     let mut lexed = lexer::lex(text);
-    let (events, grammar_errors) = grammar::run(text, &lexed.tokens, &mut lexed.leaves);
+    let (events, mut grammar_errors) = grammar::run(text, &lexed.tokens, &mut lexed.leaves);
     let mut errors = lexed.errors;
     // The lexer's errors come first in `Stage::Load`, and are merged by position in the later stages.
     errors.sort_by_key(|error| (error.stage, error.range.start()));
-    if !lexed.truncated {
-        errors.extend(grammar_errors);
+    if lexed.truncated {
+        grammar_errors.clear();
     }
     let tree = Arc::new(Tree::build(text, &lexed.leaves, &events));
     if !errors.is_empty() {
-        lexer::reconsider_operators(&mut errors, &SyntaxNode::root(tree.clone()));
+        lexer::reconsider_operators(&mut errors, &mut grammar_errors, &SyntaxNode::root(tree.clone()));
     }
+    errors.extend(grammar_errors);
     errors.sort_by_key(|error| (error.stage, (error.stage != Stage::Load).then(|| error.range.end())));
     errors.truncate(limits::MAX_ERRORS);
     Parse { tree, errors }

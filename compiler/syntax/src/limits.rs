@@ -14,4 +14,4 @@ pub const MAX_NODES: usize = 1_024;
 /// so this is what bounds the depth of a tree. No longer chain fits in a cell.
 pub const MAX_CHAIN: usize = 512;
 /// Errors kept for one file.
-pub(crate) const MAX_ERRORS: usize = 100;
+pub const MAX_ERRORS: usize = 100;

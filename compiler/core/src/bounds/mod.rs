@@ -36,7 +36,11 @@ pub(crate) struct Summary {
 
 /// Manifests, cells and edges, with a child counted at each call.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Expansion(pub(crate) [u64; 3]);
+pub(crate) struct Expansion {
+    pub(crate) manifests: u64,
+    pub(crate) cells: u64,
+    pub(crate) edges: u64,
+}
 
 /// Prices cells for one root program, whose byte limits hold for all of its children.
 #[derive(Clone, Copy)]
@@ -72,7 +76,7 @@ impl<'db> Meter<'db> {
     pub(crate) fn plan(self, plan: &Plan) -> Summary {
         let parts = self.cells(plan);
         let edges: usize = plan.cells.iter().map(|cell| cell.wires.len()).sum();
-        let own = Expansion([1, plan.cells.len() as u64, edges as u64]);
+        let own = Expansion { manifests: 1, cells: plan.cells.len() as u64, edges: edges as u64 };
         Summary {
             most: Bounds::from_fn(|measure| Path::dearest(plan, &parts, measure).total),
             least: Bounds::from_fn(|measure| Path::cheapest(plan, &parts, measure).total),
@@ -127,7 +131,11 @@ impl<'db> Meter<'db> {
 }
 
 impl Expansion {
-    pub(crate) fn plus(self, other: Expansion) -> Expansion {
-        Expansion(std::array::from_fn(|index| self.0[index].saturating_add(other.0[index])))
+    fn plus(self, other: Expansion) -> Expansion {
+        Expansion {
+            manifests: self.manifests.saturating_add(other.manifests),
+            cells: self.cells.saturating_add(other.cells),
+            edges: self.edges.saturating_add(other.edges),
+        }
     }
 }

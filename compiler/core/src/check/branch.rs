@@ -133,8 +133,6 @@ impl Checker<'_> {
         let finding = Finding::new(Code::MissingArm, self.module[subject].loc, message)
             .help("a `match` needs one arm for each label")
             .offer("Add the missing arms", change);
-        self.report(
-            missing.iter().fold(finding, |finding, label| finding.label(label.origin, "declared here")),
-        );
+        self.report(finding.declared_at(missing.iter().copied()));
     }
 }

@@ -150,10 +150,6 @@ impl Checker<'_> {
         )
         .help("every parameter needs an argument")
         .offer("Add the missing arguments", change);
-        self.report(
-            missing
-                .iter()
-                .fold(finding, |finding, (parameter, _)| finding.label(parameter.origin, "declared here")),
-        );
+        self.report(finding.declared_at(missing.iter().map(|(parameter, _)| parameter)));
     }
 }

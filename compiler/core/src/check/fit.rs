@@ -4,7 +4,7 @@ use algal_contract::Value;
 
 use super::Checker;
 use super::block::{LOOP_RESULT, is_loop_result};
-use crate::diagnostic::words::{its, key, listed, nearest, quoted};
+use crate::diagnostic::words::{LISTED, its, key, listed, nearest, quoted};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{ExprId, ExprKind, Origin};
 use crate::types::{self, Declared, Fault, Misfit, Step, Symbol, Type, texts};
@@ -107,7 +107,7 @@ impl Checker<'_> {
             let message = format!("{} must be `{expected}`, but this is another record", blame.subject);
             return self.report(self.mismatch(blame.expr, message).help(LOOP_RESULT));
         }
-        for field in unknown {
+        for field in unknown.iter().take(LISTED) {
             let absent = record.fields.iter().filter(|other| other.optional || missing.contains(&other.name));
             let near = nearest(&field.text, absent.map(|other| &other.name.text));
             missing.retain(|other| near.as_ref().is_none_or(|near| near.text != other.text));
@@ -141,8 +141,6 @@ impl Checker<'_> {
             };
             finding = finding.offer("Add the missing fields", change);
         }
-        self.report(
-            missing.iter().fold(finding, |finding, field| finding.label(field.origin, "declared here")),
-        );
+        self.report(finding.declared_at(&missing));
     }
 }

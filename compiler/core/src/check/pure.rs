@@ -236,9 +236,7 @@ fn unknown_field(receiver: &Type, name: &Name) -> Finding {
         _ => "only records, decisions and `json` values have fields".into(),
     });
     match receiver {
-        Type::Record(record) => {
-            record.name.iter().fold(finding, |finding, name| finding.label(name.origin, "declared here"))
-        }
+        Type::Record(record) => finding.declared_at(&record.name),
         _ => finding,
     }
 }

@@ -1,8 +1,9 @@
 //! A diagnostic without byte offsets, so that moving text around leaves a query's result equal.
 
 use super::Code;
-use super::words::Suggestion;
+use super::words::{LISTED, Suggestion};
 use crate::hir::{Budget, BudgetKey, Loc, Origin};
+use crate::types::Symbol;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Finding {
@@ -86,6 +87,14 @@ impl Finding {
     pub(crate) fn label(mut self, origin: Origin, message: impl Into<String>) -> Finding {
         self.labels.push((origin, message.into()));
         self
+    }
+
+    /// Points at the declarations of the first few of these.
+    pub(crate) fn declared_at<'s>(self, symbols: impl IntoIterator<Item = &'s Symbol>) -> Finding {
+        symbols
+            .into_iter()
+            .take(LISTED)
+            .fold(self, |finding, symbol| finding.label(symbol.origin, "declared here"))
     }
 
     /// Adds a fix that is safe to apply unseen.

@@ -4,7 +4,8 @@ use std::fmt::Display;
 
 use algal_contract::Value;
 
-const LISTED: usize = 8;
+/// How many things one message names, or points at.
+pub(crate) const LISTED: usize = 8;
 const QUOTED_CHARACTERS: usize = 40;
 
 /// The candidate nearest to a misspelt word.
@@ -18,7 +19,8 @@ pub(crate) fn nearest<T: AsRef<str>>(
     word: &str,
     candidates: impl IntoIterator<Item = T>,
 ) -> Option<Suggestion> {
-    let lower = word.to_lowercase();
+    let letters = |text: &str| text.to_lowercase().chars().collect::<Vec<char>>();
+    let lower = letters(word);
     let length = word.chars().count();
     let reach = ((length + 1) / 3).clamp(usize::from(length > 1), 3);
     let mut near: Vec<(usize, String)> = candidates
@@ -26,9 +28,10 @@ pub(crate) fn nearest<T: AsRef<str>>(
         .filter(|candidate| {
             candidate.as_ref() != word && candidate.as_ref().len().abs_diff(word.len()) <= 4 * reach
         })
-        .map(|candidate| (strsim::osa_distance(&lower, &candidate.as_ref().to_lowercase()), candidate))
-        .filter(|(distance, _)| *distance <= reach)
-        .map(|(distance, candidate)| (distance, candidate.as_ref().to_owned()))
+        .filter_map(|candidate| {
+            let distance = edits_between(&lower, &letters(candidate.as_ref()), reach)?;
+            Some((distance, candidate.as_ref().to_owned()))
+        })
         .collect();
     near.sort();
     near.dedup();
@@ -38,6 +41,24 @@ pub(crate) fn nearest<T: AsRef<str>>(
         text,
         sole: alone && (distance == 0 || (length > 2 && distance <= length.div_ceil(4))),
     })
+}
+
+/// How many insertions, deletions, replacements and swaps turn `a` into `b`, unless that is more than `most`.
+///
+/// `strsim` cannot give up early, and so takes seconds on the long words that a file can hold.
+fn edits_between(a: &[char], b: &[char], most: usize) -> Option<usize> {
+    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[shared..], &b[shared..]);
+    if a.len().abs_diff(b.len()) > most {
+        return None;
+    }
+    if a.is_empty() || b.is_empty() {
+        return Some(a.len() + b.len());
+    }
+    let left = most.checked_sub(1)?;
+    let is_swap = a.get(1) == b.first() && b.get(1) == a.first();
+    let skips = [(1, 1), (1, 0), (0, 1)].into_iter().chain(is_swap.then_some((2, 2)));
+    skips.filter_map(|(in_a, in_b)| edits_between(&a[in_a..], &b[in_b..], left)).min().map(|rest| rest + 1)
 }
 
 /// "`a`, `b` and `c`", cut short when there are many.
@@ -117,4 +138,20 @@ pub(crate) fn key(text: &str) -> String {
         && text.len() <= algal_syntax::limits::MAX_NAME_LENGTH
         && !algal_syntax::is_reserved(text);
     if is_name { text.to_owned() } else { Value::from(text).canonical() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::edits_between;
+
+    #[test]
+    fn the_bounded_distance_agrees_with_the_full_one() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..5_000 {
+            let [a, b] =
+                [(); 2].map(|()| (0..random.usize(..7)).map(|_| random.char('a'..='c')).collect::<Vec<_>>());
+            let full = strsim::osa_distance(&String::from_iter(&a), &String::from_iter(&b));
+            assert_eq!(edits_between(&a, &b, 3), (full <= 3).then_some(full), "{a:?} {b:?}");
+        }
+    }
 }

@@ -32,6 +32,18 @@ impl BudgetKey {
         self.facts().2
     }
 
+    /// What it limits, in Markdown.
+    pub(crate) fn meaning(self) -> &'static str {
+        match self {
+            BudgetKey::AgentCalls => "The most attempts at a model that a run may make, in children too.",
+            BudgetKey::Steps => "The most cells that may run, in children too.",
+            BudgetKey::Work => "The most work units that a run may use. They are not tokens or money.",
+            BudgetKey::ContextBytes => "The most bytes of context in one request.",
+            BudgetKey::OutputBytes => "The most bytes in one answer.",
+            BudgetKey::Depth => "How deep calls, loops and `try` blocks may nest.",
+        }
+    }
+
     fn default_value(self) -> u64 {
         self.facts().3
     }

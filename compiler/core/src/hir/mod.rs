@@ -105,7 +105,7 @@ pub(crate) struct Program {
     /// From `program` to the end of the last parameter's name.
     pub(crate) header: Loc,
     pub(crate) parameters: Vec<Parameter>,
-    /// A syntax error may have hidden parameters.
+    /// A syntax error may have hidden parameters, or there are too many.
     pub(crate) broken_header: bool,
     pub(crate) result: Annotation,
     pub(crate) budget: Budget,

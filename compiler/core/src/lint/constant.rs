@@ -1,5 +1,6 @@
 //! Expressions whose outcome can be told without running them, and which cannot be what was meant.
 
+use algal_contract::manifest::limits::MAX_ITEMS;
 use algal_contract::{Map, Value, expr};
 
 use crate::check::{self, Checked};
@@ -9,8 +10,6 @@ use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{self, BinaryOp, Effect, ExprId, ExprKind, Module, Origin, Over, Transform, TransformKind};
 use crate::lower;
 use crate::types::{Type, has_label, texts};
-
-const MAX_ITEMS: usize = 64;
 
 pub(super) fn expressions(db: &dyn Db, file: File) -> Vec<Finding> {
     let lints = Lints { file, module: hir::module(db, file), checked: check::check(db, file) };
@@ -51,7 +50,7 @@ impl Lints<'_> {
             let finding = Finding::new(Code::ListTooLong, self.module[over.list].loc, message)
                 .label(Origin { file: self.file, loc: over.max_items_loc }, "the bound")
                 .help("a longer list is not cut short, it fails the run: raise `max_items` or drop items");
-            let length = length.min(MAX_ITEMS).to_string();
+            let length = length.min(*MAX_ITEMS.end()).to_string();
             finding.offer(format!("Set `max_items` to {length}"), Change::Replace(over.max_items_loc, length))
         })
     }

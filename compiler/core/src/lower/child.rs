@@ -37,8 +37,8 @@ impl Lowering<'_> {
             name: format!("Source {kind}").into(),
             ..Plan::default()
         };
-        let outer =
-            (replace(&mut self.plan, fresh), take(&mut self.captured), self.gate.take(), self.after.take());
+        let (outer_plan, outer_captured) = (replace(&mut self.plan, fresh), take(&mut self.captured));
+        let outer_holds = (self.gate.take(), self.after.take());
         self.enclosing.push(replace(&mut self.producers, vec![None; self.module.bindings.len()]));
         let input = Slot { id: "input".into(), ..slot.clone() };
         self.push(&input, Role::Input, Place::Expr(expr), Body::Input(Vec::new()), Vec::new());
@@ -47,8 +47,9 @@ impl Lowering<'_> {
         }
         self.plan.outputs = body(self);
 
-        let (mut plan, captured) = (replace(&mut self.plan, outer.0), replace(&mut self.captured, outer.1));
-        (self.gate, self.after) = (outer.2, outer.3);
+        let mut plan = replace(&mut self.plan, outer_plan);
+        let captured = replace(&mut self.captured, outer_captured);
+        (self.gate, self.after) = outer_holds;
         self.producers = self.enclosing.pop().unwrap_or_default();
         let passed = captured
             .into_iter()

@@ -18,6 +18,7 @@ use algal_contract::{Text, Value};
 
 pub(crate) use block::is_ordered;
 pub(crate) use plan::*;
+pub use port::PortUse;
 pub(crate) use pure::{ARM_MARK, closed_program};
 pub(crate) use tool::signature;
 
@@ -237,12 +238,11 @@ impl Lowering<'_> {
 
     /// The edges that keep a cell from running in an arm that is not chosen, or before its turn.
     fn holds(&self) -> impl Iterator<Item = Wire> + use<> {
-        let gate = self.gate.clone().map(|gate| Wire {
-            guard: gate.label,
-            ..Wire::new(gate.selector, "source-control-1", gate.port)
-        });
-        gate.into_iter()
-            .chain(self.after.clone().map(|earlier| Wire::new(earlier, "source-after", port::json())))
+        let gate = self
+            .gate
+            .clone()
+            .map(|gate| Wire { guard: gate.label, ..Wire::new(gate.selector, port::ARM, gate.port) });
+        gate.into_iter().chain(self.after.clone().map(|earlier| Wire::new(earlier, port::TURN, port::json())))
     }
 
     fn push_held(&mut self, slot: &Slot, role: Role, at: ExprId, body: Body, mut wires: Vec<Wire>) -> usize {

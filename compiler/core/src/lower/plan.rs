@@ -185,6 +185,13 @@ impl Role {
 }
 
 impl Place {
+    pub(crate) fn expr(self) -> Option<ExprId> {
+        match self {
+            Place::Expr(expr) => Some(expr),
+            Place::Other(_) => None,
+        }
+    }
+
     pub(crate) fn loc(self, module: &crate::hir::Module) -> Loc {
         match self {
             Place::Expr(expr) => module[expr].loc,

@@ -25,6 +25,38 @@ pub(super) fn numbered(index: usize) -> Text {
     format!("value-{}", index + 1).into()
 }
 
+/// The port that holds a cell back until its arm is chosen.
+pub(super) const ARM: &str = "source-control-1";
+/// The port that holds a cell back until an earlier tool call or approval is done.
+pub(super) const TURN: &str = "source-after";
+
+/// Who named an input port, and what for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PortUse {
+    /// It has the name of a parameter or an operand.
+    Named,
+    /// The compiler numbered it, for a name that is read.
+    Numbered,
+    /// Its cell waits on it for its arm to be chosen.
+    Arm,
+    /// Its cell waits on it for its turn.
+    Turn,
+}
+
+impl PortUse {
+    /// The use of the port with this name, in a manifest that was compiled from source.
+    pub fn of(port: &str) -> PortUse {
+        match port {
+            ARM => PortUse::Arm,
+            TURN => PortUse::Turn,
+            _ if port.strip_prefix("value-").is_some_and(|number| number.parse::<u32>().is_ok()) => {
+                PortUse::Numbered
+            }
+            _ => PortUse::Named,
+        }
+    }
+}
+
 /// Whether a port or an output contract is of the `json` kind.
 pub(super) fn is_json(port_or_output: &Value) -> bool {
     port_or_output.get("type").or(port_or_output.get("kind")).and_then(Value::as_str) == Some("json")

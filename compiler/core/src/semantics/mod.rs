@@ -6,6 +6,7 @@ mod occurrences;
 mod outline;
 pub mod typing;
 
+pub use crate::lower::PortUse;
 pub use cost::Note;
 pub use describe::{Description, Sight};
 pub use occurrences::{Form, ImportPath, NameKind, Names, Obstacle, Occurrence};

@@ -119,6 +119,7 @@ pub(crate) struct Invocation<'a> {
     pub(crate) file: File,
     pub(crate) plan: &'a Plan,
     pub(crate) is_wrapper: bool,
+    pub(crate) is_generated: bool,
     pub(crate) manifest: Manifest,
     pub(crate) frames: Vec<Frame>,
 }
@@ -138,6 +139,7 @@ pub(crate) fn invocation<'a>(db: &'a dyn Db, entry: File, prefix: &'a str) -> Op
         file: scope.file,
         plan: scope.plan,
         is_wrapper: scope.wrapper,
+        is_generated: descents.last().is_some_and(|last| matches!(last.target, Target::Generated(_))),
         manifest: manifest.ok()?,
         frames,
     })

@@ -8,7 +8,7 @@ use super::phrase::{Phrase, phrase};
 use crate::db::{Db, File};
 use crate::diagnostic::Location;
 use crate::hir::{self, ExprId, ExprKind, Loc, Module, Origin};
-use crate::lower::{Place, Producer, Wire};
+use crate::lower::{Producer, Wire};
 use crate::source_map::clip;
 
 const QUOTED_SOURCE_UNITS: usize = 48;
@@ -129,7 +129,7 @@ impl<'a> Scene<'a> {
 
     /// The expression that the cell belongs to.
     pub(super) fn expr(self) -> Option<ExprId> {
-        expr_of(self.stop.cell.mark.place)
+        self.stop.cell.mark.place.expr()
     }
 
     pub(super) fn effect(self) -> Option<&'a hir::Effect> {
@@ -141,7 +141,7 @@ impl<'a> Scene<'a> {
 
     /// The expression that was written for the argument on `port`.
     pub(super) fn argument(self, port: &str) -> Option<ExprId> {
-        expr_of(self.stop.scope.plan.cells[self.wire(port)?.from.cell].mark.place)
+        self.stop.scope.plan.cells[self.wire(port)?.from.cell].mark.place.expr()
     }
 
     pub(super) fn location(self) -> Location {
@@ -160,12 +160,5 @@ impl<'a> Scene<'a> {
     pub(super) fn quote(self, expr: ExprId) -> String {
         let text = &self.stop.scope.file.text(self.run.db)[self.place(expr).range];
         format!("`{}`", clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), QUOTED_SOURCE_UNITS))
-    }
-}
-
-fn expr_of(place: Place) -> Option<ExprId> {
-    match place {
-        Place::Expr(expr) => Some(expr),
-        Place::Other(_) => None,
     }
 }

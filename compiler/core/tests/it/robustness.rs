@@ -126,3 +126,60 @@ fn a_vast_expansion_is_refused_without_being_expanded() {
     let text = (1..9).fold(file(0), |text, n| format!("{text}\n//- f{n}.algal\n{}", file(n)));
     assert_eq!(errors(&text), ["expansion-too-large call next using {}"]);
 }
+
+/// `count` copies of `part`, with `#` counting, joined by commas.
+fn copies(part: &str, count: usize) -> String {
+    (0..count).map(|number| part.replace('#', &number.to_string())).collect::<Vec<_>>().join(", ")
+}
+
+fn program(parameters: &str, body: &str) -> String {
+    format!("program main({parameters}) -> json {{ budget {{ max_agent_calls: 1 }}\n{body} }}")
+}
+
+#[test]
+fn a_file_reports_its_first_hundred_errors_with_a_few_labels_each() {
+    let record = format!("record R {{ {} }}\n", copies("f#: json", 32));
+    let lets: String = (0..3).map(|n| format!("let x{n}: [R] = [{}]\n", copies("{}", 64))).collect();
+    let found = compile(&(record + &program("", &format!("{lets} return 1")))).diagnostics;
+    assert_eq!((found.len(), found[0].labels.len()), (100, 8));
+
+    let lets: String = (0..3).map(|n| format!("let x{n} = [{}]\n", copies(&format!("u{n}_#"), 64))).collect();
+    let found = errors(&program("", &format!("{lets} return 1")));
+    assert_eq!((found.len(), found[0].as_str()), (100, "unknown-name u0_0"));
+}
+
+#[test]
+fn a_type_or_signature_past_its_limit_is_one_error() {
+    let uses = "return [match k {}, match k {}]";
+    let texts = [
+        program(&format!("k: text in [{}]", copies("\"a#\"", 17)), uses),
+        program(
+            "",
+            &format!(
+                "let d = decide \"Q?\" using 1 as choice {{ {} }} let k = d.value {uses}",
+                copies("a#: \"\"", 17)
+            ),
+        ),
+        format!("record R {{ {} }}\n", copies("f#: json", 33)) + &program("", "let r: R = {} return r"),
+        format!("record R {{ a: json }}\nread tool t({}) -> R from \"t\"\n", copies("p#: json", 17))
+            + &program("", "return call t using {}"),
+        format!(
+            "import f from \"./f.algal\"\n{}\n//- f.algal\n{}",
+            program("", "return call f using {}"),
+            program(&copies("p#: json", 17), "return 1")
+        ),
+    ];
+    for text in texts {
+        let found = errors(&text);
+        assert!(matches!(&found[..], [only] if only.starts_with("source-limit")), "{found:?}");
+    }
+}
+
+#[test]
+fn a_vast_misspelt_label_gets_its_suggestion() {
+    let name = "ab".repeat(15_000);
+    let text =
+        program(&format!("k: text in [\"x{name}\"]"), &format!("return match k {{ \"y{name}\" => 1 }}"));
+    let found = compile(&text).diagnostics;
+    assert_eq!(found.last().unwrap().fixes[0].edits[0].text, format!("\"x{name}\""));
+}

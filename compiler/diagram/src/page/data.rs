@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use algal_compiler::FrameKind;
+use algal_compiler::semantics::PortUse;
 use algal_contract::receipt::{CellRecord, Effect, EventKind};
 use algal_contract::{Map, Receipt, Result, Text, Value, value};
 
@@ -63,7 +64,7 @@ impl Collected {
             }
         });
         let is_generated_call = frames.last().is_some_and(|frame| frame.kind == FrameKind::Call)
-            && exact.manifest.key().starts_with("organism:source-");
+            && exact.focus.as_ref().is_some_and(|focus| focus.is_generated);
         Ok(Map::of_present([
             ("title", Some(title.into())),
             ("file", file.map(Value::from)),
@@ -105,12 +106,12 @@ fn inputs(graph: &Graph) -> Value {
     let of_cell = |(index, consumer): (usize, &Node)| {
         let wires = graph.edges.iter().filter(|edge| edge.to == index).filter_map(|edge| {
             let (producer, (wire, _)) = (&graph.nodes[edge.from], edge.wire.as_ref()?);
-            let name = match wire.to.port.as_str() {
-                port if consumer.origin.is_none() => port,
-                "source-control-1" | "source-after" => return None,
-                port if !port.starts_with("value-") => port,
-                _ if producer.category == Category::Input => &wire.from.port,
-                _ => &producer.label,
+            let name: &str = match PortUse::of(&wire.to.port) {
+                _ if consumer.origin.is_none() => &wire.to.port,
+                PortUse::Named => &wire.to.port,
+                PortUse::Arm | PortUse::Turn => return None,
+                PortUse::Numbered if producer.category == Category::Input => &wire.from.port,
+                PortUse::Numbered => &producer.label,
             };
             Some(value!({ "name": name, "cell": &wire.from.cell, "port": &wire.from.port, "isFailure": wire.on_fail }))
         });

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use algal_compiler::MappedCell;
-use algal_compiler::semantics::Outline;
+use algal_compiler::semantics::{Outline, PortUse};
 use algal_contract::manifest::{self, Cell, Endpoint, Guard, Port};
 use algal_contract::{Manifest, Result, Text, admit};
 
@@ -131,11 +131,15 @@ fn condition(guard: &Guard) -> String {
 
 /// A port is named where there is a choice of them, unless the compiler made its name up.
 fn port_names(wire: &manifest::Edge, from: &Node, to: &Node) -> String {
-    let is_made_up = |port: &str| to.origin.is_some() && port.starts_with("value-");
+    let is_made_up = |port: &str| to.origin.is_some() && PortUse::of(port) == PortUse::Numbered;
     let output = (from.ports.outputs.len() > 1 && !is_made_up(&wire.from.port)).then_some(&wire.from.port);
     let input = (to.ports.inputs.len() > 1 && !is_made_up(&wire.to.port)).then_some(&wire.to.port);
     match (output, input) {
-        (_, Some(input)) if to.origin.is_some() && input.starts_with("source-") => "then".to_owned(),
+        (_, Some(input))
+            if to.origin.is_some() && matches!(PortUse::of(input), PortUse::Arm | PortUse::Turn) =>
+        {
+            "then".to_owned()
+        }
         (Some(output), Some(input)) if output != input => format!("{output} → {input}"),
         _ => output.or(input).map(Text::to_string).unwrap_or_default(),
     }

@@ -51,6 +51,7 @@ pub(crate) struct Focus {
     pub(crate) path: Text,
     pub(crate) root: Digest,
     pub(crate) frames: Vec<Frame>,
+    pub(crate) is_generated: bool,
 }
 
 /// Nodes that stand side by side. No edge leaves it.

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use algal_compiler::{Compiler, Dialect};
 use algal_contract::{ErrorCode, Manifest, Value, json};
-use algal_diagram::{Diagram, Source, Subject, View};
+use algal_diagram::{Diagram, Remarks, Source, Subject, View};
 
 fn vectors(name: &str) -> Vec<Value> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../spec/conformance").join(name);
@@ -73,4 +73,24 @@ fn the_source_view_accounts_for_every_cell() {
         drawn += 1;
     }
     assert!(drawn > 50, "{drawn}");
+}
+
+#[test]
+fn an_authors_names_are_not_taken_for_the_compilers() {
+    let main = r#"import check from "./check.algal"
+        program main() -> json {
+          budget { max_agent_calls: 0 }
+          return call check using { source_url: "a", value_max: 1 }
+        }"#;
+    let check = "program source_check(source_url: text, value_max: json) -> json {
+          budget { max_agent_calls: 0 }
+          return [source_url, value_max]
+        }";
+    let (compiler, entry) = (Compiler::new(vec![("main.algal", main), ("check.algal", check)]), "main.algal");
+    let manifest = compiler.compile(entry, Dialect::Extended).program.unwrap().manifest;
+    let subject = Subject::new(&manifest, &[]).with_source(Source { compiler: &compiler, entry }).unwrap();
+    let edges = subject.diagram(View::Exact, None).unwrap().graph.edges;
+    assert_eq!(edges.iter().map(|edge| &edge.caption).collect::<Vec<_>>(), ["source-url", "value-max"]);
+    let page = subject.page(View::Source, Some("result"), &Remarks::default()).unwrap();
+    assert_eq!(page.matches(r#""isPlumbing":false"#).count(), 2);
 }

@@ -92,35 +92,35 @@ impl Lexer<'_> {
 
 /// The lexer reads `&` and `|` as `&&` and `||`. Where the tree shows no operator, that fix is withdrawn, and one
 /// inside text that already has an error is no mistake of its own.
-pub(crate) fn reconsider_operators(errors: &mut Vec<SyntaxError>, root: &SyntaxNode) {
-    let mut index = 0;
-    while let Some(error) = errors.get(index) {
+pub(crate) fn reconsider_operators(
+    lexical: &mut Vec<SyntaxError>,
+    grammatical: &mut [SyntaxError],
+    root: &SyntaxNode,
+) {
+    lexical.retain_mut(|error| {
         let place = error.range;
         let guess = error.fix.as_ref().filter(|_| error.kind == ErrorKind::UnknownCharacter);
-        let symbol = guess.map(|fix| fix.replacement.as_str()).filter(|text| matches!(*text, "&&" | "||"));
-        let is_operator =
-            || root.covering_element(place).parent().is_some_and(|it| it.kind() == K::BinaryExpr);
-        let (character, help) = match symbol {
-            Some("&&") if !is_operator() => ('&', "there are no references: values are passed as they are"),
-            Some("||") if !is_operator() => {
+        let (character, help) = match guess.map(|fix| fix.replacement.as_str()) {
+            Some("&&") => ('&', "there are no references: values are passed as they are"),
+            Some("||") => {
                 ('|', "each label has an arm of its own, and a set of texts is `text in [\"a\", \"b\"]`")
             }
-            _ => {
-                index += 1;
-                continue;
-            }
+            _ => return true,
         };
+        let owner = root.token_at_offset(place.start()).next_back().and_then(|token| token.parent());
+        if owner.is_some_and(|owner| owner.kind() == K::BinaryExpr) {
+            return true;
+        }
         let covers = |other: &&mut SyntaxError| other.garbled.is_some_and(|text| text.contains_range(place));
-        if let Some(cause) = errors.iter_mut().find(covers) {
+        if let Some(cause) = grammatical.iter_mut().find(covers) {
             // The file must still be refused as early as it was.
             cause.stage = Stage::Load;
-            errors.remove(index);
-        } else {
-            let error = SyntaxError::new(ErrorKind::UnknownCharacter, place, not_in_language(character));
-            errors[index] = SyntaxError { garbled: Some(place), ..error.help(help).stage(Stage::Load) };
-            index += 1;
+            return false;
         }
-    }
+        let stray = SyntaxError::new(ErrorKind::UnknownCharacter, place, not_in_language(character));
+        *error = SyntaxError { garbled: Some(place), ..stray.help(help).stage(Stage::Load) };
+        true
+    });
 }
 
 fn not_in_language(character: char) -> String {

@@ -140,7 +140,7 @@ impl Builder<'_> {
                 Finding::new(Code::InvalidDecision, self.loc(decide.range()), "this decision has no labels");
             self.refuse(finding.help("list the answers that the model may give between the braces"));
         }
-        (labels > 0).then_some(form)
+        (1..=LABELS.most).contains(&labels).then_some(form)
     }
 
     fn choices(&mut self, entries: ast::Children<ast::Entry>) -> Vec<(Name, Text)> {

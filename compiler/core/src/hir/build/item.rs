@@ -49,6 +49,7 @@ impl Builder<'_> {
             self.count(&PARAMETERS, index, parameter.range());
             parameters.extend(self.parameter(&parameter, &parameters));
         }
+        let broken_header = broken_header || parameters.len() > PARAMETERS.most;
         let result = self.annotation(program.result(), start);
         let body = program.body();
         let budget = self.budget(body.as_ref().and_then(ast::Block::budget));

@@ -2,6 +2,7 @@
 
 mod block;
 mod budget;
+mod builtin;
 mod effect;
 mod expr;
 mod item;
@@ -65,7 +66,8 @@ struct Builder<'a> {
     skipped_words: BTreeSet<String>,
 }
 
-/// How many of something a list may hold.
+/// How many of something a list may hold. A type or signature past its limit counts as faulty, or each use of it
+/// would report its every part.
 struct Limit {
     most: usize,
     of: &'static str,

@@ -2,6 +2,7 @@
 
 use algal_syntax::SyntaxKind;
 use algal_syntax::ast::{self, AstNode};
+use algal_syntax::limits::MAX_ERRORS;
 
 use super::Builder;
 use crate::diagnostic::words::{Suggestion, listed, nearest};
@@ -107,7 +108,10 @@ impl Builder<'_> {
     pub(super) fn resolve(&mut self, name: &ast::Name) -> Option<BindingId> {
         let found = self.lookup(name.text());
         let may_be_lost = self.names_may_be_lost || self.skipped_words.contains(name.text());
-        if found.is_none() && !may_be_lost && !name.is_reserved() {
+        // Explaining one searches the whole program, and no more than this are shown.
+        let is_shown =
+            || self.module.findings.iter().filter(|it| it.code == Code::UnknownName).count() < MAX_ERRORS;
+        if found.is_none() && !may_be_lost && !name.is_reserved() && is_shown() {
             let finding = self.unknown_name(name);
             self.report(finding);
         }

@@ -32,7 +32,9 @@ impl Builder<'_> {
                 );
             }
             let interface = self.tool_interface(&declaration);
-            let interface = (!self.is_broken(declaration.range())).then_some(interface);
+            let is_usable =
+                !self.is_broken(declaration.range()) && interface.parameters.len() <= PARAMETERS.most;
+            let interface = is_usable.then_some(interface);
             let loc = self.loc(declaration.range());
             let id = id.map(|id| id.text).unwrap_or_default();
             self.module.tools.push(Tool { name, id, write: declaration.is_write(), interface, loc });

@@ -203,32 +203,17 @@ fn written(node: &SyntaxNode) -> Description {
         K::Param => ast::Param::cast(node.clone()).and_then(|parameter| parameter.doc()),
         _ => ast::LetStmt::cast(node.clone()).and_then(|statement| statement.doc()),
     };
-    // A request to the linter is no documentation.
-    let doc =
-        doc.map(|doc| doc.lines().filter(|line| !line.starts_with("algal:")).collect::<Vec<_>>().join("\n"));
-    Description {
-        code: node.text().to_string(),
-        doc: doc.filter(|doc| !doc.is_empty()),
-        ..Description::default()
-    }
+    Description { code: node.text().to_string(), doc, ..Description::default() }
 }
 
 fn budget(name: &str) -> Option<Description> {
     let key = BudgetKey::ALL.into_iter().find(|key| key.name() == name)?;
-    let meaning = match key {
-        BudgetKey::AgentCalls => "The most attempts at a model that a run may make, in children too.",
-        BudgetKey::Steps => "The most cells that may run, in children too.",
-        BudgetKey::Work => "The most work units that a run may use.",
-        BudgetKey::ContextBytes => "The most bytes of context in one request.",
-        BudgetKey::OutputBytes => "The most bytes in one answer.",
-        BudgetKey::Depth => "How deep calls, loops and `try` blocks may nest.",
-    };
     let (least, most) = key.range().into_inner();
     let default = if key == BudgetKey::AgentCalls {
         "required".into()
     } else {
         format!("{} by default", grouped(hir::Budget::default().get(key)))
     };
-    let doc = format!("{meaning} From {least} to {}; {default}.", grouped(most));
+    let doc = format!("{} From {least} to {}; {default}.", key.meaning(), grouped(most));
     Some(Description { code: name.into(), doc: Some(doc), ..Description::default() })
 }

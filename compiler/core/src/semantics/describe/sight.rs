@@ -99,6 +99,9 @@ impl Reader<'_> {
             Type::Record(record) => {
                 levels > 0 && record.fields.iter().any(|(_, field)| self.holds_open_record(field, levels - 1))
             }
+            Type::Tuple(items) => {
+                levels > 0 && items.iter().any(|item| self.holds_open_record(item, levels - 1))
+            }
             Type::List(item) => levels > 0 && self.holds_open_record(item, levels - 1),
             _ => false,
         }

@@ -182,10 +182,7 @@ impl<'db> Captioner<'db> {
     }
 
     fn kind(&self, cell: &Cell) -> Option<&'db ExprKind> {
-        match cell.mark.place {
-            Place::Expr(expr) => Some(&self.module[expr].kind),
-            Place::Other(_) => None,
-        }
+        Some(&self.module[cell.mark.place.expr()?].kind)
     }
 
     fn code(&self, expr: ExprId) -> String {

@@ -4,7 +4,7 @@ use algal_contract::Text;
 
 use super::caption::Captioner;
 use super::{Flow, Link, Part, Step};
-use crate::lower::{ArmId, Body, Cell, Place, Plan, Role, Target};
+use crate::lower::{ArmId, Body, Cell, Place, Plan, PortUse, Role, Target};
 
 /// A step before it has a block to stand in.
 struct Seed {
@@ -71,7 +71,7 @@ impl Folder<'_> {
             for wire in &cell.wires {
                 let ends = find(wire.from.cell, &wire.from.port).zip(find(index, &wire.port));
                 let Some((from, to)) = ends.filter(|(from, to)| from != to) else { continue };
-                let carries_value = wire.port != "source-after";
+                let carries_value = PortUse::of(&wire.port) != PortUse::Turn;
                 match links.iter_mut().find(|link| (link.from, link.to) == (from, to)) {
                     Some(known) => known.carries_value |= carries_value,
                     None => links.push(Link { from, to, carries_value }),

@@ -18,6 +18,8 @@ pub struct Outline {
     pub manifest: Manifest,
     /// The file that it was written in. A generated wrapper has none.
     pub source: Option<Text>,
+    /// Whether the compiler made it for a block, a tool call or a held call, so that it is no file's program.
+    pub is_generated: bool,
     /// The child runs that lead to it, outermost first.
     pub frames: Vec<Frame>,
     /// Each cell in manifest order, with what it asks and reads. A wrapper lists none.
@@ -109,6 +111,7 @@ impl Compiler {
         Some(Outline {
             manifest: found.manifest,
             source: (!found.is_wrapper).then(|| found.file.key(db).clone()),
+            is_generated: found.is_generated,
             frames: found.frames,
             cells: written.map(|cell| (mapper.cell(cell), captioner.details(cell))).collect(),
             flow: fold::flow(&captioner, found.plan),

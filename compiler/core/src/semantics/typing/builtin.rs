@@ -72,13 +72,6 @@ pub fn limits() -> impl Iterator<Item = Limit> {
         name: key.name(),
         range: key.range(),
         default: Budget::default().get(key),
-        doc: match key {
-            BudgetKey::AgentCalls => "The most attempts at a model in one run.",
-            BudgetKey::Steps => "The most cells that run, in children too.",
-            BudgetKey::Work => "The most work units in one run. They are not tokens or money.",
-            BudgetKey::ContextBytes => "The most bytes of context for one effect.",
-            BudgetKey::OutputBytes => "The most bytes in one answer.",
-            BudgetKey::Depth => "The most programs that run inside one another.",
-        },
+        doc: key.meaning(),
     })
 }
