@@ -1,6 +1,6 @@
 //! Extract to `let`. The binding goes where the expression is evaluated exactly when it was before.
 
-use algal_compiler::{Edit, TextRange, TextSize};
+use algal_compiler::{Dialect, Edit, TextRange, TextSize};
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 
@@ -20,6 +20,10 @@ impl Analysis {
             return None;
         }
         let (home, name) = (home(expr.syntax())?, fresh_name(&root, &expr));
+        // Anywhere but in the program's own body, a `let` needs a block with `yield`.
+        if self.dialect == Dialect::Strict && home.ancestors().nth(2)?.kind() != K::Program {
+            return None;
+        }
         let value = match &expr {
             ast::Expr::Paren(paren) => paren.inner()?.range(),
             _ => range,

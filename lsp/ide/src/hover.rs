@@ -20,7 +20,7 @@ impl Analysis {
         let Description { range, code, doc, cost, sight } = self.compiler.describe(key, offset)?;
         let sections = [
             Some(markdown::fenced(&code)),
-            doc.as_deref().map(markdown::prose),
+            doc.as_deref().and_then(markdown::prose),
             cost.map(worst_case),
             sight.map(seen),
         ];

@@ -22,7 +22,7 @@ mod tokens;
 
 use std::sync::Arc;
 
-use algal_compiler::{Compiler, Edit};
+use algal_compiler::{Compiler, Dialect, Edit};
 use algal_contract::Text;
 
 pub use actions::{Action, ActionKind};
@@ -43,6 +43,8 @@ pub struct Analysis {
     pub compiler: Compiler,
     /// The keys of all of them, open or not.
     pub files: Arc<[Text]>,
+    /// The language that the project accepts. No completion, action or rename leads out of it.
+    pub dialect: Dialect,
 }
 
 /// Edits to one file. They do not overlap.

@@ -7,8 +7,9 @@ pub(crate) fn fenced(code: &str) -> String {
     format!("{fence}algal\n{code}\n{fence}")
 }
 
-/// A doc comment with its lists and code spans, but with no HTML, link or image.
-pub(crate) fn prose(text: &str) -> String {
+/// A doc comment with its lists and code spans, but with no HTML, link or image, and no request to the linter.
+/// Nothing if that leaves no line.
+pub(crate) fn prose(text: &str) -> Option<String> {
     let escape = |plain: &str| {
         plain.replace('\\', "\\\\").replace('<', "\\<").replace('[', "\\[").replace("~~~", "\\~~~")
     };
@@ -22,5 +23,6 @@ pub(crate) fn prose(text: &str) -> String {
             |(index, piece): (usize, &str)| if index % 2 == 0 { escape(piece) } else { format!("`{piece}`") };
         pieces.into_iter().enumerate().map(piece).collect()
     };
-    text.lines().map(line).collect::<Vec<_>>().join("\n")
+    let lines: Vec<String> = text.lines().filter(|line| !line.starts_with("algal:")).map(line).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }

@@ -95,7 +95,7 @@ impl Analysis {
             });
             Some(Location { source: key.clone(), range: stray?.text_range() })
         });
-        stray.filter(|_| !errors(&self.compiler, keys).is_empty())
+        stray.filter(|_| !errors(&self.compiler, keys, Dialect::Extended).is_empty())
     }
 
     /// Analyses the edited files: they must have no new error, and every name must mean what it meant.
@@ -103,8 +103,8 @@ impl Analysis {
         let Search { keys, names, found } = search;
         let refusal = |reason: &str| format!("`{}` cannot become `{new_name}`: {reason}", found.text);
         let edited = self.edited(keys, changes);
-        let mut known = errors(&self.compiler, keys);
-        for error in errors(&edited, keys) {
+        let mut known = errors(&self.compiler, keys, self.dialect);
+        for error in errors(&edited, keys, self.dialect) {
             let is_alike =
                 |old: &Diagnostic| old.code == error.code && old.location.source == error.location.source;
             let Some(index) = known.iter().position(is_alike) else { return Err(refusal(&error.message)) };
@@ -151,8 +151,8 @@ fn place(compiler: &Compiler, Location { source, range }: &Location) -> String {
     format!("line {} of {source}", Span::of(&text, *range).start.line)
 }
 
-fn errors(compiler: &Compiler, keys: &[Text]) -> Vec<Diagnostic> {
-    let all = keys.iter().flat_map(|key| compiler.compile(key, Dialect::Extended).diagnostics);
+fn errors(compiler: &Compiler, keys: &[Text], dialect: Dialect) -> Vec<Diagnostic> {
+    let all = keys.iter().flat_map(|key| compiler.compile(key, dialect).diagnostics);
     all.filter(Diagnostic::is_error).collect()
 }
 

@@ -140,7 +140,7 @@ impl Arguments {
             _ => return None,
         };
         Some(Signature {
-            documentation: self.callee.doc.as_deref().map(prose),
+            documentation: self.callee.doc.as_deref().and_then(prose),
             active: active
                 .and_then(|active| self.callee.parameters.iter().position(|it| it.name == active.name)),
             ..Signature::of_callable(&self.callee)

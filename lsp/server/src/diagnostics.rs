@@ -34,7 +34,7 @@ pub(crate) fn update(workspace: &mut Workspace, name: &Name) {
 
 /// The problems of a file and its imports. An excluded file is held to no lint and no ceiling.
 pub(crate) fn check(compiler: &Compiler, place: &Place) -> Vec<Diagnostic> {
-    let settings = place.entry.as_ref().map(|entry| entry.settings()).unwrap_or_default();
+    let settings = place.settings();
     let is_excluded = |key: &str| place.entry.as_ref().is_some_and(|entry| entry.excludes(key));
     if is_excluded(&place.key) {
         return compiler.compile(&place.key, settings.dialect).diagnostics;

@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
+use algal_compiler::Settings;
 use algal_contract::Text;
 use algal_project::{Entry, EntryError, Locator};
 use tower_lsp_server::ls_types::Uri;
@@ -95,6 +96,10 @@ impl Place {
         let below = |root: &Path| Some(plain(Home::Folder(root.into()), &key_below(root, &real)?));
         let place = beside.parent().and_then(below).filter(|place| place.real_name().is_some());
         Place { problem: Some(problem), ..place.unwrap_or_else(lone) }
+    }
+
+    pub(crate) fn settings(&self) -> Settings {
+        self.entry.as_ref().map(Entry::settings).unwrap_or_default()
     }
 
     pub(crate) fn real_name(&self) -> Option<Name> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use algal_compiler::{Location, stdlib};
+use algal_compiler::{Dialect, Location, stdlib};
 use algal_contract::Text;
 use algal_ide::{Analysis, FileEdit};
 use tower_lsp_server::ls_types::{
@@ -53,11 +53,12 @@ impl<'a> Scope<'a> {
         documents: &'a BTreeMap<Name, Document>,
         editor: &'a Editor,
     ) -> Scope<'a> {
-        let analysis = Analysis { compiler: project.compiler.clone(), files };
+        let analysis = Analysis { compiler: project.compiler.clone(), files, dialect: Dialect::default() };
         Scope { analysis, editor, home, project, documents, files: RefCell::default() }
     }
 
-    pub(crate) fn view(self, place: Place) -> Option<View<'a>> {
+    pub(crate) fn view(mut self, place: Place) -> Option<View<'a>> {
+        self.analysis.dialect = place.settings().dialect;
         self.analysis.compiler.text(&place.key)?;
         let lines = self.file(&place.key)?.lines;
         Some(View { scope: self, place, lines })

@@ -123,3 +123,15 @@ fn a_workspace_behind_a_link_keeps_its_spelling() {
     let found = client.ask("definition", "link/main.algal", "{ na|me: guest", json!({}));
     assert_eq!(client.show(&found[0]), "link/lib/helper.algal:2 name");
 }
+
+#[test]
+fn completion_keeps_to_the_dialect_of_the_project() {
+    for strict in [false, true] {
+        let mut client =
+            Client::start(&[(FILE, &echo("name")), ("algal.toml", &format!("strict = {strict}"))]);
+        client.open(FILE);
+        let labels = each(&client.ask("completion", FILE, "return |name", json!({})), "/label");
+        let offers = |word: &str| labels.iter().any(|label| label == word);
+        assert_eq!([offers("generate"), offers("try"), offers("trim")], [true, !strict, !strict]);
+    }
+}

@@ -85,8 +85,9 @@ impl Offers<'_> {
     pub(super) fn importable(&self, wanted: impl Fn(&str) -> bool) -> Vec<(String, Callable)> {
         let project =
             self.analysis.files.iter().map(|key| key.as_str()).filter(|_| !stdlib::is_key(self.key));
-        let keys =
-            project.chain(stdlib::PROGRAMS.iter().map(|program| program.key())).filter(|key| wanted(key));
+        let library =
+            stdlib::PROGRAMS.iter().map(|program| program.key()).filter(|_| self.allows_extensions());
+        let keys = project.chain(library).filter(|key| wanted(key));
         keys.filter_map(|key| Some((import_path(self.key, key), self.typing.importable(key)?))).collect()
     }
 

@@ -23,7 +23,8 @@ impl Cursor {
             && !token.text().starts_with("\"\"\"")
         {
             let (whole, quote) = (token.text_range(), TextSize::of('"'));
-            let is_closed = is_closed(&token.text()[1..]);
+            // The lexer also takes text between quotes of another kind for a string.
+            let is_closed = is_closed(token.text().strip_prefix('"')?);
             // An open string runs to the end of the line, over text that is not meant to be in it.
             let end = if is_closed { whole.end() - quote } else { offset };
             let range = TextRange::new(whole.start() + quote, end);

@@ -56,7 +56,8 @@ impl Offers<'_> {
             let offer = self.offer(CompletionKind::Snippet, label);
             offer.detail("all that is missing".to_owned()).plain(plain).snippet(snippet);
         }
-        if is_free {
+        // A name alone is the field shorthand.
+        if is_free && self.allows_extensions() {
             let mut names = self.scope().to_vec();
             names.retain(|it| !it.is_capability() && !given.contains(&it.name));
             names.into_iter().for_each(|name| self.offer_name(name));
@@ -64,7 +65,7 @@ impl Offers<'_> {
         // Until a word follows it, the brace of a block looks like that of a record.
         let is_input = record.parent().is_some_and(|parent| parent.kind() == K::Clause);
         if is_free && given.is_empty() && !is_input {
-            self.snippets(&[snippet::LET]);
+            self.extensions(&[snippet::LET]);
         }
     }
 
@@ -105,8 +106,8 @@ impl Offers<'_> {
             (arm.parent()?.children().filter_map(ast::Arm::cast), arm.next_sibling().is_none());
         let lacks_else = arms.all(|arm| arm.else_token().is_none());
         let labels = missing.iter().map(|label| (CompletionKind::Label, label.as_str()));
-        let rest =
-            (lacks_else && is_last && !missing.is_empty()).then_some((CompletionKind::Keyword, "else"));
+        let takes_else = lacks_else && is_last && !missing.is_empty() && self.allows_extensions();
+        let rest = takes_else.then_some((CompletionKind::Keyword, "else"));
         for (kind, label) in labels.chain(rest) {
             self.offer(kind, label).plain(if has_value { label.to_owned() } else { format!("{label} => ") });
         }

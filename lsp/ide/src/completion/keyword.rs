@@ -67,7 +67,7 @@ impl Offers<'_> {
             _ => false,
         };
         match node.kind() {
-            K::BuiltinType => self.keywords(ty::modifiers(first, rest))?,
+            K::BuiltinType if self.takes_any_type(node) => self.keywords(ty::modifiers(first, rest))?,
             K::ListType if parts.last() == Some(&K::RBracket) => self.keywords(&["unique"])?,
             K::TestDecl if rest == [K::Literal] => self.keywords(&["using"])?,
             K::ToolDecl if !has(&K::Arrow) => return Some(false),
@@ -75,7 +75,8 @@ impl Offers<'_> {
             K::InlineEachExpr if rest == [K::Name] => {
                 let callee = self.typing.callee(node.children().find_map(ast::Name::cast)?.text());
                 let is_program = callee.is_some_and(|callee| callee.kind == CallableKind::Program);
-                return self.keywords(&[if is_program { "over" } else { "in" }]).map(|()| false);
+                let keyword = if is_program || !self.allows_extensions() { "over" } else { "in" };
+                return self.keywords(&[keyword]).map(|()| false);
             }
             _ => {}
         }
@@ -88,7 +89,10 @@ impl Offers<'_> {
         }
         // `as` comes first, and the others in either order.
         let is_late = |keyword: &K| *keyword == K::AsKw && optional.iter().any(has);
-        let open = optional.iter().filter(|keyword| !has(keyword) && !is_late(keyword));
+        let is_refused =
+            |keyword: &K| matches!(keyword, K::RouteKw | K::MaxAttemptsKw) && !self.allows_extensions();
+        let open =
+            optional.iter().filter(|keyword| !has(keyword) && !is_late(keyword) && !is_refused(keyword));
         self.keywords(&open.filter_map(|keyword| keyword.text()).collect::<Vec<_>>()).map(|()| true)
     }
 
@@ -99,7 +103,13 @@ impl Offers<'_> {
                 && token.parent_ancestors().nth(1).is_some_and(|node| node.kind() == K::NameExpr)
                 && self.scope().iter().all(|visible| visible.name != token.text())
         };
-        if is_bare(before, &["map", "filter", "fold", "any", "all", "sort"]) {
+        if is_bare(before, &["map", "filter", "fold"]) {
+            return Some("over");
+        }
+        if !self.allows_extensions() {
+            return None;
+        }
+        if is_bare(before, &["any", "all", "sort"]) {
             return Some("over");
         }
         (before.kind() == K::Ident && is_bare(&cursor::previous(before)?, &["repeat"])).then_some("from")
@@ -108,6 +118,9 @@ impl Offers<'_> {
     /// Offers the statements that can begin here in `block`.
     pub(super) fn statements(&mut self, block: &ast::Block) -> Option<()> {
         let owner = block.syntax().parent()?.kind();
+        if owner != K::Program && !self.allows_extensions() {
+            return None;
+        }
         if owner == K::TestDecl {
             return self.snippets(&[snippet::ANSWER, snippet::EXPECT]);
         }
@@ -151,6 +164,7 @@ impl Offers<'_> {
         for (kind, declaration) in snippet::DECLARATIONS {
             let is_wanted = match kind {
                 K::Program => !has_program,
+                K::ToolDecl | K::TestDecl if !self.allows_extensions() => false,
                 K::TestDecl => has_program,
                 _ => true,
             };
@@ -163,10 +177,6 @@ impl Offers<'_> {
 
     pub(super) fn decision_forms(&mut self) -> Option<()> {
         self.snippets(snippet::DECISION_FORMS)
-    }
-
-    pub(super) fn after_else(&mut self) -> Option<()> {
-        self.snippets(&[snippet::IF])
     }
 
     pub(super) fn keywords(&mut self, words: &[&str]) -> Option<()> {

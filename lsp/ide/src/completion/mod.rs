@@ -18,7 +18,7 @@ mod value;
 use std::cell::OnceCell;
 
 use algal_compiler::semantics::typing::Typing;
-use algal_compiler::{Edit, TextRange, TextSize};
+use algal_compiler::{Dialect, Edit, TextRange, TextSize};
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};
 
@@ -138,8 +138,8 @@ impl Offers<'_> {
             (K::OverKw, K::Clause) => self.item_parameters(&ast::EachExpr::cast(around.parent()?)?),
             (K::AsKw, K::Clause) if around.parent()?.kind() == K::DecideExpr => self.decision_forms(),
             (K::FromKw, K::Import) => self.quoted_import_paths(),
-            (K::ElseKw, K::Clause) => self.after_else(),
-            (K::ReadKw | K::WriteKw, _) => self.keywords(&["tool"]),
+            (K::ElseKw, K::Clause) => self.extensions(&[snippet::IF]),
+            (K::ReadKw | K::WriteKw, _) if self.allows_extensions() => self.keywords(&["tool"]),
             (K::ClosedKw, _) => self.keywords(&["record"]),
             _ => self.in_node(&owner?, &before),
         }
@@ -167,6 +167,11 @@ impl Offers<'_> {
             snippet: None,
             extra_edits: Vec::new(),
         })
+    }
+
+    /// Whether the forms that strict mode refuses may be offered.
+    fn allows_extensions(&self) -> bool {
+        self.analysis.dialect == Dialect::Extended
     }
 
     fn before(&self) -> Option<SyntaxToken> {
@@ -201,7 +206,7 @@ impl Completion {
     }
 
     fn doc(&mut self, doc: Option<impl AsRef<str>>) -> &mut Completion {
-        self.documentation = doc.map(|doc| prose(doc.as_ref()));
+        self.documentation = doc.and_then(|doc| prose(doc.as_ref()));
         self
     }
 

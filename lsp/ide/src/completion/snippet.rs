@@ -66,6 +66,12 @@ pub(super) const EFFECTS: &[Snippet] = &[
     ),
     // The callee's own completion writes the rest.
     Snippet("call", "run a program or a tool", "call"),
+];
+
+/// Strict mode has only this `each`. The callee's own completion writes the rest.
+pub(super) const EACH_OVER: Snippet = Snippet("each", "run a program for each item", "each");
+
+pub(super) const EXTENDED_EFFECTS: &[Snippet] = &[
     Snippet(
         "each",
         "run a block for each item",
@@ -90,6 +96,9 @@ pub(super) const PURE_FORMS: &[Snippet] = &[
         "one value from all items",
         "fold over ${1:total}, ${2:item} in ${3:items} from ${4:0} using ${5:value}",
     ),
+];
+
+pub(super) const EXTENDED_PURE_FORMS: &[Snippet] = &[
     Snippet("any over", "whether one item passes", "any over ${1:item} in ${2:items} using ${3:condition}"),
     Snippet("all over", "whether every item passes", "all over ${1:item} in ${2:items} using ${3:condition}"),
     Snippet(
@@ -110,6 +119,11 @@ pub(super) const DECISION_FORMS: &[Snippet] = &[
 ];
 
 impl Offers<'_> {
+    /// Offers constructs that strict mode refuses, unless it is on.
+    pub(super) fn extensions(&mut self, snippets: &[Snippet]) -> Option<()> {
+        self.snippets(if self.allows_extensions() { snippets } else { &[] })
+    }
+
     pub(super) fn snippets(&mut self, snippets: &[Snippet]) -> Option<()> {
         // Before more text on its line, the word is the head of a construct that is there already.
         let line = self.text[self.range.end().into()..].lines().next().unwrap_or_default();

@@ -30,14 +30,22 @@ impl Offers<'_> {
         }
         // A tool gives a record.
         if parent.kind() != K::ToolDecl {
-            BUILTIN_TYPES
-                .iter()
-                .for_each(|(name, doc)| _ = self.offer(CompletionKind::Type, *name).doc(Some(doc)));
+            for (name, doc) in BUILTIN_TYPES {
+                if self.takes_any_type(ty) || matches!(name, "text" | "json") {
+                    self.offer(CompletionKind::Type, name).doc(Some(doc));
+                }
+            }
         }
         if parent.kind() == K::Param {
-            self.snippets(&[snippet::CAP]);
+            self.extensions(&[snippet::CAP]);
         }
         Some(())
+    }
+
+    /// Whether every built-in type may stand at `ty`. A strict signature has only plain `text` and `json`.
+    pub(super) fn takes_any_type(&self, ty: &SyntaxNode) -> bool {
+        self.allows_extensions()
+            || ty.parent().is_none_or(|owner| !matches!(owner.kind(), K::Param | K::Program))
     }
 }
 

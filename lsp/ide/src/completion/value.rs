@@ -33,18 +33,27 @@ impl Offers<'_> {
         }
         names.into_iter().for_each(|name| self.offer_name(name));
         if parent.kind() == K::Block {
-            self.snippets(&[snippet::LET]);
+            self.extensions(&[snippet::LET]);
         }
         if allows_effect(node) {
             self.snippets(snippet::EFFECTS);
+            self.snippets(if self.allows_extensions() {
+                snippet::EXTENDED_EFFECTS
+            } else {
+                &[snippet::EACH_OVER]
+            });
         }
         self.snippets(snippet::PURE_FORMS);
+        self.extensions(snippet::EXTENDED_PURE_FORMS);
         self.keywords(&["true", "false", "null"]);
         self.functions();
         Some(())
     }
 
     fn functions(&mut self) {
+        if !self.allows_extensions() {
+            return;
+        }
         let has_arguments = self.is_followed_by(K::LParen);
         for function in typing::builtins() {
             let stops =

@@ -484,7 +484,7 @@ fn any_offset_of_any_prefix_gets_an_answer() {
     for text in texts {
         let prefix = &text[..text.floor_char_boundary(random.usize(text.len() / 2..=text.len()))];
         let compiler = algal_compiler::Compiler::new(vec![("main.algal", prefix.to_owned())]);
-        let analysis = Analysis { compiler, files: ["main.algal".into()].into() };
+        let analysis = Analysis { compiler, files: ["main.algal".into()].into(), dialect: Dialect::Extended };
         for offset in (0..prefix.len() as u32 + 3).map(TextSize::new) {
             for offer in analysis.completions("main.algal", offset) {
                 assert!(
@@ -499,4 +499,11 @@ fn any_offset_of_any_prefix_gets_an_answer() {
         }
     }
     assert!(offered > 1_000);
+}
+
+#[test]
+fn nothing_is_offered_between_quotes_of_another_kind() {
+    for string in ["“b$0”", "‘b$0’", "'b$0'"] {
+        assert_eq!(labels(&in_body(&format!("return ticket.kind == {string}"))), "");
+    }
 }

@@ -1,6 +1,6 @@
 //! Several files and a cursor in one string.
 
-use algal_compiler::{Compiler, Location, TextRange, TextSize};
+use algal_compiler::{Compiler, Dialect, Location, TextRange, TextSize};
 use algal_ide::{Analysis, FileEdit};
 
 /// The text is `main.algal` up to the first line of the form `//- KEY`. `$0` is the cursor, and a second `$0` ends
@@ -31,6 +31,7 @@ impl Fixture {
         Analysis {
             compiler: Compiler::new(self.files.clone()),
             files: self.files.iter().map(|(key, _)| key.into()).collect(),
+            dialect: Dialect::Extended,
         }
     }
 

@@ -70,3 +70,22 @@ fn no_offset_of_half_typed_text_panics() {
     }
     assert!(answered > 1000);
 }
+
+#[test]
+fn a_request_to_the_linter_is_no_documentation() {
+    let fixture = Fixture::new(
+        "// Greets.\n// algal: allow(unused-parameter)\nprogram $0p(a: text) -> json { budget { max_agent_calls: 0 } return 1 }",
+    );
+    let shown = fixture.analysis().hover(&fixture.key, fixture.offset).unwrap().markdown;
+    assert!(shown.contains("Greets.") && !shown.contains("allow"), "{shown}");
+}
+
+#[test]
+fn an_open_record_is_noticed_inside_a_list_literal() {
+    let fixture = Fixture::new(
+        r#"record R { a: text }
+        program p(r: R) -> text { budget { max_agent_calls: 1 } return $0generate "Go." using [r, 1] }"#,
+    );
+    let shown = fixture.analysis().hover(&fixture.key, fixture.offset).unwrap().markdown;
+    assert!(shown.contains("not `closed`"), "{shown}");
+}

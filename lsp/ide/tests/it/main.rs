@@ -8,4 +8,5 @@ mod hover;
 mod navigation;
 mod rename;
 mod signature;
+mod strict;
 mod structure;
