@@ -82,7 +82,7 @@ impl Parameter<'_> {
 impl ArgumentFlags {
     /// The arguments by cell and port. A named one replaces the file's.
     pub(crate) fn read(&self, program: &Program) -> Result<Value> {
-        self.complete(self.file("{INPUT-CELL: {PORT: value}}")?, program)
+        self.complete(self.file(by_cell)?, program)
     }
 
     /// Like [`Self::read`], for a file that holds exactly the inputs of the program's interface.
@@ -90,7 +90,7 @@ impl ArgumentFlags {
         let mismatch = |message| Error::new(ErrorCode::InterfaceMismatch, message);
         let inputs = &program.interface()?.inputs;
         let mut args = Map::new();
-        for (name, value) in self.file("{NAME: value}")?.iter() {
+        for (name, value) in self.file(|args| files::object(args, "{NAME: value}"))?.iter() {
             let names = inputs.iter().map(|(name, _)| name.as_str());
             let input = inputs.iter().find(|(declared, _)| declared == name);
             let (_, target) = input.ok_or_else(|| mismatch(unknown("interface input", name, names)))?;
@@ -103,8 +103,8 @@ impl ArgumentFlags {
         }
     }
 
-    fn file(&self, shape: &str) -> Result<Map> {
-        let read = |path| files::read_or_stdin(path, files::SMALL, |args| files::object(args, shape));
+    fn file(&self, interpret: fn(Value) -> Result<Map>) -> Result<Map> {
+        let read = |path| files::read_or_stdin(path, files::SMALL, interpret);
         Ok(self.args.as_deref().map(read).transpose()?.unwrap_or_default())
     }
 
@@ -146,6 +146,18 @@ impl ArgumentFlags {
         }
         Ok(args)
     }
+}
+
+/// The likeliest mistake is to leave out the cell, and list the parameters at the top.
+fn by_cell(document: Value) -> Result<Map> {
+    let cells = files::object(document, "{INPUT-CELL: {PORT: value}}")?;
+    if let Some((key, _)) = cells.iter().find(|(_, ports)| ports.as_map().is_none()) {
+        let message = format!(
+            "`{key}` must be an input cell with an object of ports; parameters go inside one, as in {{\"input\": {{PORT: value}}}}"
+        );
+        return Err(Error::new(ErrorCode::ParseFailed, message));
+    }
+    Ok(cells)
 }
 
 fn split<'a>(

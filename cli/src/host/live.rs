@@ -45,7 +45,7 @@ impl Live {
         store: &DiskStore,
     ) -> Result<Live> {
         let (mut runtime, names) = executors.connect(runtime, project, if_unbound, &progress.notify())?;
-        if if_unbound == IfUnbound::Wait {
+        if if_unbound == IfUnbound::WaitForEither {
             runtime = runtime.with_executor(stand_ins::Postponer);
         }
         let observer = progress.clone();

@@ -58,9 +58,11 @@ impl Progress {
             thread::park();
         }
         match activity {
-            Activity::Started { path, executor }
-                if !["scripted", "approval", "terminal", super::NO_EXECUTOR].contains(&executor) =>
-            {
+            // These take no time of their own, but count against the budget.
+            Activity::Started {
+                executor: "scripted" | "approval" | "terminal" | super::NO_EXECUTOR, ..
+            } => self.state().attempts += 1,
+            Activity::Started { path, executor } => {
                 end_children_on_interrupt();
                 let mut state = self.state();
                 state.attempts += u64::from(!executor.starts_with("tool:"));
@@ -119,7 +121,8 @@ impl State {
             return;
         }
         let calls = format!("{} of {}", self.attempts, count(self.budget, "model call"));
-        let parts = [Some(calls), self.tokens(), Some(mask_line(&self.running.join(", ")))];
+        let running = (!self.running.is_empty()).then(|| mask_line(&self.running.join(", ")));
+        let parts = [Some(calls), self.tokens(), running];
         let spinner = self.spinner.get_or_insert_with(|| {
             let style = ProgressStyle::with_template("{spinner} {elapsed} · {wide_msg}")
                 .expect("the template is sound");
@@ -143,4 +146,18 @@ pub(super) fn end_children_on_interrupt() {
             process::exit(INTERRUPTED_STATUS);
         });
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_approval_counts_against_the_budget_and_is_no_live_call() {
+        let progress = Progress::default();
+        progress.start_at(1, 4);
+        progress.observe(Activity::Started { path: "ok", executor: "terminal" });
+        assert_eq!(progress.state().attempts, 2);
+        assert_eq!(progress.finish(), None);
+    }
 }

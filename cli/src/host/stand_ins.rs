@@ -63,13 +63,15 @@ impl Executor for Prompt {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum IfUnbound {
     Fail,
-    /// Someone who approves should not end a process for want of a flag or a variable.
-    Wait,
+    /// A process should not end because one shell lacked a variable.
+    WaitForCredential,
+    /// Nor should someone who approves end it for want of a flag.
+    WaitForEither,
 }
 
 impl IfUnbound {
     pub(super) fn applied_to(self, chat: ChatExecutor) -> Arc<dyn Executor> {
-        Arc::new(if self == IfUnbound::Wait { chat.waiting_for_credential() } else { chat })
+        Arc::new(if self == IfUnbound::Fail { chat } else { chat.waiting_for_credential() })
     }
 }
 

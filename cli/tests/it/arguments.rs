@@ -125,3 +125,15 @@ fn a_tool_definition_describes_the_interface() {
         openai
     );
 }
+
+#[test]
+fn parameters_at_the_top_of_a_file_are_refused_with_its_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("main.algal", pure("(topic: text) -> text", "topic"));
+    sandbox.write("flat.json", r#"{"topic": "tides"}"#);
+    sandbox.refuses(
+        "algal run main.algal --args flat.json",
+        "PARSE_FAILED",
+        &["flat.json: `topic`", r#"{"input": "#],
+    );
+}

@@ -51,8 +51,13 @@ impl Pending {
             }
             Ok(())
         })?;
-        let text =
-            || Ok(if texts.is_empty() { "nothing waits for a person\n".into() } else { paragraphs(texts) });
+        let text = || {
+            Ok(if texts.is_empty() {
+                super::nothing("nothing waits for a person", store)
+            } else {
+                paragraphs(texts)
+            })
+        };
         output.print(&value!({ "pending": values }), text)?;
         Ok(Exit::answer(is_whole))
     }

@@ -90,18 +90,19 @@ pub(super) struct Recover {
 
 impl Connection {
     pub(super) fn connect(&self, program: &mut Program, store: &DiskStore) -> algal_contract::Result<Live> {
-        self.host.live(program, &self.executors, IfUnbound::Fail, store)
+        self.host.live(program, &self.executors, IfUnbound::WaitForCredential, store)
     }
 
-    /// Once a person has been asked, a missing model or credential is waited for. That depends on the checkpoint and
-    /// not on the command, so a recovery makes the same calls as the dispatch that it finishes.
+    /// Once a person has been asked, a missing model is waited for. That depends on the checkpoint and not on the
+    /// command, so a recovery makes the same calls as the dispatch that it finishes.
     pub(super) fn continuing(
         &self,
         claim: &Claim,
         program: &mut Program,
         store: &DiskStore,
     ) -> algal_contract::Result<Live> {
-        let if_unbound = if claim.has_asked_a_person() { IfUnbound::Wait } else { IfUnbound::Fail };
+        let if_unbound =
+            if claim.has_asked_a_person() { IfUnbound::WaitForEither } else { IfUnbound::WaitForCredential };
         self.host.live(program, &self.executors, if_unbound, store)
     }
 
@@ -238,7 +239,7 @@ impl Schedule {
         })?;
         let listed: Value = dispatched.iter().map(Snapshot::to_value).collect();
         let json = value!({ "ticks": dispatched.len(), "processes": listed });
-        self.output.print(&json, || Ok(super::show::listing(&dispatched, "nothing was due")))?;
+        self.output.print(&json, || Ok(super::show::listing(&dispatched, "nothing was due", store)))?;
         Ok(Exit::answer(is_whole))
     }
 }

@@ -107,6 +107,14 @@ impl Output {
     }
 }
 
+/// Says that a listing is empty, and why if the folder may be the wrong one.
+fn nothing(found: &str, store: &DiskStore) -> String {
+    if store.root().exists() {
+        return format!("{found}\n");
+    }
+    format!("{found}: there is no store at {}\n", terminal::mask_line(&store.root().to_string_lossy()))
+}
+
 impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
         match self.action {

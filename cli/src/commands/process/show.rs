@@ -27,9 +27,9 @@ pub(super) struct Named {
     output: Output,
 }
 
-pub(super) fn listing(heads: &[Snapshot], if_none: &str) -> String {
+pub(super) fn listing(heads: &[Snapshot], if_none: &str, store: &DiskStore) -> String {
     if heads.is_empty() {
-        return format!("{if_none}\n");
+        return super::nothing(if_none, store);
     }
     table(&[
         Column::text("process", heads.iter().map(|head| &head.record.name)),
@@ -47,7 +47,7 @@ impl List {
             Ok(())
         })?;
         let listed: Value = heads.iter().map(Snapshot::to_value).collect();
-        self.output.print(&value!({ "processes": listed }), || Ok(listing(&heads, "no processes")))?;
+        self.output.print(&value!({ "processes": listed }), || Ok(listing(&heads, "no processes", store)))?;
         Ok(Exit::answer(is_whole))
     }
 }

@@ -114,7 +114,7 @@ fn a_model_that_is_needed_after_a_decision_is_waited_for() {
 }
 
 #[test]
-fn a_credential_that_is_needed_after_a_decision_is_waited_for() {
+fn a_missing_credential_is_waited_for() {
     let sandbox = project(
         r#"program p(topic: text) -> text {
   budget { max_agent_calls: 2 }
@@ -133,6 +133,14 @@ fn a_credential_that_is_needed_after_a_decision_is_waited_for() {
     let ticked = Ran::of(sandbox.command("algal process tick notice --journal").env("PIER_KEY", "k-123"), 0);
     assert_eq!((status(&ticked.json()), mock.received().len()), ("complete".into(), 1));
     sandbox.run("algal process verify notice", 0);
+
+    sandbox.write(
+        "at_once.algal",
+        r#"program p() -> text { budget { max_agent_calls: 1 } return generate "Hi." using 1 }"#,
+    );
+    let started = sandbox.run("algal process start early at_once.algal", 0);
+    assert_eq!(status(&started.json()), "suspended");
+    assert_holds(&started.stderr, &["PIER_KEY is not set"]);
 }
 
 #[test]

@@ -79,3 +79,12 @@ fn a_corrupt_object_is_named_and_moves_no_head() {
     }
     assert_eq!(status(&sandbox.run(&answer("deny", &waiting), 0).json()), "complete");
 }
+
+#[test]
+fn an_empty_listing_says_when_there_is_no_store() {
+    let sandbox = Sandbox::new();
+    for command in ["pending", "list", "schedule"] {
+        let said = sandbox.run(&format!("algal process {command} --dir typo --format text"), 0).stdout;
+        assert_holds(&said, &["there is no store at typo"]);
+    }
+}

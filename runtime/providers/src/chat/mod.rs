@@ -209,7 +209,10 @@ impl Executor for ChatExecutor {
             Ok(credential) => self
                 .attempt(request, &credential)
                 .unwrap_or_else(|failure| self.fail(request, &failure, &credential)),
-            Err(failure) if self.waits_for_credential => Reply::suspend(failure.reason),
+            Err(failure) if self.waits_for_credential => {
+                self.tell(request, &format!("{}, so the run waits", failure.reason));
+                Reply::suspend(failure.reason)
+            }
             Err(failure) => self.fail(request, &failure, &Credential::default()),
         };
         reply.configuration_digest = Some(self.identity);
