@@ -27,7 +27,6 @@ pub(crate) mod manifest;
 pub(crate) mod manifests;
 pub(crate) mod misdirected;
 pub(crate) mod pack;
-mod parallel;
 pub(crate) mod process;
 pub(crate) mod replay;
 pub(crate) mod report;

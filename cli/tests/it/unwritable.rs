@@ -92,7 +92,7 @@ fn a_demo_that_met_a_full_disk_can_be_tried_again() {
     let sandbox = Sandbox::new();
     for line in ["algal demo start review", "algal demo prove proof"] {
         let said = Ran::of(&mut sandbox.command_after(NO_ROOM, line), 2).stderr;
-        assert!(said.contains("File too large") && said.contains("can be run again"), "{said}");
+        assert!(said.contains("File too large") && said.matches("can be run again").count() == 1, "{said}");
         sandbox.run(line, 0);
     }
     // Here the model has answered, and only the page cannot be written.

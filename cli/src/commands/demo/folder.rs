@@ -129,7 +129,10 @@ impl Folder {
 }
 
 fn advised(mut failure: Failure, advice: &str) -> Failure {
-    if let Failure::Error(error) = &mut failure {
+    // A child of `prove` may have given the same advice.
+    if let Failure::Error(error) = &mut failure
+        && !error.message.ends_with(advice)
+    {
         error.message = format!("{}; {advice}", error.message);
     }
     failure

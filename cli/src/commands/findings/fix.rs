@@ -11,7 +11,7 @@ use algal_contract::{Error, ErrorCode, Result};
 use algal_project::Entry;
 
 use super::{Args, is_foreign};
-use crate::commands::parallel::{self, fresh};
+use crate::parallel::{self, fresh};
 use crate::files;
 use crate::terminal::{self, count, mask_line};
 

@@ -13,7 +13,7 @@ use algal_runtime::MemoryStore;
 
 use self::baseline::Baseline;
 use self::summary::Checked;
-use crate::commands::parallel::{self, Compilers, fresh};
+use crate::parallel::{self, Compilers, fresh};
 use crate::exit::{Exit, Result, usage};
 use crate::host::HostFlags;
 use crate::program::{self, Program, RootFlag, StrictFlag};

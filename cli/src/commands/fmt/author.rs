@@ -6,7 +6,7 @@ use algal_contract::{Error, Value, value};
 use algal_project::Entry;
 
 use super::rewrite::{Rewrite, STDIN};
-use crate::commands::parallel;
+use crate::parallel;
 use crate::exit::{Exit, Failure, Result, usage};
 use crate::program::RootFlag;
 use crate::report::{self, Collector, Style};

@@ -9,7 +9,7 @@ use algal_project::Root;
 use walkdir::WalkDir;
 
 use super::rewrite::Rewrite;
-use crate::commands::parallel;
+use crate::parallel;
 use crate::exit::{Exit, Result, usage};
 use crate::{files, terminal};
 

@@ -16,7 +16,7 @@ use algal_testing::Subject;
 
 use self::coverage::{Coverage, Sighting};
 use self::failure::Complaint;
-use super::parallel;
+use crate::parallel;
 use crate::exit::{Exit, Result, usage};
 use crate::program::RootFlag;
 use crate::report::{Collector, Findings, Style};

@@ -9,7 +9,7 @@ use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, V
 use algal_runtime::{DiskStore, Overlay, Runtime, Shelf, Store, Verification};
 use walkdir::WalkDir;
 
-use crate::commands::parallel;
+use crate::parallel;
 use crate::exit::{self, Exit};
 use crate::files;
 use crate::program::Program;

@@ -20,7 +20,8 @@ pub(super) fn attempt(words: &[&str]) -> Result<std::result::Result<Value, Value
 }
 
 pub(super) fn run(words: &[&str]) -> Result<Value> {
-    attempt(words)?.map_err(|refusal| failed(words, refusal))
+    attempt(words)?
+        .map_err(|refusal| failed(words, refusal.get("message").and_then(Value::as_str).unwrap_or_default()))
 }
 
 /// Waits until the child has stalled, calls `look`, and kills it. The flag is whether the kill was what ended it.
