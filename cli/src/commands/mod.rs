@@ -1,5 +1,4 @@
-//! One module for each command: its flags, and a `run` that prints its answer. `misdirected` and `parallel`
-//! serve several.
+//! One module for each command: its flags, and a `run` that prints its answer. `misdirected` alone is no command.
 //!
 //! A struct of flags takes `//` comments: clap would show a doc comment in place of the command's description.
 
