@@ -18,7 +18,10 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// `PARSE_FAILED`, with the line and column, for malformed text, an unpaired surrogate, a number too
 /// large for a double, or 128 levels of nesting. The same code for more than [`MAX_VALUES`] values.
 pub fn parse(text: impl AsRef<[u8]>) -> Result<Value> {
-    let text = text.as_ref();
+    parse_bytes(text.as_ref())
+}
+
+fn parse_bytes(text: &[u8]) -> Result<Value> {
     let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
     if holds_more_than(MAX_VALUES, text) {
         return Err(Error::new(
@@ -26,7 +29,9 @@ pub fn parse(text: impl AsRef<[u8]>) -> Result<Value> {
             format!("more than the limit of {MAX_VALUES} JSON values"),
         ));
     }
-    serde_json::from_slice(text).map_err(|error| {
+    // Checking the encoding once is quicker than for each string, but only the slow way says where it is wrong.
+    let parsed = str::from_utf8(text).map_or_else(|_| serde_json::from_slice(text), serde_json::from_str);
+    parsed.map_err(|error| {
         let cause = usual_mistake(text, &error).map(|cause| format!("; {cause}")).unwrap_or_default();
         Error::new(ErrorCode::ParseFailed, format!("invalid JSON: {}{cause}", explain(&error)))
     })

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::ser::{Serialize, Serializer};
 
 use super::{Text, Value};
@@ -26,13 +26,26 @@ impl Serialize for Value {
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
-        deserializer.deserialize_any(AnyValue)
+        Unfinished::default().deserialize(deserializer)
     }
 }
 
-struct AnyValue;
+/// The parts of the containers that are still open, innermost last. Each is then allocated once, with no spare room.
+#[derive(Default)]
+struct Unfinished {
+    items: Vec<Value>,
+    members: Vec<(Text, Value)>,
+}
 
-impl<'de> Visitor<'de> for AnyValue {
+impl<'de> DeserializeSeed<'de> for &mut Unfinished {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Unfinished {
     type Value = Value;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -64,21 +77,19 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut input: A) -> Result<Value, A::Error> {
-        let mut items = Vec::new();
-        while let Some(item) = input.next_element()? {
-            items.push(item);
+        let start = self.items.len();
+        while let Some(item) = input.next_element_seed(&mut *self)? {
+            self.items.push(item);
         }
-        items.shrink_to_fit();
-        Ok(Value::List(items.into()))
+        Ok(Value::List(self.items.drain(start..).collect::<Vec<_>>().into()))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut input: A) -> Result<Value, A::Error> {
-        let mut members = Vec::new();
-        while let Some(member) = input.next_entry::<Text, Value>()? {
-            members.push(member);
+        let start = self.members.len();
+        while let Some(key) = input.next_key()? {
+            let member = input.next_value_seed(&mut *self)?;
+            self.members.push((key, member));
         }
-        // Spare room would double the memory of a document of small objects.
-        members.shrink_to_fit();
-        Ok(Value::Map(members.into()))
+        Ok(Value::Map(self.members.drain(start..).collect::<Vec<_>>().into()))
     }
 }

@@ -11,8 +11,8 @@ use algal_contract::{Error, ErrorCode, Result};
 use algal_project::Entry;
 
 use super::{Args, is_foreign};
-use crate::parallel::{self, fresh};
 use crate::files;
+use crate::parallel::{self, fresh};
 use crate::terminal::{self, count, mask_line};
 
 /// One fix can uncover the next. This only stops fixes that undo each other.

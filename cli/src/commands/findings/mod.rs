@@ -13,9 +13,9 @@ use algal_runtime::MemoryStore;
 
 use self::baseline::Baseline;
 use self::summary::Checked;
-use crate::parallel::{self, Compilers, fresh};
 use crate::exit::{Exit, Result, usage};
 use crate::host::HostFlags;
+use crate::parallel::{self, Compilers, fresh};
 use crate::program::{self, Program, RootFlag, StrictFlag};
 use crate::report::{Collector, Findings, Style};
 use crate::terminal;

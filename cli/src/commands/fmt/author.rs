@@ -6,8 +6,8 @@ use algal_contract::{Error, Value, value};
 use algal_project::Entry;
 
 use super::rewrite::{Rewrite, STDIN};
-use crate::parallel;
 use crate::exit::{Exit, Failure, Result, usage};
+use crate::parallel;
 use crate::program::RootFlag;
 use crate::report::{self, Collector, Style};
 use crate::terminal::{self, Format, count, mask_line};

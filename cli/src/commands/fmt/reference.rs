@@ -9,8 +9,8 @@ use algal_project::Root;
 use walkdir::WalkDir;
 
 use super::rewrite::Rewrite;
-use crate::parallel;
 use crate::exit::{Exit, Result, usage};
+use crate::parallel;
 use crate::{files, terminal};
 
 const MAX_FILES: usize = 1024;

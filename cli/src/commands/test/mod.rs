@@ -16,8 +16,8 @@ use algal_testing::Subject;
 
 use self::coverage::{Coverage, Sighting};
 use self::failure::Complaint;
-use crate::parallel;
 use crate::exit::{Exit, Result, usage};
+use crate::parallel;
 use crate::program::RootFlag;
 use crate::report::{Collector, Findings, Style};
 use crate::terminal::{self, count};

@@ -9,9 +9,9 @@ use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, V
 use algal_runtime::{DiskStore, Overlay, Runtime, Shelf, Store, Verification};
 use walkdir::WalkDir;
 
-use crate::parallel;
 use crate::exit::{self, Exit};
 use crate::files;
+use crate::parallel;
 use crate::program::Program;
 use crate::report::receipt::mismatches;
 use crate::terminal::{self, Format, count, mask_line};
