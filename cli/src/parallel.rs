@@ -57,15 +57,3 @@ pub(crate) fn chunked<I: Sync, T: Send>(items: &[I], visit: impl Fn(&[I]) -> Vec
     });
     results.into_iter().flatten().collect()
 }
-
-/// The results of two jobs. The second gets a thread of its own, if the system grants one.
-pub(crate) fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
-    thread::scope(|scope| {
-        let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &second);
-        let first = first();
-        match thread {
-            Ok(thread) => (first, thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
-            Err(_) => (first, second()),
-        }
-    })
-}

@@ -9,8 +9,8 @@ use algal_runtime::Store;
 
 use super::Program;
 use crate::exit::Failure;
+use crate::files;
 use crate::terminal::{self, count};
-use crate::{files, parallel};
 
 #[derive(clap::Args)]
 pub(crate) struct ProgramArgs {
@@ -105,11 +105,8 @@ impl RecordedArgs {
     }
 
     pub(crate) fn load(&self, store: &dyn Store) -> Result<(Receipt, Program), Failure> {
-        // Compiling a small program takes about as long as reading its receipt.
-        let (receipt, named) =
-            parallel::both(|| files::receipt(&self.receipt, store), || self.named_program());
-        let receipt = receipt?;
-        let program = match named? {
+        let receipt = files::receipt(&self.receipt, store)?;
+        let program = match self.named_program()? {
             Some(program) => program,
             None => Program::stored(&receipt, &self.receipt, store)?,
         };
