@@ -52,6 +52,8 @@ def prepare(algal: str, workloads: Path) -> list[str]:
     (workloads / "gleam/src").mkdir(parents=True)
     (workloads / "gleam/gleam.toml").write_text('name = "hello"\nversion = "1.0.0"\ntarget = "javascript"\n')
     (workloads / "gleam/src/hello.gleam").write_text('pub fn hello(name: String) -> String {\n  "Hello, " <> name\n}\n')
+    shutil.copy(workloads / "tiny/main.algal", workloads / "formatted.algal")
+    subprocess.run([f"{algal}c", "fmt", "formatted.algal"], cwd=workloads, check=True, capture_output=True)
     run = [algal, "run", "main.algal", "--args", "args.json", "--responses", "responses.json"]
     receipt = subprocess.run(run, cwd=workloads / "each", check=True, stdout=subprocess.PIPE).stdout
     (workloads / "each/receipts").mkdir()
@@ -72,6 +74,7 @@ def main(binaries: Path, tools: Path, at: Path) -> None:
         tiny := Work("`algalc check` of `tiny`", at / "tiny", [algalc, "check", "main.algal"], 10, 2.2, 8),
         ruff := Work("`ruff check` of a like file", at, [str(tools / "ruff"), "check", "--no-cache", "tiny.py"]),
         gleam := Work("`gleam check` of a like project", at / "gleam", [str(tools / "gleam"), "check"]),
+        Work("`algalc fmt --check` of `tiny`", at, [algalc, "fmt", "--check", "formatted.algal"], 10, 3),
         Work("`algalc compile` of `limit`", at / "limit", [algalc, "compile", "m0.algal"], 3, 33, 25),
         Work("`algal run` of `each`", at / "each", run, 10, 4, 12),
         Work("`algal verify` of that run", at / "each", verify, 10, 4, 12),

@@ -40,7 +40,9 @@ impl Locator {
         found
             .entries
             .sort_by_cached_key(|entry| (entry.path().into_os_string(), usize::MAX - entry.key.len()));
-        found.entries.dedup_by_key(|entry| entry.root.real_path(&entry.key));
+        if paths.len() > 1 {
+            found.entries.dedup_by_key(|entry| entry.root.real_path(&entry.key));
+        }
         found.outside.sort();
         found.outside.dedup();
         Ok(found)
@@ -50,8 +52,9 @@ impl Locator {
         let real = folder.canonicalize().map_err(|error| unreadable(folder, &error))?;
         let config = self.config(&real).map_err(|error| (folder.into(), error))?;
         let walk = WalkBuilder::new(&real)
-            // One person's own ignore list would make their check differ from everyone else's.
+            // One person's own ignore lists would make their check differ from everyone else's.
             .git_global(false)
+            .git_exclude(false)
             // `.gitignore` counts outside a repository too; inside one, those above it do not.
             .require_git(real.ancestors().any(|folder| folder.join(".git").exists()))
             .filter_entry(move |item| {

@@ -146,7 +146,7 @@ impl Args {
             }
             let (root, key) = (entry.root.clone(), entry.key.clone());
             collector.add(&Findings { root, entry: key, compiler: Some(compiler.clone()), diagnostics });
-            program.map(|program| Checked::of_source(entry, &program))
+            program.map(|program| Checked::of_source(entry, &program, style))
         });
         let problems = collector.finish();
         if let Some(baseline) = &plan.baseline {

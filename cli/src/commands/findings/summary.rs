@@ -6,6 +6,7 @@ use algal_compiler::{Bounds, Measure, Program};
 use algal_contract::{Digest, Manifest, Value};
 use algal_project::Entry;
 
+use crate::report::Style;
 use crate::terminal::{count, mask_line};
 
 /// What JSON calls each of [`Measure::ALL`].
@@ -14,7 +15,8 @@ pub(super) const BOUND_NAMES: [&str; 4] = ["maxAgentCalls", "requiredDepth", "ma
 #[derive(Clone, PartialEq)]
 pub(super) struct Checked {
     path: String,
-    digest: Digest,
+    /// Only JSON shows it, and hashing every program would slow the other reports.
+    digest: Option<Digest>,
     form: Form,
 }
 
@@ -25,14 +27,15 @@ enum Form {
 }
 
 impl Checked {
-    pub(super) fn of_source(entry: &Entry, program: &Program) -> Checked {
+    pub(super) fn of_source(entry: &Entry, program: &Program, style: Style) -> Checked {
         let form = Form::Source { files: program.files.len(), bounds: program.bounds };
-        Checked { path: entry.path().display().to_string(), digest: program.manifest.digest(), form }
+        let digest = (style == Style::Json).then(|| program.manifest.digest());
+        Checked { path: entry.path().display().to_string(), digest, form }
     }
 
     pub(super) fn of_manifest(path: &Path, manifest: &Manifest) -> Checked {
         let form = Form::Manifest { cells: manifest.cells().len() };
-        Checked { path: path.display().to_string(), digest: manifest.digest(), form }
+        Checked { path: path.display().to_string(), digest: Some(manifest.digest()), form }
     }
 
     pub(super) fn bounds(&self) -> Option<Bounds> {
@@ -50,7 +53,7 @@ impl Checked {
         };
         Value::of_present([
             ("source", Some((&self.path).into())),
-            ("digest", Some(self.digest.into())),
+            ("digest", self.digest.map(Into::into)),
             ("bounds", self.bounds().map(named)),
         ])
     }
