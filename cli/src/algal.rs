@@ -10,8 +10,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{self, *};
 use crate::exit::{Exit, Failure, Result, usage};
-use crate::report;
 use crate::terminal::{self, Format};
+use crate::{memory, report};
 
 /// Run ALGAL programs and verify their receipts
 #[derive(Parser)]
@@ -188,6 +188,7 @@ impl Command {
 
 /// Runs `algal` on this process's arguments.
 pub fn algal() -> ExitCode {
+    memory::reuse_large_blocks();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => return report_usage(&misdirected::redirect(error)).into(),

@@ -47,8 +47,3 @@ impl From<Error> for Failure {
 pub(crate) fn usage(mistake: impl Display) -> Error {
     Error::new(ErrorCode::ParseFailed, format!("usage: {mistake}"))
 }
-
-/// Leaves memory to the end of the process, which frees it all at once and so more quickly.
-pub(crate) fn leave<T>(finished_with: T) {
-    std::mem::forget(finished_with);
-}

@@ -13,6 +13,7 @@ mod destination;
 mod exit;
 mod files;
 mod host;
+mod memory;
 mod parallel;
 mod process;
 mod program;

@@ -5,6 +5,7 @@ use std::fmt;
 use sha2::{Digest as _, Sha256};
 
 const PREFIX: &str = "sha256:";
+const SPELT_BYTES: usize = PREFIX.len() + 64;
 
 /// A SHA-256 digest. It displays as `sha256:` and 64 lower-case hex digits, and sorts as that text does.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,12 +41,19 @@ impl Digest {
     pub fn hex(&self) -> String {
         base16ct::lower::encode_string(&self.0)
     }
+
+    /// Spells the displayed form in `buffer`.
+    pub(crate) fn spell<'a>(&self, buffer: &'a mut [u8; SPELT_BYTES]) -> &'a str {
+        let (prefix, digits) = buffer.split_at_mut(PREFIX.len());
+        prefix.copy_from_slice(PREFIX.as_bytes());
+        base16ct::lower::encode(&self.0, digits).expect("there is room for 64 digits");
+        str::from_utf8(buffer).expect("it is ASCII")
+    }
 }
 
 impl fmt::Display for Digest {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(PREFIX)?;
-        formatter.write_str(base16ct::lower::encode_str(&self.0, &mut [0; 64]).map_err(|_| fmt::Error)?)
+        formatter.write_str(self.spell(&mut [0; _]))
     }
 }
 

@@ -6,9 +6,10 @@ use algal_compiler::Dialect;
 use algal_contract::Value;
 use algal_runtime::MemoryStore;
 
-use crate::exit::{self, Exit, Result, usage};
+use crate::exit::{Exit, Result, usage};
 use crate::files;
 use crate::host::HostFlags;
+use crate::memory;
 use crate::program::{Program, ProgramArgs, StrictFlag};
 use crate::terminal::{self, json_line};
 
@@ -70,7 +71,7 @@ impl Args {
         if self.out.is_none() {
             terminal::print_json(&manifest)?;
         }
-        exit::leave(program);
+        memory::leave(program);
         Ok(Exit::Success)
     }
 }

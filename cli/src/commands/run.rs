@@ -6,8 +6,9 @@ use algal_contract::receipt::Outcome;
 use algal_runtime::{DiskStore, Store};
 
 use crate::arguments::ArgumentFlags;
-use crate::exit::{self, Exit, Result};
+use crate::exit::{Exit, Result};
 use crate::host::{ExecutorFlags, HostFlags, Ran, Start};
+use crate::memory;
 use crate::program::{Program, ProgramArgs};
 use crate::report;
 use crate::terminal::{self, Format};
@@ -32,7 +33,7 @@ impl Args {
         let args = self.arguments.read(&program)?;
         let ran = self.host.run(&mut program, Start::Fresh(&args), &self.executors, &mut store)?;
         let ended = self.ending.finish(&ran, &program, &mut store);
-        exit::leave((ran, program));
+        memory::leave((ran, program));
         ended
     }
 }

@@ -1,6 +1,7 @@
 //! A receipt's canonical text, piece by piece. Building the whole document first doubled the cost of a run.
 
-use super::{Receipt, write};
+use super::Receipt;
+use super::write::{self, Members};
 use crate::names::canonical_order;
 use crate::{Digest, Measures, Value, canonical};
 
@@ -32,14 +33,14 @@ pub(super) fn write(
                 cells.sort_by(|a, b| canonical_order(a.0, b.0));
                 stream.container(
                     ['{', '}'],
-                    cells.into_iter().map(|(path, cell)| (Some(path.as_str()), cell.to_value())),
+                    cells.into_iter().map(|(path, cell)| (Some(path.as_str()), cell.members())),
                 );
             }
             "effects" => {
-                stream.container(['[', ']'], receipt.effects.iter().map(|effect| (None, effect.to_value())))
+                stream.container(['[', ']'], receipt.effects.iter().map(|effect| (None, effect.members())))
             }
             "events" => {
-                stream.container(['[', ']'], receipt.events.iter().map(|event| (None, event.to_value())))
+                stream.container(['[', ']'], receipt.events.iter().map(|event| (None, event.members())))
             }
             _ => canonical::write(member, &mut stream.piece),
         }
@@ -54,31 +55,18 @@ impl Stream<'_> {
         self.piece.push(':');
     }
 
-    fn container<'k>(
+    fn container<'k, const N: usize>(
         &mut self,
         [open, close]: [char; 2],
-        parts: impl Iterator<Item = (Option<&'k str>, Value)>,
+        records: impl Iterator<Item = (Option<&'k str>, Members<N>)>,
     ) {
         self.piece.push(open);
-        for (index, (key, part)) in parts.enumerate() {
+        for (index, (key, record)) in records.enumerate() {
             self.piece.extend((index > 0).then_some(','));
             key.into_iter().for_each(|key| self.key(key));
-            canonical::write(&part, &mut self.piece);
+            self.record(&record);
             if let Some(whole) = &mut self.measures {
-                let members = part.as_map().into_iter().flat_map(|part| part.values());
-                // A scalar is one node and no deeper than its record, so it need not be measured.
-                let inner = members.map(|member| {
-                    if matches!(member, Value::Map(_) | Value::List(_)) {
-                        member.measures()
-                    } else {
-                        Value::Null.measures()
-                    }
-                });
-                let (nodes, depth) = inner.fold((1u32, 0), |(nodes, depth), inner| {
-                    (nodes.saturating_add(inner.nodes), inner.depth.max(depth))
-                });
-                (whole.nodes, whole.depth) =
-                    (whole.nodes.saturating_add(nodes), whole.depth.max(depth.saturating_add(3)));
+                count_record(whole, &record);
                 // Shared values can stand for more text than would ever fit, so the limit is not left to the end.
                 if whole.size > super::MAX_BYTES {
                     break;
@@ -91,9 +79,35 @@ impl Stream<'_> {
         self.piece.push(close);
     }
 
+    /// Every record has a member, and none of the format's own keys needs an escape.
+    fn record(&mut self, members: &[(&str, Option<Value>)]) {
+        let mut before = "{\"";
+        for (key, member) in members {
+            let Some(member) = member else { continue };
+            self.piece.push_str(before);
+            self.piece.push_str(key);
+            self.piece.push_str("\":");
+            canonical::write(member, &mut self.piece);
+            before = ",\"";
+        }
+        self.piece.push('}');
+    }
+
     fn flush(&mut self) {
         self.measures.iter_mut().for_each(|measures| measures.size += self.piece.len());
         (self.sink)(&self.piece);
         self.piece.clear();
+    }
+}
+
+/// A record lies two levels below the top, and its members three.
+fn count_record(whole: &mut Measures, members: &[(&str, Option<Value>)]) {
+    whole.nodes = whole.nodes.saturating_add(1);
+    for member in members.iter().filter_map(|(_, member)| member.as_ref()) {
+        // Any scalar is one node, so text need not be read.
+        let is_container = matches!(member, Value::Map(_) | Value::List(_));
+        let inner = if is_container { member.measures() } else { Value::Null.measures() };
+        whole.nodes = whole.nodes.saturating_add(inner.nodes);
+        whole.depth = whole.depth.max(inner.depth.saturating_add(3));
     }
 }

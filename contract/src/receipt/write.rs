@@ -3,14 +3,14 @@
 use super::{CONTRACT, CellRecord, Effect, Event, Failure, RUNTIME_NAME, Receipt, SlotUse, Usage, Work};
 use crate::{Digest, Error, Map, Value, value};
 
+/// A record's keys in canonical order, each with its value if it has one.
+pub(super) type Members<const N: usize> = [(&'static str, Option<Value>); N];
+
 pub(super) fn receipt(receipt: &Receipt) -> Value {
     let cells: Map = receipt.cells.iter().map(|(path, record)| (path.clone(), record.to_value())).collect();
     let effects = receipt.effects.iter().map(Effect::to_value).collect();
-    document(
-        receipt,
-        Some(receipt.digest),
-        [cells.into(), effects, receipt.events.iter().map(Event::to_value).collect()],
-    )
+    let events = receipt.events.iter().map(|event| Value::of_present(event.members())).collect();
+    document(receipt, Some(receipt.digest), [cells.into(), effects, events])
 }
 
 /// The document with no cell, effect or event.
@@ -38,7 +38,11 @@ fn document(receipt: &Receipt, digest: Option<Digest>, [cells, effects, events]:
 impl CellRecord {
     /// The record as a receipt holds it.
     pub fn to_value(&self) -> Value {
-        Value::of_present([
+        Value::of_present(self.members())
+    }
+
+    pub(super) fn members(&self) -> Members<11> {
+        [
             ("effectDigest", self.effect_digest.map(Value::from)),
             ("failure", self.failure.as_ref().map(Error::to_value)),
             ("items", self.items.map(Value::from)),
@@ -50,7 +54,7 @@ impl CellRecord {
             ("toolCalls", self.tool_calls.clone().map(Value::from)),
             ("via", self.via.as_ref().map(Value::from)),
             ("work", some(self.work)),
-        ])
+        ]
     }
 }
 
@@ -64,7 +68,11 @@ impl SlotUse {
 impl Effect {
     /// The record as a receipt holds it.
     pub fn to_value(&self) -> Value {
-        Value::of_present([
+        Value::of_present(self.members())
+    }
+
+    pub(super) fn members(&self) -> Members<9> {
+        [
             ("cached", self.cached.then_some(Value::Bool(true))),
             ("configurationDigest", self.configuration_digest.map(Value::from)),
             ("error", self.result.as_ref().err().map(Error::to_value)),
@@ -74,7 +82,7 @@ impl Effect {
             ("retryable", (!self.retryable).then_some(Value::Bool(false))),
             ("usage", self.usage.as_ref().map(Usage::to_value)),
             ("wake", (!self.wake.is_empty()).then(|| self.wake.iter().collect())),
-        ])
+        ]
     }
 }
 
@@ -89,14 +97,14 @@ impl Usage {
 }
 
 impl Event {
-    pub(super) fn to_value(&self) -> Value {
-        Value::of_present([
+    pub(super) fn members(&self) -> Members<5> {
+        [
             ("digest", self.digest.map(Value::from)),
             ("kind", some(self.kind.as_str())),
             ("outcome", self.outcome.as_ref().map(Value::from)),
             ("path", self.path.as_ref().map(Value::from)),
             ("seq", some(self.seq)),
-        ])
+        ]
     }
 }
 

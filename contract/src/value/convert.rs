@@ -31,7 +31,7 @@ conversions! {
     Map => |map| Value::Map(map);
     &Map => |map| Value::Map(map.clone());
     &Value => |value| value.clone();
-    Digest => |digest| Value::Text(digest.to_string().into());
+    Digest => |digest| Value::Text(digest.spell(&mut [0; _]).into());
 }
 
 impl<T: Into<Value>> From<Vec<T>> for Value {

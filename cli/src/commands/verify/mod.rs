@@ -5,8 +5,9 @@ mod folder;
 use algal_runtime::{DiskStore, Overlay};
 
 use self::folder::Verifier;
-use crate::exit::{self, Exit, Result};
+use crate::exit::{Exit, Result};
 use crate::host::{HostFlags, explain_unknown_tool};
+use crate::memory;
 use crate::program::RecordedArgs;
 use crate::report::receipt::mismatches;
 use crate::terminal::{self, Format};
@@ -47,7 +48,7 @@ impl Args {
                 terminal::print_text(&mismatches("not verified (recorded vs replayed):", &found.mismatches))
             }
         }?;
-        exit::leave((receipt, program));
+        memory::leave((receipt, program));
         Ok(Exit::answer(found.is_ok()))
     }
 }
