@@ -1,5 +1,6 @@
 //! Link options that shorten start-up, which is most of what a small `check` or `fmt` costs.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::{env, fs, io};
 
@@ -30,7 +31,10 @@ fn main() -> io::Result<()> {
 /// Puts the functions that small commands run side by side. Scattered, they bring twice as much of the binary into
 /// memory. `bench/hot-functions` writes the list, and a name that has gone out of date is harmless.
 fn hot_section() -> String {
-    let names = include_str!("hot-functions.txt").lines();
-    let inputs: String = names.map(|name| format!("*(.text.{name} .text.unlikely.{name})\n")).collect();
+    let exact = include_str!("hot-functions.txt").lines();
+    // Another compiler gives other hashes. Without one, a name matches too much, but still what is wanted.
+    let unhashed: BTreeSet<_> = exact.clone().filter_map(|name| Some(name.rsplit_once("17h")?.0)).collect();
+    let names = exact.chain(unhashed);
+    let inputs: String = names.map(|name| format!("*(.text.{name}* .text.unlikely.{name}*)\n")).collect();
     format!("SECTIONS {{ .text.hot : {{\n{inputs}}} }} INSERT BEFORE .init;\n")
 }
