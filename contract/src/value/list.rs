@@ -2,23 +2,29 @@
 
 use std::fmt;
 use std::ops::Deref;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
+
+use triomphe::ThinArc;
 
 use super::{Measures, Value};
 
 /// A JSON array. Clones share their items; it dereferences to a slice.
-#[derive(Clone, Default)]
-pub struct List(Arc<Items>);
-
-#[derive(Default)]
-struct Items {
-    items: Vec<Value>,
-    measures: OnceLock<Measures>,
-}
+#[derive(Clone)]
+pub struct List(ThinArc<OnceLock<Measures>, Value>);
 
 impl List {
+    pub(super) fn of(items: impl ExactSizeIterator<Item = Value>) -> List {
+        List(ThinArc::from_header_and_iter(OnceLock::new(), items))
+    }
+
     pub(super) fn measures(&self) -> Measures {
-        *self.0.measures.get_or_init(|| Measures::of_list(self))
+        *self.0.header.header.get_or_init(|| Measures::of_list(self))
+    }
+}
+
+impl Default for List {
+    fn default() -> Self {
+        Vec::new().into()
     }
 }
 
@@ -26,13 +32,13 @@ impl Deref for List {
     type Target = [Value];
 
     fn deref(&self) -> &[Value] {
-        &self.0.items
+        &self.0.slice
     }
 }
 
 impl From<Vec<Value>> for List {
     fn from(items: Vec<Value>) -> Self {
-        List(Arc::new(Items { items, measures: OnceLock::new() }))
+        List::of(items.into_iter())
     }
 }
 
@@ -53,7 +59,7 @@ impl<'a> IntoIterator for &'a List {
 
 impl PartialEq for List {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.0.items == other.0.items
+        self.0.heap_ptr() == other.0.heap_ptr() || self.0.slice == other.0.slice
     }
 }
 

@@ -1,7 +1,9 @@
 //! The shared, immutable object.
 
-use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
+use std::{array, fmt, mem};
+
+use triomphe::ThinArc;
 
 use super::{Measures, Text, Value};
 use crate::names::{canonical_order, index_key};
@@ -13,12 +15,12 @@ const SCAN_LIMIT: usize = 12;
 ///
 /// Members are kept in canonical order. The order in which they were given is remembered for
 /// [`Map::iter_written`], but is no part of equality. Of two members with one key, the later wins.
-#[derive(Clone, Default)]
-pub struct Map(Arc<Members>);
+#[derive(Clone)]
+pub struct Map(ThinArc<Notes, (Text, Value)>);
 
+/// What lies before the members, in the same allocation.
 #[derive(Default)]
-struct Members {
-    sorted: Vec<(Text, Value)>,
+struct Notes {
     /// Where each sorted member first stood in the input; empty when that was already canonical.
     written: Box<[u32]>,
     measures: OnceLock<Measures>,
@@ -32,24 +34,50 @@ impl Map {
 
     /// An object of the members that have a value.
     pub fn of_present<const N: usize>(members: [(&'static str, Option<Value>); N]) -> Map {
-        let mut present = Vec::with_capacity(members.iter().filter(|(_, value)| value.is_some()).count());
-        present.extend(members.into_iter().filter_map(|(key, value)| Some((Text::new_static(key), value?))));
-        present.into()
+        let mut present: [_; N] = array::from_fn(|_| Default::default());
+        let mut count = 0;
+        for (key, value) in members {
+            if let Some(value) = value {
+                present[count] = (Text::new_static(key), value);
+                count += 1;
+            }
+        }
+        Map::take(&mut present[..count])
+    }
+
+    /// Moves the members out, and leaves empty ones.
+    pub(super) fn take(members: &mut [(Text, Value)]) -> Map {
+        if members.is_sorted_by(|a, b| canonical_order(&a.0, &b.0).is_lt()) {
+            return Map(ThinArc::from_header_and_iter(Notes::default(), members.iter_mut().map(mem::take)));
+        }
+        let mut order: Vec<u32> = (0..members.len() as u32).collect();
+        order.sort_by(|&a, &b| canonical_order(&members[a as usize].0, &members[b as usize].0));
+        // Of two with one key, the earlier keeps its place and takes the later's value.
+        order.dedup_by(|&mut later, &mut earlier| {
+            let is_repeat = members[later as usize].0 == members[earlier as usize].0;
+            if is_repeat {
+                members.swap(later as usize, earlier as usize);
+            }
+            is_repeat
+        });
+        let notes = Notes { written: order.as_slice().into(), measures: OnceLock::new() };
+        let sorted = order.iter().map(|&position| mem::take(&mut members[position as usize]));
+        Map(ThinArc::from_header_and_iter(notes, sorted))
     }
 
     /// The number of members.
     pub fn len(&self) -> usize {
-        self.0.sorted.len()
+        self.0.slice.len()
     }
 
     /// Whether there is no member.
     pub fn is_empty(&self) -> bool {
-        self.0.sorted.is_empty()
+        self.0.slice.is_empty()
     }
 
     /// The member `key`.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        let members = &self.0.sorted;
+        let members = &self.0.slice;
         let index = if members.len() <= SCAN_LIMIT {
             members.iter().position(|(name, _)| name == key)
         } else {
@@ -65,7 +93,7 @@ impl Map {
 
     /// The members in canonical order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Text, &Value)> + ExactSizeIterator + Clone {
-        self.0.sorted.iter().map(|(key, value)| (key, value))
+        self.0.slice.iter().map(|(key, value)| (key, value))
     }
 
     /// The keys in canonical order.
@@ -80,7 +108,7 @@ impl Map {
 
     /// The members as JavaScript would visit them: index keys ascending, then the rest as written.
     pub fn iter_written(&self) -> impl ExactSizeIterator<Item = (&Text, &Value)> {
-        let Members { sorted, written, .. } = &*self.0;
+        let (sorted, written) = (&self.0.slice, &self.0.header.header.written);
         let mut order: Vec<usize> = (0..written.len()).collect();
         order.sort_by_key(|&index| index_key(&sorted[index].0).is_none().then(|| written[index]));
         (0..sorted.len()).map(move |position| {
@@ -102,28 +130,25 @@ impl Map {
     }
 
     pub(super) fn measures(&self) -> Measures {
-        *self.0.measures.get_or_init(|| Measures::of_map(self))
+        *self.0.header.header.measures.get_or_init(|| Measures::of_map(self))
+    }
+}
+
+impl Default for Map {
+    fn default() -> Self {
+        Map::take(&mut [])
     }
 }
 
 impl From<Vec<(Text, Value)>> for Map {
     fn from(mut members: Vec<(Text, Value)>) -> Self {
-        if members.is_sorted_by(|a, b| canonical_order(&a.0, &b.0).is_lt()) {
-            return Map(Arc::new(Members { sorted: members, ..Members::default() }));
-        }
-        let mut order: Vec<u32> = (0..members.len() as u32).collect();
-        order.sort_by(|&a, &b| canonical_order(&members[a as usize].0, &members[b as usize].0));
-        let mut sorted: Vec<(Text, Value)> = Vec::with_capacity(members.len());
-        order.retain(|&position| {
-            let (key, value) = std::mem::take(&mut members[position as usize]);
-            if let Some(earlier) = sorted.last_mut().filter(|earlier| earlier.0 == key) {
-                earlier.1 = value;
-                return false;
-            }
-            sorted.push((key, value));
-            true
-        });
-        Map(Arc::new(Members { sorted, written: order.into(), measures: OnceLock::new() }))
+        Map::take(&mut members)
+    }
+}
+
+impl<const N: usize> From<[(Text, Value); N]> for Map {
+    fn from(mut members: [(Text, Value); N]) -> Self {
+        Map::take(&mut members)
     }
 }
 
@@ -135,7 +160,7 @@ impl<K: Into<Text>, V: Into<Value>> FromIterator<(K, V)> for Map {
 
 impl PartialEq for Map {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.0.sorted == other.0.sorted
+        self.0.heap_ptr() == other.0.heap_ptr() || self.0.slice == other.0.slice
     }
 }
 

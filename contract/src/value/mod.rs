@@ -140,7 +140,7 @@ macro_rules! value {
     (@items [$($done:expr,)*] $item:expr $(, $($rest:tt)*)?) => {
         $crate::value!(@items [$($done,)* $crate::Value::from($item),] $($($rest)*)?)
     };
-    (@members [$($done:expr,)*]) => { ::std::vec![$($done,)*] };
+    (@members [$($done:expr,)*]) => { [$($done,)*] };
     (@members [$($done:expr,)*] $key:literal : $member:tt $(, $($rest:tt)*)?) => {
         $crate::value!(@members [$($done,)* ($crate::Text::new_static($key), $crate::value!($member)),] $($($rest)*)?)
     };

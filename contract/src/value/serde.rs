@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::ser::{Serialize, Serializer};
 
-use super::{Text, Value};
+use super::{List, Map, Text, Value};
 
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -81,7 +81,7 @@ impl<'de> Visitor<'de> for &mut Unfinished {
         while let Some(item) = input.next_element_seed(&mut *self)? {
             self.items.push(item);
         }
-        Ok(Value::List(self.items.drain(start..).collect::<Vec<_>>().into()))
+        Ok(Value::List(List::of(self.items.drain(start..))))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut input: A) -> Result<Value, A::Error> {
@@ -90,6 +90,8 @@ impl<'de> Visitor<'de> for &mut Unfinished {
             let member = input.next_value_seed(&mut *self)?;
             self.members.push((key, member));
         }
-        Ok(Value::Map(self.members.drain(start..).collect::<Vec<_>>().into()))
+        let map = Map::take(&mut self.members[start..]);
+        self.members.truncate(start);
+        Ok(Value::Map(map))
     }
 }

@@ -38,3 +38,25 @@ fn member_order_does_not_reach_the_digest() {
         assert_eq!(value!(shuffled).digest(), original.digest(), "seed {seed}");
     }
 }
+
+#[test]
+fn a_repeated_key_keeps_its_first_place_and_its_last_value() {
+    for seed in 0..500 {
+        let rng = &mut Rng::with_seed(seed);
+        let given: Vec<_> =
+            (0..rng.u32(0..30)).map(|value| (rng.char('a'..='h').to_string(), value)).collect();
+        let mut expected: Vec<(String, u32)> = Vec::new();
+        for (key, value) in &given {
+            match expected.iter_mut().find(|(earlier, _)| earlier == key) {
+                Some(earlier) => earlier.1 = *value,
+                None => expected.push((key.clone(), *value)),
+            }
+        }
+        let map: Map = given.into_iter().collect();
+        let written: Vec<_> =
+            map.iter_written().map(|(key, value)| (key.to_string(), value.clone())).collect();
+        let expected: Vec<_> = expected.into_iter().map(|(key, value)| (key, value!(value))).collect();
+        assert_eq!(written, expected, "seed {seed}");
+        assert!(map.keys().is_sorted(), "seed {seed}");
+    }
+}
