@@ -39,6 +39,8 @@ const STEPS: Record<string, (code: Workbench) => Promise<void>> = {
     });
     await code.page.locator(".monaco-modal-editor-block .modal-editor-header .codicon-close").click();
     await code.openFile("main.algal");
+    // That click left the editor, and VS Code then drops a refresh of its lenses until it has the focus again.
+    await code.goTo(1, 1);
     await lens(code, "Run test").first().waitFor();
   },
 
