@@ -4,8 +4,9 @@ use std::fmt::Display;
 use std::process::ExitCode;
 
 use algal_contract::{Error, ErrorCode};
+use algal_process::Stopped;
 
-use crate::report::Findings;
+use crate::report::{Findings, aftermath};
 
 pub(crate) type Result<T = Exit> = std::result::Result<T, Failure>;
 
@@ -40,6 +41,12 @@ pub(crate) enum Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Failure {
         Failure::Error(error)
+    }
+}
+
+impl From<Stopped> for Failure {
+    fn from(stopped: Stopped) -> Failure {
+        aftermath::rescue_from(stopped).into()
     }
 }
 

@@ -19,12 +19,7 @@ pub(crate) const LARGE: u64 = 64 << 20;
 
 /// Reads a JSON file and interprets it. Every error names the file.
 pub(crate) fn read<T>(path: &Path, limit: u64, interpret: impl FnOnce(Value) -> Result<T>) -> Result<T> {
-    let open = || {
-        let file = File::open(path).map_err(unreadable)?;
-        let length = file.metadata().map_err(unreadable)?.len();
-        if length > limit { Err(too_large(limit)) } else { parse(file, length, limit) }
-    };
-    open().and_then(interpret).map_err(about(path.display()))
+    read_bytes(path, limit, |bytes| json::parse(bytes).and_then(interpret))
 }
 
 /// Like [`read`], but `-` means standard input.
@@ -33,10 +28,42 @@ pub(crate) fn read_or_stdin<T>(
     limit: u64,
     interpret: impl FnOnce(Value) -> Result<T>,
 ) -> Result<T> {
+    read_bytes_or_stdin(path, limit, |bytes| json::parse(bytes).and_then(interpret))
+}
+
+/// Reads what a person gives a program, from a file or from `-`. A whole number whose digits would change is refused.
+pub(crate) fn read_exact<T>(
+    path: &Path,
+    limit: u64,
+    interpret: impl FnOnce(Value) -> Result<T>,
+) -> Result<T> {
+    read_bytes_or_stdin(path, limit, |bytes| json::parse_exact(bytes).and_then(interpret))
+}
+
+/// Reads scripted answers. Such a number arrives as text, as it would from a model or a tool.
+pub(crate) fn read_answers(path: &Path) -> Result<Value> {
+    read_bytes(path, LARGE, json::parse_keeping_digits)
+}
+
+/// `-` means standard input.
+pub(crate) fn read_bytes_or_stdin<T>(
+    path: &Path,
+    limit: u64,
+    parse: impl FnOnce(Vec<u8>) -> Result<T>,
+) -> Result<T> {
     if path == "-" {
-        return parse(io::stdin(), 0, limit).and_then(interpret).map_err(about("standard input"));
+        return take(io::stdin(), 0, limit).and_then(parse).map_err(about("standard input"));
     }
-    read(path, limit, interpret)
+    read_bytes(path, limit, parse)
+}
+
+fn read_bytes<T>(path: &Path, limit: u64, parse: impl FnOnce(Vec<u8>) -> Result<T>) -> Result<T> {
+    let open = || {
+        let file = File::open(path).map_err(unreadable)?;
+        let length = file.metadata().map_err(unreadable)?.len();
+        if length > limit { Err(too_large(limit)) } else { take(file, length, limit) }
+    };
+    open().and_then(parse).map_err(about(path.display()))
 }
 
 /// Reads a receipt from a file or, given its address, from the store.
@@ -80,10 +107,10 @@ pub(crate) fn about(name: impl Display) -> impl Fn(Error) -> Error {
 }
 
 /// A pipe has no length to check beforehand, so reading stops just past the limit.
-fn parse(input: impl Read, expected: u64, limit: u64) -> Result<Value> {
+fn take(input: impl Read, expected: u64, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(expected as usize + 1);
     input.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() as u64 > limit { Err(too_large(limit)) } else { json::parse(bytes) }
+    if bytes.len() as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
 }
 
 pub(crate) fn unreadable(error: io::Error) -> Error {

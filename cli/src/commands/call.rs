@@ -2,8 +2,9 @@
 
 use algal_contract::receipt::Outcome;
 use algal_contract::{Map, Receipt, Value, value};
-use algal_runtime::{DiskStore, Store};
+use algal_runtime::DiskStore;
 
+use super::keep;
 use crate::arguments::ArgumentFlags;
 use crate::exit::{Exit, Result};
 use crate::host::{ExecutorFlags, HostFlags, Start};
@@ -33,10 +34,10 @@ impl Args {
         } else {
             self.arguments.read(&program)
         }?;
+        keep::check(&store)?;
         let ran = self.host.run(&mut program, Start::Fresh(&args), &self.executors, &mut store)?;
         let receipt = &ran.receipt;
-        program.put(&mut store)?;
-        let address = store.put_receipt(receipt)?;
+        let stored = keep::keep(receipt, &program, &mut store);
         let outputs: Map = if self.interface {
             report::receipt::interface_outputs(receipt, &program.manifest).into_iter().collect()
         } else {
@@ -50,13 +51,16 @@ impl Args {
         terminal::print_json(&Value::of_present([
             ("ok", Some(complete.into())),
             ("outputs", Some(outputs.into())),
-            ("receiptDigest", Some(address.into())),
+            ("receiptDigest", Some(stored.clone().unwrap_or_else(|_| receipt.address()).into())),
             ("manifestDigest", Some(receipt.manifest_digest.into())),
             ("error", (!complete).then(|| error(receipt))),
+            ("uncertain", receipt.uncertain_write().map(|_| true.into())),
+            ("handled", report::aftermath::handled(receipt)),
+            ("receipt", stored.is_err().then(|| receipt.to_value())),
         ]))?;
         super::run::sign_off(&ran);
         report::aftermath::tell(receipt, &program, &ran.hints);
-        Ok(Exit::answer(complete))
+        Ok(Exit::answer(complete && stored.is_ok()))
     }
 }
 

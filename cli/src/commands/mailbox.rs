@@ -85,7 +85,7 @@ impl Args {
                 )
             }
             Action::Send { handle, file, idempotency_key } => {
-                let message = files::read_or_stdin(&file, files::SMALL, Ok)?;
+                let message = files::read_exact(&file, files::SMALL, Ok)?;
                 let id =
                     mailboxes.send(&handle, &message, idempotency_key.map_or_else(Mailboxes::random, Ok)?)?;
                 (value!({ "id": id }), format!("sent {id}"))

@@ -19,6 +19,7 @@ pub(crate) mod findings;
 pub(crate) mod fmt;
 pub(crate) mod init;
 pub(crate) mod inspect;
+mod keep;
 pub(crate) mod lock;
 pub(crate) mod lsp;
 pub(crate) mod mailbox;

@@ -22,6 +22,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, mut store: DiskStore) -> Result {
         let (checkpoint, mut program) = self.recorded.load(&store)?;
+        self.ending.prepare(&store)?;
         let ran = self.host.run(&mut program, Start::Resumed(&checkpoint), &self.executors, &mut store)?;
         self.ending.finish(&ran, &program, &mut store)
     }

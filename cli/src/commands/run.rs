@@ -3,8 +3,9 @@
 use std::io::{self, IsTerminal};
 
 use algal_contract::receipt::Outcome;
-use algal_runtime::{DiskStore, Store};
+use algal_runtime::DiskStore;
 
+use super::keep;
 use crate::arguments::ArgumentFlags;
 use crate::exit::{Exit, Result};
 use crate::host::{ExecutorFlags, HostFlags, Ran, Start};
@@ -31,6 +32,7 @@ impl Args {
     pub(crate) fn run(self, mut store: DiskStore) -> Result {
         let mut program = self.program.load()?;
         let args = self.arguments.read(&program)?;
+        self.ending.prepare(&store)?;
         let ran = self.host.run(&mut program, Start::Fresh(&args), &self.executors, &mut store)?;
         let ended = self.ending.finish(&ran, &program, &mut store);
         memory::leave((ran, program));
@@ -50,23 +52,38 @@ pub(super) struct Ending {
 }
 
 impl Ending {
+    pub(super) fn prepare(&self, store: &DiskStore) -> algal_contract::Result<()> {
+        if self.write { keep::check(store) } else { Ok(()) }
+    }
+
     pub(super) fn finish(&self, ran: &Ran, program: &Program, store: &mut DiskStore) -> Result {
         let receipt = &ran.receipt;
-        if self.write {
-            program.put(store)?;
-            let address = store.put_receipt(receipt)?;
+        let address = self.write.then(|| keep::keep(receipt, program, store));
+        if let Some(Ok(address)) = address {
             terminal::note(format_args!(
                 "stored manifest {}\nstored receipt {address}",
                 receipt.manifest_digest
             ));
         }
-        let complete = receipt.outcome == Outcome::Complete;
+        let (is_stored, is_lost) = (matches!(address, Some(Ok(_))), matches!(address, Some(Err(_))));
+        let printed = self.print(ran, program);
+        let is_unrecorded = printed.is_err() && !is_stored && !receipt.effects.is_empty();
+        if is_unrecorded || (is_lost && self.format == Format::Text) {
+            report::aftermath::rescue(receipt);
+        }
+        printed?;
+        report::aftermath::tell(receipt, program, &ran.hints);
+        Ok(Exit::answer(receipt.outcome == Outcome::Complete && !is_lost))
+    }
+
+    fn print(&self, ran: &Ran, program: &Program) -> Result<()> {
+        let receipt = &ran.receipt;
         match self.format {
             Format::Json => {
                 terminal::print_receipt(receipt)?;
                 sign_off(ran);
             }
-            Format::Text if complete => {
+            Format::Text if receipt.outcome == Outcome::Complete => {
                 match report::receipt::result(receipt, &program.manifest) {
                     Some(result) => terminal::print_text(&result)?,
                     None => terminal::warn("the run produced no result"),
@@ -75,8 +92,7 @@ impl Ending {
             }
             Format::Text => terminal::print_text(&report::receipt::summary(receipt))?,
         }
-        report::aftermath::tell(receipt, program, &ran.hints);
-        Ok(Exit::answer(complete))
+        Ok(())
     }
 }
 

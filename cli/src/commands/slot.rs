@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use algal_contract::{Error, ErrorCode, value};
 use algal_runtime::{DiskStore, Store};
 
-use super::store::read_payload;
+use super::store::loadable;
 use super::{example, succeed};
 use crate::exit::Result;
+use crate::files;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -40,7 +41,7 @@ impl Args {
                 .slot(&name)?
                 .ok_or_else(|| Error::new(ErrorCode::InputMissing, format!("slot `{name}` is empty")))?,
             Action::Set { name, file } => {
-                store.set_slot(&name, &read_payload(&file)?)?;
+                store.set_slot(&name, &files::read_exact(&file, files::LARGE, loadable)?)?;
                 value!({ "name": name, "set": true })
             }
         })

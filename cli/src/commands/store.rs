@@ -1,15 +1,15 @@
 //! `algal store`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use algal_contract::manifest::limits::VALUE_BYTES;
 use algal_contract::names::utf16_len;
-use algal_contract::{Digest, Error, ErrorCode, Value, value};
+use algal_contract::{Digest, Error, ErrorCode, Value, json, value};
 use algal_runtime::{DiskStore, Shelf, Store};
 
 use super::{example, parse_digest, succeed};
 use crate::exit::Result;
-use crate::files;
+use crate::{files, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -45,7 +45,9 @@ impl Args {
     pub(crate) fn run(self, mut store: DiskStore) -> Result {
         succeed(&match self.action {
             Action::Put { file } => {
-                let value = read_payload(&file)?;
+                let value = files::read_bytes_or_stdin(&file, files::LARGE, |text| {
+                    rounding(&text).and_then(loadable)
+                })?;
                 // The reference calls this count bytes, and scripts may compare it.
                 value!({ "ref": store.put(Shelf::Values, &value)?, "bytes": utf16_len(&value.canonical()) })
             }
@@ -59,13 +61,18 @@ impl Args {
     }
 }
 
-/// Reads a value that is small enough for a cell to load.
-pub(super) fn read_payload(file: &Path) -> Result<Value> {
-    Ok(files::read_or_stdin(file, files::LARGE, |value| match value.size() {
+/// The format fixes the digest of a number that is rounded, so here one is stored, and pointed out.
+fn rounding(text: &[u8]) -> algal_contract::Result<Value> {
+    json::parse_exact(text).or_else(|rounded| json::parse(text).inspect(|_| terminal::warn(&rounded.message)))
+}
+
+/// The value, if it is small enough for a cell to load.
+pub(super) fn loadable(value: Value) -> algal_contract::Result<Value> {
+    match value.size() {
         size if size > VALUE_BYTES => {
             let message = format!("the value takes {size} bytes, and the limit is {VALUE_BYTES}");
             Err(Error::new(ErrorCode::BudgetExhausted, message))
         }
         _ => Ok(value),
-    })?)
+    }
 }

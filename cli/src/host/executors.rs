@@ -1,6 +1,6 @@
 //! The flags that say who answers model requests, and the order in which they are asked.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use algal_contract::{Error, ErrorCode, Result, Text, Value};
@@ -9,13 +9,15 @@ use algal_providers::{ChatExecutor, CommandExecutor, Notify};
 use algal_runtime::{DiskStore, Executor, Runtime, ScriptedExecutor};
 
 use super::inputs::file_flag;
-use super::routes::{ModelsOnly, chat};
-use super::{IfUnbound, Project};
+use super::routes::chat;
+use super::{Credentials, Project};
 use crate::exit::usage;
 use crate::files;
 
 /// The route of `algal.toml` that names the executor for requests with no route.
 const DEFAULT_ROUTE: &str = "default";
+/// The folder of the store that `--cache-effects` uses.
+const CACHE: &str = "effects";
 /// Named on each flag, since `next_help_heading` would also cover the flags that follow these in a command.
 const MODELS: &str = "Models";
 
@@ -56,7 +58,7 @@ pub(crate) struct EndpointFlags {
     provider: Option<String>,
     /// The environment variable that holds its key
     #[arg(long, help_heading = MODELS, value_name = "NAME", requires = "model")]
-    credential_env: Option<String>,
+    pub(super) credential_env: Option<String>,
     /// How to ask it for JSON [default: json_schema]
     #[arg(long, help_heading = MODELS, value_name = "FORMAT", value_parser = ["json_schema", "json_object", "prompt"], requires = "model")]
     response_format: Option<String>,
@@ -95,31 +97,38 @@ impl ExecutorFlags {
         &self,
         mut runtime: Runtime,
         project: Option<&Project>,
-        if_unbound: IfUnbound,
+        credentials: &Credentials,
         notify: &Notify,
     ) -> Result<(Runtime, Vec<String>)> {
         let mut executors: Vec<Arc<dyn Executor>> = Vec::new();
-        executors.extend(self.endpoint.executor(notify)?.map(|chat| if_unbound.applied_to(chat)));
+        executors.extend(self.endpoint.executor(notify)?.map(|chat| Arc::new(chat) as _));
         if let Some(path) = &self.responses {
-            executors.push(Arc::new(files::read(path, files::LARGE, |responses| {
-                ScriptedExecutor::new(&responses)
-            })?));
+            executors.push(Arc::new(
+                ScriptedExecutor::new(&files::read_answers(path)?).map_err(files::about(path.display()))?,
+            ));
         }
         if let Some(command) = &self.executor_cmd {
             let timeout = self.endpoint.executor_timeout_ms;
-            executors.push(Arc::new(CommandExecutor::new(None, command, None, timeout, notify.clone())));
+            executors.push(Arc::new(CommandExecutor::new(
+                None,
+                credentials.for_executor(command, None),
+                timeout,
+                notify.clone(),
+            )));
         }
         let has_default = !executors.is_empty();
         if let Some(path) = &self.executors {
-            executors.extend(files::read(path, files::SMALL, |document| named_commands(document, notify))?);
+            executors.extend(files::read(path, files::SMALL, |document| {
+                named_commands(document, credentials, notify)
+            })?);
         }
         let mut names: Vec<String> = executors.iter().map(|executor| executor.id().into()).collect();
         // Someone who scripts the answers expects no model to be called.
         if let Some(project) = project.filter(|_| self.responses.is_none()) {
-            let routes = project.routes(if_unbound, notify)?;
+            let routes = project.routes(credentials, notify)?;
             let default = routes.iter().rfind(|(route, _)| route == DEFAULT_ROUTE).or(routes.first());
             if let Some((_, default)) = default.filter(|_| !has_default) {
-                runtime = runtime.with_executor(ModelsOnly(default.clone()));
+                runtime = runtime.with_executor(default.clone());
             }
             for (route, executor) in routes {
                 if executors.iter().all(|given| given.id() != route) {
@@ -155,7 +164,8 @@ impl ExecutorFlags {
     /// Sets how many requests go at once, and which need not go at all.
     pub(super) fn economise(&self, mut runtime: Runtime, store: &DiskStore) -> Result<Runtime> {
         if self.cache_effects {
-            runtime = runtime.with_cache(store.root().join("effects"));
+            store.check_writable(&[CACHE])?;
+            runtime = runtime.with_cache(store.root().join(CACHE));
         }
         if let Some(path) = &self.responses_from {
             runtime = runtime.with_answers_from(&files::receipt(path, store)?);
@@ -164,7 +174,11 @@ impl ExecutorFlags {
     }
 }
 
-fn named_commands(document: Value, notify: &Notify) -> Result<Vec<Arc<dyn Executor>>> {
+fn named_commands(
+    document: Value,
+    credentials: &Credentials,
+    notify: &Notify,
+) -> Result<Vec<Arc<dyn Executor>>> {
     let entries = files::object(document, "from route name to shell command")?;
     let executor = |(name, command): (&Text, &Value)| {
         let refuse = |why| Err(Error::new(ErrorCode::ParseFailed, format!("the executor `{name}` {why}")));
@@ -173,10 +187,12 @@ fn named_commands(document: Value, notify: &Notify) -> Result<Vec<Arc<dyn Execut
             Some(command) if matches!(command.split(':').next(), Some("jev" | "recall")) => {
                 refuse("names a built-in executor of the reference implementation, which this one lacks")
             }
-            Some(command) => {
-                Ok(Arc::new(CommandExecutor::new(Some(name), command, None::<&Path>, None, notify.clone()))
-                    as _)
-            }
+            Some(command) => Ok(Arc::new(CommandExecutor::new(
+                Some(name),
+                credentials.for_executor(command, None),
+                None,
+                notify.clone(),
+            )) as _),
         }
     };
     entries.iter_written().map(executor).collect()

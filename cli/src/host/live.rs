@@ -1,10 +1,13 @@
 //! A runtime that can reach the world, and running a program on it.
 
+use algal_contract::admit::Graph;
+use algal_contract::manifest::{CellKind, SlotMode};
 use algal_contract::{Receipt, Result, Value};
 use algal_process::Mailboxes;
 use algal_runtime::{DiskStore, Runtime};
 
-use super::{ExecutorFlags, HostFlags, IfUnbound, Progress, Project, admit, stand_ins, tools, unbound};
+use super::prompt::Prompt;
+use super::{Credentials, ExecutorFlags, HostFlags, Progress, Project, admit, tools, unbound};
 use crate::program::Program;
 
 pub(crate) enum Start<'a> {
@@ -33,21 +36,19 @@ impl Live {
     pub(crate) fn without_project(executors: &ExecutorFlags, store: &DiskStore) -> Result<Live> {
         let (progress, runtime) =
             (Progress::default(), Mailboxes::new(store.clone()).connect(Runtime::new()));
-        Live::connect(runtime, executors, None, IfUnbound::Fail, progress, store)
+        let credentials = Credentials::in_variables(executors.endpoint.credential_env.iter());
+        Live::connect(runtime, executors, None, &credentials, progress, store)
     }
 
     fn connect(
         runtime: Runtime,
         executors: &ExecutorFlags,
         project: Option<&Project>,
-        if_unbound: IfUnbound,
+        credentials: &Credentials,
         progress: Progress,
         store: &DiskStore,
     ) -> Result<Live> {
-        let (mut runtime, names) = executors.connect(runtime, project, if_unbound, &progress.notify())?;
-        if if_unbound == IfUnbound::WaitForEither {
-            runtime = runtime.with_executor(stand_ins::Postponer);
-        }
+        let (runtime, names) = executors.connect(runtime, project, credentials, &progress.notify())?;
         let observer = progress.clone();
         let runtime =
             executors.economise(runtime, store)?.with_observer(move |activity| observer.observe(activity));
@@ -68,9 +69,16 @@ impl HostFlags {
         executors: &ExecutorFlags,
         store: &mut DiskStore,
     ) -> Result<Ran> {
-        let Live { runtime, progress, names } = self.live(program, executors, IfUnbound::Fail, store)?;
-        let runtime =
-            stand_ins::Prompt::at_terminal(&progress).into_iter().fold(runtime, Runtime::with_executor);
+        let Live { runtime, progress, names } = self.live(program, executors, store)?;
+        let runtime = Prompt::at_terminal(&progress).into_iter().fold(runtime, Runtime::with_executor);
+        let graph = admit(&runtime, program, store)?;
+        let checkpoint = if let Start::Resumed(checkpoint) = start { Some(checkpoint) } else { None };
+        // The run would refuse too, but knows neither the source nor the flags.
+        unbound::check(&runtime.lacks(&graph, checkpoint), program, &names)?;
+        let folders = folders_written(&graph);
+        if !folders.is_empty() {
+            store.check_writable(&folders)?;
+        }
         program.put_values(store)?;
         let budget = program.manifest.budgets().max_agent_calls;
         let receipt = match start {
@@ -84,12 +92,8 @@ impl HostFlags {
             }
         };
         let spent = progress.finish();
-        // A run admits its manifest, so doing that here is only worth it to explain what went wrong.
-        let receipt = receipt.map_err(|error| admit(&runtime, program, store).err().unwrap_or(error))?;
-        let hints = match unbound::paths(&receipt).as_slice() {
-            [] => Vec::new(),
-            paths => unbound::hints(&*admit(&runtime, program, store)?, paths, executors, &names),
-        };
+        let receipt = receipt?;
+        let hints = unbound::hints(&receipt, executors.responses.as_deref());
         Ok(Ran { receipt, spent, hints })
     }
 
@@ -98,7 +102,6 @@ impl HostFlags {
         &self,
         program: &mut Program,
         executors: &ExecutorFlags,
-        if_unbound: IfUnbound,
         store: &DiskStore,
     ) -> Result<Live> {
         let (project, progress) = (Project::around(&program.path)?, Progress::default());
@@ -108,9 +111,30 @@ impl HostFlags {
             self.add_modules(Mailboxes::new(store.clone()).connect(Runtime::new()), program)?,
             signatures,
         );
-        let live = Live::connect(offline.clone(), executors, project, if_unbound, progress, store)?;
-        let runtime =
-            tools::connect(live.runtime, registry, project, || admit(&offline, program, store), &notify)?;
+        let configured = project.into_iter().flat_map(|project| project.host().credential_variables());
+        let given = executors.endpoint.credential_env.iter().chain(&program.recorded_credentials);
+        let credentials = Credentials::in_variables(configured.chain(given));
+        let live = Live::connect(offline.clone(), executors, project, &credentials, progress, store)?;
+        let runtime = tools::connect(
+            live.runtime,
+            registry,
+            project,
+            &credentials,
+            || admit(&offline, program, store),
+            &notify,
+        )?;
         Ok(Live { runtime, ..live })
     }
+}
+
+/// The folders of the store in which the cells of a run could write.
+fn folders_written(graph: &Graph) -> Vec<&'static str> {
+    let has = |test: fn(&CellKind) -> bool| graph.any_cell(&|cell, _| test(&cell.kind));
+    let needs = [
+        ("values", has(|kind| matches!(kind, CellKind::Store))),
+        ("slots", has(|kind| matches!(kind, CellKind::Slot(slot) if slot.mode == SlotMode::Write))),
+        ("manifests", has(|kind| matches!(kind, CellKind::Spawn))),
+        ("mailboxes", Mailboxes::signatures().iter().any(|(tool, _)| tools::can_call(graph, tool))),
+    ];
+    needs.into_iter().filter_map(|(folder, is_needed)| is_needed.then_some(folder)).collect()
 }

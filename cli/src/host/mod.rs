@@ -1,15 +1,16 @@
 //! The runtime that the flags describe: modules, transports, tools and executors.
 
 mod agreement;
+mod credentials;
 mod executors;
 mod inputs;
 mod live;
 mod modules;
 mod progress;
 mod project;
+mod prompt;
 mod registry;
 mod routes;
-mod stand_ins;
 mod tools;
 mod unbound;
 
@@ -23,13 +24,14 @@ use algal_runtime::{Runtime, Store};
 use crate::files;
 use crate::program::Program;
 
+pub(crate) use algal_runtime::durable::NOBODY as NO_EXECUTOR;
+use credentials::Credentials;
 pub(crate) use executors::{EndpointFlags, ExecutorFlags};
 pub(crate) use live::{Live, Ran, Start};
 pub(crate) use modules::ModulesFlag;
 pub(crate) use progress::Progress;
 pub(crate) use project::Project;
 use registry::Registry;
-pub(crate) use stand_ins::{IfUnbound, NO_EXECUTOR};
 pub(crate) use tools::{Signatures, explain_unknown_tool};
 
 // What a manifest can name but does not hold.

@@ -1,10 +1,9 @@
 //! What a run is doing, on standard error, and ending it on Ctrl-C.
 
 use std::io::{self, IsTerminal};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::process;
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
-use std::{process, thread};
 
 use algal_contract::receipt::Effect;
 use algal_providers::Notify;
@@ -14,7 +13,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::terminal::{self, count, mask_line};
 
 const INTERRUPTED_STATUS: i32 = 130;
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Default)]
 pub(crate) struct Progress(Arc<Mutex<State>>);
@@ -53,17 +51,13 @@ impl Progress {
     }
 
     pub(super) fn observe(&self, activity: Activity) {
-        // The handler has ended a child, and is about to end this process. That is no failure to record.
-        while IS_INTERRUPTED.load(Ordering::SeqCst) {
-            thread::park();
-        }
         match activity {
             // These take no time of their own, but count against the budget.
             Activity::Started {
                 executor: "scripted" | "approval" | "terminal" | super::NO_EXECUTOR, ..
             } => self.state().attempts += 1,
             Activity::Started { path, executor } => {
-                end_children_on_interrupt();
+                exit_on_interrupt();
                 let mut state = self.state();
                 state.attempts += u64::from(!executor.starts_with("tool:"));
                 state.running.push(path.into());
@@ -79,6 +73,9 @@ impl Progress {
                 terminal::warn(format_args!(
                     "the answer for {path} was fetched early and not used, because an earlier step failed"
                 ));
+            }),
+            Activity::NotCached { path, error } => self.aside(|| {
+                terminal::warn(format_args!("the answer for {path} was not cached: {}", error.message));
             }),
             _ => {}
         }
@@ -134,15 +131,13 @@ impl State {
     }
 }
 
-/// Children have process groups of their own, so the terminal's signal does not reach them. Every write to the
-/// store is atomic, so the process can end at any moment.
-pub(super) fn end_children_on_interrupt() {
+/// Children end with this process, and every write to the store is atomic, so it can end at any moment.
+fn exit_on_interrupt() {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
-        _ = ctrlc::set_handler(|| {
-            IS_INTERRUPTED.store(true, Ordering::SeqCst);
-            algal_providers::end_children();
-            terminal::note("\ninterrupted");
+        // This leaves alone a signal that the caller has chosen to ignore.
+        _ = ctrlc::try_set_handler(|| {
+            terminal::note("\ninterrupted; a call that was under way may have taken effect");
             process::exit(INTERRUPTED_STATUS);
         });
     });

@@ -25,8 +25,7 @@ pub(super) struct Entry {
 pub(super) enum Exec {
     /// A file of answers.
     Scripted(String),
-    /// With its timeout, if that is not the usual one.
-    Command(String, Option<u64>),
+    Command(host::Command),
     /// A server of `algal.toml`, and the tool's name there.
     Mcp(String, String),
 }
@@ -64,9 +63,7 @@ fn configured(name: &str, tool: &host::Tool, folder: &Path, program: &Program) -
     }
     let (exec, spelled) = match &tool.provider {
         ToolProvider::Scripted(file) => (Exec::Scripted(file.clone()), format!("scripted:{file}")),
-        ToolProvider::Command(host::Command { command, timeout_ms }) => {
-            (Exec::Command(command.clone(), *timeout_ms), format!("cmd:{command}"))
-        }
+        ToolProvider::Command(it) => (Exec::Command(it.clone()), format!("cmd:{}", it.command)),
         ToolProvider::Mcp(server, remote) => {
             (Exec::Mcp(server.clone(), remote.clone()), format!("mcp:{server}/{remote}"))
         }
@@ -84,7 +81,9 @@ fn listed(name: &str, fields: &Value, folder: &Path) -> Result<Entry> {
     };
     let exec = match exec.as_str().and_then(|exec| exec.split_once(':')) {
         Some(("scripted", script)) => Exec::Scripted(script.into()),
-        Some(("cmd", command)) => Exec::Command(command.into(), None),
+        Some(("cmd", command)) => {
+            Exec::Command(host::Command { command: command.into(), ..Default::default() })
+        }
         _ => {
             return Err(invalid(format!(
                 "the `exec` of tool `{name}` must start with `scripted:` or `cmd:`"

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use algal_contract::{Digest, Error, ErrorCode, Result};
+use algal_contract::{Error, ErrorCode, Result};
 use algal_project::host::{self, Chat};
 use algal_providers::{ChatExecutor, CommandExecutor, Endpoint, Notify, Protocol, ResponseFormat};
-use algal_runtime::{EffectKind, Executor, Reply, Request};
+use algal_runtime::Executor;
 
-use super::{IfUnbound, Project};
+use super::{Credentials, Project};
 
 const ANTHROPIC_URL: &str = "https://api.anthropic.com";
 const TIMEOUT_MS: u64 = 120_000;
@@ -16,23 +16,18 @@ impl Project {
     /// Each executor under its own name, and then under those of its routes.
     pub(super) fn routes(
         &self,
-        if_unbound: IfUnbound,
+        credentials: &Credentials,
         notify: &Notify,
     ) -> Result<Vec<(String, Arc<dyn Executor>)>> {
         let mut routes: Vec<(String, Arc<dyn Executor>)> = Vec::new();
         for (key, settings) in &self.host().executors {
             let executor: Arc<dyn Executor> = match settings {
                 host::Executor::Chat(settings) => {
-                    if_unbound.applied_to(chat(&key.name, settings, notify).map_err(self.blame(key))?)
+                    Arc::new(chat(&key.name, settings, notify).map_err(self.blame(key))?)
                 }
-                host::Executor::Command(host::Command { command, timeout_ms }) => {
-                    Arc::new(CommandExecutor::new(
-                        Some(&key.name),
-                        command,
-                        Some(self.folder()),
-                        *timeout_ms,
-                        notify.clone(),
-                    ))
+                host::Executor::Command(host::Command { command, timeout_ms, .. }) => {
+                    let launch = credentials.for_executor(command, Some(self.folder()));
+                    Arc::new(CommandExecutor::new(Some(&key.name), launch, *timeout_ms, notify.clone()))
                 }
             };
             routes.push((key.name.clone(), executor));
@@ -77,33 +72,4 @@ pub(super) fn chat(name: &str, settings: &Chat, notify: &Notify) -> Result<ChatE
         logprobs: settings.logprobs.unwrap_or(true),
     };
     ChatExecutor::new(endpoint, notify.clone())
-}
-
-/// A project's default executor. It is there to stand for a model, so it is never asked for an approval.
-pub(super) struct ModelsOnly(pub(super) Arc<dyn Executor>);
-
-impl Executor for ModelsOnly {
-    fn id(&self) -> &str {
-        self.0.id()
-    }
-
-    fn execute(&self, request: &Request) -> Reply {
-        self.0.execute(request)
-    }
-
-    fn serves(&self, kind: EffectKind) -> bool {
-        kind != EffectKind::Gate && self.0.serves(kind)
-    }
-
-    fn allows_retries(&self) -> bool {
-        self.0.allows_retries()
-    }
-
-    fn is_concurrent(&self) -> bool {
-        self.0.is_concurrent()
-    }
-
-    fn identity(&self) -> Option<Digest> {
-        self.0.identity()
-    }
 }

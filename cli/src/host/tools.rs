@@ -12,7 +12,7 @@ use algal_providers::{CommandTool, McpServer, Notify};
 use algal_runtime::{Runtime, ScriptedTool};
 
 use super::registry::{Entry, Exec, Registry};
-use super::{Project, progress};
+use super::{Credentials, Project};
 use crate::files;
 use crate::program::Program;
 
@@ -38,31 +38,31 @@ pub(super) fn connect(
     mut runtime: Runtime,
     registry: Registry,
     project: Option<&Project>,
+    credentials: &Credentials,
     admit: impl Fn() -> Result<std::sync::Arc<Graph>>,
     notify: &Notify,
 ) -> Result<Runtime> {
     let mut servers: BTreeMap<String, McpServer> = BTreeMap::new();
     for (name, Entry { signature, exec, folder, written }) in registry {
-        let real_folder =
-            folder.canonicalize().map_err(files::unreadable).map_err(files::about(folder.display()))?;
+        let real_folder = dunce::canonicalize(&folder)
+            .map_err(files::unreadable)
+            .map_err(files::about(folder.display()))?;
         let binding = written
             .with("contract", "algal.cli-tool-binding.v1")
             .with("cwd", &*real_folder.to_string_lossy());
         runtime = match exec {
             Exec::Scripted(script) => {
-                let read = |outputs: Value| {
-                    Ok(ScriptedTool::new(&outputs)?
-                        .with_identity(Value::from(binding.with("responses", outputs)).digest()))
-                };
-                runtime.with_tool(&name, signature, files::read(&folder.join(script), files::LARGE, read)?)
+                let path = folder.join(script);
+                let outputs = files::read_answers(&path)?;
+                let tool = ScriptedTool::new(&outputs).map_err(files::about(path.display()))?;
+                let identity = Value::from(binding.with("responses", outputs)).digest();
+                runtime.with_tool(&name, signature, tool.with_identity(identity))
             }
-            Exec::Command(command, timeout) => {
+            Exec::Command(command) => {
                 let (limit, identity) = (signature.max_output_bytes, Value::from(binding).digest());
-                runtime.with_tool(
-                    &name,
-                    signature,
-                    CommandTool::new(&command, &folder, limit, timeout, identity, notify.clone()),
-                )
+                let launch = credentials.for_tool(&command, &folder);
+                let tool = CommandTool::new(launch, limit, command.timeout_ms, identity, notify.clone());
+                runtime.with_tool(&name, signature, tool)
             }
             Exec::Mcp(..) if !can_call(&*admit()?, &name) => runtime,
             Exec::Mcp(server, remote) => {
@@ -76,14 +76,9 @@ pub(super) fn connect(
                 let server = match servers.entry(server) {
                     Slot::Occupied(started) => started.into_mut(),
                     Slot::Vacant(slot) => {
-                        progress::end_children_on_interrupt();
-                        let started = McpServer::start(
-                            &key.name,
-                            &settings.command,
-                            &folder,
-                            settings.timeout_ms,
-                            notify.clone(),
-                        );
+                        let launch = credentials.for_tool(settings, &folder);
+                        let started =
+                            McpServer::start(&key.name, &launch, settings.timeout_ms, notify.clone());
                         slot.insert(started.map_err(project.blame(key))?)
                     }
                 };
@@ -104,12 +99,8 @@ pub(super) fn connect(
 }
 
 /// A spawned manifest could name any tool.
-fn can_call(graph: &Graph, tool: &str) -> bool {
-    graph.cells().any(|(cell, node)| {
-        matches!(cell.kind, CellKind::Spawn)
-            || node.callee(tool).is_some()
-            || node.child.as_ref().is_some_and(|child| can_call(&child.graph, tool))
-    })
+pub(super) fn can_call(graph: &Graph, tool: &str) -> bool {
+    graph.any_cell(&|cell, node| matches!(cell.kind, CellKind::Spawn) || node.callee(tool).is_some())
 }
 
 /// Words `TOOL_UNKNOWN` for someone who has declared the tool in source.

@@ -82,8 +82,10 @@ impl Notes {
             .filter(|path| path.parent().is_some_and(Path::is_dir))
             .unwrap_or(Path::new(name));
         let compiled = self.compile(path).filter(|program| program.manifest == manifest);
+        let credentials = self.flags.windows(2).filter(|pair| pair[0] == "--credential-env");
         Program {
             recorded_tools: self.tools.clone(),
+            recorded_credentials: credentials.map(|pair| pair[1].clone()).collect(),
             ..compiled.unwrap_or_else(|| Program::bare(path, manifest))
         }
     }

@@ -30,6 +30,8 @@ pub(crate) struct Program {
     pub(crate) source: Option<Source>,
     /// The tools that its process or its evidence recorded. They serve a replay, and never a run.
     pub(crate) recorded_tools: Signatures,
+    /// The variables that held a key when its process was started. No later dispatch hands them to a tool.
+    pub(crate) recorded_credentials: Vec<String>,
 }
 
 /// What is known of a program that was compiled just now.
@@ -98,6 +100,7 @@ impl Program {
             values: Vec::new(),
             source: None,
             recorded_tools: Signatures::new(),
+            recorded_credentials: Vec::new(),
         }
     }
 

@@ -56,6 +56,7 @@ pub(super) fn compiled(
         values: Vec::new(),
         source: Some(Source { compiled, warnings: findings }),
         recorded_tools: Signatures::new(),
+        recorded_credentials: Vec::new(),
     })
 }
 

@@ -2,9 +2,10 @@
 
 use std::io::{self, IsTerminal};
 
-use algal_compiler::{Values, handled_failures};
-use algal_contract::Receipt;
+use algal_compiler::{Issue, Values, handled_failures};
 use algal_contract::receipt::Outcome;
+use algal_contract::{Error, ErrorCode, Receipt, Value, value};
+use algal_process::Stopped;
 
 use super::diagnosis::Drawing;
 use crate::program::Program;
@@ -12,17 +13,43 @@ use crate::terminal::{self, count, mask_line};
 
 const LISTED_HANDLED: usize = 10;
 
-/// Tells someone at a terminal why their run did not finish, and anyone which failures it went on from: with no
-/// model at all, a run can complete on its fallbacks.
+/// Tells someone at a terminal why their run did not finish, and anyone which failures it went on from, and of a
+/// write that may or may not have happened.
 pub(crate) fn tell(receipt: &Receipt, program: &Program, hints: &[String]) {
     failures(receipt, program);
     hints.iter().for_each(terminal::note);
+    if let Some(error) = receipt.uncertain_write() {
+        terminal::note(mask_line(&error.message));
+        terminal::note(
+            "It may have taken effect. Check by other means before you run this again, which would send it anew.",
+        );
+    }
+}
+
+/// `[{path, code, message}]`, if the run went on from any failure.
+pub(crate) fn handled(receipt: &Receipt) -> Option<Value> {
+    let entry = |(path, error): (_, &Error)| value!({ "path": path, "code": error.code.as_str(), "message": &error.message });
+    let handled = handled_failures(receipt);
+    (!handled.is_empty()).then(|| handled.into_iter().map(entry).collect())
+}
+
+/// Writes out the only record of a run, which has nowhere else to go.
+pub(crate) fn rescue(receipt: &Receipt) {
+    terminal::note("the receipt could not be kept, so here it is:");
+    terminal::eprint_json(&receipt.to_value());
+}
+
+pub(crate) fn rescue_from(Stopped { error, unstored }: Stopped) -> Error {
+    unstored.iter().for_each(|receipt| rescue(receipt));
+    error
 }
 
 fn failures(receipt: &Receipt, program: &Program) {
     let explains = receipt.outcome != Outcome::Complete && io::stderr().is_terminal();
     let handled = handled_failures(receipt);
-    if !explains && handled.is_empty() {
+    // The receipt's own message for a decision of the wrong form names only an operator.
+    let may_be_decision = receipt.failure.as_ref().is_some_and(|it| it.error.code == ErrorCode::ExprFailed);
+    if !explains && !may_be_decision && handled.is_empty() {
         return;
     }
     let diagnosed = program.compiled().and_then(|(findings, compiler)| {
@@ -32,13 +59,22 @@ fn failures(receipt: &Receipt, program: &Program) {
         Some((drawing, diagnosis)) if explains => {
             terminal::eprint_styled(&format!("\n{}", drawing.styled(&diagnosis)))
         }
-        Some((drawing, diagnosis)) => list(diagnosis.handled.iter().map(|issue| drawing.one_line(issue))),
+        Some((drawing, diagnosis)) => {
+            list(diagnosis.handled.iter().map(|issue| drawing.one_line(issue, "handled")));
+            let refused = diagnosis.ending.filter(is_refused_decision);
+            refused.iter().for_each(|issue| terminal::note(drawing.one_line(issue, "error")));
+        }
         None => {
             list(handled.iter().map(|(path, error)| {
                 mask_line(&format!("handled[{}]: {} ({path})", error.code, error.message))
             }))
         }
     }
+}
+
+fn is_refused_decision(issue: &Issue) -> bool {
+    let site = issue.located.as_ref().and_then(|located| located.site.as_ref());
+    site.is_some_and(|site| site.cell.role == "decision-check")
 }
 
 fn list(handled: impl ExactSizeIterator<Item = String>) {

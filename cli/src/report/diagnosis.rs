@@ -37,7 +37,7 @@ impl Drawing<'_> {
     pub(crate) fn styled(&self, diagnosis: &Diagnosis) -> String {
         let (drawn, listed) = diagnosis.handled.split_at(diagnosis.handled.len().min(DRAWN_HANDLED));
         let drawn = drawn.iter().map(|issue| self.issue(issue, "handled", Color::Yellow));
-        let listed = listed.iter().map(|issue| self.one_line(issue)).collect();
+        let listed = listed.iter().map(|issue| self.one_line(issue, "handled")).collect();
         let ending = diagnosis.ending.iter().map(|issue| match issue.kind {
             IssueKind::Suspension => self.issue(issue, "suspended", Color::Cyan),
             IssueKind::NoResult => self.issue(issue, "warning", Color::Yellow),
@@ -46,10 +46,10 @@ impl Drawing<'_> {
         paragraphs(drawn.chain([listed]).chain(ending))
     }
 
-    pub(crate) fn one_line(&self, issue: &Issue) -> String {
+    pub(crate) fn one_line(&self, issue: &Issue, word: &str) -> String {
         let place = issue.cause.focus.as_ref().map(|focus| self.findings.place(focus));
         let whereabouts: Vec<_> = place.into_iter().chain(issue.path.as_deref().map(str::to_owned)).collect();
-        let (title, headline) = (title(issue, "handled"), self.say(&issue.cause.headline));
+        let (title, headline) = (title(issue, word), self.say(&issue.cause.headline));
         format!("{title}: {headline} ({})\n", mask_line(&whereabouts.join(", ")))
     }
 

@@ -76,13 +76,14 @@ fn text_for_a_list_points_to_the_other_flag() {
 }
 
 #[test]
-fn mistakes_in_a_file_are_warnings() {
+fn for_a_manifest_mistakes_in_a_file_are_warnings() {
     let sandbox = shipping();
+    sandbox.run("algal compile main.algal --out main.json", 0);
     sandbox.write("args.json", r#"{"input": {"Ship_To": "x", "items": []}, "inptu": {}}"#);
-    let ran = sandbox.run("algal run main.algal --args args.json", 0);
+    let ran = sandbox.run("algal run main.json --args args.json", 0);
     assert_eq!(at(&ran.json(), "cells.result.status"), "skipped".into());
     for warning in
-        ["did you mean `ship-to`?", "did you mean `input`?", "no value for the parameter `Ship_To`"]
+        ["did you mean `ship-to`?", "did you mean `input`?", "no value for the parameter `ship-to`"]
     {
         assert!(ran.stderr.contains(warning), "{}", ran.stderr);
     }
@@ -127,13 +128,65 @@ fn a_tool_definition_describes_the_interface() {
 }
 
 #[test]
-fn parameters_at_the_top_of_a_file_are_refused_with_its_name() {
-    let sandbox = Sandbox::new();
-    sandbox.write("main.algal", pure("(topic: text) -> text", "topic"));
-    sandbox.write("flat.json", r#"{"topic": "tides"}"#);
+fn a_file_names_parameters_as_the_source_does_with_or_without_the_cell() {
+    let sandbox = shipping();
+    let expected = sandbox.run("algal run main.algal --args args.json", 0).stdout;
+    for file in [
+        r#"{"Ship_To": "a=b", "items": [1, 2]}"#,
+        r#"{"ship-to": "a=b", "items": [1, 2]}"#,
+        r#"{"input": {"Ship_To": "a=b", "items": [1, 2]}}"#,
+    ] {
+        sandbox.write("args.json", file);
+        assert_eq!(sandbox.run("algal run main.algal --args args.json", 0).stdout, expected, "{file}");
+    }
+    sandbox.write("args.json", r#"{"Ship_To": "a=b", "items": []}"#);
+    sandbox.run("algal call main.algal --interface --args args.json", 0);
+    sandbox.run("algal compile main.algal --out main.json", 0);
     sandbox.refuses(
-        "algal run main.algal --args flat.json",
+        "algal run main.json --args args.json",
         "PARSE_FAILED",
-        &["flat.json: `topic`", r#"{"input": "#],
+        &["args.json: `", r#"{"input": "#],
     );
+}
+
+#[test]
+fn a_parameter_may_be_called_input() {
+    let sandbox = Sandbox::new();
+    sandbox.write("main.algal", pure("(input: json) -> json", "input"));
+    for (file, given) in [
+        (r#"{"input": {"a": 1}}"#, value!({ "a": 1 })),
+        (r#"{"input": {"input": {"a": 1}}}"#, value!({ "a": 1 })),
+        (r#"{"input": {}}"#, value!({})),
+        (r#"{"input": 7}"#, value!(7)),
+    ] {
+        sandbox.write("args.json", file);
+        assert_eq!(
+            at(&sandbox.run("algal run main.algal --args args.json", 0).json(), "args.input.input"),
+            given
+        );
+    }
+}
+
+#[test]
+fn source_does_not_start_with_an_argument_missing_or_unknown() {
+    let sandbox = shipping();
+    for (file, words) in [
+        (r#"{"items": []}"#, "no value for the parameter `Ship_To`"),
+        (r#"{"input": {"items": []}}"#, "no value for the parameter `Ship_To`"),
+        (r#"{"ShipTo": "x", "items": []}"#, "no parameter `ShipTo`; did you mean `Ship_To`?"),
+        (r#"{"input": {"Ship_To": "x", "items": [], "itmes": []}}"#, "did you mean `items`?"),
+        (r#"{"input": {"Ship_To": "x"}, "items": []}"#, "`items` stands beside `input`"),
+        (r#"{"Ship_To": "x", "ship-to": "y", "items": []}"#, "`Ship_To` is given twice"),
+    ] {
+        sandbox.write("args.json", file);
+        for command in ["run", "call", "process start one", "process create one"] {
+            sandbox.refuses(
+                &format!("algal {command} main.algal --args args.json"),
+                "PARSE_FAILED",
+                &[words],
+            );
+        }
+    }
+    sandbox.refuses("algal run main.algal", "PARSE_FAILED", &["add --arg Ship_To=TEXT"]);
+    assert!(!sandbox.path(".algal").exists());
 }

@@ -84,9 +84,13 @@ fn unusable_json_in_every_place() {
 fn json_of_the_wrong_shape() {
     let sandbox = Sandbox::with_examples();
     sandbox.write("list.json", "[]");
-    for place in
-        ["check", "inspect", "unpack", &format!("run {INBOX} --args"), &format!("run {INBOX} --responses")]
-    {
+    for place in [
+        "check",
+        "inspect",
+        "unpack",
+        &format!("run {INBOX} --args"),
+        &format!("run {INBOX} --args examples/inbox/args.json --responses"),
+    ] {
         sandbox.refuses(&format!("algal {place} list.json"), "PARSE_FAILED", &["list.json: ", "object"]);
     }
 }

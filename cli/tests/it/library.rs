@@ -41,10 +41,9 @@ fn refuses_to_vendor(sandbox: &Sandbox, status: i32, words: &str) {
 fn reports_name_library_files_by_key_from_any_folder() {
     let sandbox = Sandbox::new();
     sandbox.write("app/main.algal", VOTE);
-    let receipt = sandbox.run("algal run app/main.algal --arg-json items=[{}]", 1).stdout;
-    sandbox.write("receipt.json", receipt);
+    sandbox.record_with_no_executor("app/main.algal", "--arg-json items=[{}]");
     for line in [
-        "algal diagnose receipt.json --source app/main.algal --format text",
+        "algal diagnose run.json --source app/main.algal --format text",
         "algal dependencies app/main.algal --format text",
         "algal lock app/main.algal",
     ] {

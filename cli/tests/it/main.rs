@@ -32,6 +32,8 @@ mod providers;
 mod receipts;
 mod rules;
 mod running;
+#[cfg(unix)]
+mod safety;
 mod sandbox;
 mod saved_files;
 mod snippets;

@@ -6,7 +6,7 @@ use algal_contract::value;
 
 use crate::commands::groups::Grandchild;
 use crate::commands::{effect, error, verifies_offline};
-use crate::sandbox::{Sandbox, at, text_at};
+use crate::sandbox::{Ran, Sandbox, at, text_at};
 
 const TIDE: &str = r#"record Tide { height_metres: number }
 read tool tide(port_name: text, days_ahead: number) -> Tide from "tide.v1"
@@ -132,6 +132,46 @@ fn a_server_that_is_not_needed_is_not_started() {
         sandbox.run(line, 0);
     }
     assert!(!sandbox.path("started").exists());
+}
+
+#[test]
+fn a_long_id_arrives_with_its_digits() {
+    for id in ["1790000000000000123", "-9007199254740993", "340282366920938463463374607431768211455"] {
+        let ran = project(&echo("id: json, n: number"), "echo", "", "")
+            .run(&run(&format!(r#"{{"id":{id},"n":7}}"#)), 0);
+        assert_eq!(at(&effect(&ran), "output"), value!({ "id": id, "n": 7 }));
+
+        // The same in structured content, in place of the height.
+        let sandbox = project(&TIDE.replace("metres: number", "metres: json"), "high_water", "", "");
+        let config = sandbox.read("algal.toml");
+        sandbox.write(
+            "algal.toml",
+            config.replace("sh server.sh", &format!("sh server.sh | sed -u s/5[.]25/{id}/g")),
+        );
+        assert_eq!(at(&effect(&sandbox.run(&run("Oban"), 0)), "output.height-metres"), id.into());
+    }
+}
+
+#[test]
+fn a_server_gets_a_credential_only_if_it_asks() {
+    let model = "[executors.m]\nbase_url = 'http://127.0.0.1:1/v1'\nmodel = 'm'\ncredential_env = 'KEY'\n";
+    for (settings, seen) in [("", "\n"), ("credential_env = 'KEY'", "sk-0123456789\n")] {
+        let sandbox = project(TIDE, "high_water", "echo $KEY > seen; echo key $KEY >&2;", settings);
+        sandbox.write("algal.toml", sandbox.read("algal.toml") + model);
+        let said = Ran::of(sandbox.command(&run("Maelstrom")).env("KEY", "sk-0123456789"), 1).stderr;
+        assert_eq!(sandbox.read("seen"), seen);
+        assert!(said.contains("  key") && !said.contains("sk-01"), "{said}");
+    }
+}
+
+#[test]
+fn a_write_whose_result_is_unusable_stops_the_run() {
+    let call = "call tide using { text: port }";
+    let source = echo("a: number, b: text").replace("read tool", "write tool");
+    let sandbox =
+        project(&source.replace(call, &format!("try {{ {call} }} catch {{ {call} }}")), "log", "", "");
+    sandbox.write("algal.toml", sandbox.read("algal.toml").replace("'read'", "'write'"));
+    assert!(error(&sandbox.run(&run("done"), 1)).starts_with("TOOL_FAILED: uncertain write: tide.v1"));
 }
 
 #[test]

@@ -38,7 +38,11 @@ fn verify_needs_the_right_program() {
 #[test]
 fn inspect_leaves_out_outputs_and_zero_work() {
     let sandbox = Sandbox::with_examples();
-    sandbox.write("receipt.json", sandbox.run(&format!("algal run {INBOX}"), 0).stdout);
+    sandbox.write("bundle.json", sandbox.run(&format!("algal pack {INBOX}"), 0).stdout);
+    sandbox.write(
+        "receipt.json",
+        sandbox.run("algal run bundle.json --responses examples/inbox/responses.json", 0).stdout,
+    );
     let summary = sandbox.run("algal inspect receipt.json", 0).json();
     assert_eq!(at(&summary, "cells.input"), value!({ "status": "committed", "work": 100 }));
     assert_eq!(at(&summary, "cells.result"), value!({ "status": "skipped" }));
@@ -52,9 +56,11 @@ fn a_request_that_nothing_answers_gets_a_hint() {
     let short = sandbox.run(&format!("algal run {INBOX_RUN} --responses one.json"), 1);
     assert!(text_at(&short.json(), "failure.path").contains("/i0/"));
     assert!(short.stderr.contains(r#"add an answer under "b1-body" in one.json"#), "{}", short.stderr);
-    let none = sandbox.run(&format!("algal call {INBOX} --args examples/inbox/args.json"), 1);
-    assert_eq!(text_at(&none.json(), "error.code"), "EFFECT_UNBOUND");
-    assert!(none.stderr.contains("--responses"));
+    sandbox.refuses(
+        &format!("algal call {INBOX} --args examples/inbox/args.json"),
+        "EFFECT_UNBOUND",
+        &["--responses"],
+    );
 }
 
 struct NotYet;

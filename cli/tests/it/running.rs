@@ -77,19 +77,6 @@ fn a_project_names_its_executors_and_routes() {
 }
 
 #[test]
-fn the_default_executor_is_never_asked_for_an_approval() {
-    let sandbox = Sandbox::new();
-    sandbox.write("algal.toml", "[executors.yes]\ncommand = 'echo \\\"approve\\\"'\n");
-    sandbox.write(
-        "p.algal",
-        r#"program p() -> boolean { budget { max_agent_calls: 1 } return approve "Go?" using 1 }"#,
-    );
-    let ran = sandbox.run("algal run p.algal", 1);
-    assert_eq!(text_at(&ran.json(), "failure.code"), "EFFECT_UNBOUND");
-    assert!(ran.stderr.contains("needs an approval"), "{}", ran.stderr);
-}
-
-#[test]
 fn mistakes_in_the_file_are_placed() {
     let sandbox = Sandbox::new();
     sandbox.write("p.algal", crate::sandbox::pure("() -> json", "1"));

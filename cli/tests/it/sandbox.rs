@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use algal_contract::{Value, json};
+use algal_contract::{Bundle, Receipt, Value, json, value};
+use algal_runtime::{MemoryStore, Runtime};
 
 pub(crate) const INBOX: &str = "examples/inbox/main.algal";
 /// The program, arguments and answers of the `inbox` example.
@@ -104,6 +105,19 @@ impl Sandbox {
     #[track_caller]
     pub(crate) fn run(&self, line: &str, status: i32) -> Ran {
         Ran::of(&mut self.command(line), status)
+    }
+
+    /// Saves as `run.json` what a runtime that starts with no executor records, as the reference does.
+    pub(crate) fn record_with_no_executor(&self, program: &str, arguments: &str) {
+        self.write("no-answers.json", value!({}).canonical());
+        let run =
+            self.command(&format!("algal run {program} {arguments} --responses no-answers.json")).output();
+        let scripted = Receipt::parse(&json::parse(run.unwrap().stdout).unwrap()).unwrap();
+        let bundle = Bundle::parse(&self.run(&format!("algal pack {program}"), 0).json()).unwrap();
+        let runtime = bundle.manifests().values().cloned().fold(Runtime::new(), Runtime::with_module);
+        let blank = Receipt { effects: Vec::new(), ..scripted };
+        let receipt = runtime.replay(&blank, bundle.root(), &MemoryStore::new()).unwrap();
+        self.write("run.json", receipt.to_value().canonical());
     }
 
     /// Runs a command that cannot go on, and checks its error's code and that its message holds `words`.

@@ -36,6 +36,13 @@ impl Graph {
         self.manifest.cells().iter().zip(&self.nodes)
     }
 
+    /// Whether any of its cells, or of its children's at any depth, is as `test` asks.
+    pub fn any_cell(&self, test: &dyn Fn(&Cell, &Node) -> bool) -> bool {
+        self.cells().any(|(cell, node)| {
+            test(cell, node) || node.child.as_ref().is_some_and(|child| child.graph.any_cell(test))
+        })
+    }
+
     /// The two ends of each edge.
     pub fn wires(&self) -> &[Wire] {
         &self.wires

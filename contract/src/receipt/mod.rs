@@ -125,6 +125,11 @@ impl Receipt {
         suspended.map(|(path, _)| path).max_by_key(|path| path.len())
     }
 
+    /// The error of the write with no known outcome that stopped the run, if one did.
+    pub fn uncertain_write(&self) -> Option<&Error> {
+        self.effects.last().filter(|effect| effect.is_uncertain_write())?.result.as_ref().err()
+    }
+
     /// The value that the cell at `path` produced on `port`.
     pub fn output(&self, path: &str, port: &str) -> Option<&Value> {
         self.cells.get(path)?.output(port)

@@ -16,7 +16,11 @@ impl Serialize for Value {
             Value::Number(number) if number.fract() == 0.0 && number.abs() < 2f64.powi(53) => {
                 serializer.serialize_i64(*number as i64)
             }
-            Value::Number(number) => serializer.serialize_f64(*number),
+            // Past that, with the digits of its canonical text, which are the ones that were read.
+            Value::Number(number) => match (number.fract() == 0.0).then(|| self.canonical().parse()) {
+                Some(Ok(whole)) => serializer.serialize_i64(whole),
+                _ => serializer.serialize_f64(*number),
+            },
             Value::Text(text) => serializer.serialize_str(text),
             Value::List(list) => serializer.collect_seq(list),
             Value::Map(map) => serializer.collect_map(map.iter_written()),

@@ -52,3 +52,25 @@ fn other_faults_name_their_cause_and_place() {
     assert_refused("{\n  \"a\": 1,\n}", "trailing comma at line 3 column 1");
     assert_refused("1 2", "trailing characters");
 }
+
+#[test]
+fn a_whole_number_keeps_its_digits_or_is_refused() {
+    let mut random = fastrand::Rng::with_seed(53);
+    let mut quoted = 0;
+    for _ in 0..2_000 {
+        let magnitude = random.u128(1..) >> random.u32(..127) | 1;
+        let digits = format!("{}{magnitude}", if random.bool() { "-" } else { "" });
+        let text =
+            format!(r#"{{"a\"{digits}": [0.{magnitude}, "\\", {digits}, "{digits}", 1e{}]}}"#, random.u8(..));
+        let [rounded, kept] = [json::parse(&text), json::parse_keeping_digits(&text)]
+            .map(|value| value.unwrap().get(&format!("a\"{digits}")).unwrap().as_list().unwrap().to_vec());
+        assert_eq!(kept[2].canonical().trim_matches('"'), digits);
+        assert_eq!(kept[2].as_text().is_some(), rounded[2].canonical() != digits);
+        assert_eq!((&kept[..2], &kept[3..]), (&rounded[..2], &rounded[3..]));
+        assert_eq!(json::parse_exact(&text).is_err(), kept != rounded);
+        quoted += usize::from(kept != rounded);
+    }
+    assert!((500..1_500).contains(&quoted));
+    assert_eq!(json::parse_keeping_digits("9007199254740993.0").unwrap(), "9007199254740993".into());
+    assert!(json::parse_keeping_digits("{9007199254740993: 1}").is_err());
+}

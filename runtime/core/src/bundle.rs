@@ -117,7 +117,7 @@ impl DirectoryTransport {
     /// Writes a bundle to the folder, atomically, and returns its file.
     pub fn publish(&self, bundle: &Bundle) -> Result<PathBuf> {
         let path = self.path(bundle.root().digest());
-        files::write(&path, bundle.to_value().canonical().as_bytes())?;
+        files::write_for(files::Readers::Anyone, &path, bundle.to_value().canonical().as_bytes())?;
         Ok(path)
     }
 }

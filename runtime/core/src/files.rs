@@ -50,26 +50,43 @@ pub(crate) fn json_stems(folder: &Path) -> Result<Vec<String>> {
     Ok(stems)
 }
 
+/// The mode of a new file, from which the umask still takes away.
+#[derive(Clone, Copy)]
+pub(crate) enum Readers {
+    Owner = 0o600,
+    Anyone = 0o666,
+}
+
 /// Creates or replaces the file, and its folder. A reader sees the old bytes or the new, even after a crash.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_for(Readers::Owner, path, bytes)
+}
+
+pub(crate) fn write_for(readers: Readers, path: &Path, bytes: &[u8]) -> Result<()> {
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(failed("write", path, format_args!("it would exceed {MAX_FILE_BYTES} bytes")));
     }
-    replace(path, bytes).map_err(|error| failed("write", path, error))
+    replace(path, bytes, readers).map_err(|error| failed("write", path, error))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, bytes: &[u8], readers: Readers) -> io::Result<()> {
     make_folder(folder_of(path))?;
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut builder = tempfile::Builder::new();
-    // Leave the mode to the umask, as for any other file.
     #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(readers as u32));
     let mut file = builder.tempfile_in(folder_of(path))?;
     file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_data()?;
     step()?;
     file.persist(path)?;
     sync_name(path)
+}
+
+/// Writes a file that has no name in `folder`, as a trial.
+pub(crate) fn try_writing(folder: &Path) -> Result<()> {
+    let trial = make_folder(folder).and_then(|()| tempfile::tempfile_in(folder)?.write_all(b"{}"));
+    trial.map_err(|error| failed("write to", folder, error))
 }
 
 /// Makes sure that a file which is there already would survive a loss of power. Its writer may have died first.

@@ -32,6 +32,7 @@ mod effect;
 pub mod envelope;
 mod files;
 mod ledger;
+mod readiness;
 mod replay;
 mod runtime;
 mod schedule;
@@ -43,12 +44,14 @@ pub use diff::diff;
 pub use effect::{
     Activity, EffectKind, Executor, Reply, Request, ScriptedExecutor, ScriptedTool, Tool, ToolCall,
 };
+pub use readiness::{Lack, Need};
 pub use runtime::{Runtime, Verification};
 pub use store::{DiskStore, MemoryStore, Overlay, Shelf, Store};
 
 /// What durable processes need of the runtime. It may change in any release.
 #[doc(hidden)]
 pub mod durable {
+    pub use crate::effect::NOBODY;
     pub use crate::effect::journal::{Binding, Journal, Process};
     pub use crate::store::in_canonical_order;
 }

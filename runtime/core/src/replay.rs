@@ -58,6 +58,17 @@ impl<'a> Replay<'a> {
         self.cell(path)?.failure.as_ref()
     }
 
+    /// The error that ended the recorded run, if it arose in the cell at `path`.
+    pub(crate) fn ending_at(&self, path: &str) -> Option<&'a Error> {
+        let failure = self.receipt?.failure.as_ref()?;
+        (failure.path.as_deref() == Some(path)).then_some(&failure.error)
+    }
+
+    /// The receipt that a live run continues.
+    pub(crate) fn checkpoint(&self) -> Option<&'a Receipt> {
+        self.receipt.filter(|_| !self.offline)
+    }
+
     /// The `runtime.version` to reproduce, if any.
     pub(crate) fn runtime_version(&self) -> Option<&'a str> {
         self.receipt.filter(|_| self.offline).map(|receipt| receipt.runtime_version.as_str())

@@ -135,8 +135,8 @@ impl Runtime {
     ///
     /// # Errors
     ///
-    /// If the arguments are malformed, the manifest is not admitted, the store is at fault, or the receipt
-    /// would be too large to read back.
+    /// If the arguments are malformed, the manifest is not admitted, the host [lacks](Self::lacks) something, the
+    /// store is at fault, or the receipt would be too large to read back.
     pub fn run(&self, manifest: &Manifest, args: &Value, store: &mut dyn Store) -> Result<Receipt> {
         Run::execute(self, manifest, checked_args(args)?, store, Replay::default())
     }

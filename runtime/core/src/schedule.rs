@@ -11,6 +11,7 @@ use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, T
 use crate::ahead::Pace;
 use crate::catalog::{HostCatalog, refuse_context_tool};
 use crate::cells::{self, Activation};
+use crate::effect::RunId;
 use crate::ledger::Ledger;
 use crate::replay::Replay;
 use crate::{Runtime, Store};
@@ -68,6 +69,9 @@ pub(crate) struct Run<'a> {
     pub(crate) pace: Pace<'a>,
     /// Whether the last live call has no known ending.
     pub(crate) was_uncertain: bool,
+    /// Whether something has happened that no failure edge may handle.
+    pub(crate) is_halted: bool,
+    pub(crate) id: Option<RunId>,
 }
 
 /// One pass through one manifest: the root's, or that of a child, round or item.
@@ -145,6 +149,8 @@ impl<'a> Run<'a> {
             reused: BTreeMap::new(),
             pace,
             was_uncertain: false,
+            is_halted: false,
+            id: None,
         }
     }
 
@@ -170,9 +176,20 @@ impl<'a> Run<'a> {
     ) -> Result<Receipt> {
         let manifest = graph.manifest();
         refuse_context_tool(graph)?;
+        if !replay.is_offline()
+            && runtime.services.process.is_none()
+            && let Some(lack) = runtime.lacks(graph, replay.checkpoint()).first()
+        {
+            return Err(lack.error());
+        }
+        let id = match replay.checkpoint() {
+            Some(checkpoint) => RunId::of(checkpoint),
+            None if replay.is_offline() => None,
+            None => RunId::new(graph, &runtime.services)?,
+        };
         let is_journaled = runtime.services.process.as_ref().is_some_and(|process| process.journal.is_some());
         let pace = Pace::of(if replay.is_offline() || is_journaled { 1 } else { runtime.jobs }, graph, &args);
-        let mut run = Run { admitter, ..Run::new(runtime, manifest, store, replay, pace) };
+        let mut run = Run { admitter, id, ..Run::new(runtime, manifest, store, replay, pace) };
         let ending = run.frame(&mut Frame::root(graph, &args));
         run.pace.finish(&runtime.services);
         let ending = match ending {
@@ -182,7 +199,10 @@ impl<'a> Run<'a> {
             Err(Stop::Abort(error)) => return Err(error),
             Err(Stop::Unknown) => unreachable!("a real run waits for its answers"),
         };
-        let version = run.replay.runtime_version().unwrap_or(RUNTIME_VERSION).into();
+        let version = match run.id.filter(|_| ending.0 == Outcome::Suspended) {
+            Some(id) => id.stamp(),
+            None => run.replay.runtime_version().unwrap_or(RUNTIME_VERSION).into(),
+        };
         run.ledger.close(manifest, args, version, ending)
     }
 
@@ -226,7 +246,8 @@ impl<'a> Run<'a> {
             Err(Stop::Fail(failure)) => {
                 let record =
                     CellRecord { failure: Some(failure.error.clone()), ..CellRecord::new(Status::Failed) };
-                let handled = node.handled.then(|| Settled::Failed(failure.error.to_value()));
+                let handled =
+                    (node.handled && !self.is_halted).then(|| Settled::Failed(failure.error.to_value()));
                 (record, handled.ok_or(Stop::Fail(failure)))
             }
             Err(Stop::Suspend) => (CellRecord::new(Status::Suspended), Err(Stop::Suspend)),

@@ -113,11 +113,6 @@ impl Processes {
 }
 
 impl Claim {
-    /// Whether its latest run reached an approval, answered or not.
-    pub fn has_asked_a_person(&self) -> bool {
-        self.receipt().is_some_and(|receipt| receipt.effects.iter().any(|effect| effect.executor == EXECUTOR))
-    }
-
     /// Whether the process still waits for this decision. If not, it was made and used before.
     ///
     /// # Errors

@@ -23,6 +23,21 @@ pub struct Dispatch<'a> {
     pub woken_by: Option<&'a str>,
 }
 
+/// Why a dispatch gave no new head.
+#[derive(Debug)]
+pub struct Stopped {
+    /// The cause.
+    pub error: Error,
+    /// The receipt of a run that ended, if the store could not keep it.
+    pub unstored: Option<Box<Receipt>>,
+}
+
+impl From<Error> for Stopped {
+    fn from(error: Error) -> Stopped {
+        Stopped { error, unstored: None }
+    }
+}
+
 impl Claim {
     /// Why [`dispatch`](Self::dispatch) would refuse, before anything is written.
     pub fn check_can_dispatch(&self, runtime: &Runtime, how: Dispatch) -> Result<()> {
@@ -56,7 +71,7 @@ impl Claim {
     /// # Errors
     ///
     /// After any error but those of [`check_can_dispatch`](Self::check_can_dispatch), the head may be uncertain.
-    pub fn dispatch(self, runtime: Runtime, how: Dispatch) -> Result<(Snapshot, Receipt)> {
+    pub fn dispatch(self, runtime: Runtime, how: Dispatch) -> Result<(Snapshot, Receipt), Stopped> {
         self.check_can_dispatch(&runtime, how)?;
         let cause = if self.head().record.status == Status::Ready {
             "start"
@@ -78,7 +93,7 @@ impl Claim {
     /// # Errors
     ///
     /// Unless `intent` is the head, it kept a journal, and no write in it is unacknowledged.
-    pub fn recover(self, runtime: Runtime, intent: Digest) -> Result<(Snapshot, Receipt)> {
+    pub fn recover(self, runtime: Runtime, intent: Digest) -> Result<(Snapshot, Receipt), Stopped> {
         let journal = self.recoverable(intent)?;
         self.rehearse(&runtime, true)?;
         journal.spend_recovery()?;
@@ -121,6 +136,7 @@ impl Claim {
     fn rehearse(&self, runtime: &Runtime, is_journaled: bool) -> Result<()> {
         let (manifest, store) = (self.processes.manifest(&self.head().record)?, &self.processes.store);
         let graph = runtime.admit(&manifest, store)?;
+        store.check_writable(&["runs"])?;
         if is_journaled {
             Processes::check_can_journal(&graph)?;
         }
@@ -140,7 +156,7 @@ impl Claim {
         runtime: Runtime,
         intent: &Snapshot,
         journal: Option<Journal>,
-    ) -> Result<(Snapshot, Receipt)> {
+    ) -> Result<(Snapshot, Receipt), Stopped> {
         let (record, mut store) = (&intent.record, self.processes.store.clone());
         let (manifest, journal) = (self.processes.manifest(record)?, journal.map(Arc::new));
         let approver = Arc::new(Approver {
@@ -167,8 +183,15 @@ impl Claim {
                 format!("{}; a recovery would make the same receipt, so abandon the process", error.message),
             )
         })?;
-        let outcome = Snapshot::of(intent.outcome(&receipt, store.put_receipt(&receipt)?));
-        self.processes.advance(&outcome)?;
+        let unstored = |error| Stopped { error, unstored: Some(Box::new(receipt.clone())) };
+        let address = store.put_receipt(&receipt).map_err(unstored)?;
+        // A journal would have stopped the run at the call. Without one, only the receipt tells what came before.
+        if let Some(Error { code, message }) = receipt.uncertain_write() {
+            let message = format!("{message}; so the process is uncertain, and its receipt is {address}");
+            return Err(Error::new(*code, message).into());
+        }
+        let outcome = Snapshot::of(intent.outcome(&receipt, address));
+        self.processes.advance(&outcome).map_err(unstored)?;
         Ok((outcome, receipt))
     }
 }

@@ -18,7 +18,7 @@ mod record;
 
 pub use approval::{Decision, Question};
 pub use chain::Verified;
-pub use dispatch::Dispatch;
+pub use dispatch::{Dispatch, Stopped};
 pub use interruption::Interruption;
 pub use mailbox::{Mailbox, Mailboxes};
 pub use processes::{Claim, Processes};

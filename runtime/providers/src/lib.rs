@@ -7,14 +7,15 @@ mod chat;
 mod children;
 mod command;
 mod mcp;
+mod secrets;
 
 use std::sync::Arc;
 
 pub use chat::{ChatExecutor, Endpoint, Protocol, ResponseFormat};
-
-pub use children::end_children;
+pub use children::Launch;
 pub use command::{CommandExecutor, CommandTool};
 pub use mcp::{McpServer, McpTool};
+pub use secrets::Secrets;
 
 /// Tells the person what a receipt must not hold, such as a provider's reason for an error. The text has no
 /// credential in it, but is otherwise as it came.

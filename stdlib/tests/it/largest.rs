@@ -72,6 +72,10 @@ impl Executor for Answers {
         Reply::answer(found.unwrap_or_else(|| panic!("no answer for {}", request.cell_id)).1)
     }
 
+    fn is_script(&self) -> bool {
+        true
+    }
+
     fn serves(&self, _: EffectKind) -> bool {
         true
     }

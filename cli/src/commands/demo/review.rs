@@ -24,7 +24,8 @@ pub(super) fn start(root: &Path, evidence: Option<&Path>, executors: &ExecutorFl
     if executors.jobs.is_some_and(|jobs| jobs > 1) {
         return Err(usage("the demo is journaled, and sends one request at a time; leave out --jobs").into());
     }
-    let evidence = evidence.map_or_else(|| Ok(sample()), |path| files::read(path, files::SMALL, bounded))?;
+    let evidence =
+        evidence.map_or_else(|| Ok(sample()), |path| files::read_exact(path, files::SMALL, bounded))?;
     // A mistake in the flags must not use up the folder's name.
     let live = Live::without_project(executors, &Folder::at(root)?.store)?;
     let has_executor = live.has_executor();

@@ -75,7 +75,7 @@ impl Decide {
         }
         claim.check_is_due()?;
         let mut program = Process::at(head, store)?.program;
-        let live = self.connection.continuing(&claim, &mut program, store)?;
+        let live = self.connection.connect(&mut program, store)?;
         // A decision that could not be acted on is not recorded.
         claim
             .check_can_dispatch(&live.runtime, how)

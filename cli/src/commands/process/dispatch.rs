@@ -2,15 +2,16 @@
 
 use algal_contract::receipt::Outcome;
 use algal_contract::{Digest, Map, Receipt, Value, value};
-use algal_process::{Claim, Dispatch, Mailboxes, Processes, Snapshot, Status};
+use algal_process::{Claim, Dispatch, Mailboxes, Processes, Snapshot, Status, Stopped};
 use algal_runtime::{DiskStore, Runtime};
 
 use super::Output;
 use crate::commands::parse_digest;
 use crate::exit::{Exit, Result, usage};
-use crate::host::{ExecutorFlags, HostFlags, IfUnbound, Live, explain_unknown_tool};
+use crate::host::{ExecutorFlags, HostFlags, Live, explain_unknown_tool};
 use crate::process::{self, Process, question_value};
 use crate::program::Program;
+use crate::report::aftermath;
 use crate::report::receipt::interface_outputs;
 use crate::terminal;
 
@@ -90,20 +91,7 @@ pub(super) struct Recover {
 
 impl Connection {
     pub(super) fn connect(&self, program: &mut Program, store: &DiskStore) -> algal_contract::Result<Live> {
-        self.host.live(program, &self.executors, IfUnbound::WaitForCredential, store)
-    }
-
-    /// Once a person has been asked, a missing model is waited for. That depends on the checkpoint and not on the
-    /// command, so a recovery makes the same calls as the dispatch that it finishes.
-    pub(super) fn continuing(
-        &self,
-        claim: &Claim,
-        program: &mut Program,
-        store: &DiskStore,
-    ) -> algal_contract::Result<Live> {
-        let if_unbound =
-            if claim.has_asked_a_person() { IfUnbound::WaitForEither } else { IfUnbound::WaitForCredential };
-        self.host.live(program, &self.executors, if_unbound, store)
+        self.host.live(program, &self.executors, store)
     }
 
     /// A journal takes calls one at a time: of several under way, a kill would leave each one uncertain.
@@ -117,7 +105,7 @@ impl Connection {
         claim.check_is_due()?;
         let mut program = Process::at(claim.head().clone(), store)?.program;
         watch(
-            self.continuing(&claim, &mut program, store)?,
+            self.connect(&mut program, store)?,
             claim,
             &program,
             |claim, runtime| claim.dispatch(runtime, how),
@@ -147,7 +135,7 @@ pub(super) fn watch(
     live: Live,
     claim: Claim,
     program: &Program,
-    run: impl FnOnce(Claim, Runtime) -> algal_contract::Result<(Snapshot, Receipt)>,
+    run: impl FnOnce(Claim, Runtime) -> algal_contract::Result<(Snapshot, Receipt), Stopped>,
     store: &DiskStore,
 ) -> algal_contract::Result<Snapshot> {
     let before = claim.head().clone();
@@ -162,7 +150,8 @@ pub(super) fn watch(
     {
         terminal::eprint_styled(&text);
     }
-    ran.map(|(head, _)| head).map_err(|error| explain_unknown_tool(program, error))
+    ran.map(|(head, _)| head)
+        .map_err(|stopped| explain_unknown_tool(program, aftermath::rescue_from(stopped)))
 }
 
 /// Prints where a dispatch has left a process. `is_everyday` adds its question or its result to the snapshot.
@@ -181,13 +170,31 @@ pub(super) fn conclude(head: Snapshot, output: &Output, is_everyday: bool, store
                 "outputs",
                 interface_outputs(&receipt, &process.program.manifest).into_iter().collect::<Map>(),
             );
+            json =
+                aftermath::handled(&receipt).into_iter().fold(json, |json, list| json.with("handled", list));
         }
     }
     if record.status == Status::Uncertain && !output.is_text() {
         terminal::eprint_styled(&process.uncertainty()?);
     }
+    if !output.is_text()
+        && let Some(reason) = obstacle(&process)?
+    {
+        terminal::note(terminal::mask_line(&format!("the process waits: {reason}")));
+    }
     output.print(&json.into(), || process.describe())?;
     Ok(Exit::answer(matches!(record.status, Status::SUSPENDED | Status::Ran(Outcome::Complete))))
+}
+
+/// Why a process waits, unless that is for a person or a message, as its program means it to.
+fn obstacle(Process { processes, head, .. }: &Process) -> algal_contract::Result<Option<String>> {
+    let record = &head.record;
+    if record.status != Status::SUSPENDED || !record.wake.is_empty() || processes.question(record)?.is_some()
+    {
+        return Ok(None);
+    }
+    let last = processes.receipt(record)?.and_then(|mut receipt| receipt.effects.pop());
+    Ok(last.and_then(|effect| effect.result.err()).map(|reason| reason.message))
 }
 
 impl Tick {
@@ -204,7 +211,7 @@ impl Recover {
         let claim = Processes::new(store.clone()).claim(&self.name)?;
         claim.check_can_recover(self.expected_intent)?;
         let mut program = Process::at(claim.head().clone(), store)?.program;
-        let live = self.connection.continuing(&claim, &mut program, store)?;
+        let live = self.connection.connect(&mut program, store)?;
         let head = watch(
             live,
             claim,

@@ -44,14 +44,13 @@ fn each_failure_has_its_code_and_keeps_diagnostics_out_of_the_receipt() {
     let sandbox = project();
     for (command, recorded, told) in [
         ("yes", overrun, "more than 1048576 bytes to stdout"),
-        ("yes >&2", overrun, "more than 65536 bytes to stderr"),
         (
             "kill -9 $$",
             "EFFECT_FAILED: executor terminated by signal; external completion uncertain",
             "killed",
         ),
         ("echo no quota >&2; exit 3", "EFFECT_FAILED: executor exited 3; diagnostics withheld", "no quota"),
-        ("./absent", "EFFECT_FAILED: executor exited 127; diagnostics withheld", "absent"),
+        ("./absent", "EFFECT_UNBOUND: executor exited 127; diagnostics withheld", "absent"),
         ("echo Early tide.", "EFFECT_UNPARSEABLE: executor stdout is not JSON", "double quotes"),
         (r#"printf '"\377"'"#, "EFFECT_UNPARSEABLE: executor stdout is not JSON", "one JSON value"),
         ("true", "EFFECT_UNPARSEABLE: executor stdout is not JSON", "one JSON value"),

@@ -1,8 +1,8 @@
-//! Nothing that a child started outlives a timeout, an overrun or Ctrl-C.
+//! Nothing that a child started outlives a timeout, an overrun, or `algal` itself.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -55,6 +55,65 @@ fn project(then: &str, timeout_ms: u32) -> (Sandbox, Grandchild) {
     (sandbox, grandchild)
 }
 
+/// Whatever started the tests may have had signals ignored, which children inherit.
+fn with_signals(sandbox: &Sandbox, setting: &str, line: &str) -> Command {
+    let (algal, mut env) = (sandbox.command(line), sandbox.spawner("env"));
+    env.arg(setting).arg(algal.get_program()).args(algal.get_args());
+    env
+}
+
+#[test]
+fn children_end_with_algal_whatever_ends_it() {
+    // The second job leaves the tool's process group.
+    let jobs = "timeout 100 sh -c 'echo >&3; sleep 100' & wait";
+    for signal in [Signal::KILL, Signal::TERM, Signal::HUP] {
+        let (sandbox, grandchild) = project(jobs, 90_000);
+        let mut algal = with_signals(&sandbox, "--default-signal", RUN).spawn().unwrap();
+        grandchild.starts().starts();
+        kill_process(Pid::from_child(&algal), signal).unwrap();
+        assert!(!algal.wait().unwrap().success());
+        grandchild.ends();
+    }
+}
+
+#[test]
+fn a_signal_that_the_caller_ignores_ends_nothing() {
+    let (sandbox, grandchild) = project(r#"read -r _ < go; echo '{"height":4.2}'"#, 90_000);
+    Ran::of(sandbox.spawner("mkfifo").arg("go"), 0);
+    let algal =
+        with_signals(&sandbox, "--ignore-signal=HUP,INT,TERM", RUN).stdout(Stdio::piped()).spawn().unwrap();
+    grandchild.starts();
+    for signal in [Signal::HUP, Signal::INT, Signal::TERM] {
+        kill_process(Pid::from_child(&algal), signal).unwrap();
+    }
+    let go = sandbox.path("go");
+    thread::spawn(move || std::fs::write(go, "\n"));
+    assert!(algal.wait_with_output().unwrap().status.success());
+}
+
+#[test]
+fn a_job_that_lets_go_of_the_output_is_left_running() {
+    let (sandbox, grandchild) = project("", 90_000);
+    Ran::of(sandbox.spawner("mkfifo").arg("go"), 0);
+    let job = "exec 3> alive; (read -r _ < go; echo >&3) > /dev/null 2>&1 &";
+    sandbox.write("tool.sh", format!(r#"{job} echo '{{"height":4.2}}'"#));
+    sandbox.run(RUN, 0);
+    let go = sandbox.path("go");
+    thread::spawn(move || std::fs::write(go, "\n"));
+    grandchild.starts().ends();
+}
+
+#[test]
+fn a_long_log_is_cut_and_one_without_end_meets_the_timeout() {
+    let (sandbox, _) = project(r#"seq 200000 >&2; echo '{"height":4.2}'"#, 90_000);
+    assert_eq!(at(&effect(&sandbox.run(RUN, 0)), "output.height"), 4.2.into());
+    sandbox.write("tool.sh", "seq 200000 >&2; exit 1");
+    let said = sandbox.run(RUN, 1).stderr;
+    assert!(said.ends_with("  199999\n  200000\n") && said.len() < 400, "{said}");
+    let (sandbox, _) = project("yes >&2", 1500);
+    assert_eq!(error(&sandbox.run(RUN, 1)), "BUDGET_EXHAUSTED: command cancelled or timed out");
+}
+
 #[test]
 fn a_timeout_ends_the_whole_group() {
     let (sandbox, grandchild) = project("wait", 1500);
@@ -80,7 +139,11 @@ fn a_job_that_keeps_the_output_open_does_not_hold_up_the_answer() {
 fn ctrl_c_ends_children_and_records_nothing() {
     let (sandbox, grandchild) = project("wait", 90_000);
     let line = format!("{RUN} --write --dir store");
-    let algal = sandbox.command(&line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let algal = with_signals(&sandbox, "--default-signal", &line)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     grandchild.starts();
     kill_process(Pid::from_child(&algal), Signal::INT).unwrap();
     let output = algal.wait_with_output().unwrap();

@@ -54,8 +54,10 @@ impl Case {
         sandbox.write("child.algal", CHILD);
         sandbox.write("args.json", value!({ "input": &self.args }).canonical());
         sandbox.write("answers.json", self.answers.canonical());
+        // A bundle runs even with an argument missing.
+        sandbox.write("bundle.json", sandbox.run("algal pack main.algal", 0).stdout);
         let run = sandbox
-            .command("algal run main.algal --args args.json --responses answers.json")
+            .command("algal run bundle.json --args args.json --responses answers.json")
             .output()
             .unwrap();
         assert!(!run.stdout.is_empty(), "{result}\n{}", String::from_utf8_lossy(&run.stderr));
@@ -108,6 +110,17 @@ fn list_transforms() {
 
 const CHOICE: &str = r#"decide "Which?" using x as choice { a: "A", b: "B" }"#;
 const REPLY: &str = r#"generate "Reply." using x as Reply"#;
+
+#[test]
+fn a_score_keyed_by_position_is_shown_the_right_form() {
+    let score = r#"decide "How good?" using x as score { "poor", "very good" }"#;
+    let case =
+        deciding(score, value!({ "score": 2, "confidence": 1, "probabilities": { "0": 0.25, "1": 0.75 } }));
+    let form = r#"keyed by position, but must be keyed by label: {"poor": P, "very good": P}"#;
+    assert!(case.diagnose("--format text").contains(form));
+    let said = case.run().run("algal run main.algal --args args.json --responses answers.json", 1).stderr;
+    assert!(said.contains(form), "{said}");
+}
 
 #[test]
 fn answers() {

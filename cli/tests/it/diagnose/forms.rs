@@ -67,6 +67,12 @@ impl Case {
         sandbox
     }
 
+    fn run_with_no_executor(&self) -> Sandbox {
+        let sandbox = self.sandbox();
+        sandbox.record_with_no_executor("main.algal", "--args args.json");
+        sandbox
+    }
+
     /// Scripts can neither wait nor report an error, so this run is made in this process.
     fn run_with(&self, host: Refusing) -> Sandbox {
         let sandbox = self.sandbox();
@@ -94,6 +100,10 @@ impl Executor for Refusing {
 
     fn execute(&self, _: &Request) -> Reply {
         Reply::error(self.0, self.1)
+    }
+
+    fn is_script(&self) -> bool {
+        true
     }
 
     fn serves(&self, _: EffectKind) -> bool {
@@ -194,7 +204,7 @@ fn tools() {
 fn approvals() {
     insta::assert_snapshot!(reports([
         case(APPROVE, "Sync is faster.").run_with(WAITING),
-        case(APPROVE, 1).run(),
+        case(APPROVE, 1).run_with_no_executor(),
         case(APPROVE, 1).answered(value!({ "result-approve": true })).run(),
     ]));
 }
@@ -208,7 +218,7 @@ fn attempts_and_routes() {
         retried().answered(value!({ "result": answers })).run(),
         retried().run_with(Refusing(ErrorCode::EffectFailed, "HTTP 503")),
         case(r#"return generate "Count." using x as Round route "small" max_attempts 2"#, 1)
-            .run_with(WAITING),
+            .run_with_no_executor(),
         case(r#"return decide "Which?" using x as choice { a: "A", b: "B" } max_attempts 2"#, 1)
             .answered(value!({ "result-decide": decision }))
             .run(),
@@ -244,7 +254,7 @@ fn parts_of_expressions() {
         case(
             "let ks: [text in [\"a\", \"b\", \"c\"]] = x\nreturn match ks[1] { a => approve \"Go?\" using x, else => false }",
             value!(["a"]),
-        ),
+        ).answered(value!({})),
         case("return any over row in x using row.ok", rows()),
         case("return all over row in x using 1 / row.n > 0", rows()),
         case("return sort over row in x using 1 / row.n", rows()),
@@ -291,18 +301,18 @@ const FALLBACKS: &str =
 #[test]
 fn a_run_on_its_fallbacks_says_so() {
     let sandbox = case(FALLBACKS, value!([1, 2])).sandbox();
-    let line = "algal run main.algal --args args.json";
+    sandbox.write("answers.json", "{}");
+    let line = "algal run main.algal --args args.json --responses answers.json";
     insta::assert_snapshot!(sandbox.run(&format!("{line} --format text"), 0).stderr);
     sandbox.write("bundle.json", sandbox.run("algal pack main.algal", 0).stdout);
-    for line in [line, "algal call main.algal --args args.json", "algal run bundle.json --args args.json"] {
+    for line in [line, &line.replace("run", "call"), &line.replace("main.algal", "bundle.json")] {
         let stderr = sandbox.run(line, 0).stderr;
         assert_eq!(stderr.matches("\nhandled[EFFECT_UNBOUND]: ").count(), 2, "{stderr}");
     }
-    sandbox.write("answers.json", "{}");
-    let stderr = sandbox.run(&format!("{line} --responses answers.json"), 0).stderr;
+    let stderr = sandbox.run(line, 0).stderr;
     assert_eq!(stderr.matches(r#"add an answer under "try-1-body" in answers.json"#).count(), 1, "{stderr}");
     sandbox.write("answers.json", r#"{"try-1-body": {"n": 1, "note": ""}}"#);
-    assert_eq!(sandbox.run(&format!("{line} --responses answers.json"), 0).stderr, "");
+    assert_eq!(sandbox.run(line, 0).stderr, "");
 }
 
 #[test]

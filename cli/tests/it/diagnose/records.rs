@@ -40,10 +40,7 @@ fn scripted_answers_run_out() {
 #[test]
 fn there_is_no_executor() {
     let sandbox = Sandbox::with_examples();
-    sandbox.write(
-        "run.json",
-        sandbox.run(&format!("algal run {INBOX} --args examples/inbox/args.json"), 1).stdout,
-    );
+    sandbox.record_with_no_executor(INBOX, "--args examples/inbox/args.json");
     assert!(text(&sandbox, "").starts_with("error[EFFECT_UNBOUND]: this `generate` needs a model"));
 }
 

@@ -57,21 +57,6 @@ fn a_changed_binding_calls_nothing_and_spends_the_attempt() {
 }
 
 #[test]
-fn a_dispatch_that_had_no_model_is_recovered_without_one() {
-    let source = reading().replace(
-        r#"generate "Draft a notice." using topic"#,
-        r#"try { generate "Draft a notice." using topic } catch { "Closed." }"#,
-    );
-    let (sandbox, start) = (project(&source), START.replace("--executors executors.json", ""));
-    tool_then(&sandbox, KILL);
-    killed(&sandbox, &start);
-    tool_then(&sandbox, "");
-    let recovered =
-        sandbox.run(&recover(&inspect(&sandbox)).replace("--executors executors.json", ""), 0).json();
-    assert_eq!(recovered.get("digest"), project(&source).run(&start, 0).json().get("digest"));
-}
-
-#[test]
 fn an_unacknowledged_write_is_explained_at_its_line_and_never_sent_again() {
     let (sandbox, head) = interrupted(NOTICE, "");
     tool_then(&sandbox, "");

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use algal_contract::{Value, value};
 
 use super::mock::{Mock, Response};
-use super::{Outcome, PROVIDERS, Provider, SECRET, always, summary};
+use super::{Outcome, PROVIDERS, Provider, Ran, SECRET, Sandbox, always, summary};
 
 const FAILED: &str = "EFFECT_FAILED";
 const EXHAUSTED: &str = "BUDGET_EXHAUSTED";
@@ -168,28 +168,39 @@ fn a_truncated_or_refused_reply_is_no_answer() {
 
 #[test]
 fn nothing_is_sent_without_a_usable_credential() {
+    let (sandbox, mock) = (Sandbox::new(), always(Response::answer("")));
+    sandbox.write("p.algal", summary());
+    for (key, words) in [(None, "KEY is not set"), (Some(" "), "one line"), (Some("sk-1\nmore"), "one line")]
+    {
+        let mut run = sandbox
+            .command(&format!("algal run p.algal --base-url {} --model m --credential-env KEY", mock.url()));
+        let said = Ran::of(run.env_remove("KEY").envs(key.map(|key| ("KEY", key))), 2).stderr;
+        assert!(said.contains("EFFECT_UNBOUND") && said.contains(words) && !said.contains("sk-1"), "{said}");
+    }
+    assert!(mock.received().is_empty());
+}
+
+#[test]
+fn an_answer_that_holds_the_credential_is_refused() {
     for provider in PROVIDERS {
-        for (variable, message) in [
-            ("UNSET_KEY", "provider credential environment variable is not configured"),
-            ("BROKEN_KEY", "invalid provider credential configuration"),
-        ] {
-            let flags = format!("--credential-env {variable}");
-            let outcome = provider.run(&summary(), always(Response::answer("")), &flags, 1);
-            assert_eq!(outcome.effect("0.error"), value!({ "code": "EFFECT_UNBOUND", "message": message }));
-            assert!(outcome.received.is_empty());
-            outcome.says(variable);
-        }
+        let escaped = format!(r#"{{"value":"Key: \u0073{}"}}"#, &SECRET[1..]);
+        let refusal = (UNPARSEABLE, "answered with the credential");
+        fails(provider, provider.wrote(&escaped), "--cache-effects", refusal, 2).says("holds the credential");
+        let outcome = provider.run(&summary(), always(provider.with("model", SECRET)), "", 0);
+        assert_eq!(outcome.effect("0.usage.model"), "[redacted]".into());
     }
 }
 
 #[test]
-fn an_echoed_credential_is_redacted() {
-    for provider in PROVIDERS {
-        let escaped = format!(r#"{{"value":"Key: \u0073{}"}}"#, &SECRET[1..]);
-        let outcome = provider.run(&summary(), always(provider.wrote(&escaped)), "--cache-effects", 0);
-        assert_eq!(outcome.effect("0.output"), "Key: [redacted]".into());
-        outcome.says("held the credential");
-        let outcome = provider.run(&summary(), always(provider.with("model", SECRET)), "", 0);
-        assert_eq!(outcome.effect("0.usage.model"), "[redacted]".into());
+fn a_placeholder_key_leaves_an_answer_as_it_is() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.algal", summary());
+    for key in ["ollama", "EMPTY", "x", "lm-studio"] {
+        let mock = always(Response::answer(format!("Use {key} here.")));
+        let line = format!(
+            "algal run p.algal --base-url {} --model m --credential-env KEY --format text",
+            mock.url()
+        );
+        assert_eq!(Ran::of(sandbox.command(&line).env("KEY", key), 0).stdout, format!("Use {key} here.\n"));
     }
 }

@@ -61,7 +61,7 @@ fn every_recorded_run_becomes_a_test_that_passes() {
 #[test]
 fn an_error_that_forbade_retries_uses_up_the_attempts() {
     let sandbox = project(&[("main.algal", TITLE.trim_end())]);
-    record(&sandbox, "--arg article=a", 1);
+    sandbox.record_with_no_executor("main.algal", "--arg article=a");
     let test = reproduce(&sandbox, "main.algal", "");
     assert!(
         test.contains("answer draft with fail, fail\n") && test.contains("recorded EFFECT_UNBOUND"),
@@ -87,7 +87,7 @@ fn it_says_when_no_test_can_make_the_run() {
   return try { generate "Speak." using null } catch error { error.code }
 }"#;
     let sandbox = project(&[("main.algal", source)]);
-    record(&sandbox, "", 0);
+    sandbox.record_with_no_executor("main.algal", "");
     let ran = sandbox.run("algalc test --from-receipt run.json main.algal", 1);
     assert!(ran.stdout.is_empty() && ran.stderr.contains("`p` failed with EFFECT_UNBOUND"), "{}", ran.stderr);
 

@@ -227,7 +227,7 @@ fn a_tool_that_omits_a_required_output_fails_the_run() {
     assert_eq!(run(&program, value!({ "t": "hi" }), value!({})).result(), value!({ "echoed_text": "hi" }));
     assert_eq!(
         run(&program, value!({ "t": "mute" }), value!({})).failure(),
-        (ErrorCode::TypeMismatch, "result/tool-1-result")
+        (ErrorCode::TypeMismatch, "result/tool-1")
     );
     // The input cell, five steps for the call, and one for its argument.
     assert_eq!(program.bounds.steps, 7);

@@ -164,6 +164,10 @@ impl Executor for RandomModel {
         "random"
     }
 
+    fn is_script(&self) -> bool {
+        true
+    }
+
     fn serves(&self, _: EffectKind) -> bool {
         true
     }

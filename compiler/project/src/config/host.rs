@@ -18,9 +18,10 @@ const CHAT_KEYS: [&str; 8] = [
     "logprobs",
     "timeout_ms",
 ];
-const COMMAND_KEYS: [&str; 2] = ["command", "timeout_ms"];
-const TOOL_KEYS: [&str; 10] = [
+const COMMAND_KEYS: [&str; 3] = ["command", "credential_env", "timeout_ms"];
+const TOOL_KEYS: [&str; 11] = [
     "command",
+    "credential_env",
     "scripted",
     "mcp",
     "name",
@@ -77,10 +78,11 @@ pub struct Chat {
 }
 
 /// A shell command, to run in the file's folder.
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 #[expect(missing_docs, reason = "each is named after its key")]
 pub struct Command {
     pub command: String,
+    pub credential_env: Vec<String>,
     pub timeout_ms: Option<u64>,
 }
 
@@ -131,6 +133,19 @@ impl Host {
             host.tools.push((Key::of(entry), tool(entry, &host.servers)?));
         }
         Ok(host)
+    }
+
+    /// Every environment variable that a `credential_env` names.
+    pub fn credential_variables(&self) -> impl Iterator<Item = &String> {
+        let executors = self.executors.iter().flat_map(|(_, executor)| match executor {
+            Executor::Chat(chat) => chat.credential_env.as_slice(),
+            Executor::Command(command) => &command.credential_env,
+        });
+        let tools = self.tools.iter().flat_map(|(_, tool)| match &tool.provider {
+            ToolProvider::Command(command) => command.credential_env.as_slice(),
+            ToolProvider::Scripted(_) | ToolProvider::Mcp(..) => &[],
+        });
+        executors.chain(tools).chain(self.servers.iter().flat_map(|(_, server)| &server.credential_env))
     }
 }
 
@@ -194,9 +209,10 @@ fn tool(entry: Item, servers: &[(Key, Command)]) -> Result<Tool, Mistake> {
         }
         _ => return Err(fields.lacks("exactly one of `command`, `scripted` and `mcp`")),
     };
-    if let (ToolProvider::Mcp(server, _), Some(timeout)) = (&provider, fields.get("timeout_ms")) {
+    let of_server = fields.get("timeout_ms").or(fields.get("credential_env"));
+    if let (ToolProvider::Mcp(server, _), Some(item)) = (&provider, of_server) {
         return Err(
-            timeout.bad_key(format!("the `timeout_ms` of an MCP tool belongs under `[mcp.{server}]`"))
+            item.bad_key(format!("the `{}` of an MCP tool belongs under `[mcp.{server}]`", item.key()))
         );
     }
     let effect = fields.one_of("effect", &["read", "write"])?;
@@ -209,6 +225,17 @@ fn tool(entry: Item, servers: &[(Key, Command)]) -> Result<Tool, Mistake> {
         signature.extend(fields.get(side).map(|ports| ports.json()).transpose()?.map(|ports| (side, ports)));
     }
     Ok(Tool { provider, signature })
+}
+
+/// One name, or a list of them. The error quotes none, since it may be the key itself.
+fn variables(item: Item) -> Result<Vec<String>, Mistake> {
+    let names = item.text().map(|name| vec![(0, name)]).or_else(|_| item.texts()).ok();
+    let is_name =
+        |name: &str| !name.is_empty() && name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
+    let names = names.filter(|names| names.iter().all(|(_, name)| is_name(name)));
+    let names =
+        names.ok_or_else(|| item.expected("the name of an environment variable, or a list of them"))?;
+    Ok(names.into_iter().map(|(_, name)| name.into()).collect())
 }
 
 impl<'a> Fields<'a> {
@@ -253,6 +280,7 @@ impl<'a> Fields<'a> {
 
     fn command(&self) -> Result<Command, Mistake> {
         let command = self.text("command")?.ok_or_else(|| self.lacks("a `command`"))?;
-        Ok(Command { command, timeout_ms: self.count("timeout_ms", TIMEOUT_MS)? })
+        let credential_env = self.get("credential_env").map(variables).transpose()?.unwrap_or_default();
+        Ok(Command { command, credential_env, timeout_ms: self.count("timeout_ms", TIMEOUT_MS)? })
     }
 }

@@ -89,10 +89,7 @@ impl Pace<'_> {
 
 /// A scout runs the program again from its start, which slots and spawned manifests would not bear.
 fn changes_its_store(graph: &Graph) -> bool {
-    graph.cells().any(|(cell, node)| {
-        matches!(cell.kind, CellKind::Slot(_) | CellKind::Spawn)
-            || node.child.as_ref().is_some_and(|child| changes_its_store(&child.graph))
-    })
+    graph.any_cell(&|cell, _| matches!(cell.kind, CellKind::Slot(_) | CellKind::Spawn))
 }
 
 impl Lookahead {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use algal_contract::manifest::{AgentCell, Labels, Output, Role, limits};
+use algal_contract::manifest::{AgentCell, Labels, Output, limits};
 use algal_contract::names::utf16_len;
 use algal_contract::receipt::CellRecord;
 use algal_contract::schema::Schema;
@@ -12,7 +12,6 @@ use super::ask::{Purpose, Query};
 use super::compact::{elided, with_log};
 use super::tool::Wish;
 use super::{Activation, produced};
-use crate::EffectKind;
 use crate::schedule::{Run, Step, fail};
 
 /// An output contract whose labels are known.
@@ -45,7 +44,7 @@ impl Run<'_> {
                 None => with_log(&context, &log),
             };
             let query = Query {
-                purpose: Purpose::Answer(kind(agent.role)),
+                purpose: Purpose::Answer(agent.role.into()),
                 prompt: Value::from(&agent.prompt),
                 context,
                 output: output.clone(),
@@ -138,13 +137,5 @@ fn shadowed(agent: &AgentCell, answer: Value) -> CellRecord {
     match agent.shadow.as_ref().map(Value::from) {
         Some(taken) if taken != answer => CellRecord { shadow_out: Some(answer), ..produced("out", taken) },
         _ => produced("out", answer),
-    }
-}
-
-fn kind(role: Role) -> EffectKind {
-    match role {
-        Role::Agent => EffectKind::Agent,
-        Role::Classifier => EffectKind::Classifier,
-        Role::Gate => EffectKind::Gate,
     }
 }

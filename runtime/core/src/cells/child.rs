@@ -105,7 +105,7 @@ impl Run<'_> {
     }
 
     pub(super) fn spawn(&mut self, at: &Activation) -> Step<CellRecord> {
-        let manifest = self.parse_spawned(at.input("manifest"))?;
+        let manifest = self.parse_spawned(at)?;
         let graph = self.admit_spawned(at, &manifest)?;
         let mut ports = graph.inputs().ports.iter().chain(&graph.outputs().ports);
         if ports.any(|(_, port)| matches!(port.ty, PortType::Cap(_))) {
@@ -128,14 +128,15 @@ impl Run<'_> {
         ])))
     }
 
-    fn parse_spawned(&mut self, document: &Value) -> Step<Manifest> {
+    fn parse_spawned(&mut self, at: &Activation) -> Step<Manifest> {
+        let document = at.input("manifest");
         let key = document.digest();
         if let Some(manifest) = self.spawned.get(&key) {
             return Ok(manifest.clone());
         }
         // A replay reads the document from the receipt, which keeps no other order.
         let manifest = Manifest::parse(&in_canonical_order(document))?;
-        self.store.put_manifest(&manifest).map_err(Stop::Abort)?;
+        self.write_store(at, |store| store.put_manifest(&manifest))?;
         self.spawned.insert(key, manifest.clone());
         Ok(manifest)
     }

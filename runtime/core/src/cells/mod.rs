@@ -14,7 +14,7 @@ use algal_contract::admit::{Callee, Node, PortIndex};
 use algal_contract::expr::{self, ExprErrorCode};
 use algal_contract::manifest::{Cell, CellKind, Ports};
 use algal_contract::receipt::{CellRecord, Status};
-use algal_contract::{Error, ErrorCode, Map, Text, Value};
+use algal_contract::{Error, ErrorCode, Map, Result, Text, Value};
 pub(crate) use ask::ATTEMPT_UNITS;
 pub(crate) use state::slot_use;
 
@@ -111,7 +111,7 @@ fn produced(port: &'static str, value: Value) -> CellRecord {
     committed(Map::from(vec![(Text::new_static(port), value)]))
 }
 
-fn check_ports(id: &str, ports: &Ports, values: &Map) -> Step<()> {
+fn check_ports(id: &str, ports: &Ports, values: &Map) -> Result<()> {
     for (name, port) in ports {
         if let Some(value) = values.get(name) {
             port.check(value, &format_args!("{id}.{name}"))?;
@@ -120,10 +120,12 @@ fn check_ports(id: &str, ports: &Ports, values: &Map) -> Step<()> {
     Ok(())
 }
 
-fn check_outputs(id: &str, ports: &Ports, outputs: &Map) -> Step<()> {
+pub(crate) fn check_outputs(id: &str, ports: &Ports, outputs: &Map) -> Result<()> {
     check_ports(id, ports, outputs)?;
     match undeclared(ports, outputs) {
-        Some(name) => fail(ErrorCode::TypeMismatch, format!("{id}: produced undeclared output \"{name}\"")),
+        Some(name) => {
+            Err(Error::new(ErrorCode::TypeMismatch, format!("{id}: produced undeclared output \"{name}\"")))
+        }
         None => Ok(()),
     }
 }

@@ -5,11 +5,11 @@ use std::fmt::Display;
 use algal_contract::manifest::limits::VALUE_BYTES;
 use algal_contract::manifest::{Cell, CellKind, PortType, SlotCell, SlotMode};
 use algal_contract::receipt::{CellRecord, SlotAccess, SlotUse, Status};
-use algal_contract::{Digest, Error, ErrorCode, Value};
+use algal_contract::{Digest, Error, ErrorCode, Result, Value};
 
 use super::{Activation, committed, produced};
-use crate::Shelf;
 use crate::schedule::{Run, Step, Stop, fail};
+use crate::{Shelf, Store};
 
 impl Run<'_> {
     /// An `input` or `const` cell, given the value for each port by index and name.
@@ -33,7 +33,7 @@ impl Run<'_> {
 
     pub(super) fn store_value(&mut self, at: &Activation) -> Step<CellRecord> {
         let data = at.input("data");
-        let digest = self.store.put(Shelf::Values, data).map_err(Stop::Abort)?;
+        let digest = self.write_store(at, |store| store.put(Shelf::Values, data))?;
         self.stored.insert(digest);
         self.ledger.charge_bytes(data.size());
         Ok(produced("ref", digest.into()))
@@ -95,10 +95,29 @@ impl Run<'_> {
         let data = at.input("data");
         let done_before = self.replay.cell(at.path).is_some_and(|record| record.status == Status::Committed);
         if !done_before {
-            self.store.set_slot(&slot.name, data).map_err(Stop::Abort)?;
+            self.write_store(at, |store| store.set_slot(&slot.name, data))?;
         }
         self.ledger.charge_bytes(data.size());
         Ok(data.clone())
+    }
+
+    /// A store that fails ends the run. Once there has been an effect that no journal holds, it ends with a
+    /// receipt, whose word a replay takes.
+    pub(super) fn write_store<T>(
+        &mut self,
+        at: &Activation,
+        write: impl FnOnce(&mut dyn Store) -> Result<T>,
+    ) -> Step<T> {
+        let recorded = self.replay.ending_at(at.path).filter(|error| error.code == ErrorCode::IoFailed);
+        let fault = match recorded.cloned().map_or_else(|| write(self.store), Err) {
+            Ok(written) => return Ok(written),
+            Err(fault) => fault,
+        };
+        if self.ledger.effects.is_empty() || (recorded.is_none() && self.runtime.services.process.is_some()) {
+            return Err(Stop::Abort(fault));
+        }
+        self.is_halted = true;
+        fail(ErrorCode::IoFailed, fault.message)
     }
 }
 

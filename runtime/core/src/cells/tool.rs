@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use algal_contract::admit::{Callee, Function, ToolSignature};
+use algal_contract::admit::{Callee, Function, ToolEffect, ToolSignature};
 use algal_contract::manifest::{CellBudget, Ports};
 use algal_contract::receipt::CellRecord;
 use algal_contract::{ErrorCode, Map, Text, Value, value};
@@ -58,7 +58,7 @@ impl Run<'_> {
         match at.callee()? {
             Callee::Function(function) => Ok(committed(self.call_function(function, &at.inputs)?)),
             Callee::Tool(signature) => {
-                let call = request(name, signature, &at.inputs, at.path.clone(), budget);
+                let call = self.tool_request(name, signature, &at.inputs, at.path.clone(), budget);
                 let outputs = self.call_tool(at, signature, &call, false)?;
                 Ok(CellRecord { effect_digest: Some(call.digest), ..committed(outputs) })
             }
@@ -81,7 +81,7 @@ impl Run<'_> {
             }
             Callee::Tool(signature) => {
                 wish.check_inputs(at.id(), &signature.inputs)?;
-                let call = request(
+                let call = self.tool_request(
                     &wish.name,
                     signature,
                     &wish.inputs,
@@ -124,23 +124,37 @@ impl Run<'_> {
         self.ledger.charge_bytes(size);
         Ok(output.as_map().cloned().ok_or_else(|| ToolCall::not_ports(&call.tool))?)
     }
-}
 
-fn request(
-    tool: &Text,
-    signature: &ToolSignature,
-    inputs: &Map,
-    path: Text,
-    budget: Option<CellBudget>,
-) -> ToolCall {
-    let document = value!({
-        "contract": "algal.tool-effect.v1",
-        "effect": signature.effect.name(),
-        "inputs": inputs,
-        "path": &path,
-        "tool": tool,
-    });
-    let timeout = budget.and_then(|budget| budget.max_effect_ms).map(Duration::from_millis);
-    let digest = document.digest();
-    ToolCall { tool: tool.clone(), inputs: inputs.clone(), path, digest, idempotency_key: digest, timeout }
+    fn tool_request(
+        &self,
+        tool: &Text,
+        signature: &ToolSignature,
+        inputs: &Map,
+        path: Text,
+        budget: Option<CellBudget>,
+    ) -> ToolCall {
+        let document = value!({
+            "contract": "algal.tool-effect.v1",
+            "effect": signature.effect.name(),
+            "inputs": inputs,
+            "path": &path,
+            "tool": tool,
+        });
+        let timeout = budget.and_then(|budget| budget.max_effect_ms).map(Duration::from_millis);
+        let (digest, is_write) = (document.digest(), signature.effect == ToolEffect::Write);
+        let idempotency_key = match (&self.runtime.services.process, self.id) {
+            (Some(process), _) => process.key(digest),
+            (None, Some(run)) if is_write => run.key(digest),
+            (None, _) => digest,
+        };
+        ToolCall {
+            tool: tool.clone(),
+            inputs: inputs.clone(),
+            path,
+            digest,
+            is_write,
+            idempotency_key,
+            timeout,
+        }
+    }
 }

@@ -5,6 +5,7 @@ use std::mem;
 use algal_contract::receipt::Effect;
 use algal_contract::{Digest, ErrorCode, Result, Text, Value, json, value};
 
+use super::live::lacks_set_up;
 use super::{Activity, Call, EffectKind, Request};
 use crate::ahead::Pace;
 use crate::files;
@@ -23,6 +24,7 @@ impl Run<'_> {
             Pace::Scouting(scout) => scout.recorded(path),
             _ => self.replay.take(call),
         };
+        let is_live = past.is_none() && !self.replay.is_offline();
         let effect = match past {
             Some(recorded) => recorded,
             None if !self.replay.is_offline() => self.journaled(call, accepts)?,
@@ -34,6 +36,9 @@ impl Run<'_> {
             }
             None => call.unbound(),
         };
+        // Other runtimes let a failure edge take a missing executor, so a replay follows its receipt.
+        self.is_halted |= effect.is_uncertain_write()
+            || (lacks_set_up(&effect) && (is_live || self.replay.ending_at(path).is_some()));
         self.pace.note(path, &effect);
         let effect = self.ledger.effects.push_mut(effect);
         if effect.is_suspension() { Err(Stop::Suspend) } else { Ok(effect) }
@@ -59,7 +64,7 @@ impl Run<'_> {
         // An approval is for one occasion, and a tool acts on the world as it is now.
         let request = call.request().filter(|request| request.kind != EffectKind::Gate);
         let Some(request) = request else { return self.ask_now(call) };
-        if let Some(effect) = self.remembered(request, accepts).map_err(Stop::Abort)? {
+        if let Some(effect) = self.remembered(request, accepts) {
             let effect = Effect { cached: true, ..effect };
             if !matches!(self.pace, Pace::Scouting(_)) {
                 self.runtime.services.tell(Activity::Reused { path: &request.path, effect: &effect });
@@ -70,8 +75,10 @@ impl Run<'_> {
             && self.runtime.services.route(request).is_some_and(|executor| executor.is_concurrent());
         let effect = if can_be_early { self.ask_early(request)? } else { self.ask_now(call)? };
         // A bad answer in the cache would defeat every retry, in this run and in all later ones.
-        if let Some(key) = self.cache_key(request).filter(|_| effect.result.as_ref().is_ok_and(accepts)) {
-            self.keep(key, &effect).map_err(Stop::Abort)?;
+        if let Some(key) = self.cache_key(request).filter(|_| effect.result.as_ref().is_ok_and(accepts))
+            && let Err(error) = self.keep(key, &effect)
+        {
+            self.runtime.services.tell(Activity::NotCached { path: &request.path, error: &error });
         }
         Ok(effect)
     }
@@ -98,28 +105,26 @@ impl Run<'_> {
         effect
     }
 
-    fn remembered(&mut self, request: &Request, accepts: Accepts) -> Result<Option<Effect>> {
+    fn remembered(&mut self, request: &Request, accepts: Accepts) -> Option<Effect> {
         let is_good = |effect: &Effect| effect.result.as_ref().is_ok_and(accepts);
         for digest in self.earlier_digests(request) {
             let Some(earlier) = self.runtime.earlier_answers.get(&digest) else { continue };
             let used = self.reused.entry(digest).or_default();
             if let Some(effect) = earlier.iter().filter(|effect| is_good(effect)).nth(*used) {
                 *used += 1;
-                return Ok(Some(Effect { request_digest: request.digest, ..effect.clone() }));
+                return Some(Effect { request_digest: request.digest, ..effect.clone() });
             }
         }
-        let Some((key, folder)) = self.cache_key(request).zip(self.runtime.cache.as_ref()) else {
-            return Ok(None);
-        };
+        let (key, folder) = self.cache_key(request).zip(self.runtime.cache.as_ref())?;
         if let Pace::Scouting(scout) = &self.pace
             && let Some(effect) = scout.cached.get(&key)
         {
-            return Ok(Some(effect.clone()));
+            return Some(effect.clone());
         }
-        // A damaged entry is a miss, and the next answer replaces it.
-        let kept = files::read(&folder.join(key.hex() + ".json"))?;
+        // An entry that is damaged or cannot be read is a miss, and the next answer replaces it.
+        let kept = files::read(&folder.join(key.hex() + ".json")).ok().flatten();
         let effect = kept.and_then(|bytes| Effect::parse(json::parse(bytes).ok()?.get("effect")?).ok());
-        Ok(effect.filter(|effect| effect.request_digest == request.digest && is_good(effect)))
+        effect.filter(|effect| effect.request_digest == request.digest && is_good(effect))
     }
 
     /// What this request's digest may have been in an earlier run. A new `let` renumbers the cells after it.

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use algal_contract::admit::ToolEffect;
 use algal_contract::receipt::Effect;
 use algal_contract::{Digest, Result, Text, Value, value};
 
@@ -66,11 +65,9 @@ impl Services {
                 let executor = self.route(request)?;
                 (executor.id().into(), executor.identity(), Arc::ptr_eq(executor, &process.approver))
             }
-            Call::ToolCell(call, _) | Call::ModelsTool(call) => (
-                format!("tool:{}", call.tool).into(),
-                self.tools.get(&call.tool)?.identity(),
-                self.signatures.get(&call.tool)?.effect == ToolEffect::Read,
-            ),
+            Call::ToolCell(call, _) | Call::ModelsTool(call) => {
+                (format!("tool:{}", call.tool).into(), self.tools.get(&call.tool)?.identity(), !call.is_write)
+            }
         };
         let request_digest = call.digest();
         let configuration_digest = identity.unwrap_or_else(|| value!({ "executor": &executor }).digest());

@@ -11,7 +11,7 @@ use algal_contract::receipt::{self, Effect};
 use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value};
 
 use super::journal::Process;
-use super::{Activity, Executor, Reply, Request, Tool, ToolCall, cut_to_units};
+use super::{Activity, Executor, Reply, Request, Tool, ToolCall, cut_to_units, write};
 
 /// How long past its timeout a call is given to end what it started, before it is abandoned.
 const WIND_DOWN: Duration = Duration::from_millis(250);
@@ -103,7 +103,15 @@ impl Services {
             Call::ToolCell(tool_call, _) | Call::ModelsTool(tool_call) => self.call_tool(call, tool_call)?,
         };
         let is_uncertain = reply.uncertain;
-        let effect = record(call.digest(), &executor, reply);
+        let mut effect = record(call.digest(), &executor, reply);
+        // A process waits until its set-up has been mended.
+        if self.process.is_some()
+            && !is_uncertain
+            && lacks_set_up(&effect)
+            && let Err(error) = &mut effect.result
+        {
+            (error.code, effect.retryable) = (ErrorCode::EffectSuspended, false);
+        }
         self.tell(Activity::Finished { path, effect: &effect });
         Ok(Attempt { effect, is_uncertain })
     }
@@ -125,42 +133,24 @@ impl Services {
         Ok(reply)
     }
 
-    pub(crate) fn route(&self, request: &Request) -> Option<&Arc<dyn Executor>> {
-        let wanted = ["provider", "preset"].map(|field| {
-            let name = request.document.get("route")?.get(field)?.as_str()?;
-            (!name.is_empty()).then_some((field, name))
-        });
-        let mut able = self.executors.iter().filter(|executor| executor.serves(request.kind));
-        if wanted == [None, None] {
-            let approver = self.process.as_ref().filter(|_| Process::approves(request));
-            return approver.map(|process| &process.approver).or_else(|| able.next());
-        }
-        let is_wanted = |id: &str| {
-            let mut names = wanted.into_iter().flatten();
-            names.any(|(field, name)| id == name || id.split_once(':') == Some((field, name)))
-        };
-        let routed = wanted.into_iter().flatten().find_map(|(_, name)| self.routes.get(name));
-        match routed.or_else(|| self.executors.iter().find(|executor| is_wanted(executor.id()))) {
-            Some(named) => named.serves(request.kind).then_some(named),
-            None => able.find(|executor| executor.is_script()),
-        }
-    }
-
     fn call_tool(&self, call: Call, tool_call: &ToolCall) -> Result<Reply> {
-        let idempotency_key =
-            self.process.as_ref().map_or(tool_call.digest, |process| process.key(tool_call.digest));
-        let tool_call = &ToolCall { idempotency_key, ..tool_call.clone() };
         let name = &tool_call.tool;
-        let mut reply = match (self.tools.get(name), tool_call.timeout) {
-            (None, _) => {
-                Reply::error(ErrorCode::ToolFailed, format!("{name}: the host has only its signature"))
-            }
-            (Some(tool), Some(limit)) if !tool.is_script() => {
+        let Some((tool, signature)) = self.tools.get(name).zip(self.signatures.get(name)) else {
+            return Ok(Reply::error(
+                ErrorCode::EffectUnbound,
+                format!("{name}: the host has only its signature"),
+            ));
+        };
+        let mut reply = match tool_call.timeout.filter(|_| !tool.is_script()) {
+            Some(limit) => {
                 let (tool, tool_call) = (Arc::clone(tool), tool_call.clone());
                 within(limit, move || tool.call(&tool_call))?.unwrap_or_else(|| call.timed_out(limit))
             }
-            (Some(tool), _) => tool.call(tool_call),
+            None => tool.call(tool_call),
         };
+        if tool_call.is_write && !tool.is_script() {
+            reply = write::settle(tool_call, signature, reply);
+        }
         if reply.result.as_ref().is_ok_and(|output| output.as_map().is_none()) {
             reply.result = Err(ToolCall::not_ports(name));
         }
@@ -172,6 +162,13 @@ impl ToolCall {
     pub(crate) fn not_ports(tool: &str) -> Error {
         Error::new(ErrorCode::ToolFailed, format!("{tool}: output must be a JSON object of ports"))
     }
+}
+
+/// Whether there was no executor, credential or tool to make the call. A script that has no answer is not such a
+/// case, since that is its one way to play a model that fails.
+pub(super) fn lacks_set_up(effect: &Effect) -> bool {
+    effect.executor != "scripted"
+        && effect.result.as_ref().is_err_and(|error| error.code == ErrorCode::EffectUnbound)
 }
 
 /// The reply, if it came in time. Only a thread of its own lets a run walk away from a call that hangs.
@@ -220,7 +217,7 @@ fn record(request_digest: Digest, executor: &str, reply: Reply) -> Effect {
     effect
 }
 
-fn check_depth(answer: Value) -> Result<Value> {
+pub(super) fn check_depth(answer: Value) -> Result<Value> {
     const MAX: u16 = receipt::MAX_DEPTH - ANSWER_DEPTH;
     if answer.as_text().is_some() || answer.measures().depth <= MAX {
         return Ok(answer);

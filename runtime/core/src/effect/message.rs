@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use algal_contract::manifest::Role;
 use algal_contract::receipt::Usage;
 use algal_contract::{Digest, Error, ErrorCode, Map, Result, Text, Value};
 
@@ -31,6 +32,16 @@ impl EffectKind {
             EffectKind::Gate => "gate",
             EffectKind::Decide => "decide",
             EffectKind::Recall => "recall",
+        }
+    }
+}
+
+impl From<Role> for EffectKind {
+    fn from(role: Role) -> EffectKind {
+        match role {
+            Role::Agent => EffectKind::Agent,
+            Role::Classifier => EffectKind::Classifier,
+            Role::Gate => EffectKind::Gate,
         }
     }
 }
@@ -71,7 +82,10 @@ pub struct ToolCall {
     pub path: Text,
     /// The digest of the request. Equal runs give equal digests.
     pub digest: Digest,
-    /// The same whenever this call is repeated: `digest` or, in a durable process, one that also covers its name.
+    /// Whether the tool is one that writes.
+    pub is_write: bool,
+    /// The same whenever this call is repeated, as when a run is resumed or recovered. A write of another run or
+    /// process has another.
     pub idempotency_key: Digest,
     /// The cell's `maxEffectMs`. A tool should give up by then: a later reply is discarded.
     pub timeout: Option<Duration>,
@@ -119,7 +133,8 @@ impl Reply {
         Reply { retryable: false, ..self }
     }
 
-    /// The same reply, for a request whose fate is unknown. It is never sent again.
+    /// The same reply, for a request whose fate is unknown. It is never sent again, and if it is a write, the run
+    /// stops.
     #[must_use]
     pub fn uncertain(self) -> Reply {
         Reply { uncertain: true, ..self.without_retry() }

@@ -4,15 +4,20 @@ mod answer;
 pub(crate) mod journal;
 mod live;
 mod message;
+mod route;
 mod scripted;
+mod write;
 
 use std::sync::Arc;
 
 use algal_contract::receipt::Effect;
-use algal_contract::{Digest, Result, Value};
+use algal_contract::{Digest, Error, Result, Value};
 pub(crate) use live::{Call, Services};
 pub use message::{EffectKind, Reply, Request, ToolCall};
+pub use route::NOBODY;
+pub(crate) use route::Names;
 pub use scripted::{ScriptedExecutor, ScriptedTool};
+pub(crate) use write::RunId;
 
 /// Answers model requests.
 pub trait Executor: Send + Sync {
@@ -22,7 +27,14 @@ pub trait Executor: Send + Sync {
     /// Makes one attempt. The runtime checks the answer against the cell's contract, and does the retrying.
     fn execute(&self, request: &Request) -> Reply;
 
+    /// What its set-up lacks, such as a credential. It sends nothing, and a run that needs it does not start.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether it answers this kind of request. By default: `agent` and `classifier`.
+    ///
+    /// One that serves a model's requests gets an approval only by a route that names it.
     fn serves(&self, kind: EffectKind) -> bool {
         matches!(kind, EffectKind::Agent | EffectKind::Classifier)
     }
@@ -58,6 +70,10 @@ impl<E: Executor + ?Sized> Executor for Arc<E> {
         (**self).execute(request)
     }
 
+    fn check(&self) -> Result<()> {
+        (**self).check()
+    }
+
     fn serves(&self, kind: EffectKind) -> bool {
         (**self).serves(kind)
     }
@@ -83,6 +99,11 @@ impl<E: Executor + ?Sized> Executor for Arc<E> {
 pub trait Tool: Send + Sync {
     /// Makes the call. The answer is an object of output ports.
     fn call(&self, call: &ToolCall) -> Reply;
+
+    /// What its set-up lacks. It changes nothing, and a run that needs the tool does not start.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// A digest of how it is set up, by which a journal knows it again.
     fn identity(&self) -> Option<Digest> {
@@ -117,6 +138,8 @@ pub enum Activity<'a> {
     Reused { path: &'a str, effect: &'a Effect },
     /// A request was sent before its turn, and the run never came to it.
     Unused { path: &'a str, effect: &'a Effect },
+    /// An answer could not be kept in the cache. The run goes on with it.
+    NotCached { path: &'a str, error: &'a Error },
 }
 
 /// The longest start of `text` that has at most `max` UTF-16 units.

@@ -7,17 +7,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use algal_contract::names::is_id;
 use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value, json, value};
 
-use super::{Shelf, Store, check_slot_name};
+use super::{Shelf, Store, check_slot_name, privacy};
 use crate::files;
 
 const SLOTS: &str = "slots";
-const FORMAT_FILE: &str = "format.json";
+pub(super) const FORMAT_FILE: &str = "format.json";
 const FORMAT: &str = "algal.store.v1";
 
 /// A store in a folder: `manifests/HEX.json`, `runs/HEX.json`, `values/HEX.json` and `slots/NAME.json`.
 ///
 /// Writes are atomic and durable, so several processes can share a folder. Each object is checked
 /// against its digest when it is read, and storing it again mends a damaged copy.
+/// The folder is closed to other users, and ignores itself in git.
 /// `format.json` names the layout: a store of another is refused, and one without the file has this one.
 #[derive(Clone, Debug)]
 pub struct DiskStore {
@@ -30,6 +31,7 @@ pub struct DiskStore {
 struct FormatFile {
     is_checked: AtomicBool,
     exists: AtomicBool,
+    is_ready_for_writing: AtomicBool,
 }
 
 impl DiskStore {
@@ -48,6 +50,16 @@ impl DiskStore {
         self.folder(shelf).join(digest.hex() + ".json")
     }
 
+    /// Tries a write in each of these folders of the store, such as `runs`, so that a run need not find out late.
+    ///
+    /// # Errors
+    ///
+    /// `IO_FAILED`, naming the folder.
+    pub fn check_writable(&self, folders: &[&str]) -> Result<()> {
+        self.before_writing()?;
+        folders.iter().try_for_each(|folder| files::try_writing(&self.root.join(folder)))
+    }
+
     fn folder(&self, shelf: Shelf) -> PathBuf {
         self.root.join(match shelf {
             Shelf::Manifests => "manifests",
@@ -57,7 +69,7 @@ impl DiskStore {
     }
 
     fn check_format(&self) -> Result<()> {
-        let FormatFile { is_checked, exists } = &*self.format;
+        let FormatFile { is_checked, exists, .. } = &*self.format;
         if !is_checked.load(Ordering::Relaxed) {
             let path = self.root.join(FORMAT_FILE);
             if let Some(bytes) = files::read(&path)? {
@@ -74,6 +86,7 @@ impl DiskStore {
                 }
                 exists.store(true, Ordering::Relaxed);
             }
+            privacy::protect(&self.root, false);
             is_checked.store(true, Ordering::Relaxed);
         }
         Ok(())
@@ -81,12 +94,14 @@ impl DiskStore {
 
     fn before_writing(&self) -> Result<()> {
         self.check_format()?;
-        if !self.format.exists.load(Ordering::Relaxed) {
-            files::write(
-                &self.root.join(FORMAT_FILE),
-                value!({ "contract": FORMAT }).canonical().as_bytes(),
-            )?;
-            self.format.exists.store(true, Ordering::Relaxed);
+        if !self.format.is_ready_for_writing.load(Ordering::Relaxed) {
+            files::create_folder(&self.root)?;
+            privacy::protect(&self.root, true);
+            if !self.format.exists.load(Ordering::Relaxed) {
+                let format = value!({ "contract": FORMAT }).canonical();
+                files::write(&self.root.join(FORMAT_FILE), format.as_bytes())?;
+            }
+            self.format.is_ready_for_writing.store(true, Ordering::Relaxed);
         }
         Ok(())
     }
@@ -179,6 +194,7 @@ impl Store for DiskStore {
     }
 
     fn slots(&self) -> Result<Vec<Text>> {
+        self.check_format()?;
         let stems = files::json_stems(&self.root.join(SLOTS))?;
         Ok(stems.into_iter().filter(|stem| is_id(stem)).map(Text::from).collect())
     }

@@ -3,6 +3,7 @@
 mod disk;
 mod memory;
 mod overlay;
+mod privacy;
 
 use algal_contract::names::is_id;
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Receipt, Result, Text, Value};

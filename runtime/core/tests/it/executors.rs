@@ -35,11 +35,14 @@ fn a_route_picks_its_executor() {
         (value!({ "provider": "acme" }), "provider:acme", "provider:acme"),
         (value!({ "preset": "named" }), "named", "named"),
         (value!({ "provider": "named", "preset": "cheap" }), "preset:cheap", "preset:cheap"),
-        (value!({ "preset": "acme" }), "unbound", "scripted"),
-        (value!({ "provider": "labeller" }), "unbound", "unbound"),
+        (value!({ "preset": "acme" }), "EFFECT_UNBOUND", "scripted"),
+        (value!({ "provider": "labeller" }), "EFFECT_UNBOUND", "EFFECT_UNBOUND"),
     ] {
         let program = asker("route", route.clone());
-        let chosen = |runtime| run(runtime, &program, &mut MemoryStore::new()).effects[0].executor.clone();
+        let chosen = |runtime: &Runtime| match runtime.run(&program, &value!({}), &mut MemoryStore::new()) {
+            Ok(receipt) => receipt.effects[0].executor.to_string(),
+            Err(refusal) => refusal.code.to_string(),
+        };
         assert_eq!([chosen(&live), chosen(&with_script)], [without_script, given_script], "{route}");
     }
 }
@@ -112,7 +115,10 @@ fn a_call_that_hangs_is_abandoned_and_not_retried() {
     assert_eq!(failure(&receipt), "BUDGET_EXHAUSTED: cell \"ask\" effect exceeded maxEffectMs 5");
     assert_eq!(receipt.work.agent_calls, 1);
     let receipt = run(&runtime, &looker(1, budget), &mut MemoryStore::new());
-    assert_eq!(failure(&receipt), "BUDGET_EXHAUSTED: tool cell \"look\" exceeded maxEffectMs 5");
+    assert!(
+        failure(&receipt).starts_with("BUDGET_EXHAUSTED: uncertain write: lookup.v1 with the key sha256:")
+    );
+    assert!(failure(&receipt).ends_with(": tool cell \"look\" exceeded maxEffectMs 5"));
     assert!(!receipt.effects[0].retryable);
 }
 

@@ -106,7 +106,7 @@ fn bad_arguments_give_no_receipt() {
         (nested(62), "BUDGET_EXHAUSTED: receipt nests deeper than 64 levels"),
     ] {
         assert_eq!(
-            Runtime::new().run(&program(), &args, &mut MemoryStore::new()).unwrap_err().to_string(),
+            scripted(&value!({})).run(&program(), &args, &mut MemoryStore::new()).unwrap_err().to_string(),
             message
         );
     }

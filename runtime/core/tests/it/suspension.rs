@@ -91,7 +91,10 @@ fn resuming_keeps_a_slot_that_changed_in_the_meantime() {
 fn resuming_into_the_same_wait_changes_only_the_runtime_version() {
     let (mut store, runtime) = (MemoryStore::new(), host(Reply::suspend("not yet")).runtime);
     let checkpoint = run(&runtime, &program(), &mut store);
-    let mut foreign = Receipt { runtime_version: "9.9.9".into(), ..checkpoint.clone() };
+    let mut foreign = Receipt {
+        runtime_version: checkpoint.runtime_version.replace("0.1.0", "9.9.9").into(),
+        ..checkpoint.clone()
+    };
     foreign.seal().unwrap();
     assert_eq!(runtime.resume(&foreign, &program(), &mut store).unwrap(), checkpoint);
 }

@@ -38,10 +38,9 @@ impl Failure {
     }
 
     pub(super) fn reply(&self, protocol: Protocol) -> Reply {
-        let subject = match (self.code, protocol) {
-            (ErrorCode::EffectUnbound, _) => "",
-            (_, Protocol::OpenAi) => "Chat Completions provider ",
-            (_, Protocol::Anthropic) => "Anthropic Messages provider ",
+        let subject = match protocol {
+            Protocol::OpenAi => "Chat Completions provider ",
+            Protocol::Anthropic => "Anthropic Messages provider ",
         };
         let reply = Reply::error(self.code, format!("{subject}{}", self.event));
         match self.fate {

@@ -122,7 +122,7 @@ fn prepare<B>(
         Protocol::OpenAi => request,
         Protocol::Anthropic => request.header("anthropic-version", anthropic::VERSION),
     };
-    match credential.secret() {
+    match credential.key.as_deref() {
         // Servers that follow an older version of the protocol read only `x-api-key`.
         Some(secret) if protocol == Protocol::Anthropic => {
             request.header("authorization", format!("Bearer {secret}")).header("x-api-key", secret)

@@ -38,7 +38,6 @@ pub struct ChatExecutor {
     client: http::Client,
     pause: pause::Pause,
     unmeasured_notice: Once,
-    waits_for_credential: bool,
 }
 
 impl ChatExecutor {
@@ -52,20 +51,13 @@ impl ChatExecutor {
             client: http::Client::default(),
             pause: pause::Pause::default(),
             unmeasured_notice: Once::new(),
-            waits_for_credential: false,
         })
-    }
-
-    /// The same, but with no usable credential it suspends the run instead of failing the request.
-    #[must_use]
-    pub fn waiting_for_credential(self) -> ChatExecutor {
-        ChatExecutor { waits_for_credential: true, ..self }
     }
 
     /// Checks the credential and lists the endpoint's models, which spends no tokens. Gives a line for a person.
     pub fn probe(&self) -> algal_contract::Result<String> {
         let Endpoint { base_url, model, .. } = &self.endpoint;
-        let credential = self.credential().map_err(|failure| Error::new(failure.code, failure.reason))?;
+        let credential = self.credential()?;
         let explain = |failure: Failure| Error::new(failure.code, shown(&failure.reason, &credential));
         let timeout = self.timeout().min(PROBE_TIMEOUT);
         let response =
@@ -88,7 +80,7 @@ impl ChatExecutor {
         ))
     }
 
-    fn credential(&self) -> Result<Credential, Failure> {
+    fn credential(&self) -> algal_contract::Result<Credential> {
         Credential::read(self.endpoint.credential_env.as_deref())
     }
 
@@ -109,19 +101,18 @@ impl ChatExecutor {
         let task = Task::new(request, &self.endpoint);
         let response = self.send(request, &task, credential)?;
         let usage = task::usage(&response, &self.endpoint.model)?;
-        let mut reply = match self.answer(request, &task, &response) {
-            Ok(answer) => {
-                let redacted = credential.redact_value(&answer);
-                if redacted != answer {
-                    self.tell(request, "the answer held the credential, which was redacted");
-                }
-                Reply::answer(redacted)
+        let answer = self.answer(request, &task, &response).and_then(|answer| {
+            let reason = "the answer holds the credential, so it is refused; \
+                if the server needs no key, leave out `credential_env`";
+            if credential.secrets.are_in(&answer) {
+                return Err(Failure::malformed("answered with the credential", reason));
             }
-            Err(failure) => self.fail(request, &failure, credential),
-        };
+            Ok(answer)
+        });
+        let mut reply = answer.map_or_else(|failure| self.fail(request, &failure, credential), Reply::answer);
         // Tokens are paid for even when the answer is of no use.
         reply.usage =
-            Some(Usage { model: usage.model.map(|model| credential.redact(&model).into()), ..usage });
+            Some(Usage { model: usage.model.map(|model| credential.secrets.redact(&model).into()), ..usage });
         Ok(reply)
     }
 
@@ -209,14 +200,14 @@ impl Executor for ChatExecutor {
             Ok(credential) => self
                 .attempt(request, &credential)
                 .unwrap_or_else(|failure| self.fail(request, &failure, &credential)),
-            Err(failure) if self.waits_for_credential => {
-                self.tell(request, &format!("{}, so the run waits", failure.reason));
-                Reply::suspend(failure.reason)
-            }
-            Err(failure) => self.fail(request, &failure, &Credential::default()),
+            Err(lack) => Reply::from(Err(lack)).without_retry(),
         };
         reply.configuration_digest = Some(self.identity);
         reply
+    }
+
+    fn check(&self) -> algal_contract::Result<()> {
+        self.credential().map(drop)
     }
 
     fn serves(&self, kind: EffectKind) -> bool {
@@ -234,7 +225,7 @@ impl Executor for ChatExecutor {
 
 /// Redacts before it cuts, since a cut could leave half a credential.
 fn shown(reason: &str, credential: &Credential) -> String {
-    let reason = credential.redact(reason);
+    let reason = credential.secrets.redact(reason);
     match reason.char_indices().nth(LONGEST_REASON) {
         Some((end, _)) => format!("{}...", &reason[..end]),
         None => reason,

@@ -58,7 +58,10 @@ pub(super) fn adapt(schema: &Value, protocol: Protocol) -> Value {
 /// Undoes [`adapt`]. What does not fit is left for the runtime to refuse.
 pub(super) fn restore(schema: &Value, answer: &Value) -> Value {
     if travels_as_text(schema) {
-        return answer.as_str().and_then(|text| json::parse(text).ok()).unwrap_or_else(|| answer.clone());
+        return answer
+            .as_str()
+            .and_then(|text| json::parse_keeping_digits(text).ok())
+            .unwrap_or_else(|| answer.clone());
     }
     match answer {
         Value::List(list) => {

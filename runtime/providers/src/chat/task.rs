@@ -70,7 +70,7 @@ impl Task {
             text => format!("the model did not reply with {{\"value\": ...}}, but with: {text}"),
         };
         let malformed = |fault| Failure::malformed(format!("structured output {fault}"), wrote());
-        let reply = json::parse(unwrapped(text)).map_err(|_| malformed("is invalid JSON"))?;
+        let reply = json::parse_keeping_digits(unwrapped(text)).map_err(|_| malformed("is invalid JSON"))?;
         let members = reply.as_map().ok_or_else(|| malformed("must be an object"))?;
         let value = members.get("value").ok_or_else(|| malformed("has no value"))?;
         if members.len() > 1 {

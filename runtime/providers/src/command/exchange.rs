@@ -1,15 +1,13 @@
 //! One run of a command: bytes in, bytes out, within limits.
 
 use std::io::{self, Read, Write};
-use std::path::Path;
 use std::process::ExitStatus;
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::children::{Group, drain, halt_if_ended};
+use crate::children::{Diagnostics, Launch, drain};
 
-const MAX_STDERR_BYTES: usize = 65_536;
 /// What any empty pipe holds without a reader.
 const PIPE_BYTES: usize = 4096;
 /// How long after a command has exited its background jobs may keep its pipes open.
@@ -19,15 +17,17 @@ const LINGER: Duration = Duration::from_secs(1);
 pub(super) enum End {
     Exited(ExitStatus),
     TimedOut,
-    Overran { stream: &'static str, limit: usize },
+    Overran { limit: usize },
 }
 
 /// What a command was given and what it printed.
 #[derive(Default)]
 pub(super) struct Transcript {
     pub(super) stdout: Vec<u8>,
-    pub(super) stderr: Vec<u8>,
+    pub(super) stderr: Diagnostics,
     pub(super) delivered: bool,
+    /// Whether it closed its pipes, and so left no job behind that holds them.
+    is_whole: bool,
 }
 
 enum Event {
@@ -38,18 +38,18 @@ enum Event {
 }
 
 pub(super) fn exchange(
-    script: &str,
-    folder: Option<&Path>,
+    launch: &Launch,
     mut input: Vec<u8>,
     max_stdout: usize,
     timeout: Duration,
 ) -> io::Result<(End, Transcript)> {
     let deadline = Instant::now() + timeout;
-    // Written before the start, so that a quick command that ignores a short request never loses a race.
     let (reader, mut writer) = io::pipe()?;
+    let (family, mut child) = launch.start(Some(reader.try_clone()?))?;
+    // The pipe is held open for this, so that a quick command that ignores a short request never loses a race.
     let rest = input.split_off(input.len().min(PIPE_BYTES));
     writer.write_all(&input)?;
-    let (group, mut child) = Group::start(script, folder, Some(reader))?;
+    drop(reader);
 
     // Each pipe has a thread, so that none can fill while another is waited on. The channel closes with the last.
     let (sender, events) = mpsc::sync_channel(16);
@@ -60,12 +60,16 @@ pub(super) fn exchange(
     thread::spawn(move || _ = sender.send(Event::Exited(child.wait())));
 
     let mut transcript = Transcript::default();
-    let end = watch(&events, &group, &mut transcript, max_stdout, deadline);
-    if !matches!(end, Ok(End::Exited(status)) if status.code().is_some()) {
-        group.kill();
+    let end = watch(&events, &mut transcript, max_stdout, deadline);
+    if !transcript.is_whole || !matches!(end, Ok(End::Exited(status)) if !was_killed(status)) {
+        family.kill();
     }
-    halt_if_ended();
     Ok((end?, transcript))
+}
+
+/// A shell reports the signal that killed its command as 128 and the signal's number.
+pub(super) fn was_killed(status: ExitStatus) -> bool {
+    status.code().is_none_or(|code| (129..=159).contains(&code))
 }
 
 fn forward(pipe: impl Read + Send + 'static, event: fn(Vec<u8>) -> Event, sender: SyncSender<Event>) {
@@ -74,32 +78,29 @@ fn forward(pipe: impl Read + Send + 'static, event: fn(Vec<u8>) -> Event, sender
 
 fn watch(
     events: &Receiver<Event>,
-    group: &Group,
     transcript: &mut Transcript,
     max_stdout: usize,
     mut deadline: Instant,
 ) -> io::Result<End> {
     let mut end = End::TimedOut;
-    loop {
-        match events.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+    // A command that never stops writing would always have another event ready.
+    while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+        match events.recv_timeout(left) {
             Ok(Event::Stdout(piece)) => transcript.stdout.extend(piece),
-            Ok(Event::Stderr(piece)) => transcript.stderr.extend(piece),
+            Ok(Event::Stderr(piece)) => transcript.stderr.add(&piece),
             Ok(Event::Delivered) => transcript.delivered = true,
             Ok(Event::Exited(status)) => {
                 end = End::Exited(status?);
                 deadline = deadline.min(Instant::now() + LINGER);
             }
-            Err(mpsc::RecvTimeoutError::Disconnected) => return Ok(end),
-            Err(mpsc::RecvTimeoutError::Timeout) => {
-                group.kill();
-                return Ok(end);
+            Err(cause) => {
+                transcript.is_whole = cause == RecvTimeoutError::Disconnected;
+                break;
             }
         }
         if transcript.stdout.len() > max_stdout {
-            return Ok(End::Overran { stream: "stdout", limit: max_stdout });
-        }
-        if transcript.stderr.len() > MAX_STDERR_BYTES {
-            return Ok(End::Overran { stream: "stderr", limit: MAX_STDERR_BYTES });
+            return Ok(End::Overran { limit: max_stdout });
         }
     }
+    Ok(end)
 }

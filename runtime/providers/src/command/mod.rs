@@ -3,20 +3,17 @@
 mod exchange;
 mod protocol;
 
-use std::path::Path;
-use std::time::Duration;
-
-use algal_contract::{Digest, Map, Value, value};
+use algal_contract::{Digest, Map, Result, Value, value};
 use algal_runtime::{EffectKind, Executor, Reply, Request, Tool, ToolCall};
 use protocol::Shell;
 
-use crate::Notify;
+use crate::{Launch, Notify};
 
 const EXECUTOR_TIMEOUT_MS: u64 = 120_000;
 pub(crate) const TOOL_TIMEOUT_MS: u64 = 30_000;
 const MAX_ANSWER_BYTES: usize = 1_048_576;
 
-/// Answers every kind of request by starting `sh -c COMMAND`.
+/// Answers every kind of request by starting a shell command.
 pub struct CommandExecutor {
     id: String,
     subject: String,
@@ -25,15 +22,15 @@ pub struct CommandExecutor {
 }
 
 impl CommandExecutor {
-    /// Without a name, its id is `cmd:` and a digest. Without a folder, it runs in the caller's. The folder is
-    /// no part of either digest, so that receipts are the same on every machine.
+    /// Without a name, its id is `cmd:` and a digest. The folder is no part of either digest, so that receipts are
+    /// the same on every machine.
     pub fn new(
         name: Option<&str>,
-        command: &str,
-        folder: Option<&Path>,
+        launch: Launch,
         timeout_ms: Option<u64>,
         notify: Notify,
     ) -> CommandExecutor {
+        let command = launch.script.as_str();
         let options = Map::of_present([("timeoutMs", timeout_ms.map(Value::from))]);
         let unnamed = format!("cmd:{}", value!({ "command": command, "options": options }).digest());
         let timeout_ms = timeout_ms.unwrap_or(EXECUTOR_TIMEOUT_MS);
@@ -43,13 +40,7 @@ impl CommandExecutor {
             // Never the command itself, which may spell out a credential.
             subject: name.map_or("the executor command".into(), |name| format!("executor {name}")),
             configuration: configuration.digest(),
-            shell: Shell {
-                script: command.into(),
-                folder: folder.map(Path::to_owned),
-                max_stdout: MAX_ANSWER_BYTES,
-                timeout: Duration::from_millis(timeout_ms),
-                notify,
-            },
+            shell: Shell::new(launch, MAX_ANSWER_BYTES, timeout_ms, notify),
         }
     }
 }
@@ -60,9 +51,14 @@ impl Executor for CommandExecutor {
     }
 
     fn execute(&self, request: &Request) -> Reply {
-        let mut reply = self.shell.ask(&self.subject, &request.document, request.timeout).without_retry();
+        let mut reply =
+            self.shell.ask(&self.subject, &request.document, request.timeout, false).without_retry();
         reply.configuration_digest = Some(self.configuration);
         reply
+    }
+
+    fn check(&self) -> Result<()> {
+        self.shell.check()
     }
 
     fn serves(&self, _: EffectKind) -> bool {
@@ -78,7 +74,7 @@ impl Executor for CommandExecutor {
     }
 }
 
-/// A tool that starts `sh -c COMMAND` for each call.
+/// A tool that starts a shell command for each call.
 pub struct CommandTool {
     identity: Digest,
     shell: Shell,
@@ -87,20 +83,13 @@ pub struct CommandTool {
 impl CommandTool {
     /// `identity` is what a journal knows it by. It does not enter the receipt.
     pub fn new(
-        command: &str,
-        folder: &Path,
+        launch: Launch,
         max_output_bytes: usize,
         timeout_ms: Option<u64>,
         identity: Digest,
         notify: Notify,
     ) -> CommandTool {
-        let shell = Shell {
-            script: command.into(),
-            folder: Some(folder.into()),
-            max_stdout: max_output_bytes,
-            timeout: Duration::from_millis(timeout_ms.unwrap_or(TOOL_TIMEOUT_MS)),
-            notify,
-        };
+        let shell = Shell::new(launch, max_output_bytes, timeout_ms.unwrap_or(TOOL_TIMEOUT_MS), notify);
         CommandTool { identity, shell }
     }
 }
@@ -112,7 +101,11 @@ impl Tool for CommandTool {
             "inputs": call.inputs.clone(),
             "requestDigest": call.digest.to_string(),
         });
-        self.shell.ask(&format!("tool {}", call.tool), &request, call.timeout)
+        self.shell.ask(&format!("tool {}", call.tool), &request, call.timeout, call.is_write)
+    }
+
+    fn check(&self) -> Result<()> {
+        self.shell.check()
     }
 
     fn identity(&self) -> Option<Digest> {

@@ -1,62 +1,102 @@
 //! The command protocol: a JSON request on stdin, a JSON answer on stdout, and what each failure is recorded as.
 
-use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
-use algal_contract::{ErrorCode, Value, json};
+use algal_contract::{Error, ErrorCode, Value, json};
 use algal_runtime::Reply;
 
-use super::exchange::{End, Transcript, exchange};
-use crate::Notify;
-use crate::children::{time_limit, with_last_lines};
+use super::exchange::{End, Transcript, exchange, was_killed};
+use crate::children::time_limit;
+use crate::{Launch, Notify, Secrets};
 
 const MAX_INPUT_BYTES: usize = 1_048_576;
 /// `EX_TEMPFAIL`.
 const SUSPEND: i32 = 75;
+/// With these a shell says that it cannot run, or cannot find, a program.
+const NO_PROGRAM: [i32; 2] = [126, 127];
 
 /// A shell command that speaks the protocol.
 pub(super) struct Shell {
-    pub(super) script: String,
-    pub(super) folder: Option<PathBuf>,
-    pub(super) max_stdout: usize,
-    pub(super) timeout: Duration,
-    pub(super) notify: Notify,
+    launch: Launch,
+    max_stdout: usize,
+    timeout: Duration,
+    notify: Notify,
+    /// Set once its program has been found.
+    is_installed: OnceLock<()>,
 }
 
 impl Shell {
+    pub(super) fn new(launch: Launch, max_stdout: usize, timeout_ms: u64, notify: Notify) -> Shell {
+        let timeout = Duration::from_millis(timeout_ms);
+        Shell { launch, max_stdout, timeout, notify, is_installed: OnceLock::new() }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        if self.is_installed.get().is_none()
+            && let Some(program) = self.launch.missing_program()
+        {
+            let message = format!("the shell finds no program `{program}` that it can run");
+            return Err(Error::new(ErrorCode::EffectUnbound, self.launch.secrets.redact(&message)));
+        }
+        _ = self.is_installed.set(());
+        Ok(())
+    }
+
     /// Runs the command once. `subject` names it to the person.
-    pub(super) fn ask(&self, subject: &str, request: &Value, cells_timeout: Option<Duration>) -> Reply {
+    pub(super) fn ask(
+        &self,
+        subject: &str,
+        request: &Value,
+        cells_timeout: Option<Duration>,
+        is_write: bool,
+    ) -> Reply {
         let input = request.canonical().into_bytes();
         if input.len() > MAX_INPUT_BYTES {
             let message = format!("command input exceeds {MAX_INPUT_BYTES} bytes");
             return Reply::error(ErrorCode::BudgetExhausted, message);
         }
-        let timeout = time_limit(self.timeout, cells_timeout);
-        match exchange(&self.script, self.folder.as_deref(), input, self.max_stdout, timeout) {
-            Ok((end, transcript)) => judge(&end, &transcript, timeout).unwrap_or_else(|(reply, reason)| {
-                (self.notify)(&with_last_lines(&format!("{subject} {reason}"), &transcript.stderr));
-                *reply
-            }),
+        if let Err(lack) = self.check() {
+            return Reply::from(Err(lack)).without_retry();
+        }
+        let (timeout, secrets) = (time_limit(self.timeout, cells_timeout), &self.launch.secrets);
+        let (end, transcript) = match exchange(&self.launch, input, self.max_stdout, timeout) {
+            Ok(ran) => ran,
             Err(error) => {
                 (self.notify)(&format!("{subject} could not be run: {error}"));
-                Reply::error(ErrorCode::EffectFailed, "executor could not be run")
+                return Reply::error(ErrorCode::EffectUnbound, "executor could not be run").without_retry();
             }
-        }
+        };
+        judge(&end, &transcript, timeout, secrets).unwrap_or_else(|(reply, reason)| {
+            (self.notify)(&transcript.stderr.after(&format!("{subject} {reason}"), secrets));
+            if is_write && !has_reported_failure(&end) { reply.uncertain() } else { *reply }
+        })
     }
 }
 
+/// Whether the command itself said that it failed. After any other ending, a write may have been made.
+fn has_reported_failure(end: &End) -> bool {
+    let is_own = |code: i32| code != 0 && !NO_PROGRAM.contains(&code);
+    matches!(end, End::Exited(status) if !was_killed(*status) && status.code().is_some_and(is_own))
+}
+
 /// The reply to record. A failure comes with its reason for the person.
-fn judge(end: &End, transcript: &Transcript, timeout: Duration) -> Result<Reply, (Box<Reply>, String)> {
-    use ErrorCode::{BudgetExhausted, EffectFailed, EffectUnparseable};
+fn judge(
+    end: &End,
+    transcript: &Transcript,
+    timeout: Duration,
+    secrets: &Secrets,
+) -> Result<Reply, (Box<Reply>, String)> {
+    use ErrorCode::{BudgetExhausted, EffectFailed, EffectUnbound, EffectUnparseable};
     let (reply, reason) = match end {
         End::TimedOut => (
             Reply::error(BudgetExhausted, "command cancelled or timed out").uncertain(),
             format!("was ended after {} ms", timeout.as_millis()),
         ),
-        End::Overran { stream, limit } => (
+        End::Overran { limit } => (
             Reply::error(BudgetExhausted, "executor response unavailable; external completion uncertain")
                 .uncertain(),
-            format!("wrote more than {limit} bytes to {stream}"),
+            format!("wrote more than {limit} bytes to stdout"),
         ),
         End::Exited(status) => match status.code() {
             None => (
@@ -71,7 +111,11 @@ fn judge(end: &End, transcript: &Transcript, timeout: Duration) -> Result<Reply,
                 Reply::error(EffectFailed, "executor closed stdin before request delivery"),
                 "exited without reading its request".into(),
             ),
-            Some(0) => match json::parse(&transcript.stdout) {
+            Some(0) => match json::parse_keeping_digits(&transcript.stdout) {
+                Ok(answer) if secrets.are_in(&answer) => (
+                    Reply::error(EffectUnparseable, "executor stdout holds a credential"),
+                    "printed a credential, so its answer is refused".into(),
+                ),
                 Ok(answer) => return Ok(Reply::answer(answer)),
                 Err(error) => (
                     Reply::error(EffectUnparseable, "executor stdout is not JSON"),
@@ -79,7 +123,10 @@ fn judge(end: &End, transcript: &Transcript, timeout: Duration) -> Result<Reply,
                 ),
             },
             Some(code) => (
-                Reply::error(EffectFailed, format!("executor exited {code}; diagnostics withheld")),
+                Reply::error(
+                    if NO_PROGRAM.contains(&code) { EffectUnbound } else { EffectFailed },
+                    format!("executor exited {code}; diagnostics withheld"),
+                ),
                 format!("exited with status {code}"),
             ),
         },

@@ -55,7 +55,7 @@ impl Binding {
     pub(super) fn outputs(&self, result: &CallToolResult) -> Option<Map> {
         let structured = result.structured_content.as_ref().and_then(|it| json::parse(it.to_string()).ok());
         let text = text_of(result);
-        let whole = structured.or_else(|| json::parse(text.as_ref()?).ok());
+        let whole = structured.or_else(|| json::parse_keeping_digits(text.as_ref()?).ok());
         let picked = whole.as_ref().and_then(|whole| self.pick(whole.as_map()?));
         picked.or_else(|| match self.outputs.as_slice() {
             [] => Some(Map::new()),

@@ -1,50 +1,33 @@
-//! A limit on a server's messages. The protocol library would keep a line of any length in memory.
+//! A server's messages on their way to the protocol library, which would keep a line of any length in memory, and
+//! round a whole number past 64 bits.
 
-use std::io;
-use std::pin::Pin;
-use std::task::{Context, Poll, ready};
-
-use tokio::io::{AsyncRead, ReadBuf};
+use algal_contract::json;
+use tokio::io::{self, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::process::ChildStdout;
 
 use crate::Notify;
 
 const MAX_MESSAGE_BYTES: usize = 4 << 20;
 
-/// A server's output, which fails at a line that is too long.
-pub(super) struct BoundedLines {
-    output: ChildStdout,
-    /// Of the line so far.
-    length: usize,
-    notify: Notify,
-}
-
-impl BoundedLines {
-    pub(super) fn new(output: ChildStdout, notify: Notify) -> BoundedLines {
-        BoundedLines { output, length: 0, notify }
-    }
-}
-
-impl AsyncRead for BoundedLines {
-    fn poll_read(
-        mut self: Pin<&mut Self>,
-        context: &mut Context<'_>,
-        buffer: &mut ReadBuf<'_>,
-    ) -> Poll<io::Result<()>> {
-        let start = buffer.filled().len();
-        ready!(Pin::new(&mut self.output).poll_read(context, buffer))?;
-        let too_long = buffer.filled()[start..].iter().any(|byte| {
-            self.length = if *byte == b'\n' { 0 } else { self.length + 1 };
-            self.length > MAX_MESSAGE_BYTES
-        });
-        if too_long {
-            buffer.set_filled(start);
-            (self.notify)(&format!(
-                "an MCP message is larger than the limit of {} MiB",
-                MAX_MESSAGE_BYTES >> 20
-            ));
-            return Poll::Ready(Err(io::ErrorKind::InvalidData.into()));
+/// A server's output, which ends at a line that is too long. Whole numbers that would be rounded are in quotes.
+pub(super) fn vetted(output: ChildStdout, notify: Notify) -> DuplexStream {
+    let (vetted, mut relay) = io::duplex(65_536);
+    tokio::spawn(async move {
+        let (mut output, mut line) = (BufReader::new(output), Vec::new());
+        while let Ok(1..) =
+            (&mut output).take(MAX_MESSAGE_BYTES as u64 + 1).read_until(b'\n', &mut line).await
+        {
+            if line.strip_suffix(b"\n").unwrap_or(&line).len() > MAX_MESSAGE_BYTES {
+                return notify(&format!(
+                    "an MCP message is larger than the limit of {} MiB",
+                    MAX_MESSAGE_BYTES >> 20
+                ));
+            }
+            if relay.write_all(&json::quote_rounded(&line)).await.is_err() {
+                return;
+            }
+            line.clear();
         }
-        Poll::Ready(Ok(()))
-    }
+    });
+    vetted
 }

@@ -4,15 +4,13 @@ mod binding;
 mod lines;
 mod process;
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use algal_contract::admit::ToolSignature;
-use algal_contract::{Digest, Error, ErrorCode, Result};
+use algal_contract::{Digest, Error, ErrorCode, Result, Value};
 use algal_runtime::{Reply, Tool, ToolCall};
 use binding::{Binding, listed, text_of};
-use lines::BoundedLines;
 use process::Process;
 use rmcp::model::{self, CallToolRequestParams, CallToolResult, ClientConfig, Implementation};
 use rmcp::service::RunningService;
@@ -21,9 +19,9 @@ use tokio::process::{ChildStdin, ChildStdout};
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::timeout;
 
-use crate::Notify;
-use crate::children::{halt_if_ended, time_limit};
+use crate::children::{SHOWN_BYTES, time_limit};
 use crate::command::TOOL_TIMEOUT_MS;
+use crate::{Launch, Notify};
 
 type Client = RunningService<RoleClient, ClientConfig>;
 
@@ -43,26 +41,20 @@ struct Connection {
 }
 
 impl McpServer {
-    /// Starts `sh -c COMMAND` and asks for its tools. The timeout is for that, and then for each call.
+    /// Starts the server and asks for its tools. The timeout is for that, and then for each call.
     ///
     /// # Errors
     ///
     /// `TOOL_FAILED` if it does not start, or does not answer as a server in time.
-    pub fn start(
-        name: &str,
-        command: &str,
-        folder: &Path,
-        timeout_ms: Option<u64>,
-        notify: Notify,
-    ) -> Result<McpServer> {
+    pub fn start(name: &str, launch: &Launch, timeout_ms: Option<u64>, notify: Notify) -> Result<McpServer> {
         let limit = Duration::from_millis(timeout_ms.unwrap_or(TOOL_TIMEOUT_MS));
         let failed = |reason: String| {
+            let reason = launch.secrets.redact(&reason);
             Error::new(ErrorCode::ToolFailed, format!("MCP server `{name}` did not start: {reason}"))
         };
         let runtime =
             Builder::new_current_thread().enable_all().build().map_err(|it| failed(it.to_string()))?;
-        let (process, stdout, stdin) =
-            Process::start(command, folder).map_err(|it| failed(it.to_string()))?;
+        let (process, stdout, stdin) = Process::start(launch).map_err(|it| failed(it.to_string()))?;
         let greeted = runtime.block_on(async { timeout(limit, greet(stdout, stdin, &notify)).await });
         let reason = match greeted {
             Ok(Ok((client, tools))) => {
@@ -103,7 +95,7 @@ async fn greet(
     stdin: std::process::ChildStdin,
     notify: &Notify,
 ) -> std::result::Result<(Client, Vec<model::Tool>), String> {
-    let stdout = ChildStdout::from_std(stdout).map(|stdout| BoundedLines::new(stdout, notify.clone()));
+    let stdout = ChildStdout::from_std(stdout).map(|stdout| lines::vetted(stdout, notify.clone()));
     let pipes = stdout.and_then(|stdout| Ok((stdout, ChildStdin::from_std(stdin)?)));
     let mut config = ClientConfig::default();
     config.client_info = Implementation::new("algal", env!("CARGO_PKG_VERSION"));
@@ -128,7 +120,6 @@ pub struct McpTool {
 impl Tool for McpTool {
     fn call(&self, call: &ToolCall) -> Reply {
         let Connection { name, notify, client, runtime, process, .. } = &*self.server;
-        halt_if_ended();
         if process.was_ended() {
             return failure(call, "the MCP server is no longer running").without_retry();
         }
@@ -147,7 +138,7 @@ impl Tool for McpTool {
                 failure(call, "the MCP server stopped; external completion uncertain").uncertain()
             }
             Ok(Err(error)) => {
-                notify(&format!("tool {}: {error}", call.tool));
+                notify(&process.secrets.redact(&format!("tool {}: {error}", call.tool)));
                 failure(call, "unusable MCP reply; external completion uncertain").uncertain()
             }
             Err(_) => {
@@ -169,13 +160,19 @@ impl McpTool {
         if result.is_error == Some(true) {
             return self.refusal(call, text_of(result).as_deref().unwrap_or("no reason given"));
         }
-        self.binding
-            .outputs(result)
-            .map_or_else(|| failure(call, "the MCP result lacks the declared outputs"), Reply::answer)
+        let unusable = match self.binding.outputs(result).map(Value::from) {
+            Some(outputs) if self.server.process.secrets.are_in(&outputs) => {
+                "the MCP result holds a credential"
+            }
+            Some(outputs) => return Reply::answer(outputs),
+            None => "the MCP result lacks the declared outputs",
+        };
+        // The server reported no error, so a write may well have been made.
+        if call.is_write { failure(call, unusable).uncertain() } else { failure(call, unusable) }
     }
 
     fn refusal(&self, call: &ToolCall, reason: &str) -> Reply {
-        let reason: String = reason.chars().take(crate::children::SHOWN_BYTES).collect();
+        let reason: String = self.server.process.secrets.redact(reason).chars().take(SHOWN_BYTES).collect();
         (self.server.notify)(&format!("tool {} failed: {reason}", call.tool));
         failure(call, "the MCP server reported an error; diagnostics withheld")
     }

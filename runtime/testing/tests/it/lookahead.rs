@@ -38,6 +38,11 @@ impl Executor for Model {
         "model"
     }
 
+    /// It plays the person too.
+    fn is_script(&self) -> bool {
+        true
+    }
+
     fn serves(&self, _: EffectKind) -> bool {
         true
     }

@@ -54,7 +54,9 @@ fn a_run_that_still_waits_is_refused() {
     let (compiler, program) = compiled(PROGRAM.into());
     let tool = &program.tools[0];
     let wait = |_: &ToolCall| Reply::suspend("later").result;
-    let runtime = Runtime::new().with_tool(&tool.name, tool.signature.clone(), wait);
+    let runtime = Runtime::new()
+        .with_executor(algal_runtime::ScriptedExecutor::new(&value!({})).unwrap())
+        .with_tool(&tool.name, tool.signature.clone(), wait);
     let runtime = program.modules.iter().cloned().fold(runtime, Runtime::with_module);
     let handle = format!("cap:mailbox-send:{}", value!(null).digest());
     let arguments = value!({ "input": { "notes": ["a"], "box": handle } });

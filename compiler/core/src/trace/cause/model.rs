@@ -136,9 +136,18 @@ fn decision(scene: Scene, response: &Value) -> Option<Explanation> {
         return Some(Explanation::new(fault));
     }
     let all = answer.get("probabilities")?;
+    let is_position = |key: &Text| key.parse::<usize>().is_ok() && !labels.contains(&key);
+    let by_position = all.as_map().is_some_and(|all| all.keys().any(is_position)).then(|| {
+        let members: Vec<_> = labels.iter().map(|label| format!("{}: P", quoted(label))).collect();
+        format!(
+            "the probabilities are keyed by position, but must be keyed by label: {{{}}}",
+            members.join(", ")
+        )
+    });
     let fault = |label: &&Text| probability(&format!("probability for {}", quoted(label)), all.get(label));
+    let fault = labels.iter().find_map(fault)?;
     Some(
-        Explanation::new(labels.iter().find_map(fault)?)
+        Explanation::new(by_position.map_or(fault, Phrase::from))
             .notes([phrase!["the probabilities that it gave are ", all]]),
     )
 }

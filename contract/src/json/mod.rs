@@ -1,5 +1,9 @@
 //! Reading JSON text.
 
+mod digits;
+
+pub use digits::{is_rounded, parse_exact, parse_keeping_digits, quote_rounded};
+
 use crate::{Error, ErrorCode, Result, Value};
 
 /// The most values in one document, containers included: a little more than a receipt may hold.

@@ -1,19 +1,14 @@
-//! The executors that are asked when no other serves a request.
+//! Asking for an approval at the terminal.
 
 use std::io::{self, BufRead, IsTerminal, Write};
-use std::sync::Arc;
 
 use algal_contract::{Text, Value};
 use algal_process::Question;
-use algal_providers::ChatExecutor;
 use algal_runtime::{EffectKind, Executor, Reply, Request};
 
 use super::Progress;
 use crate::report::receipt::readable;
 use crate::terminal::{self, mask_line};
-
-/// What receipts call [`Postponer`].
-pub(crate) const NO_EXECUTOR: &str = "none";
 
 /// Puts an approval to the person at the terminal.
 pub(super) struct Prompt(Progress);
@@ -56,43 +51,5 @@ impl Executor for Prompt {
                 }
             }
         })
-    }
-}
-
-/// What becomes of a model request that has no executor, or whose executor has no credential.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum IfUnbound {
-    Fail,
-    /// A process should not end because one shell lacked a variable.
-    WaitForCredential,
-    /// Nor should someone who approves end it for want of a flag.
-    WaitForEither,
-}
-
-impl IfUnbound {
-    pub(super) fn applied_to(self, chat: ChatExecutor) -> Arc<dyn Executor> {
-        Arc::new(if self == IfUnbound::Fail { chat } else { chat.waiting_for_credential() })
-    }
-}
-
-/// Has a process wait for a model.
-pub(super) struct Postponer;
-
-impl Executor for Postponer {
-    fn id(&self) -> &str {
-        NO_EXECUTOR
-    }
-
-    fn serves(&self, _: EffectKind) -> bool {
-        true
-    }
-
-    /// So that it stands in for any route.
-    fn is_script(&self) -> bool {
-        true
-    }
-
-    fn execute(&self, _: &Request) -> Reply {
-        Reply::suspend("this needs a model, and no executor was given for it")
     }
 }

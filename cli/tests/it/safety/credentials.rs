@@ -1,0 +1,74 @@
+//! A credential goes only to what names it, and never into a receipt or a message.
+
+use super::*;
+use crate::sandbox::Ran;
+
+const MODEL_KEY: &str = "sk-model-0123456789";
+const BANK_KEY: &str = "bank/0123456789";
+const ENDPOINT: &str = "--base-url http://127.0.0.1:1/v1 --model m --credential-env MODEL_KEY";
+const MODEL: &str =
+    "[executors.m]\nbase_url = 'http://127.0.0.1:1/v1'\nmodel = 'm'\ncredential_env = 'MODEL_KEY'";
+
+#[track_caller]
+fn run(sandbox: &Sandbox, line: &str, status: i32) -> Ran {
+    let ran = Ran::of(sandbox.command(line).env("MODEL_KEY", MODEL_KEY).env("BANK_KEY", BANK_KEY), status);
+    assert!(
+        !ran.stdout.contains("0123456789") && !ran.stderr.contains("0123456789"),
+        "{}{}",
+        ran.stdout,
+        ran.stderr
+    );
+    ran
+}
+
+fn looking() -> Sandbox {
+    project(&format!("return {PAY}"), &format!("echo \"$MODEL_KEY,$BANK_KEY\" > seen; {PAID}"))
+}
+
+#[test]
+fn a_tool_inherits_those_that_its_own_table_names() {
+    let other = "[tools.\"other.v1\"]\ncommand = 'true'\neffect = 'read'\ncredential_env = 'BANK_KEY'";
+    for (settings, flags, seen) in [
+        (MODEL.into(), "", format!(",{BANK_KEY}")),
+        (MODEL.into(), "--responses answers.json", format!(",{BANK_KEY}")),
+        (String::new(), ENDPOINT, format!(",{BANK_KEY}")),
+        (format!("{MODEL}\n{other}"), "", ",".into()),
+        (format!("credential_env = 'BANK_KEY'\n{MODEL}\n{other}"), "", format!(",{BANK_KEY}")),
+        (
+            format!("credential_env = ['BANK_KEY', 'MODEL_KEY']\n{MODEL}"),
+            "",
+            format!("{MODEL_KEY},{BANK_KEY}"),
+        ),
+    ] {
+        let sandbox = looking();
+        configure(&sandbox, &settings);
+        sandbox.write("answers.json", "{}");
+        run(&sandbox, &format!("{RUN} {flags}"), 0);
+        assert_eq!(sandbox.read("seen").trim(), seen, "{settings} {flags}");
+    }
+}
+
+#[test]
+fn a_process_remembers_which_variable_held_its_key() {
+    let sandbox = looking();
+    run(&sandbox, &format!("algal process create a main.algal --arg x=1 {ENDPOINT}"), 0);
+    run(&sandbox, "algal process tick a", 0);
+    assert_eq!(sandbox.read("seen").trim(), format!(",{BANK_KEY}"));
+}
+
+#[test]
+fn what_a_child_prints_of_one_goes_no_further() {
+    let sandbox =
+        project(&format!("return {PAY}"), r#"echo "{\"ok\": \"$BANK_KEY\"}"; echo "sent $BANK_KEY" >&2"#);
+    configure(&sandbox, "credential_env = 'BANK_KEY'");
+    let ran = run(&sandbox, RUN, 1);
+    assert!(text_at(&ran.json(), "failure.message").ends_with("holds a credential"));
+    assert!(ran.stderr.contains("sent [redacted]"), "{}", ran.stderr);
+
+    let sandbox = project("let said = generate \"Hi.\" using x\nreturn [said]", "");
+    configure(&sandbox, &format!("[executors.leaky]\ncommand = 'echo \\\"$MODEL_KEY\\\"'\n{MODEL}"));
+    assert_eq!(
+        text_at(&run(&sandbox, RUN, 1).json(), "failure.message"),
+        "executor stdout holds a credential"
+    );
+}

@@ -1,0 +1,66 @@
+//! A whole number never changes its digits in silence.
+
+use algal_contract::value;
+
+use super::*;
+use crate::providers::mock::{Mock, Response, completion};
+use crate::sandbox::{at, pure};
+
+const ID: &str = "1234567890123456789";
+
+#[test]
+fn what_a_person_gives_is_refused() {
+    let sandbox = project(&format!("return {PAY}"), PAID);
+    sandbox.write("number.algal", pure("(n: number) -> number", "n"));
+    sandbox.write("args.json", format!("{{\"x\": {{\n  \"ids\": [1, {ID}]}}}}"));
+    let send = text_at(&sandbox.run("algal mailbox create desk", 0).json(), "send");
+    for line in [
+        "algal run main.algal --args args.json",
+        "algal call main.algal --interface --args args.json",
+        "algal process start a main.algal --args args.json",
+        &format!("algal mailbox send {send} args.json"),
+        "algal slot set ids args.json",
+        "algal demo start demo --evidence args.json",
+    ] {
+        sandbox.refuses(line, "PARSE_FAILED", &["args.json", ID, "line 2 column 14", "quotes"]);
+    }
+    sandbox.refuses(&format!("algal run main.algal --arg-json x=[{ID}]"), "PARSE_FAILED", &[ID, "quotes"]);
+    sandbox.refuses(&format!("algal run number.algal --arg n={ID}"), "PARSE_FAILED", &[ID, "quotes"]);
+    assert!(sandbox.run("algal store put args.json", 0).stderr.contains(ID));
+    assert!(payments(&sandbox).is_empty());
+    let held = "1234567890123456800";
+    assert_eq!(
+        sandbox.run(&format!("algal run number.algal --arg n={held} --format text"), 0).stdout.trim(),
+        held
+    );
+}
+
+#[test]
+fn an_answer_arrives_as_text() {
+    let found = format!(r#"{{"id": {ID}}}"#);
+    let body = "let hit = generate \"Find it.\" using x as Hit\nreturn call pay using { id: hit.id }";
+    let sandbox = project(body, PAID);
+    sandbox.write("main.algal", format!("record Hit {{ id: json }}\n{}", sandbox.read("main.algal")));
+    sandbox.write("found.json", &found);
+    sandbox.write("answers.json", format!(r#"{{"b1-hit": {found}}}"#));
+    sandbox.write("executors.json", r#"{"model": "cat found.json"}"#);
+    // In strict mode a `json` field travels as JSON text.
+    let mocks = [found.clone(), value!({ "id": ID }).canonical()].map(|written| {
+        Mock::new(move |_| Response::status(200, completion(&format!(r#"{{"value": {written}}}"#))))
+    });
+    let endpoints = mocks.iter().map(|mock| format!("--base-url {} --model m", mock.url()));
+    for flags in
+        ["--responses answers.json".into(), "--executors executors.json".into()].into_iter().chain(endpoints)
+    {
+        verifies(&sandbox, &sandbox.run(&format!("{RUN} {flags}"), 0).json());
+        assert_eq!(at(&payments(&sandbox).pop().unwrap(), "inputs.id"), ID.into(), "{flags}");
+    }
+
+    let tool = "record Hit { id: json }\nread tool find(q: text) -> Hit from \"find\"";
+    sandbox.write("main.algal", format!("{tool}\n{}", pure("() -> Hit", "call find using { q: \"a\" }")));
+    sandbox.write("script.json", format!(r#"{{"{{\"q\":\"a\"}}": {found}}}"#));
+    for provider in ["command = 'cat found.json'", "scripted = 'script.json'"] {
+        sandbox.write("algal.toml", format!("[tools.find]\neffect = 'read'\n{provider}"));
+        assert_eq!(at(&sandbox.run("algal run main.algal", 0).json(), "effects.0.output.id"), ID.into());
+    }
+}

@@ -1,0 +1,77 @@
+//! Child processes: how one is started, what it inherits, and how it is ended with all that it started.
+
+mod diagnostics;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod platform;
+
+use std::io::{self, PipeReader, Read};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+pub(crate) use diagnostics::{Diagnostics, SHOWN_BYTES};
+pub(crate) use platform::Family;
+
+use crate::Secrets;
+
+/// A shell command, and where and with what it runs.
+#[derive(Clone)]
+pub struct Launch {
+    /// The text for the system's shell.
+    pub script: String,
+    /// Without one, it runs in the caller's folder.
+    pub folder: Option<PathBuf>,
+    /// The environment variables that it does not inherit.
+    pub withheld: Vec<String>,
+    /// What must not pass from it to a receipt or to the person.
+    pub secrets: Secrets,
+}
+
+impl Launch {
+    /// Starts it, with its output and diagnostics piped. It ends when this process does, however that happens.
+    pub(crate) fn start(&self, stdin: Option<PipeReader>) -> io::Result<(Family, Child)> {
+        let mut command = self.command(&self.script);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdin(stdin.map_or_else(Stdio::piped, Stdio::from));
+        Family::start(command)
+    }
+
+    /// The program that the script starts with, if it is plainly named and the shell would not find it.
+    pub(crate) fn missing_program(&self) -> Option<&str> {
+        let is_plain = |word: &&str| word.chars().all(|it| it.is_alphanumeric() || "./_-".contains(it));
+        let program = self.script.split_whitespace().next().filter(is_plain)?;
+        let mut search = self.command(&platform::search_for(program)?);
+        let status = search.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
+        (!status.ok()?.success()).then_some(program)
+    }
+
+    fn command(&self, script: &str) -> Command {
+        let mut command = platform::shell(script);
+        // The parent of a bare file name is the empty path.
+        if let Some(folder) = self.folder.as_ref().filter(|folder| !folder.as_os_str().is_empty()) {
+            command.current_dir(folder);
+        }
+        for variable in &self.withheld {
+            command.env_remove(variable);
+        }
+        command
+    }
+}
+
+/// Hands over each piece that comes from a pipe, until it closes or `take` returns false.
+pub(crate) fn drain(mut pipe: impl Read, mut take: impl FnMut(&[u8]) -> bool) {
+    let mut buffer = [0; 16_384];
+    loop {
+        match pipe.read(&mut buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Ok(length @ 1..) if take(&buffer[..length]) => {}
+            _ => return,
+        }
+    }
+}
+
+/// A child's own time limit or the cell's, whichever is less.
+pub(crate) fn time_limit(own: Duration, cells: Option<Duration>) -> Duration {
+    cells.map_or(own, |cells| cells.min(own))
+}

@@ -1,0 +1,44 @@
+//! Children on Windows. Each is put in a job, which the system ends when its last handle closes.
+
+use std::os::windows::io::AsRawHandle;
+use std::os::windows::process::CommandExt;
+use std::process::{Child, Command};
+use std::{env, io};
+
+use win32job::{ExtendedLimitInfo, Job};
+
+/// `cmd` does not undo the usual quoting of arguments. With `/S` it drops the outer quotes and takes the rest as it is.
+pub(super) fn shell(script: &str) -> Command {
+    let mut command = Command::new(env::var_os("ComSpec").unwrap_or("cmd.exe".into()));
+    command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{script}\""));
+    command
+}
+
+/// `cmd` has no way to ask about its built-in commands.
+pub(super) fn search_for(_program: &str) -> Option<String> {
+    None
+}
+
+/// A child and all that it starts. Dropping this lets go of whatever still runs.
+pub(crate) struct Family(Option<Job>);
+
+impl Family {
+    pub(super) fn start(mut command: Command) -> io::Result<(Family, Child)> {
+        let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
+        let mut child = command.spawn()?;
+        job.assign_process(child.as_raw_handle() as isize).inspect_err(|_| _ = child.kill())?;
+        Ok((Family(Some(job)), child))
+    }
+
+    pub(crate) fn kill(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        if let Some(job) = &self.0 {
+            _ = job.set_extended_limit_info(&ExtendedLimitInfo::new());
+        }
+    }
+}
