@@ -49,7 +49,7 @@ impl Locator {
     }
 
     fn search(&mut self, folder: &Path, found: &mut Discovery) -> Result<(), Fault> {
-        let real = folder.canonicalize().map_err(|error| unreadable(folder, &error))?;
+        let real = dunce::canonicalize(folder).map_err(|error| unreadable(folder, &error))?;
         let config = self.config(&real).map_err(|error| (folder.into(), error))?;
         let walk = WalkBuilder::new(&real)
             // One person's own ignore lists would make their check differ from everyone else's.

@@ -25,7 +25,7 @@ impl Locator {
     pub fn new(source_root: Option<&Path>) -> Locator {
         Locator {
             source_root: source_root.map(Into::into),
-            working_directory: Path::new(".").canonicalize().ok().map(Into::into),
+            working_directory: dunce::canonicalize(".").ok().map(Into::into),
             real_folders: HashMap::new(),
             configs: HashMap::new(),
         }
@@ -67,7 +67,7 @@ impl Locator {
 
     pub(crate) fn real_folder(&mut self, folder: &Path) -> Option<PathBuf> {
         // The final `.` makes the empty path the working directory, and a file an error.
-        let resolve = |folder: &PathBuf| folder.join(".").canonicalize().ok();
+        let resolve = |folder: &PathBuf| dunce::canonicalize(folder.join(".")).ok();
         self.real_folders.entry(folder.into()).or_insert_with_key(resolve).clone()
     }
 
@@ -99,7 +99,7 @@ impl Locator {
 fn spelled_below(real_root: &Path, file: &Path) -> Option<PathBuf> {
     let file = path::absolute(file).ok()?;
     let folders = file.ancestors().skip(1);
-    let roots = folders.filter(|folder| folder.canonicalize().is_ok_and(|real| real == real_root));
+    let roots = folders.filter(|folder| dunce::canonicalize(folder).is_ok_and(|real| real == real_root));
     roots.filter_map(|folder| without_dots(file.strip_prefix(folder).ok()?)).last()
 }
 

@@ -64,7 +64,7 @@ pub(super) fn run(args: &Args, style: Style) -> Result {
 
 /// The folder in which `file`, or the first missing folder on the way to it, would appear.
 fn nearest_folder(file: &Path) -> Option<PathBuf> {
-    file.ancestors().find(|folder| folder.is_dir())?.canonicalize().ok()
+    dunce::canonicalize(file.ancestors().find(|folder| folder.is_dir())?).ok()
 }
 
 /// Folders are watched one by one, so that an ignored tree such as `target` costs nothing.

@@ -108,7 +108,7 @@ impl Config {
     /// Reads the file in `folder`, which errors call `shown`.
     pub(crate) fn read(folder: &Path, shown: &Path) -> Result<Config, ConfigError> {
         // Unlike source, this file may be a link: several projects can share one.
-        let real = folder.join(CONFIG_FILE).canonicalize().unwrap_or_default();
+        let real = dunce::canonicalize(folder.join(CONFIG_FILE)).unwrap_or_default();
         let name = real.file_name().unwrap_or_default().to_string_lossy();
         let text = Root::new(real.parent().unwrap_or(folder)).read(&name);
         let text = text.map_err(|error| ConfigError::at(shown, "", 0, format!("this file {error}")))?;
@@ -165,7 +165,7 @@ impl Config {
 
 fn source_root(folder: &Path, item: Item) -> Result<PathBuf, Mistake> {
     let path = item.text()?;
-    let real = folder.join(path).canonicalize().ok().filter(|real| real.is_dir());
+    let real = dunce::canonicalize(folder.join(path)).ok().filter(|real| real.is_dir());
     real.ok_or_else(|| item.bad_value(format!("the source root `{path}` is not a folder")))
 }
 
