@@ -1,6 +1,8 @@
 //! Views of declarations and statements.
 
-use super::{Children, Entry, Expr, List, Literal, Name, Type, after, child, children, doc, items, token};
+use super::{
+    Children, Entry, Expr, List, Literal, Name, Type, after, child, children, description, doc, items, token,
+};
 use crate::{SyntaxKind as K, SyntaxToken};
 
 one_of! {
@@ -59,6 +61,8 @@ views! {
     Field {
         /// The comment directly above.
         doc -> Option<String> = |node| doc(node);
+        /// The `///` lines of that comment.
+        description -> Option<String> = |node| description(node);
         /// The field's name.
         name -> Option<Name> = |node| child(node);
         /// The field's type.
@@ -87,6 +91,8 @@ views! {
     Program {
         /// The comment directly above.
         doc -> Option<String> = |node| doc(node);
+        /// The `///` lines of that comment.
+        description -> Option<String> = |node| description(node);
         /// The program's name.
         name -> Option<Name> = |node| child(node);
         /// The parameters.
@@ -101,6 +107,8 @@ views! {
     Param {
         /// The comment directly above.
         doc -> Option<String> = |node| doc(node);
+        /// The `///` lines of that comment.
+        description -> Option<String> = |node| description(node);
         /// The parameter's name.
         name -> Option<Name> = |node| child(node);
         /// The parameter's type.

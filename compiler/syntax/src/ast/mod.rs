@@ -161,6 +161,15 @@ fn after<N: AstNode>(node: &SyntaxNode, keyword: SyntaxKind) -> Option<N> {
 
 /// The line comments directly above a node, each on a line of its own, without their slashes.
 fn doc(node: &SyntaxNode) -> Option<String> {
+    comments_above(node, |_| true)
+}
+
+/// Those of them that start with three slashes and no more, which are written for callers.
+fn description(node: &SyntaxNode) -> Option<String> {
+    comments_above(node, |comment| comment.starts_with("///") && !comment.starts_with("////"))
+}
+
+fn comments_above(node: &SyntaxNode, is_wanted: fn(&str) -> bool) -> Option<String> {
     let before = std::iter::successors(node.first_token()?.prev_token(), SyntaxToken::prev_token);
     let line_ends = |token: &SyntaxToken| match token.kind() {
         SyntaxKind::Whitespace => token.text().matches('\n').count(),
@@ -175,6 +184,7 @@ fn doc(node: &SyntaxNode) -> Option<String> {
     for token in before {
         match token.kind() {
             SyntaxKind::Whitespace if line_ends(&token) == 1 => {}
+            SyntaxKind::LineComment if starts_line(&token) && !is_wanted(token.text()) => {}
             SyntaxKind::LineComment if starts_line(&token) => {
                 let line = token.text().trim_start_matches('/');
                 lines.push(line.strip_prefix(' ').unwrap_or(line).trim_end().to_owned());

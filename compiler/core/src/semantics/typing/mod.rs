@@ -6,7 +6,8 @@ mod shape;
 mod target;
 
 use algal_contract::Text;
-use algal_syntax::{Parse, ast};
+use algal_syntax::ast::{self, AstNode};
+use algal_syntax::{Parse, SyntaxNode};
 use text_size::TextRange;
 
 pub use builtin::{Builtin, Limit, builtins, limits};
@@ -99,14 +100,26 @@ impl<'db> Typing<'db> {
 
     /// The comment above the declaration of a field or parameter, in whichever file that is.
     pub fn doc(&self, slot: &Slot) -> Option<String> {
-        use ast::AstNode;
-        let Origin { file, loc } = slot.origin?;
-        let name = hir::parse(self.db, file).syntax().covering_element(hir::spans(self.db, file)[loc]);
-        let declaration = name.ancestors().find(|node| !ast::Name::can_cast(node.kind()))?;
+        let declaration = self.declaration(slot)?;
         match ast::Field::cast(declaration.clone()) {
             Some(field) => field.doc(),
             None => ast::Param::cast(declaration)?.doc(),
         }
+    }
+
+    /// The `///` lines of that comment.
+    pub fn description(&self, slot: &Slot) -> Option<String> {
+        let declaration = self.declaration(slot)?;
+        match ast::Field::cast(declaration.clone()) {
+            Some(field) => field.description(),
+            None => ast::Param::cast(declaration)?.description(),
+        }
+    }
+
+    fn declaration(&self, slot: &Slot) -> Option<SyntaxNode> {
+        let Origin { file, loc } = slot.origin?;
+        let name = hir::parse(self.db, file).syntax().covering_element(hir::spans(self.db, file)[loc]);
+        name.ancestors().find(|node| !ast::Name::can_cast(node.kind()))
     }
 
     fn range(&self, loc: Loc) -> TextRange {
