@@ -11,7 +11,7 @@ fn sandbox() -> Sandbox {
     let sandbox = Sandbox::with_examples();
     sandbox.write("run.json", sandbox.run(&format!("algal run {INBOX_RUN}"), 0).stdout);
     sandbox.write("ugly.algal", pure("(a:text)->text", "a"));
-    sandbox.write("typo.algal", pure("(order: text) -> text", "ordr"));
+    sandbox.write("typo.algal", pure("(order: string) -> text", "order"));
     let count = pure("() -> json", "call count using { values: [] }");
     sandbox.write("library/main.algal", format!("import count from \"std/data/count.algal\"\n{count}"));
     sandbox

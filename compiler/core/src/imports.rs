@@ -77,10 +77,14 @@ fn bad_path(path: &Name, error: PathError) -> Finding {
         finding
             .help("choose a folder that holds both files as the root, with `--source-root` or `algal.toml`")
     } else if mended.starts_with('.') && sources::check_spelling(&mended).is_ok() && mended != path.text {
+        // Without `./` the folder is a guess, and with another extension so is the file.
+        let written = path.text.replace('\\', "/");
+        let is_same_file = written.starts_with('.') && mended.starts_with(&written);
         let literal = algal_contract::Value::from(mended).canonical();
-        finding
-            .help(format!("write it as {literal}"))
-            .fix(format!("Change to {literal}"), Change::Replace(path.loc, literal))
+        let (title, finding) =
+            (format!("Change to {literal}"), finding.help(format!("write it as {literal}")));
+        let change = Change::Replace(path.loc, literal);
+        if is_same_file { finding.fix(title, change) } else { finding.offer(title, change) }
     } else {
         finding.help("an import path looks like \"./lib/helper.algal\"")
     }

@@ -5,7 +5,7 @@ use algal_stdlib::{IMPORT_PREFIX, KEY_PREFIX, PROGRAMS, Program};
 use text_size::TextRange;
 
 use crate::compiler::Compiler;
-use crate::diagnostic::words::{Suggestion, listed, nearest, quoted};
+use crate::diagnostic::words::{Likeness, Suggestion, listed, nearest, quoted};
 use crate::diagnostic::{Change, Code, Finding, Phase};
 use crate::hir::{self, Name};
 
@@ -48,25 +48,24 @@ pub(crate) fn unknown(path: &Name) -> Finding {
     let message = format!("the standard library has no program {}", quoted(&path.text));
     let finding = Finding::new(Code::ImportPath, path.loc, message).during(Phase::Load);
     let wanted = stem(&path.text[IMPORT_PREFIX.len()..]);
-    let Some(Suggestion { text, sole }) = suggest(wanted) else { return finding.help(contents(wanted)) };
+    let Some(Suggestion { text, likeness }) = suggest(wanted) else { return finding.help(contents(wanted)) };
     let literal = Value::from(format!("{IMPORT_PREFIX}{text}.algal")).canonical();
     let (title, finding) = (format!("Change to {literal}"), finding.help(format!("did you mean {literal}?")));
     let change = Change::Replace(path.loc, literal);
-    if sole { finding.fix(title, change) } else { finding.offer(title, change) }
+    if likeness == Likeness::Same { finding.fix(title, change) } else { finding.offer(title, change) }
 }
 
 /// The same `<area>/<name>`, a near one, or a near name in any area.
 fn suggest(wanted: &str) -> Option<Suggestion> {
-    if stems().any(|stem| stem == wanted) {
-        return Some(wanted.into());
+    if let Some(same) = stems().find(|stem| *stem == wanted.replace('-', "_")) {
+        return Some(Suggestion::same(same));
     }
     let with_name = |sought: &str| stems().find(|stem| name(stem) == sought);
     if let Some(elsewhere) = with_name(name(wanted)) {
         return Some(Suggestion::guess(elsewhere));
     }
     let near = nearest(name(wanted), stems().map(name))?;
-    let found = with_name(&near.text)?;
-    Some(Suggestion { text: found.into(), sole: near.sole && area(found) == area(wanted) })
+    with_name(&near.text).map(Suggestion::guess)
 }
 
 fn contents(wanted: &str) -> String {

@@ -116,7 +116,7 @@ pub(crate) fn syntax(key: &str, error: &SyntaxError) -> (Phase, Diagnostic) {
     let fix = |fix: &algal_syntax::Fix| Fix {
         title: fix.title.clone(),
         edits: vec![Edit { range: fix.range, text: fix.replacement.clone() }],
-        certain: true,
+        certain: fix.certain,
     };
     let diagnostic = Diagnostic {
         help: error.help.clone(),
@@ -149,17 +149,16 @@ fn with_nearest_file(db: &dyn Db, file: File, finding: &Finding) -> Finding {
         neighbours.retain(|neighbour| neighbour != file.key(db));
         let stem = |key: &str| key.strip_suffix(".algal").unwrap_or(key).to_owned();
         let name = |key: &str| key.rsplit('/').next().map(str::to_owned);
-        let misplaced =
-            || Some((neighbours.iter().find(|neighbour| name(neighbour) == name(&key))?.clone(), false));
+        let misplaced = || neighbours.iter().find(|neighbour| name(neighbour) == name(&key)).cloned();
         let misspelt = nearest(&stem(&key), neighbours.iter().map(|neighbour| stem(neighbour)));
-        misspelt.map(|near| (near.text + ".algal", near.sole)).or_else(misplaced)
+        misspelt.map(|near| near.text + ".algal").or_else(misplaced)
     };
-    let Some((key, certain)) = suggestion() else { return finding.clone() };
+    let Some(key) = suggestion() else { return finding.clone() };
     let literal = algal_contract::Value::from(sources::import_path(file.key(db), &key)).canonical();
     let (title, finding) =
         (format!("Change to {literal}"), finding.clone().help(format!("did you mean {literal}?")));
     let change = Change::Replace(finding.loc, literal);
-    if certain { finding.fix(title, change) } else { finding.offer(title, change) }
+    finding.offer(title, change)
 }
 
 pub(crate) fn with_route(db: &dyn Db, walk: &Walk, visit: usize, diagnostic: Diagnostic) -> Diagnostic {

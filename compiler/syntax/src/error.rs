@@ -17,7 +17,7 @@ pub struct SyntaxError {
     pub help: Option<String>,
     /// A second place that explains the first, such as the bracket that was never closed.
     pub related: Option<(TextRange, String)>,
-    /// An edit that mends the mistake, where the intent is clear.
+    /// An edit that would mend the mistake.
     pub fix: Option<Fix>,
     /// Text around the mistake whose reading is a guess, so that nothing more should be said about it.
     pub garbled: Option<TextRange>,
@@ -70,6 +70,8 @@ pub struct Fix {
     pub range: TextRange,
     /// The new text; empty for a removal.
     pub replacement: String,
+    /// Whether the text can be read in no other way, so that the edit cannot change what it means.
+    pub certain: bool,
 }
 
 impl SyntaxError {
@@ -98,8 +100,21 @@ impl SyntaxError {
         Self { stage, ..self }
     }
 
+    /// Offers an edit, as a guess.
     pub(crate) fn fix(self, title: impl Into<String>, range: TextRange, text: impl Into<String>) -> Self {
-        Self { fix: Some(Fix { title: title.into(), range, replacement: text.into() }), ..self }
+        Self {
+            fix: Some(Fix { title: title.into(), range, replacement: text.into(), certain: false }),
+            ..self
+        }
+    }
+
+    /// Vouches for the edit, if there is one.
+    pub(crate) fn certain_if(self, certain: bool) -> Self {
+        Self { fix: self.fix.map(|fix| Fix { certain, ..fix }), ..self }
+    }
+
+    pub(crate) fn certain(self) -> Self {
+        self.certain_if(true)
     }
 
     pub(crate) fn insert(self, at: TextSize, text: &str) -> Self {

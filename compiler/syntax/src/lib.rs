@@ -14,6 +14,7 @@
 //! ```
 
 pub mod ast;
+mod certainty;
 mod error;
 mod grammar;
 mod kind;
@@ -36,6 +37,12 @@ pub use tree::{SyntaxElement, SyntaxNode, SyntaxToken};
 ///
 /// If `text` has 4 GiB or more, which a [`TextRange`] cannot address.
 pub fn parse(text: &str) -> Parse {
+    let mut parse = read(text);
+    certainty::confirm(text, &mut parse.errors);
+    parse
+}
+
+fn read(text: &str) -> Parse {
     if text.len() > limits::MAX_BYTES {
         return oversized(text);
     }

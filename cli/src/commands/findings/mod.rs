@@ -32,7 +32,7 @@ pub(crate) struct Args {
     /// Fail on warnings too
     #[arg(long)]
     deny_warnings: bool,
-    /// First apply the fixes that are certain
+    /// First apply the fixes that cannot change what a program means
     #[arg(long)]
     fix: bool,
     /// Check again whenever a file changes

@@ -55,9 +55,9 @@ fn an_excluded_file_counts_only_where_it_breaks_an_importer() {
     ]);
     assert_eq!(found(&sandbox, "", 0), ["keep.draft.algal warning unused-parameter"]);
     assert_eq!(found(&sandbox, "vendor/a.algal", 0), ["vendor/a.algal warning unused-record"]);
-    let misspelt = pure("() -> json", "{ total: 1 }.totl");
+    let misspelt = pure("() -> json", "1 === 1");
     sandbox.write("vendor/a.algal", &misspelt);
-    assert_eq!(found(&sandbox, "main.algal --fix", 1), ["vendor/a.algal error unknown-field"]);
+    assert_eq!(found(&sandbox, "main.algal --fix", 1), ["vendor/a.algal error unknown-character"]);
     sandbox.run("algalc check vendor/a.algal --fix", 0);
 }
 

@@ -1,7 +1,7 @@
 //! A diagnostic without byte offsets, so that moving text around leaves a query's result equal.
 
 use super::Code;
-use super::words::{LISTED, Suggestion};
+use super::words::{LISTED, Likeness, Suggestion};
 use crate::hir::{Budget, BudgetKey, Loc, Origin};
 use crate::types::Symbol;
 
@@ -14,6 +14,8 @@ pub(crate) struct Finding {
     pub(crate) labels: Vec<(Origin, String)>,
     pub(crate) help: Option<String>,
     pub(crate) remedies: Vec<Remedy>,
+    /// The text is very like a known name, and like no other.
+    pub(crate) is_near_miss: bool,
     /// Only the reference compiler objects.
     pub(crate) strict_only: bool,
 }
@@ -72,6 +74,7 @@ impl Finding {
             labels: Vec::new(),
             help: None,
             remedies: Vec::new(),
+            is_near_miss: false,
             strict_only: false,
         }
     }
@@ -97,7 +100,7 @@ impl Finding {
             .fold(self, |finding, symbol| finding.label(symbol.origin, "declared here"))
     }
 
-    /// Adds a fix that is safe to apply unseen.
+    /// Adds a fix that cannot change what the program means, and so is safe to apply unseen.
     pub(crate) fn fix(mut self, title: impl Into<String>, change: Change) -> Finding {
         self.remedies.push(Remedy { title: title.into(), change, certain: true });
         self
@@ -111,9 +114,10 @@ impl Finding {
 
     /// Proposes another spelling for the text at this finding, or else gives the help `otherwise`.
     pub(crate) fn suggest(self, found: Option<Suggestion>, otherwise: impl FnOnce() -> String) -> Finding {
-        let Some(Suggestion { text, sole }) = found else { return self.help(otherwise()) };
+        let Some(Suggestion { text, likeness }) = found else { return self.help(otherwise()) };
         let (title, help) = (format!("Change to `{text}`"), format!("did you mean `{text}`?"));
         let change = Change::Replace(self.loc, text);
-        if sole { self.fix(title, change) } else { self.offer(title, change) }.help(help)
+        let finding = Finding { is_near_miss: likeness != Likeness::Faint, ..self }.help(help);
+        if likeness == Likeness::Same { finding.fix(title, change) } else { finding.offer(title, change) }
     }
 }

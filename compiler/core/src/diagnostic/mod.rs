@@ -68,7 +68,7 @@ pub struct Fix {
     pub title: String,
     /// The edits. They do not overlap.
     pub edits: Vec<Edit>,
-    /// Whether it can be applied without a person looking at it.
+    /// Whether it cannot change what the program means, and so can be applied without a person looking at it.
     pub certain: bool,
 }
 

@@ -6,6 +6,7 @@ use text_size::{TextRange, TextSize};
 use super::{Change, Diagnostic, Edit, Finding, Fix, Label, Phase};
 use crate::db::{Db, File};
 use crate::hir::{self, Origin, Spans};
+use crate::lint::ALLOW_MARKER;
 
 impl Finding {
     /// Whether this is most likely just a consequence of `error`.
@@ -21,6 +22,7 @@ impl Finding {
         // A near miss of a known name is a mistake whatever stands next to it.
         let is_guess = garbled.start() < own.end()
             && own.end() <= garbled.end()
+            && !self.is_near_miss
             && !self.remedies.iter().any(|remedy| remedy.certain);
         own.contains(at) || list_is_broken || is_guess
     }
@@ -34,7 +36,7 @@ impl Finding {
         let fixes = self.remedies.iter().map(|remedy| Fix {
             title: remedy.title.clone(),
             edits: vec![edit(&remedy.change, spans, file.text(db))],
-            certain: remedy.certain,
+            certain: remedy.certain && !strands_comment(&remedy.change, spans, file.text(db)),
         });
         Diagnostic {
             labels: self.labels.iter().map(label).collect(),
@@ -65,6 +67,15 @@ fn edit(change: &Change, spans: &Spans, text: &str) -> Edit {
             Edit { range: TextRange::empty(end), text: format!("{padding}{} ", entries.join(", ")) }
         }
     }
+}
+
+/// Whether a `///` or `// algal:` comment would be left to speak of the next declaration.
+fn strands_comment(change: &Change, spans: &Spans, text: &str) -> bool {
+    let Change::Remove(loc) = change else { return false };
+    let (before, after) = (&text[..spans[*loc].start().into()], &text[spans[*loc].end().into()..]);
+    let above =
+        before.lines().rev().map(str::trim).take_while(|line| line.is_empty() || line.starts_with("//"));
+    above.chain(after.lines().next()).any(|line| line.contains("///") || line.contains(ALLOW_MARKER))
 }
 
 fn with_own_lines(text: &str, range: TextRange) -> TextRange {

@@ -11,8 +11,18 @@ const QUOTED_CHARACTERS: usize = 40;
 /// The candidate nearest to a misspelt word.
 pub(crate) struct Suggestion {
     pub(crate) text: String,
-    /// No other candidate is near, and the word is long enough for nearness to mean something.
-    pub(crate) sole: bool,
+    pub(crate) likeness: Likeness,
+}
+
+/// How a suggestion relates to what was written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Likeness {
+    /// It is one of several, or not very near.
+    Faint,
+    /// Nothing else is near. It may still mean the opposite, as `approved` does for `unapproved`.
+    Close,
+    /// It is this language's spelling of the same thing, and so the only one that is safe to apply unseen.
+    Same,
 }
 
 pub(crate) fn nearest<T: AsRef<str>>(
@@ -37,10 +47,8 @@ pub(crate) fn nearest<T: AsRef<str>>(
     near.dedup();
     let alone = near.len() == 1;
     let (distance, text) = near.into_iter().next()?;
-    Some(Suggestion {
-        text,
-        sole: alone && (distance == 0 || (length > 2 && distance <= length.div_ceil(4))),
-    })
+    let is_close = alone && (distance == 0 || (length > 2 && distance <= length.div_ceil(4)));
+    Some(Suggestion { text, likeness: if is_close { Likeness::Close } else { Likeness::Faint } })
 }
 
 /// How many insertions, deletions, replacements and swaps turn `a` into `b`, unless that is more than `most`.
@@ -108,16 +116,15 @@ pub(crate) fn quoted(text: &str) -> String {
     }
 }
 
-impl From<&str> for Suggestion {
-    fn from(text: &str) -> Suggestion {
-        Suggestion { text: text.to_owned(), sole: true }
-    }
-}
-
 impl Suggestion {
+    /// Our spelling of what was written.
+    pub(crate) fn same(text: &str) -> Suggestion {
+        Suggestion { text: text.to_owned(), likeness: Likeness::Same }
+    }
+
     /// A candidate that a person should confirm.
     pub(crate) fn guess(text: &str) -> Suggestion {
-        Suggestion { text: text.to_owned(), sole: false }
+        Suggestion { text: text.to_owned(), likeness: Likeness::Faint }
     }
 
     /// The same, as a string literal.
@@ -127,7 +134,7 @@ impl Suggestion {
 
     /// The same, as the key of a record literal or the label of an arm.
     pub(crate) fn as_key(&self) -> Suggestion {
-        Suggestion { text: key(&self.text), sole: self.sole }
+        Suggestion { text: key(&self.text), likeness: self.likeness }
     }
 }
 

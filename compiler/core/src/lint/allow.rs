@@ -8,7 +8,7 @@ use crate::diagnostic::words::nearest;
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::hir;
 
-const MARKER: &str = "algal:";
+pub(crate) const MARKER: &str = "algal:";
 
 /// Drops the lints that comments allow, and adds one for each name in such a comment that is no lint.
 pub(super) fn apply(db: &dyn Db, file: File, lints: &mut Vec<Diagnostic>) {

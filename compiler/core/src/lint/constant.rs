@@ -100,11 +100,7 @@ impl Lints<'_> {
                 op == BinaryOp::Ne
             );
             let finding = Finding::new(Code::ConstantCondition, self.module[literal].loc, message);
-            // The program compiles as it is, so changing it is for its author.
-            let near = nearest(text, texts(labels)).map(|mut near| {
-                near.sole = false;
-                near.quoted()
-            });
+            let near = nearest(text, texts(labels)).map(|near| near.quoted());
             finding.suggest(near, || format!("its labels are {}", listed(texts(labels))))
         })
     }

@@ -5,6 +5,8 @@ mod budget;
 mod constant;
 mod unused;
 
+pub(crate) use allow::MARKER as ALLOW_MARKER;
+
 use crate::db::{Db, File};
 use crate::diagnostic::{Diagnostic, Finding, Severity};
 use crate::settings::{Level, Settings};

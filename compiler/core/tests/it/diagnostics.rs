@@ -43,7 +43,7 @@ fn apply(text: &str, fix: &Fix) -> String {
     })
 }
 
-/// Applies each certain fix alone, checks that its error goes, and counts them.
+/// Applies each fix alone, checks that its error goes, and counts them.
 fn check_fixes(compiler: &Compiler, entry: &str) -> usize {
     let found = all_errors(compiler, entry);
     let fixes = found.iter().flat_map(|error| error.fixes.iter().map(move |fix| (error, fix)));
@@ -61,7 +61,7 @@ fn check_fixes(compiler: &Compiler, entry: &str) -> usize {
         let left = all_errors(&Compiler::new(files.clone()), entry);
         assert!(alike(&left) < alike(&found), "{}: {files:?}", fix.title);
     };
-    fixes.filter(|(_, fix)| fix.certain).map(check).count()
+    fixes.map(check).count()
 }
 
 /// Describes the one error of each case.
@@ -198,7 +198,7 @@ fn a_stray_character_in_skipped_text_still_decides_the_first_error() {
 }
 
 #[test]
-fn certain_fixes_of_the_vectors_remove_their_errors() {
+fn fixes_of_the_vectors_remove_their_errors() {
     let check = |case: std::path::PathBuf| {
         let expected = read_json(&case.join("expected.json"));
         check_fixes(&Compiler::new(Folder(case)), expected.get("entry").unwrap().as_str().unwrap())

@@ -53,7 +53,7 @@ impl State<'_> {
             && word.chars().all(|c| c == '_' || c.is_ascii_digit());
         if self.touches(K::Number) && is_digit_group {
             let error = error.help("a number has no `_` between its digits");
-            return error.fix("Remove `_`", self.peek(0).range, word.replace('_', ""));
+            return error.fix("Remove `_`", self.peek(0).range, word.replace('_', "")).certain();
         }
         match self
             .header_habit()

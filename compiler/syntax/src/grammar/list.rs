@@ -5,7 +5,7 @@ use super::combinator::{Rule, advance, node, with};
 use super::look::{is_name, is_word};
 use super::recover::quoted;
 use super::state::State;
-use crate::SyntaxKind as K;
+use crate::{SyntaxError, SyntaxKind as K};
 
 /// How the items of a list begin.
 #[derive(Clone, Copy)]
@@ -68,10 +68,20 @@ impl State<'_> {
                 }
                 _ if self.at_boundary() => return false,
                 _ if separated && self.at_item(items) => return true,
-                _ if self.at_certain_item(items) => return self.missing_comma(true),
+                _ if self.at_certain_item(items) => {
+                    self.report(|s| s.comma_is_missing().certain());
+                    return true;
+                }
                 _ if self.distance_to_closer(opened).is_none() => return false,
                 K::Semicolon if !separated => {
-                    self.substitute(K::Comma);
+                    // Elsewhere, `[0; 5]` is five zeros and `{ a; b }` is `b`.
+                    let certain = match items {
+                        Items::Named(_) => true,
+                        Items::Keyed(symbol) => self.nth(2) == symbol,
+                        Items::Expressions | Items::Literals => false,
+                    };
+                    self.report(|s| s.in_place_of(K::Comma).certain_if(certain));
+                    self.bump_as(K::Comma);
                     separated = true;
                 }
                 _ if self.at_item(items)
@@ -92,15 +102,17 @@ impl State<'_> {
         }
     }
 
-    fn missing_comma(&mut self, is_certain: bool) -> bool {
-        if is_certain {
-            self.report(|s| {
-                s.expected("`,`").help("put a comma between the items").insert(s.previous_end(), ",")
-            });
+    fn missing_comma(&mut self, is_likely: bool) -> bool {
+        if is_likely {
+            self.report(|s| s.comma_is_missing());
         } else {
             self.missing("`,` or an operator");
         }
         true
+    }
+
+    fn comma_is_missing(&self) -> SyntaxError {
+        self.expected("`,`").help("put a comma between the items").insert(self.previous_end(), ",")
     }
 
     fn at_certain_item(&self, items: Items) -> bool {

@@ -4,7 +4,7 @@ use super::habit::{APPROVE, EACH, REPEAT};
 use super::look::{is_word, only_starts_expr};
 use super::state::State;
 use crate::limits::MAX_NAME_LENGTH;
-use crate::{ErrorKind, SyntaxError, SyntaxKind as K};
+use crate::{ErrorKind, SyntaxError, SyntaxKind as K, TextRange};
 
 /// Symbols that join two halves of something, and are easily taken for each other.
 fn is_joiner(kind: K) -> bool {
@@ -102,28 +102,31 @@ impl State<'_> {
 
     /// Takes the current token as the `kind` that it stands for.
     pub(super) fn substitute(&mut self, kind: K) {
-        self.report(|s| {
-            let error =
-                s.error(ErrorKind::Expected, format!("expected {}, found {}", quoted(kind), s.found()));
-            error.replace(kind.text().unwrap_or_default())
-        });
+        self.report(|s| s.in_place_of(kind));
         self.bump_as(kind);
+    }
+
+    pub(super) fn in_place_of(&self, kind: K) -> SyntaxError {
+        self.error(ErrorKind::Expected, format!("expected {}, found {}", quoted(kind), self.found()))
+            .replace(kind.text().unwrap_or_default())
     }
 
     /// Drops a token that is simply one too many.
     pub(super) fn remove(&mut self, message: &str) {
-        self.report(|s| {
-            s.error(ErrorKind::Unexpected, message).fix(format!("Remove {}", s.found()), s.peek(0).range, "")
-        });
+        self.report(|s| s.one_too_many(message, s.peek(0).range));
         self.skip(1);
     }
 
-    /// Drops a word that is one too many, with the space after it.
+    fn one_too_many(&self, message: &str, range: TextRange) -> SyntaxError {
+        self.error(ErrorKind::Unexpected, message).fix(format!("Remove {}", self.found()), range, "")
+    }
+
+    /// Drops a word that says nothing here, with the space after it.
     pub(super) fn remove_word(&mut self, message: &str) {
         self.report(|s| {
             let range = s.peek(0).range.cover_offset(s.peek(1).range.start());
             let range = if s.text[range].trim_end() == s.spelling() { range } else { s.peek(0).range };
-            s.error(ErrorKind::Unexpected, message).fix(format!("Remove {}", s.found()), range, "")
+            s.one_too_many(message, range).certain()
         });
         self.skip(1);
     }
@@ -131,7 +134,9 @@ impl State<'_> {
     /// Drops a `:` or `=` that stands between a keyword and the `kind` that belongs after it.
     pub(super) fn needless_joiner(&mut self, kind: K) {
         if matches!(self.nth(0), K::Colon | K::Eq) && self.nth(1) == kind && !self.peek(0).starts_line {
-            self.remove(&format!("no {} belongs here", self.found()));
+            let message = format!("no {} belongs here", self.found());
+            self.report(|s| s.one_too_many(&message, s.peek(0).range).certain());
+            self.skip(1);
         }
     }
 
@@ -157,9 +162,10 @@ impl State<'_> {
         let count = (0..).take_while(|&ahead| self.nth(ahead) == K::Semicolon).count();
         if count > 0 {
             let range = self.peek(0).range.cover(self.peek(count - 1).range);
-            self.report(|s| {
-                s.error(ErrorKind::Unexpected, "no `;` belongs here").fix("Remove `;`", range, "")
-            });
+            // In `a; -b` the `;` keeps two values apart.
+            let certain = matches!(self.nth(count), K::RBrace | K::Eof | K::LetKw | K::ReturnKw)
+                || matches!(self.nth(count), K::ImportKw | K::RecordKw | K::ProgramKw);
+            self.report(|s| s.one_too_many("no `;` belongs here", range).certain_if(certain));
             self.skip(count);
         }
         count > 0
@@ -174,7 +180,13 @@ impl State<'_> {
         let is_other_joiner = is_joiner(kind) && is_joiner(self.nth(0)) && self.nth(1) != K::Colon;
         let is_other_word = self.at_misspelt(kind) || (kind == K::UsingKw && self.at(K::WithKw));
         if is_other_joiner || (distance.is_none() && is_other_word) {
-            self.substitute(kind);
+            // `let total: count` may lack its value, and `{ a == b }` or `{ a => b }` may be no record.
+            let certain = matches!(
+                (self.nth(0), kind),
+                (K::Eq, K::Colon) | (K::Colon | K::FatArrow, K::Arrow) | (K::Colon | K::Arrow, K::FatArrow)
+            );
+            self.report(|s| s.in_place_of(kind).certain_if(certain));
+            self.bump_as(kind);
             return true;
         }
         let error = |s: &Self| SyntaxError {
@@ -182,7 +194,7 @@ impl State<'_> {
             ..s.expected(&quoted(kind))
         };
         if kind == K::UsingKw && self.at(K::LBrace) && self.owner() == Some(K::CallKw) {
-            self.report_and_mute(|s| error(s).insert(s.previous_end(), " using"));
+            self.report_and_mute(|s| error(s).insert(s.previous_end(), " using").certain());
             return false;
         }
         if let Some(distance) = distance {

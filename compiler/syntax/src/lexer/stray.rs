@@ -16,7 +16,8 @@ impl Lexer<'_> {
             self.foreign_string(first, end);
         } else if first == '#' {
             let error = self.unknown(self.at + 1, "a comment starts with `//`, not `#`");
-            self.report(error.replace("//"));
+            let is_prose = self.starts_line && self.rest()[1..].starts_with(char::is_whitespace);
+            self.report(error.replace("//").certain_if(is_prose));
             // The rest of the line may have been code.
             self.damaged = !self.starts_line;
             self.trivia(K::LineComment, self.line_end(self.at));
@@ -42,9 +43,9 @@ impl Lexer<'_> {
 
     pub(super) fn foreign_symbol(&mut self, kind: K, end: usize) {
         let (found, meant) = (&self.text[self.at..end], kind.text().unwrap_or_default());
-        self.report(
-            self.unknown(end, format!("`{found}` is not an operator; write `{meant}`")).replace(meant),
-        );
+        let error = self.unknown(end, format!("`{found}` is not an operator; write `{meant}`"));
+        // `&` and `|` also join texts, work on bits and make pipes.
+        self.report(error.replace(meant).certain_if(matches!(kind, K::EqEq | K::BangEq)));
         self.damaged = true;
         self.push(kind, end);
     }
@@ -79,12 +80,14 @@ impl Lexer<'_> {
     fn foreign_string(&mut self, quote: char, end: usize) {
         // Each closing quote is as long as its opening one.
         let body = &self.text[self.at + quote.len_utf8()..end - quote.len_utf8()];
+        // Languages differ on what a backslash, a `$` or a brace means between these quotes.
+        let is_plain = !body.contains(['\\', '$', '{']);
         let body = body.replace("\\'", "'").replace("\\\"", "\"").replace('"', "\\\"");
         let error = self.unknown(end, "a string is written between straight double quotes");
         self.report(if quote == '`' && body.contains("${") {
             error.help("join texts with `+`, or, outside strict mode, write `\\(name)` inside the string")
         } else {
-            error.fix("Use double quotes", range(self.at, end), format!("\"{body}\""))
+            error.fix("Use double quotes", range(self.at, end), format!("\"{body}\"")).certain_if(is_plain)
         });
         self.push(K::String, end);
     }

@@ -109,7 +109,7 @@ impl Lexer<'_> {
                 invalid(2, "`\\u` needs four hexadecimal digits".into()).help("for example, `\\u00e9` is `é`")
             }
             Err(BadEscape::Unknown) => match self.text[at + 1..].chars().next() {
-                Some('\'') => invalid(2, "a single quote needs no backslash".into()).replace("'"),
+                Some('\'') => invalid(2, "a single quote needs no backslash".into()).replace("'").certain(),
                 next => {
                     let shown = next.filter(|&c| c.is_ascii_graphic() || c.is_alphanumeric());
                     let escape: String = std::iter::once('\\').chain(shown).collect();
@@ -193,4 +193,5 @@ fn control_character(at: usize, byte: u8) -> SyntaxError {
     )
     .help(format!("write `{escape}`"))
     .replace(&escape)
+    .certain()
 }

@@ -3,7 +3,7 @@
 use algal_syntax::ast;
 
 use super::Builder;
-use crate::diagnostic::words::{Suggestion, listed, nearest};
+use crate::diagnostic::words::{Likeness, Suggestion, listed, nearest};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::budget::BudgetEntry;
 use crate::hir::{Budget, BudgetKey, Name};
@@ -15,13 +15,15 @@ fn nearest_budget(word: &str) -> Option<Suggestion> {
     let named = |short: &str| names.into_iter().find(|name| bare(name) == short);
     let misspelt = || {
         let near = nearest(&own, names.map(bare))?;
-        Some(Suggestion { text: named(&near.text)?.to_owned(), sole: near.sole })
+        Some(Suggestion { text: named(&near.text)?.to_owned(), ..near })
     };
     let in_part = || names.into_iter().find(|name| own.len() > 3 && bare(name).contains(&own));
     named(&own)
-        .map(Suggestion::from)
+        .map(Suggestion::same)
         .or_else(misspelt)
-        .or_else(|| nearest(word, names).filter(|near| near.sole && !word.starts_with("max_")))
+        .or_else(|| {
+            nearest(word, names).filter(|near| near.likeness == Likeness::Close && !word.starts_with("max_"))
+        })
         .or_else(|| in_part().map(Suggestion::guess))
 }
 

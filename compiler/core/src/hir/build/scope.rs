@@ -144,7 +144,7 @@ impl Builder<'_> {
         }
         let visible: Vec<&str> = self.scope.iter().map(|id| self.module[*id].name.text.as_str()).collect();
         let suggestion = nearest(text, visible.iter().chain(&["true", "false", "null"]))
-            .or_else(|| FOREIGN_NULLS.contains(&text).then(|| "null".into()));
+            .or_else(|| FOREIGN_NULLS.contains(&text).then(|| Suggestion::guess("null")));
         let parent = name.syntax().ancestors().nth(2).map(|parent| parent.kind());
         let declared = suggestion.as_ref().and_then(|suggestion| self.lookup(&suggestion.text));
         let finding = finding.suggest(suggestion, || match visible.as_slice() {

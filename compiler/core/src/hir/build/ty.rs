@@ -29,6 +29,8 @@ const FOREIGN_NAMES: [(&str, &[&str]); 5] = [
     ("number", &["float", "double", "f32", "f64"]),
     ("boolean", &["bool"]),
 ];
+/// Those of them that allow fewer values than our type does.
+const NARROWER_NAMES: [&str; 7] = ["object", "dict", "i32", "i64", "u32", "u64", "f32"];
 const FOREIGN_LISTS: [&str; 3] = ["list", "array", "vec"];
 
 fn is_record_name(name: &str) -> bool {
@@ -194,6 +196,9 @@ impl Builder<'_> {
         let lower = name.to_lowercase();
         let ours = FOREIGN_NAMES.iter().find(|(_, theirs)| theirs.contains(&lower.as_str()));
         let known = self.module.records.iter().map(|item| item.name.text.as_str()).chain(BUILTIN_NAMES);
-        ours.map(|(ours, _)| (*ours).into()).or_else(|| nearest(name, known))
+        // `Object` may be a record that is yet to be declared.
+        let is_same = name == lower && !NARROWER_NAMES.contains(&name);
+        let suggest = if is_same { Suggestion::same } else { Suggestion::guess };
+        ours.map(|(ours, _)| suggest(ours)).or_else(|| nearest(name, known))
     }
 }
