@@ -13,12 +13,14 @@
 mod audit;
 mod gap;
 mod layout;
+mod line_end;
 mod page;
 mod writer;
 
 use std::fmt;
 
 use algal_syntax::ErrorKind;
+pub use line_end::LineEnd;
 
 /// Formats one file. The result has LF line ends and no byte order mark.
 ///
@@ -26,12 +28,25 @@ use algal_syntax::ErrorKind;
 ///
 /// If the text does not parse, or the result would not mean the same.
 pub fn format(text: &str) -> Result<String, Error> {
+    format_with(text, LineEnd::Lf)
+}
+
+/// Like [`format()`], but every line ends as the first line of `text` does.
+///
+/// # Errors
+///
+/// As for [`format()`].
+pub fn format_keeping_line_ends(text: &str) -> Result<String, Error> {
+    format_with(text, LineEnd::of(text))
+}
+
+fn format_with(text: &str, line_end: LineEnd) -> Result<String, Error> {
     let source = text.strip_prefix('\u{feff}').unwrap_or(text);
     let parse = algal_syntax::parse(source);
     if !parse.errors().is_empty() {
         return Err(Error::Syntax);
     }
-    let formatted = layout::file(&parse.syntax()).print();
+    let formatted = line_end.apply(&layout::file(&parse.syntax()).print());
     if formatted == source {
         return Ok(formatted);
     }
