@@ -1,14 +1,17 @@
 //! Reading JSON files within a limit, and writing files without losing any.
 
+mod draft;
+
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use algal_contract::{Digest, Error, ErrorCode, Map, Receipt, Result, Value, json};
 use algal_process::evidence;
 use algal_runtime::Store;
 
+pub(crate) use self::draft::Draft;
 use crate::exit::usage;
 use crate::terminal;
 
@@ -121,7 +124,7 @@ fn too_large(limit: u64) -> Error {
     Error::new(ErrorCode::BudgetExhausted, format!("larger than the limit of {} MiB", limit >> 20))
 }
 
-/// Writes each output, once none has been found to be an input or another output.
+/// Writes each output, once none has been found to be an input or another output, and all are drafted.
 pub(crate) fn write_all(outputs: &[(&Path, String)], inputs: &[PathBuf]) -> Result<()> {
     let mut targets: Vec<PathBuf> = Vec::new();
     for (path, _) in outputs {
@@ -138,8 +141,10 @@ pub(crate) fn write_all(outputs: &[(&Path, String)], inputs: &[PathBuf]) -> Resu
         }
         targets.push(target);
     }
-    for ((path, text), target) in outputs.iter().zip(&targets) {
-        replace(target, text).map_err(unwritable(path))?;
+    let drafts = outputs.iter().zip(&targets);
+    let drafts = drafts.map(|((path, text), target)| Draft::new(target, text).map_err(unwritable(path)));
+    for ((path, _), draft) in outputs.iter().zip(drafts.collect::<Result<Vec<_>>>()?) {
+        draft.put_in_place().map_err(unwritable(path))?;
         terminal::note(format_args!("wrote {}", path.display()));
     }
     Ok(())
@@ -153,12 +158,16 @@ pub(crate) fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
 fn resolve(path: &Path) -> io::Result<PathBuf> {
     match fs::metadata(path) {
         Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-        Ok(found) if found.is_file() => path.canonicalize(),
+        Ok(found) if found.is_file() => dunce::canonicalize(path),
         Ok(_device_or_pipe) => Ok(path.into()),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        Err(_) if let Ok(destination) = fs::read_link(path) => {
+            resolve(&path.with_file_name("").join(destination))
+        }
         Err(missing) => {
             let path = std::path::absolute(path)?;
             let (folder, name) = path.parent().zip(path.file_name()).ok_or(missing)?;
-            Ok(folder.canonicalize()?.join(name))
+            Ok(dunce::canonicalize(folder)?.join(name))
         }
     }
 }
@@ -168,19 +177,7 @@ fn is_same_file(a: &Path, b: &Path) -> bool {
     a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
 }
 
-/// Readers see the old file or the new one, never a part.
+/// Gives a file new text. [`Draft`] says what is kept.
 pub(crate) fn replace(target: &Path, text: &str) -> io::Result<()> {
-    let old = fs::metadata(target).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        // Renaming over a device or a pipe would destroy it.
-        return fs::write(target, text);
-    }
-    let folder = target.parent().unwrap_or(target);
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    draft.as_file_mut().write_all(text.as_bytes())?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.persist(target)?;
-    Ok(())
+    Draft::new(target, text)?.put_in_place()
 }

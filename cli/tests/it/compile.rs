@@ -87,14 +87,14 @@ fn an_output_never_replaces_an_input_or_another_output() {
 fn an_output_is_replaced_whole_or_not_at_all() {
     let sandbox = Sandbox::new();
     sandbox.write("m.json", "old");
-    fs::hard_link(sandbox.path("m.json"), sandbox.path("held-open")).unwrap();
+    let held_open = fs::File::open(sandbox.path("m.json")).unwrap();
     sandbox.write("main.algal", pure("() -> json", "nothing"));
     sandbox.run("algalc compile main.algal --out m.json", 1);
     assert_eq!(sandbox.read("m.json"), "old");
     sandbox.write("main.algal", pure("() -> json", "1"));
     sandbox.run("algalc compile main.algal --out m.json", 0);
     sandbox.run("algal check m.json", 0);
-    assert_eq!(sandbox.read("held-open"), "old");
+    assert_eq!(std::io::read_to_string(held_open).unwrap(), "old");
 }
 
 #[test]

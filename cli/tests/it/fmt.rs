@@ -80,8 +80,8 @@ fn wrong_types_and_missing_imports_are_formatted() {
 }
 
 #[test]
-fn line_ends_and_a_byte_order_mark_are_changes() {
-    for saved in [format!("\u{feff}{TIDY}"), TIDY.replace('\n', "\r\n"), TIDY.trim_end().into()] {
+fn mixed_line_ends_and_a_byte_order_mark_are_changes() {
+    for saved in [format!("\u{feff}{TIDY}"), TIDY.replace("}\n", "}\r\n"), TIDY.trim_end().into()] {
         let sandbox = with_files(&[("a.algal", &saved)]);
         sandbox.run("algalc fmt --check", 1);
         sandbox.run("algalc fmt", 0);

@@ -1,10 +1,12 @@
 //! `algal.baseline.v1`: the bounds that each program had when someone last agreed to them.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use algal_compiler::{Bounds, Measure};
 use algal_contract::{Error, ErrorCode, Result, Value};
+use algal_fmt::LineEnd;
 use algal_project::Entry;
 
 use super::summary::BOUND_NAMES;
@@ -36,7 +38,7 @@ impl Baseline {
             }
             _ => files::read(path, files::LARGE, |document| parse(&document))?,
         };
-        let folder = path.with_file_name(".").canonicalize().map_err(files::unwritable(path))?;
+        let folder = dunce::canonicalize(path.with_file_name(".")).map_err(files::unwritable(path))?;
         Ok(Baseline { path: path.into(), folder, programs })
     }
 
@@ -62,7 +64,9 @@ impl Baseline {
         programs.retain(|name, _| self.folder.join(name).exists());
         programs
             .extend(checked.map(|(entry, bounds)| (self.name(entry), Measure::ALL.map(|of| bounds.get(of)))));
-        files::write_all(&[(&self.path, print(&programs))], &[])
+        let saved = self.path.is_file().then(|| fs::read_to_string(&self.path).ok()).flatten();
+        let line_end = LineEnd::of(&saved.unwrap_or_default());
+        files::write_all(&[(&self.path, line_end.apply(&print(&programs)))], &[])
     }
 
     fn name(&self, entry: &Entry) -> String {

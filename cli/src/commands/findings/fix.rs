@@ -1,4 +1,4 @@
-//! `--fix`: applying the fixes that need no one to look at them.
+//! `--fix`: applying the fixes that cannot change what a program means.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use algal_compiler::{Compiler, Edit};
 use algal_contract::{Error, ErrorCode, Result};
+use algal_fmt::LineEnd;
 use algal_project::Entry;
 
 use super::{Args, is_foreign};
@@ -34,7 +35,9 @@ pub(super) fn run(args: &Args, entries: &[Entry]) -> Result<()> {
     ended
 }
 
+/// A file that cannot be written does not keep the others from being fixed. The first such error is returned.
 fn repeat(args: &Args, mut pending: Vec<Entry>, applied: &mut BTreeMap<PathBuf, usize>) -> Result<()> {
+    let mut refused = BTreeMap::new();
     for _ in 0..MAX_ROUNDS {
         let found = parallel::map(&pending, &fresh, |entry, compiler| mends(args, entry, compiler));
         // An entry finds the fixes of all that it imports, so one that found none is not affected.
@@ -45,6 +48,7 @@ fn repeat(args: &Args, mut pending: Vec<Entry>, applied: &mut BTreeMap<PathBuf, 
             .map(|(entry, _)| entry)
             .collect();
         let mut found: Vec<Mend> = found.into_iter().flatten().collect();
+        found.retain(|mend| !refused.contains_key(&mend.path));
         if found.is_empty() {
             break;
         }
@@ -53,11 +57,13 @@ fn repeat(args: &Args, mut pending: Vec<Entry>, applied: &mut BTreeMap<PathBuf, 
             let Mend { path, text, .. } = &mends[0];
             let chosen =
                 compatible(mends.iter().filter(|mend| mend.text == *text).map(|mend| &mend.edits[..]));
-            rewrite(path, text, &apply(text, chosen.concat()))?;
-            *applied.entry(path.clone()).or_default() += chosen.len();
+            match rewrite(path, text, &apply(text, chosen.concat())) {
+                Ok(()) => *applied.entry(path.clone()).or_default() += chosen.len(),
+                Err(error) => _ = refused.insert(path.clone(), error),
+            }
         }
     }
-    Ok(())
+    refused.into_values().next().map_or(Ok(()), Err)
 }
 
 fn mends(args: &Args, entry: &Entry, compiler: &Compiler) -> Vec<Mend> {
@@ -83,15 +89,11 @@ fn compatible<'a>(fixes: impl Iterator<Item = &'a [Edit]>) -> Vec<&'a [Edit]> {
 }
 
 fn apply(text: &str, mut edits: Vec<Edit>) -> String {
-    let line_end =
-        if text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')) { "\r\n" } else { "\n" };
+    let line_end = LineEnd::of(text);
     edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
     let mut mended = text.to_owned();
     for edit in edits.iter().rev() {
-        mended.replace_range(
-            Range::<usize>::from(edit.range),
-            &edit.text.replace("\r\n", "\n").replace('\n', line_end),
-        );
+        mended.replace_range(Range::<usize>::from(edit.range), &line_end.apply(&edit.text));
     }
     mended
 }
@@ -106,7 +108,7 @@ fn rewrite(path: &Path, old: &str, new: &str) -> Result<()> {
         ));
     };
     let replace = |real: PathBuf| files::replace(&real, &format!("{mark}{new}"));
-    path.canonicalize().and_then(replace).map_err(files::unwritable(path))
+    dunce::canonicalize(path).and_then(replace).map_err(files::unwritable(path))
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use algal_contract::{Error, Value, value};
+use algal_fmt::format_keeping_line_ends;
 use algal_project::Entry;
 
 use super::rewrite::{Rewrite, STDIN};
@@ -57,7 +58,7 @@ impl AuthorArgs {
         } else if self.writes() {
             return filter(format);
         } else {
-            vec![self.outcome(Rewrite::of_stdin(), || STDIN.into(), &collector)]
+            vec![self.outcome(Rewrite::of_stdin(format_keeping_line_ends), || STDIN.into(), &collector)]
         };
         let ok = outcomes.iter().all(|outcome| match outcome {
             Outcome::Unchanged => true,
@@ -76,9 +77,9 @@ impl AuthorArgs {
     }
 
     fn rewrite(&self, Entry { root, key, .. }: &Entry) -> Result<Rewrite> {
-        let rewrite = Rewrite::of_file(root, key)?;
+        let rewrite = Rewrite::of_file(root, key, format_keeping_line_ends)?;
         if self.writes() && rewrite.changes() {
-            rewrite.save(&root.real_path(key))?;
+            rewrite.save(rewrite.draft(&root.real_path(key))?)?;
         }
         Ok(rewrite)
     }
@@ -159,7 +160,7 @@ impl AuthorArgs {
 
 /// Standard input to standard output. An editor takes what is printed for the file, so a failure prints nothing.
 fn filter(format: Format) -> Result {
-    match Rewrite::of_stdin() {
+    match Rewrite::of_stdin(format_keeping_line_ends) {
         Ok(rewrite) => terminal::print_source(&rewrite.new).map(|()| Exit::Success),
         Err(failure) => {
             report::failure(&failure, format);

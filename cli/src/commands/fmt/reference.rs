@@ -59,7 +59,9 @@ impl Args {
         let changed: Vec<_> =
             paths.iter().zip(rewrites.iter().flatten()).filter(|(_, rewrite)| rewrite.changes()).collect();
         if self.write {
-            changed.iter().try_for_each(|(path, rewrite)| rewrite.save(path))?;
+            let drafts = changed.iter().map(|(path, rewrite)| Ok((rewrite, rewrite.draft(path)?)));
+            let drafts = drafts.collect::<Result<Vec<_>>>()?;
+            drafts.into_iter().try_for_each(|(rewrite, draft)| rewrite.save(draft))?;
         }
         let ok = self.write || changed.is_empty();
         let names: Value = changed.iter().map(|(_, rewrite)| rewrite.name.as_str()).collect();
@@ -71,7 +73,7 @@ impl Args {
 fn rewrite(path: &Path) -> Result<Rewrite> {
     let unnamed = || usage(format_args!("{} does not end in a Unicode file name", path.display()));
     let (folder, name) = path.parent().zip(path.file_name().and_then(OsStr::to_str)).ok_or_else(unnamed)?;
-    Rewrite::of_file(&Root::new(folder), name)
+    Rewrite::of_file(&Root::new(folder), name, algal_fmt::format)
 }
 
 /// Each file once, in the order of the arguments and then of names. Ignore files and `algal.toml` do not count.
@@ -80,7 +82,7 @@ fn discover(paths: &[PathBuf]) -> algal_contract::Result<Vec<PathBuf>> {
     let mut seen = HashSet::new();
     let mut add = |path: PathBuf| {
         // A link is kept apart from its target, so that reading it is refused.
-        let real = path.canonicalize().ok().filter(|_| !path.is_symlink());
+        let real = dunce::canonicalize(&path).ok().filter(|_| !path.is_symlink());
         if real.is_none_or(|real| seen.insert(real)) {
             found.push(path);
         }

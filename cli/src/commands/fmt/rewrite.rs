@@ -6,15 +6,18 @@ use std::sync::Arc;
 
 use algal_compiler::{Compiler, MAX_FILE_BYTES, ReadError, Sources};
 use algal_contract::{Error, ErrorCode};
+use algal_fmt::LineEnd;
 use algal_project::Root;
 use similar::TextDiff;
 
 use crate::exit::{Failure, Result};
-use crate::files;
+use crate::files::{self, Draft};
 use crate::report::Findings;
 use crate::terminal::mask_line;
 
 pub(super) const STDIN: &str = "<stdin>";
+
+type Formatter = fn(&str) -> std::result::Result<String, algal_fmt::Error>;
 
 pub(super) struct Rewrite {
     /// The file's path, for people.
@@ -25,24 +28,29 @@ pub(super) struct Rewrite {
 }
 
 impl Rewrite {
-    pub(super) fn of_file(root: &Root, key: &str) -> Result<Rewrite> {
-        Rewrite::of(root.path(key).display().to_string(), root.read(key))
+    pub(super) fn of_file(root: &Root, key: &str, format: Formatter) -> Result<Rewrite> {
+        Rewrite::of(root.path(key).display().to_string(), root.read(key), format)
     }
 
-    pub(super) fn of_stdin() -> Result<Rewrite> {
-        Rewrite::of(STDIN.into(), read_stdin())
+    pub(super) fn of_stdin(format: Formatter) -> Result<Rewrite> {
+        Rewrite::of(STDIN.into(), read_stdin(), format)
     }
 
-    fn of(name: String, text: std::result::Result<Arc<str>, ReadError>) -> Result<Rewrite> {
+    fn of(
+        name: String,
+        text: std::result::Result<Arc<str>, ReadError>,
+        format: Formatter,
+    ) -> Result<Rewrite> {
         let old = text.map_err(|error| Error::new(ErrorCode::ParseFailed, format!("{name} {error}")))?;
-        match algal_fmt::format(&old) {
+        match format(&old) {
             Ok(new) => Ok(Rewrite { name, old, new }),
             Err(error) => Err(refusal(name, old, error)),
         }
     }
 
     pub(super) fn changes(&self) -> bool {
-        *self.old != self.new
+        // A checkout may have given a formatted file its own line ends.
+        *self.old != LineEnd::of(&self.old).apply(&self.new)
     }
 
     /// The changes, as `patch -p0` reads them.
@@ -51,8 +59,12 @@ impl Rewrite {
         TextDiff::from_lines(&*self.old, &*self.new).unified_diff().header(&name, &name).to_string()
     }
 
-    pub(super) fn save(&self, target: &Path) -> algal_contract::Result<()> {
-        files::replace(target, &self.new).map_err(files::unwritable(self.name.as_ref()))
+    pub(super) fn draft(&self, target: &Path) -> algal_contract::Result<Draft<'_>> {
+        Draft::new(target, &self.new).map_err(files::unwritable(self.name.as_ref()))
+    }
+
+    pub(super) fn save(&self, draft: Draft) -> algal_contract::Result<()> {
+        draft.put_in_place().map_err(files::unwritable(self.name.as_ref()))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use algal_contract::value;
+use algal_fmt::LineEnd;
 use algal_runtime::DiskStore;
 use algal_testing::{Irreproducible, Subject};
 
@@ -24,13 +25,15 @@ pub(super) fn run(args: &Args, receipt_path: &Path, style: Style) -> Result {
     let source = program.source.ok_or_else(needs_a_file)?;
     let compiler = source.warnings.compiler.as_ref().ok_or_else(needs_a_file)?;
     let subject = Subject { compiler, entry: &source.warnings.entry, program: &source.compiled };
-    let written = subject.reproduce(&receipt);
+    // The test is to be appended to the file.
+    let line_end = LineEnd::of(&compiler.text(subject.entry).unwrap_or_default());
+    let written = subject.reproduce(&receipt).map(|test| line_end.apply(&test));
     match (&written, style) {
         (Err(Irreproducible::Foreign(error)), _) => {
             return Err(files::about(receipt_path.display())(error.clone()).into());
         }
         (Ok(test), Style::Json) => terminal::print_json(&value!({ "ok": true, "test": test }))?,
-        (Ok(test), _) => terminal::print_text(test)?,
+        (Ok(test), _) => terminal::print_source(test)?,
         (Err(reason), Style::Json) => {
             terminal::print_json(&value!({ "ok": false, "reason": reason.to_string() }))?
         }
