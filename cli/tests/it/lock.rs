@@ -167,3 +167,39 @@ fn flags_that_cannot_be_honoured_are_refused() {
         &["an input"],
     );
 }
+
+/// Written by version 0.1.0, which gave the runtime as `{name, version}`.
+const NAMED_RUNTIME: &str = include_str!("fixtures/named-runtime.lock.json");
+
+#[test]
+fn the_runtime_is_written_as_a_version_and_read_with_a_name_too() {
+    let sandbox = Sandbox::new();
+    sandbox.write("main.algal", pure("(name: text) -> text", "name"));
+    sandbox.write("args.json", r#"{"input": {"name": "Ada"}}"#);
+    sandbox.write("cases.json", r#"[{"name": "ada", "args": "args.json"}]"#);
+    let written = sandbox.run("algal lock main.algal --evaluation cases.json", 0).stdout;
+    assert_eq!(written, NAMED_RUNTIME.replace(r#"{"name":"algal","version":"0.1.0"}"#, r#""0.1.0""#));
+    for lock in [&written, NAMED_RUNTIME] {
+        let line = "algal lock main.algal --verify lock.json --evaluate";
+        sandbox.write("lock.json", lock);
+        sandbox.run(line, 0);
+        edit(&sandbox, "lock.json", "0.1.0", "0.0.9");
+        assert_eq!(column(&sandbox.run(line, 1).json(), "drift", "subject"), value!(["runtime"]));
+    }
+}
+
+#[test]
+fn registries_are_accepted_and_outlive_a_new_lock() {
+    for registries in [value!({ "main": { "url": "https://example.com/a.md" } }), value!(["a"])] {
+        let sandbox = locked();
+        edit(&sandbox, "lock.json", r#""entry""#, &format!(r#""registries":{registries},"entry""#));
+        verify(&sandbox, "--evaluate", 0);
+        edit(&sandbox, DRAFT, "Re: ", "RE: ");
+        sandbox.run(&format!("algal lock {INBOX} --out lock.json"), 0);
+        assert_eq!(
+            at(&algal_contract::json::parse(sandbox.read("lock.json")).unwrap(), "registries"),
+            registries
+        );
+        verify(&sandbox, "", 0);
+    }
+}

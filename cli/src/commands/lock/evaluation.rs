@@ -24,16 +24,20 @@ impl Evaluator<'_> {
     pub(super) fn pin(&self, cases: &[Case]) -> Result<Evaluation> {
         let cases = cases.iter().map(|case| self.pin_case(case).map_err(in_case(&case.name)));
         Ok(Evaluation {
-            runtime: RuntimePin { name: RUNTIME_NAME.into(), version: RUNTIME_VERSION.into() },
+            runtime: RuntimePin::Version(RUNTIME_VERSION.into()),
             cases: cases.collect::<Result<_>>()?,
         })
     }
 
     /// Runs each case again, and notes whatever differs from its pins.
     pub(super) fn compare(&self, pinned: &Evaluation, drifts: &mut Drifts) -> Result<()> {
-        let RuntimePin { name, version } = &pinned.runtime;
-        let runtimes = (format!("{name} {version}"), format!("{RUNTIME_NAME} {RUNTIME_VERSION}"));
-        drifts.compare(Kind::Evaluation, "runtime", Some(runtimes.0), Some(runtimes.1));
+        let (locked, now) = match &pinned.runtime {
+            RuntimePin::Version(version) => (version.clone(), RUNTIME_VERSION.to_owned()),
+            RuntimePin::Named { name, version } => {
+                (format!("{name} {version}"), format!("{RUNTIME_NAME} {RUNTIME_VERSION}"))
+            }
+        };
+        drifts.compare(Kind::Evaluation, "runtime", Some(locked), Some(now));
         pinned.cases.iter().try_for_each(|case| self.compare_case(case, drifts).map_err(in_case(&case.name)))
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
+use std::path::Path;
 
 use algal_compiler::{COMPILER_VERSION, PROFILE};
 use algal_contract::receipt::Outcome;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::relative::RelativePath;
 use crate::commands::dependencies::project::{Project, interface};
+use crate::files;
 
 const CONTRACT: &str = "algal.source-lock.v1";
 const MAX_CASES: usize = 16;
@@ -34,6 +36,9 @@ pub(super) struct Lock {
     pub(super) evaluation: Option<Evaluation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) versions: Option<Versions>,
+    /// The reference's. Nothing here reads a registry, so it is only carried along.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) registries: Option<Value>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,10 +71,14 @@ pub(super) struct Evaluation {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "{name, version}")]
-pub(super) struct RuntimePin {
-    pub(super) name: String,
-    pub(super) version: String,
+#[serde(untagged, deny_unknown_fields, expecting = "expected a version")]
+pub(super) enum RuntimePin {
+    Version(String),
+    /// Read, but never written.
+    Named {
+        name: String,
+        version: String,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -163,6 +172,7 @@ impl Lock {
                 .collect(),
             evaluation: None,
             versions: None,
+            registries: None,
         }
     }
 
@@ -198,6 +208,12 @@ impl Lock {
         self.interfaces.contains_key(&manifest)
             || self.units.iter().any(|unit| unit.manifest_digest == manifest)
     }
+}
+
+/// The `registries` of the lock at `path`, if there is one.
+pub(super) fn registries(path: &Path) -> Option<Value> {
+    let lock = path.is_file().then(|| files::read(path, files::SMALL, Ok).ok())??;
+    lock.get("registries").filter(|member| !member.is_null()).cloned()
 }
 
 pub(super) fn cases(document: &Value) -> Result<Vec<Case>> {

@@ -8,15 +8,18 @@ mod verdict;
 
 use std::path::{Path, PathBuf};
 
+use algal_contract::Digest;
+use algal_fmt::LineEnd;
+
 use super::dependencies::project::Project;
-use crate::destination::Destination;
+use super::diagram::deliver;
 use crate::exit::{Exit, Result, usage};
 use crate::files;
-use crate::program::ProgramArgs;
-use crate::terminal::Format;
+use crate::program::{Program, ProgramArgs};
+use crate::terminal::{self, Format};
 use drift::Drifts;
 use evaluation::Evaluator;
-use file::{CasePin, Lock};
+use file::{CasePin, Lock, Pin};
 use verdict::Verdict;
 
 #[derive(clap::Args)]
@@ -36,8 +39,12 @@ pub(crate) struct Args {
     /// With --verify, also run the pinned cases
     #[arg(long, requires = "verify")]
     evaluate: bool,
-    #[command(flatten)]
-    destination: Destination,
+    /// How to write the report of --verify
+    #[arg(long, default_value = "json")]
+    format: Format,
+    /// Write it here instead of printing it
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
 }
 
 impl Args {
@@ -46,13 +53,13 @@ impl Args {
         let project = Project::of(&program)?;
         let evaluator = Evaluator { program: &program, root: project.root };
         match &self.verify {
-            Some(path) => self.verify(path, &Lock::of(&project), &evaluator),
+            Some(path) => self.verify(path, Lock::of(&project), &evaluator),
             None => self.write(Lock::of(&project), &evaluator),
         }
     }
 
     fn write(&self, mut lock: Lock, evaluator: &Evaluator) -> Result {
-        if self.destination.format == Format::Text {
+        if self.format == Format::Text {
             return Err(usage("a lock is always JSON; --format text goes with --verify").into());
         }
         if let Some(path) = &self.versions {
@@ -62,15 +69,15 @@ impl Args {
             lock.evaluation =
                 Some(files::read(path, files::SMALL, |cases| evaluator.pin(&file::cases(&cases)?))?);
         }
-        let document = lock.to_value()?;
-        self.destination.send(|| document, String::new, &self.inputs(&lock, evaluator))?;
-        Ok(Exit::Success)
+        lock.registries = self.out.as_deref().and_then(file::registries);
+        deliver(terminal::json_line(&lock.to_value()?), self.out.as_deref(), &self.inputs(&lock, evaluator))
     }
 
-    fn verify(&self, path: &Path, now: &Lock, evaluator: &Evaluator) -> Result {
+    fn verify(&self, path: &Path, mut now: Lock, evaluator: &Evaluator) -> Result {
         let (locked, lock_digest) =
             files::read(path, files::SMALL, |lock| Ok((Lock::parse(&lock)?, lock.digest())))?;
-        let mut drifts = Drifts::between(&locked, now);
+        overlook_line_ends(&mut now, &locked, evaluator.program);
+        let mut drifts = Drifts::between(&locked, &now);
         if self.evaluate {
             let no_cases =
                 || usage(format_args!("{} pins no cases; make it with --evaluation", path.display()));
@@ -84,11 +91,11 @@ impl Args {
             cases: locked.evaluation.as_ref().map(|evaluation| evaluation.cases.len()),
             evaluated: self.evaluate,
         };
-        self.destination.send(
-            || verdict.to_value(),
-            || verdict.to_text(),
-            &self.inputs(&locked, evaluator),
-        )?;
+        let report = match self.format {
+            Format::Json => terminal::json_line(&verdict.to_value()),
+            Format::Text => terminal::mask(&verdict.to_text()),
+        };
+        deliver(report, self.out.as_deref(), &self.inputs(&locked, evaluator))?;
         Ok(Exit::answer(verdict.drifts.is_empty()))
     }
 
@@ -97,5 +104,19 @@ impl Args {
         let pinned = pinned.filter_map(|file| file.path.under(evaluator.root).ok());
         let named = [&self.evaluation, &self.versions, &self.verify].into_iter().flatten().cloned();
         evaluator.program.files().into_iter().chain(pinned).chain(named).collect()
+    }
+}
+
+/// A checkout chooses the line ends, so a file that differs in nothing else takes the digest that was locked.
+fn overlook_line_ends(now: &mut Lock, locked: &Lock, program: &Program) {
+    for unit in &mut now.units {
+        let pinned = locked.units.iter().find(|pinned| pinned.source == unit.source);
+        let text = program.compiled().and_then(|(findings, _)| findings.text(&unit.source));
+        let Some((pinned, text)) = pinned.zip(text) else { continue };
+        let digests =
+            [LineEnd::Lf, LineEnd::CrLf].map(|end| Pin(Digest::of_bytes(end.apply(&text).as_bytes())));
+        if digests.contains(&pinned.source_digest) {
+            unit.source_digest = pinned.source_digest;
+        }
     }
 }
