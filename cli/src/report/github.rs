@@ -1,5 +1,7 @@
 //! Diagnostics as GitHub Actions workflow commands, which become annotations on a pull request.
 
+use std::path::MAIN_SEPARATOR;
+
 use algal_compiler::{Diagnostic, Span};
 
 use super::Findings;
@@ -21,7 +23,7 @@ pub(super) fn annotation(findings: &Findings, diagnostic: &Diagnostic) -> String
     format!(
         "::{} file={},line={},endLine={}{columns},title={code}::{}\n",
         severity.as_str(),
-        property(&findings.path(&location.source)),
+        property(&findings.path(&location.source).replace(MAIN_SEPARATOR, "/")),
         start.line,
         end.line,
         lines.map(|line| data(&line)).collect::<Vec<_>>().join("%0A"),

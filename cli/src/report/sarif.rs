@@ -1,25 +1,26 @@
 //! Diagnostics as a SARIF 2.1.0 log, for code scanning.
 
 use std::collections::BTreeSet;
-use std::path::MAIN_SEPARATOR;
+use std::path::Path;
 
 use algal_compiler::{Code, Diagnostic, Edit, Fix, Label, Location, Span};
 use algal_contract::{Value, value};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use url::Url;
 
 use super::Findings;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 /// The whole document, around results with these codes.
 pub(super) fn log(codes: BTreeSet<Code>, results: Value) -> Value {
     let rule = |code: Code| {
         value!({
             "id": code.as_str(),
-            "shortDescription": { "text": code.summary() },
-            "help": { "text": format!("Run `algalc rule {code}` for an example and its fix.") },
+            "shortDescription": plain(code.summary()),
+            "help": plain(&format!("Run `algalc rule {code}` for an example and its fix.")),
         })
     };
     let rules: Value = codes.into_iter().map(rule).collect();
@@ -57,18 +58,40 @@ fn fix(findings: &Findings, file: &Location, fix: &Fix) -> Value {
 }
 
 fn artifact(findings: &Findings, location: &Location) -> Value {
-    let path = findings.path(&location.source).replace(MAIN_SEPARATOR, "/");
-    value!({ "uri": utf8_percent_encode(&path, ESCAPED).to_string() })
+    value!({ "uri": uri(&findings.root.path(&location.source)) })
+}
+
+/// A path is absolute only if none leads there from the working directory, as to another drive or a share.
+fn uri(path: &Path) -> String {
+    Url::from_file_path(path).map(String::from).unwrap_or_else(|()| {
+        let names = path.iter().map(|name| percent_encode(name.as_encoded_bytes(), ESCAPED).to_string());
+        names.collect::<Vec<_>>().join("/")
+    })
 }
 
 fn region(Span { start, end }: Span) -> Value {
     value!({ "startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column })
 }
 
-/// A message. Even in plain text, SARIF reads `[words](target)` as a link.
+/// A message. Even in plain text, SARIF reads `{0}` as a placeholder and `[words](target)` as a link.
+///
+/// It has no escape for a bracket outside a link, where a viewer would show the backslash.
 fn plain(text: &str) -> Value {
-    if !text.contains("](") {
-        return value!({ "text": text });
+    let mut text = text.replace('{', "{{").replace('}', "}}");
+    if text.contains("](") {
+        text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
     }
-    value!({ "text": text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]") })
+    value!({ "text": text })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[cfg(unix)]
+    #[test]
+    fn only_an_absolute_path_gets_a_scheme() {
+        assert_eq!(uri(Path::new("/a b/c#.algal")), "file:///a%20b/c%23.algal");
+        assert_eq!(uri(Path::new("../a:b/[c]\\.algal")), "../a%3Ab/%5Bc%5D%5C.algal");
+    }
 }

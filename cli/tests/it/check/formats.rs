@@ -59,6 +59,22 @@ fn sarif_follows_the_schema() {
 }
 
 #[test]
+fn sarif_doubles_the_braces_of_messages_and_of_nothing_else() {
+    let sandbox =
+        project(&[("a.algal", &clean().replace("\n}", "")), ("b.algal", &importer("./[{0}].algal"))]);
+    let results = at(&sandbox.run("algalc check --format sarif", 1).json(), "runs.0.results");
+    for (place, words) in [
+        ("0.message.text", "expected `}}`"),
+        ("0.relatedLocations.0.message.text", "this `{{` is never closed"),
+        ("0.fixes.0.description.text", "Insert `}}`"),
+        ("1.message.text", "[{{0}}].algal"),
+    ] {
+        assert!(text_at(&results, place).contains(words), "{place}: {results}");
+    }
+    assert_eq!(text_at(&results, "0.fixes.0.artifactChanges.0.replacements.0.insertedContent.text"), " }");
+}
+
+#[test]
 fn github_gets_one_annotation_for_each_problem() {
     let printed = mixed().run("algalc check --format github", 1).stdout;
     let heads: Vec<_> = printed.lines().map(|line| line.split("::").nth(1).unwrap()).collect();
