@@ -1,11 +1,14 @@
 //! `algal`: runs programs, and speaks JSON as the reference implementation does.
 
+use std::env;
+use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use algal_runtime::DiskStore;
 use clap::error::ErrorKind;
+use clap::parser::ValueSource;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{self, *};
@@ -33,6 +36,9 @@ struct Cli {
     /// How to write errors in source [default: text at a terminal, else json]
     #[arg(long, global = true, value_name = "FORMAT", display_order = 101)]
     diagnostic_format: Option<Format>,
+    /// Write the answer and any error as JSON, even at a terminal
+    #[arg(long, global = true, display_order = 102)]
+    json: bool,
 }
 
 // Deferred, so that start-up builds the flags of the chosen command alone.
@@ -189,12 +195,43 @@ impl Command {
 /// Runs `algal` on this process's arguments.
 pub fn algal() -> ExitCode {
     memory::reuse_large_blocks();
-    let cli = match Cli::try_parse() {
+    let cli = match Cli::try_parse()
+        .and_then(|cli| if cli.json { Cli::try_parse_from(asking_for_json()?) } else { Ok(cli) })
+    {
         Ok(cli) => cli,
         Err(error) => return report_usage(&misdirected::redirect(error)).into(),
     };
     let ended = cli.command.run(cli.dir);
-    ended.unwrap_or_else(|failure| report_failure(&failure, cli.diagnostic_format)).into()
+    let format = if cli.json { Format::Json } else { error_format() };
+    ended.unwrap_or_else(|failure| report_failure(&failure, format, cli.diagnostic_format)).into()
+}
+
+/// This process's arguments, with `--format json` if the command has that choice.
+fn asking_for_json() -> std::result::Result<Vec<OsString>, clap::Error> {
+    let mut arguments: Vec<OsString> = env::args_os().collect();
+    let mut root = Cli::command();
+    let matches = root.try_get_matches_from_mut(&arguments)?;
+    let refuse = |mistake| Err(clap::Error::raw(ErrorKind::ArgumentConflict, format!("{mistake}\n")));
+    if let Some(name @ ("report" | "completions" | "man-pages")) = matches.subcommand_name() {
+        return refuse(format!("`{name}` writes no JSON"));
+    }
+    if matches.subcommand_matches("fmt").is_some_and(|fmt| !fmt.get_flag("check") && !fmt.get_flag("write")) {
+        return refuse("`fmt` writes JSON only with --check or --write".into());
+    }
+    let (mut command, mut matches) = (&root, &matches);
+    while let Some((name, inner)) = matches.subcommand() {
+        (command, matches) = (command.find_subcommand(name).unwrap_or(command), inner);
+    }
+    let format = command.get_arguments().find(|flag| flag.get_id() == "format");
+    if format.is_some_and(|flag| flag.get_possible_values().iter().any(|value| value.get_name() == "json")) {
+        let is_given = matches.value_source("format") == Some(ValueSource::CommandLine);
+        if is_given && matches.get_raw("format").into_iter().flatten().any(|value| value != "json") {
+            return refuse("--json goes with no other --format".into());
+        }
+        let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
+        arguments.insert(end, "--format=json".into());
+    }
+    Ok(arguments)
 }
 
 /// Scripts read the last line of standard error as JSON; someone at a terminal is better served by text.
@@ -202,9 +239,9 @@ fn error_format() -> Format {
     if io::stderr().is_terminal() { Format::Text } else { Format::Json }
 }
 
-fn report_failure(failure: &Failure, diagnostic_format: Option<Format>) -> Exit {
-    let format = diagnostic_format.filter(|_| matches!(failure, Failure::Source(_)));
-    report::failure(failure, format.unwrap_or_else(error_format));
+fn report_failure(failure: &Failure, format: Format, diagnostic_format: Option<Format>) -> Exit {
+    let chosen = diagnostic_format.filter(|_| matches!(failure, Failure::Source(_)));
+    report::failure(failure, chosen.unwrap_or(format));
     Exit::CouldNotRun
 }
 

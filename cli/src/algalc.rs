@@ -29,9 +29,12 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     /// How to write the report and any errors; github and sarif are for `check`, junit for `test`,
-    /// mermaid, svg and html for `diagram`
-    #[arg(long, global = true, alias = "diagnostic-format", default_value = "text", display_order = 100)]
-    format: AnyFormat,
+    /// mermaid, svg and html for `diagram` [default: text]
+    #[arg(long, global = true, alias = "diagnostic-format", display_order = 100)]
+    format: Option<AnyFormat>,
+    /// The same as --format json
+    #[arg(long, global = true, display_order = 101)]
+    json: bool,
 }
 
 // Deferred, so that start-up builds the flags of the chosen command alone.
@@ -78,13 +81,15 @@ enum Command {
 
 /// Runs `algalc` on this process's arguments.
 pub fn algalc() -> ExitCode {
-    let Cli { command, format } = match Cli::try_parse() {
+    let Cli { command, format, json } = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(mistake) if mistake.use_stderr() => misdirected::redirect(mistake).exit(),
         Err(help) => return report::help(&help, Format::Text).into(),
     };
+    let format = format.unwrap_or(if json { AnyFormat::Json } else { AnyFormat::Text });
     let (style, form) = format.meanings();
     let ended = match (command, style, form) {
+        _ if json && style != Some(Style::Json) => Err(usage("--json goes with no other --format").into()),
         (Command::Diagram(args), _, Some(form)) => {
             args.draw(form, DiskStore::new(crate::process::DEFAULT_STORE))
         }

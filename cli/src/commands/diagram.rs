@@ -8,6 +8,7 @@ use algal_diagram::{Remarks, Source, Subject};
 use algal_runtime::DiskStore;
 
 use crate::exit::{Exit, Result, usage};
+use crate::host::HostFlags;
 use crate::program::{Program, ProgramArgs};
 use crate::{files, terminal};
 
@@ -39,6 +40,8 @@ pub(crate) struct Drawing {
     /// Write it here instead of printing it
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    host: HostFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -63,7 +66,11 @@ impl Args {
 
 impl Drawing {
     pub(crate) fn draw(self, form: Form, store: DiskStore) -> Result {
-        let program = self.program.load()?;
+        let mut program = self.program.load()?;
+        // Source brings its children and declares its tools.
+        if program.source.is_none() {
+            self.host.offline(&mut program)?;
+        }
         let load_source = |path: &PathBuf| Program::load(path, &self.program.root, Dialect::Extended);
         let given = self.source.as_ref().map(load_source).transpose()?;
         let written = given.as_ref().unwrap_or(&program);
