@@ -15,11 +15,13 @@ mod diagram;
 #[cfg(unix)]
 mod docs;
 mod examples;
+mod flags;
 mod fmt;
 mod host;
 mod library;
 #[cfg(unix)]
 mod limits;
+mod line_ends;
 mod lock;
 mod lsp;
 #[cfg(unix)]
@@ -30,6 +32,8 @@ mod process;
 mod projects;
 mod providers;
 mod receipts;
+#[cfg(unix)]
+mod replacing;
 mod rules;
 mod running;
 #[cfg(unix)]
@@ -39,6 +43,7 @@ mod saved_files;
 mod snippets;
 mod store;
 mod testing;
+mod tool_def;
 #[cfg(unix)]
 mod unwritable;
 mod usage;
