@@ -10,6 +10,7 @@ mod page;
 mod subject;
 mod svg;
 mod text;
+pub mod unseen;
 mod view;
 
 pub use page::{Remarks, Replay};

@@ -4,21 +4,15 @@ use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter, WrapAlgorithm};
 use unicode_width::UnicodeWidthChar;
 
+use crate::unseen;
+
 /// No label shows more than this, so a long prompt is cut before it is wrapped.
 const MOST_CHARACTERS: usize = 400;
 
-/// One line, with every character that XML forbids or that reorders its neighbours replaced.
+/// One line, with its unseen characters spelled. Those that XML forbids are among them.
 pub(crate) fn plain(text: &str) -> String {
-    let words = text.split_whitespace().flat_map(|word| [" ", word]).skip(1);
-    let mut characters = words.flat_map(str::chars).map(|character| match character {
-        '\0'..='\x1f'
-        | '\x7f'..='\u{9f}'
-        | '\u{202a}'..='\u{202e}'
-        | '\u{2066}'..='\u{2069}'
-        | '\u{fffe}'
-        | '\u{ffff}' => char::REPLACEMENT_CHARACTER,
-        _ => character,
-    });
+    let text = unseen::reveal(text);
+    let mut characters = text.split_whitespace().flat_map(|word| [" ", word]).skip(1).flat_map(str::chars);
     let mut line: String = characters.by_ref().take(MOST_CHARACTERS).collect();
     line.extend(characters.next().map(|_| '…'));
     line

@@ -54,7 +54,7 @@ impl Label {
         if !text::has_known_width(&self.text) {
             *svg += &format!(" textLength=\"{}\" lengthAdjust=\"spacingAndGlyphs\"", self.size().width);
         }
-        *svg += &format!(">{}</text>\n", escape(&self.text));
+        *svg += &format!(">{}</text>\n", quick_xml::escape::escape(&self.text));
     }
 }
 
