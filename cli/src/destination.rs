@@ -32,7 +32,9 @@ impl Destination {
             (Some(path), Format::Json) => {
                 Ok(files::write_all(&[(path, terminal::json_line(&json()))], inputs)?)
             }
-            (Some(path), Format::Text) => Ok(files::write_all(&[(path, terminal::mask(&text()))], inputs)?),
+            (Some(path), Format::Text) => {
+                Ok(files::write_all(&[(path, terminal::for_people(&text()))], inputs)?)
+            }
         }
     }
 }

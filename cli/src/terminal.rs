@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 use algal_contract::{Error, ErrorCode, Receipt, Value};
+use algal_diagram::unseen;
 
 use crate::exit::Result;
 
@@ -16,11 +17,19 @@ pub(crate) enum Format {
 
 /// Prints one line of canonical JSON.
 pub(crate) fn print_json(value: &Value) -> Result<()> {
-    print(&json_line(value))
+    print_json_text(&json_line(value))
+}
+
+/// Prints JSON exactly or, at a terminal, as the same value with its unseen characters escaped.
+pub(crate) fn print_json_text(json: &str) -> Result<()> {
+    if io::stdout().is_terminal() { print(&escaped(json)) } else { print(json) }
 }
 
 /// The same for a receipt, which is large.
 pub(crate) fn print_receipt(receipt: &Receipt) -> Result<()> {
+    if io::stdout().is_terminal() {
+        return print_json(&receipt.to_value());
+    }
     let mut printed = Ok(());
     receipt.write(|piece| printed = std::mem::replace(&mut printed, Ok(())).and_then(|()| print(piece)));
     printed.and_then(|()| print("\n"))
@@ -34,6 +43,11 @@ pub(crate) fn print_text(text: &str) -> Result<()> {
 /// Prints a file's text: exactly, so that it can be saved, unless a terminal would obey it.
 pub(crate) fn print_source(text: &str) -> Result<()> {
     if io::stdout().is_terminal() { print_text(text) } else { print(text) }
+}
+
+/// Prints a result or another value in the same way, and then one line break, which is no part of it.
+pub(crate) fn print_value(text: &str) -> Result<()> {
+    print_source(&format!("{text}\n"))
 }
 
 /// Prints text that is already masked, keeping colour codes only where the terminal and `NO_COLOR` allow them.
@@ -57,7 +71,8 @@ pub(crate) fn eprint_styled(text: &str) {
 }
 
 pub(crate) fn eprint_json(value: &Value) {
-    eprint(&json_line(value));
+    let json = json_line(value);
+    eprint(&if io::stderr().is_terminal() { escaped(&json) } else { json });
 }
 
 /// There is nowhere to report that this failed.
@@ -69,8 +84,9 @@ pub(crate) fn json_line(value: &Value) -> String {
     value.canonical() + "\n"
 }
 
-fn for_people(text: &str) -> String {
-    mask(text.strip_suffix('\n').unwrap_or(text)) + "\n"
+/// Masked lines, with a line break after the last.
+pub(crate) fn for_people(text: &str) -> String {
+    unseen::replace(text.strip_suffix('\n').unwrap_or(text), visible) + "\n"
 }
 
 fn print(text: &str) -> Result<()> {
@@ -92,30 +108,44 @@ pub(crate) fn printed(written: io::Result<()>) -> Result<()> {
     }
 }
 
-/// Replaces each character that could move the cursor, restyle or reorder text with one visible character.
+/// Puts one visible character in place of each unseen one, so that marks under source stay in their columns.
 /// Tabs, LF and CRLF stay.
 pub(crate) fn mask(text: &str) -> String {
-    let masked = text.char_indices().map(|(at, character)| match character {
-        '\t' | '\n' => character,
-        '\r' if text[at..].starts_with("\r\n") => character,
-        _ => visible(character),
-    });
-    masked.collect()
+    unseen::replace(text, |character| picture(character).unwrap_or(char::REPLACEMENT_CHARACTER).into())
 }
 
-/// Like [`mask`], for text that must also stay on its line.
+/// Shows each character that is invisible or could move the cursor, restyle or reorder text, all on one line.
 pub(crate) fn mask_line(text: &str) -> String {
-    text.chars().map(visible).collect()
+    let line: String = text.chars().map(|character| picture(character).unwrap_or(character)).collect();
+    unseen::replace(&line, unseen::spelled)
 }
 
-fn visible(character: char) -> char {
+/// Someone else's text with all of it in view, behind a bar that keeps it from passing for ours.
+pub(crate) fn quoted(text: &str) -> String {
+    let barred = |line: &str| if line.is_empty() { "  │\n".into() } else { format!("  │ {line}\n") };
+    unseen::reveal(text).lines().map(barred).collect()
+}
+
+/// The question of an approval, on one line and with all of it in view.
+pub(crate) fn question(prompt: &str) -> String {
+    mask_line(&unseen::reveal(prompt))
+}
+
+fn visible(character: char) -> String {
+    picture(character).map_or_else(|| unseen::spelled(character), String::from)
+}
+
+/// Such as `␛`.
+fn picture(character: char) -> Option<char> {
     const CONTROL_PICTURES: u32 = 0x2400;
-    match character {
-        '\0'..='\x1f' => char::from_u32(CONTROL_PICTURES + u32::from(character)),
-        '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => None,
-        _ => Some(character),
-    }
-    .unwrap_or(char::REPLACEMENT_CHARACTER)
+    char::from_u32(CONTROL_PICTURES + u32::from(character)).filter(|_| character < ' ')
+}
+
+/// In canonical JSON an unseen character stands only inside a string, where an escape means the same.
+fn escaped(json: &str) -> String {
+    unseen::replace(json, |character| {
+        character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
+    })
 }
 
 /// `1 file`, `2 files`.

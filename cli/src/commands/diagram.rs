@@ -99,6 +99,9 @@ impl Drawing {
             }
             files::about(program.path.display())(error)
         })?;
+        if matches!(form, Form::Json) && self.out.is_none() {
+            return terminal::print_json_text(&text).map(|()| Exit::Success);
+        }
         let inputs = [program.files(), written.files(), self.receipt.into_iter().collect()].concat();
         deliver(text, self.out.as_deref(), &inputs)
     }

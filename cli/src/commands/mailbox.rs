@@ -67,6 +67,11 @@ enum Action {
 impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
         let mailboxes = Mailboxes::new(store.clone());
+        let print = if matches!(self.action, Action::Receive { .. }) {
+            terminal::print_value
+        } else {
+            terminal::print_text
+        };
         let (json, text) = match self.action {
             Action::Create { name, max_messages, max_message_bytes } => {
                 let made = mailboxes.create(&name, max_messages, max_message_bytes, Mailboxes::random()?)?;
@@ -100,7 +105,7 @@ impl Args {
                 (value!({ "handle": &handle, "revoked": true }), format!("revoked {handle}"))
             }
         };
-        if self.format == Format::Json { terminal::print_json(&json) } else { terminal::print_text(&text) }?;
+        if self.format == Format::Json { terminal::print_json(&json) } else { print(&text) }?;
         Ok(Exit::Success)
     }
 }

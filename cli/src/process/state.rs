@@ -9,36 +9,56 @@ use crate::host::{HostFlags, NO_EXECUTOR};
 use crate::report::columns::paragraphs;
 use crate::report::receipt::{readable, result, summary};
 use crate::report::spot;
-use crate::terminal::{count, mask, mask_line};
+use crate::terminal::{self, count, for_people, mask_line, quoted};
 
 impl Process {
-    /// For people, with colour codes.
+    /// Prints what [`describe`](Self::describe) gives, except that a file or a pipe gets a result exactly.
+    pub(crate) fn print(&mut self) -> crate::exit::Result<()> {
+        match self.result()? {
+            Some(result) => terminal::print_value(&format!("{}\n{result}", self.headline()?)),
+            None => terminal::print_styled(&self.describe()?),
+        }
+    }
+
+    /// For people: masked, and with colour codes.
     pub(crate) fn describe(&mut self) -> Result<String> {
         let record = self.head.record.clone();
-        let standing = if self.processes.is_abandoned(self.name())? { ", and abandoned" } else { "" };
-        let headline = format!(
-            "{}: {}{standing}, at generation {} of {}\n",
-            record.name, record.status, record.generation, record.max_generations
-        );
+        let is_abandoned = self.processes.is_abandoned(self.name())?;
         let details = match (record.status, self.processes.receipt(&record)?) {
             (Status::Uncertain, _) => self.uncertainty()?,
-            (Status::SUSPENDED, Some(receipt)) if standing.is_empty() => self.wait(&receipt)?,
-            (Status::Ran(Outcome::Complete), Some(receipt)) => {
-                mask(&result(&receipt, &self.program.manifest).unwrap_or_default()) + "\n"
-            }
+            (Status::SUSPENDED, Some(receipt)) if !is_abandoned => self.wait(&receipt)?,
+            (Status::Ran(Outcome::Complete), Some(_)) => for_people(&self.result()?.unwrap_or_default()),
             (_, Some(receipt)) => self.program.explain(&receipt).unwrap_or_else(|| summary(&receipt) + "\n"),
-            (_, None) if !standing.is_empty() => "It never ran.\n".into(),
+            (_, None) if is_abandoned => "It never ran.\n".into(),
             (_, None) => self.advice("to run it", "tick", &["--journal"]),
         };
-        Ok(paragraphs([headline, details]))
+        Ok(paragraphs([self.headline()?, details]))
+    }
+
+    fn headline(&self) -> Result<String> {
+        let record = &self.head.record;
+        let standing = if self.processes.is_abandoned(self.name())? { ", and abandoned" } else { "" };
+        Ok(format!(
+            "{}: {}{standing}, at generation {} of {}\n",
+            record.name, record.status, record.generation, record.max_generations
+        ))
+    }
+
+    fn result(&self) -> Result<Option<String>> {
+        if self.head.record.status != Status::Ran(Outcome::Complete) {
+            return Ok(None);
+        }
+        Ok(self
+            .processes
+            .receipt(&self.head.record)?
+            .and_then(|receipt| result(&receipt, &self.program.manifest)))
     }
 
     /// The question at its line, exactly what it is about, and the commands that answer it.
     pub(crate) fn ask(&self, question: &Question) -> String {
         let title = format!("{} asks", self.name());
-        let asked = spot::draw(&self.program, &question.path, &title, &question.prompt);
-        let subject: String =
-            mask(&readable(&question.subject)).lines().map(|line| format!("  │ {line}\n")).collect();
+        let asked = spot::draw(&self.program, &question.path, &title, &terminal::question(&question.prompt));
+        let subject = quoted(&readable(&question.subject));
         format!("{asked}  proposal:\n{subject}{}", self.answers(question))
     }
 

@@ -51,7 +51,8 @@ pub(crate) fn result(receipt: &Receipt, manifest: &Manifest) -> Option<String> {
         [] => None,
         [(_, only)] => Some(readable(only)),
         several => {
-            Some(several.iter().map(|(name, value)| format!("{name}: {}\n", readable(value))).collect())
+            let named = several.iter().map(|(name, value)| format!("{name}: {}", readable(value)));
+            Some(named.collect::<Vec<_>>().join("\n"))
         }
     }
 }

@@ -122,7 +122,7 @@ impl AuthorArgs {
             terminal::note(format_args!("{} could not be formatted", count(failed, "file")));
         }
         if changed > 0 {
-            terminal::print_text(&listing)?;
+            terminal::print_source(&listing)?;
             if !self.writes() {
                 terminal::note(format_args!("{} would change", count(changed, "file")));
             }

@@ -73,7 +73,7 @@ impl Export {
                 &[(path, document.canonical())],
                 &[host.inputs(), process.program.files()].concat(),
             )?,
-            None if !output.is_text() => terminal::print_source(&document.canonical())?,
+            None if !output.is_text() => terminal::print_json_text(&document.canonical())?,
             None => terminal::note("add --out FILE to keep the evidence itself"),
         }
         if output.is_text() {

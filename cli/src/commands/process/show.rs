@@ -58,7 +58,7 @@ impl Named {
         if process.head.record.status == Status::Uncertain && !self.output.is_text() {
             terminal::eprint_styled(&process.uncertainty()?);
         }
-        self.output.print(&process.head.to_value(), || process.describe())?;
+        if self.output.is_text() { process.print() } else { terminal::print_json(&process.head.to_value()) }?;
         Ok(Exit::Success)
     }
 
