@@ -62,7 +62,10 @@ impl Diagram {
             ("status", outcome.map(|outcome| outcome.status.as_str().into())),
             ("evidence", outcome.map(evidence)),
             ("work", outcome.map(|outcome| outcome.work.into())),
-            ("attempts", outcome.map(|outcome| outcome.attempts.into())),
+            (
+                "attempts",
+                outcome.filter(|it| !it.may_have_more_attempts).map(|outcome| outcome.attempts.into()),
+            ),
         ])
     }
 
@@ -86,7 +89,7 @@ fn port_type(port: &Option<Port>) -> Value {
     port.as_ref().map_or(Value::Null, Port::to_value)
 }
 
-fn annotation(node: &Node, Origin { span, operation, summary, details }: &Origin) -> Value {
+fn annotation(node: &Node, Origin { span, operation, summary, details, .. }: &Origin) -> Value {
     let details: Value = details.iter().collect();
     value!({ "title": node.name(), "operation": *operation, "summary": summary, "details": details, "span": span.to_value() })
 }

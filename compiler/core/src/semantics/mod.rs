@@ -10,7 +10,7 @@ pub use crate::lower::PortUse;
 pub use cost::Note;
 pub use describe::{Description, Sight};
 pub use occurrences::{Form, ImportPath, NameKind, Names, Obstacle, Occurrence};
-pub use outline::{Construct, Flow, Link, Outline, Part, Step};
+pub use outline::{Construct, Flow, Link, Outline, Part, Step, Written};
 
 use crate::compiler::Compiler;
 use crate::hir;

@@ -1,4 +1,4 @@
-// What data.rs writes into the page.
+// What data.rs writes into the page. Unseen characters are spelled in every text and key.
 
 type ViewName = "exact" | "source";
 
@@ -7,11 +7,18 @@ interface Data {
   manifestDigest: string;
   view: ViewName;
   focus: string;
-  files: Record<string, string>;
+  files: Record<string, SourceFile>;
   pictures: string[];
   /** By the path of the child run. The root's is empty. */
   scopes: Record<string, Scope>;
   run: Run | null;
+  explanation: string;
+}
+
+interface SourceFile {
+  text: string;
+  /** By how much spelling each character made the text longer than spans have it. */
+  growth: { offset: number; units: number }[];
 }
 
 interface Scope {
@@ -19,7 +26,10 @@ interface Scope {
   file?: string;
   /** A child that the compiler made for a tool call or a `try`. The source view shows it in its caller. */
   isPlumbing: boolean;
-  inputs: Record<string, { name: string; cell: string; port: string; isFailure: boolean }[]>;
+  /** For each cell that ran, where the values that reached it are recorded. */
+  inputs?: Record<string, { name: string; path: string; port: string; isFailure: boolean }[]>;
+  /** By the cell of each approval. */
+  questions: Record<string, string>;
   exact: Drawing;
   source?: Drawing;
 }
@@ -37,9 +47,12 @@ interface Step {
   details: string[];
   bound?: string;
   mainCell: string;
+  /** For a call that runs in a child of its main cell, the cell there that takes the arguments. */
+  innerCell?: string;
   span?: { start: Place; end: Place };
   status?: string;
   summary?: string;
+  failure?: Failure;
   paths: string[];
 }
 
@@ -53,18 +66,18 @@ interface Run {
   outcome: string;
   budgets: { name: string; used: number; declared: number }[];
   events: RunEvent[];
+  attempts: Attempt[];
   cells: Record<string, { status: string; outputs?: Record<string, unknown>; failure?: Failure }>;
   replay?: { verdict: "same" | "different" | "impossible"; reasons: string[] };
-  explanation?: string;
 }
 
 interface RunEvent {
   kind: string;
   path?: string;
-  effect?: Effect;
 }
 
-interface Effect {
+interface Attempt {
+  path: string;
   executor: string;
   output?: unknown;
   error?: Failure;

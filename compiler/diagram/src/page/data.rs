@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use algal_compiler::FrameKind;
-use algal_compiler::semantics::PortUse;
-use algal_contract::receipt::{CellRecord, Effect, EventKind};
-use algal_contract::{Map, Receipt, Result, Text, Value, value};
+use algal_contract::manifest::{Cell, CellKind, Role};
+use algal_contract::receipt::{CellRecord, Effect};
+use algal_contract::{Manifest, Map, Receipt, Result, Text, Value, value};
 
-use super::{Remarks, Replay};
+use super::{Remarks, Replay, inputs, revealed};
 use crate::subject::Subject;
-use crate::view::{Category, Diagram, Graph, Node, View};
+use crate::unseen::{self, reveal};
+use crate::view::attempts::Attempts;
+use crate::view::{Diagram, Node, View};
 
 #[derive(Default)]
 struct Collected {
@@ -31,14 +33,16 @@ pub(super) fn of(subject: &Subject, view: View, focus: Option<&str>, remarks: &R
     pictures.sort_by_key(|(_, index)| *index);
     let depth = subject.source.map(|_| collected.depth);
     Ok(value!({
-        "name": subject.manifest.name(),
+        "name": reveal(subject.manifest.name()),
         "manifestDigest": subject.manifest.digest(),
         "view": view.as_str(),
         "focus": focus.unwrap_or_default(),
-        "files": collected.files.into_iter().collect::<Map>(),
+        "files": collected.files.into_iter().map(|(key, file)| (reveal(&key), file)).collect::<Map>(),
         "pictures": pictures.into_iter().map(|(svg, _)| svg).collect::<Value>(),
-        "scopes": scopes,
-        "run": subject.receipt.map_or(Value::Null, |receipt| run(subject, receipt, depth, remarks)),
+        "scopes": revealed::value(&scopes.into()),
+        "run": subject.receipt.map_or(Value::Null, |receipt| revealed::value(&run(subject, receipt, depth, remarks))),
+        // What it quotes may be spelled already.
+        "explanation": unseen::replace(remarks.explanation.as_deref().unwrap_or_default(), unseen::spelled),
     }))
 }
 
@@ -51,7 +55,7 @@ impl Collected {
         if let Some((source, key)) = subject.source.zip(file) {
             self.files
                 .entry(key.clone())
-                .or_insert_with(|| Value::from(&*source.compiler.text(key).unwrap_or_default()));
+                .or_insert_with(|| revealed::file(&source.compiler.text(key).unwrap_or_default()));
         }
         let frames = exact.focus.as_ref().map_or(&[][..], |focus| &focus.frames);
         self.depth = self.depth.max(frames.len());
@@ -69,7 +73,8 @@ impl Collected {
             ("title", Some(title.into())),
             ("file", file.map(Value::from)),
             ("isPlumbing", Some(is_generated_call.into())),
-            ("inputs", Some(inputs(&exact.graph))),
+            ("inputs", subject.receipt.map(|receipt| inputs::of(&exact.graph, receipt, path))),
+            ("questions", Some(questions(&exact.manifest))),
             ("exact", Some(self.drawing(&exact))),
             ("source", folded.map(|diagram| self.drawing(&diagram))),
         ])
@@ -93,31 +98,23 @@ fn node(node: &Node) -> Value {
         ("details", Some(node.details.iter().collect())),
         ("bound", node.bound().map(Value::from)),
         ("mainCell", Some((&node.main_cell).into())),
+        ("innerCell", node.inner_cell.as_ref().map(Value::from)),
         ("span", node.origin.as_ref().map(|origin| origin.span.to_value())),
         ("status", outcome.map(|outcome| outcome.status.as_str().into())),
         ("summary", outcome.map(|outcome| outcome.summary().into())),
+        ("failure", outcome.and_then(|outcome| outcome.failure.as_ref()).map(|failure| failure.to_value())),
         ("paths", Some(outcome.iter().flat_map(|outcome| &outcome.paths).collect())),
     ])
     .into()
 }
 
-/// For each cell, where its values come from. A port that the compiler numbered takes its producer's name.
-fn inputs(graph: &Graph) -> Value {
-    let of_cell = |(index, consumer): (usize, &Node)| {
-        let wires = graph.edges.iter().filter(|edge| edge.to == index).filter_map(|edge| {
-            let (producer, (wire, _)) = (&graph.nodes[edge.from], edge.wire.as_ref()?);
-            let name: &str = match PortUse::of(&wire.to.port) {
-                _ if consumer.origin.is_none() => &wire.to.port,
-                PortUse::Named => &wire.to.port,
-                PortUse::Arm | PortUse::Turn => return None,
-                PortUse::Numbered if producer.category == Category::Input => &wire.from.port,
-                PortUse::Numbered => &producer.label,
-            };
-            Some(value!({ "name": name, "cell": &wire.from.cell, "port": &wire.from.port, "isFailure": wire.on_fail }))
-        });
-        (consumer.id.clone(), wires.collect::<Value>())
+/// The whole question of each approval. A picture has room only for its start.
+fn questions(manifest: &Manifest) -> Value {
+    let question = |cell: &Cell| match &cell.kind {
+        CellKind::Agent(agent) if agent.role == Role::Gate => Some((cell.id.clone(), agent.prompt.clone())),
+        _ => None,
     };
-    graph.nodes.iter().enumerate().map(of_cell).collect::<Map>().into()
+    manifest.cells().iter().filter_map(question).collect::<Map>().into()
 }
 
 fn run(subject: &Subject, receipt: &Receipt, depth: Option<usize>, remarks: &Remarks) -> Value {
@@ -130,14 +127,10 @@ fn run(subject: &Subject, receipt: &Receipt, depth: Option<usize>, remarks: &Rem
         Some(budget("work units", work.units, budgets.max_work)),
         depth.map(|depth| budget("depth", depth as u64, budgets.max_depth as u64)),
     ];
-    let mut effects = receipt.effects.iter();
     let events = receipt.events.iter().map(|event| {
-        let answer = (event.kind == EventKind::Effect).then(|| effects.next()).flatten();
-        let path = event.path.as_ref().map(Value::from);
         Map::of_present([
             ("kind", Some(event.kind.as_str().into())),
-            ("path", path),
-            ("effect", answer.map(effect)),
+            ("path", event.path.as_ref().map(Value::from)),
         ])
     });
     let replay = remarks.replay.as_ref().map(|replay| match replay {
@@ -150,6 +143,7 @@ fn run(subject: &Subject, receipt: &Receipt, depth: Option<usize>, remarks: &Rem
         ("outcome", Some(receipt.outcome.as_str().into())),
         ("budgets", Some(used.into_iter().flatten().collect())),
         ("events", Some(events.collect())),
+        ("attempts", Some(Attempts::of(receipt).placed.into_iter().map(attempt).collect())),
         (
             "cells",
             Some(
@@ -162,7 +156,6 @@ fn run(subject: &Subject, receipt: &Receipt, depth: Option<usize>, remarks: &Rem
             ),
         ),
         ("replay", replay),
-        ("explanation", remarks.explanation.as_ref().map(Value::from)),
     ])
     .into()
 }
@@ -176,9 +169,10 @@ fn cell(record: &CellRecord) -> Value {
     .into()
 }
 
-fn effect(effect: &Effect) -> Value {
+fn attempt((path, effect): (&str, &Effect)) -> Value {
     let usage = effect.usage.clone().unwrap_or_default();
     Map::of_present([
+        ("path", Some(path.into())),
         ("executor", Some((&effect.executor).into())),
         ("output", effect.result.as_ref().ok().cloned()),
         ("error", effect.result.as_ref().err().map(|error| error.to_value())),

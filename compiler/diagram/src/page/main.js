@@ -57,7 +57,7 @@ function stepTo(index) {
 
 function showTime() {
   slider.value = String(now);
-  part("event").textContent = `${now + 1} of ${events.length}: ${describe(events[now])}`;
+  part("event").textContent = `${now + 1} of ${events.length}: ${describe(now)}`;
 }
 
 /** @param {Event} event */

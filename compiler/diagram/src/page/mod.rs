@@ -1,6 +1,8 @@
 //! One HTML page that loads nothing: the source, the diagrams and, given a receipt, the run.
 
 mod data;
+mod inputs;
+mod revealed;
 
 use algal_contract::Result;
 

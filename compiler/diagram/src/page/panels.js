@@ -34,7 +34,7 @@ function titled(title, items) {
 }
 
 /** @param {Run} run */
-function showSummary({ outcome, replay, budgets, explanation }) {
+function showSummary({ outcome, replay, budgets }) {
   const verdicts = {
     same: "✓ verified: replay gives the same receipt",
     different: "✕ not verified: replay gives another receipt",
@@ -49,7 +49,7 @@ function showSummary({ outcome, replay, budgets, explanation }) {
     const figures = `${used.toLocaleString("en")} of ${declared.toLocaleString("en")}`;
     part("budgets").append(make("label", "", make("b", "", figures), ` ${name}`, meter));
   }
-  const text = [...(replay?.reasons ?? []), explanation ?? ""].join("\n").trim();
+  const text = [...(replay?.reasons ?? []), data.explanation].join("\n").trim();
   const title = outcome === "complete" ? "What to know about this run" : "Why the run did not complete";
   part("explanation").hidden = !text;
   part("explanation").replaceChildren(make("summary", "", title), make("pre", "", text));
@@ -58,9 +58,12 @@ function showSummary({ outcome, replay, budgets, explanation }) {
 /** @param {Shown} shown */
 function showSource({ scope, step }) {
   const { file } = data.scopes[scope];
-  const [from, to] = step?.span ? [step.span.start.offset, step.span.end.offset] : [0, 0];
+  const source = own(data.files, file ?? "") ?? { text: "", growth: [] };
+  const shifted = (/** @type {Place} */ { offset }) =>
+    source.growth.reduce((sum, grown) => sum + (grown.offset < offset ? grown.units : 0), offset);
+  const [from, to] = step?.span ? [shifted(step.span.start), shifted(step.span.end)] : [0, 0];
   let start = 0;
-  const lines = (own(data.files, file ?? "") ?? "").split(/(?<=\n)/).map((line, index) => {
+  const lines = source.text.split(/(?<=\n)/).map((line, index) => {
     const text = line.replace(/\r?\n$/, "");
     const [a, b] = [from, to].map((offset) => Math.min(Math.max(offset - start, 0), text.length));
     start += line.length;
@@ -88,7 +91,9 @@ function showDetails(shown, show) {
   const open = (/** @type {Shown} */ next) => button(data.scopes[next.scope].title, () => show(next));
   const children = runs.flatMap((run) => childRuns(pathIn(run, step.mainCell)));
   const inside = children.filter((child) => drawnScope(child, view) === child);
-  const each = runs.map((run) => placeOf(step.paths.find((path) => parentOf(path) === run) ?? "", view));
+  const ran = step.paths.filter((path) => own(data.run?.cells, path)?.status !== "skipped");
+  const firsts = runs.flatMap((run) => ran.find((path) => parentOf(path) === run) ?? []);
+  const each = firsts.map((path) => placeOf(path, view));
   part("details").replaceChildren(
     make("h2", "", step.name),
     make("p", "muted", facts),
@@ -110,27 +115,32 @@ function showDetails(shown, show) {
 function recorded(step, scope, withAnswers) {
   const cell = (/** @type {string} */ path) => own(data.run?.cells, path);
   const main = pathIn(scope, step.mainCell);
-  const wires = step.status === "skipped" ? [] : (own(own(data.scopes, scope)?.inputs, step.mainCell) ?? []);
-  const inputs = wires.flatMap(({ name, cell: producer, port, isFailure }) => {
-    const record = cell(pathIn(scope, producer));
-    const value = isFailure ? record?.failure : own(record?.outputs, port);
-    return value === undefined ? [] : [valueBox(name, value)];
-  });
-  const asked = events.filter(({ path = "" }) => withAnswers && isWithin(path, main));
-  const answers = asked.flatMap(({ effect }) => (effect ? [answerBox(effect)] : []));
-  const failure = step.paths.map((path) => cell(path)?.failure).find(Boolean);
+  const [inner, taker] = step.innerCell ? [main, step.innerCell] : [scope, step.mainCell];
+  const wires = own(own(data.scopes, inner)?.inputs, taker) ?? [];
+  const inputs = wires.map(({ name, path, port, isFailure }) =>
+    valueBox(name, isFailure ? cell(path)?.failure : own(cell(path)?.outputs, port)),
+  );
+  const question = own(own(data.scopes, scope)?.questions, step.mainCell);
+  const answers = attempts.filter(({ path }) => withAnswers && isWithin(path, main)).map(answerBox);
+  // A `try` may have handled one failure, and then met another.
+  const handled = step.kind === "try" ? cell(main)?.failure : undefined;
+  const failures = new Map([handled, step.failure].flatMap((it) => (it ? [[it.message, it.code]] : [])));
   const outputs = Object.entries(cell(step.paths[step.paths.length - 1])?.outputs ?? {})
     .filter(([port]) => step.kind !== "parameter" || step.id.endsWith(`.${port}`))
-    .map(([port, value]) => valueBox(port, value));
+    .map(([port, value]) => valueBox(step.kind === "parameter" ? step.name : port, value));
   return [
-    ...titled("Failure", failure ? [valueBox(failure.code, failure.message)] : []),
+    ...titled(
+      "Failure",
+      [...failures].map(([message, code]) => valueBox(code, message)),
+    ),
+    ...titled("Question", question === undefined ? [] : [make("pre", "text", question)]),
     ...titled("Inputs", inputs),
     ...titled(answers.length > 1 ? "Answers" : "Answer", answers),
     ...titled("Outputs", step.status === "committed" ? outputs : []),
   ];
 }
 
-/** @param {Effect} effect @returns {HTMLElement} */
+/** @param {Attempt} attempt @returns {HTMLElement} */
 function answerBox({ executor, model, tokensIn, tokensOut, cached, output, error }) {
   const tokens = tokensIn !== undefined && `${tokensIn} tokens in, ${tokensOut ?? "?"} out`;
   const who = [executor, model, tokens, cached && "cached"].filter(Boolean).join(" · ");

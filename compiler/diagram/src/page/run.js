@@ -3,6 +3,7 @@
 /** @type {Data} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "null");
 const events = data.run?.events ?? [];
+const attempts = data.run?.attempts ?? [];
 
 /** A path may be any word, such as `constructor`.
  * @template T @param {Record<string, T> | undefined} record @param {string} key @returns {T | undefined} */
@@ -73,8 +74,11 @@ function isReached(step, index) {
   return step.paths.some((path) => (firstEvents.get(path) ?? events.length - 1) <= index);
 }
 
-/** @param {RunEvent} event @returns {string} */
-function describe({ kind, path, effect }) {
+/** @param {number} index @returns {string} */
+function describe(index) {
+  const { kind, path } = events[index];
+  const earlier = events.slice(0, index).filter((event) => event.kind === kind && event.path === path);
+  const attempt = attempts.filter((made) => made.path === path)[earlier.length];
   const words = {
     "run.start": "the run starts",
     "run.end": `the run ends: ${data.run?.outcome}`,
@@ -82,7 +86,10 @@ function describe({ kind, path, effect }) {
     "cell.skip": "skipped",
     "cell.fail": "failed",
     "cell.suspend": "suspended",
-    effect: `asks ${effect?.executor}`,
+    effect: `asks ${attempt?.executor ?? "and gets no answer"}`,
   };
-  return [path, own(words, kind) ?? kind].filter(Boolean).join(" ");
+  const isCut = index === events.length - 1 && kind !== "run.end";
+  return [path, own(words, kind) ?? kind, isCut && "(the receipt keeps no later events)"]
+    .filter(Boolean)
+    .join(" ");
 }

@@ -81,13 +81,10 @@ fn lines(node: &Node) -> Vec<Label> {
     let columns = if node.groups.is_empty() { COLUMNS } else { FRAME_COLUMNS };
     let mut lines = Label::wrapped(&node.label, Style::Name, columns, 3);
     lines.extend(Label::wrapped(&node.marked_head(), Style::Head, columns, 2));
-    for (index, detail) in node.details.iter().take(MOST_DETAILS).enumerate() {
+    for (index, detail) in node.first_details(MOST_DETAILS).enumerate() {
         let is_main =
             index == 0 && matches!(node.category, Category::Pure | Category::Model | Category::Effect);
-        lines.extend(Label::wrapped(detail, if is_main { Style::Code } else { Style::Detail }, columns, 3));
-    }
-    if let more @ 1.. = node.details.len().saturating_sub(MOST_DETAILS) {
-        lines.extend(Label::wrapped(&format!("and {more} more"), Style::Detail, columns, 1));
+        lines.extend(Label::wrapped(&detail, if is_main { Style::Code } else { Style::Detail }, columns, 3));
     }
     if let Some(outcome) = &node.outcome {
         lines.extend(Label::wrapped(&outcome.summary(), Style::Status, columns + 8, 2));

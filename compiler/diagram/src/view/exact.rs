@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use algal_compiler::MappedCell;
-use algal_compiler::semantics::{Outline, PortUse};
+use algal_compiler::semantics::{Outline, PortUse, Written};
 use algal_contract::manifest::{self, Cell, Endpoint, Guard, Port};
 use algal_contract::{Manifest, Result, Text, admit};
 
@@ -30,7 +29,7 @@ pub(crate) fn graph(
         };
         let node = Node { rank: ranks[index], ports: ports(manifest, &cell.id, known), ..cell::node(cell) };
         match written.get(index) {
-            Some((mapped, details)) => labelled(node, mapped, details),
+            Some(written) => labelled(node, written),
             None => node,
         }
     };
@@ -82,7 +81,7 @@ fn ports(manifest: &Manifest, id: &Text, (inputs, outputs): (manifest::Ports, ma
     }
 }
 
-fn labelled(node: Node, mapped: &MappedCell, details: &[String]) -> Node {
+fn labelled(node: Node, Written { mapped, details, operands }: &Written) -> Node {
     let shown = match mapped.role {
         _ if !details.is_empty() => details.to_vec(),
         "expression" | "effect-input" | "call-argument" | "repeat-start" | "repeat-until" => {
@@ -105,6 +104,7 @@ fn labelled(node: Node, mapped: &MappedCell, details: &[String]) -> Node {
             operation: mapped.operation,
             summary: mapped.summary.clone(),
             details: details.to_vec(),
+            operands: operands.clone(),
         }),
         ..node
     }

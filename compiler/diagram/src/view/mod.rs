@@ -1,5 +1,6 @@
 //! The one model from which every format is written.
 
+pub(crate) mod attempts;
 mod cell;
 pub(crate) mod exact;
 mod rank;
@@ -92,6 +93,8 @@ pub struct Node {
     pub outcome: Option<Outcome>,
     /// Its arms, or its body.
     pub groups: Vec<Group>,
+    /// For a call that runs in a child of its main cell, the cell there that takes the arguments.
+    pub(crate) inner_cell: Option<Text>,
     pub(crate) ports: Ports,
 }
 
@@ -112,6 +115,8 @@ pub struct Origin {
     pub(crate) operation: &'static str,
     pub(crate) summary: String,
     pub(crate) details: Vec<String>,
+    /// In the exact view, each port that brings a value, with the author's name for it.
+    pub(crate) operands: Vec<(Text, Text)>,
 }
 
 /// What became of a node, over every time that it was reached.
@@ -127,9 +132,11 @@ pub struct Outcome {
     pub work: u64,
     /// The model attempts and tool calls made in it.
     pub attempts: u64,
-    /// The rounds of a `repeat`, when more than one.
+    /// Whether the receipt has attempts that may be its own, but does not say whose they are.
+    pub may_have_more_attempts: bool,
+    /// The rounds that a `repeat` began.
     pub rounds: Option<u64>,
-    /// The items of an `each`.
+    /// The items that an `each` began.
     pub items: Option<u64>,
     /// Why it failed.
     pub failure: Option<Error>,

@@ -3,27 +3,36 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
-use algal_contract::receipt::{CellRecord, EventKind, Status};
-use algal_contract::{Receipt, Text};
+use algal_contract::receipt::{CellRecord, Status};
+use algal_contract::{Error, Receipt, Text};
 
+use super::attempts::Attempts;
 use super::{Graph, Node, Outcome};
 
 struct Marker<'a> {
     receipt: &'a Receipt,
     /// For each path, the attempts made at it or below it.
     attempts: BTreeMap<&'a str, u64>,
+    /// The paths at or below which there may have been more.
+    doubtful: BTreeSet<&'a str>,
 }
 
+/// How one run of a node ended, and why if it failed.
+type Ending<'a> = (Status, Option<&'a Error>);
+
 pub(crate) fn overlay(graph: &mut Graph, receipt: &Receipt, focus: Option<&str>) {
+    let Attempts { placed, doubtful } = Attempts::of(receipt);
     let mut attempts = BTreeMap::new();
-    let effects = receipt.events.iter().filter(|event| event.kind == EventKind::Effect);
-    for path in effects.filter_map(|event| event.path.as_deref()) {
-        for end in path.match_indices('/').map(|(at, _)| at).chain([path.len()]) {
-            *attempts.entry(&path[..end]).or_default() += 1;
-        }
+    for path in placed.into_iter().flat_map(|(path, _)| with_outer(path)) {
+        *attempts.entry(path).or_default() += 1;
     }
+    let doubtful = doubtful.into_iter().flat_map(with_outer).collect();
     let prefix = focus.map(|focus| format!("{focus}/")).unwrap_or_default();
-    Marker { receipt, attempts }.graph(graph, &[prefix]);
+    Marker { receipt, attempts, doubtful }.graph(graph, &[prefix]);
+}
+
+fn with_outer(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at]).chain([path])
 }
 
 /// What follows `path` and a `/` in each recorded path that starts so.
@@ -33,7 +42,7 @@ pub(crate) fn below<'a>(receipt: &'a Receipt, path: &str) -> impl Iterator<Item 
     later.map_while(move |(path, _)| path.strip_prefix(&prefix))
 }
 
-fn gravity(status: &Status) -> u8 {
+fn gravity(status: Status) -> u8 {
     match status {
         Status::Skipped => 0,
         Status::Committed => 1,
@@ -42,7 +51,12 @@ fn gravity(status: &Status) -> u8 {
     }
 }
 
-impl Marker<'_> {
+/// The nodes that run beside a node's own cells, so that no record of those counts them.
+fn arms(node: &Node) -> impl Iterator<Item = &Node> {
+    node.groups.iter().filter(|group| !group.is_child).flat_map(|group| &group.graph.nodes)
+}
+
+impl<'a> Marker<'a> {
     /// `prefixes` has one entry for each time that the graph ran.
     fn graph(&self, graph: &mut Graph, prefixes: &[String]) {
         for node in &mut graph.nodes {
@@ -56,11 +70,8 @@ impl Marker<'_> {
 
     fn child_runs(&self, node: &Node, prefixes: &[String]) -> Vec<String> {
         let callers = prefixes.iter().map(|prefix| format!("{prefix}{}", node.main_cell));
-        let numbered = |caller: String| {
-            let runs: BTreeSet<&str> =
-                below(self.receipt, &caller).filter_map(|rest| rest.split('/').next()).collect();
-            runs.into_iter().map(move |run| format!("{caller}/{run}/"))
-        };
+        let numbered =
+            |caller: String| self.turns(&caller).into_iter().map(move |turn| format!("{caller}/{turn}/"));
         match node.kind {
             _ if node.groups.is_empty() => Vec::new(),
             "each" | "repeat" => callers.flat_map(numbered).collect(),
@@ -68,61 +79,71 @@ impl Marker<'_> {
         }
     }
 
+    /// The items or rounds that the loop at `path` began, such as `i0`.
+    fn turns(&self, path: &str) -> BTreeSet<&'a str> {
+        below(self.receipt, path).filter_map(|rest| rest.split('/').next()).collect()
+    }
+
+    /// A record gives no count for one round, for no items, or after a failure or a suspension.
+    fn count_turns(&self, node: &Node, prefixes: &[String]) -> Option<u64> {
+        let count = |(path, record): (&Text, &CellRecord)| {
+            let begun = record.rounds.or(record.items).unwrap_or_else(|| self.turns(path).len() as u64);
+            (begun > 0 || record.status == Status::Committed).then_some(begun)
+        };
+        prefixes
+            .iter()
+            .filter_map(|prefix| count(self.record(prefix, &node.main_cell)?))
+            .reduce(u64::saturating_add)
+    }
+
+    fn record(&self, prefix: &str, id: &str) -> Option<(&'a Text, &'a CellRecord)> {
+        self.receipt.cells.get_key_value(format!("{prefix}{id}").as_str())
+    }
+
     fn outcome(&self, node: &Node, prefixes: &[String]) -> Option<Outcome> {
-        let mut statuses = Vec::new();
-        let mut records: Vec<(&Text, &CellRecord)> = Vec::new();
-        for prefix in prefixes {
-            let find = |id: &Text| self.receipt.cells.get_key_value(format!("{prefix}{id}").as_str());
-            let own: Vec<_> = node.cells.iter().filter_map(find).collect();
-            statuses.extend(match node.cells.last().and_then(find) {
-                // The last cell gives the value, so a failure before it was handled.
-                Some((_, last)) if last.status == Status::Committed => Some(last.status),
-                _ => self.stoppage(node, prefix).or(node
-                    .cells
-                    .last()
-                    .and_then(find)
-                    .map(|(_, last)| last.status)),
-            });
-            records.extend(own);
-        }
-        let status = statuses.iter().copied().max_by_key(gravity)?;
-        let arms = node.groups.iter().filter(|group| !group.is_child).flat_map(|group| &group.graph.nodes);
-        let arms: Vec<&Outcome> = arms.filter_map(|inner| inner.outcome.as_ref()).collect();
+        let endings: Vec<Ending> = prefixes.iter().filter_map(|prefix| self.ending(node, prefix)).collect();
+        let (status, failure) = endings.iter().copied().rev().max_by_key(|(status, _)| gravity(*status))?;
+        let records =
+            prefixes.iter().flat_map(|prefix| node.cells.iter().filter_map(|id| self.record(prefix, id)));
+        let records: Vec<(&Text, &CellRecord)> = records.collect();
+        let arms: Vec<&Outcome> = arms(node).filter_map(|inner| inner.outcome.as_ref()).collect();
         let total = |own: &dyn Fn(&Text, &CellRecord) -> u64, inner: fn(&Outcome) -> u64| {
             let amounts = records.iter().map(|(path, record)| own(path, record));
             amounts.chain(arms.iter().map(|arm| inner(arm))).fold(0, u64::saturating_add)
         };
-        let counted = |field: fn(&CellRecord) -> Option<u64>| {
-            records.iter().filter_map(|(_, record)| field(record)).reduce(u64::saturating_add)
-        };
+        let turns = |kind| (node.kind == kind).then(|| self.count_turns(node, prefixes)).flatten();
         // Parameters share one cell, so its work belongs to none of them.
         let works = node.kind != "parameter";
         Some(Outcome {
             status,
-            runs: statuses.iter().filter(|status| **status != Status::Skipped).count() as u64,
+            runs: endings.iter().filter(|(status, _)| *status != Status::Skipped).count() as u64,
             work: total(&|_, record| if works { record.work } else { 0 }, |arm| arm.work),
             attempts: total(&|path, _| self.attempts.get(path.as_str()).copied().unwrap_or(0), |arm| {
                 arm.attempts
             }),
-            rounds: counted(|record| record.rounds),
-            items: counted(|record| record.items),
-            failure: records
-                .iter()
-                .find_map(|(_, record)| record.failure.clone())
-                .filter(|_| status == Status::Failed),
+            may_have_more_attempts: records.iter().any(|(path, _)| self.doubtful.contains(path.as_str()))
+                || arms.iter().any(|arm| arm.may_have_more_attempts),
+            rounds: turns("repeat"),
+            items: turns("each"),
+            failure: failure.cloned(),
             paths: records.iter().map(|(path, _)| Text::clone(path)).collect(),
         })
     }
 
-    /// The failure or suspension of one of a node's cells, or of one in its arms.
-    fn stoppage(&self, node: &Node, prefix: &str) -> Option<Status> {
-        let arms = node.groups.iter().filter(|group| !group.is_child).flat_map(|group| &group.graph.nodes);
-        let own = node
-            .cells
-            .iter()
-            .filter_map(|id| Some(self.receipt.cells.get(format!("{prefix}{id}").as_str())?.status));
-        // What stopped last is what ended the run: a `catch` may wait after its body failed.
-        let stopped = own.filter(|status| matches!(status, Status::Failed | Status::Suspended));
-        stopped.chain(arms.filter_map(|inner| self.stoppage(inner, prefix))).next_back()
+    fn ending(&self, node: &Node, prefix: &str) -> Option<Ending<'a>> {
+        let recorded =
+            |id: &Text| self.record(prefix, id).map(|(_, record)| (record.status, record.failure.as_ref()));
+        // The last cell gives the value, so a failure before it was handled.
+        if let Some(ending) = node.cells.last().and_then(recorded) {
+            return Some(ending);
+        }
+        let has_stopped = |(status, _): &Ending| matches!(status, Status::Failed | Status::Suspended);
+        let latest =
+            node.cells.iter().filter_map(recorded).rfind(|(status, _)| *status != Status::Skipped)?;
+        // An arm comes first, since a `catch` may stop after its body failed.
+        let stopped =
+            arms(node).filter_map(|inner| self.ending(inner, prefix)).chain([latest]).find(has_stopped);
+        // Otherwise a budget ran out between two of its cells.
+        stopped.or_else(|| Some((Status::Failed, Some(&self.receipt.failure.as_ref()?.error))))
     }
 }

@@ -50,11 +50,13 @@ fn node(step: &Step, prefix: &str) -> Node {
         calls: (step.calls > 0).then_some(step.calls),
         main_cell: step.cells.first().filter(|_| is_parameter).unwrap_or(&step.id).clone(),
         cells: step.cells.clone(),
+        inner_cell: step.inner_cell.clone(),
         origin: Some(Origin {
             span: step.span,
             operation: kind,
             summary: step.head.clone(),
             details: step.details.clone(),
+            operands: Vec::new(),
         }),
         groups: groups.collect(),
         id: id.into(),

@@ -36,6 +36,12 @@ impl Node {
         self.calls.map(|calls| format!("≤ {}", counted(calls, "call")))
     }
 
+    /// Its first details, and how many more there are.
+    pub(crate) fn first_details(&self, most: usize) -> impl Iterator<Item = String> {
+        let more = self.details.len().saturating_sub(most);
+        self.details.iter().take(most).cloned().chain((more > 0).then(|| format!("and {more} more")))
+    }
+
     /// A word for it that is never empty.
     pub(crate) fn name(&self) -> &str {
         let words = [&self.label, &self.head].into_iter().chain(&self.details);
@@ -51,11 +57,12 @@ impl Outcome {
             Status::Failed => '✕',
             Status::Suspended => '‖',
         };
+        let at_least = if self.may_have_more_attempts { "at least " } else { "" };
         let counts = [
             (self.runs > 1).then(|| counted(self.runs, "run")),
             self.items.map(|items| counted(items, "item")),
             self.rounds.map(|rounds| counted(rounds, "round")),
-            (self.attempts > 0).then(|| counted(self.attempts, "attempt")),
+            (self.attempts > 0).then(|| format!("{at_least}{}", counted(self.attempts, "attempt"))),
             (self.work > 0).then(|| format!("work {}", self.work)),
         ];
         counts

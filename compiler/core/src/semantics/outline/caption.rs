@@ -55,6 +55,7 @@ impl<'db> Captioner<'db> {
             head: clip(&self.checked[binding].to_string(), DETAIL_UNITS),
             details: Vec::new(),
             cells: vec![input.id.clone()],
+            inner_cell: None,
             span: self.lines.span(self.spans[name.loc]),
             calls: 0,
             parts: Vec::new(),
@@ -75,6 +76,7 @@ impl<'db> Captioner<'db> {
                 _ => self.details(cell),
             },
             cells: Vec::new(),
+            inner_cell: None,
             span: self.lines.span(range),
             calls: match construct {
                 Construct::Expression | Construct::Tool => 0,
@@ -124,6 +126,12 @@ impl<'db> Captioner<'db> {
             ExprKind::Match { arms, .. } => Some(&arms.get(index)?.name.text),
             _ => None,
         }
+    }
+
+    /// The name that a `catch` has for the failure which this cell passes on.
+    pub(super) fn caught(&self, failure: &Cell) -> Option<Text> {
+        let ExprKind::Effect(Effect::Try { error, .. }) = self.kind(failure)? else { return None };
+        Some(self.module[(*error)?].name.text.clone())
     }
 
     fn over(&self, over: &Over) -> [String; 2] {
@@ -190,7 +198,7 @@ impl<'db> Captioner<'db> {
     }
 
     fn words(&self, loc: Loc) -> String {
-        let words = self.file.text(self.db)[self.spans[loc]].split_whitespace().take(DETAIL_UNITS);
+        let words = self.file.text(self.db)[self.spans[loc]].split_ascii_whitespace().take(DETAIL_UNITS);
         clip(&words.collect::<Vec<_>>().join(" "), DETAIL_UNITS)
     }
 }

@@ -57,6 +57,18 @@ fn main_cell(plan: &Plan, index: usize) -> usize {
     served.map_or(index, |served| main_cell(plan, served))
 }
 
+fn inner_cell(cell: &Cell) -> Option<Text> {
+    let (Role::Call | Role::ToolCall, Body::Child { target: Target::Generated(plan), .. }) =
+        (cell.mark.role, &cell.body)
+    else {
+        return None;
+    };
+    plan.cells
+        .iter()
+        .find(|inner| matches!(inner.mark.role, Role::Call | Role::Tool))
+        .map(|inner| inner.id.clone())
+}
+
 impl Folder<'_> {
     fn block(&self, arm: Option<ArmId>) -> Flow {
         let here: Vec<&Seed> =
@@ -95,6 +107,7 @@ impl Folder<'_> {
         let own = self.plan.cells.iter().zip(&self.mains).filter(|(_, main)| **main == seed.cell);
         Step {
             cells: own.map(|(cell, _)| cell.id.clone()).collect(),
+            inner_cell: inner_cell(cell),
             parts: self.body(cell).into_iter().chain(self.arms(seed.cell)).collect(),
             ..self.captioner.step(cell)
         }

@@ -2,14 +2,17 @@
 
 mod caption;
 mod fold;
+mod operands;
 
 use algal_contract::{Manifest, Text};
 
 use crate::compiler::Compiler;
 use crate::line_index::Span;
+use crate::lower;
 use crate::source_map::{MappedCell, Mapper};
 use crate::trace::{self, Frame};
 use caption::Captioner;
+use operands::Namer;
 
 /// The program of one run, or of one child run.
 #[derive(Clone, Debug)]
@@ -22,10 +25,21 @@ pub struct Outline {
     pub is_generated: bool,
     /// The child runs that lead to it, outermost first.
     pub frames: Vec<Frame>,
-    /// Each cell in manifest order, with what it asks and reads. A wrapper lists none.
-    pub cells: Vec<(MappedCell, Vec<String>)>,
+    /// Each cell in manifest order. A wrapper lists none.
+    pub cells: Vec<Written>,
     /// What the author wrote.
     pub flow: Flow,
+}
+
+/// One cell in the author's words.
+#[derive(Clone, Debug)]
+pub struct Written {
+    /// Where it came from.
+    pub mapped: MappedCell,
+    /// What it asks and reads.
+    pub details: Vec<String>,
+    /// Each port that brings it a value, with the author's name for that value.
+    pub operands: Vec<(Text, Text)>,
 }
 
 /// The steps of one block, each after those that it needs.
@@ -63,6 +77,8 @@ pub struct Step {
     pub details: Vec<String>,
     /// The ids of its cells, in manifest order. Those of its parts are not among them.
     pub cells: Vec<Text>,
+    /// For a call that the compiler moved into a child, the cell there that takes the arguments.
+    pub inner_cell: Option<Text>,
     /// Where it stands.
     pub span: Span,
     /// The most model calls that it makes, its parts included.
@@ -107,13 +123,18 @@ impl Compiler {
         let prefix = if invocation.is_empty() { String::new() } else { format!("{invocation}/") };
         let found = trace::invocation(db, self.file(entry)?, &prefix)?;
         let (mapper, captioner) = (Mapper::new(db, found.file), Captioner::new(db, found.file));
-        let written = found.plan.cells.iter().filter(|_| !found.is_wrapper);
+        let namer = Namer { captioner: &captioner, root: &lower::lower(db, found.file).plan };
+        let written = found.plan.cells.iter().filter(|_| !found.is_wrapper).map(|cell| Written {
+            mapped: mapper.cell(cell),
+            details: captioner.details(cell),
+            operands: namer.operands(found.plan, cell),
+        });
         Some(Outline {
             manifest: found.manifest,
             source: (!found.is_wrapper).then(|| found.file.key(db).clone()),
             is_generated: found.is_generated,
             frames: found.frames,
-            cells: written.map(|cell| (mapper.cell(cell), captioner.details(cell))).collect(),
+            cells: written.collect(),
             flow: fold::flow(&captioner, found.plan),
         })
     }
