@@ -111,7 +111,71 @@ fn an_unusable_brief_fails_the_demo() {
     let report = Ran::of(start.args(["--executor-cmd", "cat > /dev/null; echo 7"]), 1).json();
     assert_eq!((text_at(&report, "status"), at(&report, "proposal")), ("failed".into(), Value::Null));
     assert!(!text_at(&report, "failure").is_empty());
+    assert_eq!(at(&report, "counters"), value!({ "decisions": 0, "proposals": 0, "publications": 0 }));
+    assert!(sandbox.read("r/report.html").contains("No brief was drafted."));
     assert_eq!(sandbox.run("algal demo inspect r", 0).json(), report);
+}
+
+fn decide_in_store(sandbox: &Sandbox, verb: &str) {
+    let proposal =
+        text_at(&sandbox.run("algal process pending --dir r/store", 0).json(), "pending.0.proposal");
+    sandbox.run(&format!("algal process {verb} review --proposal {proposal} --dir r/store"), 0);
+}
+
+#[test]
+fn a_decision_made_in_the_store_reaches_the_folder() {
+    for (verb, status) in [("approve", "approved"), ("deny", "denied")] {
+        let sandbox = Sandbox::new();
+        let waiting = sandbox.run("algal demo start r", 0).json();
+        decide_in_store(&sandbox, verb);
+        let report = sandbox.run("algal demo inspect r", 0).json();
+        assert_eq!(text_at(&report, "status"), status);
+        assert_eq!(saved(&sandbox, "r/decision.json"), at(&report, "approval"));
+        let published =
+            sandbox.path("r/publication.json").exists().then(|| saved(&sandbox, "r/publication.json"));
+        assert_eq!(published, (verb == "approve").then(|| at(&waiting, "proposal.value")));
+    }
+}
+
+#[test]
+fn an_edited_publication_is_neither_replaced_nor_vouched_for() {
+    let sandbox = Sandbox::new();
+    let approve = decision("approve", "r", &sandbox.run("algal demo start r", 0).json());
+    sandbox.run(&approve, 0);
+    sandbox.write("r/publication.json", "{}");
+    assert!(sandbox.run(&format!("{approve} --format text"), 0).stdout.contains("is not the proposal"));
+    assert_eq!(at(&saved(&sandbox, "r/report.json"), "artifacts.publication"), Value::Null);
+    assert_eq!(sandbox.read("r/publication.json"), "{}");
+}
+
+#[test]
+fn a_brief_that_came_late_is_still_proposed() {
+    let sandbox = Sandbox::new();
+    Ran::of(sandbox.command("algal demo start r").args(["--executor-cmd", "cat > /dev/null; exit 75"]), 1);
+    sandbox.write("answers.json", r#"{"b1-brief": {"title": "T", "summary": "S", "recommendation": "R"}}"#);
+    sandbox.run("algal process tick review --dir r/store --responses answers.json", 0);
+    let report = sandbox.run("algal demo inspect r", 0).json();
+    assert_eq!((text_at(&report, "status"), at(&report, "counters")), ("waiting".into(), counters(0)));
+}
+
+#[test]
+fn an_abandoned_demo_waits_no_longer() {
+    let sandbox = Sandbox::new();
+    sandbox.run("algal demo start r", 0);
+    sandbox.run("algal process abandon review --dir r/store", 0);
+    let report = sandbox.run("algal demo inspect r", 0).json();
+    assert_eq!(
+        [text_at(&report, "status"), text_at(&report, "failure")],
+        ["failed", "the process was abandoned"]
+    );
+}
+
+#[test]
+fn the_folder_is_its_owners_alone() {
+    use std::os::unix::fs::PermissionsExt;
+    let sandbox = Sandbox::new();
+    Ran::of(&mut sandbox.command_after("umask 022", "algal demo start r"), 0);
+    assert_eq!(fs::metadata(sandbox.path("r")).unwrap().permissions().mode() & 0o777, 0o700);
 }
 
 #[test]

@@ -38,7 +38,11 @@ impl Folder {
             return Err(usage(format_args!("{}: a demo's path may not contain `..`", root.display())));
         }
         Folder::at(root)?;
-        fs::create_dir(root).map_err(|error| match error.kind() {
+        let mut builder = fs::DirBuilder::new();
+        // Its reports hold the evidence, which may be private.
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.create(root).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => Error::new(
                 ErrorCode::IoFailed,
                 format!(
@@ -108,6 +112,10 @@ impl Folder {
 
     pub(super) fn has(&self, name: &str) -> bool {
         Path::new(&self.file(name)).is_file()
+    }
+
+    pub(super) fn holds(&self, name: &str, value: &Value) -> bool {
+        files::read(Path::new(&self.file(name)), files::SMALL, Ok).is_ok_and(|held| held == *value)
     }
 
     pub(super) fn write(&self, name: &str, text: &str) -> Result<()> {

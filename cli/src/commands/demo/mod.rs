@@ -46,7 +46,7 @@ enum Action {
         #[command(flatten)]
         executors: Box<ExecutorFlags>,
     },
-    /// Verify the history, and write the reports again
+    /// Verify the history, and write the reports and any missing outcome again
     #[command(after_help = example!("algal demo inspect review"))]
     Inspect {
         /// The folder that `start` made
@@ -124,9 +124,10 @@ impl Decide {
     }
 }
 
-/// Verifies the process, saves its reports and prints one.
+/// Verifies the process, brings the folder's files into line with it, and prints a report.
 fn show(folder: &Folder, format: Format) -> Result {
     let report = Report::of(folder)?;
+    review::save_outcome(&report)?;
     let json = report.to_value();
     folder.write_json(folder::REPORT, &json)?;
     folder.write(folder::PAGE, &page::render(&report))?;
@@ -142,7 +143,7 @@ fn export(folder: &Folder, format: Format) -> Result {
     // With no final newline, the file's own SHA-256 is the evidence's digest.
     folder.write(folder::EVIDENCE, &document.canonical())?;
     match format {
-        Format::Json => terminal::print_source(&document.canonical())?,
+        Format::Json => terminal::print_json_text(&document.canonical())?,
         Format::Text => {
             let verify = report::command(&["verify", &folder.file(folder::EVIDENCE)])?;
             terminal::print_text(&format!(

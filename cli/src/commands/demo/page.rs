@@ -1,14 +1,15 @@
 //! `report.html`. It has no script, and its policy lets it load nothing.
 
 use algal_contract::receipt::Outcome;
+use algal_diagram::unseen::reveal;
 use algal_process::{Snapshot, Status};
 
 use super::report::Report;
 use crate::report::receipt::readable;
-use crate::terminal::{count, mask};
+use crate::terminal::count;
 
 pub(super) fn render(report: &Report) -> String {
-    let (status, meaning) = report.standing.words();
+    let (status, meaning) = report.words();
     let [briefs, proposals, publications] = report.counters;
     let step = |(purpose, line): &(&str, String)| {
         format!("<h3>{purpose}</h3>\n<pre class=\"command\">{}</pre>\n", escape(line))
@@ -61,5 +62,5 @@ fn row(Snapshot { digest, record }: &Snapshot) -> String {
 }
 
 fn escape(text: &str) -> String {
-    quick_xml::escape::escape(mask(text)).into_owned()
+    quick_xml::escape::escape(reveal(text)).into_owned()
 }

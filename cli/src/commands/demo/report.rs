@@ -1,9 +1,8 @@
 //! `algal.demo-report.v1`: what a verified history says of a demo.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
-use algal_contract::receipt::{EventKind, Outcome};
+use algal_contract::receipt::Outcome;
 use algal_contract::{Map, Receipt, Result, Text, Value, value};
 use algal_process::{Decision, Question, Snapshot, Status, Verified};
 use algal_runtime::Runtime;
@@ -51,7 +50,7 @@ impl Standing {
     }
 
     /// Its word in a report, and what that means.
-    pub(super) fn words(self) -> (&'static str, &'static str) {
+    fn words(self) -> (&'static str, &'static str) {
         match self {
             Standing::Ready => ("ready", "It was stopped before it ran. Start again in a new folder."),
             Standing::Waiting => {
@@ -80,24 +79,29 @@ impl Report<'_> {
             return Err(folder.moved());
         }
         let (history, receipt) = (processes.history(NAME)?, processes.receipt(record)?);
-        let waited = history.iter().find(|snapshot| snapshot.record.status == Status::SUSPENDED);
-        let question = waited.map(|waited| processes.question(&waited.record)).transpose()?.flatten();
+        let question =
+            history.iter().find_map(|it| processes.question(&it.record).transpose()).transpose()?;
         let counters = ["brief", "proposed", "published"]
             .map(|binding| receipt.as_ref().map_or(0, |receipt| committed(receipt, binding)));
+        let is_abandoned = processes.is_abandoned(NAME)?;
         let standing = match record.status {
             Status::Ready => Standing::Ready,
             Status::Uncertain => Standing::Uncertain,
-            Status::SUSPENDED if question.is_some() => Standing::Waiting,
+            Status::SUSPENDED if question.is_some() && !is_abandoned => Standing::Waiting,
             Status::Ran(Outcome::Complete) if counters[2] > 0 => Standing::Approved,
             Status::Ran(Outcome::Complete) => Standing::Denied,
             Status::Ran(_) => Standing::Failed,
         };
         let failure = receipt.as_ref().filter(|_| standing == Standing::Failed).map(|receipt| {
-            let suspended = "the executor asked to wait, and gave no brief";
+            let suspended = if is_abandoned {
+                "the process was abandoned"
+            } else {
+                "the executor asked to wait, and gave no brief"
+            };
             receipt.failure.as_ref().map_or(suspended.into(), |failure| failure.error.message.clone())
         });
         let drafted =
-            receipt.as_ref().and_then(|receipt| receipt.effects.first()).filter(|it| it.result.is_ok());
+            receipt.as_ref().and_then(|receipt| receipt.effects.first()).filter(|_| counters[0] > 0);
         let mut commands = vec![
             ("inspect", command(&["inspect", &folder.path])?),
             ("export", command(&["export", &folder.path])?),
@@ -127,6 +131,26 @@ impl Report<'_> {
         })
     }
 
+    /// The proposal, once the process has published it.
+    pub(super) fn published(&self) -> Option<&Value> {
+        self.question.as_ref().filter(|_| self.standing == Standing::Approved).map(|asked| &asked.subject)
+    }
+
+    fn has_publication(&self) -> bool {
+        self.published().is_some_and(|proposal| self.folder.holds(PUBLICATION, proposal))
+    }
+
+    /// Its status, and what that means as the folder now is.
+    pub(super) fn words(&self) -> (&'static str, &'static str) {
+        match self.standing.words() {
+            (status, _) if self.standing == Standing::Approved && !self.has_publication() => (
+                status,
+                "But publication.json is not the proposal. Remove it, and inspect the demo to write it again.",
+            ),
+            words => words,
+        }
+    }
+
     /// `algal.demo-approval.v1`.
     pub(super) fn approval(&self, question: &Question, decision: Decision) -> Value {
         value!({
@@ -147,7 +171,7 @@ impl Report<'_> {
             Some(executor) if executor.starts_with("cmd:") => {
                 "Drafted in one call to a shell command.".into()
             }
-            Some(executor) => format!("Drafted in one call to the executor “{}”.", mask_line(executor)),
+            Some(executor) => format!("Drafted in one call to the executor “{executor}”."),
             None => "No brief was drafted.".into(),
         }
     }
@@ -167,7 +191,8 @@ impl Report<'_> {
         let (Verified { head, receipts }, [decisions, proposals, publications]) =
             (&self.verified, self.counters);
         let addressed = |value: &Value| value!({ "digest": value.digest(), "value": value });
-        let present = |name: &str| or_null(self.folder.has(name).then_some(name));
+        let publication = or_null(self.has_publication().then_some(PUBLICATION));
+        let evidence = or_null(self.folder.has(EVIDENCE).then_some(EVIDENCE));
         let history = self.history.iter().map(|Snapshot { digest, record }| {
             value!({
                 "digest": *digest, "generation": record.generation, "status": record.status.as_str(),
@@ -191,7 +216,7 @@ impl Report<'_> {
                 "ok": true, "digest": head.digest, "status": head.record.status.as_str(),
                 "generations": head.record.generation, "receipts": *receipts,
             },
-            "artifacts": { "publication": present(PUBLICATION), "evidence": present(EVIDENCE), "report": PAGE },
+            "artifacts": { "publication": publication, "evidence": evidence, "report": PAGE },
             "commands": self.commands.iter().cloned().collect::<Map>(),
         })
     }
@@ -201,17 +226,11 @@ fn or_null(value: Option<impl Into<Value>>) -> Value {
     value.map_or(Value::Null, Into::into)
 }
 
-/// The distinct requests that were answered for a `let` of `review.algal`. Its cell's id ends with its name.
+/// The calls for a `let` of `review.algal` whose answer was accepted. Its cell's id ends with its name.
 fn committed(receipt: &Receipt, binding: &str) -> usize {
     let is_own = |path: &Text| path.split('/').next().is_some_and(|cell| cell.ends_with(binding));
-    let events = receipt.events.iter().filter(|event| event.kind == EventKind::Effect);
-    let asked: BTreeSet<_> = events
-        .filter(|event| event.path.as_ref().is_some_and(is_own))
-        .filter_map(|event| event.digest)
-        .collect();
-    let is_answered =
-        |request| receipt.effects.iter().any(|it| it.request_digest == request && it.result.is_ok());
-    asked.into_iter().filter(|request| is_answered(*request)).count()
+    // Only a cell that committed names its request.
+    receipt.cells.iter().filter(|(path, cell)| is_own(path) && cell.effect_digest.is_some()).count()
 }
 
 pub(super) fn executable() -> Result<String> {

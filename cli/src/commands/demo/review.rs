@@ -76,14 +76,26 @@ pub(super) fn decide(folder: &Folder, decision: Decision, proposal: Digest, acti
         return Ok(());
     }
     claim.decide(question.proposal, decision)?;
-    folder.write_json(DECISION, &report.approval(question, decision))?;
-    if is_awaited {
-        claim.dispatch(folder.mailboxes().connect(Runtime::new()), JOURNALED)?;
-    } else {
+    if !is_awaited {
         terminal::note("this decision was made before, and nothing has changed");
+        return Ok(());
     }
+    folder.write_json(DECISION, &report.approval(question, decision))?;
+    claim.dispatch(folder.mailboxes().connect(Runtime::new()), JOURNALED)?;
     if Report::of(folder)?.standing == Standing::Approved {
         folder.write_json(PUBLICATION, &question.subject)?;
+    }
+    Ok(())
+}
+
+/// Writes those files of a decision that are missing: it was cut short, or `algal process` made it in the store.
+pub(super) fn save_outcome(report: &Report) -> Result<()> {
+    let Some(question) = &report.question else { return Ok(()) };
+    let approval = question.decision.map(|decision| report.approval(question, decision));
+    for (name, content) in [(DECISION, approval.as_ref()), (PUBLICATION, report.published())] {
+        if let Some(content) = content.filter(|_| !report.folder.has(name)) {
+            report.folder.write_json(name, content)?;
+        }
     }
     Ok(())
 }

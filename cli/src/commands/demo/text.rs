@@ -3,15 +3,15 @@
 use super::folder::PAGE;
 use super::report::Report;
 use crate::report::columns::paragraphs;
-use crate::terminal::{count, mask_line};
+use crate::terminal::{count, mask_line, quoted};
 
 pub(super) fn render(report: &Report) -> String {
-    let (status, meaning) = report.standing.words();
+    let (status, meaning) = report.words();
     let mut parts = vec![format!("review: {status}. {meaning}\n")];
     parts.extend(report.failure.as_deref().map(quoted));
     if report.question.is_some() {
         let brief = ["title", "summary", "recommendation"].map(|key| report.brief(key)).join("\n\n");
-        parts.push(format!("{}  {}\n", quoted(&brief), report.authorship()));
+        parts.push(format!("{}  {}\n", quoted(&brief), mask_line(&report.authorship())));
     }
     let [briefs, proposals, publications] = report.counters;
     parts.push(format!(
@@ -24,9 +24,4 @@ pub(super) fn render(report: &Report) -> String {
     ));
     parts.push(report.next_steps().iter().map(|(purpose, line)| format!("{purpose}:\n  {line}\n")).collect());
     paragraphs(parts)
-}
-
-/// The bar keeps an executor's words from passing for ours.
-fn quoted(text: &str) -> String {
-    text.lines().map(|line| format!("  │ {line}").trim_end().to_owned() + "\n").collect()
 }
