@@ -14,6 +14,7 @@ mod diagnostics;
 mod diagram;
 #[cfg(unix)]
 mod docs;
+mod drawn_runs;
 mod examples;
 mod flags;
 mod fmt;
@@ -40,6 +41,8 @@ mod running;
 mod safety;
 mod sandbox;
 mod saved_files;
+#[cfg(unix)]
+mod shown_text;
 mod snippets;
 mod store;
 mod testing;

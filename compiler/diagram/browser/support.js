@@ -10,7 +10,9 @@ import which from "which";
 
 export const repository = path.resolve(import.meta.dirname, "../../..");
 export const folder = fs.mkdtempSync(path.join(tmpdir(), "algal-"));
-fs.cpSync(path.join(repository, "examples"), path.join(folder, "examples"), { recursive: true });
+for (const from of ["examples", "compiler/diagram/tests/runs"]) {
+  fs.cpSync(path.join(repository, from), path.join(folder, "examples"), { recursive: true });
+}
 
 /** Each would do something, if it were taken as markup or as Mermaid. */
 export const AWKWARD = [
