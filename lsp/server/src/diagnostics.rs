@@ -6,10 +6,11 @@ use algal_compiler::{Code, Compiler, Diagnostic, Location, Severity, TextSize};
 use algal_project::{ConfigError, EntryError};
 use tower_lsp_server::ls_types::{
     self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, NumberOrString, Position,
-    Range, Uri,
+    Range,
 };
 
 use crate::lines::{Encoding, Lines};
+use crate::paths::{file_uri, shown};
 use crate::place::{Name, Place, real_path};
 use crate::project::Reach;
 use crate::publish::Report;
@@ -105,7 +106,11 @@ fn report(scope: &Scope, place: &Place) -> Option<Report> {
             );
         }
         Some(problem) => {
-            add(own, own_uri, plain(Range::default(), DiagnosticSeverity::WARNING, problem.to_string()))
+            let problem = match problem {
+                EntryError::OutsideRoot(root) => EntryError::OutsideRoot(shown(root)),
+                other => other.clone(),
+            };
+            add(own, own_uri, plain(Range::default(), DiagnosticSeverity::WARNING, problem.to_string()));
         }
         None => {}
     }
@@ -124,7 +129,7 @@ fn locate(mistake: &ConfigError, encoding: Encoding) -> Option<(Name, lsp::Locat
     let start = lines.offset(Position::new(line as u32, 0));
     let [from, to] =
         [before.as_str(), lines.line(line)].map(|part| lines.position(start + TextSize::of(part)));
-    let location = lsp::Location::new(Uri::from_file_path(&path)?, Range::new(from, to));
+    let location = lsp::Location::new(file_uri(&path)?, Range::new(from, to));
     Some((Name::Path(path), location))
 }
 

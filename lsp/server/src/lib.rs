@@ -12,6 +12,7 @@ pub mod fuzz;
 mod library;
 mod lines;
 mod mend;
+mod paths;
 mod place;
 mod project;
 mod publish;

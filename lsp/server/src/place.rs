@@ -9,6 +9,7 @@ use algal_project::{Entry, EntryError, Locator};
 use tower_lsp_server::ls_types::Uri;
 
 use crate::library;
+use crate::paths::file_path;
 
 const LONE_KEY: &str = "untitled.algal";
 
@@ -105,11 +106,6 @@ impl Place {
     pub(crate) fn real_name(&self) -> Option<Name> {
         self.home.real_name(&self.key)
     }
-}
-
-pub(crate) fn file_path(uri: &Uri) -> Option<PathBuf> {
-    let is_file = uri.scheme().as_str().eq_ignore_ascii_case("file");
-    uri.to_file_path().filter(|path| is_file && path.is_absolute()).map(Into::into)
 }
 
 pub(crate) fn is_source(path: &Path) -> bool {

@@ -9,7 +9,7 @@ use tower_lsp_server::{Client, LanguageServer};
 
 use crate::capabilities::{self, Editor};
 use crate::features::{annotate, complete, diagram, edit, navigate, outline, receipt, rename};
-use crate::place::file_path;
+use crate::paths::file_path;
 use crate::worker::Worker;
 use crate::workspace::Workspace;
 

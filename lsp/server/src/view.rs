@@ -16,6 +16,7 @@ use tower_lsp_server::ls_types::{
 use crate::capabilities::Editor;
 use crate::library;
 use crate::lines::Lines;
+use crate::paths::file_uri;
 use crate::place::{Home, Name, Place};
 use crate::project::Project;
 use crate::workspace::Document;
@@ -99,7 +100,7 @@ impl<'a> Scope<'a> {
             if stdlib::is_key(key) { library::path(key)? } else { self.project.spelled.as_ref()?.join(key) };
         let text = self.analysis.compiler.text(key).unwrap_or_default();
         let lines = Rc::new(Lines::new(text, self.editor.encoding));
-        Some(File { uri: Uri::from_file_path(path)?, lines, version: None })
+        Some(File { uri: file_uri(&path)?, lines, version: None })
     }
 }
 

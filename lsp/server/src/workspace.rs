@@ -13,7 +13,8 @@ use tower_lsp_server::ls_types::{
 use crate::capabilities::Editor;
 use crate::disk::Listing;
 use crate::lines::Lines;
-use crate::place::{Home, Name, Place, file_path};
+use crate::paths::file_path;
+use crate::place::{Home, Name, Place};
 use crate::project::{Project, Reach};
 use crate::publish::Board;
 use crate::view::{Scope, View};

@@ -11,7 +11,8 @@ use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::{Location, Uri};
 
 use super::refusal;
-use crate::place::{Name, Place, file_path, real_path};
+use crate::paths::file_path;
+use crate::place::{Name, Place, real_path};
 use crate::project::Reach;
 use crate::workspace::Workspace;
 

@@ -7,7 +7,8 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 
 use super::{cursor, refusal};
-use crate::place::{Home, Name, file_path, is_source, key_below, real_path};
+use crate::paths::file_path;
+use crate::place::{Home, Name, is_source, key_below, real_path};
 use crate::project::Reach;
 use crate::view::workspace_edit;
 use crate::workspace::Workspace;
