@@ -1,30 +1,53 @@
 //! Keeps imports true when files move.
+//!
+//! A path here starts at some folder above every source root, and has `/` between its names. So an import goes on
+//! naming its file when either leaves the root: that is an error, but never another file of the same name.
 
-use algal_compiler::{Edit, import_path, stdlib};
+use algal_compiler::{Edit, TextRange, import_path};
 use algal_contract::{Text, Value};
 
-use crate::{Analysis, FileEdit};
+use crate::Analysis;
 
 impl Analysis {
-    /// The edits to import paths that moving files needs. Each pair is an old key and a new one, of a file or of a
-    /// folder. The edits address files by their old keys.
-    pub fn move_files(&self, moves: &[(Text, Text)]) -> Vec<FileEdit> {
-        let moved = |key: &Text| {
-            let new_key = moves.iter().find_map(|(old, new)| {
-                let rest = key.strip_prefix(old.as_str())?;
-                (rest.is_empty() || rest.starts_with('/')).then(|| format!("{new}{rest}").into())
+    /// The edits that the file `key`, which is at `path`, needs before some moves. Each pair is the old path and the
+    /// new one of a file or a folder.
+    pub fn moved_imports(&self, key: &str, path: &str, moves: &[(Text, Text)]) -> Vec<Edit> {
+        let moved = |path: &str| {
+            let new_path = moves.iter().find_map(|(old, new)| {
+                let rest = path.strip_prefix(old.as_str())?;
+                (rest.is_empty() || rest.starts_with('/')).then(|| format!("{new}{rest}"))
             });
-            new_key.unwrap_or_else(|| key.clone())
+            new_path.unwrap_or_else(|| path.into())
         };
-        let edit_file = |source: &Text| {
-            let paths = self.compiler.import_paths(source).into_iter();
-            let edits = paths.filter(|path| !stdlib::is_key(&path.key)).filter_map(|path| {
-                let new = import_path(&moved(source), &moved(&path.key));
-                (new != import_path(source, &path.key))
-                    .then(|| Edit { range: path.range, text: Value::from(new).canonical() })
-            });
-            FileEdit { source: source.clone(), edits: edits.collect() }
+        let edit = |(range, target): (TextRange, Text)| {
+            let new = import_path(&moved(path), &moved(&target));
+            // A file that loses its extension is being put aside, and no import could name it.
+            (new != import_path(path, &target) && new.ends_with(".algal"))
+                .then(|| Edit { range, text: Value::from(new).canonical() })
         };
-        self.files.iter().map(edit_file).filter(|file| !file.edits.is_empty()).collect()
+        self.imported_paths(key, path).into_iter().filter_map(edit).collect()
     }
+
+    /// Each relative import of the file `key`, which is at `path`: its string, and the path to which it leads.
+    pub fn imported_paths(&self, key: &str, path: &str) -> Vec<(TextRange, Text)> {
+        let imports = self.compiler.syntax(key).into_iter().flat_map(|parse| parse.root().imports());
+        let literals = imports.filter_map(|import| import.path());
+        literals.filter_map(|literal| Some((literal.range(), follow(path, &literal.string()?)?))).collect()
+    }
+}
+
+fn follow(importer: &str, import: &str) -> Option<Text> {
+    if !import.starts_with("./") && !import.starts_with("../") {
+        return None;
+    }
+    let mut names: Vec<&str> = importer.split('/').collect();
+    names.pop();
+    for name in import.split('/') {
+        match name {
+            "." => {}
+            ".." => drop(names.pop()?),
+            name => names.push(name),
+        }
+    }
+    Some(names.join("/").into())
 }

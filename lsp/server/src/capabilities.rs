@@ -108,7 +108,11 @@ fn workspace() -> WorkspaceServerCapabilities {
         scheme: Some("file".into()),
         pattern: FileOperationPattern { glob: glob.into(), matches: Some(kind), options: None },
     };
-    let patterns = [("**/*.algal", FileOperationPatternKind::File), ("**", FileOperationPatternKind::Folder)];
+    let patterns = [
+        ("**/*.algal", FileOperationPatternKind::File),
+        ("**/algal.toml", FileOperationPatternKind::File),
+        ("**", FileOperationPatternKind::Folder),
+    ];
     let sources = Some(FileOperationRegistrationOptions { filters: patterns.map(filter).into() });
     WorkspaceServerCapabilities {
         workspace_folders: Some(WorkspaceFoldersServerCapabilities {

@@ -26,10 +26,18 @@ const UNNECESSARY: [Code; 6] = [
     Code::UnusedTool,
 ];
 
-/// Checks the open document `name`, and publishes what has changed.
+/// Checks the document or suspect `name`, and publishes what has changed.
 pub(crate) fn update(workspace: &mut Workspace, name: &Name) {
-    let Some(place) = workspace.documents.get(name).map(|document| document.place.clone()) else { return };
-    let report = workspace.scope(&place.home, Reach::Imports).and_then(|scope| report(&scope, &place));
+    let open = workspace.documents.get(name).map(|document| &document.place);
+    let is_closed = open.is_none();
+    let Some(place) = open.or(workspace.suspects.get(name)).cloned() else { return };
+    let mut scope = workspace.scope(&place.home, Reach::Imports);
+    let is_cleared =
+        is_closed && scope.take_if(|scope| !is_broken(&scope.analysis.compiler, &place)).is_some();
+    let report = scope.and_then(|scope| report(&scope, &place));
+    if is_cleared {
+        workspace.suspects.remove(name);
+    }
     workspace.board.replace(name, report.unwrap_or_default(), &workspace.documents);
 }
 
@@ -58,6 +66,14 @@ pub(crate) fn convert(scope: &Scope, found: &Diagnostic) -> Option<lsp::Diagnost
         tags: UNNECESSARY.contains(&found.code).then(|| vec![DiagnosticTag::UNNECESSARY]),
         ..plain(scope.location(&found.location)?.range, severity, format!("{}{help}", found.message))
     })
+}
+
+/// Whether `algalc check` would find the file in its folder, and then refuse it or leave it out with a warning.
+fn is_broken(compiler: &Compiler, place: &Place) -> bool {
+    compiler.text(&place.key).is_some()
+        && place.entry.as_ref().is_none_or(|entry| {
+            !entry.excludes(&place.key) && check(compiler, place).iter().any(Diagnostic::is_error)
+        })
 }
 
 fn report(scope: &Scope, place: &Place) -> Option<Report> {

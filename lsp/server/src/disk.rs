@@ -30,7 +30,8 @@ impl Stamp {
     }
 }
 
-fn look(path: &Path) -> Option<(SystemTime, u64)> {
+/// The time and the length of a file.
+pub(crate) fn look(path: &Path) -> Option<(SystemTime, u64)> {
     let metadata = fs::symlink_metadata(path).ok()?;
     Some((metadata.modified().ok()?, metadata.len()))
 }

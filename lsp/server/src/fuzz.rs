@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::diagnostics;
-use crate::features::{annotate, complete, diagram, edit, navigate, outline, rename};
+use crate::features::{annotate, complete, diagram, edit, navigate, outline, rename, revision};
 use crate::lines::Encoding;
 use crate::publish::Board;
 use crate::workspace::Workspace;
@@ -38,7 +38,7 @@ fn ask_everything(workspace: &mut Workspace, range: &Value) {
     let params = json!({
         "uri": URI, "textDocument": { "uri": URI }, "range": range, "position": range["start"], "positions": [range["end"]],
         "context": { "diagnostics": [], "includeDeclaration": true, "triggerKind": 1, "isRetrigger": false },
-        "options": { "tabSize": 2, "insertSpaces": true }, "newName": "renamed",
+        "options": { "tabSize": 2, "insertSpaces": true }, "newName": "renamed", "source": URI,
     });
     macro_rules! ask {
         ($($handler:path),*) => {$(_ = $handler(workspace, read(&params));)*};
@@ -46,7 +46,7 @@ fn ask_everything(workspace: &mut Workspace, range: &Value) {
     ask!(annotate::hover, annotate::inlay_hints, annotate::lenses, annotate::folds, annotate::selections);
     ask!(complete::completions, complete::signature, edit::actions, edit::format, diagram::draw);
     ask!(navigate::definition, navigate::type_definition, navigate::references, navigate::highlights);
-    ask!(outline::tokens, outline::symbols, rename::prepare, rename::rename);
+    ask!(outline::tokens, outline::symbols, rename::prepare, rename::rename, revision::now);
 }
 
 fn read<T: DeserializeOwned>(params: &Value) -> T {

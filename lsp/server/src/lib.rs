@@ -53,6 +53,8 @@ pub fn serve() -> io::Result<Ending> {
     });
     let builder = builder.custom_method("algal/receipt", Backend::receipt);
     let builder = builder.custom_method("algal/diagram", Backend::diagram);
+    let builder = builder.custom_method("algal/revision", Backend::revision);
+    let builder = builder.custom_method("algal/arguments", Backend::arguments);
     #[cfg(debug_assertions)]
     let builder = builder.custom_method("algal/panic", Backend::panic);
     let (service, socket) = builder.finish();

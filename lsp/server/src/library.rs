@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use algal_compiler::stdlib::{self, Program};
 use etcetera::BaseStrategy;
 
-static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+pub(crate) static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     let cache = etcetera::choose_base_strategy().ok()?.cache_dir();
     Some(cache.join("algal").join(env!("CARGO_PKG_VERSION")).join("std"))
 });

@@ -8,7 +8,9 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use crate::capabilities::{self, Editor};
-use crate::features::{annotate, complete, diagram, edit, navigate, outline, receipt, rename};
+use crate::features::{
+    annotate, arguments, complete, diagram, edit, moves, navigate, outline, receipt, rename, revision,
+};
 use crate::paths::file_path;
 use crate::worker::Worker;
 use crate::workspace::Workspace;
@@ -32,6 +34,14 @@ impl Backend {
         self.worker.ask(diagram::draw, params).await
     }
 
+    pub(crate) async fn revision(&self, params: revision::Params) -> Result<String> {
+        self.worker.ask(revision::now, params).await
+    }
+
+    pub(crate) async fn arguments(&self, file: TextDocumentIdentifier) -> Result<Vec<String>> {
+        self.worker.ask(arguments::of_file, file).await
+    }
+
     /// Lets a test see the server outlive a bug.
     #[cfg(debug_assertions)]
     pub(crate) async fn panic(&self, file: TextDocumentIdentifier) -> Result<()> {
@@ -40,6 +50,12 @@ impl Backend {
             panic!("asked to panic")
         };
         self.worker.ask(handler, file.uri).await
+    }
+
+    fn check_around(&self, uris: Vec<String>) {
+        self.worker.tell(move |workspace| {
+            moves::check_around(workspace, uris.iter().filter_map(|uri| moves::path_of(uri)));
+        });
     }
 }
 
@@ -104,19 +120,35 @@ impl LanguageServer for Backend {
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        self.worker.tell(move |workspace| workspace.close(&params.text_document.uri));
+        self.worker.tell(move |workspace| {
+            workspace.close(&params.text_document.uri);
+            // Until now its buffer has hidden that the file is gone.
+            if let Some(gone) = file_path(&params.text_document.uri).filter(|path| !path.exists()) {
+                moves::check_around(workspace, [gone].into_iter());
+            }
+        });
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
         self.worker.tell(move |workspace| workspace.change_folders(&params.event));
     }
 
+    async fn did_rename_files(&self, params: RenameFilesParams) {
+        self.check_around(params.files.into_iter().flat_map(|file| [file.old_uri, file.new_uri]).collect());
+    }
+
+    async fn did_delete_files(&self, params: DeleteFilesParams) {
+        self.check_around(params.files.into_iter().map(|file| file.uri).collect());
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        let gone = params.changes.iter().filter(|change| change.typ == FileChangeType::DELETED);
+        self.check_around(gone.map(|change| change.uri.as_str().into()).collect());
+    }
+
     disk_events! {
         did_save(DidSaveTextDocumentParams);
-        did_change_watched_files(DidChangeWatchedFilesParams);
         did_create_files(CreateFilesParams);
-        did_rename_files(RenameFilesParams);
-        did_delete_files(DeleteFilesParams);
     }
 
     requests! {
@@ -139,7 +171,7 @@ impl LanguageServer for Backend {
         symbol(WorkspaceSymbolParams) -> WorkspaceSymbolResponse = outline::workspace_symbols;
         prepare_rename(TextDocumentPositionParams) -> PrepareRenameResponse = rename::prepare;
         rename(RenameParams) -> WorkspaceEdit = rename::rename;
-        will_rename_files(RenameFilesParams) -> WorkspaceEdit = rename::move_files;
+        will_rename_files(RenameFilesParams) -> WorkspaceEdit = moves::rewrite_imports;
     }
 }
 

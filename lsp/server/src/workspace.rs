@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use algal_contract::Text;
 use algal_project::{CONFIG_FILE, EntryError, Locator};
 use tower_lsp_server::ls_types::{
     DidChangeTextDocumentParams, TextDocumentItem, Uri, WorkspaceFoldersChangeEvent,
@@ -23,8 +24,10 @@ pub(crate) struct Workspace {
     pub(crate) editor: Editor,
     pub(crate) folders: Vec<PathBuf>,
     pub(crate) documents: BTreeMap<Name, Document>,
+    /// Files that a move or a deletion may have broken. They are checked while closed too, until they are sound.
+    pub(crate) suspects: BTreeMap<Name, Place>,
     pub(crate) board: Board,
-    /// The documents whose diagnostics may be out of date, the most urgent first.
+    /// The documents and suspects whose diagnostics may be out of date, the most urgent first.
     pub(crate) unchecked: VecDeque<Name>,
     /// Whether a document's hints and lenses may have changed without an edit to it.
     pub(crate) has_stale_hints: bool,
@@ -46,6 +49,7 @@ impl Workspace {
             editor: Editor::default(),
             folders: Vec::new(),
             documents: BTreeMap::new(),
+            suspects: BTreeMap::new(),
             board,
             unchecked: VecDeque::new(),
             has_stale_hints: false,
@@ -85,9 +89,22 @@ impl Workspace {
         if let Some(real) = &document.real {
             self.set_buffer(real, None);
         }
+        if self.suspects.contains_key(&name) {
+            self.unchecked.push_back(name);
+        }
         // A compiler frees nothing until it is dropped.
-        self.projects.retain(|home, _| self.documents.values().any(|open| open.place.home == *home));
+        let checked = self.checked_homes();
+        self.projects.retain(|home, _| checked.contains(home));
         self.catch_up();
+    }
+
+    pub(crate) fn suspect(&mut self, name: Name) {
+        let place = Place::find(&name, &self.folders, &mut Locator::new(None));
+        self.add_project(&place.home, &name);
+        self.suspects.insert(name.clone(), place);
+        if !self.unchecked.contains(&name) {
+            self.unchecked.push_back(name);
+        }
     }
 
     pub(crate) fn change_folders(&mut self, event: &WorkspaceFoldersChangeEvent) {
@@ -97,14 +114,19 @@ impl Workspace {
         self.catch_up();
     }
 
-    /// Notices what has changed on disk for the open documents: their settings, their roots and their imports.
+    /// Notices what has changed on disk for the documents and suspects: their settings, their roots and their imports.
     pub(crate) fn catch_up(&mut self) {
         let mut locator = Locator::new(None);
         for name in self.documents.keys().cloned().collect::<Vec<_>>() {
             let place = Place::find(&name, &self.folders, &mut locator);
             self.settle(name, place);
         }
-        for home in self.open_homes() {
+        for (name, place) in self.suspects.clone() {
+            if Place::find(&name, &self.folders, &mut locator) != place {
+                self.suspect(name);
+            }
+        }
+        for home in self.checked_homes() {
             self.catch_up_with(&home);
         }
     }
@@ -119,7 +141,10 @@ impl Workspace {
     /// A file to answer a request about, which need not be open. `None` if it has no text.
     pub(crate) fn view(&mut self, uri: &Uri, reach: Reach) -> Option<View<'_>> {
         let place = self.place(&Name::of(uri));
-        self.scope(&place.home, reach)?.view(place)
+        match place.real_name() {
+            Some(real @ Name::Path(_)) if reach == Reach::Everything => self.widest_view(place, &real),
+            _ => self.scope(&place.home, reach)?.view(place),
+        }
     }
 
     pub(crate) fn scope(&mut self, home: &Home, reach: Reach) -> Option<Scope<'_>> {
@@ -154,16 +179,39 @@ impl Workspace {
         files.map(Name::Path).map(place).collect()
     }
 
-    /// Every project in the workspace folders or with an open document.
+    /// Every project in the workspace folders or with a file that is being checked.
     pub(crate) fn homes(&mut self) -> BTreeSet<Home> {
-        let mut homes = self.open_homes();
+        let mut homes = self.checked_homes();
         homes.extend(self.places_under(&self.folders.clone()).into_iter().map(|place| place.home));
         homes.remove(&Home::Library);
         homes
     }
 
-    fn open_homes(&self) -> BTreeSet<Home> {
-        self.documents.values().map(|document| document.place.home.clone()).collect()
+    /// A file as the outermost root that holds it sees it, among the files of every such root: all may import it.
+    fn widest_view(&mut self, place: Place, real: &Name) -> Option<View<'_>> {
+        let mut homes = self.homes();
+        homes.insert(place.home.clone());
+        homes.retain(|home| home.key(real).is_some());
+        let outermost = homes.first()?;
+        let mut keys = BTreeSet::new();
+        for home in &homes {
+            self.catch_up_with(home);
+            let widened =
+                |key: &Text| home.real_name(key).map_or(Some(key.clone()), |real| outermost.key(&real));
+            keys.extend(self.projects.get_mut(home)?.keys(Reach::Everything).iter().filter_map(widened));
+        }
+        let (home, project) = self.projects.get_key_value(outermost)?;
+        let scope = Scope::new(home, project, keys.into_iter().collect(), &self.documents, &self.editor);
+        scope.view(Place { home: home.clone(), key: home.key(real)?, ..place })
+    }
+
+    /// The documents and the suspects.
+    fn checked(&self) -> impl Iterator<Item = (&Name, &Place)> {
+        self.documents.iter().map(|(name, document)| (name, &document.place)).chain(&self.suspects)
+    }
+
+    fn checked_homes(&self) -> BTreeSet<Home> {
+        self.checked().map(|(_, place)| place.home.clone()).collect()
     }
 
     fn add_project(&mut self, home: &Home, member: &Name) {
@@ -228,10 +276,11 @@ impl Workspace {
     }
 
     fn check_again(&mut self, home: &Home) {
-        for (name, document) in &self.documents {
-            if document.place.home == *home && !self.unchecked.contains(name) {
-                self.unchecked.push_back(name.clone());
-            }
+        let members = self.checked().filter(|(_, place)| place.home == *home);
+        let mut members: BTreeSet<Name> = members.map(|(name, _)| name.clone()).collect();
+        for name in &self.unchecked {
+            members.remove(name);
         }
+        self.unchecked.extend(members);
     }
 }

@@ -29,6 +29,26 @@ fn a_diagram_follows_the_unsaved_buffer() {
     assert!(client.exchange("algal/diagram", params)["error"]["message"].is_string());
 }
 
+#[test]
+fn the_revision_changes_with_an_import_or_a_receipt_on_disk() {
+    let mut client = plain();
+    let files = json!({ "source": client.uri(FILE), "receipt": client.uri("run.json") });
+    let mut seen = vec![client.request("algal/revision", files.clone())];
+    client.sandbox.write("other.algal", HELPER);
+    assert_eq!(client.request("algal/revision", files.clone()), seen[0]);
+    let mut change = |client: &mut Client, name: &str, text: &str| {
+        client.sandbox.write(name, text);
+        let revision = client.request("algal/revision", files.clone());
+        assert!(!seen.contains(&revision), "{name}");
+        seen.push(revision);
+    };
+    change(&mut client, LIB, &format!("\n{HELPER}"));
+    change(&mut client, "run.json", "{}");
+    client.close(FILE);
+    change(&mut client, FILE, &format!("\n{MAIN}"));
+    change(&mut client, LIB, "");
+}
+
 /// The text under the range of each item.
 fn covered(client: &Client, items: &Value) -> Vec<String> {
     items.as_array().unwrap().iter().map(|item| client.slice(FILE, &item["range"])).collect()
@@ -159,20 +179,6 @@ fn edits_carry_versions_if_the_editor_takes_them() {
         edit["documentChanges"].as_array().unwrap().iter().map(|file| &file["textDocument"]).collect();
     assert!(files.contains(&&json!({ "uri": client.uri(FILE), "version": 1 })), "{edit}");
     assert!(files.contains(&&json!({ "uri": client.uri(LIB), "version": null })), "{edit}");
-}
-
-#[test]
-fn moving_a_file_or_a_folder_rewrites_imports() {
-    let mut client = Client::start(PROJECT);
-    for (old, new, import) in [
-        (LIB, "new/greet.algal", "./new/greet"),
-        ("lib", "parts", "./parts/helper"),
-        (FILE, "app/main.algal", "../lib/helper"),
-    ] {
-        let files = json!([{ "oldUri": client.uri(old), "newUri": client.uri(new) }]);
-        let edit = client.request("workspace/willRenameFiles", json!({ "files": files }));
-        assert_eq!(client.changed(&edit), [(FILE.into(), MAIN.replace("./lib/helper", import))].into());
-    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod client;
 mod diagnostics;
 mod features;
+mod moves;
 mod projects;
 mod survival;
 

@@ -124,6 +124,40 @@ fn a_workspace_behind_a_link_keeps_its_spelling() {
     assert_eq!(client.show(&found[0]), "link/lib/helper.algal:2 name");
 }
 
+/// Runs `algalc bounds` on a file as a lens does, and gives the arguments.
+fn bounds(client: &mut Client, name: &str) -> Vec<String> {
+    let arguments = each(&client.request("algal/arguments", json!({ "uri": client.uri(name) })), "");
+    let output = client.sandbox.command("algalc bounds").args(&arguments).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    arguments
+}
+
+#[test]
+fn a_command_gets_the_source_root_of_the_editor() {
+    let main = "app/main.algal";
+    let mut client = Client::start(&[(main, &MAIN.replace("./lib", "../lib")), (LIB, HELPER)]);
+    assert_eq!(bounds(&mut client, main)[1], "--source-root");
+    client.sandbox.write("algal.toml", "");
+    assert_eq!(bounds(&mut client, main).len(), 1);
+    let reply = client.exchange("algal/arguments", json!({ "uri": "untitled:1" }));
+    assert_eq!(reply["error"]["message"], "save this file to disk first");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_command_reads_a_file_that_was_opened_through_a_link() {
+    let mut client = Client::start(&[("app/main.algal", &MAIN.replace("./lib", "../lib")), (LIB, HELPER)]);
+    std::os::unix::fs::symlink("app", client.sandbox.path("link")).unwrap();
+    assert!(bounds(&mut client, "link/main.algal")[0].ends_with("app/main.algal"));
+}
+
+#[test]
+fn a_command_finds_the_imports_of_a_library_program() {
+    let mut client = Client::start(&[(FILE, "import vote from \"std/judge/majority_vote.algal\"\n")]);
+    let links = client.ask("documentLink", FILE, "", json!({}));
+    assert!(bounds(&mut client, &each(&links, "/target")[0])[2].ends_with("std"));
+}
+
 #[test]
 fn completion_keeps_to_the_dialect_of_the_project() {
     for strict in [false, true] {

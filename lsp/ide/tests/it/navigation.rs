@@ -1,5 +1,6 @@
 use algal_compiler::{Location, TextSize};
-use algal_ide::{Symbol, TokenKind};
+use algal_contract::Text;
+use algal_ide::{FileEdit, Symbol, TokenKind};
 
 use crate::fixture::Fixture;
 
@@ -132,12 +133,21 @@ fn moved_files_keep_their_imports() {
     let text = "import a from \"./lib/a.algal\"\nimport s from \"std/judge/score.algal\"\n\
                 //- lib/a.algal\nimport b from \"././b.algal\"\nimport c from \"../c.algal\"\n//- lib/b.algal\n";
     let fixture = Fixture::new(text);
-    let moved =
-        |old: &str, new: &str| fixture.applied(&fixture.analysis().move_files(&[(old.into(), new.into())]));
-    assert_eq!(moved("main.algal", "app/main.algal"), text.replace("./lib/a", "../lib/a"));
-    assert_eq!(moved("lib/b.algal", "é b.algal"), text.replace("././b", "../é b"));
-    assert_eq!(moved("lib", "x/y"), text.replace("./lib/a", "./x/y/a").replace("../c", "../../c"));
-    assert_eq!(moved("li", "x"), text);
+    let moved = |old: &str, new: &str| {
+        let (analysis, moves) = (fixture.analysis(), [(old.into(), new.into())]);
+        let edit = |key: &Text| FileEdit {
+            source: key.clone(),
+            edits: analysis.moved_imports(key, &format!("root/{key}"), &moves),
+        };
+        fixture.applied(&analysis.files.iter().map(edit).collect::<Vec<_>>())
+    };
+    assert_eq!(moved("root/main.algal", "root/app/main.algal"), text.replace("./lib/a", "../lib/a"));
+    assert_eq!(moved("root/lib/b.algal", "root/é b.algal"), text.replace("././b", "../é b"));
+    assert_eq!(moved("root/lib", "root/x/y"), text.replace("./lib/a", "./x/y/a").replace("../c", "../../c"));
+    assert_eq!(moved("root/lib", "out"), text.replace("./lib/a", "../out/a").replace("../c", "../root/c"));
+    assert_eq!(moved("root/li", "root/x"), text);
+    assert_eq!(moved("root", "other/root"), text);
+    assert_eq!(moved("root/lib/b.algal", "root/lib/b.algal.old"), text);
     // The missing `c.algal` has no link.
     assert_eq!(fixture.analysis().links("lib/a.algal").len(), 1);
 }

@@ -1,13 +1,16 @@
 //! Request handlers: from the protocol's parameters to a feature of `algal-ide`, and from its result back.
 
 pub(crate) mod annotate;
+pub(crate) mod arguments;
 pub(crate) mod complete;
 pub(crate) mod diagram;
 pub(crate) mod edit;
+pub(crate) mod moves;
 pub(crate) mod navigate;
 pub(crate) mod outline;
 pub(crate) mod receipt;
 pub(crate) mod rename;
+pub(crate) mod revision;
 
 use algal_compiler::TextSize;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode};
