@@ -31,14 +31,19 @@ program greet(who: text) -> text {
 
 vim.lsp.enable("algal")
 
+---@return vim.lsp.Client
+local function attached_client()
+  t.wait_for("the server", function()
+    return vim.lsp.get_clients({ bufnr = 0 })[1]
+  end)
+  return vim.lsp.get_clients({ bufnr = 0 })[1]
+end
+
 ---@return vim.lsp.Client client
 ---@return string folder
 local function open_project()
   local folder = t.open({ ["algal.toml"] = "", ["main.algal"] = MAIN, ["greet.algal"] = GREET })
-  t.wait_for("the server", function()
-    return vim.lsp.get_clients({ bufnr = 0 })[1]
-  end)
-  return vim.lsp.get_clients({ bufnr = 0 })[1], folder
+  return attached_client(), folder
 end
 
 ---@return vim.Diagnostic[]
@@ -57,9 +62,8 @@ local function run_lens(client, name, expected)
     return each.command.command == name
   end)
   client:exec_cmd(lens.command, { bufnr = vim.api.nvim_get_current_buf() })
-  t.equal(vim.bo.buftype, "terminal")
   t.wait_for(expected, function()
-    return t.text():find(expected, 1, true)
+    return vim.bo.buftype == "terminal" and t.text():find(expected, 1, true)
   end)
 end
 
@@ -122,6 +126,28 @@ return {
       t.go_to("Hello, Ada")
       t.type("cwGoodbye<Esc>")
       run_lens(client, "algal.runTest", "Goodbye")
+    end,
+  },
+  {
+    "a lens runs an import as it is on screen",
+    function()
+      local client, folder = open_project()
+      vim.cmd("split " .. vim.fn.fnameescape(folder .. "/greet.algal"))
+      t.go_to("Hello")
+      t.type("cwGoodbye<Esc>")
+      vim.cmd("wincmd p")
+      run_lens(client, "algal.runTest", "Goodbye")
+    end,
+  },
+  {
+    "with no algal.toml, a lens takes the repository as the source root",
+    function()
+      local main = MAIN:gsub("%./greet", "../lib/greet")
+      t.open({ [".git/HEAD"] = "", ["app/main.algal"] = main, ["lib/greet.algal"] = GREET }, "app/main.algal")
+      local client = attached_client()
+      run_lens(client, "algal.runTest", "1 passed")
+      vim.cmd("close")
+      run_lens(client, "algal.showBounds", "model calls")
     end,
   },
   {

@@ -30,16 +30,17 @@ function M.wait_for(what, condition)
   assert(happened, ("gave up waiting for %s, with this on screen:\n%s"):format(what, M.text()))
 end
 
---- Writes files to a new folder, and opens the `main.algal` among them.
+--- Writes files to a new folder, and opens one of them.
 ---@param files table<string, string>
+---@param opened? string By default `main.algal`.
 ---@return string folder
-function M.open(files)
+function M.open(files, opened)
   local folder = vim.fn.tempname() .. " café"
-  vim.fn.mkdir(folder, "p")
   for name, text in pairs(files) do
+    vim.fn.mkdir(vim.fs.dirname(folder .. "/" .. name), "p")
     vim.fn.writefile(vim.split(text, "\n"), folder .. "/" .. name, "b")
   end
-  vim.cmd("silent edit " .. vim.fn.fnameescape(folder .. "/main.algal"))
+  vim.cmd("silent edit " .. vim.fn.fnameescape(folder .. "/" .. (opened or "main.algal")))
   return folder
 end
 
