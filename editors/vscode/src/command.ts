@@ -1,5 +1,5 @@
 // What the commands share: telling people of a failure, and finding the file to act on.
-import { commands, type Disposable, Uri, window, workspace } from "vscode";
+import { commands, type Disposable, type TextDocument, Uri, window, workspace } from "vscode";
 
 /** An error with buttons: each title maps to a command and its arguments. */
 export class Problem extends Error {
@@ -11,10 +11,11 @@ export class Problem extends Error {
   }
 }
 
-export function report(error: unknown): void {
+export function report(error: unknown, consequence?: string): void {
   const remedies = error instanceof Problem ? error.remedies : {};
   // A notification makes a link of `[text](command:…)`, and messages quote users' files.
-  const message = (error instanceof Error ? error.message : String(error)).replaceAll("](", "] (");
+  const cause = (error instanceof Error ? error.message : String(error)).replaceAll("](", "] (");
+  const message = consequence ? `${consequence} ${cause}` : cause;
   void window.showErrorMessage(message, ...Object.keys(remedies)).then((title) => {
     const remedy = title && remedies[title];
     return remedy && commands.executeCommand(...remedy);
@@ -36,7 +37,11 @@ export function sourceFile(named: string | Uri | undefined): Uri {
 /** The command line reads from disk, and any edited source may be an import. */
 export async function saveSources(): Promise<void> {
   for (const document of workspace.textDocuments) {
-    if (document.languageId !== "algal" || !document.isDirty || document.isUntitled) continue;
-    if (!(await document.save())) throw new Error(`Could not save ${document.fileName}.`);
+    if (document.languageId === "algal") await saveIfEdited(document);
   }
+}
+
+export async function saveIfEdited(document: TextDocument): Promise<void> {
+  if (!document.isDirty || document.isUntitled) return;
+  if (!(await document.save())) throw new Error(`Could not save ${document.fileName}.`);
 }

@@ -3,6 +3,7 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import { RequestType } from "vscode-languageclient/node";
 import { command, report, sourceFile } from "./command";
+import { Follower } from "./follower";
 import type { FromPreview, ToPreview } from "./preview";
 import type { Server } from "./server";
 
@@ -38,33 +39,45 @@ function open(
   const { webview } = panel;
   let exact = false;
   let timer: NodeJS.Timeout | undefined;
-  let latest = 0;
+  /** Counts what the panel has been sent, so that a click can say which picture it was on. */
+  let edition = 0;
 
-  const draw = async (): Promise<void> => {
-    const own = ++latest;
-    const message: ToPreview = await server
-      .request(DIAGRAM, { uri: file.toString(), exact })
-      .catch((error: unknown) => ({ problem: error instanceof Error ? error.message : String(error) }));
-    if (own === latest) await webview.postMessage(message);
-  };
-  // Any source file may be one of its imports.
-  const follow = ({ languageId }: vscode.TextDocument): void => {
-    if (languageId !== "algal") return;
-    clearTimeout(timer);
-    timer = setTimeout(() => void draw(), TYPING_PAUSE_MS);
+  const post = (message: ToPreview): void => void webview.postMessage(message);
+  const source = file.toString();
+  const follower = new Follower(
+    server,
+    { source },
+    {
+      fetch: () => server.request(DIAGRAM, { uri: source, exact }),
+      show: ({ svg }) => {
+        post({ svg, edition: ++edition });
+      },
+      expire: (problem) => {
+        edition++;
+        post({ problem });
+      },
+    },
+  );
+  const click = async (span: string, clicked: number): Promise<void> => {
+    // Opened first, so that the server compares the picture with the very text that is to be selected.
+    await vscode.workspace.openTextDocument(file);
+    await follower.catchUp();
+    if (clicked === edition) await reveal(file, span);
   };
   const subscriptions = vscode.Disposable.from(
+    follower,
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
-      follow(document);
+      // Any source file may be one of its imports.
+      if (document.languageId !== "algal") return;
+      clearTimeout(timer);
+      timer = setTimeout(() => void follower.catchUp(), TYPING_PAUSE_MS);
     }),
-    vscode.workspace.onDidCloseTextDocument(follow),
     webview.onDidReceiveMessage((message: FromPreview) => {
       if ("exact" in message) exact = message.exact;
-      ("span" in message ? reveal(file, message.span) : draw()).catch(report);
+      ("span" in message ? click(message.span, message.edition) : follower.reload()).catch(report);
     }),
   );
   panel.onDidDispose(() => {
-    latest++;
     clearTimeout(timer);
     subscriptions.dispose();
     closed();
@@ -99,8 +112,8 @@ function page(source: string, script: vscode.Uri): string {
   #picture.stale { opacity: 0.45; }
   #picture svg { display: block; margin: auto; }
   #picture.fit svg { max-width: 100%; height: auto; }
-  #picture [data-span] { cursor: pointer; }
-  #picture .node:hover:not(:has(.node:hover)) > .box { stroke-width: 3.5; }
+  #picture:not(.stale) [data-span] { cursor: pointer; }
+  #picture:not(.stale) .node:hover:not(:has(.node:hover)) > .box { stroke-width: 3.5; }
 </style>
 <header>
   <label><input type="checkbox" id="exact"> Every cell</label>

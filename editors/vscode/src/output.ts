@@ -1,14 +1,19 @@
 // Running an `algalc` command on a file, and showing what it prints beside the source. That is a read-only
 // document, since an output channel would scroll past the start of a report.
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
 import * as path from "node:path";
 import * as vscode from "vscode";
+import { RequestType } from "vscode-languageclient/node";
 import { saveSources } from "./command";
 import { findAlgalc } from "./executable";
+import type { Server } from "./server";
 
+const ARGUMENTS = new RequestType<{ uri: string }, string[], void>("algal/arguments");
 /** package.json gives this file name its language. */
 const REPORT = vscode.Uri.from({ scheme: "algal-output", path: "/ALGAL Output" });
-const PLACE = /([^\s(:]+\.algal):(\d+)(?::(\d+))?/g;
+/** A path may hold spaces, so this takes the words before it too. */
+const PLACE = /(.+?\.algal):(\d+)(?::(\d+))?/g;
 
 export class Output implements vscode.Disposable {
   private text = "";
@@ -28,17 +33,20 @@ export class Output implements vscode.Disposable {
     ),
   );
 
+  constructor(private readonly server: Server) {}
+
   async run(subcommand: string, file: vscode.Uri, ...flags: string[]): Promise<void> {
     if (file.scheme !== "file") throw new Error("Save this file to disk first.");
     await saveSources();
     const algalc = await findAlgalc();
+    const target = await this.server.request(ARGUMENTS, { uri: file.toString() });
     this.running.abort();
     const { signal } = (this.running = new AbortController());
     const cwd = vscode.workspace.getWorkspaceFolder(file)?.uri.fsPath ?? path.dirname(file.fsPath);
     // Not a task: VS Code would expand `${…}` in a task's arguments, even with no shell.
     const printed = new Promise<string>((resolve) => {
       const options = { cwd, signal, maxBuffer: 64 << 20 };
-      execFile(algalc, [subcommand, file.fsPath, ...flags], options, (error, stdout, stderr) => {
+      execFile(algalc, [subcommand, ...target, ...flags], options, (error, stdout, stderr) => {
         resolve(stdout + stderr || (error?.message ?? ""));
       });
     });
@@ -67,13 +75,15 @@ export class Output implements vscode.Disposable {
   }
 
   private links(document: vscode.TextDocument): vscode.DocumentLink[] {
-    return [...document.getText().matchAll(PLACE)].map((match) => {
-      const [place, file = "", line = "1", column = "1"] = match;
-      const start = document.positionAt(match.index);
-      const target = vscode.Uri.file(path.resolve(this.folder, file)).with({
-        fragment: `L${line},${column}`,
-      });
-      return new vscode.DocumentLink(new vscode.Range(start, start.translate(0, place.length)), target);
+    return [...document.getText().matchAll(PLACE)].flatMap((match) => {
+      const [place, words = "", line = "1", column = "1"] = match;
+      const pathFrom = (start: number) => path.resolve(this.folder, words.slice(start));
+      const starts = [...words.matchAll(/(?<=^|[\s(])\S/g)].map(({ index }) => index);
+      const start = starts.find((start) => existsSync(pathFrom(start)));
+      if (start === undefined) return [];
+      const at = (offset: number) => document.positionAt(match.index + offset);
+      const target = vscode.Uri.file(pathFrom(start)).with({ fragment: `L${line},${column}` });
+      return new vscode.DocumentLink(new vscode.Range(at(start), at(place.length)), target);
     });
   }
 }

@@ -1,7 +1,8 @@
 // "Open Receipt": marks the source with what a recorded run did.
 import * as vscode from "vscode";
 import { type Range, RequestType } from "vscode-languageclient/node";
-import { command } from "./command";
+import { command, saveIfEdited } from "./command";
+import { Follower } from "./follower";
 import type { Server } from "./server";
 
 /** For each status, the theme colour of the message beside its marks, if they show one. Gravest first. */
@@ -28,21 +29,22 @@ interface Run {
   marks: Mark[];
 }
 
-const RECEIPT = new RequestType<{ receipt: string }, Run, void>("algal/receipt");
+const RECEIPT = new RequestType<{ receipt: string; source?: string }, Run, void>("algal/receipt");
 
 export function registerReceipts(server: Server, extension: vscode.Uri): vscode.Disposable {
-  const view = new RunView(extension);
+  const view = new RunView(server, extension);
   return vscode.Disposable.from(
     view,
     command("algal.openReceipt", async (named?: vscode.Uri) => {
       const receipt = named ?? activeReceipt() ?? (await askForReceipt());
       if (!receipt) return;
+      await save(receipt);
       const run = await server.request(RECEIPT, { receipt: receipt.toString() });
-      view.show(run);
+      await view.open({ receipt: receipt.toString(), source: run.source });
       await reveal(run);
     }),
     vscode.commands.registerCommand("algal.closeReceipt", () => {
-      view.show(undefined);
+      view.close();
     }),
   );
 }
@@ -62,6 +64,12 @@ async function askForReceipt(): Promise<vscode.Uri | undefined> {
   )?.[0];
 }
 
+/** The server reads a receipt from disk. */
+async function save(receipt: vscode.Uri): Promise<void> {
+  const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === receipt.toString());
+  if (document) await saveIfEdited(document);
+}
+
 /** Goes to where the run stopped, or to its program if it completed. */
 async function reveal(run: Run): Promise<void> {
   const stop = run.marks.find((mark) => mark.status === "failed" || mark.status === "suspended");
@@ -72,7 +80,8 @@ async function reveal(run: Run): Promise<void> {
 }
 
 class RunView implements vscode.Disposable {
-  private run: Run | undefined;
+  private follower: Follower<Run> | undefined;
+  private marks: Mark[] = [];
   private readonly summary = vscode.window.createStatusBarItem(
     "algal.receipt",
     vscode.StatusBarAlignment.Left,
@@ -84,7 +93,10 @@ class RunView implements vscode.Disposable {
   }[];
   private readonly subscriptions: vscode.Disposable;
 
-  constructor(extension: vscode.Uri) {
+  constructor(
+    private readonly server: Server,
+    extension: vscode.Uri,
+  ) {
     this.summary.name = "ALGAL Receipt";
     this.summary.command = "algal.closeReceipt";
     this.styles = STATUSES.map((status) => ({
@@ -95,37 +107,61 @@ class RunView implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.summary,
       ...this.styles.flatMap(({ text, line }) => [text, line]),
-      vscode.window.onDidChangeVisibleTextEditors(() => {
+      // A file may have changed just before it was opened.
+      vscode.window.onDidChangeVisibleTextEditors(async () => {
+        await this.follower?.catchUp();
         this.paint();
       }),
-      // The marks describe the text that ran, so they go when it changes.
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-        if (contentChanges.length > 0 && this.marksIn(document).length > 0) this.show(undefined);
+        if (this.marksIn(document).length === 0) return;
+        // An edit closes the receipt. A new text from the disk is followed.
+        if (document.isDirty) this.close();
+        else if (contentChanges.length > 0) void this.follower?.reload();
       }),
     );
   }
 
-  show(run: Run | undefined): void {
-    this.run = run;
-    void vscode.commands.executeCommand("setContext", "algal.receiptOpen", run !== undefined);
-    if (run) {
-      this.summary.text = `$(history) ${oneLine(run.summary).replaceAll("$(", "\\$(")} $(close)`;
-      this.summary.tooltip = `${run.summary}\nClick to close the receipt.`;
-      this.summary.show();
-    } else {
-      this.summary.hide();
-    }
+  async open(files: { receipt: string; source: string }): Promise<void> {
+    this.follower?.dispose();
+    this.follower = new Follower(this.server, files, {
+      fetch: () => this.server.request(RECEIPT, files),
+      show: ({ marks, summary }) => {
+        this.show(marks, "history", summary);
+      },
+      expire: (reason) => {
+        this.show([], "warning", "Receipt out of date", reason);
+      },
+    });
+    void vscode.commands.executeCommand("setContext", "algal.receiptOpen", true);
+    await this.follower.reload();
+  }
+
+  close(): void {
+    this.follower?.dispose();
+    this.follower = undefined;
+    void vscode.commands.executeCommand("setContext", "algal.receiptOpen", false);
+    this.summary.hide();
+    this.marks = [];
     this.paint();
   }
 
   dispose(): void {
+    this.follower?.dispose();
     this.subscriptions.dispose();
+  }
+
+  private show(marks: Mark[], icon: string, summary: string, detail = summary): void {
+    this.summary.text = `$(${icon}) ${oneLine(summary).replaceAll("$(", "\\$(")} $(close)`;
+    this.summary.tooltip = `${detail}\nClick to close the receipt.`;
+    this.summary.show();
+    this.marks = marks;
+    this.paint();
   }
 
   private marksIn(document: vscode.TextDocument): Mark[] {
     // The server may escape a URI differently.
     const uri = document.uri.toString();
-    return this.run?.marks.filter((mark) => vscode.Uri.parse(mark.uri).toString() === uri) ?? [];
+    return this.marks.filter((mark) => vscode.Uri.parse(mark.uri).toString() === uri);
   }
 
   private paint(): void {

@@ -1,25 +1,53 @@
 // Starting, restarting and stopping the language server.
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { Disposable, window, workspace } from "vscode";
-import { LanguageClient, type RequestParam, type RequestType } from "vscode-languageclient/node";
+import {
+  Disposable,
+  type FileRenameEvent,
+  type TextDocument,
+  window,
+  workspace,
+  type WorkspaceEdit,
+} from "vscode";
+import {
+  ErrorCodes,
+  LanguageClient,
+  type RequestParam,
+  type RequestType,
+  ResponseError,
+  WillRenameFilesRequest,
+} from "vscode-languageclient/node";
 import { command, report } from "./command";
 import { findAlgalc, PATH_SETTING, unusable } from "./executable";
 
 export class Server implements Disposable {
+  /** The extension is active in every window, to see files move, but a window with no ALGAL in it needs no server. */
+  isWanted = false;
   /** Every start and stop waits for the one before, so that two servers never run at once. */
   private client: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
   private readonly log = window.createOutputChannel("ALGAL Language Server", { log: true });
   private readonly subscriptions = Disposable.from(
     this.log,
     command("algal.restart", () => this.restart()),
-    workspace.onDidGrantWorkspaceTrust(() => this.restart()),
+    workspace.onDidOpenTextDocument((document) => this.wakeFor([document])),
+    workspace.onDidGrantWorkspaceTrust(async () => {
+      if (this.isWanted) await this.restart();
+    }),
     workspace.onDidChangeConfiguration(async (change) => {
-      if (change.affectsConfiguration(PATH_SETTING)) await this.restart();
+      if (this.isWanted && change.affectsConfiguration(PATH_SETTING)) await this.restart();
     }),
   );
 
+  async wake(): Promise<void> {
+    await (this.isWanted ? this.client : this.restart());
+  }
+
+  async wakeFor(documents: readonly TextDocument[]): Promise<void> {
+    if (documents.some(({ languageId }) => languageId === "algal")) await this.wake();
+  }
+
   async restart(): Promise<void> {
+    this.isWanted = true;
     this.client = this.stop()
       .then(() => this.start())
       .catch((error: unknown) => {
@@ -37,13 +65,33 @@ export class Server implements Disposable {
   }
 
   async request<P, R>(type: RequestType<P, R, void>, parameters: RequestParam<P>): Promise<R> {
-    const client = await this.client;
-    if (!client?.isRunning()) throw unusable("The ALGAL language server is not running.");
-    return client.sendRequest(type, parameters);
+    const client = await this.running();
+    return client.sendRequest(type, parameters).catch((error: unknown) => {
+      const isUnknown = error instanceof ResponseError && error.code === ErrorCodes.MethodNotFound;
+      throw isUnknown ? unusable("algalc is older than this extension. Update it, and try again.") : error;
+    });
+  }
+
+  /** The edits that keep imports true through these moves. */
+  async willRename(moves: FileRenameEvent["files"]): Promise<WorkspaceEdit | undefined> {
+    const client = await this.running();
+    const files = moves.map(({ oldUri, newUri }) => ({
+      oldUri: oldUri.toString(),
+      newUri: newUri.toString(),
+    }));
+    const edit = await client.sendRequest(WillRenameFilesRequest.type, { files });
+    return client.protocol2CodeConverter.asWorkspaceEdit(edit);
   }
 
   dispose(): void {
     this.subscriptions.dispose();
+  }
+
+  private async running(): Promise<LanguageClient> {
+    await this.wake();
+    const client = await this.client;
+    if (!client?.isRunning()) throw unusable("The ALGAL language server is not running.");
+    return client;
   }
 
   private async start(): Promise<LanguageClient> {
@@ -60,6 +108,8 @@ export class Server implements Disposable {
       {
         documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "algal" })),
         outputChannel: this.log,
+        // `willRename` asks instead, since the client would miss the move that starts it.
+        middleware: { workspace: { willRenameFiles: () => Promise.resolve(null) } },
       },
     );
     await client.start();

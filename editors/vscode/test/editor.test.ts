@@ -5,17 +5,18 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
 import { test } from "node:test";
-import { ALGALC, EXTENSION, TOOLS } from "./repository";
-import { ATTEMPT, eventually, Workbench } from "./workbench";
+import { clickLens, gutterIcons, lens, output, preview } from "./parts";
+import { ALGAL, ALGALC, EXTENSION } from "./repository";
+import { screenshot, type Steps, visit } from "./visit";
+import { ATTEMPT, eventually, type Workbench } from "./workbench";
 
-const SCREENSHOTS = path.join(TOOLS, "screenshots");
 const home = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "algal-")));
 const project = path.join(home, "café post");
 const inProject = (name: string) => path.join(project, name);
 const read = (name: string) => fs.readFileSync(inProject(name), "utf8");
 const original = fs.readFileSync(path.join(EXTENSION, "test/project/main.algal"), "utf8");
 
-const STEPS: Record<string, (code: Workbench) => Promise<void>> = {
+const STEPS: Steps = {
   async "says how to install a missing server"(code) {
     await code.openFile("main.algal");
     const notice = await code.notification('"algalc" is not on PATH');
@@ -128,14 +129,13 @@ const STEPS: Record<string, (code: Workbench) => Promise<void>> = {
     await code.openFile("share.algal");
     await code.goTo(4, 1);
     await code.command("ALGAL: Show Diagram");
-    const preview = code.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
-    await preview.locator('[data-node="b3-per-guest"]').waitFor();
+    await preview(code).locator('[data-node="b3-per-guest"]').waitFor();
     await code.goTo(4, 25);
     await code.page.keyboard.type(" +");
-    await preview.getByText("Not up to date").waitFor();
+    await preview(code).getByText("Not up to date").waitFor();
     await code.page.keyboard.type(" 777 ");
-    await preview.locator("#picture:not(.stale) text", { hasText: "+ 777" }).waitFor();
-    await preview.locator('[data-node="branch-1-arm-1"]').click();
+    await preview(code).locator("#picture:not(.stale) text", { hasText: "+ 777" }).waitFor();
+    await preview(code).locator('[data-node="branch-1-arm-1"]').click();
     await code.page.locator(".statusbar").getByText("Ln 5, Col 65 (34 selected)").waitFor();
     await screenshot(code, "diagram");
     await code.command("File: Revert File");
@@ -148,14 +148,14 @@ const STEPS: Record<string, (code: Workbench) => Promise<void>> = {
     await code.shows(code.page.locator(".statusbar"), /failed/);
     await code.shows(code.editor, /program share/);
     await eventually(async () => {
-      assert.deepEqual((await gutterIcons(code)).match(/[a-z]+(?=\.svg)/g)?.sort(), ["failed", "ran", "ran"]);
+      assert.deepEqual(await gutterIcons(code), ["4 ran", "5 ran", "6 failed"]);
       const skipped = code.editor.locator("span[class^=mtk]").getByText("generate", { exact: true }).first();
       assert.equal(await skipped.evaluate((word) => getComputedStyle(word).opacity), "0.45");
     });
     await screenshot(code, "receipt");
     await code.command("ALGAL: Close Receipt");
     await eventually(async () => {
-      assert.doesNotMatch(await gutterIcons(code), /\.svg/);
+      assert.deepEqual(await gutterIcons(code), []);
     });
   },
 
@@ -172,34 +172,16 @@ const STEPS: Record<string, (code: Workbench) => Promise<void>> = {
   },
 };
 
-test("VS Code", async (t) => {
-  t.after(() => {
-    fs.rmSync(home, { recursive: true, force: true, maxRetries: 10 });
-  });
-  writeProject();
-  const code = await Workbench.open(home, project);
-  try {
-    for (const [name, step] of Object.entries(STEPS)) {
-      await step(code).catch(async (cause: unknown) => {
-        await screenshot(code, "failure");
-        throw new Error(`failed: ${name} (see ${SCREENSHOTS}/failure.png)`, { cause });
-      });
-      console.log(`ok  ${name}`);
-    }
-  } finally {
-    await code.close();
-  }
-});
+test("VS Code", () => visit(home, project, writeProject, STEPS));
 
 function writeProject(): void {
   fs.mkdirSync(path.join(home, "bin"));
   fs.cpSync(path.join(EXTENSION, "test/project"), project, { recursive: true });
   fs.mkdirSync(inProject(".vscode"));
   const run = ["run", "share.algal", "--arg", "bill=30", "--arg", "guests=0"];
-  const algal = path.join(path.dirname(ALGALC), "algal");
   const files = {
     ".vscode/settings.json": JSON.stringify({ "algal.server.path": "./own-algalc" }),
-    "failed.receipt.json": spawnSync(algal, run, { cwd: project, encoding: "utf8" }).stdout,
+    "failed.receipt.json": spawnSync(ALGAL, run, { cwd: project, encoding: "utf8" }).stdout,
     "bad.algal.json": '{"oops": 1, "contract": "algal.organism.v1"}',
     "bad.bundle.json": '{"oops": 1, "contract": "algal.bundle.v1"}',
     "bad.receipt.json": '{"oops": 1, "contract": "algal.run.v1"}',
@@ -222,35 +204,4 @@ async function hover(code: Workbench, [line, column]: [number, number], pattern:
     await code.command("Show or Focus Hover");
     await code.editor.locator(".monaco-hover", { hasText: pattern }).waitFor(ATTEMPT);
   });
-}
-
-function lens(code: Workbench, text: string) {
-  return code.editor.locator(".codelens-decoration a", { hasText: text }).filter({ visible: true });
-}
-
-function output(code: Workbench) {
-  return code.page.locator('.monaco-editor[data-uri^="algal-output:"] .view-lines');
-}
-
-/** Clicks the topmost such lens, until it answers: one that is being redrawn drops the click. */
-async function clickLens(code: Workbench, text: string, prints: RegExp): Promise<void> {
-  await eventually(async () => {
-    const tops = await lens(code, text).evaluateAll((all) =>
-      all.map((one) => one.getBoundingClientRect().top),
-    );
-    await lens(code, text)
-      .nth(tops.indexOf(Math.min(...tops)))
-      .click(ATTEMPT);
-    await output(code).filter({ hasText: prints }).waitFor(ATTEMPT);
-  });
-}
-
-function gutterIcons(code: Workbench): Promise<string> {
-  return code.editor
-    .locator(".glyph-margin-widgets > *")
-    .evaluateAll((icons) => icons.map((icon) => getComputedStyle(icon).backgroundImage).join());
-}
-
-async function screenshot(code: Workbench, name: string): Promise<void> {
-  await code.page.screenshot({ path: path.join(SCREENSHOTS, `${name}.png`), animations: "disabled" });
 }

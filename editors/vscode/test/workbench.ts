@@ -20,8 +20,12 @@ const SETTINGS = {
   "editor.hover.above": false,
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
+  "explorer.compactFolders": false,
+  "explorer.confirmDelete": false,
+  "explorer.confirmDragAndDrop": false,
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
+  "files.enableTrash": false,
   "git.enabled": false,
   "security.workspace.trust.banner": "never",
   "security.workspace.trust.startupPrompt": "never",
@@ -52,9 +56,9 @@ export class Workbench {
   ) {}
 
   /** All state goes under `home`, whose `bin` folder is on the editor's PATH. */
-  static async open(home: string, project: string): Promise<Workbench> {
+  static async open(home: string, project: string, settings: object): Promise<Workbench> {
     const log = path.join(home, "code-server.log");
-    const server = startCodeServer(home, log);
+    const server = startCodeServer(home, log, settings);
     let browser;
     try {
       const address = await eventually(() => {
@@ -98,9 +102,16 @@ export class Workbench {
     });
   }
 
+  /** The explorer's row for a file or a folder. */
+  entry(name: string): Locator {
+    return this.page
+      .locator(".explorer-folders-view .monaco-list-row")
+      .filter({ has: this.page.getByText(name, { exact: true }) });
+  }
+
   async openFile(name: string): Promise<void> {
     await eventually(async () => {
-      await this.page.locator(".explorer-item").getByText(name, { exact: true }).click(ATTEMPT);
+      await this.entry(name).click(ATTEMPT);
       await this.editor.and(this.page.locator(`[data-uri$="/${name}"]`)).waitFor(ATTEMPT);
     });
   }
@@ -141,11 +152,11 @@ export class Workbench {
   }
 }
 
-function startCodeServer(home: string, log: string): ChildProcess {
+function startCodeServer(home: string, log: string, settings: object): ChildProcess {
   const bin = path.join(TOOLS, "code-server/bin");
   const data = path.join(home, "data");
   mkdirSync(path.join(data, "User"), { recursive: true });
-  writeFileSync(path.join(data, "User/settings.json"), JSON.stringify(SETTINGS));
+  writeFileSync(path.join(data, "User/settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
   const env = {
     HOME: home,
     TMPDIR: home,
