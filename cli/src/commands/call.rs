@@ -28,7 +28,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, mut store: DiskStore) -> Result {
-        let mut program = self.program.load()?;
+        let mut program = self.program.load_for_running()?;
         let args = if self.interface {
             self.arguments.read_by_interface(&program)
         } else {

@@ -30,7 +30,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, mut store: DiskStore) -> Result {
-        let mut program = self.program.load()?;
+        let mut program = self.program.load_for_running()?;
         let args = self.arguments.read(&program)?;
         self.ending.prepare(&store)?;
         let ran = self.host.run(&mut program, Start::Fresh(&args), &self.executors, &mut store)?;
@@ -85,7 +85,7 @@ impl Ending {
             }
             Format::Text if receipt.outcome == Outcome::Complete => {
                 match report::receipt::result(receipt, &program.manifest) {
-                    Some(result) => terminal::print_text(&result)?,
+                    Some(result) => terminal::print_value(&result)?,
                     None => terminal::warn("the run produced no result"),
                 }
                 terminal::note(tally(ran));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use algal_compiler::Dialect;
+use algal_compiler::{Dialect, Settings};
 use algal_contract::{Error, ErrorCode, Receipt, Result};
 use algal_project::{Discovery, Entry, EntryError, Locator};
 use algal_runtime::Store;
@@ -10,6 +10,7 @@ use algal_runtime::Store;
 use super::Program;
 use crate::exit::Failure;
 use crate::files;
+use crate::report::Findings;
 use crate::terminal::{self, count};
 
 #[derive(clap::Args)]
@@ -77,10 +78,25 @@ impl ProgramArgs {
         self.load_as(Dialect::Extended)
     }
 
+    /// Also refuses source that compiles, and is known to give a wrong result.
+    pub(crate) fn load_for_running(&self) -> Result<Program, Failure> {
+        let mut program = self.load()?;
+        let Some((findings, compiler)) = program.compiled() else { return Ok(program) };
+        let diagnostics = compiler.objections_to_running(&findings.entry, &self.settings());
+        match program.source.take_if(|_| !diagnostics.is_empty()) {
+            Some(source) => Err(Failure::Source(Box::new(Findings { diagnostics, ..source.warnings }))),
+            None => Ok(program),
+        }
+    }
+
     /// The dialect that the program's `algal.toml` asks for. Loading reports a mistake in that file.
     pub(crate) fn configured_dialect(&self) -> Dialect {
+        self.settings().dialect
+    }
+
+    fn settings(&self) -> Settings {
         let entry = Entry::locate(&self.program, self.root.source_root.as_deref());
-        entry.map(|entry| entry.settings().dialect).unwrap_or_default()
+        entry.map(|entry| entry.settings()).unwrap_or_default()
     }
 
     pub(crate) fn load_as(&self, dialect: Dialect) -> Result<Program, Failure> {

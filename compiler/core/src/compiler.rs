@@ -101,6 +101,12 @@ impl Compiler {
         Compilation { diagnostics, program }
     }
 
+    /// The denied lints that [stop a run](crate::Code::stops_a_run), in a file that compiles and in its imports.
+    pub fn objections_to_running(&self, key: &str, settings: &Settings) -> Vec<Diagnostic> {
+        let visits = self.file(key).into_iter().flat_map(|entry| &imports::walk(&self.db, entry).visits);
+        visits.flat_map(|visit| lint::stopping_a_run(&self.db, visit.file, settings)).collect()
+    }
+
     /// Like [`compile`](Compiler::compile), and adds the lints of every file and the entry's passed ceilings.
     ///
     /// The program is there whenever it compiles, even if a denied lint or a ceiling is an error.

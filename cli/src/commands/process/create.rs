@@ -57,7 +57,7 @@ fn generations() -> clap::builder::RangedU64ValueParser {
 impl New {
     /// Checks everything, and writes nothing.
     fn plan(&self, max_generations: u64, store: &DiskStore) -> Result<(Program, Arc<Graph>, Snapshot)> {
-        let mut program = self.program.load()?;
+        let mut program = self.program.load_for_running()?;
         let args = self.arguments.read(&program)?;
         let graph = self.connection.host.admit_for_running(&mut program, store)?;
         let origin = Processes::origin(

@@ -36,6 +36,30 @@ fn what_a_person_gives_is_refused() {
 }
 
 #[test]
+fn source_that_holds_one_compiles_and_does_not_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("id.algal", pure("() -> number", &format!("-{ID}")));
+    sandbox.write(
+        "main.algal",
+        format!("import id from \"./id.algal\"\n{}", pure("() -> number", "call id using {}")),
+    );
+    sandbox.run("algal compile main.algal", 0);
+    sandbox.run("algalc check main.algal", 1);
+    for command in ["run", "call", "process start a"] {
+        sandbox.refuses(
+            &format!("algal {command} main.algal"),
+            "PARSE_FAILED",
+            &["would become 1234567890123456800"],
+        );
+    }
+    sandbox.write("algal.toml", "[lints]\nrounded-number = 'warn'");
+    sandbox.run("algal run main.algal", 0);
+    sandbox.write("algal.toml", "");
+    sandbox.write("id.algal", pure("() -> number", &format!("{ID} // algal: allow(rounded-number)")));
+    sandbox.run("algal run main.algal", 0);
+}
+
+#[test]
 fn an_answer_arrives_as_text() {
     let found = format!(r#"{{"id": {ID}}}"#);
     let body = "let hit = generate \"Find it.\" using x as Hit\nreturn call pay using { id: hit.id }";

@@ -95,6 +95,7 @@ codes! {
     DivisionByZero = "division-by-zero": "A divisor is zero.",
     ConstantCondition = "constant-condition": "A condition comes out the same in every run.",
     UnknownLint = "unknown-lint": "An `allow` comment names no lint.",
+    RoundedNumber = "rounded-number": "A whole number has more digits than a number can hold.",
 }
 
 impl Code {
@@ -109,11 +110,17 @@ impl Code {
         self >= Code::BudgetAlwaysSpent
     }
 
+    /// Whether it is a lint about a program that compiles, as the reference has it, and would give a wrong result.
+    pub fn stops_a_run(self) -> bool {
+        self == Code::RoundedNumber
+    }
+
     /// Its level when nothing sets one.
     pub fn default_level(self) -> Level {
         match self {
             // Eight plain `generate`s would trip it.
             Code::WorkMayRunOut => Level::Allow,
+            _ if self.stops_a_run() => Level::Deny,
             _ if self.is_lint() => Level::Warn,
             _ => Level::Deny,
         }

@@ -1,8 +1,9 @@
-//! Warnings about programs that compile. None of them changes a manifest.
+//! Remarks about programs that compile. None of them changes a manifest.
 
 mod allow;
 mod budget;
 mod constant;
+mod digits;
 mod unused;
 
 pub(crate) use allow::MARKER as ALLOW_MARKER;
@@ -22,7 +23,23 @@ pub(crate) fn of_file(db: &dyn Db, file: File, priced: bool, settings: &Settings
         .iter()
         .chain(costs)
         .filter(|finding| settings.level(finding.code) != Level::Allow);
-    let mut lints: Vec<Diagnostic> = findings.map(|finding| finding.place(db, file)).collect();
+    let placed = findings.map(|finding| finding.place(db, file));
+    at_their_levels(db, file, placed.chain(digits::rounded_numbers(db, file)).collect(), settings)
+}
+
+/// Those that [stop a run](crate::Code::stops_a_run), for a fraction of the work.
+pub(crate) fn stopping_a_run(db: &dyn Db, file: File, settings: &Settings) -> Vec<Diagnostic> {
+    let mut lints = at_their_levels(db, file, digits::rounded_numbers(db, file), settings);
+    lints.retain(|lint| lint.code.stops_a_run() && lint.is_error());
+    lints
+}
+
+fn at_their_levels(
+    db: &dyn Db,
+    file: File,
+    mut lints: Vec<Diagnostic>,
+    settings: &Settings,
+) -> Vec<Diagnostic> {
     allow::apply(db, file, &mut lints);
     lints.retain_mut(|lint| {
         let level = settings.level(lint.code);
