@@ -8,7 +8,7 @@ use algal_diagram::{Remarks, Source, Subject};
 use algal_runtime::DiskStore;
 
 use crate::exit::{Exit, Result, usage};
-use crate::host::HostFlags;
+use crate::host::{HostFlags, Signatures};
 use crate::program::{Program, ProgramArgs};
 use crate::{files, terminal};
 
@@ -68,8 +68,10 @@ impl Drawing {
     pub(crate) fn draw(self, form: Form, store: DiskStore) -> Result {
         let mut program = self.program.load()?;
         // Source brings its children and declares its tools.
+        let mut tools = Signatures::new();
         if program.source.is_none() {
             self.host.offline(&mut program)?;
+            tools = self.host.signatures(&program)?;
         }
         let load_source = |path: &PathBuf| Program::load(path, &self.program.root, Dialect::Extended);
         let given = self.source.as_ref().map(load_source).transpose()?;
@@ -82,6 +84,7 @@ impl Drawing {
             );
         }
         let subject = subject(&program, written, receipt.as_ref().zip(self.receipt.as_deref()))?;
+        let subject = subject.with_tools(tools);
         let view =
             if self.view == View::Exact { algal_diagram::View::Exact } else { algal_diagram::View::Source };
         let focus = self.focus.as_deref();

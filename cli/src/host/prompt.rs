@@ -34,10 +34,15 @@ impl Executor for Prompt {
         let prompt = document.get("prompt").and_then(Value::as_text).map_or("", Text::as_str);
         self.0.aside(|| {
             let subject = readable(&Question::subject_of(document));
-            terminal::note(subject.lines().map(|line| format!("  │ {line}\n")).collect::<String>());
+            terminal::note(terminal::quoted(&subject));
             let mut lines = io::stdin().lock().lines();
             loop {
-                _ = write!(io::stderr(), "{} [{}] ", mask_line(prompt), mask_line(&labels.join("/")));
+                _ = write!(
+                    io::stderr(),
+                    "{} [{}] ",
+                    terminal::question(prompt),
+                    mask_line(&labels.join("/"))
+                );
                 let Some(Ok(line)) = lines.next() else {
                     return Reply::suspend("the terminal gave no answer");
                 };

@@ -80,7 +80,7 @@ fn colour_needs_a_terminal_or_a_request() {
 }
 
 #[test]
-fn source_and_results_cannot_control_the_terminal() {
+fn source_cannot_control_the_terminal_and_a_piped_result_is_exact() {
     let sandbox = Sandbox::new();
     sandbox
         .write("bad.algal", pure("() -> json", "/* \x1b[2J \u{9b} \u{202e} \u{2028} \x0c \r é */ nothing"));
@@ -88,7 +88,7 @@ fn source_and_results_cannot_control_the_terminal() {
     assert!(drawn.contains("bad.algal:3:33") && drawn.contains('␛'), "{drawn}");
     assert!(!drawn.contains("\x1b[2J") && !drawn.contains(['\u{9b}', '\u{202e}', '\u{2028}', '\x0c', '\r']));
     sandbox.write("good.algal", pure("() -> text", r#""a\u001b[2J\tb\nc""#));
-    assert_eq!(sandbox.run("algal run good.algal --format text", 0).stdout, "a␛[2J\tb\nc\n");
+    assert_eq!(sandbox.run("algal run good.algal --format text", 0).stdout, "a\x1b[2J\tb\nc\n");
 }
 
 #[test]

@@ -64,3 +64,15 @@ fn modules_give_a_diagram_the_ports_of_children() {
         assert!(is_untyped("") && !is_untyped("--modules modules"));
     }
 }
+
+#[test]
+fn a_registry_gives_a_diagram_the_ports_of_tools() {
+    let sandbox = Sandbox::new();
+    let cell = r#""cells":[{"id":"tide","kind":"tool","tool":"tide.v1"}]"#;
+    sandbox.write("main.json", crate::sandbox::manifest(cell));
+    let signature =
+        r#"{"inputs":{},"outputs":{"height":"json"},"effect":"read","cost":5,"maxOutputBytes":64}"#;
+    sandbox.write("tools.json", format!(r#"{{"tide.v1":{{"signature":{signature},"exec":"cmd:false"}}}}"#));
+    let drawn = |flags| sandbox.run(&format!("algal diagram main.json --json {flags}"), 0).stdout;
+    assert!(!drawn("").contains("height") && drawn("--tools tools.json").contains("height"));
+}

@@ -123,13 +123,14 @@ fn a_value_is_exact_in_a_pipe_and_masked_at_a_terminal() {
     let (sandbox, text) = (Sandbox::new(), format!("{HIDING}{CONTROLS}"));
     sandbox.write("p.algal", pure("(x: text) -> text", "x"));
     write_args(&sandbox, &text);
-    sandbox.run(START, 0);
+    assert!(sandbox.run(&format!("{START} --format text"), 0).stdout.ends_with(&format!("\n{text}\n")));
     sandbox.write("message.json", Value::from(&text).canonical());
     let mailbox = sandbox.run("algal mailbox create box", 0).json();
     for _ in 0..2 {
         sandbox.run(&format!("algal mailbox send {} message.json", text_at(&mailbox, "send")), 0);
     }
     for (line, before) in [
+        ("run p.algal --args args.json", ""),
         ("process inspect one", "one: complete, at generation 1 of 64\n\n"),
         (&format!("mailbox receive {}", text_at(&mailbox, "receive")), ""),
     ] {

@@ -2,9 +2,9 @@
 
 use algal_compiler::semantics::Outline;
 use algal_compiler::{Compiler, Dialect};
-use algal_contract::admit::{MemoryCatalog, admit};
+use algal_contract::admit::{MemoryCatalog, ToolSignature, admit};
 use algal_contract::manifest::{CellKind, ChildMode};
-use algal_contract::{Digest, Error, ErrorCode, Manifest, Receipt, Result};
+use algal_contract::{Digest, Error, ErrorCode, Manifest, Receipt, Result, Text};
 
 use crate::view::{self, Diagram, Focus, View};
 
@@ -34,6 +34,12 @@ impl<'a> Subject<'a> {
     /// A manifest, and those of its children that are known.
     pub fn new(manifest: &'a Manifest, modules: &[Manifest]) -> Subject<'a> {
         Subject { manifest, source: None, receipt: None, catalog: modules.iter().cloned().collect() }
+    }
+
+    /// Gives the ports of the host's tools.
+    pub fn with_tools(mut self, tools: impl IntoIterator<Item = (Text, ToolSignature)>) -> Subject<'a> {
+        tools.into_iter().for_each(|(name, signature)| self.catalog.insert_tool(name, signature));
+        self
     }
 
     /// Labels the cells from their source.

@@ -86,7 +86,7 @@ return {
       vim.lsp.buf.code_action({
         apply = true,
         filter = function(action)
-          return action.isPreferred == true
+          return action.title == "Change to `greeting`"
         end,
       })
       t.wait_for("the fix", function()

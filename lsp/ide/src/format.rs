@@ -13,13 +13,12 @@ impl Analysis {
     /// The reason, if it parses and still cannot be formatted.
     pub fn format(&self, key: &str) -> Result<Vec<Edit>, String> {
         let text = self.compiler.text(key).unwrap_or_default();
-        let formatted = match algal_fmt::format(&text) {
+        // An editor keeps its buffer's line ends, so changing them would mark every line as edited on each save.
+        let formatted = match algal_fmt::format_keeping_line_ends(&text) {
             Ok(formatted) => formatted,
             Err(algal_fmt::Error::Syntax) => return Ok(Vec::new()),
             Err(error) => return Err(format!("{key} is left as it is: {error}")),
         };
-        // An editor keeps its buffer's line ends, so changing them would mark every line as edited on each save.
-        let formatted = if text.contains("\r\n") { formatted.replace('\n', "\r\n") } else { formatted };
         let (old, new): (Vec<&str>, Vec<&str>) =
             (text.split_inclusive('\n').collect(), formatted.split_inclusive('\n').collect());
         let mut at = TextSize::default();

@@ -28,8 +28,8 @@ pub(crate) fn path(key: &str) -> Option<PathBuf> {
 /// The key of the program of which `path` is the copy. Editors may have resolved links in it.
 pub(crate) fn key(path: &Path) -> Option<&'static str> {
     let program = stdlib::PROGRAMS.iter().find(|program| path.ends_with(program.path()))?;
-    let copy = FOLDER.as_ref()?.join(program.path()).canonicalize().ok()?;
-    (path.canonicalize().ok()? == copy).then(|| program.key())
+    let copy = dunce::canonicalize(FOLDER.as_ref()?.join(program.path())).ok()?;
+    (dunce::canonicalize(path).ok()? == copy).then(|| program.key())
 }
 
 fn write(path: &Path, program: &Program) -> io::Result<()> {

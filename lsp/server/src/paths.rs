@@ -1,7 +1,4 @@
 //! Paths as they come from the editor and go back to it.
-//!
-//! Inside the server a path with its links resolved stays as `canonicalize` spells it, on Windows with `\\?\` in
-//! front: the source roots of `algal-project` are spelled so, and `dunce` may shorten a folder but not a file in it.
 
 use std::path::{Path, PathBuf};
 

@@ -83,7 +83,7 @@ impl Place {
         }
         let real = real_path(path);
         // Under the outermost folder the most imports resolve.
-        let folders = folders.iter().filter_map(|folder| folder.canonicalize().ok());
+        let folders = folders.iter().filter_map(|folder| dunce::canonicalize(folder).ok());
         let folder = folders.filter(|folder| real.starts_with(folder)).min();
         let problem = match locator.locate(&real, folder.as_deref()) {
             Ok(entry) => {
@@ -114,8 +114,9 @@ pub(crate) fn is_source(path: &Path) -> bool {
 
 /// `path` with the links in its folders resolved, as far as those exist.
 pub(crate) fn real_path(path: &Path) -> PathBuf {
-    let resolve =
-        |folder: &Path| Some(folder.join(".").canonicalize().ok()?.join(path.strip_prefix(folder).ok()?));
+    let resolve = |folder: &Path| {
+        Some(dunce::canonicalize(folder.join(".")).ok()?.join(path.strip_prefix(folder).ok()?))
+    };
     path.ancestors().skip(1).find_map(resolve).unwrap_or_else(|| path.into())
 }
 

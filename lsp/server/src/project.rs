@@ -53,7 +53,7 @@ impl Project {
         let spelled = root.map(|root| {
             let mut folders = member.into_iter().flat_map(Path::ancestors);
             folders
-                .find(|folder| folder.canonicalize().is_ok_and(|real| real == *root))
+                .find(|folder| dunce::canonicalize(folder).is_ok_and(|real| real == *root))
                 .unwrap_or(root)
                 .into()
         });

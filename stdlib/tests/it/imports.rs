@@ -46,7 +46,7 @@ fn project_files_and_the_library_never_stand_in_for_each_other() {
 fn an_unknown_path_is_an_error_at_the_import_with_a_way_out() {
     const MEANT: &str = "did you mean \"std/data/count.algal\"?";
     for (path, help, certain) in [
-        ("std/data/cuont.algal", MEANT, Some(true)),
+        ("std/data/cuont.algal", MEANT, Some(false)),
         ("std/data/count", MEANT, Some(true)),
         ("std:data/count.algal", MEANT, Some(true)),
         ("std/count.algal", MEANT, Some(false)),

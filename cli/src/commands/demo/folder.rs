@@ -52,7 +52,7 @@ impl Folder {
             ),
             _ => failed(root, "must be a new folder, inside one that exists")(error),
         })?;
-        Folder::at(&root.canonicalize().map_err(failed(root, "cannot be opened"))?)
+        Folder::at(&dunce::canonicalize(root).map_err(failed(root, "cannot be opened"))?)
     }
 
     /// Removes a folder that this command made and that holds nothing of value, so that the command can be repeated.
@@ -76,7 +76,7 @@ impl Folder {
     pub(super) fn open(root: &Path) -> Result<Folder> {
         let is_no_demo = failed(root, "is not a folder that `algal demo start` made");
         fs::metadata(root.join(IDENTITY)).map_err(&is_no_demo)?;
-        let folder = Folder::at(&root.canonicalize().map_err(&is_no_demo)?)?;
+        let folder = Folder::at(&dunce::canonicalize(root).map_err(&is_no_demo)?)?;
         if files::read(&root.join(IDENTITY), files::SMALL, Ok)? != folder.identity()? {
             return Err(folder.moved());
         }

@@ -182,7 +182,7 @@ pub(super) fn conclude(head: Snapshot, output: &Output, is_everyday: bool, store
     {
         terminal::note(terminal::mask_line(&format!("the process waits: {reason}")));
     }
-    output.print(&json.into(), || process.describe())?;
+    if output.is_text() { process.print() } else { terminal::print_json(&json.into()) }?;
     Ok(Exit::answer(matches!(record.status, Status::SUSPENDED | Status::Ran(Outcome::Complete))))
 }
 

@@ -188,7 +188,10 @@ fn quick_fixes() {
     let fixes = actions(&mut client, "greetign", "quickfix");
     assert_eq!(each(&fixes, "/diagnostics/0/code"), ["unknown-name"]);
     assert_eq!(client.changed(&fixes[0]["edit"])[FILE], MAIN);
-    let all = actions(&mut client, "greetign", "source.fixAll");
+    assert!(each(&actions(&mut client, "greetign", "source.fixAll"), "/kind").is_empty());
+    client.replace(FILE, "trim(greetign)", "trim(greeting)");
+    client.replace(FILE, "max_agent_calls", "maxAgentCalls");
+    let all = actions(&mut client, "maxAgentCalls", "source.fixAll");
     assert_eq!(each(&all, "/kind"), ["source.fixAll.algal"]);
     assert_eq!(client.changed(&all[0]["edit"])[FILE], MAIN);
 }

@@ -38,7 +38,7 @@ fn the_compilers_fixes_are_offered_at_their_diagnostics() {
             "Give it a `let` of its own",
             "let value = call f using { n: 1, t: k }\n  return [value]",
         ),
-        ("$0return [ordre, oder]", "Apply every certain fix", "return [order, order]"),
+        ("$0return [1_0, 2_0]", "Apply every certain fix", "return [10, 20]"),
     ];
     for (statements, title, expected) in cases {
         assert_eq!(after(statements, title).as_deref(), Some(expected));

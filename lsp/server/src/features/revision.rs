@@ -29,7 +29,7 @@ pub(crate) fn now(workspace: &mut Workspace, params: Params) -> Result<String> {
             (key.as_str(), analysis.compiler.text(&key)).hash(&mut hasher);
         }
     }
-    let receipt = params.receipt.as_ref().and_then(file_path).and_then(|path| path.canonicalize().ok());
+    let receipt = params.receipt.as_ref().and_then(file_path).and_then(|path| dunce::canonicalize(path).ok());
     receipt.and_then(|path| disk::look(&path)).hash(&mut hasher);
     Ok(format!("{:016x}", hasher.finish()))
 }
