@@ -69,9 +69,9 @@ pub(crate) fn write_for(readers: Readers, path: &Path, bytes: &[u8]) -> Result<(
     replace(path, bytes, readers).map_err(|error| failed("write", path, error))
 }
 
+#[cfg_attr(not(unix), expect(unused_mut, unused_variables))]
 fn replace(path: &Path, bytes: &[u8], readers: Readers) -> io::Result<()> {
     make_folder(folder_of(path))?;
-    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(readers as u32));

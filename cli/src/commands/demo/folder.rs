@@ -38,6 +38,7 @@ impl Folder {
             return Err(usage(format_args!("{}: a demo's path may not contain `..`", root.display())));
         }
         Folder::at(root)?;
+        #[cfg_attr(not(unix), expect(unused_mut))]
         let mut builder = fs::DirBuilder::new();
         // Its reports hold the evidence, which may be private.
         #[cfg(unix)]
