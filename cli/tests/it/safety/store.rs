@@ -62,7 +62,8 @@ fn one_that_fails_later_leaves_the_receipt_printed() {
     let on_stderr = |ran: &Ran| {
         json::parse(ran.stderr.lines().find(|line| line.starts_with("{\"args\"")).unwrap()).unwrap()
     };
-    let commands: [(&str, i32, &dyn Fn(&Ran) -> Value); 4] = [
+    type Printed<'a> = &'a dyn Fn(&Ran) -> Value;
+    let commands: [(&str, i32, Printed); 4] = [
         ("run main.algal --write", 1, &Ran::json),
         ("run main.algal --write --format text", 1, &on_stderr),
         ("call main.algal", 1, &|ran| at(&ran.json(), "receipt")),
