@@ -32,6 +32,24 @@ pub(crate) struct ArgumentFlags {
     args: Option<PathBuf>,
 }
 
+/// The content of a file of arguments by cell and port, if it names the parameters of source as `--args` may.
+pub(crate) fn by_source_names(document: &Value, program: &Program) -> Option<Value> {
+    file::by_name(document.clone(), &parameters(program)).ok().map(Value::from)
+}
+
+/// Refuses stored arguments with which source would skip a part of itself.
+pub(crate) fn check_complete(args: &Map, program: &Program) -> Result<()> {
+    match parameters(program).iter().find(|it| program.source.is_some() && !is_given(args, &it.target)) {
+        Some(Parameter { name, .. }) => {
+            let message = format!(
+                "there is no value for the parameter `{name}`; abandon the process, and start another"
+            );
+            Err(Error::new(ErrorCode::InputMissing, message))
+        }
+        None => Ok(()),
+    }
+}
+
 impl ArgumentFlags {
     /// The arguments by cell and port. A named one replaces the file's.
     pub(crate) fn read(&self, program: &Program) -> Result<Value> {

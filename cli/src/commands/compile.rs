@@ -54,6 +54,7 @@ impl Args {
 
     fn compile(self, dialect: Dialect) -> Result {
         let mut program = self.program.load_as(dialect)?;
+        self.program.warn_of_objections(&program);
         let nothing_else = MemoryStore::new();
         HostFlags::default().check(&mut program, &nothing_else)?;
         let manifest = program.manifest.to_value();

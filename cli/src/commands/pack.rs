@@ -24,6 +24,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
         let mut program = self.program.load()?;
+        self.program.warn_of_objections(&program);
         self.modules.add_to(&mut program)?;
         let bundle = program.bundle(&store)?.to_value();
         if let Some(folder) = &self.out {

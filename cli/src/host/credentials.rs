@@ -20,12 +20,17 @@ impl Credentials {
     /// A tool or a server inherits only those that its own table asks for.
     pub(super) fn for_tool(&self, command: &Command, folder: &Path) -> Launch {
         let withheld = self.variables.iter().filter(|variable| !command.credential_env.contains(variable));
-        Launch { withheld: withheld.cloned().collect(), ..self.for_executor(&command.command, Some(folder)) }
+        Launch { withheld: withheld.cloned().collect(), ..self.for_executor(command, Some(folder)) }
     }
 
     /// A command that stands for a model may need a model's key.
-    pub(super) fn for_executor(&self, script: &str, folder: Option<&Path>) -> Launch {
-        let (folder, secrets) = (folder.map(Path::to_owned), self.secrets.clone());
-        Launch { script: script.into(), folder, withheld: Vec::new(), secrets }
+    pub(super) fn for_executor(&self, command: &Command, folder: Option<&Path>) -> Launch {
+        Launch {
+            script: command.command.clone(),
+            folder: folder.map(Path::to_owned),
+            required: command.credential_env.clone(),
+            withheld: Vec::new(),
+            secrets: self.secrets.clone(),
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use algal_contract::{Error, ErrorCode, Result, Text, Value};
-use algal_project::host::Chat;
+use algal_project::host::{Chat, Command};
 use algal_providers::{ChatExecutor, CommandExecutor, Notify};
 use algal_runtime::{DiskStore, Executor, Runtime, ScriptedExecutor};
 
@@ -111,7 +111,7 @@ impl ExecutorFlags {
             let timeout = self.endpoint.executor_timeout_ms;
             executors.push(Arc::new(CommandExecutor::new(
                 None,
-                credentials.for_executor(command, None),
+                credentials.for_executor(&Command::plain(command), None),
                 timeout,
                 notify.clone(),
             )));
@@ -189,7 +189,7 @@ fn named_commands(
             }
             Some(command) => Ok(Arc::new(CommandExecutor::new(
                 Some(name),
-                credentials.for_executor(command, None),
+                credentials.for_executor(&Command::plain(command), None),
                 None,
                 notify.clone(),
             )) as _),

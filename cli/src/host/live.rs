@@ -130,11 +130,13 @@ impl HostFlags {
 /// The folders of the store in which the cells of a run could write.
 fn folders_written(graph: &Graph) -> Vec<&'static str> {
     let has = |test: fn(&CellKind) -> bool| graph.any_cell(&|cell, _| test(&cell.kind));
+    let has_mail = Mailboxes::signatures().iter().any(|(tool, _)| tools::can_call(graph, tool));
     let needs = [
         ("values", has(|kind| matches!(kind, CellKind::Store))),
         ("slots", has(|kind| matches!(kind, CellKind::Slot(slot) if slot.mode == SlotMode::Write))),
         ("manifests", has(|kind| matches!(kind, CellKind::Spawn))),
-        ("mailboxes", Mailboxes::signatures().iter().any(|(tool, _)| tools::can_call(graph, tool))),
+        ("mailboxes", has_mail),
+        ("locks", has_mail),
     ];
     needs.into_iter().filter_map(|(folder, is_needed)| is_needed.then_some(folder)).collect()
 }

@@ -81,9 +81,7 @@ fn listed(name: &str, fields: &Value, folder: &Path) -> Result<Entry> {
     };
     let exec = match exec.as_str().and_then(|exec| exec.split_once(':')) {
         Some(("scripted", script)) => Exec::Scripted(script.into()),
-        Some(("cmd", command)) => {
-            Exec::Command(host::Command { command: command.into(), ..Default::default() })
-        }
+        Some(("cmd", command)) => Exec::Command(host::Command::plain(command)),
         _ => {
             return Err(invalid(format!(
                 "the `exec` of tool `{name}` must start with `scripted:` or `cmd:`"

@@ -25,9 +25,14 @@ impl Project {
                 host::Executor::Chat(settings) => {
                     Arc::new(chat(&key.name, settings, notify).map_err(self.blame(key))?)
                 }
-                host::Executor::Command(host::Command { command, timeout_ms, .. }) => {
+                host::Executor::Command(command) => {
                     let launch = credentials.for_executor(command, Some(self.folder()));
-                    Arc::new(CommandExecutor::new(Some(&key.name), launch, *timeout_ms, notify.clone()))
+                    Arc::new(CommandExecutor::new(
+                        Some(&key.name),
+                        launch,
+                        command.timeout_ms,
+                        notify.clone(),
+                    ))
                 }
             };
             routes.push((key.name.clone(), executor));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use algal_compiler::{Dialect, Settings};
+use algal_compiler::{Diagnostic, Dialect, Settings};
 use algal_contract::{Error, ErrorCode, Receipt, Result};
 use algal_project::{Discovery, Entry, EntryError, Locator};
 use algal_runtime::Store;
@@ -81,12 +81,25 @@ impl ProgramArgs {
     /// Also refuses source that compiles, and is known to give a wrong result.
     pub(crate) fn load_for_running(&self) -> Result<Program, Failure> {
         let mut program = self.load()?;
-        let Some((findings, compiler)) = program.compiled() else { return Ok(program) };
-        let diagnostics = compiler.objections_to_running(&findings.entry, &self.settings());
+        let diagnostics = self.objections(&program);
         match program.source.take_if(|_| !diagnostics.is_empty()) {
             Some(source) => Err(Failure::Source(Box::new(Findings { diagnostics, ..source.warnings }))),
             None => Ok(program),
         }
+    }
+
+    /// Points out the same where a manifest is handed on, since that no longer shows it.
+    pub(crate) fn warn_of_objections(&self, program: &Program) {
+        let Some(source) = &program.source else { return };
+        for objection in self.objections(program) {
+            let place = source.warnings.place(&objection.location);
+            terminal::warn(format_args!("{place}: {} [{}]", objection.message, objection.code));
+        }
+    }
+
+    fn objections(&self, program: &Program) -> Vec<Diagnostic> {
+        let Some((findings, compiler)) = program.compiled() else { return Vec::new() };
+        compiler.objections_to_running(&findings.entry, &self.settings())
     }
 
     /// The dialect that the program's `algal.toml` asks for. Loading reports a mistake in that file.

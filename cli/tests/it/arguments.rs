@@ -141,6 +141,8 @@ fn a_file_names_parameters_as_the_source_does_with_or_without_the_cell() {
     }
     sandbox.write("args.json", r#"{"Ship_To": "a=b", "items": []}"#);
     sandbox.run("algal call main.algal --interface --args args.json", 0);
+    sandbox.write("cases.json", r#"[{"name": "flat", "args": "args.json"}]"#);
+    assert_eq!(sandbox.run("algal lock main.algal --evaluation cases.json", 0).stderr, "");
     sandbox.run("algal compile main.algal --out main.json", 0);
     sandbox.refuses(
         "algal run main.json --args args.json",

@@ -178,7 +178,9 @@ function writeProject(): void {
   fs.mkdirSync(path.join(home, "bin"));
   fs.cpSync(path.join(EXTENSION, "test/project"), project, { recursive: true });
   fs.mkdirSync(inProject(".vscode"));
-  const run = ["run", "share.algal", "--arg", "bill=30", "--arg", "guests=0"];
+  const answers = path.join(home, "answers.json");
+  fs.writeFileSync(answers, "{}");
+  const run = ["run", "share.algal", "--arg", "bill=30", "--arg", "guests=0", "--responses", answers];
   const files = {
     ".vscode/settings.json": JSON.stringify({ "algal.server.path": "./own-algalc" }),
     "failed.receipt.json": spawnSync(ALGAL, run, { cwd: project, encoding: "utf8" }).stdout,

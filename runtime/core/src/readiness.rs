@@ -60,8 +60,9 @@ impl Runtime {
         if checkpoint.is_some_and(|checkpoint| checkpoint.outcome != Outcome::Suspended) {
             return Vec::new();
         }
-        // An earlier run may have every answer, and where nothing is written, finding out does no harm.
-        let may_be_answered = !self.earlier_answers.is_empty() && !self.services.can_write(graph);
+        // An earlier run or the cache may have every answer, and where nothing is written, finding out does no harm.
+        let has_answers = !self.earlier_answers.is_empty() || self.cache.is_some();
+        let may_be_answered = has_answers && !self.services.can_write(graph);
         let mut search = Search { runtime: self, may_be_answered, seen: BTreeSet::new(), found: Vec::new() };
         search.graph(graph, "", checkpoint);
         search.found

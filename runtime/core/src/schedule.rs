@@ -246,6 +246,7 @@ impl<'a> Run<'a> {
             Err(Stop::Fail(failure)) => {
                 let record =
                     CellRecord { failure: Some(failure.error.clone()), ..CellRecord::new(Status::Failed) };
+                self.is_halted |= self.refuses_a_write(frame, index, path);
                 let handled =
                     (node.handled && !self.is_halted).then(|| Settled::Failed(failure.error.to_value()));
                 (record, handled.ok_or(Stop::Fail(failure)))

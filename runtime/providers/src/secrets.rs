@@ -6,10 +6,24 @@ use std::sync::Arc;
 use algal_contract::Value;
 
 const MASK: &str = "[redacted]";
-/// What the documents of local servers tell people to give where a key is required and not checked.
-const PLACEHOLDERS: [&str; 5] = ["lm-studio", "no-key", "not-needed", "placeholder", "sk-no-key-required"];
-/// So is a word that is no longer than this, such as `ollama` or `EMPTY`, which an honest answer may well hold.
-const LONGEST_WORD: usize = 7;
+/// What people give where a key is required and not checked. An honest answer may well hold one.
+const PLACEHOLDERS: [&str; 13] = [
+    "anything",
+    "dummy",
+    "empty",
+    "llama",
+    "lm-studio",
+    "local",
+    "no-key",
+    "not-needed",
+    "ollama",
+    "placeholder",
+    "postgres",
+    "sk-no-key-required",
+    "unused",
+];
+/// Nothing this short, such as `x` or `none`, keeps anyone out.
+const LONGEST_TRIFLE: usize = 4;
 
 /// The values of credentials. It has no `Debug`, so that it cannot be printed by accident.
 #[derive(Clone, Default)]
@@ -25,9 +39,8 @@ impl Secrets {
         let mut spellings = Vec::new();
         for value in values {
             let secret = value.trim();
-            let is_word =
-                secret.len() <= LONGEST_WORD && secret.bytes().all(|byte| byte.is_ascii_alphabetic());
-            if !is_word && !PLACEHOLDERS.contains(&secret) {
+            if secret.len() > LONGEST_TRIFLE && !PLACEHOLDERS.iter().any(|it| it.eq_ignore_ascii_case(secret))
+            {
                 // A message may quote JSON, in which the credential is escaped.
                 let quoted = Value::from(secret).canonical();
                 let escaped = &quoted[1..quoted.len() - 1];

@@ -12,7 +12,7 @@ use super::file::{Case, CasePin, Evaluation, FilePin, Pin, RuntimePin};
 use super::relative::RelativePath;
 use crate::program::Program;
 use crate::report::receipt::{interface_outputs, summary};
-use crate::{files, terminal};
+use crate::{arguments, files, terminal};
 
 pub(super) struct Evaluator<'a> {
     pub(super) program: &'a Program,
@@ -117,7 +117,8 @@ impl Evaluator<'_> {
         }
         let runtime = self.program.modules.iter().cloned().fold(Runtime::new(), Runtime::with_module);
         let script = ScriptedExecutor::new(responses.unwrap_or(&value!({})))?;
-        runtime.with_executor(script).run(&self.program.manifest, args, &mut MemoryStore::new())
+        let args = arguments::by_source_names(args, self.program).unwrap_or_else(|| args.clone());
+        runtime.with_executor(script).run(&self.program.manifest, &args, &mut MemoryStore::new())
     }
 
     /// Only the interface counts, so a change that keeps the results keeps this digest.

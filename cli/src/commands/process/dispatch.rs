@@ -13,7 +13,7 @@ use crate::process::{self, Process, question_value};
 use crate::program::Program;
 use crate::report::aftermath;
 use crate::report::receipt::interface_outputs;
-use crate::terminal;
+use crate::{arguments, terminal};
 
 #[derive(clap::Args)]
 pub(super) struct Connection {
@@ -104,6 +104,9 @@ impl Connection {
     fn dispatch(&self, claim: Claim, how: Dispatch, store: &DiskStore) -> algal_contract::Result<Snapshot> {
         claim.check_is_due()?;
         let mut program = Process::at(claim.head().clone(), store)?.program;
+        if claim.head().record.status == Status::Ready {
+            arguments::check_complete(&claim.head().record.args, &program)?;
+        }
         watch(
             self.connect(&mut program, store)?,
             claim,

@@ -64,8 +64,8 @@ fn with_signals(sandbox: &Sandbox, setting: &str, line: &str) -> Command {
 
 #[test]
 fn children_end_with_algal_whatever_ends_it() {
-    // The second job leaves the tool's process group.
-    let jobs = "timeout 100 sh -c 'echo >&3; sleep 100' & wait";
+    // The second job leaves the tool's process group, and its parent.
+    let jobs = "(timeout 100 sh -c 'echo >&3; sleep 100' &); wait";
     for signal in [Signal::KILL, Signal::TERM, Signal::HUP] {
         let (sandbox, grandchild) = project(jobs, 90_000);
         let mut algal = with_signals(&sandbox, "--default-signal", RUN).spawn().unwrap();

@@ -43,7 +43,14 @@ fn source_that_holds_one_compiles_and_does_not_run() {
         "main.algal",
         format!("import id from \"./id.algal\"\n{}", pure("() -> number", "call id using {}")),
     );
-    sandbox.run("algal compile main.algal", 0);
+    for command in ["algal compile", "algalc compile", "algal pack"] {
+        assert!(
+            sandbox
+                .run(&format!("{command} main.algal"), 0)
+                .stderr
+                .contains("id.algal:3:11: this number would")
+        );
+    }
     sandbox.run("algalc check main.algal", 1);
     for command in ["run", "call", "process start a"] {
         sandbox.refuses(

@@ -19,6 +19,18 @@ fn a_run_is_refused_and_a_process_waits() {
         (generate, "", "needs a model, and there is no executor"),
         (generate, KEYED, "NO_SUCH_KEY is not set"),
         (generate, "[executors.m]\ncommand = './absent --flag'", "no program `./absent`"),
+        (
+            generate,
+            "[executors.m]\ncommand = 'true'\ncredential_env = 'NO_SUCH_KEY'",
+            "NO_SUCH_KEY is not set",
+        ),
+        (
+            generate,
+            "[executors.m]\ncommand = 'A=1 exec \"$HOME/absent\" | cat'",
+            "no program `\"$HOME/absent\"`",
+        ),
+        (generate, "[executors.m]\ncommand = 'sh absent.sh'", "no file `absent.sh`"),
+        (generate, "[executors.m]\ncommand = '. ./absent.sh'", "no file `./absent.sh`"),
         (generate, "[executors.m]\ncommand = 'no-such-program'", "no program `no-such-program`"),
         (&format!(r#"{generate} route "careful""#), WRITER, "the route `careful`, and no executor serves it"),
     ] {
@@ -54,6 +66,33 @@ fn a_tool_whose_program_is_missing_is_found_before_the_model_is_paid() {
     Ran::of(sandbox.spawner("chmod").args(["+x", "pay.sh"]), 0);
     sandbox.run("algal process tick a", 0);
     assert_eq!((status(&sandbox, "a"), payments(&sandbox).len()), ("complete".into(), 1));
+}
+
+#[test]
+fn a_command_that_works_is_not_refused() {
+    let sandbox = project(&format!("return {PAY}"), PAID);
+    sandbox.write("a b/pay.sh", PAID);
+    for command in [
+        "./absent 2> /dev/null || sh pay.sh",
+        "f () { sh pay.sh; }; f",
+        "if true; then sh pay.sh; fi",
+        "{ sh pay.sh; }",
+        "(sh pay.sh)",
+        "cd 'a b' && sh pay.sh",
+        "sh 'a b/pay.sh'",
+        "A='no such' sh pay.sh",
+        "env -i sh pay.sh",
+        "$(echo sh) pay.sh",
+        "sh -c '. ./pay.sh'",
+        "sh < /dev/null pay.sh",
+        "# A comment.\nsh pay.sh",
+    ] {
+        sandbox.write(
+            "algal.toml",
+            format!("[tools.'pay.v1']\neffect = 'write'\ncommand = {}", Value::from(command)),
+        );
+        sandbox.run(RUN, 0);
+    }
 }
 
 #[test]

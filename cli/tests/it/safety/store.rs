@@ -123,7 +123,9 @@ fn a_folder_that_holds_other_files_keeps_its_mode_and_stays_in_git() {
     open_up(&sandbox, "");
     sandbox.run("algal runs --dir .", 0);
     assert!(!sandbox.path("runs").exists());
+    sandbox.write("manifests/deploy.yaml", "");
     sandbox.run("algal call main.algal --arg x=1 --dir .", 0);
+    assert!(!sandbox.path("manifests/.gitignore").exists());
     assert_eq!((mode(&sandbox, ""), sandbox.path(".gitignore").exists()), (0o755, false));
     assert_eq!((mode(&sandbox, "runs"), sandbox.read("runs/.gitignore")), (0o700, "*\n".into()));
     assert_eq!(at(&sandbox.run("algal runs --dir .", 0).json(), "runs").as_list().unwrap().len(), 1);

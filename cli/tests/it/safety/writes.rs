@@ -23,6 +23,7 @@ fn nothing_handles_a_write_whose_outcome_is_unknown() {
         ("kill -9 0", "terminated by signal"),
         ("sh -c 'kill -9 $$'; exit $?", "exited 137"),
         ("no-such-program", "exited 127"),
+        ("timeout 0.01 sleep 100", "exited 124"),
         ("yes", "response unavailable"),
         ("echo Paid.", "not JSON"),
         ("true", "not JSON"),
@@ -45,6 +46,21 @@ fn nothing_handles_a_write_whose_outcome_is_unknown() {
         assert_eq!(sandbox.run("algal resume run.json main.algal", 1).stdout, ran.stdout);
         assert_eq!(payments(&sandbox).len(), 1, "{script}");
     }
+}
+
+#[test]
+fn nor_one_whose_answer_suits_the_host_and_not_the_source() {
+    let sandbox = project(&insistent(), r#"echo '{"ok": "pending"}'"#);
+    configure(&sandbox, "outputs = { ok = 'json' }");
+    sandbox.write("bundle.json", sandbox.run("algal pack main.algal", 0).stdout);
+    let receipt = sandbox.run(RUN, 1).json();
+    assert_eq!((text_at(&receipt, "failure.code"), payments(&sandbox).len()), ("TYPE_MISMATCH".into(), 1));
+    verifies(&sandbox, &receipt);
+    sandbox.run("algal resume run.json main.algal", 1);
+    sandbox.run("algal process start a main.algal --arg x=1", 1);
+    configure(&sandbox, "inputs = { id = 'json' }");
+    sandbox.run("algal run bundle.json --arg x=1", 1);
+    assert_eq!(payments(&sandbox).len(), 3);
 }
 
 #[test]

@@ -78,7 +78,7 @@ pub struct Chat {
 }
 
 /// A shell command, to run in the file's folder.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "each is named after its key")]
 pub struct Command {
     pub command: String,
@@ -146,6 +146,13 @@ impl Host {
             ToolProvider::Scripted(_) | ToolProvider::Mcp(..) => &[],
         });
         executors.chain(tools).chain(self.servers.iter().flat_map(|(_, server)| &server.credential_env))
+    }
+}
+
+impl Command {
+    /// One with no other settings.
+    pub fn plain(command: &str) -> Command {
+        Command { command: command.into(), credential_env: Vec::new(), timeout_ms: None }
     }
 }
 

@@ -6,7 +6,7 @@ use algal_contract::receipt::Effect;
 use algal_contract::{Digest, ErrorCode, Result, Text, Value, json, value};
 
 use super::live::lacks_set_up;
-use super::{Activity, Call, EffectKind, Request};
+use super::{Activity, Call, EffectKind, NOBODY, Request};
 use crate::ahead::Pace;
 use crate::files;
 use crate::schedule::{Run, Step, Stop, fail};
@@ -24,7 +24,7 @@ impl Run<'_> {
             Pace::Scouting(scout) => scout.recorded(path),
             _ => self.replay.take(call),
         };
-        let is_live = past.is_none() && !self.replay.is_offline();
+        let is_new = past.is_none() && !self.replay.is_offline() && self.runtime.services.process.is_none();
         let effect = match past {
             Some(recorded) => recorded,
             None if !self.replay.is_offline() => self.journaled(call, accepts)?,
@@ -38,7 +38,7 @@ impl Run<'_> {
         };
         // Other runtimes let a failure edge take a missing executor, so a replay follows its receipt.
         self.is_halted |= effect.is_uncertain_write()
-            || (lacks_set_up(&effect) && (is_live || self.replay.ending_at(path).is_some()));
+            || (lacks_set_up(&effect) && (is_new || self.replay.ending_at(path).is_some()));
         self.pace.note(path, &effect);
         let effect = self.ledger.effects.push_mut(effect);
         if effect.is_suspension() { Err(Stop::Suspend) } else { Ok(effect) }
@@ -51,6 +51,10 @@ impl Run<'_> {
             .as_ref()
             .and_then(|process| Some((process.journal.as_ref()?, services.binding(process, call)?)));
         let Some((journal, binding)) = journal else { return self.fresh(call, accepts) };
+        // The format lets a dispatch handle a missing executor with no entry. Its recovery must go the same way.
+        if binding.executor == NOBODY && journal.has_passed_over(&binding) {
+            return Ok(call.unbound());
+        }
         if let Some(completed) = journal.before(&binding).map_err(Stop::Abort)? {
             return Ok(completed);
         }

@@ -12,6 +12,9 @@ pub trait Journal: Send + Sync {
     /// The record of this call, if an earlier try at the same run completed it. Otherwise the call is made.
     fn before(&self, binding: &Binding) -> Result<Option<Effect>>;
 
+    /// Whether an earlier try at the same run went on to other calls without making this one.
+    fn has_passed_over(&self, binding: &Binding) -> bool;
+
     /// The call has ended. An error from either method ends the run with no receipt.
     fn after(&self, effect: &Effect, is_uncertain: bool) -> Result<()>;
 }

@@ -28,11 +28,20 @@ pub(super) fn protect(root: &Path, is_writing: bool) {
     } else if is_writing || is_marked {
         // With `--dir .` the folder is also a project or a home, which must stay as it is.
         for folder in FOLDERS.map(|name| root.join(name)) {
-            if folder.is_dir() || (is_writing && files::create_folder(&folder).is_ok()) {
+            if (!is_writing || files::create_folder(&folder).is_ok()) && holds_only_objects(&folder) {
                 _ = close(&folder);
             }
         }
     }
+}
+
+/// A project may have a `manifests` or a `runs` of its own.
+fn holds_only_objects(folder: &Path) -> bool {
+    let is_object = |name: &String| {
+        let stem = name.strip_suffix(".json").unwrap_or(name);
+        stem.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+    };
+    folder.is_dir() && files::names(folder).is_ok_and(|names| names.iter().all(is_object))
 }
 
 fn close(folder: &Path) -> io::Result<()> {

@@ -49,6 +49,14 @@ impl durable::Journal for Journal {
         Ok(None)
     }
 
+    fn has_passed_over(&self, binding: &Binding) -> bool {
+        let state = self.state();
+        state
+            .entries
+            .get(state.next)
+            .is_some_and(|next| next.binding.request_digest != binding.request_digest)
+    }
+
     fn after(&self, effect: &Effect, is_uncertain: bool) -> Result<()> {
         if let Some(error) = effect.result.as_ref().err().filter(|_| is_uncertain) {
             let message = format!(

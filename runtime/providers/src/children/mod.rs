@@ -1,15 +1,18 @@
 //! Child processes: how one is started, what it inherits, and how it is ended with all that it started.
 
 mod diagnostics;
+mod needs;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 
+use std::env;
 use std::io::{self, PipeReader, Read};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use algal_contract::{Error, ErrorCode};
 pub(crate) use diagnostics::{Diagnostics, SHOWN_BYTES};
 pub(crate) use platform::Family;
 
@@ -22,7 +25,9 @@ pub struct Launch {
     pub script: String,
     /// Without one, it runs in the caller's folder.
     pub folder: Option<PathBuf>,
-    /// The environment variables that it does not inherit.
+    /// The environment variables that must be set.
+    pub required: Vec<String>,
+    /// Those that it does not inherit.
     pub withheld: Vec<String>,
     /// What must not pass from it to a receipt or to the person.
     pub secrets: Secrets,
@@ -37,13 +42,22 @@ impl Launch {
         Family::start(command)
     }
 
-    /// The program that the script starts with, if it is plainly named and the shell would not find it.
-    pub(crate) fn missing_program(&self) -> Option<&str> {
-        let is_plain = |word: &&str| word.chars().all(|it| it.is_alphanumeric() || "./_-".contains(it));
-        let program = self.script.split_whitespace().next().filter(is_plain)?;
-        let mut search = self.command(&platform::search_for(program)?);
-        let status = search.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
-        (!status.ok()?.success()).then_some(program)
+    /// Fails with `EFFECT_UNBOUND` if a credential is not set, or a file that it plainly starts is not there.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let lacks = |what: String| Err(Error::new(ErrorCode::EffectUnbound, self.secrets.redact(&what)));
+        if let Some(name) =
+            self.required.iter().find(|name| env::var_os(name).is_none_or(|key| key.is_empty()))
+        {
+            return lacks(format!("the environment variable {name} is not set"));
+        }
+        for needed in if cfg!(unix) { needs::of(&self.script) } else { Vec::new() } {
+            let mut search = self.command(&needed.search);
+            let found = search.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
+            if found.is_ok_and(|status| !status.success()) {
+                return lacks(needed.complaint);
+            }
+        }
+        Ok(())
     }
 
     fn command(&self, script: &str) -> Command {

@@ -1,37 +1,32 @@
 //! Children on Unix. Each leads a process group, in which a keeper waits for this process to go.
 
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{self, Child, Command, Stdio};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::UNIX_EPOCH;
 use std::{env, io};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-/// A handler of ours could not run after `SIGKILL`, but the system then closes the keeper's input. The keeper first
-/// ends the descendants that have left the group, as `timeout` does, and last the group, itself included.
+/// A handler of ours could not run after `SIGKILL`, but the system then closes the keeper's input. Where there is a
+/// `/proc`, the keeper first finds the descendants that have left the group, as `timeout` does, by the variable that
+/// they inherited. Last it ends the group, itself included.
 const KEEPER: &str = r#"
 trap '' HUP INT QUIT TERM TSTP TTIN TTOU
-end() {
-  kill -STOP "$1"
-  for child in $(cat /proc/"$1"/task/*/children || pgrep -P "$1"); do end "$child"; done
-  kill -KILL "$1" "-$1"
-}
 read -r _
-end "$1"
+for signal in STOP KILL; do
+  for file in $(grep -lsF "$1=" /proc/[0-9]*/environ); do
+    file=${file%/*}
+    kill -"$signal" "${file##*/}"
+  done
+done
+kill -KILL 0
 "#;
 
 pub(super) fn shell(script: &str) -> Command {
     let mut command = Command::new("sh");
     command.arg("-c").arg(script);
     command
-}
-
-/// A script that fails if the shell has no such program, built-in or keyword.
-pub(super) fn search_for(program: &str) -> Option<String> {
-    Some(if program.contains('/') {
-        format!("test -x {program}")
-    } else {
-        format!("command -v -- {program}")
-    })
 }
 
 /// A child and all that it starts. Dropping this lets go of whatever still runs.
@@ -43,10 +38,14 @@ pub(crate) struct Family {
 
 impl Family {
     pub(super) fn start(mut command: Command) -> io::Result<(Family, Child)> {
-        let mut child = command.process_group(0).spawn()?;
+        static STARTED: AtomicU64 = AtomicU64::new(0);
+        // A job that an earlier process of the same id left running must not be taken for ours.
+        let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+        let mark = format!("ALGAL_CHILD_{}_{now}_{}", process::id(), STARTED.fetch_add(1, Ordering::Relaxed));
+        let mut child = command.env(&mark, "1").process_group(0).spawn()?;
         let leader = Pid::from_child(&child);
         let keeper = shell(KEEPER)
-            .args(["algal-keeper", &child.id().to_string()])
+            .args(["algal-keeper", &mark])
             .process_group(leader.as_raw_pid())
             .env_clear()
             .envs(env::var_os("PATH").map(|path| ("PATH", path)))

@@ -14,11 +14,6 @@ pub(super) fn shell(script: &str) -> Command {
     command
 }
 
-/// `cmd` has no way to ask about its built-in commands.
-pub(super) fn search_for(_program: &str) -> Option<String> {
-    None
-}
-
 /// A child and all that it starts. Dropping this lets go of whatever still runs.
 pub(crate) struct Family(Option<Job>);
 

@@ -13,6 +13,8 @@ use crate::{Launch, Notify, Secrets};
 const MAX_INPUT_BYTES: usize = 1_048_576;
 /// `EX_TEMPFAIL`.
 const SUSPEND: i32 = 75;
+/// What `timeout` gives when it has ended its command.
+const TIMED_OUT: i32 = 124;
 /// With these a shell says that it cannot run, or cannot find, a program.
 const NO_PROGRAM: [i32; 2] = [126, 127];
 
@@ -22,24 +24,21 @@ pub(super) struct Shell {
     max_stdout: usize,
     timeout: Duration,
     notify: Notify,
-    /// Set once its program has been found.
-    is_installed: OnceLock<()>,
+    /// Set once a check has passed.
+    is_set_up: OnceLock<()>,
 }
 
 impl Shell {
     pub(super) fn new(launch: Launch, max_stdout: usize, timeout_ms: u64, notify: Notify) -> Shell {
         let timeout = Duration::from_millis(timeout_ms);
-        Shell { launch, max_stdout, timeout, notify, is_installed: OnceLock::new() }
+        Shell { launch, max_stdout, timeout, notify, is_set_up: OnceLock::new() }
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        if self.is_installed.get().is_none()
-            && let Some(program) = self.launch.missing_program()
-        {
-            let message = format!("the shell finds no program `{program}` that it can run");
-            return Err(Error::new(ErrorCode::EffectUnbound, self.launch.secrets.redact(&message)));
+        if self.is_set_up.get().is_none() {
+            self.launch.check()?;
+            _ = self.is_set_up.set(());
         }
-        _ = self.is_installed.set(());
         Ok(())
     }
 
@@ -76,7 +75,7 @@ impl Shell {
 
 /// Whether the command itself said that it failed. After any other ending, a write may have been made.
 fn has_reported_failure(end: &End) -> bool {
-    let is_own = |code: i32| code != 0 && !NO_PROGRAM.contains(&code);
+    let is_own = |code: i32| ![0, TIMED_OUT].contains(&code) && !NO_PROGRAM.contains(&code);
     matches!(end, End::Exited(status) if !was_killed(*status) && status.code().is_some_and(is_own))
 }
 

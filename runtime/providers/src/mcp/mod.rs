@@ -45,8 +45,11 @@ impl McpServer {
     ///
     /// # Errors
     ///
-    /// `TOOL_FAILED` if it does not start, or does not answer as a server in time.
+    /// `EFFECT_UNBOUND` if it lacks its program or a credential. `TOOL_FAILED` if it does not start, or does not answer as a server in time.
     pub fn start(name: &str, launch: &Launch, timeout_ms: Option<u64>, notify: Notify) -> Result<McpServer> {
+        launch.check().map_err(|lack| {
+            Error::new(lack.code, format!("MCP server `{name}` cannot start: {}", lack.message))
+        })?;
         let limit = Duration::from_millis(timeout_ms.unwrap_or(TOOL_TIMEOUT_MS));
         let failed = |reason: String| {
             let reason = launch.secrets.redact(&reason);
