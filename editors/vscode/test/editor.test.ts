@@ -1,12 +1,12 @@
 // One visit to real VS Code, from the first start to a receipt. Each step builds on the one before.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
 import { test } from "node:test";
 import { clickLens, gutterIcons, lens, output, preview } from "./parts";
-import { ALGAL, ALGALC, EXTENSION } from "./repository";
+import { receiptOf } from "./receipts";
+import { ALGALC, EXTENSION } from "./repository";
 import { screenshot, type Steps, visit } from "./visit";
 import { ATTEMPT, eventually, type Workbench } from "./workbench";
 
@@ -178,12 +178,9 @@ function writeProject(): void {
   fs.mkdirSync(path.join(home, "bin"));
   fs.cpSync(path.join(EXTENSION, "test/project"), project, { recursive: true });
   fs.mkdirSync(inProject(".vscode"));
-  const answers = path.join(home, "answers.json");
-  fs.writeFileSync(answers, "{}");
-  const run = ["run", "share.algal", "--arg", "bill=30", "--arg", "guests=0", "--responses", answers];
   const files = {
     ".vscode/settings.json": JSON.stringify({ "algal.server.path": "./own-algalc" }),
-    "failed.receipt.json": spawnSync(ALGAL, run, { cwd: project, encoding: "utf8" }).stdout,
+    "failed.receipt.json": receiptOf(project, "share.algal", "bill=30", "guests=0"),
     "bad.algal.json": '{"oops": 1, "contract": "algal.organism.v1"}',
     "bad.bundle.json": '{"oops": 1, "contract": "algal.bundle.v1"}',
     "bad.receipt.json": '{"oops": 1, "contract": "algal.run.v1"}',

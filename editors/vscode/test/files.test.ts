@@ -1,12 +1,12 @@
 // A visit to real VS Code in which files move, go and change on disk, mostly while they are closed.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
 import { test } from "node:test";
 import { clickLens, gutterIcons, lens, output, preview } from "./parts";
-import { ALGAL, ALGALC, EXTENSION } from "./repository";
+import { receiptOf } from "./receipts";
+import { ALGALC, EXTENSION } from "./repository";
 import { screenshot, type Steps, visit } from "./visit";
 import { ATTEMPT, eventually, type Workbench } from "./workbench";
 
@@ -231,8 +231,7 @@ function write(name: string, text: string): void {
 }
 
 function receipt(guests: number): string {
-  const run = ["run", "party.algal", "--arg", `guests=${String(guests)}`];
-  return spawnSync(ALGAL, run, { cwd: project, encoding: "utf8" }).stdout;
+  return receiptOf(project, "party.algal", `guests=${String(guests)}`);
 }
 
 async function expand(code: Workbench, folder: string): Promise<void> {
