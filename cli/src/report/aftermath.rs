@@ -19,7 +19,9 @@ pub(crate) fn tell(receipt: &Receipt, program: &Program, hints: &[String]) {
     failures(receipt, program);
     hints.iter().for_each(terminal::note);
     if let Some(error) = receipt.uncertain_write() {
-        terminal::note(mask_line(&error.message));
+        if !io::stderr().is_terminal() || program.source.is_none() {
+            terminal::note(mask_line(&error.message));
+        }
         terminal::note(
             "It may have taken effect. Check by other means before you run this again, which would send it anew.",
         );

@@ -8,6 +8,10 @@ use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::hir;
 
 pub(super) fn rounded_numbers(db: &dyn Db, file: File) -> Vec<Diagnostic> {
+    // Such a number has 16 digits or more, and so a whole piece of them, which few files do.
+    if !file.text(db).as_bytes().chunks_exact(8).any(|piece| piece.iter().all(u8::is_ascii_digit)) {
+        return Vec::new();
+    }
     let lint = |number: SyntaxToken| {
         let held = Value::from(number.text().parse::<f64>().ok()?);
         let location = Location { source: file.key(db).clone(), range: number.text_range() };
