@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::{Text, Value};
+use crate::expr::{self, Evaluation};
+use crate::{Map, Text, Value};
 
 /// A port of a cell, by name. It displays as `cell.port`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,6 +48,21 @@ pub enum Guard {
     },
     /// This program, with the value bound to `value`, gives `true`.
     Expr(Value),
+}
+
+impl Guard {
+    /// Puts a value to the test, which it passes if the result is `true`. Only a program uses fuel, or can give
+    /// anything but a boolean.
+    pub fn evaluate(&self, value: &Value) -> Evaluation {
+        let passes = match self {
+            Guard::Label(label) => value.as_text() == Some(label),
+            Guard::Field { field, equals } => value.get(field).and_then(Value::as_text) == Some(equals),
+            Guard::Expr(program) => {
+                return expr::evaluate(program, &Map::from_iter([("value", value)]), expr::RUNTIME_FUEL);
+            }
+        };
+        Evaluation { result: Ok(Value::Bool(passes)), fuel: 0 }
+    }
 }
 
 /// The named ports that a manifest shows to its callers, in written order.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use algal_contract::admit::{Admitter, Graph, Node, PortIndex};
 use algal_contract::manifest::{Budgets, CellKind, Guard};
 use algal_contract::receipt::{CellRecord, Failure, Outcome, RUNTIME_VERSION, Status};
-use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, expr};
+use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value};
 
 use crate::ahead::Pace;
 use crate::catalog::{HostCatalog, refuse_context_tool};
@@ -304,14 +304,7 @@ impl<'a> Run<'a> {
     }
 
     fn passes(&mut self, guard: &Guard, value: &Value) -> Step<bool> {
-        let program = match guard {
-            Guard::Label(label) => return Ok(value.as_text() == Some(label)),
-            Guard::Field { field, equals } => {
-                return Ok(value.get(field).and_then(Value::as_text) == Some(equals));
-            }
-            Guard::Expr(program) => program,
-        };
-        let evaluation = expr::evaluate(program, &Map::from_iter([("value", value)]), expr::RUNTIME_FUEL);
+        let evaluation = guard.evaluate(value);
         self.ledger.charge(evaluation.fuel);
         let kind = match evaluation.result {
             Ok(Value::Bool(passes)) => return Ok(passes),

@@ -2,7 +2,7 @@
 
 use algal_contract::manifest::{Edge, Guard};
 use algal_contract::receipt::Status;
-use algal_contract::{Map, Receipt, Value, expr, value};
+use algal_contract::{Map, Receipt, Value, value};
 
 use crate::view::{Graph, Node};
 
@@ -20,8 +20,8 @@ pub(super) fn of(graph: &Graph, receipt: &Receipt, scope: &str) -> Value {
             true => producer.failure.as_ref()?.to_value(),
             false => producer.output(&wire.from.port)?.clone(),
         };
-        let is_delivered = wire.guard.as_ref().is_none_or(|guard| passes(guard, &value));
-        is_delivered.then(
+        let passes = |guard: &Guard| matches!(guard.evaluate(&value).result, Ok(Value::Bool(true)));
+        wire.guard.as_ref().is_none_or(passes).then(
             || value!({ "name": name, "path": from, "port": &wire.from.port, "isFailure": wire.on_fail }),
         )
     };
@@ -32,15 +32,4 @@ pub(super) fn of(graph: &Graph, receipt: &Receipt, scope: &str) -> Value {
         (consumer.id.clone(), wires.filter_map(|(wire, _)| input(consumer, wire)).collect::<Value>())
     };
     graph.nodes.iter().enumerate().filter(ran).map(of_cell).collect::<Map>().into()
-}
-
-fn passes(guard: &Guard, value: &Value) -> bool {
-    match guard {
-        Guard::Label(label) => value.as_text() == Some(label),
-        Guard::Field { field, equals } => value.get(field).and_then(Value::as_text) == Some(equals),
-        Guard::Expr(program) => {
-            let evaluation = expr::evaluate(program, &Map::from_iter([("value", value)]), expr::RUNTIME_FUEL);
-            matches!(evaluation.result, Ok(Value::Bool(true)))
-        }
-    }
 }
