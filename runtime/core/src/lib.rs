@@ -32,6 +32,7 @@ mod effect;
 pub mod envelope;
 mod files;
 mod ledger;
+mod random;
 mod readiness;
 mod replay;
 mod runtime;
@@ -53,5 +54,6 @@ pub use store::{DiskStore, MemoryStore, Overlay, Shelf, Store};
 pub mod durable {
     pub use crate::effect::NOBODY;
     pub use crate::effect::journal::{Binding, Journal, Process};
+    pub use crate::random::digest as random_digest;
     pub use crate::store::in_canonical_order;
 }

@@ -22,10 +22,7 @@ impl RunId {
         if services.process.is_some() || !services.can_write(graph) {
             return Ok(None);
         }
-        let mut bytes = [0; 32];
-        getrandom::fill(&mut bytes)
-            .map_err(|error| Error::new(ErrorCode::Internal, format!("no source of randomness: {error}")))?;
-        Ok(Some(RunId(Digest::of_bytes(&bytes))))
+        Ok(Some(RunId(crate::random::digest()?)))
     }
 
     /// That of the run which a checkpoint continues.

@@ -81,10 +81,7 @@ impl Mailboxes {
 
     /// 32 bytes that nobody can guess.
     pub fn random() -> Result<Digest> {
-        let mut bytes = [0; 32];
-        getrandom::fill(&mut bytes)
-            .map_err(|error| Error::new(ErrorCode::IoFailed, format!("no random bytes: {error}")))?;
-        Ok(Digest::of_bytes(&bytes))
+        algal_runtime::durable::random_digest()
     }
 
     /// Makes a mailbox whose handles derive from `secret`, or gives the one that has this name and these limits.
