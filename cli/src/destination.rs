@@ -15,7 +15,7 @@ pub(crate) struct Destination {
     pub(crate) format: Format,
     /// Write it here instead of printing it
     #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    pub(crate) out: Option<PathBuf>,
 }
 
 impl Destination {

@@ -12,11 +12,11 @@ use algal_contract::Digest;
 use algal_fmt::LineEnd;
 
 use super::dependencies::project::Project;
-use super::diagram::deliver;
+use crate::destination::Destination;
 use crate::exit::{Exit, Result, usage};
 use crate::files;
 use crate::program::{Program, ProgramArgs};
-use crate::terminal::{self, Format};
+use crate::terminal::Format;
 use drift::Drifts;
 use evaluation::Evaluator;
 use file::{CasePin, Lock, Pin};
@@ -24,6 +24,7 @@ use verdict::Verdict;
 
 #[derive(clap::Args)]
 #[command(mut_arg("program", |program| program.help("The project's entry, a .algal file")))]
+#[command(mut_arg("format", |format| format.help("How to write the report of --verify")))]
 pub(crate) struct Args {
     #[command(flatten)]
     program: ProgramArgs,
@@ -39,12 +40,8 @@ pub(crate) struct Args {
     /// With --verify, also run the pinned cases
     #[arg(long, requires = "verify")]
     evaluate: bool,
-    /// How to write the report of --verify
-    #[arg(long, default_value = "json")]
-    format: Format,
-    /// Write it here instead of printing it
-    #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
 }
 
 impl Args {
@@ -59,7 +56,7 @@ impl Args {
     }
 
     fn write(&self, mut lock: Lock, evaluator: &Evaluator) -> Result {
-        if self.format == Format::Text {
+        if self.destination.format == Format::Text {
             return Err(usage("a lock is always JSON; --format text goes with --verify").into());
         }
         if let Some(path) = &self.versions {
@@ -69,8 +66,10 @@ impl Args {
             lock.evaluation =
                 Some(files::read(path, files::SMALL, |cases| evaluator.pin(&file::cases(&cases)?))?);
         }
-        lock.registries = self.out.as_deref().and_then(file::registries);
-        deliver(terminal::json_line(&lock.to_value()?), self.out.as_deref(), &self.inputs(&lock, evaluator))
+        lock.registries = self.destination.out.as_deref().and_then(file::registries);
+        let document = lock.to_value()?;
+        self.destination.send(|| document, String::new, &self.inputs(&lock, evaluator))?;
+        Ok(Exit::Success)
     }
 
     fn verify(&self, path: &Path, mut now: Lock, evaluator: &Evaluator) -> Result {
@@ -91,11 +90,11 @@ impl Args {
             cases: locked.evaluation.as_ref().map(|evaluation| evaluation.cases.len()),
             evaluated: self.evaluate,
         };
-        let report = match self.format {
-            Format::Json => terminal::json_line(&verdict.to_value()),
-            Format::Text => terminal::mask(&verdict.to_text()),
-        };
-        deliver(report, self.out.as_deref(), &self.inputs(&locked, evaluator))?;
+        self.destination.send(
+            || verdict.to_value(),
+            || verdict.to_text(),
+            &self.inputs(&locked, evaluator),
+        )?;
         Ok(Exit::answer(verdict.drifts.is_empty()))
     }
 
