@@ -39,7 +39,7 @@ impl From<Error> for Stopped {
 }
 
 impl Claim {
-    /// Why [`dispatch`](Self::dispatch) would refuse, before anything is written.
+    /// Why [`dispatch`](Self::dispatch) would refuse, before the process is changed.
     pub fn check_can_dispatch(&self, runtime: &Runtime, how: Dispatch) -> Result<()> {
         self.check_is_due()?;
         self.rehearse(runtime, how.recoveries.is_some())

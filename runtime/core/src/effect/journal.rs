@@ -15,7 +15,7 @@ pub trait Journal: Send + Sync {
     /// Whether an earlier try at the same run went on to other calls without making this one.
     fn has_passed_over(&self, binding: &Binding) -> bool;
 
-    /// The call has ended. An error from either method ends the run with no receipt.
+    /// The call has ended. An error from this or from `before` ends the run with no receipt.
     fn after(&self, effect: &Effect, is_uncertain: bool) -> Result<()>;
 }
 

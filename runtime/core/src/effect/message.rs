@@ -84,8 +84,8 @@ pub struct ToolCall {
     pub digest: Digest,
     /// Whether the tool is one that writes.
     pub is_write: bool,
-    /// The same whenever this call is repeated, as when a run is resumed or recovered. A write of another run or
-    /// process has another.
+    /// The same whenever this call is repeated, as when a run is resumed or recovered. A write of another run, or
+    /// of a process with another name, has another.
     pub idempotency_key: Digest,
     /// The cell's `maxEffectMs`. A tool should give up by then: a later reply is discarded.
     pub timeout: Option<Duration>,

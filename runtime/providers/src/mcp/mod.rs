@@ -45,7 +45,8 @@ impl McpServer {
     ///
     /// # Errors
     ///
-    /// `EFFECT_UNBOUND` if it lacks its program or a credential. `TOOL_FAILED` if it does not start, or does not answer as a server in time.
+    /// `EFFECT_UNBOUND` if it lacks its program or a credential. `TOOL_FAILED` if it does not start, or does not
+    /// answer as a server in time.
     pub fn start(name: &str, launch: &Launch, timeout_ms: Option<u64>, notify: Notify) -> Result<McpServer> {
         launch.check().map_err(|lack| {
             Error::new(lack.code, format!("MCP server `{name}` cannot start: {}", lack.message))
