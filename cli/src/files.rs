@@ -60,7 +60,8 @@ pub(crate) fn read_bytes_or_stdin<T>(
     read_bytes(path, limit, parse)
 }
 
-fn read_bytes<T>(path: &Path, limit: u64, parse: impl FnOnce(Vec<u8>) -> Result<T>) -> Result<T> {
+/// Like [`read`], for a caller that chooses the parser.
+pub(crate) fn read_bytes<T>(path: &Path, limit: u64, parse: impl FnOnce(Vec<u8>) -> Result<T>) -> Result<T> {
     let open = || {
         let file = File::open(path).map_err(unreadable)?;
         let length = file.metadata().map_err(unreadable)?.len();

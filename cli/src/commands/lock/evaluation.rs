@@ -3,7 +3,7 @@
 use std::iter;
 
 use algal_contract::receipt::{Outcome, RUNTIME_NAME, RUNTIME_VERSION};
-use algal_contract::{Digest, Error, ErrorCode, Map, Receipt, Result, Value, value};
+use algal_contract::{Digest, Error, ErrorCode, Map, Receipt, Result, Value, json, value};
 use algal_project::Root;
 use algal_runtime::{MemoryStore, Runtime, ScriptedExecutor};
 
@@ -18,6 +18,12 @@ pub(super) struct Evaluator<'a> {
     pub(super) program: &'a Program,
     pub(super) root: &'a Root,
 }
+
+type Parser = fn(Vec<u8>) -> Result<Value>;
+
+// Long whole numbers fare as in `run`: refused in arguments, and text in answers.
+const ARGS: Parser = json::parse_exact;
+const ANSWERS: Parser = json::parse_keeping_digits;
 
 impl Evaluator<'_> {
     /// Runs each case and pins what it gives.
@@ -42,8 +48,8 @@ impl Evaluator<'_> {
     }
 
     fn pin_case(&self, case: &Case) -> Result<CasePin> {
-        let args = self.read(&case.args)?;
-        let responses = case.responses.as_ref().map(|path| self.read(path)).transpose()?;
+        let args = self.read(&case.args, ARGS)?;
+        let responses = case.responses.as_ref().map(|path| self.read(path, ANSWERS)).transpose()?;
         let receipt = self.run(&args, responses.as_ref())?;
         if receipt.outcome != case.outcome {
             let found = summary(&receipt).replace('\n', "; ");
@@ -74,8 +80,9 @@ impl Evaluator<'_> {
     fn compare_case(&self, case: &CasePin, drifts: &mut Drifts) -> Result<()> {
         let subject = |part: &str| format!("{}/{part}", case.name);
         let mut contents = Vec::new();
-        for (part, file) in ["args", "responses"].into_iter().zip(case.files()) {
-            let content = file.path.under(self.root)?.exists().then(|| self.read(&file.path)).transpose()?;
+        for ((part, parse), file) in [("args", ARGS), ("responses", ANSWERS)].into_iter().zip(case.files()) {
+            let content =
+                file.path.under(self.root)?.exists().then(|| self.read(&file.path, parse)).transpose()?;
             drifts.compare(
                 Kind::Evaluation,
                 subject(part),
@@ -102,9 +109,9 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    fn read(&self, path: &RelativePath) -> Result<Value> {
+    fn read(&self, path: &RelativePath, parse: Parser) -> Result<Value> {
         let object = |content| files::object(content, "of arguments or of scripted answers").map(Value::from);
-        files::read(&path.under(self.root)?, files::LARGE, object)
+        files::read_bytes(&path.under(self.root)?, files::LARGE, |bytes| parse(bytes).and_then(object))
     }
 
     fn run(&self, args: &Value, responses: Option<&Value>) -> Result<Receipt> {

@@ -95,3 +95,31 @@ fn an_answer_arrives_as_text() {
         assert_eq!(at(&sandbox.run("algal run main.algal", 0).json(), "effects.0.output.id"), ID.into());
     }
 }
+
+#[test]
+fn the_cases_of_a_lock_are_read_as_a_run_reads_them() {
+    let sandbox = Sandbox::new();
+    let body = "budget { max_agent_calls: 1 }\n  return generate \"Which id?\" using x";
+    sandbox.write("main.algal", format!("program main(x: json) -> text {{\n  {body}\n}}\n"));
+    sandbox.write("cases.json", r#"[{"name": "a", "args": "args.json", "responses": "answers.json"}]"#);
+    sandbox.write("args.json", r#"{"x": 1}"#);
+    sandbox.write("answers.json", format!(r#"{{"result": {ID}}}"#));
+    let (make, verify) = (
+        "algal lock main.algal --evaluation cases.json --out lock.json",
+        "algal lock main.algal --verify lock.json --evaluate",
+    );
+    sandbox.run(make, 0);
+    let outputs = at(
+        &sandbox.run("algal lock main.algal --evaluation cases.json", 0).json(),
+        "evaluation.cases.0.outputs",
+    );
+    assert_eq!(outputs, value!(value!({ "result": ID }).digest()));
+    sandbox.run(verify, 0);
+    // As a double, this is the same number.
+    sandbox.write("answers.json", r#"{"result": 1234567890123456788}"#);
+    sandbox.run(verify, 1);
+    sandbox.write("args.json", format!(r#"{{"x": {ID}}}"#));
+    for line in [make, verify] {
+        sandbox.refuses(line, "PARSE_FAILED", &["case `a`", "args.json", ID, "quotes"]);
+    }
+}
