@@ -8,7 +8,7 @@ import { clickLens, gutterIcons, lens, output, preview } from "./parts";
 import { receiptOf } from "./receipts";
 import { ALGALC, EXTENSION } from "./repository";
 import { screenshot, type Steps, visit } from "./visit";
-import { ATTEMPT, eventually, type Workbench } from "./workbench";
+import { ATTEMPT, eventually, link, type Workbench } from "./workbench";
 
 const home = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "algal-")));
 const project = path.join(home, "café post");
@@ -109,9 +109,7 @@ const STEPS: Steps = {
 
   async "follows a link from the report"(code) {
     await eventually(async () => {
-      await output(code)
-        .locator(".detected-link", { hasText: ":21:10" })
-        .click({ modifiers: ["Control"], ...ATTEMPT });
+      await link(output(code), ":21:10").click({ modifiers: ["Control"], ...ATTEMPT });
       await code.page.locator(".statusbar").getByText("Ln 21, Col 10").waitFor(ATTEMPT);
     });
   },

@@ -8,7 +8,7 @@ import { clickLens, gutterIcons, lens, output, preview } from "./parts";
 import { receiptOf } from "./receipts";
 import { ALGALC, EXTENSION } from "./repository";
 import { screenshot, type Steps, visit } from "./visit";
-import { ATTEMPT, eventually, type Workbench } from "./workbench";
+import { ATTEMPT, eventually, link, type Workbench } from "./workbench";
 
 const home = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "algal-")));
 const project = path.join(home, "café post");
@@ -92,8 +92,7 @@ const STEPS: Steps = {
 
   async "links a report to a file with a space in its path"(code) {
     await eventually(async () => {
-      await output(code)
-        .locator(".detected-link", { hasText: "main.algal:6" })
+      await link(output(code), "main.algal:6")
         .first()
         .click({ modifiers: ["Control"], ...ATTEMPT });
       await code.page.locator(".statusbar").getByText("Ln 6, Col 1").waitFor(ATTEMPT);

@@ -48,6 +48,11 @@ export async function eventually<T>(attempt: () => T | Promise<T>): Promise<T> {
   }
 }
 
+/** A click that the editor drops leaves the link active, under another class. */
+export function link(within: Locator, hasText: string): Locator {
+  return within.locator(".detected-link, .detected-link-active", { hasText });
+}
+
 export class Workbench {
   private constructor(
     readonly page: Page,
