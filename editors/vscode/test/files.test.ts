@@ -242,10 +242,14 @@ async function expand(code: Workbench, folder: string): Promise<void> {
 
 /** Focuses an entry of the explorer, which a plain click would open. */
 async function select(code: Workbench, name: string): Promise<void> {
-  await code.command("File: Focus on Files Explorer");
-  await code.page.keyboard.press("Escape");
-  await code.entry(name).click({ modifiers: ["Control"] });
-  await code.entry(name).and(code.page.locator(".focused.selected")).waitFor();
+  await eventually(async () => {
+    await code.command("File: Focus on Files Explorer");
+    await code.page.keyboard.press("Escape");
+    await code.entry(name).click({ modifiers: ["Control"], ...ATTEMPT });
+    await code.entry(name).and(code.page.locator(".focused.selected")).waitFor(ATTEMPT);
+    // If Escape was dropped, the click added to a selection, and the next key would act on all of it.
+    assert.equal(await code.page.locator(".explorer-folders-view .monaco-list-row.selected").count(), 1);
+  });
 }
 
 /** Lets a move edit the file `name`, which then holds `text`, and leaves no file open. */
