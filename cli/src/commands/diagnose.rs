@@ -1,6 +1,6 @@
 //! `algal diagnose`.
 
-use algal_compiler::Values;
+use algal_analysis::{Questions, Values};
 use algal_contract::receipt::Outcome;
 use algal_contract::{Map, Receipt, Value, value};
 use algal_process::Status;

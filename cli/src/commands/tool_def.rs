@@ -1,6 +1,7 @@
 //! `algal tool-def`. A model's call to the tool is the `--args` of `algal call --interface`.
 
-use algal_compiler::semantics::typing::{Shape, Slot, Typing};
+use algal_analysis::Questions;
+use algal_analysis::typing::{Shape, Slot, Typing};
 use algal_contract::manifest::{Port, PortType};
 use algal_contract::{Map, Value, value};
 use algal_runtime::DiskStore;

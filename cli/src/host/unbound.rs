@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use algal_compiler::handled_failures;
+use algal_analysis::handled_failures;
 use algal_contract::{Error, ErrorCode, Receipt, Result};
 use algal_runtime::{Lack, Need};
 

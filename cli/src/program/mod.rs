@@ -5,7 +5,8 @@ mod source;
 
 use std::path::{Path, PathBuf};
 
-use algal_compiler::{Compiler, Dialect, Sources, Values, handled_failures};
+use algal_analysis::{Questions, Values, handled_failures};
+use algal_compiler::{Compiler, Dialect, Sources};
 use algal_contract::manifest::Interface;
 use algal_contract::receipt::Outcome;
 use algal_contract::{Bundle, Error, ErrorCode, Manifest, Receipt, Result, Value, bundle};

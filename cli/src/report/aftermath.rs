@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use algal_compiler::{Issue, Values, handled_failures};
+use algal_analysis::{Issue, Questions, Values, handled_failures};
 use algal_contract::receipt::Outcome;
 use algal_contract::{Error, ErrorCode, Receipt, Value, value};
 use algal_process::Stopped;

@@ -1,6 +1,7 @@
 //! How a run ended, drawn on its source.
 
-use algal_compiler::{Diagnosis, Issue, IssueKind, Location, Phrase, Share, Values};
+use algal_analysis::{Diagnosis, Issue, IssueKind, Phrase, Share, Values};
+use algal_compiler::Location;
 use algal_contract::receipt::Work;
 use ariadne::{Color, Fmt, Label, Report, ReportKind};
 

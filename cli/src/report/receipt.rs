@@ -1,6 +1,6 @@
 //! What a receipt says, for people.
 
-use algal_compiler::handled_failures;
+use algal_analysis::handled_failures;
 use algal_contract::receipt::Outcome;
 use algal_contract::{Manifest, Receipt, Value};
 

@@ -1,5 +1,6 @@
 //! One cell of a run, shown at its line of source.
 
+use algal_analysis::Questions;
 use algal_compiler::Location;
 use ariadne::{Color, Label, Report, ReportKind};
 

@@ -168,7 +168,13 @@ impl Compiler {
         self.db.keys()
     }
 
-    pub(crate) fn file(&self, key: &str) -> Option<File> {
+    /// What the queries of the stages are asked of.
+    pub fn db(&self) -> &dyn Db {
+        &self.db
+    }
+
+    /// The file `key`, unless no file can have that name.
+    pub fn file(&self, key: &str) -> Option<File> {
         refuse_key(key).is_none().then(|| self.db.file(key))
     }
 }

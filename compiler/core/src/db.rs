@@ -10,20 +10,20 @@ use crate::sources::{MAX_FILE_BYTES, ReadError, Sources};
 
 /// One key's text. A missing file is an input too, so that creating it clears the error.
 #[salsa::input(debug)]
-pub(crate) struct File {
-    pub(crate) key: Text,
-    pub(crate) content: Result<Arc<str>, ReadError>,
+pub struct File {
+    pub key: Text,
+    pub content: Result<Arc<str>, ReadError>,
 }
 
 impl File {
     /// The text, which is empty when the file cannot be read.
-    pub(crate) fn text(self, db: &dyn Db) -> &str {
+    pub fn text(self, db: &dyn Db) -> &str {
         self.content(db).as_deref().unwrap_or_default()
     }
 }
 
 #[salsa::db]
-pub(crate) trait Db: salsa::Database {
+pub trait Db: salsa::Database {
     fn file(&self, key: &str) -> File;
     fn sources(&self) -> &dyn Sources;
 }

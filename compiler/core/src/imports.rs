@@ -14,7 +14,7 @@ const MAX_CHAIN: usize = 8;
 
 /// For each import of `file`, the file it names or what is wrong with it. One without a path has neither.
 #[salsa::tracked(returns(deref))]
-pub(crate) fn links(db: &dyn Db, file: File) -> Vec<Link> {
+pub fn links(db: &dyn Db, file: File) -> Vec<Link> {
     let link = |import: &hir::Import| {
         let target = import.path.as_ref().map(|path| follow(db, file, path));
         Link { site: Origin { file, loc: import.loc }, target }
@@ -23,19 +23,19 @@ pub(crate) fn links(db: &dyn Db, file: File) -> Vec<Link> {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Link {
+pub struct Link {
     site: Origin,
     target: Option<Result<File, Finding>>,
 }
 
 impl Link {
-    pub(crate) fn target(&self) -> Option<File> {
+    pub fn target(&self) -> Option<File> {
         self.target.as_ref()?.as_ref().ok().copied()
     }
 }
 
 /// The target of an import, if it is safe to recurse into.
-pub(crate) fn linked(db: &dyn Db, file: File, import: usize) -> Option<File> {
+pub fn linked(db: &dyn Db, file: File, import: usize) -> Option<File> {
     links(db, file)[import].target().filter(|target| walk(db, *target).bounded)
 }
 
@@ -92,20 +92,20 @@ fn bad_path(path: &Name, error: PathError) -> Finding {
 
 /// A project as it is loaded from one entry file: depth first, in import order.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct Walk {
+pub struct Walk {
     /// Each file once, as first reached. The entry is first.
-    pub(crate) visits: Vec<Visit>,
+    pub visits: Vec<Visit>,
     /// What happened, in order. Numbers are places in `visits`.
     pub(crate) events: Vec<Event>,
     /// It has no cycle and passes no limit.
-    pub(crate) bounded: bool,
+    pub bounded: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Visit {
-    pub(crate) file: File,
+pub struct Visit {
+    pub file: File,
     /// The importing visit, and which of its imports led here.
-    pub(crate) via: Option<(usize, usize)>,
+    pub via: Option<(usize, usize)>,
     /// The longest chain of imports below it, once they are all loaded.
     height: Option<usize>,
 }
@@ -118,7 +118,7 @@ pub(crate) enum Event {
 }
 
 #[salsa::tracked]
-pub(crate) fn walk(db: &dyn Db, entry: File) -> Walk {
+pub fn walk(db: &dyn Db, entry: File) -> Walk {
     let mut walk = Walk { bounded: true, ..Walk::default() };
     walk.visit(db, entry, None, 0);
     walk
@@ -126,7 +126,7 @@ pub(crate) fn walk(db: &dyn Db, entry: File) -> Walk {
 
 impl Walk {
     /// The imports that lead to a visit, as importing file and import number, outermost first.
-    pub(crate) fn route(&self, visit: usize) -> Vec<(File, usize)> {
+    pub fn route(&self, visit: usize) -> Vec<(File, usize)> {
         let steps = std::iter::successors(self.visits[visit].via, |(importer, _)| self.visits[*importer].via);
         let mut route: Vec<_> =
             steps.map(|(importer, import)| (self.visits[importer].file, import)).collect();

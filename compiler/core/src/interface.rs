@@ -7,7 +7,7 @@ use crate::types::{Interface, Symbol};
 
 /// Nothing when the file has no program, or its signature is too broken to check a call against.
 #[salsa::tracked(returns(as_ref))]
-pub(crate) fn interface(db: &dyn Db, file: File) -> Option<Interface> {
+pub fn interface(db: &dyn Db, file: File) -> Option<Interface> {
     let module = hir::module(db, file);
     let program = module.program.as_ref().filter(|program| !program.broken_header)?;
     let parameter = |parameter: &hir::Parameter| {
@@ -24,7 +24,7 @@ pub(crate) fn interface(db: &dyn Db, file: File) -> Option<Interface> {
 }
 
 /// The signature of what a `call` or `each` in `file` names.
-pub(crate) fn of_callee<'db>(db: &'db dyn Db, file: File, callee: &hir::Callee) -> Option<&'db Interface> {
+pub fn of_callee<'db>(db: &'db dyn Db, file: File, callee: &hir::Callee) -> Option<&'db Interface> {
     if let Some(tool) = callee.tool {
         return hir::module(db, file).tools[tool].interface.as_ref();
     }

@@ -3,8 +3,6 @@
 //! Every stage is a memoised query that gives a result and its findings, however broken the file. This crate
 //! does not know about disks, terminals or editors, and never runs a program: text comes from [`Sources`].
 //!
-//! Its API is stable, except for what is hidden from this documentation.
-//!
 //! ```
 //! use algal_compiler::{Compiler, Dialect};
 //!
@@ -17,36 +15,37 @@
 //! assert_eq!(program.manifest.key(), "organism:hello");
 //! assert_eq!(program.bounds.agent_calls, 1);
 //! ```
+#![expect(
+    missing_docs,
+    reason = "the data of the stages is public for `algal-analysis`, and named for what it is"
+)]
 
 mod ahead;
-mod bounds;
-mod check;
+pub mod bounds;
+pub mod check;
 mod compiler;
-mod db;
-mod diagnostic;
+pub mod db;
+pub mod diagnostic;
 mod gate;
-mod hir;
-mod imports;
+pub mod hir;
+pub mod imports;
 #[cfg(test)]
 mod incremental_tests;
-mod interface;
+pub mod interface;
 mod library;
 mod limits;
-mod line_index;
+pub mod line_index;
 mod lint;
-mod lower;
-mod report;
-mod seal;
-#[doc(hidden)]
-pub mod semantics;
+pub mod lower;
+pub mod report;
+pub mod seal;
 mod settings;
-mod source_map;
-mod sources;
+pub mod source_map;
+pub mod sources;
 mod strict;
-mod testing;
+pub mod testing;
 mod tools;
-mod trace;
-mod types;
+pub mod types;
 
 /// The standard library, which every [`Compiler`] sees beside its [`Sources`].
 pub use algal_stdlib as stdlib;
@@ -55,13 +54,10 @@ pub use compiler::{Compilation, Compiler, Dialect, Parameter, Program};
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, ImportSite, Label, Location, Severity};
 pub use library::LibraryImport;
 pub use line_index::{LineIndex, Position, Span};
+pub use lower::PortUse;
 pub use settings::{Ceilings, Level, Settings};
 pub use source_map::{COMPILER_VERSION, MappedCell, PROFILE, SourceMap};
 pub use sources::{MAX_FILE_BYTES, ReadError, Sources, import_path};
-pub use testing::{Answer, Asker, Asking, Expectation, Observation, Operand, Response, Test, Unmet};
+pub use testing::{Answer, Expectation, Observation, Operand, Response, Test, Unmet};
 pub use text_size::{TextRange, TextSize};
 pub use tools::Tool;
-pub use trace::{
-    Diagnosis, Explanation, Frame, FrameKind, Issue, IssueKind, Located, Phrase, Piece, Reach, Remark, Share,
-    Site, Spot, Values, handled_failures,
-};

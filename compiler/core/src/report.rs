@@ -51,7 +51,7 @@ pub(crate) fn project(db: &dyn Db, entry: File, dialect: Dialect) -> Vec<Diagnos
 }
 
 /// `entry` and the files that it runs, directly or not. An import that is never called leaves no trace.
-pub(crate) fn called_files(db: &dyn Db, entry: File) -> Vec<File> {
+pub fn called_files(db: &dyn Db, entry: File) -> Vec<File> {
     let mut files = vec![entry];
     let mut next = 0;
     while let Some(file) = files.get(next) {

@@ -8,10 +8,10 @@ use crate::hir::BudgetKey;
 use crate::lower::{self, Body, Cell, Plan, Producer, Target, Times};
 
 #[derive(Debug)]
-pub(crate) struct Sealed {
-    pub(crate) manifest: Manifest,
+pub struct Sealed {
+    pub manifest: Manifest,
     /// The children that were generated for it.
-    pub(crate) generated: Vec<Manifest>,
+    pub generated: Vec<Manifest>,
 }
 
 impl PartialEq for Sealed {
@@ -25,7 +25,7 @@ impl Eq for Sealed {}
 
 /// The manifest of a file. It means something only if the file and its imports have no errors.
 #[salsa::tracked]
-pub(crate) fn seal(db: &dyn Db, file: File) -> Result<Sealed> {
+pub fn seal(db: &dyn Db, file: File) -> Result<Sealed> {
     let mut generated = Vec::new();
     let manifest = manifest(db, &lower::lower(db, file).plan, &mut generated)?;
     Ok(Sealed { manifest, generated })
@@ -113,7 +113,7 @@ fn cell(db: &dyn Db, cell: &Cell, generated: &mut Vec<Manifest>) -> Result<Value
     Ok(Map::from(members).into())
 }
 
-pub(crate) fn child(db: &dyn Db, target: &Target, generated: &mut Vec<Manifest>) -> Result<Manifest> {
+pub fn child(db: &dyn Db, target: &Target, generated: &mut Vec<Manifest>) -> Result<Manifest> {
     match target {
         Target::Unknown => Err(Error::new(ErrorCode::StoreMiss, "an imported program is missing")),
         Target::File(file) => {

@@ -49,7 +49,7 @@ pub struct MappedCell {
 }
 
 impl SourceMap {
-    pub(crate) fn new(db: &dyn Db, file: File, manifest_digest: Digest) -> SourceMap {
+    pub fn new(db: &dyn Db, file: File, manifest_digest: Digest) -> SourceMap {
         let mapper = Mapper::new(db, file);
         let cells = lower::lower(db, file).plan.cells.iter().map(|cell| mapper.cell(cell)).collect();
         SourceMap { source_digest: Digest::of_bytes(file.text(db).as_bytes()), manifest_digest, cells }
@@ -77,7 +77,7 @@ impl MappedCell {
 }
 
 /// Finds the cells of one file in its text.
-pub(crate) struct Mapper<'db> {
+pub struct Mapper<'db> {
     text: &'db str,
     lines: LineIndex<'db>,
     module: &'db Module,
@@ -85,7 +85,7 @@ pub(crate) struct Mapper<'db> {
 }
 
 impl<'db> Mapper<'db> {
-    pub(crate) fn new(db: &'db dyn Db, file: File) -> Mapper<'db> {
+    pub fn new(db: &'db dyn Db, file: File) -> Mapper<'db> {
         let text = file.text(db);
         Mapper {
             text,
@@ -95,7 +95,7 @@ impl<'db> Mapper<'db> {
         }
     }
 
-    pub(crate) fn cell(&self, cell: &Cell) -> MappedCell {
+    pub fn cell(&self, cell: &Cell) -> MappedCell {
         let (range, operation) = match (cell.mark.place, cell.mark.role) {
             (Place::Expr(expr), Role::Expression) => {
                 (self.spans.mapped(expr), operation(&self.module[expr].kind))
@@ -139,7 +139,7 @@ fn operation(kind: &ExprKind) -> &'static str {
 }
 
 /// `text` in at most `most` UTF-16 units, ending in `…` if it was cut.
-pub(crate) fn clip(text: &str, most: usize) -> String {
+pub fn clip(text: &str, most: usize) -> String {
     if algal_contract::names::utf16_len(text) <= most {
         return text.to_owned();
     }

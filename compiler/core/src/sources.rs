@@ -74,7 +74,7 @@ impl std::error::Error for ReadError {}
 
 /// What is wrong with an import path or a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum PathError {
+pub enum PathError {
     NotRelative,
     Extension,
     Character,
@@ -84,7 +84,7 @@ pub(crate) enum PathError {
 }
 
 impl PathError {
-    pub(crate) fn reason(self) -> &'static str {
+    pub fn reason(self) -> &'static str {
         match self {
             PathError::NotRelative => "does not start with `./`, `../` or `std/`",
             PathError::Extension => "does not end in `.algal`",
@@ -112,7 +112,7 @@ pub(crate) fn check_spelling(path: &str) -> Result<(), PathError> {
 }
 
 /// The key that `path` names when the file `importer` imports it. This is text alone: no folder need exist.
-pub(crate) fn resolve(importer: &str, path: &str) -> Result<Text, PathError> {
+pub fn resolve(importer: &str, path: &str) -> Result<Text, PathError> {
     if let Some(inside) = path.strip_prefix(IMPORT_PREFIX) {
         return Ok(format!("{KEY_PREFIX}{inside}").into());
     }

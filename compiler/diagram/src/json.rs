@@ -1,6 +1,7 @@
 //! `algal.diagram.v1`.
 
-use algal_compiler::{COMPILER_VERSION, Frame, PROFILE, Site};
+use algal_analysis::{Frame, Site};
+use algal_compiler::{COMPILER_VERSION, PROFILE};
 use algal_contract::manifest::{Endpoint, Port};
 use algal_contract::receipt::Failure;
 use algal_contract::{Text, Value, value};

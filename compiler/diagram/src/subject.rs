@@ -1,6 +1,6 @@
 //! What is to be drawn, once its parts are known to belong together.
 
-use algal_compiler::semantics::Outline;
+use algal_analysis::{Outline, Questions};
 use algal_compiler::{Compiler, Dialect};
 use algal_contract::admit::{MemoryCatalog, ToolSignature, admit};
 use algal_contract::manifest::{CellKind, ChildMode};

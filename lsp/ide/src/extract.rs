@@ -1,5 +1,6 @@
 //! Extract to `let`. The binding goes where the expression is evaluated exactly when it was before.
 
+use algal_analysis::Questions;
 use algal_compiler::{Dialect, Edit, TextRange, TextSize};
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};

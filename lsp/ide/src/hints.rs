@@ -1,6 +1,6 @@
 //! Types and costs shown in the text, and the lenses above a program and its tests.
 
-use algal_compiler::semantics::Note;
+use algal_analysis::{Note, Questions};
 use algal_compiler::{TextRange, TextSize};
 
 use crate::Analysis;

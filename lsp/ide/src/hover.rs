@@ -1,6 +1,6 @@
 //! What a name or an effect is, what it costs, and what a model sees of it.
 
-use algal_compiler::semantics::{Description, Sight};
+use algal_analysis::{Description, Questions, Sight};
 use algal_compiler::{Bounds, Measure, TextRange, TextSize};
 
 use crate::{Analysis, markdown};

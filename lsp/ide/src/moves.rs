@@ -3,6 +3,7 @@
 //! A path here starts at some folder above every source root, and has `/` between its names. So an import goes on
 //! naming its file when either leaves the root: that is an error, but never another file of the same name.
 
+use algal_analysis::Questions;
 use algal_compiler::{Edit, TextRange, import_path};
 use algal_contract::{Text, Value};
 

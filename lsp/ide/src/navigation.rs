@@ -1,6 +1,6 @@
 //! From a name to its declaration, its type and its other uses.
 
-use algal_compiler::semantics::{NameKind, Names, Occurrence};
+use algal_analysis::{NameKind, Names, Occurrence, Questions};
 use algal_compiler::{Location, TextRange, TextSize};
 use algal_contract::Text;
 

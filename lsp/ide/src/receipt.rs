@@ -1,6 +1,7 @@
 //! A recorded run, as marks on its source.
 
-use algal_compiler::{Issue, Location, Measure, Values};
+use algal_analysis::{Issue, Questions, Values};
+use algal_compiler::{Location, Measure};
 use algal_contract::Receipt;
 use algal_contract::receipt::Status;
 

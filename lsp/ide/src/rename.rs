@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use algal_compiler::semantics::{Form, NameKind, Names, Obstacle, Occurrence};
+use algal_analysis::{Form, NameKind, Names, Obstacle, Occurrence, Questions};
 use algal_compiler::{Compiler, Diagnostic, Dialect, Edit, Location, Span, TextRange, TextSize, stdlib};
 use algal_contract::{Text, Value};
 use algal_syntax::limits::MAX_NAME_LENGTH;

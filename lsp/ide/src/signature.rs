@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use algal_analysis::Questions;
+use algal_analysis::typing::{self, Builtin, Callable, Slot, Typing};
 use algal_compiler::TextSize;
-use algal_compiler::semantics::typing::{self, Builtin, Callable, Slot, Typing};
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};
 

@@ -1,5 +1,6 @@
 //! Folding and growing a selection, which need the tree alone.
 
+use algal_analysis::Questions;
 use algal_compiler::{TextRange, TextSize};
 use algal_syntax::SyntaxKind as K;
 

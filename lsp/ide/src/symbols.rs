@@ -1,5 +1,6 @@
 //! The outline of a file, and the search for a declaration by name.
 
+use algal_analysis::Questions;
 use algal_compiler::TextRange;
 use algal_contract::Text;
 use algal_syntax::SyntaxNode;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use algal_analysis::{Form, NameKind, Occurrence, Questions};
 use algal_compiler::TextRange;
-use algal_compiler::semantics::{Form, NameKind, Occurrence};
 use algal_syntax::{SyntaxKind as K, SyntaxToken};
 
 use crate::Analysis;

@@ -29,7 +29,8 @@ mod run;
 mod stage;
 mod wire;
 
-use algal_compiler::{Answer, Asker, Compiler, Program, Unmet};
+use algal_analysis::Asker;
+use algal_compiler::{Answer, Compiler, Program, Unmet};
 use algal_contract::{Error, Receipt, Value};
 
 pub use reproduce::Irreproducible;

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::{fmt, iter, mem};
 
+use algal_analysis::Questions;
 use algal_compiler::{Compiler, Diagnostic, Dialect, Response};
 use algal_contract::receipt::{Effect, Outcome};
 use algal_contract::{Error, ErrorCode, Receipt, Text, Value};

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use algal_compiler::{Asker, Compiler};
+use algal_analysis::{Asker, Questions};
+use algal_compiler::Compiler;
 use algal_contract::{Digest, ErrorCode, Map, Text, Value};
 use algal_runtime::{EffectKind, Executor, Reply, Request, Runtime, Tool, ToolCall};
 

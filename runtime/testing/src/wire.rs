@@ -1,6 +1,6 @@
 //! Between the constants that a test writes and what models and tools send.
 
-use algal_compiler::Asking;
+use algal_analysis::Asking;
 use algal_contract::{Map, Text, Value, value};
 
 /// The response that a constant stands for. A constant of the wrong form goes through as a bad response.

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use algal_compiler::{Bounds, Compiler, Site};
+use algal_analysis::{Questions, Site};
+use algal_compiler::{Bounds, Compiler};
 use algal_contract::admit::{Graph, MemoryCatalog, admit};
 use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value, value};
 use algal_project::Root;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use algal_compiler::{Compiler, LineIndex, Reach, Span, Spot};
+use algal_analysis::{Questions, Reach, Spot};
+use algal_compiler::{Compiler, LineIndex, Span};
 use algal_contract::{Receipt, Value, value};
 use algal_project::Entry;
 

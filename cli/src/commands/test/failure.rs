@@ -1,6 +1,7 @@
 //! Why a test failed, in words.
 
-use algal_compiler::{Answer, Asker, Location, Operand, Test, Unmet, Values};
+use algal_analysis::{Asker, Questions, Values};
+use algal_compiler::{Answer, Location, Operand, Test, Unmet};
 use algal_contract::{Map, Value, value};
 use algal_testing::{Fault, Subject, Verdict};
 

@@ -41,7 +41,7 @@ impl Bounds {
         }
     }
 
-    pub(crate) fn from_fn(amount: impl FnMut(Measure) -> u64) -> Bounds {
+    pub fn from_fn(amount: impl FnMut(Measure) -> u64) -> Bounds {
         let [agent_calls, depth, steps, work] = Measure::ALL.map(amount);
         Bounds { agent_calls, depth, steps, work }
     }
@@ -67,7 +67,7 @@ impl Measure {
         counted(amount, noun)
     }
 
-    pub(crate) fn key(self) -> BudgetKey {
+    pub fn key(self) -> BudgetKey {
         match self {
             Measure::AgentCalls => BudgetKey::AgentCalls,
             Measure::Depth => BudgetKey::Depth,
@@ -77,7 +77,7 @@ impl Measure {
     }
 
     /// What two cells use when both run. Depth is given back when a child ends; the rest is spent.
-    pub(crate) fn both(self, a: u64, b: u64) -> u64 {
+    pub fn both(self, a: u64, b: u64) -> u64 {
         if self == Measure::Depth { a.max(b) } else { a.saturating_add(b) }
     }
 }

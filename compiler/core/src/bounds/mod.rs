@@ -8,7 +8,7 @@ mod path;
 pub use cause::Cause;
 pub(crate) use cause::{Tracer, blame};
 pub use measure::{Bounds, Measure};
-pub(crate) use path::Path;
+pub use path::Path;
 
 use crate::db::{Db, File};
 use crate::hir::{self, Budget, BudgetKey};
@@ -24,35 +24,35 @@ const MOST_TOOL_WORK: u64 = 1_000_000 + 262_144;
 
 /// What a program, or one of its cells, amounts to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Summary {
-    pub(crate) most: Bounds,
+pub struct Summary {
+    pub most: Bounds,
     /// For a run that is given every argument and completes.
-    pub(crate) least: Bounds,
-    pub(crate) expansion: Expansion,
-    pub(crate) result_on_json: bool,
+    pub least: Bounds,
+    pub expansion: Expansion,
+    pub result_on_json: bool,
     /// It holds a tool call or an approval, at any depth.
-    pub(crate) ordered: bool,
+    pub ordered: bool,
 }
 
 /// Manifests, cells and edges, with a child counted at each call.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Expansion {
-    pub(crate) manifests: u64,
-    pub(crate) cells: u64,
-    pub(crate) edges: u64,
+pub struct Expansion {
+    pub manifests: u64,
+    pub cells: u64,
+    pub edges: u64,
 }
 
 /// Prices cells for one root program, whose byte limits hold for all of its children.
 #[derive(Clone, Copy)]
-pub(crate) struct Meter<'db> {
-    pub(crate) db: &'db dyn Db,
+pub struct Meter<'db> {
+    pub db: &'db dyn Db,
     /// The most bytes of context and answer in one attempt.
     attempt_bytes: u64,
 }
 
 /// The summary of `file` when it is the root of a run.
 #[salsa::tracked(returns(copy))]
-pub(crate) fn summary(db: &dyn Db, file: File) -> Summary {
+pub fn summary(db: &dyn Db, file: File) -> Summary {
     Meter::new(db, file).file(file)
 }
 
@@ -62,18 +62,18 @@ fn metered(db: &dyn Db, file: File, attempt_bytes: u64) -> Summary {
 }
 
 impl<'db> Meter<'db> {
-    pub(crate) fn new(db: &'db dyn Db, root: File) -> Meter<'db> {
+    pub fn new(db: &'db dyn Db, root: File) -> Meter<'db> {
         let bytes =
             |budget: &Budget| budget.get(BudgetKey::ContextBytes) + budget.get(BudgetKey::OutputBytes);
         let program = hir::module(db, root).program.as_ref();
         Meter { db, attempt_bytes: program.map_or(0, |program| bytes(&program.budget)) }
     }
 
-    pub(crate) fn file(self, file: File) -> Summary {
+    pub fn file(self, file: File) -> Summary {
         metered(self.db, file, self.attempt_bytes)
     }
 
-    pub(crate) fn plan(self, plan: &Plan) -> Summary {
+    pub fn plan(self, plan: &Plan) -> Summary {
         let parts = self.cells(plan);
         let edges: usize = plan.cells.iter().map(|cell| cell.wires.len()).sum();
         let own = Expansion { manifests: 1, cells: plan.cells.len() as u64, edges: edges as u64 };
@@ -87,7 +87,7 @@ impl<'db> Meter<'db> {
     }
 
     /// What each cell adds to its program.
-    pub(crate) fn cells(self, plan: &Plan) -> Vec<Summary> {
+    pub fn cells(self, plan: &Plan) -> Vec<Summary> {
         plan.cells.iter().map(|cell| self.cell(cell)).collect()
     }
 

@@ -4,16 +4,16 @@ use super::{Measure, Summary};
 use crate::lower::{ArmId, Plan};
 
 /// One arm chosen in every branch.
-pub(crate) struct Path {
+pub struct Path {
     /// The cost of the cells that run.
-    pub(crate) total: u64,
+    pub total: u64,
     /// For each branch, the arm and what it costs.
-    pub(crate) chosen: Vec<(usize, u64)>,
+    pub chosen: Vec<(usize, u64)>,
 }
 
 impl Path {
     /// `parts` has what each cell adds.
-    pub(crate) fn dearest(plan: &Plan, parts: &[Summary], measure: Measure) -> Path {
+    pub fn dearest(plan: &Plan, parts: &[Summary], measure: Measure) -> Path {
         let costs = plan.cells.iter().zip(parts).map(|(cell, part)| (cell.arm, part.most.get(measure)));
         Path::choose(plan, costs, measure, |cost, best| cost > best)
     }
@@ -56,7 +56,7 @@ impl Path {
     }
 
     /// Whether a cell in this arm runs.
-    pub(crate) fn takes(&self, plan: &Plan, arm: Option<ArmId>) -> bool {
+    pub fn takes(&self, plan: &Plan, arm: Option<ArmId>) -> bool {
         let mut arms = std::iter::successors(arm, |arm| plan.branches[arm.branch].within);
         arms.all(|arm| self.chosen[arm.branch].0 == arm.index)
     }

@@ -10,7 +10,7 @@ mod test;
 
 use std::ops::Index;
 
-pub(crate) use test::tests;
+pub use test::tests;
 
 use crate::db::{Db, File};
 use crate::diagnostic::{Code, Finding};
@@ -19,7 +19,7 @@ use crate::types::{Symbol, Type};
 
 /// The types in one file.
 #[derive(Debug)]
-pub(crate) struct Checked {
+pub struct Checked {
     exprs: Vec<Type>,
     bindings: Vec<Type>,
     pub(crate) findings: Vec<Finding>,
@@ -27,7 +27,7 @@ pub(crate) struct Checked {
 
 // Types share their parts, so comparing two revisions of them could take exponential time.
 #[salsa::tracked(no_eq)]
-pub(crate) fn check(db: &dyn Db, file: File) -> Checked {
+pub fn check(db: &dyn Db, file: File) -> Checked {
     let module = hir::module(db, file);
     let mut checker = Checker::new(db, file, module);
     if let Some(program) = &module.program {

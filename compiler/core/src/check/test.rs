@@ -10,7 +10,7 @@ use crate::interface;
 use crate::types::{Declared, Interface, Type};
 
 /// The types in the module of `tests`.
-pub(crate) fn tests(db: &dyn Db, file: File, tests: &Tests) -> Checked {
+pub fn tests(db: &dyn Db, file: File, tests: &Tests) -> Checked {
     let Tests { module, observed, items } = tests;
     let mut checker = Checker::new(db, file, module);
     let interface = interface::interface(db, file);

@@ -3,7 +3,7 @@
 mod code;
 mod finding;
 mod place;
-pub(crate) mod words;
+pub mod words;
 
 use algal_contract::Text;
 use text_size::TextRange;

@@ -9,14 +9,14 @@ pub(crate) const LISTED: usize = 8;
 const QUOTED_CHARACTERS: usize = 40;
 
 /// The candidate nearest to a misspelt word.
-pub(crate) struct Suggestion {
-    pub(crate) text: String,
-    pub(crate) likeness: Likeness,
+pub struct Suggestion {
+    pub text: String,
+    pub likeness: Likeness,
 }
 
 /// How a suggestion relates to what was written.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Likeness {
+pub enum Likeness {
     /// It is one of several, or not very near.
     Faint,
     /// Nothing else is near. It may still mean the opposite, as `approved` does for `unapproved`.
@@ -25,10 +25,7 @@ pub(crate) enum Likeness {
     Same,
 }
 
-pub(crate) fn nearest<T: AsRef<str>>(
-    word: &str,
-    candidates: impl IntoIterator<Item = T>,
-) -> Option<Suggestion> {
+pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<Suggestion> {
     let letters = |text: &str| text.to_lowercase().chars().collect::<Vec<char>>();
     let lower = letters(word);
     let length = word.chars().count();
@@ -70,7 +67,7 @@ fn edits_between(a: &[char], b: &[char], most: usize) -> Option<usize> {
 }
 
 /// "`a`, `b` and `c`", cut short when there are many.
-pub(crate) fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+pub fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| format!("`{item}`")).collect();
     if items.len() > LISTED {
         let rest = items.split_off(LISTED - 1);
@@ -84,7 +81,7 @@ pub(crate) fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 /// "its fields are `a` and `b`", "its only field is `a`".
-pub(crate) fn its<T: Display>(noun: &str, items: impl IntoIterator<Item = T>) -> String {
+pub fn its<T: Display>(noun: &str, items: impl IntoIterator<Item = T>) -> String {
     let items: Vec<T> = items.into_iter().collect();
     match items.len() {
         0 => format!("it has no {noun}s"),
@@ -94,13 +91,13 @@ pub(crate) fn its<T: Display>(noun: &str, items: impl IntoIterator<Item = T>) ->
 }
 
 /// "1 call", "2 calls".
-pub(crate) fn counted(count: impl Into<u64>, noun: &str) -> String {
+pub fn counted(count: impl Into<u64>, noun: &str) -> String {
     let count = count.into();
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
 /// A number with commas between its thousands.
-pub(crate) fn grouped(number: u64) -> String {
+pub fn grouped(number: u64) -> String {
     if number < 1000 {
         number.to_string()
     } else {
@@ -109,7 +106,7 @@ pub(crate) fn grouped(number: u64) -> String {
 }
 
 /// A string as source would spell it, cut short when it is long.
-pub(crate) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(QUOTED_CHARACTERS) {
         Some((end, _)) => Value::from(format!("{}…", &text[..end])).canonical(),
         None => Value::from(text).canonical(),
@@ -118,17 +115,17 @@ pub(crate) fn quoted(text: &str) -> String {
 
 impl Suggestion {
     /// Our spelling of what was written.
-    pub(crate) fn same(text: &str) -> Suggestion {
+    pub fn same(text: &str) -> Suggestion {
         Suggestion { text: text.to_owned(), likeness: Likeness::Same }
     }
 
     /// A candidate that a person should confirm.
-    pub(crate) fn guess(text: &str) -> Suggestion {
+    pub fn guess(text: &str) -> Suggestion {
         Suggestion { text: text.to_owned(), likeness: Likeness::Faint }
     }
 
     /// The same, as a string literal.
-    pub(crate) fn quoted(self) -> Suggestion {
+    pub fn quoted(self) -> Suggestion {
         Suggestion { text: Value::from(self.text).canonical(), ..self }
     }
 
@@ -139,7 +136,7 @@ impl Suggestion {
 }
 
 /// A field or label as source must spell it: bare if it is a name, and otherwise in quotes.
-pub(crate) fn key(text: &str) -> String {
+pub fn key(text: &str) -> String {
     let is_name = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         && text.len() <= algal_syntax::limits::MAX_NAME_LENGTH

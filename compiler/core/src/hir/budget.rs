@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::Loc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum BudgetKey {
+pub enum BudgetKey {
     AgentCalls,
     Steps,
     Work,
@@ -15,12 +15,12 @@ pub(crate) enum BudgetKey {
 }
 
 impl BudgetKey {
-    pub(crate) const ALL: [BudgetKey; 6] = {
+    pub const ALL: [BudgetKey; 6] = {
         use BudgetKey::*;
         [AgentCalls, Steps, Work, ContextBytes, OutputBytes, Depth]
     };
 
-    pub(crate) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         self.facts().0
     }
 
@@ -28,12 +28,12 @@ impl BudgetKey {
         self.facts().1
     }
 
-    pub(crate) fn range(self) -> RangeInclusive<u64> {
+    pub fn range(self) -> RangeInclusive<u64> {
         self.facts().2
     }
 
     /// What it limits, in Markdown.
-    pub(crate) fn meaning(self) -> &'static str {
+    pub fn meaning(self) -> &'static str {
         match self {
             BudgetKey::AgentCalls => "The most attempts at a model that a run may make, in children too.",
             BudgetKey::Steps => "The most cells that may run, in children too.",
@@ -61,34 +61,34 @@ impl BudgetKey {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Budget {
+pub struct Budget {
     /// The whole block, if there is one.
-    pub(crate) loc: Option<Loc>,
-    pub(crate) entries: Vec<BudgetEntry>,
+    pub loc: Option<Loc>,
+    pub entries: Vec<BudgetEntry>,
     /// Something in it was refused, so what it allows is unknown.
-    pub(crate) faulty: bool,
+    pub faulty: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct BudgetEntry {
-    pub(crate) key: BudgetKey,
-    pub(crate) value: u64,
-    pub(crate) value_loc: Loc,
-    pub(crate) loc: Loc,
+pub struct BudgetEntry {
+    pub key: BudgetKey,
+    pub value: u64,
+    pub value_loc: Loc,
+    pub loc: Loc,
 }
 
 impl Budget {
-    pub(crate) fn entry(&self, key: BudgetKey) -> Option<&BudgetEntry> {
+    pub fn entry(&self, key: BudgetKey) -> Option<&BudgetEntry> {
         self.entries.iter().find(|entry| entry.key == key)
     }
 
     /// The declared value, or the default.
-    pub(crate) fn get(&self, key: BudgetKey) -> u64 {
+    pub fn get(&self, key: BudgetKey) -> u64 {
         self.entry(key).map_or(key.default_value(), |entry| entry.value)
     }
 
     /// Every key with its value, in the order of [`BudgetKey::ALL`].
-    pub(crate) fn values(&self) -> [u64; 6] {
+    pub fn values(&self) -> [u64; 6] {
         BudgetKey::ALL.map(|key| self.get(key))
     }
 }

@@ -1,23 +1,23 @@
 //! Expressions. Parentheses leave no trace.
 
 use algal_contract::{Text, Value};
-pub(crate) use algal_syntax::ast::BinaryOp;
+pub use algal_syntax::ast::BinaryOp;
 
 use super::{Annotation, BindingId, Function, Loc, Name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct ExprId(pub(crate) usize);
+pub struct ExprId(pub usize);
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Expr {
-    pub(crate) kind: ExprKind,
-    pub(crate) loc: Loc,
+pub struct Expr {
+    pub kind: ExprKind,
+    pub loc: Loc,
     /// It needs cells of its own: it is an effect, or a branch or block that holds one or a typed `let`.
-    pub(crate) effectful: bool,
+    pub effectful: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum ExprKind {
+pub enum ExprKind {
     /// Absent or faulty, and already reported.
     Missing,
     Literal(Value),
@@ -67,22 +67,22 @@ pub(crate) enum ExprKind {
 
 /// A key and its value in a record literal, or a label and its arm in a `match`.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Entry {
-    pub(crate) name: Name,
-    pub(crate) value: ExprId,
-    pub(crate) loc: Loc,
+pub struct Entry {
+    pub name: Name,
+    pub value: ExprId,
+    pub loc: Loc,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Transform {
-    pub(crate) kind: TransformKind,
-    pub(crate) item: BindingId,
-    pub(crate) list: ExprId,
-    pub(crate) body: ExprId,
+pub struct Transform {
+    pub kind: TransformKind,
+    pub item: BindingId,
+    pub list: ExprId,
+    pub body: ExprId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TransformKind {
+pub enum TransformKind {
     Map,
     Filter,
     Any,
@@ -92,7 +92,7 @@ pub(crate) enum TransformKind {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Effect {
+pub enum Effect {
     Decide {
         question: Text,
         context: ExprId,
@@ -131,24 +131,24 @@ pub(crate) enum Effect {
 
 /// Where a request goes, and how often it is tried.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Dispatch {
-    pub(crate) route: Option<Text>,
-    pub(crate) attempts: u64,
+pub struct Dispatch {
+    pub route: Option<Text>,
+    pub attempts: u64,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Repeat {
+pub struct Repeat {
     /// The last round's value in `body`, and the new one in `until`.
-    pub(crate) state: BindingId,
-    pub(crate) start: ExprId,
-    pub(crate) annotation: Annotation,
-    pub(crate) until: ExprId,
-    pub(crate) max_rounds: u64,
-    pub(crate) body: ExprId,
+    pub state: BindingId,
+    pub start: ExprId,
+    pub annotation: Annotation,
+    pub until: ExprId,
+    pub max_rounds: u64,
+    pub body: ExprId,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum DecideForm {
+pub enum DecideForm {
     Missing,
     /// Labels with their descriptions.
     Choice(Vec<(Name, Text)>),
@@ -157,43 +157,43 @@ pub(crate) enum DecideForm {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Callee {
-    pub(crate) name: Name,
+pub struct Callee {
+    pub name: Name,
     /// Its place among the module's imports.
-    pub(crate) import: Option<usize>,
+    pub import: Option<usize>,
     /// Or among its tools.
-    pub(crate) tool: Option<usize>,
+    pub tool: Option<usize>,
 }
 
 /// The list of an `each`, and the parameter that takes its items when it calls a program.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Over {
-    pub(crate) parameter: Option<Name>,
-    pub(crate) list: ExprId,
-    pub(crate) max_items: u64,
-    pub(crate) max_items_loc: Loc,
+pub struct Over {
+    pub parameter: Option<Name>,
+    pub list: ExprId,
+    pub max_items: u64,
+    pub max_items_loc: Loc,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Block {
-    pub(crate) lets: Vec<Let>,
-    pub(crate) result: ExprId,
+pub struct Block {
+    pub lets: Vec<Let>,
+    pub result: ExprId,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Let {
-    pub(crate) binding: BindingId,
-    pub(crate) annotation: Option<Annotation>,
-    pub(crate) value: ExprId,
+pub struct Let {
+    pub binding: BindingId,
+    pub annotation: Option<Annotation>,
+    pub value: ExprId,
     /// Its expressions are numbered from this one up to `value`.
-    pub(crate) first: ExprId,
-    pub(crate) loc: Loc,
+    pub first: ExprId,
+    pub loc: Loc,
     /// It holds a syntax error, so its type is not to be trusted.
-    pub(crate) broken: bool,
+    pub broken: bool,
 }
 
 impl TransformKind {
-    pub(crate) fn keyword(self) -> &'static str {
+    pub fn keyword(self) -> &'static str {
         match self {
             TransformKind::Map => "map",
             TransformKind::Filter => "filter",
@@ -206,13 +206,13 @@ impl TransformKind {
 }
 
 impl Let {
-    pub(crate) fn holds(&self, expr: ExprId) -> bool {
+    pub fn holds(&self, expr: ExprId) -> bool {
         (self.first.0..=self.value.0).contains(&expr.0)
     }
 }
 
 impl Effect {
-    pub(crate) fn keyword(&self) -> &'static str {
+    pub fn keyword(&self) -> &'static str {
         match self {
             Effect::Decide { .. } => "decide",
             Effect::Generate { .. } => "generate",

@@ -1,20 +1,20 @@
 //! The built-in functions. All are pure.
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Function {
-    pub(crate) name: &'static str,
+pub struct Function {
+    pub name: &'static str,
     /// Its operator in `algal.expr.v1`.
-    pub(crate) operator: &'static str,
-    pub(crate) parameters: &'static [(&'static str, Kind)],
+    pub operator: &'static str,
+    pub parameters: &'static [(&'static str, Kind)],
     /// The last parameter can be given more than once.
-    pub(crate) variadic: bool,
-    pub(crate) gives: Gives,
-    pub(crate) doc: &'static str,
+    pub variadic: bool,
+    pub gives: Gives,
+    pub doc: &'static str,
 }
 
 /// What an operand must be, unless it is `json` and so checked at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub enum Kind {
     Number,
     Boolean,
     Text,
@@ -25,7 +25,7 @@ pub(crate) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Gives {
+pub enum Gives {
     Number,
     Boolean,
     Text,
@@ -38,7 +38,7 @@ pub(crate) enum Gives {
 
 macro_rules! functions {
     ($($name:ident = $operator:ident ($($parameter:ident: $kind:ident),+ $(; $more:tt)?) -> $gives:ident $doc:literal)*) => {
-        pub(crate) static FUNCTIONS: &[Function] = &[$(Function {
+        pub static FUNCTIONS: &[Function] = &[$(Function {
             name: stringify!($name),
             operator: stringify!($operator),
             parameters: &[$((stringify!($parameter), Kind::$kind)),+],
@@ -87,19 +87,19 @@ functions! {
 }
 
 impl Function {
-    pub(crate) fn named(name: &str) -> Option<&'static Function> {
+    pub fn named(name: &str) -> Option<&'static Function> {
         FUNCTIONS.iter().find(|function| function.name == name)
     }
 
     /// `clamp(number, low, high)`
-    pub(crate) fn usage(&self) -> String {
+    pub fn usage(&self) -> String {
         let names: Vec<&str> = self.parameters.iter().map(|(name, _)| *name).collect();
         format!("{}({}{})", self.name, names.join(", "), if self.variadic { ", …" } else { "" })
     }
 }
 
 impl Kind {
-    pub(crate) fn described(self) -> &'static str {
+    pub fn described(self) -> &'static str {
         match self {
             Kind::Number => "a number",
             Kind::Boolean => "a boolean",

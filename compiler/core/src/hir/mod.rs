@@ -8,7 +8,7 @@ mod build;
 mod expr;
 mod function;
 mod spans;
-pub(crate) mod test;
+pub mod test;
 
 use std::ops::Index;
 use std::sync::Arc;
@@ -16,10 +16,10 @@ use std::sync::Arc;
 use algal_contract::Text;
 use algal_syntax::SyntaxError;
 
-pub(crate) use budget::{Budget, BudgetKey};
-pub(crate) use expr::*;
-pub(crate) use function::{FUNCTIONS, Function, Gives, Kind};
-pub(crate) use spans::{Loc, Origin, Spans};
+pub use budget::{Budget, BudgetKey};
+pub use expr::*;
+pub use function::{FUNCTIONS, Function, Gives, Kind};
+pub use spans::{Loc, Origin, Spans};
 
 use crate::db::{Db, File};
 use crate::diagnostic::Finding;
@@ -27,7 +27,7 @@ use crate::types::{Declared, DeclaredRecord, Interface};
 
 /// The tree, for the few things that need it after the module is built.
 #[salsa::tracked]
-pub(crate) fn parse(db: &dyn Db, file: File) -> algal_syntax::Parse {
+pub fn parse(db: &dyn Db, file: File) -> algal_syntax::Parse {
     algal_syntax::parse(file.text(db))
 }
 
@@ -44,95 +44,95 @@ pub(crate) fn syntax_errors(db: &dyn Db, file: File) -> &[SyntaxError] {
 }
 
 #[salsa::tracked(returns(deref))]
-pub(crate) fn module(db: &dyn Db, file: File) -> Arc<Module> {
+pub fn module(db: &dyn Db, file: File) -> Arc<Module> {
     built(db, file).0.clone()
 }
 
-pub(crate) fn spans(db: &dyn Db, file: File) -> &Spans {
+pub fn spans(db: &dyn Db, file: File) -> &Spans {
     &built(db, file).1
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct Module {
-    pub(crate) imports: Vec<Import>,
-    pub(crate) records: Vec<RecordItem>,
-    pub(crate) tools: Vec<Tool>,
-    pub(crate) program: Option<Program>,
-    pub(crate) tests: Option<Box<test::Tests>>,
-    pub(crate) exprs: Vec<Expr>,
-    pub(crate) bindings: Vec<Binding>,
+pub struct Module {
+    pub imports: Vec<Import>,
+    pub records: Vec<RecordItem>,
+    pub tools: Vec<Tool>,
+    pub program: Option<Program>,
+    pub tests: Option<Box<test::Tests>>,
+    pub exprs: Vec<Expr>,
+    pub bindings: Vec<Binding>,
     pub(crate) findings: Vec<Finding>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Name {
-    pub(crate) text: Text,
-    pub(crate) loc: Loc,
+pub struct Name {
+    pub text: Text,
+    pub loc: Loc,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Import {
-    pub(crate) alias: Option<Name>,
-    pub(crate) path: Option<Name>,
+pub struct Import {
+    pub alias: Option<Name>,
+    pub path: Option<Name>,
     /// From `import` to the end of the path.
-    pub(crate) loc: Loc,
+    pub loc: Loc,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct RecordItem {
-    pub(crate) name: Name,
+pub struct RecordItem {
+    pub name: Name,
     /// Absent when the declaration is faulty.
-    pub(crate) record: Option<Arc<DeclaredRecord>>,
-    pub(crate) loc: Loc,
+    pub record: Option<Arc<DeclaredRecord>>,
+    pub loc: Loc,
     /// The types that name it.
-    pub(crate) uses: Vec<Loc>,
+    pub uses: Vec<Loc>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Tool {
-    pub(crate) name: Name,
+pub struct Tool {
+    pub name: Name,
     /// Its name in the host's registry.
-    pub(crate) id: Text,
-    pub(crate) write: bool,
+    pub id: Text,
+    pub write: bool,
     /// Absent when the declaration is too broken to check a call against.
-    pub(crate) interface: Option<Interface>,
-    pub(crate) loc: Loc,
+    pub interface: Option<Interface>,
+    pub loc: Loc,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Program {
-    pub(crate) name: Name,
+pub struct Program {
+    pub name: Name,
     /// From `program` to the end of the last parameter's name.
-    pub(crate) header: Loc,
-    pub(crate) parameters: Vec<Parameter>,
+    pub header: Loc,
+    pub parameters: Vec<Parameter>,
     /// A syntax error may have hidden parameters, or there are too many.
-    pub(crate) broken_header: bool,
-    pub(crate) result: Annotation,
-    pub(crate) budget: Budget,
-    pub(crate) body: Block,
+    pub broken_header: bool,
+    pub result: Annotation,
+    pub budget: Budget,
+    pub body: Block,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Parameter {
-    pub(crate) binding: BindingId,
-    pub(crate) annotation: Annotation,
+pub struct Parameter {
+    pub binding: BindingId,
+    pub annotation: Annotation,
 }
 
 /// A type as written somewhere.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Annotation {
-    pub(crate) ty: Declared,
-    pub(crate) loc: Loc,
+pub struct Annotation {
+    pub ty: Declared,
+    pub loc: Loc,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Binding {
-    pub(crate) name: Name,
-    pub(crate) kind: BindingKind,
+pub struct Binding {
+    pub name: Name,
+    pub kind: BindingKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum BindingKind {
+pub enum BindingKind {
     Parameter,
     Let,
     /// The item or accumulator of a list transform.
@@ -142,11 +142,11 @@ pub(crate) enum BindingKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct BindingId(pub(crate) usize);
+pub struct BindingId(pub usize);
 
 impl Module {
     /// Every `let` of the program, in any block.
-    pub(crate) fn lets(&self) -> impl Iterator<Item = &Let> {
+    pub fn lets(&self) -> impl Iterator<Item = &Let> {
         let inner = self.exprs.iter().filter_map(|expr| match &expr.kind {
             ExprKind::Block(block) => Some(block),
             _ => None,
@@ -186,6 +186,6 @@ impl Index<ExprId> for Module {
 }
 
 /// A name as ports and cell ids spell it.
-pub(crate) fn kebab(name: &str) -> Text {
+pub fn kebab(name: &str) -> Text {
     name.chars().map(|c| if c == '_' { '-' } else { c.to_ascii_lowercase() }).collect()
 }

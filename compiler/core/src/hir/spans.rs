@@ -10,22 +10,22 @@ use crate::diagnostic::Location;
 
 /// A place in the file that is being analysed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Loc(u32);
+pub struct Loc(u32);
 
 /// A place in any file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Origin {
-    pub(crate) file: File,
-    pub(crate) loc: Loc,
+pub struct Origin {
+    pub file: File,
+    pub loc: Loc,
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Spans {
+pub struct Spans {
     ranges: Vec<TextRange>,
     /// For each expression, its range in a source map, which leaves out the parentheses at its edges.
     pub(super) mapped: Vec<TextRange>,
     /// The keys of entries such as `{ name }`, where one word is both key and value.
-    pub(crate) shorthand_keys: Vec<Loc>,
+    pub shorthand_keys: Vec<Loc>,
 }
 
 impl Spans {
@@ -34,7 +34,7 @@ impl Spans {
         Loc(self.ranges.len() as u32 - 1)
     }
 
-    pub(crate) fn mapped(&self, expr: ExprId) -> TextRange {
+    pub fn mapped(&self, expr: ExprId) -> TextRange {
         self.mapped[expr.0]
     }
 }
@@ -48,7 +48,7 @@ impl Index<Loc> for Spans {
 }
 
 impl Origin {
-    pub(crate) fn location(self, db: &dyn Db) -> Location {
+    pub fn location(self, db: &dyn Db) -> Location {
         Location { source: self.file.key(db).clone(), range: super::spans(db, self.file)[self.loc] }
     }
 }

@@ -6,50 +6,50 @@ use super::{BindingId, ExprId, Loc, Module, Name};
 
 /// The tests of a file.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Tests {
+pub struct Tests {
     /// Their expressions, bindings and findings. Lints and lowering never see this module.
-    pub(crate) module: Module,
-    pub(crate) observed: Observed,
-    pub(crate) items: Vec<Test>,
+    pub module: Module,
+    pub observed: Observed,
+    pub items: Vec<Test>,
 }
 
 /// The names that an `expect` can read.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Observed {
-    pub(crate) result: BindingId,
-    pub(crate) outcome: BindingId,
-    pub(crate) failure: BindingId,
-    pub(crate) calls: BindingId,
+pub struct Observed {
+    pub result: BindingId,
+    pub outcome: BindingId,
+    pub failure: BindingId,
+    pub calls: BindingId,
     /// Stands for their declarations, which are nowhere in the text.
-    pub(crate) loc: Loc,
+    pub loc: Loc,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Test {
-    pub(crate) title: Name,
-    pub(crate) loc: Loc,
-    pub(crate) arguments: Option<ExprId>,
-    pub(crate) scripts: Vec<Script>,
-    pub(crate) expects: Vec<Expect>,
+pub struct Test {
+    pub title: Name,
+    pub loc: Loc,
+    pub arguments: Option<ExprId>,
+    pub scripts: Vec<Script>,
+    pub expects: Vec<Expect>,
 }
 
 /// An `answer` statement.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Script {
-    pub(crate) path: Vec<Name>,
-    pub(crate) answers: Vec<(Answer, Loc)>,
+pub struct Script {
+    pub path: Vec<Name>,
+    pub answers: Vec<(Answer, Loc)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Answer {
+pub enum Answer {
     Fail,
     Wait,
     Constant(ExprId),
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Expect {
-    pub(crate) condition: ExprId,
+pub struct Expect {
+    pub condition: ExprId,
     /// The numbers of all its expressions.
-    pub(crate) exprs: Range<usize>,
+    pub exprs: Range<usize>,
 }

@@ -17,9 +17,10 @@ mod tool;
 use algal_contract::{Text, Value};
 
 pub(crate) use block::is_ordered;
-pub(crate) use plan::*;
+pub use plan::*;
 pub use port::PortUse;
-pub(crate) use pure::{ARM_MARK, closed_program};
+pub use pure::ARM_MARK;
+pub(crate) use pure::closed_program;
 pub(crate) use tool::signature;
 
 use crate::check::{self, Checked};
@@ -29,18 +30,18 @@ use crate::hir::{self, BindingId, Effect, ExprId, ExprKind, Module, kebab};
 use crate::types::{Declared, Type};
 
 #[derive(Debug, Default)]
-pub(crate) struct Lowered {
-    pub(crate) plan: Plan,
+pub struct Lowered {
+    pub plan: Plan,
     pub(crate) findings: Vec<Finding>,
 }
 
 #[salsa::tracked(no_eq)]
-pub(crate) fn lower(db: &dyn Db, file: File) -> Lowered {
+pub fn lower(db: &dyn Db, file: File) -> Lowered {
     lowered(db, file, false)
 }
 
 /// The plan of `file`, with each arm of a pure branch wrapped as `[ARM_MARK, its expression's number, program]`.
-pub(crate) fn with_marked_arms(db: &dyn Db, file: File) -> Plan {
+pub fn with_marked_arms(db: &dyn Db, file: File) -> Plan {
     lowered(db, file, true).plan
 }
 

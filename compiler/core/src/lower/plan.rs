@@ -3,33 +3,33 @@
 use algal_contract::{Map, Text, Value};
 
 use crate::db::File;
-use crate::hir::{ExprId, Loc};
+use crate::hir::{Effect, ExprId, ExprKind, Loc, Module};
 
 #[derive(Debug, Default)]
-pub(crate) struct Plan {
-    pub(crate) key: String,
-    pub(crate) name: Text,
+pub struct Plan {
+    pub key: String,
+    pub name: Text,
     /// In the order of [`BudgetKey::ALL`](crate::hir::BudgetKey::ALL).
-    pub(crate) budgets: [u64; 6],
-    pub(crate) cells: Vec<Cell>,
+    pub budgets: [u64; 6],
+    pub cells: Vec<Cell>,
     /// Outer branches come before those in their arms.
-    pub(crate) branches: Vec<Branch>,
-    pub(crate) outputs: Vec<(&'static str, Producer)>,
+    pub branches: Vec<Branch>,
+    pub outputs: Vec<(&'static str, Producer)>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Cell {
-    pub(crate) id: Text,
-    pub(crate) body: Body,
+pub struct Cell {
+    pub id: Text,
+    pub body: Body,
     /// Its incoming edges, in manifest order.
-    pub(crate) wires: Vec<Wire>,
+    pub wires: Vec<Wire>,
     /// The innermost arm that it lies in.
-    pub(crate) arm: Option<ArmId>,
-    pub(crate) mark: Mark,
+    pub arm: Option<ArmId>,
+    pub mark: Mark,
 }
 
 #[derive(Debug)]
-pub(crate) enum Body {
+pub enum Body {
     /// Port names with their declarations.
     Input(Vec<(Text, Value)>),
     Expr {
@@ -55,7 +55,7 @@ pub(crate) enum Body {
 }
 
 #[derive(Debug)]
-pub(crate) enum Target {
+pub enum Target {
     /// An import that is faulty.
     Unknown,
     File(File),
@@ -63,68 +63,68 @@ pub(crate) enum Target {
 }
 
 #[derive(Debug)]
-pub(crate) enum Times {
+pub enum Times {
     Once,
     Each { over: Text, max_items: u64, least_items: u64 },
     Repeat { max_rounds: u64 },
 }
 
 #[derive(Debug)]
-pub(crate) struct Wire {
-    pub(crate) from: Producer,
-    pub(crate) port: Text,
+pub struct Wire {
+    pub from: Producer,
+    pub port: Text,
     /// The port's type, unless a child's interface gives it.
-    pub(crate) declared: Option<Value>,
-    pub(crate) guard: Option<Text>,
+    pub declared: Option<Value>,
+    pub guard: Option<Text>,
     /// It carries the failure of its producer instead of a value.
-    pub(crate) on_failure: bool,
+    pub on_failure: bool,
 }
 
 /// The output port that carries a value.
 #[derive(Clone, Debug)]
-pub(crate) struct Producer {
-    pub(crate) cell: usize,
-    pub(crate) port: Text,
+pub struct Producer {
+    pub cell: usize,
+    pub port: Text,
     /// It is a `json` port, which can feed no other kind even when it carries text.
-    pub(crate) json: bool,
+    pub json: bool,
 }
 
 /// Arms of which one runs.
 #[derive(Debug)]
-pub(crate) struct Branch {
-    pub(crate) within: Option<ArmId>,
+pub struct Branch {
+    pub within: Option<ArmId>,
     /// The cell that chooses.
-    pub(crate) selector: usize,
-    pub(crate) labels: Vec<Text>,
+    pub selector: usize,
+    pub labels: Vec<Text>,
     /// It is a `try`: the selector is the body, the first arm is empty and the second runs after a failure.
-    pub(crate) catches: bool,
+    pub catches: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct ArmId {
-    pub(crate) branch: usize,
-    pub(crate) index: usize,
+pub struct ArmId {
+    pub branch: usize,
+    pub index: usize,
 }
 
 /// What in the source a cell stands for.
 #[derive(Clone, Debug)]
-pub(crate) struct Mark {
-    pub(crate) role: Role,
-    pub(crate) place: Place,
+pub struct Mark {
+    pub role: Role,
+    pub place: Place,
     /// The binding's name or `return`, then the arms and the operand on the way to the cell.
-    pub(crate) title: Text,
+    pub title: Text,
     /// The name of the nearest `let` around it, or the program's.
-    pub(crate) owner: Text,
+    pub owner: Text,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Place {
+pub enum Place {
     Expr(ExprId),
     Other(Loc),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub enum Role {
     Input,
     Expression,
     EffectInput,
@@ -153,7 +153,7 @@ pub(crate) enum Role {
 }
 
 impl Role {
-    pub(crate) fn as_str(self) -> &'static str {
+    pub fn as_str(self) -> &'static str {
         match self {
             Role::Input => "input",
             Role::Expression => "expression",
@@ -184,15 +184,23 @@ impl Role {
     }
 }
 
+impl Cell {
+    /// The effect that it is a part of.
+    pub fn effect<'m>(&self, module: &'m Module) -> Option<&'m Effect> {
+        let ExprKind::Effect(effect) = &module[self.mark.place.expr()?].kind else { return None };
+        Some(effect)
+    }
+}
+
 impl Place {
-    pub(crate) fn expr(self) -> Option<ExprId> {
+    pub fn expr(self) -> Option<ExprId> {
         match self {
             Place::Expr(expr) => Some(expr),
             Place::Other(_) => None,
         }
     }
 
-    pub(crate) fn loc(self, module: &crate::hir::Module) -> Loc {
+    pub fn loc(self, module: &Module) -> Loc {
         match self {
             Place::Expr(expr) => module[expr].loc,
             Place::Other(loc) => loc,
@@ -202,7 +210,7 @@ impl Place {
 
 impl Times {
     /// How often the child runs, at least, in a run that completes.
-    pub(crate) fn least(&self) -> u64 {
+    pub fn least(&self) -> u64 {
         match self {
             Times::Once | Times::Repeat { .. } => 1,
             Times::Each { least_items, .. } => *least_items,
@@ -210,7 +218,7 @@ impl Times {
     }
 
     /// How often the child can run.
-    pub(crate) fn most(&self) -> u64 {
+    pub fn most(&self) -> u64 {
         match self {
             Times::Once => 1,
             Times::Each { max_items, .. } => *max_items,
@@ -221,7 +229,7 @@ impl Times {
 
 impl Plan {
     /// This plan and those generated for it, at any depth.
-    pub(crate) fn with_generated(&self) -> Vec<&Plan> {
+    pub fn with_generated(&self) -> Vec<&Plan> {
         let generated = self.cells.iter().filter_map(|cell| match &cell.body {
             Body::Child { target: Target::Generated(plan), .. } => Some(plan.with_generated()),
             _ => None,

@@ -10,7 +10,7 @@ use crate::hir::{
 };
 use crate::types::Type;
 
-pub(crate) const ARM_MARK: &str = "_source_arm";
+pub const ARM_MARK: &str = "_source_arm";
 const ACCUMULATOR: &str = "_source_acc";
 
 impl Lowering<'_> {

@@ -30,7 +30,7 @@ pub struct Observation {
     pub outcome: Outcome,
     /// The receipt's `failure`, or null.
     pub failure: Value,
-    /// The inputs of each attempt, by [`Asker::name`](super::Asker::name).
+    /// The inputs of each attempt, by the dotted name of its effect or tool.
     pub calls: BTreeMap<Text, Vec<Value>>,
 }
 

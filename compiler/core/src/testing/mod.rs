@@ -9,7 +9,7 @@ use algal_contract::{Map, Text, Value};
 
 pub use expectation::{Expectation, Observation, Operand, Unmet};
 pub(crate) use suite::findings;
-pub use target::{Asker, Asking};
+pub use target::{alias, own_name};
 
 use crate::compiler::Compiler;
 use crate::diagnostic::Location;
@@ -34,7 +34,7 @@ pub struct Test {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Answer {
-    /// The [`Asker::name`] that it is for.
+    /// The dotted name of the effect or tool that it is for.
     pub target: Text,
     /// What it says.
     pub response: Response,

@@ -4,97 +4,15 @@ use std::collections::BTreeSet;
 
 use algal_contract::Text;
 
-use crate::compiler::Compiler;
+use crate::check;
 use crate::db::{Db, File};
 use crate::diagnostic::words::{listed, nearest};
-use crate::diagnostic::{Code, Finding, Location};
-use crate::hir::{self, DecideForm, Effect, ExprKind, Module, Name, Origin, kebab};
-use crate::lower::{self, Body, Cell, Place, Target};
-use crate::types::Declared;
-use crate::{check, trace};
+use crate::diagnostic::{Code, Finding};
+use crate::hir::{self, Effect, Module, Name, Origin};
+use crate::lower::{self, Body, Cell, Target};
 
-/// A cell that asks a model, a person or a tool.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Asker {
-    /// What follows `answer` or `calls.` in a test: `NAME`, or `alias.NAME` through an import.
-    pub name: Text,
-    /// The effect in the source.
-    pub location: Location,
-    /// What it asks for.
-    pub asking: Asking,
-    /// How often it asks before it gives up.
-    pub attempts: u64,
-}
-
-/// What an [`Asker`] asks for.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Asking {
-    /// A value, by `generate`.
-    Generate,
-    /// One of these labels.
-    Choice(Vec<Text>),
-    /// A probability.
-    Noul,
-    /// A score.
-    Score,
-    /// An approval.
-    Approve,
-    /// A tool's result.
-    Tool {
-        /// The name and the port of each parameter.
-        parameters: Vec<(Text, Text)>,
-        /// The name and the port of each field of the result.
-        fields: Vec<(Text, Text)>,
-    },
-}
-
-impl Compiler {
-    /// What asks at `path` in a run of the file `entry`, which must compile.
-    pub fn asker(&self, entry: &str, path: &str) -> Option<Asker> {
-        let db = &self.db;
-        let route = trace::cells_along(db, self.file(entry)?, path)?;
-        let (&(file, cell), callers) = route.split_last()?;
-        let module = hir::module(db, file);
-        let aliases = callers.iter().filter_map(|(file, caller)| alias(hir::module(db, *file), caller));
-        let name: Vec<&str> = aliases.chain([own_name(module, cell)?]).map(Text::as_str).collect();
-        Some(Asker {
-            name: name.join(".").into(),
-            location: Origin { file, loc: cell.mark.place.loc(module) }.location(db),
-            asking: asking(module, cell)?,
-            attempts: if let Body::Model { attempts, .. } = cell.body { attempts } else { 1 },
-        })
-    }
-}
-
-fn effect<'a>(module: &'a Module, cell: &Cell) -> Option<&'a Effect> {
-    let Place::Expr(expr) = cell.mark.place else { return None };
-    if let ExprKind::Effect(effect) = &module[expr].kind { Some(effect) } else { None }
-}
-
-fn asking(module: &Module, cell: &Cell) -> Option<Asking> {
-    let with_port = |name: &Text| (name.clone(), kebab(name));
-    if let Body::Tool { declaration, .. } = cell.body {
-        let interface = module.tools[declaration].interface.as_ref()?;
-        let Declared::Record(record) = &interface.result else { return None };
-        return Some(Asking::Tool {
-            parameters: interface.parameters.iter().map(|(name, _)| with_port(&name.text)).collect(),
-            fields: record.fields.iter().map(|field| with_port(&field.name.text)).collect(),
-        });
-    }
-    Some(match effect(module, cell)? {
-        Effect::Generate { .. } => Asking::Generate,
-        Effect::Decide { form: DecideForm::Choice(choices), .. } => {
-            Asking::Choice(choices.iter().map(|(label, _)| label.text.clone()).collect())
-        }
-        Effect::Decide { form: DecideForm::Score(_), .. } => Asking::Score,
-        Effect::Decide { .. } => Asking::Noul,
-        Effect::Approve { .. } => Asking::Approve,
-        _ => return None,
-    })
-}
-
-fn own_name<'a>(module: &'a Module, cell: &'a Cell) -> Option<&'a Text> {
+/// What a test calls this cell within its file, if it asks a model, a person or a tool.
+pub fn own_name<'a>(module: &'a Module, cell: &'a Cell) -> Option<&'a Text> {
     match cell.body {
         Body::Model { .. } => Some(&cell.mark.owner),
         Body::Tool { declaration, .. } => Some(&module.tools[declaration].name.text),
@@ -103,8 +21,8 @@ fn own_name<'a>(module: &'a Module, cell: &'a Cell) -> Option<&'a Text> {
 }
 
 /// The name of the import that `cell` runs.
-fn alias<'a>(module: &'a Module, cell: &Cell) -> Option<&'a Text> {
-    match (&cell.body, effect(module, cell)?) {
+pub fn alias<'a>(module: &'a Module, cell: &Cell) -> Option<&'a Text> {
+    match (&cell.body, cell.effect(module)?) {
         (Body::Child { target: Target::File(_), .. }, Effect::Call { callee, .. }) => Some(&callee.name.text),
         _ => None,
     }

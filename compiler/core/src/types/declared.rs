@@ -8,7 +8,7 @@ use algal_contract::schema::Format;
 use super::{Labels, Record, Schema, Symbol, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Declared {
+pub enum Declared {
     /// Faulty, and already reported.
     Error,
     /// Text, with bounds on its length in code points.
@@ -35,49 +35,49 @@ pub(crate) enum Declared {
 
 /// A number that is not NaN.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub(crate) struct Number(pub(crate) f64);
+pub struct Number(pub f64);
 
 impl Eq for Number {}
 
 /// Inclusive bounds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Range {
-    pub(crate) min: Option<Number>,
-    pub(crate) max: Option<Number>,
+pub struct Range {
+    pub min: Option<Number>,
+    pub max: Option<Number>,
 }
 
 #[derive(Debug)]
-pub(crate) struct DeclaredRecord {
-    pub(crate) name: Symbol,
-    pub(crate) closed: bool,
-    pub(crate) fields: Vec<DeclaredField>,
+pub struct DeclaredRecord {
+    pub name: Symbol,
+    pub closed: bool,
+    pub fields: Vec<DeclaredField>,
     // Both are kept because records nest, and each would be worked out again at every use.
     pub(super) schema: Schema,
     ty: Type,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct DeclaredField {
-    pub(crate) name: Symbol,
-    pub(crate) ty: Declared,
-    pub(crate) optional: bool,
+pub struct DeclaredField {
+    pub name: Symbol,
+    pub ty: Declared,
+    pub optional: bool,
 }
 
 /// The signature of a program or a tool.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Interface {
-    pub(crate) parameters: Vec<(Symbol, Declared)>,
-    pub(crate) result: Declared,
+pub struct Interface {
+    pub parameters: Vec<(Symbol, Declared)>,
+    pub result: Declared,
 }
 
 impl Interface {
-    pub(crate) fn parameter(&self, name: &str) -> Option<&(Symbol, Declared)> {
+    pub fn parameter(&self, name: &str) -> Option<&(Symbol, Declared)> {
         self.parameters.iter().find(|(parameter, _)| parameter.text == name)
     }
 }
 
 impl DeclaredRecord {
-    pub(crate) fn new(name: Symbol, closed: bool, fields: Vec<DeclaredField>) -> DeclaredRecord {
+    pub fn new(name: Symbol, closed: bool, fields: Vec<DeclaredField>) -> DeclaredRecord {
         let typed = |field: &DeclaredField| {
             (field.name.clone(), if field.optional { Type::Json } else { field.ty.static_type() })
         };
@@ -87,7 +87,7 @@ impl DeclaredRecord {
         DeclaredRecord { name, closed, fields, schema, ty: Type::Record(Arc::new(record)) }
     }
 
-    pub(crate) fn field(&self, name: &str) -> Option<&DeclaredField> {
+    pub fn field(&self, name: &str) -> Option<&DeclaredField> {
         self.fields.iter().find(|field| field.name.text == name)
     }
 }
@@ -102,10 +102,10 @@ impl Eq for DeclaredRecord {}
 
 impl Declared {
     /// `text` with no bounds.
-    pub(crate) const TEXT: Declared = Declared::Text(Range { min: None, max: None });
+    pub const TEXT: Declared = Declared::Text(Range { min: None, max: None });
 
     /// The type of a value that has passed this declaration.
-    pub(crate) fn static_type(&self) -> Type {
+    pub fn static_type(&self) -> Type {
         match self {
             Declared::Error => Type::Error,
             Declared::Text(_) | Declared::Format(_) => Type::Text(None),
@@ -120,14 +120,14 @@ impl Declared {
     }
 
     /// Whether a schema states it. Such a value travels on a `json` port, even when it is text.
-    pub(crate) fn has_schema(&self) -> bool {
+    pub fn has_schema(&self) -> bool {
         !matches!(self, Declared::Error | Declared::Json | Declared::OneOf(_) | Declared::Cap(_))
             && *self != Declared::TEXT
     }
 }
 
 impl Range {
-    pub(crate) fn contains(self, number: f64) -> bool {
+    pub fn contains(self, number: f64) -> bool {
         self.min.is_none_or(|min| number >= min.0) && self.max.is_none_or(|max| number <= max.0)
     }
 }

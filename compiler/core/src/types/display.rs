@@ -19,7 +19,7 @@ impl Display for Type {
 
 impl Type {
     /// "a number", "text", "a `Ticket` record": a value of this type, for use in a sentence.
-    pub(crate) fn described(&self) -> String {
+    pub fn described(&self) -> String {
         match self {
             Type::Error => "an unknown value".into(),
             Type::Text(_) => "text".into(),
@@ -97,7 +97,7 @@ impl Display for Declared {
 
 impl Declared {
     /// A literal of this kind, for a fix to put where the author must write a value.
-    pub(crate) fn placeholder(&self) -> String {
+    pub fn placeholder(&self) -> String {
         match self {
             Declared::OneOf(labels) => {
                 texts(labels).next().map_or_else(String::new, |label| Value::from(label).canonical())

@@ -12,15 +12,16 @@ use std::sync::Arc;
 
 use algal_contract::Text;
 
-pub(crate) use declared::{Declared, DeclaredField, DeclaredRecord, Interface, Number, Range};
+pub use declared::{Declared, DeclaredField, DeclaredRecord, Interface, Number, Range};
 pub(crate) use fit::{Fault, Misfit, Step, agrees, fit, is_safe_integer};
-pub(crate) use schema::{Schema, any_schema};
+pub use schema::Schema;
+pub(crate) use schema::any_schema;
 
 use crate::hir::{Kind, Origin};
 
 /// What is known of an expression's value before it runs.
 #[derive(Clone, Debug)]
-pub(crate) enum Type {
+pub enum Type {
     /// The type of something faulty. It suits everything, so that one mistake gives one message.
     Error,
     /// With the value, if that is known.
@@ -45,24 +46,24 @@ pub(crate) enum Type {
 
 /// A label, field or parameter, and where it was declared.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Symbol {
-    pub(crate) text: Text,
-    pub(crate) origin: Origin,
+pub struct Symbol {
+    pub text: Text,
+    pub origin: Origin,
 }
 
-pub(crate) type Labels = Arc<[Symbol]>;
+pub type Labels = Arc<[Symbol]>;
 
 #[derive(Debug)]
-pub(crate) struct Record {
+pub struct Record {
     /// The declaration, if it has one.
-    pub(crate) name: Option<Symbol>,
+    pub name: Option<Symbol>,
     /// The value holds no other fields.
-    pub(crate) exact: bool,
-    pub(crate) fields: Vec<(Symbol, Type)>,
+    pub exact: bool,
+    pub fields: Vec<(Symbol, Type)>,
 }
 
 impl Record {
-    pub(crate) fn field(&self, name: &str) -> Option<&(Symbol, Type)> {
+    pub fn field(&self, name: &str) -> Option<&(Symbol, Type)> {
         self.fields.iter().find(|(field, _)| field.text == name)
     }
 }
@@ -76,15 +77,15 @@ impl Type {
         Type::Record(Arc::new(Record { name: None, exact: true, fields }))
     }
 
-    pub(crate) fn is_error(&self) -> bool {
+    pub fn is_error(&self) -> bool {
         matches!(self, Type::Error)
     }
 
-    pub(crate) fn is_textual(&self) -> bool {
+    pub fn is_textual(&self) -> bool {
         matches!(self, Type::Text(_) | Type::Choice(_))
     }
 
-    pub(crate) fn is_list(&self) -> bool {
+    pub fn is_list(&self) -> bool {
         matches!(self, Type::Tuple(_) | Type::List(_))
     }
 
@@ -108,7 +109,7 @@ impl Type {
     }
 
     /// The type of a branch with these two arms, or nothing when only one of them is text.
-    pub(crate) fn join(&self, other: &Type, effectful: bool) -> Option<Type> {
+    pub fn join(&self, other: &Type, effectful: bool) -> Option<Type> {
         Some(match (self, other) {
             (Type::Error, _) | (_, Type::Error) => Type::Error,
             _ if self.is_textual() && other.is_textual() => Type::Text(None),
@@ -129,7 +130,7 @@ impl Type {
     }
 
     /// The type of an item of this list, or nothing if it cannot be a list.
-    pub(crate) fn item(&self) -> Option<Type> {
+    pub fn item(&self) -> Option<Type> {
         match self {
             Type::Error | Type::Json => Some(self.clone()),
             Type::List(item) => Some(Type::clone(item)),
@@ -166,7 +167,7 @@ impl Type {
     }
 
     /// What `.name` can select from a value of this type.
-    pub(crate) fn members(&self) -> Vec<(Text, Type)> {
+    pub fn members(&self) -> Vec<(Text, Type)> {
         match self {
             Type::Record(record) => {
                 record.fields.iter().map(|(name, ty)| (name.text.clone(), ty.clone())).collect()
@@ -194,6 +195,6 @@ pub(crate) fn has_label(labels: &[Symbol], text: &str) -> bool {
     labels.iter().any(|label| label.text == text)
 }
 
-pub(crate) fn texts(labels: &[Symbol]) -> impl Iterator<Item = &Text> + Clone {
+pub fn texts(labels: &[Symbol]) -> impl Iterator<Item = &Text> + Clone {
     labels.iter().map(|label| &label.text)
 }

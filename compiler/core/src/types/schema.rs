@@ -7,9 +7,9 @@ use algal_contract::{Map, Text, Value, value};
 use super::{Declared, DeclaredField, Range, texts};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Schema {
-    pub(crate) document: Value,
-    pub(crate) levels: u32,
+pub struct Schema {
+    pub document: Value,
+    pub levels: u32,
     /// The oldest schema version that has all of its keywords.
     keywords: u32,
 }
@@ -55,7 +55,7 @@ impl Schema {
 }
 
 impl Declared {
-    pub(crate) fn schema(&self) -> Schema {
+    pub fn schema(&self) -> Schema {
         let mut schema;
         match self {
             Declared::Record(record) => return record.schema.clone(),

@@ -7,7 +7,6 @@ mod extensions;
 mod fixture;
 mod generate;
 mod lints;
-mod locate;
 mod mistakes;
 mod robustness;
 mod strict;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use algal_compiler::FrameKind;
+use algal_analysis::FrameKind;
 use algal_contract::manifest::{Cell, CellKind, Role};
 use algal_contract::receipt::{CellRecord, Effect};
 use algal_contract::{Manifest, Map, Receipt, Result, Text, Value, value};

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use algal_compiler::semantics::{Outline, PortUse, Written};
+use algal_analysis::{Outline, Written};
+use algal_compiler::PortUse;
 use algal_contract::manifest::{self, Cell, Endpoint, Guard, Port};
 use algal_contract::{Manifest, Result, Text, admit};
 

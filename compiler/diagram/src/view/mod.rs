@@ -8,7 +8,8 @@ pub(crate) mod run;
 pub(crate) mod source;
 mod words;
 
-use algal_compiler::{Frame, Span};
+use algal_analysis::Frame;
+use algal_compiler::Span;
 use algal_contract::manifest::{self, Port};
 use algal_contract::receipt::{self, Failure, Status, Work};
 use algal_contract::{Digest, Error, Manifest, Receipt, Text};

@@ -1,6 +1,6 @@
 //! A node for each thing that the author wrote.
 
-use algal_compiler::semantics::{Construct, Flow, Step};
+use algal_analysis::{Construct, Flow, Step};
 
 use super::{Category, Edge, EdgeKind, Graph, Group, Node, Origin, ranks};
 

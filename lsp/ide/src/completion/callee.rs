@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use algal_compiler::semantics::typing::{Callable, CallableKind, Slot};
+use algal_analysis::typing::{Callable, CallableKind, Slot};
 use algal_compiler::{Edit, TextRange, TextSize, import_path, stdlib};
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};

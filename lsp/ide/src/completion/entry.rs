@@ -1,6 +1,6 @@
 //! The keys between braces: fields, arguments, the labels of arms and the limits of a budget.
 
-use algal_compiler::semantics::typing::{self, Slot, spelled_key};
+use algal_analysis::typing::{self, Slot, spelled_key};
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 

@@ -1,6 +1,6 @@
 //! What the surroundings of an expression ask of it.
 
-use algal_compiler::semantics::typing::{Shape, Slot};
+use algal_analysis::typing::{Shape, Slot};
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 

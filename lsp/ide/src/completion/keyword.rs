@@ -1,6 +1,6 @@
 //! Keywords: those that go on with a half-typed construct, and those that begin the next.
 
-use algal_compiler::semantics::typing::CallableKind;
+use algal_analysis::typing::CallableKind;
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};
 

@@ -17,14 +17,15 @@ mod value;
 
 use std::cell::OnceCell;
 
-use algal_compiler::semantics::typing::Typing;
+use algal_analysis::Questions;
+use algal_analysis::typing::Typing;
 use algal_compiler::{Dialect, Edit, TextRange, TextSize};
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};
+use cursor::Cursor;
 
 use crate::Analysis;
 use crate::markdown::prose;
-use cursor::Cursor;
 
 /// One thing that can be written at the cursor.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! The names that can be seen from the cursor.
 
-use algal_compiler::semantics::typing::Shape;
+use algal_analysis::typing::Shape;
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 

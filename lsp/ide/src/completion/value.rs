@@ -1,6 +1,6 @@
 //! Expressions, and what follows a dot.
 
-use algal_compiler::semantics::typing::{self, Shape, Target};
+use algal_analysis::typing::{self, Shape, Target};
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 

@@ -1,5 +1,6 @@
 //! Quick fixes, extracting a `let`, and formatting.
 
+use algal_analysis::Questions;
 use algal_compiler::{Settings, TextRange, TextSize};
 use algal_ide::{ActionKind, FileEdit};
 

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use algal_compiler::semantics::{Form, NameKind, Occurrence};
+use algal_analysis::{Form, NameKind, Occurrence, Questions};
 use algal_compiler::{Compiler, Dialect, stdlib};
 use algal_testing::Subject;
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use algal_analysis::Questions;
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::TextDocumentIdentifier;
 

@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
+use algal_analysis::Questions;
 use algal_contract::Text;
 use algal_ide::FileEdit;
 use algal_project::CONFIG_FILE;

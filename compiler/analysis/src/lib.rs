@@ -1,0 +1,18 @@
+//! Questions about compiled source: what is at this place, and where did this receipt fail.
+//!
+//! This crate does not know how to lower or run a program, nor about disks, terminals or editors. It reads what the
+//! stages of [`algal_compiler`] found. The questions are the methods of [`Questions`].
+
+mod questions;
+mod semantics;
+mod trace;
+
+pub use questions::Questions;
+pub use semantics::{
+    Construct, Description, Flow, Form, ImportPath, Link, NameKind, Names, Note, Obstacle, Occurrence,
+    Outline, Part, Sight, Step, Written, typing,
+};
+pub use trace::{
+    Asker, Asking, Diagnosis, Explanation, Frame, FrameKind, Issue, IssueKind, Located, Phrase, Piece, Reach,
+    Remark, Share, Site, Spot, Values, handled_failures,
+};

@@ -1,0 +1,73 @@
+//! The worst case of a piece of a program, which can be told even when the program has errors.
+
+use algal_compiler::bounds::{self, Bounds, Measure, Meter, Path};
+use algal_compiler::db::{Db, File};
+use algal_compiler::hir::{self, Effect, ExprKind};
+use algal_compiler::lower::{self, Place, Plan};
+use algal_compiler::{Compiler, check};
+use text_size::{TextRange, TextSize};
+
+/// Something inferred, to show beside the code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Note {
+    /// The type of a binding.
+    Type(String),
+    /// The most model calls that a call, a loop or a `try` makes.
+    Calls(u64),
+}
+
+/// What the cells written inside `range` use at worst, in one run of the block that holds them.
+pub(super) fn within(db: &dyn Db, file: File, range: TextRange) -> Bounds {
+    let (module, spans) = (hir::module(db, file), hir::spans(db, file));
+    let is_inside = |place: Place| range.contains_range(spans[place.loc(module)]);
+    let plans = lower::lower(db, file).plan.with_generated();
+    let outermost = plans.into_iter().find(|plan| plan.cells.iter().any(|cell| is_inside(cell.mark.place)));
+    let price = |plan: &Plan| {
+        let mut parts = Meter::new(db, file).cells(plan);
+        for (_, part) in plan.cells.iter().zip(&mut parts).filter(|(cell, _)| !is_inside(cell.mark.place)) {
+            *part = Default::default();
+        }
+        Bounds::from_fn(|measure| Path::dearest(plan, &parts, measure).total)
+    };
+    outermost.map(price).unwrap_or_default()
+}
+
+pub(crate) fn notes(compiler: &Compiler, key: &str) -> Vec<(TextSize, Note)> {
+    let Some(file) = compiler.file(key) else { return Vec::new() };
+    let db = compiler.db();
+    let (module, spans, checked) = (hir::module(db, file), hir::spans(db, file), check::check(db, file));
+    // The type of a literal is plain to see.
+    let inferred = module.lets().filter(|statement| {
+        let obvious = matches!(
+            module[statement.value].kind,
+            ExprKind::Literal(_) | ExprKind::Interpolation(_) | ExprKind::Record(_)
+        );
+        statement.annotation.is_none() && !obvious && !checked[statement.binding].is_error()
+    });
+    let types = inferred.map(|statement| {
+        (spans[module[statement.binding].name.loc].end(), Note::Type(checked[statement.binding].to_string()))
+    });
+    let costs = module.exprs.iter().filter_map(|expr| {
+        let end = match &expr.kind {
+            ExprKind::Effect(Effect::Loop { over, .. }) => over.max_items_loc,
+            ExprKind::Effect(Effect::Call { .. } | Effect::Repeat(_) | Effect::Try { .. }) => expr.loc,
+            _ => return None,
+        };
+        let calls = within(db, file, spans[expr.loc]).agent_calls;
+        (calls > 0).then(|| (spans[end].end(), Note::Calls(calls)))
+    });
+    let mut notes: Vec<_> = types.chain(costs).collect();
+    notes.sort_by_key(|(offset, _)| *offset);
+    notes
+}
+
+pub(crate) fn budget_use(compiler: &Compiler, key: &str) -> Option<(TextRange, Bounds, Bounds)> {
+    let file = compiler.file(key)?;
+    let program = hir::module(compiler.db(), file).program.as_ref()?;
+    let declared = Bounds::from_fn(|measure: Measure| program.budget.get(measure.key()));
+    Some((
+        hir::spans(compiler.db(), file)[program.name.loc],
+        bounds::summary(compiler.db(), file).most,
+        declared,
+    ))
+}

@@ -1,0 +1,116 @@
+//! What a model, or the person who approves, will see.
+
+use algal_compiler::diagnostic::words::key;
+use algal_compiler::hir::{DecideForm, Effect, ExprId, ExprKind};
+use algal_compiler::source_map::clip;
+use algal_compiler::types::Type;
+
+use super::Reader;
+
+const QUOTED_UNITS: usize = 400;
+
+/// All that one request holds of a run.
+#[derive(Clone, Debug)]
+pub struct Sight {
+    /// The parts of the request, each as source or a type.
+    pub parts: Vec<(&'static str, String)>,
+    /// It is an approval.
+    pub by_person: bool,
+    /// The context holds an open record.
+    pub may_hold_more: bool,
+}
+
+impl Reader<'_> {
+    pub(super) fn sight(&self, expr: ExprId) -> Option<Sight> {
+        let ExprKind::Effect(effect) = &self.module[expr].kind else { return None };
+        let literal = |text: &str| clip(&algal_contract::Value::from(text).canonical(), QUOTED_UNITS);
+        let (asked, context, answer) = match effect {
+            Effect::Approve { question, context, .. } => (("question", literal(question)), context, None),
+            Effect::Generate { instruction, context, output, .. } => (
+                ("instruction", self.quoted(*instruction)),
+                context,
+                output.as_ref().map(|output| output.ty.to_string()),
+            ),
+            Effect::Decide { question, context, form, .. } => {
+                let answer = match form {
+                    DecideForm::Choice(choices) => {
+                        let labels = choices
+                            .iter()
+                            .map(|(label, meaning)| format!("\n  {}: {},", label.text, literal(meaning)));
+                        format!("choice {{{}\n}}", labels.collect::<String>())
+                    }
+                    DecideForm::Noul => "noul".into(),
+                    _ => self.checked[expr].to_string(),
+                };
+                (("question", literal(question)), context, Some(answer))
+            }
+            _ => return None,
+        };
+        let shown = match &self.module[*context].kind {
+            ExprKind::Record(entries) if !entries.is_empty() => {
+                let fields = entries
+                    .iter()
+                    .map(|entry| format!("\n  {}: {}", key(&entry.name.text), self.typed(entry.value)));
+                format!("{{{}\n}}", fields.collect::<String>())
+            }
+            _ => self.typed(*context),
+        };
+        Some(Sight {
+            parts: [asked, ("context", shown)]
+                .into_iter()
+                .chain(answer.map(|answer| ("answer", answer)))
+                .collect(),
+            by_person: matches!(effect, Effect::Approve { .. }),
+            may_hold_more: self.holds_open_record(&self.checked[*context], 3),
+        })
+    }
+
+    /// An expression, and after it what its value holds.
+    fn typed(&self, expr: ExprId) -> String {
+        let fields = |ty: &Type| match ty {
+            Type::Record(record) if record.name.is_some() => {
+                format!(
+                    " {{ {} }}",
+                    record.fields.iter().map(|(name, _)| name.text.as_str()).collect::<Vec<_>>().join(", ")
+                )
+            }
+            _ => String::new(),
+        };
+        match (&self.module[expr].kind, &self.checked[expr]) {
+            (ExprKind::Literal(_), _) => self.quoted(expr),
+            (_, ty) => format!("{}  // {ty}{}", self.quoted(expr), fields(ty)),
+        }
+    }
+
+    fn holds_open_record(&self, ty: &Type, levels: usize) -> bool {
+        let is_closed = |name: &str| {
+            self.module.records.iter().any(|item| {
+                item.name.text == name && item.record.as_ref().is_some_and(|record| record.closed)
+            })
+        };
+        match ty {
+            Type::Record(record)
+                if record
+                    .name
+                    .as_ref()
+                    .is_some_and(|name| name.origin.file != self.file || !is_closed(&name.text)) =>
+            {
+                true
+            }
+            Type::Record(record) => {
+                levels > 0 && record.fields.iter().any(|(_, field)| self.holds_open_record(field, levels - 1))
+            }
+            Type::Tuple(items) => {
+                levels > 0 && items.iter().any(|item| self.holds_open_record(item, levels - 1))
+            }
+            Type::List(item) => levels > 0 && self.holds_open_record(item, levels - 1),
+            _ => false,
+        }
+    }
+
+    fn quoted(&self, expr: ExprId) -> String {
+        let words: Vec<&str> =
+            self.file.text(self.db)[self.spans[self.module[expr].loc]].split_whitespace().collect();
+        clip(&words.join(" "), QUOTED_UNITS)
+    }
+}

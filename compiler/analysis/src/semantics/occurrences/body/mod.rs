@@ -1,0 +1,295 @@
+//! The words and shapes of expressions.
+
+mod effect;
+
+use algal_compiler::check::Checked;
+use algal_compiler::db::File;
+use algal_compiler::hir::{
+    BinaryOp, BindingId, BindingKind, Block, Entry, ExprId, ExprKind, Gives, Let, Loc, Module, Name, Origin,
+    Transform, TransformKind,
+};
+use algal_compiler::types::Type;
+use algal_contract::{Text, Value};
+
+use super::file::{Asker, Walker, record_of};
+use super::shape::{Parts, Rank, Shape};
+use super::{NameKind, Obstacle};
+
+/// The expressions of a program, or of a file's tests.
+pub(super) struct Body<'a, 'db> {
+    walker: &'a mut Walker<'db>,
+    file: File,
+    module: &'a Module,
+    checked: &'a Checked,
+    lets: Vec<&'a Let>,
+    /// The word and the shape of each binding.
+    pub(super) bindings: Vec<(usize, Shape)>,
+    pub(super) exprs: Vec<Shape>,
+    pub(super) askers: Vec<Asker>,
+}
+
+impl<'a, 'db> Body<'a, 'db> {
+    /// The bindings that are declared at `implied` are the language's own.
+    pub(super) fn read(
+        walker: &'a mut Walker<'db>,
+        file: File,
+        module: &'a Module,
+        checked: &'a Checked,
+        implied: Option<Loc>,
+    ) -> Self {
+        let bindings = module.bindings.iter().enumerate().map(|(index, binding)| {
+            let Name { text, loc } = &binding.name;
+            let origin = Origin { file, loc: *loc };
+            let word = match binding.kind {
+                _ if implied == Some(*loc) => walker.implied(text, origin, NameKind::Binding),
+                BindingKind::Parameter => walker.declare(text, origin, NameKind::Parameter),
+                _ => walker.declare(text, origin, NameKind::Binding),
+            };
+            walker.graph.words[word].record = record_of(&checked[BindingId(index)]);
+            (word, walker.graph.blank())
+        });
+        let (bindings, lets) = (bindings.collect(), module.lets().collect());
+        let mut body =
+            Body { walker, file, module, checked, lets, bindings, exprs: Vec::new(), askers: Vec::new() };
+        // An expression is numbered after its parts, and the order of unification does not matter.
+        for index in 0..module.exprs.len() {
+            let shape = body.expr(ExprId(index));
+            body.exprs.push(shape);
+        }
+        body
+    }
+
+    pub(super) fn block(&mut self, block: &Block) -> Shape {
+        for statement in &block.lets {
+            self.bind(statement.binding, self.of(statement.value));
+            if let Some(annotation) = &statement.annotation {
+                let declared = self.walker.declared(&annotation.ty);
+                self.bind(statement.binding, declared);
+            }
+        }
+        self.of(block.result)
+    }
+
+    fn of(&self, expr: ExprId) -> Shape {
+        self.exprs[expr.0]
+    }
+
+    fn at(&self, loc: Loc) -> Origin {
+        Origin { file: self.file, loc }
+    }
+
+    fn place(&self, expr: ExprId) -> Origin {
+        self.at(self.module[expr].loc)
+    }
+
+    fn blank(&mut self) -> Shape {
+        self.walker.graph.blank()
+    }
+
+    fn bind(&mut self, binding: BindingId, shape: Shape) -> Shape {
+        self.walker.graph.unify(self.bindings[binding.0].1, shape)
+    }
+
+    fn item(&mut self, list: ExprId) -> Shape {
+        self.walker.graph.item(self.exprs[list.0])
+    }
+
+    /// The shape of a value that may be any of these.
+    fn either(&mut self, exprs: impl IntoIterator<Item = ExprId>) -> Shape {
+        let shapes = exprs.into_iter().map(|expr| self.exprs[expr.0]);
+        shapes.reduce(|a, b| self.walker.graph.unify(a, b)).unwrap_or_else(|| self.blank())
+    }
+
+    fn compare(&mut self, a: Shape, b: Shape, at: ExprId) {
+        let (both, place) = (self.walker.graph.unify(a, b), self.place(at));
+        self.walker.graph.parts(both).compared.get_or_insert(place);
+    }
+
+    /// Notes that what `at` gives depends on how these values are spelt.
+    fn inspect(&mut self, values: &[ExprId], at: ExprId) {
+        for value in values {
+            self.walker.graph.pin(self.exprs[value.0], (Obstacle::Spelling, self.place(at)));
+        }
+    }
+
+    fn text_from(&mut self, pieces: &[ExprId]) -> Shape {
+        let pieces = pieces.iter().map(|piece| self.of(*piece)).collect();
+        self.walker.graph.shape(Parts { pieces, is_computed: true, ..Parts::default() })
+    }
+
+    /// A record whose fields the language names.
+    fn built_in(&mut self, at: ExprId, fields: &[(&str, Shape)]) -> Shape {
+        let origin = self.place(at);
+        let field =
+            |(text, shape): &(&str, Shape)| (self.walker.implied(text, origin, NameKind::Field), *shape);
+        let fields: Vec<_> = fields.iter().map(field).collect();
+        self.walker.graph.record(fields)
+    }
+
+    fn key(&mut self, name: &Name, kind: NameKind) -> usize {
+        let word = self.walker.mention(&name.text, self.at(name.loc), kind);
+        self.walker.graph.words[word].is_key = true;
+        word
+    }
+
+    fn expr(&mut self, id: ExprId) -> Shape {
+        match &self.module[id].kind {
+            ExprKind::Literal(Value::Text(text)) => {
+                let word = self.walker.mention(text, self.place(id), NameKind::Label);
+                self.walker.graph.one_of([word])
+            }
+            ExprKind::Name(binding) => {
+                let (declaration, shape) = self.bindings[binding.0];
+                self.walker.refer(self.place(id), declaration);
+                shape
+            }
+            ExprKind::List(items) => {
+                let item = self.either(items.iter().copied());
+                self.walker.graph.list(item)
+            }
+            ExprKind::Record(entries) => self.record(entries),
+            ExprKind::Binary { op, left, right } => self.binary(id, *op, [*left, *right]),
+            ExprKind::Field { receiver, name: Some(name) } => {
+                self.select(id, *receiver, &name.text, name.loc)
+            }
+            ExprKind::Probability { decision, label } => {
+                let asked = self.built_in(id, &[("value", self.of(*label))]);
+                self.walker.graph.unify(self.of(*decision), asked);
+                self.blank()
+            }
+            ExprKind::If { then, otherwise, .. } => self.either([*then, *otherwise]),
+            ExprKind::Match { subject, arms, ends_in_else } => {
+                let named = &arms[..arms.len() - usize::from(*ends_in_else)];
+                let labels: Vec<usize> =
+                    named.iter().map(|arm| self.key(&arm.name, NameKind::Label)).collect();
+                let labels = self.walker.graph.one_of(labels);
+                self.walker.graph.unify(self.of(*subject), labels);
+                self.either(arms.iter().map(|arm| arm.value))
+            }
+            ExprKind::Interpolation(pieces) => self.text_from(pieces),
+            ExprKind::Index { receiver, index } => self.index(id, *receiver, *index),
+            ExprKind::Function { function, arguments } => {
+                self.function(id, function.name, function.gives, arguments)
+            }
+            ExprKind::Block(block) => self.block(block),
+            ExprKind::Transform(transform) => self.transform(id, transform),
+            ExprKind::Effect(effect) => self.effect(id, effect),
+            ExprKind::Missing
+            | ExprKind::Literal(_)
+            | ExprKind::Not(_)
+            | ExprKind::Negate(_)
+            | ExprKind::Field { name: None, .. } => self.blank(),
+        }
+    }
+
+    fn record(&mut self, entries: &[Entry]) -> Shape {
+        let field = |entry: &Entry| {
+            let word = self.key(&entry.name, NameKind::Field);
+            self.walker.graph.words[word].record = record_of(&self.checked[entry.value]);
+            // What a test writes has to match the program, and declares nothing.
+            if self.module.program.is_some() {
+                self.walker.graph.words[word].rank = Rank::Key;
+                self.walker.declarations.insert(self.at(entry.name.loc), word);
+            }
+            (word, self.of(entry.value))
+        };
+        let fields: Vec<_> = entries.iter().map(field).collect();
+        self.walker.graph.record(fields)
+    }
+
+    fn binary(&mut self, id: ExprId, op: BinaryOp, operands: [ExprId; 2]) -> Shape {
+        let is_textual = operands.iter().any(|operand| self.checked[*operand].is_textual());
+        match op {
+            BinaryOp::Eq | BinaryOp::Ne => self.compare(self.of(operands[0]), self.of(operands[1]), id),
+            BinaryOp::Add if is_textual => return self.text_from(&operands),
+            _ if is_textual => self.inspect(&operands, id),
+            _ => {}
+        }
+        self.blank()
+    }
+
+    fn select(&mut self, id: ExprId, receiver: ExprId, text: &Text, loc: Loc) -> Shape {
+        let word = self.walker.mention(text, self.at(loc), NameKind::Field);
+        self.walker.graph.words[word].record = record_of(&self.checked[id]);
+        if let Type::Record(record) = &self.checked[receiver] {
+            self.walker.graph.words[word].means = record.field(text).map(|(field, _)| field.origin);
+        }
+        self.walker.graph.field(self.of(receiver), word)
+    }
+
+    fn index(&mut self, id: ExprId, receiver: ExprId, index: ExprId) -> Shape {
+        let is_record = matches!(self.checked[receiver], Type::Record(_) | Type::Decision { .. });
+        if is_record || self.checked[index].is_textual() {
+            self.by_key(id, receiver, index)
+        } else {
+            self.item(receiver)
+        }
+    }
+
+    fn by_key(&mut self, id: ExprId, receiver: ExprId, key: ExprId) -> Shape {
+        if let ExprKind::Literal(Value::Text(text)) = &self.module[key].kind {
+            return self.select(id, receiver, text, self.module[key].loc);
+        }
+        self.inspect(&[key], id);
+        self.any_field(id, receiver)
+    }
+
+    fn any_field(&mut self, id: ExprId, record: ExprId) -> Shape {
+        let (field, keys_pin) = (self.blank(), Some((Obstacle::Dynamic, self.place(id))));
+        let reader = self.walker.graph.shape(Parts { any_field: Some(field), keys_pin, ..Parts::default() });
+        self.walker.graph.unify(self.of(record), reader);
+        field
+    }
+
+    fn function(&mut self, id: ExprId, name: &str, gives: Gives, arguments: &[ExprId]) -> Shape {
+        let Some(&first) = arguments.first() else { return self.blank() };
+        let is_textual = self.checked[first].is_textual();
+        match (name, arguments) {
+            ("merge" | "concat", _) => return self.either(arguments.iter().copied()),
+            ("flat", _) => return self.item(first),
+            ("values", _) => {
+                let item = self.any_field(id, first);
+                return self.walker.graph.list(item);
+            }
+            ("keys", _) => {
+                let pin = (Obstacle::Dynamic, self.place(id));
+                self.walker.graph.parts(self.exprs[first.0]).keys_pin.get_or_insert(pin);
+            }
+            ("has", [_, key]) => _ = self.by_key(id, first, *key),
+            ("len" | "contains", _) if is_textual => self.inspect(arguments, id),
+            ("sort" | "split" | "starts_with" | "ends_with", _) => self.inspect(arguments, id),
+            ("contains", [_, part]) => {
+                let item = self.item(first);
+                self.compare(item, self.of(*part), id);
+            }
+            _ => {}
+        }
+        match gives {
+            Gives::SameItems => self.of(first),
+            Gives::Text => self.text_from(arguments),
+            Gives::Texts => {
+                let item = self.text_from(if name == "keys" { &[] } else { arguments });
+                self.walker.graph.list(item)
+            }
+            _ => self.blank(),
+        }
+    }
+
+    fn transform(&mut self, id: ExprId, &Transform { kind, item, list, body }: &Transform) -> Shape {
+        let each = self.item(list);
+        self.bind(item, each);
+        match kind {
+            TransformKind::Map => self.walker.graph.list(self.exprs[body.0]),
+            TransformKind::Filter => self.of(list),
+            TransformKind::Any | TransformKind::All => self.blank(),
+            TransformKind::Sort => {
+                self.inspect(&[body], id);
+                self.of(list)
+            }
+            TransformKind::Fold { accumulator, seed } => {
+                let value = self.either([seed, body]);
+                self.bind(accumulator, value)
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Says in the author's own words what a cell is for.
+
+use algal_compiler::check::{self, Checked};
+use algal_compiler::db::{Db, File};
+use algal_compiler::hir::{
+    self, BindingId, Dispatch, Effect, ExprId, ExprKind, Loc, Module, Over, Spans, kebab,
+};
+use algal_compiler::line_index::LineIndex;
+use algal_compiler::lower::{Cell, Place, Role};
+use algal_compiler::source_map::clip;
+use algal_contract::Text;
+
+use super::{Construct, Step};
+use crate::semantics::cost;
+
+const DETAIL_UNITS: usize = 160;
+
+pub(super) struct Captioner<'db> {
+    db: &'db dyn Db,
+    file: File,
+    lines: LineIndex<'db>,
+    module: &'db Module,
+    spans: &'db Spans,
+    checked: &'db Checked,
+}
+
+impl<'db> Captioner<'db> {
+    pub(super) fn new(db: &'db dyn Db, file: File) -> Captioner<'db> {
+        let (module, spans) = (hir::module(db, file), hir::spans(db, file));
+        Captioner {
+            db,
+            file,
+            lines: LineIndex::new(file.text(db)),
+            module,
+            spans,
+            checked: check::check(db, file),
+        }
+    }
+
+    /// The step for a port of an input cell, unless the port only passes on an outer name.
+    pub(super) fn parameter(&self, input: &Cell, port: &Text) -> Option<Step> {
+        let binding: BindingId = match (input.mark.place, self.kind(input), port.as_str()) {
+            (Place::Other(_), ..) => {
+                let mut all =
+                    self.module.program.as_ref()?.parameters.iter().map(|parameter| parameter.binding);
+                all.find(|binding| kebab(&self.module[*binding].name.text) == *port)?
+            }
+            (_, Some(ExprKind::Effect(Effect::Loop { item, .. })), "item") => *item,
+            (_, Some(ExprKind::Effect(Effect::Repeat(repeat))), "state") => repeat.state,
+            _ => return None,
+        };
+        let name = &self.module[binding].name;
+        Some(Step {
+            id: format!("{}.{port}", input.id).into(),
+            construct: Construct::Parameter,
+            name: Some(name.text.clone()),
+            head: clip(&self.checked[binding].to_string(), DETAIL_UNITS),
+            details: Vec::new(),
+            cells: vec![input.id.clone()],
+            inner_cell: None,
+            span: self.lines.span(self.spans[name.loc]),
+            calls: 0,
+            parts: Vec::new(),
+        })
+    }
+
+    /// The step that this cell does the work of, less its cells and parts.
+    pub(super) fn step(&self, cell: &Cell) -> Step {
+        let range = self.spans[cell.mark.place.loc(self.module)];
+        let (construct, head) = self.head(cell);
+        Step {
+            id: cell.id.clone(),
+            construct,
+            name: self.name(cell),
+            head,
+            details: match construct {
+                Construct::Expression => vec![self.words(cell.mark.place.loc(self.module))],
+                _ => self.details(cell),
+            },
+            cells: Vec::new(),
+            inner_cell: None,
+            span: self.lines.span(range),
+            calls: match construct {
+                Construct::Expression | Construct::Tool => 0,
+                _ => cost::within(self.db, self.file, range).agent_calls,
+            },
+            parts: Vec::new(),
+        }
+    }
+
+    /// What an effect asks and what it is given. Any other cell has no details.
+    pub(super) fn details(&self, cell: &Cell) -> Vec<String> {
+        let Some(ExprKind::Effect(effect)) = self.kind(cell) else { return Vec::new() };
+        let using = |context: &ExprId| format!("using {}", self.code(*context));
+        let request = |asked: String, context, Dispatch { route, .. }: &Dispatch| {
+            let route = route.as_ref().map(|route| format!("route \"{route}\""));
+            [asked, using(context)].into_iter().chain(route).collect()
+        };
+        let quoted = |question: &Text| clip(&format!("\"{question}\""), DETAIL_UNITS);
+        match (cell.mark.role, effect) {
+            (Role::Generate, Effect::Generate { instruction, context, dispatch, .. }) => request(
+                self.code(*instruction).replace("\"\"\" ", "\"").replace(" \"\"\"", "\""),
+                context,
+                dispatch,
+            ),
+            (Role::Decide, Effect::Decide { question, context, dispatch, .. })
+            | (Role::Approve, Effect::Approve { question, context, dispatch }) => {
+                request(quoted(question), context, dispatch)
+            }
+            (Role::Call | Role::Each | Role::ToolCall | Role::Tool, Effect::Call { arguments, over, .. }) => {
+                let over = over.iter().flat_map(|over| self.over(over));
+                let has_arguments =
+                    matches!(&self.module[*arguments].kind, ExprKind::Record(entries) if !entries.is_empty());
+                over.chain(has_arguments.then(|| using(arguments))).collect()
+            }
+            (Role::Each, Effect::Loop { over, .. }) => self.over(over).into(),
+            (Role::Repeat, Effect::Repeat(repeat)) => {
+                vec![format!("from {}", self.code(repeat.start)), format!("max_rounds {}", repeat.max_rounds)]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// What is written before an arm of the branch that `selector` chooses for.
+    pub(super) fn arm(&self, selector: &Cell, index: usize) -> Option<&str> {
+        match self.kind(selector)? {
+            ExprKind::If { .. } => ["then", "else"].get(index).copied(),
+            ExprKind::Match { arms, .. } => Some(&arms.get(index)?.name.text),
+            _ => None,
+        }
+    }
+
+    /// The name that a `catch` has for the failure which this cell passes on.
+    pub(super) fn caught(&self, failure: &Cell) -> Option<Text> {
+        let ExprKind::Effect(Effect::Try { error, .. }) = self.kind(failure)? else { return None };
+        Some(self.module[(*error)?].name.text.clone())
+    }
+
+    fn over(&self, over: &Over) -> [String; 2] {
+        [format!("in {}", self.code(over.list)), format!("max_items {}", over.max_items)]
+    }
+
+    fn head(&self, cell: &Cell) -> (Construct, String) {
+        let effect = match (cell.mark.role, self.kind(cell)) {
+            (Role::BranchSelector, Some(ExprKind::If { condition, .. })) => {
+                return (Construct::Branch, format!("if {}", self.code(*condition)));
+            }
+            (Role::BranchSelector, Some(ExprKind::Match { subject, .. })) => {
+                return (Construct::Branch, format!("match {}", self.code(*subject)));
+            }
+            (_, Some(ExprKind::Effect(effect))) => effect,
+            _ => return (Construct::Expression, String::new()),
+        };
+        let keyword = effect.keyword().to_owned();
+        match effect {
+            Effect::Generate { output: Some(output), .. } => {
+                (Construct::Generate, format!("{keyword} as {}", self.words(output.loc)))
+            }
+            Effect::Generate { .. } => (Construct::Generate, keyword),
+            Effect::Decide { .. } => (Construct::Decide, keyword),
+            Effect::Approve { .. } => (Construct::Approve, keyword),
+            Effect::Call { callee, over, .. } => {
+                match callee.tool.map(|tool| self.module.tools[tool].write) {
+                    Some(true) => (Construct::Tool, format!("write tool {}", callee.name.text)),
+                    Some(false) => (Construct::Tool, format!("read tool {}", callee.name.text)),
+                    None if over.is_some() => (Construct::Each, format!("{keyword} {}", callee.name.text)),
+                    None => (Construct::Call, format!("{keyword} {}", callee.name.text)),
+                }
+            }
+            Effect::Loop { .. } => (Construct::Each, keyword),
+            Effect::Try { .. } => (Construct::Try, keyword),
+            Effect::Repeat(_) => (Construct::Repeat, keyword),
+        }
+    }
+
+    fn name(&self, cell: &Cell) -> Option<Text> {
+        let Place::Expr(expr) = cell.mark.place else { return None };
+        if cell.mark.role == Role::RepeatUntil {
+            return Some("until".into());
+        }
+        let gives = |value: ExprId| {
+            let yielded = |value: &ExprId| match &self.module[*value].kind {
+                ExprKind::Block(block) => Some(block.result),
+                _ => None,
+            };
+            std::iter::successors(Some(value), yielded).any(|value| value == expr)
+        };
+        match self.module.lets().find(|statement| gives(statement.value)) {
+            Some(statement) => Some(self.module[statement.binding].name.text.clone()),
+            None => gives(self.module.program.as_ref()?.body.result).then(|| "return".into()),
+        }
+    }
+
+    fn kind(&self, cell: &Cell) -> Option<&'db ExprKind> {
+        Some(&self.module[cell.mark.place.expr()?].kind)
+    }
+
+    fn code(&self, expr: ExprId) -> String {
+        self.words(self.module[expr].loc)
+    }
+
+    fn words(&self, loc: Loc) -> String {
+        let words = self.file.text(self.db)[self.spans[loc]].split_ascii_whitespace().take(DETAIL_UNITS);
+        clip(&words.collect::<Vec<_>>().join(" "), DETAIL_UNITS)
+    }
+}

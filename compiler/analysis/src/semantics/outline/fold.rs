@@ -1,0 +1,141 @@
+//! Folds the cells that the compiler adds into the step that they serve.
+
+use algal_compiler::lower::{ArmId, Body, Cell, Place, Plan, PortUse, Role, Target};
+use algal_contract::Text;
+
+use super::caption::Captioner;
+use super::{Flow, Link, Part, Step};
+
+/// A step before it has a block to stand in.
+struct Seed {
+    cell: usize,
+    /// For a parameter, which port of the input cell it is.
+    port: Option<Text>,
+}
+
+struct Folder<'a> {
+    captioner: &'a Captioner<'a>,
+    plan: &'a Plan,
+    seeds: Vec<Seed>,
+    /// For each cell, the cell that stands for its step.
+    mains: Vec<usize>,
+}
+
+pub(super) fn flow(captioner: &Captioner, plan: &Plan) -> Flow {
+    let mains: Vec<usize> = (0..plan.cells.len()).map(|cell| main_cell(plan, cell)).collect();
+    let mut seeds = Vec::new();
+    for (index, cell) in plan.cells.iter().enumerate().filter(|(index, _)| mains[*index] == *index) {
+        match &cell.body {
+            Body::Input(ports) => {
+                let named = ports.iter().filter(|(port, _)| captioner.parameter(cell, port).is_some());
+                seeds.extend(named.map(|(port, _)| Seed { cell: index, port: Some(port.clone()) }));
+            }
+            _ => seeds.push(Seed { cell: index, port: None }),
+        }
+    }
+    Folder { captioner, plan, seeds, mains }.block(None)
+}
+
+fn main_cell(plan: &Plan, index: usize) -> usize {
+    let cell = &plan.cells[index];
+    let served = match cell.mark.role {
+        Role::EffectInput | Role::CallArgument | Role::CallTrigger | Role::RepeatStart => {
+            plan.cells.iter().position(|later| later.wires.iter().any(|wire| wire.from.cell == index))
+        }
+        Role::DecisionCheck
+        | Role::ApprovalCheck
+        | Role::EachResults
+        | Role::ResultCheck
+        | Role::RepeatResult
+        | Role::TryFailure => cell.wires.first().map(|wire| wire.from.cell),
+        Role::BranchMerge => plan.branches.iter().map(|branch| branch.selector).find(|selector| {
+            matches!((plan.cells[*selector].mark.place, cell.mark.place), (Place::Expr(a), Place::Expr(b)) if a == b)
+        }),
+        Role::ToolResult => plan.cells.iter().position(|other| other.mark.role == Role::Tool),
+        _ => None,
+    };
+    served.map_or(index, |served| main_cell(plan, served))
+}
+
+fn inner_cell(cell: &Cell) -> Option<Text> {
+    let (Role::Call | Role::ToolCall, Body::Child { target: Target::Generated(plan), .. }) =
+        (cell.mark.role, &cell.body)
+    else {
+        return None;
+    };
+    plan.cells
+        .iter()
+        .find(|inner| matches!(inner.mark.role, Role::Call | Role::Tool))
+        .map(|inner| inner.id.clone())
+}
+
+impl Folder<'_> {
+    fn block(&self, arm: Option<ArmId>) -> Flow {
+        let here: Vec<&Seed> =
+            self.seeds.iter().filter(|seed| self.plan.cells[seed.cell].arm == arm).collect();
+        let find = |cell: usize, port: &Text| {
+            let outer = self.holder(cell, arm)?;
+            here.iter()
+                .position(|seed| seed.cell == outer && seed.port.as_ref().is_none_or(|own| own == port))
+        };
+        let mut links: Vec<Link> = Vec::new();
+        for (index, cell) in self.plan.cells.iter().enumerate() {
+            for wire in &cell.wires {
+                let ends = find(wire.from.cell, &wire.from.port).zip(find(index, &wire.port));
+                let Some((from, to)) = ends.filter(|(from, to)| from != to) else { continue };
+                let carries_value = PortUse::of(&wire.port) != PortUse::Turn;
+                match links.iter_mut().find(|link| (link.from, link.to) == (from, to)) {
+                    Some(known) => known.carries_value |= carries_value,
+                    None => links.push(Link { from, to, carries_value }),
+                }
+            }
+        }
+        Flow { steps: here.into_iter().map(|seed| self.step(seed)).collect(), links }
+    }
+
+    /// The main cell of the step that stands directly in `arm` and holds this cell.
+    fn holder(&self, cell: usize, arm: Option<ArmId>) -> Option<usize> {
+        let outwards = |cell: &usize| Some(self.plan.branches[self.plan.cells[*cell].arm?.branch].selector);
+        std::iter::successors(Some(self.mains[cell]), outwards).find(|cell| self.plan.cells[*cell].arm == arm)
+    }
+
+    fn step(&self, seed: &Seed) -> Step {
+        let cell = &self.plan.cells[seed.cell];
+        if let Some(parameter) = seed.port.as_ref().and_then(|port| self.captioner.parameter(cell, port)) {
+            return parameter;
+        }
+        let own = self.plan.cells.iter().zip(&self.mains).filter(|(_, main)| **main == seed.cell);
+        Step {
+            cells: own.map(|(cell, _)| cell.id.clone()).collect(),
+            inner_cell: inner_cell(cell),
+            parts: self.body(cell).into_iter().chain(self.arms(seed.cell)).collect(),
+            ..self.captioner.step(cell)
+        }
+    }
+
+    fn body(&self, cell: &Cell) -> Option<Part> {
+        let Body::Child { target: Target::Generated(plan), .. } = &cell.body else { return None };
+        let label = match cell.mark.role {
+            Role::Try => "try",
+            Role::Each => "for each item",
+            Role::Repeat => "in each round",
+            _ => return None,
+        };
+        Some(Part { label: label.into(), is_child: true, flow: flow(self.captioner, plan) })
+    }
+
+    fn arms(&self, selector: usize) -> Vec<Part> {
+        let mut branches = self.plan.branches.iter().enumerate();
+        let Some((number, branch)) = branches.find(|(_, branch)| branch.selector == selector) else {
+            return Vec::new();
+        };
+        // The first arm of a `try` is empty: its body is a child.
+        let arms = branch.labels.iter().enumerate().skip(usize::from(branch.catches));
+        arms.map(|(index, label)| Part {
+            label: self.captioner.arm(&self.plan.cells[selector], index).unwrap_or(label).into(),
+            is_child: false,
+            flow: self.block(Some(ArmId { branch: number, index })),
+        })
+        .collect()
+    }
+}

@@ -1,0 +1,77 @@
+//! What the language itself offers: functions and budget keys.
+
+use std::ops::RangeInclusive;
+
+use algal_compiler::hir::{Budget, BudgetKey, FUNCTIONS, Gives, Kind};
+
+/// A built-in function.
+#[derive(Clone, Debug)]
+pub struct Builtin {
+    /// Its name.
+    pub name: &'static str,
+    /// The name and the type of each parameter.
+    pub parameters: Vec<(&'static str, &'static str)>,
+    /// Whether the last parameter can be given more than once.
+    pub variadic: bool,
+    /// The type of its result.
+    pub result: &'static str,
+    /// What it gives, in Markdown.
+    pub doc: &'static str,
+}
+
+/// Every built-in function.
+pub fn builtins() -> impl Iterator<Item = Builtin> {
+    FUNCTIONS.iter().map(|function| Builtin {
+        name: function.name,
+        parameters: function.parameters.iter().map(|(name, kind)| (*name, taken(*kind))).collect(),
+        variadic: function.variadic,
+        result: given(function.gives),
+        doc: function.doc,
+    })
+}
+
+fn taken(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Number => "number",
+        Kind::Boolean => "boolean",
+        Kind::Text => "text",
+        Kind::List => "list",
+        Kind::Record => "record",
+        Kind::ListOrText => "list or text",
+        Kind::Any => "any",
+    }
+}
+
+fn given(gives: Gives) -> &'static str {
+    match gives {
+        Gives::Number => "number",
+        Gives::Boolean => "boolean",
+        Gives::Text => "text",
+        Gives::Texts => "[text]",
+        Gives::SameItems | Gives::List => "list",
+        Gives::Json => "json",
+    }
+}
+
+/// A key of the `budget`.
+#[derive(Clone, Debug)]
+pub struct Limit {
+    /// The key.
+    pub name: &'static str,
+    /// The values it takes.
+    pub range: RangeInclusive<u64>,
+    /// Its value when it is left out.
+    pub default: u64,
+    /// What it limits, in Markdown.
+    pub doc: &'static str,
+}
+
+/// Every key of the `budget`.
+pub fn limits() -> impl Iterator<Item = Limit> {
+    BudgetKey::ALL.into_iter().map(|key| Limit {
+        name: key.name(),
+        range: key.range(),
+        default: Budget::default().get(key),
+        doc: key.meaning(),
+    })
+}

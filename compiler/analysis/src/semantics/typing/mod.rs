@@ -1,0 +1,136 @@
+//! What completion and signature help ask of one file: the types in it, and what it can call or answer.
+
+mod builtin;
+mod callable;
+mod shape;
+mod target;
+
+use algal_contract::Text;
+use algal_syntax::ast::{self, AstNode};
+use algal_syntax::{Parse, SyntaxNode};
+use text_size::TextRange;
+
+pub use builtin::{Builtin, Limit, builtins, limits};
+pub use callable::{Callable, CallableKind};
+pub use shape::{Shape, Slot, spelled_key};
+pub use target::Target;
+
+use algal_compiler::Compiler;
+use algal_compiler::check::{self, Checked};
+use algal_compiler::db::{Db, File};
+use algal_compiler::hir::{self, BindingId, ExprId, Loc, Module, Origin};
+use algal_compiler::types::Declared;
+
+/// The types of one file, looked up by where things stand in its text.
+pub struct Typing<'db> {
+    db: &'db dyn Db,
+    file: File,
+    /// The types in the tests, which no query keeps.
+    tests: std::cell::OnceCell<Checked>,
+}
+
+pub(crate) fn typing<'db>(compiler: &'db Compiler, key: &str) -> Option<Typing<'db>> {
+    Some(Typing { db: compiler.db(), file: compiler.file(key)?, tests: Default::default() })
+}
+
+impl<'db> Typing<'db> {
+    /// The file's syntax.
+    pub fn parse(&self) -> &'db Parse {
+        hir::parse(self.db, self.file)
+    }
+
+    /// The type of the parameter, `let` or binder whose name is declared at `name`.
+    pub fn binding(&self, name: TextRange) -> Option<Shape> {
+        let (module, checked) = self.module_at(name);
+        let id = BindingId(module.bindings.iter().rposition(|binding| self.range(binding.name.loc) == name)?);
+        let mut parameters = module.program.iter().flat_map(|program| &program.parameters);
+        if let Some(parameter) = parameters.find(|parameter| parameter.binding == id) {
+            return Some(Shape::declared(&parameter.annotation.ty));
+        }
+        Some(match module.lets().find(|statement| statement.binding == id) {
+            Some(hir::Let { annotation: Some(annotation), .. }) => Shape::declared(&annotation.ty),
+            // The checker distrusts a `let` next to a syntax error, but while typing a guess is of use.
+            Some(statement) => Shape::inferred(&checked[statement.value]),
+            None => Shape::inferred(&checked[id]),
+        })
+    }
+
+    /// The type of an expression. It may come from another tree, if the text up to its end is the same.
+    pub fn expression(&self, expr: &ast::Expr) -> Option<Shape> {
+        if let ast::Expr::Paren(paren) = expr {
+            return self.expression(&paren.inner()?);
+        }
+        let (module, checked) = self.module_at(expr.range());
+        let id = ExprId(module.exprs.iter().rposition(|other| self.range(other.loc) == expr.range())?);
+        match module[id].kind {
+            hir::ExprKind::Name(binding) if checked[id].is_error() => {
+                self.binding(self.range(module[binding].name.loc))
+            }
+            _ => Some(Shape::inferred(&checked[id])),
+        }
+    }
+
+    /// The type that is written at `range` for the result, a `let` or a `repeat`.
+    pub fn annotation(&self, range: TextRange) -> Option<Shape> {
+        let module = hir::module(self.db, self.file);
+        let states = module.exprs.iter().filter_map(|expr| match &expr.kind {
+            hir::ExprKind::Effect(hir::Effect::Repeat(repeat)) => Some(&repeat.annotation),
+            _ => None,
+        });
+        let lets = module.lets().filter_map(|statement| statement.annotation.as_ref());
+        let mut written = module.program.iter().map(|program| &program.result).chain(lets).chain(states);
+        written.find(|annotation| self.range(annotation.loc) == range).map(|found| Shape::declared(&found.ty))
+    }
+
+    /// The names that an `expect` can read.
+    pub fn observed(&self) -> [(Text, Shape); 4] {
+        let program = hir::module(self.db, self.file).program.as_ref();
+        let result = program.map_or(&Declared::Error, |program| &program.result.ty);
+        [
+            ("result", result),
+            ("outcome", &Declared::TEXT),
+            ("failure", &Declared::Json),
+            ("calls", &Declared::Json),
+        ]
+        .map(|(name, ty)| (name.into(), Shape::declared(ty)))
+    }
+
+    /// The comment above the declaration of a field or parameter, in whichever file that is.
+    pub fn doc(&self, slot: &Slot) -> Option<String> {
+        let declaration = self.declaration(slot)?;
+        match ast::Field::cast(declaration.clone()) {
+            Some(field) => field.doc(),
+            None => ast::Param::cast(declaration)?.doc(),
+        }
+    }
+
+    /// The `///` lines of that comment.
+    pub fn description(&self, slot: &Slot) -> Option<String> {
+        let declaration = self.declaration(slot)?;
+        match ast::Field::cast(declaration.clone()) {
+            Some(field) => field.description(),
+            None => ast::Param::cast(declaration)?.description(),
+        }
+    }
+
+    fn declaration(&self, slot: &Slot) -> Option<SyntaxNode> {
+        let Origin { file, loc } = slot.origin?;
+        let name = hir::parse(self.db, file).syntax().covering_element(hir::spans(self.db, file)[loc]);
+        name.ancestors().find(|node| !ast::Name::can_cast(node.kind()))
+    }
+
+    fn range(&self, loc: Loc) -> TextRange {
+        hir::spans(self.db, self.file)[loc]
+    }
+
+    fn module_at(&self, range: TextRange) -> (&'db Module, &Checked) {
+        let module = hir::module(self.db, self.file);
+        let holds = |test: &hir::test::Test| self.range(test.loc).contains_range(range);
+        match module.tests.as_deref().filter(|tests| tests.items.iter().any(holds)) {
+            Some(tests) => {
+                (&tests.module, self.tests.get_or_init(|| check::tests(self.db, self.file, tests)))
+            }
+            None => (module, check::check(self.db, self.file)),
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Why a cell failed, in the terms of the source.
+//!
+//! Each explanation is worked out from recorded values and kept only if it leads to the recorded failure.
+//! `None` means that the receipt does not show enough, and the recorded message stands alone.
+
+mod budget;
+mod checked;
+mod declared;
+mod descend;
+mod expression;
+mod function;
+mod misfit;
+mod model;
+mod skipped;
+mod tool;
+
+use algal_contract::{Error, ErrorCode};
+
+pub(super) use model::of_suspension;
+pub(super) use skipped::of_no_result;
+
+use super::Explanation;
+use super::run::Scene;
+use algal_compiler::lower::{Body, Role};
+
+pub(super) fn of_failure(scene: Scene, error: &Error) -> Option<Explanation> {
+    let cell = scene.stop.cell;
+    budget::spent(scene, error).or_else(|| match &cell.body {
+        Body::Input(_) => declared::parameter(scene, error),
+        Body::Child { .. } => declared::argument(scene, error),
+        Body::Tool { .. } => tool::failure(scene, error),
+        Body::EmptyRecord => None,
+        Body::Model { .. } => model::failure(scene, error),
+        Body::Expr { .. } if cell.mark.role == Role::DecisionCheck => model::refused_decision(scene),
+        Body::Expr { program, .. } if error.code == ErrorCode::TypeMismatch => {
+            checked::value(scene, program, error)
+        }
+        Body::Expr { program, .. } => expression::failure(scene, program, error),
+    })
+}

@@ -1,0 +1,25 @@
+//! From a receipt back to the source that it is a run of.
+//!
+//! [`locate()`] finds one cell, and [`diagnose`] explains how a run ended. Neither draws anything.
+
+mod asker;
+mod callers;
+mod cause;
+mod coverage;
+mod diagnosis;
+mod document;
+mod issues;
+mod locate;
+mod phrase;
+mod run;
+
+pub(crate) use asker::asker;
+pub use asker::{Asker, Asking};
+pub(crate) use coverage::coverage;
+pub use coverage::{Reach, Spot};
+pub use diagnosis::{Diagnosis, Explanation, Issue, IssueKind, Remark, Share};
+pub(crate) use issues::diagnose;
+pub use issues::handled_failures;
+pub use locate::{Frame, FrameKind, Located, Site};
+pub(crate) use locate::{invocation, locate};
+pub use phrase::{Phrase, Piece, Values};

@@ -1,0 +1,164 @@
+//! A receipt beside its source: what each cell was given, what it was told, and how to point at it.
+
+use algal_compiler::db::{Db, File};
+use algal_compiler::diagnostic::Location;
+use algal_compiler::hir::{self, ExprId, ExprKind, Loc, Module, Origin};
+use algal_compiler::lower::{Producer, Wire};
+use algal_compiler::source_map::clip;
+use algal_contract::receipt::{Effect, EventKind};
+use algal_contract::{Error, Map, Receipt, Value};
+
+use super::locate::{Scope, Stop};
+use super::phrase::{Phrase, phrase};
+
+const QUOTED_SOURCE_UNITS: usize = 48;
+
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a> {
+    pub(super) db: &'a dyn Db,
+    pub(super) entry: File,
+    pub(super) receipt: &'a Receipt,
+}
+
+/// One cell of a run.
+#[derive(Clone, Copy)]
+pub(super) struct Scene<'a> {
+    pub(super) run: Run<'a>,
+    pub(super) stop: Stop<'a>,
+    pub(super) module: &'a Module,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn scene(self, stop: Stop<'a>) -> Scene<'a> {
+        Scene { run: self, stop, module: hir::module(self.db, stop.scope.file) }
+    }
+
+    /// Each attempt, with the path of the cell that made it.
+    pub(super) fn attempts(self) -> impl Iterator<Item = (&'a str, &'a Effect)> {
+        let events = self.receipt.events.iter().filter(|event| event.kind == EventKind::Effect);
+        let paired = events.zip(&self.receipt.effects);
+        paired
+            .filter(|(event, effect)| event.digest == Some(effect.request_digest))
+            .filter_map(|(event, effect)| Some((event.path.as_deref()?, effect)))
+    }
+
+    /// A failure's message, with whatever it quotes of the run set apart.
+    pub(super) fn message(self, error: &Error) -> Phrase {
+        const QUOTES: [(&str, &str); 4] = [
+            (": output ", " is not a declared label"),
+            (": ", " not in declared labels"),
+            ("\"what\":\"index ", " out of range "),
+            (": produced undeclared output \"", "\""),
+        ];
+        let message = &error.message;
+        let reported = self.receipt.effects.iter().any(|effect| effect.result.as_ref().err() == Some(error));
+        if reported && Unanswered::of(error).is_none() {
+            return Phrase::quoting(message);
+        }
+        let quoted = QUOTES.iter().find_map(|(before, after)| {
+            let start = message.find(before)? + before.len();
+            Some(start..start + message[start..].rfind(after)?)
+        });
+        match quoted {
+            Some(at) => {
+                phrase![&message[..at.start], Phrase::quoting(&message[at.clone()]), &message[at.end..]]
+            }
+            None => message.as_str().into(),
+        }
+    }
+}
+
+/// The runtime's own reasons for a request that got no answer.
+#[derive(Clone, Copy)]
+pub(super) enum Unanswered {
+    NotScripted,
+    NoExecutor,
+}
+
+impl Unanswered {
+    pub(super) fn of(error: &Error) -> Option<Unanswered> {
+        match error.message.as_str() {
+            "no host-admitted executor for this request" => Some(Unanswered::NoExecutor),
+            message if message.starts_with("no scripted response for cell ") => Some(Unanswered::NotScripted),
+            _ => None,
+        }
+    }
+}
+
+impl Scope<'_> {
+    pub(super) fn path(self, id: &str) -> String {
+        if self.prefix.is_empty() { id.to_owned() } else { format!("{}/{id}", self.prefix) }
+    }
+}
+
+impl<'a> Scene<'a> {
+    /// The value that a port of a cell beside this one gave.
+    pub(super) fn produced(self, from: &Producer) -> Option<&'a Value> {
+        let scope = self.stop.scope;
+        self.run.receipt.output(&scope.path(&scope.plan.cells[from.cell].id), &from.port)
+    }
+
+    pub(super) fn wire(self, port: &str) -> Option<&'a Wire> {
+        self.stop.cell.wires.iter().find(|wire| wire.port == port)
+    }
+
+    pub(super) fn input(self, port: &str) -> Option<&'a Value> {
+        self.produced(&self.wire(port)?.from)
+    }
+
+    /// All that the cell was given, by port.
+    pub(super) fn inputs(self) -> Map {
+        let delivered = self.stop.cell.wires.iter().filter_map(|wire| {
+            let is = |flag| wire.declared.as_ref().is_some_and(|port| port.get(flag).is_some());
+            // At most one edge reaches a `many` port: the arm that ran, or an output of a tool.
+            let value = match self.produced(&wire.from).cloned() {
+                arrived if is("many") && (arrived.is_some() || is("optional")) => {
+                    arrived.into_iter().collect()
+                }
+                arrived => arrived?,
+            };
+            Some((wire.port.clone(), value))
+        });
+        delivered.collect()
+    }
+
+    pub(super) fn attempts(self) -> impl Iterator<Item = &'a Effect> {
+        let path = self.stop.scope.path(&self.stop.cell.id);
+        self.run.attempts().filter(move |(at, _)| *at == path).map(|(_, effect)| effect)
+    }
+
+    /// The expression that the cell belongs to.
+    pub(super) fn expr(self) -> Option<ExprId> {
+        self.stop.cell.mark.place.expr()
+    }
+
+    pub(super) fn effect(self) -> Option<&'a hir::Effect> {
+        match &self.module[self.expr()?].kind {
+            ExprKind::Effect(effect) => Some(effect),
+            _ => None,
+        }
+    }
+
+    /// The expression that was written for the argument on `port`.
+    pub(super) fn argument(self, port: &str) -> Option<ExprId> {
+        self.stop.scope.plan.cells[self.wire(port)?.from.cell].mark.place.expr()
+    }
+
+    pub(super) fn location(self) -> Location {
+        self.locate(self.stop.cell.mark.place.loc(self.module))
+    }
+
+    pub(super) fn locate(self, loc: Loc) -> Location {
+        Origin { file: self.stop.scope.file, loc }.location(self.run.db)
+    }
+
+    pub(super) fn place(self, expr: ExprId) -> Location {
+        self.locate(self.module[expr].loc)
+    }
+
+    /// An expression as written, on one short line and in backticks.
+    pub(super) fn quote(self, expr: ExprId) -> String {
+        let text = &self.stop.scope.file.text(self.run.db)[self.place(expr).range];
+        format!("`{}`", clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), QUOTED_SOURCE_UNITS))
+    }
+}

@@ -1,0 +1,4 @@
+//! The questions, asked through the public API.
+
+mod fixture;
+mod locate;
