@@ -16,6 +16,7 @@ pub mod manifest;
 pub mod names;
 pub mod receipt;
 pub mod schema;
+pub mod tariff;
 mod value;
 
 pub use bundle::Bundle;

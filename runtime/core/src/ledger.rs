@@ -24,10 +24,6 @@ impl Ledger {
         self.work.units = self.work.units.saturating_add(units);
     }
 
-    pub(crate) fn charge_bytes(&mut self, bytes: usize) {
-        self.charge(bytes as u64);
-    }
-
     pub(crate) fn announce_effect(&mut self, path: &Text, request: Digest) {
         self.log(EventKind::Effect, Some(path.clone()), Some(request), None);
     }

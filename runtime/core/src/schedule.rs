@@ -6,7 +6,7 @@ use std::sync::Arc;
 use algal_contract::admit::{Admitter, Graph, Node, PortIndex};
 use algal_contract::manifest::{Budgets, CellKind, Guard};
 use algal_contract::receipt::{CellRecord, Failure, Outcome, RUNTIME_VERSION, Status};
-use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value};
+use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, tariff};
 
 use crate::ahead::Pace;
 use crate::catalog::{HostCatalog, refuse_context_tool};
@@ -15,8 +15,6 @@ use crate::effect::RunId;
 use crate::ledger::Ledger;
 use crate::replay::Replay;
 use crate::{Runtime, Store};
-
-pub(crate) const ACTIVATION_UNITS: u64 = 100;
 
 /// Why a cell or a run ended early.
 pub(crate) enum Stop {
@@ -235,7 +233,7 @@ impl<'a> Run<'a> {
         }
         let units_before = self.ledger.work.units;
         self.ledger.work.steps += 1;
-        self.ledger.charge(ACTIVATION_UNITS);
+        self.ledger.charge(tariff::CELL);
 
         let (mut record, ending) = match self.activate(&Activation { frame, index, cell, node, path, inputs })
         {

@@ -3,15 +3,12 @@
 use std::time::Duration;
 
 use algal_contract::manifest::Dispatch;
-use algal_contract::{Digest, Error, ErrorCode, Map, Result, Value, value};
+use algal_contract::{Digest, Error, ErrorCode, Map, Result, Value, tariff, value};
 
 use super::Activation;
 use crate::effect::Call;
 use crate::schedule::{Run, Step, fail};
 use crate::{EffectKind, Request};
-
-/// What an attempt costs on top of its context and its answer.
-pub(crate) const ATTEMPT_UNITS: u64 = 500;
 
 /// The parts of a request that differ from one purpose to another.
 pub(super) struct Query {
@@ -129,8 +126,7 @@ impl Run<'_> {
             return fail(ErrorCode::BudgetExhausted, "maxAgentCalls exhausted");
         }
         self.ledger.work.agent_calls += 1;
-        self.ledger.charge(ATTEMPT_UNITS);
-        self.ledger.charge_bytes(context_size);
+        self.ledger.charge(tariff::attempt(context_size));
         Ok(())
     }
 
@@ -140,7 +136,7 @@ impl Run<'_> {
             let message = format!("effect output {size}B exceeds maxOutputBytes {max}B");
             return Err(Error::new(ErrorCode::BudgetExhausted, message));
         }
-        self.ledger.charge_bytes(size);
+        self.ledger.charge(tariff::bytes(size));
         Ok(())
     }
 }

@@ -15,7 +15,6 @@ use algal_contract::expr::{self, ExprErrorCode};
 use algal_contract::manifest::{Cell, CellKind, Ports};
 use algal_contract::receipt::{CellRecord, Status};
 use algal_contract::{Error, ErrorCode, Map, Result, Text, Value};
-pub(crate) use ask::ATTEMPT_UNITS;
 pub(crate) use state::slot_use;
 
 use crate::schedule::{Frame, Run, Step, Stop, fail};

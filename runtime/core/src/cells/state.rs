@@ -5,7 +5,7 @@ use std::fmt::Display;
 use algal_contract::manifest::limits::VALUE_BYTES;
 use algal_contract::manifest::{Cell, CellKind, PortType, SlotCell, SlotMode};
 use algal_contract::receipt::{CellRecord, SlotAccess, SlotUse, Status};
-use algal_contract::{Digest, Error, ErrorCode, Result, Value};
+use algal_contract::{Digest, Error, ErrorCode, Result, Value, tariff};
 
 use super::{Activation, committed, produced};
 use crate::schedule::{Run, Step, Stop, fail};
@@ -35,7 +35,7 @@ impl Run<'_> {
         let data = at.input("data");
         let digest = self.write_store(at, |store| store.put(Shelf::Values, data))?;
         self.stored.insert(digest);
-        self.ledger.charge_bytes(data.size());
+        self.ledger.charge(tariff::bytes(data.size()));
         Ok(produced("ref", digest.into()))
     }
 
@@ -46,7 +46,7 @@ impl Run<'_> {
             let message = format!("{}: payload {size}B exceeds maxBlobBytes {VALUE_BYTES}B", at.id());
             return fail(ErrorCode::BudgetExhausted, message);
         }
-        self.ledger.charge_bytes(size);
+        self.ledger.charge(tariff::bytes(size));
         Ok(produced("data", data))
     }
 
@@ -97,7 +97,7 @@ impl Run<'_> {
         if !done_before {
             self.write_store(at, |store| store.set_slot(&slot.name, data))?;
         }
-        self.ledger.charge_bytes(data.size());
+        self.ledger.charge(tariff::bytes(data.size()));
         Ok(data.clone())
     }
 

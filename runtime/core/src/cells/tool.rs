@@ -5,7 +5,7 @@ use std::time::Duration;
 use algal_contract::admit::{Callee, Function, ToolEffect, ToolSignature};
 use algal_contract::manifest::{CellBudget, Ports};
 use algal_contract::receipt::CellRecord;
-use algal_contract::{ErrorCode, Map, Text, Value, value};
+use algal_contract::{ErrorCode, Map, Text, Value, tariff, value};
 
 use super::{Activation, check_outputs, committed, undeclared};
 use crate::ToolCall;
@@ -120,8 +120,7 @@ impl Run<'_> {
             };
             return fail(ErrorCode::BudgetExhausted, message);
         }
-        self.ledger.charge(signature.cost);
-        self.ledger.charge_bytes(size);
+        self.ledger.charge(tariff::tool_call(signature.cost, size));
         Ok(output.as_map().cloned().ok_or_else(|| ToolCall::not_ports(&call.tool))?)
     }
 

@@ -92,7 +92,7 @@ fn both<'g>(mut first: Condition<'g>, second: Condition<'g>) -> Option<Condition
 }
 
 /// An upper limit on the sum of the costs whose conditions can hold together. It is exact when branches nest.
-pub(super) fn dearest(mut costs: Vec<(&Condition, u64)>) -> u64 {
+pub(super) fn costliest(mut costs: Vec<(&Condition, u64)>) -> u64 {
     costs.retain(|(_, cost)| *cost > 0);
     let mut total: u64 = 0;
     while let Some(question) = first_disputed(&costs) {
@@ -100,7 +100,7 @@ pub(super) fn dearest(mut costs: Vec<(&Condition, u64)>) -> u64 {
         for cost in costs.extract_if(.., |(condition, _)| condition.contains_key(&question)) {
             arms.entry(cost.0[&question]).or_default().push(cost);
         }
-        total = total.saturating_add(arms.into_values().map(dearest).max().unwrap_or(0));
+        total = total.saturating_add(arms.into_values().map(costliest).max().unwrap_or(0));
     }
     costs.iter().fold(total, |total, (_, cost)| total.saturating_add(*cost))
 }

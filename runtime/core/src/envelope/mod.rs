@@ -23,15 +23,13 @@ mod price;
 
 use std::sync::Arc;
 
-use algal_contract::Text;
 use algal_contract::admit::{Graph, Node};
 use algal_contract::manifest::{Budgets, Cell, CellKind, ChildMode};
 use algal_contract::receipt::Work;
+use algal_contract::{Text, tariff};
 
 pub use authority::{Authority, Capability, Verdict};
 use condition::{Condition, Conditions};
-
-use crate::schedule::ACTIVATION_UNITS;
 
 /// Where figures stop growing: the largest whole number that JSON holds exactly.
 pub const SATURATED: u64 = (1 << 53) - 1;
@@ -127,11 +125,11 @@ impl Envelope {
         let budgets = self.budgets();
         let cells = self.runnable().map(|(at, cell, node)| {
             let own = match cell.kind {
-                CellKind::Spawn => price::dearest_unknown_cell(budgets),
+                CellKind::Spawn => price::costliest_unknown_cell(budgets),
                 _ => price::cell(cell, node, budgets).units,
             };
             // Nothing is checked between an enclosing cell and the first cell of its child.
-            own + ACTIVATION_UNITS * at.depth as u64
+            own + tariff::CELL * at.depth as u64
         });
         let edges = self.occurrences.iter().flat_map(|at| at.graph.manifest().edges());
         cells.chain(edges.map(|edge| price::edge(edge).units)).max().unwrap_or(0)
@@ -194,7 +192,7 @@ impl Envelope {
             );
         }
         let most = |counter: fn(&Work) -> u64| {
-            condition::dearest(costs.iter().map(|(condition, cost)| (*condition, counter(cost))).collect())
+            condition::costliest(costs.iter().map(|(condition, cost)| (*condition, counter(cost))).collect())
                 .min(SATURATED)
         };
         let worst = Work {
@@ -238,7 +236,7 @@ pub(crate) fn most_calls(graph: &Graph, chosen: &dyn Fn(usize) -> bool, budgets:
         .iter()
         .zip(calls)
         .filter_map(|(condition, calls)| Some((condition.as_ref()?, calls)));
-    condition::dearest(costs.collect())
+    condition::costliest(costs.collect())
 }
 
 pub(crate) fn most_own_calls(cell: &Cell, node: &Node, budgets: &Budgets) -> u64 {

@@ -6,21 +6,17 @@ use algal_contract::manifest::{
     AgentCell, Budgets, Cell, CellKind, Dispatch, Edge, Guard, Labels, Output, RecallCell, SlotMode, limits,
 };
 use algal_contract::receipt::Work;
+use algal_contract::tariff;
 
 use super::SATURATED;
-use crate::cells::ATTEMPT_UNITS;
-use crate::schedule::ACTIVATION_UNITS;
-
-const MOST_BYTES: u64 = *limits::MAX_BYTES.end() as u64;
-const DEAREST_TOOL: u64 = *limits::TOOL_COST.end() + MOST_BYTES;
 
 /// One activation, without the runs of an embedded manifest. `budgets` are the root's.
 pub(super) fn cell(cell: &Cell, node: &Node, budgets: &Budgets) -> Work {
     let own = match &cell.kind {
         CellKind::Input { .. } | CellKind::Const { .. } | CellKind::Child(_) => units(0),
         CellKind::Slot(slot) if slot.mode == SlotMode::Read => units(0),
-        CellKind::Store | CellKind::Load | CellKind::Slot(_) => units(limits::VALUE_BYTES as u64),
-        CellKind::Fn { .. } | CellKind::Tool { .. } => units(dearest_callee(node)),
+        CellKind::Store | CellKind::Load | CellKind::Slot(_) => units(tariff::bytes(limits::VALUE_BYTES)),
+        CellKind::Fn { .. } | CellKind::Tool { .. } => units(costliest_callee(node)),
         CellKind::Expr(_) => units(RUNTIME_FUEL),
         CellKind::Agent(cell) => agent(cell, node, budgets),
         CellKind::Decide(cell) => {
@@ -29,19 +25,19 @@ pub(super) fn cell(cell: &Cell, node: &Node, budgets: &Budgets) -> Work {
         CellKind::Recall(cell) => recall(cell, budgets),
         CellKind::Spawn => Work { steps: SATURATED, agent_calls: SATURATED, units: SATURATED },
     };
-    plus(Work { steps: 1, agent_calls: 0, units: ACTIVATION_UNITS }, own, 1)
+    plus(Work { steps: 1, agent_calls: 0, units: tariff::CELL }, own, 1)
 }
 
 pub(super) fn edge(edge: &Edge) -> Work {
     units(if matches!(edge.guard, Some(Guard::Expr(_))) { RUNTIME_FUEL } else { 0 })
 }
 
-/// The units of the dearest cell that a spawned manifest could hold, and of the cells that enclose it.
-pub(super) fn dearest_unknown_cell(budgets: &Budgets) -> u64 {
-    ACTIVATION_UNITS * (budgets.max_depth as u64 + 1)
+/// The units of the costliest cell that a spawned manifest could hold, and of the cells that enclose it.
+pub(super) fn costliest_unknown_cell(budgets: &Budgets) -> u64 {
+    tariff::CELL * (budgets.max_depth as u64 + 1)
         + RUNTIME_FUEL
-        + budgets.max_agent_calls * (ATTEMPT_UNITS + 2 * MOST_BYTES)
-        + *limits::MAX_TURNS.end() as u64 * DEAREST_TOOL
+        + budgets.max_agent_calls * tariff::MOST_ATTEMPT
+        + *limits::MAX_TURNS.end() as u64 * tariff::MOST_TOOL_CALL
 }
 
 /// `base + part × times`.
@@ -61,7 +57,7 @@ fn units(units: u64) -> Work {
 fn attempt(dispatch: &Dispatch, budgets: &Budgets) -> Work {
     let context = dispatch.limits().max_context_bytes.unwrap_or(budgets.max_context_bytes);
     let output = dispatch.limits().max_output_bytes.unwrap_or(budgets.max_output_bytes);
-    Work { steps: 0, agent_calls: 1, units: ATTEMPT_UNITS + (context + output) as u64 }
+    Work { steps: 0, agent_calls: 1, units: tariff::attempt(context + output) }
 }
 
 fn agent(agent: &AgentCell, node: &Node, budgets: &Budgets) -> Work {
@@ -71,7 +67,7 @@ fn agent(agent: &AgentCell, node: &Node, budgets: &Budgets) -> Work {
     let triage = agent.compact.as_ref().filter(|compact| !compact.elide);
     let triages = triage.map_or(0, |compact| turns.saturating_sub(1 + compact.keep_recent.unwrap_or(0)));
     let computes_labels = matches!(agent.output, Output::Choice { labels: Labels::Computed(_), .. });
-    let besides = turns as u64 * dearest_callee(node) + if computes_labels { RUNTIME_FUEL } else { 0 };
+    let besides = turns as u64 * costliest_callee(node) + if computes_labels { RUNTIME_FUEL } else { 0 };
     let attempts = turns * agent.dispatch.attempts() + triages;
     plus(units(besides), attempt(&agent.dispatch, budgets), attempts as u64)
 }
@@ -82,12 +78,12 @@ fn recall(recall: &RecallCell, budgets: &Budgets) -> Work {
     plus(units(RUNTIME_FUEL), attempt(&recall.dispatch, budgets), attempts as u64)
 }
 
-fn dearest_callee(node: &Node) -> u64 {
+fn costliest_callee(node: &Node) -> u64 {
     let prices = node.callees.iter().map(|(_, callee)| match callee {
         Callee::Function(function) => function.cost,
-        Callee::Tool(tool) => tool.cost + tool.max_output_bytes as u64,
-        // It has no signature here, so assume the dearest that a signature can state.
-        Callee::Context => DEAREST_TOOL,
+        Callee::Tool(tool) => tariff::tool_call(tool.cost, tool.max_output_bytes),
+        // It has no signature here, so assume the costliest that a signature can state.
+        Callee::Context => tariff::MOST_TOOL_CALL,
     });
     prices.max().unwrap_or(0)
 }
