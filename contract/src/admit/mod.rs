@@ -43,7 +43,7 @@ pub use node::own_ports;
 pub use tool::{CONTEXT_TOOL, ToolEffect, ToolSignature};
 
 use crate::manifest::{CellKind, ChildCell, Manifest};
-use crate::{Digest, ErrorCode, Result, Text};
+use crate::{Digest, ErrorCode, Reason, Result, Text};
 use error::refuse;
 use reach::Reach;
 
@@ -138,22 +138,18 @@ impl<'a> Admission<'a> {
         if let Some(manifest) = self.catalog.manifest(digest)? {
             return Ok((manifest, None));
         }
-        let message = match via {
-            None => format!(r#"organism cell "{id}" manifest {digest} not in store"#),
-            Some(via) => match self.catalog.fetch(via, digest)? {
+        let reason = match via {
+            None => Reason::ChildMissing { cell: id, digest },
+            Some(transport) => match self.catalog.fetch(transport, digest)? {
                 Fetched::Found(manifest) => {
                     self.fetches += 1;
-                    return Ok((manifest, Some(via.clone())));
+                    return Ok((manifest, Some(transport.clone())));
                 }
-                Fetched::NoBundle => {
-                    format!(r#"cell "{id}": transport "{via}" has no bundle rooted at {digest}"#)
-                }
-                Fetched::NoTransport => format!(
-                    r#"cell "{id}" manifest {digest} not in store and transport "{via}" is not configured"#
-                ),
+                Fetched::NoBundle => Reason::BundleMissing { cell: id, transport, digest },
+                Fetched::NoTransport => Reason::TransportMissing { cell: id, digest, transport },
             },
         };
-        refuse(ErrorCode::StoreMiss, message)
+        Err(reason.into())
     }
 }
 

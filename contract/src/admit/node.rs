@@ -2,9 +2,9 @@
 
 use super::error::refuse;
 use super::{CONTEXT_TOOL, Callee, Catalog, Child, Function, Graph, MemoryCatalog, Node};
-use crate::ErrorCode::{FnUnknown, GuardInvalid, InterfaceMismatch, ToolUnknown, TypeMismatch};
+use crate::ErrorCode::{FnUnknown, GuardInvalid, InterfaceMismatch, TypeMismatch};
 use crate::manifest::{Cell, CellKind, ChildMode, Each, Port, PortType, Ports, Repeat, SlotMode, Until};
-use crate::{Error, ErrorCode, Result, Text};
+use crate::{Error, ErrorCode, Reason, Result, Text};
 
 /// A cell's inputs and outputs, unless they depend on a tool, a child or a function that does not exist.
 pub fn own_ports(cell: &Cell) -> Option<(Ports, Ports)> {
@@ -24,7 +24,7 @@ pub(super) fn resolve(cell: &Cell, child: Option<Child>, catalog: &mut dyn Catal
             return function(name).map_or_else(unknown, |callee| Ok(caller(name, callee)));
         }
         CellKind::Tool { name, .. } => {
-            let unknown = || refuse(ToolUnknown, format!(r#"cell "{id}" references unknown tool "{name}""#));
+            let unknown = || unknown_tool(id, "references", name);
             return tool(name, catalog).map_or_else(unknown, |callee| Ok(caller(name, callee)));
         }
         CellKind::Expr(expr) => (expr.inputs.clone(), out(expr.output.port())),
@@ -61,9 +61,13 @@ pub(super) fn model_tools(
 ) -> Result<Vec<(Text, Callee)>> {
     let resolve = |name: &Text| match function(name).or_else(|| tool(name, catalog)) {
         Some(callee) => Ok((name.clone(), callee)),
-        None => refuse(ToolUnknown, format!(r#"cell "{id}" declares unknown tool "{name}""#)),
+        None => unknown_tool(id, "declares", name),
     };
     names.iter().map(resolve).collect()
+}
+
+fn unknown_tool<T>(id: &str, verb: &str, tool: &str) -> Result<T> {
+    Err(Reason::UnknownTool { mention: &format!(r#"cell "{id}" {verb}"#), tool }.into())
 }
 
 fn function(name: &str) -> Option<Callee> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::limits;
 use crate::names::is_id;
 use crate::schema::Schema;
-use crate::{Digest, Error, ErrorCode, Result, Text, Value};
+use crate::{Digest, Error, ErrorCode, Reason, Result, Text, Value};
 
 /// The type of a port. It displays as in admission errors: `text`, `choice(a|b)`, `json[]`.
 #[derive(Clone, Debug)]
@@ -124,7 +124,7 @@ impl PortType {
             (PortType::Text, None) => Err(format!("{at}: expected text")),
             (PortType::Choice(_), None) => Err(format!("{at}: expected choice label")),
             (PortType::Choice(_), Some(label)) if self.excludes(label) => {
-                Err(format!("{at}: \"{label}\" not in declared labels"))
+                Err(Reason::ValueNotALabel { place: &at.to_string(), label }.to_string())
             }
             (PortType::Choice(_), Some(_)) => Ok(()),
             (PortType::Ref, token) => match token.and_then(Digest::parse) {

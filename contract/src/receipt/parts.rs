@@ -85,13 +85,9 @@ pub struct Effect {
 }
 
 impl Effect {
-    /// How the error of a write whose outcome is unknown begins.
-    pub const UNCERTAIN_WRITE: &str = "uncertain write: ";
-
     /// Whether this is a write whose outcome is unknown. Nothing handles that failure, so it is a run's last effect.
     pub fn is_uncertain_write(&self) -> bool {
-        self.executor.starts_with("tool:")
-            && self.result.as_ref().is_err_and(|error| error.message.starts_with(Effect::UNCERTAIN_WRITE))
+        self.executor.starts_with("tool:") && self.result.as_ref().is_err_and(Error::is_uncertain_write)
     }
 
     /// Whether this effect suspended the run.

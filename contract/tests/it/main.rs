@@ -9,5 +9,6 @@ mod function;
 mod json_text;
 mod manifest;
 mod random;
+mod reason;
 mod schema;
 mod vectors;

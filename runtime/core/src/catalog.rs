@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use algal_contract::admit::{CONTEXT_TOOL, Callee, Catalog, Fetched, Graph, ToolSignature};
-use algal_contract::{Digest, Error, ErrorCode, Manifest, Result};
+use algal_contract::{Digest, Error, ErrorCode, Manifest, Reason, Result};
 
 use crate::store::in_canonical_order;
 use crate::{Runtime, Store, unpack};
@@ -68,10 +68,13 @@ fn as_stored(manifest: &Manifest) -> Result<Manifest> {
 
 /// The manifest that a recorded refusal says was not found, and what its transport said.
 pub(crate) fn recorded_miss(refusal: &Error) -> Option<(Digest, Fetched)> {
-    let digest = refusal.message.split(' ').find_map(Digest::parse)?;
-    let answer =
-        if refusal.message.contains("has no bundle") { Fetched::NoBundle } else { Fetched::NoTransport };
-    (refusal.code == ErrorCode::StoreMiss).then_some((digest, answer))
+    match Reason::of(refusal)? {
+        Reason::BundleMissing { digest, .. } => Some((digest, Fetched::NoBundle)),
+        Reason::ChildMissing { digest, .. } | Reason::TransportMissing { digest, .. } => {
+            Some((digest, Fetched::NoTransport))
+        }
+        _ => None,
+    }
 }
 
 /// Merely listing the reserved tool changes a cell's request in other runtimes, so running without it

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use algal_contract::admit::{Admitter, Graph, Node, PortIndex};
 use algal_contract::manifest::{Budgets, CellKind, Guard};
 use algal_contract::receipt::{CellRecord, Failure, Outcome, RUNTIME_VERSION, Status};
-use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, tariff};
+use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Reason, Receipt, Result, Text, Value, tariff};
 
 use crate::ahead::Pace;
 use crate::catalog::{HostCatalog, refuse_context_tool};
@@ -32,6 +32,12 @@ pub(crate) type Step<T> = Result<T, Stop>;
 impl From<Error> for Stop {
     fn from(error: Error) -> Stop {
         Stop::Fail(Failure { error, path: None })
+    }
+}
+
+impl From<Reason<'_>> for Stop {
+    fn from(reason: Reason) -> Stop {
+        Error::from(reason).into()
     }
 }
 
@@ -229,7 +235,7 @@ impl<'a> Run<'a> {
             return Ok(Settled::Skipped);
         };
         if self.ledger.work.steps >= self.budgets.max_steps {
-            return fail(ErrorCode::BudgetExhausted, "maxSteps exhausted");
+            return Err(Reason::NoStepsLeft.into());
         }
         let units_before = self.ledger.work.units;
         self.ledger.work.steps += 1;
@@ -318,7 +324,7 @@ impl<'a> Run<'a> {
 
     fn check_work(&self) -> Step<()> {
         if self.ledger.work.units > self.budgets.max_work {
-            return fail(ErrorCode::BudgetExhausted, "maxWork exhausted");
+            return Err(Reason::NoWorkLeft.into());
         }
         Ok(())
     }

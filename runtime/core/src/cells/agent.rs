@@ -6,7 +6,7 @@ use algal_contract::manifest::{AgentCell, Labels, Output, limits};
 use algal_contract::names::utf16_len;
 use algal_contract::receipt::CellRecord;
 use algal_contract::schema::Schema;
-use algal_contract::{ErrorCode, Text, Value};
+use algal_contract::{Error, ErrorCode, Reason, Text, Value};
 
 use super::ask::{Purpose, Query};
 use super::compact::{elided, with_log};
@@ -83,7 +83,9 @@ impl Run<'_> {
                 Expected::Choice(labels.clone(), on_miss.as_ref())
             }
             Output::Choice { labels: Labels::Computed(program), on_miss } => {
-                let result = self.evaluate("labelsExpr", program, &at.inputs)?;
+                let result = self
+                    .evaluate(program, &at.inputs)
+                    .map_err(|cause| Error::of_expression("labelsExpr", &cause))?;
                 let labels = read_labels(&result, [("onMiss", on_miss), ("shadow.take", &agent.shadow)])
                     .or_else(|fault| fail(ErrorCode::ExprFailed, format!("cell \"{}\" {fault}", at.id())))?;
                 let resolved = declared.without("labelsExpr").with("labels", result);
@@ -103,7 +105,7 @@ impl Expected<'_> {
             (Expected::Choice(labels, _), Some(label)) if labels.contains(label) => Ok(response.clone()),
             (Expected::Choice(_, Some(fallback)), _) => Ok(Value::from(*fallback)),
             (Expected::Choice(_, None), _) => {
-                Err(format!("cell \"{id}\": output {response} is not a declared label"))
+                Err(Reason::AnswerNotALabel { cell: id, answer: &response.to_string() }.to_string())
             }
         }
     }

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use algal_contract::manifest::Dispatch;
-use algal_contract::{Digest, Error, ErrorCode, Map, Result, Value, tariff, value};
+use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Result, Value, tariff, value};
 
 use super::Activation;
 use crate::effect::Call;
-use crate::schedule::{Run, Step, fail};
+use crate::schedule::{Run, Step};
 use crate::{EffectKind, Request};
 
 /// The parts of a request that differ from one purpose to another.
@@ -37,13 +37,14 @@ impl Purpose {
         }
     }
 
-    fn context_name(self) -> &'static str {
-        match self {
-            Purpose::Answer(EffectKind::Recall) => "recall context",
-            Purpose::Answer(_) => "context view",
-            Purpose::Compaction => "compaction context",
-            Purpose::Rerank => "recall rerank context",
-        }
+    fn context_too_large(self, size: usize, max: usize) -> Reason<'static> {
+        let purpose = match self {
+            Purpose::Answer(EffectKind::Recall) => "recall",
+            Purpose::Answer(_) => return Reason::ContextTooLarge { size, max },
+            Purpose::Compaction => "compaction",
+            Purpose::Rerank => "recall rerank",
+        };
+        Reason::OtherContextTooLarge { purpose, size, max }
     }
 }
 
@@ -67,9 +68,7 @@ impl Run<'_> {
         let (purpose, context_size, max) =
             (query.purpose, query.context.size(), self.max_context_bytes(dispatch));
         if context_size > max {
-            let message =
-                format!("{} {context_size}B exceeds maxContextBytes {max}B", purpose.context_name());
-            return fail(ErrorCode::BudgetExhausted, message);
+            return Err(purpose.context_too_large(context_size, max).into());
         }
         let request = self.request(at, dispatch, query);
         let (call, mut attempts_left) = match purpose {
@@ -123,7 +122,7 @@ impl Run<'_> {
 
     fn pay_for_attempt(&mut self, context_size: usize) -> Step<()> {
         if self.ledger.work.agent_calls >= self.budgets.max_agent_calls {
-            return fail(ErrorCode::BudgetExhausted, "maxAgentCalls exhausted");
+            return Err(Reason::NoCallsLeft.into());
         }
         self.ledger.work.agent_calls += 1;
         self.ledger.charge(tariff::attempt(context_size));
@@ -133,8 +132,7 @@ impl Run<'_> {
     fn pay_for_response(&mut self, response: &Value, dispatch: &Dispatch) -> Result<()> {
         let (size, max) = (response.size(), self.max_output_bytes(dispatch));
         if size > max {
-            let message = format!("effect output {size}B exceeds maxOutputBytes {max}B");
-            return Err(Error::new(ErrorCode::BudgetExhausted, message));
+            return Err(Reason::AnswerTooLarge { size, max }.into());
         }
         self.ledger.charge(tariff::bytes(size));
         Ok(())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use algal_contract::admit::{Child, Graph};
 use algal_contract::manifest::{ChildCell, ChildMode, Each, PortType, Repeat, Until};
 use algal_contract::receipt::{CellRecord, Status};
-use algal_contract::{ErrorCode, Manifest, Map, Text, Value};
+use algal_contract::{ErrorCode, Manifest, Map, Reason, Text, Value};
 
 use super::{Activation, committed};
 use crate::catalog::{HostCatalog, recorded_miss, refuse_context_tool};
@@ -70,15 +70,9 @@ impl Run<'_> {
 
     fn each(&mut self, at: &Activation, graph: &Graph, each: &Each) -> Step<CellRecord> {
         let (id, Each { over, max_items, .. }) = (at.id(), each);
-        let Some(items) = at.input(over).as_list() else {
-            return fail(
-                ErrorCode::TypeMismatch,
-                format!("each cell \"{id}\" over \"{over}\" expected a list"),
-            );
-        };
+        let items = at.input(over).as_list().ok_or(Reason::EachNeedsList { cell: id, port: over })?;
         if items.len() > *max_items {
-            let message = format!("each cell \"{id}\" got {} items, maxItems {max_items}", items.len());
-            return fail(ErrorCode::BudgetExhausted, message);
+            return Err(Reason::TooManyItems { cell: id, items: items.len(), max: *max_items }.into());
         }
         let item_port = graph.inputs().ports.get(over).ok_or_else(|| at.unresolved())?;
         let mut results = Vec::with_capacity(items.len());

@@ -11,13 +11,12 @@ mod tool;
 mod view;
 
 use algal_contract::admit::{Callee, Node, PortIndex};
-use algal_contract::expr::{self, ExprErrorCode};
 use algal_contract::manifest::{Cell, CellKind, Ports};
 use algal_contract::receipt::{CellRecord, Status};
-use algal_contract::{Error, ErrorCode, Map, Result, Text, Value};
+use algal_contract::{Error, ErrorCode, ExprError, Map, Reason, Result, Text, Value, expr};
 pub(crate) use state::slot_use;
 
-use crate::schedule::{Frame, Run, Step, Stop, fail};
+use crate::schedule::{Frame, Run, Step, Stop};
 
 /// A cell that is running.
 pub(crate) struct Activation<'a> {
@@ -74,7 +73,10 @@ impl Run<'_> {
             CellKind::Const { values, .. } => return self.source(at, |_, name| values.get(name)),
             CellKind::Fn { name } => self.call_cell(at, name, None)?,
             CellKind::Tool { name, budget } => self.call_cell(at, name, *budget)?,
-            CellKind::Expr(cell) => produced("out", self.evaluate("expr", &cell.program, &at.inputs)?),
+            CellKind::Expr(cell) => {
+                let result = self.evaluate(&cell.program, &at.inputs);
+                produced("out", result.map_err(|cause| Error::of_expr_cell(&cause))?)
+            }
             CellKind::Agent(agent) => self.agent(at, agent)?,
             CellKind::Decide(decide) => self.decide(at, decide)?,
             CellKind::Recall(recall) => self.recall(at, recall)?,
@@ -90,15 +92,11 @@ impl Run<'_> {
         Ok(record)
     }
 
-    /// Evaluates a cell's program, which messages call `what`, and charges its fuel.
-    fn evaluate(&mut self, what: &str, program: &Value, inputs: &Map) -> Step<Value> {
+    /// Evaluates a cell's program, and charges its fuel.
+    fn evaluate(&mut self, program: &Value, inputs: &Map) -> Result<Value, ExprError> {
         let evaluation = expr::evaluate(program, inputs, expr::RUNTIME_FUEL);
         self.ledger.charge(evaluation.fuel);
-        evaluation.result.or_else(|error| {
-            let out_of_fuel = error.code() == ExprErrorCode::Fuel;
-            let code = if out_of_fuel { ErrorCode::BudgetExhausted } else { ErrorCode::ExprFailed };
-            fail(code, format!("{what} {}", error.to_value()))
-        })
+        evaluation.result
     }
 }
 
@@ -122,9 +120,7 @@ fn check_ports(id: &str, ports: &Ports, values: &Map) -> Result<()> {
 pub(crate) fn check_outputs(id: &str, ports: &Ports, outputs: &Map) -> Result<()> {
     check_ports(id, ports, outputs)?;
     match undeclared(ports, outputs) {
-        Some(name) => {
-            Err(Error::new(ErrorCode::TypeMismatch, format!("{id}: produced undeclared output \"{name}\"")))
-        }
+        Some(port) => Err(Reason::UndeclaredOutput { cell: id, port }.into()),
         None => Ok(()),
     }
 }

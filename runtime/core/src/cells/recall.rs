@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use algal_contract::manifest::{QuestionKind, RecallCell};
 use algal_contract::names::utf16_len;
 use algal_contract::receipt::CellRecord;
-use algal_contract::{Digest, ErrorCode, List, Map, Text, Value, value};
+use algal_contract::{Digest, Error, ErrorCode, List, Map, Text, Value, value};
 
 use super::ask::{Purpose, Query};
 use super::decide::{Answers, check_shape, noul};
@@ -45,7 +45,8 @@ impl Run<'_> {
     }
 
     fn query_text(&mut self, at: &Activation, recall: &RecallCell) -> Step<Text> {
-        let (code, fault) = match self.evaluate("recall query", &recall.query, &at.inputs)? {
+        let query = self.evaluate(&recall.query, &at.inputs);
+        let (code, fault) = match query.map_err(|cause| Error::of_expression("recall query", &cause))? {
             Value::Text(text) if text.is_empty() => (ErrorCode::ExprFailed, "must not be empty".into()),
             Value::Text(text) if text.len() <= MAX_QUERY_BYTES => return Ok(text),
             Value::Text(_) => {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use algal_contract::manifest::limits::VALUE_BYTES;
 use algal_contract::manifest::{Cell, CellKind, PortType, SlotCell, SlotMode};
 use algal_contract::receipt::{CellRecord, SlotAccess, SlotUse, Status};
-use algal_contract::{Digest, Error, ErrorCode, Result, Value, tariff};
+use algal_contract::{Digest, Error, ErrorCode, Reason, Result, Value, tariff};
 
 use super::{Activation, committed, produced};
 use crate::schedule::{Run, Step, Stop, fail};
@@ -56,7 +56,7 @@ impl Run<'_> {
     /// arrived since. The exception is a value that this run has already stored: no honest run missed that.
     fn resolve(&self, at: &Activation, token: &Value, place: &dyn Display) -> Step<Value> {
         let digest = token.as_str().and_then(Digest::parse).ok_or_else(|| at.unresolved())?;
-        let miss = || Error::new(ErrorCode::InputMissing, format!("{place}: ref {digest} not in store"));
+        let miss = || Error::from(Reason::ValueMissing { place: &place.to_string(), digest });
         let found = self.store.get(Shelf::Values, digest).map_err(Stop::Abort)?;
         let was_missing = self.replay.failure(at.path).is_some_and(|recorded| *recorded == miss());
         Ok(found.filter(|_| !was_missing || self.stored.contains(&digest)).ok_or_else(miss)?)

@@ -5,7 +5,7 @@ use std::time::Duration;
 use algal_contract::admit::{Callee, Function, ToolEffect, ToolSignature};
 use algal_contract::manifest::{CellBudget, Ports};
 use algal_contract::receipt::CellRecord;
-use algal_contract::{ErrorCode, Map, Text, Value, tariff, value};
+use algal_contract::{ErrorCode, Map, Reason, Text, Value, tariff, value};
 
 use super::{Activation, check_outputs, committed, undeclared};
 use crate::ToolCall;
@@ -112,13 +112,14 @@ impl Run<'_> {
         let purpose = if by_model { Call::ModelsTool(call) } else { Call::ToolCell(call, at.id()) };
         let output = self.effect(at.path, purpose, &|_| true)?.result.clone()?;
         let (size, max) = (output.size(), signature.max_output_bytes);
+        if size > max && by_model {
+            return fail(
+                ErrorCode::BudgetExhausted,
+                format!("tool {} output exceeds its byte bound", call.tool),
+            );
+        }
         if size > max {
-            let message = if by_model {
-                format!("tool {} output exceeds its byte bound", call.tool)
-            } else {
-                format!("tool cell \"{}\" output {size}B exceeds {max}B", at.id())
-            };
-            return fail(ErrorCode::BudgetExhausted, message);
+            return Err(Reason::ToolOutputTooLarge { cell: at.id(), size, max }.into());
         }
         self.ledger.charge(tariff::tool_call(signature.cost, size));
         Ok(output.as_map().cloned().ok_or_else(|| ToolCall::not_ports(&call.tool))?)

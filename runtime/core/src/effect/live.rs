@@ -8,7 +8,7 @@ use std::{panic, thread};
 
 use algal_contract::admit::ToolSignature;
 use algal_contract::receipt::{self, Effect};
-use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value};
+use algal_contract::{Digest, Error, ErrorCode, Reason, Result, Text, Value};
 
 use super::journal::Process;
 use super::{Activity, Executor, Reply, Request, Tool, ToolCall, cut_to_units, write};
@@ -53,7 +53,7 @@ impl<'a> Call<'a> {
 
     /// The record of a model request that no executor serves.
     pub(crate) fn unbound(self) -> Effect {
-        let reply = Reply::error(ErrorCode::EffectUnbound, "no host-admitted executor for this request");
+        let reply = Reply::from(Err(Reason::NoExecutor.into()));
         record(self.digest(), "unbound", reply.without_retry())
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use algal_contract::{Digest, Error, ErrorCode, Map, Result, Text, Value, value};
+use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Result, Text, Value, value};
 
 use super::{EffectKind, Executor, Reply, Request, Tool, ToolCall, cut_to_units};
 
@@ -50,10 +50,7 @@ impl Executor for ScriptedExecutor {
         let Request { cell_id, digest, .. } = request;
         match self.responses.get(&digest.to_string()).or_else(|| self.next_for_cell(cell_id)) {
             Some(response) => Reply::answer(response),
-            None => Reply::error(
-                ErrorCode::EffectUnbound,
-                format!("no scripted response for cell \"{cell_id}\" (digest {digest})"),
-            ),
+            None => Err(Reason::AnswerNotScripted { cell: cell_id, request: *digest }.into()).into(),
         }
     }
 
@@ -107,10 +104,10 @@ impl Tool for ScriptedTool {
         let key = Value::from(&call.inputs).canonical();
         match self.outputs.get(&key) {
             Some(outputs) => Reply::answer(outputs),
-            None => Reply::error(
-                ErrorCode::ToolFailed,
-                format!("{}: no scripted output for inputs {}", call.tool, cut_to_units(&key, 200)),
-            ),
+            None => {
+                Err(Reason::OutputNotScripted { tool: &call.tool, inputs: cut_to_units(&key, 200) }.into())
+                    .into()
+            }
         }
     }
 

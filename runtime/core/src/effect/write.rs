@@ -2,7 +2,7 @@
 
 use algal_contract::admit::{Callee, Graph, ToolEffect, ToolSignature};
 use algal_contract::manifest::CellKind;
-use algal_contract::receipt::{Effect, RUNTIME_VERSION};
+use algal_contract::receipt::RUNTIME_VERSION;
 use algal_contract::{Digest, Error, ErrorCode, Receipt, Result, Text, Value, value};
 
 use super::{Reply, Services, ToolCall};
@@ -86,9 +86,8 @@ pub(super) fn settle(call: &ToolCall, signature: &ToolSignature, mut reply: Repl
             .map(|misfit| Error::new(misfit.code, format!("{}; it answered {answer}", misfit.message))),
         Err(error) => (reply.uncertain && error.code != ErrorCode::EffectSuspended).then(|| error.clone()),
     };
-    let Some(Error { code, message }) = cause else { return reply };
-    let (start, key) = (Effect::UNCERTAIN_WRITE, call.idempotency_key);
-    reply.result = Err(Error::new(code, format!("{start}{} with the key {key}: {message}", call.tool)));
+    let Some(cause) = cause else { return reply };
+    reply.result = Err(Error::of_uncertain_write(&call.tool, call.idempotency_key, &cause));
     reply.uncertain()
 }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use algal_contract::admit::ToolSignature;
-use algal_contract::{Digest, ErrorCode, Map, Result, Text, Value, bundle, value};
+use algal_contract::{Digest, Map, Reason, Result, Text, Value, bundle, value};
 use algal_runtime::{Shelf, Store};
 
 use super::{CONTRACT, Evidence, Lookup, offline};
@@ -80,8 +80,5 @@ impl Processes {
 fn recorded_misses(chain: &Chain) -> BTreeSet<Digest> {
     let cells =
         chain.links.iter().flat_map(|(_, receipt)| receipt).flat_map(|receipt| receipt.cells.values());
-    let misses = cells
-        .flat_map(|cell| &cell.failure)
-        .filter(|failure| matches!(failure.code, ErrorCode::InputMissing | ErrorCode::StoreMiss));
-    misses.filter_map(|miss| miss.message.split(' ').find_map(Digest::parse)).collect()
+    cells.filter_map(|cell| Reason::of(cell.failure.as_ref()?)?.missing()).collect()
 }
