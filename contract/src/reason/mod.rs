@@ -59,6 +59,8 @@ reasons! {
     UndeclaredOutput { cell: &'a str, port: &'a str } =
         TypeMismatch, "{cell}: produced undeclared output \"{port}\"";
 
+    /// The host cancelled the run, which can be resumed.
+    Cancelled = EffectSuspended, "the run was cancelled";
     /// No executor serves a request.
     NoExecutor = EffectUnbound, "no host-admitted executor for this request";
     /// A script has no answer for a request.

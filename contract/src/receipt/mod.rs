@@ -125,6 +125,11 @@ impl Receipt {
         suspended.map(|(path, _)| path).max_by_key(|path| path.len())
     }
 
+    /// Whether the run is suspended because its host cancelled it.
+    pub fn is_cancelled(&self) -> bool {
+        self.outcome == Outcome::Suspended && self.effects.last().is_some_and(Effect::is_cancellation)
+    }
+
     /// The error of the write with no known outcome that stopped the run, if one did.
     pub fn uncertain_write(&self) -> Option<&Error> {
         self.effects.last().filter(|effect| effect.is_uncertain_write())?.result.as_ref().err()

@@ -1,7 +1,7 @@
 //! The parts of a receipt.
 
 use super::{EventKind, SlotAccess, Status};
-use crate::{Digest, Error, ErrorCode, List, Map, Result, Text, Value};
+use crate::{Digest, Error, ErrorCode, List, Map, Reason, Result, Text, Value};
 
 /// What became of one cell.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,6 +88,11 @@ impl Effect {
     /// Whether this is a write whose outcome is unknown. Nothing handles that failure, so it is a run's last effect.
     pub fn is_uncertain_write(&self) -> bool {
         self.executor.starts_with("tool:") && self.result.as_ref().is_err_and(Error::is_uncertain_write)
+    }
+
+    /// Whether this is the call at which a cancelled run stopped.
+    pub fn is_cancellation(&self) -> bool {
+        self.result.as_ref().is_err_and(|error| Reason::of(error) == Some(Reason::Cancelled))
     }
 
     /// Whether this effect suspended the run.

@@ -20,6 +20,7 @@ fn every_reason_is_read_back_from_its_error() {
         Reason::AnswerNotALabel { cell, answer: r#""\": output  is not a declared label""# },
         Reason::ValueNotALabel { place: "pick.out[2]", label: "é\" not in declared labels" },
         Reason::UndeclaredOutput { cell, port: "a\"b" },
+        Reason::Cancelled,
         Reason::NoExecutor,
         Reason::AnswerNotScripted { cell, request: digest },
         Reason::OutputNotScripted { tool: "mail.v1", inputs: r#"{"a":": no scripted output for inputs "# },

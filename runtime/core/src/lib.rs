@@ -23,6 +23,7 @@
 
 mod ahead;
 mod bundle;
+mod cancel;
 mod catalog;
 mod cells;
 #[cfg(debug_assertions)]
@@ -41,6 +42,7 @@ mod store;
 
 pub use algal_contract as contract;
 pub use bundle::{DirectoryTransport, Transport, pack, unpack};
+pub use cancel::{Cancel, OnCancel};
 pub use diff::diff;
 pub use effect::{
     Activity, EffectKind, Executor, Reply, Request, ScriptedExecutor, ScriptedTool, Tool, ToolCall,

@@ -12,7 +12,7 @@ use crate::catalog::HostCatalog;
 use crate::effect::Services;
 use crate::replay::Replay;
 use crate::schedule::Run;
-use crate::{Activity, Executor, Overlay, Store, Tool, Transport, diff};
+use crate::{Activity, Cancel, Executor, Overlay, Store, Tool, Transport, diff};
 
 /// A host's executors, tools, modules and transports. It keeps nothing from one run to the next.
 #[derive(Clone, Default)]
@@ -112,6 +112,22 @@ impl Runtime {
     #[must_use]
     pub fn with_observer(mut self, observer: impl Fn(Activity) + Send + Sync + 'static) -> Runtime {
         self.services.observer = Some(Arc::new(observer));
+        self
+    }
+
+    /// Lets `cancel` stop its runs. To stop one run alone, give a token to a clone of the runtime.
+    ///
+    /// A cancelled run starts no call. It is suspended at the first one that it cannot finish, with a receipt that
+    /// [says so](Receipt::is_cancelled), verifies, and can be [resumed](Self::resume) with another token or none.
+    /// A run that needs no further call ends as usual.
+    ///
+    /// A model request or a read that is under way has a moment to end, and is then abandoned. Its answer is kept if
+    /// it comes by then; otherwise resuming asks again. A write is waited for, and recorded as it ends.
+    ///
+    /// With a token, each model request and each read is made on a thread of its own.
+    #[must_use]
+    pub fn with_cancel(mut self, cancel: Cancel) -> Runtime {
+        self.services.cancel = Some(cancel);
         self
     }
 

@@ -195,7 +195,7 @@ impl<'a> Run<'a> {
         let pace = Pace::of(if replay.is_offline() || is_journaled { 1 } else { runtime.jobs }, graph, &args);
         let mut run = Run { admitter, id, ..Run::new(runtime, manifest, store, replay, pace) };
         let ending = run.frame(&mut Frame::root(graph, &args));
-        run.pace.finish(&runtime.services);
+        run.collect_unused();
         let ending = match ending {
             Ok(()) => (Outcome::Complete, None),
             Err(Stop::Fail(failure)) => (Outcome::Failed, Some(failure)),

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread;
+use std::{mem, thread};
 
 use algal_contract::admit::Graph;
 use algal_contract::manifest::CellKind;
@@ -17,7 +17,7 @@ use algal_contract::receipt::Effect;
 use algal_contract::{Digest, Error, ErrorCode, Map, Result, Text};
 pub(crate) use scout::Scout;
 
-use crate::effect::{Call, Services};
+use crate::effect::Call;
 use crate::schedule::Run;
 use crate::{Activity, Request};
 
@@ -52,6 +52,7 @@ struct Sent {
     path: Text,
     number: usize,
     digest: Digest,
+    cache_key: Option<Digest>,
     effect: Option<Effect>,
 }
 
@@ -76,15 +77,6 @@ impl Pace<'_> {
             ahead.recorded.entry(path.clone()).or_default().push(effect.clone());
         }
     }
-
-    /// Waits for the requests that the run never came to, so that none goes unreported.
-    pub(crate) fn finish(self, services: &Services) {
-        let Pace::Ahead(mut ahead) = self else { return };
-        while ahead.in_flight() > 0 && ahead.receive().is_ok() {}
-        for Sent { path, effect, .. } in ahead.sent.values() {
-            effect.iter().for_each(|effect| services.tell(Activity::Unused { path, effect }));
-        }
-    }
 }
 
 /// A scout runs the program again from its start, which slots and spawned manifests would not bear.
@@ -107,9 +99,10 @@ impl Lookahead {
         self.sent.iter().filter(move |(_, sent)| fits(sent)).map(|(id, _)| *id)
     }
 
-    fn send(&mut self, Turn { request, number }: Turn, services: &Services) -> Result<()> {
-        let (id, services, replies) = (self.total_sent, services.clone(), self.replies.0.clone());
-        let sent = Sent { path: request.path.clone(), number, digest: request.digest, effect: None };
+    fn send(&mut self, Turn { request, number }: Turn, run: &Run) -> Result<()> {
+        let (id, services, replies) = (self.total_sent, run.runtime.services.clone(), self.replies.0.clone());
+        let (path, cache_key) = (request.path.clone(), run.cache_key(&request));
+        let sent = Sent { path, number, digest: request.digest, cache_key, effect: None };
         let work = move || {
             let effect = panic::catch_unwind(AssertUnwindSafe(|| services.perform(Call::Model(&request))));
             _ = replies.send((id, effect.map(|attempt| attempt.map(|attempt| attempt.effect))));
@@ -138,6 +131,22 @@ impl Lookahead {
 }
 
 impl Run<'_> {
+    /// Waits for the requests that the run never came to, so that none goes unreported.
+    pub(crate) fn collect_unused(&mut self) {
+        let Pace::Ahead(mut ahead) = mem::replace(&mut self.pace, Pace::OneAtATime) else { return };
+        while ahead.in_flight() > 0 && ahead.receive().is_ok() {}
+        for Sent { path, cache_key, effect, .. } in ahead.sent.values() {
+            let Some(effect) = effect else { continue };
+            // A receipt cannot hold it, but the resumed run can find it there, and checks it then.
+            if let Some(key) =
+                cache_key.filter(|_| effect.result.is_ok() && self.runtime.services.is_cancelled())
+            {
+                self.keep(key, path, effect);
+            }
+            self.runtime.services.tell(Activity::Unused { path, effect });
+        }
+    }
+
     /// The answer to the request that the run has come to. While it waits, later requests are sent.
     pub(crate) fn wait_looking_ahead(&self, ahead: &mut Lookahead, request: &Request) -> Result<Effect> {
         let (services, jobs) = (&self.runtime.services, self.runtime.jobs);
@@ -155,12 +164,12 @@ impl Run<'_> {
                         .expect("it has just been seen"));
                 }
                 None if free > 0 => {
-                    ahead.send(turn(), services)?;
+                    ahead.send(turn(), self)?;
                     continue;
                 }
-                Some(_) if free > 0 => {
+                Some(_) if free > 0 && !services.is_cancelled() => {
                     for later in self.scout(ahead).into_iter().take(free) {
-                        ahead.send(later, services)?;
+                        ahead.send(later, self)?;
                     }
                 }
                 _ => {}

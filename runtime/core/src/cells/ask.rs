@@ -117,6 +117,7 @@ impl Run<'_> {
             cell_id: at.id().clone(),
             path: at.path.clone(),
             timeout,
+            cancel: self.runtime.services.cancel.clone().unwrap_or_default(),
         }
     }
 

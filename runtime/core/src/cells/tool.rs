@@ -155,6 +155,7 @@ impl Run<'_> {
             is_write,
             idempotency_key,
             timeout,
+            cancel: self.runtime.services.cancel.clone().unwrap_or_default(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::mem;
 
 use algal_contract::receipt::Effect;
-use algal_contract::{Digest, ErrorCode, Result, Text, Value, json, value};
+use algal_contract::{Digest, ErrorCode, Text, Value, json, value};
 
 use super::live::lacks_set_up;
 use super::{Activity, Call, EffectKind, NOBODY, Request};
@@ -79,10 +79,8 @@ impl Run<'_> {
             && self.runtime.services.route(request).is_some_and(|executor| executor.is_concurrent());
         let effect = if can_be_early { self.ask_early(request)? } else { self.ask_now(call)? };
         // A bad answer in the cache would defeat every retry, in this run and in all later ones.
-        if let Some(key) = self.cache_key(request).filter(|_| effect.result.as_ref().is_ok_and(accepts))
-            && let Err(error) = self.keep(key, &effect)
-        {
-            self.runtime.services.tell(Activity::NotCached { path: &request.path, error: &error });
+        if let Some(key) = self.cache_key(request).filter(|_| effect.result.as_ref().is_ok_and(accepts)) {
+            self.keep(key, &request.path, &effect);
         }
         Ok(effect)
     }
@@ -147,16 +145,20 @@ impl Run<'_> {
         [request.digest].into_iter().chain(others).collect()
     }
 
-    fn keep(&mut self, key: Digest, effect: &Effect) -> Result<()> {
+    /// Puts an answer in the cache. If that fails, the run goes on.
+    pub(crate) fn keep(&mut self, key: Digest, path: &str, effect: &Effect) {
         match (&mut self.pace, &self.runtime.cache) {
             (Pace::Scouting(scout), _) => _ = scout.cached.insert(key, effect.clone()),
             (_, Some(folder)) => {
                 let entry = value!({ "contract": CACHE_CONTRACT, "effect": effect.to_value() });
-                files::write(&folder.join(key.hex() + ".json"), entry.canonical().as_bytes())?;
+                if let Err(error) =
+                    files::write(&folder.join(key.hex() + ".json"), entry.canonical().as_bytes())
+                {
+                    self.runtime.services.tell(Activity::NotCached { path, error: &error });
+                }
             }
             (_, None) => {}
         }
-        Ok(())
     }
 
     /// `None` unless there is a cache, and this request's executor may be cached.

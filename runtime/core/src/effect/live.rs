@@ -2,19 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
-use std::{panic, thread};
+use std::time::Duration;
 
 use algal_contract::admit::ToolSignature;
 use algal_contract::receipt::{self, Effect};
 use algal_contract::{Digest, Error, ErrorCode, Reason, Result, Text, Value};
 
 use super::journal::Process;
+use super::patience::Patience;
 use super::{Activity, Executor, Reply, Request, Tool, ToolCall, cut_to_units, write};
+use crate::Cancel;
 
-/// How long past its timeout a call is given to end what it started, before it is abandoned.
-const WIND_DOWN: Duration = Duration::from_millis(250);
 /// An answer lies this far down in a receipt: `cells`, the path, `outputs`, the port.
 const ANSWER_DEPTH: u16 = 4;
 
@@ -57,7 +55,7 @@ impl<'a> Call<'a> {
         record(self.digest(), "unbound", reply.without_retry())
     }
 
-    fn timed_out(self, limit: Duration) -> Reply {
+    pub(super) fn timed_out(self, limit: Duration) -> Reply {
         let subject = match self {
             Call::Model(request) | Call::Compaction(request) => {
                 format!("cell \"{}\" effect", request.cell_id)
@@ -79,6 +77,7 @@ pub(crate) struct Services {
     pub(crate) signatures: BTreeMap<Text, Arc<ToolSignature>>,
     pub(crate) process: Option<Arc<Process>>,
     pub(crate) observer: Option<Arc<Observer>>,
+    pub(crate) cancel: Option<Cancel>,
 }
 
 type Observer = dyn Fn(Activity) + Send + Sync;
@@ -97,6 +96,11 @@ impl Services {
                 (&tool_call.path, format!("tool:{}", tool_call.tool))
             }
         };
+        // The approver must keep its question, or a process would wait at one that cannot be shown.
+        if self.is_cancelled() && !self.is_for_approver(call) {
+            let effect = record(call.digest(), &executor, Reply::cancelled());
+            return Ok(Attempt { effect, is_uncertain: false });
+        }
         self.tell(Activity::Started { path, executor: &executor });
         let reply = match call {
             Call::Model(request) | Call::Compaction(request) => self.ask_model(call, request)?,
@@ -116,18 +120,27 @@ impl Services {
         Ok(Attempt { effect, is_uncertain })
     }
 
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancel.as_ref().is_some_and(Cancel::is_cancelled)
+    }
+
+    fn is_for_approver(&self, call: Call) -> bool {
+        let executor = call.request().and_then(|request| self.route(request));
+        executor.zip(self.process.as_ref()).is_some_and(|(it, process)| Arc::ptr_eq(it, &process.approver))
+    }
+
     pub(crate) fn tell(&self, activity: Activity) {
         self.observer.iter().for_each(|observer| observer(activity));
     }
 
     fn ask_model(&self, call: Call, request: &Request) -> Result<Reply> {
         let executor = self.route(request).expect("only a routed request is sent");
-        let mut reply = match request.timeout.filter(|_| !executor.is_script()) {
-            None => executor.execute(request),
-            Some(limit) => {
-                let (executor, request) = (Arc::clone(executor), request.clone());
-                within(limit, move || executor.execute(&request))?.unwrap_or_else(|| call.timed_out(limit))
-            }
+        let patience = Patience { limit: request.timeout, cancel: self.cancel.as_ref() };
+        let mut reply = if patience.is_endless() || executor.is_script() {
+            executor.execute(request)
+        } else {
+            let (executor, request) = (Arc::clone(executor), request.clone());
+            patience.wait_for(call, move || executor.execute(&request))?
         };
         reply.retryable &= executor.allows_retries() || matches!(call, Call::Compaction(_));
         Ok(reply)
@@ -141,12 +154,14 @@ impl Services {
                 format!("{name}: the host has only its signature"),
             ));
         };
-        let mut reply = match tool_call.timeout.filter(|_| !tool.is_script()) {
-            Some(limit) => {
-                let (tool, tool_call) = (Arc::clone(tool), tool_call.clone());
-                within(limit, move || tool.call(&tool_call))?.unwrap_or_else(|| call.timed_out(limit))
-            }
-            None => tool.call(tool_call),
+        // Walking away from a write would leave its outcome unknown.
+        let cancel = self.cancel.as_ref().filter(|_| !tool_call.is_write);
+        let patience = Patience { limit: tool_call.timeout, cancel };
+        let mut reply = if patience.is_endless() || tool.is_script() {
+            tool.call(tool_call)
+        } else {
+            let (tool, tool_call) = (Arc::clone(tool), tool_call.clone());
+            patience.wait_for(call, move || tool.call(&tool_call))?
         };
         if tool_call.is_write && !tool.is_script() {
             reply = write::settle(tool_call, signature, reply);
@@ -169,28 +184,6 @@ impl ToolCall {
 pub(super) fn lacks_set_up(effect: &Effect) -> bool {
     effect.executor != "scripted"
         && effect.result.as_ref().is_err_and(|error| error.code == ErrorCode::EffectUnbound)
-}
-
-/// The reply, if it came in time. Only a thread of its own lets a run walk away from a call that hangs.
-fn within(limit: Duration, call: impl FnOnce() -> Reply + Send + 'static) -> Result<Option<Reply>> {
-    let (sender, receiver) = mpsc::channel();
-    let timed_call = move || {
-        let start = Instant::now();
-        let reply = call();
-        // Nobody listens any more if the call was abandoned.
-        _ = sender.send((start.elapsed() < limit).then_some(reply));
-    };
-    let worker = thread::Builder::new()
-        .spawn(timed_call)
-        .map_err(|error| Error::new(ErrorCode::Internal, format!("cannot start a thread: {error}")))?;
-    match receiver.recv_timeout(limit + WIND_DOWN) {
-        Ok(reply) => Ok(reply),
-        Err(RecvTimeoutError::Timeout) => Ok(None),
-        // The call panicked; let that surface as it would with no timeout.
-        Err(RecvTimeoutError::Disconnected) => {
-            worker.join().map(|()| None).map_err(|cause| panic::resume_unwind(cause))
-        }
-    }
 }
 
 /// Turns a reply into a record that a receipt can hold and that can be read back.

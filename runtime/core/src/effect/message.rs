@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use algal_contract::manifest::Role;
 use algal_contract::receipt::Usage;
-use algal_contract::{Digest, Error, ErrorCode, Map, Result, Text, Value};
+use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Result, Text, Value};
+
+use crate::Cancel;
 
 /// The kinds of model request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,6 +70,8 @@ pub struct Request {
     pub path: Text,
     /// The cell's `maxEffectMs`. An executor should give up by then: a later reply is discarded.
     pub timeout: Option<Duration>,
+    /// The run's token. An executor should give up once it is cancelled, with any error.
+    pub cancel: Cancel,
 }
 
 /// A call to a host tool.
@@ -89,6 +93,9 @@ pub struct ToolCall {
     pub idempotency_key: Digest,
     /// The cell's `maxEffectMs`. A tool should give up by then: a later reply is discarded.
     pub timeout: Option<Duration>,
+    /// The run's token. A read should give up once it is cancelled, with any error. A write should finish: one that
+    /// gives up with [`Cancel::check`] or [`Reply::cancelled`] is recorded as having no known outcome.
+    pub cancel: Cancel,
 }
 
 /// How one attempt ended. All of it enters the receipt, so it must hold no secret.
@@ -125,6 +132,11 @@ impl Reply {
     /// The answer is not ready. The run pauses, and [`crate::Runtime::resume`] asks again.
     pub fn suspend(message: impl Into<String>) -> Reply {
         Reply::error(ErrorCode::EffectSuspended, message)
+    }
+
+    /// The call was given up because its run was cancelled.
+    pub fn cancelled() -> Reply {
+        Err(Reason::Cancelled.into()).into()
     }
 
     /// The same reply, marked as not to be retried.

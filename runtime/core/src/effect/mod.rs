@@ -4,6 +4,7 @@ mod answer;
 pub(crate) mod journal;
 mod live;
 mod message;
+mod patience;
 mod route;
 mod scripted;
 mod write;

@@ -3,7 +3,7 @@
 use algal_contract::admit::{Callee, Graph, ToolEffect, ToolSignature};
 use algal_contract::manifest::CellKind;
 use algal_contract::receipt::RUNTIME_VERSION;
-use algal_contract::{Digest, Error, ErrorCode, Receipt, Result, Text, Value, value};
+use algal_contract::{Digest, Error, ErrorCode, Reason, Receipt, Result, Text, Value, value};
 
 use super::{Reply, Services, ToolCall};
 use crate::cells::check_outputs;
@@ -84,6 +84,10 @@ pub(super) fn settle(call: &ToolCall, signature: &ToolSignature, mut reply: Repl
         Ok(answer) => check_answer(&call.tool, signature, answer)
             .err()
             .map(|misfit| Error::new(misfit.code, format!("{}; it answered {answer}", misfit.message))),
+        // It may have got any way along, and as a suspension it would be sent again.
+        Err(error) if Reason::of(error) == Some(Reason::Cancelled) => {
+            Some(Error::new(ErrorCode::ToolFailed, &error.message))
+        }
         Err(error) => (reply.uncertain && error.code != ErrorCode::EffectSuspended).then(|| error.clone()),
     };
     let Some(cause) = cause else { return reply };

@@ -1,6 +1,7 @@
 //! The runtime, tested through its public interface.
 
 mod bundles;
+mod cancellation;
 mod conformance;
 mod envelope;
 mod executors;

@@ -13,7 +13,6 @@ mod schema;
 mod task;
 
 use std::sync::Once;
-use std::thread;
 use std::time::{Duration, Instant};
 
 use algal_contract::receipt::Usage;
@@ -88,8 +87,11 @@ impl ChatExecutor {
         Duration::from_millis(self.endpoint.timeout_ms)
     }
 
+    /// An abandoned request can end long after its run, when its news would only confuse.
     fn tell(&self, request: &Request, news: &str) {
-        (self.notify)(&format!("executor {} at {}: {news}", self.endpoint.id, request.path));
+        if !request.cancel.is_cancelled() {
+            (self.notify)(&format!("executor {} at {}: {news}", self.endpoint.id, request.path));
+        }
     }
 
     fn fail(&self, request: &Request, failure: &Failure, credential: &Credential) -> Reply {
@@ -168,7 +170,9 @@ impl ChatExecutor {
                 ));
             }
             self.tell(request, &format!("waiting {seconds:.1} s, as the provider asked"));
-            thread::sleep(wait);
+            if request.cancel.sleep(wait).is_err() {
+                return Err(Failure::new(ErrorCode::EffectFailed, "was not asked", Fate::Final, "cancelled"));
+            }
         }
         Ok(self.timeout().min(allowed()))
     }

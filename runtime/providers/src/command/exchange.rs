@@ -2,9 +2,12 @@
 
 use std::io::{self, Read, Write};
 use std::process::ExitStatus;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use algal_runtime::Cancel;
 
 use crate::children::{Diagnostics, Launch, drain};
 
@@ -17,6 +20,7 @@ const LINGER: Duration = Duration::from_secs(1);
 pub(super) enum End {
     Exited(ExitStatus),
     TimedOut,
+    Cancelled,
     Overran { limit: usize },
 }
 
@@ -35,6 +39,8 @@ enum Event {
     Stderr(Vec<u8>),
     Delivered,
     Exited(io::Result<ExitStatus>),
+    /// Only wakes the watcher, which looks at the token itself.
+    Cancelled,
 }
 
 pub(super) fn exchange(
@@ -42,6 +48,7 @@ pub(super) fn exchange(
     mut input: Vec<u8>,
     max_stdout: usize,
     timeout: Duration,
+    cancel: &Cancel,
 ) -> io::Result<(End, Transcript)> {
     let deadline = Instant::now() + timeout;
     let (reader, mut writer) = io::pipe()?;
@@ -57,10 +64,14 @@ pub(super) fn exchange(
     forward(child.stderr.take().expect("it is piped"), Event::Stderr, sender.clone());
     let delivery = sender.clone();
     thread::spawn(move || writer.write_all(&rest).map(|()| _ = delivery.send(Event::Delivered)));
-    thread::spawn(move || _ = sender.send(Event::Exited(child.wait())));
+    // The waker must not keep the channel open. If the channel is full, the watcher is awake already.
+    let exit = Arc::new(sender);
+    let waker = Arc::downgrade(&exit);
+    let _waiting = cancel.on_cancel(move || _ = waker.upgrade().map(|it| it.try_send(Event::Cancelled)));
+    thread::spawn(move || _ = exit.send(Event::Exited(child.wait())));
 
     let mut transcript = Transcript::default();
-    let end = watch(&events, &mut transcript, max_stdout, deadline);
+    let end = watch(&events, &mut transcript, max_stdout, deadline, cancel);
     if !transcript.is_whole || !matches!(end, Ok(End::Exited(status)) if !was_killed(status)) {
         family.kill();
     }
@@ -81,11 +92,16 @@ fn watch(
     transcript: &mut Transcript,
     max_stdout: usize,
     mut deadline: Instant,
+    cancel: &Cancel,
 ) -> io::Result<End> {
     let mut end = End::TimedOut;
     // A command that never stops writing would always have another event ready.
     while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+        if cancel.is_cancelled() && !matches!(end, End::Exited(_)) {
+            return Ok(End::Cancelled);
+        }
         match events.recv_timeout(left) {
+            Ok(Event::Cancelled) => {}
             Ok(Event::Stdout(piece)) => transcript.stdout.extend(piece),
             Ok(Event::Stderr(piece)) => transcript.stderr.add(&piece),
             Ok(Event::Delivered) => transcript.delivered = true,

@@ -51,8 +51,10 @@ impl Executor for CommandExecutor {
     }
 
     fn execute(&self, request: &Request) -> Reply {
-        let mut reply =
-            self.shell.ask(&self.subject, &request.document, request.timeout, false).without_retry();
+        let mut reply = self
+            .shell
+            .ask(&self.subject, &request.document, request.timeout, &request.cancel, false)
+            .without_retry();
         reply.configuration_digest = Some(self.configuration);
         reply
     }
@@ -101,7 +103,7 @@ impl Tool for CommandTool {
             "inputs": call.inputs.clone(),
             "requestDigest": call.digest.to_string(),
         });
-        self.shell.ask(&format!("tool {}", call.tool), &request, call.timeout, call.is_write)
+        self.shell.ask(&format!("tool {}", call.tool), &request, call.timeout, &call.cancel, call.is_write)
     }
 
     fn check(&self) -> Result<()> {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use algal_contract::{Error, ErrorCode, Value, json};
-use algal_runtime::Reply;
+use algal_runtime::{Cancel, Reply};
 
 use super::exchange::{End, Transcript, exchange, was_killed};
 use crate::children::time_limit;
@@ -48,6 +48,7 @@ impl Shell {
         subject: &str,
         request: &Value,
         cells_timeout: Option<Duration>,
+        cancel: &Cancel,
         is_write: bool,
     ) -> Reply {
         let input = request.canonical().into_bytes();
@@ -59,7 +60,9 @@ impl Shell {
             return Reply::from(Err(lack)).without_retry();
         }
         let (timeout, secrets) = (time_limit(self.timeout, cells_timeout), &self.launch.secrets);
-        let (end, transcript) = match exchange(&self.launch, input, self.max_stdout, timeout) {
+        // Ending a write halfway would leave its outcome unknown.
+        let cancel = if is_write { &Cancel::new() } else { cancel };
+        let (end, transcript) = match exchange(&self.launch, input, self.max_stdout, timeout, cancel) {
             Ok(ran) => ran,
             Err(error) => {
                 (self.notify)(&format!("{subject} could not be run: {error}"));
@@ -88,6 +91,7 @@ fn judge(
 ) -> Result<Reply, (Box<Reply>, String)> {
     use ErrorCode::{BudgetExhausted, EffectFailed, EffectUnbound, EffectUnparseable};
     let (reply, reason) = match end {
+        End::Cancelled => return Ok(Reply::cancelled()),
         End::TimedOut => (
             Reply::error(BudgetExhausted, "command cancelled or timed out").uncertain(),
             format!("was ended after {} ms", timeout.as_millis()),

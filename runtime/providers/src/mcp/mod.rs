@@ -17,6 +17,7 @@ use rmcp::service::RunningService;
 use rmcp::{RoleClient, ServiceError, ServiceExt};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::runtime::{Builder, Runtime};
+use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use crate::children::{SHOWN_BYTES, time_limit};
@@ -56,8 +57,9 @@ impl McpServer {
             let reason = launch.secrets.redact(&reason);
             Error::new(ErrorCode::ToolFailed, format!("MCP server `{name}` did not start: {reason}"))
         };
-        let runtime =
-            Builder::new_current_thread().enable_all().build().map_err(|it| failed(it.to_string()))?;
+        // With a thread of its own, the connection can tell the server of a cancellation after the call has returned.
+        let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        let runtime = runtime.map_err(|it| failed(it.to_string()))?;
         let (process, stdout, stdin) = Process::start(launch).map_err(|it| failed(it.to_string()))?;
         let greeted = runtime.block_on(async { timeout(limit, greet(stdout, stdin, &notify)).await });
         let reason = match greeted {
@@ -132,7 +134,11 @@ impl Tool for McpTool {
         };
         let request = CallToolRequestParams::new(self.remote_name.clone()).with_arguments(arguments);
         let limit = time_limit(self.server.timeout, call.timeout);
-        match runtime.block_on(async { timeout(limit, client.call_tool(request)).await }) {
+        let answer = async { timeout(limit, client.call_tool(request)).await };
+        let Some(ending) = runtime.block_on(unless_cancelled(call, answer)) else {
+            return Reply::cancelled();
+        };
+        match ending {
             Ok(Ok(result)) => self.reply(call, &result),
             Ok(Err(ServiceError::McpError(error))) => self.refusal(call, &error.message),
             Ok(Err(ServiceError::TransportClosed | ServiceError::TransportSend(_))) => {
@@ -179,6 +185,17 @@ impl McpTool {
         let reason: String = self.server.process.secrets.redact(reason).chars().take(SHOWN_BYTES).collect();
         (self.server.notify)(&format!("tool {} failed: {reason}", call.tool));
         failure(call, "the MCP server reported an error; diagnostics withheld")
+    }
+}
+
+/// Drops the future of a cancelled read, at which the protocol library tells the server. A write is left to end.
+async fn unless_cancelled<T>(call: &ToolCall, answer: impl Future<Output = T>) -> Option<T> {
+    let (wake, cancelled) = oneshot::channel();
+    let _waiting = call.cancel.on_cancel(move || _ = wake.send(()));
+    tokio::select! {
+        biased;
+        answer = answer => Some(answer),
+        _ = cancelled, if !call.is_write => None,
     }
 }
 
