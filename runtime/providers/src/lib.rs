@@ -1,19 +1,36 @@
 //! Executors and tools that reach the world: chat endpoints, shell commands and MCP servers.
 //!
 //! Only this crate opens connections, starts children and reads credentials. It does not know about source,
-//! flags, configuration files or terminals. It serves the commands, and may change in any release.
+//! flags, configuration files or terminals. It is internal, and may change in any release.
+//!
+//! The features `chat`, `command` and `mcp`, all on by default, each add one kind of provider. Their settings need
+//! no feature.
 
+#[cfg(feature = "chat")]
 mod chat;
+#[cfg(any(feature = "command", feature = "mcp"))]
 mod children;
+#[cfg(feature = "command")]
 mod command;
+mod endpoint;
+mod launch;
+#[cfg(feature = "mcp")]
 mod mcp;
+#[cfg_attr(
+    not(any(feature = "chat", feature = "command", feature = "mcp")),
+    expect(dead_code, reason = "only a provider reads the secrets")
+)]
 mod secrets;
 
 use std::sync::Arc;
 
-pub use chat::{ChatExecutor, Endpoint, Protocol, ResponseFormat};
-pub use children::Launch;
+#[cfg(feature = "chat")]
+pub use chat::ChatExecutor;
+#[cfg(feature = "command")]
 pub use command::{CommandExecutor, CommandTool};
+pub use endpoint::{Endpoint, Protocol, ResponseFormat};
+pub use launch::Launch;
+#[cfg(feature = "mcp")]
 pub use mcp::{McpServer, McpTool};
 pub use secrets::Secrets;
 

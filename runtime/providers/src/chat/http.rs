@@ -13,9 +13,17 @@ use super::failure::{Failure, Fate};
 use super::{Endpoint, Protocol, anthropic, pause};
 
 const REQUEST_FAILED: &str = "request transport failed; external completion uncertain";
+/// One for each of the most jobs that a run can have.
+const KEPT_CONNECTIONS: usize = 64;
+/// A server that closes a kept connection just as it is used leaves the request's fate unknown. Common servers wait
+/// 5 seconds or more before they close one.
+const LONGEST_IDLE: Duration = Duration::from_secs(3);
 
-#[derive(Default)]
-pub(super) struct Client(OnceLock<Agent>);
+/// All the threads that use one share its connections.
+pub(super) struct Client {
+    agent: OnceLock<Agent>,
+    kept_connections: usize,
+}
 
 pub(super) struct Response {
     pub(super) status: u16,
@@ -24,6 +32,12 @@ pub(super) struct Response {
 }
 
 impl Client {
+    pub(super) fn for_endpoint(endpoint: &Endpoint) -> Client {
+        // On this machine a new connection costs next to nothing, and an idle one can block a simple server.
+        let kept_connections = if endpoint.is_loopback() { 0 } else { KEPT_CONNECTIONS };
+        Client { agent: OnceLock::new(), kept_connections }
+    }
+
     /// A `POST` if there is a body, or else a `GET`.
     pub(super) fn exchange(
         &self,
@@ -33,7 +47,8 @@ impl Client {
         body: Option<&Value>,
         timeout: Duration,
     ) -> Result<Response, Failure> {
-        let (agent, url) = (self.0.get_or_init(|| agent(endpoint)), endpoint.url(resource));
+        let (agent, url) =
+            (self.agent.get_or_init(|| agent(endpoint, self.kept_connections)), endpoint.url(resource));
         let sent = match body {
             Some(body) => prepare(agent.post(&url), endpoint.protocol, credential, timeout)
                 .content_type("application/json")
@@ -98,15 +113,16 @@ pub(super) fn explanation(document: &Value) -> String {
     message.as_str().map_or_else(|| message.canonical(), str::to_owned)
 }
 
-fn agent(endpoint: &Endpoint) -> Agent {
+fn agent(endpoint: &Endpoint, kept_connections: usize) -> Agent {
     // This fails only if a provider is installed already.
     #[expect(deprecated, reason = "`ring` lacks post-quantum key exchange, but builds far faster")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let config = Agent::config_builder()
         .http_status_as_error(false)
         .max_redirects(0)
-        // A kept connection that the server has just closed would make a request's fate unknown.
-        .max_idle_connections(0)
+        .max_idle_connections(kept_connections)
+        .max_idle_connections_per_host(kept_connections)
+        .max_idle_age(LONGEST_IDLE)
         .user_agent(concat!("algal/", env!("CARGO_PKG_VERSION")));
     if endpoint.is_loopback() { config.proxy(None) } else { config }.build().into()
 }
@@ -167,4 +183,58 @@ fn cut_short(error: &Error, timeout: Duration) -> Failure {
 
 fn too_long() -> String {
     format!("the reply is longer than {MAX_RESPONSE_BYTES} bytes")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader, Write};
+    use std::net::TcpListener;
+    use std::sync::{Arc, Barrier};
+    use std::thread;
+
+    use super::super::endpoint::tests::at;
+    use super::*;
+
+    const THREADS: usize = 8;
+
+    /// A server that answers `THREADS` requests at a time, each with the number of its connection.
+    fn server() -> Endpoint {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let endpoint = at(&format!("http://{}/v1", listener.local_addr().unwrap()));
+        let all_asked = Arc::new(Barrier::new(THREADS));
+        thread::spawn(move || {
+            for (number, stream) in listener.incoming().flatten().enumerate() {
+                let all_asked = all_asked.clone();
+                thread::spawn(move || {
+                    for _ in BufReader::new(&stream).lines().map_while(Result::ok).filter(String::is_empty) {
+                        all_asked.wait();
+                        let reply = format!("HTTP/1.1 200 OK\r\ncontent-length: 4\r\n\r\n{number:04}");
+                        (&stream).write_all(reply.as_bytes()).unwrap();
+                    }
+                });
+            }
+        });
+        endpoint
+    }
+
+    /// How many connections carry five rounds of requests.
+    fn connections_used(client: &Client) -> usize {
+        let (endpoint, credential) = (server(), Credential::read(None).unwrap());
+        let ask =
+            || client.exchange(&endpoint, &credential, "models", None, Duration::from_secs(60)).unwrap().body;
+        let round =
+            |_| thread::scope(|scope| [(); THREADS].map(|()| scope.spawn(ask)).map(|it| it.join().unwrap()));
+        (0..5).flat_map(round).collect::<std::collections::BTreeSet<_>>().len()
+    }
+
+    #[test]
+    fn connections_to_another_machine_are_kept_and_shared_between_threads() {
+        // Only the policy comes from this URL. The requests go to the server above.
+        assert_eq!(connections_used(&Client::for_endpoint(&at("https://a.test/v1"))), THREADS);
+    }
+
+    #[test]
+    fn each_request_to_this_machine_has_its_own_connection() {
+        assert_eq!(connections_used(&Client::for_endpoint(&at("http://localhost/v1"))), 5 * THREADS);
+    }
 }

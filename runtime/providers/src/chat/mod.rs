@@ -19,11 +19,10 @@ use algal_contract::receipt::Usage;
 use algal_contract::{Digest, Error, ErrorCode, Value, json};
 use algal_runtime::{EffectKind, Executor, Reply, Request};
 use credential::Credential;
-pub use endpoint::{Endpoint, Protocol, ResponseFormat};
 use failure::{Failure, Fate};
 use task::Task;
 
-use crate::Notify;
+use crate::{Endpoint, Notify, Protocol, ResponseFormat};
 
 /// The most characters of a provider's reason that are passed on.
 const LONGEST_REASON: usize = 600;
@@ -45,9 +44,9 @@ impl ChatExecutor {
         endpoint.validate()?;
         Ok(ChatExecutor {
             identity: endpoint.digest(),
+            client: http::Client::for_endpoint(&endpoint),
             endpoint,
             notify,
-            client: http::Client::default(),
             pause: pause::Pause::default(),
             unmeasured_notice: Once::new(),
         })

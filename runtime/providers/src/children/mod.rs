@@ -8,30 +8,19 @@ mod platform;
 
 use std::env;
 use std::io::{self, PipeReader, Read};
-use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use algal_contract::{Error, ErrorCode};
-pub(crate) use diagnostics::{Diagnostics, SHOWN_BYTES};
+pub(crate) use diagnostics::Diagnostics;
+#[cfg(feature = "mcp")]
+pub(crate) use diagnostics::SHOWN_BYTES;
 pub(crate) use platform::Family;
 
-use crate::Secrets;
+use crate::Launch;
 
-/// A shell command, and where and with what it runs.
-#[derive(Clone)]
-pub struct Launch {
-    /// The text for the system's shell.
-    pub script: String,
-    /// Without one, it runs in the caller's folder.
-    pub folder: Option<PathBuf>,
-    /// The environment variables that must be set.
-    pub required: Vec<String>,
-    /// Those that it does not inherit.
-    pub withheld: Vec<String>,
-    /// What must not pass from it to a receipt or to the person.
-    pub secrets: Secrets,
-}
+/// How long a tool may take, unless its settings say otherwise.
+pub(crate) const TOOL_TIMEOUT_MS: u64 = 30_000;
 
 impl Launch {
     /// Starts it, with its output and diagnostics piped. It ends when this process does, however that happens.

@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 
 use algal_runtime::Cancel;
 
-use crate::children::{Diagnostics, Launch, drain};
+use crate::Launch;
+use crate::children::{Diagnostics, drain};
 
 /// What any empty pipe holds without a reader.
 const PIPE_BYTES: usize = 4096;

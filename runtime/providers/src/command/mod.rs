@@ -7,10 +7,10 @@ use algal_contract::{Digest, Map, Result, Value, value};
 use algal_runtime::{EffectKind, Executor, Reply, Request, Tool, ToolCall};
 use protocol::Shell;
 
+use crate::children::TOOL_TIMEOUT_MS;
 use crate::{Launch, Notify};
 
 const EXECUTOR_TIMEOUT_MS: u64 = 120_000;
-pub(crate) const TOOL_TIMEOUT_MS: u64 = 30_000;
 const MAX_ANSWER_BYTES: usize = 1_048_576;
 
 /// Answers every kind of request by starting a shell command.

@@ -20,8 +20,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-use crate::children::{SHOWN_BYTES, time_limit};
-use crate::command::TOOL_TIMEOUT_MS;
+use crate::children::{SHOWN_BYTES, TOOL_TIMEOUT_MS, time_limit};
 use crate::{Launch, Notify};
 
 type Client = RunningService<RoleClient, ClientConfig>;

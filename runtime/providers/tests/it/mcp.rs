@@ -1,7 +1,7 @@
 //! One MCP server under many runs.
 
-use std::fs;
 use std::sync::Arc;
+use std::{fs, thread};
 
 use algal_contract::Value;
 use algal_providers::McpServer;
@@ -36,6 +36,24 @@ impl Host {
     fn server_pid(&self) -> Value {
         run(&self.runtime, &call("now")).output("call", "said").unwrap().clone()
     }
+}
+
+#[test]
+fn one_child_serves_many_runs_from_many_threads() {
+    let host = Host::start();
+    let pid = host.server_pid();
+    thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| (0..20).for_each(|_| assert_eq!(host.server_pid(), pid)));
+        }
+    });
+}
+
+#[test]
+fn a_call_that_hangs_holds_up_no_other_run() {
+    let host = Host::start();
+    let another_is_answered = || host.has_heard("never") && host.server_pid().as_str().is_some();
+    assert!(run_and_cancel(&host.runtime, &call("never"), another_is_answered, || ()).is_cancelled());
 }
 
 #[test]
