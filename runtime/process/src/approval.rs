@@ -4,8 +4,10 @@ use std::sync::OnceLock;
 
 use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value, value};
 use algal_runtime::{EffectKind, Executor, Reply, Request, Shelf, Store};
+use serde::{Deserialize, Deserializer};
 
-use crate::fields::Fields;
+use crate::document::{self, malformed, member};
+use crate::names::check_name;
 use crate::processes::{Claim, Processes, file};
 use crate::record::{Record, Status};
 
@@ -57,6 +59,20 @@ impl Question {
     }
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredDecision {
+    proposal: Digest,
+    #[serde(deserialize_with = "decision")]
+    decision: Decision,
+}
+
+fn decision<'de, D: Deserializer<'de>>(input: D) -> Result<Decision, D::Error> {
+    member::checked(input, "`approve` or `deny`", |word| {
+        [Decision::Approve, Decision::Deny].into_iter().find(|it| word.as_str() == Some(it.as_str()))
+    })
+}
+
 fn proposal(process: &str, path: &str, request: Digest) -> Digest {
     value!({ "contract": "algal.process-proposal.v1", "process": process, "path": path, "requestDigest": request }).digest()
 }
@@ -98,16 +114,11 @@ impl Processes {
 
     /// What was decided about a proposal, if anything.
     pub fn decision(&self, name: &str, proposal: Digest) -> Result<Option<Decision>> {
-        crate::fields::check_name("process", name)?;
+        check_name("process", name)?;
         self.store.read(&decision_file(name, proposal), |document| {
-            let fields = Fields::of(document, DECISION, &["proposal", "decision"])?;
-            fields.get("proposal", "the one in the file's name", |named| {
-                (*named == proposal.into()).then_some(())
-            })?;
-            let is = |word: &Value, decision: &Decision| word.as_str() == Some(decision.as_str());
-            fields.get("decision", "`approve` or `deny`", |word| {
-                [Decision::Approve, Decision::Deny].into_iter().find(|it| is(word, it))
-            })
+            let stored: StoredDecision = document::read(document, DECISION)?;
+            let misfiled = || malformed(format!("{DECISION}: `proposal` must be the one in the file's name"));
+            (stored.proposal == proposal).then_some(stored.decision).ok_or_else(misfiled)
         })
     }
 }

@@ -6,7 +6,7 @@ use algal_contract::receipt::Status as CellStatus;
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Receipt, Result, Value};
 use algal_runtime::{Runtime, Shelf, Store};
 
-use crate::fields::check_size;
+use crate::document::check_size;
 use crate::record::{MAX_NODES, Record, Snapshot, Status};
 
 /// An origin, and an intent and an outcome for each generation.

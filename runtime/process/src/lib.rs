@@ -7,12 +7,13 @@
 mod approval;
 mod chain;
 mod dispatch;
+mod document;
 pub mod evidence;
-mod fields;
 mod interruption;
 mod journal;
 mod lock;
 mod mailbox;
+mod names;
 mod processes;
 mod record;
 

@@ -4,14 +4,25 @@ use algal_contract::manifest::CellKind;
 use algal_contract::names::is_id;
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, value};
 use algal_runtime::{DiskStore, Runtime, Shelf, Store};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::chain::{self, Chain, Verified};
-use crate::fields::{Fields, check_name};
+use crate::document;
 use crate::lock::Lock;
+use crate::names::check_name;
 use crate::record::{Record, Snapshot, Status};
 
 const MAX_PROCESSES: usize = 1_024;
 const HEAD: &str = "algal.process-head.v1";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Head {
+    record: Digest,
+    #[serde(default, rename = "name")]
+    _name: IgnoredAny,
+}
 
 /// The processes of one store.
 #[derive(Clone)]
@@ -174,7 +185,7 @@ impl Processes {
     fn head_digest(&self, name: &str) -> Result<Option<Digest>> {
         check_name("process", name)?;
         self.store.read(&file(name, "head.json"), |head| {
-            Fields::of(head, HEAD, &["name", "record"])?.digest("record")
+            document::read(head, HEAD).map(|Head { record, .. }| record)
         })
     }
 }

@@ -5,48 +5,46 @@ use std::fmt;
 use algal_contract::names::is_id;
 use algal_contract::receipt::{MAX_WAKE, Outcome};
 use algal_contract::{Digest, Map, Receipt, Result, Text, Value, value};
+use serde::{Deserialize, Deserializer};
 
-use crate::fields::{Fields, check_size, handle_parts, malformed};
+use crate::document::{self, check_size, malformed, member};
+use crate::names::handle_parts;
 
 const CONTRACT: &str = "algal.process.v1";
-const KEYS: [&str; 10] = [
-    "name",
-    "manifestDigest",
-    "args",
-    "maxGenerations",
-    "generation",
-    "status",
-    "wake",
-    "previous",
-    "receipt",
-    "cause",
-];
 const MAX_BYTES: usize = 512_000;
 const MAX_ARGS_BYTES: usize = 250_000;
 pub(crate) const MAX_NODES: u32 = 100_000;
 
 /// The state of a process at one moment.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Record {
     /// The process.
+    #[serde(deserialize_with = "member::name")]
     pub name: Text,
     /// Its root manifest.
     pub manifest_digest: Digest,
     /// Its arguments, by input cell and port.
+    #[serde(deserialize_with = "args")]
     pub args: Map,
     /// How often it may be dispatched.
+    #[serde(deserialize_with = "member::count::<_, 1, { Record::MAX_GENERATIONS }>")]
     pub max_generations: u64,
     /// How often it has been.
+    #[serde(deserialize_with = "member::count::<_, 0, { Record::MAX_GENERATIONS }>")]
     pub generation: u64,
     /// Where it stands.
+    #[serde(deserialize_with = "status")]
     pub status: Status,
     /// The handles that it waits on, sorted.
+    #[serde(deserialize_with = "wake")]
     pub wake: Vec<Text>,
     /// The record before.
     pub previous: Option<Digest>,
     /// The address of its latest receipt.
     pub receipt: Option<Digest>,
     /// Why it was dispatched: `start`, `manual` or a handle.
+    #[serde(default, deserialize_with = "cause")]
     pub cause: Option<Text>,
 }
 
@@ -106,31 +104,14 @@ impl Record {
     /// Checks a record as far as that needs no other.
     pub(crate) fn parse(document: &Value) -> Result<Record> {
         check_size("a process record", document, MAX_BYTES, MAX_NODES)?;
-        let fields = Fields::of(document, CONTRACT, &KEYS)?;
-        check_size("the arguments of a process", fields.value("args")?, MAX_ARGS_BYTES, MAX_NODES)?;
-        let is_named = |map: &Map| map.keys().all(|key| is_id(key));
-        let is_args = |cells: &&Map| {
-            is_named(cells) && cells.values().all(|ports| ports.as_map().is_some_and(is_named))
-        };
-        let is_cause =
-            |cause: &&Text| ["start", "manual"].contains(&cause.as_str()) || handle_parts(cause).is_some();
-        let max_generations = fields.count("maxGenerations", 1..=Record::MAX_GENERATIONS)?;
-        let record = Record {
-            name: fields.name("name")?,
-            manifest_digest: fields.digest("manifestDigest")?,
-            args: fields.get("args", "{CELL: {PORT: value}}", |args| args.as_map().filter(is_args))?.clone(),
-            max_generations,
-            generation: fields.count("generation", 0..=max_generations)?,
-            status: fields.get("status", "a status", Status::parse)?,
-            wake: fields.sorted("wake", MAX_WAKE, |handle| handle_parts(handle).map(|_| handle.clone()))?,
-            previous: fields.optional("previous", Fields::digest)?,
-            receipt: fields.optional("receipt", Fields::digest)?,
-            cause: fields.optional("cause", |fields, key| {
-                fields
-                    .get(key, "`start`, `manual` or a handle", |cause| cause.as_text().filter(is_cause))
-                    .cloned()
-            })?,
-        };
+        let record: Record = document::read(document, CONTRACT)?;
+        check_size("the arguments of a process", &Value::from(&record.args), MAX_ARGS_BYTES, MAX_NODES)?;
+        if record.generation > record.max_generations {
+            let most = record.max_generations;
+            return Err(malformed(format!(
+                "{CONTRACT}: `generation` must be a whole number from 0 to {most}"
+            )));
+        }
         let is_first = record.generation == 0;
         let is_sound = [record.status == Status::Ready, record.previous.is_none(), record.cause.is_none()]
             == [is_first; 3]
@@ -198,4 +179,26 @@ impl Snapshot {
         let (status, previous) = (Status::Ran(receipt.outcome), Some(self.digest));
         Record { status, previous, receipt: Some(address), wake, ..self.record.clone() }
     }
+}
+
+fn args<'de, D: Deserializer<'de>>(input: D) -> Result<Map, D::Error> {
+    let is_named = |map: &Map| map.keys().all(|key| is_id(key));
+    let is_args =
+        |cells: &&Map| is_named(cells) && cells.values().all(|ports| ports.as_map().is_some_and(is_named));
+    member::checked(input, "{CELL: {PORT: value}}", |args| args.as_map().filter(is_args).cloned())
+}
+
+fn status<'de, D: Deserializer<'de>>(input: D) -> Result<Status, D::Error> {
+    member::checked(input, "a status", Status::parse)
+}
+
+fn wake<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Text>, D::Error> {
+    member::sorted(input, MAX_WAKE, |handle| handle_parts(handle).map(|_| handle.clone()))
+}
+
+fn cause<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Text>, D::Error> {
+    let is_cause =
+        |cause: &&Text| ["start", "manual"].contains(&cause.as_str()) || handle_parts(cause).is_some();
+    member::checked(input, "`start`, `manual` or a handle", |cause| cause.as_text().filter(is_cause).cloned())
+        .map(Some)
 }

@@ -2,6 +2,7 @@
 
 mod export;
 mod lookup;
+mod parts;
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -12,9 +13,10 @@ use algal_contract::names::utf16_len;
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, value};
 use algal_runtime::{Runtime, Shelf};
 use lookup::Lookup;
+use parts::{Missing, Parts, Program};
 
 use crate::chain::{self, Chain, MAX_RECORDS, Verified};
-use crate::fields::{Fields, check_size, malformed};
+use crate::document::{self, check_size, malformed};
 use crate::record::Record;
 
 /// The `contract` of the document.
@@ -56,39 +58,25 @@ impl Evidence {
     /// For anything in it that is malformed or inconsistent.
     pub fn verify(document: &Value) -> Result<Evidence> {
         check_size("the evidence", document, MAX_BYTES, MAX_NODES)?;
-        let fields =
-            Fields::of(document, CONTRACT, &["head", "records", "receipts", "program", "tools", "missing"])?;
-        let program =
-            Fields::of(fields.value("program")?, bundle::CONTRACT, &["root", "manifests", "values"])?;
+        let parts: Parts = document::read(document, CONTRACT)?;
+        let program: Program = document::read(&parts.program, bundle::CONTRACT)?;
         let mut contents =
             Contents { objects: BTreeMap::new(), missing: Vec::new(), undeclared: Cell::new(None) };
-        contents.add(Shelf::Values, "records", fields.map("records")?, MAX_RECORDS, Record::parse)?;
-        contents.add(Shelf::Values, "values", program.map("values")?, MAX_ENTRIES, |_| Ok(()))?;
-        let receipts = contents.add(
-            Shelf::Runs,
-            "receipts",
-            fields.map("receipts")?,
-            MAX_RECEIPTS,
-            chain::parse_receipt,
-        )?;
-        let modules = contents.add(
-            Shelf::Manifests,
-            "manifests",
-            program.map("manifests")?,
-            MAX_ENTRIES,
-            normal_manifest,
-        )?;
-        contents.declare_missing(fields.value("missing")?)?;
-        let tools = tools(fields.map("tools")?)?;
+        contents.add(Shelf::Values, "records", &parts.records, MAX_RECORDS, Record::parse)?;
+        contents.add(Shelf::Values, "values", &program.values, MAX_ENTRIES, |_| Ok(()))?;
+        let receipts =
+            contents.add(Shelf::Runs, "receipts", &parts.receipts, MAX_RECEIPTS, chain::parse_receipt)?;
+        let modules =
+            contents.add(Shelf::Manifests, "manifests", &program.manifests, MAX_ENTRIES, normal_manifest)?;
+        contents.declare_missing(parts.missing)?;
+        let tools = tools(&parts.tools)?;
 
-        let head = fields.digest("head")?;
-        fields
-            .map("records")?
-            .get(&head.to_string())
-            .ok_or_else(|| inconsistent("the head is not among the records"))?;
+        if !parts.records.contains_key(&parts.head.to_string()) {
+            return Err(inconsistent("the head is not among the records"));
+        }
         let store = Lookup(&|shelf, digest| Ok(contents.get(shelf, digest)));
-        let chain = Chain::load(&store, head)?;
-        if program.digest("root")? != chain.head().record.manifest_digest {
+        let chain = Chain::load(&store, parts.head)?;
+        if program.root != chain.head().record.manifest_digest {
             return Err(inconsistent("the program is not the one that the process runs"));
         }
         let is_named = |receipt: &Receipt| {
@@ -208,11 +196,9 @@ impl Contents {
         objects.iter().map(add).collect()
     }
 
-    fn declare_missing(&mut self, missing: &Value) -> Result<()> {
-        let fields = Fields::closed(missing, "missing", &["manifests", "values"])?;
-        for (key, shelf) in [("manifests", Shelf::Manifests), ("values", Shelf::Values)] {
-            self.missing
-                .extend(fields.sorted(key, MAX_ENTRIES, |digest| Some((shelf, Digest::parse(digest)?)))?);
+    fn declare_missing(&mut self, Missing { manifests, values }: Missing) -> Result<()> {
+        for (digests, shelf) in [(manifests, Shelf::Manifests), (values, Shelf::Values)] {
+            self.missing.extend(digests.into_iter().map(|digest| (shelf, digest)));
         }
         match self.missing.iter().find(|place| self.objects.contains_key(place)) {
             Some((_, digest)) => {

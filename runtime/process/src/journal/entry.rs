@@ -1,26 +1,36 @@
 //! One call in a journal, and the record that it is stored as.
 
 use algal_contract::receipt::Effect;
-use algal_contract::{Digest, Result, Value};
+use algal_contract::{Digest, Result, Text, Value};
 use algal_runtime::durable::Binding;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::MAX_RECOVERIES;
-use crate::fields::Fields;
+use crate::document::{self, member};
 
 const RECORD: &str = "algal.process-effect-record.v1";
-const RECORD_KEYS: [&str; 11] = [
-    "intent",
-    "ordinal",
-    "requestDigest",
-    "idempotencyKey",
-    "executor",
-    "configurationDigest",
-    "recovery",
-    "state",
-    "attempt",
-    "previous",
-    "receipt",
-];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct Stored {
+    request_digest: Digest,
+    idempotency_key: Digest,
+    executor: Text,
+    configuration_digest: Digest,
+    recovery: Text,
+    #[serde(deserialize_with = "member::count::<_, 0, MAX_RECOVERIES>")]
+    attempt: u64,
+    previous: Option<Digest>,
+    receipt: Option<Value>,
+    // The journal checks these by writing the record again.
+    #[serde(default, rename = "intent")]
+    _intent: IgnoredAny,
+    #[serde(default, rename = "ordinal")]
+    _ordinal: IgnoredAny,
+    #[serde(default, rename = "state")]
+    _state: IgnoredAny,
+}
 
 #[derive(Clone)]
 pub(super) struct Entry {
@@ -34,20 +44,16 @@ pub(super) struct Entry {
 
 impl Entry {
     pub(super) fn parse(document: &Value) -> Result<Entry> {
-        let fields = Fields::of(document, RECORD, &RECORD_KEYS)?;
+        let stored: Stored = document::read(document, RECORD)?;
         let binding = Binding {
-            request_digest: fields.digest("requestDigest")?,
-            idempotency_key: fields.digest("idempotencyKey")?,
-            executor: fields.text("executor")?,
-            configuration_digest: fields.digest("configurationDigest")?,
-            is_read: fields.text("recovery")? == "read",
+            request_digest: stored.request_digest,
+            idempotency_key: stored.idempotency_key,
+            executor: stored.executor,
+            configuration_digest: stored.configuration_digest,
+            is_read: stored.recovery == "read",
         };
-        Ok(Entry {
-            binding,
-            attempt: fields.count("attempt", 0..=MAX_RECOVERIES)?,
-            previous: fields.optional("previous", Fields::digest)?,
-            effect: fields.optional("receipt", |fields, key| Effect::parse(fields.value(key)?))?,
-        })
+        let effect = stored.receipt.as_ref().map(Effect::parse).transpose()?;
+        Ok(Entry { binding, attempt: stored.attempt, previous: stored.previous, effect })
     }
 
     pub(super) fn record(&self, intent: Digest, ordinal: usize) -> Value {

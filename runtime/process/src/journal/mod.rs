@@ -10,8 +10,10 @@ use algal_contract::{Digest, Error, ErrorCode, Result, Value, value};
 use algal_runtime::durable::Binding;
 use algal_runtime::{DiskStore, Shelf, Store};
 use entry::Entry;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use crate::fields::{Fields, malformed};
+use crate::document::{self, malformed, member};
 use crate::processes::file;
 use crate::record::Snapshot;
 
@@ -40,6 +42,26 @@ struct State {
     next: usize,
     /// Of all records, replaced ones included.
     bytes: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct Header {
+    intent: Digest,
+    #[serde(deserialize_with = "member::count::<_, 1, MAX_RECOVERIES>")]
+    max_recoveries: u64,
+    #[serde(default, rename = "process")]
+    _process: IgnoredAny,
+    #[serde(default, rename = "manifestDigest")]
+    _manifest_digest: IgnoredAny,
+    #[serde(default, rename = "maxEntries")]
+    _max_entries: IgnoredAny,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct EntryHead {
+    record: Digest,
 }
 
 fn folder(intent: &Snapshot) -> String {
@@ -71,7 +93,7 @@ impl Journal {
         journal.recoveries = journal.numbered("recoveries", 1)? as u64;
         let mut state = State::default();
         for ordinal in 0..journal.numbered("entries", 0)? {
-            let read = |head: &Value| Fields::of(head, ENTRY_HEAD, &["record"])?.digest("record");
+            let read = |head: &Value| document::read(head, ENTRY_HEAD).map(|EntryHead { record }| record);
             let mut newer: Option<Entry> = None;
             let mut digest = store.read(&journal.entry_file(ordinal), read)?;
             while let Some(own) = digest {
@@ -88,15 +110,10 @@ impl Journal {
     }
 
     fn of(store: &DiskStore, intent: &Snapshot, header: &Value) -> Result<Journal> {
-        let fields = Fields::of(
-            header,
-            HEADER,
-            &["process", "intent", "manifestDigest", "maxEntries", "maxRecoveries"],
-        )?;
-        if fields.digest("intent")? != intent.digest {
+        let Header { intent: named, max_recoveries, .. } = document::read(header, HEADER)?;
+        if named != intent.digest {
             return Err(malformed("this is the journal of another dispatch".into()));
         }
-        let max_recoveries = fields.count("maxRecoveries", 1..=MAX_RECOVERIES)?;
         let (store, folder, header) = (store.clone(), folder(intent), header.clone());
         Ok(Journal {
             store,

@@ -1,13 +1,23 @@
 //! Sending and receiving. Inside a run these errors are recorded, so their wording is fixed.
 
 use algal_contract::{Digest, Error, ErrorCode, Map, Result, Text, Value, value};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::{Mailbox, Mailboxes, RECEIVE, SEND};
-use crate::fields::{Fields, handle_parts};
+use crate::document;
+use crate::names::handle_parts;
 use crate::record::{Record, Status};
 
 const MESSAGE: &str = "algal.mailbox-message.v1";
 const DELIVERY: &str = "algal.mailbox-delivery.v1";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Delivery {
+    #[serde(default, rename = "id")]
+    _id: IgnoredAny,
+}
 
 /// The message's id, and its record.
 fn message(mailbox: &Mailbox, key: Digest, value: &Value) -> (Digest, Value) {
@@ -33,7 +43,7 @@ impl Mailboxes {
                 format!("mailbox message {size}B exceeds {limit}B"),
             ));
         }
-        crate::fields::check_size("a mailbox message", value, usize::MAX, u32::MAX)?;
+        document::check_size("a mailbox message", value, usize::MAX, u32::MAX)?;
         let (id, record) = message(&mailbox, key, value);
         if self.message(&mailbox, key)?.is_some_and(|(claimed, _)| claimed != id) {
             return Err(Error::new(
@@ -111,7 +121,7 @@ impl Mailboxes {
     fn is_marked(&self, mailbox: &Mailbox, folder: &str, key: Digest) -> Result<bool> {
         Ok(self
             .store
-            .read(&keyed(mailbox, folder, key), |mark| Fields::of(mark, DELIVERY, &["id"]).map(drop))?
+            .read(&keyed(mailbox, folder, key), |mark| document::read::<Delivery>(mark, DELIVERY))?
             .is_some())
     }
 

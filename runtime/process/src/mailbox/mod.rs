@@ -6,9 +6,12 @@ mod tools;
 use algal_contract::names::is_id;
 use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value, value};
 use algal_runtime::DiskStore;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use crate::fields::{Fields, check_name, handle_parts, malformed};
+use crate::document::{self, malformed, member};
 use crate::lock::Lock;
+use crate::names::{check_name, handle_parts};
 
 const MAILBOX: &str = "algal.mailbox.v1";
 const CAPABILITY: &str = "algal.capability.v1";
@@ -23,13 +26,17 @@ pub struct Mailboxes {
 }
 
 /// A mailbox's limits and handles.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Mailbox {
     /// Its name.
+    #[serde(deserialize_with = "member::name")]
     pub name: Text,
     /// The most messages that may wait in it.
+    #[serde(deserialize_with = "member::count::<_, 1, 1_024>")]
     pub max_messages: u64,
     /// The canonical bytes of its largest message.
+    #[serde(deserialize_with = "member::count::<_, 1, 250_000>")]
     pub max_message_bytes: u64,
     /// Whoever holds this can send.
     pub send: Text,
@@ -37,17 +44,23 @@ pub struct Mailbox {
     pub receive: Text,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Capability {
+    #[serde(deserialize_with = "member::name")]
+    mailbox: Text,
+    nonce: Text,
+    revoked: bool,
+    // Both follow from the handle, which is checked against the mailbox and the nonce.
+    #[serde(default, rename = "handle")]
+    _handle: IgnoredAny,
+    #[serde(default, rename = "capability")]
+    _capability: IgnoredAny,
+}
+
 impl Mailbox {
     fn parse(document: &Value) -> Result<Mailbox> {
-        let fields =
-            Fields::of(document, MAILBOX, &["name", "maxMessages", "maxMessageBytes", "send", "receive"])?;
-        Ok(Mailbox {
-            name: fields.name("name")?,
-            max_messages: fields.count("maxMessages", 1..=1_024)?,
-            max_message_bytes: fields.count("maxMessageBytes", 1..=250_000)?,
-            send: fields.text("send")?,
-            receive: fields.text("receive")?,
-        })
+        document::read(document, MAILBOX)
     }
 
     /// `algal.mailbox.v1`.
@@ -162,25 +175,18 @@ impl Mailboxes {
         let (_, digest) = handle_parts(given)
             .ok_or_else(|| Error::new(ErrorCode::TypeMismatch, "this is not a capability handle"))?;
         let capability = || {
-            let found = self.store.read(&format!("capabilities/{}.json", digest.hex()), |record| {
-                let fields =
-                    Fields::of(record, CAPABILITY, &["handle", "capability", "mailbox", "nonce", "revoked"])?;
-                Ok((
-                    fields.name("mailbox")?,
-                    fields.text("nonce")?,
-                    fields.get("revoked", "a boolean", Value::as_bool)?,
-                ))
-            })?;
+            let path = format!("capabilities/{}.json", digest.hex());
+            let found = self.store.read(&path, |record| document::read::<Capability>(record, CAPABILITY))?;
             found
-                .filter(|(mailbox, nonce, _)| handle(class, mailbox, nonce) == given)
+                .filter(|found| handle(class, &found.mailbox, &found.nonce) == given)
                 .ok_or_else(|| denied("capability is not admitted"))
         };
-        let (name, ..) = capability()?;
+        let name = capability()?.mailbox;
         let lock = Lock::wait(&self.store, &format!("mailbox-{name}"))?;
         // It may have been revoked while this waited.
-        let (_, nonce, is_revoked) = capability()?;
+        let Capability { nonce, revoked, .. } = capability()?;
         let mailbox = self.named(&name)?.filter(|mailbox| mailbox.send == given || mailbox.receive == given);
         let mailbox = mailbox.ok_or_else(|| denied("capability is not admitted"))?;
-        if is_revoked { Err(denied("capability is not active")) } else { Ok((mailbox, nonce, lock)) }
+        if revoked { Err(denied("capability is not active")) } else { Ok((mailbox, nonce, lock)) }
     }
 }
