@@ -1,4 +1,4 @@
-//! Faults at a chosen durable step, for the tests that show that nothing is lost. Release builds lack this.
+//! Faults at a chosen durable step, for the tests that show that nothing is lost.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{env, io, process};

@@ -6,7 +6,7 @@ use std::{fmt, fs};
 
 use algal_contract::{Error, ErrorCode, Result, receipt};
 
-#[cfg(debug_assertions)]
+#[cfg(feature = "fault-injection")]
 use crate::crash::step;
 
 /// Nothing that the runtime keeps is larger than a receipt.
@@ -130,7 +130,7 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
 }
 
-#[cfg(not(debug_assertions))]
+#[cfg(not(feature = "fault-injection"))]
 fn step() -> io::Result<()> {
     Ok(())
 }

@@ -26,7 +26,7 @@ mod bundle;
 mod cancel;
 mod catalog;
 mod cells;
-#[cfg(debug_assertions)]
+#[cfg(feature = "fault-injection")]
 mod crash;
 mod diff;
 mod effect;

@@ -1,5 +1,4 @@
 //! A real child is stopped at every durable step, and then recovered as a person would.
-#![cfg(debug_assertions)]
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -31,6 +30,7 @@ fn disturb(sandbox: &Sandbox, line: &str, fault: Fault, step: u32) -> bool {
     let output = sandbox.command(line).env(variable, step.to_string()).output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
     if output.status.success() {
+        assert!(step > 1, "no fault was injected: `algal` was built without the feature `fault-injection`");
         return false;
     }
     assert_eq!((output.status.code(), output.stdout.len()), (Some(code), 0), "{stderr}");
