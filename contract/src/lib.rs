@@ -3,7 +3,7 @@
 //! Everything here is a pure function of its input. This crate does not know about `.algal` source,
 //! files, clocks or how a run is scheduled.
 //!
-//! Its API is stable.
+//! It is internal, and may change in any release; the formats may not.
 
 pub mod admit;
 pub mod bundle;

@@ -1,4 +1,4 @@
-//! A receipt's canonical text, piece by piece. Building the whole document first doubled the cost of a run.
+//! A receipt's canonical text, piece by piece. Building the whole document would cost as much as a run.
 
 use super::Receipt;
 use super::write::{self, Members};

@@ -4,7 +4,7 @@
 //! its [`Store`]; models and tools reach it through [`Executor`] and [`Tool`]. Running, verifying and
 //! resuming are one synchronous scheduler that differs only in where its answers come from.
 //!
-//! Its API is stable, except for what is hidden from this documentation.
+//! It is internal, and may change in any release. The supported API is the crate `algal`.
 //!
 //! ```
 //! use algal_runtime::contract::{Manifest, json, value};
@@ -51,7 +51,7 @@ pub use readiness::{Lack, Need};
 pub use runtime::{Runtime, Verification};
 pub use store::{DiskStore, MemoryStore, Overlay, Shelf, Store};
 
-/// What durable processes need of the runtime. It may change in any release.
+/// What durable processes need of the runtime.
 #[doc(hidden)]
 pub mod durable {
     pub use crate::effect::NOBODY;

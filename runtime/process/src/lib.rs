@@ -2,7 +2,7 @@
 //!
 //! No machine state is saved. A process is a chain of records in a store, and continuing it is running its manifest
 //! again on the recorded answers. This crate does not know about source, terminals, networks or child processes.
-//! It serves the commands, and may change in any release; what it stores may not.
+//! It is internal, and may change in any release; what it stores may not.
 
 mod approval;
 mod chain;
