@@ -9,10 +9,13 @@ use text_size::TextRange;
 use crate::bounds::{self, Bounds, Cause, Measure, Meter, Tracer};
 use crate::db::{Database, Db, File};
 use crate::diagnostic::{Code, Diagnostic, Location};
-use crate::hir::{self, Origin, kebab};
-use crate::settings::Settings;
+use crate::hir::{self, kebab};
+use crate::library::{self, LibraryImport};
+use crate::origin::Origin;
+use crate::settings::{Dialect, Settings};
 use crate::source_map::SourceMap;
 use crate::sources::{self, Sources};
+use crate::testing::{self, Test};
 use crate::tools::{self, Tool};
 use crate::types::Declared;
 use crate::{gate, imports, lint, report, seal};
@@ -24,16 +27,6 @@ use crate::{gate, imports, lint, report, seal};
 #[derive(Clone)]
 pub struct Compiler {
     pub(crate) db: Database,
-}
-
-/// Which language to accept.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Dialect {
-    /// Only what the reference compiler accepts.
-    Strict,
-    /// That, and this toolchain's extensions.
-    #[default]
-    Extended,
 }
 
 /// The outcome of compiling one entry file.
@@ -156,6 +149,17 @@ impl Compiler {
     pub fn source_map(&self, key: &str) -> Option<SourceMap> {
         let program = self.compile(key, Dialect::Extended).program?;
         Some(SourceMap::new(&self.db, self.file(key)?, program.manifest.digest()))
+    }
+
+    /// The tests of the file `key`, in order. Those of a file with errors are listed too, but only their
+    /// titles and locations can be trusted.
+    pub fn tests(&self, key: &str) -> Vec<Test> {
+        self.file(key).map(|file| testing::tests(&self.db, file).to_vec()).unwrap_or_default()
+    }
+
+    /// The imports in the file `key` that name a library program, in order.
+    pub fn library_imports(&self, key: &str) -> Vec<LibraryImport> {
+        self.file(key).map(|file| library::imports(&self.db, file)).unwrap_or_default()
     }
 
     /// Reads the file `key` again, and tells whether it changed. One that was never needed has not.

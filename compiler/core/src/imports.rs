@@ -5,8 +5,9 @@
 use crate::db::{Db, File};
 use crate::diagnostic::words::quoted;
 use crate::diagnostic::{Change, Code, Finding, Phase};
-use crate::hir::{self, Name, Origin};
+use crate::hir::{self, Name};
 use crate::library;
+use crate::origin::Origin;
 use crate::sources::{self, PathError, ReadError};
 
 pub(crate) const MAX_FILES: usize = 16;

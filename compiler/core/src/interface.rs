@@ -1,8 +1,9 @@
 //! A program's signature, which is all that checking its importers reads.
 
 use crate::db::{Db, File};
-use crate::hir::{self, Origin};
+use crate::hir::{self};
 use crate::imports;
+use crate::origin::Origin;
 use crate::types::{Interface, Symbol};
 
 /// Nothing when the file has no program, or its signature is too broken to check a call against.

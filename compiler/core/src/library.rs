@@ -4,7 +4,7 @@ use algal_contract::Value;
 use algal_stdlib::{IMPORT_PREFIX, KEY_PREFIX, PROGRAMS, Program};
 use text_size::TextRange;
 
-use crate::compiler::Compiler;
+use crate::db::{Db, File};
 use crate::diagnostic::words::{Likeness, Suggestion, listed, nearest, quoted};
 use crate::diagnostic::{Change, Code, Finding, Phase};
 use crate::hir::{self, Name};
@@ -19,18 +19,13 @@ pub struct LibraryImport {
     pub program: &'static Program,
 }
 
-impl Compiler {
-    /// The imports in the file `key` that name a library program, in order.
-    pub fn library_imports(&self, key: &str) -> Vec<LibraryImport> {
-        let Some(file) = self.file(key) else { return Vec::new() };
-        let imports = hir::module(&self.db, file).imports.iter();
-        let found = imports.filter_map(|import| {
-            let path = import.path.as_ref()?;
-            let range = hir::Origin { file, loc: path.loc }.location(&self.db).range;
-            Some(LibraryImport { range, program: named(&path.text)? })
-        });
-        found.collect()
-    }
+/// The imports in `file` that name a library program, in order.
+pub(crate) fn imports(db: &dyn Db, file: File) -> Vec<LibraryImport> {
+    let found = hir::module(db, file).imports.iter().filter_map(|import| {
+        let path = import.path.as_ref()?;
+        Some(LibraryImport { range: hir::spans(db, file)[path.loc], program: named(&path.text)? })
+    });
+    found.collect()
 }
 
 /// Whether an import path is meant for the library. A key is, though it is no valid path.

@@ -9,9 +9,10 @@ use algal_contract::manifest::limits::{
 use crate::bounds::{self, Expansion, Measure, Meter, Summary};
 use crate::db::{Db, File};
 use crate::diagnostic::words::{counted, grouped};
-use crate::diagnostic::{Change, Code, Finding, Phase};
-use crate::hir::{self, Budget, Loc, Module};
+use crate::diagnostic::{Code, Finding, Phase};
+use crate::hir::{self, Budget, Module};
 use crate::lower::{self, Body, Cell, Plan};
+use crate::origin::Loc;
 
 #[salsa::tracked(returns(deref))]
 pub(crate) fn limits(db: &dyn Db, file: File) -> Vec<Finding> {
@@ -130,10 +131,7 @@ impl Limits<'_> {
             finding.help(format!("`{name}` cannot be above {ceiling}: {otherwise}"))
         } else {
             let finding = finding.help(format!("set `{name}: {needed}`, or {otherwise}"));
-            finding.offer(
-                format!("Set `{name}` to {needed}"),
-                Change::set_budget(self.budget, block, key, needed),
-            )
+            finding.offer(format!("Set `{name}` to {needed}"), self.budget.setting(block, key, needed))
         })
     }
 

@@ -4,11 +4,12 @@ use algal_syntax::limits::MAX_ERRORS;
 use algal_syntax::{Stage, SyntaxError};
 use text_size::TextRange;
 
-use crate::compiler::Dialect;
 use crate::db::{Db, File};
 use crate::diagnostic::words::nearest;
 use crate::diagnostic::{Change, Code, Diagnostic, Edit, Finding, Fix, ImportSite, Label, Location, Phase};
 use crate::imports::{self, Event, Walk};
+use crate::origin::Origin;
+use crate::settings::Dialect;
 use crate::sources::{self, ReadError};
 use crate::{check, hir, limits, lower, strict};
 
@@ -165,7 +166,7 @@ pub(crate) fn with_route(db: &dyn Db, walk: &Walk, visit: usize, diagnostic: Dia
     let site = |(file, index): (File, usize)| {
         let import = &hir::module(db, file).imports[index];
         let path = import.path.as_ref().map(|path| path.text.clone()).unwrap_or_default();
-        ImportSite { location: hir::Origin { file, loc: import.loc }.location(db), path }
+        ImportSite { location: Origin { file, loc: import.loc }.location(db), path }
     };
     Diagnostic { imports: walk.route(visit).into_iter().map(site).collect(), ..diagnostic }
 }

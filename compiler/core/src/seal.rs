@@ -3,8 +3,9 @@
 use algal_contract::manifest::CONTRACT;
 use algal_contract::{Error, ErrorCode, Manifest, Map, Result, Text, Value, expr, value};
 
+use crate::bounds::Meter;
 use crate::db::{Db, File};
-use crate::hir::BudgetKey;
+use crate::hir::{self, Budget, BudgetKey};
 use crate::lower::{self, Body, Cell, Plan, Producer, Target, Times};
 
 #[derive(Debug)]
@@ -27,11 +28,21 @@ impl Eq for Sealed {}
 #[salsa::tracked]
 pub fn seal(db: &dyn Db, file: File) -> Result<Sealed> {
     let mut generated = Vec::new();
-    let manifest = manifest(db, &lower::lower(db, file).plan, &mut generated)?;
+    let budget = hir::module(db, file).program.as_ref().map(|program| &program.budget);
+    let declared = |key| budget.unwrap_or(&Budget::default()).get(key);
+    let manifest =
+        manifest(db, file, &lower::lower(db, file).plan, BudgetKey::ALL.map(declared), &mut generated)?;
     Ok(Sealed { manifest, generated })
 }
 
-fn manifest(db: &dyn Db, plan: &Plan, generated: &mut Vec<Manifest>) -> Result<Manifest> {
+/// `budgets` are in the order of [`BudgetKey::ALL`].
+fn manifest(
+    db: &dyn Db,
+    file: File,
+    plan: &Plan,
+    budgets: [u64; 6],
+    generated: &mut Vec<Manifest>,
+) -> Result<Manifest> {
     let end = |producer: &Producer| value!({ "cell": &plan.cells[producer.cell].id, "port": &producer.port });
     let mut edges = Vec::new();
     let mut inputs = Vec::new();
@@ -50,9 +61,10 @@ fn manifest(db: &dyn Db, plan: &Plan, generated: &mut Vec<Manifest>) -> Result<M
             });
         }
     }
-    let cells: Result<Vec<Value>> = plan.cells.iter().map(|cell| self::cell(db, cell, generated)).collect();
+    let cells: Result<Vec<Value>> =
+        plan.cells.iter().map(|cell| self::cell(db, file, cell, generated)).collect();
     let outputs: Map = plan.outputs.iter().map(|(name, producer)| (*name, end(producer))).collect();
-    let budgets: Map = BudgetKey::ALL.into_iter().map(BudgetKey::manifest_field).zip(plan.budgets).collect();
+    let budgets: Map = BudgetKey::ALL.into_iter().map(BudgetKey::manifest_field).zip(budgets).collect();
     Manifest::parse(&value!({
         "budgets": budgets,
         "cells": cells?,
@@ -64,7 +76,7 @@ fn manifest(db: &dyn Db, plan: &Plan, generated: &mut Vec<Manifest>) -> Result<M
     }))
 }
 
-fn cell(db: &dyn Db, cell: &Cell, generated: &mut Vec<Manifest>) -> Result<Value> {
+fn cell(db: &dyn Db, file: File, cell: &Cell, generated: &mut Vec<Manifest>) -> Result<Value> {
     let mut members: Vec<(Text, Value)> = Vec::with_capacity(6);
     let mut add = |key: &str, value: Value| members.push((key.into(), value));
     add("id", (&cell.id).into());
@@ -93,7 +105,7 @@ fn cell(db: &dyn Db, cell: &Cell, generated: &mut Vec<Manifest>) -> Result<Value
             add("outputs", value!({ "out": { "type": "json", "value": {} } }));
         }
         Body::Child { target, times } => {
-            add("manifest", child(db, target, generated)?.digest().into());
+            add("manifest", child(db, file, target, generated)?.digest().into());
             match times {
                 Times::Once => add("kind", "organism".into()),
                 Times::Repeat { max_rounds } => {
@@ -113,16 +125,29 @@ fn cell(db: &dyn Db, cell: &Cell, generated: &mut Vec<Manifest>) -> Result<Value
     Ok(Map::from(members).into())
 }
 
-pub fn child(db: &dyn Db, target: &Target, generated: &mut Vec<Manifest>) -> Result<Manifest> {
+/// The manifest that a cell of `caller` runs.
+pub fn child(db: &dyn Db, caller: File, target: &Target, generated: &mut Vec<Manifest>) -> Result<Manifest> {
     match target {
         Target::Unknown => Err(Error::new(ErrorCode::StoreMiss, "an imported program is missing")),
         Target::File(file) => {
             seal(db, *file).as_ref().map(|sealed| sealed.manifest.clone()).map_err(Error::clone)
         }
         Target::Generated(plan) => {
-            let manifest = manifest(db, plan, generated)?;
+            let manifest = manifest(db, caller, plan, needs(db, caller, plan), generated)?;
             generated.push(manifest.clone());
             Ok(manifest)
         }
     }
+}
+
+/// The budgets of a plan that was generated for `file`: the defaults, with the calls and depth that it needs.
+fn needs(db: &dyn Db, file: File, plan: &Plan) -> [u64; 6] {
+    let most = Meter::new(db, file).plan(plan).most;
+    BudgetKey::ALL.map(|key| match key {
+        BudgetKey::AgentCalls => most.agent_calls.min(*key.range().end()),
+        BudgetKey::Depth => most.depth.min(*key.range().end()),
+        BudgetKey::Steps | BudgetKey::Work | BudgetKey::ContextBytes | BudgetKey::OutputBytes => {
+            Budget::default().get(key)
+        }
+    })
 }

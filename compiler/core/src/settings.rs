@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::bounds::Measure;
-use crate::compiler::Dialect;
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Level};
 
 /// How [`Compiler::check`](crate::Compiler::check) judges a program. None of it changes a manifest.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -17,15 +16,14 @@ pub struct Settings {
     pub ceilings: Ceilings,
 }
 
-/// What becomes of a lint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
-    /// It is not reported.
-    Allow,
-    /// It is a warning.
-    Warn,
-    /// It is an error.
-    Deny,
+/// Which language to accept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    /// Only what the reference compiler accepts.
+    Strict,
+    /// That, and this toolchain's extensions.
+    #[default]
+    Extended,
 }
 
 /// Limits on inferred bounds.

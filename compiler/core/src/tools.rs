@@ -6,8 +6,9 @@ use algal_contract::admit::ToolSignature;
 use crate::db::{Db, File};
 use crate::diagnostic::words::quoted;
 use crate::diagnostic::{Code, Diagnostic, Finding, Location};
-use crate::hir::{self, Origin};
+use crate::hir::{self};
 use crate::lower::{self, Body};
+use crate::origin::Origin;
 
 /// A tool that a program calls. The declaration is a claim: a run takes the real signature from its host.
 #[derive(Clone, Debug)]

@@ -2,8 +2,9 @@
 
 use algal_compiler::Compiler;
 use algal_compiler::diagnostic::Location;
-use algal_compiler::hir::{self, DecideForm, Effect, Module, Origin, kebab};
+use algal_compiler::hir::{self, DecideForm, Effect, Module, kebab};
 use algal_compiler::lower::{Body, Cell};
+use algal_compiler::origin::Origin;
 use algal_compiler::testing::{alias, own_name};
 use algal_compiler::types::Declared;
 use algal_contract::Text;

@@ -8,8 +8,9 @@ use std::collections::{HashMap, HashSet};
 
 use algal_compiler::db::{Db, File};
 use algal_compiler::diagnostic::Location;
-use algal_compiler::hir::{self, Effect, ExprId, ExprKind, Module, Origin};
+use algal_compiler::hir::{self, Effect, ExprId, ExprKind, Module};
 use algal_compiler::lower::{self, ARM_MARK, Body, Plan};
+use algal_compiler::origin::{Loc, Origin};
 use algal_compiler::{Compiler, report};
 use algal_contract::expr::{self, RUNTIME_FUEL};
 use algal_contract::receipt::Status;
@@ -66,7 +67,7 @@ struct Watch {
     /// The marked program of each cell that holds pure arms, by the cell's address in the file's plan.
     marked: HashMap<*const lower::Cell, Value>,
     /// The places of the cells that ran, and whether each is the cell that makes its effect.
-    ran: HashSet<(hir::Loc, bool)>,
+    ran: HashSet<(Loc, bool)>,
     pure_arms: HashMap<ExprId, Reach>,
 }
 

@@ -126,15 +126,17 @@ pub(super) fn resolve<'a>(db: &'a dyn Db, entry: File, path: &'a str) -> Option<
 /// The run whose cells' paths start with `prefix`, which is empty or ends in `/`.
 pub(crate) fn invocation<'a>(db: &'a dyn Db, entry: File, prefix: &'a str) -> Option<Invocation<'a>> {
     let (descents, scope, _) = descend(db, entry, prefix)?;
-    let manifest =
-        seal::child(db, descents.last().map_or(&Target::File(entry), |last| last.target), &mut Vec::new());
+    let manifest = match descents.last() {
+        Some(last) => last.manifest(db),
+        None => Some(seal::seal(db, entry).as_ref().ok()?.manifest.clone()),
+    };
     let frames = frames(db, &descents)?;
     Some(Invocation {
         file: scope.file,
         plan: scope.plan,
         is_wrapper: scope.wrapper,
         is_generated: descents.last().is_some_and(|last| matches!(last.target, Target::Generated(_))),
-        manifest: manifest.ok()?,
+        manifest: manifest?,
         frames,
     })
 }
@@ -198,6 +200,12 @@ impl<'a> Stop<'a> {
     }
 }
 
+impl Descent<'_> {
+    fn manifest(&self, db: &dyn Db) -> Option<Manifest> {
+        seal::child(db, self.caller.scope.file, self.target, &mut Vec::new()).ok()
+    }
+}
+
 impl Route<'_> {
     pub(super) fn located(&self, db: &dyn Db) -> Option<Located> {
         Some(Located { site: self.end.site(db), frames: frames(db, &self.descents)? })
@@ -210,7 +218,7 @@ fn frames(db: &dyn Db, descents: &[Descent]) -> Option<Vec<Frame>> {
             path: descent.child.prefix.into(),
             kind: descent.kind,
             index: descent.index,
-            manifest_digest: seal::child(db, descent.target, &mut Vec::new()).ok()?.digest(),
+            manifest_digest: descent.manifest(db)?.digest(),
             caller: descent.caller.site(db),
         })
     };

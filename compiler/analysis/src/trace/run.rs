@@ -2,8 +2,9 @@
 
 use algal_compiler::db::{Db, File};
 use algal_compiler::diagnostic::Location;
-use algal_compiler::hir::{self, ExprId, ExprKind, Loc, Module, Origin};
+use algal_compiler::hir::{self, ExprId, ExprKind, Module};
 use algal_compiler::lower::{Producer, Wire};
+use algal_compiler::origin::{Loc, Origin};
 use algal_compiler::source_map::clip;
 use algal_contract::receipt::{Effect, EventKind};
 use algal_contract::{Error, Map, Receipt, Value};

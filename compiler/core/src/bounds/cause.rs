@@ -6,8 +6,9 @@ use super::{Measure, Meter, Path, Summary};
 use crate::db::{Db, File};
 use crate::diagnostic::words::{counted, key};
 use crate::diagnostic::{Finding, Location};
-use crate::hir::{self, Effect, ExprKind, Module, Origin};
+use crate::hir::{self, Effect, ExprKind, Module};
 use crate::lower::{self, ArmId, Body, Cell, Place, Plan, Role, Target};
+use crate::origin::Origin;
 
 /// More labels than this would bury a message.
 const SHOWN_CAUSES: usize = 5;

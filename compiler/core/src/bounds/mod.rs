@@ -10,17 +10,11 @@ pub(crate) use cause::{Tracer, blame};
 pub use measure::{Bounds, Measure};
 pub use path::Path;
 
+use algal_contract::tariff;
+
 use crate::db::{Db, File};
 use crate::hir::{self, Budget, BudgetKey};
-use crate::lower::{self, Body, Cell, Plan, Role, Target};
-
-/// Work units that the runtime charges for running any cell, and for each executor attempt.
-const ACTIVATION_WORK: u64 = 100;
-const ATTEMPT_WORK: u64 = 500;
-/// Bytes of the smallest context and the smallest answer: `{"inputs":{},"turn":0}` and `0`.
-const LEAST_ATTEMPT_BYTES: u64 = 23;
-/// The highest cost and the largest output that a host may give a tool.
-const MOST_TOOL_WORK: u64 = 1_000_000 + 262_144;
+use crate::lower::{self, Body, Cell, Plan, Target};
 
 /// What a program, or one of its cells, amounts to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,9 +23,6 @@ pub struct Summary {
     /// For a run that is given every argument and completes.
     pub least: Bounds,
     pub expansion: Expansion,
-    pub result_on_json: bool,
-    /// It holds a tool call or an approval, at any depth.
-    pub ordered: bool,
 }
 
 /// Manifests, cells and edges, with a child counted at each call.
@@ -46,8 +37,8 @@ pub struct Expansion {
 #[derive(Clone, Copy)]
 pub struct Meter<'db> {
     pub db: &'db dyn Db,
-    /// The most bytes of context and answer in one attempt.
-    attempt_bytes: u64,
+    /// What one attempt costs with the largest context and answer.
+    attempt_work: u64,
 }
 
 /// The summary of `file` when it is the root of a run.
@@ -57,8 +48,8 @@ pub fn summary(db: &dyn Db, file: File) -> Summary {
 }
 
 #[salsa::tracked(returns(copy))]
-fn metered(db: &dyn Db, file: File, attempt_bytes: u64) -> Summary {
-    Meter { db, attempt_bytes }.plan(&lower::lower(db, file).plan)
+fn metered(db: &dyn Db, file: File, attempt_work: u64) -> Summary {
+    Meter { db, attempt_work }.plan(&lower::lower(db, file).plan)
 }
 
 impl<'db> Meter<'db> {
@@ -66,11 +57,14 @@ impl<'db> Meter<'db> {
         let bytes =
             |budget: &Budget| budget.get(BudgetKey::ContextBytes) + budget.get(BudgetKey::OutputBytes);
         let program = hir::module(db, root).program.as_ref();
-        Meter { db, attempt_bytes: program.map_or(0, |program| bytes(&program.budget)) }
+        Meter {
+            db,
+            attempt_work: tariff::attempt(program.map_or(0, |program| bytes(&program.budget)) as usize),
+        }
     }
 
     pub fn file(self, file: File) -> Summary {
-        metered(self.db, file, self.attempt_bytes)
+        metered(self.db, file, self.attempt_work)
     }
 
     pub fn plan(self, plan: &Plan) -> Summary {
@@ -81,8 +75,6 @@ impl<'db> Meter<'db> {
             most: Bounds::from_fn(|measure| Path::dearest(plan, &parts, measure).total),
             least: Bounds::from_fn(|measure| Path::cheapest(plan, &parts, measure).total),
             expansion: parts.iter().fold(own, |total, part| total.plus(part.expansion)),
-            ordered: parts.iter().any(|part| part.ordered),
-            result_on_json: plan.outputs.first().is_some_and(|(_, result)| result.json),
         }
     }
 
@@ -92,21 +84,16 @@ impl<'db> Meter<'db> {
     }
 
     fn cell(self, cell: &Cell) -> Summary {
-        let own =
-            |agent_calls, work| Bounds { agent_calls, depth: 0, steps: 1, work: ACTIVATION_WORK + work };
+        let own = |agent_calls, work| Bounds { agent_calls, depth: 0, steps: 1, work: tariff::CELL + work };
         let between = |least, most| Summary { least, most, ..Summary::default() };
         match &cell.body {
             Body::Input(_) | Body::EmptyRecord => between(own(0, 0), own(0, 0)),
-            Body::Tool { .. } => Summary { ordered: true, ..between(own(0, 0), own(0, MOST_TOOL_WORK)) },
+            Body::Tool { .. } => between(own(0, 0), own(0, tariff::MOST_TOOL_CALL)),
             Body::Expr { program, .. } => {
                 between(own(0, fuel::least(program)), own(0, fuel::most(program, &cell.wires)))
             }
             Body::Model { attempts, .. } => {
-                let most = own(*attempts, attempts * (ATTEMPT_WORK + self.attempt_bytes));
-                Summary {
-                    ordered: cell.mark.role == Role::Approve,
-                    ..between(own(1, ATTEMPT_WORK + LEAST_ATTEMPT_BYTES), most)
-                }
+                between(own(1, tariff::LEAST_ATTEMPT), own(*attempts, attempts * self.attempt_work))
             }
             Body::Child { target, times } => {
                 let child = match target {

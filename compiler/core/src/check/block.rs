@@ -2,8 +2,8 @@
 
 use super::Checker;
 use super::fit::Role;
-use crate::hir::{Annotation, BindingId, Block, Effect, ExprId, ExprKind, Kind, Name, Repeat};
-use crate::types::{Declared, Type};
+use crate::hir::{Annotation, BindingId, Block, Effect, ExprId, ExprKind, Name, Repeat};
+use crate::types::{Declared, Kind, Type};
 
 pub(super) const LOOP_RESULT: &str = "a `repeat` gives `{ value, done }`: its last state is `.value`";
 

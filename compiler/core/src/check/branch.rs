@@ -3,8 +3,8 @@
 use super::Checker;
 use crate::diagnostic::words::{its, key, listed, nearest};
 use crate::diagnostic::{Change, Code, Finding};
-use crate::hir::{Entry, ExprId, Kind};
-use crate::types::{Symbol, Type, has_label, texts};
+use crate::hir::{Entry, ExprId};
+use crate::types::{Kind, Symbol, Type, has_label, texts};
 
 impl Checker<'_> {
     pub(super) fn if_else(&mut self, id: ExprId, condition: ExprId, then: ExprId, otherwise: ExprId) -> Type {
@@ -133,6 +133,6 @@ impl Checker<'_> {
         let finding = Finding::new(Code::MissingArm, self.module[subject].loc, message)
             .help("a `match` needs one arm for each label")
             .offer("Add the missing arms", change);
-        self.report(finding.declared_at(missing.iter().copied()));
+        self.report(finding.declared_at(missing.iter().map(|label| label.origin)));
     }
 }

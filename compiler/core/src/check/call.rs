@@ -150,6 +150,6 @@ impl Checker<'_> {
         )
         .help("every parameter needs an argument")
         .offer("Add the missing arguments", change);
-        self.report(finding.declared_at(missing.iter().map(|(parameter, _)| parameter)));
+        self.report(finding.declared_at(missing.iter().map(|(parameter, _)| parameter.origin)));
     }
 }

@@ -6,7 +6,8 @@ use super::Checker;
 use super::block::{LOOP_RESULT, is_loop_result};
 use crate::diagnostic::words::{LISTED, its, key, listed, nearest, quoted};
 use crate::diagnostic::{Change, Code, Finding};
-use crate::hir::{ExprId, ExprKind, Origin};
+use crate::hir::{ExprId, ExprKind};
+use crate::origin::Origin;
 use crate::types::{self, Declared, Fault, Misfit, Step, Symbol, Type, texts};
 
 /// What a value is meant to be.
@@ -141,6 +142,6 @@ impl Checker<'_> {
             };
             finding = finding.offer("Add the missing fields", change);
         }
-        self.report(finding.declared_at(&missing));
+        self.report(finding.declared_at(missing.iter().map(|field| field.origin)));
     }
 }

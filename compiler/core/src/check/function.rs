@@ -3,8 +3,8 @@
 use super::Checker;
 use crate::diagnostic::words::counted;
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{ExprId, Function, Gives, Kind};
-use crate::types::Type;
+use crate::hir::{ExprId, Function, Gives};
+use crate::types::{Kind, Type};
 
 impl Checker<'_> {
     pub(super) fn function(&mut self, id: ExprId, function: &Function, arguments: &[ExprId]) -> Type {

@@ -8,13 +8,15 @@ mod function;
 mod pure;
 mod test;
 
+use crate::origin::Loc;
+use crate::origin::Origin;
 use std::ops::Index;
 
 pub use test::tests;
 
 use crate::db::{Db, File};
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{self, BindingId, DecideForm, Effect, ExprId, ExprKind, Loc, Module, Name, Origin};
+use crate::hir::{self, BindingId, DecideForm, Effect, ExprId, ExprKind, Module, Name};
 use crate::types::{Symbol, Type};
 
 /// The types in one file.

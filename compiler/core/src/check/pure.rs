@@ -6,8 +6,8 @@ use super::Checker;
 use super::block::{LOOP_RESULT, is_loop_result};
 use crate::diagnostic::words::{its, listed, nearest};
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{BinaryOp, ExprId, ExprKind, Kind, Name, Transform, TransformKind};
-use crate::types::{Type, agrees, has_label, texts};
+use crate::hir::{BinaryOp, ExprId, ExprKind, Name, Transform, TransformKind};
+use crate::types::{Kind, Type, agrees, has_label, texts};
 
 impl Checker<'_> {
     pub(super) fn infer(&mut self, id: ExprId) -> Type {
@@ -236,7 +236,7 @@ fn unknown_field(receiver: &Type, name: &Name) -> Finding {
         _ => "only records, decisions and `json` values have fields".into(),
     });
     match receiver {
-        Type::Record(record) => finding.declared_at(&record.name),
+        Type::Record(record) => finding.declared_at(record.name.as_ref().map(|name| name.origin)),
         _ => finding,
     }
 }

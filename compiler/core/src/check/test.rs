@@ -5,9 +5,9 @@ use crate::db::{Db, File};
 use crate::diagnostic::words::listed;
 use crate::diagnostic::{Code, Finding};
 use crate::hir::test::{Answer, Test, Tests};
-use crate::hir::{self, Callee, Entry, ExprKind, Kind, Name};
+use crate::hir::{self, Callee, Entry, ExprKind, Name};
 use crate::interface;
-use crate::types::{Declared, Interface, Type};
+use crate::types::{Declared, Interface, Kind, Type};
 
 /// The types in the module of `tests`.
 pub fn tests(db: &dyn Db, file: File, tests: &Tests) -> Checked {

@@ -4,7 +4,19 @@ use std::fmt;
 
 use algal_syntax::ErrorKind;
 
-use crate::settings::Level;
+/// What starts a comment that allows lints.
+pub(crate) const ALLOW_MARKER: &str = "algal:";
+
+/// What becomes of a lint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// It is not reported.
+    Allow,
+    /// It is a warning.
+    Warn,
+    /// It is an error.
+    Deny,
+}
 
 macro_rules! codes {
     ($($variant:ident = $name:literal: $summary:literal,)*) => {

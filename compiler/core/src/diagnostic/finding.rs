@@ -2,8 +2,7 @@
 
 use super::Code;
 use super::words::{LISTED, Likeness, Suggestion};
-use crate::hir::{Budget, BudgetKey, Loc, Origin};
-use crate::types::Symbol;
+use crate::origin::{Loc, Origin};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Finding {
@@ -50,20 +49,6 @@ pub(crate) enum Change {
     },
 }
 
-impl Change {
-    /// Gives `key` a value in the budget at `block`.
-    pub(crate) fn set_budget(budget: &Budget, block: Loc, key: BudgetKey, value: u64) -> Change {
-        match budget.entry(key) {
-            Some(entry) => Change::Replace(entry.value_loc, value.to_string()),
-            None => Change::AddEntries {
-                list: block,
-                last: budget.entries.last().map(|entry| entry.loc),
-                entries: vec![format!("{}: {value}", key.name())],
-            },
-        }
-    }
-}
-
 impl Finding {
     pub(crate) fn new(code: Code, loc: Loc, message: impl Into<String>) -> Finding {
         Finding {
@@ -92,12 +77,9 @@ impl Finding {
         self
     }
 
-    /// Points at the declarations of the first few of these.
-    pub(crate) fn declared_at<'s>(self, symbols: impl IntoIterator<Item = &'s Symbol>) -> Finding {
-        symbols
-            .into_iter()
-            .take(LISTED)
-            .fold(self, |finding, symbol| finding.label(symbol.origin, "declared here"))
+    /// Points at the first few of these declarations.
+    pub(crate) fn declared_at(self, origins: impl IntoIterator<Item = Origin>) -> Finding {
+        origins.into_iter().take(LISTED).fold(self, |finding, origin| finding.label(origin, "declared here"))
     }
 
     /// Adds a fix that cannot change what the program means, and so is safe to apply unseen.

@@ -2,13 +2,13 @@
 
 mod code;
 mod finding;
-mod place;
 pub mod words;
 
 use algal_contract::Text;
 use text_size::TextRange;
 
-pub use code::Code;
+pub(crate) use code::ALLOW_MARKER;
+pub use code::{Code, Level};
 pub(crate) use finding::{Change, Finding, Phase};
 
 /// One problem.

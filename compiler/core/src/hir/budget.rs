@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::Loc;
+use crate::diagnostic::Change;
+use crate::origin::Loc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BudgetKey {
@@ -87,8 +88,15 @@ impl Budget {
         self.entry(key).map_or(key.default_value(), |entry| entry.value)
     }
 
-    /// Every key with its value, in the order of [`BudgetKey::ALL`].
-    pub fn values(&self) -> [u64; 6] {
-        BudgetKey::ALL.map(|key| self.get(key))
+    /// The change that gives `key` a value in this budget, which stands at `block`.
+    pub(crate) fn setting(&self, block: Loc, key: BudgetKey, value: u64) -> Change {
+        match self.entry(key) {
+            Some(entry) => Change::Replace(entry.value_loc, value.to_string()),
+            None => Change::AddEntries {
+                list: block,
+                last: self.entries.last().map(|entry| entry.loc),
+                entries: vec![format!("{}: {value}", key.name())],
+            },
+        }
     }
 }

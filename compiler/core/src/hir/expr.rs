@@ -1,9 +1,10 @@
 //! Expressions. Parentheses leave no trace.
 
+use crate::origin::Loc;
 use algal_contract::{Text, Value};
 pub use algal_syntax::ast::BinaryOp;
 
-use super::{Annotation, BindingId, Function, Loc, Name};
+use super::{Annotation, BindingId, Function, Name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ExprId(pub usize);

@@ -1,5 +1,7 @@
 //! The built-in functions. All are pure.
 
+use crate::types::Kind;
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct Function {
     pub name: &'static str,
@@ -10,18 +12,6 @@ pub struct Function {
     pub variadic: bool,
     pub gives: Gives,
     pub doc: &'static str,
-}
-
-/// What an operand must be, unless it is `json` and so checked at run time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Number,
-    Boolean,
-    Text,
-    List,
-    Record,
-    ListOrText,
-    Any,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,19 +85,5 @@ impl Function {
     pub fn usage(&self) -> String {
         let names: Vec<&str> = self.parameters.iter().map(|(name, _)| *name).collect();
         format!("{}({}{})", self.name, names.join(", "), if self.variadic { ", …" } else { "" })
-    }
-}
-
-impl Kind {
-    pub fn described(self) -> &'static str {
-        match self {
-            Kind::Number => "a number",
-            Kind::Boolean => "a boolean",
-            Kind::Text => "text",
-            Kind::List => "a list",
-            Kind::Record => "a record",
-            Kind::ListOrText => "a list or text",
-            Kind::Any => "a value",
-        }
     }
 }

@@ -10,6 +10,7 @@ mod function;
 mod spans;
 pub mod test;
 
+use crate::origin::Loc;
 use std::ops::Index;
 use std::sync::Arc;
 
@@ -18,8 +19,8 @@ use algal_syntax::SyntaxError;
 
 pub use budget::{Budget, BudgetKey};
 pub use expr::*;
-pub use function::{FUNCTIONS, Function, Gives, Kind};
-pub use spans::{Loc, Origin, Spans};
+pub use function::{FUNCTIONS, Function, Gives};
+pub use spans::Spans;
 
 use crate::db::{Db, File};
 use crate::diagnostic::Finding;

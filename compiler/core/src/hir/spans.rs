@@ -5,19 +5,9 @@ use std::ops::Index;
 use text_size::TextRange;
 
 use super::ExprId;
-use crate::db::{Db, File};
+use crate::db::Db;
 use crate::diagnostic::Location;
-
-/// A place in the file that is being analysed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Loc(u32);
-
-/// A place in any file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Origin {
-    pub file: File,
-    pub loc: Loc,
-}
+use crate::origin::{Loc, Origin};
 
 #[derive(Debug, Default)]
 pub struct Spans {

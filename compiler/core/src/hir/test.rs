@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{BindingId, ExprId, Loc, Module, Name};
+use super::{BindingId, ExprId, Module, Name};
+use crate::origin::Loc;
 
 /// The tests of a file.
 #[derive(Debug, PartialEq, Eq)]

@@ -5,15 +5,13 @@ use text_size::{TextRange, TextSize};
 
 use crate::db::{Db, File};
 use crate::diagnostic::words::nearest;
-use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::diagnostic::{ALLOW_MARKER, Code, Diagnostic, Location};
 use crate::hir;
-
-pub(crate) const MARKER: &str = "algal:";
 
 /// Drops the lints that comments allow, and adds one for each name in such a comment that is no lint.
 pub(super) fn apply(db: &dyn Db, file: File, lints: &mut Vec<Diagnostic>) {
     let text = file.text(db);
-    if !text.contains(MARKER) {
+    if !text.contains(ALLOW_MARKER) {
         return;
     }
     let tokens = hir::parse(db, file).syntax().descendants_with_tokens().filter_map(|part| part.into_token());
@@ -33,7 +31,7 @@ pub(super) fn apply(db: &dyn Db, file: File, lints: &mut Vec<Diagnostic>) {
 
 fn allowed(comment: &str) -> impl Iterator<Item = &str> {
     let names = || {
-        let request = comment.trim_start_matches('/').trim_start().strip_prefix(MARKER)?;
+        let request = comment.trim_start_matches('/').trim_start().strip_prefix(ALLOW_MARKER)?;
         Some(request.trim_start().strip_prefix("allow(")?.split_once(')')?.0)
     };
     names().into_iter().flat_map(|names| names.split(',')).map(str::trim).filter(|name| !name.is_empty())

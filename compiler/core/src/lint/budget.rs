@@ -3,8 +3,9 @@
 use crate::bounds::{self, Measure, Summary};
 use crate::db::{Db, File};
 use crate::diagnostic::words::grouped;
-use crate::diagnostic::{Change, Code, Finding};
-use crate::hir::{self, Budget, Loc};
+use crate::diagnostic::{Code, Finding};
+use crate::hir::{self, Budget};
+use crate::origin::Loc;
 
 #[salsa::tracked(returns(deref))]
 pub(super) fn budget_lints(db: &dyn Db, file: File) -> Vec<Finding> {
@@ -83,7 +84,7 @@ impl Lints<'_> {
 
     // A budget is part of the digest, so this fix is never applied unseen.
     fn setting(&self, measure: Measure, value: u64, finding: Finding) -> Finding {
-        let change = Change::set_budget(self.budget, self.block, measure.key(), value);
+        let change = self.budget.setting(self.block, measure.key(), value);
         finding.offer(format!("Set `{}` to {value}", measure.budget_key()), change)
     }
 }

@@ -7,8 +7,9 @@ use crate::check::{self, Checked};
 use crate::db::{Db, File};
 use crate::diagnostic::words::{listed, nearest, quoted};
 use crate::diagnostic::{Change, Code, Finding};
-use crate::hir::{self, BinaryOp, Effect, ExprId, ExprKind, Module, Origin, Over, Transform, TransformKind};
+use crate::hir::{self, BinaryOp, Effect, ExprId, ExprKind, Module, Over, Transform, TransformKind};
 use crate::lower;
+use crate::origin::Origin;
 use crate::types::{Type, has_label, texts};
 
 pub(super) fn expressions(db: &dyn Db, file: File) -> Vec<Finding> {

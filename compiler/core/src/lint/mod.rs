@@ -6,11 +6,9 @@ mod constant;
 mod digits;
 mod unused;
 
-pub(crate) use allow::MARKER as ALLOW_MARKER;
-
 use crate::db::{Db, File};
-use crate::diagnostic::{Diagnostic, Finding, Severity};
-use crate::settings::{Level, Settings};
+use crate::diagnostic::{Diagnostic, Finding, Level, Severity};
+use crate::settings::Settings;
 
 /// The lints of a file that has no errors. `priced` says that its imports have none either, so its bounds are right.
 pub(crate) fn of_file(db: &dyn Db, file: File, priced: bool, settings: &Settings) -> Vec<Diagnostic> {

@@ -5,6 +5,7 @@ use crate::db::{Db, File};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{self, Effect, ExprKind, Let, Module};
 use crate::lower::{self, Place, Plan};
+use crate::order::is_ordered;
 
 pub(super) fn declarations(db: &dyn Db, file: File) -> Vec<Finding> {
     let module = hir::module(db, file);
@@ -74,7 +75,7 @@ fn binding(db: &dyn Db, file: File, module: &Module, statement: &Let) -> Option<
     }
     let finding = match model_calls(db, file, statement) {
         // A tool is often called for what it does, and not for what it gives.
-        0 if lower::is_ordered(db, file, statement) => return None,
+        0 if is_ordered(db, file, statement) => return None,
         0 => Finding::new(Code::UnusedBinding, name.loc, format!("`{}` is never used", name.text)),
         calls => {
             let paid = Measure::AgentCalls.words(calls);

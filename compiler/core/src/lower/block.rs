@@ -3,10 +3,9 @@
 use algal_contract::value;
 
 use super::{Lowering, Producer, Role, Slot, Wire, port};
-use crate::db::{Db, File};
-use crate::hir::{self, Block, Effect, ExprId, ExprKind, Let, kebab};
+use crate::hir::{Block, Effect, ExprId, ExprKind, kebab};
+use crate::order::is_ordered;
 use crate::types::Declared;
-use crate::{bounds, imports};
 
 impl Lowering<'_> {
     /// Gives each binding its cells, and then lowers the block's value with `finish`.
@@ -95,19 +94,6 @@ impl Lowering<'_> {
             vec![wire],
         )
     }
-}
-
-/// Whether a binding holds a tool call or an approval, its imports included.
-pub(crate) fn is_ordered(db: &dyn Db, file: File, statement: &Let) -> bool {
-    let exprs = &hir::module(db, file).exprs[statement.first.0..=statement.value.0];
-    exprs.iter().any(|expr| match &expr.kind {
-        ExprKind::Effect(Effect::Approve { .. }) => true,
-        ExprKind::Effect(Effect::Call { callee, .. }) => {
-            let import = callee.import.and_then(|import| imports::linked(db, file, import));
-            callee.tool.is_some() || import.is_some_and(|import| bounds::summary(db, import).ordered)
-        }
-        _ => false,
-    })
 }
 
 /// Counts one more, from 1.

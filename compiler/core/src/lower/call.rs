@@ -6,7 +6,7 @@ use super::port::{self, constant};
 use super::{Body, Cell, Lowering, Place, Plan, Producer, Role, Slot, Target, Times, Wire};
 use crate::hir::{Callee, Effect, ExprId, ExprKind, Over, kebab};
 use crate::types::{Declared, Type};
-use crate::{bounds, imports, interface};
+use crate::{imports, interface};
 
 impl<'db> Lowering<'db> {
     pub(super) fn call(
@@ -39,7 +39,7 @@ impl<'db> Lowering<'db> {
                     output,
                     Vec::new(),
                 );
-                target = self.generated(triggered(target, expr, slot));
+                target = Target::Generated(Box::new(triggered(target, expr, slot)));
                 vec![Wire::inherited(trigger, "trigger")]
             }
             Some(parameters) if parameters.iter().all(|(_, ty)| matches!(ty, Declared::Cap(_))) => {
@@ -57,7 +57,7 @@ impl<'db> Lowering<'db> {
         Producer {
             cell,
             port: "result".into(),
-            json: file.is_some_and(|file| bounds::summary(self.db, file).result_on_json),
+            json: file.is_some_and(|file| super::result_on_json(self.db, file)),
         }
     }
 

@@ -5,8 +5,7 @@ use std::mem::{replace, take};
 use algal_contract::{Text, Value};
 
 use super::{Body, Lowering, Place, Plan, Producer, Role, Slot, Target, Wire, port};
-use crate::bounds::Meter;
-use crate::hir::{BindingId, Budget, BudgetKey, ExprId};
+use crate::hir::{BindingId, ExprId};
 
 /// A generated child, and the edges that its cell needs.
 pub(super) struct Child {
@@ -60,8 +59,7 @@ impl Lowering<'_> {
             add_input(&mut plan, wire.port.clone(), wire.declared.take().unwrap_or_else(port::json));
             wires.push(wire);
         }
-        let result_on_json = plan.outputs.first().is_some_and(|(_, result)| result.json);
-        Child { target: self.generated(plan), wires, result_on_json }
+        Child { result_on_json: plan.result_on_json(), target: Target::Generated(Box::new(plan)), wires }
     }
 
     /// Where a name's value comes from in the plan being built. An outer name becomes an input when first read.
@@ -74,17 +72,6 @@ impl Lowering<'_> {
             self.producers[binding.0] = Some(add_input(&mut self.plan, name, declared));
         }
         self.producers[binding.0].clone()
-    }
-
-    /// Gives a generated plan the default budgets, with the calls and depth that it needs.
-    pub(super) fn generated(&self, plan: Plan) -> Target {
-        let most = Meter::new(self.db, self.file).plan(&plan).most;
-        let budgets = BudgetKey::ALL.map(|key| match key {
-            BudgetKey::AgentCalls => most.agent_calls.min(*key.range().end()),
-            BudgetKey::Depth => most.depth.min(*key.range().end()),
-            _ => Budget::default().get(key),
-        });
-        Target::Generated(Box::new(Plan { budgets, ..plan }))
     }
 }
 

@@ -16,7 +16,6 @@ mod tool;
 
 use algal_contract::{Text, Value};
 
-pub(crate) use block::is_ordered;
 pub use plan::*;
 pub use port::PortUse;
 pub use pure::ARM_MARK;
@@ -40,6 +39,12 @@ pub fn lower(db: &dyn Db, file: File) -> Lowered {
     lowered(db, file, false)
 }
 
+/// Whether the result of `file` leaves on a `json` port. This is all that an importer reads of its plan.
+#[salsa::tracked(returns(copy))]
+fn result_on_json(db: &dyn Db, file: File) -> bool {
+    lower(db, file).plan.result_on_json()
+}
+
 /// The plan of `file`, with each arm of a pure branch wrapped as `[ARM_MARK, its expression's number, program]`.
 pub fn with_marked_arms(db: &dyn Db, file: File) -> Plan {
     lowered(db, file, true).plan
@@ -51,7 +56,7 @@ fn lowered(db: &dyn Db, file: File, marks_arms: bool) -> Lowered {
     let plan = Plan {
         key: format!("organism:{}", kebab(&program.name.text)),
         name: program.name.text.clone(),
-        budgets: program.budget.values(),
+
         ..Plan::default()
     };
     let mut lowering = Lowering {

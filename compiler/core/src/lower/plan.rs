@@ -3,14 +3,13 @@
 use algal_contract::{Map, Text, Value};
 
 use crate::db::File;
-use crate::hir::{Effect, ExprId, ExprKind, Loc, Module};
+use crate::hir::{Effect, ExprId, ExprKind, Module};
+use crate::origin::Loc;
 
 #[derive(Debug, Default)]
 pub struct Plan {
     pub key: String,
     pub name: Text,
-    /// In the order of [`BudgetKey::ALL`](crate::hir::BudgetKey::ALL).
-    pub budgets: [u64; 6],
     pub cells: Vec<Cell>,
     /// Outer branches come before those in their arms.
     pub branches: Vec<Branch>,
@@ -228,6 +227,10 @@ impl Times {
 }
 
 impl Plan {
+    pub(super) fn result_on_json(&self) -> bool {
+        self.outputs.first().is_some_and(|(_, result)| result.json)
+    }
+
     /// This plan and those generated for it, at any depth.
     pub fn with_generated(&self) -> Vec<&Plan> {
         let generated = self.cells.iter().filter_map(|cell| match &cell.body {

@@ -8,10 +8,9 @@ mod term;
 use algal_contract::{Map, Text, Value};
 
 pub use expectation::{Expectation, Observation, Operand, Unmet};
-pub(crate) use suite::findings;
+pub(crate) use suite::{findings, tests};
 pub use target::{alias, own_name};
 
-use crate::compiler::Compiler;
 use crate::diagnostic::Location;
 
 /// One `test` declaration.
@@ -51,12 +50,4 @@ pub enum Response {
     Wait,
     /// A constant, as the source has it.
     Value(Value),
-}
-
-impl Compiler {
-    /// The tests of the file `key`, in order. Those of a file with errors are listed too, but only their
-    /// titles and locations can be trusted.
-    pub fn tests(&self, key: &str) -> Vec<Test> {
-        self.file(key).map(|file| suite::suite(&self.db, file).tests.clone()).unwrap_or_default()
-    }
 }

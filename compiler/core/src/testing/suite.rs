@@ -12,12 +12,17 @@ use crate::db::{Db, File};
 use crate::diagnostic::words::{listed, nearest, quoted};
 use crate::diagnostic::{Code, Finding, Location};
 use crate::hir::test::{self, Expect, Tests};
-use crate::hir::{self, BinaryOp, ExprId, ExprKind, Loc, Name, Origin};
+use crate::hir::{self, BinaryOp, ExprId, ExprKind, Name};
+use crate::origin::{Loc, Origin};
 
 #[derive(Debug, Default)]
-pub(super) struct Suite {
-    pub(super) tests: Vec<Test>,
+struct Suite {
+    tests: Vec<Test>,
     findings: Vec<Finding>,
+}
+
+pub(crate) fn tests(db: &dyn Db, file: File) -> &[Test] {
+    &suite(db, file).tests
 }
 
 /// What is wrong in the tests of `file`.
@@ -26,7 +31,7 @@ pub(crate) fn findings(db: &dyn Db, file: File) -> &[Finding] {
 }
 
 #[salsa::tracked(no_eq)]
-pub(super) fn suite(db: &dyn Db, file: File) -> Suite {
+fn suite(db: &dyn Db, file: File) -> Suite {
     let Some(written) = hir::module(db, file).tests.as_deref() else { return Suite::default() };
     let checked = check::tests(db, file, written);
     let findings = [&written.module.findings[..], &checked.findings].concat();

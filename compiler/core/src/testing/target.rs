@@ -8,8 +8,9 @@ use crate::check;
 use crate::db::{Db, File};
 use crate::diagnostic::words::{listed, nearest};
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{self, Effect, Module, Name, Origin};
+use crate::hir::{self, Effect, Module, Name};
 use crate::lower::{self, Body, Cell, Target};
+use crate::origin::Origin;
 
 /// What a test calls this cell within its file, if it asks a model, a person or a tool.
 pub fn own_name<'a>(module: &'a Module, cell: &'a Cell) -> Option<&'a Text> {

@@ -9,8 +9,9 @@ use algal_contract::{ExprError, Map, Value};
 use crate::check::Checked;
 use crate::db::{Db, File};
 use crate::diagnostic::Location;
-use crate::hir::{BinaryOp, ExprId, ExprKind, Module, Origin};
+use crate::hir::{BinaryOp, ExprId, ExprKind, Module};
 use crate::lower;
+use crate::origin::Origin;
 
 pub(super) const OBSERVED: [&str; 4] = ["result", "outcome", "failure", "calls"];
 

@@ -5,8 +5,10 @@
 mod declared;
 mod display;
 mod fit;
+mod kind;
 mod schema;
 
+use crate::origin::Origin;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -14,10 +16,9 @@ use algal_contract::Text;
 
 pub use declared::{Declared, DeclaredField, DeclaredRecord, Interface, Number, Range};
 pub(crate) use fit::{Fault, Misfit, Step, agrees, fit, is_safe_integer};
+pub use kind::Kind;
 pub use schema::Schema;
 pub(crate) use schema::any_schema;
-
-use crate::hir::{Kind, Origin};
 
 /// What is known of an expression's value before it runs.
 #[derive(Clone, Debug)]

@@ -2,6 +2,8 @@
 
 mod sight;
 
+use algal_compiler::origin::Loc;
+use algal_compiler::origin::Origin;
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};
 pub use sight::Sight;
@@ -14,7 +16,7 @@ use algal_compiler::check::{self, Checked};
 use algal_compiler::db::{Db, File};
 use algal_compiler::diagnostic::words::grouped;
 use algal_compiler::hir::{
-    self, BindingId, BindingKind, BudgetKey, ExprId, ExprKind, Function, Loc, Module, Origin, Spans,
+    self, BindingId, BindingKind, BudgetKey, ExprId, ExprKind, Function, Module, Spans,
 };
 use algal_compiler::imports;
 use algal_compiler::types::Type;

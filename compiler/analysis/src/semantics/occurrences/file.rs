@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use algal_compiler::db::{Db, File};
 use algal_compiler::hir::test::{Answer, Tests};
-use algal_compiler::hir::{self, ExprKind, Module, Name, Origin};
+use algal_compiler::hir::{self, ExprKind, Module, Name};
+use algal_compiler::origin::Origin;
 use algal_compiler::types::{Declared, Symbol, Type};
 use algal_compiler::{check, imports, interface};
 use algal_contract::Text;

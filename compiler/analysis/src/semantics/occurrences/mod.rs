@@ -8,7 +8,8 @@ use std::collections::{HashMap, HashSet};
 
 use algal_compiler::db::{Db, File};
 use algal_compiler::diagnostic::Location;
-use algal_compiler::hir::{self, Origin};
+use algal_compiler::hir::{self};
+use algal_compiler::origin::Origin;
 use algal_compiler::{Compiler, imports, sources};
 use algal_contract::Text;
 use text_size::{TextRange, TextSize};

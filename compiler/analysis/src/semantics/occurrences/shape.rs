@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::mem;
 
-use algal_compiler::hir::Origin;
+use algal_compiler::origin::Origin;
 use algal_contract::Text;
 
 use super::{NameKind, Obstacle};

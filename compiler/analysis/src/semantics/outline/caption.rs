@@ -2,11 +2,10 @@
 
 use algal_compiler::check::{self, Checked};
 use algal_compiler::db::{Db, File};
-use algal_compiler::hir::{
-    self, BindingId, Dispatch, Effect, ExprId, ExprKind, Loc, Module, Over, Spans, kebab,
-};
+use algal_compiler::hir::{self, BindingId, Dispatch, Effect, ExprId, ExprKind, Module, Over, Spans, kebab};
 use algal_compiler::line_index::LineIndex;
 use algal_compiler::lower::{Cell, Place, Role};
+use algal_compiler::origin::Loc;
 use algal_compiler::source_map::clip;
 use algal_contract::Text;
 

@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use algal_compiler::hir::{Budget, BudgetKey, FUNCTIONS, Gives, Kind};
+use algal_compiler::hir::{Budget, BudgetKey, FUNCTIONS, Gives};
+use algal_compiler::types::Kind;
 
 /// A built-in function.
 #[derive(Clone, Debug)]

@@ -5,6 +5,8 @@ mod callable;
 mod shape;
 mod target;
 
+use algal_compiler::origin::Loc;
+use algal_compiler::origin::Origin;
 use algal_contract::Text;
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{Parse, SyntaxNode};
@@ -18,7 +20,7 @@ pub use target::Target;
 use algal_compiler::Compiler;
 use algal_compiler::check::{self, Checked};
 use algal_compiler::db::{Db, File};
-use algal_compiler::hir::{self, BindingId, ExprId, Loc, Module, Origin};
+use algal_compiler::hir::{self, BindingId, ExprId, Module};
 use algal_compiler::types::Declared;
 
 /// The types of one file, looked up by where things stand in its text.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use algal_compiler::diagnostic::words;
-use algal_compiler::hir::Origin;
+use algal_compiler::origin::Origin;
 use algal_compiler::types::{Declared, Symbol, Type, texts};
 use algal_contract::Text;
 

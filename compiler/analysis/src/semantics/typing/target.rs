@@ -1,8 +1,9 @@
 //! The effects and tools that a test can name. They are read from the source, so a file need not compile.
 
 use algal_compiler::db::File;
-use algal_compiler::hir::{self, DecideForm, Effect, ExprId, ExprKind, Module, Origin};
+use algal_compiler::hir::{self, DecideForm, Effect, ExprId, ExprKind, Module};
 use algal_compiler::imports;
+use algal_compiler::origin::Origin;
 use algal_compiler::types::{Declared, Symbol, Type};
 use algal_contract::Text;
 

@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 
 use algal_compiler::diagnostic::words::{counted, grouped};
-use algal_compiler::hir::{self, BudgetKey, Origin};
+use algal_compiler::hir::{self, BudgetKey};
 use algal_compiler::lower::{Body, Target};
+use algal_compiler::origin::Origin;
 use algal_contract::receipt::Status;
 use algal_contract::{Error, ErrorCode};
 

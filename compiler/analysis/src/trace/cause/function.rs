@@ -1,7 +1,8 @@
 //! Functions and indexes that refuse their operands for more than their kind.
 
 use algal_compiler::diagnostic::words::counted;
-use algal_compiler::hir::{ExprKind, Kind};
+use algal_compiler::hir::ExprKind;
+use algal_compiler::types::Kind;
 use algal_contract::expr::ExprErrorCode;
 use algal_contract::{ExprError, Value};
 

@@ -4,7 +4,7 @@ use algal_syntax::ast;
 
 use super::Builder;
 use crate::diagnostic::words::{Likeness, Suggestion, listed, nearest};
-use crate::diagnostic::{Change, Code, Finding};
+use crate::diagnostic::{Code, Finding};
 use crate::hir::budget::BudgetEntry;
 use crate::hir::{Budget, BudgetKey, Name};
 
@@ -43,7 +43,7 @@ impl Builder<'_> {
             names.extend(name);
         }
         if !budget.faulty && budget.entry(BudgetKey::AgentCalls).is_none() {
-            let change = Change::set_budget(&budget, loc, BudgetKey::AgentCalls, 0);
+            let change = budget.setting(loc, BudgetKey::AgentCalls, 0);
             let finding = Finding::new(Code::InvalidBudget, loc, "this budget lacks `max_agent_calls`")
                 .help("every program states how many model calls it may make, even when that is 0")
                 .offer("Add `max_agent_calls`", change);

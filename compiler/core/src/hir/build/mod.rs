@@ -17,10 +17,11 @@ use std::ops::RangeInclusive;
 use algal_syntax::{Parse, SyntaxError, SyntaxKind, ast};
 use text_size::TextRange;
 
-use super::{BindingId, Loc, Module, Name, Origin, Spans};
+use super::{BindingId, Module, Name, Spans};
 use crate::db::File;
 use crate::diagnostic::words::grouped;
 use crate::diagnostic::{Change, Code, Finding, Phase};
+use crate::origin::{Loc, Origin};
 use crate::types::Symbol;
 
 pub(super) fn module(file: File, parse: &Parse) -> (Module, Spans) {

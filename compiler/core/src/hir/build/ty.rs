@@ -9,7 +9,8 @@ use text_size::TextRange;
 use super::{Builder, Limit};
 use crate::diagnostic::words::{Suggestion, grouped, listed, nearest};
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{Annotation, Loc, Name, RecordItem};
+use crate::hir::{Annotation, Name, RecordItem};
+use crate::origin::Loc;
 use crate::types::{Declared, DeclaredField, DeclaredRecord};
 
 const RECORDS: Limit =

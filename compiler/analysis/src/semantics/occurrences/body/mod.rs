@@ -5,9 +5,10 @@ mod effect;
 use algal_compiler::check::Checked;
 use algal_compiler::db::File;
 use algal_compiler::hir::{
-    BinaryOp, BindingId, BindingKind, Block, Entry, ExprId, ExprKind, Gives, Let, Loc, Module, Name, Origin,
-    Transform, TransformKind,
+    BinaryOp, BindingId, BindingKind, Block, Entry, ExprId, ExprKind, Gives, Let, Module, Name, Transform,
+    TransformKind,
 };
+use algal_compiler::origin::{Loc, Origin};
 use algal_compiler::types::Type;
 use algal_contract::{Text, Value};
 

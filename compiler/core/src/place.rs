@@ -3,10 +3,10 @@
 use algal_syntax::SyntaxError;
 use text_size::{TextRange, TextSize};
 
-use super::{Change, Diagnostic, Edit, Finding, Fix, Label, Phase};
 use crate::db::{Db, File};
-use crate::hir::{self, Origin, Spans};
-use crate::lint::ALLOW_MARKER;
+use crate::diagnostic::{ALLOW_MARKER, Change, Diagnostic, Edit, Finding, Fix, Label, Phase};
+use crate::hir::{self, Spans};
+use crate::origin::Origin;
 
 impl Finding {
     /// Whether this is most likely just a consequence of `error`.
