@@ -6,7 +6,7 @@ use std::ops::Bound;
 use algal_compiler::hir::BudgetKey;
 use algal_compiler::{Compiler, Dialect};
 use algal_contract::receipt::{EventKind, Outcome, Status};
-use algal_contract::{Error, ErrorCode, Receipt, Result, Text};
+use algal_contract::{Error, ErrorCode, Reason, Receipt, Result, Text};
 
 use super::callers::callers;
 use super::run::{Run, Scene};
@@ -60,7 +60,7 @@ pub fn handled_failures(receipt: &Receipt) -> Vec<(&Text, &Error)> {
         let ends_run = fatal.is_some_and(|fatal| {
             fatal.path.as_ref().is_some_and(|at| at == *path || at.starts_with(&below))
                 || (fatal.error == **error
-                    && matches!(&*error.message, "maxSteps exhausted" | "maxWork exhausted"))
+                    && matches!(Reason::of(error), Some(Reason::NoStepsLeft | Reason::NoWorkLeft)))
         });
         !ends_run && inner.all(|(_, record)| record.failure.as_ref() != Some(error))
     });

@@ -7,7 +7,7 @@ use algal_compiler::lower::{Producer, Wire};
 use algal_compiler::origin::{Loc, Origin};
 use algal_compiler::source_map::clip;
 use algal_contract::receipt::{Effect, EventKind};
-use algal_contract::{Error, Map, Receipt, Value};
+use algal_contract::{Error, Map, Reason, Receipt, Value};
 
 use super::locate::{Scope, Stop};
 use super::phrase::{Phrase, phrase};
@@ -45,43 +45,18 @@ impl<'a> Run<'a> {
 
     /// A failure's message, with whatever it quotes of the run set apart.
     pub(super) fn message(self, error: &Error) -> Phrase {
-        const QUOTES: [(&str, &str); 4] = [
-            (": output ", " is not a declared label"),
-            (": ", " not in declared labels"),
-            ("\"what\":\"index ", " out of range "),
-            (": produced undeclared output \"", "\""),
-        ];
         let message = &error.message;
         let reported = self.receipt.effects.iter().any(|effect| effect.result.as_ref().err() == Some(error));
-        if reported && Unanswered::of(error).is_none() {
+        let is_the_runtimes =
+            matches!(Reason::of(error), Some(Reason::NoExecutor | Reason::AnswerNotScripted { .. }));
+        if reported && !is_the_runtimes {
             return Phrase::quoting(message);
         }
-        let quoted = QUOTES.iter().find_map(|(before, after)| {
-            let start = message.find(before)? + before.len();
-            Some(start..start + message[start..].rfind(after)?)
-        });
-        match quoted {
+        match error.quoted_value() {
             Some(at) => {
                 phrase![&message[..at.start], Phrase::quoting(&message[at.clone()]), &message[at.end..]]
             }
             None => message.as_str().into(),
-        }
-    }
-}
-
-/// The runtime's own reasons for a request that got no answer.
-#[derive(Clone, Copy)]
-pub(super) enum Unanswered {
-    NotScripted,
-    NoExecutor,
-}
-
-impl Unanswered {
-    pub(super) fn of(error: &Error) -> Option<Unanswered> {
-        match error.message.as_str() {
-            "no host-admitted executor for this request" => Some(Unanswered::NoExecutor),
-            message if message.starts_with("no scripted response for cell ") => Some(Unanswered::NotScripted),
-            _ => None,
         }
     }
 }

@@ -7,7 +7,7 @@ use algal_compiler::hir::{self, BudgetKey};
 use algal_compiler::lower::{Body, Target};
 use algal_compiler::origin::Origin;
 use algal_contract::receipt::Status;
-use algal_contract::{Error, ErrorCode};
+use algal_contract::{Error, Reason};
 
 use crate::trace::locate::{self, Stop};
 use crate::trace::run::{Run, Scene};
@@ -15,36 +15,32 @@ use crate::trace::{Explanation, Phrase, Share};
 
 pub(super) fn spent(scene: Scene, error: &Error) -> Option<Explanation> {
     let (run, work) = (scene.run, scene.run.receipt.work);
-    let message = (error.code == ErrorCode::BudgetExhausted).then_some(error.message.as_str())?;
-    let bytes = |start: &str| message.strip_prefix(start)?.split_once('B')?.0.parse::<u64>().ok();
-    let (key, what, label) = match message {
-        "maxSteps exhausted" => (
+    let (key, what, label) = match Reason::of(error) {
+        Some(Reason::NoStepsLeft) => (
             BudgetKey::Steps,
             format!("the run used {} and needs more", counted(work.steps, "step")),
             "no step was left for this",
         ),
-        "maxAgentCalls exhausted" => {
+        Some(Reason::NoCallsLeft) => {
             let what = format!("the run made {} and needs more", counted(work.agent_calls, "model call"));
             (BudgetKey::AgentCalls, what, "no call was left for this")
         }
-        "maxWork exhausted" => (
+        Some(Reason::NoWorkLeft) => (
             BudgetKey::Work,
             format!("the run used {}", counted(work.units, "work unit")),
             "the limit was passed here",
         ),
-        _ => match (bytes("context view "), bytes("effect output ")) {
-            (Some(size), _) => (
-                BudgetKey::ContextBytes,
-                format!("the model's context is {}", counted(size, "byte")),
-                "this was not sent",
-            ),
-            (_, Some(size)) => (
-                BudgetKey::OutputBytes,
-                format!("the model's answer is {}", counted(size, "byte")),
-                "asked here",
-            ),
-            _ => return None,
-        },
+        Some(Reason::ContextTooLarge { size, .. }) => (
+            BudgetKey::ContextBytes,
+            format!("the model's context is {}", counted(size as u64, "byte")),
+            "this was not sent",
+        ),
+        Some(Reason::AnswerTooLarge { size, .. }) => (
+            BudgetKey::OutputBytes,
+            format!("the model's answer is {}", counted(size as u64, "byte")),
+            "asked here",
+        ),
+        _ => return None,
     };
     let mut cause = limit(run, key, &what)?.remark(scene.location(), label);
     if key == BudgetKey::ContextBytes {

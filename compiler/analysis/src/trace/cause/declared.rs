@@ -4,7 +4,7 @@ use algal_compiler::diagnostic::words::counted;
 use algal_compiler::hir::{Effect, ExprId, ExprKind, Over, kebab};
 use algal_compiler::interface;
 use algal_compiler::types::{Declared, Symbol};
-use algal_contract::{Error, Value};
+use algal_contract::{Error, Reason, Value};
 
 use super::misfit::{Misfit, Step, Subject};
 use crate::trace::Explanation;
@@ -28,9 +28,11 @@ pub(super) fn parameter(scene: Scene, error: &Error) -> Option<Explanation> {
 
 /// An argument of a `call` or an `each`.
 pub(super) fn argument(scene: Scene, error: &Error) -> Option<Explanation> {
+    let refuses_list =
+        matches!(Reason::of(error), Some(Reason::EachNeedsList { .. } | Reason::TooManyItems { .. }));
     let (callee, over) = match scene.effect()? {
         Effect::Call { callee, over, .. } => (callee, over),
-        Effect::Loop { over, .. } if error.message.starts_with("each cell ") => {
+        Effect::Loop { over, .. } if refuses_list => {
             return list(scene, over, scene.input("item")?);
         }
         _ => return None,
@@ -45,7 +47,7 @@ pub(super) fn argument(scene: Scene, error: &Error) -> Option<Explanation> {
         let port = kebab(&name.text);
         let (value, written) = (scene.input(&port)?, scene.argument(&port)?);
         let (misfit, subject) = match list_for(name) {
-            Some(over) if error.message.starts_with("each cell ") => return list(scene, over, value),
+            Some(over) if refuses_list => return list(scene, over, value),
             Some(_) => (Misfit::in_items(ty, value.as_list()?)?, list_subject(scene, written)),
             None => (Misfit::find(ty, value)?, Subject::Argument(name.text.to_string())),
         };
@@ -90,8 +92,7 @@ pub(super) fn is_recorded(scene: Scene, port: &str, ty: &Declared, misfit: &Misf
     if ty.has_schema() {
         return misfit.message == error.message;
     }
-    let rest = error.message.strip_prefix(&format!("{}.{port}", scene.stop.cell.id));
-    rest.is_some_and(|rest| rest.starts_with([':', '[']))
+    error.is_about_port(&scene.stop.cell.id, port)
 }
 
 /// Follows a path into blocks and record and list literals, as far as they go.

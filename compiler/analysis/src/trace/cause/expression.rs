@@ -17,7 +17,7 @@ use crate::trace::{Explanation, Phrase};
 pub(super) fn failure(scene: Scene, program: &Value, recorded: &Error) -> Option<Explanation> {
     let whole = Node { expr: scene.expr()?, program: program.clone(), names: scene.inputs() };
     let error = expr::evaluate(program, &whole.names, RUNTIME_FUEL).result.err()?;
-    if recorded.message != format!("expr {}", error.to_value()) {
+    if recorded.message != Error::of_expr_cell(&error).message {
         return None;
     }
     if let Some(cause) = excess(scene, &whole, &error) {

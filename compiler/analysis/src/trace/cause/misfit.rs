@@ -43,7 +43,8 @@ impl<'a> Misfit<'a> {
         let message = schema(ty)?.check(value).err()?;
         let inner = match (ty, value) {
             (Declared::Record(record), Value::Map(map)) => Misfit::in_fields(record, map),
-            (Declared::List { item, .. }, Value::List(list)) if message != "repeated item" => {
+            // A schema looks for repeats before it looks into the items.
+            (Declared::List { item, unique }, Value::List(list)) if !unique || repeat(list).is_none() => {
                 Misfit::in_items(item, list)
             }
             _ => None,

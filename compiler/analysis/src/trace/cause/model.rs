@@ -3,12 +3,12 @@
 use algal_compiler::diagnostic::words::{counted, quoted};
 use algal_compiler::hir::{DecideForm, Dispatch, Effect};
 use algal_compiler::types::Declared;
-use algal_contract::{Error, ErrorCode, Text, Value, receipt};
+use algal_contract::{Error, ErrorCode, Reason, Text, Value, receipt};
 
 use super::misfit::{Misfit, Subject, one_of};
 use super::tool;
 use crate::trace::phrase::phrase;
-use crate::trace::run::{Scene, Unanswered};
+use crate::trace::run::Scene;
 use crate::trace::{Explanation, Phrase};
 
 const VERDICTS: &str = r#""approve" or "deny""#;
@@ -36,10 +36,10 @@ pub(super) fn failure(scene: Scene, error: &Error) -> Option<Explanation> {
 fn failed_attempt(scene: Scene, attempt: &receipt::Effect, recorded: Option<&Error>) -> Option<Explanation> {
     let effect = scene.effect()?;
     match (&attempt.result, effect) {
-        (Err(error), _) => Some(match Unanswered::of(error) {
-            Some(Unanswered::NoExecutor) => no_executor(scene, effect),
-            Some(Unanswered::NotScripted) => not_scripted(scene, effect.keyword()),
-            None => Explanation::new(phrase![
+        (Err(error), _) => Some(match Reason::of(error) {
+            Some(Reason::NoExecutor) => no_executor(scene, effect),
+            Some(Reason::AnswerNotScripted { .. }) => not_scripted(scene, effect.keyword()),
+            _ => Explanation::new(phrase![
                 format!("the executor `{}` could not answer this `{}`: ", attempt.executor, effect.keyword()),
                 Phrase::quoting(&error.message)
             ]),

@@ -3,7 +3,7 @@
 use algal_compiler::diagnostic::words::{counted, grouped, quoted};
 use algal_compiler::hir::{Effect, Tool, kebab};
 use algal_compiler::types::Declared;
-use algal_contract::{Error, ErrorCode, Value};
+use algal_contract::{Error, ErrorCode, Reason, Value};
 
 use super::declared::is_recorded;
 use super::misfit::{Misfit, Subject};
@@ -34,7 +34,7 @@ pub(super) fn failure(scene: Scene, error: &Error) -> Option<Explanation> {
     let is_mismatch = error.code == ErrorCode::TypeMismatch;
     let cause = match scene.attempts().last().map(|attempt| &attempt.result) {
         Some(Err(reported)) if reported != error => return None,
-        Some(Err(_)) if error.message.starts_with(&format!("{}: no scripted output for ", tool.id)) => {
+        Some(Err(_)) if matches!(Reason::of(error), Some(Reason::OutputNotScripted { tool: id, .. }) if id == tool.id) => {
             Explanation::new(format!("no output was scripted for this call of `{name}`"))
                 .help(format!("add one to the script of {id}, under the canonical JSON of the inputs"))
         }
@@ -62,9 +62,8 @@ fn wrong_output(scene: Scene, tool: &Tool, outputs: &Value, error: &Error) -> Op
 }
 
 fn too_large(name: &str, outputs: &Value, error: &Error) -> Option<Explanation> {
-    let limit = error.message.strip_prefix("tool cell ")?.rsplit_once(" exceeds ")?.1;
-    let (size, most) =
-        (counted(outputs.size() as u64, "byte"), grouped(limit.strip_suffix('B')?.parse().ok()?));
+    let Reason::ToolOutputTooLarge { max, .. } = Reason::of(error)? else { return None };
+    let (size, most) = (counted(outputs.size() as u64, "byte"), grouped(max as u64));
     let cause = Explanation::new(format!("the tool `{name}` gave {size}, but the host allows it {most}"));
     Some(cause.help("ask the tool for less, or raise `maxOutputBytes` in its signature"))
 }
