@@ -48,6 +48,11 @@ pub struct Evaluation {
     pub fuel: u64,
 }
 
+/// The fuel that an operator costs before its arguments and its data do. `None` if there is no such operator.
+pub fn base_fuel(operator: &str, arguments: usize) -> Option<u64> {
+    ops::find(operator).map(|operator| operator.base_cost(arguments) as u64)
+}
+
 /// Checks a program's size, operators, argument counts and names, in every branch. It checks no types.
 ///
 /// # Errors

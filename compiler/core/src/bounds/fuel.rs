@@ -1,7 +1,7 @@
 //! The fuel that an `algal.expr.v1` program can use, from its text alone.
 
 use algal_contract::Value;
-use algal_contract::expr::RUNTIME_FUEL;
+use algal_contract::expr::{self, RUNTIME_FUEL};
 
 use crate::lower::Wire;
 
@@ -17,7 +17,8 @@ pub(super) fn least(program: &Value) -> u64 {
     let sum = |operands: &[Value]| operands.iter().map(least).sum::<u64>();
     base(operator, operands)
         + match (operator, operands) {
-            ("quote", _) => 0,
+            // Quoted data costs what one literal does.
+            ("quote", _) => 1,
             ("if", [condition, then, otherwise]) => least(condition) + least(then).min(least(otherwise)),
             ("let", [_, rest @ ..]) => sum(rest),
             // These can stop early: on a decisive operand, an empty list or a miss.
@@ -44,12 +45,7 @@ fn call(program: &Value) -> Option<(&str, &[Value])> {
 }
 
 fn base(operator: &str, operands: &[Value]) -> u64 {
-    match operator {
-        "get" => 2 + operands.len() as u64,
-        "and" | "or" | "not" | "if" | "let" | "quote" | "list" => 1,
-        _ if operator.starts_with("is") => 1,
-        _ => 2,
-    }
+    expr::base_fuel(operator, operands.len()).unwrap_or_default()
 }
 
 /// How large a value can be.
@@ -126,7 +122,7 @@ impl<'a> Estimate<'a> {
     /// The operators that decide for themselves which operands to evaluate, and how often.
     fn form(&mut self, operator: &str, operands: &'a [Value]) -> (u64, Size) {
         match (operator, operands) {
-            ("quote", [data]) => (0, Size::of(data)),
+            ("quote", [data]) => (1, Size::of(data)),
             ("get", [name, ..]) => {
                 let known = self.names.iter().rev().find(|(bound, _)| Some(*bound) == name.as_str());
                 let size = known.map_or(Size::ANY, |(_, size)| size.or(Size::SCALAR));

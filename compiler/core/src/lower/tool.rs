@@ -1,5 +1,6 @@
 //! Tool calls, and the signatures that declarations claim.
 
+use algal_contract::manifest::limits::MAX_BYTES;
 use algal_contract::{Map, Value, value};
 
 use super::block::next;
@@ -7,9 +8,6 @@ use super::port::{self, constant};
 use super::{Body, Lowering, Place, Producer, Role, Slot, Times, Wire};
 use crate::hir::{Callee, ExprId, Tool, kebab};
 use crate::types::{Declared, DeclaredField};
-
-/// The highest `maxOutputBytes` that a host may give a tool.
-const MAX_TOOL_OUTPUT_BYTES: usize = 262_144;
 
 impl Lowering<'_> {
     /// A tool cell takes no extra port, so it runs in a child, which can be held back.
@@ -87,6 +85,6 @@ pub(crate) fn signature(tool: &Tool) -> Value {
         "outputs": outputs(tool).iter().map(output).collect::<Map>(),
         "effect": if tool.write { "write" } else { "read" },
         "cost": 0,
-        "maxOutputBytes": MAX_TOOL_OUTPUT_BYTES,
+        "maxOutputBytes": *MAX_BYTES.end(),
     })
 }
