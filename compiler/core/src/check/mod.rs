@@ -8,6 +8,7 @@ mod function;
 mod pure;
 mod test;
 
+use crate::hir::Held;
 use crate::origin::Loc;
 use crate::origin::Origin;
 use std::ops::Index;
@@ -108,10 +109,20 @@ impl<'db> Checker<'db> {
         self.value(id)
     }
 
+    /// Checks the parts of an expression that asks nothing of their types.
+    fn parts(&mut self, id: ExprId) {
+        self.module[id].kind.for_each_child(|part, held| {
+            _ = match held {
+                Held::AsOperand => self.pure(part),
+                Held::AsValue => self.value(part),
+            }
+        });
+    }
+
     fn effect(&mut self, id: ExprId, effect: &Effect) -> Type {
         match effect {
-            Effect::Decide { context, form, .. } => {
-                self.pure(*context);
+            Effect::Decide { form, .. } => {
+                self.parts(id);
                 match form {
                     DecideForm::Missing => Type::Error,
                     DecideForm::Noul => Type::Number(None),
@@ -137,8 +148,8 @@ impl<'db> Checker<'db> {
                 self.pure(*context);
                 output.as_ref().map_or(Type::Text(None), |output| output.ty.static_type())
             }
-            Effect::Approve { context, .. } => {
-                self.pure(*context);
+            Effect::Approve { .. } => {
+                self.parts(id);
                 Type::Boolean
             }
             Effect::Try { body, error, fallback } => {

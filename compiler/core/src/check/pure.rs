@@ -27,8 +27,8 @@ impl Checker<'_> {
                 }
                 ty => ty,
             },
-            ExprKind::Interpolation(parts) => {
-                parts.iter().for_each(|part| drop(self.pure(*part)));
+            ExprKind::Interpolation(_) => {
+                self.parts(id);
                 Type::Text(None)
             }
             ExprKind::Index { receiver, index } => self.index(*receiver, *index),

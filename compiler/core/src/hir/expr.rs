@@ -1,5 +1,6 @@
 //! Expressions. Parentheses leave no trace.
 
+use super::Scope;
 use crate::origin::Loc;
 use algal_contract::{Text, Value};
 pub use algal_syntax::ast::BinaryOp;
@@ -15,6 +16,7 @@ pub struct Expr {
     pub loc: Loc,
     /// It needs cells of its own: it is an effect, or a branch or block that holds one or a typed `let`.
     pub effectful: bool,
+    pub scope: Scope,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -191,6 +193,40 @@ pub struct Let {
     pub loc: Loc,
     /// It holds a syntax error, so its type is not to be trusted.
     pub broken: bool,
+}
+
+impl ExprKind {
+    /// Whether it cannot be a part of one expression program, whatever its parts are.
+    pub(super) fn needs_cells(&self) -> bool {
+        match self {
+            ExprKind::Effect(_) => true,
+            ExprKind::Block(block) => block.lets.iter().any(|statement| statement.annotation.is_some()),
+            ExprKind::Missing
+            | ExprKind::Literal(_)
+            | ExprKind::Name(_)
+            | ExprKind::List(_)
+            | ExprKind::Record(_)
+            | ExprKind::Not(_)
+            | ExprKind::Negate(_)
+            | ExprKind::Binary { .. }
+            | ExprKind::Field { .. }
+            | ExprKind::Probability { .. }
+            | ExprKind::If { .. }
+            | ExprKind::Match { .. }
+            | ExprKind::Interpolation(_)
+            | ExprKind::Index { .. }
+            | ExprKind::Function { .. }
+            | ExprKind::Transform(_) => false,
+        }
+    }
+
+    pub fn as_effect(&self) -> Option<&Effect> {
+        if let ExprKind::Effect(effect) = self { Some(effect) } else { None }
+    }
+
+    pub fn as_block(&self) -> Option<&Block> {
+        if let ExprKind::Block(block) = self { Some(block) } else { None }
+    }
 }
 
 impl TransformKind {

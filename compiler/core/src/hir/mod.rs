@@ -7,12 +7,16 @@ mod budget;
 mod build;
 mod expr;
 mod function;
+mod scope;
 mod spans;
 pub mod test;
+mod walk;
 
+use self::build::Purpose;
 use crate::origin::Loc;
 use std::ops::Index;
 use std::sync::Arc;
+use text_size::TextRange;
 
 use algal_contract::Text;
 use algal_syntax::SyntaxError;
@@ -20,7 +24,9 @@ use algal_syntax::SyntaxError;
 pub use budget::{Budget, BudgetKey};
 pub use expr::*;
 pub use function::{FUNCTIONS, Function, Gives};
+pub use scope::Scope;
 pub use spans::Spans;
+pub use walk::Held;
 
 use crate::db::{Db, File};
 use crate::diagnostic::Finding;
@@ -36,8 +42,13 @@ pub fn parse(db: &dyn Db, file: File) -> algal_syntax::Parse {
 fn built(db: &dyn Db, file: File) -> (Arc<Module>, Spans, Vec<SyntaxError>) {
     // Not `parse`: keeping every tree would take a third of a compilation's memory.
     let parse = algal_syntax::parse(file.text(db));
-    let (module, spans) = build::module(file, &parse);
+    let (module, spans) = build::module(file, &parse, Purpose::Compiling);
     (Arc::new(module), spans, parse.errors().to_vec())
+}
+
+/// The scopes that `file` would have with this tree, for an editor that tries out another text.
+pub fn draft(file: File, parse: &algal_syntax::Parse) -> (Module, Spans) {
+    build::module(file, parse, Purpose::Editing)
 }
 
 pub(crate) fn syntax_errors(db: &dyn Db, file: File) -> &[SyntaxError] {
@@ -130,6 +141,8 @@ pub struct Annotation {
 pub struct Binding {
     pub name: Name,
     pub kind: BindingKind,
+    /// The scope that it adds to.
+    outer: Scope,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,11 +161,25 @@ pub struct BindingId(pub usize);
 impl Module {
     /// Every `let` of the program, in any block.
     pub fn lets(&self) -> impl Iterator<Item = &Let> {
-        let inner = self.exprs.iter().filter_map(|expr| match &expr.kind {
-            ExprKind::Block(block) => Some(block),
-            _ => None,
-        });
+        let inner = self.exprs.iter().filter_map(|expr| expr.kind.as_block());
         self.program.iter().map(|program| &program.body).chain(inner).flat_map(|block| &block.lets)
+    }
+
+    /// Every effect, each after those in it.
+    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+        self.exprs.iter().filter_map(|expr| expr.kind.as_effect())
+    }
+
+    /// The innermost `let` that holds `expr`.
+    pub fn let_around(&self, expr: ExprId) -> Option<&Let> {
+        self.lets().filter(|statement| statement.holds(expr)).min_by_key(|statement| statement.value.0)
+    }
+
+    /// The tests, if `range` lies in one of them.
+    pub fn tests_at(&self, spans: &Spans, range: TextRange) -> Option<&test::Tests> {
+        self.tests
+            .as_deref()
+            .filter(|tests| tests.items.iter().any(|test| spans[test.loc].contains_range(range)))
     }
 
     /// Whether a value is a `try`, or a block that yields one.

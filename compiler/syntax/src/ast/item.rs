@@ -126,10 +126,7 @@ views! {
         /// The `yield`, which may be there even without bindings.
         yield_stmt -> Option<YieldStmt> = |node| child(node);
         /// What is returned or yielded, or the block's one expression.
-        value -> Option<Expr> = |node| node.children().find_map(|part| match part.kind() {
-            K::ReturnStmt | K::YieldStmt => child(&part),
-            _ => super::AstNode::cast(part),
-        });
+        value -> Option<Expr> = |node| Block(node.clone()).values().next();
     }
 
     /// `budget { key: number }`
@@ -198,5 +195,15 @@ views! {
     ExpectStmt {
         /// The condition.
         condition -> Option<Expr> = |node| child(node);
+    }
+}
+
+impl Block {
+    /// All that is written as its [`value`](Block::value). More than one is a syntax error.
+    pub fn values(&self) -> impl Iterator<Item = Expr> + use<> {
+        self.0.children().filter_map(|part| match part.kind() {
+            K::ReturnStmt | K::YieldStmt => child(&part),
+            _ => super::AstNode::cast(part),
+        })
     }
 }

@@ -28,9 +28,7 @@ impl Offers<'_> {
             self.typing.callee_names().filter_map(|name| self.typing.callee(name)).collect();
         declared.into_iter().filter(can_run).for_each(|callee| _ = self.offer_callee(&callee, is_each));
 
-        let root = ast::SourceFile::cast(effect.ancestors().last()?)?;
-        let (taken, place) =
-            (self.taken_names(&root), ImportPlace::new(self.text, &self.typing.parse().root()));
+        let (taken, place) = (self.taken_names(), ImportPlace::new(self.text, &self.typing.parse().root()));
         for (path, program) in self.importable(|key| !self.typing.imports(key)) {
             let numbered = (2..).map(|number| format!("{}_{number}", program.name));
             let alias =
@@ -68,17 +66,8 @@ impl Offers<'_> {
     }
 
     /// The names that a new import cannot have.
-    fn taken_names(&self, root: &ast::SourceFile) -> BTreeSet<String> {
-        let program = root.program().into_iter().flat_map(|program| program.syntax().descendants());
-        let declares = |node: &SyntaxNode| match node.kind() {
-            K::Param | K::LetStmt | K::InlineEachExpr | K::RepeatExpr => true,
-            kind => kind == K::Clause && node.first_token().is_some_and(|it| it.kind() == K::CatchKw),
-        };
-        let bound = program.filter(declares).filter_map(|node| node.children().find_map(ast::Name::cast));
-        bound
-            .map(|name| name.text().to_owned())
-            .chain(self.typing.callee_names().map(|it| it.to_string()))
-            .collect()
+    fn taken_names(&self) -> BTreeSet<String> {
+        self.draft().bound_names().chain(self.typing.callee_names()).map(|name| name.to_string()).collect()
     }
 
     /// The path and the program of each `wanted` file that this one can import: the project's, then the library's.

@@ -7,8 +7,8 @@ use algal_syntax::{Parse, SyntaxKind as K, SyntaxToken};
 const STAND_IN: &str = "_";
 
 pub(super) enum Cursor {
-    /// At a word, which may be empty. The token is its stand-in, in a tree of its own.
-    Word { range: TextRange, token: SyntaxToken },
+    /// At a word, which may be empty. The token is its stand-in, in the tree `parse`.
+    Word { range: TextRange, token: SyntaxToken, parse: Parse },
     /// In a one-line string without interpolations. The range leaves out the quotes.
     String { range: TextRange, token: SyntaxToken, is_closed: bool },
 }
@@ -36,10 +36,10 @@ impl Cursor {
         if text[range].starts_with(|c: char| c.is_ascii_digit()) {
             return None;
         }
-        let tree = algal_syntax::parse(&[head, STAND_IN, tail].concat()).syntax();
-        let token = tree.token_at_offset(range.start()).next_back()?;
+        let parse = algal_syntax::parse(&[head, STAND_IN, tail].concat());
+        let token = parse.syntax().token_at_offset(range.start()).next_back()?;
         let is_word = token.kind() == K::Ident && token.text_range().start() == range.start();
-        is_word.then_some(Cursor::Word { range, token })
+        is_word.then_some(Cursor::Word { range, token, parse })
     }
 
     pub(super) fn range(&self) -> TextRange {

@@ -59,7 +59,7 @@ impl Offers<'_> {
         // A name alone is the field shorthand.
         if is_free && self.allows_extensions() {
             let mut names = self.scope().to_vec();
-            names.retain(|it| !it.is_capability() && !given.contains(&it.name));
+            names.retain(|it| !it.is_capability() && !given.iter().any(|key| *key == it.name));
             names.into_iter().for_each(|name| self.offer_name(name));
         }
         // Until a word follows it, the brace of a block looks like that of a record.

@@ -101,7 +101,7 @@ impl Offers<'_> {
         let is_bare = |token: &SyntaxToken, words: &[&str]| {
             words.contains(&token.text())
                 && token.parent_ancestors().nth(1).is_some_and(|node| node.kind() == K::NameExpr)
-                && self.scope().iter().all(|visible| visible.name != token.text())
+                && self.scope_at(token).iter().all(|visible| visible.name != token.text())
         };
         if is_bare(before, &["map", "filter", "fold"]) {
             return Some("over");

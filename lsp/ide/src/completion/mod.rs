@@ -18,10 +18,10 @@ mod value;
 use std::cell::OnceCell;
 
 use algal_analysis::Questions;
-use algal_analysis::typing::Typing;
+use algal_analysis::typing::{Draft, Typing, Visible};
 use algal_compiler::{Dialect, Edit, TextRange, TextSize};
 use algal_syntax::ast::{self, AstNode};
-use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};
+use algal_syntax::{Parse, SyntaxKind as K, SyntaxNode, SyntaxToken};
 use cursor::Cursor;
 
 use crate::Analysis;
@@ -83,6 +83,10 @@ impl Analysis {
         };
         let Some(cursor) = Cursor::find(&text, typing.parse(), offset) else { return Vec::new() };
         let (range, token) = (cursor.range(), cursor.token().clone());
+        let parse = match &cursor {
+            Cursor::Word { parse, .. } => parse.clone(),
+            Cursor::String { .. } => typing.parse().clone(),
+        };
         let mut offers = Offers {
             analysis: self,
             key,
@@ -90,6 +94,8 @@ impl Analysis {
             typing,
             range,
             token,
+            parse,
+            draft: OnceCell::new(),
             scope: OnceCell::new(),
             found: Vec::new(),
         };
@@ -111,7 +117,10 @@ struct Offers<'a> {
     range: TextRange,
     /// The stand-in for the word at the cursor, or the string that holds the cursor.
     token: SyntaxToken,
-    scope: OnceCell<Vec<scope::Visible>>,
+    /// The tree that `token` is in.
+    parse: Parse,
+    draft: OnceCell<Draft>,
+    scope: OnceCell<Vec<Visible>>,
     found: Vec<Completion>,
 }
 

@@ -102,6 +102,19 @@ fn accepted(text: &str, offer: &Completion) -> String {
 }
 
 #[test]
+fn names_are_in_scope_inside_what_cannot_be_compiled() {
+    check(
+        |body| of_kind(Kind::Variable, &in_body(body)),
+        &[
+            ("let a = 1\n  return a\n  return $0", "a | tickets | ticket | email"),
+            ("return fold over sum, in tickets from 0 using $0", "sum | tickets | ticket | email"),
+            ("return each in tickets max_items 2 { let u = 1 yield $0 }", "u | tickets | ticket | email"),
+            ("return nope(map over t in tickets using $0)", "t | tickets | ticket | email"),
+        ],
+    );
+}
+
+#[test]
 fn names_in_scope_come_nearest_first() {
     check(
         |body| of_kind(Kind::Variable, &in_body(body)),

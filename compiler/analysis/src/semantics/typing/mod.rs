@@ -2,18 +2,19 @@
 
 mod builtin;
 mod callable;
+mod scope;
 mod shape;
 mod target;
 
 use algal_compiler::origin::Loc;
 use algal_compiler::origin::Origin;
-use algal_contract::Text;
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{Parse, SyntaxNode};
 use text_size::TextRange;
 
 pub use builtin::{Builtin, Limit, builtins, limits};
 pub use callable::{Callable, CallableKind};
+pub use scope::{Draft, Visible};
 pub use shape::{Shape, Slot, spelled_key};
 pub use target::Target;
 
@@ -21,7 +22,6 @@ use algal_compiler::Compiler;
 use algal_compiler::check::{self, Checked};
 use algal_compiler::db::{Db, File};
 use algal_compiler::hir::{self, BindingId, ExprId, Module};
-use algal_compiler::types::Declared;
 
 /// The types of one file, looked up by where things stand in its text.
 pub struct Typing<'db> {
@@ -84,19 +84,6 @@ impl<'db> Typing<'db> {
         written.find(|annotation| self.range(annotation.loc) == range).map(|found| Shape::declared(&found.ty))
     }
 
-    /// The names that an `expect` can read.
-    pub fn observed(&self) -> [(Text, Shape); 4] {
-        let program = hir::module(self.db, self.file).program.as_ref();
-        let result = program.map_or(&Declared::Error, |program| &program.result.ty);
-        [
-            ("result", result),
-            ("outcome", &Declared::TEXT),
-            ("failure", &Declared::Json),
-            ("calls", &Declared::Json),
-        ]
-        .map(|(name, ty)| (name.into(), Shape::declared(ty)))
-    }
-
     /// The comment above the declaration of a field or parameter, in whichever file that is.
     pub fn doc(&self, slot: &Slot) -> Option<String> {
         let declaration = self.declaration(slot)?;
@@ -127,8 +114,7 @@ impl<'db> Typing<'db> {
 
     fn module_at(&self, range: TextRange) -> (&'db Module, &Checked) {
         let module = hir::module(self.db, self.file);
-        let holds = |test: &hir::test::Test| self.range(test.loc).contains_range(range);
-        match module.tests.as_deref().filter(|tests| tests.items.iter().any(holds)) {
+        match module.tests_at(hir::spans(self.db, self.file), range) {
             Some(tests) => {
                 (&tests.module, self.tests.get_or_init(|| check::tests(self.db, self.file, tests)))
             }

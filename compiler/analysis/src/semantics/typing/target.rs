@@ -85,8 +85,8 @@ fn target(file: File, module: &Module, id: ExprId, effect: &Effect) -> Option<Ta
 
 /// The name of the nearest `let` around an effect, or else of the program.
 fn owner(module: &Module, effect: ExprId) -> Option<String> {
-    let nearest =
-        module.lets().filter(|statement| statement.holds(effect)).min_by_key(|statement| statement.value.0);
-    let name = nearest.map_or(&module.program.as_ref()?.name, |statement| &module[statement.binding].name);
+    let name = module
+        .let_around(effect)
+        .map_or(&module.program.as_ref()?.name, |statement| &module[statement.binding].name);
     Some(name.text.to_string())
 }

@@ -3,8 +3,8 @@
 use algal_syntax::ast;
 use text_size::TextRange;
 
-use super::{Builder, Limit};
-use crate::hir::{BindingId, BindingKind, Block, Effect, ExprId, ExprKind, Let, Repeat};
+use super::{Builder, Limit, Purpose};
+use crate::hir::{BindingId, BindingKind, Block, Effect, ExprId, ExprKind, Let, Name, Repeat};
 
 const BINDINGS: Limit =
     Limit { most: 24, of: "bindings", help: "move some steps into a helper program, and `call` it" };
@@ -13,7 +13,7 @@ const MAX_ROUNDS: u64 = 16;
 impl Builder<'_> {
     /// The statements of a block. Its names end with it.
     pub(super) fn block(&mut self, block: Option<ast::Block>, around: TextRange) -> Block {
-        let outer = self.scope.len();
+        let outer = self.scope;
         let mut lets = Vec::new();
         for (index, statement) in block.iter().flat_map(ast::Block::lets).enumerate() {
             let range = statement.range();
@@ -28,8 +28,15 @@ impl Builder<'_> {
             let broken = self.is_broken(range) || self.is_garbled(range);
             lets.push(Let { binding, annotation, value, first, loc: self.loc(range), broken });
         }
-        let result = self.expr(block.and_then(|block| block.value()), around);
-        self.scope.truncate(outer);
+        let result = self.expr(block.as_ref().and_then(ast::Block::value), around);
+        if self.purpose == Purpose::Editing {
+            block
+                .iter()
+                .flat_map(ast::Block::values)
+                .skip(1)
+                .for_each(|extra| _ = self.expr(Some(extra), around));
+        }
+        self.scope = outer;
         Block { lets, result }
     }
 
@@ -45,15 +52,16 @@ impl Builder<'_> {
     pub(super) fn try_catch(&mut self, attempt: &ast::TryExpr) -> Effect {
         let range = attempt.range();
         let body = self.block_expr(attempt.body(), range);
-        let (error, fallback) =
-            self.with_item(attempt.catch_name(), |this| this.block_expr(attempt.catch_block(), range));
+        let name = attempt.catch_name().map(|name| self.name(&name));
+        let (error, fallback) = self.with_item(name, |this| this.block_expr(attempt.catch_block(), range));
         Effect::Try { body, error, fallback }
     }
 
     pub(super) fn inline_each(&mut self, each: &ast::InlineEachExpr) -> Option<Effect> {
         let range = each.range();
         let over = self.over(None, each.list(), each.max_items(), range);
-        let (item, body) = self.with_item(Some(each.binder()?), |this| this.block_expr(each.body(), range));
+        let name = self.required_name(each.binder())?;
+        let (item, body) = self.with_item(Some(name), |this| this.block_expr(each.body(), range));
         Some(Effect::Loop { item: item?, over, body })
     }
 
@@ -62,7 +70,8 @@ impl Builder<'_> {
         let start = self.expr(repeat.start(), range);
         let annotation = self.annotation(repeat.ty(), range);
         let max_rounds = self.bound(repeat.max_rounds(), "`max_rounds`", 1..=MAX_ROUNDS);
-        let (state, (until, body)) = self.with_item(Some(repeat.binder()?), |this| {
+        let name = self.required_name(repeat.binder())?;
+        let (state, (until, body)) = self.with_item(Some(name), |this| {
             (this.expr(repeat.until(), range), this.block_expr(repeat.body(), range))
         });
         Some(Effect::Repeat(Repeat { state: state?, start, annotation, until, max_rounds, body }))
@@ -71,13 +80,13 @@ impl Builder<'_> {
     /// Builds something in which one more name can be seen.
     fn with_item<T>(
         &mut self,
-        name: Option<ast::Name>,
+        name: Option<Name>,
         build: impl FnOnce(&mut Self) -> T,
     ) -> (Option<BindingId>, T) {
-        let outer = self.scope.len();
-        let item = name.map(|name| self.name(&name)).map(|name| self.declare(name, BindingKind::Item));
+        let outer = self.scope;
+        let item = name.map(|name| self.declare(name, BindingKind::Item));
         let built = build(self);
-        self.scope.truncate(outer);
+        self.scope = outer;
         (item, built)
     }
 }

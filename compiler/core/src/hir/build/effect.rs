@@ -43,12 +43,12 @@ impl Builder<'_> {
             ast::Expr::InlineEach(each) => self.inline_each(each)?,
             ast::Expr::Repeat(repeat) => self.repeat(repeat)?,
             ast::Expr::Call(call) => Effect::Call {
-                callee: self.callee(&call.callee()?),
+                callee: self.callee(call.callee())?,
                 arguments: self.expr(call.arguments(), range),
                 over: None,
             },
             ast::Expr::Each(each) => {
-                let callee = self.callee(&each.callee()?);
+                let callee = self.callee(each.callee())?;
                 let parameter = each.param().map(|name| self.name(&name));
                 if callee.tool.is_some() {
                     let message =

@@ -6,7 +6,7 @@ use text_size::TextRange;
 
 use super::{Builder, Limit};
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{BindingKind, Entry, Expr, ExprId, ExprKind, Name, Transform, TransformKind};
+use crate::hir::{BindingKind, Entry, Expr, ExprId, ExprKind, Held, Name, Transform, TransformKind};
 
 const ITEMS: Limit = Limit { most: 64, of: "items in one list", help: "pass a long list as an argument" };
 const ENTRIES: Limit =
@@ -28,17 +28,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn add(&mut self, kind: ExprKind, range: TextRange) -> ExprId {
-        let effectful = |id: &ExprId| self.module[*id].effectful;
-        let effectful = match &kind {
-            ExprKind::Effect(_) => true,
-            ExprKind::If { then, otherwise, .. } => effectful(then) || effectful(otherwise),
-            ExprKind::Match { arms, .. } => arms.iter().any(|arm| effectful(&arm.value)),
-            ExprKind::Block(block) => {
-                effectful(&block.result)
-                    || block.lets.iter().any(|each| each.annotation.is_some() || effectful(&each.value))
-            }
-            _ => false,
-        };
+        let mut effectful = kind.needs_cells();
+        kind.for_each_child(|child, held| effectful |= held == Held::AsValue && self.module[child].effectful);
         let mapped = match &kind {
             ExprKind::Binary { left, right, .. } => self.spans.mapped(*left).cover(self.spans.mapped(*right)),
             ExprKind::Field { receiver, .. } | ExprKind::Probability { decision: receiver, .. } => {
@@ -48,7 +39,7 @@ impl Builder<'_> {
         };
         let loc = self.loc(range);
         self.spans.mapped.push(mapped);
-        self.module.exprs.push(Expr { kind, loc, effectful });
+        self.module.exprs.push(Expr { kind, loc, effectful, scope: self.scope });
         ExprId(self.module.exprs.len() - 1)
     }
 
@@ -173,14 +164,14 @@ impl Builder<'_> {
     fn transform(&mut self, transform: &ast::TransformExpr) -> Option<Transform> {
         let range = transform.range();
         let list = self.expr(transform.list(), range);
-        let outer = self.scope.len();
-        let item = self.name(&transform.binder()?);
+        let outer = self.scope;
+        let item = self.required_name(transform.binder())?;
         let kind = match transform.transform()? {
             ast::Transform::Map => TransformKind::Map,
             ast::Transform::Filter => TransformKind::Filter,
             ast::Transform::Fold => {
                 let seed = self.expr(transform.seed(), range);
-                let accumulator = self.name(&transform.accumulator()?);
+                let accumulator = self.required_name(transform.accumulator())?;
                 self.is_new("name", &item, std::iter::once(&accumulator));
                 TransformKind::Fold { accumulator: self.declare(accumulator, BindingKind::Binder), seed }
             }
@@ -190,7 +181,7 @@ impl Builder<'_> {
         };
         let item = self.declare(item, BindingKind::Binder);
         let body = self.expr(transform.body(), range);
-        self.scope.truncate(outer);
+        self.scope = outer;
         Some(Transform { kind, item, list, body })
     }
 }

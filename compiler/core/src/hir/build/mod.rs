@@ -17,22 +17,32 @@ use std::ops::RangeInclusive;
 use algal_syntax::{Parse, SyntaxError, SyntaxKind, ast};
 use text_size::TextRange;
 
-use super::{BindingId, Module, Name, Spans};
+use super::{Module, Name, Scope, Spans};
 use crate::db::File;
 use crate::diagnostic::words::grouped;
 use crate::diagnostic::{Change, Code, Finding, Phase};
 use crate::origin::{Loc, Origin};
 use crate::types::Symbol;
 
-pub(super) fn module(file: File, parse: &Parse) -> (Module, Spans) {
+/// Who a module is built for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// What lacks a necessary part is left out whole, so that one mistake gives one message.
+    Compiling,
+    /// Only its scopes are read, so as much is built as can be.
+    Editing,
+}
+
+pub(super) fn module(file: File, parse: &Parse, purpose: Purpose) -> (Module, Spans) {
     let root = parse.root();
     let mut builder = Builder {
         file,
+        purpose,
         root: root.clone(),
         errors: parse.errors(),
         module: Module::default(),
         spans: Spans::default(),
-        scope: Vec::new(),
+        scope: Scope::default(),
         names_may_be_lost: false,
         skipped_words: skipped_words(parse),
     };
@@ -55,12 +65,13 @@ fn skipped_words(parse: &Parse) -> BTreeSet<String> {
 
 struct Builder<'a> {
     file: File,
+    purpose: Purpose,
     root: ast::SourceFile,
     errors: &'a [SyntaxError],
     module: Module,
     spans: Spans,
-    /// The bindings that can be seen from the expression being built, oldest first.
-    scope: Vec<BindingId>,
+    /// The bindings that can be seen from the expression being built.
+    scope: Scope,
     /// A declaration was too broken to read, so an unknown name may well be declared.
     names_may_be_lost: bool,
     /// Names in text that the parser passed over, which may have been meant to declare them.
@@ -86,6 +97,16 @@ impl Builder<'_> {
 
     fn name(&mut self, name: &ast::Name) -> Name {
         Name { text: name.text().into(), loc: self.loc(name.range()) }
+    }
+
+    /// A name that its construct cannot do without. For an editor, a blank stands in for one that is absent.
+    fn required_name(&mut self, name: Option<ast::Name>) -> Option<Name> {
+        name.map(|name| self.name(&name)).or_else(|| self.blank_name())
+    }
+
+    fn blank_name(&mut self) -> Option<Name> {
+        (self.purpose == Purpose::Editing)
+            .then(|| Name { text: "".into(), loc: self.loc(TextRange::default()) })
     }
 
     fn key(&mut self, key: &ast::Key) -> Option<Name> {

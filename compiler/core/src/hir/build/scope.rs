@@ -7,7 +7,7 @@ use algal_syntax::limits::MAX_ERRORS;
 use super::Builder;
 use crate::diagnostic::words::{Suggestion, listed, nearest};
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{Binding, BindingId, BindingKind, Callee, FUNCTIONS, Function, Name};
+use crate::hir::{Binding, BindingId, BindingKind, Callee, FUNCTIONS, Function, Name, Scope};
 
 /// Names that the compiler makes start with this.
 const GENERATED_PREFIX: &str = "_source_";
@@ -31,9 +31,13 @@ impl Builder<'_> {
             let message = format!("a name that starts with `{GENERATED_PREFIX}` is kept for the compiler");
             self.refuse(Finding::new(Code::InvalidName, name.loc, message).help("choose another name"));
         }
+        self.add_binding(name, kind)
+    }
+
+    pub(super) fn add_binding(&mut self, name: Name, kind: BindingKind) -> BindingId {
         let id = BindingId(self.module.bindings.len());
-        self.module.bindings.push(Binding { name, kind });
-        self.scope.push(id);
+        self.module.bindings.push(Binding { name, kind, outer: self.scope });
+        self.scope = Scope::after(id);
         id
     }
 
@@ -57,7 +61,7 @@ impl Builder<'_> {
     }
 
     fn lookup(&self, name: &str) -> Option<BindingId> {
-        self.scope.iter().rev().copied().find(|id| self.module[*id].name.text == name)
+        self.module.lookup(self.scope, name)
     }
 
     pub(super) fn import_named(&self, name: &str) -> Option<usize> {
@@ -142,7 +146,9 @@ impl Builder<'_> {
                 .label(self.origin(loc), "declared in this block")
                 .help("a name is seen only inside its block: make it part of what the block yields");
         }
-        let visible: Vec<&str> = self.scope.iter().map(|id| self.module[*id].name.text.as_str()).collect();
+        let mut visible: Vec<&str> =
+            self.module.bindings_in(self.scope).map(|id| self.module[id].name.text.as_str()).collect();
+        visible.reverse();
         let suggestion = nearest(text, visible.iter().chain(&["true", "false", "null"]))
             .or_else(|| FOREIGN_NULLS.contains(&text).then(|| Suggestion::guess("null")));
         let parent = name.syntax().ancestors().nth(2).map(|parent| parent.kind());
@@ -164,8 +170,8 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn callee(&mut self, name: &ast::Name) -> Callee {
-        let name = self.name(name);
+    pub(super) fn callee(&mut self, name: Option<ast::Name>) -> Option<Callee> {
+        let name = self.required_name(name)?;
         let (import, tool) = (self.import_named(&name.text), self.tool_named(&name.text));
         let aliases =
             || self.module.imports.iter().map(|import| import.alias.as_ref().map(|alias| &alias.text));
@@ -183,6 +189,6 @@ impl Builder<'_> {
                     );
             self.report(finding);
         }
-        Callee { name, import, tool }
+        Some(Callee { name, import, tool })
     }
 }

@@ -8,7 +8,7 @@ use text_size::TextRange;
 use super::Builder;
 use crate::diagnostic::{Code, Finding};
 use crate::hir::test::{Answer, Expect, Observed, Script, Test, Tests};
-use crate::hir::{Binding, BindingId, BindingKind, ExprId, ExprKind, Module, Name};
+use crate::hir::{BindingKind, ExprId, ExprKind, Module, Name, Scope};
 
 impl Builder<'_> {
     pub(super) fn tests(&mut self, root: &ast::SourceFile) -> Option<Box<Tests>> {
@@ -17,15 +17,14 @@ impl Builder<'_> {
         let mapped = mem::take(&mut self.spans.mapped);
         self.names_may_be_lost = false;
 
+        self.scope = Scope::default();
         // As binders, these keep their spelling in a lowered expression.
-        let [result, outcome, failure, calls] = ["result", "outcome", "failure", "calls"].map(|text| {
-            let name = Name { text: text.into(), loc };
-            self.module.bindings.push(Binding { name, kind: BindingKind::Binder });
-            BindingId(self.module.bindings.len() - 1)
-        });
+        let [result, outcome, failure, calls] = ["result", "outcome", "failure", "calls"]
+            .map(|text| self.add_binding(Name { text: text.into(), loc }, BindingKind::Binder));
+        let observed = self.scope;
         let mut items = Vec::new();
         for test in root.tests() {
-            items.extend(self.test(&test, &items, &[result, outcome, failure, calls]));
+            items.extend(self.test(&test, &items, observed));
         }
 
         self.spans.mapped = mapped;
@@ -35,12 +34,12 @@ impl Builder<'_> {
         Some(Box::new(Tests { module, observed: Observed { result, outcome, failure, calls, loc }, items }))
     }
 
-    fn test(&mut self, test: &ast::TestDecl, earlier: &[Test], observed: &[BindingId]) -> Option<Test> {
-        let title = self.string(&test.title()?)?;
+    fn test(&mut self, test: &ast::TestDecl, earlier: &[Test], observed: Scope) -> Option<Test> {
+        let title = test.title().and_then(|title| self.string(&title)).or_else(|| self.blank_name())?;
         self.is_new("test title", &title, earlier.iter().map(|other| &other.title));
         let range = test.range();
 
-        self.scope.clear();
+        self.scope = Scope::default();
         let known = self.module.findings.len();
         let arguments = test.arguments().map(|arguments| self.effect_free(Some(arguments), range));
         let scripts = test.answers().map(|statement| self.script(&statement)).collect();
@@ -50,7 +49,7 @@ impl Builder<'_> {
             }
         }
 
-        self.scope = observed.to_vec();
+        self.scope = observed;
         let expects = test.expects().map(|statement| {
             let first = self.module.exprs.len();
             let condition = self.effect_free(statement.condition(), statement.range());

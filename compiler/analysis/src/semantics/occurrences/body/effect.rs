@@ -78,8 +78,7 @@ impl Body<'_, '_> {
 
     /// Offers an effect to tests, under the name of the nearest `let` or else of the program.
     fn ask(&mut self, id: ExprId, input: &[(&str, Shape)], answer: Shape) -> Shape {
-        let nearest = self.lets.iter().filter(|each| each.holds(id)).min_by_key(|each| each.value.0);
-        let owner = match (nearest, &self.module.program) {
+        let owner = match (self.module.let_around(id), &self.module.program) {
             (Some(statement), _) => self.bindings[statement.binding.0].0,
             (None, Some(program)) => self.walker.named(self.file, &program.name, NameKind::Program),
             (None, None) => return answer,

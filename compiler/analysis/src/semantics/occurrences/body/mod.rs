@@ -5,7 +5,7 @@ mod effect;
 use algal_compiler::check::Checked;
 use algal_compiler::db::File;
 use algal_compiler::hir::{
-    BinaryOp, BindingId, BindingKind, Block, Entry, ExprId, ExprKind, Gives, Let, Module, Name, Transform,
+    BinaryOp, BindingId, BindingKind, Block, Entry, ExprId, ExprKind, Gives, Module, Name, Transform,
     TransformKind,
 };
 use algal_compiler::origin::{Loc, Origin};
@@ -22,7 +22,6 @@ pub(super) struct Body<'a, 'db> {
     file: File,
     module: &'a Module,
     checked: &'a Checked,
-    lets: Vec<&'a Let>,
     /// The word and the shape of each binding.
     pub(super) bindings: Vec<(usize, Shape)>,
     pub(super) exprs: Vec<Shape>,
@@ -49,9 +48,9 @@ impl<'a, 'db> Body<'a, 'db> {
             walker.graph.words[word].record = record_of(&checked[BindingId(index)]);
             (word, walker.graph.blank())
         });
-        let (bindings, lets) = (bindings.collect(), module.lets().collect());
+        let bindings = bindings.collect();
         let mut body =
-            Body { walker, file, module, checked, lets, bindings, exprs: Vec::new(), askers: Vec::new() };
+            Body { walker, file, module, checked, bindings, exprs: Vec::new(), askers: Vec::new() };
         // An expression is numbered after its parts, and the order of unification does not matter.
         for index in 0..module.exprs.len() {
             let shape = body.expr(ExprId(index));
