@@ -7,6 +7,7 @@ use salsa::plumbing::AsId;
 use salsa::{Database as _, EventKind};
 
 use crate::db::{Database, Db};
+use crate::seal;
 use crate::{Compilation, Compiler, Dialect, ReadError, Sources};
 
 const MAIN: &str = r#"import helper from "./helper.algal"
@@ -31,6 +32,13 @@ struct Watched {
 
 impl Watched {
     fn new(files: &[(&'static str, &str)]) -> Watched {
+        let watched = Watched::idle(files);
+        watched.compiler.compile("main.algal", Dialect::Extended);
+        watched
+    }
+
+    /// One that has compiled nothing yet.
+    fn idle(files: &[(&'static str, &str)]) -> Watched {
         let files =
             Files(Arc::new(Mutex::new(files.iter().map(|(key, text)| (*key, text.to_string())).collect())));
         let executed: Arc<Mutex<Vec<_>>> = Arc::default();
@@ -41,7 +49,6 @@ impl Watched {
             }
         };
         let compiler = Compiler { db: Database::new(Arc::new(files.clone()), Some(Box::new(observer))) };
-        compiler.compile("main.algal", Dialect::Extended);
         Watched { compiler, files, executed }
     }
 
@@ -109,4 +116,16 @@ fn creating_a_missing_import_clears_its_error() {
     let mut watched = Watched::new(&[("main.algal", MAIN)]);
     assert!(watched.compiler.compile("main.algal", Dialect::Extended).program.is_none());
     assert!(watched.edit("helper.algal", HELPER).program.is_some());
+}
+
+#[test]
+fn a_manifest_is_made_without_the_checker() {
+    let compiled = project().compiler.compile("main.algal", Dialect::Extended).program.unwrap();
+    let watched = Watched::idle(&[("main.algal", MAIN), ("helper.algal", HELPER)]);
+    let db = &watched.compiler.db;
+    let sealed = seal::seal(db, db.file("main.algal")).as_ref().unwrap();
+    assert_eq!(sealed.manifest.digest(), compiled.manifest.digest());
+    for ran in ["main.algal", "helper.algal"].map(|key| watched.ran(key)) {
+        assert!(ran.contains(&"lower".to_owned()) && !ran.contains(&"check".to_owned()), "{ran:?}");
+    }
 }

@@ -41,6 +41,7 @@ mod order;
 pub mod origin;
 mod place;
 pub mod report;
+pub mod repr;
 pub mod seal;
 mod settings;
 pub mod source_map;

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::fit::Role;
-use crate::hir::{Annotation, BindingId, Block, Effect, ExprId, ExprKind, Name, Repeat};
+use crate::hir::{Annotation, BindingId, Block, Effect, ExprId, ExprKind, Name, Program, Repeat};
 use crate::types::{Declared, Kind, Type};
 
 pub(super) const LOOP_RESULT: &str = "a `repeat` gives `{ value, done }`: its last state is `.value`";
@@ -30,12 +30,12 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn result(&mut self, value: ExprId, declared: &Annotation) {
-        // Plain `text` and `json` results are not checked at run time, so the value itself must be of that kind.
-        let is_plain = declared.ty == Declared::TEXT || declared.ty == Declared::Json;
-        if !is_plain || self.module.ends_in_try(value) {
+    pub(super) fn result(&mut self, program: &Program) {
+        let (value, declared) = (program.body.result, &program.result);
+        if self.module.enforced_result(program).is_some() {
             return self.against(value, &declared.ty, &self.role("the result".into(), declared));
         }
+        // No run checks it, so the value itself must be of that kind.
         let ty = self.value(value);
         let (message, help) = match declared.ty {
             Declared::Json if ty.is_textual() => (

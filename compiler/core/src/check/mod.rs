@@ -79,7 +79,7 @@ impl<'db> Checker<'db> {
             self.bind(parameter.binding, parameter.annotation.ty.static_type());
         }
         self.lets(&program.body);
-        self.result(program.body.result, &program.result);
+        self.result(program);
     }
 
     /// Checks an expression that stands where an effect may.

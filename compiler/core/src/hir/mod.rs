@@ -182,11 +182,18 @@ impl Module {
             .filter(|tests| tests.items.iter().any(|test| spans[test.loc].contains_range(range)))
     }
 
+    /// The type that a run checks the result against. Plain `text` and `json` are not checked, except in a `try`.
+    pub(crate) fn enforced_result<'p>(&self, program: &'p Program) -> Option<&'p Declared> {
+        let declared = &program.result.ty;
+        let is_plain = *declared == Declared::TEXT || *declared == Declared::Json;
+        (!is_plain || self.ends_in_try(program.body.result)).then_some(declared)
+    }
+
     /// Whether a value is a `try`, or a block that yields one.
-    pub(crate) fn ends_in_try(&self, value: ExprId) -> bool {
-        match &self[value].kind {
-            ExprKind::Block(block) => self.ends_in_try(block.result),
-            kind => matches!(kind, ExprKind::Effect(Effect::Try { .. })),
+    fn ends_in_try(&self, value: ExprId) -> bool {
+        match self[value].kind.as_block() {
+            Some(block) => self.ends_in_try(block.result),
+            None => matches!(self[value].kind, ExprKind::Effect(Effect::Try { .. })),
         }
     }
 

@@ -10,10 +10,16 @@ use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{self, BinaryOp, Effect, ExprId, ExprKind, Module, Over, Transform, TransformKind};
 use crate::lower;
 use crate::origin::Origin;
+use crate::repr::{self, Reprs};
 use crate::types::{Type, has_label, texts};
 
 pub(super) fn expressions(db: &dyn Db, file: File) -> Vec<Finding> {
-    let lints = Lints { file, module: hir::module(db, file), checked: check::check(db, file) };
+    let lints = Lints {
+        file,
+        module: hir::module(db, file),
+        checked: check::check(db, file),
+        reprs: repr::reprs(db, file),
+    };
     let lint = |expr: &hir::Expr| match &expr.kind {
         ExprKind::Binary { op: BinaryOp::Div | BinaryOp::Rem, right, .. } => lints.divisor(*right),
         ExprKind::Binary { op: op @ (BinaryOp::Eq | BinaryOp::Ne), left, right } => {
@@ -33,6 +39,7 @@ struct Lints<'db> {
     file: File,
     module: &'db Module,
     checked: &'db Checked,
+    reprs: &'db Reprs,
 }
 
 impl Lints<'_> {
@@ -67,7 +74,7 @@ impl Lints<'_> {
     }
 
     fn truth(&self, condition: ExprId) -> Option<bool> {
-        if let Some(program) = lower::closed_program(self.module, self.checked, condition) {
+        if let Some(program) = lower::closed_program(self.module, self.reprs, condition) {
             return expr::evaluate(&program, &Map::new(), expr::RUNTIME_FUEL)
                 .result
                 .ok()

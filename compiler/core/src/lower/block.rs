@@ -3,7 +3,7 @@
 use algal_contract::value;
 
 use super::{Lowering, Producer, Role, Slot, Wire, port};
-use crate::hir::{Block, Effect, ExprId, ExprKind, kebab};
+use crate::hir::{Block, Effect, ExprId, ExprKind, Program, kebab};
 use crate::order::is_ordered;
 use crate::types::Declared;
 
@@ -48,18 +48,15 @@ impl Lowering<'_> {
     }
 
     /// Lowers the value of `return`.
-    pub(super) fn result(&mut self, expr: ExprId, slot: &Slot, ty: &Declared) -> Producer {
-        match &self.module[expr].kind {
-            _ if (*ty == Declared::TEXT || *ty == Declared::Json) && !self.module.ends_in_try(expr) => {
-                self.value(expr, slot)
-            }
-            // The reference checks a returned answer again, even against the type that it was asked for.
-            ExprKind::Effect(Effect::Generate { .. })
-                if matches!(ty, Declared::Record(_) | Declared::List { .. }) =>
-            {
-                self.check_after(expr, slot, ty)
-            }
-            _ => self.checked_value(expr, slot, ty),
+    pub(super) fn result(&mut self, program: &Program, slot: &Slot) -> Producer {
+        let expr = program.body.result;
+        let Some(ty) = self.module.enforced_result(program) else { return self.value(expr, slot) };
+        // The reference checks a returned answer again, even against the type that it was asked for.
+        let is_answer = matches!(self.module[expr].kind, ExprKind::Effect(Effect::Generate { .. }));
+        if is_answer && matches!(ty, Declared::Record(_) | Declared::List { .. }) {
+            self.check_after(expr, slot, ty)
+        } else {
+            self.checked_value(expr, slot, ty)
         }
     }
 

@@ -6,7 +6,8 @@ use super::block::next;
 use super::port::constant;
 use super::{ArmId, Branch, Gate, Lowering, Producer, Role, Slot, Wire};
 use crate::hir::{Entry, ExprId, ExprKind};
-use crate::types::{Type, texts};
+use crate::repr::Repr;
+use crate::types::texts;
 
 /// What chooses an arm.
 struct Selection {
@@ -74,8 +75,8 @@ impl Lowering<'_> {
 
     fn match_selection(&mut self, subject: ExprId, written: &[Entry], ends_in_else: bool) -> Selection {
         let (mut program, wires) = self.pure(subject);
-        let labels: Vec<&Text> = match &self.checked[subject] {
-            Type::Choice(labels) => texts(labels).collect(),
+        let labels: Vec<&Text> = match &self.reprs[subject] {
+            Repr::Choice(labels) => texts(labels).collect(),
             _ => Vec::new(),
         };
         let mut arms: Vec<(Text, ExprId)> =
@@ -101,7 +102,7 @@ impl Lowering<'_> {
         output: Value,
     ) -> Producer {
         let on_json = results.iter().find(|(result, _)| result.json).map(|(_, arm)| *arm);
-        let port = self.port_for(&self.checked[expr], on_json.is_some(), on_json.unwrap_or(expr));
+        let port = self.port_for(&self.reprs[expr], on_json.is_some(), on_json.unwrap_or(expr));
         let many: Value = port.as_map().map_or(Value::Null, |port| port.with("many", true).into());
         let wires = results.into_iter().map(|(from, _)| Wire::new(from, "selected", many.clone())).collect();
         let program = constant!([

@@ -5,7 +5,8 @@ use algal_contract::{Text, value};
 use super::port::{self, constant};
 use super::{Body, Cell, Lowering, Place, Plan, Producer, Role, Slot, Target, Times, Wire};
 use crate::hir::{Callee, Effect, ExprId, ExprKind, Over, kebab};
-use crate::types::{Declared, Type};
+use crate::repr::Repr;
+use crate::types::Declared;
 use crate::{imports, interface};
 
 impl<'db> Lowering<'db> {
@@ -30,7 +31,7 @@ impl<'db> Lowering<'db> {
         let is_held = file.is_some() && self.holds().next().is_some();
         let wires = match parameters.filter(|_| is_held) {
             Some([]) => {
-                let output = port::output(&Type::Boolean);
+                let output = port::output(&Repr::Boolean);
                 let trigger = self.expr_cell(
                     &slot.suffixed("trigger"),
                     Role::CallTrigger,
@@ -71,7 +72,7 @@ impl<'db> Lowering<'db> {
         wires: Vec<Wire>,
     ) -> Producer {
         let known_items =
-            if let Type::Tuple(items) = &self.checked[over.list] { items.len() as u64 } else { 0 };
+            if let Repr::Tuple(items) = &self.reprs[over.list] { items.len() as u64 } else { 0 };
         let times = Times::Each {
             over: port,
             max_items: over.max_items,
@@ -85,7 +86,7 @@ impl<'db> Lowering<'db> {
             wires,
         );
         let items = Wire::new(Producer { cell, port: "result".into(), json: true }, "items", port::json());
-        let output = port::output(&Type::list_of(Type::Json));
+        let output = port::list_output();
         self.expr_cell(slot, Role::EachResults, expr, constant!(["get", "items"]), output, vec![items])
     }
 
@@ -129,11 +130,11 @@ impl<'db> Lowering<'db> {
         let (mut program, wires) = self.pure(value);
         // A program checks a schema on its own port, but a host's tool may not.
         let output = if ty.has_schema() && callee.tool.is_none() {
-            port::output(&Type::Json)
+            port::output(&Repr::Json)
         } else {
             port::declared_output(ty)
         };
-        if *ty == Declared::TEXT && callee.tool.is_none() && !self.checked[value].is_textual() {
+        if *ty == Declared::TEXT && callee.tool.is_none() && !self.reprs[value].is_textual() {
             program = value!(["sconcat", "", program]);
         }
         self.expr_cell(slot, Role::CallArgument, value, program, output, wires)

@@ -66,7 +66,7 @@ impl Lowering<'_> {
     pub(super) fn producer(&mut self, binding: BindingId) -> Option<Producer> {
         if self.producers[binding.0].is_none() {
             let outer = self.enclosing.iter().rev().find_map(|producers| producers[binding.0].as_ref())?;
-            let declared = if outer.json { port::json() } else { port::reading(&self.checked[binding]) };
+            let declared = if outer.json { port::json() } else { port::reading(&self.reprs[binding]) };
             let name = port::numbered(self.captured.len());
             self.captured.push((binding, name.clone()));
             self.producers[binding.0] = Some(add_input(&mut self.plan, name, declared));

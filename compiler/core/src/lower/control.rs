@@ -7,7 +7,7 @@ use super::child::Given;
 use super::port::{self, constant};
 use super::{ArmId, Body, Branch, Gate, Lowering, Place, Producer, Role, Slot, Times, Wire};
 use crate::hir::{BindingId, ExprId, Over, Repeat};
-use crate::types::{Declared, Type};
+use crate::types::Declared;
 
 impl Lowering<'_> {
     /// `ty` is the declared type that the value supplies. The body is checked against it inside, where that is caught.
@@ -42,7 +42,7 @@ impl Lowering<'_> {
             catches: true,
         });
         let wire = Wire { on_failure: true, ..Wire::new(tried.clone(), "failure", port::json()) };
-        let output = port::output(&Type::exact_record(Vec::new()));
+        let output = port::record_output();
         let failure = self.expr_cell(
             &own.suffixed("failure"),
             Role::TryFailure,
@@ -59,7 +59,7 @@ impl Lowering<'_> {
         let caught = lower(self, fallback, own.part("catch", "catch"));
         self.gate = outer;
 
-        let output = ty.map_or_else(|| port::output(&self.checked[expr]), port::declared_output);
+        let output = ty.map_or_else(|| port::output(&self.reprs[expr]), port::declared_output);
         let merged = self.merge(expr, slot, vec![(tried, body), (caught, fallback)], output);
         self.after = after;
         merged
@@ -75,7 +75,7 @@ impl Lowering<'_> {
     ) -> Producer {
         let list = self.operand(over.list, slot, "list").map(|wire| Wire::inherited(wire.from, "item"));
         let own = Slot { id: format!("each-{}-body", next(&mut self.numbers.loops)).into(), ..slot.clone() };
-        let given = Given { binding: item, port: "item", declared: port::reading(&self.checked[item]) };
+        let given = Given { binding: item, port: "item", declared: port::reading(&self.reprs[item]) };
         let child =
             self.child("each", expr, slot, Some(given), |this| vec![("result", this.value(body, &own))]);
         self.each(
@@ -124,6 +124,6 @@ impl Lowering<'_> {
             |from: &str, to| Wire::new(Producer { cell, port: from.into(), json: true }, to, port::json());
         let program = constant!({ "value": ["get", "value"], "done": ["eq", ["get", "done"], "yes"] });
         let wires = vec![read("result", "value"), read("done", "done")];
-        self.expr_cell(slot, Role::RepeatResult, expr, program, port::output(&self.checked[expr]), wires)
+        self.expr_cell(slot, Role::RepeatResult, expr, program, port::output(&self.reprs[expr]), wires)
     }
 }

@@ -1,4 +1,4 @@
-//! From checked source to cells and edges.
+//! From resolved source to cells and edges. Ports and operators are picked by [`Repr`], never by a checked type.
 //!
 //! Every id, string and order here enters a digest. Nothing is optimised, and a faulty file still gets a plan,
 //! so that its bounds can be shown; only a clean one is sealed into a manifest.
@@ -14,6 +14,7 @@ mod port;
 mod pure;
 mod tool;
 
+use crate::repr::Repr;
 use algal_contract::{Text, Value};
 
 pub use plan::*;
@@ -22,11 +23,11 @@ pub use pure::ARM_MARK;
 pub(crate) use pure::closed_program;
 pub(crate) use tool::signature;
 
-use crate::check::{self, Checked};
 use crate::db::{Db, File};
 use crate::diagnostic::{Code, Finding, Phase};
 use crate::hir::{self, BindingId, Effect, ExprId, ExprKind, Module, kebab};
-use crate::types::{Declared, Type};
+use crate::repr::{self, Reprs};
+use crate::types::Declared;
 
 #[derive(Debug, Default)]
 pub struct Lowered {
@@ -63,7 +64,7 @@ fn lowered(db: &dyn Db, file: File, marks_arms: bool) -> Lowered {
         db,
         file,
         module,
-        checked: check::check(db, file),
+        reprs: repr::reprs(db, file),
         plan,
         producers: vec![None; module.bindings.len()],
         captured: Vec::new(),
@@ -82,7 +83,7 @@ struct Lowering<'db> {
     db: &'db dyn Db,
     file: File,
     module: &'db Module,
-    checked: &'db Checked,
+    reprs: &'db Reprs,
     /// The plan being built: the program's, or a generated child's. The next four fields belong to it.
     plan: Plan,
     /// For each binding that has a cell or a port.
@@ -146,8 +147,7 @@ impl Lowering<'_> {
     fn program(&mut self, program: &hir::Program) {
         let slot = Slot { id: "result".into(), title: "return".into(), owner: program.name.text.clone() };
         self.parameters(program, &Slot { id: "input".into(), title: "parameters".into(), ..slot.clone() });
-        let result = self
-            .block(&program.body, None, |this| this.result(program.body.result, &slot, &program.result.ty));
+        let result = self.block(&program.body, None, |this| this.result(program, &slot));
         self.plan.outputs.push(("result", result));
     }
 
@@ -172,7 +172,7 @@ impl Lowering<'_> {
             ExprKind::Block(block) if self.module[expr].effectful => {
                 self.block(block, Some(slot), |this| this.value(block.result, slot))
             }
-            _ => self.expression(expr, slot, port::output(&self.checked[expr])),
+            _ => self.expression(expr, slot, port::output(&self.reprs[expr])),
         }
     }
 
@@ -212,12 +212,12 @@ impl Lowering<'_> {
     /// An edge from the binding that the name `at` reads.
     fn read(&mut self, binding: BindingId, at: ExprId, port: impl Into<Text>) -> Option<Wire> {
         let from = self.producer(binding)?;
-        let declared = self.port_for(&self.checked[binding], from.json, at);
+        let declared = self.port_for(&self.reprs[binding], from.json, at);
         Some(Wire::new(from, port, declared))
     }
 
     /// The input port for a value of this type. The reference ignores `from_json`, and then fails its own admission.
-    fn port_for(&mut self, ty: &Type, from_json: bool, at: ExprId) -> Value {
+    fn port_for(&mut self, ty: &Repr, from_json: bool, at: ExprId) -> Value {
         if !from_json || !ty.is_textual() {
             return port::reading(ty);
         }

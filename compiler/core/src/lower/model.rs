@@ -5,7 +5,8 @@ use algal_contract::{Map, Text, Value, value};
 use super::port::{self, constant};
 use super::{Body, Lowering, Producer, Role, Slot, Wire};
 use crate::hir::{DecideForm, Dispatch, ExprId, ExprKind};
-use crate::types::{Declared, Type};
+use crate::repr::Repr;
+use crate::types::Declared;
 
 const GENERATE_PROMPT: &str = "Algal source generation envelope v1. Follow the instruction in inputs.instruction. \
     Use only inputs.context as task context. Return the requested text.";
@@ -44,7 +45,7 @@ impl Lowering<'_> {
             DecideForm::Missing | DecideForm::Noul => (
                 value!({ "type": "noul", "instructions": question }),
                 noul_check(),
-                port::output(&Type::Number(None)),
+                port::output(&Repr::Number),
             ),
             DecideForm::Choice(choices) => {
                 let labels: Vec<&Text> = choices.iter().map(|(label, _)| &label.text).collect();
@@ -100,7 +101,7 @@ impl Lowering<'_> {
         let port = constant!({ "type": "choice", "labels": ["approve", "deny"] });
         let raw = Wire::new(Producer { cell, port: "out".into(), json: false }, "raw", port);
         let approved = constant!(["eq", ["get", "raw"], "approve"]);
-        self.expr_cell(slot, Role::ApprovalCheck, expr, approved, port::output(&Type::Boolean), vec![raw])
+        self.expr_cell(slot, Role::ApprovalCheck, expr, approved, port::output(&Repr::Boolean), vec![raw])
     }
 
     /// The edge into an effect's port. Anything but a bare name gets a cell of its own.
@@ -108,7 +109,7 @@ impl Lowering<'_> {
         if let ExprKind::Name(binding) = self.module[expr].kind {
             return self.read(binding, expr, name);
         }
-        let ty = &self.checked[expr];
+        let ty = &self.reprs[expr];
         let (program, wires) = self.pure(expr);
         let from =
             self.expr_cell(&slot.part(name, name), Role::EffectInput, expr, program, port::output(ty), wires);

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use algal_contract::{Text, Value, value};
 
-use crate::types::{Declared, Type, any_schema, texts};
+use crate::repr::Repr;
+use crate::types::{Declared, any_schema, texts};
 
 /// A value that is built once and then shared.
 macro_rules! constant {
@@ -63,38 +64,51 @@ pub(super) fn is_json(port_or_output: &Value) -> bool {
 }
 
 /// The input port that reads a value of this type.
-pub(super) fn reading(ty: &Type) -> Value {
+pub(super) fn reading(ty: &Repr) -> Value {
     match ty {
-        Type::Text(_) => constant!({ "type": "text" }),
-        Type::Choice(labels) => value!({ "type": "choice", "labels": texts(labels).collect::<Value>() }),
-        Type::Cap(class) => value!({ "type": "cap", "capability": class }),
-        _ => json(),
+        Repr::Text => constant!({ "type": "text" }),
+        Repr::Choice(labels) => value!({ "type": "choice", "labels": texts(labels).collect::<Value>() }),
+        Repr::Cap(class) => value!({ "type": "cap", "capability": class }),
+        Repr::Json
+        | Repr::Null
+        | Repr::Boolean
+        | Repr::Number
+        | Repr::Decision { .. }
+        | Repr::Record { .. }
+        | Repr::Tuple(_)
+        | Repr::List(_) => json(),
     }
 }
 
 /// The output of an `expr` cell that yields a value of this type.
-pub(super) fn output(ty: &Type) -> Value {
+pub(super) fn output(ty: &Repr) -> Value {
     static ANY: LazyLock<Value> = LazyLock::new(|| value!({ "kind": "json", "schema": any_schema() }));
     match ty {
-        Type::Text(_) => constant!({ "kind": "text" }),
-        Type::Choice(labels) => value!({ "kind": "choice", "labels": texts(labels).collect::<Value>() }),
-        Type::Number(_) => constant!({ "kind": "json", "schema": { "type": "number" } }),
-        Type::Boolean => constant!({ "kind": "json", "schema": { "type": "boolean" } }),
-        Type::Null => constant!({ "kind": "json", "schema": { "type": "null" } }),
-        Type::Tuple(_) | Type::List(_) => constant!({ "kind": "json", "schema": { "type": "array" } }),
-        Type::Record(_) | Type::Decision { .. } => {
-            constant!({ "kind": "json", "schema": { "type": "object" } })
-        }
-        Type::Json | Type::Error | Type::Cap(_) => ANY.clone(),
+        Repr::Text => constant!({ "kind": "text" }),
+        Repr::Choice(labels) => value!({ "kind": "choice", "labels": texts(labels).collect::<Value>() }),
+        Repr::Number => constant!({ "kind": "json", "schema": { "type": "number" } }),
+        Repr::Boolean => constant!({ "kind": "json", "schema": { "type": "boolean" } }),
+        Repr::Null => constant!({ "kind": "json", "schema": { "type": "null" } }),
+        Repr::Tuple(_) | Repr::List(_) => list_output(),
+        Repr::Record { .. } | Repr::Decision { .. } => record_output(),
+        Repr::Json | Repr::Cap(_) => ANY.clone(),
     }
+}
+
+pub(super) fn list_output() -> Value {
+    constant!({ "kind": "json", "schema": { "type": "array" } })
+}
+
+pub(super) fn record_output() -> Value {
+    constant!({ "kind": "json", "schema": { "type": "object" } })
 }
 
 /// The port of a parameter.
 pub(super) fn declared(ty: &Declared) -> Value {
-    if ty.has_schema() { ty.schema().attach("type") } else { reading(&ty.static_type()) }
+    if ty.has_schema() { ty.schema().attach("type") } else { reading(&Repr::of(ty)) }
 }
 
 /// The output contract that enforces a declared type.
 pub(super) fn declared_output(ty: &Declared) -> Value {
-    if ty.has_schema() { ty.schema().attach("kind") } else { output(&ty.static_type()) }
+    if ty.has_schema() { ty.schema().attach("kind") } else { output(&Repr::of(ty)) }
 }

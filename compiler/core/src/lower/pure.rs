@@ -3,12 +3,11 @@
 use algal_contract::{Map, Text, Value, value};
 
 use super::{Lowering, Wire, port};
-use crate::check::Checked;
 use crate::hir::{
     BinaryOp, BindingId, BindingKind, Block, Entry, ExprId, ExprKind, Function, Module, Transform,
     TransformKind,
 };
-use crate::types::Type;
+use crate::repr::{Repr, Reprs};
 
 pub const ARM_MARK: &str = "_source_arm";
 const ACCUMULATOR: &str = "_source_acc";
@@ -18,7 +17,7 @@ impl Lowering<'_> {
     pub(super) fn pure(&mut self, expr: ExprId) -> (Value, Vec<Wire>) {
         let mut translation = Translation {
             module: self.module,
-            checked: self.checked,
+            reprs: self.reprs,
             marks_arms: self.marks_arms,
             reads: Vec::new(),
             locals: Vec::new(),
@@ -35,16 +34,16 @@ impl Lowering<'_> {
 }
 
 /// The program of a pure expression, if it reads no name from outside itself.
-pub(crate) fn closed_program(module: &Module, checked: &Checked, expr: ExprId) -> Option<Value> {
+pub(crate) fn closed_program(module: &Module, reprs: &Reprs, expr: ExprId) -> Option<Value> {
     let mut translation =
-        Translation { module, checked, marks_arms: false, reads: Vec::new(), locals: Vec::new() };
+        Translation { module, reprs, marks_arms: false, reads: Vec::new(), locals: Vec::new() };
     let program = translation.program(expr);
     translation.reads.is_empty().then_some(program)
 }
 
 struct Translation<'db> {
     module: &'db Module,
-    checked: &'db Checked,
+    reprs: &'db Reprs,
     marks_arms: bool,
     /// The outer names in order of first appearance, each with that appearance.
     reads: Vec<(BindingId, ExprId)>,
@@ -67,7 +66,7 @@ impl Translation<'_> {
             ExprKind::Not(operand) => self.apply("not", &[*operand]),
             ExprKind::Negate(operand) => self.apply("neg", &[*operand]),
             ExprKind::Binary { op, left, right } => {
-                self.apply(operator(*op, self.checked[id].is_textual()), &[*left, *right])
+                self.apply(operator(*op, self.reprs[id].is_textual()), &[*left, *right])
             }
             ExprKind::Field { receiver, name } => {
                 select(self.program(*receiver), name.as_ref().map_or(Value::Null, |name| (&name.text).into()))
@@ -85,7 +84,7 @@ impl Translation<'_> {
                 .chain(parts.iter().map(|part| self.as_text(*part)))
                 .collect(),
             ExprKind::Index { receiver, index } => {
-                if self.checked[*receiver].is_list() || matches!(self.checked[*index], Type::Number(_)) {
+                if self.reprs[*receiver].is_list() || matches!(self.reprs[*index], Repr::Number) {
                     return self.apply("nth", &[*receiver, *index]);
                 }
                 select(self.program(*receiver), self.program(*index))
@@ -103,10 +102,10 @@ impl Translation<'_> {
 
     fn as_text(&mut self, part: ExprId) -> Value {
         let program = self.program(part);
-        match &self.checked[part] {
+        match &self.reprs[part] {
             ty if ty.is_textual() => program,
             // `toText` would put a text in quotes.
-            Type::Json => {
+            Repr::Json => {
                 let part = value!(["get", "_source_part"]);
                 value!(["let", "_source_part", program, ["if", ["isText", &part], &part, ["toText", &part]]])
             }
@@ -115,7 +114,7 @@ impl Translation<'_> {
     }
 
     fn function(&mut self, function: &Function, arguments: &[ExprId]) -> Value {
-        let on_text = arguments.first().is_some_and(|first| self.checked[*first].is_textual());
+        let on_text = arguments.first().is_some_and(|first| self.reprs[*first].is_textual());
         match (function.name, arguments) {
             ("len", _) if on_text => self.apply("slen", arguments),
             ("contains", _) if on_text => self.apply("scontains", arguments),

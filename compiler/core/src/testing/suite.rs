@@ -14,6 +14,7 @@ use crate::diagnostic::{Code, Finding, Location};
 use crate::hir::test::{self, Expect, Tests};
 use crate::hir::{self, BinaryOp, ExprId, ExprKind, Name};
 use crate::origin::{Loc, Origin};
+use crate::repr;
 
 #[derive(Debug, Default)]
 struct Suite {
@@ -39,7 +40,7 @@ fn suite(db: &dyn Db, file: File) -> Suite {
         db,
         file,
         written,
-        terms: Terms { db, file, module: &written.module, checked: &checked },
+        terms: Terms { db, file, module: &written.module, reprs: repr::of_tests(db, file, written) },
         is_sound: findings.is_empty() && hir::syntax_errors(db, file).is_empty(),
         findings,
     };

@@ -6,12 +6,12 @@
 use algal_contract::expr::{self, ExprErrorCode, MAX_FUEL};
 use algal_contract::{ExprError, Map, Value};
 
-use crate::check::Checked;
 use crate::db::{Db, File};
 use crate::diagnostic::Location;
 use crate::hir::{BinaryOp, ExprId, ExprKind, Module};
 use crate::lower;
 use crate::origin::Origin;
+use crate::repr::Reprs;
 
 pub(super) const OBSERVED: [&str; 4] = ["result", "outcome", "failure", "calls"];
 
@@ -42,7 +42,7 @@ pub(super) struct Terms<'a> {
     pub(super) db: &'a dyn Db,
     pub(super) file: File,
     pub(super) module: &'a Module,
-    pub(super) checked: &'a Checked,
+    pub(super) reprs: Reprs,
 }
 
 impl Terms<'_> {
@@ -68,7 +68,7 @@ impl Terms<'_> {
     }
 
     fn program(&self, id: ExprId) -> Value {
-        lower::closed_program(self.module, self.checked, id).unwrap_or_default()
+        lower::closed_program(self.module, &self.reprs, id).unwrap_or_default()
     }
 
     pub(super) fn term(&self, id: ExprId) -> Term {

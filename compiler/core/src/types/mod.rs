@@ -1,6 +1,6 @@
 //! Declared types, the static types of expressions, and how they relate.
 //!
-//! A static type selects operators and output schemas, so it enters the digest: never sharpen one.
+//! A [`Type`] is what the checker knows, and serves messages and editors. It enters no digest, so it may get sharper.
 
 mod declared;
 mod display;

@@ -1,9 +1,9 @@
 //! Pure expressions that failed.
 
-use algal_compiler::check;
 use algal_compiler::diagnostic::words::grouped;
 use algal_compiler::hir::ExprKind;
 use algal_compiler::lower::Role;
+use algal_compiler::repr::reprs;
 use algal_contract::expr::{self, ExprErrorCode, RUNTIME_FUEL};
 use algal_contract::{Error, ExprError, Text, Value};
 
@@ -38,7 +38,7 @@ pub(super) fn failure(scene: Scene, program: &Value, recorded: &Error) -> Option
 
 /// The part of a cell's program that stands for an expression in the source.
 fn written(scene: Scene, whole: Node) -> Option<Node> {
-    let is_text = || check::check(scene.run.db, scene.stop.scope.file)[whole.expr].is_textual();
+    let is_text = || reprs(scene.run.db, scene.stop.scope.file)[whole.expr].is_textual();
     match (scene.stop.cell.mark.role, &scene.module[whole.expr].kind) {
         (Role::BranchSelector, ExprKind::Match { subject, ends_in_else: true, .. }) => {
             whole.part(*subject, 2)
