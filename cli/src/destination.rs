@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use algal_contract::Value;
+use algal::report::document;
+use serde::Serialize;
 
 use crate::exit::Result;
 use crate::files;
@@ -22,15 +23,15 @@ impl Destination {
     /// Delivers the chosen form, but never over one of the `inputs`.
     pub(crate) fn send(
         &self,
-        json: impl FnOnce() -> Value,
+        report: &impl Serialize,
         text: impl FnOnce() -> String,
         inputs: &[PathBuf],
     ) -> Result<()> {
         match (&self.out, self.format) {
-            (None, Format::Json) => terminal::print_json(&json()),
+            (None, Format::Json) => terminal::print_json(&document(report)),
             (None, Format::Text) => terminal::print_text(&text()),
             (Some(path), Format::Json) => {
-                Ok(files::write_all(&[(path, terminal::json_line(&json()))], inputs)?)
+                Ok(files::write_all(&[(path, terminal::json_line(&document(report)))], inputs)?)
             }
             (Some(path), Format::Text) => {
                 Ok(files::write_all(&[(path, terminal::for_people(&text()))], inputs)?)

@@ -3,10 +3,9 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
+/// Why a command gave no answer: source was refused, or anything else.
+pub(crate) use algal::LoadError as Failure;
 use algal_contract::{Error, ErrorCode};
-use algal_process::Stopped;
-
-use crate::report::{Findings, aftermath};
 
 pub(crate) type Result<T = Exit> = std::result::Result<T, Failure>;
 
@@ -28,25 +27,6 @@ impl Exit {
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> ExitCode {
         ExitCode::from(exit as u8)
-    }
-}
-
-/// Why a command gave no answer.
-pub(crate) enum Failure {
-    Error(Error),
-    /// `.algal` source was refused. The first diagnostic is an error.
-    Source(Box<Findings>),
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Failure {
-        Failure::Error(error)
-    }
-}
-
-impl From<Stopped> for Failure {
-    fn from(stopped: Stopped) -> Failure {
-        aftermath::rescue_from(stopped).into()
     }
 }
 

@@ -1,25 +1,21 @@
-//! The `algalc` and `algal` commands: arguments, the terminal and exit codes.
+//! The `algalc` and `algal` commands: flags in, text out, and exit codes.
 //!
-//! Each command is one file in `commands`. This crate does not know what a program means or how it runs;
-//! it loads one, hands it to the compiler or the runtime, and reports what they say.
+//! Each command is one file or folder in `commands`. This crate does not know what a program means or how it runs:
+//! it turns flags into options for the library, and renders what that gives back.
 //!
 //! The commands are stable. This crate's API is internal.
 
-mod algal;
-mod algalc;
 mod arguments;
+mod binary;
 mod commands;
 mod destination;
 mod exit;
 mod files;
 mod host;
-mod memory;
-mod parallel;
 mod process;
 mod program;
 mod recorded;
 mod report;
 mod terminal;
 
-pub use algal::algal;
-pub use algalc::algalc;
+pub use binary::{algal, algalc};

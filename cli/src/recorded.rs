@@ -2,17 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use algal_compiler::Dialect;
+use algal::Program;
+use algal::process::{EVIDENCE_CONTRACT, Evidence, Process, Status};
+use algal::store::DiskStore;
 use algal_contract::names::is_id;
 use algal_contract::{Digest, Error, ErrorCode, Receipt, Value};
-use algal_process::Status;
-use algal_process::evidence::{self, Evidence};
-use algal_runtime::DiskStore;
 
 use crate::exit::Result;
-use crate::files;
-use crate::process::Process;
-use crate::program::{Program, RootFlag};
+use crate::host::HostFlags;
+use crate::program::RootFlag;
+use crate::{files, process};
 
 #[derive(clap::Args)]
 pub(crate) struct RunArgs {
@@ -43,7 +42,7 @@ impl RunArgs {
     /// The process that is meant, if one is. A file of the same name comes first.
     pub(crate) fn process(&self, store: &DiskStore) -> Result<Option<Process>> {
         let name = self.run.to_str().filter(|name| is_id(name) && !self.run.is_file());
-        let found = name.map(|name| Process::named(name, store)).transpose();
+        let found = name.map(|name| HostFlags::default().offline(store)?.processes().open(name)).transpose();
         Ok(found.map_err(|error| match error.code {
             ErrorCode::StoreMiss => Error::new(
                 ErrorCode::ParseFailed,
@@ -59,12 +58,11 @@ impl RunArgs {
 
     pub(crate) fn load(&self, store: &DiskStore) -> Result<Recorded> {
         let name = self.run.to_str().unwrap_or_default();
-        let load = |path: &PathBuf| Program::load(path, &self.root, Dialect::Extended);
-        let (receipt, own, is_verified, uncertainty) = if let Some(mut process) = self.process(store)? {
-            let uncertainty = (process.head.record.status == Status::Uncertain)
-                .then(|| process.uncertainty())
+        let (receipt, own, is_verified, uncertainty) = if let Some(process) = self.process(store)? {
+            let uncertainty = (process.status() == Status::Uncertain)
+                .then(|| process::uncertainty(&process))
                 .transpose()?;
-            (process.processes.receipt(&process.head.record)?, Some(process.program), false, uncertainty)
+            (process.receipt()?, Some(process.program().clone()), false, uncertainty)
         } else if Digest::parse(name).is_some() {
             (Some(files::receipt(&self.run, store)?), None, false, None)
         } else {
@@ -78,12 +76,10 @@ impl RunArgs {
                 format!("{}: the process has not finished a run, so it has no receipt", self.run.display());
             return Err(Error::new(ErrorCode::StoreMiss, message).into());
         };
-        let program = match (self.source.as_ref().map(load).transpose()?, own) {
-            (Some(given), own) => {
-                Program { recorded_tools: own.map(|own| own.recorded_tools).unwrap_or_default(), ..given }
-            }
-            (None, Some(own)) => own,
-            (None, None) => Program::stored(&receipt, &self.run, store)?,
+        let program = match (self.source.as_ref().map(|path| self.root.load(path)).transpose()?, own) {
+            (Some(given), Some(own)) => given.with_tools_recorded_in(&own),
+            (Some(only), None) | (None, Some(only)) => only,
+            (None, None) => Program::stored(&receipt, store)?.at(&self.run),
         };
         Ok(Recorded { receipt, program, is_verified, uncertainty })
     }
@@ -91,9 +87,10 @@ impl RunArgs {
 
 /// A receipt; or the latest receipt of evidence, and its program.
 fn from_file(document: &Value, path: &Path) -> algal_contract::Result<(Option<Receipt>, Option<Program>)> {
-    if document.get("contract").and_then(Value::as_str) != Some(evidence::CONTRACT) {
+    if document.get("contract").and_then(Value::as_str) != Some(EVIDENCE_CONTRACT) {
         return Ok((Some(Receipt::parse(document)?), None));
     }
-    let Evidence { manifest, modules, tools, receipt, .. } = Evidence::verify(document)?;
-    Ok((receipt, Some(Program { modules, recorded_tools: tools, ..Program::bare(path, manifest) })))
+    let evidence = Evidence::verify(document)?;
+    let program = Program::from(&evidence).at(path);
+    Ok((evidence.receipt, Some(program)))
 }

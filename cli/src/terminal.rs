@@ -3,8 +3,10 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
+pub(crate) use algal::words::count;
 use algal_contract::{Error, ErrorCode, Receipt, Value};
 use algal_diagram::unseen;
+use serde::Serialize;
 
 use crate::exit::Result;
 
@@ -18,6 +20,11 @@ pub(crate) enum Format {
 /// Prints one line of canonical JSON.
 pub(crate) fn print_json(value: &Value) -> Result<()> {
     print_json_text(&json_line(value))
+}
+
+/// The same for one of the library's reports.
+pub(crate) fn print_report(report: &impl Serialize) -> Result<()> {
+    print_json(&algal::report::document(report))
 }
 
 /// Prints JSON exactly or, at a terminal, as the same value with its unseen characters escaped.
@@ -146,10 +153,4 @@ fn escaped(json: &str) -> String {
     unseen::replace(json, |character| {
         character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
     })
-}
-
-/// `1 file`, `2 files`.
-pub(crate) fn count(number: impl Display, noun: &str) -> String {
-    let number = number.to_string();
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }

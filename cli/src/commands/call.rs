@@ -1,13 +1,13 @@
 //! `algal call`.
 
+use algal::store::DiskStore;
 use algal_contract::receipt::Outcome;
 use algal_contract::{Map, Receipt, Value, value};
-use algal_runtime::DiskStore;
 
-use super::keep;
+use super::run::{keep, sign_off, tell};
 use crate::arguments::ArgumentFlags;
 use crate::exit::{Exit, Result};
-use crate::host::{ExecutorFlags, HostFlags, Start};
+use crate::host::{ExecutorFlags, HostFlags};
 use crate::program::ProgramArgs;
 use crate::{report, terminal};
 
@@ -27,19 +27,19 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, mut store: DiskStore) -> Result {
-        let mut program = self.program.load_for_running()?;
+    pub(crate) fn run(self, store: DiskStore) -> Result {
+        let program = self.program.load_for_running()?;
         let args = if self.interface {
             self.arguments.read_by_interface(&program)
         } else {
             self.arguments.read(&program)
         }?;
-        keep::check(&store)?;
-        let ran = self.host.run(&mut program, Start::Fresh(&args), &self.executors, &mut store)?;
-        let receipt = &ran.receipt;
-        let stored = keep::keep(receipt, &program, &mut store);
+        let live = self.host.interactive(&self.executors, &store)?;
+        live.host.check_can_keep()?;
+        let run = live.host.run(&program, args, &live.options)?;
+        let (receipt, stored) = (run.receipt(), keep(&run, &live));
         let outputs: Map = if self.interface {
-            report::receipt::interface_outputs(receipt, &program.manifest).into_iter().collect()
+            run.interface_outputs().into_iter().collect()
         } else {
             receipt
                 .cells
@@ -58,8 +58,8 @@ impl Args {
             ("handled", report::aftermath::handled(receipt)),
             ("receipt", stored.is_err().then(|| receipt.to_value())),
         ]))?;
-        super::run::sign_off(&ran);
-        report::aftermath::tell(receipt, &program, &ran.hints);
+        sign_off(&run, &live);
+        tell(&run, &live);
         Ok(Exit::answer(complete && stored.is_ok()))
     }
 }

@@ -1,12 +1,12 @@
 //! `algal check`.
 
+use algal::store::DiskStore;
 use algal_contract::{Value, value};
-use algal_runtime::DiskStore;
 
 use super::succeed;
 use crate::exit::Result;
 use crate::host::HostFlags;
-use crate::program::{ProgramArgs, Source, StrictFlag};
+use crate::program::{ProgramArgs, StrictFlag};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -20,13 +20,16 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
-        let mut program = self.program.load_as(self.strict.dialect())?;
-        self.host.check(&mut program, &store)?;
-        let manifest = &program.manifest;
+        let program = self.program.load_as(self.strict.dialect())?;
+        // For source, the compiler's word is taken.
+        if !program.has_source() {
+            self.host.offline(&store)?.admit(&program)?;
+        }
+        let manifest = program.manifest();
         let cells = manifest.cells().iter().map(|cell| value!({ "id": &cell.id, "kind": cell.kind.name() }));
-        let source = program.source.as_ref().map(|Source { compiled, warnings }| {
+        let source = program.compiled().zip(program.compilation()).map(|((files, _), compiled)| {
             value!({
-                "entry": &warnings.entry,
+                "entry": &files.entry,
                 "files": compiled.files.len(),
                 "maxAgentCalls": compiled.bounds.agent_calls,
                 "requiredDepth": compiled.bounds.depth,

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use algal::Program;
+use algal::store::MemoryStore;
 use algal_compiler::Dialect;
 use algal_contract::Value;
-use algal_runtime::MemoryStore;
 
 use crate::exit::{Exit, Result, usage};
 use crate::files;
-use crate::host::HostFlags;
-use crate::memory;
-use crate::program::{Program, ProgramArgs, StrictFlag};
+use crate::host;
+use crate::program::{ProgramArgs, StrictFlag, warn_of_objections};
 use crate::terminal::{self, json_line};
 
 #[derive(clap::Args)]
@@ -53,11 +53,10 @@ impl Args {
     }
 
     fn compile(self, dialect: Dialect) -> Result {
-        let mut program = self.program.load_as(dialect)?;
-        self.program.warn_of_objections(&program);
-        let nothing_else = MemoryStore::new();
-        HostFlags::default().check(&mut program, &nothing_else)?;
-        let manifest = program.manifest.to_value();
+        let program = self.program.load_as(dialect)?;
+        warn_of_objections(&program);
+        host::check_alone(&program)?;
+        let manifest = program.manifest().to_value();
         let mut outputs: Vec<(&Path, String)> = Vec::new();
         if let Some(path) = &self.out {
             outputs.push((path, json_line(&manifest)));
@@ -66,19 +65,17 @@ impl Args {
             outputs.push((path, json_line(&source_map(&program)?)));
         }
         if let Some(path) = &self.bundle_out {
-            outputs.push((path, json_line(&program.bundle(&nothing_else)?.to_value())));
+            outputs.push((path, json_line(&program.bundle(&MemoryStore::new())?.to_value())));
         }
         files::write_all(&outputs, &program.files())?;
         if self.out.is_none() {
             terminal::print_json(&manifest)?;
         }
-        memory::leave(program);
         Ok(Exit::Success)
     }
 }
 
 fn source_map(program: &Program) -> Result<Value> {
-    let findings = program.source.as_ref().map(|source| &source.warnings);
-    let map = findings.and_then(|findings| findings.compiler.as_ref()?.source_map(&findings.entry));
+    let map = program.compiled().and_then(|(files, compiler)| compiler.source_map(&files.entry));
     Ok(map.ok_or_else(|| usage("--source-map needs a .algal file"))?.to_value())
 }

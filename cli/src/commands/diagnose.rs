@@ -1,20 +1,19 @@
 //! `algal diagnose`.
 
+use algal::process::Status;
+use algal::store::DiskStore;
 use algal_analysis::{Questions, Values};
 use algal_contract::receipt::Outcome;
 use algal_contract::{Map, Receipt, Value, value};
-use algal_process::Status;
-use algal_runtime::DiskStore;
 use anstream::adapter::strip_str;
 
 use crate::destination::Destination;
 use crate::exit::{Exit, Result, usage};
-use crate::process::Process;
 use crate::recorded::{Recorded, RunArgs};
 use crate::report::diagnosis::Drawing;
 use crate::report::receipt::summary;
 use crate::terminal::Format;
-use crate::{files, terminal};
+use crate::{files, process, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -29,14 +28,12 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
-        let mut process = self.recorded.process(&store)?;
-        let is_uncertain = |process: &&mut Process| process.head.record.status == Status::Uncertain;
-        if let Some(process) =
-            process.as_mut().filter(is_uncertain).filter(|_| self.destination.format == Format::Text)
-        {
+        let process = self.recorded.process(&store)?;
+        let uncertain = process.as_ref().filter(|process| process.status() == Status::Uncertain);
+        if let Some(process) = uncertain.filter(|_| self.destination.format == Format::Text) {
             // Where it stopped is in its journal. Its receipt, if it has one, is of the run before.
-            let text = strip_str(&process.describe()?).to_string();
-            self.destination.send(Value::default, || text, &process.program.files())?;
+            let text = strip_str(&process::describe(process)?).to_string();
+            self.destination.send(&(), || text, &process.program().files())?;
             return Ok(Exit::Success);
         }
         let Recorded { receipt, program, uncertainty, is_verified } = self.recorded.load(&store)?;
@@ -44,7 +41,7 @@ impl Args {
         let inputs = [program.files(), vec![self.recorded.run.clone()]].concat();
         let Some((findings, compiler)) = program.compiled() else {
             if self.recorded.has_source_flag() || !(is_verified || process.is_some()) {
-                let path = program.path.display();
+                let path = program.path().display();
                 return Err(
                     usage(format_args!("--source needs a .algal file, and {path} has no source")).into()
                 );
@@ -54,7 +51,7 @@ impl Args {
                 failure.error.message = "(hidden)".into();
             }
             let text = || format!("{}\nto see this in the source, add --source FILE", summary(&receipt));
-            self.destination.send(|| without_source(&receipt), text, &inputs)?;
+            self.destination.send(&without_source(&receipt), text, &inputs)?;
             return Ok(Exit::Success);
         };
         let mut diagnosis = compiler
@@ -63,15 +60,15 @@ impl Args {
         let values = if self.no_values { Values::Hidden } else { Values::Shown };
         let mut answers = String::new();
         if let Some(process) = &process
-            && !process.processes.is_abandoned(process.name())?
-            && let Some(question) = process.processes.question(&process.head.record)?
+            && !process.is_abandoned()?
+            && let Some(question) = process.question()?
         {
             // The usual help is to resume with a scripted answer, which a process does not take.
             diagnosis.ending.iter_mut().for_each(|issue| issue.cause.help = None);
-            answers = process.answers(&question);
+            answers = process::answers(process, &question);
         }
-        let text = Drawing { findings, values }.plain(&diagnosis, receipt.work) + &answers;
-        self.destination.send(|| diagnosis.to_value(compiler, values), || text, &inputs)?;
+        let text = Drawing { findings, values }.plain(&diagnosis, &receipt) + &answers;
+        self.destination.send(&diagnosis.to_value(&compiler, values), || text, &inputs)?;
         Ok(Exit::Success)
     }
 }

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use algal_compiler::Dialect;
+use algal::store::DiskStore;
+use algal::{Findings, Program, Signatures};
+use algal_compiler::Compiler;
 use algal_contract::Receipt;
 use algal_diagram::{Remarks, Source, Subject};
-use algal_runtime::DiskStore;
 
 use crate::exit::{Exit, Result, usage};
-use crate::host::{HostFlags, Signatures};
-use crate::program::{Program, ProgramArgs};
+use crate::host::HostFlags;
+use crate::program::ProgramArgs;
 use crate::{files, terminal};
 
 #[derive(clap::Args)]
@@ -66,24 +67,26 @@ impl Args {
 
 impl Drawing {
     pub(crate) fn draw(self, form: Form, store: DiskStore) -> Result {
-        let mut program = self.program.load()?;
+        let (mut program, mut tools) = (self.program.load()?, Signatures::new());
         // Source brings its children and declares its tools.
-        let mut tools = Signatures::new();
-        if program.source.is_none() {
-            self.host.offline(&mut program)?;
-            tools = self.host.signatures(&program)?;
+        if !program.has_source() {
+            let host = self.host.offline(&store)?;
+            (tools, program) = (host.tool_signatures(&program)?, host.link(&program)?);
         }
-        let load_source = |path: &PathBuf| Program::load(path, &self.program.root, Dialect::Extended);
-        let given = self.source.as_ref().map(load_source).transpose()?;
+        let given = self.source.as_ref().map(|path| self.program.root.load(path)).transpose()?;
         let written = given.as_ref().unwrap_or(&program);
         let receipt = self.receipt.as_ref().map(|path| files::receipt(path, &store)).transpose()?;
 
-        if given.as_ref().is_some_and(|given| given.source.is_none()) {
-            return Err(
-                usage(format_args!("--source needs a .algal file, not {}", written.path.display())).into()
-            );
+        if given.as_ref().is_some_and(|given| !given.has_source()) {
+            return Err(usage(format_args!(
+                "--source needs a .algal file, not {}",
+                written.path().display()
+            ))
+            .into());
         }
-        let subject = subject(&program, written, receipt.as_ref().zip(self.receipt.as_deref()))?;
+        let compiled = written.compiled();
+        let subject =
+            subject(&program, written, compiled.as_ref(), receipt.as_ref().zip(self.receipt.as_deref()))?;
         let subject = subject.with_tools(tools);
         let view =
             if self.view == View::Exact { algal_diagram::View::Exact } else { algal_diagram::View::Source };
@@ -97,10 +100,10 @@ impl Drawing {
             Form::Html => subject.page(view, focus, &Remarks::default()),
         };
         let text = text.map_err(|mut error| {
-            if written.source.is_none() && (self.view == View::Source || focus.is_some()) {
+            if !written.has_source() && (self.view == View::Source || focus.is_some()) {
                 error.message += "; name it with --source";
             }
-            files::about(program.path.display())(error)
+            files::about(program.path().display())(error)
         })?;
         if matches!(form, Form::Json) && self.out.is_none() {
             return terminal::print_json_text(&text).map(|()| Exit::Success);
@@ -110,16 +113,17 @@ impl Drawing {
     }
 }
 
-/// `program`, with the source of `written` if it has any, and a receipt with the name of its file.
+/// `program`, with the source of `written` if that was `compiled`, and a receipt with the name of its file.
 pub(super) fn subject<'a>(
     program: &'a Program,
-    written: &'a Program,
+    written: &Program,
+    compiled: Option<&'a (&Findings, Compiler)>,
     run: Option<(&'a Receipt, &Path)>,
 ) -> Result<Subject<'a>> {
-    let mut subject = Subject::new(&program.manifest, &program.modules);
-    if let Some((findings, compiler)) = written.compiled() {
+    let mut subject = Subject::new(program.manifest(), program.modules());
+    if let Some((findings, compiler)) = compiled {
         let source = Source { compiler, entry: &findings.entry };
-        subject = subject.with_source(source).map_err(files::about(written.path.display()))?;
+        subject = subject.with_source(source).map_err(files::about(written.path().display()))?;
     }
     if let Some((receipt, path)) = run {
         subject = subject.with_receipt(receipt).map_err(files::about(path.display()))?;

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use algal_compiler::Dialect;
+use algal::Program;
+use algal::store::DiskStore;
 use algal_contract::{Error, ErrorCode, Receipt, value};
-use algal_runtime::DiskStore;
 
 use crate::exit::{Exit, Result};
-use crate::program::{Program, RootFlag};
+use crate::program::RootFlag;
 use crate::report::columns::paragraphs;
 use crate::report::divergence;
 use crate::terminal::{self, Format};
@@ -32,10 +32,9 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
         let (a, b) = (files::receipt(&self.a, &store)?, files::receipt(&self.b, &store)?);
-        let load = |path: &PathBuf| Program::load(path, &self.root, Dialect::Extended);
-        let program = self.source.as_ref().map(load).transpose()?;
+        let program = self.source.as_ref().map(|path| self.root.load(path)).transpose()?;
         let side = program.as_ref().map(|program| side_of(program, [&a, &b])).transpose()?;
-        let mismatches = algal_runtime::diff(&a, &b);
+        let mismatches = algal::diff(&a, &b);
         let same = mismatches.is_empty();
         match self.format {
             Format::Json => terminal::print_json(
@@ -46,9 +45,9 @@ impl Args {
                 terminal::print_text("same: the receipts differ only in what diff does not compare")
             }
             Format::Text => {
-                let parting = divergence::first(&a, &b).map(|found| found.draw(program.as_ref().zip(side)));
+                let parting = divergence::draw(&a, &b, program.as_ref().zip(side));
                 let all = terminal::mask(&report::receipt::mismatches("different:", &mismatches)) + "\n";
-                terminal::print_styled(&paragraphs([parting.unwrap_or_default(), all]))
+                terminal::print_styled(&paragraphs([parting, all]))
             }
         }?;
         Ok(Exit::answer(same))
@@ -57,9 +56,9 @@ impl Args {
 
 /// Which of the receipts is a run of the program.
 fn side_of(program: &Program, receipts: [&Receipt; 2]) -> Result<usize> {
-    let digest = program.manifest.digest();
+    let digest = program.digest();
     let message = || {
-        format!("{}: it compiles to {digest}, and neither receipt is a run of that", program.path.display())
+        format!("{}: it compiles to {digest}, and neither receipt is a run of that", program.path().display())
     };
     let side = receipts.iter().position(|receipt| receipt.manifest_digest == digest);
     Ok(side.ok_or_else(|| Error::new(ErrorCode::DigestMismatch, message()))?)

@@ -19,6 +19,6 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result {
-        succeed(&value!({ "digest": self.program.load()?.manifest.digest() }))
+        succeed(&value!({ "digest": self.program.load()?.digest() }))
     }
 }

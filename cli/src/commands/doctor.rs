@@ -1,11 +1,10 @@
 //! `algal doctor`.
 
-use std::path::Path;
-
+use algal::{Host, Options, Probe};
 use algal_contract::{Map, Value, manifest, receipt, value};
 
 use crate::exit::{Exit, Result, usage};
-use crate::host::{EndpointFlags, Progress, Project};
+use crate::host::{self, EndpointFlags, Progress};
 use crate::terminal::{self, Format, mask_line};
 
 #[derive(clap::Args)]
@@ -58,27 +57,21 @@ impl Args {
     }
 
     fn findings(&self) -> Result<Vec<Finding>> {
-        let notify = Progress::default().notify();
-        let mut executors =
-            Vec::from_iter(self.endpoint.executor(&notify)?.map(|chat| ("default".into(), Some(chat))));
-        if self.probe {
-            let project = Project::around(Path::new("algal.toml"))?;
-            executors
-                .extend(project.map(|project| project.endpoints(&notify)).transpose()?.into_iter().flatten());
-            if executors.is_empty() {
-                return Err(usage(
-                    "there is nothing to probe: no algal.toml here or above has `[executors]`",
-                )
-                .into());
-            }
+        let mut options = if self.probe { Options::discover(".")? } else { Options::default() };
+        options.overrides.executor = self.endpoint.options()?;
+        let host = Progress::default().follow(Host::builder(options)).build()?;
+        host::check_endpoint(&host)?;
+        let probes = host.probe()?;
+        if self.probe && probes.is_empty() {
+            return Err(
+                usage("there is nothing to probe: no algal.toml here or above has `[executors]`").into()
+            );
         }
-        let finding = |(name, endpoint): (String, Option<algal_providers::ChatExecutor>)| match endpoint
-            .map(|chat| chat.probe())
-        {
+        let finding = |Probe { name, result, .. }| match result {
             Some(Ok(seen)) => (name, Some(true), seen),
             Some(Err(error)) => (name, Some(false), error.message),
             None => (name, None, "it is a command, which only a run starts".into()),
         };
-        Ok(executors.into_iter().map(finding).collect())
+        Ok(probes.into_iter().map(finding).collect())
     }
 }

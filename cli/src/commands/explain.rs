@@ -1,8 +1,8 @@
 //! `algal explain`.
 
+use algal::store::DiskStore;
 use algal_contract::manifest::Edge;
 use algal_contract::{Map, Value, value};
-use algal_runtime::DiskStore;
 
 use super::succeed;
 use crate::exit::Result;
@@ -19,7 +19,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
-        let graph = self.host.admit(&mut self.program.load()?, &store)?;
+        let (graph, _) = self.host.offline(&store)?.admit(&self.program.load()?)?;
         let manifest = graph.manifest();
         let cells = graph.cells().map(|(cell, node)| {
             let ports = value!({ "kind": cell.kind.name(), "inputs": node.inputs.to_value(), "outputs": node.outputs.to_value() });

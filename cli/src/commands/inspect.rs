@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use algal_contract::receipt::{self, CellRecord, EventKind};
-use algal_contract::{Map, Receipt, Value, value};
-use algal_runtime::DiskStore;
+use algal::report::Inspection;
+use algal::store::DiskStore;
+use algal_contract::Receipt;
+use algal_contract::receipt::{CellRecord, EventKind};
 
 use crate::exit::{Exit, Result};
 use crate::terminal::{self, Format, count, mask_line};
@@ -24,35 +25,10 @@ impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
         let receipt = files::receipt(&self.receipt, &store)?;
         match self.format {
-            Format::Json => terminal::print_json(&json(&receipt)),
+            Format::Json => terminal::print_report(&Inspection::of(&receipt)),
             Format::Text => terminal::print_text(&text(&receipt)),
         }?;
         Ok(Exit::Success)
-    }
-}
-
-fn json(receipt: &Receipt) -> Value {
-    value!({
-        "contract": receipt::CONTRACT,
-        "manifestKey": &receipt.manifest_key,
-        "outcome": receipt.outcome.as_str(),
-        "work": receipt.work.to_value(),
-        "cells": receipt.cells.iter().map(|(path, cell)| (path.clone(), without_values(cell))).collect::<Map>(),
-        "effects": receipt.effects.len(),
-        "failure": receipt.failure.as_ref().map_or(Value::Null, |failure| failure.to_value()),
-        "digest": receipt.digest,
-    })
-}
-
-fn without_values(cell: &CellRecord) -> Map {
-    let record = CellRecord { outputs: None, tool_calls: None, ..cell.clone() }.to_value();
-    let mut record = record.as_map().cloned().unwrap_or_default();
-    if cell.work == 0 {
-        record = record.without("work");
-    }
-    match cell.tool_calls.as_ref().map_or(0, |calls| calls.len()) {
-        0 => record,
-        calls => record.with("toolCalls", calls),
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use algal::process::{Mailbox, Mailboxes};
+use algal::store::DiskStore;
 use algal_contract::{Digest, Value, value};
-use algal_process::{Mailbox, Mailboxes};
-use algal_runtime::DiskStore;
 
 use super::{example, parse_digest};
 use crate::exit::{Exit, Result};

@@ -1,7 +1,7 @@
 //! `algal manifest`.
 
+use algal::store::{DiskStore, Store};
 use algal_contract::{Digest, Error, ErrorCode};
-use algal_runtime::{DiskStore, Store};
 
 use super::{parse_digest, succeed};
 use crate::exit::Result;

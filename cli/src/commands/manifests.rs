@@ -1,7 +1,7 @@
 //! `algal manifests`.
 
+use algal::store::{DiskStore, Shelf};
 use algal_contract::value;
-use algal_runtime::{DiskStore, Shelf};
 
 use super::{listing, succeed};
 use crate::exit::Result;

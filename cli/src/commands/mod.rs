@@ -1,4 +1,4 @@
-//! One module for each command: its flags, and a `run` that prints its answer. `misdirected` alone is no command.
+//! One module for each command: its flags, and a `run` that prints its answer.
 //!
 //! A struct of flags takes `//` comments: clap would show a doc comment in place of the command's description.
 
@@ -19,13 +19,11 @@ pub(crate) mod findings;
 pub(crate) mod fmt;
 pub(crate) mod init;
 pub(crate) mod inspect;
-mod keep;
 pub(crate) mod lock;
 pub(crate) mod lsp;
 pub(crate) mod mailbox;
 pub(crate) mod manifest;
 pub(crate) mod manifests;
-pub(crate) mod misdirected;
 pub(crate) mod pack;
 pub(crate) mod process;
 pub(crate) mod replay;
@@ -45,8 +43,8 @@ pub(crate) mod vendor;
 pub(crate) mod verify;
 pub(crate) mod version;
 
+use algal::store::{Shelf, Store};
 use algal_contract::{Digest, Value, value};
-use algal_runtime::{Shelf, Store};
 
 use crate::exit::{Exit, Result};
 use crate::terminal;

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use algal_runtime::{DirectoryTransport, DiskStore};
+use algal::store::{DirectoryTransport, DiskStore};
 
 use super::succeed;
 use crate::exit::Result;
 use crate::files;
-use crate::host::ModulesFlag;
-use crate::program::ProgramArgs;
+use crate::host::{HostFlags, ModulesFlag};
+use crate::program::{ProgramArgs, warn_of_objections};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,13 +23,13 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
-        let mut program = self.program.load()?;
-        self.program.warn_of_objections(&program);
-        self.modules.add_to(&mut program)?;
+        let program = self.program.load()?;
+        warn_of_objections(&program);
+        let program = HostFlags::from(self.modules).offline(&store)?.link(&program)?;
         let bundle = program.bundle(&store)?.to_value();
         if let Some(folder) = &self.out {
             std::fs::create_dir_all(folder).map_err(files::unwritable(folder))?;
-            let path = DirectoryTransport::new(folder).path(program.manifest.digest());
+            let path = DirectoryTransport::new(folder).path(program.digest());
             files::write_all(&[(&path, bundle.canonical())], &program.files())?;
         }
         succeed(&bundle)

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use algal::store::DiskStore;
 use algal_contract::receipt::Outcome;
 use algal_diagram::{Remarks, Replay, View};
-use algal_runtime::{DiskStore, Overlay};
 
 use super::diagram::{deliver, subject};
 use crate::exit::Result;
 use crate::files;
 use crate::host::HostFlags;
 use crate::recorded::{Recorded, RunArgs};
+use crate::report::diagnosis;
 use crate::report::receipt::summary;
 use crate::terminal;
 
@@ -27,12 +28,13 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
-        let Recorded { receipt, mut program, is_verified, uncertainty } = self.recorded.load(&store)?;
-        let runtime = self.host.offline(&mut program)?;
-        let subject = subject(&program, &program, Some((&receipt, &self.recorded.run)))?;
-        let mut store = Overlay::new(&store);
-        program.put_values(&mut store)?;
-        let replay = match runtime.verify(&receipt, &program.manifest, &store) {
+        let Recorded { receipt, program, is_verified, uncertainty } = self.recorded.load(&store)?;
+        let host = self.host.offline(&store)?;
+        // A mistake in the flags stops the command, where a run that cannot be replayed does not.
+        host.tool_signatures(&program)?;
+        let (linked, compiled) = (host.link(&program)?, program.compiled());
+        let subject = subject(&linked, &program, compiled.as_ref(), Some((&receipt, &self.recorded.run)))?;
+        let replay = match host.verify(&program, &receipt) {
             _ if is_verified => Replay::Same,
             Ok(found) if found.is_ok() => Replay::Same,
             Ok(found) => {
@@ -40,22 +42,21 @@ impl Args {
                 Replay::Different(found.mismatches)
             }
             Err(error) => {
-                let reason = crate::host::explain_unknown_tool(&program, error).message;
+                let reason = error.message;
                 terminal::warn(format_args!("the run could not be replayed: {reason}"));
                 Replay::Impossible(reason)
             }
         };
-        let ending = program
-            .explain(&receipt)
+        let ending = diagnosis::explain(&program, &receipt)
             .or_else(|| (receipt.outcome != Outcome::Complete).then(|| summary(&receipt)));
         let later = uncertainty.map(|text| {
             format!("After this run, the process became uncertain.\n{}", anstream::adapter::strip_str(&text))
         });
         let explanation = ending.into_iter().chain(later).reduce(|first, second| first + "\n" + &second);
         let remarks = Remarks { replay: Some(replay), explanation };
-        let view = if program.source.is_some() { View::Source } else { View::Exact };
+        let view = if program.has_source() { View::Source } else { View::Exact };
         let page = subject.page(view, None, &remarks).map_err(files::about(self.recorded.run.display()))?;
-        let inputs = [program.files(), self.host.inputs(), vec![self.recorded.run.clone()]].concat();
+        let inputs = [program.files(), host.input_files(), vec![self.recorded.run.clone()]].concat();
         deliver(page, self.out.as_deref(), &inputs)
     }
 }

@@ -1,10 +1,10 @@
 //! `algal resume`.
 
-use algal_runtime::DiskStore;
+use algal::store::DiskStore;
 
 use super::run::Ending;
 use crate::exit::Result;
-use crate::host::{ExecutorFlags, HostFlags, Start};
+use crate::host::{ExecutorFlags, HostFlags};
 use crate::program::RecordedArgs;
 
 #[derive(clap::Args)]
@@ -20,10 +20,10 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, mut store: DiskStore) -> Result {
-        let (checkpoint, mut program) = self.recorded.load(&store)?;
-        self.ending.prepare(&store)?;
-        let ran = self.host.run(&mut program, Start::Resumed(&checkpoint), &self.executors, &mut store)?;
-        self.ending.finish(&ran, &program, &mut store)
+    pub(crate) fn run(self, store: DiskStore) -> Result {
+        let (checkpoint, program) = self.recorded.load(&store)?;
+        let live = self.host.interactive(&self.executors, &store)?;
+        self.ending.prepare(&live)?;
+        self.ending.finish(&live.host.resume(&program, &checkpoint, &live.options)?, &live)
     }
 }

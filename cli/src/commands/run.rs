@@ -1,18 +1,19 @@
-//! `algal run`, and the ending that `resume` shares with it.
+//! `algal run`, and the ending that `resume` and `call` share with it.
 
 use std::io::{self, IsTerminal};
 
+use algal::Run;
+use algal::report::Summary;
+use algal::store::DiskStore;
 use algal_contract::receipt::Outcome;
-use algal_runtime::DiskStore;
+use algal_contract::{Digest, Error};
 
-use super::keep;
 use crate::arguments::ArgumentFlags;
 use crate::exit::{Exit, Result};
-use crate::host::{ExecutorFlags, HostFlags, Ran, Start};
-use crate::memory;
-use crate::program::{Program, ProgramArgs};
+use crate::host::{ExecutorFlags, HostFlags, Live};
+use crate::program::ProgramArgs;
 use crate::report;
-use crate::terminal::{self, Format};
+use crate::terminal::{self, Format, mask_line};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -29,14 +30,12 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, mut store: DiskStore) -> Result {
-        let mut program = self.program.load_for_running()?;
+    pub(crate) fn run(self, store: DiskStore) -> Result {
+        let program = self.program.load_for_running()?;
         let args = self.arguments.read(&program)?;
-        self.ending.prepare(&store)?;
-        let ran = self.host.run(&mut program, Start::Fresh(&args), &self.executors, &mut store)?;
-        let ended = self.ending.finish(&ran, &program, &mut store);
-        memory::leave((ran, program));
-        ended
+        let live = self.host.interactive(&self.executors, &store)?;
+        self.ending.prepare(&live)?;
+        self.ending.finish(&live.host.run(&program, args, &live.options)?, &live)
     }
 }
 
@@ -52,13 +51,13 @@ pub(super) struct Ending {
 }
 
 impl Ending {
-    pub(super) fn prepare(&self, store: &DiskStore) -> algal_contract::Result<()> {
-        if self.write { keep::check(store) } else { Ok(()) }
+    pub(super) fn prepare(&self, live: &Live) -> algal_contract::Result<()> {
+        if self.write { live.host.check_can_keep() } else { Ok(()) }
     }
 
-    pub(super) fn finish(&self, ran: &Ran, program: &Program, store: &mut DiskStore) -> Result {
-        let receipt = &ran.receipt;
-        let address = self.write.then(|| keep::keep(receipt, program, store));
+    pub(super) fn finish(&self, run: &Run, live: &Live) -> Result {
+        let receipt = run.receipt();
+        let address = self.write.then(|| keep(run, live));
         if let Some(Ok(address)) = address {
             terminal::note(format_args!(
                 "stored manifest {}\nstored receipt {address}",
@@ -66,44 +65,56 @@ impl Ending {
             ));
         }
         let (is_stored, is_lost) = (matches!(address, Some(Ok(_))), matches!(address, Some(Err(_))));
-        let printed = self.print(ran, program);
+        let printed = self.print(run, live);
         let is_unrecorded = printed.is_err() && !is_stored && !receipt.effects.is_empty();
         if is_unrecorded || (is_lost && self.format == Format::Text) {
             report::aftermath::rescue(receipt);
         }
         printed?;
-        report::aftermath::tell(receipt, program, &ran.hints);
-        Ok(Exit::answer(receipt.outcome == Outcome::Complete && !is_lost))
+        tell(run, live);
+        Ok(Exit::answer(run.outcome() == Outcome::Complete && !is_lost))
     }
 
-    fn print(&self, ran: &Ran, program: &Program) -> Result<()> {
-        let receipt = &ran.receipt;
+    fn print(&self, run: &Run, live: &Live) -> Result<()> {
         match self.format {
             Format::Json => {
-                terminal::print_receipt(receipt)?;
-                sign_off(ran);
+                terminal::print_receipt(run.receipt())?;
+                sign_off(run, live);
             }
-            Format::Text if receipt.outcome == Outcome::Complete => {
-                match report::receipt::result(receipt, &program.manifest) {
+            Format::Text if run.outcome() == Outcome::Complete => {
+                match report::receipt::result(run) {
                     Some(result) => terminal::print_value(&result)?,
                     None => terminal::warn("the run produced no result"),
                 }
-                terminal::note(tally(ran));
+                terminal::note(tally(run, live));
             }
-            Format::Text => terminal::print_text(&report::receipt::summary(receipt))?,
+            Format::Text => terminal::print_text(&report::receipt::summary(run.receipt()))?,
         }
         Ok(())
     }
 }
 
+/// The receipt's address. The effects have happened by now, so a failure is only reported, and the caller prints the
+/// receipt.
+pub(super) fn keep(run: &Run, live: &Live) -> algal_contract::Result<Digest> {
+    let report = |error: &Error| {
+        terminal::note(mask_line(&format!("error: the run was made, but not stored: {}", error.message)));
+    };
+    live.host.keep(run).inspect_err(report)
+}
+
 /// Ends with one line for someone at a terminal, whose standard output went elsewhere or was JSON.
-pub(super) fn sign_off(ran: &Ran) {
+pub(super) fn sign_off(run: &Run, live: &Live) {
     if io::stderr().is_terminal() {
-        terminal::note(tally(ran));
+        terminal::note(tally(run, live));
     }
 }
 
-fn tally(Ran { receipt, spent, .. }: &Ran) -> String {
-    let spent = spent.iter().filter(|_| io::stderr().is_terminal());
-    spent.fold(report::receipt::headline(receipt), |line, spent| line + "; " + spent)
+pub(super) fn tell(run: &Run, live: &Live) {
+    report::aftermath::tell(run, live.host.options().overrides.responses.as_deref());
+}
+
+fn tally(run: &Run, live: &Live) -> String {
+    let spent = live.progress.spent().filter(|_| io::stderr().is_terminal());
+    spent.iter().fold(Summary::of(run.receipt()).to_string(), |line, spent| line + "; " + spent)
 }

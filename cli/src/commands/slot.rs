@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use algal::store::{DiskStore, Store};
 use algal_contract::{Error, ErrorCode, value};
-use algal_runtime::{DiskStore, Store};
 
 use super::store::loadable;
 use super::{example, succeed};

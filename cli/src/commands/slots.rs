@@ -1,7 +1,7 @@
 //! `algal slots`.
 
+use algal::store::{DiskStore, Store};
 use algal_contract::value;
-use algal_runtime::{DiskStore, Store};
 
 use super::succeed;
 use crate::exit::Result;

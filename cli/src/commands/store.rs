@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use algal::store::{DiskStore, Shelf, Store};
 use algal_contract::manifest::limits::VALUE_BYTES;
 use algal_contract::names::utf16_len;
 use algal_contract::{Digest, Error, ErrorCode, Value, json, value};
-use algal_runtime::{DiskStore, Shelf, Store};
 
 use super::{example, parse_digest, succeed};
 use crate::exit::Result;

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use algal::store::DiskStore;
 use algal_contract::{Bundle, value};
-use algal_runtime::DiskStore;
 
 use super::succeed;
 use crate::exit::Result;
@@ -18,7 +18,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, mut store: DiskStore) -> Result {
         let bundle = files::read(&self.bundle, files::LARGE, |document| Bundle::parse(&document))?;
-        algal_runtime::unpack(&bundle, &mut store)?;
+        algal::store::unpack(&bundle, &mut store)?;
         let (manifests, values) = (bundle.manifests().len(), bundle.values().len());
         succeed(
             &value!({ "ok": true, "root": bundle.root().digest(), "manifests": manifests, "values": values }),

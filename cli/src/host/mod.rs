@@ -1,44 +1,36 @@
-//! The runtime that the flags describe: modules, transports, tools and executors.
+//! The flags that describe a host, and the host that they describe.
 
-mod agreement;
-mod credentials;
 mod executors;
-mod inputs;
-mod live;
-mod modules;
 mod progress;
-mod project;
 mod prompt;
-mod registry;
-mod routes;
-mod tools;
-mod unbound;
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use algal_contract::admit::Graph;
-use algal_contract::{Error, Manifest, Result, Text, manifest, value};
-use algal_runtime::{Runtime, Store};
+use algal::options::Overrides;
+use algal::store::DiskStore;
+use algal::{Host, HostBuilder, Options, Program, Remedy, RunOptions};
+use algal_contract::Result;
 
-use crate::files;
-use crate::program::Program;
+pub(crate) use self::executors::{EndpointFlags, ExecutorFlags};
+pub(crate) use self::progress::Progress;
+use self::prompt::Prompt;
+use crate::exit::usage;
 
-pub(crate) use algal_runtime::durable::NOBODY as NO_EXECUTOR;
-use credentials::Credentials;
-pub(crate) use executors::{EndpointFlags, ExecutorFlags};
-pub(crate) use live::{Live, Ran, Start};
-pub(crate) use modules::ModulesFlag;
-pub(crate) use progress::Progress;
-pub(crate) use project::Project;
-use registry::Registry;
-pub(crate) use tools::{Signatures, explain_unknown_tool};
+/// No table of `algal.toml` can have this name, so the prompt takes the place of none.
+const PROMPT: &str = "(terminal)";
+
+#[derive(clap::Args, Default)]
+pub(crate) struct ModulesFlag {
+    /// A folder of child manifests, each named *.algal.json
+    #[arg(long, value_name = "DIR", display_order = 51)]
+    modules: Option<PathBuf>,
+}
 
 // What a manifest can name but does not hold.
 #[derive(clap::Args, Default)]
 pub(crate) struct HostFlags {
     #[command(flatten)]
-    modules: ModulesFlag,
+    pub(crate) modules: ModulesFlag,
     /// A JSON map from transport name to a folder of bundles
     #[arg(long, value_name = "FILE", display_order = 52)]
     transports: Option<PathBuf>,
@@ -47,81 +39,99 @@ pub(crate) struct HostFlags {
     tools: Option<PathBuf>,
 }
 
-impl HostFlags {
-    /// Resolves what the program names and checks its wiring.
-    pub(crate) fn admit(&self, program: &mut Program, store: &dyn Store) -> Result<Arc<Graph>> {
-        Ok(self.admit_on_trust(program, store)?.0)
-    }
+/// A host that can reach the world, and how the flags have it run.
+pub(crate) struct Live {
+    pub(crate) host: Host,
+    pub(crate) options: RunOptions,
+    pub(crate) progress: Progress,
+}
 
-    /// The same, and the tools that the host lacks, whose declarations in the source stood in for them.
-    pub(crate) fn admit_on_trust(
-        &self,
-        program: &mut Program,
-        store: &dyn Store,
-    ) -> Result<(Arc<Graph>, Vec<Text>)> {
-        let runtime = self.add_modules(Runtime::new(), program)?;
-        let (_, mut signatures) = self.tools(program, Project::around(&program.path)?.as_ref())?;
-        let lacking: Vec<_> =
-            program.tools().iter().filter(|tool| !signatures.contains_key(&tool.name)).collect();
-        signatures.extend(lacking.iter().map(|tool| (tool.name.clone(), tool.signature.clone())));
-        let graph = admit(&tools::declare(runtime, signatures), program, store)?;
-        Ok((graph, lacking.iter().map(|tool| tool.name.clone()).collect()))
-    }
-
-    /// Like [`Self::admit`], but takes the compiler's word for source.
-    pub(crate) fn check(&self, program: &mut Program, store: &dyn Store) -> Result<()> {
-        if program.source.is_none() {
-            self.admit(program, store)?;
-        }
-        Ok(())
-    }
-
-    /// A runtime that can admit and verify. It knows tools by their signatures alone.
-    pub(crate) fn offline(&self, program: &mut Program) -> Result<Runtime> {
-        let signatures = self.signatures(program)?;
-        Ok(tools::declare(self.add_modules(Runtime::new(), program)?, signatures))
-    }
-
-    /// The same for manifests that come from the store, under the `algal.toml` of the working directory.
-    pub(crate) fn offline_anywhere(&self) -> Result<Runtime> {
-        let none =
-            value!({ "contract": manifest::CONTRACT, "key": "organism:none", "name": "None", "cells": [] });
-        self.offline(&mut Program::bare(Path::new(algal_project::CONFIG_FILE), Manifest::parse(&none)?))
-    }
-
-    /// Those of the host's tools, and of any others that were recorded with the program.
-    pub(crate) fn signatures(&self, program: &Program) -> Result<Signatures> {
-        let (_, own) = self.tools(program, Project::around(&program.path)?.as_ref())?;
-        Ok(program.recorded_tools.clone().into_iter().chain(own).collect())
-    }
-
-    /// Like [`Self::admit`], but a declaration does not stand in for a tool.
-    pub(crate) fn admit_for_running(&self, program: &mut Program, store: &dyn Store) -> Result<Arc<Graph>> {
-        admit(&self.offline(program)?, program, store)
-    }
-
-    fn tools(&self, program: &Program, project: Option<&Project>) -> Result<(Registry, Signatures)> {
-        let registry = registry::read(self.tools.as_deref(), project, program)?;
-        let signatures = tools::signatures(&registry);
-        agreement::check(program, &signatures)?;
-        Ok((registry, signatures))
-    }
-
-    fn add_modules(&self, runtime: Runtime, program: &mut Program) -> Result<Runtime> {
-        self.modules.add_to(program)?;
-        let mut runtime = program.modules.iter().cloned().fold(runtime, Runtime::with_module);
-        if let Some(path) = &self.transports {
-            for (name, transport) in files::read(path, files::SMALL, modules::transports)? {
-                runtime = runtime.with_transport(&name, transport);
-            }
-        }
-        Ok(runtime)
+impl From<ModulesFlag> for HostFlags {
+    fn from(modules: ModulesFlag) -> HostFlags {
+        HostFlags { modules, ..HostFlags::default() }
     }
 }
 
-fn admit(runtime: &Runtime, program: &Program, store: &dyn Store) -> Result<Arc<Graph>> {
-    let admitted = runtime.admit(&program.manifest, store).map_err(Error::from);
-    admitted
-        .map_err(files::about(program.path.display()))
-        .map_err(|error| explain_unknown_tool(program, error))
+impl HostFlags {
+    /// For a command that calls no model or tool.
+    pub(crate) fn offline(&self, store: &DiskStore) -> Result<Host> {
+        Ok(builder(Some(store), self.overrides(), &Progress::default()).follow_projects().build()?)
+    }
+
+    /// For a process, which waits for an approval.
+    pub(crate) fn live(&self, executors: &ExecutorFlags, store: &DiskStore) -> Result<Live> {
+        Live::new(self.overrides(), executors, store, |builder, _| builder.follow_projects())
+    }
+
+    /// For a plain run, which asks for an approval at the terminal.
+    pub(crate) fn interactive(&self, executors: &ExecutorFlags, store: &DiskStore) -> Result<Live> {
+        Live::new(self.overrides(), executors, store, |builder, progress| {
+            match Prompt::at_terminal(progress) {
+                Some(prompt) => builder.follow_projects().executor(PROMPT, prompt),
+                None => builder.follow_projects(),
+            }
+        })
+    }
+
+    fn overrides(&self) -> Overrides {
+        let mut overrides = Overrides::default();
+        overrides.modules = self.modules.modules.clone();
+        overrides.transports = self.transports.clone();
+        overrides.tools = self.tools.clone();
+        overrides
+    }
+}
+
+impl Live {
+    /// Unless `finish` has it follow projects, no `algal.toml` is looked for.
+    pub(crate) fn new(
+        mut overrides: Overrides,
+        executors: &ExecutorFlags,
+        store: &DiskStore,
+        finish: impl FnOnce(HostBuilder, &Progress) -> HostBuilder,
+    ) -> Result<Live> {
+        executors.apply(&mut overrides)?;
+        let progress = Progress::default();
+        let host = finish(builder(Some(store), overrides, &progress), &progress).build()?;
+        check_endpoint(&host)?;
+        Ok(Live { host, options: executors.run_options(store)?, progress })
+    }
+}
+
+/// Admits a manifest or a bundle with no store and no flags. For source, the compiler's word is taken.
+pub(crate) fn check_alone(program: &Program) -> Result<()> {
+    if !program.has_source() {
+        builder(None, Overrides::default(), &Progress::default())
+            .follow_projects()
+            .build()?
+            .admit(program)?;
+    }
+    Ok(())
+}
+
+/// A mistake in the overriding endpoint is one in the flags.
+pub(crate) fn check_endpoint(host: &Host) -> Result<()> {
+    host.check_endpoint().map_err(|error| usage(error.message.trim_start_matches("usage: ")))
+}
+
+pub(crate) fn builder(store: Option<&DiskStore>, overrides: Overrides, progress: &Progress) -> HostBuilder {
+    let mut options = Options::default();
+    (options.store, options.overrides) = (store.map(|store| store.root().into()), overrides);
+    progress.follow(Host::builder(options)).advice(advice)
+}
+
+fn advice(remedy: Remedy) -> String {
+    match remedy {
+        Remedy::Tool => "add it to algal.toml, or name a registry that has it with --tools FILE".into(),
+        Remedy::DeclaredTool => "add it to algal.toml, name a registry that has it with --tools FILE, \
+             or script its answers in a test for `algalc test`"
+            .into(),
+        Remedy::Approver => {
+            "run at a terminal to give it, or use `algal process start`, which waits for it".into()
+        }
+        Remedy::Model(id) => format!(
+            "name one in algal.toml or with --base-url and --model, or script the answer under `{id}` with --responses FILE"
+        ),
+        Remedy::NoJournal => "with --no-journal it can run, but not be recovered".into(),
+    }
 }

@@ -5,9 +5,9 @@ use std::process;
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
+use algal::process::NOBODY;
+use algal::{Activity, Event, HostBuilder};
 use algal_contract::receipt::Effect;
-use algal_providers::Notify;
-use algal_runtime::Activity;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::terminal::{self, count, mask_line};
@@ -27,18 +27,33 @@ struct State {
     budget: u64,
     tokens: [u64; 2],
     reused: u64,
+    /// What the live calls of the latest run took.
+    spent: Option<String>,
 }
 
 impl Progress {
-    /// `attempts` of the `budget` were made before this command.
-    pub(crate) fn start_at(&self, attempts: u64, budget: u64) {
-        let mut state = self.state();
-        (state.attempts, state.budget) = (attempts, budget);
+    /// Shows all that the host will tell.
+    pub(crate) fn follow(&self, host: HostBuilder) -> HostBuilder {
+        let progress = self.clone();
+        host.on_event(move |event| progress.hear(event))
     }
 
-    pub(crate) fn notify(&self) -> Notify {
-        let progress = self.clone();
-        Arc::new(move |text| progress.aside(|| terminal::note(text)))
+    /// The tokens and the time that the live calls of the latest run took, if any were made.
+    pub(crate) fn spent(&self) -> Option<String> {
+        self.state().spent.clone()
+    }
+
+    fn hear(&self, event: Event) {
+        match event {
+            Event::Began { attempts, budget } => {
+                *self.state() = State { attempts, budget, ..State::default() }
+            }
+            Event::Call(activity) => self.observe(activity),
+            Event::Ended => self.finish(),
+            Event::Notice(text) => self.aside(|| terminal::note(text)),
+            Event::Warning(text) => self.aside(|| terminal::warn(text)),
+            _ => {}
+        }
     }
 
     /// Does something at the terminal with the spinner out of its way.
@@ -50,12 +65,12 @@ impl Progress {
         }
     }
 
-    pub(super) fn observe(&self, activity: Activity) {
+    fn observe(&self, activity: Activity) {
         match activity {
             // These take no time of their own, but count against the budget.
-            Activity::Started {
-                executor: "scripted" | "approval" | "terminal" | super::NO_EXECUTOR, ..
-            } => self.state().attempts += 1,
+            Activity::Started { executor: "scripted" | "approval" | "terminal" | NOBODY, .. } => {
+                self.state().attempts += 1
+            }
             Activity::Started { path, executor } => {
                 exit_on_interrupt();
                 let mut state = self.state();
@@ -81,15 +96,16 @@ impl Progress {
         }
     }
 
-    /// Clears the spinner, and gives what the live calls took, if any were made.
-    pub(crate) fn finish(&self) -> Option<String> {
+    fn finish(&self) {
         let state = std::mem::take(&mut *self.state());
         state.spinner.iter().for_each(ProgressBar::finish_and_clear);
         if state.reused > 0 {
             terminal::note(format_args!("{} reused, and recorded as cached", count(state.reused, "answer")));
         }
-        let seconds = format!("{:.1} s", state.began?.elapsed().as_secs_f64());
-        Some(state.tokens().into_iter().chain([seconds]).collect::<Vec<_>>().join(", "))
+        self.state().spent = state.began.map(|began| {
+            let seconds = format!("{:.1} s", began.elapsed().as_secs_f64());
+            state.tokens().into_iter().chain([seconds]).collect::<Vec<_>>().join(", ")
+        });
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -150,9 +166,10 @@ mod tests {
     #[test]
     fn an_approval_counts_against_the_budget_and_is_no_live_call() {
         let progress = Progress::default();
-        progress.start_at(1, 4);
+        progress.hear(Event::Began { attempts: 1, budget: 4 });
         progress.observe(Activity::Started { path: "ok", executor: "terminal" });
         assert_eq!(progress.state().attempts, 2);
-        assert_eq!(progress.finish(), None);
+        progress.hear(Event::Ended);
+        assert_eq!(progress.spent(), None);
     }
 }

@@ -2,11 +2,11 @@
 
 use std::io::{self, BufRead, IsTerminal, Write};
 
+use algal::process::Question;
+use algal::{EffectKind, Executor, Reply, Request};
 use algal_contract::{Text, Value};
-use algal_process::Question;
-use algal_runtime::{EffectKind, Executor, Reply, Request};
 
-use super::Progress;
+use super::progress::Progress;
 use crate::report::receipt::readable;
 use crate::terminal::{self, mask_line};
 

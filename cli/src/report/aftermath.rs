@@ -1,25 +1,32 @@
 //! What is said unasked on standard error, once a run has ended.
 
 use std::io::{self, IsTerminal};
+use std::path::Path;
 
 use algal_analysis::{Issue, Questions, Values, handled_failures};
 use algal_contract::receipt::Outcome;
 use algal_contract::{Error, ErrorCode, Receipt, Value, value};
-use algal_process::Stopped;
 
 use super::diagnosis::Drawing;
-use crate::program::Program;
 use crate::terminal::{self, count, mask_line};
+use algal::{Program, Run};
 
-const LISTED_HANDLED: usize = 10;
+const LISTED: usize = 10;
 
 /// Tells someone at a terminal why their run did not finish, and anyone which failures it went on from, and of a
-/// write that may or may not have happened.
-pub(crate) fn tell(receipt: &Receipt, program: &Program, hints: &[String]) {
+/// write that may or may not have happened. `script` is the file of answers, if there was one.
+pub(crate) fn tell(run: &Run, script: Option<&Path>) {
+    let (receipt, program) = (run.receipt(), run.program());
     failures(receipt, program);
-    hints.iter().for_each(terminal::note);
+    if let Some(script) = script.map(Path::display) {
+        for id in run.unscripted().into_iter().take(LISTED) {
+            let hint =
+                format!("hint: cell `{id}` has no scripted answer; add an answer under \"{id}\" in {script}");
+            terminal::note(mask_line(&hint));
+        }
+    }
     if let Some(error) = receipt.uncertain_write() {
-        if !io::stderr().is_terminal() || program.source.is_none() {
+        if !io::stderr().is_terminal() || !program.has_source() {
             terminal::note(mask_line(&error.message));
         }
         terminal::note(
@@ -39,11 +46,6 @@ pub(crate) fn handled(receipt: &Receipt) -> Option<Value> {
 pub(crate) fn rescue(receipt: &Receipt) {
     terminal::note("the receipt could not be kept, so here it is:");
     terminal::eprint_json(&receipt.to_value());
-}
-
-pub(crate) fn rescue_from(Stopped { error, unstored }: Stopped) -> Error {
-    unstored.iter().for_each(|receipt| rescue(receipt));
-    error
 }
 
 fn failures(receipt: &Receipt, program: &Program) {
@@ -84,8 +86,8 @@ fn list(handled: impl ExactSizeIterator<Item = String>) {
     if total > 0 {
         terminal::warn(format_args!("the run went on after {}", count(total, "failure")));
     }
-    handled.take(LISTED_HANDLED).for_each(terminal::note);
-    if total > LISTED_HANDLED {
-        terminal::note(format_args!("and {} more, which the receipt records", total - LISTED_HANDLED));
+    handled.take(LISTED).for_each(terminal::note);
+    if total > LISTED {
+        terminal::note(format_args!("and {} more, which the receipt records", total - LISTED));
     }
 }

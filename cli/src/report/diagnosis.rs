@@ -1,14 +1,17 @@
 //! How a run ended, drawn on its source.
 
-use algal_analysis::{Diagnosis, Issue, IssueKind, Phrase, Share, Values};
+use algal::Program;
+use algal::report::Summary;
+use algal_analysis::{Diagnosis, Issue, IssueKind, Phrase, Questions, Share, Values, handled_failures};
 use algal_compiler::Location;
-use algal_contract::receipt::Work;
+use algal_contract::Receipt;
+use algal_contract::receipt::Outcome;
 use ariadne::{Color, Fmt, Label, Report, ReportKind};
 
-use super::Findings;
 use super::columns::{Column, paragraphs, table};
 use super::text::place;
-use crate::terminal::{count, mask, mask_line};
+use crate::terminal::{mask, mask_line};
+use algal::Findings;
 
 /// How many handled failures are drawn before the rest take a line each.
 const DRAWN_HANDLED: usize = 3;
@@ -19,19 +22,19 @@ pub(crate) struct Drawing<'a> {
     pub(crate) values: Values,
 }
 
+/// What `diagnose` says of a run, if there is source and anything to explain.
+pub(crate) fn explain(program: &Program, receipt: &Receipt) -> Option<String> {
+    let has_issues = receipt.outcome != Outcome::Complete || !handled_failures(receipt).is_empty();
+    let (findings, compiler) = program.compiled().filter(|_| has_issues)?;
+    let diagnosis = compiler.diagnose(&findings.entry, receipt).ok()?;
+    Some(Drawing { findings, values: Values::Shown }.plain(&diagnosis, receipt))
+}
+
 impl Drawing<'_> {
     /// The issues without colour, then how the run ended and what it cost.
-    pub(crate) fn plain(&self, diagnosis: &Diagnosis, work: Work) -> String {
+    pub(crate) fn plain(&self, diagnosis: &Diagnosis, receipt: &Receipt) -> String {
         let issues = anstream::adapter::strip_str(&self.styled(diagnosis)).to_string();
-        let mut tally = vec![
-            count(work.agent_calls, "model call"),
-            count(work.steps, "step"),
-            count(work.units, "work unit"),
-        ];
-        if !diagnosis.handled.is_empty() {
-            tally.push(count(diagnosis.handled.len(), "handled failure"));
-        }
-        paragraphs([issues, format!("{}: {}\n", diagnosis.outcome, tally.join(", "))])
+        paragraphs([issues, format!("{}\n", Summary::of(receipt))])
     }
 
     /// The issues, with colour codes. What ended the run is last, where a terminal leaves it in view.

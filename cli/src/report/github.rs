@@ -4,8 +4,8 @@ use std::path::MAIN_SEPARATOR;
 
 use algal_compiler::{Diagnostic, Span};
 
-use super::Findings;
 use crate::terminal::mask_line;
+use algal::Findings;
 
 /// One line, with its line end.
 pub(super) fn annotation(findings: &Findings, diagnostic: &Diagnostic) -> String {

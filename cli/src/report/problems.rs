@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
+use algal::Findings;
+use algal::report::{Finding, document};
 use algal_compiler::{Code, Diagnostic, Location, Severity};
 use algal_contract::{Value, value};
 
-use super::{Findings, github, json, sarif, text};
+use super::{github, sarif, text};
 use crate::exit::Result;
 use crate::terminal::{self, Format};
 
@@ -95,7 +97,7 @@ impl Collector {
     fn render(&self, findings: &Findings, diagnostic: &Diagnostic) -> Value {
         match self.style {
             Style::Text | Style::Junit => text::diagnostic(findings, diagnostic).into(),
-            Style::Json => json::diagnostic(findings, diagnostic, &|key| findings.path(key)),
+            Style::Json => document(&Finding::of(diagnostic, findings)),
             Style::Github => github::annotation(findings, diagnostic).into(),
             Style::Sarif => sarif::result(findings, diagnostic),
         }

@@ -1,13 +1,10 @@
 //! One cell of a run, shown at its line of source.
 
-use algal_analysis::Questions;
-use algal_compiler::Location;
 use ariadne::{Color, Label, Report, ReportKind};
 
-use super::Findings;
 use super::text::place;
-use crate::program::Program;
 use crate::terminal::{mask, mask_line};
+use algal::Program;
 
 /// A message about the cell at `path`, with colour codes. Without source, only the path is shown.
 pub(crate) fn draw(program: &Program, path: &str, title: &str, message: &str) -> String {
@@ -16,16 +13,8 @@ pub(crate) fn draw(program: &Program, path: &str, title: &str, message: &str) ->
     if path.is_empty() { start } else { format!("{start}  cell: {}\n", mask_line(path)) }
 }
 
-/// The cell's place, and the name that the source has for it.
-pub(crate) fn locate<'a>(program: &'a Program, path: &str) -> Option<(&'a Findings, Location, String)> {
-    let (findings, compiler) = program.compiled()?;
-    let located = compiler.locate(&findings.entry, path)?;
-    let site = located.site.or_else(|| located.frames.into_iter().rev().find_map(|frame| frame.caller))?;
-    Some((findings, Location { source: site.source, range: site.cell.range }, site.cell.title))
-}
-
 pub(super) fn excerpt(program: &Program, path: &str, title: &str, message: &str) -> Option<String> {
-    let (findings, location, name) = locate(program, path)?;
+    let (findings, location, name) = program.locate(path)?;
     let (file, range) = place(findings, &location)?;
     let label =
         Label::new((file.clone(), range.clone())).with_message(mask_line(&name)).with_color(Color::Yellow);

@@ -1,7 +1,8 @@
 //! `verify`, `diff`, `inspect`, `resume` and `call`.
 
+use algal::store::MemoryStore;
+use algal::{Executor, Reply, Request, Runtime};
 use algal_contract::{Manifest, json, value};
-use algal_runtime::{Executor, MemoryStore, Reply, Request, Runtime};
 
 use crate::sandbox::{INBOX, INBOX_RUN, Sandbox, at, manifest, pure, text_at};
 

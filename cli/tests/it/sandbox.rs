@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use algal::Runtime;
+use algal::store::MemoryStore;
 use algal_contract::{Bundle, Receipt, Value, json, value};
-use algal_runtime::{MemoryStore, Runtime};
 
 pub(crate) const INBOX: &str = "examples/inbox/main.algal";
 /// The program, arguments and answers of the `inbox` example.

@@ -2,6 +2,7 @@
 
 use algal_contract::names::utf16_len;
 use algal_contract::{Value, value};
+use serde::Serialize;
 use text_size::{TextRange, TextSize};
 
 /// Finds positions in one text. Only a line feed ends a line.
@@ -13,7 +14,7 @@ pub struct LineIndex<'a> {
 }
 
 /// A place in a text, counted in UTF-16 code units.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Position {
     /// Units before it, from 0.
     pub offset: usize,
@@ -24,7 +25,7 @@ pub struct Position {
 }
 
 /// The text from `start` up to `end`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Span {
     /// The first position in it.
     pub start: Position,

@@ -50,7 +50,7 @@ impl Locator {
 
     fn search(&mut self, folder: &Path, found: &mut Discovery) -> Result<(), Fault> {
         let real = dunce::canonicalize(folder).map_err(|error| unreadable(folder, &error))?;
-        let config = self.config(&real).map_err(|error| (folder.into(), error))?;
+        let config = self.config(&real).map_err(|error| (folder.into(), EntryError::Config(error)))?;
         let walk = WalkBuilder::new(&real)
             // One person's own ignore lists would make their check differ from everyone else's.
             .git_global(false)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use algal_compiler::{Settings, stdlib};
 
-use crate::{Config, ConfigError, Locator, Root};
+use crate::{Config, Locator, OptionsError, Root};
 
 /// The file that a compilation starts from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub enum EntryError {
     /// The system refused to show it, for this reason.
     Unreadable(String),
     /// Its `algal.toml` has a mistake.
-    Config(ConfigError),
+    Config(OptionsError),
 }
 
 impl Entry {

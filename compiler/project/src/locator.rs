@@ -5,6 +5,7 @@ use std::path::{self, Component, Path, PathBuf};
 use std::sync::Arc;
 
 use algal_compiler::stdlib;
+use algal_options::{Options, OptionsError};
 
 use crate::root::seen_from;
 use crate::{CONFIG_FILE, Config, Entry, EntryError, Root};
@@ -39,7 +40,12 @@ impl Locator {
     pub fn locate(&mut self, file: &Path, folder: Option<&Path>) -> Result<Entry, EntryError> {
         let (parent, name) = file.parent().zip(file.file_name()).ok_or(EntryError::BadName)?;
         let real_parent = self.real_folder(parent);
-        let config = real_parent.as_ref().map(|parent| self.config(parent)).transpose()?.flatten();
+        let config = real_parent
+            .as_ref()
+            .map(|parent| self.config(parent))
+            .transpose()
+            .map_err(EntryError::Config)?
+            .flatten();
         let below = |root: &Path| Some(real_parent.as_ref()?.strip_prefix(root).ok()?.join(name));
         let (root, below) = if let Some(given) = self.source_root.clone() {
             let root = self.real_folder(&given).ok_or_else(|| EntryError::NoRoot(given.clone()))?;
@@ -61,7 +67,7 @@ impl Locator {
     }
 
     /// The `algal.toml` in force in a folder.
-    pub fn nearest_config(&mut self, folder: &Path) -> Result<Option<Arc<Config>>, EntryError> {
+    pub fn nearest_config(&mut self, folder: &Path) -> Result<Option<Arc<Config>>, OptionsError> {
         self.real_folder(folder).map_or(Ok(None), |folder| self.config(&folder))
     }
 
@@ -75,13 +81,13 @@ impl Locator {
         self.real_folders.insert(folder.into(), Some(folder.into()));
     }
 
-    pub(crate) fn config(&mut self, real_folder: &Path) -> Result<Option<Arc<Config>>, EntryError> {
+    pub(crate) fn config(&mut self, real_folder: &Path) -> Result<Option<Arc<Config>>, OptionsError> {
         if let Some(known) = self.configs.get(real_folder) {
             return Ok(known.clone());
         }
         let file = real_folder.join(CONFIG_FILE);
         let config = if file.is_file() {
-            Some(Arc::new(Config::read(real_folder, &self.shown(&file)).map_err(EntryError::Config)?))
+            Some(Arc::new(Options::read(real_folder).and_then(Config::new)?))
         } else {
             real_folder.parent().map(|parent| self.config(parent)).transpose()?.flatten()
         };

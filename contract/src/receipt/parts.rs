@@ -128,7 +128,8 @@ pub struct Event {
 }
 
 /// The counters of a whole run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Work {
     /// Cell activations at any depth.
     pub steps: u64,

@@ -3,7 +3,7 @@
 use std::fs;
 
 use algal_compiler::{Code, Compiler, Diagnostic, Location, Severity, TextSize};
-use algal_project::{ConfigError, EntryError};
+use algal_project::{EntryError, OptionsError};
 use tower_lsp_server::ls_types::{
     self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, NumberOrString, Position,
     Range,
@@ -134,7 +134,7 @@ fn report(scope: &Scope, place: &Place) -> Option<Report> {
 }
 
 /// From the mistake to the end of its line.
-fn locate(mistake: &ConfigError, encoding: Encoding) -> Option<(Name, lsp::Location)> {
+fn locate(mistake: &OptionsError, encoding: Encoding) -> Option<(Name, lsp::Location)> {
     let path = real_path(&mistake.path);
     // The first place is also that of a file that is too large to read.
     let text = if (mistake.line, mistake.column) == (1, 1) { None } else { fs::read_to_string(&path).ok() };

@@ -1,10 +1,9 @@
 //! Executors and tools that reach the world: chat endpoints, shell commands and MCP servers.
 //!
 //! Only this crate opens connections, starts children and reads credentials. It does not know about source,
-//! flags, configuration files or terminals. It is internal, and may change in any release.
+//! flags, where options come from, or terminals. It is internal, and may change in any release.
 //!
-//! The features `chat`, `command` and `mcp`, all on by default, each add one kind of provider. Their settings need
-//! no feature.
+//! The features `chat`, `command` and `mcp`, all on by default, each add one kind of provider.
 
 #[cfg(feature = "chat")]
 mod chat;
@@ -12,7 +11,6 @@ mod chat;
 mod children;
 #[cfg(feature = "command")]
 mod command;
-mod endpoint;
 mod launch;
 #[cfg(feature = "mcp")]
 mod mcp;
@@ -28,7 +26,6 @@ use std::sync::Arc;
 pub use chat::ChatExecutor;
 #[cfg(feature = "command")]
 pub use command::{CommandExecutor, CommandTool};
-pub use endpoint::{Endpoint, Protocol, ResponseFormat};
 pub use launch::Launch;
 #[cfg(feature = "mcp")]
 pub use mcp::{McpServer, McpTool};

@@ -65,7 +65,6 @@ impl Verdict {
 
 /// A reason for a test to fail.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Fault {
     /// An `expect` does not hold.
     Unmet(Unmet),

@@ -3,16 +3,16 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use algal::ToolCall;
+use algal::process::Mailboxes;
 use algal_contract::admit::ToolSignature;
 use algal_contract::{Digest, Map, Value, value};
-use algal_process::Mailboxes;
-use algal_runtime::{Runtime, ToolCall};
 
 use super::folder::Folder;
-use super::workflow::{JOURNALED, Workflow, mailbox_tools};
+use super::workflow::Workflow;
 use crate::commands::{parse_digest, succeed};
 use crate::exit::{Exit, Result};
-use crate::host::Signatures;
+use crate::process;
 
 pub(super) const NAME: &str = "crash";
 /// The line by which the child says that it is inside the tool.
@@ -32,21 +32,19 @@ pub(super) struct Args {
     recover: Option<Digest>,
 }
 
-pub(super) fn tools(mode: &str) -> algal_contract::Result<Signatures> {
+fn signature(mode: &str) -> algal_contract::Result<ToolSignature> {
     let signature = value!({
         "inputs": { "mailbox": { "type": "cap", "capability": "mailbox-send" } }, "outputs": { "id": "text" },
         "effect": mode, "cost": 100, "maxOutputBytes": 256,
     });
-    let mut tools = mailbox_tools();
-    tools.insert(TOOL.into(), ToolSignature::parse(&signature, &TOOL)?);
-    Ok(tools)
+    ToolSignature::parse(&signature, &TOOL)
 }
 
 impl Args {
     pub(super) fn run(self) -> Result {
         let Args { root, mode, recover } = self;
         let folder = if recover.is_some() { Folder::at(&root)? } else { Folder::create(&root)? };
-        let (tools, mailboxes, is_write) = (tools(&mode)?, folder.mailboxes(), mode == "write");
+        let (mailboxes, is_write) = (folder.mailboxes(), mode == "write");
         let stall = move |call: &ToolCall| -> algal_contract::Result<Value> {
             if is_write {
                 let handle = call.inputs.get("mailbox").and_then(Value::as_str).unwrap_or_default();
@@ -58,16 +56,20 @@ impl Args {
             }
             Ok(value!({ "id": "recovered" }))
         };
-        let runtime = folder.mailboxes().connect(Runtime::new()).with_tool(TOOL, tools[TOOL].clone(), stall);
-        let (head, _) = match recover {
-            Some(intent) => folder.processes().claim(NAME)?.recover(runtime, intent)?,
+        let host = folder.host().tool(TOOL, signature(&mode)?, stall).build()?;
+        let moved = match recover {
+            Some(intent) => host.processes().recover(NAME, intent),
             None => {
                 let source = include_str!("crash.algal").replace("read tool", &format!("{mode} tool"));
-                let workflow = Workflow { name: NAME, source: &source, tools, mailboxes: MAILBOXES };
-                workflow.create(&folder, Map::new())?.dispatch(runtime, JOURNALED)?
+                Workflow { name: NAME, source: &source, mailboxes: MAILBOXES }.create(
+                    &folder,
+                    &host,
+                    Map::new(),
+                )?;
+                host.processes().tick(NAME)
             }
         };
-        succeed(&head.to_value())
+        succeed(&moved.map_err(process::stopped)?.head().to_value())
     }
 }
 

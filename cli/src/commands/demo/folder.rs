@@ -4,11 +4,13 @@ use std::fs;
 use std::io;
 use std::path::{self, Component, Path};
 
+use algal::HostBuilder;
+use algal::process::{Mailboxes, Process};
+use algal::store::DiskStore;
 use algal_contract::{Digest, Error, ErrorCode, Result, Value, value};
-use algal_process::{Mailboxes, Processes};
-use algal_runtime::DiskStore;
 
 use crate::exit::{Failure, usage};
+use crate::host::{self, Progress};
 use crate::{files, terminal};
 
 const IDENTITY: &str = "review.json";
@@ -128,8 +130,13 @@ impl Folder {
         self.write(name, &terminal::json_line(value))
     }
 
-    pub(super) fn processes(&self) -> Processes {
-        Processes::new(self.store.clone())
+    /// For its store, with no model.
+    pub(super) fn host(&self) -> HostBuilder {
+        host::builder(Some(&self.store), Default::default(), &Progress::default())
+    }
+
+    pub(super) fn process(&self, name: &str) -> Result<Process> {
+        self.host().build()?.processes().open(name)
     }
 
     pub(super) fn mailboxes(&self) -> Mailboxes {
@@ -139,7 +146,7 @@ impl Folder {
 
 fn advised(mut failure: Failure, advice: &str) -> Failure {
     // A child of `prove` may have given the same advice.
-    if let Failure::Error(error) = &mut failure
+    if let Failure::Other(error) = &mut failure
         && !error.message.ends_with(advice)
     {
         error.message = format!("{}; {advice}", error.message);

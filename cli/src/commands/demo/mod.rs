@@ -12,8 +12,8 @@ mod workflow;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
+use algal::process::Decision;
 use algal_contract::Digest;
-use algal_process::Decision;
 
 use self::folder::Folder;
 use self::report::Report;
@@ -139,7 +139,7 @@ fn show(folder: &Folder, format: Format) -> Result {
 }
 
 fn export(folder: &Folder, format: Format) -> Result {
-    let document = folder.processes().export(review::NAME, &workflow::mailbox_tools())?;
+    let document = folder.process(review::NAME)?.export()?;
     // With no final newline, the file's own SHA-256 is the evidence's digest.
     folder.write(folder::EVIDENCE, &document.canonical())?;
     match format {

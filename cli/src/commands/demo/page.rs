@@ -1,8 +1,8 @@
 //! `report.html`. It has no script, and its policy lets it load nothing.
 
+use algal::process::{Snapshot, Status};
 use algal_contract::receipt::Outcome;
 use algal_diagram::unseen::reveal;
-use algal_process::{Snapshot, Status};
 
 use super::report::Report;
 use crate::report::receipt::readable;

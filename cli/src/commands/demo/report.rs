@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
+use algal::process::{Decision, Question, Snapshot, Status, Verified};
 use algal_contract::receipt::Outcome;
 use algal_contract::{Map, Receipt, Result, Text, Value, value};
-use algal_process::{Decision, Question, Snapshot, Status, Verified};
-use algal_runtime::Runtime;
 
 use super::folder::{EVIDENCE, Folder, PAGE, PUBLICATION, failed};
 use super::review::{ACTION, FIXTURE, NAME};
@@ -69,8 +68,8 @@ impl Standing {
 impl Report<'_> {
     /// Replays the whole history, and writes nothing.
     pub(super) fn of(folder: &Folder) -> Result<Report<'_>> {
-        let processes = folder.processes();
-        let verified = processes.verify(NAME, &folder.mailboxes().connect(Runtime::new()))?;
+        let process = folder.process(NAME)?;
+        let verified = process.verify()?;
         let record = &verified.head.record;
         let argument = |name| record.args.get("input").and_then(|input| input.get(name)).cloned();
         let (evidence, action) =
@@ -78,12 +77,11 @@ impl Report<'_> {
         if action.get("demoId") != Some(&folder.id()?.into()) {
             return Err(folder.moved());
         }
-        let (history, receipt) = (processes.history(NAME)?, processes.receipt(record)?);
-        let question =
-            history.iter().find_map(|it| processes.question(&it.record).transpose()).transpose()?;
+        let (history, receipt) = (process.history()?, process.receipt()?);
+        let question = history.iter().find_map(|earlier| earlier.question().transpose()).transpose()?;
         let counters = ["brief", "proposed", "published"]
             .map(|binding| receipt.as_ref().map_or(0, |receipt| committed(receipt, binding)));
-        let is_abandoned = processes.is_abandoned(NAME)?;
+        let is_abandoned = process.is_abandoned()?;
         let standing = match record.status {
             Status::Ready => Standing::Ready,
             Status::Uncertain => Standing::Uncertain,
@@ -125,7 +123,7 @@ impl Report<'_> {
             author,
             failure,
             counters,
-            history,
+            history: history.iter().map(|earlier| earlier.head().clone()).collect(),
             verified,
             commands,
         })

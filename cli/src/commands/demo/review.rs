@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
+use algal::process::{Decision, ProcessOptions};
+use algal::{Executor, HostBuilder, Reply, Request};
 use algal_contract::{Digest, Error, ErrorCode, Map, Value, value};
-use algal_process::{Claim, Decision, Status};
-use algal_runtime::{Executor, Reply, Request, Runtime};
 
 use super::folder::{DECISION, Folder, PUBLICATION};
 use super::report::{Report, Standing};
-use super::workflow::{JOURNALED, Workflow, mailbox_tools};
+use super::workflow::Workflow;
 use crate::exit::{Result, usage};
 use crate::host::{ExecutorFlags, Live};
-use crate::{files, terminal};
+use crate::{files, process, terminal};
 
 pub(super) const NAME: &str = "review";
 pub(super) const ACTION: &str = "publish-local-report";
@@ -21,46 +21,47 @@ pub(super) const FIXTURE: &str = "demo-fixture";
 const MAX_EVIDENCE_BYTES: usize = 8_192;
 
 pub(super) fn start(root: &Path, evidence: Option<&Path>, executors: &ExecutorFlags) -> Result<Folder> {
-    if executors.jobs.is_some_and(|jobs| jobs > 1) {
+    if !executors.is_sequential() {
         return Err(usage("the demo is journaled, and sends one request at a time; leave out --jobs").into());
     }
     let evidence =
         evidence.map_or_else(|| Ok(sample()), |path| files::read_exact(path, files::SMALL, bounded))?;
     // A mistake in the flags must not use up the folder's name.
-    let live = Live::without_project(executors, &Folder::at(root)?.store)?;
-    let has_executor = live.has_executor();
-    let runtime = if has_executor { live.runtime } else { live.runtime.with_executor(Fixture) };
+    let store = Folder::at(root)?.store;
+    let connect = |finish: fn(HostBuilder) -> HostBuilder| {
+        Live::new(Default::default(), executors, &store, |host, _| finish(host))
+    };
+    let has_executor = !connect(|host| host)?.host.models()?.is_empty();
+    let Live { host, options, progress } =
+        connect(if has_executor { |host| host } else { |host| host.executor(FIXTURE, Fixture) })?;
 
     let folder = Folder::create(root)?;
-    let claim = prepare(&folder, evidence).map_err(|failure| folder.discard_after(failure))?;
-    live.progress.start_at(0, 1);
-    let ran = claim.dispatch(runtime, JOURNALED);
-    if let Some(spent) = live.progress.finish().filter(|_| has_executor) {
+    prepare(&folder, evidence).map_err(|failure| folder.discard_after(failure))?;
+    let ran = host.processes().with(ProcessOptions { run: options, ..ProcessOptions::default() }).tick(NAME);
+    if let Some(spent) = progress.spent().filter(|_| has_executor) {
         terminal::note(format_args!("the model call took {spent}"));
     }
-    ran.map_err(|error| folder.keep_after(error.into()))?;
+    ran.map_err(|error| folder.keep_after(process::stopped(error).into()))?;
     Ok(folder)
 }
 
 /// Everything that comes before the model is called.
-fn prepare(folder: &Folder, evidence: Value) -> Result<Claim> {
+fn prepare(folder: &Folder, evidence: Value) -> Result<()> {
     let action = value!({
         "kind": ACTION, "target": PUBLICATION, "evidenceDigest": evidence.digest(), "demoId": folder.id()?,
     });
     let workflow = Workflow {
         name: NAME,
         source: include_str!("review.algal"),
-        tools: mailbox_tools(),
         mailboxes: ["proposals", "publications"],
     };
-    let claim = workflow.create(folder, Map::new().with("evidence", evidence).with("action", action))?;
-    folder.write_identity()?;
-    Ok(claim)
+    let args = Map::new().with("evidence", evidence).with("action", action);
+    workflow.create(folder, &folder.host().build()?, args)?;
+    Ok(folder.write_identity()?)
 }
 
 /// Each step can be done again, so repeating a decision finishes one that was cut short between them.
 pub(super) fn decide(folder: &Folder, decision: Decision, proposal: Digest, action: &str) -> Result<()> {
-    let claim = folder.processes().claim(NAME)?;
     let report = Report::of(folder)?;
     let denied = |message: String| Error::new(ErrorCode::CapabilityDenied, message);
     if action != ACTION {
@@ -71,17 +72,14 @@ pub(super) fn decide(folder: &Folder, decision: Decision, proposal: Digest, acti
             format!("{proposal} is not this demo's proposal; `algal demo inspect` shows what it has");
         return Err(denied(message).into());
     };
-    let is_awaited = claim.awaits(question.proposal, decision)?;
-    if claim.head().record.status == Status::Uncertain {
-        return Ok(());
-    }
-    claim.decide(question.proposal, decision)?;
-    if !is_awaited {
-        terminal::note("this decision was made before, and nothing has changed");
+    let decided = folder.host().build()?.processes().decide(NAME, question.proposal, decision);
+    if !decided.map_err(process::stopped)?.is_new {
+        if report.standing != Standing::Uncertain {
+            terminal::note("this decision was made before, and nothing has changed");
+        }
         return Ok(());
     }
     folder.write_json(DECISION, &report.approval(question, decision))?;
-    claim.dispatch(folder.mailboxes().connect(Runtime::new()), JOURNALED)?;
     if Report::of(folder)?.standing == Standing::Approved {
         folder.write_json(PUBLICATION, &question.subject)?;
     }

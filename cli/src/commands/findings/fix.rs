@@ -13,8 +13,8 @@ use algal_project::Entry;
 
 use super::{Args, is_foreign};
 use crate::files;
-use crate::parallel::{self, fresh};
 use crate::terminal::{self, count, mask_line};
+use algal::parallel::{self, fresh};
 
 /// One fix can uncover the next. This only stops fixes that undo each other.
 const MAX_ROUNDS: usize = 64;

@@ -1,24 +1,23 @@
 //! `algalc check`. Here errors in source are the answer; for `algal check` they are a failure to give one.
 
-mod baseline;
 mod fix;
 mod summary;
 mod watch;
 
 use std::path::{Path, PathBuf};
 
-use algal_compiler::{Ceilings, Compilation, Compiler, Dialect, Measure, Severity};
+use algal::{Baseline, Bounds, Findings, Program};
+use algal_compiler::{Ceilings, Compilation, Compiler, Dialect, Severity};
+use algal_contract::{Error, ErrorCode};
 use algal_project::{Discovery, Entry};
-use algal_runtime::MemoryStore;
 
-use self::baseline::Baseline;
 use self::summary::Checked;
 use crate::exit::{Exit, Result, usage};
-use crate::host::HostFlags;
-use crate::parallel::{self, Compilers, fresh};
-use crate::program::{self, Program, RootFlag, StrictFlag};
-use crate::report::{Collector, Findings, Style};
-use crate::terminal;
+use crate::program::{self, RootFlag, StrictFlag};
+use crate::report::{Collector, Style};
+use crate::terminal::{self, count};
+use crate::{files, host};
+use algal::parallel::{self, Compilers, fresh};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -83,27 +82,34 @@ impl Args {
     }
 
     fn plan(&self) -> Result<Plan> {
-        let is_compiled = |path: &PathBuf| !program::is_source(path) && path.exists() && !path.is_dir();
+        let is_compiled = |path: &PathBuf| !Program::is_source(path) && path.exists() && !path.is_dir();
         let (compiled, paths): (Vec<_>, Vec<_>) = self.paths.iter().cloned().partition(is_compiled);
         Ok(Plan {
             sources: self.root.discover(&paths)?,
             compiled: compiled.iter().map(|path| self.admit(path)).collect::<Result<_>>()?,
-            baseline: self
-                .baseline
-                .as_ref()
-                .map(|path| Baseline::read(path, self.update_baseline))
-                .transpose()?,
+            baseline: self.baseline.as_deref().map(|path| self.read_baseline(path)).transpose()?,
         })
     }
 
+    fn read_baseline(&self, path: &Path) -> algal_contract::Result<Baseline> {
+        if self.update_baseline {
+            return Baseline::read_or_start(path);
+        }
+        if let Ok(false) = path.try_exists() {
+            let message = format!("{}: no such baseline; `--update-baseline` makes it", path.display());
+            return Err(Error::new(ErrorCode::IoFailed, message));
+        }
+        Baseline::read(path)
+    }
+
     fn admit(&self, path: &Path) -> Result<Checked> {
-        let mut program = Program::load(path, &self.root, Dialect::Extended)?;
+        let program = self.root.load(path)?;
         if self.baseline.is_some() || self.ceilings(Ceilings::default()) != Ceilings::default() {
             let path = path.display();
             return Err(usage(format_args!("bounds are inferred from source, and {path} is compiled")).into());
         }
-        HostFlags::default().check(&mut program, &MemoryStore::new())?;
-        Ok(Checked::of_manifest(path, &program.manifest))
+        host::check_alone(&program)?;
+        Ok(Checked::of_manifest(path, program.manifest()))
     }
 
     /// A flag wins over `algal.toml`.
@@ -135,29 +141,32 @@ impl Args {
         let mut programs = parallel::map(&plan.sources.entries, compilers, |entry, compiler| {
             // Many entries keep the cores busy by themselves.
             if plan.sources.entries.len() == 1 {
-                compiler.work_ahead(&entry.key);
+                parallel::work_ahead(compiler, &entry.key);
             }
-            let Compilation { mut diagnostics, program, .. } = self.check(entry, compiler);
-            if let Some(before) =
-                compared.filter(|_| program.is_some()).and_then(|baseline| baseline.get(entry))
-            {
-                let rose = |(measure, before)| compiler.bound_rose(&entry.key, measure, before);
-                diagnostics.extend(Measure::ALL.into_iter().zip(before).filter_map(rose));
+            let Compilation { diagnostics, program, .. } = self.check(entry, compiler);
+            let mut findings =
+                Findings::new(entry.root.clone(), entry.key.clone(), compiler.clone(), diagnostics);
+            if let Some(baseline) = compared.filter(|_| program.is_some()) {
+                findings.diagnostics.extend(baseline.rises(&findings));
             }
-            let (root, key) = (entry.root.clone(), entry.key.clone());
-            collector.add(&Findings { root, entry: key, compiler: Some(compiler.clone()), diagnostics });
+            collector.add(&findings);
             program.map(|program| Checked::of_source(entry, &program, style))
         });
         let problems = collector.finish();
         if let Some(baseline) = &plan.baseline {
             let bounds = plan.sources.entries.iter().zip(&programs);
-            let bounds = bounds.filter_map(|(entry, program)| Some((entry, program.as_ref()?.bounds()?)));
-            if self.update_baseline { baseline.update(bounds)? } else { baseline.note_unrecorded(bounds) }
+            let bounds =
+                bounds.filter_map(|(entry, program)| Some((entry.path(), program.as_ref()?.bounds()?)));
+            if self.update_baseline {
+                files::write_all(&[(baseline.path(), baseline.updated(bounds))], &[])?;
+            } else {
+                note_unrecorded(baseline, bounds);
+            }
         }
         program::warn_of_outsiders(&plan.sources);
         programs.extend(plan.compiled.iter().cloned().map(Some));
         let programs: Vec<Checked> = programs.into_iter().flatten().collect();
-        problems.print(|| programs.iter().map(Checked::to_value).collect())?;
+        problems.print(|| algal::report::document(&programs))?;
 
         let sound = problems.count(Severity::Error) == 0;
         let denied = self.deny_warnings && problems.count(Severity::Warning) > 0;
@@ -175,6 +184,18 @@ impl Args {
 impl Plan {
     fn files(&self) -> usize {
         self.sources.entries.len() + self.compiled.len()
+    }
+}
+
+/// A new program passes, but nothing guards it until it is recorded.
+fn note_unrecorded(baseline: &Baseline, checked: impl Iterator<Item = (PathBuf, Bounds)>) {
+    let new: Vec<_> = checked.map(|(file, _)| file).filter(|file| baseline.get(file).is_none()).collect();
+    if let Some(first) = new.first() {
+        let (path, programs, first) =
+            (baseline.path().display(), count(new.len(), "program"), first.display());
+        terminal::warn(format_args!(
+            "{path} has no record of {programs}, such as {first}; `--update-baseline` adds them"
+        ));
     }
 }
 

@@ -2,28 +2,42 @@
 
 use std::path::Path;
 
-use algal_compiler::{Bounds, Measure, Program};
-use algal_contract::{Digest, Manifest, Value};
+use algal::report::ByMeasure;
+use algal_compiler::{Bounds, Program};
+use algal_contract::{Digest, Manifest};
 use algal_project::Entry;
+use serde::Serialize;
 
 use crate::report::Style;
 use crate::terminal::{count, mask_line};
 
-/// What JSON calls each of [`Measure::ALL`].
-pub(super) const BOUND_NAMES: [&str; 4] = ["maxAgentCalls", "requiredDepth", "maxSteps", "maxWork"];
-
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize)]
 pub(super) struct Checked {
+    #[serde(rename = "source")]
     path: String,
     /// Only JSON shows it, and hashing every program would slow the other reports.
     digest: Option<Digest>,
+    #[serde(flatten)]
     form: Form,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(untagged)]
 enum Form {
-    Source { files: usize, bounds: Bounds },
-    Manifest { cells: usize },
+    Source {
+        #[serde(skip)]
+        files: usize,
+        #[serde(serialize_with = "by_measure")]
+        bounds: Bounds,
+    },
+    Manifest {
+        #[serde(skip)]
+        cells: usize,
+    },
+}
+
+fn by_measure<S: serde::Serializer>(bounds: &Bounds, serializer: S) -> Result<S::Ok, S::Error> {
+    ByMeasure::from(*bounds).serialize(serializer)
 }
 
 impl Checked {
@@ -43,19 +57,6 @@ impl Checked {
             Form::Source { bounds, .. } => Some(bounds),
             Form::Manifest { .. } => None,
         }
-    }
-
-    pub(super) fn to_value(&self) -> Value {
-        let named = |bounds: Bounds| {
-            Value::of_present::<4>(std::array::from_fn(|at| {
-                (BOUND_NAMES[at], Some(bounds.get(Measure::ALL[at]).into()))
-            }))
-        };
-        Value::of_present([
-            ("source", Some((&self.path).into())),
-            ("digest", self.digest.map(Into::into)),
-            ("bounds", self.bounds().map(named)),
-        ])
     }
 }
 

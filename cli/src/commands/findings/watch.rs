@@ -32,7 +32,7 @@ pub(super) fn run(args: &Args, style: Style) -> Result {
     loop {
         let plan = match args.plan() {
             Ok(plan) => Ok(plan),
-            Err(Failure::Error(error)) if last.is_some() => Err(error),
+            Err(Failure::Other(error)) if last.is_some() => Err(error),
             Err(failure) => return Err(failure),
         };
         // Both are evaluated: the compilers must see every change.

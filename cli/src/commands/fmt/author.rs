@@ -8,10 +8,10 @@ use algal_project::Entry;
 
 use super::rewrite::{Rewrite, STDIN};
 use crate::exit::{Exit, Failure, Result, usage};
-use crate::parallel;
 use crate::program::RootFlag;
 use crate::report::{self, Collector, Style};
 use crate::terminal::{self, Format, count, mask_line};
+use algal::parallel;
 
 #[derive(clap::Args)]
 pub(crate) struct AuthorArgs {
@@ -91,7 +91,7 @@ impl AuthorArgs {
                 Outcome::Changed { name: rewrite.name, diff }
             }
             Ok(_) => Outcome::Unchanged,
-            Err(Failure::Error(error)) => Outcome::Failed { name: name(), error: Some(error) },
+            Err(Failure::Other(error)) => Outcome::Failed { name: name(), error: Some(error) },
             Err(Failure::Source(findings)) => {
                 collector.add(&findings);
                 Outcome::Failed { name: name(), error: None }

@@ -10,8 +10,8 @@ use walkdir::WalkDir;
 
 use super::rewrite::Rewrite;
 use crate::exit::{Exit, Result, usage};
-use crate::parallel;
 use crate::{files, terminal};
+use algal::parallel;
 
 const MAX_FILES: usize = 1024;
 const MAX_LEVELS: usize = 16;

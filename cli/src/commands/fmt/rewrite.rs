@@ -12,8 +12,8 @@ use similar::TextDiff;
 
 use crate::exit::{Failure, Result};
 use crate::files::{self, Draft};
-use crate::report::Findings;
 use crate::terminal::mask_line;
+use algal::Findings;
 
 pub(super) const STDIN: &str = "<stdin>";
 
@@ -86,10 +86,5 @@ fn refusal(name: String, text: Arc<str>, error: algal_fmt::Error) -> Failure {
             if error == algal_fmt::Error::Unsafe { ErrorCode::Internal } else { ErrorCode::ParseFailed };
         return Error::new(code, format!("{name} is left as it is: {error}")).into();
     }
-    Failure::Source(Box::new(Findings {
-        root: Root::new(""),
-        entry: name,
-        compiler: Some(compiler),
-        diagnostics,
-    }))
+    Findings::new(Root::new(""), name, compiler, diagnostics).into()
 }

@@ -1,17 +1,15 @@
 //! `process pending`, `approve` and `deny`.
 
-use algal_contract::{Digest, value};
-use algal_process::{Decision, Dispatch, Processes};
-use algal_runtime::DiskStore;
+use algal::process::{Decided, Decision};
+use algal::store::DiskStore;
+use algal_contract::{Digest, Value, value};
 
 use super::Output;
-use super::dispatch::{Connection, EverydayJournal, conclude, watch};
+use super::dispatch::{Connection, DefaultJournal, conclude};
 use crate::commands::parse_digest;
 use crate::exit::{Exit, Result};
-use crate::host::explain_unknown_tool;
-use crate::process::{self, Process, question_value};
 use crate::report::columns::paragraphs;
-use crate::terminal;
+use crate::{process, terminal};
 
 #[derive(clap::Args)]
 pub(super) struct Pending {
@@ -27,7 +25,7 @@ pub(super) struct Decide {
     #[arg(long, value_name = "DIGEST", value_parser = parse_digest)]
     proposal: Digest,
     #[command(flatten)]
-    journal: EverydayJournal,
+    journal: DefaultJournal,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -36,52 +34,32 @@ pub(super) struct Decide {
 
 impl Pending {
     pub(super) fn run(self, store: &DiskStore) -> Result {
-        let (output, processes) = (self.output.for_people(), Processes::new(store.clone()));
-        let (mut values, mut texts) = (Vec::new(), Vec::new());
-        let is_whole = process::each(store, false, |head| {
-            let question = processes
-                .question(&head.record)?
-                .filter(|_| head.record.generation < head.record.max_generations);
-            let Some(question) = question else { return Ok(()) };
-            let process = Process::at(head, store)?;
-            if output.is_text() {
-                texts.push(process.ask(&question))
-            } else {
-                values.push(question_value(&process, &question))
-            }
-            Ok(())
-        })?;
-        let text = || {
-            Ok(if texts.is_empty() {
-                super::nothing("nothing waits for a person", store)
-            } else {
-                paragraphs(texts)
-            })
-        };
-        output.print(&value!({ "pending": values }), text)?;
+        let (output, processes) = (self.output.for_people(), super::stored(store)?);
+        let (pending, is_whole) = process::sound(processes.pending()?, usize::MAX);
+        let pending = pending.iter();
+        if !output.is_text() {
+            let questions: Value =
+                pending.map(|(process, question)| process::question_value(process, question)).collect();
+            terminal::print_json(&value!({ "pending": questions }))?;
+        } else if pending.len() == 0 {
+            terminal::print_styled(&super::nothing("nothing waits for a person", store))?;
+        } else {
+            terminal::print_styled(&paragraphs(
+                pending.map(|(process, question)| process::ask(process, question)),
+            ))?;
+        }
         Ok(Exit::answer(is_whole))
     }
 }
 
 impl Decide {
     pub(super) fn run(self, decision: Decision, store: &DiskStore) -> Result {
-        let how = Dispatch { recoveries: self.journal.recoveries(&self.connection)?, woken_by: None };
-        let claim = Processes::new(store.clone()).claim(&self.name)?;
-        let head = claim.head().clone();
-        if !claim.awaits(self.proposal, decision)? {
-            drop(claim);
+        let processes = self.connection.dispatcher(self.journal.recoveries(), store)?;
+        let Decided { process, is_new, .. } =
+            processes.decide(&self.name, self.proposal, decision).map_err(process::stopped)?;
+        if !is_new {
             terminal::note("this decision was made before, and nothing has changed");
-            return conclude(head, &self.output.for_people(), true, store);
         }
-        claim.check_is_due()?;
-        let mut program = Process::at(head, store)?.program;
-        let live = self.connection.connect(&mut program, store)?;
-        // A decision that could not be acted on is not recorded.
-        claim
-            .check_can_dispatch(&live.runtime, how)
-            .map_err(|error| explain_unknown_tool(&program, error))?;
-        claim.decide(self.proposal, decision)?;
-        let head = watch(live, claim, &program, |claim, runtime| claim.dispatch(runtime, how), store)?;
-        conclude(head, &self.output.for_people(), true, store)
+        conclude(&process, &self.output.for_people(), true)
     }
 }

@@ -1,26 +1,23 @@
 //! `process tick`, `schedule` and `recover`, and what every dispatch shares.
 
+use algal::process::{Process, ProcessOptions, Processes, Snapshot, Status};
+use algal::store::DiskStore;
 use algal_contract::receipt::Outcome;
-use algal_contract::{Digest, Map, Receipt, Value, value};
-use algal_process::{Claim, Dispatch, Mailboxes, Processes, Snapshot, Status, Stopped};
-use algal_runtime::{DiskStore, Runtime};
+use algal_contract::{Digest, Map, Value, value};
 
 use super::Output;
 use crate::commands::parse_digest;
 use crate::exit::{Exit, Result, usage};
-use crate::host::{ExecutorFlags, HostFlags, Live, explain_unknown_tool};
-use crate::process::{self, Process, question_value};
-use crate::program::Program;
+use crate::host::{ExecutorFlags, HostFlags, Live};
 use crate::report::aftermath;
-use crate::report::receipt::interface_outputs;
-use crate::{arguments, terminal};
+use crate::{process, terminal};
 
 #[derive(clap::Args)]
 pub(super) struct Connection {
     #[command(flatten)]
-    pub(super) host: HostFlags,
+    host: HostFlags,
     #[command(flatten)]
-    pub(super) executors: ExecutorFlags,
+    executors: ExecutorFlags,
 }
 
 #[derive(clap::Args)]
@@ -40,7 +37,7 @@ struct OptionalJournal {
 }
 
 #[derive(clap::Args)]
-pub(super) struct EverydayJournal {
+pub(super) struct DefaultJournal {
     /// Keep no journal: --jobs is allowed, but a killed dispatch cannot be recovered
     #[arg(long)]
     no_journal: bool,
@@ -90,163 +87,103 @@ pub(super) struct Recover {
 }
 
 impl Connection {
-    pub(super) fn connect(&self, program: &mut Program, store: &DiskStore) -> algal_contract::Result<Live> {
-        self.host.live(program, &self.executors, store)
-    }
-
     /// A journal takes calls one at a time: of several under way, a kill would leave each one uncertain.
-    fn check_sequential(&self) -> algal_contract::Result<()> {
-        let refusal =
-            || usage("a journaled dispatch sends one request at a time; leave out --jobs, or the journal");
-        if self.executors.jobs.is_some_and(|jobs| jobs > 1) { Err(refusal()) } else { Ok(()) }
+    pub(super) fn journaling(&self, recoveries: Option<u64>) -> Result<ProcessOptions> {
+        if recoveries.is_some() && !self.executors.is_sequential() {
+            return Err(usage(
+                "a journaled dispatch sends one request at a time; leave out --jobs, or the journal",
+            )
+            .into());
+        }
+        Ok(ProcessOptions { recoveries, ..ProcessOptions::default() })
     }
 
-    fn dispatch(&self, claim: Claim, how: Dispatch, store: &DiskStore) -> algal_contract::Result<Snapshot> {
-        claim.check_is_due()?;
-        let mut program = Process::at(claim.head().clone(), store)?.program;
-        if claim.head().record.status == Status::Ready {
-            arguments::check_complete(&claim.head().record.args, &program)?;
-        }
-        watch(
-            self.connect(&mut program, store)?,
-            claim,
-            &program,
-            |claim, runtime| claim.dispatch(runtime, how),
-            store,
-        )
+    pub(super) fn processes(&self, options: ProcessOptions, store: &DiskStore) -> Result<Processes> {
+        let Live { host, options: run, .. } = self.host.live(&self.executors, store)?;
+        Ok(host.processes().with(ProcessOptions { run, ..options }))
+    }
+
+    pub(super) fn dispatcher(&self, recoveries: Option<u64>, store: &DiskStore) -> Result<Processes> {
+        self.processes(self.journaling(recoveries)?, store)
     }
 }
 
 impl OptionalJournal {
-    fn recoveries(&self, connection: &Connection) -> algal_contract::Result<Option<u64>> {
-        self.journal
-            .then(|| connection.check_sequential().map(|()| self.recoveries.max_recoveries))
-            .transpose()
+    fn recoveries(&self) -> Option<u64> {
+        self.journal.then_some(self.recoveries.max_recoveries)
     }
 }
 
-impl EverydayJournal {
-    pub(super) fn recoveries(&self, connection: &Connection) -> algal_contract::Result<Option<u64>> {
-        (!self.no_journal)
-            .then(|| connection.check_sequential().map(|()| self.recoveries.max_recoveries))
-            .transpose()
+impl DefaultJournal {
+    pub(super) fn recoveries(&self) -> Option<u64> {
+        (!self.no_journal).then_some(self.recoveries.max_recoveries)
     }
 }
 
-/// Has `run` move the process on, with progress shown. If that leaves it uncertain, says what can be done.
-pub(super) fn watch(
-    live: Live,
-    claim: Claim,
-    program: &Program,
-    run: impl FnOnce(Claim, Runtime) -> algal_contract::Result<(Snapshot, Receipt), Stopped>,
-    store: &DiskStore,
-) -> algal_contract::Result<Snapshot> {
-    let before = claim.head().clone();
-    let made = claim.receipt().map_or(0, |checkpoint| checkpoint.work.agent_calls.saturating_sub(1));
-    live.progress.start_at(made, program.manifest.budgets().max_agent_calls);
-    let ran = run(claim, live.runtime);
-    live.progress.finish();
-    if ran.is_err()
-        && let Ok(mut process) = Process::named(&before.record.name, store)
-        && process.head != before
-        && let Ok(text) = process.describe()
-    {
-        terminal::eprint_styled(&text);
-    }
-    ran.map(|(head, _)| head)
-        .map_err(|stopped| explain_unknown_tool(program, aftermath::rescue_from(stopped)))
-}
-
-/// Prints where a dispatch has left a process. `is_everyday` adds its question or its result to the snapshot.
-pub(super) fn conclude(head: Snapshot, output: &Output, is_everyday: bool, store: &DiskStore) -> Result {
-    let mut process = Process::at(head, store)?;
-    let (record, mut json) =
-        (process.head.record.clone(), process.head.to_value().as_map().cloned().unwrap_or_default());
-    if is_everyday {
-        if let Some(question) = process.processes.question(&record)? {
-            json = json.with("pending", question_value(&process, &question));
+/// Prints where a dispatch has left a process. `in_full` adds its question or its result to the snapshot.
+pub(super) fn conclude(process: &Process, output: &Output, in_full: bool) -> Result {
+    if output.is_text() {
+        process::print(process)?;
+    } else {
+        let snapshot = process.head().to_value();
+        let json = if in_full { with_ending(process, snapshot)? } else { snapshot };
+        if process.status() == Status::Uncertain {
+            terminal::eprint_styled(&process::uncertainty(process)?);
         }
-        if let Some(receipt) =
-            process.processes.receipt(&record)?.filter(|_| record.status == Status::Ran(Outcome::Complete))
-        {
-            json = json.with(
-                "outputs",
-                interface_outputs(&receipt, &process.program.manifest).into_iter().collect::<Map>(),
-            );
-            json =
-                aftermath::handled(&receipt).into_iter().fold(json, |json, list| json.with("handled", list));
+        if let Some(reason) = obstacle(process)? {
+            terminal::note(terminal::mask_line(&format!("the process waits: {reason}")));
         }
+        terminal::print_json(&json)?;
     }
-    if record.status == Status::Uncertain && !output.is_text() {
-        terminal::eprint_styled(&process.uncertainty()?);
+    Ok(Exit::answer(matches!(process.status(), Status::SUSPENDED | Status::Ran(Outcome::Complete))))
+}
+
+fn with_ending(process: &Process, snapshot: Value) -> algal_contract::Result<Value> {
+    let mut json = snapshot.as_map().cloned().unwrap_or_default();
+    if let Some(question) = process.question()? {
+        json = json.with("pending", process::question_value(process, &question));
     }
-    if !output.is_text()
-        && let Some(reason) = obstacle(&process)?
-    {
-        terminal::note(terminal::mask_line(&format!("the process waits: {reason}")));
+    if let Some(run) = process.run()?.filter(|_| process.status() == Status::Ran(Outcome::Complete)) {
+        json = json.with("outputs", Map::from_iter(run.interface_outputs()));
+        json =
+            aftermath::handled(run.receipt()).into_iter().fold(json, |json, list| json.with("handled", list));
     }
-    if output.is_text() { process.print() } else { terminal::print_json(&json.into()) }?;
-    Ok(Exit::answer(matches!(record.status, Status::SUSPENDED | Status::Ran(Outcome::Complete))))
+    Ok(json.into())
 }
 
 /// Why a process waits, unless that is for a person or a message, as its program means it to.
-fn obstacle(Process { processes, head, .. }: &Process) -> algal_contract::Result<Option<String>> {
-    let record = &head.record;
-    if record.status != Status::SUSPENDED || !record.wake.is_empty() || processes.question(record)?.is_some()
-    {
+fn obstacle(process: &Process) -> algal_contract::Result<Option<String>> {
+    let record = &process.head().record;
+    if record.status != Status::SUSPENDED || !record.wake.is_empty() || process.question()?.is_some() {
         return Ok(None);
     }
-    let last = processes.receipt(record)?.and_then(|mut receipt| receipt.effects.pop());
+    let last = process.receipt()?.and_then(|mut receipt| receipt.effects.pop());
     Ok(last.and_then(|effect| effect.result.err()).map(|reason| reason.message))
 }
 
 impl Tick {
     pub(super) fn run(self, store: &DiskStore) -> Result {
-        let how = Dispatch { recoveries: self.journal.recoveries(&self.connection)?, woken_by: None };
-        let claim = Processes::new(store.clone()).claim(&self.name)?;
-        conclude(self.connection.dispatch(claim, how, store)?, &self.output, false, store)
+        let ticked = self.connection.dispatcher(self.journal.recoveries(), store)?.tick(&self.name);
+        conclude(&ticked.map_err(process::stopped)?, &self.output, false)
     }
 }
 
 impl Recover {
     pub(super) fn run(self, store: &DiskStore) -> Result {
-        self.connection.check_sequential()?;
-        let claim = Processes::new(store.clone()).claim(&self.name)?;
-        claim.check_can_recover(self.expected_intent)?;
-        let mut program = Process::at(claim.head().clone(), store)?.program;
-        let live = self.connection.connect(&mut program, store)?;
-        let head = watch(
-            live,
-            claim,
-            &program,
-            |claim, runtime| claim.recover(runtime, self.expected_intent),
-            store,
-        )?;
-        conclude(head, &self.output, false, store)
+        let processes = self.connection.dispatcher(ProcessOptions::default().recoveries, store)?;
+        conclude(
+            &processes.recover(&self.name, self.expected_intent).map_err(process::stopped)?,
+            &self.output,
+            false,
+        )
     }
 }
 
 impl Schedule {
     pub(super) fn run(self, store: &DiskStore) -> Result {
-        let recoveries = self.journal.recoveries(&self.connection)?;
-        let (processes, mailboxes) = (Processes::new(store.clone()), Mailboxes::new(store.clone()));
-        let mut dispatched: Vec<Snapshot> = Vec::new();
-        let is_whole = process::each(store, false, |head| {
-            if dispatched.len() == usize::from(self.max_ticks)
-                || mailboxes.cause_to_wake(&head.record)?.is_none()
-            {
-                return Ok(());
-            }
-            let Some(claim) = processes.try_claim(&head.record.name)? else { return Ok(()) };
-            // Another command may have moved it on since.
-            let Some(cause) = mailboxes.cause_to_wake(&claim.head().record)? else { return Ok(()) };
-            dispatched.push(self.connection.dispatch(
-                claim,
-                Dispatch { recoveries, woken_by: Some(&cause) },
-                store,
-            )?);
-            Ok(())
-        })?;
+        let processes = self.connection.dispatcher(self.journal.recoveries(), store)?;
+        let heads = processes.schedule()?.map(|moved| moved.map(|process| process.head().clone()));
+        let (dispatched, is_whole) = process::sound(heads, self.max_ticks.into());
         let listed: Value = dispatched.iter().map(Snapshot::to_value).collect();
         let json = value!({ "ticks": dispatched.len(), "processes": listed });
         self.output.print(&json, || Ok(super::show::listing(&dispatched, "nothing was due", store)))?;

@@ -2,17 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use algal::process::{Evidence, Verified};
+use algal::store::DiskStore;
 use algal_contract::{Error, ErrorCode, value};
-use algal_process::Verified;
-use algal_process::evidence::Evidence;
-use algal_runtime::DiskStore;
 
 use super::Output;
 use crate::commands::replay::Revision;
 use crate::exit::{Exit, Result};
 use crate::files;
 use crate::host::HostFlags;
-use crate::process::Process;
 use crate::terminal::{self, Format, count};
 
 #[derive(clap::Args)]
@@ -53,8 +51,7 @@ fn verdict(Verified { head, receipts }: &Verified) -> String {
 
 impl Check {
     pub(super) fn run(self, store: &DiskStore) -> Result {
-        let mut process = Process::named(&self.name, store)?;
-        let verified = process.processes.verify(&self.name, &self.host.offline(&mut process.program)?)?;
+        let verified = self.host.offline(store)?.processes().open(&self.name)?.verify()?;
         let Verified { head, receipts } = &verified;
         let json = value!({ "ok": true, "generations": head.record.generation, "receipts": *receipts, "digest": head.digest });
         self.output.print(&json, || Ok(verdict(&verified)))?;
@@ -65,13 +62,13 @@ impl Check {
 impl Export {
     pub(super) fn run(self, store: &DiskStore) -> Result {
         let Check { name, output, host } = self.check;
-        let process = Process::named(&name, store)?;
-        let document = process.processes.export(&name, &host.signatures(&process.program)?)?;
+        let process = host.offline(store)?.processes().open(&name)?;
+        let document = process.export()?;
         // With no final newline, the file's own SHA-256 is the evidence's digest.
         match &self.out {
             Some(path) => files::write_all(
                 &[(path, document.canonical())],
-                &[host.inputs(), process.program.files()].concat(),
+                &[process.host().input_files(), process.program().files()].concat(),
             )?,
             None if !output.is_text() => terminal::print_json_text(&document.canonical())?,
             None => terminal::note("add --out FILE to keep the evidence itself"),
@@ -96,12 +93,9 @@ pub(crate) fn verify_file(path: &Path, format: Format) -> Result {
 
 impl Replay {
     pub(super) fn run(self, store: &DiskStore) -> Result {
-        let process = Process::named(&self.name, store)?;
+        let process = super::stored(store)?.open(&self.name)?;
         let message = || format!("the process `{}` has not finished a run, so it has no receipt", self.name);
-        let receipt = process
-            .processes
-            .receipt(&process.head.record)?
-            .ok_or_else(|| Error::new(ErrorCode::StoreMiss, message()))?;
+        let receipt = process.receipt()?.ok_or_else(|| Error::new(ErrorCode::StoreMiss, message()))?;
         self.revision.compare(&receipt, Vec::new(), store)
     }
 }

@@ -9,13 +9,14 @@ mod show;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
+use algal::process::{Decision, Processes};
+use algal::store::DiskStore;
 use algal_contract::Value;
-use algal_process::Decision;
-use algal_runtime::DiskStore;
 
 pub(crate) use self::evidence::verify_file;
 use super::example;
 use crate::exit::{Result, usage};
+use crate::host::HostFlags;
 use crate::terminal::{self, Format};
 
 #[derive(clap::Args)]
@@ -105,6 +106,11 @@ impl Output {
     fn print(&self, json: &Value, text: impl FnOnce() -> algal_contract::Result<String>) -> Result<()> {
         if self.is_text() { terminal::print_styled(&text()?) } else { terminal::print_json(json) }
     }
+}
+
+/// For a command that dispatches nothing, and takes no flags for a host.
+fn stored(store: &DiskStore) -> Result<Processes> {
+    Ok(HostFlags::default().offline(store)?.processes())
 }
 
 /// Says that a listing is empty, and why if the folder may be the wrong one.

@@ -1,12 +1,12 @@
 //! `process list`, `inspect`, `journal` and `abandon`.
 
+use algal::process::{Snapshot, Status};
+use algal::store::DiskStore;
 use algal_contract::{Value, value};
-use algal_process::{Processes, Snapshot, Status};
-use algal_runtime::DiskStore;
 
 use super::Output;
 use crate::exit::{Exit, Result};
-use crate::process::{self, Process};
+use crate::process;
 use crate::report::columns::{Column, short, table};
 use crate::terminal;
 
@@ -41,11 +41,7 @@ pub(super) fn listing(heads: &[Snapshot], if_none: &str, store: &DiskStore) -> S
 
 impl List {
     pub(super) fn run(self, store: &DiskStore) -> Result {
-        let mut heads = Vec::new();
-        let is_whole = process::each(store, self.all, |head| {
-            heads.push(head);
-            Ok(())
-        })?;
+        let (heads, is_whole) = process::sound(super::stored(store)?.list(self.all)?, usize::MAX);
         let listed: Value = heads.iter().map(Snapshot::to_value).collect();
         self.output.print(&value!({ "processes": listed }), || Ok(listing(&heads, "no processes", store)))?;
         Ok(Exit::answer(is_whole))
@@ -54,16 +50,20 @@ impl List {
 
 impl Named {
     pub(super) fn inspect(self, store: &DiskStore) -> Result {
-        let mut process = Process::named(&self.name, store)?;
-        if process.head.record.status == Status::Uncertain && !self.output.is_text() {
-            terminal::eprint_styled(&process.uncertainty()?);
+        let process = super::stored(store)?.open(&self.name)?;
+        if process.status() == Status::Uncertain && !self.output.is_text() {
+            terminal::eprint_styled(&process::uncertainty(&process)?);
         }
-        if self.output.is_text() { process.print() } else { terminal::print_json(&process.head.to_value()) }?;
+        if self.output.is_text() {
+            process::print(&process)
+        } else {
+            terminal::print_json(&process.head().to_value())
+        }?;
         Ok(Exit::Success)
     }
 
     pub(super) fn journal(self, store: &DiskStore) -> Result {
-        let journal = Processes::new(store.clone()).journal(&self.name)?;
+        let journal = super::stored(store)?.open(&self.name)?.journal()?;
         let entries = journal.get("effects").and_then(Value::as_list).into_iter().flatten();
         let records: Vec<&Value> = entries.filter_map(|entry| entry.get("record")).collect();
         let column = |key: &str| {
@@ -82,12 +82,11 @@ impl Named {
     }
 
     pub(super) fn abandon(self, store: &DiskStore) -> Result {
-        let claim = Processes::new(store.clone()).claim(&self.name)?;
-        claim.abandon()?;
+        let head = super::stored(store)?.abandon(&self.name)?;
         let text = || {
             Ok(format!("{0}: abandoned; `algal process export {0}` still gives its evidence\n", self.name))
         };
-        self.output.print(&claim.head().to_value(), text)?;
+        self.output.print(&head.to_value(), text)?;
         Ok(Exit::Success)
     }
 }

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
+use algal::store::DiskStore;
+use algal::testing::Irreproducible;
 use algal_contract::value;
-use algal_fmt::LineEnd;
-use algal_runtime::DiskStore;
-use algal_testing::{Irreproducible, Subject};
 
 use super::Args;
 use crate::exit::{Exit, Result, usage};
@@ -22,12 +21,7 @@ pub(super) fn run(args: &Args, receipt_path: &Path, style: Style) -> Result {
     };
     let Recorded { receipt, program, .. } =
         RunArgs::new(receipt_path, path, &args.root).load(&DiskStore::new(&args.dir))?;
-    let source = program.source.ok_or_else(needs_a_file)?;
-    let compiler = source.warnings.compiler.as_ref().ok_or_else(needs_a_file)?;
-    let subject = Subject { compiler, entry: &source.warnings.entry, program: &source.compiled };
-    // The test is to be appended to the file.
-    let line_end = LineEnd::of(&compiler.text(subject.entry).unwrap_or_default());
-    let written = subject.reproduce(&receipt).map(|test| line_end.apply(&test));
+    let written = program.reproduce(&receipt).ok_or_else(needs_a_file)?;
     match (&written, style) {
         (Err(Irreproducible::Foreign(error)), _) => {
             return Err(files::about(receipt_path.display())(error.clone()).into());

@@ -2,10 +2,10 @@
 
 use anstream::adapter::strip_str;
 
-use super::{Case, Tally, Tested};
+use super::{Case, File, Tally};
 use crate::terminal::mask;
 
-pub(super) fn report(files: &[Tested]) -> String {
+pub(super) fn report(files: &[File]) -> String {
     let suites = files.iter().filter(|file| !file.cases.is_empty() || !file.errors.is_empty()).map(suite);
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"algalc test\" {}>\n{}</testsuites>\n",
@@ -14,12 +14,12 @@ pub(super) fn report(files: &[Tested]) -> String {
     )
 }
 
-fn counts(files: &[Tested]) -> String {
+fn counts(files: &[File]) -> String {
     let Tally { passed, failed, broken, .. } = Tally::of(files);
     format!(r#"tests="{}" failures="{failed}" errors="{broken}""#, passed + failed + broken)
 }
 
-fn suite(file: &Tested) -> String {
+fn suite(file: &File) -> String {
     let path = escape(&file.path);
     let mut cases: String = file.cases.iter().map(|case| test(&path, case)).collect();
     if !file.errors.is_empty() {
@@ -32,11 +32,10 @@ fn suite(file: &Tested) -> String {
 }
 
 fn test(path: &str, case: &Case) -> String {
-    let (title, line) = (escape(&case.title), case.span.start.line);
+    let (title, line) = (escape(&case.tested.title), case.tested.span.start.line);
     let open = format!(r#"    <testcase name="{title}" classname="{path}" file="{path}" line="{line}""#);
-    let Some(first) = case.complaints.first() else { return open + "/>\n" };
-    let text: String =
-        case.complaints.iter().map(|complaint| strip_str(&complaint.text).to_string()).collect();
+    let Some(first) = case.tested.failures.first() else { return open + "/>\n" };
+    let text = strip_str(&case.text).to_string();
     format!("{open}>\n{}    </testcase>\n", problem("failure", first.kind, &first.message, &text))
 }
 

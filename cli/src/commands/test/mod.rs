@@ -1,26 +1,24 @@
 //! `algalc test`.
 
-mod coverage;
-mod failure;
 mod from_receipt;
-mod json;
 mod junit;
 mod text;
 
 use std::path::PathBuf;
 
-use algal_compiler::{Compilation, Compiler, Severity, Span, Test};
-use algal_contract::{Error, ErrorCode, Text};
+use algal::testing::{Coverage, Tested};
+use algal::{Findings, Severity, parallel};
+use algal_analysis::{Questions, Values};
+use algal_compiler::Compiler;
+use algal_contract::{Error, ErrorCode, Value};
 use algal_project::Entry;
-use algal_testing::Subject;
+use serde::Serialize;
 
-use self::coverage::{Coverage, Sighting};
-use self::failure::Complaint;
 use crate::exit::{Exit, Result, usage};
-use crate::parallel;
-use crate::program::RootFlag;
-use crate::report::{Collector, Findings, Style};
-use crate::terminal::{self, count};
+use crate::program::{self, RootFlag};
+use crate::report::diagnosis::Drawing;
+use crate::report::{Collector, Style};
+use crate::terminal::{self, count, mask_line};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -48,29 +46,43 @@ pub(crate) struct Args {
 
 /// What came of one file.
 #[derive(Default)]
-struct Tested {
+struct File {
     path: String,
     /// Why it does not compile, a line for each error.
     errors: Vec<String>,
     cases: Vec<Case>,
     filtered_out: usize,
-    sightings: Vec<Sighting>,
+    coverage: Coverage,
 }
 
 /// What came of one test.
 struct Case {
-    title: Text,
-    span: Span,
-    complaints: Vec<Complaint>,
+    tested: Tested,
+    /// Why it failed, with colour codes.
+    text: String,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Tally {
     passed: usize,
     failed: usize,
     filtered_out: usize,
     /// Files that do not compile.
+    #[serde(skip)]
     broken: usize,
+}
+
+/// The report for programs.
+#[derive(Serialize)]
+struct Report<'a> {
+    ok: bool,
+    #[serde(flatten)]
+    tally: &'a Tally,
+    tests: Vec<&'a Tested>,
+    diagnostics: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coverage: Option<Coverage>,
 }
 
 impl Args {
@@ -94,13 +106,15 @@ impl Args {
         if tally.passed + tally.failed + tally.broken == 0 {
             return Err(self.nothing_to_run(files.len(), tally.filtered_out).into());
         }
-        let coverage = self.coverage.then(|| Coverage::merge(files.iter().flat_map(|file| &file.sightings)));
+        let coverage = self.coverage.then(|| Coverage::merge(files.iter().map(|file| file.coverage.clone())));
         if style != Style::Json {
             problems.print(Default::default)?;
         }
         match style {
             Style::Json => {
-                terminal::print_json(&json::report(&files, &tally, problems.rendered(), coverage.as_ref()))?;
+                let tests = files.iter().flat_map(|file| &file.cases).map(|case| &case.tested).collect();
+                let (ok, diagnostics) = (tally.failed + tally.broken == 0, problems.rendered());
+                terminal::print_report(&Report { ok, tally: &tally, tests, diagnostics, coverage })?;
             }
             Style::Junit => terminal::print_text(&junit::report(&files))?,
             _ => text::print(&files, &tally, coverage.as_ref())?,
@@ -108,42 +122,34 @@ impl Args {
         Ok(Exit::answer(tally.failed == 0 && problems.count(Severity::Error) == 0))
     }
 
-    fn test_file(&self, entry: &Entry, compiler: &Compiler, collector: &Collector) -> Tested {
-        let Compilation { mut diagnostics, program, .. } =
-            compiler.compile(&entry.key, entry.settings().dialect);
-        diagnostics.retain(|found| found.is_error());
-        let (root, key) = (entry.root.clone(), entry.key.clone());
-        let findings = Findings { root, entry: key, compiler: Some(compiler.clone()), diagnostics };
-        let path = findings.path(&entry.key);
-        let Some(program) = &program else {
-            collector.add(&findings);
-            let errors = findings.diagnostics.iter();
-            let errors = errors
-                .map(|it| format!("{}: error[{}]: {}", findings.place(&it.location), it.code, it.message));
-            return Tested { path, errors: errors.collect(), ..Tested::default() };
+    fn test_file(&self, entry: &Entry, compiler: &Compiler, collector: &Collector) -> File {
+        let path = entry.path().display().to_string();
+        let program = match program::compile(entry, compiler, entry.settings().dialect) {
+            Ok(program) => program,
+            Err(mut refused) => {
+                refused.diagnostics.retain(|found| found.is_error());
+                collector.add(&refused);
+                let errors = refused.diagnostics.iter().map(|found| refused.line(found)).collect();
+                return File { path, errors, ..File::default() };
+            }
         };
-        let subject = Subject { compiler, entry: &entry.key, program };
-        let (chosen, others): (Vec<_>, Vec<_>) =
-            compiler.tests(&entry.key).into_iter().partition(|test| self.selects(test));
-        let (mut cases, mut receipts) = (Vec::new(), Vec::new());
-        for test in chosen {
-            let verdict = subject.run(&test);
-            let complaints = failure::complaints(&findings, subject, &test, &verdict);
-            cases.push(Case { span: findings.span(&test.location), title: test.title, complaints });
-            receipts.extend(verdict.receipt.filter(|_| self.coverage));
-        }
-        let sightings = if self.coverage {
-            coverage::sightings(entry, &findings, compiler, &receipts)
-        } else {
-            Vec::new()
+        let (mut filtered_out, mut receipts) = (0, Vec::new());
+        let chosen = |title: &str| {
+            filtered_out += usize::from(!self.selects(title));
+            self.selects(title)
         };
-        Tested { path, errors: Vec::new(), cases, filtered_out: others.len(), sightings }
+        let case = |mut tested: Tested| {
+            let text = program.compiled().map(|(files, compiler)| complaints(&tested, files, &compiler));
+            receipts.extend(tested.receipt.take().filter(|_| self.coverage));
+            Case { tested, text: text.unwrap_or_default() }
+        };
+        let cases = program.test(chosen).map(case).collect();
+        let coverage = if self.coverage { Coverage::of(&program, &receipts) } else { Coverage::default() };
+        File { path, errors: Vec::new(), cases, filtered_out, coverage }
     }
 
-    fn selects(&self, test: &Test) -> bool {
-        self.filter
-            .as_ref()
-            .is_none_or(|text| if self.exact { test.title == *text } else { test.title.contains(text) })
+    fn selects(&self, title: &str) -> bool {
+        self.filter.as_ref().is_none_or(|text| if self.exact { title == text } else { title.contains(text) })
     }
 
     /// A run of no tests proves nothing, so it does not pass.
@@ -162,18 +168,27 @@ impl Args {
     }
 }
 
-impl Case {
-    fn passed(&self) -> bool {
-        self.complaints.is_empty()
+/// Why a test failed, with colour codes.
+fn complaints(tested: &Tested, findings: &Findings, compiler: &Compiler) -> String {
+    let mut text = String::new();
+    for complaint in &tested.failures {
+        text += &format!("  {}\n", mask_line(&complaint.to_string()));
+        text.extend(complaint.lines.iter().map(|line| format!("    {}\n", mask_line(line))));
+        if let Some(receipt) = tested.receipt.as_ref().filter(|_| complaint.diagnosis.is_some())
+            && let Ok(diagnosis) = compiler.diagnose(&findings.entry, receipt)
+        {
+            text += &format!("\n{}", Drawing { findings, values: Values::Shown }.styled(&diagnosis));
+        }
     }
+    text
 }
 
 impl Tally {
-    fn of(files: &[Tested]) -> Tally {
+    fn of(files: &[File]) -> Tally {
         let cases = || files.iter().flat_map(|file| &file.cases);
         Tally {
-            passed: cases().filter(|case| case.passed()).count(),
-            failed: cases().filter(|case| !case.passed()).count(),
+            passed: cases().filter(|case| case.tested.passed).count(),
+            failed: cases().filter(|case| !case.tested.passed).count(),
             filtered_out: files.iter().map(|file| file.filtered_out).sum(),
             broken: files.iter().filter(|file| !file.errors.is_empty()).count(),
         }

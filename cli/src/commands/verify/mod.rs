@@ -2,12 +2,10 @@
 
 mod folder;
 
-use algal_runtime::{DiskStore, Overlay};
+use algal::store::DiskStore;
 
-use self::folder::Verifier;
 use crate::exit::{Exit, Result};
-use crate::host::{HostFlags, explain_unknown_tool};
-use crate::memory;
+use crate::host::HostFlags;
 use crate::program::RecordedArgs;
 use crate::report::receipt::mismatches;
 use crate::terminal::{self, Format};
@@ -25,19 +23,13 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, store: DiskStore) -> Result {
+        let host = self.host.offline(&store)?;
         if self.recorded.receipt.is_dir() {
-            let mut program = self.recorded.named_program()?;
-            let runtime = match &mut program {
-                Some(program) => self.host.offline(program)?,
-                None => self.host.offline_anywhere()?,
-            };
-            return Verifier::new(runtime, program.as_ref(), &store).run(&self.recorded.receipt, self.format);
+            let verifier = host.verifier(self.recorded.named_program()?.as_ref())?;
+            return folder::run(&verifier, &self.recorded.receipt, self.format);
         }
-        let (receipt, mut program) = self.recorded.load(&store)?;
-        let mut store = Overlay::new(&store);
-        program.put_values(&mut store)?;
-        let found = self.host.offline(&mut program)?.verify(&receipt, &program.manifest, &store);
-        let found = found.map_err(|error| explain_unknown_tool(&program, error))?;
+        let (receipt, program) = self.recorded.load(&store)?;
+        let found = host.verify(&program, &receipt)?;
         match self.format {
             Format::Json => terminal::print_json(&found.to_value()),
             Format::Text if found.is_ok() => terminal::print_text(&format!(
@@ -48,7 +40,6 @@ impl Args {
                 terminal::print_text(&mismatches("not verified (recorded vs replayed):", &found.mismatches))
             }
         }?;
-        memory::leave((receipt, program));
         Ok(Exit::answer(found.is_ok()))
     }
 }

@@ -1,8 +1,9 @@
 //! The text report for `try`, loops, tools, approvals, typed bindings and functions.
 
+use algal::store::MemoryStore;
+use algal::{EffectKind, Executor, Reply, Request, Runtime, Tool, ToolCall};
 use algal_contract::admit::ToolSignature;
 use algal_contract::{Bundle, ErrorCode, Value, json, value};
-use algal_runtime::{EffectKind, Executor, MemoryStore, Reply, Request, Runtime, Tool, ToolCall};
 
 use super::without_trailing_spaces;
 use crate::sandbox::{Sandbox, at, text_at};

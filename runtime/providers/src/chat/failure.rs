@@ -3,7 +3,7 @@
 use algal_contract::ErrorCode;
 use algal_runtime::Reply;
 
-use super::Protocol;
+use super::Provider;
 
 /// Whether a failed request may be sent again.
 #[derive(Clone, Copy, Debug)]
@@ -37,10 +37,10 @@ impl Failure {
         Failure::new(ErrorCode::EffectUnparseable, event, Fate::Retryable, reason)
     }
 
-    pub(super) fn reply(&self, protocol: Protocol) -> Reply {
-        let subject = match protocol {
-            Protocol::OpenAi => "Chat Completions provider ",
-            Protocol::Anthropic => "Anthropic Messages provider ",
+    pub(super) fn reply(&self, provider: Provider) -> Reply {
+        let subject = match provider {
+            Provider::OpenAi => "Chat Completions provider ",
+            Provider::Anthropic => "Anthropic Messages provider ",
         };
         let reply = Reply::error(self.code, format!("{subject}{}", self.event));
         match self.fate {

@@ -10,7 +10,7 @@ use ureq::{Agent, Error, RequestBuilder, Timeout};
 use super::credential::Credential;
 use super::endpoint::MAX_RESPONSE_BYTES;
 use super::failure::{Failure, Fate};
-use super::{Endpoint, Protocol, anthropic, pause};
+use super::{Endpoint, Provider, anthropic, pause};
 
 const REQUEST_FAILED: &str = "request transport failed; external completion uncertain";
 /// One for each of the most jobs that a run can have.
@@ -50,10 +50,10 @@ impl Client {
         let (agent, url) =
             (self.agent.get_or_init(|| agent(endpoint, self.kept_connections)), endpoint.url(resource));
         let sent = match body {
-            Some(body) => prepare(agent.post(&url), endpoint.protocol, credential, timeout)
+            Some(body) => prepare(agent.post(&url), endpoint.provider(), credential, timeout)
                 .content_type("application/json")
                 .send(body.canonical()),
-            None => prepare(agent.get(&url), endpoint.protocol, credential, timeout).call(),
+            None => prepare(agent.get(&url), endpoint.provider(), credential, timeout).call(),
         };
         let (head, mut body) = sent.map_err(|error| unanswered(&error, &url, timeout))?.into_parts();
         if head.status.is_redirection() {
@@ -129,18 +129,18 @@ fn agent(endpoint: &Endpoint, kept_connections: usize) -> Agent {
 
 fn prepare<B>(
     request: RequestBuilder<B>,
-    protocol: Protocol,
+    provider: Provider,
     credential: &Credential,
     timeout: Duration,
 ) -> RequestBuilder<B> {
     let request = request.config().timeout_global(Some(timeout)).build();
-    let request = match protocol {
-        Protocol::OpenAi => request,
-        Protocol::Anthropic => request.header("anthropic-version", anthropic::VERSION),
+    let request = match provider {
+        Provider::OpenAi => request,
+        Provider::Anthropic => request.header("anthropic-version", anthropic::VERSION),
     };
     match credential.key.as_deref() {
         // Servers that follow an older version of the protocol read only `x-api-key`.
-        Some(secret) if protocol == Protocol::Anthropic => {
+        Some(secret) if provider == Provider::Anthropic => {
             request.header("authorization", format!("Bearer {secret}")).header("x-api-key", secret)
         }
         Some(secret) => request.header("authorization", format!("Bearer {secret}")),

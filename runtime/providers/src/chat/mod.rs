@@ -17,12 +17,14 @@ use std::time::{Duration, Instant};
 
 use algal_contract::receipt::Usage;
 use algal_contract::{Digest, Error, ErrorCode, Value, json};
+use algal_options::{Provider, ResponseFormat};
 use algal_runtime::{EffectKind, Executor, Reply, Request};
 use credential::Credential;
+use endpoint::Endpoint;
 use failure::{Failure, Fate};
 use task::Task;
 
-use crate::{Endpoint, Notify, Protocol, ResponseFormat};
+use crate::Notify;
 
 /// The most characters of a provider's reason that are passed on.
 const LONGEST_REASON: usize = 600;
@@ -40,8 +42,12 @@ pub struct ChatExecutor {
 
 impl ChatExecutor {
     /// Checks the settings, and fails with `PARSE_FAILED`. It reads and sends nothing.
-    pub fn new(endpoint: Endpoint, notify: Notify) -> algal_contract::Result<ChatExecutor> {
-        endpoint.validate()?;
+    pub fn new(
+        id: &str,
+        options: &algal_options::Executor,
+        notify: Notify,
+    ) -> algal_contract::Result<ChatExecutor> {
+        let endpoint = Endpoint::new(id, options)?;
         Ok(ChatExecutor {
             identity: endpoint.digest(),
             client: http::Client::for_endpoint(&endpoint),
@@ -79,11 +85,11 @@ impl ChatExecutor {
     }
 
     fn credential(&self) -> algal_contract::Result<Credential> {
-        Credential::read(self.endpoint.credential_env.as_deref())
+        Credential::read(self.endpoint.credential_env())
     }
 
     fn timeout(&self) -> Duration {
-        Duration::from_millis(self.endpoint.timeout_ms)
+        Duration::from_millis(self.endpoint.timeout_ms())
     }
 
     /// An abandoned request can end long after its run, when its news would only confuse.
@@ -95,7 +101,7 @@ impl ChatExecutor {
 
     fn fail(&self, request: &Request, failure: &Failure, credential: &Credential) -> Reply {
         self.tell(request, &shown(&failure.reason, credential));
-        failure.reply(self.endpoint.protocol)
+        failure.reply(self.endpoint.provider())
     }
 
     fn attempt(&self, request: &Request, credential: &Credential) -> Result<Reply, Failure> {
@@ -118,9 +124,9 @@ impl ChatExecutor {
     }
 
     fn send(&self, request: &Request, task: &Task, credential: &Credential) -> Result<Value, Failure> {
-        let (resource, body) = match self.endpoint.protocol {
-            Protocol::OpenAi => ("chat/completions", openai::request(task, &self.endpoint)),
-            Protocol::Anthropic => ("messages", anthropic::request(task, &self.endpoint)),
+        let (resource, body) = match self.endpoint.provider() {
+            Provider::OpenAi => ("chat/completions", openai::request(task, &self.endpoint)),
+            Provider::Anthropic => ("messages", anthropic::request(task, &self.endpoint)),
         };
         let timeout = self.wait_for_turn(request)?;
         let response = self.client.exchange(&self.endpoint, credential, resource, Some(&body), timeout)?;
@@ -177,9 +183,9 @@ impl ChatExecutor {
     }
 
     fn answer(&self, request: &Request, task: &Task, response: &Value) -> Result<Value, Failure> {
-        let (text, tokens) = match self.endpoint.protocol {
-            Protocol::OpenAi => openai::completion(response, task)?,
-            Protocol::Anthropic => (anthropic::completion(response, task)?, Vec::new()),
+        let (text, tokens) = match self.endpoint.provider() {
+            Provider::OpenAi => openai::completion(response, task)?,
+            Provider::Anthropic => (anthropic::completion(response, task)?, Vec::new()),
         };
         let answer = task.answer(&text)?;
         let Some(questions) = &task.questions else { return Ok(answer) };

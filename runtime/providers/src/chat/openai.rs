@@ -16,11 +16,11 @@ pub(super) fn request(task: &Task, endpoint: &Endpoint) -> Value {
             let named = value!({ "name": "algal_cell_output", "strict": true, "schema": schema });
             Some(value!({ "type": "json_schema", "json_schema": named }))
         }
-        None => (endpoint.response_format == ResponseFormat::JsonObject)
+        None => (endpoint.response_format() == ResponseFormat::JsonObject)
             .then(|| value!({ "type": "json_object" })),
     };
     let message = |role: &str, content: &str| value!({ "role": role, "content": content });
-    let logprobs = endpoint.logprobs && task.questions.is_some();
+    let logprobs = endpoint.logprobs() && task.questions.is_some();
     Map::of_present([
         ("logprobs", logprobs.then(|| true.into())),
         ("max_tokens", Some(task.max_tokens.into())),

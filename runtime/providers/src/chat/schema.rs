@@ -2,7 +2,7 @@
 
 use algal_contract::{Map, Text, Value, json, value};
 
-use super::Protocol;
+use super::Provider;
 
 /// Describes a string that stands for a value which strict mode cannot describe.
 pub(super) const AS_TEXT: &str = "A JSON value, written out as JSON text inside this string.";
@@ -10,7 +10,7 @@ pub(super) const AS_TEXT: &str = "A JSON value, written out as JSON text inside 
 /// llama.cpp spells a length out as a grammar, and refuses one that is too large.
 const LONGEST_ENFORCED: u64 = 1000;
 
-pub(super) fn adapt(schema: &Value, protocol: Protocol) -> Value {
+pub(super) fn adapt(schema: &Value, provider: Provider) -> Value {
     let Some(keywords) = schema.as_map().filter(|_| !travels_as_text(schema)) else {
         return value!({ "type": "string", "description": format!("{AS_TEXT} Its schema: {schema}") });
     };
@@ -19,9 +19,9 @@ pub(super) fn adapt(schema: &Value, protocol: Protocol) -> Value {
         let is_enforced = match keyword.as_str() {
             "properties" | "required" | "additionalProperties" | "items" => continue,
             "type" | "enum" => true,
-            "minimum" | "maximum" => protocol == Protocol::OpenAi,
+            "minimum" | "maximum" => provider == Provider::OpenAi,
             "minLength" | "maxLength" => {
-                protocol == Protocol::OpenAi
+                provider == Provider::OpenAi
                     && setting.as_u64().is_some_and(|length| length <= LONGEST_ENFORCED)
             }
             _ => false,
@@ -33,13 +33,13 @@ pub(super) fn adapt(schema: &Value, protocol: Protocol) -> Value {
         kept = kept.with("description", format!("Must also satisfy {}", Value::from(hints)));
     }
     if allows(schema, "array") {
-        kept = kept.with("items", adapt(&items(schema), protocol));
+        kept = kept.with("items", adapt(&items(schema), provider));
     }
     if let Some(fields) = fields(schema).filter(|_| allows(schema, "object")) {
         // OpenAI wants every field, so there `null` stands for one that is left out.
-        let is_padded = |name: &str| protocol == Protocol::OpenAi && !is_required(schema, name);
+        let is_padded = |name: &str| provider == Provider::OpenAi && !is_required(schema, name);
         let field = |(name, field): (&Text, &Value)| {
-            let field = adapt(field, protocol);
+            let field = adapt(field, provider);
             (
                 name.clone(),
                 if is_padded(name) { value!({ "anyOf": [field, { "type": "null" }] }) } else { field },

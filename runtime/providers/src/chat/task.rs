@@ -41,9 +41,9 @@ impl Task {
             (None, Some(labels)) => value!({ "type": "string", "enum": labels }),
             (None, None) => value!({ "type": "string" }),
         };
-        let is_strict = endpoint.response_format == ResponseFormat::JsonSchema;
+        let is_strict = endpoint.response_format() == ResponseFormat::JsonSchema;
         let schema = is_strict.then(|| {
-            let properties = value!({ "value": schema::adapt(&declared, endpoint.protocol) });
+            let properties = value!({ "value": schema::adapt(&declared, endpoint.provider()) });
             value!({ "type": "object", "additionalProperties": false, "required": ["value"], "properties": properties })
         });
         // Some servers enforce a schema without showing it to the model.
@@ -57,7 +57,7 @@ impl Task {
             system,
             user: value!({ "context": member("context"), "output": output, "prompt": prompt }).canonical(),
             schema,
-            max_tokens: endpoint.max_tokens.unwrap_or(max_bytes.div_ceil(4).clamp(1, 16_384)),
+            max_tokens: endpoint.options.max_tokens.unwrap_or(max_bytes.div_ceil(4).clamp(1, 16_384)),
             questions,
             adapted_from: is_strict.then_some(declared),
         }

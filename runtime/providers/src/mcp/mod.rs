@@ -74,6 +74,11 @@ impl McpServer {
         Err(failed(reason))
     }
 
+    /// False once it has stopped, or was ended for not answering.
+    pub fn is_running(&self) -> bool {
+        !self.0.process.was_ended() && !self.0.client.is_transport_closed()
+    }
+
     /// One of its tools, behind this signature. `identity` is what a journal knows it by.
     ///
     /// # Errors

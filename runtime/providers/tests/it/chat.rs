@@ -7,7 +7,8 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 
 use algal_contract::{Value, value};
-use algal_providers::{ChatExecutor, Endpoint, Protocol, ResponseFormat};
+use algal_options::Executor;
+use algal_providers::ChatExecutor;
 use algal_runtime::Runtime;
 
 use crate::support::{run_and_cancel, wait_until};
@@ -17,7 +18,7 @@ fn request() -> Value {
 }
 
 /// An endpoint that takes one connection, and gives it to `serve` once a request has begun to come.
-fn endpoint(serve: impl FnOnce(TcpStream) + Send + 'static) -> Endpoint {
+fn endpoint(serve: impl FnOnce(TcpStream) + Send + 'static) -> Executor {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let base_url = format!("http://{}/v1", listener.local_addr().unwrap());
     thread::spawn(move || {
@@ -25,16 +26,11 @@ fn endpoint(serve: impl FnOnce(TcpStream) + Send + 'static) -> Endpoint {
         stream.read_exact(&mut [0]).unwrap();
         serve(stream);
     });
-    Endpoint {
-        id: "mock".into(),
-        protocol: Protocol::OpenAi,
-        base_url,
-        model: "small".into(),
-        credential_env: None,
-        response_format: ResponseFormat::default(),
-        timeout_ms: 600_000,
-        max_tokens: None,
-        logprobs: false,
+    Executor {
+        base_url: Some(base_url),
+        model: Some("small".into()),
+        timeout_ms: Some(600_000),
+        ..Executor::default()
     }
 }
 
@@ -46,7 +42,8 @@ fn a_request_that_is_never_answered_is_abandoned() {
         asked.store(true, Ordering::SeqCst);
         _ = io::copy(&mut stream, &mut io::sink());
     });
-    let runtime = Runtime::new().with_executor(ChatExecutor::new(endpoint, Arc::new(|_| ())).unwrap());
+    let runtime =
+        Runtime::new().with_executor(ChatExecutor::new("mock", &endpoint, Arc::new(|_| ())).unwrap());
     assert!(run_and_cancel(&runtime, &request(), || is_asked.load(Ordering::SeqCst), || ()).is_cancelled());
 }
 
@@ -58,7 +55,7 @@ fn the_pause_before_a_retry_ends() {
     });
     let (tell, news) = mpsc::channel();
     let notify = Arc::new(move |line: &str| _ = tell.send(line.to_owned()));
-    let executor = Arc::new(ChatExecutor::new(endpoint, notify).unwrap());
+    let executor = Arc::new(ChatExecutor::new("mock", &endpoint, notify).unwrap());
     let runtime = Runtime::new().with_executor(executor.clone());
     let is_pausing = || news.try_iter().any(|line| line.contains("as the provider asked"));
     let receipt = run_and_cancel(&runtime, &request(), is_pausing, || ());

@@ -2,21 +2,22 @@
 
 use std::path::Path;
 
+use algal::process::Status;
 use algal_contract::receipt::Outcome;
 use algal_contract::{Result, Value, value};
-use algal_process::Status;
 
 use super::{Proof, at, child};
-use crate::commands::demo::crash::{self, MAILBOXES, NAME};
+use crate::commands::demo::crash::{MAILBOXES, NAME};
 use crate::commands::demo::folder::{EVIDENCE, Folder};
 
 impl Proof {
     /// `mode` is how the tool is declared: `read` or `write`.
     pub(super) fn crash(&mut self, mode: &str) -> Result<Value> {
         let folder = Folder::at(Path::new(&self.folder.file(&format!("{mode}-crash"))))?;
-        let (processes, start) = (folder.processes(), ["demo", "crash", &folder.path, mode]);
+        let start = ["demo", "crash", &folder.path, mode];
         let ((intent, before), was_killed) = child::kill_when_stalled(&start, || {
-            Ok((processes.inspect(NAME)?.digest, processes.journal(NAME)?))
+            let stalled = folder.process(NAME)?;
+            Ok((stalled.head().digest, stalled.journal()?))
         })?;
         let is_in = |journal: &Value, entry: u8, state: &str| {
             at(journal, &format!("effects.{entry}.record.state")) == state.into()
@@ -31,7 +32,8 @@ impl Proof {
 
         let refusal = child::attempt(&[&start[..], &["--recover", &intent.to_string()]].concat())?.err();
         let refusal = refusal.as_ref().map_or(Value::Null, spelled);
-        let (head, after) = (processes.inspect(NAME)?, processes.journal(NAME)?);
+        let process = folder.process(NAME)?;
+        let (head, after) = (process.head(), process.journal()?);
         let [prefix, pending] = MAILBOXES.map(|name| messages(&folder, name));
         let sent = (prefix?, pending?);
         let is_kept = |path: &str| at(&after, path) == at(&before, path);
@@ -53,7 +55,7 @@ impl Proof {
         };
         self.check(format!("  {recovery}"), held);
 
-        folder.write(EVIDENCE, &processes.export(NAME, &crash::tools(mode)?)?.canonical())?;
+        folder.write(EVIDENCE, &process.export()?.canonical())?;
         let verification = child::run(&["demo", "verify", &folder.file(EVIDENCE)])?;
         self.check(
             format!("  its evidence verifies as {}", head.record.status),

@@ -1,0 +1,8 @@
+//! The two binaries: the list of each one's commands, and how it reports a failure.
+
+mod algal;
+mod algalc;
+mod misdirected;
+
+pub use self::algal::algal;
+pub use self::algalc::algalc;

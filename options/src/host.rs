@@ -1,0 +1,127 @@
+//! The tables that say who answers a program: executors, MCP servers and tools.
+
+use algal_contract::Value;
+use serde::{Deserialize, Serialize};
+
+use crate::values::{Variables, milliseconds, text, within};
+
+/// A chat endpoint, if it has a `model`, or a shell command, if it has a `command`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Executor {
+    /// Where the endpoint is: HTTPS, or HTTP to this machine. Anthropic's own needs none.
+    #[serde(deserialize_with = "text")]
+    pub base_url: Option<String>,
+    /// The endpoint's name for the model.
+    #[serde(deserialize_with = "text")]
+    pub model: Option<String>,
+    /// The API that the endpoint speaks. Default: `openai`.
+    pub provider: Option<Provider>,
+    /// The environment variable that holds the key. A command may name several.
+    pub credential_env: Variables,
+    /// How the model is held to the shape of its answer. Default: `json_schema`.
+    pub response_format: Option<ResponseFormat>,
+    /// The most tokens in an answer, up to 1,000,000. By default it follows from the cell's limit in bytes.
+    #[serde(deserialize_with = "within::<_, 1, 1_000_000>")]
+    pub max_tokens: Option<u64>,
+    /// Whether `decide` asks for token probabilities. Default: `true`.
+    pub logprobs: Option<bool>,
+    /// How long one request may take, up to 600,000. Default: 120,000.
+    #[serde(deserialize_with = "milliseconds")]
+    pub timeout_ms: Option<u64>,
+    /// A shell command that reads a request and prints the answer. It takes only `credential_env` and `timeout_ms`.
+    #[serde(deserialize_with = "text")]
+    pub command: Option<String>,
+}
+
+/// The API that a chat endpoint speaks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Provider {
+    /// OpenAI's Chat Completions, which llama.cpp, Ollama, vLLM and gateways speak too.
+    #[default]
+    OpenAi,
+    /// Anthropic's Messages.
+    Anthropic,
+}
+
+/// How a model is held to the shape of its answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ResponseFormat {
+    /// The provider enforces a schema.
+    #[default]
+    JsonSchema,
+    /// The provider enforces JSON of any shape. Anthropic has no such mode, so there it is `prompt`.
+    JsonObject,
+    /// The instructions alone ask for it.
+    Prompt,
+}
+
+/// An MCP server that speaks over standard input and output.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Server {
+    /// The shell command that starts it.
+    #[serde(deserialize_with = "text")]
+    pub command: String,
+    /// The variables with credentials that it needs. It inherits no other that a `credential_env` names.
+    #[serde(default)]
+    pub credential_env: Variables,
+    /// How long it may take to start, and then each call, up to 600,000. Default: 30,000.
+    #[serde(default, deserialize_with = "milliseconds")]
+    pub timeout_ms: Option<u64>,
+}
+
+/// A tool. It has an `effect`, and exactly one of `command`, `scripted` and `mcp`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Tool {
+    /// A shell command that reads the call and prints the outputs.
+    #[serde(deserialize_with = "text")]
+    pub command: Option<String>,
+    /// The variables with credentials that the command needs. It inherits no other that a `credential_env` names.
+    pub credential_env: Variables,
+    /// A JSON file of answers.
+    #[serde(deserialize_with = "text")]
+    pub scripted: Option<String>,
+    /// The server under `[mcp]` that has the tool.
+    #[serde(deserialize_with = "text")]
+    pub mcp: Option<String>,
+    /// What that server calls it. Default: its name here.
+    #[serde(deserialize_with = "text")]
+    pub name: Option<String>,
+    /// Whether a call can change anything.
+    pub effect: Option<Effect>,
+    /// Its input ports, as a manifest writes them. Default: those that the program declares.
+    #[cfg_attr(test, schemars(with = "std::collections::BTreeMap<String, ()>"))]
+    pub inputs: Option<Value>,
+    /// Its output ports, in the same way.
+    #[cfg_attr(test, schemars(with = "std::collections::BTreeMap<String, ()>"))]
+    pub outputs: Option<Value>,
+    /// The work units that a call is charged, up to 1,000,000. Default: 0.
+    #[serde(deserialize_with = "within::<_, 0, 1_000_000>")]
+    pub cost: Option<u64>,
+    /// The size of its largest answer. The default, 262,144, is also the most.
+    #[serde(deserialize_with = "within::<_, 1, 262_144>")]
+    pub max_output_bytes: Option<u64>,
+    /// How long the command may take, up to 600,000. Default: 30,000.
+    #[serde(deserialize_with = "milliseconds")]
+    pub timeout_ms: Option<u64>,
+}
+
+/// Whether a tool can change anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Effect {
+    /// It is safe to repeat.
+    Read,
+    /// It is never sent twice.
+    Write,
+}

@@ -1,0 +1,45 @@
+//! Saying what is wrong with an entry, with an eye to what was probably meant.
+
+use super::item::{Reason, Refusal};
+use crate::mistake::{Mistake, Part, suggest};
+use crate::project::Limits;
+
+const TOP_KEYS: [&str; 9] =
+    ["source_root", "strict", "exclude", "ceilings", "lints", "executors", "routes", "mcp", "tools"];
+
+/// `is_table` is whether the entry at fault is one.
+pub(super) fn explain(Refusal { keys, index, reason }: Refusal, is_table: bool) -> Mistake {
+    let path: Vec<&str> = keys.iter().map(String::as_str).collect();
+    let key = path.last().copied().unwrap_or_default();
+    let must_be = |what: &str| Mistake {
+        part: index.map_or(Part::Value, Part::Item),
+        ..Mistake::in_key(&path, format!("`{key}` must be {what}"))
+    };
+    // A line added at the end of a TOML file lands in its last table, which is easy to miss.
+    let stray = |noun, known: &[&str]| match TOP_KEYS.contains(&key) {
+        true => Mistake::in_key(&path, format!("`{key}` belongs above the first `[table]` of the file")),
+        false => Mistake::in_key(&path, suggest(noun, key, known.iter().copied())),
+    };
+    match (&path[..], reason) {
+        ([_], Reason::UnknownKey(_)) if Limits::KEYS.contains(&key) => {
+            Mistake::in_key(&path, format!("`{key}` belongs under `[ceilings]`"))
+        }
+        (["executors", _, "api_key" | "key" | "token" | "credential"], _) => Mistake::in_key(
+            &path,
+            "a credential does not belong in this file; name its environment variable with `credential_env`",
+        ),
+        (["tools", name, inner], _) if is_table && !["inputs", "outputs"].contains(inner) => Mistake::in_key(
+            &["tools", name],
+            r#"put a tool's name in quotes, as in `[tools."web.search.v1"]`"#,
+        ),
+        (["ceilings", _] | ["ceilings", _, _], _) if !Limits::KEYS.contains(&key) => {
+            stray("ceiling", &Limits::KEYS)
+        }
+        (["lints", _], _) if TOP_KEYS.contains(&key) => stray("lint", &[]),
+        (_, Reason::UnknownKey(known)) => stray("key", known),
+        (_, Reason::Lacks(inner)) => Mistake::in_key(&path, format!("`{key}` needs a `{inner}`")),
+        (_, Reason::Expected(what)) => must_be(&what),
+        (["lints", _], Reason::OneOf(_)) => must_be(r#""allow", "warn" or "deny""#),
+        (_, Reason::OneOf(words)) => must_be(&format!("\"{}\"", words.join("\" or \""))),
+    }
+}

@@ -1,0 +1,131 @@
+//! `algal.baseline.v1`: the bounds that each program had when someone last agreed to them.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use algal_compiler::{Bounds, Diagnostic, Measure};
+use algal_contract::{Error, ErrorCode, Result, Value};
+use algal_fmt::LineEnd;
+
+use crate::files;
+use crate::findings::Findings;
+use crate::program::Program;
+use crate::report::ByMeasure;
+
+const CONTRACT: &str = "algal.baseline.v1";
+
+type Amounts = ByMeasure<u64>;
+
+/// The bounds that each program had when someone last agreed to them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Baseline {
+    path: PathBuf,
+    /// The file's folder, with links resolved. The paths in it start here.
+    folder: PathBuf,
+    programs: BTreeMap<String, Amounts>,
+}
+
+impl Baseline {
+    /// Reads the file.
+    pub fn read(path: &Path) -> Result<Baseline> {
+        Baseline::at(path, files::read(path, files::LARGE, |document| parse(&document))?)
+    }
+
+    /// The same for one that is about to be updated. It may be absent or empty, but never something else.
+    pub fn read_or_start(path: &Path) -> Result<Baseline> {
+        if path.metadata().is_ok_and(|found| found.len() > 0) {
+            Baseline::read(path)
+        } else {
+            Baseline::at(path, BTreeMap::new())
+        }
+    }
+
+    /// Its file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The recorded bounds of the program in `file`. Nothing guards a program until it has some.
+    pub fn get(&self, file: &Path) -> Option<ByMeasure<u64>> {
+        self.programs.get(&self.name(file)).copied()
+    }
+
+    /// An error for each bound of the program that is above its record, at what makes it so.
+    pub fn check(&self, program: &Program) -> Option<Findings> {
+        let files = &program.source.as_ref()?.files;
+        Some(files.with(self.rises(files))).filter(|found| !found.diagnostics.is_empty())
+    }
+
+    /// The same for an entry that compiles.
+    #[doc(hidden)]
+    pub fn rises(&self, files: &Findings) -> Vec<Diagnostic> {
+        let Some((before, compiler)) = self.get(&files.root.real_path(&files.entry)).zip(files.compiler())
+        else {
+            return Vec::new();
+        };
+        Measure::ALL
+            .into_iter()
+            .filter_map(|of| compiler.bound_rose(&files.entry, of, *before.get(of)))
+            .collect()
+    }
+
+    /// The file's text with these bounds recorded. Any other program keeps its record for as long as its file exists.
+    pub fn updated(&self, bounds: impl IntoIterator<Item = (PathBuf, Bounds)>) -> String {
+        let mut programs = self.programs.clone();
+        programs.retain(|name, _| self.folder.join(name).exists());
+        programs.extend(bounds.into_iter().map(|(file, bounds)| (self.name(&file), bounds.into())));
+        let saved = self.path.is_file().then(|| fs::read_to_string(&self.path).ok()).flatten();
+        LineEnd::of(&saved.unwrap_or_default()).apply(&print(&programs))
+    }
+
+    fn at(path: &Path, programs: BTreeMap<String, Amounts>) -> Result<Baseline> {
+        let folder = dunce::canonicalize(path.with_file_name(".")).map_err(files::unwritable(path))?;
+        Ok(Baseline { path: path.into(), folder, programs })
+    }
+
+    fn name(&self, file: &Path) -> String {
+        let file = dunce::canonicalize(file).unwrap_or_else(|_| file.into());
+        pathdiff::diff_paths(&file, &self.folder)
+            .unwrap_or(file)
+            .to_string_lossy()
+            .replace(MAIN_SEPARATOR, "/")
+    }
+}
+
+fn parse(document: &Value) -> Result<BTreeMap<String, Amounts>> {
+    let wrong = |message: String| Error::new(ErrorCode::ParseFailed, message);
+    if document.get("contract").and_then(Value::as_str) != Some(CONTRACT) {
+        return Err(wrong(format!(
+            "not a baseline that this version reads: `contract` must be \"{CONTRACT}\""
+        )));
+    }
+    let programs = document.get("programs").and_then(Value::as_map);
+    let mut parsed = BTreeMap::new();
+    for (name, bounds) in programs.ok_or_else(|| wrong("`programs` must be an object".into()))?.iter() {
+        let mut amounts = Amounts::default();
+        for (amount, key) in amounts.0.iter_mut().zip(Amounts::NAMES) {
+            let number = bounds.get(key).and_then(whole_number);
+            *amount = number.ok_or_else(|| wrong(format!("`{key}` of `{name}` must be a whole number")))?;
+        }
+        parsed.insert(name.to_string(), amounts);
+    }
+    Ok(parsed)
+}
+
+/// Past 2^53 a number may have been rounded down as it was read, which must not look like a rise.
+fn whole_number(value: &Value) -> Option<u64> {
+    let huge = || value.as_number().filter(|number| *number >= 2_f64.powi(53));
+    value.as_u64().or_else(|| Some(huge()?.next_up() as u64))
+}
+
+/// One line for each program, so that a diff shows whose bounds moved.
+fn print(programs: &BTreeMap<String, Amounts>) -> String {
+    let line = |(name, amounts): (&String, &Amounts)| {
+        let members: Vec<_> =
+            Amounts::NAMES.iter().zip(amounts.0).map(|(key, n)| format!("\"{key}\": {n}")).collect();
+        format!("\n    {}: {{ {} }}", Value::from(name), members.join(", "))
+    };
+    let lines = programs.iter().map(line).collect::<Vec<_>>().join(",");
+    format!("{{\n  \"contract\": \"{CONTRACT}\",\n  \"programs\": {{{lines}\n  }}\n}}\n")
+}

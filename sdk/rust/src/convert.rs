@@ -1,0 +1,39 @@
+//! Between Rust's values and ALGAL's.
+
+use std::fmt::Display;
+
+use algal_contract::{Error, ErrorCode, Result, Value, json};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// The value as JSON has it.
+///
+/// # Errors
+///
+/// If JSON has no form for it, or it holds a whole number whose digits a double would change.
+pub fn to_value(value: &(impl Serialize + ?Sized)) -> Result<Value> {
+    json::parse_exact(serde_json::to_vec(value).map_err(refused)?)
+}
+
+/// The value as a `T`.
+///
+/// # Errors
+///
+/// `PARSE_FAILED`, with the path of the part that does not fit.
+pub fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T> {
+    serde_path_to_error::deserialize(serde_json::to_value(value).map_err(refused)?).map_err(refused)
+}
+
+/// A report as a value, whose [`canonical`](Value::canonical) text is what the commands print. A figure past 2^53 is
+/// rounded, as any reader of JSON would round it.
+///
+/// # Panics
+///
+/// If JSON has no form for it. Every report of this crate has one.
+pub fn document(report: &(impl Serialize + ?Sized)) -> Value {
+    serde_json::to_value(report).and_then(Value::deserialize).expect("a report has a form in JSON")
+}
+
+fn refused(reason: impl Display) -> Error {
+    Error::new(ErrorCode::ParseFailed, reason.to_string())
+}

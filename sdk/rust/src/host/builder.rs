@@ -1,0 +1,117 @@
+//! Adding what Rust supplies to what the options name.
+
+use std::sync::{Arc, Mutex};
+
+use algal_options::{Options, OptionsError};
+use algal_project::Config;
+use algal_runtime::{EffectKind, Executor, Reply, Request, Tool};
+
+use super::registry::GivenTool;
+use super::{Declaration, Host, Project, Remedy, Shared, advice};
+use crate::event::{Event, Listener};
+
+/// Makes a [`Host`].
+#[must_use]
+pub struct HostBuilder {
+    options: Options,
+    follows_projects: bool,
+    executors: Vec<(String, Arc<dyn Executor>)>,
+    tools: Vec<GivenTool>,
+    listener: Option<Listener>,
+    advice: fn(Remedy) -> String,
+}
+
+impl HostBuilder {
+    pub(super) fn new(options: Options) -> HostBuilder {
+        let (executors, tools) = (Vec::new(), Vec::new());
+        HostBuilder {
+            options,
+            follows_projects: false,
+            executors,
+            tools,
+            listener: None,
+            advice: advice::plain,
+        }
+    }
+
+    /// Gives the route `name` to an executor, in place of one of that name in the options.
+    ///
+    /// A request with no route goes to the first that is added here and serves its kind. An approval goes only to
+    /// one that serves nothing else.
+    pub fn executor(mut self, name: &str, executor: impl Executor + 'static) -> HostBuilder {
+        self.executors.retain(|(earlier, _)| earlier != name);
+        self.executors.push((name.into(), Arc::new(executor)));
+        self
+    }
+
+    /// The same for a function that stands for a model. It may be called from several threads at once.
+    pub fn model(
+        self,
+        name: &str,
+        answer: impl Fn(&Request) -> Reply + Send + Sync + 'static,
+    ) -> HostBuilder {
+        self.executor(name, Model { name: name.into(), answer })
+    }
+
+    /// Adds a tool, in place of one of that name in the options. A closure from `&ToolCall` to a result is one.
+    ///
+    /// `signature` is a [`ToolSignature`](crate::ToolSignature), or just an [`Effect`](crate::Effect) to take the
+    /// ports from each program's declaration.
+    pub fn tool(
+        mut self,
+        name: &str,
+        signature: impl Into<Declaration>,
+        tool: impl Tool + 'static,
+    ) -> HostBuilder {
+        self.tools.push(GivenTool { name: name.into(), declaration: signature.into(), tool: Arc::new(tool) });
+        self
+    }
+
+    /// Tells `listener` of all that the host does, in every run.
+    pub fn on_event(self, listener: impl Fn(Event) + Send + Sync + 'static) -> HostBuilder {
+        HostBuilder { listener: Some(Arc::new(listener)), ..self }
+    }
+
+    /// Words the advice at the end of an error, for a client whose users have other means than Rust.
+    pub fn advice(self, advice: fn(Remedy) -> String) -> HostBuilder {
+        HostBuilder { advice, ..self }
+    }
+
+    /// Runs each program under the `algal.toml` that is nearest to its file, as the commands do. The host's own
+    /// options then give the store and the overrides, and serve a program that has no such file.
+    pub fn follow_projects(self) -> HostBuilder {
+        HostBuilder { follows_projects: true, ..self }
+    }
+
+    /// Checks the options. It opens no connection, and starts no command.
+    pub fn build(self) -> Result<Host, OptionsError> {
+        let HostBuilder { options, follows_projects, executors, tools, listener, advice } = self;
+        options.check()?;
+        let own = Project::new(Arc::new(Config::new(options)?));
+        let (others, inputs) = (follows_projects.then(Mutex::default), Default::default());
+        Ok(Host(Arc::new(Shared { own, others, inputs, executors, tools, listener, advice })))
+    }
+}
+
+struct Model<F> {
+    name: String,
+    answer: F,
+}
+
+impl<F: Fn(&Request) -> Reply + Send + Sync> Executor for Model<F> {
+    fn id(&self) -> &str {
+        &self.name
+    }
+
+    fn execute(&self, request: &Request) -> Reply {
+        (self.answer)(request)
+    }
+
+    fn serves(&self, kind: EffectKind) -> bool {
+        matches!(kind, EffectKind::Agent | EffectKind::Classifier | EffectKind::Decide)
+    }
+
+    fn is_concurrent(&self) -> bool {
+        true
+    }
+}

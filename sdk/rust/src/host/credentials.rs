@@ -1,0 +1,37 @@
+//! Which of the host's credentials a child gets.
+
+use std::path::Path;
+
+use algal_providers::{Launch, Secrets};
+
+/// The environment variables that any `credential_env` names.
+pub(super) struct Credentials {
+    variables: Vec<String>,
+    secrets: Secrets,
+}
+
+impl Credentials {
+    pub(super) fn in_variables<'a>(variables: impl Iterator<Item = &'a String>) -> Credentials {
+        let mut variables: Vec<String> = variables.cloned().collect();
+        variables.sort();
+        variables.dedup();
+        Credentials { secrets: Secrets::in_variables(&variables), variables }
+    }
+
+    /// A tool or a server inherits only those that its own table asks for.
+    pub(super) fn for_tool(&self, script: &str, asked: &[String], folder: &Path) -> Launch {
+        let withheld = self.variables.iter().filter(|variable| !asked.contains(variable));
+        Launch { withheld: withheld.cloned().collect(), ..self.for_executor(script, asked, Some(folder)) }
+    }
+
+    /// A command that stands for a model may need a model's key.
+    pub(super) fn for_executor(&self, script: &str, asked: &[String], folder: Option<&Path>) -> Launch {
+        Launch {
+            script: script.into(),
+            folder: folder.map(Path::to_owned),
+            required: asked.into(),
+            withheld: Vec::new(),
+            secrets: self.secrets.clone(),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Who answers model requests, and the order in which they are asked.
+
+use std::sync::Arc;
+
+use algal_contract::Result;
+use algal_providers::Notify;
+use algal_runtime::{EffectKind, Executor, Runtime, ScriptedExecutor};
+
+use super::credentials::Credentials;
+use super::project::locked;
+use super::providers;
+use super::{Host, Project};
+use crate::event::Event;
+use crate::files;
+
+/// The route for requests that have none, and the name of the overriding endpoint.
+const DEFAULT: &str = "default";
+
+type Named = (String, Arc<dyn Executor>);
+
+/// What came of asking an endpoint whether it is there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Probe {
+    /// The executor's name.
+    pub name: String,
+    /// What was seen, or what went wrong. A command is not tried, since only a run starts one.
+    pub result: Option<Result<String>>,
+}
+
+impl Host {
+    /// Checks the settings of the overriding endpoint, if there is one. It sends nothing.
+    pub fn check_endpoint(&self) -> Result<()> {
+        self.overriding_endpoint().map(drop)
+    }
+
+    /// The names of the executors and routes that serve a model's requests. Any mistake in their settings is found.
+    pub fn models(&self) -> Result<Vec<String>> {
+        let credentials = Credentials::in_variables(self.options().credential_variables());
+        Ok(self.connect_executors(Runtime::new(), &self.0.own, &credentials)?.1)
+    }
+
+    /// Tries each endpoint of its options. No token is spent.
+    pub fn probe(&self) -> Result<Vec<Probe>> {
+        let (options, mut probes) = (self.options(), Vec::new());
+        if options.overrides.executor.model.is_some() {
+            let result = providers::probe(DEFAULT, &options.overrides.executor, self.notify())?;
+            probes.push(Probe { name: DEFAULT.into(), result: Some(result) });
+        }
+        for (name, settings) in &options.executors {
+            let result = settings.model.as_ref().map(|_| providers::probe(name, settings, self.notify()));
+            let result = result.transpose().map_err(self.0.own.blame("executors", name))?;
+            probes.push(Probe { name: name.clone(), result });
+        }
+        Ok(probes)
+    }
+
+    /// Adds the executors, and gives the names of those that serve a model's requests.
+    pub(super) fn connect_executors(
+        &self,
+        mut runtime: Runtime,
+        project: &Project,
+        credentials: &Credentials,
+    ) -> Result<(Runtime, Vec<String>)> {
+        let mut unrouted = self.overriding_executors(credentials)?;
+        let commands = self.named_commands()?.iter().map(|(name, script)| {
+            providers::command_executor(
+                Some(name),
+                credentials.for_executor(script, &[], None),
+                None,
+                self.notify(),
+            )
+        });
+        let commands = commands.collect::<Result<Vec<_>>>()?;
+        let mut names: Vec<String> = unrouted.iter().chain(&commands).map(|it| it.id().into()).collect();
+
+        // Someone who scripts the answers expects no model to be called.
+        let is_scripted = self.options().overrides.responses.is_some();
+        let given = self.0.executors.iter().filter(|(_, executor)| !is_scripted || !is_model(executor));
+        let configured = if is_scripted { Vec::new() } else { self.routes(project, credentials)? };
+        let has_default = !unrouted.is_empty() || given.clone().any(|(_, executor)| is_model(executor));
+        let default = configured.iter().rfind(|(route, _)| route == DEFAULT).or(configured.first());
+        unrouted.extend(given.clone().chain(default.filter(|_| !has_default)).map(|(_, it)| it.clone()));
+
+        let overridden = names.len();
+        for (route, executor) in configured.iter().chain(given) {
+            if !names[..overridden].contains(route) {
+                runtime = runtime.with_route(route, executor.clone());
+                names.extend((is_model(executor) && !names.contains(route)).then(|| route.clone()));
+            }
+        }
+        Ok((unrouted.into_iter().chain(commands).fold(runtime, Runtime::with_executor), names))
+    }
+
+    pub(super) fn notify(&self) -> Notify {
+        let listener = self.0.listener.clone();
+        Arc::new(move |text| listener.iter().for_each(|listener| listener(Event::Notice(text))))
+    }
+
+    fn overriding_executors(&self, credentials: &Credentials) -> Result<Vec<Arc<dyn Executor>>> {
+        let overrides = &self.options().overrides;
+        let mut executors = Vec::from_iter(self.overriding_endpoint()?);
+        if let Some(path) = &overrides.responses {
+            // Each run starts the script's queues anew.
+            let script = ScriptedExecutor::new(self.responses()?).map_err(files::about(path.display()))?;
+            executors.push(Arc::new(script));
+        }
+        if let algal_options::Executor { command: Some(script), credential_env, timeout_ms, .. } =
+            &overrides.executor
+        {
+            let launch = credentials.for_executor(script, credential_env, None);
+            executors.push(providers::command_executor(None, launch, *timeout_ms, self.notify())?);
+        }
+        Ok(executors)
+    }
+
+    fn overriding_endpoint(&self) -> Result<Option<Arc<dyn Executor>>> {
+        let settings = &self.options().overrides.executor;
+        settings.model.as_ref().map(|_| self.endpoint(&self.0.own, None, settings)).transpose()
+    }
+
+    /// Each executor under its own name, and then under those of its routes.
+    fn routes(&self, project: &Project, credentials: &Credentials) -> Result<Vec<Named>> {
+        let (options, mut routes) = (project.options(), Vec::<Named>::new());
+        for (name, settings) in &options.executors {
+            let given = self.0.executors.iter().find(|(own, _)| own == name);
+            let executor = match (given, &settings.command) {
+                (Some((_, given)), _) => Ok(given.clone()),
+                (None, Some(script)) => {
+                    let launch =
+                        credentials.for_executor(script, &settings.credential_env, Some(project.folder()));
+                    providers::command_executor(Some(name), launch, settings.timeout_ms, self.notify())
+                }
+                (None, None) => self.endpoint(project, Some(name), settings),
+            };
+            routes.push((name.clone(), executor.map_err(project.blame("executors", name))?));
+        }
+        let alias = |(route, name): (&String, &String)| {
+            Some((route.clone(), routes.iter().find(|(own, _)| own == name)?.1.clone()))
+        };
+        let aliases: Vec<_> = options.routes.iter().filter_map(alias).collect();
+        Ok([routes, aliases].concat())
+    }
+
+    /// The same one for every run, so that its connections are kept.
+    fn endpoint(
+        &self,
+        project: &Project,
+        name: Option<&str>,
+        settings: &algal_options::Executor,
+    ) -> Result<Arc<dyn Executor>> {
+        let (mut endpoints, key) = (locked(&project.endpoints), name.map(String::from));
+        if let Some(known) = endpoints.get(&key) {
+            return Ok(known.clone());
+        }
+        let made = providers::endpoint(name.unwrap_or(DEFAULT), settings, self.notify())?;
+        Ok(endpoints.entry(key).or_insert(made).clone())
+    }
+}
+
+fn is_model(executor: &Arc<dyn Executor>) -> bool {
+    [EffectKind::Agent, EffectKind::Classifier, EffectKind::Decide]
+        .into_iter()
+        .any(|kind| executor.serves(kind))
+}

@@ -1,0 +1,136 @@
+//! A host: the models, tools, modules and store that programs run with.
+
+mod advice;
+mod agreement;
+mod builder;
+mod credentials;
+mod executors;
+mod inputs;
+mod offline;
+mod project;
+mod providers;
+mod registry;
+mod running;
+mod tools;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use algal_compiler::{Compiler, Dialect, Sources};
+use algal_contract::{Error, ErrorCode, Result};
+use algal_options::Options;
+use algal_process::Mailboxes;
+use algal_project::Root;
+use algal_runtime::{DiskStore, Executor, MemoryStore, Store};
+
+pub use self::advice::Remedy;
+pub use self::builder::HostBuilder;
+pub use self::executors::Probe;
+use self::inputs::Inputs;
+pub use self::offline::Verifier;
+use self::project::Project;
+pub use self::registry::Declaration;
+use self::registry::GivenTool;
+pub use self::running::RunOptions;
+use crate::event::{Event, Listener};
+use crate::findings::LoadError;
+use crate::program::Program;
+
+/// Loads programs and runs them, from any number of threads. Its clones share one set of connections and servers.
+///
+/// It starts nothing until a run needs it, and ends its MCP servers when the last clone is dropped.
+#[derive(Clone)]
+pub struct Host(Arc<Shared>);
+
+struct Shared {
+    own: Arc<Project>,
+    /// By folder. It is there if the host follows each program's own project.
+    others: Option<Mutex<BTreeMap<PathBuf, Arc<Project>>>>,
+    inputs: Inputs,
+    executors: Vec<(String, Arc<dyn Executor>)>,
+    tools: Vec<GivenTool>,
+    listener: Option<Listener>,
+    advice: fn(Remedy) -> String,
+}
+
+impl Host {
+    /// Starts from these options. Models and tools in Rust can be added.
+    pub fn builder(options: Options) -> HostBuilder {
+        HostBuilder::new(options)
+    }
+
+    /// What it was built from.
+    pub fn options(&self) -> &Options {
+        self.0.own.options()
+    }
+
+    /// Reads a `.algal` file, a manifest or a bundle.
+    ///
+    /// Imports cannot leave the source root of the host's options. If those have none and come from no file, the
+    /// root is that of the nearest `algal.toml`, or else the file's own folder.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Program, LoadError> {
+        let (options, config) = (self.options(), &self.0.own.config);
+        if self.0.others.is_some() {
+            return Program::load(path.as_ref(), None, Dialect::Extended);
+        }
+        let has_root = options.folder().is_some() || options.source_root.is_some();
+        Program::load_under(
+            path.as_ref(),
+            has_root.then(|| config.source_root()),
+            Dialect::Extended,
+            Some(config),
+        )
+    }
+
+    /// Compiles the file `entry` of some that are not on a disk, such as a `Vec` of names and texts.
+    pub fn compile(&self, entry: &str, files: impl Sources + 'static) -> Result<Program, LoadError> {
+        let (compiler, config) = (Compiler::new(files), self.0.own.config.clone());
+        Ok(Program::compile(Root::new(""), entry.into(), compiler, Dialect::Extended, Some(config))?)
+    }
+
+    /// The program, with the host's modules among its own.
+    pub fn link(&self, program: &Program) -> Result<Program> {
+        let modules = [&program.modules[..], self.modules()?].concat();
+        Ok(Program { modules, ..program.clone() })
+    }
+
+    /// Its store.
+    ///
+    /// # Errors
+    ///
+    /// If its options name none.
+    pub fn store(&self) -> Result<DiskStore> {
+        let message = "this host has no store; set `store` in its options";
+        self.options()
+            .store
+            .as_ref()
+            .map(DiskStore::new)
+            .ok_or_else(|| Error::new(ErrorCode::IoFailed, message))
+    }
+
+    /// The queues in its store, which processes can wait on.
+    pub fn mailboxes(&self) -> Result<Mailboxes> {
+        self.store().map(Mailboxes::new)
+    }
+
+    /// Its store or, lacking one, an empty one for a single use.
+    fn any_store(&self) -> Box<dyn Store> {
+        match self.store() {
+            Ok(store) => Box::new(store),
+            Err(_) => Box::new(MemoryStore::new()),
+        }
+    }
+
+    pub(crate) fn tell(&self, event: Event) {
+        self.0.listener.iter().for_each(|listener| listener(event));
+    }
+}
+
+impl fmt::Debug for Host {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // A command may hold a secret, so the options are left out.
+        formatter.debug_struct("Host").field("folder", &self.0.own.config.folder()).finish_non_exhaustive()
+    }
+}

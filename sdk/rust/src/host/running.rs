@@ -1,0 +1,169 @@
+//! Running a program with the models and tools connected. Only this ever starts a command or opens a connection.
+
+use std::fmt;
+
+use algal_contract::admit::Graph;
+use algal_contract::manifest::{CellKind, SlotMode};
+use algal_contract::receipt::Work;
+use algal_contract::{Digest, Receipt, Result, Value};
+use algal_process::Mailboxes;
+use algal_runtime::{Cancel, Runtime, Store};
+
+use super::credentials::Credentials;
+use super::offline::declare;
+use super::{Host, tools};
+use crate::event::{Event, Listener};
+use crate::program::{IntoArguments, Program};
+use crate::run::Run;
+
+/// The folder of the store that holds cached answers.
+const CACHE: &str = "effects";
+
+/// How to make one run. None of it changes the result.
+#[derive(Clone, Default)]
+pub struct RunOptions {
+    /// How many model requests may be under way at once. 0 means 1.
+    pub jobs: usize,
+    /// Stops the run, and no other. It is suspended at the first call that it cannot finish, and can be resumed.
+    /// A write that is under way is waited for.
+    pub cancel: Option<Cancel>,
+    /// Keep model answers in the store, and use them for equal requests.
+    pub cache: bool,
+    /// Use this earlier run's model answers for the requests that have not changed.
+    pub answers_from: Option<Receipt>,
+    /// Hears the beginning, the calls and the end of this run, as the host's listener does those of all runs.
+    pub on_event: Option<Listener>,
+}
+
+enum Start<'a> {
+    Fresh(&'a Value),
+    Resumed(&'a Receipt),
+}
+
+impl Host {
+    /// Runs a program until it ends or waits. A run that fails is still a [`Run`].
+    ///
+    /// # Errors
+    ///
+    /// If it cannot start: an argument is wrong, or the host lacks a model, a credential or a tool that any branch
+    /// needs. Or if the store is at fault.
+    pub fn run(&self, program: &Program, arguments: impl IntoArguments, options: &RunOptions) -> Result<Run> {
+        program.check_runnable()?;
+        let arguments = arguments.into_arguments(program)?;
+        self.execute(program, Start::Fresh(&arguments.as_map().into()), options)
+    }
+
+    /// Continues a suspended or cancelled run. No call that the receipt has an answer for is made again.
+    pub fn resume(&self, program: &Program, checkpoint: &Receipt, options: &RunOptions) -> Result<Run> {
+        self.execute(program, Start::Resumed(checkpoint), options)
+    }
+
+    /// Finds a store that could not [keep](Self::keep) a run, before any effect is paid for.
+    pub fn check_can_keep(&self) -> Result<()> {
+        self.store()?.check_writable(&["manifests", "runs"])
+    }
+
+    /// Stores a run's program and receipt, and gives the receipt's address.
+    pub fn keep(&self, run: &Run) -> Result<Digest> {
+        let mut store = self.store()?;
+        self.link(run.program())?.put(&mut store)?;
+        store.put_receipt(run.receipt())
+    }
+
+    fn execute(&self, program: &Program, start: Start, options: &RunOptions) -> Result<Run> {
+        let (runtime, models) = self.live(program, options)?;
+        let graph = self.admit_on(&runtime, program)?;
+        let checkpoint = if let Start::Resumed(checkpoint) = start { Some(checkpoint) } else { None };
+        // The run would refuse too, but does not know the source.
+        self.refuse_lacks(&runtime.lacks(&graph, checkpoint), program, &models)?;
+        let folders = folders_written(&graph);
+        if let Some(store) = self.store().ok().filter(|_| !folders.is_empty()) {
+            store.check_writable(&folders)?;
+        }
+        let mut store = self.any_store();
+        program.put_values(&mut *store)?;
+        let receipt = self.announce(program, checkpoint.map(|it| it.work), options, || match start {
+            Start::Fresh(arguments) => runtime.run(&program.manifest, arguments, &mut *store),
+            Start::Resumed(checkpoint) => runtime.resume(checkpoint, &program.manifest, &mut *store),
+        });
+        Run::new(program, receipt?)
+    }
+
+    /// A runtime with the host's executors and tools, and the names of its models.
+    pub(crate) fn live(&self, program: &Program, options: &RunOptions) -> Result<(Runtime, Vec<String>)> {
+        let project = self.project(program)?;
+        let registry = self.registry(&project, program)?;
+        let signatures = self.signatures(&registry, program)?;
+        let mut offline = self.with_modules(program)?;
+        if let Ok(mailboxes) = self.mailboxes() {
+            offline = mailboxes.connect(offline);
+        }
+        let offline = declare(offline, signatures);
+        let configured =
+            project.options().credential_variables().chain(self.options().credential_variables());
+        let credentials = Credentials::in_variables(configured.chain(&program.recorded_credentials));
+        let (runtime, models) = self.connect_executors(offline.clone(), &project, &credentials)?;
+        let admit = || self.admit_on(&offline, program);
+        let runtime =
+            self.connect_tools(self.apply(runtime, options)?, registry, &project, &credentials, admit)?;
+        Ok((runtime, models))
+    }
+
+    /// Tells of the beginning and the end of `run`. `done` is what came before it was suspended.
+    pub(crate) fn announce<T>(
+        &self,
+        program: &Program,
+        done: Option<Work>,
+        options: &RunOptions,
+        run: impl FnOnce() -> T,
+    ) -> T {
+        let tell = |event| self.listeners(options).iter().for_each(|listener| listener(event));
+        // The call that was suspended is made again.
+        let attempts = done.map_or(0, |work| work.agent_calls.saturating_sub(1));
+        tell(Event::Began { attempts, budget: program.manifest.budgets().max_agent_calls });
+        let ran = run();
+        tell(Event::Ended);
+        ran
+    }
+
+    fn apply(&self, mut runtime: Runtime, options: &RunOptions) -> Result<Runtime> {
+        let RunOptions { jobs, cancel, cache, answers_from, on_event: _ } = options;
+        if *cache {
+            let store = self.store()?;
+            store.check_writable(&[CACHE])?;
+            runtime = runtime.with_cache(store.root().join(CACHE));
+        }
+        runtime = answers_from.iter().fold(runtime, Runtime::with_answers_from);
+        runtime = cancel.iter().cloned().fold(runtime, Runtime::with_cancel);
+        let listeners = self.listeners(options);
+        Ok(runtime
+            .with_jobs((*jobs).max(1))
+            .with_observer(move |call| listeners.iter().for_each(|listener| listener(Event::Call(call)))))
+    }
+
+    fn listeners(&self, options: &RunOptions) -> Vec<Listener> {
+        self.0.listener.iter().chain(&options.on_event).cloned().collect()
+    }
+}
+
+/// The folders of the store in which the cells of a run could write.
+fn folders_written(graph: &Graph) -> Vec<&'static str> {
+    let has = |test: fn(&CellKind) -> bool| graph.any_cell(&|cell, _| test(&cell.kind));
+    let has_mail = Mailboxes::signatures().iter().any(|(tool, _)| tools::can_call(graph, tool));
+    let needs = [
+        ("values", has(|kind| matches!(kind, CellKind::Store))),
+        ("slots", has(|kind| matches!(kind, CellKind::Slot(slot) if slot.mode == SlotMode::Write))),
+        ("manifests", has(|kind| matches!(kind, CellKind::Spawn))),
+        ("mailboxes", has_mail),
+        ("locks", has_mail),
+    ];
+    needs.into_iter().filter_map(|(folder, is_needed)| is_needed.then_some(folder)).collect()
+}
+
+impl fmt::Debug for RunOptions {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let RunOptions { jobs, cancel, cache, .. } = self;
+        let mut shown = formatter.debug_struct("RunOptions");
+        shown.field("jobs", jobs).field("cancel", cancel).field("cache", cache).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,112 @@
+//! Making the host's tools ready to be called.
+
+use std::sync::Arc;
+
+use algal_contract::admit::Graph;
+use algal_contract::manifest::CellKind;
+use algal_contract::{Digest, Map, Result, Value};
+use algal_runtime::{Reply, Runtime, ScriptedTool, Tool, ToolCall};
+
+use super::credentials::Credentials;
+use super::project::locked;
+use super::providers::{self, Server};
+use super::registry::{Entry, Exec, Registry};
+use super::{Host, Project};
+use crate::files;
+
+impl Host {
+    /// An MCP server is started only if the program, which `admit` gives, can use it.
+    pub(super) fn connect_tools(
+        &self,
+        mut runtime: Runtime,
+        registry: Registry,
+        project: &Project,
+        credentials: &Credentials,
+        admit: impl Fn() -> Result<Arc<Graph>>,
+    ) -> Result<Runtime> {
+        for (name, entry) in registry {
+            let Entry { signature, exec, folder, .. } = &entry;
+            let tool: Arc<dyn Tool> = match exec {
+                Exec::Given(tool) => tool.clone(),
+                Exec::Scripted(script) => {
+                    let path = folder.join(script);
+                    let outputs = files::read_answers(&path)?;
+                    let tool = ScriptedTool::new(&outputs).map_err(files::about(path.display()))?;
+                    Arc::new(tool.with_identity(digest(binding(&entry)?.with("responses", outputs))))
+                }
+                Exec::Command { script, credentials: asked, timeout_ms } => {
+                    let (launch, identity) =
+                        (credentials.for_tool(script, asked, folder), digest(binding(&entry)?));
+                    providers::command_tool(
+                        launch,
+                        signature.max_output_bytes,
+                        *timeout_ms,
+                        identity,
+                        self.notify(),
+                    )
+                    .map_err(files::about(format_args!("tool `{name}`")))?
+                }
+                Exec::Mcp(..) if !can_call(&*admit()?, &name) => continue,
+                Exec::Mcp(server, remote) => {
+                    let identity =
+                        digest(binding(&entry)?.with("server", &project.options().mcp[server].command));
+                    let server =
+                        self.server(project, server, credentials).map_err(project.blame("mcp", server))?;
+                    server.tool(remote, signature, identity).map_err(project.blame("tools", &name))?
+                }
+            };
+            runtime = runtime.with_tool(&name, entry.signature, Shared(tool));
+        }
+        Ok(runtime)
+    }
+
+    /// The same one for every run, for as long as it lasts.
+    fn server(&self, project: &Project, name: &str, credentials: &Credentials) -> Result<Arc<dyn Server>> {
+        let settings = &project.options().mcp[name];
+        let launch = credentials.for_tool(&settings.command, &settings.credential_env, project.folder());
+        let (mut servers, key) = (locked(&project.servers), (name.to_owned(), launch.withheld.clone()));
+        if let Some(running) = servers.get(&key).filter(|server| server.is_running()) {
+            return Ok(running.clone());
+        }
+        let started = providers::start_server(name, &launch, settings.timeout_ms, self.notify())?;
+        servers.insert(key, started.clone());
+        Ok(started)
+    }
+}
+
+/// What a journal knows the tool by, less what depends on its kind.
+fn binding(Entry { folder, written, .. }: &Entry) -> Result<Map> {
+    let real =
+        dunce::canonicalize(folder).map_err(files::unreadable).map_err(files::about(folder.display()))?;
+    Ok(written.with("contract", "algal.cli-tool-binding.v1").with("cwd", &*real.to_string_lossy()))
+}
+
+fn digest(binding: Map) -> Digest {
+    Value::from(binding).digest()
+}
+
+/// A spawned manifest could name any tool.
+pub(super) fn can_call(graph: &Graph, tool: &str) -> bool {
+    graph.any_cell(&|cell, node| matches!(cell.kind, CellKind::Spawn) || node.callee(tool).is_some())
+}
+
+/// A runtime wants a tool of its own.
+struct Shared(Arc<dyn Tool>);
+
+impl Tool for Shared {
+    fn call(&self, call: &ToolCall) -> Reply {
+        self.0.call(call)
+    }
+
+    fn check(&self) -> Result<()> {
+        self.0.check()
+    }
+
+    fn identity(&self) -> Option<Digest> {
+        self.0.identity()
+    }
+
+    fn is_script(&self) -> bool {
+        self.0.is_script()
+    }
+}

@@ -1,0 +1,79 @@
+//! Compile, run and verify ALGAL programs from Rust.
+//!
+//! A [`Host`] holds the models, tools and store that its [`Options`] name. It loads a [`Program`] once, and runs it
+//! from any number of threads. Each [`Run`] has a receipt that verifies offline.
+//!
+//! ```
+//! use algal::{Host, Options, Reply, RunOptions, value};
+//!
+//! let host = Host::builder(Options::default()).model("local", |_| Reply::answer("Hello, Ada")).build()?;
+//! let source = r#"program hello(name: text) -> text {
+//!   budget { max_agent_calls: 1 }
+//!   return generate "Greet this person." using name
+//! }"#;
+//! let program = host.compile("hello.algal", vec![("hello.algal", source)])?;
+//! let run = host.run(&program, value!({ "name": "Ada" }), &RunOptions::default())?;
+//! assert_eq!(run.output::<String>()?, "Hello, Ada");
+//! assert!(host.verify(&program, run.receipt())?.is_ok()); // Asks no model.
+//! # Ok::<(), algal::Error>(())
+//! ```
+//!
+//! This is the one supported Rust API, apart from what is hidden from this documentation. It does not know about
+//! flags or terminals, prints nothing, and keeps no global state: what it has to say is a result or an [`Event`].
+
+mod baseline;
+mod convert;
+mod event;
+mod expansion;
+#[doc(hidden)]
+pub mod files;
+mod findings;
+mod host;
+pub mod lock;
+#[doc(hidden)]
+pub mod parallel;
+pub mod process;
+mod program;
+pub mod report;
+mod run;
+pub mod testing;
+pub mod vendor;
+#[doc(hidden)]
+pub mod words;
+
+pub use algal_compiler::{
+    Bounds, Diagnostic, Dialect, Location, Measure, ReadError, Severity, Sources, Span,
+};
+pub use algal_contract::admit::ToolSignature;
+pub use algal_contract::receipt::Outcome;
+pub use algal_contract::{
+    Bundle, Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, value,
+};
+pub use algal_options::{Effect, Options, OptionsError};
+pub use algal_runtime::{
+    Activity, Cancel, EffectKind, Executor, Reply, Request, Runtime, ScriptedExecutor, ScriptedTool, Tool,
+    ToolCall, Verification, diff,
+};
+pub use baseline::Baseline;
+pub use convert::{from_value, to_value};
+pub use event::{Event, Listener};
+pub use findings::{Findings, LoadError};
+pub use host::{Declaration, Host, HostBuilder, Probe, Remedy, RunOptions, Verifier};
+pub use program::{Arguments, Field, IntoArguments, Parameter, Program, Signature, Signatures};
+pub use run::{Diagnosis, Problem, Run};
+
+/// The wire formats: values, manifests, receipts and bundles.
+pub use algal_contract as contract;
+
+/// The parts of [`Options`].
+pub mod options {
+    pub use algal_options::{
+        Ceilings, DEFAULT_STORE, Executor, FILE_NAME, Level, Limits, Overrides, Provider, ResponseFormat,
+        Server, Table, Tool, Variables,
+    };
+}
+
+/// Where manifests, values and receipts are kept by digest, and slots by name.
+pub mod store {
+    pub use algal_runtime::{DirectoryTransport, DiskStore, MemoryStore, Shelf, Store, unpack};
+}

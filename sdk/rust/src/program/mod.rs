@@ -1,0 +1,204 @@
+//! A program: `.algal` source that has compiled, a manifest or a bundle.
+
+mod arguments;
+mod load;
+mod parameter;
+mod signature;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use algal_analysis::Questions;
+use algal_compiler::{Bounds, Compiler, Location, Settings, stdlib};
+use algal_contract::admit::{Graph, MemoryCatalog, ToolSignature, admit};
+use algal_contract::manifest::Interface;
+use algal_contract::{Bundle, Digest, Error, ErrorCode, Manifest, Result, Text, Value};
+use algal_project::Config;
+use algal_runtime::{Overlay, Shelf, Store};
+
+pub use self::arguments::{Arguments, IntoArguments};
+pub use self::parameter::Parameter;
+pub use self::signature::{Field, Signature};
+use crate::files;
+use crate::findings::{Findings, LoadError};
+
+/// The signatures of tools, by name.
+pub type Signatures = BTreeMap<Text, ToolSignature>;
+
+/// A root manifest and whatever came with it. It is cheap to clone, and threads can share one.
+#[derive(Clone)]
+pub struct Program {
+    pub(crate) path: PathBuf,
+    pub(crate) manifest: Manifest,
+    pub(crate) modules: Vec<Manifest>,
+    pub(crate) values: Vec<Value>,
+    pub(crate) source: Option<Arc<Source>>,
+    /// The tools that its process or its evidence recorded. They serve a replay, and never a run.
+    pub(crate) recorded_tools: Signatures,
+    /// The variables that held a key when its process was started. No later dispatch hands them to a tool.
+    pub(crate) recorded_credentials: Vec<String>,
+}
+
+/// What is known of a program that was compiled just now.
+pub(crate) struct Source {
+    pub(crate) compiled: algal_compiler::Program,
+    pub(crate) files: Findings,
+    /// What it was loaded under.
+    pub(crate) config: Option<Arc<Config>>,
+}
+
+impl Program {
+    /// The file that errors about it name.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The root manifest.
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// The digest of that manifest, which receipts know it by.
+    pub fn digest(&self) -> Digest {
+        self.manifest.digest()
+    }
+
+    /// The other manifests that came with it.
+    pub fn modules(&self) -> &[Manifest] {
+        &self.modules
+    }
+
+    /// Whether it came as `.algal` source, so that there are lines to point at.
+    pub fn has_source(&self) -> bool {
+        self.source.is_some()
+    }
+
+    /// The most that a run can use. It is inferred from source; for a manifest, see [`Host::envelope`](crate::Host::envelope).
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.source.as_ref().map(|source| source.compiled.bounds)
+    }
+
+    /// What `algalc check` says of its source: warnings, and the lints and ceilings that its options make errors.
+    pub fn diagnostics(&self) -> Option<Findings> {
+        let (files, compiler) = self.compiled()?;
+        Some(files.with(compiler.check(&files.entry, &self.settings()).diagnostics))
+    }
+
+    /// The denied lints that are known to give a wrong result. A host runs no program that has any.
+    pub fn objections(&self) -> Option<Findings> {
+        let (files, compiler) = self.compiled()?;
+        let objections = compiler.objections_to_running(&files.entry, &self.settings());
+        (!objections.is_empty()).then(|| files.with(objections))
+    }
+
+    /// The files that it was read from.
+    pub fn files(&self) -> Vec<PathBuf> {
+        match self.source.as_deref() {
+            Some(Source { compiled, files, .. }) => {
+                compiled.files.iter().map(|key| files.root.path(key)).collect()
+            }
+            None => vec![self.path.clone()],
+        }
+    }
+
+    /// `PATH:LINE:COLUMN` of the cell at a receipt's `path`, if there is source.
+    pub fn place(&self, path: &str) -> Option<String> {
+        self.locate(path).map(|(files, location, _)| files.place(&location))
+    }
+
+    /// The self-contained form. Children and values that did not come with it are taken from `store`.
+    pub fn bundle(&self, store: &dyn Store) -> Result<Bundle> {
+        let mut store = Overlay::new(store);
+        self.put(&mut store)?;
+        algal_runtime::pack(&self.manifest, &store).map_err(files::about(self.path.display()))
+    }
+
+    /// Its inputs and outputs by name, which a manifest need not declare.
+    pub fn interface(&self) -> Result<&Interface> {
+        let message = || format!("{}: the manifest declares no interface", self.path.display());
+        self.manifest.interface().ok_or_else(|| Error::new(ErrorCode::InterfaceMismatch, message()))
+    }
+
+    /// The same program, able to verify with the tools that were recorded with `other`.
+    #[must_use]
+    pub fn with_tools_recorded_in(self, other: &Program) -> Program {
+        Program { recorded_tools: other.recorded_tools.clone(), ..self }
+    }
+
+    /// Its files and their compiler, if it came as source.
+    #[doc(hidden)]
+    pub fn compiled(&self) -> Option<(&Findings, Compiler)> {
+        let files = &self.source.as_ref()?.files;
+        Some((files, files.compiler()?))
+    }
+
+    /// All that the compiler gave.
+    #[doc(hidden)]
+    pub fn compilation(&self) -> Option<&algal_compiler::Program> {
+        self.source.as_ref().map(|source| &source.compiled)
+    }
+
+    /// The cell's place, and the name that the source has for it.
+    #[doc(hidden)]
+    pub fn locate(&self, path: &str) -> Option<(&Findings, Location, String)> {
+        let (files, compiler) = self.compiled()?;
+        let located = compiler.locate(&files.entry, path)?;
+        let site =
+            located.site.or_else(|| located.frames.into_iter().rev().find_map(|frame| frame.caller))?;
+        Some((files, Location { source: site.source, range: site.cell.range }, site.cell.title))
+    }
+
+    /// The tools that its source declares and calls.
+    #[doc(hidden)]
+    pub fn tools(&self) -> &[algal_compiler::Tool] {
+        self.source.as_ref().map_or(&[], |source| &source.compiled.tools)
+    }
+
+    /// Admits it with no host: declarations stand in for tools.
+    pub(crate) fn admit_alone(&self) -> Result<Arc<Graph>> {
+        let mut catalog: MemoryCatalog = self.modules.iter().cloned().collect();
+        self.tools().iter().for_each(|tool| catalog.insert_tool(tool.name.clone(), tool.signature.clone()));
+        Ok(admit(&self.manifest, &mut catalog)?)
+    }
+
+    /// Whether one of its files is the library's, or is left out by its options.
+    pub(crate) fn excludes(&self, key: &str) -> bool {
+        stdlib::is_key(key)
+            || self.source.as_deref().is_some_and(|Source { files, config, .. }| {
+                config.as_ref().is_some_and(|config| {
+                    config.excludes(&config.source_root().join(files.root.real_path(key)))
+                })
+            })
+    }
+
+    pub(crate) fn check_runnable(&self) -> Result<()> {
+        self.objections().map_or(Ok(()), |objections| Err(LoadError::from(objections).into()))
+    }
+
+    pub(crate) fn put_values(&self, store: &mut dyn Store) -> Result<()> {
+        self.values.iter().try_for_each(|value| store.put(Shelf::Values, value).map(drop))
+    }
+
+    /// Stores all of it, the root last, so that a stored root is never without its children.
+    pub(crate) fn put(&self, store: &mut dyn Store) -> Result<()> {
+        self.put_values(store)?;
+        let children = self.modules.iter().filter(|module| **module != self.manifest);
+        children.chain([&self.manifest]).try_for_each(|manifest| store.put_manifest(manifest).map(drop))
+    }
+
+    fn settings(&self) -> Settings {
+        let configured = self.source.as_deref().and_then(|Source { files, config, .. }| {
+            let config = config.as_ref()?;
+            Some(config.settings(&config.source_root().join(files.root.real_path(&files.entry))))
+        });
+        configured.unwrap_or_default()
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Program").field("path", &self.path).field("digest", &self.digest()).finish()
+    }
+}

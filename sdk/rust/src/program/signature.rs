@@ -1,0 +1,110 @@
+//! What a program takes and gives, as JSON Schema.
+
+use algal_analysis::Questions;
+use algal_analysis::typing::{Shape, Slot, Typing};
+use algal_contract::manifest::{Endpoint, Port, PortType};
+use algal_contract::{Value, value};
+
+use super::{Parameter, Program};
+
+/// A program seen as a function.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Signature {
+    /// The manifest's key, with `_` for `-`.
+    pub name: String,
+    /// The `///` comment above the program, or else the manifest's note or name.
+    pub description: String,
+    /// Its parameters, in the order of the source.
+    pub inputs: Vec<Field>,
+    /// Its results. Source has one. There are none if the manifest has no interface, or needs a host to be admitted.
+    pub outputs: Vec<Field>,
+}
+
+/// A parameter or a result.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Field {
+    /// What arguments and outputs call it.
+    pub name: String,
+    /// Its JSON Schema. `///` comments on a parameter and on its fields are descriptions there.
+    pub schema: Value,
+    /// Its cell and port.
+    pub target: Endpoint,
+}
+
+impl Program {
+    /// What it takes and gives.
+    pub fn signature(&self) -> Signature {
+        let compiled = self.compiled();
+        let typing = compiled.as_ref().and_then(|(files, compiler)| compiler.typing(&files.entry));
+        let slots = typing.as_ref().and_then(Typing::program).map(|program| program.parameters);
+        let in_source = self.compilation().map_or(&[][..], |compiled| &compiled.parameters);
+        let position = |target: &Endpoint| in_source.iter().position(|it| it.port == target.port);
+        let input = |Parameter { name, target, port }: Parameter| {
+            let slot = position(&target).and_then(|index| slots.as_ref()?.get(index));
+            let described =
+                typing.as_ref().zip(slot).map(|(typing, slot)| describe(typing, slot, &schema(port)));
+            Field { name, schema: described.unwrap_or_else(|| schema(port)), target }
+        };
+        let mut inputs: Vec<Field> = self.parameters().into_iter().map(input).collect();
+        inputs.sort_by_key(|field| position(&field.target));
+        // Other comments are the author's own notes, and no model should see them.
+        let written = typing.as_ref().and_then(|typing| typing.parse().root().program()?.description());
+        let manifest = &self.manifest;
+        Signature {
+            name: manifest.key().trim_start_matches("organism:").replace('-', "_"),
+            description: written.unwrap_or_else(|| manifest.note().unwrap_or(manifest.name()).to_string()),
+            inputs,
+            outputs: self.outputs().unwrap_or_default(),
+        }
+    }
+
+    /// The type of an output follows from the cells before it, so the manifest must be admitted.
+    fn outputs(&self) -> Option<Vec<Field>> {
+        let graph = self.admit_alone().ok()?;
+        let outputs = self.manifest.interface()?.outputs.iter().map(|(name, target)| {
+            let schema = schema(graph.outputs().ports.get(name)?);
+            Some(Field { name: name.to_string(), schema, target: target.clone() })
+        });
+        outputs.collect()
+    }
+}
+
+fn schema(port: &Port) -> Value {
+    let one = match &port.ty {
+        PortType::Json(None) => value!({}),
+        PortType::Json(Some(schema)) => schema.document().clone(),
+        PortType::Choice(Some(labels)) => {
+            value!({ "type": "string", "enum": labels.iter().collect::<Value>() })
+        }
+        PortType::Ref => value!({ "type": "string", "pattern": "^sha256:[0-9a-f]{64}$" }),
+        PortType::Text | PortType::Choice(None) | PortType::Cap(_) => value!({ "type": "string" }),
+    };
+    if port.many { value!({ "type": "array", "items": one }) } else { one }
+}
+
+fn describe(typing: &Typing, slot: &Slot, schema: &Value) -> Value {
+    let schema = describe_parts(typing, &slot.shape, schema);
+    match schema.as_map().zip(typing.description(slot)) {
+        Some((keywords, text)) => keywords.with("description", text).into(),
+        None => schema,
+    }
+}
+
+fn describe_parts(typing: &Typing, shape: &Shape, schema: &Value) -> Value {
+    let Some(keywords) = schema.as_map() else { return schema.clone() };
+    if let Some((item, items)) = shape.item().zip(keywords.get("items")) {
+        return keywords.with("items", describe_parts(typing, &item, items)).into();
+    }
+    let mut properties = keywords.get("properties").and_then(Value::as_map).cloned().unwrap_or_default();
+    for field in shape.fields() {
+        // A `json` field has no schema of its own.
+        let bare = properties.get(&field.name).cloned().unwrap_or_else(|| value!({}));
+        let described = describe(typing, &field, &bare);
+        if described != bare {
+            properties = properties.with(field.name, described);
+        }
+    }
+    if properties.is_empty() { schema.clone() } else { keywords.with("properties", properties).into() }
+}
