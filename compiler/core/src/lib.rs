@@ -15,6 +15,8 @@
 //! assert_eq!(program.manifest.key(), "organism:hello");
 //! assert_eq!(program.bounds.agent_calls, 1);
 //! ```
+// A new construct, cell or type must not fall into a default unseen.
+#![warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 #![expect(
     missing_docs,
     reason = "the data of the stages is public for `algal-analysis`, and named for what it is"

@@ -53,7 +53,7 @@ impl Limits<'_> {
         let (program, ports) = match &cell.body {
             Body::Expr { program, .. } => (program, cell.wires.chunk_by(|a, b| a.port == b.port).count()),
             Body::Input(ports) => (&Value::Null, ports.len()),
-            _ => return None,
+            Body::Model { .. } | Body::Child { .. } | Body::Tool { .. } | Body::EmptyRecord => return None,
         };
         let measures = program.measures();
         // The cheap measure counts quoted data too, so it only says when to look closer.
@@ -169,7 +169,7 @@ fn depth(program: &Value) -> usize {
             call.iter().skip(1).map(depth).max()
         }
         Value::Map(fields) => fields.values().map(depth).max(),
-        _ => None,
+        Value::Null | Value::Bool(_) | Value::Number(_) | Value::Text(_) | Value::List(_) => None,
     };
     1 + below.unwrap_or(0)
 }

@@ -104,7 +104,7 @@ fn unreadable(key: &str, error: &ReadError) -> Diagnostic {
     let help = match error {
         ReadError::TooLarge => Some("split the program over several files"),
         ReadError::NotUtf8 => Some("save it with the encoding UTF-8"),
-        _ => None,
+        ReadError::Missing | ReadError::NotAFile | ReadError::Symlink | ReadError::Io(_) => None,
     };
     Diagnostic {
         help: help.map(Into::into),

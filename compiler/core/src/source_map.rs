@@ -36,6 +36,8 @@ pub struct MappedCell {
     pub id: Text,
     /// What it does for the construct that it belongs to, such as `call-argument`.
     pub role: &'static str,
+    /// Whether it does the work of something that the author wrote, and does not just serve a cell that does.
+    pub is_written: bool,
     /// Its bytes in the text.
     pub range: TextRange,
     /// The same, in lines and UTF-16 units.
@@ -108,6 +110,7 @@ impl<'db> Mapper<'db> {
         MappedCell {
             id: cell.id.clone(),
             role: cell.mark.role.as_str(),
+            is_written: cell.mark.role.is_written(),
             range,
             span: self.lines.span(range),
             title: clip(&cell.mark.title, TITLE_UNITS),
@@ -134,7 +137,7 @@ fn operation(kind: &ExprKind) -> &'static str {
         ExprKind::Index { .. } => "index",
         ExprKind::Function { .. } => "function",
         ExprKind::Block(_) => "block",
-        _ => "expression",
+        ExprKind::Missing | ExprKind::Effect(_) => "expression",
     }
 }
 

@@ -1,7 +1,7 @@
 //! The forms that the reference compiler does not have.
 
-use algal_syntax::ast::{self, AstNode, Builtin};
-use algal_syntax::{SyntaxError, SyntaxKind as K, SyntaxNode};
+use algal_syntax::ast::{self, AstNode, BinaryOp, Builtin, PrefixOp};
+use algal_syntax::{Contextual, NodeKind, SyntaxError, SyntaxKind as K, SyntaxNode};
 use text_size::TextRange;
 
 use crate::db::{Db, File};
@@ -31,45 +31,71 @@ pub(crate) fn extensions(db: &dyn Db, file: File) -> Vec<(Phase, Diagnostic)> {
 }
 
 fn extension(node: &SyntaxNode) -> Option<&'static str> {
+    use NodeKind::*;
     fn when<N: AstNode>(node: &SyntaxNode, test: fn(N) -> bool) -> bool {
         N::cast(node.clone()).is_some_and(test)
     }
     let parent = |levels| node.ancestors().nth(levels).map(|ancestor| ancestor.kind());
-    Some(match node.kind() {
-        K::ToolDecl => "a tool declaration",
-        K::TestDecl => "a test",
-        K::Import if when(node, is_library_import) => "the standard library",
-        K::InterpolatedExpr => "string interpolation",
-        K::Literal if when(node, |literal: ast::Literal| literal.is_multiline()) => "a multi-line string",
-        K::IndexExpr => "indexing",
-        K::FunctionExpr if when(node, is_built_in) => "a function call",
-        K::TryExpr => "`try`",
-        K::ApproveExpr => "`approve`",
-        K::InlineEachExpr => "`each` with a block",
-        K::RepeatExpr => "`repeat`",
-        K::YieldStmt => "a block with `yield`",
-        K::LetStmt if when(node, |statement: ast::LetStmt| statement.ty().is_some()) => "a `let` with a type",
-        K::Entry if when(node, |entry: ast::Entry| entry.is_shorthand()) => "the field shorthand",
-        K::Name if when(node, |name: ast::Name| name.is_reserved()) => "a reserved word as a field name",
-        K::IfExpr if parent(1) == Some(K::Clause) && node.parent()?.first_token()?.kind() == K::ElseKw => {
+    Some(match node.node_kind() {
+        ToolDecl => "a tool declaration",
+        TestDecl => "a test",
+        Import if when(node, is_library_import) => "the standard library",
+        InterpolatedExpr => "string interpolation",
+        Literal if when(node, |literal: ast::Literal| literal.is_multiline()) => "a multi-line string",
+        IndexExpr => "indexing",
+        FunctionExpr if when(node, is_built_in) => "a function call",
+        TryExpr => "`try`",
+        ApproveExpr => "`approve`",
+        InlineEachExpr => "`each` with a block",
+        RepeatExpr => "`repeat`",
+        YieldStmt => "a block with `yield`",
+        LetStmt if when(node, |statement: ast::LetStmt| statement.ty().is_some()) => "a `let` with a type",
+        Entry if when(node, |entry: ast::Entry| entry.is_shorthand()) => "the field shorthand",
+        Name if when(node, |name: ast::Name| name.is_reserved()) => "a reserved word as a field name",
+        IfExpr if parent(1) == Some(K::Clause) && node.parent()?.first_token()?.kind() == K::ElseKw => {
             "`else if`"
         }
-        K::CapType => "a `cap` type",
-        K::BuiltinType if matches!(parent(1), Some(K::Param | K::Program)) && !when(node, is_port_type) => {
+        CapType => "a `cap` type",
+        BuiltinType if matches!(parent(1), Some(K::Param | K::Program)) && !when(node, is_port_type) => {
             "this type in a signature"
         }
-        K::TransformExpr | K::Clause | K::Arm => match (node.kind(), node.first_token()?.kind()) {
-            (_, K::AnyKw) => "`any over`",
-            (_, K::AllKw) => "`all over`",
-            (_, K::SortKw) => "`sort over`",
-            (_, K::RouteKw) => "`route`",
-            (_, K::MaxAttemptsKw) => "`max_attempts`",
-            (K::Arm, K::ElseKw) => "an `else` arm",
-            (K::Arm, K::String) => "a quoted label",
-            _ => return None,
+        Arm if node.first_token()?.kind() == K::ElseKw => "an `else` arm",
+        Arm if node.first_token()?.kind() == K::String => "a quoted label",
+        TransformExpr | Clause => extended_keyword(node.first_token()?.kind().as_contextual()?)?,
+        PrefixExpr => match ast::PrefixExpr::cast(node.clone())?.op()? {
+            PrefixOp::Not | PrefixOp::Neg => return None,
         },
-        _ => return None,
+        BinaryExpr => {
+            use BinaryOp::*;
+            match ast::BinaryExpr::cast(node.clone())?.op()? {
+                Or | And | Eq | Ne | Lt | Le | Gt | Ge | Add | Sub | Mul | Div | Rem => return None,
+            }
+        }
+        // These stand only in a test.
+        AnswerStmt | Answer | ExpectStmt => return None,
+        SourceFile | Import | RecordDecl | Program | Name | List | Field | Param | Entry | Arm | Block
+        | Budget | LetStmt | ReturnStmt | BuiltinType | NamedType | ListType | Literal | NameExpr
+        | ParenExpr | ListExpr | RecordExpr | BlockExpr | FieldExpr | ProbabilityExpr | FunctionExpr
+        | IfExpr | MatchExpr | DecideExpr | GenerateExpr | CallExpr | EachExpr | Error => return None,
     })
+}
+
+/// The extension that a transform or a clause is, if it starts with this keyword.
+fn extended_keyword(keyword: Contextual) -> Option<&'static str> {
+    use Contextual::*;
+    match keyword {
+        AnyKw => Some("`any over`"),
+        AllKw => Some("`all over`"),
+        SortKw => Some("`sort over`"),
+        RouteKw => Some("`route`"),
+        MaxAttemptsKw => Some("`max_attempts`"),
+        // The construct that each belongs to is refused as a whole.
+        CapKw | YieldKw | TryKw | CatchKw | ApproveKw | RepeatKw | UntilKw | MaxRoundsKw | ReadKw
+        | WriteKw | ToolKw | TestKw | AnswerKw | WithKw | FailKw | WaitKw | ExpectKw => None,
+        // The reference compiler has these.
+        RecordKw | ClosedKw | NumberKw | IntegerKw | BooleanKw | DigestKw | NameKw | SlugKw | UriKw
+        | MinKw | MaxKw | UniqueKw | ProbabilityKw | MapKw | FilterKw | FoldKw | NoulKw | ScoreKw => None,
+    }
 }
 
 /// A form without a keyword of its own is easily made by a lost token, so it does not count in a broken statement.

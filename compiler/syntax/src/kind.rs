@@ -6,7 +6,11 @@ macro_rules! kinds {
         symbols { $($symbol:ident = $symbol_text:literal,)* }
         reserved { $($reserved:ident = $reserved_text:literal,)* }
         contextual { $($word:ident = $word_text:literal,)* }
-        nodes { $($node:ident: $node_doc:literal,)* }
+        items { $($item:ident: $item_doc:literal,)* }
+        statements { $($statement:ident: $statement_doc:literal,)* }
+        types { $($ty:ident: $ty_doc:literal,)* }
+        expressions { $($expr:ident: $expr_doc:literal,)* }
+        others { $($other:ident: $other_doc:literal,)* }
     ) => {
         /// What a token or node is.
         ///
@@ -15,16 +19,63 @@ macro_rules! kinds {
         /// for: the `=` of `if a = b` is an [`EqEq`](Self::EqEq).
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(u16)]
-        #[non_exhaustive]
         pub enum SyntaxKind {
             $(#[doc = $token_doc] $token,)*
             $(#[doc = concat!("`", $symbol_text, "`")] $symbol,)*
             $(#[doc = concat!("`", $reserved_text, "`, a reserved word.")] $reserved,)*
             $(#[doc = concat!("`", $word_text, "`, a keyword only in its place.")] $word,)*
-            $(#[doc = $node_doc] $node,)*
+            $(#[doc = $item_doc] $item,)*
+            $(#[doc = $statement_doc] $statement,)*
+            $(#[doc = $ty_doc] $ty,)*
+            $(#[doc = $expr_doc] $expr,)*
+            $(#[doc = $other_doc] $other,)*
+        }
+
+        /// The kinds of nodes alone, for a match that must decide about every construct.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum NodeKind {
+            $(#[doc = $item_doc] $item,)*
+            $(#[doc = $statement_doc] $statement,)*
+            $(#[doc = $ty_doc] $ty,)*
+            $(#[doc = $expr_doc] $expr,)*
+            $(#[doc = $other_doc] $other,)*
+        }
+
+        /// The contextual keywords alone, for a match that must decide about each. Every new keyword is one.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Contextual {
+            $(#[doc = concat!("`", $word_text, "`")] $word,)*
         }
 
         impl SyntaxKind {
+            pub(crate) const ITEMS: &[Self] = &[$(Self::$item),*];
+            pub(crate) const TYPES: &[Self] = &[$(Self::$ty),*];
+            pub(crate) const EXPRESSIONS: &[Self] = &[$(Self::$expr),*];
+
+            pub(crate) fn as_node(self) -> Option<NodeKind> {
+                match self {
+                    $(Self::$item => Some(NodeKind::$item),)*
+                    $(Self::$statement => Some(NodeKind::$statement),)*
+                    $(Self::$ty => Some(NodeKind::$ty),)*
+                    $(Self::$expr => Some(NodeKind::$expr),)*
+                    $(Self::$other => Some(NodeKind::$other),)*
+                    _ => None,
+                }
+            }
+
+            /// Which keyword this is, if it is an ordinary name elsewhere.
+            pub fn as_contextual(self) -> Option<Contextual> {
+                match self {
+                    $(Self::$word => Some(Contextual::$word),)*
+                    _ => None,
+                }
+            }
+
+            /// Whether this is a statement of a block.
+            pub fn is_statement(self) -> bool {
+                matches!(self, $(Self::$statement)|*)
+            }
+
             /// The spelling of a symbol or keyword.
             pub fn text(self) -> Option<&'static str> {
                 match self {
@@ -100,32 +151,28 @@ kinds! {
         TestKw = "test", AnswerKw = "answer", WithKw = "with", FailKw = "fail", WaitKw = "wait",
         ExpectKw = "expect",
     }
-    nodes {
-        SourceFile: "A whole file.",
+    items {
         Import: "`import Name from Literal`",
         RecordDecl: "`closed? record Name List(Field)`",
         ToolDecl: "`read|write tool Name List(Param) -> Type Clause(from)`",
         Program: "`program Name List(Param) -> Type Block`",
         TestDecl: "`test Literal Clause(using)? Block`",
-        Name: "One identifier.",
-        List: "Items between brackets, separated by commas.",
-        Clause: "A keyword and what it introduces, such as `using e`, `as T` or `max_items 8`.",
-        Field: "`Name : Type ??`",
-        Param: "`Name : Type`",
-        Entry: "`Name|Literal : Expr`, or a lone `Name`.",
-        Arm: "`Name|Literal|else => Expr`",
-        Block: "Statements, or one expression, between braces.",
+    }
+    statements {
         Budget: "`budget List(Entry)`",
         LetStmt: "`let Name (: Type)? = Expr`",
         ReturnStmt: "`return Expr`",
         YieldStmt: "`yield Expr`",
         AnswerStmt: "`answer Name (. Name)? with Answer, ...`",
-        Answer: "`fail`, `wait` or an expression.",
         ExpectStmt: "`expect Expr`",
+    }
+    types {
         BuiltinType: "A type keyword, then `Clause(in)` or `Clause(min)? Clause(max)?`.",
         NamedType: "`Name`",
         ListType: "`[ Type ] unique?`",
         CapType: "`cap Literal`",
+    }
+    expressions {
         Literal: "A string, a number, `true`, `false` or `null`. In a type, a number may have a `-`.",
         InterpolatedExpr: "A string with `\\(Expr)` parts.",
         NameExpr: "`Name`",
@@ -150,6 +197,18 @@ kinds! {
         EachExpr: "`each Name Clause(over) Clause(in) Clause(using) Clause(max_items)`",
         InlineEachExpr: "`each Name Clause(in) Clause(max_items) Block`",
         RepeatExpr: "`repeat Name Clause(from) Clause(as) Clause(until) Clause(max_rounds) Block`",
+    }
+    others {
+        SourceFile: "A whole file.",
+        Name: "One identifier.",
+        List: "Items between brackets, separated by commas.",
+        Clause: "A keyword and what it introduces, such as `using e`, `as T` or `max_items 8`.",
+        Field: "`Name : Type ??`",
+        Param: "`Name : Type`",
+        Entry: "`Name|Literal : Expr`, or a lone `Name`.",
+        Arm: "`Name|Literal|else => Expr`",
+        Block: "Statements, or one expression, between braces.",
+        Answer: "`fail`, `wait` or an expression.",
         Error: "Tokens that the parser skipped.",
     }
 }

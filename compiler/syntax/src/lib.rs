@@ -26,7 +26,7 @@ mod tree;
 use std::sync::Arc;
 
 pub use error::{ErrorKind, Fix, Stage, SyntaxError};
-pub use kind::{SyntaxKind, is_reserved};
+pub use kind::{Contextual, NodeKind, SyntaxKind, is_reserved};
 pub use text_size::{TextRange, TextSize};
 use tree::Tree;
 pub use tree::{SyntaxElement, SyntaxNode, SyntaxToken};

@@ -61,15 +61,9 @@ impl Writer {
         }
         let parts = parts(node);
         let [open, inside @ .., close] = &parts[..] else { return };
-        let is_statement = |part: &SyntaxElement| {
-            matches!(
-                part.kind(),
-                K::Budget | K::LetStmt | K::ReturnStmt | K::YieldStmt | K::AnswerStmt | K::ExpectStmt
-            )
-        };
         self.enclosed(open, close, !inside.is_empty(), |writer| {
             for (index, part) in inside.iter().enumerate() {
-                if is_statement(part) {
+                if part.kind().is_statement() {
                     writer.hard_break(index > 0 && inside[index - 1].kind() == K::Budget);
                     writer.keep_blank();
                 } else {

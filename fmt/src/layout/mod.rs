@@ -4,7 +4,7 @@ mod bracket;
 mod expr;
 mod string;
 
-use algal_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode};
+use algal_syntax::{NodeKind, SyntaxElement, SyntaxKind as K, SyntaxNode};
 
 use crate::gap;
 use crate::page::Page;
@@ -40,34 +40,34 @@ fn first_kind(part: &SyntaxElement) -> K {
 }
 
 impl Writer {
+    #[warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
     fn node(&mut self, node: &SyntaxNode) {
+        use NodeKind::*;
         // An `in […]` list must see the comment before its bracket.
         if node.kind() == K::List
             && node.ancestors().nth(2).is_some_and(|owner| owner.kind() == K::BuiltinType)
         {
             return self.allowed_values(node);
         }
-        self.construct(|writer| match node.kind() {
-            K::List => writer.list(node),
-            K::Block => writer.block(node, true),
-            K::ParenExpr | K::ProbabilityExpr | K::IndexExpr => writer.bracketed(node),
-            K::BinaryExpr => writer.chain(node),
-            K::IfExpr => writer.if_else(node),
-            K::InterpolatedExpr => writer.string(node),
-            K::Literal if node.first_token().is_some_and(|token| token.kind() == K::String) => {
+        self.construct(|writer| match node.node_kind() {
+            List => writer.list(node),
+            Block => writer.block(node, true),
+            ParenExpr | ProbabilityExpr | IndexExpr => writer.bracketed(node),
+            BinaryExpr => writer.chain(node),
+            IfExpr => writer.if_else(node),
+            InterpolatedExpr => writer.string(node),
+            Literal if node.first_token().is_some_and(|token| token.kind() == K::String) => {
                 writer.string(node)
             }
-            K::AnswerStmt => writer.answers(node),
-            K::DecideExpr
-            | K::GenerateExpr
-            | K::ApproveExpr
-            | K::CallExpr
-            | K::EachExpr
-            | K::TransformExpr
-            | K::RepeatExpr => {
+            AnswerStmt => writer.answers(node),
+            DecideExpr | GenerateExpr | ApproveExpr | CallExpr | EachExpr | TransformExpr | RepeatExpr => {
                 writer.clauses(node);
             }
-            _ => writer.words(node.kind(), &parts(node)),
+            SourceFile | Import | RecordDecl | ToolDecl | Program | TestDecl | Name | Clause | Field
+            | Param | Entry | Arm | Budget | LetStmt | ReturnStmt | YieldStmt | Answer | ExpectStmt
+            | BuiltinType | NamedType | ListType | CapType | Literal | NameExpr | ListExpr | RecordExpr
+            | BlockExpr | PrefixExpr | FieldExpr | FunctionExpr | MatchExpr | TryExpr | InlineEachExpr
+            | Error => writer.words(node.kind(), &parts(node)),
         });
     }
 

@@ -7,9 +7,6 @@ use algal_contract::receipt::Status;
 
 use crate::Analysis;
 
-/// The cells that stand for something an author wrote. The rest would only mark the same text again.
-const WRITTEN_ROLES: [&str; 7] = ["expression", "generate", "decide", "approve", "call", "each", "tool-call"];
-
 /// What a run did, by place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RunMarks {
@@ -49,7 +46,8 @@ impl Analysis {
         let mut tallies: Vec<(Location, Tally)> = Vec::new();
         for (path, record) in &receipt.cells {
             let site = self.compiler.locate(entry, path).and_then(|located| located.site);
-            let Some(site) = site.filter(|site| WRITTEN_ROLES.contains(&site.cell.role)) else { continue };
+            // The other cells would only mark the same text again.
+            let Some(site) = site.filter(|site| site.cell.is_written) else { continue };
             let location = Location { source: site.source, range: site.cell.range };
             let index = tallies.iter().position(|(known, _)| *known == location).unwrap_or_else(|| {
                 tallies.push((location, Tally::default()));

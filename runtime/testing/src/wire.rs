@@ -52,7 +52,7 @@ pub(crate) fn constant(asking: &Asking, response: &Value) -> Value {
 pub(crate) fn inputs(asking: &Asking, ports: &Map) -> Value {
     match asking {
         Asking::Tool { parameters, .. } => by_name(ports, parameters),
-        _ => ports.into(),
+        Asking::Generate | Asking::Choice(_) | Asking::Noul | Asking::Score | Asking::Approve => ports.into(),
     }
 }
 

@@ -48,10 +48,10 @@ pub(crate) fn notes(compiler: &Compiler, key: &str) -> Vec<(TextSize, Note)> {
         (spans[module[statement.binding].name.loc].end(), Note::Type(checked[statement.binding].to_string()))
     });
     let costs = module.exprs.iter().filter_map(|expr| {
-        let end = match &expr.kind {
-            ExprKind::Effect(Effect::Loop { over, .. }) => over.max_items_loc,
-            ExprKind::Effect(Effect::Call { .. } | Effect::Repeat(_) | Effect::Try { .. }) => expr.loc,
-            _ => return None,
+        let end = match expr.kind.as_effect()? {
+            Effect::Loop { over, .. } => over.max_items_loc,
+            Effect::Call { .. } | Effect::Repeat(_) | Effect::Try { .. } => expr.loc,
+            Effect::Decide { .. } | Effect::Generate { .. } | Effect::Approve { .. } => return None,
         };
         let calls = within(db, file, spans[expr.loc]).agent_calls;
         (calls > 0).then(|| (spans[end].end(), Note::Calls(calls)))

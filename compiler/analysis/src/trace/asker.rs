@@ -81,6 +81,6 @@ fn asking(module: &Module, cell: &Cell) -> Option<Asking> {
         Effect::Decide { form: DecideForm::Score(_), .. } => Asking::Score,
         Effect::Decide { .. } => Asking::Noul,
         Effect::Approve { .. } => Asking::Approve,
-        _ => return None,
+        Effect::Call { .. } | Effect::Try { .. } | Effect::Loop { .. } | Effect::Repeat(_) => return None,
     })
 }

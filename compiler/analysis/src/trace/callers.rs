@@ -24,9 +24,10 @@ pub(super) fn callers<'a>(run: Run<'a>, route: &Route<'a>) -> Vec<Remark> {
 /// "`each share` at index 1, where `table` is …".
 fn describe(scene: Scene, descent: &Descent) -> Option<Phrase> {
     let effect = scene.effect()?;
-    let form = match effect {
-        Effect::Call { callee, .. } => format!("`{} {}`", effect.keyword(), callee.name.text),
-        _ => format!("`{}`", effect.keyword()),
+    let form = if let Effect::Call { callee, .. } = effect {
+        format!("`{} {}`", effect.keyword(), callee.name.text)
+    } else {
+        format!("`{}`", effect.keyword())
     };
     let Some(index) = descent.index else { return Some(form.into()) };
     let item = |port: &str| scene.input(port)?.as_list()?.get(index as usize);
@@ -43,7 +44,11 @@ fn describe(scene: Scene, descent: &Descent) -> Option<Phrase> {
             let parameter = over.parameter.as_ref()?;
             (format!("at index {index}"), parameter, "is", item(&kebab(&parameter.text)))
         }
-        _ => return Some(form.into()),
+        Effect::Decide { .. }
+        | Effect::Generate { .. }
+        | Effect::Approve { .. }
+        | Effect::Call { .. }
+        | Effect::Try { .. } => return Some(form.into()),
     };
     Some(match value {
         Some(value) => phrase![format!("{form} {when}, where `{}` {verb} ", name.text), value],

@@ -10,6 +10,7 @@ use algal_compiler::db::{Db, File};
 use algal_compiler::diagnostic::Location;
 use algal_compiler::hir::{self, Effect, ExprId, ExprKind, Module};
 use algal_compiler::lower::{self, ARM_MARK, Body, Plan};
+use algal_compiler::operation;
 use algal_compiler::origin::{Loc, Origin};
 use algal_compiler::{Compiler, report};
 use algal_contract::expr::{self, RUNTIME_FUEL};
@@ -94,7 +95,7 @@ impl Watch {
         let acts = match &stop.cell.body {
             Body::Model { .. } | Body::Tool { .. } => true,
             Body::Child { target, .. } => matches!(target, lower::Target::File(_)),
-            _ => false,
+            Body::Input(_) | Body::Expr { .. } | Body::EmptyRecord => false,
         };
         self.ran.insert((stop.cell.mark.place.loc(scene.module), acts));
         let (Some(marked), Body::Expr { program, .. }) =
@@ -159,7 +160,7 @@ fn effect_words(kind: &ExprKind) -> Option<String> {
         Effect::Generate { .. } | Effect::Decide { .. } | Effect::Approve { .. } => {
             Some(format!("`{}`", effect.keyword()))
         }
-        _ => None,
+        Effect::Try { .. } | Effect::Loop { .. } | Effect::Repeat(_) => None,
     }
 }
 
@@ -175,7 +176,16 @@ fn arms(module: &Module, kind: &ExprKind) -> Vec<(ExprId, String)> {
             arms.iter().map(|arm| (arm.value, format!("the `{}` arm", arm.name.text))).collect()
         }
         ExprKind::Effect(Effect::Try { fallback, .. }) => vec![(*fallback, "the `catch` block".to_owned())],
-        _ => Vec::new(),
+        operation!()
+        | ExprKind::Block(_)
+        | ExprKind::Effect(
+            Effect::Decide { .. }
+            | Effect::Generate { .. }
+            | Effect::Approve { .. }
+            | Effect::Call { .. }
+            | Effect::Loop { .. }
+            | Effect::Repeat(_),
+        ) => Vec::new(),
     }
 }
 
@@ -190,7 +200,7 @@ fn arms_in(program: &Value) -> Vec<ExprId> {
     match program {
         Value::List(parts) => own.into_iter().chain(parts.iter().flat_map(arms_in)).collect(),
         Value::Map(members) => members.values().flat_map(arms_in).collect(),
-        _ => Vec::new(),
+        Value::Null | Value::Bool(_) | Value::Number(_) | Value::Text(_) => Vec::new(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use algal_compiler::db::{Db, File};
 use algal_compiler::diagnostic::Location;
-use algal_compiler::hir::{self, ExprId, ExprKind, Module};
+use algal_compiler::hir::{self, ExprId, Module};
 use algal_compiler::lower::{Producer, Wire};
 use algal_compiler::origin::{Loc, Origin};
 use algal_compiler::source_map::clip;
@@ -109,10 +109,7 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn effect(self) -> Option<&'a hir::Effect> {
-        match &self.module[self.expr()?].kind {
-            ExprKind::Effect(effect) => Some(effect),
-            _ => None,
-        }
+        self.module[self.expr()?].kind.as_effect()
     }
 
     /// The expression that was written for the argument on `port`.

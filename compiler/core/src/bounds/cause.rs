@@ -101,7 +101,7 @@ impl Tracer<'_> {
                 Body::Child { target: Target::File(file), .. } => Some(self.file(*file)),
                 Body::Child { target: Target::Generated(plan), .. } => Some(self.plan(priced.file, plan)),
                 Body::Model { .. } | Body::Tool { .. } => Some(Vec::new()),
-                _ => None,
+                Body::Input(_) | Body::Expr { .. } | Body::Child { .. } | Body::EmptyRecord => None,
             };
             match parts {
                 Some(parts) => {
@@ -144,7 +144,7 @@ fn construct(module: &Module, cell: &Cell) -> String {
     let times = match &cell.body {
         Body::Child { times, .. } => times.most(),
         Body::Model { attempts, .. } => *attempts,
-        _ => 1,
+        Body::Input(_) | Body::Expr { .. } | Body::Tool { .. } | Body::EmptyRecord => 1,
     };
     let callee = if let Effect::Call { callee, .. } = effect {
         format!(" {}", callee.name.text)

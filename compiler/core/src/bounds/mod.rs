@@ -104,7 +104,9 @@ impl<'db> Meter<'db> {
                 let enclosing = |child: Bounds, runs: u64| {
                     Bounds::from_fn(|measure| match measure {
                         Measure::Depth => (child.depth + 1) * runs.min(1),
-                        _ => child.get(measure).saturating_mul(runs).saturating_add(own(0, 0).get(measure)),
+                        Measure::AgentCalls | Measure::Steps | Measure::Work => {
+                            child.get(measure).saturating_mul(runs).saturating_add(own(0, 0).get(measure))
+                        }
                     })
                 };
                 Summary {

@@ -3,6 +3,7 @@
 use super::Checker;
 use super::fit::Role;
 use crate::hir::{Annotation, BindingId, Block, Effect, ExprId, ExprKind, Name, Program, Repeat};
+use crate::operation;
 use crate::types::{Declared, Kind, Type};
 
 pub(super) const LOOP_RESULT: &str = "a `repeat` gives `{ value, done }`: its last state is `.value`";
@@ -30,6 +31,7 @@ impl Checker<'_> {
         }
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "only these two are checked by their port alone")]
     pub(super) fn result(&mut self, program: &Program) {
         let (value, declared) = (program.body.result, &program.result);
         if self.module.enforced_result(program).is_some() {
@@ -73,7 +75,11 @@ impl Checker<'_> {
                 self.lets(block);
                 self.against(block.result, ty, role);
             }
-            _ => {
+            operation!()
+            | ExprKind::If { .. }
+            | ExprKind::Match { .. }
+            | ExprKind::Block(_)
+            | ExprKind::Effect(_) => {
                 self.value(id);
                 return self.arms_or_whole(id).into_iter().for_each(|part| self.fit(part, ty, role));
             }
@@ -88,7 +94,7 @@ impl Checker<'_> {
             _ if !expr.effectful || self.checked[value].is_error() => vec![value],
             ExprKind::If { then, otherwise, .. } => vec![*then, *otherwise],
             ExprKind::Match { arms, .. } => arms.iter().map(|arm| arm.value).collect(),
-            _ => vec![value],
+            operation!() | ExprKind::Block(_) | ExprKind::Effect(_) => vec![value],
         }
     }
 

@@ -13,6 +13,7 @@ impl Checker<'_> {
         self.join(id, &[then, otherwise])
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "every other type is refused")]
     pub(super) fn match_arms(
         &mut self,
         id: ExprId,

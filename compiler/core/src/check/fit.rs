@@ -67,6 +67,7 @@ impl Checker<'_> {
         blame
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "any other type gets the general help")]
     fn explain(&mut self, Misfit { expected, fault, .. }: Misfit, blame: &Blame) {
         let verb = if blame.exact { "is" } else { "holds" };
         let message =

@@ -80,6 +80,7 @@ impl Checker<'_> {
         Some(self.mismatch(id, message).help(help))
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "every other type is refused")]
     pub(super) fn index(&mut self, receiver: ExprId, index: ExprId) -> Type {
         let (whole, key) = (self.pure(receiver), self.pure(index));
         let (kind, user, part) = match &whole {

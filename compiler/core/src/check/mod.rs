@@ -18,6 +18,7 @@ pub use test::tests;
 use crate::db::{Db, File};
 use crate::diagnostic::{Code, Finding};
 use crate::hir::{self, BindingId, DecideForm, Effect, ExprId, ExprKind, Module, Name};
+use crate::operation;
 use crate::types::{Symbol, Type};
 
 /// The types in one file.
@@ -96,7 +97,9 @@ impl<'db> Checker<'db> {
             let what = match &expr.kind {
                 ExprKind::Effect(effect) => format!("`{}`", effect.keyword()),
                 ExprKind::Block(_) => "a block with an effect or a typed `let`".to_owned(),
-                _ => "a branch with effects".to_owned(),
+                operation!() | ExprKind::If { .. } | ExprKind::Match { .. } => {
+                    "a branch with effects".to_owned()
+                }
             };
             let finding = Finding::new(
                 Code::MisplacedEffect,

@@ -6,7 +6,7 @@ use super::Checker;
 use super::block::{LOOP_RESULT, is_loop_result};
 use crate::diagnostic::words::{its, listed, nearest};
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{BinaryOp, ExprId, ExprKind, Name, Transform, TransformKind};
+use crate::hir::{BinaryOp, BindingId, ExprId, ExprKind, Name, Transform, TransformKind};
 use crate::types::{Kind, Type, agrees, has_label, texts};
 
 impl Checker<'_> {
@@ -17,16 +17,7 @@ impl Checker<'_> {
             ExprKind::Literal(Value::Number(number)) => Type::Number(Some(*number)),
             ExprKind::Literal(Value::Bool(_)) => Type::Boolean,
             ExprKind::Literal(_) => Type::Null,
-            ExprKind::Name(binding) => match self.checked[*binding].clone() {
-                Type::Cap(_) if !self.arguments.contains(&id) => {
-                    let finding = self.mismatch(id, "a capability is not a value").help(
-                        "it can only be handed on, by its bare name, as an argument of `call` or `each`",
-                    );
-                    self.report(Finding { code: Code::MisusedCapability, ..finding });
-                    Type::Error
-                }
-                ty => ty,
-            },
+            ExprKind::Name(binding) => self.read(id, *binding),
             ExprKind::Interpolation(_) => {
                 self.parts(id);
                 Type::Text(None)
@@ -46,11 +37,7 @@ impl Checker<'_> {
                 self.need(*operand, Kind::Boolean, "`!`");
                 Type::Boolean
             }
-            ExprKind::Negate(operand) => match self.pure(*operand) {
-                Type::Number(known) => Type::Number(known.map(|number| -number)),
-                _ if self.need(*operand, Kind::Number, "`-`") => Type::Number(None),
-                _ => Type::Error,
-            },
+            ExprKind::Negate(operand) => self.negate(*operand),
             ExprKind::Binary { op, left, right } => self.binary(*op, *left, *right),
             ExprKind::Field { receiver, name } => self.field(*receiver, name.as_ref()),
             ExprKind::Probability { decision, label } => self.probability(*decision, *label),
@@ -96,6 +83,25 @@ impl Checker<'_> {
         matches!(self.module[id].kind, ExprKind::Binary { op: Lt | Le | Gt | Ge, .. })
     }
 
+    fn read(&mut self, id: ExprId, binding: BindingId) -> Type {
+        let ty = self.checked[binding].clone();
+        if matches!(ty, Type::Cap(_)) && !self.arguments.contains(&id) {
+            let finding = self
+                .mismatch(id, "a capability is not a value")
+                .help("it can only be handed on, by its bare name, as an argument of `call` or `each`");
+            self.report(Finding { code: Code::MisusedCapability, ..finding });
+            return Type::Error;
+        }
+        ty
+    }
+
+    fn negate(&mut self, operand: ExprId) -> Type {
+        if let Type::Number(known) = self.pure(operand) {
+            return Type::Number(known.map(|number| -number));
+        }
+        if self.need(operand, Kind::Number, "`-`") { Type::Number(None) } else { Type::Error }
+    }
+
     fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Type {
         let (a, b) = (self.pure(left), self.pure(right));
         let textual = a.is_textual() || b.is_textual();
@@ -116,12 +122,15 @@ impl Checker<'_> {
                 );
                 return Type::Error;
             }
-            _ => (Kind::Number, Type::Number(None)),
+            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem => {
+                (Kind::Number, Type::Number(None))
+            }
         };
         let mut operand = |id| self.need(id, need, format_args!("`{}`", op.text()));
         if operand(left) && operand(right) { result } else { Type::Error }
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "`Type::members` answers for the rest")]
     fn field(&mut self, receiver: ExprId, name: Option<&Name>) -> Type {
         let ty = self.pure(receiver);
         let Some(name) = name else { return Type::Error };
@@ -136,6 +145,7 @@ impl Checker<'_> {
         })
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "every other type is refused")]
     fn probability(&mut self, decision: ExprId, label: ExprId) -> Type {
         let (receiver, asked) = (self.pure(decision), self.pure(label));
         let labels = match receiver {
@@ -219,6 +229,7 @@ impl Checker<'_> {
     }
 }
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "any other type gets the general help")]
 fn unknown_field(receiver: &Type, name: &Name) -> Finding {
     let members = receiver.members();
     let names = || members.iter().map(|(name, _)| name);

@@ -129,12 +129,13 @@ impl Code {
 
     /// Its level when nothing sets one.
     pub fn default_level(self) -> Level {
-        match self {
+        if self == Code::WorkMayRunOut {
             // Eight plain `generate`s would trip it.
-            Code::WorkMayRunOut => Level::Allow,
-            _ if self.stops_a_run() => Level::Deny,
-            _ if self.is_lint() => Level::Warn,
-            _ => Level::Deny,
+            Level::Allow
+        } else if self.is_lint() && !self.stops_a_run() {
+            Level::Warn
+        } else {
+            Level::Deny
         }
     }
 

@@ -68,6 +68,27 @@ pub enum ExprKind {
     Effect(Effect),
 }
 
+/// A pattern for each [`ExprKind`] that only computes: it has no arms, and is never more than a part of one cell.
+#[macro_export]
+macro_rules! operation {
+    () => {
+        $crate::hir::ExprKind::Missing
+            | $crate::hir::ExprKind::Literal(_)
+            | $crate::hir::ExprKind::Name(_)
+            | $crate::hir::ExprKind::List(_)
+            | $crate::hir::ExprKind::Record(_)
+            | $crate::hir::ExprKind::Not(_)
+            | $crate::hir::ExprKind::Negate(_)
+            | $crate::hir::ExprKind::Binary { .. }
+            | $crate::hir::ExprKind::Field { .. }
+            | $crate::hir::ExprKind::Probability { .. }
+            | $crate::hir::ExprKind::Interpolation(_)
+            | $crate::hir::ExprKind::Index { .. }
+            | $crate::hir::ExprKind::Function { .. }
+            | $crate::hir::ExprKind::Transform(_)
+    };
+}
+
 /// A key and its value in a record literal, or a label and its arm in a `match`.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -201,22 +222,7 @@ impl ExprKind {
         match self {
             ExprKind::Effect(_) => true,
             ExprKind::Block(block) => block.lets.iter().any(|statement| statement.annotation.is_some()),
-            ExprKind::Missing
-            | ExprKind::Literal(_)
-            | ExprKind::Name(_)
-            | ExprKind::List(_)
-            | ExprKind::Record(_)
-            | ExprKind::Not(_)
-            | ExprKind::Negate(_)
-            | ExprKind::Binary { .. }
-            | ExprKind::Field { .. }
-            | ExprKind::Probability { .. }
-            | ExprKind::If { .. }
-            | ExprKind::Match { .. }
-            | ExprKind::Interpolation(_)
-            | ExprKind::Index { .. }
-            | ExprKind::Function { .. }
-            | ExprKind::Transform(_) => false,
+            operation!() | ExprKind::If { .. } | ExprKind::Match { .. } => false,
         }
     }
 

@@ -9,6 +9,7 @@ use crate::diagnostic::words::{listed, nearest, quoted};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{self, BinaryOp, Effect, ExprId, ExprKind, Module, Over, Transform, TransformKind};
 use crate::lower;
+use crate::operation;
 use crate::origin::Origin;
 use crate::repr::{self, Reprs};
 use crate::types::{Type, has_label, texts};
@@ -30,7 +31,17 @@ pub(super) fn expressions(db: &dyn Db, file: File) -> Vec<Finding> {
         ExprKind::Effect(Effect::Call { over: Some(over), .. } | Effect::Loop { over, .. }) => {
             lints.list_length(over)
         }
-        _ => None,
+        operation!()
+        | ExprKind::Match { .. }
+        | ExprKind::Block(_)
+        | ExprKind::Effect(
+            Effect::Decide { .. }
+            | Effect::Generate { .. }
+            | Effect::Approve { .. }
+            | Effect::Call { over: None, .. }
+            | Effect::Try { .. }
+            | Effect::Repeat(_),
+        ) => None,
     };
     lints.module.exprs.iter().filter_map(lint).collect()
 }
@@ -73,6 +84,7 @@ impl Lints<'_> {
         Some(finding.help("test something that can differ between runs, or keep only the part that runs"))
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "nothing else is looked into")]
     fn truth(&self, condition: ExprId) -> Option<bool> {
         if let Some(program) = lower::closed_program(self.module, self.reprs, condition) {
             return expr::evaluate(&program, &Map::new(), expr::RUNTIME_FUEL)

@@ -13,13 +13,22 @@ pub(super) fn declarations(db: &dyn Db, file: File) -> Vec<Finding> {
     let mut called = vec![false; module.imports.len()];
     let mut tools_called = vec![false; module.tools.len()];
     for expr in &module.exprs {
-        match &expr.kind {
-            ExprKind::Name(binding) => read[binding.0] = true,
-            ExprKind::Effect(Effect::Call { callee, .. }) => {
+        if let ExprKind::Name(binding) = expr.kind {
+            read[binding.0] = true;
+        }
+    }
+    for effect in module.effects() {
+        match effect {
+            Effect::Call { callee, .. } => {
                 callee.import.into_iter().for_each(|import| called[import] = true);
                 callee.tool.into_iter().for_each(|tool| tools_called[tool] = true);
             }
-            _ => {}
+            Effect::Decide { .. }
+            | Effect::Generate { .. }
+            | Effect::Approve { .. }
+            | Effect::Try { .. }
+            | Effect::Loop { .. }
+            | Effect::Repeat(_) => {}
         }
     }
     let mut findings = Vec::new();

@@ -4,6 +4,7 @@ use algal_contract::value;
 
 use super::{Lowering, Producer, Role, Slot, Wire, port};
 use crate::hir::{Block, Effect, ExprId, ExprKind, Program, kebab};
+use crate::operation;
 use crate::order::is_ordered;
 use crate::types::Declared;
 
@@ -76,7 +77,9 @@ impl Lowering<'_> {
             ExprKind::Block(block) if self.module[expr].effectful => {
                 self.block(block, Some(slot), |this| this.checked_value(block.result, slot, ty))
             }
-            _ => self.expression(expr, slot, output),
+            operation!() | ExprKind::If { .. } | ExprKind::Match { .. } | ExprKind::Block(_) => {
+                self.expression(expr, slot, output)
+            }
         }
     }
 

@@ -6,6 +6,7 @@ use super::block::next;
 use super::port::constant;
 use super::{ArmId, Branch, Gate, Lowering, Producer, Role, Slot, Wire};
 use crate::hir::{Entry, ExprId, ExprKind};
+use crate::operation;
 use crate::repr::Repr;
 use crate::types::texts;
 
@@ -69,15 +70,18 @@ impl Lowering<'_> {
                     arms,
                 }
             }
-            _ => Selection { program: Value::Null, wires: Vec::new(), labels: Value::Null, arms: Vec::new() },
+            operation!() | ExprKind::Block(_) | ExprKind::Effect(_) => {
+                Selection { program: Value::Null, wires: Vec::new(), labels: Value::Null, arms: Vec::new() }
+            }
         }
     }
 
     fn match_selection(&mut self, subject: ExprId, written: &[Entry], ends_in_else: bool) -> Selection {
         let (mut program, wires) = self.pure(subject);
-        let labels: Vec<&Text> = match &self.reprs[subject] {
-            Repr::Choice(labels) => texts(labels).collect(),
-            _ => Vec::new(),
+        let labels: Vec<&Text> = if let Repr::Choice(labels) = &self.reprs[subject] {
+            texts(labels).collect()
+        } else {
+            Vec::new()
         };
         let mut arms: Vec<(Text, ExprId)> =
             written.iter().map(|arm| (arm.name.text.clone(), arm.value)).collect();

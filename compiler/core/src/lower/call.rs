@@ -149,7 +149,12 @@ impl<'db> Lowering<'db> {
             Effect::Generate { output, .. } => {
                 Some(output.as_ref().map_or(&Declared::TEXT, |output| &output.ty))
             }
-            _ => None,
+            Effect::Decide { .. }
+            | Effect::Approve { .. }
+            | Effect::Call { .. }
+            | Effect::Try { .. }
+            | Effect::Loop { .. }
+            | Effect::Repeat(_) => None,
         }
     }
 }

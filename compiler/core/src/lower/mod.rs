@@ -26,6 +26,7 @@ pub(crate) use tool::signature;
 use crate::db::{Db, File};
 use crate::diagnostic::{Code, Finding, Phase};
 use crate::hir::{self, BindingId, Effect, ExprId, ExprKind, Module, kebab};
+use crate::operation;
 use crate::repr::{self, Reprs};
 use crate::types::Declared;
 
@@ -172,7 +173,9 @@ impl Lowering<'_> {
             ExprKind::Block(block) if self.module[expr].effectful => {
                 self.block(block, Some(slot), |this| this.value(block.result, slot))
             }
-            _ => self.expression(expr, slot, port::output(&self.reprs[expr])),
+            operation!() | ExprKind::If { .. } | ExprKind::Match { .. } | ExprKind::Block(_) => {
+                self.expression(expr, slot, port::output(&self.reprs[expr]))
+            }
         }
     }
 

@@ -152,6 +152,36 @@ pub enum Role {
 }
 
 impl Role {
+    pub(crate) fn is_written(self) -> bool {
+        match self {
+            Role::Expression
+            | Role::Generate
+            | Role::Decide
+            | Role::Approve
+            | Role::Call
+            | Role::Each
+            | Role::ToolCall => true,
+            Role::Input
+            | Role::EffectInput
+            | Role::DecisionCheck
+            | Role::BranchSelector
+            | Role::BranchMerge
+            | Role::CallArgument
+            | Role::CallTrigger
+            | Role::EachResults
+            | Role::ResultCheck
+            | Role::ApprovalCheck
+            | Role::Try
+            | Role::TryFailure
+            | Role::RepeatStart
+            | Role::Repeat
+            | Role::RepeatUntil
+            | Role::RepeatResult
+            | Role::Tool
+            | Role::ToolResult => false,
+        }
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Role::Input => "input",
@@ -235,7 +265,12 @@ impl Plan {
     pub fn with_generated(&self) -> Vec<&Plan> {
         let generated = self.cells.iter().filter_map(|cell| match &cell.body {
             Body::Child { target: Target::Generated(plan), .. } => Some(plan.with_generated()),
-            _ => None,
+            Body::Input(_)
+            | Body::Expr { .. }
+            | Body::Model { .. }
+            | Body::Child { .. }
+            | Body::Tool { .. }
+            | Body::EmptyRecord => None,
         });
         std::iter::once(self).chain(generated.flatten()).collect()
     }
@@ -244,7 +279,12 @@ impl Plan {
     pub(crate) fn callees(&self) -> impl Iterator<Item = File> {
         self.with_generated().into_iter().flat_map(|plan| &plan.cells).filter_map(|cell| match cell.body {
             Body::Child { target: Target::File(file), .. } => Some(file),
-            _ => None,
+            Body::Input(_)
+            | Body::Expr { .. }
+            | Body::Model { .. }
+            | Body::Child { .. }
+            | Body::Tool { .. }
+            | Body::EmptyRecord => None,
         })
     }
 }

@@ -109,7 +109,16 @@ impl Translation<'_> {
                 let part = value!(["get", "_source_part"]);
                 value!(["let", "_source_part", program, ["if", ["isText", &part], &part, ["toText", &part]]])
             }
-            _ => value!(["toText", program]),
+            Repr::Null
+            | Repr::Boolean
+            | Repr::Number
+            | Repr::Text
+            | Repr::Choice(_)
+            | Repr::Cap(_)
+            | Repr::Decision { .. }
+            | Repr::Record { .. }
+            | Repr::Tuple(_)
+            | Repr::List(_) => value!(["toText", program]),
         }
     }
 

@@ -106,6 +106,7 @@ impl Builder<'_> {
         path[..length].iter().map(|name| name.text.as_str()).collect::<Vec<_>>().join(".").into()
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "nothing else reads what a test observes")]
     fn expectation(&mut self, expect: &Expect) -> Expectation {
         let Tests { module, observed, .. } = self.written;
         // A receiver is numbered before the selection from it, so one pass follows every `calls.a.b`.

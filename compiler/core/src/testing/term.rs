@@ -47,6 +47,7 @@ pub(super) struct Terms<'a> {
 
 impl Terms<'_> {
     /// The value of an expression that reads no name, or the part that has none and why.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "anything else is evaluated")]
     pub(super) fn constant(&self, id: ExprId) -> Result<Value, (ExprId, String)> {
         match &self.module[id].kind {
             ExprKind::Literal(value) => return Ok(value.clone()),
@@ -79,7 +80,9 @@ impl Terms<'_> {
                     BinaryOp::Or => Shape::Connective,
                     BinaryOp::Eq | BinaryOp::Ne => Shape::Equal(*op == BinaryOp::Eq),
                     BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => Shape::Ordering,
-                    _ => Shape::Other,
+                    BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem => {
+                        Shape::Other
+                    }
                 };
                 (shape, vec![*left, *right])
             }
@@ -89,7 +92,17 @@ impl Terms<'_> {
             ExprKind::Index { receiver, index } => (Shape::Selection, vec![*receiver, *index]),
             ExprKind::Function { arguments, .. } => (Shape::Other, arguments.clone()),
             ExprKind::Transform(transform) => (Shape::Other, vec![transform.list]),
-            _ => (self.constant(id).map_or(Shape::Other, Shape::Constant), vec![]),
+            ExprKind::Missing
+            | ExprKind::Literal(_)
+            | ExprKind::List(_)
+            | ExprKind::Record(_)
+            | ExprKind::Negate(_)
+            | ExprKind::Probability { .. }
+            | ExprKind::If { .. }
+            | ExprKind::Match { .. }
+            | ExprKind::Interpolation(_)
+            | ExprKind::Block(_)
+            | ExprKind::Effect(_) => (self.constant(id).map_or(Shape::Other, Shape::Constant), vec![]),
         };
         let is_whole = matches!(shape, Shape::Constant(_) | Shape::Equal(_));
         Term {
@@ -125,9 +138,10 @@ impl Term {
 
     /// The operands of a chain of `&&`, or else just this.
     pub(super) fn conjuncts(&self) -> Vec<&Term> {
-        match self.shape {
-            Shape::And => self.parts.iter().flat_map(Term::conjuncts).collect(),
-            _ => vec![self],
+        if matches!(self.shape, Shape::And) {
+            self.parts.iter().flat_map(Term::conjuncts).collect()
+        } else {
+            vec![self]
         }
     }
 
@@ -139,12 +153,15 @@ impl Term {
     fn own_excess(&self) -> Option<(ExprId, String)> {
         match self.shape {
             Shape::Constant(_) | Shape::Equal(_) => self.parts.iter().find_map(Term::own_excess),
-            _ => expr::check(&self.program, &OBSERVED).err().map(|error| (self.expr, reason(&error))),
+            Shape::And | Shape::Connective | Shape::Ordering | Shape::Selection | Shape::Other => {
+                expr::check(&self.program, &OBSERVED).err().map(|error| (self.expr, reason(&error)))
+            }
         }
     }
 }
 
 /// Why an evaluation failed, in words.
+#[expect(clippy::wildcard_enum_match_arm, reason = "any other error has its own words")]
 pub(super) fn reason(error: &ExprError) -> String {
     let details = error.details();
     let detail = |key| details.get(key).map(|it| it.as_str().map_or_else(|| it.canonical(), str::to_owned));

@@ -132,7 +132,13 @@ fn text_suits(text: &Text, expected: &Declared) -> bool {
         Declared::Text(length) => length.contains(text.chars().count() as f64),
         Declared::OneOf(allowed) => has_label(allowed, text),
         Declared::Format(format) => format.matches(text),
-        _ => false,
+        Declared::Error
+        | Declared::Number { .. }
+        | Declared::Boolean
+        | Declared::Json
+        | Declared::Record(_)
+        | Declared::List { .. }
+        | Declared::Cap(_) => false,
     }
 }
 

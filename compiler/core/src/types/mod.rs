@@ -141,7 +141,14 @@ impl Type {
                 });
                 Some(joined.map_or(Type::Json, |joined| joined.widened()))
             }
-            _ => None,
+            Type::Text(_)
+            | Type::Choice(_)
+            | Type::Number(_)
+            | Type::Boolean
+            | Type::Null
+            | Type::Decision { .. }
+            | Type::Record(_)
+            | Type::Cap(_) => None,
         }
     }
 
@@ -187,7 +194,16 @@ impl Type {
                     ("probabilities".into(), Type::exact_record(each_label)),
                 ]
             }
-            _ => Vec::new(),
+            Type::Error
+            | Type::Text(_)
+            | Type::Choice(_)
+            | Type::Number(_)
+            | Type::Boolean
+            | Type::Null
+            | Type::Json
+            | Type::Tuple(_)
+            | Type::List(_)
+            | Type::Cap(_) => Vec::new(),
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::{SyntaxKind as K, SyntaxNode, SyntaxToken, literal};
 
 one_of! {
     /// An expression.
-    Expr {
+    Expr for EXPRESSIONS {
         Literal(Literal),
         Interpolated(InterpolatedExpr),
         Name(NameExpr),

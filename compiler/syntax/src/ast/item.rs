@@ -7,7 +7,7 @@ use crate::{SyntaxKind as K, SyntaxToken};
 
 one_of! {
     /// A declaration at the top of a file.
-    Item {
+    Item for ITEMS {
         Import(Import),
         Record(RecordDecl),
         Tool(ToolDecl),

@@ -60,18 +60,27 @@ macro_rules! views {
     )*};
 }
 
-/// Declares an enum of views.
+/// Declares an enum of views. With `for GROUP`, it must have a variant for each kind in that group.
 macro_rules! one_of {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident($view:ident),)* }) => {
+    ($(#[$doc:meta])* $name:ident $(for $group:ident)? { $($variant:ident($view:ident),)* }) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Eq, Hash)]
         pub enum $name {
             $(#[doc = concat!("See [`", stringify!($view), "`].")] $variant($view),)*
         }
 
+        // A node that no variant stands for would be taken for an absent one.
+        $(const _: () = {
+            let mut kinds = $crate::SyntaxKind::$group;
+            while let [kind, rest @ ..] = kinds {
+                assert!($name::has(*kind), concat!("a kind has no variant in `ast::", stringify!($name), "`"));
+                kinds = rest;
+            }
+        };)?
+
         impl $crate::ast::AstNode for $name {
             fn can_cast(kind: $crate::SyntaxKind) -> bool {
-                matches!(kind, $($crate::SyntaxKind::$view)|*)
+                Self::has(kind)
             }
 
             #[inline]
@@ -90,6 +99,10 @@ macro_rules! one_of {
         }
 
         impl $name {
+            const fn has(kind: $crate::SyntaxKind) -> bool {
+                matches!(kind, $($crate::SyntaxKind::$view)|*)
+            }
+
             /// The bytes from the first token to the last.
             pub fn range(&self) -> $crate::TextRange {
                 $crate::ast::AstNode::syntax(self).text_range()

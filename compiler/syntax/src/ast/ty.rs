@@ -5,7 +5,7 @@ use crate::SyntaxKind as K;
 
 one_of! {
     /// A type. The grammar allows any type wherever one is expected.
-    Type {
+    Type for TYPES {
         Builtin(BuiltinType),
         Named(NamedType),
         List(ListType),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use text_size::{TextRange, TextSize};
 
 use super::{Element, NONE, Tree};
-use crate::SyntaxKind;
+use crate::{NodeKind, SyntaxKind};
 
 /// A node of the untyped tree. Its range runs from its first token to its last, without outer trivia.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -85,6 +85,12 @@ impl SyntaxNode {
     #[inline]
     pub fn kind(&self) -> SyntaxKind {
         self.0.data().kind
+    }
+
+    /// What it is, among the kinds that a node can have.
+    #[inline]
+    pub fn node_kind(&self) -> NodeKind {
+        self.kind().as_node().expect("the grammar gives no node the kind of a token")
     }
 
     /// Its bytes in the file.

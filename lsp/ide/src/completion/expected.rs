@@ -91,14 +91,21 @@ fn giving_way_to(node: &SyntaxNode) -> Option<SyntaxNode> {
 }
 
 /// Whether an effect may stand in place of `node`: as the whole of a `let`, a result or an arm.
+#[warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 pub(super) fn allows_effect(node: &SyntaxNode) -> bool {
+    use algal_syntax::NodeKind::*;
     if let Some(outer) = giving_way_to(node) {
         return allows_effect(&outer);
     }
-    node.parent().is_some_and(|parent| match parent.kind() {
-        K::Program => true,
-        K::LetStmt => parent.parent().is_some_and(|block| allows_effect(&block)),
-        K::InlineEachExpr | K::RepeatExpr => allows_effect(&parent),
-        _ => false,
+    node.parent().is_some_and(|parent| match parent.node_kind() {
+        Program => true,
+        LetStmt => parent.parent().is_some_and(|block| allows_effect(&block)),
+        InlineEachExpr | RepeatExpr => allows_effect(&parent),
+        SourceFile | Import | RecordDecl | ToolDecl | TestDecl | Name | List | Clause | Field | Param
+        | Entry | Arm | Block | Budget | ReturnStmt | YieldStmt | AnswerStmt | Answer | ExpectStmt
+        | BuiltinType | NamedType | ListType | CapType | Literal | InterpolatedExpr | NameExpr
+        | ParenExpr | ListExpr | RecordExpr | BlockExpr | PrefixExpr | BinaryExpr | FieldExpr
+        | ProbabilityExpr | IndexExpr | FunctionExpr | TransformExpr | IfExpr | MatchExpr | TryExpr
+        | DecideExpr | GenerateExpr | ApproveExpr | CallExpr | EachExpr | Error => false,
     })
 }

@@ -2,27 +2,33 @@
 
 use algal_analysis::typing::CallableKind;
 use algal_syntax::ast::{self, AstNode};
-use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};
+use algal_syntax::{NodeKind, SyntaxKind as K, SyntaxNode, SyntaxToken};
 
 use super::{CompletionKind, Offers, cursor, snippet, ty};
 
 /// The clauses of a construct in order: those it must have, then those it may.
-fn clauses(kind: K, first: K) -> (&'static [K], &'static [K]) {
+#[warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+fn clauses(kind: NodeKind, first: K) -> (&'static [K], &'static [K]) {
+    use NodeKind::*;
     match kind {
-        K::GenerateExpr => (&[K::UsingKw], &[K::AsKw, K::RouteKw, K::MaxAttemptsKw]),
-        K::DecideExpr => (&[K::UsingKw, K::AsKw], &[K::RouteKw, K::MaxAttemptsKw]),
-        K::ApproveExpr => (&[K::UsingKw], &[K::RouteKw]),
-        K::CallExpr => (&[K::UsingKw], &[]),
-        K::EachExpr => (&[K::OverKw, K::InKw, K::UsingKw, K::MaxItemsKw], &[]),
-        K::InlineEachExpr => (&[K::InKw, K::MaxItemsKw], &[]),
-        K::RepeatExpr => (&[K::FromKw, K::AsKw, K::UntilKw, K::MaxRoundsKw], &[]),
-        K::TransformExpr if first == K::FoldKw => (&[K::InKw, K::FromKw, K::UsingKw], &[]),
-        K::TransformExpr => (&[K::InKw, K::UsingKw], &[]),
-        K::TryExpr => (&[K::CatchKw], &[]),
-        K::IfExpr => (&[K::ElseKw], &[]),
-        K::Import | K::ToolDecl => (&[K::FromKw], &[]),
-        K::AnswerStmt => (&[K::WithKw], &[]),
-        _ => (&[], &[]),
+        GenerateExpr => (&[K::UsingKw], &[K::AsKw, K::RouteKw, K::MaxAttemptsKw]),
+        DecideExpr => (&[K::UsingKw, K::AsKw], &[K::RouteKw, K::MaxAttemptsKw]),
+        ApproveExpr => (&[K::UsingKw], &[K::RouteKw]),
+        CallExpr => (&[K::UsingKw], &[]),
+        EachExpr => (&[K::OverKw, K::InKw, K::UsingKw, K::MaxItemsKw], &[]),
+        InlineEachExpr => (&[K::InKw, K::MaxItemsKw], &[]),
+        RepeatExpr => (&[K::FromKw, K::AsKw, K::UntilKw, K::MaxRoundsKw], &[]),
+        TransformExpr if first == K::FoldKw => (&[K::InKw, K::FromKw, K::UsingKw], &[]),
+        TransformExpr => (&[K::InKw, K::UsingKw], &[]),
+        TryExpr => (&[K::CatchKw], &[]),
+        IfExpr => (&[K::ElseKw], &[]),
+        Import | ToolDecl => (&[K::FromKw], &[]),
+        AnswerStmt => (&[K::WithKw], &[]),
+        SourceFile | RecordDecl | Program | TestDecl | Name | List | Clause | Field | Param | Entry | Arm
+        | Block | Budget | LetStmt | ReturnStmt | YieldStmt | Answer | ExpectStmt | BuiltinType
+        | NamedType | ListType | CapType | Literal | InterpolatedExpr | NameExpr | ParenExpr | ListExpr
+        | RecordExpr | BlockExpr | PrefixExpr | BinaryExpr | FieldExpr | ProbabilityExpr | IndexExpr
+        | FunctionExpr | MatchExpr | Error => (&[], &[]),
     }
 }
 
@@ -83,7 +89,7 @@ impl Offers<'_> {
         if needs_braces {
             return Some(false);
         }
-        let (required, optional) = clauses(node.kind(), first);
+        let (required, optional) = clauses(node.node_kind(), first);
         if let Some(next) = required.iter().find(|keyword| !has(keyword)) {
             return self.keywords(&[next.text()?]).map(|()| false);
         }

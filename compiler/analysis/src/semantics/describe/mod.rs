@@ -63,6 +63,7 @@ impl<'db> Reader<'db> {
         }
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "any other construct is described by its type")]
     fn word(&self, word: &SyntaxToken) -> Option<Description> {
         let (range, text) = (word.text_range(), word.text());
         let owner = word.parent_ancestors().find(|node| !matches!(node.kind(), K::Name | K::Clause))?;
@@ -75,9 +76,9 @@ impl<'db> Reader<'db> {
         let is_here = |loc: Loc| self.spans[loc] == range;
         let declared =
             self.module.bindings.iter().position(|binding| is_here(binding.name.loc)).map(BindingId);
-        let read = || match self.module[self.expr_at(range)?].kind {
-            ExprKind::Name(binding) => Some(binding),
-            _ => None,
+        let read = || {
+            let ExprKind::Name(binding) = self.module[self.expr_at(range)?].kind else { return None };
+            Some(binding)
         };
         if let Some(binding) = declared.or_else(read) {
             return Some(self.binding(binding));
@@ -143,11 +144,12 @@ impl<'db> Reader<'db> {
         let ExprKind::Field { receiver, name: Some(name) } = &self.module[selection].kind else {
             return None;
         };
-        let declared = match &self.checked[*receiver] {
-            Type::Record(record) if record.name.is_some() => {
-                self.declaration(record.field(&name.text)?.0.origin)
-            }
-            _ => None,
+        let declared = if let Type::Record(record) = &self.checked[*receiver]
+            && record.name.is_some()
+        {
+            self.declaration(record.field(&name.text)?.0.origin)
+        } else {
+            None
         };
         let ty = Some(&self.checked[selection]).filter(|ty| !ty.is_error());
         declared.or_else(|| {
@@ -193,6 +195,7 @@ impl<'db> Reader<'db> {
     }
 }
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "it is given only declarations")]
 fn written(node: &SyntaxNode) -> Description {
     let doc = match node.kind() {
         K::RecordDecl => ast::RecordDecl::cast(node.clone()).and_then(|record| record.doc()),

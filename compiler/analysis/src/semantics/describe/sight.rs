@@ -40,20 +40,23 @@ impl Reader<'_> {
                         format!("choice {{{}\n}}", labels.collect::<String>())
                     }
                     DecideForm::Noul => "noul".into(),
-                    _ => self.checked[expr].to_string(),
+                    DecideForm::Missing | DecideForm::Score(_) => self.checked[expr].to_string(),
                 };
                 (("question", literal(question)), context, Some(answer))
             }
-            _ => return None,
-        };
-        let shown = match &self.module[*context].kind {
-            ExprKind::Record(entries) if !entries.is_empty() => {
-                let fields = entries
-                    .iter()
-                    .map(|entry| format!("\n  {}: {}", key(&entry.name.text), self.typed(entry.value)));
-                format!("{{{}\n}}", fields.collect::<String>())
+            Effect::Call { .. } | Effect::Try { .. } | Effect::Loop { .. } | Effect::Repeat(_) => {
+                return None;
             }
-            _ => self.typed(*context),
+        };
+        let shown = if let ExprKind::Record(entries) = &self.module[*context].kind
+            && !entries.is_empty()
+        {
+            let fields = entries
+                .iter()
+                .map(|entry| format!("\n  {}: {}", key(&entry.name.text), self.typed(entry.value)));
+            format!("{{{}\n}}", fields.collect::<String>())
+        } else {
+            self.typed(*context)
         };
         Some(Sight {
             parts: [asked, ("context", shown)]
@@ -66,6 +69,7 @@ impl Reader<'_> {
     }
 
     /// An expression, and after it what its value holds.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "only a record has fields to list")]
     fn typed(&self, expr: ExprId) -> String {
         let fields = |ty: &Type| match ty {
             Type::Record(record) if record.name.is_some() => {
@@ -104,7 +108,15 @@ impl Reader<'_> {
                 levels > 0 && items.iter().any(|item| self.holds_open_record(item, levels - 1))
             }
             Type::List(item) => levels > 0 && self.holds_open_record(item, levels - 1),
-            _ => false,
+            Type::Error
+            | Type::Text(_)
+            | Type::Choice(_)
+            | Type::Number(_)
+            | Type::Boolean
+            | Type::Null
+            | Type::Json
+            | Type::Decision { .. }
+            | Type::Cap(_) => false,
         }
     }
 

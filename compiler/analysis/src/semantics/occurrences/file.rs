@@ -155,7 +155,13 @@ impl<'db> Walker<'db> {
                 records.insert(record.name.origin, shape);
                 shape
             }),
-            _ => self.graph.blank(),
+            Declared::Error
+            | Declared::Text(_)
+            | Declared::Format(_)
+            | Declared::Number { .. }
+            | Declared::Boolean
+            | Declared::Json
+            | Declared::Cap(_) => self.graph.blank(),
         }
     }
 
@@ -265,9 +271,9 @@ impl<'db> Walker<'db> {
 /// The names that follow `calls.`, or nothing if `calls` is also used whole.
 fn read_calls(module: &Module, calls: hir::BindingId) -> Option<HashSet<&Text>> {
     let is_calls = |expr: &hir::Expr| expr.kind == ExprKind::Name(calls);
-    let selected = module.exprs.iter().filter_map(|expr| match &expr.kind {
-        ExprKind::Field { receiver, name: Some(name) } if is_calls(&module[*receiver]) => Some(&name.text),
-        _ => None,
+    let selected = module.exprs.iter().filter_map(|expr| {
+        let ExprKind::Field { receiver, name: Some(name) } = &expr.kind else { return None };
+        is_calls(&module[*receiver]).then_some(&name.text)
     });
     let selected: Vec<&Text> = selected.collect();
     (selected.len() == module.exprs.iter().filter(|expr| is_calls(expr)).count())
@@ -279,6 +285,15 @@ pub(super) fn record_of(ty: &Type) -> Option<Origin> {
     match ty {
         Type::Record(record) => record.name.as_ref().map(|name| name.origin),
         Type::List(item) => record_of(item),
-        _ => None,
+        Type::Error
+        | Type::Text(_)
+        | Type::Choice(_)
+        | Type::Number(_)
+        | Type::Boolean
+        | Type::Null
+        | Type::Json
+        | Type::Decision { .. }
+        | Type::Tuple(_)
+        | Type::Cap(_) => None,
     }
 }

@@ -5,6 +5,7 @@ use algal_compiler::db::{Db, File};
 use algal_compiler::hir::{self, BindingId, Dispatch, Effect, ExprId, ExprKind, Module, Over, Spans, kebab};
 use algal_compiler::line_index::LineIndex;
 use algal_compiler::lower::{Cell, Place, Role};
+use algal_compiler::operation;
 use algal_compiler::origin::Loc;
 use algal_compiler::source_map::clip;
 use algal_contract::Text;
@@ -72,16 +73,25 @@ impl<'db> Captioner<'db> {
             construct,
             name: self.name(cell),
             head,
-            details: match construct {
-                Construct::Expression => vec![self.words(cell.mark.place.loc(self.module))],
-                _ => self.details(cell),
+            details: if construct == Construct::Expression {
+                vec![self.words(cell.mark.place.loc(self.module))]
+            } else {
+                self.details(cell)
             },
             cells: Vec::new(),
             inner_cell: None,
             span: self.lines.span(range),
             calls: match construct {
                 Construct::Expression | Construct::Tool => 0,
-                _ => cost::within(self.db, self.file, range).agent_calls,
+                Construct::Parameter
+                | Construct::Generate
+                | Construct::Decide
+                | Construct::Approve
+                | Construct::Call
+                | Construct::Each
+                | Construct::Branch
+                | Construct::Try
+                | Construct::Repeat => cost::within(self.db, self.file, range).agent_calls,
             },
             parts: Vec::new(),
         }
@@ -116,7 +126,16 @@ impl<'db> Captioner<'db> {
             (Role::Repeat, Effect::Repeat(repeat)) => {
                 vec![format!("from {}", self.code(repeat.start)), format!("max_rounds {}", repeat.max_rounds)]
             }
-            _ => Vec::new(),
+            (
+                _,
+                Effect::Generate { .. }
+                | Effect::Decide { .. }
+                | Effect::Approve { .. }
+                | Effect::Call { .. }
+                | Effect::Loop { .. }
+                | Effect::Repeat(_)
+                | Effect::Try { .. },
+            ) => Vec::new(),
         }
     }
 
@@ -125,7 +144,7 @@ impl<'db> Captioner<'db> {
         match self.kind(selector)? {
             ExprKind::If { .. } => ["then", "else"].get(index).copied(),
             ExprKind::Match { arms, .. } => Some(&arms.get(index)?.name.text),
-            _ => None,
+            operation!() | ExprKind::Block(_) | ExprKind::Effect(_) => None,
         }
     }
 
@@ -178,10 +197,7 @@ impl<'db> Captioner<'db> {
             return Some("until".into());
         }
         let gives = |value: ExprId| {
-            let yielded = |value: &ExprId| match &self.module[*value].kind {
-                ExprKind::Block(block) => Some(block.result),
-                _ => None,
-            };
+            let yielded = |value: &ExprId| Some(self.module[*value].kind.as_block()?.result);
             std::iter::successors(Some(value), yielded).any(|value| value == expr)
         };
         match self.module.lets().find(|statement| gives(statement.value)) {

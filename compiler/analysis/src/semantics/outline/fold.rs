@@ -30,7 +30,11 @@ pub(super) fn flow(captioner: &Captioner, plan: &Plan) -> Flow {
                 let named = ports.iter().filter(|(port, _)| captioner.parameter(cell, port).is_some());
                 seeds.extend(named.map(|(port, _)| Seed { cell: index, port: Some(port.clone()) }));
             }
-            _ => seeds.push(Seed { cell: index, port: None }),
+            Body::Expr { .. }
+            | Body::Model { .. }
+            | Body::Child { .. }
+            | Body::Tool { .. }
+            | Body::EmptyRecord => seeds.push(Seed { cell: index, port: None }),
         }
     }
     Folder { captioner, plan, seeds, mains }.block(None)
@@ -52,7 +56,7 @@ fn main_cell(plan: &Plan, index: usize) -> usize {
             matches!((plan.cells[*selector].mark.place, cell.mark.place), (Place::Expr(a), Place::Expr(b)) if a == b)
         }),
         Role::ToolResult => plan.cells.iter().position(|other| other.mark.role == Role::Tool),
-        _ => None,
+        Role::Input | Role::Expression | Role::Generate | Role::Decide | Role::BranchSelector | Role::Call | Role::Each | Role::Approve | Role::Try | Role::Repeat | Role::RepeatUntil | Role::ToolCall | Role::Tool => None,
     };
     served.map_or(index, |served| main_cell(plan, served))
 }
@@ -119,7 +123,28 @@ impl Folder<'_> {
             Role::Try => "try",
             Role::Each => "for each item",
             Role::Repeat => "in each round",
-            _ => return None,
+            Role::Input
+            | Role::Expression
+            | Role::EffectInput
+            | Role::Generate
+            | Role::Decide
+            | Role::DecisionCheck
+            | Role::BranchSelector
+            | Role::BranchMerge
+            | Role::CallArgument
+            | Role::CallTrigger
+            | Role::Call
+            | Role::EachResults
+            | Role::ResultCheck
+            | Role::Approve
+            | Role::ApprovalCheck
+            | Role::TryFailure
+            | Role::RepeatStart
+            | Role::RepeatUntil
+            | Role::RepeatResult
+            | Role::ToolCall
+            | Role::Tool
+            | Role::ToolResult => return None,
         };
         Some(Part { label: label.into(), is_child: true, flow: flow(self.captioner, plan) })
     }

@@ -42,7 +42,29 @@ impl Namer<'_> {
                 Role::RepeatUntil if from.cell > 0 => {
                     self.captioner.parameter(&plan.cells[0], &"state".into())?.name?
                 }
-                _ => self.binding(plan, from)?,
+                Role::Input
+                | Role::Expression
+                | Role::EffectInput
+                | Role::Generate
+                | Role::Decide
+                | Role::DecisionCheck
+                | Role::BranchSelector
+                | Role::BranchMerge
+                | Role::CallArgument
+                | Role::CallTrigger
+                | Role::Call
+                | Role::Each
+                | Role::EachResults
+                | Role::Approve
+                | Role::ApprovalCheck
+                | Role::Try
+                | Role::TryFailure
+                | Role::RepeatStart
+                | Role::Repeat
+                | Role::RepeatUntil
+                | Role::RepeatResult
+                | Role::ToolCall
+                | Role::Tool => self.binding(plan, from)?,
             },
         })
     }
@@ -56,7 +78,29 @@ impl Namer<'_> {
                 None => self.outer_binding(plan, &from.port),
             },
             Role::TryFailure => self.captioner.caught(cell),
-            _ => Some(cell.mark.owner.clone()),
+            Role::Expression
+            | Role::EffectInput
+            | Role::Generate
+            | Role::Decide
+            | Role::DecisionCheck
+            | Role::BranchSelector
+            | Role::BranchMerge
+            | Role::CallArgument
+            | Role::CallTrigger
+            | Role::Call
+            | Role::Each
+            | Role::EachResults
+            | Role::ResultCheck
+            | Role::Approve
+            | Role::ApprovalCheck
+            | Role::Try
+            | Role::RepeatStart
+            | Role::Repeat
+            | Role::RepeatUntil
+            | Role::RepeatResult
+            | Role::ToolCall
+            | Role::Tool
+            | Role::ToolResult => Some(cell.mark.owner.clone()),
         }
     }
 

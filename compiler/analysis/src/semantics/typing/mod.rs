@@ -64,20 +64,20 @@ impl<'db> Typing<'db> {
         }
         let (module, checked) = self.module_at(expr.range());
         let id = ExprId(module.exprs.iter().rposition(|other| self.range(other.loc) == expr.range())?);
-        match module[id].kind {
-            hir::ExprKind::Name(binding) if checked[id].is_error() => {
-                self.binding(self.range(module[binding].name.loc))
-            }
-            _ => Some(Shape::inferred(&checked[id])),
+        if let hir::ExprKind::Name(binding) = module[id].kind
+            && checked[id].is_error()
+        {
+            return self.binding(self.range(module[binding].name.loc));
         }
+        Some(Shape::inferred(&checked[id]))
     }
 
     /// The type that is written at `range` for the result, a `let` or a `repeat`.
     pub fn annotation(&self, range: TextRange) -> Option<Shape> {
         let module = hir::module(self.db, self.file);
-        let states = module.exprs.iter().filter_map(|expr| match &expr.kind {
-            hir::ExprKind::Effect(hir::Effect::Repeat(repeat)) => Some(&repeat.annotation),
-            _ => None,
+        let states = module.effects().filter_map(|effect| {
+            let hir::Effect::Repeat(repeat) = effect else { return None };
+            Some(&repeat.annotation)
         });
         let lets = module.lets().filter_map(|statement| statement.annotation.as_ref());
         let mut written = module.program.iter().map(|program| &program.result).chain(lets).chain(states);

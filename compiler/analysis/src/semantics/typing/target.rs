@@ -77,7 +77,7 @@ fn target(file: File, module: &Module, id: ExprId, effect: &Effect) -> Option<Ta
         Effect::Decide { form: DecideForm::Noul, .. } => (Type::Number(None), &["context"]),
         Effect::Decide { .. } => (Type::Json, &["context"]),
         Effect::Approve { .. } => (Type::Boolean, &["context"]),
-        _ => return None,
+        Effect::Try { .. } | Effect::Loop { .. } | Effect::Repeat(_) => return None,
     };
     let inputs = inputs.iter().map(|&name| name.into()).collect();
     Some(Target { name: owner(module, id)?, keyword, answer: Shape::inferred(&answer), inputs })

@@ -82,7 +82,7 @@ fn spending(run: Run, key: BudgetKey) -> Vec<Share> {
         BudgetKey::Steps => ran.map(|(path, _)| (path.as_str(), 1)).collect(),
         BudgetKey::Work => ran.map(|(path, record)| (path.as_str(), record.work)).collect(),
         BudgetKey::AgentCalls => run.attempts().map(|(path, _)| (path, 1)).collect(),
-        _ => Vec::new(),
+        BudgetKey::ContextBytes | BudgetKey::OutputBytes | BudgetKey::Depth => Vec::new(),
     };
     let mut shares = Vec::new();
     for (path, amount) in charges {

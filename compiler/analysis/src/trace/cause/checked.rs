@@ -4,6 +4,7 @@ use algal_compiler::diagnostic::Location;
 use algal_compiler::hir::{Annotation, Effect, ExprId, ExprKind, Module};
 use algal_compiler::interface;
 use algal_compiler::lower::Role;
+use algal_compiler::operation;
 use algal_compiler::types::Declared;
 use algal_contract::expr::{self, RUNTIME_FUEL};
 use algal_contract::{Error, Value};
@@ -27,7 +28,29 @@ pub(super) fn value(scene: Scene, program: &Value, error: &Error) -> Option<Expl
     let Demand { ty, declared, subject, label } = match scene.stop.cell.mark.role {
         Role::CallArgument => of_argument(scene, written),
         Role::ToolResult => of_tool(scene),
-        _ => of_annotation(scene, written),
+        Role::Input
+        | Role::Expression
+        | Role::EffectInput
+        | Role::Generate
+        | Role::Decide
+        | Role::DecisionCheck
+        | Role::BranchSelector
+        | Role::BranchMerge
+        | Role::CallTrigger
+        | Role::Call
+        | Role::Each
+        | Role::EachResults
+        | Role::ResultCheck
+        | Role::Approve
+        | Role::ApprovalCheck
+        | Role::Try
+        | Role::TryFailure
+        | Role::RepeatStart
+        | Role::Repeat
+        | Role::RepeatUntil
+        | Role::RepeatResult
+        | Role::ToolCall
+        | Role::Tool => of_annotation(scene, written),
     }?;
     let value = expr::evaluate(program, &scene.inputs(), RUNTIME_FUEL).result.ok()?;
     let misfit = Misfit::find(ty, &value).filter(|it| is_recorded(scene, "out", ty, it, error))?;
@@ -47,7 +70,8 @@ fn of_annotation(scene: Scene<'_>, written: ExprId) -> Option<Demand<'_>> {
         Some((declared, Subject::Binding(module[statement.binding].name.text.to_string()), "given here"))
     };
     let state = || {
-        let mut repeats = effects(module)
+        let mut repeats = module
+            .effects()
             .filter_map(|it| if let Effect::Repeat(repeat) = it { Some(repeat) } else { None });
         let repeat = repeats.find(|repeat| is(repeat.start) || is(repeat.body))?;
         let (which, label) = if is(repeat.start) {
@@ -70,13 +94,13 @@ fn supplies(module: &Module, value: ExprId, part: ExprId) -> bool {
             ExprKind::Effect(Effect::Try { body, fallback, .. }) => {
                 supplies(module, *body, part) || supplies(module, *fallback, part)
             }
-            _ => false,
+            operation!() | ExprKind::If { .. } | ExprKind::Match { .. } | ExprKind::Effect(_) => false,
         }
 }
 
 fn of_argument(scene: Scene<'_>, written: ExprId) -> Option<Demand<'_>> {
     let Scene { run, module, stop } = scene;
-    effects(module).find_map(|effect| {
+    module.effects().find_map(|effect| {
         let Effect::Call { callee, arguments, .. } = effect else { return None };
         let ExprKind::Record(entries) = &module[*arguments].kind else { return None };
         let given = entries.iter().find(|entry| entry.value == written)?;
@@ -98,12 +122,5 @@ fn of_tool(scene: Scene<'_>) -> Option<Demand<'_>> {
         declared: scene.locate(tool.name.loc),
         subject: super::tool::result_of(tool),
         label: "called here".into(),
-    })
-}
-
-fn effects(module: &Module) -> impl Iterator<Item = &Effect> {
-    module.exprs.iter().filter_map(|expr| match &expr.kind {
-        ExprKind::Effect(effect) => Some(effect),
-        _ => None,
     })
 }

@@ -35,7 +35,12 @@ pub(super) fn argument(scene: Scene, error: &Error) -> Option<Explanation> {
         Effect::Loop { over, .. } if refuses_list => {
             return list(scene, over, scene.input("item")?);
         }
-        _ => return None,
+        Effect::Decide { .. }
+        | Effect::Generate { .. }
+        | Effect::Approve { .. }
+        | Effect::Try { .. }
+        | Effect::Loop { .. }
+        | Effect::Repeat(_) => return None,
     };
     let parameters = &interface::of_callee(scene.run.db, scene.stop.scope.file, callee)?.parameters;
     let list_for = |name: &Symbol| {
@@ -63,6 +68,7 @@ pub(super) fn argument(scene: Scene, error: &Error) -> Option<Explanation> {
 }
 
 /// An index reads well only after a name or a field.
+#[expect(clippy::wildcard_enum_match_arm, reason = "any other list goes unnamed")]
 fn list_subject(scene: Scene, list: ExprId) -> Subject {
     match scene.module[list].kind {
         ExprKind::Name(_) | ExprKind::Field { .. } => Subject::Argument(scene.quote(list).replace('`', "")),

@@ -131,7 +131,7 @@ impl Walk<'_> {
             ExprKind::If { condition, then, otherwise } => match self.operand(node.part(*condition, 1))? {
                 Value::Bool(true) => _ = self.operand(node.part(*then, 2))?,
                 Value::Bool(false) => _ = self.operand(node.part(*otherwise, 3))?,
-                _ => {}
+                Value::Null | Value::Number(_) | Value::Text(_) | Value::List(_) | Value::Map(_) => {}
             },
             ExprKind::List(items) => {
                 for (index, item) in items.iter().enumerate() {
@@ -171,7 +171,9 @@ impl Walk<'_> {
                 }
             }
             ExprKind::Block(block) => self.block(node.clone(), block)?,
-            _ => return Err(Stop::Unsure),
+            ExprKind::Missing | ExprKind::Literal(_) | ExprKind::Name(_) | ExprKind::Effect(_) => {
+                return Err(Stop::Unsure);
+            }
         }
         Ok(())
     }
@@ -217,7 +219,7 @@ impl Walk<'_> {
         let Value::List(items) = self.operand(node.below(transform.list, list))? else { return Ok(()) };
         let mut carried = match transform.kind {
             Fold { accumulator, seed } => Some((accumulator, self.operand(node.part(seed, 2))?)),
-            _ => None,
+            Map | Filter | Any | All | Sort => None,
         };
         let outer = self.binders.len();
         for (index, item) in items.iter().enumerate() {
@@ -260,7 +262,14 @@ fn goes_on(op: BinaryOp, left: &Value) -> bool {
         BinaryOp::And => left.as_bool() == Some(true),
         BinaryOp::Or => left.as_bool() == Some(false),
         BinaryOp::Sub | BinaryOp::Div | BinaryOp::Rem => left.as_number().is_some(),
-        _ => true,
+        BinaryOp::Eq
+        | BinaryOp::Ne
+        | BinaryOp::Lt
+        | BinaryOp::Le
+        | BinaryOp::Gt
+        | BinaryOp::Ge
+        | BinaryOp::Add
+        | BinaryOp::Mul => true,
     }
 }
 

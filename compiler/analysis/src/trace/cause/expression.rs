@@ -57,7 +57,28 @@ fn written(scene: Scene, whole: Node) -> Option<Node> {
             | Role::RepeatStart,
             _,
         ) => Some(whole),
-        _ => None,
+        (
+            Role::Input
+            | Role::Generate
+            | Role::Decide
+            | Role::DecisionCheck
+            | Role::BranchMerge
+            | Role::CallTrigger
+            | Role::Call
+            | Role::Each
+            | Role::EachResults
+            | Role::ResultCheck
+            | Role::Approve
+            | Role::ApprovalCheck
+            | Role::Try
+            | Role::TryFailure
+            | Role::Repeat
+            | Role::RepeatResult
+            | Role::ToolCall
+            | Role::Tool
+            | Role::ToolResult,
+            _,
+        ) => None,
     }
 }
 
@@ -142,6 +163,7 @@ fn explain(scene: Scene, fault: &Fault, error: &ExprError) -> Explanation {
 }
 
 /// The names and fields that a piece of arithmetic is made of, with their values.
+#[expect(clippy::wildcard_enum_match_arm, reason = "any other operand is searched")]
 fn terms(scene: Scene, node: &Node, error: &ExprError) -> Vec<Phrase> {
     if !matches!(scene.module[node.expr].kind, ExprKind::Binary { .. } | ExprKind::Negate(_)) {
         return Vec::new();
@@ -162,6 +184,7 @@ fn binder(scene: Scene, Bound { binding, value, index }: &Bound) -> Phrase {
     }
 }
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "any other expression is quoted")]
 fn wrong_kind(scene: Scene, node: &Node, operands: &[(Node, Value)], error: &ExprError) -> Option<Phrase> {
     let wanted = match error.details().get("want")?.as_str()? {
         "number" => "a number",
@@ -198,6 +221,7 @@ fn wrong_kind(scene: Scene, node: &Node, operands: &[(Node, Value)], error: &Exp
 }
 
 /// Reading a field that is not there gives null, and fails only where that is used.
+#[expect(clippy::wildcard_enum_match_arm, reason = "no other value has fields")]
 fn why_null(scene: Scene, node: &Node) -> Option<Phrase> {
     let ExprKind::Field { receiver, name: Some(name) } = &scene.module[node.expr].kind else { return None };
     let receiver = node.receiver(*receiver)?;

@@ -11,6 +11,7 @@ use crate::trace::Explanation;
 use crate::trace::phrase::phrase;
 use crate::trace::run::Scene;
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "nothing else calls a function")]
 pub(super) fn refusal(
     scene: Scene,
     node: &Node,

@@ -187,6 +187,7 @@ fn keys(keys: &[&Text]) -> Phrase {
 }
 
 /// What a type allows, for use after "must be".
+#[expect(clippy::wildcard_enum_match_arm, reason = "any other type is quoted")]
 fn allowed(ty: &Declared) -> String {
     match ty {
         Declared::Text(_) => "text".into(),

@@ -72,7 +72,7 @@ fn dispatch(scene: Scene<'_>) -> Option<&Dispatch> {
         Effect::Generate { dispatch, .. }
         | Effect::Decide { dispatch, .. }
         | Effect::Approve { dispatch, .. } => Some(dispatch),
-        _ => None,
+        Effect::Call { .. } | Effect::Try { .. } | Effect::Loop { .. } | Effect::Repeat(_) => None,
     }
 }
 
@@ -113,7 +113,9 @@ fn decision(scene: Scene, response: &Value) -> Option<Explanation> {
     let (verdict, labels): (_, Vec<&Text>) = match form {
         DecideForm::Choice(choices) => ("choice", choices.iter().map(|(label, _)| &label.text).collect()),
         DecideForm::Score(levels) => ("score", levels.iter().map(|level| &level.text).collect()),
-        _ => return probability("`noul` probability", answer.get("noul")).map(Explanation::new),
+        DecideForm::Missing | DecideForm::Noul => {
+            return probability("`noul` probability", answer.get("noul")).map(Explanation::new);
+        }
     };
     let fields = [verdict, "confidence", "probabilities"];
     if let Some(field) = fields.into_iter().find(|field| answer.get(field).is_none()) {
@@ -127,7 +129,7 @@ fn decision(scene: Scene, response: &Value) -> Option<Explanation> {
             let allowed = one_of(labels.iter().map(|label| Value::from(*label)));
             phrase!["the model chose ", given, format!(", but the choice must be {allowed}")]
         }),
-        _ => given
+        DecideForm::Missing | DecideForm::Noul | DecideForm::Score(_) => given
             .as_number()
             .is_none()
             .then(|| phrase!["the model's score is ", given, ", but must be a number"]),
@@ -166,7 +168,7 @@ fn shape(form: &DecideForm) -> String {
     let members = match form {
         DecideForm::Choice(_) => r#""choice": LABEL, "confidence": P, "probabilities": {LABEL: P, …}"#,
         DecideForm::Score(_) => r#""score": NUMBER, "confidence": P, "probabilities": {LABEL: P, …}"#,
-        _ => r#""noul": P"#,
+        DecideForm::Missing | DecideForm::Noul => r#""noul": P"#,
     };
     format!(r#"a decision is {{"answers": {{"answer": {{{members}}}}}}}, with each P from 0 to 1"#)
 }

@@ -19,48 +19,48 @@ const MAX_ITEMS: u64 = 64;
 const ATTEMPTS: RangeInclusive<u64> = 2..=8;
 
 impl Builder<'_> {
-    pub(super) fn effect(&mut self, expr: &ast::Expr) -> Option<Effect> {
-        let range = expr.range();
-        Some(match expr {
-            ast::Expr::Decide(decide) => Effect::Decide {
-                question: self.question(decide.question(), INSTRUCTIONS_UNITS),
-                context: self.expr(decide.context(), range),
-                form: self.decide_form(decide).unwrap_or(DecideForm::Missing),
-                dispatch: self.dispatch(decide.route(), decide.max_attempts()),
-            },
-            ast::Expr::Generate(generate) => Effect::Generate {
-                instruction: self.expr(generate.instruction(), range),
-                context: self.expr(generate.context(), range),
-                output: generate.as_clause().map(|clause| self.annotation(generate.ty(), clause.range())),
-                dispatch: self.dispatch(generate.route(), generate.max_attempts()),
-            },
-            ast::Expr::Approve(approve) => Effect::Approve {
-                question: self.question(approve.question(), PROMPT_UNITS),
-                context: self.expr(approve.context(), range),
-                dispatch: self.dispatch(approve.route(), None),
-            },
-            ast::Expr::Try(attempt) => self.try_catch(attempt),
-            ast::Expr::InlineEach(each) => self.inline_each(each)?,
-            ast::Expr::Repeat(repeat) => self.repeat(repeat)?,
-            ast::Expr::Call(call) => Effect::Call {
-                callee: self.callee(call.callee())?,
-                arguments: self.expr(call.arguments(), range),
-                over: None,
-            },
-            ast::Expr::Each(each) => {
-                let callee = self.callee(each.callee())?;
-                let parameter = each.param().map(|name| self.name(&name));
-                if callee.tool.is_some() {
-                    let message =
-                        format!("`each … over` runs a program, and `{}` is a tool", callee.name.text);
-                    let help = "call it from a block: `each item in list max_items 8 { call … }`";
-                    self.report(Finding::new(Code::UnknownProgram, callee.name.loc, message).help(help));
-                }
-                let over = self.over(parameter, each.list(), each.max_items(), range);
-                Effect::Call { callee, arguments: self.expr(each.arguments(), range), over: Some(over) }
-            }
-            _ => return None,
-        })
+    pub(super) fn decide(&mut self, decide: &ast::DecideExpr) -> Effect {
+        Effect::Decide {
+            question: self.question(decide.question(), INSTRUCTIONS_UNITS),
+            context: self.expr(decide.context(), decide.range()),
+            form: self.decide_form(decide).unwrap_or(DecideForm::Missing),
+            dispatch: self.dispatch(decide.route(), decide.max_attempts()),
+        }
+    }
+
+    pub(super) fn generate(&mut self, generate: &ast::GenerateExpr) -> Effect {
+        Effect::Generate {
+            instruction: self.expr(generate.instruction(), generate.range()),
+            context: self.expr(generate.context(), generate.range()),
+            output: generate.as_clause().map(|clause| self.annotation(generate.ty(), clause.range())),
+            dispatch: self.dispatch(generate.route(), generate.max_attempts()),
+        }
+    }
+
+    pub(super) fn approve(&mut self, approve: &ast::ApproveExpr) -> Effect {
+        Effect::Approve {
+            question: self.question(approve.question(), PROMPT_UNITS),
+            context: self.expr(approve.context(), approve.range()),
+            dispatch: self.dispatch(approve.route(), None),
+        }
+    }
+
+    pub(super) fn call(&mut self, call: &ast::CallExpr) -> Option<Effect> {
+        let callee = self.callee(call.callee())?;
+        Some(Effect::Call { callee, arguments: self.expr(call.arguments(), call.range()), over: None })
+    }
+
+    pub(super) fn each(&mut self, each: &ast::EachExpr) -> Option<Effect> {
+        let range = each.range();
+        let callee = self.callee(each.callee())?;
+        let parameter = each.param().map(|name| self.name(&name));
+        if callee.tool.is_some() {
+            let message = format!("`each … over` runs a program, and `{}` is a tool", callee.name.text);
+            let help = "call it from a block: `each item in list max_items 8 { call … }`";
+            self.report(Finding::new(Code::UnknownProgram, callee.name.loc, message).help(help));
+        }
+        let over = self.over(parameter, each.list(), each.max_items(), range);
+        Some(Effect::Call { callee, arguments: self.expr(each.arguments(), range), over: Some(over) })
     }
 
     pub(super) fn over(

@@ -16,17 +16,11 @@ const ARMS: Limit = Limit { most: 16, of: "arms", help: "a choice has at most 16
 impl Builder<'_> {
     /// Builds an expression. One that is absent is placed at the end of `around`.
     pub(super) fn expr(&mut self, expr: Option<ast::Expr>, around: TextRange) -> ExprId {
-        match expr {
-            None => self.add(ExprKind::Missing, TextRange::empty(around.end())),
-            Some(ast::Expr::Paren(paren)) => self.expr(paren.inner(), paren.range()),
-            Some(ast::Expr::Block(block)) => self.block_expr(block.block(), block.range()),
-            Some(expr) => {
-                let kind = self.kind(&expr).unwrap_or(ExprKind::Missing);
-                self.add(kind, expr.range())
-            }
-        }
+        let Some(expr) = expr else { return self.add(ExprKind::Missing, TextRange::empty(around.end())) };
+        self.complete(&expr).unwrap_or_else(|| self.add(ExprKind::Missing, expr.range()))
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "the reference maps only these to another range")]
     pub(super) fn add(&mut self, kind: ExprKind, range: TextRange) -> ExprId {
         let mut effectful = kind.needs_cells();
         kind.for_each_child(|child, held| effectful |= held == Held::AsValue && self.module[child].effectful);
@@ -43,9 +37,12 @@ impl Builder<'_> {
         ExprId(self.module.exprs.len() - 1)
     }
 
-    fn kind(&mut self, expr: &ast::Expr) -> Option<ExprKind> {
+    /// Builds an expression, unless it lacks a part that it cannot do without.
+    fn complete(&mut self, expr: &ast::Expr) -> Option<ExprId> {
         let range = expr.range();
-        Some(match expr {
+        let kind = match expr {
+            ast::Expr::Paren(paren) => return Some(self.expr(paren.inner(), range)),
+            ast::Expr::Block(block) => return Some(self.block_expr(block.block(), range)),
             ast::Expr::Literal(literal) => ExprKind::Literal(match literal.value()? {
                 LiteralValue::String(text) => text.into(),
                 LiteralValue::Number(number) => number.into(),
@@ -98,8 +95,16 @@ impl Builder<'_> {
             ast::Expr::If(branch) => self.if_else(branch),
             ast::Expr::Match(branch) => self.match_arms(branch),
             ast::Expr::Transform(transform) => ExprKind::Transform(self.transform(transform)?),
-            effect => ExprKind::Effect(self.effect(effect)?),
-        })
+            ast::Expr::Decide(decide) => ExprKind::Effect(self.decide(decide)),
+            ast::Expr::Generate(generate) => ExprKind::Effect(self.generate(generate)),
+            ast::Expr::Approve(approve) => ExprKind::Effect(self.approve(approve)),
+            ast::Expr::Call(call) => ExprKind::Effect(self.call(call)?),
+            ast::Expr::Each(each) => ExprKind::Effect(self.each(each)?),
+            ast::Expr::InlineEach(each) => ExprKind::Effect(self.inline_each(each)?),
+            ast::Expr::Try(attempt) => ExprKind::Effect(self.try_catch(attempt)),
+            ast::Expr::Repeat(repeat) => ExprKind::Effect(self.repeat(repeat)?),
+        };
+        Some(self.add(kind, range))
     }
 
     fn record_entries(&mut self, record: &ast::RecordExpr) -> Vec<Entry> {

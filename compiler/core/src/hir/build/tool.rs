@@ -54,6 +54,7 @@ impl Builder<'_> {
         Interface { parameters, result: self.tool_result(result) }
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "every other type is refused")]
     fn tool_result(&mut self, Annotation { ty, loc }: Annotation) -> Declared {
         let message = match &ty {
             Declared::Error => return ty,

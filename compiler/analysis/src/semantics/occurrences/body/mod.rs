@@ -43,7 +43,9 @@ impl<'a, 'db> Body<'a, 'db> {
             let word = match binding.kind {
                 _ if implied == Some(*loc) => walker.implied(text, origin, NameKind::Binding),
                 BindingKind::Parameter => walker.declare(text, origin, NameKind::Parameter),
-                _ => walker.declare(text, origin, NameKind::Binding),
+                BindingKind::Let | BindingKind::Binder | BindingKind::Item => {
+                    walker.declare(text, origin, NameKind::Binding)
+                }
             };
             walker.graph.words[word].record = record_of(&checked[BindingId(index)]);
             (word, walker.graph.blank())
@@ -203,7 +205,17 @@ impl<'a, 'db> Body<'a, 'db> {
             BinaryOp::Eq | BinaryOp::Ne => self.compare(self.of(operands[0]), self.of(operands[1]), id),
             BinaryOp::Add if is_textual => return self.text_from(&operands),
             _ if is_textual => self.inspect(&operands, id),
-            _ => {}
+            BinaryOp::Or
+            | BinaryOp::And
+            | BinaryOp::Lt
+            | BinaryOp::Le
+            | BinaryOp::Gt
+            | BinaryOp::Ge
+            | BinaryOp::Add
+            | BinaryOp::Sub
+            | BinaryOp::Mul
+            | BinaryOp::Div
+            | BinaryOp::Rem => {}
         }
         self.blank()
     }
@@ -271,7 +283,7 @@ impl<'a, 'db> Body<'a, 'db> {
                 let item = self.text_from(if name == "keys" { &[] } else { arguments });
                 self.walker.graph.list(item)
             }
-            _ => self.blank(),
+            Gives::Number | Gives::Boolean | Gives::List | Gives::Json => self.blank(),
         }
     }
 
