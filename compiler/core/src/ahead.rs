@@ -1,19 +1,17 @@
 //! Analysing the imports of one large program on several cores.
 
-use std::sync::Mutex;
-use std::thread;
+use rayon::prelude::*;
 
 use crate::bounds::Meter;
 use crate::db::{Db, File};
 use crate::imports::{self, Link};
+use crate::pool::thread_pool;
 use crate::{Compiler, Diagnostic, Dialect, report, seal};
 
 /// With less text to share, a thread costs more than it saves.
 const BYTES_PER_THREAD: usize = 64 << 10;
 /// Each thread has a heap of its own, and past this many they add more memory than speed.
 const MAX_THREADS: usize = 4;
-/// As much as a main thread has, so that no file compiles on one thread and not on another.
-const STACK_BYTES: usize = 8 << 20;
 
 impl Compiler {
     /// Analyses the files that `key` imports on several threads, if they are large enough to gain from it. This
@@ -23,25 +21,10 @@ impl Compiler {
         let links = imports::links(&self.db, entry).iter().take(imports::MAX_FILES);
         let files: Vec<File> = links.filter_map(Link::target).collect();
         let wanted = files.iter().map(|file| file.text(&self.db).len()).sum::<usize>() / BYTES_PER_THREAD;
-        if wanted < 2 {
-            return;
-        }
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(wanted).min(MAX_THREADS);
-        let queue = Mutex::new(files.into_iter());
-        let next = || queue.lock().ok()?.next();
-        let work = |compiler: Compiler| {
-            while let Some(file) = next() {
-                analyse(&compiler.db, entry, file);
-            }
-        };
-        thread::scope(|scope| {
-            for _ in 1..threads {
-                let snapshot = self.clone();
-                // If the system refuses a thread, the others take its share.
-                _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || work(snapshot));
-            }
-            work(self.clone());
-        });
+        let Some(pool) = thread_pool(wanted.min(MAX_THREADS)) else { return };
+        // Files differ much in size, so each is a task of its own.
+        let (files, snapshot) = (files.into_par_iter().with_max_len(1), self.clone());
+        pool.install(|| files.for_each_with(snapshot, |compiler, file| analyse(&compiler.db, entry, file)));
     }
 }
 

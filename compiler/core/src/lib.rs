@@ -42,6 +42,7 @@ pub mod lower;
 mod order;
 pub mod origin;
 mod place;
+mod pool;
 pub mod report;
 pub mod repr;
 pub mod seal;
@@ -61,6 +62,7 @@ pub use diagnostic::{Code, Diagnostic, Edit, Fix, ImportSite, Label, Level, Loca
 pub use library::LibraryImport;
 pub use line_index::{LineIndex, Position, Span};
 pub use lower::PortUse;
+pub use pool::thread_pool;
 pub use settings::{Ceilings, Dialect, Settings};
 pub use source_map::{COMPILER_VERSION, MappedCell, PROFILE, SourceMap};
 pub use sources::{MAX_FILE_BYTES, ReadError, Sources, import_path};
