@@ -8,5 +8,6 @@ mod fixture;
 mod generate;
 mod lints;
 mod mistakes;
+mod modules;
 mod robustness;
 mod strict;
