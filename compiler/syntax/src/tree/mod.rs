@@ -1,7 +1,7 @@
 //! The tree, as one array: the leaves in order, then each node after its children.
 //!
-//! A file is parsed anew at every edit and its tree is never changed, so sharing subtrees would buy nothing, and
-//! an allocation for each node was a third of the cost of a check.
+//! A file is parsed anew at every edit and its tree is never changed, so sharing subtrees would buy nothing. One
+//! array needs no allocation for each node.
 
 mod handle;
 
