@@ -2,8 +2,6 @@
 //!
 //! It knows the grammar and nothing more, so unknown names, wrong types and missing imports do not stop it.
 //!
-//! Its API is stable.
-//!
 //! ```
 //! let formatted = algal_fmt::format("program p()->json{budget{max_agent_calls:0}return[1,2,]}")?;
 //! assert_eq!(formatted, "program p() -> json {\n  budget { max_agent_calls: 0 }\n\n  return [1, 2]\n}\n");

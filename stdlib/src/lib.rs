@@ -3,8 +3,6 @@
 //! This crate does not know what the text means; the compiler reads it for imports that start with `std/`.
 //! A published program is frozen, because its digest is part of every caller's: a change needs a new name.
 //!
-//! Its API is stable.
-//!
 //! ```
 //! let program = algal_stdlib::find("std:data/top_k.algal").expect("it is in the library");
 //! assert_eq!(program.import_path(), "std/data/top_k.algal");

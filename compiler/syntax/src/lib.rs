@@ -4,8 +4,6 @@
 //! [`ast`] gives typed views of them. This crate checks tokens, grammar and [`limits`]. It knows nothing of
 //! files, types, scopes, duplicates or list lengths, nor which forms strict mode refuses.
 //!
-//! Its API is stable, except that the enums of [`ast`] gain variants as the language grows.
-//!
 //! ```
 //! let parse = algal_syntax::parse("program hi() -> text { budget { max_agent_calls: 0 } return \"Hi\" }");
 //! assert!(parse.errors().is_empty());
