@@ -4,6 +4,7 @@
 //! files, clocks or how a run is scheduled.
 //!
 //! It is internal, and may change in any release; the formats may not.
+#![warn(clippy::disallowed_methods)]
 
 pub mod admit;
 pub mod bundle;

@@ -7,6 +7,7 @@
 //! assert_eq!(formatted, "program p() -> json {\n  budget { max_agent_calls: 0 }\n\n  return [1, 2]\n}\n");
 //! # Ok::<(), algal_fmt::Error>(())
 //! ```
+#![warn(clippy::disallowed_methods)]
 
 mod audit;
 mod gap;

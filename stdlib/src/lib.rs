@@ -8,6 +8,7 @@
 //! assert_eq!(program.import_path(), "std/data/top_k.algal");
 //! assert!(program.text().contains("program top_k("));
 //! ```
+#![warn(clippy::disallowed_methods)]
 
 /// What an import path starts with when it names a library program.
 pub const IMPORT_PREFIX: &str = "std/";

@@ -2,6 +2,7 @@
 //!
 //! This crate does not know how to lower or run a program, nor about disks, terminals or editors. It reads what the
 //! stages of [`algal_compiler`] found. The questions are the methods of [`Questions`].
+#![warn(clippy::disallowed_methods)]
 // A new construct, cell or type must not fall into a default unseen.
 #![warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 

@@ -15,6 +15,7 @@
 //! assert_eq!(program.manifest.key(), "organism:hello");
 //! assert_eq!(program.bounds.agent_calls, 1);
 //! ```
+#![warn(clippy::disallowed_methods)]
 // A new construct, cell or type must not fall into a default unseen.
 #![warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 #![expect(

@@ -2,6 +2,7 @@
 //!
 //! The same input gives the same bytes. This crate does not know about files, fonts or browsers, and never runs
 //! or replays a program. It serves the commands and the language server, and may change in any release.
+#![warn(clippy::disallowed_methods)]
 
 mod json;
 mod layout;

@@ -10,6 +10,7 @@
 //! let name = parse.root().program().and_then(|program| program.name());
 //! assert_eq!(name.unwrap().text(), "hi");
 //! ```
+#![warn(clippy::disallowed_methods)]
 
 pub mod ast;
 mod certainty;

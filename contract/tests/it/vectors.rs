@@ -3,7 +3,6 @@
 use algal_contract::{Value, json};
 
 /// Every case in one `.jsonl` file, such as `"expr.jsonl"`.
-#[expect(clippy::disallowed_methods, reason = "the vectors are files")]
 pub(crate) fn read(file: &str) -> Vec<Value> {
     let path = format!("{}/../spec/conformance/{file}", env!("CARGO_MANIFEST_DIR"));
     let text = std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"));

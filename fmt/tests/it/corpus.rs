@@ -1,5 +1,4 @@
 //! All the source in the repository.
-#![expect(clippy::disallowed_methods, reason = "tests read the vectors, examples and library")]
 
 use std::fs;
 use std::path::{Path, PathBuf};

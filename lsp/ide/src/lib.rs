@@ -2,6 +2,7 @@
 //!
 //! They speak in byte offsets, labels and edits, and all of them work on half-typed code. This crate does not know
 //! about the language server protocol, files or threads. It serves `algalc lsp` alone, and its API may change.
+#![warn(clippy::disallowed_methods)]
 
 mod actions;
 mod completion;

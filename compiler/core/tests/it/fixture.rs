@@ -1,5 +1,4 @@
 //! Projects for tests: folders of the repository, and files written in one string.
-#![expect(clippy::disallowed_methods, reason = "tests read the vectors and examples")]
 
 use std::fs;
 use std::path::{Path, PathBuf};

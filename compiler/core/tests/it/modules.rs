@@ -60,7 +60,6 @@ fn a_cycle_is_found_however_it_is_written() {
 type Uses = BTreeMap<String, BTreeSet<String>>;
 
 /// The text of each file under a crate's `src`.
-#[expect(clippy::disallowed_methods, reason = "the source is what is tested")]
 fn files(folder: &str) -> Vec<(PathBuf, String)> {
     let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder).join("src");
     let paths = WalkDir::new(&src).into_iter().map(|entry| entry.unwrap().into_path());

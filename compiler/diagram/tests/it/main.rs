@@ -1,7 +1,5 @@
 //! Diagrams of the recorded vectors. What the commands make of them is tested with the commands.
 
-#![expect(clippy::disallowed_methods, reason = "the vectors are files")]
-
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;

@@ -193,7 +193,6 @@ fn an_error_elsewhere_does_not_stop_a_rename() {
 }
 
 /// Each example as a project, and the library as one more.
-#[expect(clippy::disallowed_methods, reason = "the examples are files")]
 fn projects() -> Vec<Vec<(String, String)>> {
     let entries = |folder: &Path| {
         let mut paths: Vec<_> =
