@@ -18,7 +18,7 @@ pub struct Executor {
     pub model: Option<String>,
     /// The API that the endpoint speaks. Default: `openai`.
     pub provider: Option<Provider>,
-    /// The environment variable that holds the key. A command may name several.
+    /// The environment variable that holds the key. No other is ever read. A command may name several.
     pub credential_env: Variables,
     /// How the model is held to the shape of its answer. Default: `json_schema`.
     pub response_format: Option<ResponseFormat>,
@@ -98,7 +98,7 @@ pub struct Tool {
     pub name: Option<String>,
     /// Whether a call can change anything.
     pub effect: Option<Effect>,
-    /// Its input ports, as a manifest writes them. Default: those that the program declares.
+    /// Its input ports, such as `{ query = "text", limit = "json" }`. Default: those that the program declares.
     #[cfg_attr(test, schemars(with = "std::collections::BTreeMap<String, ()>"))]
     pub inputs: Option<Value>,
     /// Its output ports, in the same way.

@@ -28,12 +28,14 @@ const MAX_FILE_BYTES: u64 = 65_536;
 pub struct Options {
     /// The folder that imports cannot leave. Default: the folder of the file.
     pub source_root: Option<PathBuf>,
-    /// Accept only what the reference compiler accepts. Default: `false`.
+    /// `algalc check` and `algalc compile` accept only what the reference compiler accepts. Default: `false`.
     pub strict: bool,
-    /// Patterns, as in `.gitignore`, of source files that a search leaves out and that get no lints.
+    /// Patterns, as in `.gitignore`, of source files that a search leaves out. If one is imported, its errors are
+    /// reported, but it is neither linted nor fixed.
     pub exclude: Vec<String>,
     /// The highest worst cases to accept. A table inside it, such as `[ceilings."bulk/**"]`, has the same keys, and
-    /// replaces them for the programs that match its pattern.
+    /// replaces them for the programs that match its pattern. For each key the last match wins, and a flag wins
+    /// over all.
     #[cfg_attr(test, schemars(with = "crate::project::Limits"))]
     pub ceilings: Ceilings,
     /// The level of each lint that is not to have its default.

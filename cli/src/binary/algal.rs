@@ -29,7 +29,7 @@ Example:
 
 Exit status: 0 success, 1 the answer is no, 2 the command could not run."
 )]
-struct Cli {
+pub(super) struct Cli {
     #[command(subcommand)]
     command: Command,
     /// The store's folder [default: .algal]

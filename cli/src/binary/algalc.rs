@@ -27,7 +27,7 @@ Example:
 
 Exit status: 0 nothing to report, 1 findings, 2 the command could not run."
 )]
-struct Cli {
+pub(super) struct Cli {
     #[command(subcommand)]
     command: Command,
     /// How to write the report and any errors; github and sarif are for `check`, junit for `test`,

@@ -3,6 +3,8 @@
 mod algal;
 mod algalc;
 mod misdirected;
+#[cfg(test)]
+mod reference;
 
 pub use self::algal::algal;
 pub use self::algalc::algalc;

@@ -23,6 +23,7 @@ mod library;
 #[cfg(unix)]
 mod limits;
 mod line_ends;
+mod linking;
 mod lock;
 mod lsp;
 #[cfg(unix)]

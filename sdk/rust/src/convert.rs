@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use algal_contract::{Error, ErrorCode, Result, Value, json};
+use ciborium::Value as Exact;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +13,21 @@ use serde::{Deserialize, Serialize};
 ///
 /// If JSON has no form for it, or it holds a whole number whose digits a double would change.
 pub fn to_value(value: &(impl Serialize + ?Sized)) -> Result<Value> {
-    json::parse_exact(serde_json::to_vec(value).map_err(refused)?)
+    let text = serde_json::to_string(value).map_err(refused)?;
+    // serde_json writes such a number as `null`, and says nothing.
+    if text.contains("null") && Exact::serialized(value).is_ok_and(|exact| !is_finite(&exact)) {
+        return Err(refused("JSON has no form for NaN or an infinity"));
+    }
+    json::parse_exact(text)
+}
+
+fn is_finite(value: &Exact) -> bool {
+    match value {
+        Exact::Float(number) => number.is_finite(),
+        Exact::Array(items) => items.iter().all(is_finite),
+        Exact::Map(members) => members.iter().all(|(_, member)| is_finite(member)),
+        _ => true,
+    }
 }
 
 /// The value as a `T`.

@@ -77,3 +77,7 @@ pub mod options {
 pub mod store {
     pub use algal_runtime::{DirectoryTransport, DiskStore, MemoryStore, Shelf, Store, unpack};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct Manual;

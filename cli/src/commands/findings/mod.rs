@@ -141,7 +141,7 @@ impl Args {
         let mut programs = parallel::map(&plan.sources.entries, compilers, |entry, compiler| {
             // Many entries keep the cores busy by themselves.
             if plan.sources.entries.len() == 1 {
-                parallel::work_ahead(compiler, &entry.key);
+                compiler.work_ahead(&entry.key);
             }
             let Compilation { diagnostics, program, .. } = self.check(entry, compiler);
             let mut findings =

@@ -8,7 +8,16 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use walkdir::WalkDir;
 
 /// Folders, from the top of the workspace.
-const CRATES: &[&str] = &["compiler/analysis", "compiler/core", "fmt", "lsp/ide", "runtime/testing"];
+const CRATES: &[&str] = &[
+    "cli",
+    "compiler/analysis",
+    "compiler/core",
+    "fmt",
+    "lsp/ide",
+    "options",
+    "runtime/testing",
+    "sdk/rust",
+];
 
 #[test]
 fn no_modules_form_a_cycle() {

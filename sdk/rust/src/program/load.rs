@@ -10,8 +10,8 @@ use algal_project::{Config, Entry, EntryError, Root};
 use algal_runtime::Store;
 
 use super::{Program, Signatures, Source};
+use crate::files;
 use crate::findings::{Findings, LoadError};
-use crate::{files, parallel};
 
 impl Program {
     /// Reads a `.algal` file, a manifest or a bundle, as the commands do and with no host.
@@ -66,7 +66,7 @@ impl Program {
                 _ => Findings::misplaced(path.to_string_lossy().into_owned(), error.to_string()).into(),
             })?;
         let compiler = Compiler::new(root.clone());
-        parallel::work_ahead(&compiler, &key);
+        compiler.work_ahead(&key);
         Ok(Program::compile(root, key, compiler, dialect, config.cloned().or(nearest))?.at(path))
     }
 

@@ -1,0 +1,4 @@
+//! The library as an application uses it: through the crate `algal` alone.
+
+mod hosts;
+mod projects;
