@@ -92,16 +92,19 @@ impl Program {
     }
 }
 
-fn read_compiled(path: &Path) -> Result<Program> {
-    files::read_bytes(path, files::LARGE, |bytes| {
-        let document = json::parse(bytes).map_err(|mut error| {
-            if path.extension().is_none_or(|extension| extension != "json") {
-                error.message += "; it is read as JSON, since its name does not end in `.algal`";
-            }
-            error
-        });
-        Program::parse(&document?)
-    })
+fn read_compiled(path: &Path) -> Result<Program, LoadError> {
+    let document = files::read_bytes(path, files::LARGE, |bytes| Ok(json::parse(bytes)))?;
+    // It may be source under another name, which the reference refuses as it does any source.
+    if let Err(error) = &document
+        && path.extension().is_none_or(|extension| extension != "json")
+    {
+        let reason = format!(
+            "this file's name does not end in `.algal`, and as JSON it has an error: {}",
+            error.message
+        );
+        return Err(Findings::misplaced(path.to_string_lossy().into_owned(), reason).into());
+    }
+    Ok(document.and_then(|document| Program::parse(&document)).map_err(files::about(path.display()))?)
 }
 
 impl From<Manifest> for Program {
