@@ -33,6 +33,7 @@ fn executor(name: &str, settings: &Executor) -> Result<(), Mistake> {
         model,
         provider,
         credential_env,
+        headers,
         response_format,
         max_tokens,
         logprobs,
@@ -42,7 +43,7 @@ fn executor(name: &str, settings: &Executor) -> Result<(), Mistake> {
     if command.is_none() {
         return match (model, &credential_env[..]) {
             (None, _) => Err(lacks("executors", name, "a `model` or a `command`")),
-            (_, [] | [_]) => Ok(()),
+            (_, [] | [_]) => headers.check("executors", name),
             _ => Err(Mistake::in_value(
                 &["executors", name, "credential_env"],
                 "`credential_env` must be a string",
@@ -53,6 +54,7 @@ fn executor(name: &str, settings: &Executor) -> Result<(), Mistake> {
         ("base_url", base_url.is_some()),
         ("model", model.is_some()),
         ("provider", provider.is_some()),
+        ("headers", !headers.is_empty()),
         ("response_format", response_format.is_some()),
         ("max_tokens", max_tokens.is_some()),
         ("logprobs", logprobs.is_some()),

@@ -3,6 +3,7 @@
 use algal_contract::Value;
 use serde::{Deserialize, Serialize};
 
+use crate::headers::Headers;
 use crate::values::{Variables, milliseconds, text, within};
 
 /// A chat endpoint, if it has a `model`, or a shell command, if it has a `command`.
@@ -20,6 +21,8 @@ pub struct Executor {
     pub provider: Option<Provider>,
     /// The environment variable that holds the key. No other is ever read. A command may name several.
     pub credential_env: Variables,
+    /// More headers, such as `{ api-key = "${AZURE_KEY}" }`. Each variable in them counts as a credential.
+    pub headers: Headers,
     /// How the model is held to the shape of its answer. Default: `json_schema`.
     pub response_format: Option<ResponseFormat>,
     /// The most tokens in an answer, up to 1,000,000. By default it follows from the cell's limit in bytes.
@@ -33,6 +36,13 @@ pub struct Executor {
     /// A shell command that reads a request and prints the answer. It takes only `credential_env` and `timeout_ms`.
     #[serde(deserialize_with = "text")]
     pub command: Option<String>,
+}
+
+impl Executor {
+    /// The environment variables that hold its credentials.
+    pub fn credential_variables(&self) -> Vec<String> {
+        [self.credential_env.to_vec(), self.headers.variables()].concat()
+    }
 }
 
 /// The API that a chat endpoint speaks.

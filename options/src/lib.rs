@@ -4,6 +4,7 @@
 //! starts no model or tool: the project resolves its part into settings, and the providers theirs.
 
 mod check;
+mod headers;
 mod host;
 mod mistake;
 mod options;
@@ -14,6 +15,7 @@ mod read;
 mod reference;
 mod values;
 
+pub use headers::Headers;
 pub use host::{Effect, Executor, Provider, ResponseFormat, Server, Tool};
 pub use indexmap::IndexMap as Table;
 pub use mistake::{Mistake, OptionsError, suggest};

@@ -122,14 +122,14 @@ impl Options {
         }
     }
 
-    /// Every environment variable that a `credential_env` names.
-    pub fn credential_variables(&self) -> impl Iterator<Item = &String> {
+    /// Every environment variable that holds a credential.
+    pub fn credential_variables(&self) -> Vec<String> {
         let executors = self.executors.values().chain([&self.overrides.executor]);
         let commands = self.tools.values().filter(|tool| tool.command.is_some());
-        let lists = (executors.map(|executor| &executor.credential_env))
-            .chain(commands.map(|tool| &tool.credential_env))
-            .chain(self.mcp.values().map(|server| &server.credential_env));
-        lists.flat_map(|variables| variables.iter())
+        (executors.flat_map(Executor::credential_variables))
+            .chain(commands.flat_map(|tool| tool.credential_env.to_vec()))
+            .chain(self.mcp.values().flat_map(|server| server.credential_env.to_vec()))
+            .collect()
     }
 }
 

@@ -6,11 +6,15 @@
 //! The features `chat`, `command` and `mcp`, all on by default, each add one kind of provider.
 
 #[cfg(feature = "chat")]
+mod background;
+#[cfg(feature = "chat")]
 mod chat;
 #[cfg(any(feature = "command", feature = "mcp"))]
 mod children;
 #[cfg(feature = "command")]
 mod command;
+#[cfg(feature = "chat")]
+mod headers;
 mod launch;
 #[cfg(feature = "mcp")]
 mod mcp;
@@ -19,6 +23,8 @@ mod mcp;
     expect(dead_code, reason = "only a provider reads the secrets")
 )]
 mod secrets;
+#[cfg(feature = "chat")]
+mod web;
 
 use std::sync::Arc;
 

@@ -68,8 +68,8 @@ pub use algal_contract as contract;
 /// The parts of [`Options`].
 pub mod options {
     pub use algal_options::{
-        Ceilings, DEFAULT_STORE, Executor, FILE_NAME, Level, Limits, Overrides, Provider, ResponseFormat,
-        Server, Table, Tool, Variables,
+        Ceilings, DEFAULT_STORE, Executor, FILE_NAME, Headers, Level, Limits, Overrides, Provider,
+        ResponseFormat, Server, Table, Tool, Variables,
     };
 }
 

@@ -4,15 +4,14 @@ use std::path::Path;
 
 use algal_providers::{Launch, Secrets};
 
-/// The environment variables that any `credential_env` names.
+/// The environment variables that hold a credential.
 pub(super) struct Credentials {
     variables: Vec<String>,
     secrets: Secrets,
 }
 
 impl Credentials {
-    pub(super) fn in_variables<'a>(variables: impl Iterator<Item = &'a String>) -> Credentials {
-        let mut variables: Vec<String> = variables.cloned().collect();
+    pub(super) fn in_variables(mut variables: Vec<String>) -> Credentials {
         variables.sort();
         variables.dedup();
         Credentials { secrets: Secrets::in_variables(&variables), variables }

@@ -6,6 +6,7 @@ use algal_contract::admit::Graph;
 use algal_contract::manifest::{CellKind, SlotMode};
 use algal_contract::receipt::Work;
 use algal_contract::{Digest, Receipt, Result, Value};
+use algal_options::Options;
 use algal_process::Mailboxes;
 use algal_runtime::{Cancel, Runtime, Store};
 
@@ -99,9 +100,9 @@ impl Host {
             offline = mailboxes.connect(offline);
         }
         let offline = declare(offline, signatures);
-        let configured =
-            project.options().credential_variables().chain(self.options().credential_variables());
-        let credentials = Credentials::in_variables(configured.chain(&program.recorded_credentials));
+        let configured = [project.options(), self.options()].map(Options::credential_variables).concat();
+        let credentials =
+            Credentials::in_variables([configured, program.recorded_credentials.clone()].concat());
         let (runtime, models) = self.connect_executors(offline.clone(), &project, &credentials)?;
         let admit = || self.admit_on(&offline, program);
         let runtime =

@@ -87,7 +87,7 @@ impl Notes {
         };
         Program {
             recorded_tools: self.document.tools.iter().filter_map(signature).collect(),
-            recorded_credentials: self.overrides.executor.credential_env.to_vec(),
+            recorded_credentials: self.overrides.executor.credential_variables(),
             ..compiled.unwrap_or_else(|| manifest.into()).at(path)
         }
     }
