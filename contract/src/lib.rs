@@ -12,6 +12,7 @@ mod canonical;
 mod digest;
 mod error;
 pub mod expr;
+pub mod guide;
 pub mod json;
 pub mod manifest;
 pub mod names;

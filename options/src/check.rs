@@ -37,6 +37,8 @@ fn executor(name: &str, settings: &Executor) -> Result<(), Mistake> {
         response_format,
         max_tokens,
         logprobs,
+        params,
+        max_retries,
         timeout_ms: _,
         command,
     } = settings;
@@ -58,6 +60,8 @@ fn executor(name: &str, settings: &Executor) -> Result<(), Mistake> {
         ("response_format", response_format.is_some()),
         ("max_tokens", max_tokens.is_some()),
         ("logprobs", logprobs.is_some()),
+        ("params", !params.is_empty()),
+        ("max_retries", max_retries.is_some()),
     ];
     if let Some((key, _)) = of_chat.into_iter().find(|(_, is_set)| *is_set) {
         let message = suggest("key", key, ["command", "credential_env", "timeout_ms"]);

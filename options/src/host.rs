@@ -1,5 +1,7 @@
 //! The tables that say who answers a program: executors, MCP servers and tools.
 
+use std::collections::BTreeMap;
+
 use algal_contract::Value;
 use serde::{Deserialize, Serialize};
 
@@ -7,29 +9,37 @@ use crate::headers::Headers;
 use crate::values::{Variables, milliseconds, text, within};
 
 /// A chat endpoint, if it has a `model`, or a shell command, if it has a `command`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Executor {
-    /// Where the endpoint is: HTTPS, or HTTP to this machine. Anthropic's own needs none.
+    /// Where the endpoint is, with any query string. A credential goes only over HTTPS, or to this machine.
     #[serde(deserialize_with = "text")]
     pub base_url: Option<String>,
-    /// The endpoint's name for the model.
+    /// The endpoint's name for the model. With no `base_url`, `openai/NAME`, `anthropic/NAME` and `ollama/NAME` use
+    /// that provider's usual address and key.
     #[serde(deserialize_with = "text")]
     pub model: Option<String>,
     /// The API that the endpoint speaks. Default: `openai`.
     pub provider: Option<Provider>,
-    /// The environment variable that holds the key. No other is ever read. A command may name several.
+    /// The environment variable that holds the key. A command may name several.
     pub credential_env: Variables,
     /// More headers, such as `{ api-key = "${AZURE_KEY}" }`. Each variable in them counts as a credential.
     pub headers: Headers,
-    /// How the model is held to the shape of its answer. Default: `json_schema`.
+    /// How the model is held to the shape of its answer. Default: `json_schema`, and a looser one if the server
+    /// refuses that.
     pub response_format: Option<ResponseFormat>,
-    /// The most tokens in an answer, up to 1,000,000. By default it follows from the cell's limit in bytes.
+    /// The most tokens in a reply, thinking included, up to 1,000,000. Default: none, or 20,000 where one is required.
     #[serde(deserialize_with = "within::<_, 1, 1_000_000>")]
     pub max_tokens: Option<u64>,
     /// Whether `decide` asks for token probabilities. Default: `true`.
     pub logprobs: Option<bool>,
+    /// More members for the body of each request, such as `{ temperature = 0, reasoning_effort = "low" }`.
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, ()>"))]
+    pub params: BTreeMap<String, Value>,
+    /// How often a request that was refused before any work is sent again, up to 10. Default: 2.
+    #[serde(deserialize_with = "within::<_, 0, 10>")]
+    pub max_retries: Option<u64>,
     /// How long one request may take, up to 600,000. Default: 120,000.
     #[serde(deserialize_with = "milliseconds")]
     pub timeout_ms: Option<u64>,
@@ -41,7 +51,16 @@ pub struct Executor {
 impl Executor {
     /// The environment variables that hold its credentials.
     pub fn credential_variables(&self) -> Vec<String> {
-        [self.credential_env.to_vec(), self.headers.variables()].concat()
+        let usual = self
+            .preset()
+            .and_then(|(preset, _)| preset.key_variable)
+            .filter(|_| self.credential_env.is_empty());
+        self.credential_env
+            .iter()
+            .cloned()
+            .chain(usual.map(String::from))
+            .chain(self.headers.variables())
+            .collect()
     }
 }
 
@@ -109,10 +128,10 @@ pub struct Tool {
     /// Whether a call can change anything.
     pub effect: Option<Effect>,
     /// Its input ports, such as `{ query = "text", limit = "json" }`. Default: those that the program declares.
-    #[cfg_attr(test, schemars(with = "std::collections::BTreeMap<String, ()>"))]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, ()>"))]
     pub inputs: Option<Value>,
     /// Its output ports, in the same way.
-    #[cfg_attr(test, schemars(with = "std::collections::BTreeMap<String, ()>"))]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, ()>"))]
     pub outputs: Option<Value>,
     /// The work units that a call is charged, up to 1,000,000. Default: 0.
     #[serde(deserialize_with = "within::<_, 0, 1_000_000>")]

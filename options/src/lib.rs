@@ -9,6 +9,7 @@ mod host;
 mod mistake;
 mod options;
 mod overrides;
+mod preset;
 mod project;
 mod read;
 #[cfg(test)]
@@ -21,5 +22,6 @@ pub use indexmap::IndexMap as Table;
 pub use mistake::{Mistake, OptionsError, suggest};
 pub use options::{DEFAULT_STORE, FILE_NAME, Options};
 pub use overrides::Overrides;
+pub use preset::Preset;
 pub use project::{Ceilings, Level, Limits};
 pub use values::Variables;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::host::Executor;
 
 /// Settings for one host, which win over the file's. Their paths and commands start from the working directory.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Overrides {
     /// Answers the requests that have no route, if it has a `model` or a `command`.

@@ -2,9 +2,9 @@
 
 use std::io::{self, IsTerminal};
 
-use algal::Run;
 use algal::report::Summary;
 use algal::store::DiskStore;
+use algal::{Preview, Run};
 use algal_contract::receipt::Outcome;
 use algal_contract::{Digest, Error};
 
@@ -13,6 +13,7 @@ use crate::exit::{Exit, Result};
 use crate::host::{ExecutorFlags, HostFlags, Live};
 use crate::program::ProgramArgs;
 use crate::report;
+use crate::report::columns::paragraphs;
 use crate::terminal::{self, Format, mask_line};
 
 #[derive(clap::Args)]
@@ -34,9 +35,26 @@ impl Args {
         let program = self.program.load_for_running()?;
         let args = self.arguments.read(&program)?;
         let live = self.host.interactive(&self.executors, &store)?;
+        if self.executors.show_requests && !live.host.has_model_for(&program)? {
+            return preview(&live.host.preview(&program, args)?);
+        }
         self.ending.prepare(&live)?;
         self.ending.finish(&live.host.run(&program, args, &live.options)?, &live)
     }
+}
+
+fn preview(Preview { requests, run, .. }: &Preview) -> Result {
+    if !requests.is_empty() {
+        terminal::print_text(&paragraphs(requests.iter().map(report::request::unsent)))?;
+    } else if let Some(path) = run.receipt().waiting_at() {
+        let place = run.program().place(path).unwrap_or_else(|| format!("cell `{path}`"));
+        terminal::note(mask_line(&format!(
+            "no request is ready: a tool or a person comes first, at {place}"
+        )));
+    } else {
+        terminal::note(format_args!("the run asks no model; {}", report::receipt::summary(run.receipt())));
+    }
+    Ok(Exit::answer(run.outcome() != Outcome::Failed))
 }
 
 // What becomes of a new receipt.

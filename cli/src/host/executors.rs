@@ -1,11 +1,12 @@
 //! The flags that say who answers model requests.
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use algal::RunOptions;
 use algal::options::{Executor, Overrides, Provider, ResponseFormat};
 use algal::store::DiskStore;
-use algal_contract::Result;
+use algal_contract::{Result, Value, json};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
 
@@ -21,7 +22,7 @@ pub(crate) struct ExecutorFlags {
     endpoint: EndpointFlags,
     /// Scripted answers: a JSON map from cell id to an answer or a queue of answers
     #[arg(long, help_heading = MODELS, value_name = "FILE", conflicts_with = "model")]
-    pub(crate) responses: Option<PathBuf>,
+    responses: Option<PathBuf>,
     /// A shell command that reads a request and prints the answer; exit 75 suspends the run
     #[arg(long, help_heading = MODELS, value_name = "SHELL", conflicts_with = "model")]
     executor_cmd: Option<String>,
@@ -37,6 +38,9 @@ pub(crate) struct ExecutorFlags {
     /// Use a recorded run's answers for the requests that have not changed
     #[arg(long, help_heading = MODELS, value_name = "RECEIPT")]
     responses_from: Option<PathBuf>,
+    /// Print what is sent, without secrets. With no executor, `run` prints its first requests and sends nothing
+    #[arg(long, help_heading = MODELS)]
+    pub(crate) show_requests: bool,
 }
 
 #[derive(clap::Args, Default)]
@@ -44,7 +48,7 @@ pub(crate) struct EndpointFlags {
     /// A chat endpoint, such as http://127.0.0.1:8080/v1
     #[arg(long, help_heading = MODELS, value_name = "URL", requires = "model")]
     base_url: Option<String>,
-    /// The model to ask there
+    /// The model to ask there. With no URL: openai/NAME, anthropic/NAME or ollama/NAME
     #[arg(long, help_heading = MODELS, value_name = "NAME")]
     model: Option<String>,
     /// The endpoint's protocol [default: openai]
@@ -56,6 +60,12 @@ pub(crate) struct EndpointFlags {
     /// How to ask it for JSON [default: json_schema]
     #[arg(long, help_heading = MODELS, value_name = "FORMAT", value_parser = one_of::<ResponseFormat>(&["json_schema", "json_object", "prompt"]), requires = "model")]
     response_format: Option<ResponseFormat>,
+    /// One more member for the body of each request, such as temperature=0
+    #[arg(long, help_heading = MODELS, value_name = "NAME=VALUE", value_parser = parameter, requires = "model")]
+    param: Vec<(String, Value)>,
+    /// How often a request that was refused before any work is sent again [default: 2]
+    #[arg(long, help_heading = MODELS, value_name = "N", value_parser = clap::value_parser!(u64).range(0..=10), requires = "model")]
+    max_retries: Option<u64>,
     /// How long the endpoint or --executor-cmd may take [default: 120000]
     #[arg(long, help_heading = MODELS, value_name = "MS", value_parser = clap::value_parser!(u64).range(1..=600_000))]
     executor_timeout_ms: Option<u64>,
@@ -63,20 +73,24 @@ pub(crate) struct EndpointFlags {
 
 impl EndpointFlags {
     pub(crate) fn options(&self) -> Result<Executor> {
-        if self.model.is_some() && self.base_url.is_none() && self.provider != Some(Provider::Anthropic) {
-            return Err(usage(
-                "--model needs --base-url, such as http://127.0.0.1:8080/v1, or --provider anthropic",
-            ));
-        }
-        Ok(Executor {
+        let options = Executor {
             base_url: self.base_url.clone(),
             model: self.model.clone(),
             provider: self.provider,
             credential_env: self.credential_env.iter().collect(),
             response_format: self.response_format,
             timeout_ms: self.executor_timeout_ms,
+            params: self.param.iter().cloned().collect(),
+            max_retries: self.max_retries,
             ..Executor::default()
-        })
+        };
+        if self.model.is_some() && self.base_url.is_none() && options.preset().is_none() {
+            return Err(usage(
+                "--model needs --base-url, such as http://127.0.0.1:8080/v1, or a provider in front: openai/NAME, \
+                 anthropic/NAME or ollama/NAME",
+            ));
+        }
+        Ok(options)
     }
 }
 
@@ -98,6 +112,7 @@ impl ExecutorFlags {
             jobs: self.jobs.unwrap_or(1).into(),
             cache: self.cache_effects,
             answers_from: self.responses_from.as_ref().map(|path| files::receipt(path, store)).transpose()?,
+            whole_answers: !io::stderr().is_terminal(),
             ..RunOptions::default()
         })
     }
@@ -108,4 +123,10 @@ fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     words: &'static [&'static str],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(words).try_map(|word| algal::from_value(&word.into()))
+}
+
+/// A value that is not JSON is text, so that `reasoning_effort=low` needs no quotes.
+fn parameter(assignment: &str) -> std::result::Result<(String, Value), &'static str> {
+    let (name, text) = assignment.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.into(), json::parse_keeping_digits(text).unwrap_or_else(|_| text.into())))
 }

@@ -91,7 +91,7 @@ impl Live {
         finish: impl FnOnce(HostBuilder, &Progress) -> HostBuilder,
     ) -> Result<Live> {
         executors.apply(&mut overrides)?;
-        let progress = Progress::default();
+        let progress = Progress::showing_requests(executors.show_requests);
         let host = finish(builder(Some(store), overrides, &progress), &progress).build()?;
         check_endpoint(&host)?;
         Ok(Live { host, options: executors.run_options(store)?, progress })

@@ -10,12 +10,19 @@ use algal::{Activity, Event, HostBuilder};
 use algal_contract::receipt::Effect;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::report::request;
 use crate::terminal::{self, count, mask_line};
 
 const INTERRUPTED_STATUS: i32 = 130;
+/// The end of an answer that is still coming. It is wiped afterwards, so it must fit on the screen.
+const SHOWN_BYTES: usize = 600;
+const SHOWN_LINES: usize = 8;
 
 #[derive(Clone, Default)]
-pub(crate) struct Progress(Arc<Mutex<State>>);
+pub(crate) struct Progress {
+    state: Arc<Mutex<State>>,
+    shows_requests: bool,
+}
 
 #[derive(Default)]
 struct State {
@@ -26,12 +33,20 @@ struct State {
     attempts: u64,
     budget: u64,
     tokens: [u64; 2],
+    /// Those of them that were cached, and that were reasoning.
+    unseen: [u64; 2],
+    /// The cell whose answer is shown as it comes, and its text so far.
+    coming: Option<(String, String)>,
     reused: u64,
     /// What the live calls of the latest run took.
     spent: Option<String>,
 }
 
 impl Progress {
+    pub(crate) fn showing_requests(shows_requests: bool) -> Progress {
+        Progress { shows_requests, ..Progress::default() }
+    }
+
     /// Shows all that the host will tell.
     pub(crate) fn follow(&self, host: HostBuilder) -> HostBuilder {
         let progress = self.clone();
@@ -79,6 +94,11 @@ impl Progress {
                 state.began.get_or_insert_with(Instant::now);
                 state.draw();
             }
+            Activity::Sent { path, target, headers, body } if self.shows_requests => {
+                self.aside(|| terminal::note(request::sent(path, target, headers, body)));
+            }
+            Activity::Text { path, text } => self.state().show(path, text),
+            Activity::Counted { cached, reasoning, .. } => add(&mut self.state().unseen, [cached, reasoning]),
             Activity::Finished { path, effect } => self.state().finished(path, effect),
             Activity::Reused { .. } => {
                 let mut state = self.state();
@@ -109,7 +129,7 @@ impl Progress {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -118,15 +138,31 @@ impl State {
         let Some(at) = self.running.iter().position(|running| running == path) else { return };
         self.running.remove(at);
         let usage = effect.usage.clone().unwrap_or_default();
-        for (total, more) in self.tokens.iter_mut().zip([usage.tokens_in, usage.tokens_out]) {
-            *total = total.saturating_add(more.unwrap_or(0));
-        }
+        add(&mut self.tokens, [usage.tokens_in, usage.tokens_out].map(Option::unwrap_or_default));
+        self.coming.take_if(|(shown, _)| shown == path);
         self.draw();
     }
 
+    /// Of several answers at once, the first to start is shown.
+    fn show(&mut self, path: &str, more: &str) {
+        let (shown, text) = self.coming.get_or_insert_with(|| (path.into(), String::new()));
+        if shown == path {
+            *text += more;
+            text.drain(..text.floor_char_boundary(text.len().saturating_sub(SHOWN_BYTES)));
+            self.draw();
+        }
+    }
+
     fn tokens(&self) -> Option<String> {
-        let [read, written] = self.tokens;
-        (self.tokens != [0, 0]).then(|| format!("{read} tokens in, {written} out"))
+        let part = |count, what| if count == 0 { String::new() } else { format!(" ({count} {what})") };
+        let ([read, written], [cached, reasoning]) = (self.tokens, self.unseen);
+        (self.tokens != [0, 0]).then(|| {
+            format!(
+                "{read} tokens in{}, {written} out{}",
+                part(cached, "cached"),
+                part(reasoning, "reasoning")
+            )
+        })
     }
 
     fn draw(&mut self) {
@@ -136,15 +172,22 @@ impl State {
         let calls = format!("{} of {}", self.attempts, count(self.budget, "model call"));
         let running = (!self.running.is_empty()).then(|| mask_line(&self.running.join(", ")));
         let parts = [Some(calls), self.tokens(), running];
+        let text = self.coming.as_ref().map(|(_, text)| terminal::quoted(text)).unwrap_or_default();
+        let lines: Vec<&str> = text.split_inclusive('\n').collect();
         let spinner = self.spinner.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("{spinner} {elapsed} · {wide_msg}")
+            let style = ProgressStyle::with_template("{prefix}{spinner} {elapsed} · {wide_msg}")
                 .expect("the template is sound");
             let spinner = ProgressBar::new_spinner().with_style(style);
             spinner.enable_steady_tick(Duration::from_millis(100));
             spinner
         });
+        spinner.set_prefix(lines[lines.len().saturating_sub(SHOWN_LINES)..].concat());
         spinner.set_message(parts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
     }
+}
+
+fn add(totals: &mut [u64; 2], more: [u64; 2]) {
+    totals.iter_mut().zip(more).for_each(|(total, more)| *total = total.saturating_add(more));
 }
 
 /// Children end with this process, and every write to the store is atomic, so it can end at any moment.

@@ -9,6 +9,7 @@ pub(crate) mod envelope;
 mod github;
 mod problems;
 pub(crate) mod receipt;
+pub(crate) mod request;
 mod sarif;
 pub(crate) mod spot;
 pub(crate) mod text;

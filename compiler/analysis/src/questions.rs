@@ -1,6 +1,7 @@
 //! The entry point: every question, as a method of the compiler.
 
 use algal_compiler::{Bounds, Compiler};
+use algal_contract::guide::Guide;
 use algal_contract::{Receipt, Result, Text};
 use text_size::{TextRange, TextSize};
 
@@ -42,6 +43,9 @@ pub trait Questions {
 
     /// What asks at `path` in a run of the file `entry`, which must compile.
     fn asker(&self, entry: &str, path: &str) -> Option<Asker>;
+
+    /// How to put the request of the cell at `path` to a model, if that is a `generate` or a `decide`.
+    fn guide(&self, entry: &str, path: &str) -> Option<Guide>;
 
     /// The arms and effects of the file `entry`, which must compile, and of all that it calls, each with whether
     /// one of these runs of `entry` reached it. Those of one file are in the order of its text.
@@ -104,6 +108,10 @@ impl Questions for Compiler {
 
     fn asker(&self, entry: &str, path: &str) -> Option<Asker> {
         trace::asker(self, entry, path)
+    }
+
+    fn guide(&self, entry: &str, path: &str) -> Option<Guide> {
+        trace::guide(self, entry, path)
     }
 
     fn coverage(&self, entry: &str, receipts: &[Receipt]) -> Vec<Spot> {

@@ -2,6 +2,7 @@
 
 use algal_analysis::{Description, Questions, Sight};
 use algal_compiler::{Bounds, Measure, TextRange, TextSize};
+use algal_prompt::{Enforcer, Task};
 
 use crate::{Analysis, markdown};
 
@@ -50,8 +51,13 @@ fn seen(sight: Sight) -> String {
     } else {
         ""
     };
+    let message = sight.request.map(|(document, guide)| {
+        let task = Task::new(&document, &guide, Some(Enforcer::OpenAi));
+        format!("\n\n**A chat model gets it as:**\n\n{}", markdown::fenced_as("text", &task.message()))
+    });
     format!(
-        "**The {viewer} sees this and nothing else of the run:**\n\n{}{open}",
-        markdown::fenced(&lines.join("\n"))
+        "**The {viewer} sees this and nothing else of the run:**\n\n{}{open}{}",
+        markdown::fenced(&lines.join("\n")),
+        message.unwrap_or_default()
     )
 }

@@ -2,9 +2,13 @@
 
 /// A fenced block that nothing in `code` can close.
 pub(crate) fn fenced(code: &str) -> String {
+    fenced_as("algal", code)
+}
+
+pub(crate) fn fenced_as(language: &str, code: &str) -> String {
     let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}algal\n{code}\n{fence}")
+    format!("{fence}{language}\n{code}\n{fence}")
 }
 
 /// A doc comment with its lists and code spans, but with no HTML, link or image, and no request to the linter.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use algal_contract::admit::{AdmitError, Admitter, Graph, ToolSignature, admit};
+use algal_contract::guide::Guide;
 use algal_contract::receipt::{Effect, EventKind, MAX_ARGS_BYTES, MAX_DEPTH, Outcome};
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, value};
 
@@ -111,7 +112,21 @@ impl Runtime {
     /// Tells `observer` of each live call, from whichever thread makes it.
     #[must_use]
     pub fn with_observer(mut self, observer: impl Fn(Activity) + Send + Sync + 'static) -> Runtime {
-        self.services.observer = Some(Arc::new(observer));
+        self.services.beside.observer = Some(Arc::new(observer));
+        self
+    }
+
+    /// Has executors that can do so tell the observer of a text answer as it comes.
+    #[must_use]
+    pub fn with_streamed_text(mut self) -> Runtime {
+        self.services.beside.hears_text = true;
+        self
+    }
+
+    /// Gives executors what the source knows of the cell at each path. It is asked only when one wants to know.
+    #[must_use]
+    pub fn with_guides(mut self, guides: impl Fn(&str) -> Option<Guide> + Send + Sync + 'static) -> Runtime {
+        self.services.beside.guides = Some(Arc::new(guides));
         self
     }
 

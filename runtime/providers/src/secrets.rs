@@ -58,6 +58,25 @@ impl Secrets {
         self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
     }
 
+    #[cfg(feature = "chat")]
+    pub(crate) fn and(&self, others: &Secrets) -> Secrets {
+        let mut spellings = [&self.0[..], &others.0].concat();
+        spellings.sort_by_key(|spelling| usize::MAX - spelling.len());
+        Secrets(spellings.into())
+    }
+
+    /// Redacts a text that is still coming, and holds back an end that may be the start of a credential.
+    #[cfg(feature = "chat")]
+    pub(crate) fn redact_so_far(&self, text: &str) -> String {
+        let mut text = self.redact(text);
+        let longest = self.0.first().map_or(0, String::len);
+        let mut starts =
+            (text.len().saturating_sub(longest)..text.len()).filter(|at| text.is_char_boundary(*at));
+        let held = starts.find(|at| self.0.iter().any(|secret| secret.starts_with(&text[*at..])));
+        text.truncate(held.unwrap_or(text.len()));
+        text
+    }
+
     pub(crate) fn are_in(&self, answer: &Value) -> bool {
         !self.0.is_empty() && {
             let text = answer.canonical();

@@ -51,14 +51,14 @@ pub use algal_contract::{
 };
 pub use algal_options::{Effect, Options, OptionsError};
 pub use algal_runtime::{
-    Activity, Cancel, EffectKind, Executor, Reply, Request, Runtime, ScriptedExecutor, ScriptedTool, Tool,
-    ToolCall, Verification, diff,
+    Activity, Cancel, EffectKind, Executor, Refused, Reply, Request, Runtime, ScriptedExecutor, ScriptedTool,
+    Tool, ToolCall, Verification, diff,
 };
 pub use baseline::Baseline;
 pub use convert::{from_value, to_value};
 pub use event::{Event, Listener};
 pub use findings::{Findings, LoadError};
-pub use host::{Declaration, Host, HostBuilder, Probe, Remedy, RunOptions, Verifier};
+pub use host::{Declaration, Host, HostBuilder, Preview, Probe, Prompt, Remedy, RunOptions, Verifier};
 pub use program::{Arguments, Field, IntoArguments, Parameter, Program, Signature, Signatures};
 pub use run::{Diagnosis, Problem, Run};
 

@@ -2,6 +2,7 @@
 
 mod cost;
 mod describe;
+pub(crate) mod guide;
 mod occurrences;
 mod outline;
 pub mod typing;

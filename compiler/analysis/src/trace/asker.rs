@@ -8,6 +8,7 @@ use algal_compiler::origin::Origin;
 use algal_compiler::testing::{alias, own_name};
 use algal_compiler::types::Declared;
 use algal_contract::Text;
+use algal_contract::guide::Guide;
 
 use super::locate::{Route, resolve};
 
@@ -61,6 +62,14 @@ pub(crate) fn asker(compiler: &Compiler, entry: &str, path: &str) -> Option<Aske
         asking: asking(module, cell)?,
         attempts: if let Body::Model { attempts, .. } = cell.body { attempts } else { 1 },
     })
+}
+
+pub(crate) fn guide(compiler: &Compiler, entry: &str, path: &str) -> Option<Guide> {
+    let Route { descents, end } = resolve(compiler.db(), compiler.file(entry)?, path)?;
+    let between_files = descents.iter().filter(|descent| descent.caller.scope.file != descent.child.file);
+    let calls = between_files.map(|it| Some((it.caller.scope.file, it.caller.cell.mark.place.expr()?)));
+    let calls: Vec<_> = calls.collect::<Option<_>>().unwrap_or_default();
+    crate::semantics::guide::guide(compiler.db(), end.scope.file, end.cell.mark.place.expr()?, &calls)
 }
 
 fn asking(module: &Module, cell: &Cell) -> Option<Asking> {

@@ -13,8 +13,8 @@ mod locate;
 mod phrase;
 mod run;
 
-pub(crate) use asker::asker;
 pub use asker::{Asker, Asking};
+pub(crate) use asker::{asker, guide};
 pub(crate) use coverage::coverage;
 pub use coverage::{Reach, Spot};
 pub use diagnosis::{Diagnosis, Explanation, Issue, IssueKind, Remark, Share};

@@ -17,8 +17,9 @@ mod tool;
 use crate::repr::Repr;
 use algal_contract::{Text, Value};
 
+pub use model::questions;
 pub use plan::*;
-pub use port::PortUse;
+pub use port::{PortUse, declared_output};
 pub use pure::ARM_MARK;
 pub(crate) use pure::closed_program;
 pub(crate) use tool::signature;

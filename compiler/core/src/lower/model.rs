@@ -1,5 +1,6 @@
 //! `generate`, `decide` and `approve`.
 
+use algal_contract::guide::GENERATE_PROMPT;
 use algal_contract::{Map, Text, Value, value};
 
 use super::port::{self, constant};
@@ -7,9 +8,6 @@ use super::{Body, Lowering, Producer, Role, Slot, Wire};
 use crate::hir::{DecideForm, Dispatch, ExprId, ExprKind};
 use crate::repr::Repr;
 use crate::types::Declared;
-
-const GENERATE_PROMPT: &str = "Algal source generation envelope v1. Follow the instruction in inputs.instruction. \
-    Use only inputs.context as task context. Return the requested text.";
 
 impl Lowering<'_> {
     pub(super) fn generate(
@@ -41,39 +39,23 @@ impl Lowering<'_> {
         dispatch: &Dispatch,
     ) -> Producer {
         let wires = self.operand(context, slot, "context").into_iter().collect();
-        let (asked, check, output) = match form {
-            DecideForm::Missing | DecideForm::Noul => (
-                value!({ "type": "noul", "instructions": question }),
-                noul_check(),
-                port::output(&Repr::Number),
-            ),
+        let (check, output) = match form {
+            DecideForm::Missing | DecideForm::Noul => (noul_check(), port::output(&Repr::Number)),
             DecideForm::Choice(choices) => {
                 let labels: Vec<&Text> = choices.iter().map(|(label, _)| &label.text).collect();
-                let criteria: Map =
-                    choices.iter().map(|(label, description)| (label.text.clone(), description)).collect();
                 let declared =
                     value!(["contains", ["quote", labels.clone()], ["get", "_source_decision", "choice"]]);
-                let asked = value!({ "type": "choice", "instructions": question, "criteria": criteria });
-                (
-                    asked,
-                    decision_check(&labels, declared, ("value", "choice")),
-                    decision_output("value", "string"),
-                )
+                (decision_check(&labels, declared, ("value", "choice")), decision_output("value", "string"))
             }
             DecideForm::Score(levels) => {
                 let labels: Vec<&Text> = levels.iter().map(|level| &level.text).collect();
                 let numeric = value!(["isNum", ["get", "_source_decision", "score"]]);
-                let asked = value!({ "type": "score", "instructions": question, "criteria": labels.clone() });
-                (
-                    asked,
-                    decision_check(&labels, numeric, ("score", "score")),
-                    decision_output("score", "number"),
-                )
+                (decision_check(&labels, numeric, ("score", "score")), decision_output("score", "number"))
             }
         };
         let members = [
             ("kind", "decide".into()),
-            ("questions", value!({ "answer": asked })),
+            ("questions", questions(question, form)),
             ("view", constant!({ "inputs": ["context"] })),
         ];
         let body = model(members, dispatch);
@@ -115,6 +97,23 @@ impl Lowering<'_> {
             self.expr_cell(&slot.part(name, name), Role::EffectInput, expr, program, port::output(ty), wires);
         Some(Wire::new(from, name, port::reading(ty)))
     }
+}
+
+/// The `questions` of the cell that a `decide` compiles to.
+pub fn questions(question: &Text, form: &DecideForm) -> Value {
+    let asked = match form {
+        DecideForm::Missing | DecideForm::Noul => value!({ "type": "noul", "instructions": question }),
+        DecideForm::Choice(choices) => {
+            let criteria: Map =
+                choices.iter().map(|(label, description)| (label.text.clone(), description)).collect();
+            value!({ "type": "choice", "instructions": question, "criteria": criteria })
+        }
+        DecideForm::Score(levels) => {
+            let labels: Value = levels.iter().map(|level| &level.text).collect();
+            value!({ "type": "score", "instructions": question, "criteria": labels })
+        }
+    };
+    value!({ "answer": asked })
 }
 
 fn model(

@@ -109,6 +109,6 @@ pub(super) fn declared(ty: &Declared) -> Value {
 }
 
 /// The output contract that enforces a declared type.
-pub(super) fn declared_output(ty: &Declared) -> Value {
+pub fn declared_output(ty: &Declared) -> Value {
     if ty.has_schema() { ty.schema().attach("kind") } else { output(&Repr::of(ty)) }
 }

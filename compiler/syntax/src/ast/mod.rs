@@ -177,8 +177,8 @@ fn doc(node: &SyntaxNode) -> Option<String> {
     comments_above(node, |_| true)
 }
 
-/// Those of them that start with three slashes and no more, which are written for callers.
-fn description(node: &SyntaxNode) -> Option<String> {
+/// The comments above a node that start with three slashes and no more, which are written for callers and models.
+pub fn description(node: &SyntaxNode) -> Option<String> {
     comments_above(node, |comment| comment.starts_with("///") && !comment.starts_with("////"))
 }
 

@@ -44,7 +44,9 @@ impl Run<'_> {
                 None => with_log(&context, &log),
             };
             let query = Query {
-                purpose: Purpose::Answer(agent.role.into()),
+                purpose: if agent.tools.is_empty() { Purpose::Answer } else { Purpose::Turn }(
+                    agent.role.into(),
+                ),
                 prompt: Value::from(&agent.prompt),
                 context,
                 output: output.clone(),

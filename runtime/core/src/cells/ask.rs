@@ -8,7 +8,7 @@ use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Result, Value, tarif
 use super::Activation;
 use crate::effect::Call;
 use crate::schedule::{Run, Step};
-use crate::{EffectKind, Request};
+use crate::{EffectKind, Refused, Request};
 
 /// The parts of a request that differ from one purpose to another.
 pub(super) struct Query {
@@ -25,6 +25,8 @@ pub(super) struct Query {
 pub(super) enum Purpose {
     /// The cell's own answer.
     Answer(EffectKind),
+    /// That, or a call of one of its tools.
+    Turn(EffectKind),
     Compaction,
     Rerank,
 }
@@ -32,7 +34,7 @@ pub(super) enum Purpose {
 impl Purpose {
     fn kind(self) -> EffectKind {
         match self {
-            Purpose::Answer(kind) => kind,
+            Purpose::Answer(kind) | Purpose::Turn(kind) => kind,
             Purpose::Compaction | Purpose::Rerank => EffectKind::Decide,
         }
     }
@@ -40,7 +42,7 @@ impl Purpose {
     fn context_too_large(self, size: usize, max: usize) -> Reason<'static> {
         let purpose = match self {
             Purpose::Answer(EffectKind::Recall) => "recall",
-            Purpose::Answer(_) => return Reason::ContextTooLarge { size, max },
+            Purpose::Answer(_) | Purpose::Turn(_) => return Reason::ContextTooLarge { size, max },
             Purpose::Compaction => "compaction",
             Purpose::Rerank => "recall rerank",
         };
@@ -70,24 +72,33 @@ impl Run<'_> {
         if context_size > max {
             return Err(purpose.context_too_large(context_size, max).into());
         }
-        let request = self.request(at, dispatch, query);
-        let (call, mut attempts_left) = match purpose {
-            Purpose::Compaction => (Call::Compaction(&request), 1),
-            _ => (Call::Model(&request), dispatch.attempts()),
-        };
+        let mut request = self.request(at, dispatch, query);
+        let mut attempts_left = if purpose == Purpose::Compaction { 1 } else { dispatch.attempts() };
         let max_bytes = self.max_output_bytes(dispatch);
         let accepts = |response: &Value| response.size() <= max_bytes && bind(response).is_ok();
         loop {
             self.pay_for_attempt(context_size)?;
             attempts_left -= 1;
+            let call = if purpose == Purpose::Compaction {
+                Call::Compaction(&request)
+            } else {
+                Call::Model(&request)
+            };
             let effect = self.effect(at.path, call, &accepts)?;
             let (response, retryable) = (effect.result.clone(), effect.retryable);
+            let answer = response.as_ref().ok().cloned();
             let bound = response.and_then(|response| {
                 self.pay_for_response(&response, dispatch)?;
                 bind(&response).map_err(|message| Error::new(ErrorCode::EffectUnparseable, message))
             });
-            if bound.is_ok() || !retryable || attempts_left == 0 {
-                return Ok((bound?, request.digest));
+            match bound {
+                Err(Error { code, message }) if retryable && attempts_left > 0 => {
+                    // An outage says nothing about the answer before it.
+                    if answer.is_some() || code == ErrorCode::EffectUnparseable {
+                        request.refused = Some(Refused { answer, fault: message });
+                    }
+                }
+                _ => return Ok((bound?, request.digest)),
             }
         }
     }
@@ -118,6 +129,9 @@ impl Run<'_> {
             path: at.path.clone(),
             timeout,
             cancel: self.runtime.services.cancel.clone().unwrap_or_default(),
+            may_call_tools: query.purpose == Purpose::Turn(kind),
+            refused: None,
+            beside: self.runtime.services.beside.clone(),
         }
     }
 

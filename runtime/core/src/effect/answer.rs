@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use algal_contract::guide::Guide;
 use algal_contract::receipt::Effect;
 use algal_contract::{Digest, ErrorCode, Text, Value, json, value};
 
@@ -108,7 +109,8 @@ impl Run<'_> {
     }
 
     fn remembered(&mut self, request: &Request, accepts: Accepts) -> Option<Effect> {
-        let is_good = |effect: &Effect| effect.result.as_ref().is_ok_and(accepts);
+        let is_good =
+            |effect: &Effect| effect.result.as_ref().is_ok_and(|it| accepts(it) && request.can_reuse(it));
         for digest in self.earlier_digests(request) {
             let Some(earlier) = self.runtime.earlier_answers.get(&digest) else { continue };
             let used = self.reused.entry(digest).or_default();
@@ -166,9 +168,15 @@ impl Run<'_> {
         self.runtime.cache.as_ref()?;
         let identity =
             self.runtime.services.route(request).filter(|executor| executor.allows_retries())?.identity()?;
-        Some(
-            value!({ "contract": CACHE_CONTRACT, "executor": identity, "requestDigest": request.digest })
-                .digest(),
-        )
+        // A decision always has its guide in the key, since one that was kept without it may have made-up numbers.
+        let guide =
+            Some(request.guide()).filter(|it| *it != Guide::default() || request.kind == EffectKind::Decide);
+        let key = Value::of_present([
+            ("contract", Some(CACHE_CONTRACT.into())),
+            ("executor", Some(identity.into())),
+            ("guide", guide.as_ref().map(Guide::to_value)),
+            ("requestDigest", Some(request.digest.into())),
+        ]);
+        Some(key.digest())
     }
 }

@@ -10,7 +10,7 @@ use algal_contract::{Digest, Error, ErrorCode, Reason, Result, Text, Value};
 
 use super::journal::Process;
 use super::patience::Patience;
-use super::{Activity, Executor, Reply, Request, Tool, ToolCall, cut_to_units, write};
+use super::{Activity, Beside, Executor, Reply, Request, Tool, ToolCall, cut_to_units, write};
 use crate::Cancel;
 
 /// An answer lies this far down in a receipt: `cells`, the path, `outputs`, the port.
@@ -76,11 +76,9 @@ pub(crate) struct Services {
     pub(crate) tools: BTreeMap<Text, Arc<dyn Tool>>,
     pub(crate) signatures: BTreeMap<Text, Arc<ToolSignature>>,
     pub(crate) process: Option<Arc<Process>>,
-    pub(crate) observer: Option<Arc<Observer>>,
+    pub(crate) beside: Beside,
     pub(crate) cancel: Option<Cancel>,
 }
-
-type Observer = dyn Fn(Activity) + Send + Sync;
 
 impl Services {
     /// Makes a live call. Every one passes through here, and none that replay could answer does.
@@ -130,7 +128,7 @@ impl Services {
     }
 
     pub(crate) fn tell(&self, activity: Activity) {
-        self.observer.iter().for_each(|observer| observer(activity));
+        self.beside.observer.iter().for_each(|observer| observer(activity));
     }
 
     fn ask_model(&self, call: Call, request: &Request) -> Result<Reply> {

@@ -1,12 +1,15 @@
 //! What passes between a run and its executors and tools.
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
+use algal_contract::guide::{self, Guide};
 use algal_contract::manifest::Role;
 use algal_contract::receipt::Usage;
 use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Result, Text, Value};
 
+use super::Activity;
 use crate::Cancel;
 
 /// The kinds of model request.
@@ -72,6 +75,68 @@ pub struct Request {
     pub timeout: Option<Duration>,
     /// The run's token. An executor should give up once it is cancelled, with any error.
     pub cancel: Cancel,
+    /// Whether the answer may be `{"tool", "inputs"}`, to call one of the cell's tools.
+    pub may_call_tools: bool,
+    /// The latest answer of this cell that was refused, if this is a further attempt.
+    pub refused: Option<Refused>,
+    pub(crate) beside: Beside,
+}
+
+/// An answer that a cell did not take.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Refused {
+    /// There is none if the executor itself could not read one.
+    pub answer: Option<Value>,
+    /// Why, as a receipt has it.
+    pub fault: String,
+}
+
+/// What a host has for every request, and keeps out of its document.
+#[derive(Clone, Default)]
+pub(crate) struct Beside {
+    pub(crate) guides: Option<Arc<Guides>>,
+    pub(crate) observer: Option<Arc<Observer>>,
+    pub(crate) hears_text: bool,
+}
+
+type Guides = dyn Fn(&str) -> Option<Guide> + Send + Sync;
+type Observer = dyn Fn(Activity) + Send + Sync;
+
+impl fmt::Debug for Beside {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("..")
+    }
+}
+
+impl Request {
+    /// What the source knows of it: the order of fields, their comments, and what is read of a decision.
+    pub fn guide(&self) -> Guide {
+        self.beside.guides.as_ref().and_then(|guides| guides(&self.path)).unwrap_or_default()
+    }
+
+    /// Whether anyone waits for [`Activity::Text`].
+    pub fn wants_text(&self) -> bool {
+        self.beside.hears_text
+    }
+
+    /// Tells the run's observer how the attempt is going. It must hold no secret.
+    pub fn tell(&self, activity: Activity) {
+        // An abandoned request can go on long after its run.
+        self.beside
+            .observer
+            .iter()
+            .filter(|_| !self.cancel.is_cancelled())
+            .for_each(|observer| observer(activity));
+    }
+
+    /// False for an earlier decision that lacks numbers which this one needs.
+    pub(crate) fn can_reuse(&self, answer: &Value) -> bool {
+        let sources =
+            answer.get(guide::SOURCES).and_then(Value::as_map).filter(|_| self.kind == EffectKind::Decide);
+        sources.is_none_or(|sources| sources.values().all(|it| it.as_str() != Some(guide::UNMEASURED)))
+            || self.guide().label_suffices
+    }
 }
 
 /// A call to a host tool.

@@ -14,7 +14,8 @@ use std::sync::Arc;
 use algal_contract::receipt::Effect;
 use algal_contract::{Digest, Error, Result, Value};
 pub(crate) use live::{Call, Services};
-pub use message::{EffectKind, Reply, Request, ToolCall};
+pub(crate) use message::Beside;
+pub use message::{EffectKind, Refused, Reply, Request, ToolCall};
 pub use route::NOBODY;
 pub(crate) use route::Names;
 pub use scripted::{ScriptedExecutor, ScriptedTool};
@@ -133,6 +134,12 @@ impl<F: Fn(&ToolCall) -> Result<Value> + Send + Sync> Tool for F {
 pub enum Activity<'a> {
     /// A request or a tool call is going out.
     Started { path: &'a str, executor: &'a str },
+    /// An executor sends this to `target`, with each secret in its `headers` masked. One attempt may send several.
+    Sent { path: &'a str, target: &'a str, headers: &'a [(String, String)], body: &'a Value },
+    /// More of a text answer has come. The attempt may still fail.
+    Text { path: &'a str, text: &'a str },
+    /// Of the tokens that the attempt read, `cached` came from a cache; of those it wrote, `reasoning` were not shown.
+    Counted { path: &'a str, cached: u64, reasoning: u64 },
     /// It has ended.
     Finished { path: &'a str, effect: &'a Effect },
     /// The cache or an earlier run has answered in place of an executor.

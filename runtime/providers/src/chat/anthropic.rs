@@ -3,38 +3,67 @@
 use algal_contract::{Map, Value, value};
 
 use super::Endpoint;
+use super::conversation::{Completion, Conversation, Delta, check_stop, members, merged, no_answer, text_of};
+use super::dialect::Dialect;
 use super::failure::Failure;
-use super::task::{Task, incomplete, no_answer};
 
 /// The version of the API that these documents follow.
 pub(super) const VERSION: &str = "2026-10-21";
 
-/// This version of the API takes no temperature.
-pub(super) fn request(task: &Task, endpoint: &Endpoint) -> Value {
+pub(super) fn request(conversation: &Conversation, endpoint: &Endpoint, dialect: Dialect) -> Map {
+    let Conversation { task, streams, .. } = conversation;
+    let block = |text: &str, is_fixed: bool| {
+        let mark = (is_fixed && dialect.marks_cache).then(|| value!({ "type": "ephemeral" }));
+        // The API refuses a block with no text.
+        (!text.trim().is_empty()).then(|| {
+            Value::of_present([
+                ("type", Some("text".into())),
+                ("text", Some(text.into())),
+                ("cache_control", mark),
+            ])
+        })
+    };
+    let blocks = [block(&task.fixed, true), block(&task.data, false)].into_iter().flatten().collect();
     let config = |schema| value!({ "format": { "type": "json_schema", "schema": schema } });
     Map::of_present([
-        ("max_tokens", Some(task.max_tokens.into())),
-        ("messages", Some(value!([{ "role": "user", "content": task.user.as_str() }]))),
         ("model", Some(endpoint.model.as_str().into())),
-        ("output_config", task.schema.as_ref().map(config)),
-        ("system", Some(task.system.as_str().into())),
+        ("messages", Some(conversation.messages(blocks))),
+        ("output_config", task.schema().map(config)),
+        ("max_tokens", Some(endpoint.options.max_tokens.unwrap_or(dialect.limit).into())),
+        ("stream", streams.then(|| true.into())),
     ])
-    .into()
 }
 
-/// What the model wrote, without its thinking.
-pub(super) fn completion(response: &Value, task: &Task) -> Result<String, Failure> {
-    match response.get("stop_reason").and_then(Value::as_str) {
-        None | Some("end_turn" | "stop_sequence") => {}
-        Some("max_tokens" | "model_context_window_exceeded") => return Err(task.truncated()),
-        Some("refusal") => {
-            let why = response.get("stop_details").and_then(|details| details.get("explanation")?.as_str());
-            return Err(incomplete(format!("the model refused: {}", why.unwrap_or("no reason given"))));
-        }
-        Some(reason) => return Err(incomplete(format!("the model stopped for \"{reason}\""))),
+pub(super) fn completion(response: &Value) -> Result<Completion, Failure> {
+    if response.get("stop_reason").and_then(Value::as_str) == Some("refusal") {
+        let why = response.get("stop_details").and_then(|details| details.get("explanation")?.as_str());
+        return Err(Failure::incomplete(format!("the model refused: {}", why.unwrap_or("no reason given"))));
     }
-    let blocks = response.get("content").and_then(Value::as_list);
-    let blocks = blocks.ok_or_else(|| no_answer("message content must be text", response))?;
-    let texts = blocks.iter().filter(|block| block.get("type").and_then(Value::as_str) == Some("text"));
-    Ok(texts.filter_map(|block| block.get("text")?.as_str()).collect())
+    check_stop(response.get("stop_reason"))?;
+    let text = response.get("content").and_then(text_of);
+    Ok(Completion {
+        text: text.ok_or_else(|| no_answer("message content must be text", response))?,
+        tokens: Vec::new(),
+    })
+}
+
+/// Takes one event of a stream into `reply`, which gathers all of a whole reply but its text.
+pub(super) fn gather(reply: &mut Map, event: &Value) -> Delta {
+    let (kind, part) =
+        (event.get("type").and_then(Value::as_str), |name| event.get(name).and_then(Value::as_map));
+    let text = match kind {
+        Some("message_start" | "message_delta") => {
+            let own = part("message").or(part("delta")).into_iter().flat_map(members);
+            *reply = merged(reply, own.chain(event.get("usage").map(|usage| ("usage", usage))));
+            None
+        }
+        // Thinking has no member of this name.
+        _ => part("delta").or(part("content_block")).and_then(|part| part.get("text")?.as_str()),
+    };
+    Delta { text: text.unwrap_or_default().into(), is_last: kind == Some("message_stop") }
+}
+
+/// The reply that the gathered stream stands for.
+pub(super) fn assemble(reply: &Map, text: &str) -> Map {
+    reply.with("content", text)
 }

@@ -1,31 +1,52 @@
-//! Reading an endpoint's credential.
+//! The headers of a request, which hold its credentials.
 
-use std::env;
+use algal_contract::Result;
+use algal_options::Provider;
+use reqwest::header::{HeaderMap, HeaderValue};
 
-use algal_contract::{Error, ErrorCode, Result};
-
-use crate::Secrets;
+use super::{Endpoint, anthropic};
+use crate::{Secrets, headers};
 
 /// It has no `Debug`, so that it cannot be printed by accident.
 pub(super) struct Credential {
-    pub(super) key: Option<String>,
-    /// To keep the key out of whatever the provider sends back.
+    pub(super) headers: HeaderMap,
+    /// To keep the keys out of whatever the provider sends back.
     pub(super) secrets: Secrets,
 }
 
 impl Credential {
-    pub(super) fn read(variable: Option<&str>) -> Result<Credential> {
-        let key = variable.map(read_key).transpose()?;
-        Ok(Credential { secrets: Secrets::of(key.clone()), key })
+    /// The variables are read at each request.
+    pub(super) fn read(endpoint: &Endpoint) -> Result<Credential> {
+        let key = endpoint.credential_env.as_deref().map(headers::read_key).transpose()?;
+        let mut headers = HeaderMap::new();
+        if endpoint.provider == Provider::Anthropic {
+            headers.insert("anthropic-version", HeaderValue::from_static(anthropic::VERSION));
+        }
+        if let Some(key) = &key {
+            let own = match endpoint.provider {
+                // Servers that follow an older version of the protocol read only this.
+                Provider::Anthropic => Some("x-api-key"),
+                Provider::OpenAi => endpoint.is_azure().then_some("api-key"),
+            };
+            for (name, text) in [("authorization", format!("Bearer {key}"))]
+                .into_iter()
+                .chain(own.map(|name| (name, key.clone())))
+            {
+                let mut value = HeaderValue::try_from(text).expect("a key is one line of ASCII");
+                value.set_sensitive(true);
+                headers.insert(name, value);
+            }
+        }
+        let (given, secrets) = headers::resolve(&endpoint.options.headers)?;
+        headers.extend(given);
+        Ok(Credential { headers, secrets: secrets.and(&Secrets::of(key)) })
     }
-}
 
-fn read_key(name: &str) -> Result<String> {
-    let unbound =
-        |fault| Error::new(ErrorCode::EffectUnbound, format!("the environment variable {name} {fault}"));
-    let value = env::var_os(name).ok_or_else(|| unbound("is not set"))?;
-    let is_header = |text: &&str| text.len() <= 8192 && text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
-    // A server drops the spaces around a header, and would echo the rest.
-    let key = value.to_str().filter(is_header).map(str::trim).filter(|key| !key.is_empty());
-    key.map(String::from).ok_or_else(|| unbound("must hold one line of 1 to 8192 ASCII characters"))
+    /// The headers, for a person.
+    pub(super) fn shown(&self) -> Vec<(String, String)> {
+        let show = |value: &HeaderValue| {
+            value.to_str().ok().filter(|_| !value.is_sensitive()).unwrap_or("[redacted]").to_owned()
+        };
+        self.headers.iter().map(|(name, value)| (name.to_string(), show(value))).collect()
+    }
 }

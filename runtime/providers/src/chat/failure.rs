@@ -3,7 +3,7 @@
 use algal_contract::ErrorCode;
 use algal_runtime::Reply;
 
-use super::Provider;
+use algal_options::Provider;
 
 /// Whether a failed request may be sent again.
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +35,15 @@ impl Failure {
 
     pub(super) fn malformed(event: impl Into<String>, reason: impl Into<String>) -> Failure {
         Failure::new(ErrorCode::EffectUnparseable, event, Fate::Retryable, reason)
+    }
+
+    pub(super) fn incomplete(reason: impl Into<String>) -> Failure {
+        Failure::malformed("did not complete the output", reason)
+    }
+
+    /// The run records a cancelled call in its own words.
+    pub(super) fn cancelled() -> Failure {
+        Failure::new(ErrorCode::EffectFailed, "was not waited for", Fate::Final, "cancelled")
     }
 
     pub(super) fn reply(&self, provider: Provider) -> Reply {

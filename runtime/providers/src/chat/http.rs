@@ -1,188 +1,224 @@
 //! One HTTP exchange, never repeated and never redirected.
 
-use std::io::ErrorKind;
-use std::sync::OnceLock;
+use std::error::Error as _;
+use std::sync::Arc;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
+use std::{io, iter};
 
-use algal_contract::{ErrorCode, Value, json};
-use ureq::{Agent, Error, RequestBuilder, Timeout};
+use algal_contract::ErrorCode;
+use algal_runtime::Cancel;
+use futures_util::stream::BoxStream;
+use futures_util::{StreamExt, TryStreamExt};
+use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use reqwest::{Method, Url};
+use sse_stream::SseStream;
 
-use super::credential::Credential;
 use super::endpoint::MAX_RESPONSE_BYTES;
 use super::failure::{Failure, Fate};
-use super::{Endpoint, Provider, anthropic, pause};
+use super::pause;
+use crate::background::Background;
+use crate::web;
 
 const REQUEST_FAILED: &str = "request transport failed; external completion uncertain";
-/// One for each of the most jobs that a run can have.
-const KEPT_CONNECTIONS: usize = 64;
-/// A server that closes a kept connection just as it is used leaves the request's fate unknown. Common servers wait
-/// 5 seconds or more before they close one.
-const LONGEST_IDLE: Duration = Duration::from_secs(3);
+const NOT_SENT: &str = "could not be reached; nothing was sent";
+/// A stream wraps each token in some hundred bytes, and so do token probabilities.
+const MAX_WRAPPED_BYTES: usize = 32 * MAX_RESPONSE_BYTES;
 
-/// All the threads that use one share its connections.
+/// All the threads that use one share its connections. It starts nothing until the first request.
 pub(super) struct Client {
-    agent: OnceLock<Agent>,
-    kept_connections: usize,
+    server: Url,
+    started: Mutex<Option<Arc<(reqwest::Client, Background)>>>,
 }
 
+pub(super) struct Exchange<'a> {
+    pub(super) url: Url,
+    pub(super) headers: &'a HeaderMap,
+    /// A `POST` if there is one, or else a `GET`.
+    pub(super) body: Option<String>,
+    pub(super) timeout: Duration,
+    pub(super) cancel: &'a Cancel,
+}
+
+/// A response whose body has yet to be read.
 pub(super) struct Response {
     pub(super) status: u16,
     pub(super) wait: Option<Duration>,
-    pub(super) body: Vec<u8>,
+    /// The server's own word on whether to send the request again.
+    pub(super) should_retry: Option<bool>,
+    pub(super) is_stream: bool,
+    inner: reqwest::Response,
+    started: Arc<(reqwest::Client, Background)>,
+    timeout: Duration,
+    cancel: Cancel,
+}
+
+pub(super) enum Unanswered {
+    /// There was no connection, and may be one later.
+    Unreachable(Failure),
+    Failed(Failure),
 }
 
 impl Client {
-    pub(super) fn for_endpoint(endpoint: &Endpoint) -> Client {
-        // On this machine a new connection costs next to nothing, and an idle one can block a simple server.
-        let kept_connections = if endpoint.is_loopback() { 0 } else { KEPT_CONNECTIONS };
-        Client { agent: OnceLock::new(), kept_connections }
+    pub(super) fn new(server: &Url) -> Client {
+        Client { server: server.clone(), started: Mutex::default() }
     }
 
-    /// A `POST` if there is a body, or else a `GET`.
-    pub(super) fn exchange(
+    pub(super) fn send(
         &self,
-        endpoint: &Endpoint,
-        credential: &Credential,
-        resource: &str,
-        body: Option<&Value>,
-        timeout: Duration,
-    ) -> Result<Response, Failure> {
-        let (agent, url) =
-            (self.agent.get_or_init(|| agent(endpoint, self.kept_connections)), endpoint.url(resource));
-        let sent = match body {
-            Some(body) => prepare(agent.post(&url), endpoint.provider(), credential, timeout)
-                .content_type("application/json")
-                .send(body.canonical()),
-            None => prepare(agent.get(&url), endpoint.provider(), credential, timeout).call(),
-        };
-        let (head, mut body) = sent.map_err(|error| unanswered(&error, &url, timeout))?.into_parts();
-        if head.status.is_redirection() {
-            let reason = format!(
-                "{url} redirects with HTTP {}; set the base URL to the final address",
-                head.status.as_u16()
-            );
-            return Err(Failure::new(ErrorCode::EffectFailed, REQUEST_FAILED, Fate::Uncertain, reason));
+        Exchange { url, headers, body, timeout, cancel }: Exchange,
+    ) -> Result<Response, Unanswered> {
+        let started = self.start().map_err(|error| {
+            Unanswered::Failed(Failure::new(error.code, NOT_SENT, Fate::Final, error.message))
+        })?;
+        let mut request =
+            started.0.request(if body.is_some() { Method::POST } else { Method::GET }, url.clone());
+        if let Some(body) = body {
+            request = request.header(CONTENT_TYPE, "application/json").body(body);
         }
-        let bytes = if body.content_length().is_some_and(|length| length > MAX_RESPONSE_BYTES) {
-            Err(Failure::new(
-                ErrorCode::BudgetExhausted,
-                "response exceeds byte limit",
+        let request = request.headers(headers.clone()).timeout(timeout);
+        let sent = started
+            .1
+            .wait(cancel, async { request.send().await })
+            .ok_or(Unanswered::Failed(Failure::cancelled()))?;
+        let inner = sent.map_err(|error| unanswered(&error, &url, timeout))?;
+        let status = inner.status().as_u16();
+        if inner.status().is_redirection() {
+            let reason = format!("{url} redirects with HTTP {status}; set the base URL to the final address");
+            return Err(Unanswered::Failed(Failure::new(
+                ErrorCode::EffectFailed,
+                REQUEST_FAILED,
                 Fate::Uncertain,
-                too_long(),
-            ))
-        } else {
-            body.with_config()
-                .limit(MAX_RESPONSE_BYTES)
-                .read_to_vec()
-                .map_err(|error| cut_short(&error, timeout))
-        };
-        // An error's status settles the request, whatever becomes of its explanation.
-        let body = if head.status.is_success() { bytes? } else { bytes.unwrap_or_default() };
+                reason,
+            )));
+        }
+        let header = |name| inner.headers().get(name)?.to_str().ok();
         Ok(Response {
-            status: head.status.as_u16(),
-            wait: pause::asked(&head.headers, SystemTime::now()),
-            body,
+            status,
+            wait: pause::asked(inner.headers(), SystemTime::now()),
+            should_retry: header("x-should-retry").and_then(|word| word.parse().ok()),
+            is_stream: header("content-type").is_some_and(|kind| kind.starts_with("text/event-stream")),
+            inner,
+            started,
+            timeout,
+            cancel: cancel.clone(),
         })
+    }
+
+    fn start(&self) -> algal_contract::Result<Arc<(reqwest::Client, Background)>> {
+        let mut started = self.started.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*started {
+            Some(started) => Ok(started.clone()),
+            None => Ok(started.insert(Arc::new((web::client(&self.server)?, Background::start()?))).clone()),
+        }
     }
 }
 
 impl Response {
     pub(super) fn is_success(&self) -> bool {
-        (200..300).contains(&self.status)
+        self.inner.status().is_success()
     }
 
-    pub(super) fn rejection(&self) -> Failure {
-        let said = json::parse(&self.body).map_or_else(
-            |_| String::from_utf8_lossy(&self.body).into_owned(),
-            |document| explanation(&document),
-        );
-        let event = format!("returned HTTP {}; response body withheld", self.status);
-        let reason = format!(
-            "HTTP {}: {}",
-            self.status,
-            if said.trim().is_empty() { "no reason given" } else { said.trim() }
-        );
-        Failure::new(ErrorCode::EffectFailed, event, Fate::Retryable, reason)
-    }
-}
-
-/// The message in an error document, wherever this server puts it, or else the whole document.
-pub(super) fn explanation(document: &Value) -> String {
-    let error = document.get("error").unwrap_or(document);
-    let message = error.get("message").unwrap_or(error);
-    message.as_str().map_or_else(|| message.canonical(), str::to_owned)
-}
-
-fn agent(endpoint: &Endpoint, kept_connections: usize) -> Agent {
-    // This fails only if a provider is installed already.
-    #[expect(deprecated, reason = "`ring` lacks post-quantum key exchange, but builds far faster")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let config = Agent::config_builder()
-        .http_status_as_error(false)
-        .max_redirects(0)
-        .max_idle_connections(kept_connections)
-        .max_idle_connections_per_host(kept_connections)
-        .max_idle_age(LONGEST_IDLE)
-        .user_agent(concat!("algal/", env!("CARGO_PKG_VERSION")));
-    if endpoint.is_loopback() { config.proxy(None) } else { config }.build().into()
-}
-
-fn prepare<B>(
-    request: RequestBuilder<B>,
-    provider: Provider,
-    credential: &Credential,
-    timeout: Duration,
-) -> RequestBuilder<B> {
-    let request = request.config().timeout_global(Some(timeout)).build();
-    let request = match provider {
-        Provider::OpenAi => request,
-        Provider::Anthropic => request.header("anthropic-version", anthropic::VERSION),
-    };
-    match credential.key.as_deref() {
-        // Servers that follow an older version of the protocol read only `x-api-key`.
-        Some(secret) if provider == Provider::Anthropic => {
-            request.header("authorization", format!("Bearer {secret}")).header("x-api-key", secret)
+    /// `has_tokens` if it may hold token probabilities.
+    pub(super) fn bytes(self, has_tokens: bool) -> Result<Vec<u8>, Failure> {
+        let limit = if has_tokens { MAX_WRAPPED_BYTES } else { MAX_RESPONSE_BYTES };
+        if self.inner.content_length().is_some_and(|length| length > limit as u64) {
+            let reason = too_long(limit).to_string();
+            return Err(Failure::new(
+                ErrorCode::BudgetExhausted,
+                "response exceeds byte limit",
+                Fate::Uncertain,
+                reason,
+            ));
         }
-        Some(secret) => request.header("authorization", format!("Bearer {secret}")),
-        None => request,
+        let read = self.started.1.wait(&self.cancel, chunks(self.inner, limit).try_concat());
+        read.ok_or_else(Failure::cancelled)?.map_err(|error| cut_short(&error, self.timeout))
+    }
+
+    /// Gives `hear` the data of each event, on this thread, until it returns false or the stream ends.
+    pub(super) fn events(self, mut hear: impl FnMut(&str) -> Result<bool, Failure>) -> Result<(), Failure> {
+        let bytes = chunks(self.inner, MAX_WRAPPED_BYTES).map_ok(io::Cursor::new);
+        let mut stream = SseStream::from_bytes_stream(bytes).boxed();
+        loop {
+            let (event, rest) =
+                self.started.1.wait(&self.cancel, stream.into_future()).ok_or_else(Failure::cancelled)?;
+            let event = event.transpose().map_err(|error| match error {
+                sse_stream::Error::Body(ref cause) if let Some(error) = cause.downcast_ref() => {
+                    cut_short(error, self.timeout)
+                }
+                other => broke_off(&other),
+            })?;
+            let Some(event) = event else { return Ok(()) };
+            if !event.data.as_deref().map_or(Ok(true), &mut hear)? {
+                return Ok(());
+            }
+            stream = rest;
+        }
     }
 }
 
-fn unanswered(error: &Error, url: &str, timeout: Duration) -> Failure {
-    let never_sent = match error {
-        Error::Io(error) => error.kind() == ErrorKind::ConnectionRefused,
-        Error::HostNotFound | Error::ConnectionFailed | Error::ConnectProxyFailed(_) => true,
-        Error::Timeout(stage) => matches!(stage, Timeout::Resolve | Timeout::Connect),
-        _ => false,
-    };
-    let (code, reason) = match error {
-        Error::Timeout(_) => {
-            (ErrorCode::BudgetExhausted, format!("no reply from {url} within {} ms", timeout.as_millis()))
+fn chunks(response: reqwest::Response, limit: usize) -> BoxStream<'static, io::Result<Vec<u8>>> {
+    let mut total = 0;
+    let checked = response.bytes_stream().map(move |chunk| {
+        let chunk = chunk.map_err(|error| {
+            io::Error::new(
+                if error.is_timeout() { io::ErrorKind::TimedOut } else { io::ErrorKind::Other },
+                web::cause(&error),
+            )
+        })?;
+        total += chunk.len();
+        if total > limit { Err(too_long(limit)) } else { Ok(chunk.to_vec()) }
+    });
+    checked.boxed()
+}
+
+fn unanswered(error: &reqwest::Error, url: &Url, timeout: Duration) -> Unanswered {
+    let failed =
+        |code, event, fate, reason| Failure::new(code, event, fate, format!("no reply from {url}{reason}"));
+    let cause = format!(": {}", web::cause(error));
+    if !error.is_connect() {
+        return Unanswered::Failed(match error.is_timeout() {
+            true => failed(
+                ErrorCode::BudgetExhausted,
+                REQUEST_FAILED,
+                Fate::Uncertain,
+                format!(" within {} ms", timeout.as_millis()),
+            ),
+            false => failed(ErrorCode::EffectFailed, REQUEST_FAILED, Fate::Uncertain, cause),
+        });
+    }
+    // An `io::Error` hides what it wraps from the chain of sources.
+    let mut causes = iter::successors(error.source(), |&cause| match cause.downcast_ref::<io::Error>() {
+        Some(error) => error.get_ref().map(|inner| inner as _),
+        None => cause.source(),
+    });
+    match causes.find_map(|cause| cause.downcast_ref::<rustls::Error>()) {
+        Some(rustls::Error::InvalidCertificate(_)) => {
+            let reason = cause + "; SSL_CERT_FILE can name the authority of a private server";
+            Unanswered::Failed(failed(ErrorCode::EffectFailed, NOT_SENT, Fate::Final, reason))
         }
-        Error::Io(error) => (ErrorCode::EffectFailed, format!("no reply from {url}: {error}")),
-        _ => (ErrorCode::EffectFailed, format!("no reply from {url}: {error}")),
-    };
-    Failure::new(code, REQUEST_FAILED, if never_sent { Fate::Final } else { Fate::Uncertain }, reason)
+        Some(_) => Unanswered::Failed(failed(ErrorCode::EffectFailed, NOT_SENT, Fate::Final, cause)),
+        None => Unanswered::Unreachable(failed(ErrorCode::EffectFailed, NOT_SENT, Fate::Final, cause)),
+    }
 }
 
-fn cut_short(error: &Error, timeout: Duration) -> Failure {
-    let cancelled = (
-        ErrorCode::BudgetExhausted,
-        "response cancelled or exceeded byte limit; external completion uncertain",
-    );
-    let ((code, event), reason) = match error {
-        Error::BodyExceedsLimit(_) => (cancelled, too_long()),
-        Error::Timeout(_) => (cancelled, format!("the reply did not end within {} ms", timeout.as_millis())),
-        _ => (
-            (ErrorCode::EffectFailed, "response transport failed; external completion uncertain"),
-            format!("the reply broke off: {error}"),
-        ),
+pub(super) fn cut_short(error: &io::Error, timeout: Duration) -> Failure {
+    let reason = match error.kind() {
+        io::ErrorKind::FileTooLarge => error.to_string(),
+        io::ErrorKind::TimedOut => format!("the reply did not end within {} ms", timeout.as_millis()),
+        _ => return broke_off(error),
     };
-    Failure::new(code, event, Fate::Uncertain, reason)
+    let event = "response cancelled or exceeded byte limit; external completion uncertain";
+    Failure::new(ErrorCode::BudgetExhausted, event, Fate::Uncertain, reason)
 }
 
-fn too_long() -> String {
-    format!("the reply is longer than {MAX_RESPONSE_BYTES} bytes")
+pub(super) fn broke_off(cause: &dyn std::fmt::Display) -> Failure {
+    let event = "response transport failed; external completion uncertain";
+    Failure::new(ErrorCode::EffectFailed, event, Fate::Uncertain, format!("the reply broke off: {cause}"))
+}
+
+pub(super) fn too_long(limit: usize) -> io::Error {
+    io::Error::new(io::ErrorKind::FileTooLarge, format!("the reply is longer than {limit} bytes"))
 }
 
 #[cfg(test)]
@@ -192,15 +228,14 @@ mod tests {
     use std::sync::{Arc, Barrier};
     use std::thread;
 
-    use super::super::endpoint::tests::at;
     use super::*;
 
     const THREADS: usize = 8;
 
     /// A server that answers `THREADS` requests at a time, each with the number of its connection.
-    fn server() -> Endpoint {
+    fn server() -> Url {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let endpoint = at(&format!("http://{}/v1", listener.local_addr().unwrap()));
+        let url = format!("http://{}/v1", listener.local_addr().unwrap()).parse().unwrap();
         let all_asked = Arc::new(Barrier::new(THREADS));
         thread::spawn(move || {
             for (number, stream) in listener.incoming().flatten().enumerate() {
@@ -214,14 +249,21 @@ mod tests {
                 });
             }
         });
-        endpoint
+        url
     }
 
     /// How many connections carry five rounds of requests.
-    fn connections_used(client: &Client) -> usize {
-        let (endpoint, credential) = (server(), Credential::read(None).unwrap());
-        let ask =
-            || client.exchange(&endpoint, &credential, "models", None, Duration::from_secs(60)).unwrap().body;
+    fn connections_used(server_url: &str) -> usize {
+        let (client, url) = (Client::new(&server_url.parse().unwrap()), server());
+        let ask = || {
+            let (headers, cancel, timeout) = (&HeaderMap::new(), &Cancel::new(), Duration::from_secs(60));
+            client
+                .send(Exchange { url: url.clone(), headers, body: None, timeout, cancel })
+                .ok()
+                .unwrap()
+                .bytes(false)
+                .unwrap()
+        };
         let round =
             |_| thread::scope(|scope| [(); THREADS].map(|()| scope.spawn(ask)).map(|it| it.join().unwrap()));
         (0..5).flat_map(round).collect::<std::collections::BTreeSet<_>>().len()
@@ -230,11 +272,12 @@ mod tests {
     #[test]
     fn connections_to_another_machine_are_kept_and_shared_between_threads() {
         // Only the policy comes from this URL. The requests go to the server above.
-        assert_eq!(connections_used(&Client::for_endpoint(&at("https://a.test/v1"))), THREADS);
+        // A connection goes back to the pool just after its reply, so a round may open a few more.
+        assert!(connections_used("http://a.test/v1") < 3 * THREADS);
     }
 
     #[test]
     fn each_request_to_this_machine_has_its_own_connection() {
-        assert_eq!(connections_used(&Client::for_endpoint(&at("http://localhost/v1"))), 5 * THREADS);
+        assert_eq!(connections_used("http://localhost/v1"), 5 * THREADS);
     }
 }

@@ -1,55 +1,63 @@
 //! The documents of OpenAI's Chat Completions API.
 
-use algal_contract::{Map, Value, value};
+use algal_contract::{ErrorCode, Map, Value, value};
+use algal_options::ResponseFormat;
+use algal_prompt::{Alternative, Token};
 
-use super::failure::Failure;
-use super::logprobs::{Alternative, Token};
-use super::task::{Task, incomplete, no_answer, object};
-use super::{Endpoint, ResponseFormat};
+use super::conversation::{Completion, Conversation, Delta, check_stop, merged, no_answer, object, text_of};
+use super::dialect::Dialect;
+use super::failure::{Failure, Fate};
+use super::{Endpoint, rejection};
 
 /// The most that OpenAI gives for one token.
 const ALTERNATIVES: u64 = 20;
 
-pub(super) fn request(task: &Task, endpoint: &Endpoint) -> Value {
-    let format = match &task.schema {
+pub(super) fn request(conversation: &Conversation, endpoint: &Endpoint, dialect: Dialect) -> Map {
+    let Conversation { task, streams, .. } = conversation;
+    let format = match task.schema() {
         Some(schema) => {
-            let named = value!({ "name": "algal_cell_output", "strict": true, "schema": schema });
+            let named =
+                value!({ "name": "algal_cell_output", "strict": task.can_be_strict(), "schema": schema });
             Some(value!({ "type": "json_schema", "json_schema": named }))
         }
-        None => (endpoint.response_format() == ResponseFormat::JsonObject)
+        None => (dialect.format == ResponseFormat::JsonObject && !task.is_text())
             .then(|| value!({ "type": "json_object" })),
     };
-    let message = |role: &str, content: &str| value!({ "role": role, "content": content });
-    let logprobs = endpoint.logprobs() && task.questions.is_some();
+    let logprobs = dialect.logprobs && task.is_decision();
     Map::of_present([
-        ("logprobs", logprobs.then(|| true.into())),
-        ("max_tokens", Some(task.max_tokens.into())),
-        ("messages", Some(vec![message("system", &task.system), message("user", &task.user)].into())),
         ("model", Some(endpoint.model.as_str().into())),
+        ("messages", Some(conversation.messages(task.message().into()))),
         ("response_format", format),
-        ("temperature", Some(0.into())),
+        (dialect.limit_name, endpoint.options.max_tokens.map(Value::from)),
+        ("logprobs", logprobs.then(|| true.into())),
         ("top_logprobs", logprobs.then(|| ALTERNATIVES.into())),
+        ("stream", streams.then(|| true.into())),
+        ("stream_options", (*streams && dialect.counts_streams).then(|| value!({ "include_usage": true }))),
     ])
-    .into()
 }
 
-/// What the model wrote, and its tokens if the server gives them.
-pub(super) fn completion(response: &Value, task: &Task) -> Result<(String, Vec<Token>), Failure> {
+pub(super) fn completion(response: &Value) -> Result<Completion, Failure> {
     let Some([choice]) = response.get("choices").and_then(Value::as_list).map(|choices| &choices[..]) else {
         return Err(no_answer("response must contain one choice", response));
     };
+    rejection::check(choice)?;
     let choice = object("choice", Some(choice))?;
-    match choice.get("finish_reason").filter(|reason| !reason.is_null()) {
-        Some(reason) if reason.as_str() == Some("length") => return Err(task.truncated()),
-        Some(reason) if reason.as_str() != Some("stop") => {
-            return Err(incomplete(format!("the model stopped for {reason}")));
-        }
-        _ => {}
+    let stop = choice.get("finish_reason");
+    if let Some(word @ ("error" | "insufficient_system_resource")) = stop.and_then(Value::as_str) {
+        let reason = format!("the model stopped for \"{word}\"");
+        return Err(Failure::new(
+            ErrorCode::EffectFailed,
+            "reported an error in its reply",
+            Fate::Retryable,
+            reason,
+        ));
     }
+    check_stop(stop)?;
     let message = object("message", choice.get("message"))?;
-    let text = |name| message.get(name).and_then(Value::as_str);
-    let refusal = text("refusal").filter(|refusal| !refusal.is_empty());
-    let Some(content) = text("content").filter(|content| refusal.is_none() || !content.is_empty()) else {
+    let refusal = message.get("refusal").and_then(Value::as_str).filter(|refusal| !refusal.is_empty());
+    let Some(text) =
+        message.get("content").and_then(text_of).filter(|text| refusal.is_none() || !text.is_empty())
+    else {
         let reason = refusal.map_or_else(
             || "the model's reply has no text".to_owned(),
             |why| format!("the model refused: {why}"),
@@ -59,7 +67,34 @@ pub(super) fn completion(response: &Value, task: &Task) -> Result<(String, Vec<T
     let tokens = choice
         .get("logprobs")
         .and_then(|logprobs| logprobs.get("content")?.as_list()?.iter().map(token).collect());
-    Ok((content.to_owned(), tokens.unwrap_or_default()))
+    Ok(Completion { text, tokens: tokens.unwrap_or_default() })
+}
+
+/// Takes one chunk of a stream into `reply`, which gathers all of a whole reply but its text.
+pub(super) fn gather(reply: &mut Map, chunk: &Value) -> Result<Delta, Failure> {
+    let choice =
+        chunk.get("choices").and_then(Value::as_list).and_then(|all| all.first()).unwrap_or(&Value::Null);
+    rejection::check(choice)?;
+    let delta = |name| choice.get("delta")?.get(name).and_then(text_of).filter(|text| !text.is_empty());
+    let refusal = delta("refusal").map(|more| {
+        Value::from(reply.get("refusal").and_then(Value::as_str).unwrap_or_default().to_owned() + &more)
+    });
+    let said = |part: &Value, name| part.get(name).filter(|it| it.as_str() != Some("")).cloned();
+    let parts = [
+        ("model", said(chunk, "model")),
+        ("usage", said(chunk, "usage")),
+        ("stop_reason", said(choice, "finish_reason")),
+        ("refusal", refusal),
+    ];
+    *reply = merged(reply, parts.iter().filter_map(|(name, part)| Some((*name, part.as_ref()?))));
+    Ok(Delta { text: delta("content").unwrap_or_default(), is_last: false })
+}
+
+/// The reply that the gathered stream stands for.
+pub(super) fn assemble(reply: &Map, text: &str) -> Map {
+    let member = |name| reply.get(name).cloned().unwrap_or_default();
+    let message = value!({ "content": text, "refusal": member("refusal") });
+    reply.with("choices", value!([{ "finish_reason": member("stop_reason"), "message": message }]))
 }
 
 fn token(entry: &Value) -> Option<Token> {

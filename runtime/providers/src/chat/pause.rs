@@ -1,9 +1,9 @@
-//! Honouring `Retry-After`: the next request waits, whichever thread sends it.
+//! How long to wait before a request is sent again. After `Retry-After` every request waits, whichever thread sends it.
 
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use ureq::http::HeaderMap;
+use reqwest::header::HeaderMap;
 
 /// A run that would wait longer looks hung, so it fails and says why.
 pub(super) const LONGEST: Duration = Duration::from_secs(60);
@@ -23,6 +23,13 @@ impl Pause {
             .unwrap_or_else(PoisonError::into_inner)
             .and_then(|until| until.checked_duration_since(Instant::now()))
     }
+}
+
+/// The wait after this many refusals that ask for none, as in the providers' SDKs. It is cut by up to a quarter at
+/// random, so that requests which were refused together do not come back together.
+pub(super) fn backoff(refusals: u32) -> Duration {
+    let full = Duration::from_millis(250 << refusals.clamp(1, 5));
+    full.mul_f64(1.0 - fastrand::f64() / 4.0)
 }
 
 /// The wait that a response asks for.
@@ -54,6 +61,18 @@ mod tests {
         assert_eq!(wait(&[("retry-after", "1e99")]), Some(Duration::MAX));
         for nonsense in ["-1", "NaN", "soon"] {
             assert_eq!(wait(&[("retry-after", nonsense)]), None);
+        }
+    }
+
+    #[test]
+    fn backoff_doubles_up_to_eight_seconds_with_jitter() {
+        fastrand::seed(16);
+        for (refusals, full) in [(1, 500), (2, 1000), (5, 8000), (11, 8000)] {
+            let waits = [(); 2].map(|()| backoff(refusals));
+            assert!(
+                waits[0] != waits[1]
+                    && waits.iter().all(|it| (full * 3 / 4..=full).contains(&it.as_millis()))
+            );
         }
     }
 

@@ -51,6 +51,13 @@ impl Executor for CommandExecutor {
     }
 
     fn execute(&self, request: &Request) -> Reply {
+        let body = &request.document;
+        request.tell(algal_runtime::Activity::Sent {
+            path: &request.path,
+            target: &self.subject,
+            headers: &[],
+            body,
+        });
         let mut reply = self
             .shell
             .ask(&self.subject, &request.document, request.timeout, &request.cancel, false)

@@ -12,6 +12,7 @@ use super::providers;
 use super::{Host, Project};
 use crate::event::Event;
 use crate::files;
+use crate::program::Program;
 
 /// The route for requests that have none, and the name of the overriding endpoint.
 const DEFAULT: &str = "default";
@@ -38,6 +39,12 @@ impl Host {
     pub fn models(&self) -> Result<Vec<String>> {
         let credentials = Credentials::in_variables(self.options().credential_variables());
         Ok(self.connect_executors(Runtime::new(), &self.0.own, &credentials)?.1)
+    }
+
+    /// Whether anything would answer this program's model requests.
+    pub fn has_model_for(&self, program: &Program) -> Result<bool> {
+        let (project, none) = (self.project(program)?, Credentials::in_variables(Vec::new()));
+        Ok(!self.connect_executors(Runtime::new(), &project, &none)?.1.is_empty())
     }
 
     /// Tries each endpoint of its options. No token is spent.

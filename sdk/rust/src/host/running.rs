@@ -34,6 +34,8 @@ pub struct RunOptions {
     pub answers_from: Option<Receipt>,
     /// Hears the beginning, the calls and the end of this run, as the host's listener does those of all runs.
     pub on_event: Option<Listener>,
+    /// Do not stream text answers, although someone listens.
+    pub whole_answers: bool,
 }
 
 enum Start<'a> {
@@ -103,7 +105,8 @@ impl Host {
         let configured = [project.options(), self.options()].map(Options::credential_variables).concat();
         let credentials =
             Credentials::in_variables([configured, program.recorded_credentials.clone()].concat());
-        let (runtime, models) = self.connect_executors(offline.clone(), &project, &credentials)?;
+        let (runtime, models) =
+            self.connect_executors(program.guide(offline.clone()), &project, &credentials)?;
         let admit = || self.admit_on(&offline, program);
         let runtime =
             self.connect_tools(self.apply(runtime, options)?, registry, &project, &credentials, admit)?;
@@ -128,7 +131,7 @@ impl Host {
     }
 
     fn apply(&self, mut runtime: Runtime, options: &RunOptions) -> Result<Runtime> {
-        let RunOptions { jobs, cancel, cache, answers_from, on_event: _ } = options;
+        let RunOptions { jobs, cancel, cache, answers_from, on_event: _, whole_answers } = options;
         if *cache {
             let store = self.store()?;
             store.check_writable(&[CACHE])?;
@@ -137,6 +140,9 @@ impl Host {
         runtime = answers_from.iter().fold(runtime, Runtime::with_answers_from);
         runtime = cancel.iter().cloned().fold(runtime, Runtime::with_cancel);
         let listeners = self.listeners(options);
+        if !listeners.is_empty() && !whole_answers {
+            runtime = runtime.with_streamed_text();
+        }
         Ok(runtime
             .with_jobs((*jobs).max(1))
             .with_observer(move |call| listeners.iter().for_each(|listener| listener(Event::Call(call)))))

@@ -6,7 +6,7 @@ use std::path::{self, Path, PathBuf};
 
 use algal_compiler::{Compiler, Dialect, stdlib};
 use algal_contract::admit::ToolSignature;
-use algal_contract::{Manifest, Map, Result, Text, Value};
+use algal_contract::{Manifest, Map, Result, Text, Value, json};
 use algal_options::Overrides;
 use algal_project::Root;
 use serde::{Deserialize, Serialize};
@@ -120,6 +120,7 @@ pub(super) fn flags(overrides: &Overrides) -> Vec<String> {
         .into_iter()
         .chain(file("tools", &overrides.tools)))
     .chain(settings)
+    .chain(overrides.executor.params.iter().map(|(name, value)| ("param".into(), format!("{name}={value}"))))
     .chain(
         file("responses", &overrides.responses).into_iter().chain(file("executors", &overrides.executors)),
     );
@@ -127,18 +128,20 @@ pub(super) fn flags(overrides: &Overrides) -> Vec<String> {
 }
 
 fn overrides(flags: &[String]) -> Overrides {
-    let (mut overrides, mut executor) = (Overrides::default(), Map::new());
+    let (mut overrides, mut executor, mut params) = (Overrides::default(), Map::new(), BTreeMap::new());
     for [flag, word] in flags.as_chunks().0 {
         match flag.trim_start_matches('-') {
             "transports" => overrides.transports = Some(word.into()),
             "tools" => overrides.tools = Some(word.into()),
             "responses" => overrides.responses = Some(word.into()),
             "executors" => overrides.executors = Some(word.into()),
+            "param" => params.extend(
+                word.split_once('=').and_then(|(name, text)| Some((name.into(), json::parse(text).ok()?))),
+            ),
             key => {
                 let key = if key == TIMEOUT.1 { TIMEOUT.0 } else { key }.replace('-', "_");
                 // A word does not show whether it is text, and one that is not understood must not lose the others.
-                let readings =
-                    [Some(word.into()), algal_contract::json::parse(word).ok()].into_iter().flatten();
+                let readings = [Some(word.into()), json::parse(word).ok()].into_iter().flatten();
                 for tried in readings.map(|value: Value| executor.with(&*key, value)).collect::<Vec<_>>() {
                     if let Ok(read) = from_value(&Value::from(&tried)) {
                         (overrides.executor, executor) = (read, tried);
@@ -148,6 +151,7 @@ fn overrides(flags: &[String]) -> Overrides {
             }
         }
     }
+    overrides.executor.params = params;
     overrides
 }
 

@@ -16,7 +16,7 @@ use algal_contract::admit::{Graph, MemoryCatalog, ToolSignature, admit};
 use algal_contract::manifest::Interface;
 use algal_contract::{Bundle, Digest, Error, ErrorCode, Manifest, Result, Text, Value};
 use algal_project::Config;
-use algal_runtime::{Overlay, Shelf, Store};
+use algal_runtime::{Overlay, Runtime, Shelf, Store};
 
 pub use self::arguments::{Arguments, IntoArguments};
 pub use self::parameter::Parameter;
@@ -154,6 +154,12 @@ impl Program {
     #[doc(hidden)]
     pub fn tools(&self) -> &[algal_compiler::Tool] {
         self.source.as_ref().map_or(&[], |source| &source.compiled.tools)
+    }
+
+    /// Has the runtime tell executors what the source knows of each request.
+    pub(crate) fn guide(&self, runtime: Runtime) -> Runtime {
+        let Some(source) = self.source.clone() else { return runtime };
+        runtime.with_guides(move |path| source.files.compiler()?.guide(&source.files.entry, path))
     }
 
     /// Admits it with no host: declarations stand in for tools.

@@ -2,10 +2,14 @@
 
 use algal_compiler::diagnostic::words::key;
 use algal_compiler::hir::{DecideForm, Effect, ExprId, ExprKind};
+use algal_compiler::lower;
 use algal_compiler::source_map::clip;
-use algal_compiler::types::Type;
+use algal_compiler::types::{Declared, Type};
+use algal_contract::guide::{GENERATE_PROMPT, Guide};
+use algal_contract::{Map, Value, value};
 
 use super::Reader;
+use crate::semantics::guide::guide;
 
 const QUOTED_UNITS: usize = 400;
 
@@ -14,6 +18,8 @@ const QUOTED_UNITS: usize = 400;
 pub struct Sight {
     /// The parts of the request, each as source or a type.
     pub parts: Vec<(&'static str, String)>,
+    /// A model's request, with `{SOURCE}` in place of each value that only a run has.
+    pub request: Option<(Value, Guide)>,
     /// It is an approval.
     pub by_person: bool,
     /// The context holds an open record.
@@ -23,7 +29,7 @@ pub struct Sight {
 impl Reader<'_> {
     pub(super) fn sight(&self, expr: ExprId) -> Option<Sight> {
         let ExprKind::Effect(effect) = &self.module[expr].kind else { return None };
-        let literal = |text: &str| clip(&algal_contract::Value::from(text).canonical(), QUOTED_UNITS);
+        let literal = |text: &str| clip(&Value::from(text).canonical(), QUOTED_UNITS);
         let (asked, context, answer) = match effect {
             Effect::Approve { question, context, .. } => (("question", literal(question)), context, None),
             Effect::Generate { instruction, context, output, .. } => (
@@ -63,9 +69,36 @@ impl Reader<'_> {
                 .into_iter()
                 .chain(answer.map(|answer| ("answer", answer)))
                 .collect(),
+            request: self.request(effect, *context).zip(guide(self.db, self.file, expr, &[])),
             by_person: matches!(effect, Effect::Approve { .. }),
             may_hold_more: self.holds_open_record(&self.checked[*context], 3),
         })
+    }
+
+    #[expect(clippy::wildcard_enum_match_arm, reason = "`sight` decides which effects ask anyone")]
+    fn request(&self, effect: &Effect, context: ExprId) -> Option<Value> {
+        let stand_in = |expr: ExprId| match &self.module[expr].kind {
+            ExprKind::Literal(value) => value.clone(),
+            _ if let Type::Text(Some(known)) = &self.checked[expr] => known.into(),
+            _ => format!("{{{}}}", self.quoted(expr)).into(),
+        };
+        let context = match &self.module[context].kind {
+            ExprKind::Record(entries) => {
+                entries.iter().map(|it| (it.name.text.clone(), stand_in(it.value))).collect::<Map>().into()
+            }
+            _ => stand_in(context),
+        };
+        match effect {
+            Effect::Generate { instruction, output, .. } => Some(value!({
+                "prompt": GENERATE_PROMPT,
+                "context": { "inputs": { "instruction": stand_in(*instruction), "context": context } },
+                "output": lower::declared_output(output.as_ref().map_or(&Declared::TEXT, |output| &output.ty)),
+            })),
+            Effect::Decide { question, form, .. } => Some(
+                value!({ "questions": lower::questions(question, form), "context": { "inputs": { "context": context } } }),
+            ),
+            _ => None,
+        }
     }
 
     /// An expression, and after it what its value holds.

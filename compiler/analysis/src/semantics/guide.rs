@@ -1,0 +1,149 @@
+//! What source knows of a model request and its manifest does not.
+
+use algal_compiler::check;
+use algal_compiler::db::{Db, File};
+use algal_compiler::hir::{self, DecideForm, Effect, ExprId, ExprKind, Held, Module};
+use algal_compiler::origin::Origin;
+use algal_compiler::types::{Declared, Symbol, Type};
+use algal_contract::guide::{Guide, Layout};
+use algal_syntax::ast::{self, AstNode};
+
+/// Records share their parts, so a short program can describe millions of fields.
+const MAX_FIELDS: usize = 4096;
+
+/// For the `generate` or `decide` at `expr`. `calls` led to its file, the innermost last.
+pub(crate) fn guide(db: &dyn Db, file: File, expr: ExprId, calls: &[(File, ExprId)]) -> Option<Guide> {
+    let module = hir::module(db, file);
+    let ExprKind::Effect(effect) = &module[expr].kind else { return None };
+    let mut layouts = Layouts { db, fields_left: MAX_FIELDS };
+    let (context, answer, label_suffices) = match effect {
+        Effect::Generate { context, output, .. } => {
+            (*context, output.as_ref().map(|output| layouts.declared(&output.ty)).unwrap_or_default(), false)
+        }
+        Effect::Decide { context, form, .. } => {
+            let is_choice = matches!(form, DecideForm::Choice(_));
+            (*context, Layout::default(), is_choice && gives_only_its_label(db, file, expr, calls))
+        }
+        Effect::Approve { .. }
+        | Effect::Call { .. }
+        | Effect::Try { .. }
+        | Effect::Loop { .. }
+        | Effect::Repeat(_) => return None,
+    };
+    #[expect(clippy::wildcard_enum_match_arm, reason = "any other expression has no name")]
+    let subject = match &module[context].kind {
+        ExprKind::Record(_) => None,
+        ExprKind::Name(binding) => Some(module[*binding].name.text.clone()),
+        ExprKind::Field { name: Some(name), .. } => Some(name.text.clone()),
+        _ => Some("data".into()),
+    };
+    Some(Guide {
+        subject,
+        context: layouts.inferred(&check::check(db, file)[context]),
+        answer,
+        label_suffices,
+    })
+}
+
+/// Whether no number of the decision at `expr` can be read, or leave the program.
+fn gives_only_its_label(db: &dyn Db, file: File, expr: ExprId, calls: &[(File, ExprId)]) -> bool {
+    let module = hir::module(db, file);
+    let (mut carriers, mut seen) = (vec![expr], Vec::new());
+    while let Some(carrier) = carriers.pop() {
+        if seen.contains(&carrier) {
+            continue;
+        }
+        seen.push(carrier);
+        if let Some(statement) = module.lets().find(|statement| statement.value == carrier) {
+            carriers.extend(
+                expressions(module).filter(|id| module[*id].kind == ExprKind::Name(statement.binding)),
+            );
+            continue;
+        }
+        let Some((parent, held)) = parent(module, carrier) else {
+            let Some((&(caller, call), outer)) = calls.split_last() else { return false };
+            let is_plain_call =
+                matches!(hir::module(db, caller)[call].kind, ExprKind::Effect(Effect::Call { .. }));
+            if is_plain_call && gives_only_its_label(db, caller, call, outer) {
+                continue;
+            }
+            return false;
+        };
+        #[expect(clippy::wildcard_enum_match_arm, reason = "any other use may read a number")]
+        match (&module[parent].kind, held) {
+            (ExprKind::Field { name: Some(name), .. }, _) if name.text == "value" => {}
+            (ExprKind::Match { subject, .. }, _) if *subject == carrier => {}
+            (ExprKind::If { .. } | ExprKind::Match { .. } | ExprKind::Block(_), Held::AsValue) => {
+                carriers.push(parent)
+            }
+            (ExprKind::Effect(Effect::Try { .. }), Held::AsValue) => carriers.push(parent),
+            _ => return false,
+        }
+    }
+    true
+}
+
+fn expressions(module: &Module) -> impl Iterator<Item = ExprId> + use<> {
+    (0..module.exprs.len()).map(ExprId)
+}
+
+/// The program's result has none.
+fn parent(module: &Module, child: ExprId) -> Option<(ExprId, Held)> {
+    expressions(module).find_map(|id| {
+        let mut found = None;
+        module[id]
+            .kind
+            .for_each_child(|other, held| found = found.take().or((other == child).then_some((id, held))));
+        found
+    })
+}
+
+struct Layouts<'db> {
+    db: &'db dyn Db,
+    fields_left: usize,
+}
+
+impl Layouts<'_> {
+    fn declared(&mut self, ty: &Declared) -> Layout {
+        if let Declared::List { item, .. } = ty {
+            return self.declared(item);
+        }
+        let Declared::Record(record) = ty else { return Layout::default() };
+        let mut fields = Vec::new();
+        for field in record.fields.iter().take(self.allow(record.fields.len())) {
+            let inner = self.declared(&field.ty);
+            let comments = self.comment(&field.name).into_iter().chain(inner.description);
+            let description = comments.reduce(|own, of_record| own + "\n" + &of_record);
+            fields.push((field.name.text.clone(), Layout { description, fields: inner.fields }));
+        }
+        Layout { description: self.comment(&record.name), fields }
+    }
+
+    fn inferred(&mut self, ty: &Type) -> Layout {
+        #[expect(clippy::wildcard_enum_match_arm, reason = "only records have fields to put in order")]
+        match ty {
+            Type::List(item) => self.inferred(item),
+            Type::Tuple(items) => items.first().map(|item| self.inferred(item)).unwrap_or_default(),
+            Type::Record(record) => {
+                let fields = record.fields.iter().take(self.allow(record.fields.len()));
+                Layout {
+                    description: None,
+                    fields: fields.map(|(name, ty)| (name.text.clone(), self.inferred(ty))).collect(),
+                }
+            }
+            _ => Layout::default(),
+        }
+    }
+
+    fn allow(&mut self, wanted: usize) -> usize {
+        let allowed = wanted.min(self.fields_left);
+        self.fields_left -= allowed;
+        allowed
+    }
+
+    fn comment(&self, name: &Symbol) -> Option<String> {
+        let Origin { file, loc } = name.origin;
+        let name = hir::parse(self.db, file).syntax().covering_element(hir::spans(self.db, file)[loc]);
+        ast::description(&name.ancestors().find(|node| !ast::Name::can_cast(node.kind()))?)
+    }
+}

@@ -1,0 +1,67 @@
+//! What source knows of a model request and its manifest does not. It travels beside the manifest, and enters no
+//! digest of the format.
+
+use crate::{Text, Value, value};
+
+/// The `prompt` of every cell that `generate` compiles to. The real task is in the cell's inputs.
+pub const GENERATE_PROMPT: &str = "Algal source generation envelope v1. Follow the instruction in inputs.instruction. \
+    Use only inputs.context as task context. Return the requested text.";
+
+/// The member of a decision's response that says, for each question, where its numbers came from.
+pub const SOURCES: &str = "sources";
+/// The source of numbers that nothing measured. They are all 0.
+pub const UNMEASURED: &str = "none";
+
+/// How to put one cell's request to a model. A manifest without source has the default.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Guide {
+    /// What the source calls the context, if it has a name.
+    pub subject: Option<Text>,
+    /// The order of the context's fields.
+    pub context: Layout,
+    /// The order of the answer's fields, and their comments.
+    pub answer: Layout,
+    /// Whether it is a decision of which the program reads the label, and no number.
+    pub label_suffices: bool,
+}
+
+/// A value's fields as they were declared. A list has the layout of its items.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Layout {
+    /// The `///` comments on its field and its record.
+    pub description: Option<String>,
+    /// In their order.
+    pub fields: Vec<(Text, Layout)>,
+}
+
+impl Guide {
+    /// All of it, for the key of a cached answer.
+    pub fn to_value(&self) -> Value {
+        let Guide { subject, context, answer, label_suffices } = self;
+        value!([
+            subject.as_ref().map_or(Value::Null, Value::from),
+            context.to_value(),
+            answer.to_value(),
+            *label_suffices
+        ])
+    }
+}
+
+impl Layout {
+    fn to_value(&self) -> Value {
+        let fields: Value =
+            self.fields.iter().map(|(name, layout)| value!([name, layout.to_value()])).collect();
+        value!([self.description.as_deref().unwrap_or_default(), fields])
+    }
+
+    /// That of one field.
+    pub fn field(&self, name: &str) -> &Layout {
+        static UNKNOWN: Layout = Layout { description: None, fields: Vec::new() };
+        self.fields.iter().find(|(field, _)| field == name).map_or(&UNKNOWN, |(_, layout)| layout)
+    }
+
+    /// Where a field stands. Those that are not declared come last.
+    pub fn position(&self, name: &str) -> usize {
+        self.fields.iter().take_while(|(field, _)| field != name).count()
+    }
+}

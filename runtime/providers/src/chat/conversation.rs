@@ -1,0 +1,91 @@
+//! What is sent for one attempt, and what comes back, whichever protocol carries them.
+
+use algal_contract::{Map, Value};
+use algal_prompt::{Task, Token};
+
+use super::failure::Failure;
+
+pub(super) struct Conversation {
+    pub(super) task: Task,
+    /// What the model wrote at its last attempt, and what it is told about that.
+    pub(super) correction: Option<[String; 2]>,
+    /// Whether the reply is wanted as it comes.
+    pub(super) streams: bool,
+}
+
+/// What the model wrote, less any thinking that the protocol keeps apart.
+pub(super) struct Completion {
+    pub(super) text: String,
+    pub(super) tokens: Vec<Token>,
+}
+
+/// What one event of a stream adds to the reply.
+pub(super) struct Delta {
+    pub(super) text: String,
+    pub(super) is_last: bool,
+}
+
+impl Conversation {
+    /// The messages, of which the first has this content.
+    pub(super) fn messages(&self, first: Value) -> Value {
+        let later = self
+            .correction
+            .iter()
+            .flat_map(|turns| ["assistant", "user"].into_iter().zip(turns.iter().map(Value::from)));
+        let message = |(role, content): (&str, Value)| Map::new().with("role", role).with("content", content);
+        [("user", first)].into_iter().chain(later).map(message).collect()
+    }
+}
+
+/// A text, or the text parts of a list. Thinking is a part of another type.
+pub(super) fn text_of(content: &Value) -> Option<String> {
+    let part = |part: &Value| match part.get("type").and_then(Value::as_str) {
+        None | Some("text" | "output_text") => part.get("text").unwrap_or(part).as_str().map(String::from),
+        Some(_) => None,
+    };
+    content.as_str().map(String::from).or_else(|| Some(content.as_list()?.iter().filter_map(part).collect()))
+}
+
+/// Only a known word for a normal stop will do, since any other may mean that the reply is not whole.
+pub(super) fn check_stop(reason: Option<&Value>) -> Result<(), Failure> {
+    let Some(reason) = reason.filter(|reason| !reason.is_null()) else { return Ok(()) };
+    match reason.as_str().map(str::to_lowercase).as_deref() {
+        Some(
+            "" | "stop" | "eos" | "eos_token" | "end_turn" | "end_of_turn" | "end" | "stop_sequence"
+            | "complete" | "completed" | "finished" | "normal",
+        ) => Ok(()),
+        Some(
+            "length" | "max_tokens" | "max_output_tokens" | "model_length" | "model_context_window_exceeded",
+        ) => Err(Failure::incomplete(
+            "the reply was cut off, at its limit on tokens or at the end of the model's context; raise max_tokens or ask for less",
+        )),
+        _ => Err(Failure::incomplete(format!("the model stopped for {reason}"))),
+    }
+}
+
+pub(super) fn object<'a>(part: &str, value: Option<&'a Value>) -> Result<&'a Map, Failure> {
+    value.and_then(Value::as_map).ok_or_else(|| {
+        let found = value.map_or_else(|| "missing".to_owned(), Value::canonical);
+        Failure::malformed(format!("{part} must be an object"), format!("the {part} is {found}"))
+    })
+}
+
+pub(super) fn no_answer(event: &str, response: &Value) -> Failure {
+    Failure::malformed(event, format!("the reply holds no single answer: {response}"))
+}
+
+/// `base`, with each member of `more` that is not null. Objects within them are merged too.
+pub(super) fn merged<'a>(base: &Map, more: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Map {
+    more.into_iter().filter(|(_, value)| !value.is_null()).fold(base.clone(), |all, (name, value)| match all
+        .get(name)
+        .and_then(Value::as_map)
+        .zip(value.as_map())
+    {
+        Some((old, new)) => all.with(name, merged(old, members(new))),
+        None => all.with(name, value),
+    })
+}
+
+pub(super) fn members(map: &Map) -> impl Iterator<Item = (&str, &Value)> {
+    map.iter_written().map(|(name, value)| (name.as_str(), value))
+}

@@ -1,0 +1,136 @@
+//! The optional parts of a request that one server takes. Servers differ, and say so only by refusing.
+
+use algal_contract::Value;
+use algal_options::{Provider, ResponseFormat};
+use algal_prompt::Enforcer;
+
+use super::Endpoint;
+use super::rejection::Rejection;
+
+/// For a protocol that demands a limit. Anthropic's SDK refuses much more without a stream.
+const ROOMY_LIMIT: u64 = 20_000;
+/// For a server whose context is smaller than that.
+const MODEST_LIMIT: u64 = 4_096;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Dialect {
+    pub(super) format: ResponseFormat,
+    pub(super) logprobs: bool,
+    pub(super) streams: bool,
+    /// Whether a stream may be asked to end with its usage.
+    pub(super) counts_streams: bool,
+    pub(super) marks_cache: bool,
+    /// What Chat Completions calls the limit on tokens. Ollama ignores the newer name, and so is never told it.
+    pub(super) limit_name: &'static str,
+    /// The limit on tokens for Anthropic's protocol, unless one is set.
+    pub(super) limit: u64,
+}
+
+/// One step down.
+pub(super) struct Concession {
+    pub(super) dialect: Dialect,
+    /// What is left out from now on.
+    pub(super) dropped: &'static str,
+    /// False if the fault lay with this request's schema, so that others are still to be tried with theirs.
+    pub(super) is_lasting: bool,
+}
+
+impl Dialect {
+    pub(super) fn first(endpoint: &Endpoint) -> Dialect {
+        let is_openai = endpoint.base.host_str() == Some("api.openai.com");
+        Dialect {
+            format: endpoint.response_format(),
+            logprobs: endpoint.logprobs(),
+            streams: true,
+            counts_streams: true,
+            marks_cache: true,
+            limit_name: if is_openai { "max_completion_tokens" } else { "max_tokens" },
+            limit: ROOMY_LIMIT,
+        }
+    }
+
+    pub(super) fn enforcer(self, provider: Provider) -> Option<Enforcer> {
+        (self.format == ResponseFormat::JsonSchema).then_some(match provider {
+            Provider::OpenAi => Enforcer::OpenAi,
+            Provider::Anthropic => Enforcer::Anthropic,
+        })
+    }
+
+    /// Without the part of `body` that the server complains of, if that is an optional one of ours.
+    pub(super) fn concede(
+        self,
+        body: &Value,
+        rejection: &Rejection,
+        endpoint: &Endpoint,
+    ) -> Option<Concession> {
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| rejection.words.contains(phrase));
+        let sent = |member: &str| body.get(member).is_some() && !endpoint.options.params.contains_key(member);
+        // llama.cpp has used 500 for what it lacks, and OpenAI 403 for token probabilities.
+        let is_refusal =
+            matches!(rejection.status, 400 | 403 | 422 | 501) || says(&["unsupported", "not supported"]);
+        let has_schema =
+            sent("response_format") || body.get("output_config").is_some_and(|it| it.get("format").is_some());
+        let about_schema = [
+            "response_format",
+            "json_schema",
+            "json_object",
+            "json mode",
+            "output_config",
+            "structured output",
+            "schema",
+            "grammar",
+        ];
+        let mut next = self;
+        let dropped = if !is_refusal {
+            return None;
+        } else if sent("logprobs") && says(&["logprob", "log prob"]) {
+            next.logprobs = false;
+            "logprobs"
+        } else if sent("max_tokens")
+            && endpoint.provider == Provider::OpenAi
+            && says(&["max_completion_tokens"])
+            && !says(&["too large"])
+        {
+            next.limit_name = "max_completion_tokens";
+            "the name max_tokens"
+        } else if sent("max_tokens")
+            && endpoint.options.max_tokens.is_none()
+            && says(&["max_tokens", "context length"])
+        {
+            next.limit = MODEST_LIMIT;
+            "so high a limit on tokens"
+        } else if sent("stream_options") && says(&["stream_options", "include_usage"]) {
+            next.counts_streams = false;
+            "stream_options"
+        } else if sent("stream") && rejection.words.replace("upstream", "").contains("stream") {
+            next.streams = false;
+            "streaming"
+        } else if endpoint.provider == Provider::Anthropic && self.marks_cache && says(&["cache_control"]) {
+            next.marks_cache = false;
+            "cache_control"
+        } else if has_schema && says(&about_schema) {
+            let has_json_mode =
+                self.format == ResponseFormat::JsonSchema && endpoint.provider == Provider::OpenAi;
+            next.format = if has_json_mode { ResponseFormat::JsonObject } else { ResponseFormat::Prompt };
+            if self.format == ResponseFormat::JsonSchema { "json_schema" } else { "json_object" }
+        } else {
+            return None;
+        };
+        let is_lasting =
+            next.format == self.format || !says(&["invalid schema", "too complex", "too large", "grammar"]);
+        (next != self).then_some(Concession { dialect: next, dropped, is_lasting })
+    }
+
+    /// What both take. Requests on several threads may each learn of another refusal.
+    pub(super) fn and(self, other: Dialect) -> Dialect {
+        Dialect {
+            format: if other.format as u8 > self.format as u8 { other.format } else { self.format },
+            logprobs: self.logprobs && other.logprobs,
+            streams: self.streams && other.streams,
+            counts_streams: self.counts_streams && other.counts_streams,
+            marks_cache: self.marks_cache && other.marks_cache,
+            limit_name: if self.limit_name == "max_tokens" { other.limit_name } else { self.limit_name },
+            limit: self.limit.min(other.limit),
+        }
+    }
+}
