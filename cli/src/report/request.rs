@@ -10,27 +10,34 @@ pub(crate) fn sent(path: &str, target: &str, headers: &[(String, String)], body:
     let mut text = mask_line(&format!("request for {path}: {target}")) + "\n";
     text.extend(headers.iter().map(|(name, value)| line(name, value)));
     for (name, member) in body.as_map().into_iter().flat_map(|members| members.iter_written()) {
-        match member.as_list().filter(|_| name == "messages") {
-            Some(messages) => text.extend(messages.iter().map(message)),
-            None => text += &line(name, &json(member)),
-        }
+        text += &match (name.as_str(), member.as_list()) {
+            ("messages", Some(messages)) => messages.iter().map(message).collect(),
+            ("system", _) => turn("system", member),
+            _ => line(name, &json(member)),
+        };
     }
     text
 }
 
-pub(crate) fn unsent(Prompt { path, message, schema, .. }: &Prompt) -> String {
-    let schema = schema.iter().map(|schema| line("schema", &json(schema))).collect::<String>();
-    format!("request for {}, not sent\n  user:\n{}{schema}", mask_line(path), quoted(message))
+pub(crate) fn unsent(Prompt { path, messages, schema, .. }: &Prompt) -> String {
+    let turns = messages.iter().map(|(role, text)| turn(role, &text.into()));
+    let lines: String = turns.chain(schema.iter().map(|schema| line("schema", &json(schema)))).collect();
+    format!("request for {}, not sent\n{lines}", mask_line(path))
 }
 
 fn message(message: &Value) -> String {
-    let (role, content) =
-        (message.get("role").and_then(Value::as_str), message.get("content").unwrap_or(message));
+    turn(
+        message.get("role").and_then(Value::as_str).unwrap_or_default(),
+        message.get("content").unwrap_or(message),
+    )
+}
+
+fn turn(role: &str, content: &Value) -> String {
     let blocks = content.as_list().map_or(std::slice::from_ref(content), |blocks| &blocks[..]);
     let block = |block: &Value| {
         let mark = if block.get("cache_control").is_some() { ", marked for the cache" } else { "" };
         let text = block.get("text").unwrap_or(block).as_str().map_or_else(|| json(block), String::from);
-        format!("  {}{mark}:\n{}", role.unwrap_or_default(), quoted(&text))
+        format!("  {role}{mark}:\n{}", quoted(&text))
     };
     blocks.iter().map(block).collect()
 }

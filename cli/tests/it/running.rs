@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use algal_contract::{Value, value};
 
-use crate::providers::mock::{Mock, Response, task};
+use crate::providers::mock::{Mock, Response, data};
 use crate::sandbox::{Sandbox, at, text_at};
 
 const EACH: &str = r#"program p(items: [text]) -> text {
@@ -15,7 +15,8 @@ const EACH: &str = r#"program p(items: [text]) -> text {
 }"#;
 
 fn context(body: &Value) -> Value {
-    at(&task(body), "context.inputs.context")
+    let data = data(body);
+    algal_contract::json::parse(&data).unwrap_or_else(|_| data.into())
 }
 
 /// Answers with what it was shown.
@@ -105,7 +106,7 @@ fn jobs_give_the_same_receipt_and_say_what_was_wasted() {
         // The failing item is the slowest, so the others are all under way or done by then.
         std::thread::sleep(Duration::from_millis(if is_bad { 100 } else { 0 }));
         PEAK[0].fetch_sub(1, Ordering::SeqCst);
-        if is_bad { Response::status(500, "{}") } else { Response::answer(format!("re {}", context(body))) }
+        if is_bad { Response::status(400, "{}") } else { Response::answer(format!("re {}", context(body))) }
     });
     for (items, status, wasted) in [(["a", "b", "c", "d"], 0, 0), (["a", "bad", "c", "d"], 1, 2)] {
         let sandbox = project(&mock, &items);

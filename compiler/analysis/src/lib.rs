@@ -6,6 +6,7 @@
 // A new construct, cell or type must not fall into a default unseen.
 #![warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
+mod guide;
 mod questions;
 mod semantics;
 mod trace;

@@ -53,7 +53,8 @@ fn seen(sight: Sight) -> String {
     };
     let message = sight.request.map(|(document, guide)| {
         let task = Task::new(&document, &guide, Some(Enforcer::OpenAi));
-        format!("\n\n**A chat model gets it as:**\n\n{}", markdown::fenced_as("text", &task.message()))
+        let turns: Vec<_> = task.messages().iter().map(|(role, text)| format!("[{role}]\n{text}")).collect();
+        format!("\n\n**A chat model gets it as:**\n\n{}", markdown::fenced_as("text", &turns.join("\n\n")))
     });
     format!(
         "**The {viewer} sees this and nothing else of the run:**\n\n{}{open}{}",

@@ -11,9 +11,9 @@ use crate::{data, form, in_order, schema};
 /// What a model is asked, and what would answer it.
 pub struct Task {
     /// The instruction, and the form of the answer. It comes first, and is the same for all the items of a loop.
-    pub fixed: String,
+    fixed: String,
     /// What the instruction is about. It may be empty.
-    pub data: String,
+    data: String,
     /// `None` for plain text.
     declared: Option<Value>,
     enforcer: Option<Enforcer>,
@@ -60,8 +60,16 @@ impl Task {
         Task { may_call_tools: true, ..Task::new(document, guide, None) }
     }
 
-    /// All of it as one text.
-    pub fn message(&self) -> String {
+    /// Each role and its text: the instruction for the system and the data for the user, if there are both.
+    pub fn messages(&self) -> Vec<(&'static str, String)> {
+        if self.fixed.is_empty() || self.data.is_empty() {
+            return vec![("user", self.joined())];
+        }
+        vec![("system", self.fixed.clone()), ("user", self.data.clone())]
+    }
+
+    /// All of it as one text, for a model that has no role for the system.
+    pub fn joined(&self) -> String {
         paragraphs([self.fixed.clone(), self.data.clone()])
     }
 

@@ -84,3 +84,16 @@ impl Secrets {
         }
     }
 }
+
+#[cfg(all(test, feature = "chat"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_that_is_still_coming_never_shows_the_start_of_a_credential() {
+        let (secrets, text) = (Secrets::of(["sk-12345".to_owned()]), "é sk-9 sk-12345.");
+        let shown: Vec<_> = text.char_indices().map(|(end, _)| secrets.redact_so_far(&text[..end])).collect();
+        assert!(shown.iter().all(|start| "é sk-9 [redacted].".starts_with(start)), "{shown:?}");
+        assert_eq!(shown.last().unwrap(), "é sk-9 [redacted]");
+    }
+}

@@ -1,11 +1,10 @@
 //! Each way a request can fail: what is recorded, what is said, and how often it is sent.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use algal_contract::{Value, value};
 
 use super::mock::{Mock, Response};
-use super::{Outcome, PROVIDERS, Provider, Ran, SECRET, Sandbox, always, summary};
+use super::{Outcome, PROVIDERS, Provider, Ran, SECRET, Sandbox, always, asking, error, summary};
+use crate::sandbox::{at, text_at};
 
 const FAILED: &str = "EFFECT_FAILED";
 const EXHAUSTED: &str = "BUDGET_EXHAUSTED";
@@ -22,7 +21,7 @@ fn fails(
     (code, event): (&str, &str),
     attempts: usize,
 ) -> Outcome {
-    let outcome = provider.run(&summary(), always(response), flags, 1);
+    let outcome = provider.run(&summary(), always(response), &format!("--max-retries 0 {flags}"), 1);
     let message = format!("{} provider {event}", provider.either("Chat Completions", "Anthropic Messages"));
     assert_eq!(outcome.effect("0.error"), value!({ "code": code, "message": message }));
     assert_eq!(outcome.received.len(), attempts, "{event}");
@@ -31,20 +30,18 @@ fn fails(
     outcome
 }
 
-fn error(status: u16, message: &str) -> Response {
-    Response::status(
-        status,
-        value!({ "type": "error", "error": { "type": "api_error", "message": message } }),
-    )
-}
-
 #[test]
 fn an_http_error_is_recorded_without_its_reason() {
     for provider in PROVIDERS {
-        for status in [400, 401, 429, 500, 529] {
+        for (status, attempts) in [(400, 1), (401, 1), (404, 1), (429, 2), (500, 2), (529, 2)] {
             let event = format!("returned HTTP {status}; response body withheld");
-            let outcome =
-                fails(provider, error(status, &format!("Trouble with {SECRET}")), "", (FAILED, &event), 2);
+            let outcome = fails(
+                provider,
+                error(status, &format!("Trouble with {SECRET}")),
+                "",
+                (FAILED, &event),
+                attempts,
+            );
             outcome.says(&format!("HTTP {status}: Trouble with [redacted]"));
             assert!(!outcome.receipt.canonical().contains("Trouble"));
         }
@@ -61,17 +58,57 @@ fn a_long_reason_is_cut_and_cannot_drive_the_terminal() {
 }
 
 #[test]
-fn the_next_attempt_waits_as_asked() {
+fn a_request_that_was_refused_before_any_work_is_sent_again_as_the_same_call() {
     for provider in PROVIDERS {
-        let limited = AtomicBool::new(true);
-        let mock = Mock::new(move |_| match limited.swap(false, Ordering::SeqCst) {
-            true => error(429, "Slow down").header("retry-after: 1"),
-            false => provider.wrote(r#"{"value":"Early tide."}"#),
-        });
-        let outcome = provider.run(&summary(), mock, "", 0);
-        outcome.says("as the provider asked");
-        assert_eq!(outcome.effect("0.error.code"), FAILED.into());
-        assert_eq!(outcome.effect("1.output"), "Early tide.".into());
+        let busy = |status| error(status, "Busy").header("retry-after-ms: 1");
+        for statuses in [[408, 409], [429, 529]] {
+            let mock =
+                Mock::in_turn([statuses.map(busy).to_vec(), vec![provider.wrote("Early tide.")]].concat());
+            let outcome = provider.run(&summary(), mock, "", 0);
+            outcome.says("sending again in 0.0 s, as the provider asked");
+            assert_eq!((outcome.received.len(), at(&outcome.receipt, "work.agentCalls")), (3, 1.into()));
+            assert_eq!(outcome.received[0].body, outcome.received[2].body);
+        }
+        assert_eq!(provider.run(&summary(), always(busy(503)), "", 1).received.len(), 2 * 3);
+    }
+    let mock = Mock::in_turn(vec![error(500, "Oops"), Response::answer("Early tide.")]);
+    Provider::OpenAi.run(&summary(), mock, "", 0).says("HTTP 500: Oops; sending again in 0.");
+}
+
+#[test]
+fn a_refusal_that_cannot_pass_is_sent_once() {
+    let quota = value!({ "error": { "type": "insufficient_quota", "message": "Pay up" } });
+    for response in [
+        error(401, "No"),
+        error(404, "No"),
+        Response::status(429, quota),
+        error(500, "No").header("x-should-retry: false"),
+    ] {
+        assert_eq!(Provider::OpenAi.run(&summary(), always(response), "", 1).received.len(), 1);
+    }
+}
+
+#[test]
+fn an_error_inside_a_good_reply_is_a_failure() {
+    let fault = value!({ "code": 502, "message": "Upstream is down" });
+    let in_choice =
+        value!([{ "finish_reason": "error", "error": &fault, "message": { "content": "Early" } }]);
+    for (provider, response) in [
+        (Provider::OpenAi, Provider::OpenAi.with("error", &fault)),
+        (Provider::OpenAi, Provider::OpenAi.with("choices", in_choice)),
+        (Provider::Anthropic, error(200, "Upstream is down")),
+    ] {
+        fails(provider, response, "", (FAILED, "reported an error in its reply"), 2).says("Upstream is down");
+    }
+}
+
+#[test]
+fn a_reply_without_the_json_that_was_asked_for_is_unparseable() {
+    let program = asking("json", r#"generate "Count." using "a b" as [integer]"#);
+    for (text, event) in [("Sure!", "is invalid JSON"), ("[1] or [2]", "is ambiguous")] {
+        let outcome = Provider::OpenAi.run(&program, always(Provider::OpenAi.wrote(text)), "", 1);
+        assert!(text_at(&outcome.effect("1.error"), "message").ends_with(event));
+        outcome.says(text);
     }
 }
 
@@ -122,16 +159,8 @@ fn a_malformed_reply_is_unparseable() {
             (Response::status(200, ""), "returned invalid JSON", "not JSON"),
             (Response::status(200, format!("<p>{SECRET}")), "returned invalid JSON", "<p>[redacted]"),
             (Response::status(200, "[]"), "response must be an object", "is []"),
-            (error(200, "Upstream is down"), no_answer, "Upstream is down"),
-            (provider.wrote(""), "structured output is invalid JSON", "is empty"),
-            (provider.wrote("Sure!"), "structured output is invalid JSON", "Sure!"),
-            (provider.wrote("7"), "structured output must be an object", "with: 7"),
-            (provider.wrote("{}"), "structured output has no value", "with: {}"),
-            (
-                provider.wrote(r#"{"value":"a","b":1}"#),
-                "structured output must contain only value",
-                r#""b":1"#,
-            ),
+            (Response::status(200, "{}"), no_answer, "no single answer"),
+            (provider.wrote("<think>Hm"), "gave an empty answer", "is empty"),
             (provider.with("model", 7), "returned invalid model identity", "is 7"),
             (provider.with("usage", 7), "usage must be an object", "is 7"),
         ] {

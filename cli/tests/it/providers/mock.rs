@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
@@ -27,6 +27,15 @@ impl Response {
         Response::status(200, completion(&value!({ "value": answer.into() }).canonical()))
     }
 
+    /// A stream of these events, which ends when the connection does.
+    pub(crate) fn events(events: impl IntoIterator<Item = impl ToString>) -> Response {
+        let events: String = events
+            .into_iter()
+            .map(|event| format!(": waiting\r\n\r\ndata: {}\r\n\r\n", event.to_string()))
+            .collect();
+        Response::raw(format!("HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n{events}"))
+    }
+
     pub(crate) fn raw(bytes: impl Into<String>) -> Response {
         Response { bytes: bytes.into(), stalls: false }
     }
@@ -49,10 +58,12 @@ pub(crate) fn completion(text: &str) -> Value {
     })
 }
 
-/// The `{context, output, prompt}` in the body of a request of either protocol.
-pub(crate) fn task(body: &Value) -> Value {
-    let message = body.get("messages").and_then(Value::as_list).unwrap().last().unwrap();
-    json::parse(message.get("content").and_then(Value::as_str).unwrap()).unwrap()
+/// The data in the body of a request of either protocol, without its outer tag.
+pub(crate) fn data(body: &Value) -> String {
+    let mut messages = body.get("messages").and_then(Value::as_list).unwrap().iter();
+    let first = messages.find(|message| message.get("role") == Some(&"user".into())).unwrap();
+    let text = first.get("content").and_then(Value::as_str).unwrap();
+    text[text.find('>').unwrap() + 1..text.rfind("</").unwrap()].into()
 }
 
 #[derive(Clone)]
@@ -84,6 +95,12 @@ impl Mock {
             }
         });
         Mock { address, received, stopped, listener: Some(listener) }
+    }
+
+    /// Gives these in turn, and the last from then on.
+    pub(crate) fn in_turn(responses: Vec<Response>) -> Mock {
+        let given = AtomicUsize::new(0);
+        Mock::new(move |_| responses[given.fetch_add(1, Ordering::SeqCst).min(responses.len() - 1)].clone())
     }
 
     /// The value for `--base-url`.

@@ -1,8 +1,11 @@
 //! Runs on chat endpoints, which a mock on loopback stands in for.
 
 mod answers;
+mod endpoints;
 mod failures;
 pub(crate) mod mock;
+mod prompts;
+mod streams;
 
 use std::fs;
 
@@ -104,6 +107,13 @@ fn always(response: Response) -> Mock {
 fn asking(result: &str, request: &str) -> String {
     format!(
         "program p() -> {result} {{\n  budget {{ max_agent_calls: 2 }}\n  return {request} max_attempts 2\n}}\n"
+    )
+}
+
+fn error(status: u16, message: &str) -> Response {
+    Response::status(
+        status,
+        value!({ "type": "error", "error": { "type": "api_error", "message": message } }),
     )
 }
 

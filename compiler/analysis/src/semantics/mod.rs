@@ -2,7 +2,6 @@
 
 mod cost;
 mod describe;
-pub(crate) mod guide;
 mod occurrences;
 mod outline;
 pub mod typing;

@@ -69,7 +69,7 @@ pub(crate) fn guide(compiler: &Compiler, entry: &str, path: &str) -> Option<Guid
     let between_files = descents.iter().filter(|descent| descent.caller.scope.file != descent.child.file);
     let calls = between_files.map(|it| Some((it.caller.scope.file, it.caller.cell.mark.place.expr()?)));
     let calls: Vec<_> = calls.collect::<Option<_>>().unwrap_or_default();
-    crate::semantics::guide::guide(compiler.db(), end.scope.file, end.cell.mark.place.expr()?, &calls)
+    crate::guide::guide(compiler.db(), end.scope.file, end.cell.mark.place.expr()?, &calls)
 }
 
 fn asking(module: &Module, cell: &Cell) -> Option<Asking> {

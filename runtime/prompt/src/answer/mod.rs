@@ -44,8 +44,8 @@ pub(crate) fn text(reply: &str) -> Result<Value, Refusal> {
     // The task may ask for a text that shows such JSON, so only a reply that is nothing else is unwrapped.
     let wrapped =
         scan::whole(unfenced(text)).filter(|whole| whole.as_map().is_some_and(|map| map.len() == 1));
-    match wrapped.as_ref().and_then(|whole| whole.get("value")?.as_text()) {
-        Some(inner) => Ok(inner.into()),
+    match wrapped.as_ref().and_then(|whole| whole.get("value")) {
+        Some(inner) => Ok(inner.clone()),
         None if text.is_empty() => Err(empty()),
         None => Ok(text.into()),
     }

@@ -3,7 +3,9 @@
 use algal_contract::{Map, Value, value};
 
 use super::Endpoint;
-use super::conversation::{Completion, Conversation, Delta, check_stop, members, merged, no_answer, text_of};
+use super::conversation::{
+    Completion, Conversation, Delta, check_stop, members, merged, messages, no_answer, text_of,
+};
 use super::dialect::Dialect;
 use super::failure::Failure;
 
@@ -12,22 +14,16 @@ pub(super) const VERSION: &str = "2026-10-21";
 
 pub(super) fn request(conversation: &Conversation, endpoint: &Endpoint, dialect: Dialect) -> Map {
     let Conversation { task, streams, .. } = conversation;
-    let block = |text: &str, is_fixed: bool| {
-        let mark = (is_fixed && dialect.marks_cache).then(|| value!({ "type": "ephemeral" }));
-        // The API refuses a block with no text.
-        (!text.trim().is_empty()).then(|| {
-            Value::of_present([
-                ("type", Some("text".into())),
-                ("text", Some(text.into())),
-                ("cache_control", mark),
-            ])
-        })
-    };
-    let blocks = [block(&task.fixed, true), block(&task.data, false)].into_iter().flatten().collect();
+    let mut turns = conversation.turns(dialect);
+    let system = (turns[0].0 == "system").then(|| turns.remove(0).1).map(|fixed| match dialect.marks_cache {
+        true => value!([{ "type": "text", "text": fixed, "cache_control": { "type": "ephemeral" } }]),
+        false => fixed.into(),
+    });
     let config = |schema| value!({ "format": { "type": "json_schema", "schema": schema } });
     Map::of_present([
         ("model", Some(endpoint.model.as_str().into())),
-        ("messages", Some(conversation.messages(blocks))),
+        ("system", system),
+        ("messages", Some(messages(&turns))),
         ("output_config", task.schema().map(config)),
         ("max_tokens", Some(endpoint.options.max_tokens.unwrap_or(dialect.limit).into())),
         ("stream", streams.then(|| true.into())),

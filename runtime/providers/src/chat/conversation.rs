@@ -3,6 +3,7 @@
 use algal_contract::{Map, Value};
 use algal_prompt::{Task, Token};
 
+use super::dialect::Dialect;
 use super::failure::Failure;
 
 pub(super) struct Conversation {
@@ -26,15 +27,18 @@ pub(super) struct Delta {
 }
 
 impl Conversation {
-    /// The messages, of which the first has this content.
-    pub(super) fn messages(&self, first: Value) -> Value {
-        let later = self
-            .correction
-            .iter()
-            .flat_map(|turns| ["assistant", "user"].into_iter().zip(turns.iter().map(Value::from)));
-        let message = |(role, content): (&str, Value)| Map::new().with("role", role).with("content", content);
-        [("user", first)].into_iter().chain(later).map(message).collect()
+    /// Each role and its text.
+    pub(super) fn turns(&self, dialect: Dialect) -> Vec<(&'static str, String)> {
+        let first =
+            if dialect.has_system { self.task.messages() } else { vec![("user", self.task.joined())] };
+        let later =
+            self.correction.iter().flat_map(|turns| ["assistant", "user"].into_iter().zip(turns.clone()));
+        first.into_iter().chain(later).collect()
     }
+}
+
+pub(super) fn messages(turns: &[(&str, String)]) -> Value {
+    turns.iter().map(|(role, text)| Map::new().with("role", *role).with("content", text)).collect()
 }
 
 /// A text, or the text parts of a list. Thinking is a part of another type.

@@ -12,6 +12,10 @@ const ROOMY_LIMIT: u64 = 20_000;
 /// For a server whose context is smaller than that.
 const MODEST_LIMIT: u64 = 4_096;
 
+/// As Gemma's template, Google and OpenAI put it.
+const NO_SYSTEM: [&str; 5] =
+    ["system role", "system message", "roles must alternate", "developer instruction", "support 'system'"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Dialect {
     pub(super) format: ResponseFormat,
@@ -20,6 +24,7 @@ pub(super) struct Dialect {
     /// Whether a stream may be asked to end with its usage.
     pub(super) counts_streams: bool,
     pub(super) marks_cache: bool,
+    pub(super) has_system: bool,
     /// What Chat Completions calls the limit on tokens. Ollama ignores the newer name, and so is never told it.
     pub(super) limit_name: &'static str,
     /// The limit on tokens for Anthropic's protocol, unless one is set.
@@ -44,6 +49,7 @@ impl Dialect {
             streams: true,
             counts_streams: true,
             marks_cache: true,
+            has_system: true,
             limit_name: if is_openai { "max_completion_tokens" } else { "max_tokens" },
             limit: ROOMY_LIMIT,
         }
@@ -108,6 +114,9 @@ impl Dialect {
         } else if endpoint.provider == Provider::Anthropic && self.marks_cache && says(&["cache_control"]) {
             next.marks_cache = false;
             "cache_control"
+        } else if self.has_system && says(&NO_SYSTEM) {
+            next.has_system = false;
+            "the role of the system"
         } else if has_schema && says(&about_schema) {
             let has_json_mode =
                 self.format == ResponseFormat::JsonSchema && endpoint.provider == Provider::OpenAi;
@@ -129,6 +138,7 @@ impl Dialect {
             streams: self.streams && other.streams,
             counts_streams: self.counts_streams && other.counts_streams,
             marks_cache: self.marks_cache && other.marks_cache,
+            has_system: self.has_system && other.has_system,
             limit_name: if self.limit_name == "max_tokens" { other.limit_name } else { self.limit_name },
             limit: self.limit.min(other.limit),
         }

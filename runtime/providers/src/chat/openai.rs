@@ -4,7 +4,9 @@ use algal_contract::{ErrorCode, Map, Value, value};
 use algal_options::ResponseFormat;
 use algal_prompt::{Alternative, Token};
 
-use super::conversation::{Completion, Conversation, Delta, check_stop, merged, no_answer, object, text_of};
+use super::conversation::{
+    Completion, Conversation, Delta, check_stop, merged, messages, no_answer, object, text_of,
+};
 use super::dialect::Dialect;
 use super::failure::{Failure, Fate};
 use super::{Endpoint, rejection};
@@ -26,7 +28,7 @@ pub(super) fn request(conversation: &Conversation, endpoint: &Endpoint, dialect:
     let logprobs = dialect.logprobs && task.is_decision();
     Map::of_present([
         ("model", Some(endpoint.model.as_str().into())),
-        ("messages", Some(conversation.messages(task.message().into()))),
+        ("messages", Some(messages(&conversation.turns(dialect)))),
         ("response_format", format),
         (dialect.limit_name, endpoint.options.max_tokens.map(Value::from)),
         ("logprobs", logprobs.then(|| true.into())),

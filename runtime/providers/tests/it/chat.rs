@@ -59,7 +59,7 @@ fn the_pause_before_a_retry_ends() {
     let runtime = Runtime::new().with_executor(executor.clone());
     let is_pausing = || news.try_iter().any(|line| line.contains("as the provider asked"));
     let receipt = run_and_cancel(&runtime, &request(), is_pausing, || ());
-    assert_eq!((receipt.is_cancelled(), receipt.effects.len()), (true, 2));
+    assert_eq!((receipt.is_cancelled(), receipt.effects.len()), (true, 1));
     // A thread that still paused would hold the executor.
     drop(runtime);
     wait_until(|| Arc::strong_count(&executor) == 1);

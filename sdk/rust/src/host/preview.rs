@@ -31,10 +31,21 @@ pub struct Preview {
 pub struct Prompt {
     /// The asking cell.
     pub path: Text,
-    /// The user's message.
-    pub message: String,
+    /// Each role, `system` or `user`, and its text.
+    pub messages: Vec<(&'static str, String)>,
     /// The schema that OpenAI's protocol would hold the reply to. Plain text has none.
     pub schema: Option<Value>,
+}
+
+impl Prompt {
+    /// What an executor in Rust could send for this request.
+    pub fn of(request: &Request) -> Prompt {
+        let task = match request.may_call_tools {
+            true => Task::with_tools(&request.document, &request.guide()),
+            false => Task::new(&request.document, &request.guide(), Some(Enforcer::OpenAi)),
+        };
+        Prompt { path: request.path.clone(), messages: task.messages(), schema: task.schema() }
+    }
 }
 
 impl Host {
@@ -79,13 +90,7 @@ impl Executor for Listener {
 
     fn execute(&self, request: &Request) -> Reply {
         if !matches!(request.kind, EffectKind::Gate | EffectKind::Recall) {
-            let task = match request.may_call_tools {
-                true => Task::with_tools(&request.document, &request.guide()),
-                false => Task::new(&request.document, &request.guide(), Some(Enforcer::OpenAi)),
-            };
-            let path = request.path.clone();
-            locked(&self.0)
-                .insert(path.clone(), Prompt { path, message: task.message(), schema: task.schema() });
+            locked(&self.0).insert(request.path.clone(), Prompt::of(request));
         }
         Reply::suspend("nothing is sent")
     }

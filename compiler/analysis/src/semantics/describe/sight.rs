@@ -9,7 +9,7 @@ use algal_contract::guide::{GENERATE_PROMPT, Guide};
 use algal_contract::{Map, Value, value};
 
 use super::Reader;
-use crate::semantics::guide::guide;
+use crate::guide::guide;
 
 const QUOTED_UNITS: usize = 400;
 

@@ -69,10 +69,8 @@ fn gives_only_its_label(db: &dyn Db, file: File, expr: ExprId, calls: &[(File, E
             }
             return false;
         };
-        #[expect(clippy::wildcard_enum_match_arm, reason = "any other use may read a number")]
         match (&module[parent].kind, held) {
             (ExprKind::Field { name: Some(name), .. }, _) if name.text == "value" => {}
-            (ExprKind::Match { subject, .. }, _) if *subject == carrier => {}
             (ExprKind::If { .. } | ExprKind::Match { .. } | ExprKind::Block(_), Held::AsValue) => {
                 carriers.push(parent)
             }
