@@ -23,12 +23,13 @@ use crate::Launch;
 pub(crate) const TOOL_TIMEOUT_MS: u64 = 30_000;
 
 impl Launch {
-    /// Starts it, with its output and diagnostics piped. It ends when this process does, however that happens.
-    pub(crate) fn start(&self, stdin: Option<PipeReader>) -> io::Result<(Family, Child)> {
+    /// Starts it, with its output and diagnostics piped. It ends when this process does, however that happens:
+    /// at once, or `grace` after it was asked to.
+    pub(crate) fn start(&self, stdin: Option<PipeReader>, grace: Duration) -> io::Result<(Family, Child)> {
         let mut command = self.command(&self.script);
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         command.stdin(stdin.map_or_else(Stdio::piped, Stdio::from));
-        Family::start(command)
+        Family::start(command, grace)
     }
 
     /// Fails with `EFFECT_UNBOUND` if a credential is not set, or a file that it plainly starts is not there.

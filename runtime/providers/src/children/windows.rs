@@ -3,6 +3,7 @@
 use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
 use std::process::{Child, Command};
+use std::time::Duration;
 use std::{env, io};
 
 use win32job::{ExtendedLimitInfo, Job};
@@ -18,12 +19,16 @@ pub(super) fn shell(script: &str) -> Command {
 pub(crate) struct Family(Option<Job>);
 
 impl Family {
-    pub(super) fn start(mut command: Command) -> io::Result<(Family, Child)> {
+    pub(super) fn start(mut command: Command, _grace: Duration) -> io::Result<(Family, Child)> {
         let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
         let mut child = command.spawn()?;
         job.assign_process(child.as_raw_handle() as isize).inspect_err(|_| _ = child.kill())?;
         Ok((Family(Some(job)), child))
     }
+
+    /// Windows has no way to ask.
+    #[cfg(feature = "mcp")]
+    pub(crate) fn terminate(&self) {}
 
     pub(crate) fn kill(mut self) {
         self.0 = None;

@@ -53,7 +53,7 @@ pub(super) fn exchange(
 ) -> io::Result<(End, Transcript)> {
     let deadline = Instant::now() + timeout;
     let (reader, mut writer) = io::pipe()?;
-    let (family, mut child) = launch.start(Some(reader.try_clone()?))?;
+    let (family, mut child) = launch.start(Some(reader.try_clone()?), Duration::ZERO)?;
     // The pipe is held open for this, so that a quick command that ignores a short request never loses a race.
     let rest = input.split_off(input.len().min(PIPE_BYTES));
     writer.write_all(&input)?;

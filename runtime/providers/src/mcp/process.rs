@@ -12,6 +12,8 @@ use crate::{Launch, Secrets};
 
 /// How long a server has to leave by itself once its input is closed, or to finish its last words.
 const FAREWELL: Duration = Duration::from_millis(500);
+/// How long it has between `SIGTERM` and `SIGKILL`.
+const GRACE: Duration = Duration::from_secs(2);
 
 pub(super) struct Process {
     /// Until it is ended.
@@ -28,7 +30,7 @@ struct Running {
 
 impl Process {
     pub(super) fn start(launch: &Launch) -> io::Result<(Process, ChildStdout, ChildStdin)> {
-        let (family, mut child) = launch.start(None)?;
+        let (family, mut child) = launch.start(None, GRACE)?;
         let pipes = child.stdout.take().zip(child.stdin.take()).zip(child.stderr.take());
         let ((stdout, stdin), stderr) = pipes.expect("they are piped");
         let diagnostics = Arc::<Mutex<Diagnostics>>::default();
@@ -49,21 +51,31 @@ impl Process {
         lock(&self.running).is_none()
     }
 
-    /// Kills the server, and gives `headline` with the last that it said.
+    /// Ends the server, and gives `headline` with the last that it said.
     pub(super) fn abandon(&self, headline: &str) -> String {
-        if let Some(Running { family, gone }) = lock(&self.running).take() {
-            family.kill();
+        let running = lock(&self.running).take();
+        if let Some(gone) = running.map(Running::end) {
             _ = gone.recv_timeout(FAREWELL);
         }
         lock(&self.diagnostics).after(headline, &self.secrets)
     }
 }
 
+impl Running {
+    fn end(self) -> Receiver<()> {
+        let Running { family, gone } = self;
+        family.terminate();
+        _ = gone.recv_timeout(GRACE);
+        family.kill();
+        gone
+    }
+}
+
 impl Drop for Process {
     fn drop(&mut self) {
-        if let Some(Running { family, gone }) = lock(&self.running).take() {
-            _ = gone.recv_timeout(FAREWELL);
-            family.kill();
+        if let Some(running) = lock(&self.running).take() {
+            _ = running.gone.recv_timeout(FAREWELL);
+            running.end();
         }
     }
 }
