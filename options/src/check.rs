@@ -17,9 +17,9 @@ pub(crate) fn tables(
         plain_name("executors", name)?;
         executor(name, settings)?;
     }
-    for (name, server) in servers {
+    for (name, settings) in servers {
         plain_name("mcp", name)?;
-        variables("mcp", name, &server.credential_env)?;
+        server(name, settings)?;
     }
     for (route, executor) in routes {
         declared(&["routes", route], executor, "executors", executors)?;
@@ -68,6 +68,22 @@ fn executor(name: &str, settings: &Executor) -> Result<(), Mistake> {
         return Err(Mistake::in_key(&["executors", name, key], message));
     }
     variables("executors", name, credential_env)
+}
+
+fn server(name: &str, server: &Server) -> Result<(), Mistake> {
+    let misplaced = |key, advice| Err(Mistake::in_key(&["mcp", name, key], advice));
+    match (&server.command, &server.url) {
+        (Some(_), None) if !server.headers.is_empty() => {
+            misplaced("headers", "`headers` go with a `url`; a command takes `credential_env`")
+        }
+        (Some(_), None) => variables("mcp", name, &server.credential_env),
+        (None, Some(_)) if !server.credential_env.is_empty() => misplaced(
+            "credential_env",
+            r#"a `url` takes its credential as `headers = { Authorization = "Bearer ${NAME}" }`"#,
+        ),
+        (None, Some(_)) => server.headers.check("mcp", name),
+        _ => Err(lacks("mcp", name, "exactly one of `command` and `url`")),
+    }
 }
 
 fn tool(name: &str, tool: &Tool, servers: &IndexMap<String, Server>) -> Result<(), Mistake> {

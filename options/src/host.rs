@@ -90,20 +90,33 @@ pub enum ResponseFormat {
     Prompt,
 }
 
-/// An MCP server that speaks over standard input and output.
+/// An MCP server. It has a `command` or a `url`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct Server {
-    /// The shell command that starts it.
+    /// The shell command that starts it, to speak over standard input and output.
     #[serde(deserialize_with = "text")]
-    pub command: String,
-    /// The variables with credentials that it needs. It inherits no other that a `credential_env` names.
-    #[serde(default)]
+    pub command: Option<String>,
+    /// The variables with credentials that the command needs. It inherits no other that a `credential_env` names.
     pub credential_env: Variables,
+    /// Where it speaks Streamable HTTP. A credential goes only over HTTPS, or to this machine.
+    #[serde(deserialize_with = "text")]
+    pub url: Option<String>,
+    /// Headers for the URL, such as `{ Authorization = "Bearer ${TOKEN}" }`. Each variable counts as a credential.
+    pub headers: Headers,
+    /// Those of its tools that a program may call with no table under `[tools]`. Default: all.
+    pub tools: Option<Vec<String>>,
     /// How long it may take to start, and then each call, up to 600,000. Default: 30,000.
-    #[serde(default, deserialize_with = "milliseconds")]
+    #[serde(deserialize_with = "milliseconds")]
     pub timeout_ms: Option<u64>,
+}
+
+impl Server {
+    /// The environment variables that hold its credentials.
+    pub fn credential_variables(&self) -> Vec<String> {
+        [self.credential_env.to_vec(), self.headers.variables()].concat()
+    }
 }
 
 /// A tool. It has an `effect`, and exactly one of `command`, `scripted` and `mcp`.

@@ -128,7 +128,7 @@ impl Options {
         let commands = self.tools.values().filter(|tool| tool.command.is_some());
         (executors.flat_map(Executor::credential_variables))
             .chain(commands.flat_map(|tool| tool.credential_env.to_vec()))
-            .chain(self.mcp.values().flat_map(|server| server.credential_env.to_vec()))
+            .chain(self.mcp.values().flat_map(Server::credential_variables))
             .collect()
     }
 }

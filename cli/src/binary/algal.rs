@@ -119,6 +119,9 @@ enum Command {
     /// Describe a program as a tool that a model can call
     #[command(after_help = example!("algal tool-def main.algal --format anthropic"))]
     ToolDef(tool_def::Args),
+    /// Write declarations for the tools of an MCP server
+    #[command(after_help = example!("algal import-mcp files read_text_file write_file > main.algal"))]
+    ImportMcp(import_mcp::Args),
     /// Put or get a JSON value by its digest
     #[command(after_help = example!("algal store put value.json"))]
     Store(store::Args),
@@ -181,6 +184,7 @@ impl Command {
             Command::Pack(args) => args.run(store),
             Command::Unpack(args) => args.run(store),
             Command::ToolDef(args) => args.run(store),
+            Command::ImportMcp(args) => args.run(),
             Command::Store(args) => args.run(store),
             Command::Slot(args) => args.run(store),
             Command::Slots => slots::run(store),

@@ -17,6 +17,7 @@ pub(crate) mod envelope;
 pub(crate) mod explain;
 pub(crate) mod findings;
 pub(crate) mod fmt;
+pub(crate) mod import_mcp;
 pub(crate) mod init;
 pub(crate) mod inspect;
 pub(crate) mod lock;

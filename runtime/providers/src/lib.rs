@@ -5,7 +5,7 @@
 //!
 //! The features `chat`, `command` and `mcp`, all on by default, each add one kind of provider.
 
-#[cfg(feature = "chat")]
+#[cfg(any(feature = "chat", feature = "mcp"))]
 mod background;
 #[cfg(feature = "chat")]
 mod chat;
@@ -13,7 +13,7 @@ mod chat;
 mod children;
 #[cfg(feature = "command")]
 mod command;
-#[cfg(feature = "chat")]
+#[cfg(any(feature = "chat", feature = "mcp"))]
 mod headers;
 mod launch;
 #[cfg(feature = "mcp")]
@@ -23,7 +23,7 @@ mod mcp;
     expect(dead_code, reason = "only a provider reads the secrets")
 )]
 mod secrets;
-#[cfg(feature = "chat")]
+#[cfg(any(feature = "chat", feature = "mcp"))]
 mod web;
 
 use std::sync::Arc;
@@ -34,7 +34,9 @@ pub use chat::ChatExecutor;
 pub use command::{CommandExecutor, CommandTool};
 pub use launch::Launch;
 #[cfg(feature = "mcp")]
-pub use mcp::{McpServer, McpTool};
+pub use mcp::{
+    McpAddress, McpListing, McpMember, McpSchema, McpServer, McpTool, mcp_member, mcp_namesakes, mcp_slug,
+};
 pub use secrets::Secrets;
 
 /// Tells the person what a receipt must not hold, such as a provider's reason for an error. The text has no

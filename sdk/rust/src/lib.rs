@@ -29,6 +29,8 @@ mod expansion;
 pub mod files;
 mod findings;
 mod host;
+#[cfg(feature = "mcp")]
+mod import;
 pub mod lock;
 #[doc(hidden)]
 pub mod parallel;
@@ -59,6 +61,8 @@ pub use convert::{from_value, to_value};
 pub use event::{Event, Listener};
 pub use findings::{Findings, LoadError};
 pub use host::{Declaration, Host, HostBuilder, Preview, Probe, Prompt, Remedy, RunOptions, Verifier};
+#[cfg(feature = "mcp")]
+pub use import::McpImport;
 pub use program::{Arguments, Field, IntoArguments, Parameter, Program, Signature, Signatures};
 pub use run::{Diagnosis, Problem, Run};
 

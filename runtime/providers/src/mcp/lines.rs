@@ -1,33 +1,33 @@
-//! A server's messages on their way to the protocol library, which would keep a line of any length in memory, and
-//! round a whole number past 64 bits.
+//! Messages over standard input and output, one on each line.
 
-use algal_contract::json;
 use tokio::io::{self, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
-use tokio::process::ChildStdout;
+use tokio::process::{ChildStdin, ChildStdout};
 
+use super::message::{Alarm, MAX_MESSAGE_BYTES, too_large, vet};
 use crate::Notify;
 
-const MAX_MESSAGE_BYTES: usize = 4 << 20;
-
-/// A server's output, which ends at a line that is too long. Whole numbers that would be rounded are in quotes.
-pub(super) fn vetted(output: ChildStdout, notify: Notify) -> DuplexStream {
+/// The server's output, which ends at a line that is too long, and its input.
+pub(super) fn transport(
+    (output, input): (std::process::ChildStdout, std::process::ChildStdin),
+    alarm: Alarm,
+    notify: Notify,
+) -> io::Result<(DuplexStream, ChildStdin)> {
+    let (mut output, mut line) = (BufReader::new(ChildStdout::from_std(output)?), Vec::new());
     let (vetted, mut relay) = io::duplex(65_536);
     tokio::spawn(async move {
-        let (mut output, mut line) = (BufReader::new(output), Vec::new());
         while let Ok(1..) =
             (&mut output).take(MAX_MESSAGE_BYTES as u64 + 1).read_until(b'\n', &mut line).await
         {
             if line.strip_suffix(b"\n").unwrap_or(&line).len() > MAX_MESSAGE_BYTES {
-                return notify(&format!(
-                    "an MCP message is larger than the limit of {} MiB",
-                    MAX_MESSAGE_BYTES >> 20
-                ));
+                return notify(&too_large());
             }
-            if relay.write_all(&json::quote_rounded(&line)).await.is_err() {
+            if let Some(message) = vet(&line).deliver(None, &alarm)
+                && relay.write_all((message + "\n").as_bytes()).await.is_err()
+            {
                 return;
             }
             line.clear();
         }
     });
-    vetted
+    Ok((vetted, ChildStdin::from_std(input)?))
 }

@@ -19,7 +19,7 @@ pub(super) struct Process {
     /// Until it is ended.
     running: Mutex<Option<Running>>,
     diagnostics: Arc<Mutex<Diagnostics>>,
-    pub(super) secrets: Secrets,
+    secrets: Secrets,
 }
 
 struct Running {

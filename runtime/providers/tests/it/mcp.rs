@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::{fs, thread};
 
 use algal_contract::Value;
-use algal_providers::McpServer;
+use algal_providers::{McpAddress, McpServer};
 use algal_runtime::Runtime;
 use tempfile::TempDir;
 
@@ -20,7 +20,8 @@ impl Host {
     fn start() -> Host {
         let folder = tempfile::tempdir().unwrap();
         let launch = launch(include_str!("mcp_server.sh"), folder.path());
-        let server = McpServer::start("sh", &launch, Some(600_000), Arc::new(|_| ())).unwrap();
+        let server =
+            McpServer::start("sh", McpAddress::Command(&launch), Some(600_000), Arc::new(|_| ())).unwrap();
         let mut runtime = Runtime::new();
         for (name, effect) in [("now", "read"), ("never", "read"), ("later", "write")] {
             let tool = server.tool(name, &signature(effect), Value::Null.digest()).unwrap();

@@ -5,6 +5,9 @@ mod agreement;
 mod builder;
 mod credentials;
 mod executors;
+mod implied;
+#[cfg(feature = "mcp")]
+mod importing;
 mod inputs;
 mod offline;
 mod preview;

@@ -1,4 +1,4 @@
-//! The only place that names a provider. Each is behind a feature, and all are held as trait objects, so that a
+//! The only place that makes a provider. Each is behind a feature, and all are held as trait objects, so that a
 //! binary that never runs a program links none of them.
 #![cfg_attr(
     not(all(feature = "chat", feature = "command", feature = "mcp")),
@@ -30,6 +30,13 @@ pub(super) trait Server: Send + Sync {
     fn is_running(&self) -> bool;
 
     fn tool(&self, name: &str, signature: &ToolSignature, identity: Digest) -> Result<Arc<dyn Tool>>;
+
+    /// One that has no table of its own.
+    fn declared_tool(&self, slug: &str, signature: &ToolSignature, identity: Digest)
+    -> Result<Arc<dyn Tool>>;
+
+    #[cfg(feature = "mcp")]
+    fn listings(&self) -> Vec<algal_providers::McpListing>;
 }
 
 pub(super) fn endpoint(
@@ -76,7 +83,23 @@ pub(super) fn start_server(
     timeout_ms: Option<u64>,
     notify: Notify,
 ) -> Result<Arc<dyn Server>> {
-    with_feature!("mcp", Arc::new(algal_providers::McpServer::start(name, launch, timeout_ms, notify)?))
+    with_feature!("mcp", {
+        let address = algal_providers::McpAddress::Command(launch);
+        Arc::new(algal_providers::McpServer::start(name, address, timeout_ms, notify)?)
+    })
+}
+
+pub(super) fn reach_server(
+    name: &str,
+    url: &str,
+    settings: &algal_options::Server,
+    secrets: &algal_providers::Secrets,
+    notify: Notify,
+) -> Result<Arc<dyn Server>> {
+    with_feature!("mcp", {
+        let address = algal_providers::McpAddress::Url { url, headers: &settings.headers, secrets };
+        Arc::new(algal_providers::McpServer::start(name, address, settings.timeout_ms, notify)?)
+    })
 }
 
 #[cfg(feature = "mcp")]
@@ -87,5 +110,18 @@ impl Server for algal_providers::McpServer {
 
     fn tool(&self, name: &str, signature: &ToolSignature, identity: Digest) -> Result<Arc<dyn Tool>> {
         Ok(Arc::new(self.tool(name, signature, identity)?))
+    }
+
+    fn declared_tool(
+        &self,
+        slug: &str,
+        signature: &ToolSignature,
+        identity: Digest,
+    ) -> Result<Arc<dyn Tool>> {
+        Ok(Arc::new(self.declared_tool(slug, signature, identity)?))
+    }
+
+    fn listings(&self) -> Vec<algal_providers::McpListing> {
+        self.listings()
     }
 }

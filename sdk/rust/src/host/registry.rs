@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use algal_contract::admit::ToolSignature;
+use algal_contract::admit::{ToolEffect, ToolSignature};
 use algal_contract::{Error, ErrorCode, Map, Result, Text, Value, value};
 use algal_options::{Effect, Variables};
 use algal_runtime::Tool;
 
-use super::{Host, Project};
+use super::{Host, Project, implied};
 use crate::files;
 use crate::program::Program;
 
@@ -36,8 +36,13 @@ pub(super) enum Exec {
         credentials: Variables,
         timeout_ms: Option<u64>,
     },
-    /// A server of the options, and the tool's name there.
-    Mcp(String, String),
+    Mcp {
+        /// Its name in the options.
+        server: String,
+        /// The tool's name there or, with no table to give that, its slug.
+        remote: String,
+        has_table: bool,
+    },
     Given(Arc<dyn Tool>),
 }
 
@@ -72,9 +77,13 @@ impl Host {
     /// A later source hides an earlier one's tool of the same name.
     pub(super) fn registry(&self, project: &Project, program: &Program) -> Result<Registry> {
         let mut registry = Registry::new();
+        for declared in program.tools() {
+            let (name, is_write) = (&declared.name, declared.signature.effect == ToolEffect::Write);
+            let Some(table) = implied::table(project.options(), name, is_write) else { continue };
+            registry.extend(configured(name, &table, project, program)?.map(|entry| (name.clone(), entry)));
+        }
         for (name, tool) in &project.options().tools {
-            let entry =
-                configured(name, tool, project.folder(), program).map_err(project.blame("tools", name))?;
+            let entry = configured(name, tool, project, program).map_err(project.blame("tools", name))?;
             registry.extend(entry.map(|entry| (name.into(), entry)));
         }
         for GivenTool { name, declaration, tool } in &self.0.tools {
@@ -109,7 +118,7 @@ pub(super) fn read(file: &Path) -> Result<Registry> {
 fn configured(
     name: &str,
     tool: &algal_options::Tool,
-    folder: &Path,
+    project: &Project,
     program: &Program,
 ) -> Result<Option<Entry>> {
     check_name(name)?;
@@ -122,13 +131,17 @@ fn configured(
         (_, Some(file), _) => (Exec::Scripted(file.clone()), format!("scripted:{file}")),
         (.., Some(server)) => {
             let remote = tool.name.as_deref().unwrap_or(name);
-            (Exec::Mcp(server.clone(), remote.into()), format!("mcp:{server}/{remote}"))
+            let has_table = project.options().tools.contains_key(name);
+            (
+                Exec::Mcp { server: server.clone(), remote: remote.into(), has_table },
+                format!("mcp:{server}/{remote}"),
+            )
         }
         (None, None, None) => unreachable!("the options were checked"),
     };
     let signature = ToolSignature::parse(&written, &name)?;
     let written = Map::from_iter([("signature", written), ("exec", value!(spelled))]);
-    Ok(Some(Entry { signature, exec, folder: folder.into(), written }))
+    Ok(Some(Entry { signature, exec, folder: project.folder().into(), written }))
 }
 
 /// The signature as a registry spells it. `None` if its ports are neither in the table nor declared by this program.

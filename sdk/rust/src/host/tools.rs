@@ -46,13 +46,19 @@ impl Host {
                     )
                     .map_err(files::about(format_args!("tool `{name}`")))?
                 }
-                Exec::Mcp(..) if !can_call(&*admit()?, &name) => continue,
-                Exec::Mcp(server, remote) => {
-                    let identity =
-                        digest(binding(&entry)?.with("server", &project.options().mcp[server].command));
-                    let server =
-                        self.server(project, server, credentials).map_err(project.blame("mcp", server))?;
-                    server.tool(remote, signature, identity).map_err(project.blame("tools", &name))?
+                Exec::Mcp { .. } if !can_call(&*admit()?, &name) => continue,
+                Exec::Mcp { server: key, remote, has_table } => {
+                    let settings = &project.options().mcp[key];
+                    let address = settings.command.as_deref().or(settings.url.as_deref()).unwrap_or_default();
+                    let identity = digest(binding(&entry)?.with("server", address));
+                    let server = self.server(project, key, credentials)?;
+                    if *has_table {
+                        server.tool(remote, signature, identity).map_err(project.blame("tools", &name))?
+                    } else {
+                        server
+                            .declared_tool(remote, signature, identity)
+                            .map_err(project.blame("mcp", key))?
+                    }
                 }
             };
             runtime = runtime.with_tool(&name, entry.signature, Shared(tool));
@@ -61,14 +67,24 @@ impl Host {
     }
 
     /// The same one for every run, for as long as it lasts.
-    fn server(&self, project: &Project, name: &str, credentials: &Credentials) -> Result<Arc<dyn Server>> {
+    pub(super) fn server(
+        &self,
+        project: &Project,
+        name: &str,
+        credentials: &Credentials,
+    ) -> Result<Arc<dyn Server>> {
         let settings = &project.options().mcp[name];
-        let launch = credentials.for_tool(&settings.command, &settings.credential_env, project.folder());
+        let script = settings.command.as_deref().unwrap_or_default();
+        let launch = credentials.for_tool(script, &settings.credential_env, project.folder());
         let (mut servers, key) = (locked(&project.servers), (name.to_owned(), launch.withheld.clone()));
         if let Some(running) = servers.get(&key).filter(|server| server.is_running()) {
             return Ok(running.clone());
         }
-        let started = providers::start_server(name, &launch, settings.timeout_ms, self.notify())?;
+        let started = match &settings.url {
+            Some(url) => providers::reach_server(name, url, settings, &launch.secrets, self.notify()),
+            None => providers::start_server(name, &launch, settings.timeout_ms, self.notify()),
+        };
+        let started = started.map_err(project.blame("mcp", name))?;
         servers.insert(key, started.clone());
         Ok(started)
     }

@@ -1,5 +1,12 @@
 //! Tools of a real MCP server: `examples/tide_server.rs`, which `cargo test` builds.
 
+mod canned;
+mod http;
+mod implied;
+mod import;
+mod lifetime;
+mod results;
+
 use std::path::Path;
 
 use algal_contract::value;
@@ -64,19 +71,16 @@ fn a_text_result_is_read_as_ports_or_fills_the_only_one() {
 }
 
 #[test]
-fn a_servers_reasons_reach_the_person_and_not_the_receipt() {
-    let reported = "TOOL_FAILED: tide.v1: the MCP server reported an error; diagnostics withheld";
-    let stopped = "TOOL_FAILED: tide.v1: the MCP server stopped; external completion uncertain";
+fn the_receipt_has_a_tools_reason_but_not_a_servers_diagnostics() {
+    let stopped = "the MCP server stopped; external completion uncertain";
     let sandbox = project(TIDE, "high_water", "", "");
-    for (port, recorded, told) in [
-        ("Atlantis", reported, "no such port"),
-        ("", reported, "the name is empty"),
-        ("Maelstrom", stopped, "lost with all hands"),
-    ] {
+    for (port, recorded) in [("Atlantis", "no such port"), ("", "the name is empty"), ("Maelstrom", stopped)]
+    {
         let ran = sandbox.run(&run(port), 1);
-        assert_eq!(error(&ran), recorded);
+        assert_eq!(error(&ran), format!("TOOL_FAILED: tide.v1: {recorded}"));
         assert_eq!(effect(&ran).get("retryable").is_some(), recorded == stopped);
-        assert!(ran.stderr.contains(told) && !ran.stdout.contains(told), "{}", ran.stderr);
+        assert_eq!(ran.stderr.contains("all hands"), recorded == stopped, "{}", ran.stderr);
+        assert!(!ran.stdout.contains("all hands"));
         verifies_offline(&sandbox, &ran, "");
     }
 }
