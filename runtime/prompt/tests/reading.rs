@@ -116,6 +116,7 @@ fn a_text_answer_stays_as_it_was_written() {
     for text in [
         "Send {\"value\": \"x\"} to it.",
         "```json\n{\"a\": 1}\n```",
+        "<reasoning>As asked.</reasoning> So.",
         "    indented\nUse </think> here.",
         "42",
     ] {

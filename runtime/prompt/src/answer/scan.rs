@@ -4,14 +4,18 @@ use std::collections::BTreeSet;
 
 use algal_contract::{Value, json};
 
-/// The tags between which models reason.
-pub(super) const THOUGHTS: [(&str, &str); 5] = [
-    ("<think>", "</think>"),
+/// The tags between which models reason unasked.
+pub(super) const THOUGHTS: [(&str, &str); 2] = [("<think>", "</think>"), ("[THINK]", "[/THINK]")];
+/// Those, and the ones that a task may ask for. In a text they are a part of the answer.
+const ALL_THOUGHTS: [(&str, &str); 5] = [
+    THOUGHTS[0],
+    THOUGHTS[1],
     ("<thinking>", "</thinking>"),
     ("<thought>", "</thought>"),
     ("<reasoning>", "</reasoning>"),
-    ("[THINK]", "[/THINK]"),
 ];
+/// Each broken piece may be read to the end of the reply.
+const MAX_BROKEN: usize = 64;
 
 /// An object or a list that stands outside any other.
 #[derive(Debug, PartialEq)]
@@ -25,14 +29,14 @@ pub(super) enum Piece {
 
 /// The pieces after all reasoning, in order.
 pub(super) fn pieces(text: &str) -> Vec<Piece> {
-    let (mut found, mut rest) = (Vec::new(), text);
+    let (mut found, mut rest, mut broken) = (Vec::new(), text, 0);
     while let Some(at) = rest.find(['{', '[', '<']) {
         rest = &rest[at..];
-        if let Some((_, close)) = THOUGHTS.iter().find(|(open, _)| rest.starts_with(open)) {
+        if let Some((_, close)) = ALL_THOUGHTS.iter().find(|(open, _)| rest.starts_with(open)) {
             // An answer before more reasoning is a draft.
             found.clear();
             rest = rest.split_once(close).map_or("", |(_, after)| after);
-        } else if let Some(after) = THOUGHTS.iter().find_map(|(_, close)| rest.strip_prefix(close)) {
+        } else if let Some(after) = ALL_THOUGHTS.iter().find_map(|(_, close)| rest.strip_prefix(close)) {
             // Some chat templates write the opening tag for the model.
             found.clear();
             rest = after;
@@ -40,8 +44,10 @@ pub(super) fn pieces(text: &str) -> Vec<Piece> {
             rest = &rest[1..];
         } else {
             let (piece, length) = piece(rest);
-            let closing = THOUGHTS.iter().filter_map(|(_, close)| rest[..length].find(close)).min();
-            rest = &rest[closing.filter(|_| piece == Piece::Broken).unwrap_or(length)..];
+            let closing = ALL_THOUGHTS.iter().filter_map(|(_, close)| rest[..length].find(close)).min();
+            rest =
+                &rest[closing.filter(|_| piece == Piece::Broken && broken < MAX_BROKEN).unwrap_or(length)..];
+            broken += usize::from(piece == Piece::Broken);
             found.push(piece);
         }
     }

@@ -77,11 +77,7 @@ impl Reader<'_> {
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "`sight` decides which effects ask anyone")]
     fn request(&self, effect: &Effect, context: ExprId) -> Option<Value> {
-        let stand_in = |expr: ExprId| match &self.module[expr].kind {
-            ExprKind::Literal(value) => value.clone(),
-            _ if let Type::Text(Some(known)) = &self.checked[expr] => known.into(),
-            _ => format!("{{{}}}", self.quoted(expr)).into(),
-        };
+        let stand_in = |expr| self.stand_in(expr);
         let context = match &self.module[context].kind {
             ExprKind::Record(entries) => {
                 entries.iter().map(|it| (it.name.text.clone(), stand_in(it.value))).collect::<Map>().into()
@@ -98,6 +94,22 @@ impl Reader<'_> {
                 value!({ "questions": lower::questions(question, form), "context": { "inputs": { "context": context } } }),
             ),
             _ => None,
+        }
+    }
+
+    #[expect(clippy::wildcard_enum_match_arm, reason = "only literals are known before a run")]
+    fn stand_in(&self, expr: ExprId) -> Value {
+        match &self.module[expr].kind {
+            ExprKind::Literal(value) => value.clone(),
+            ExprKind::Interpolation(parts) => {
+                let parts = parts.iter().map(|part| self.stand_in(*part));
+                parts
+                    .map(|part| part.as_str().map_or_else(|| part.canonical(), String::from))
+                    .collect::<String>()
+                    .into()
+            }
+            _ if let Type::Text(Some(known)) = &self.checked[expr] => known.into(),
+            _ => format!("{{{}}}", self.quoted(expr)).into(),
         }
     }
 
