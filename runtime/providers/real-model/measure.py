@@ -42,7 +42,12 @@ TASKS = {
     "text": Task(
         "Answer in one sentence. The shop is open from 9 to 5.",
         "text",
-        {"When do you open?": "9", "When do you close?": "5", "What are your hours?": "5", "Are you open at 10?": "yes"},
+        {
+            "When do you open?": "9",
+            "When do you close?": "5",
+            "What are your hours?": "5",
+            "Are you open at 10?": "yes",
+        },
         lambda answer, wanted: wanted in answer.lower(),
     ),
     "label": Task(
@@ -62,7 +67,12 @@ TASKS = {
     "record": Task(
         "Extract the guest's name and the number of nights.",
         "Guest",
-        {f"{name} stays for {nights} nights.": {"name": name, "nights": nights} for name, nights in zip(["Oslo Tours", "Acme", "Team Blue", "Globex", "Choir North", "Initech"], range(2, 8), strict=True)},
+        {
+            f"{name} stays for {nights} nights.": {"name": name, "nights": nights}
+            for name, nights in zip(
+                ["Oslo Tours", "Acme", "Team Blue", "Globex", "Choir North", "Initech"], range(2, 8), strict=True
+            )
+        },
         lambda answer, wanted: (json.loads(answer) if isinstance(answer, str) else answer) == wanted,
         ' Reply with JSON: {"name": string, "nights": integer}',
         "record Guest { name: text, nights: integer }",
@@ -100,11 +110,13 @@ def complete(request: dict[str, Any]) -> dict[str, Any]:
 def through(algal: str, form: str, relay: str, task: Task, data: str) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "algal.toml").write_text(
-            f'[executors.local]\nbase_url = "{relay}"\nmodel = "m"\nmax_tokens = {MAX_TOKENS}\nresponse_format = "{form}"'
+            f'[executors.local]\nbase_url = "{relay}"\nmodel = "m"\n'
+            f'max_tokens = {MAX_TOKENS}\nresponse_format = "{form}"'
         )
         Path(folder, "p.algal").write_text(
             f"{task.records}\nprogram p(message: text) -> json {{\nbudget {{ max_agent_calls: 1 }}\n"
-            f"let answer = generate {json.dumps(task.instruction)} using message as {task.declared}\nreturn {{ answer }}\n}}"
+            f"let answer = generate {json.dumps(task.instruction)} using message as {task.declared}\n"
+            "return { answer }\n}"
         )
         words = [algal, "run", "p.algal", "--arg", f"message={data}", "--format", "text"]
         done = subprocess.run(words, cwd=folder, capture_output=True, text=True, check=False)

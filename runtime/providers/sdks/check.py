@@ -88,7 +88,9 @@ class Server(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body, text = json.loads(self.rfile.read(int(self.headers["content-length"]))), self.texts.pop(0)
-        self.seen.append((self.path, [self.headers[name] for name in ["authorization", "anthropic-version"]], body, text))
+        self.seen.append(
+            (self.path, [self.headers[name] for name in ["authorization", "anthropic-version"]], body, text)
+        )
         streams = body.get("stream", False)
         if self.path.endswith("/messages"):
             parts = message(text, streams)
@@ -150,7 +152,9 @@ def main() -> None:
             receipt, shown = run(sys.argv[1], provider, url, request)
             assert receipt["cells"]["result"]["outputs"]["out"] == {"x": result}, receipt
             calls = len(texts)
-            assert f"{30 * calls} tokens in ({20 * calls} cached), {8 * calls} out ({3 * calls} reasoning)" in shown, shown
+            assert f"{30 * calls} tokens in ({20 * calls} cached), {8 * calls} out ({3 * calls} reasoning)" in shown, (
+                shown
+            )
             for exchange in list(Server.seen):
                 _, _, body, text = exchange
                 Server.texts = [text]
