@@ -12,7 +12,13 @@ pub(crate) fn laid_out(schema: &Value, layout: &Layout) -> Value {
     if let Some(items) = schema.get("items") {
         keywords = keywords.with("items", laid_out(items, &Layout { description: None, ..layout.clone() }));
     }
-    if let Some(fields) = fields(schema) {
+    // Only the source knows of an optional `json` field.
+    let declared = layout.fields.iter().map(|(name, _)| name).filter(|_| allows(schema, "object"));
+    let fields = declared.fold(fields(schema), |fields, name| {
+        let fields = fields.unwrap_or_default();
+        Some(if fields.contains_key(name) { fields } else { fields.with(name.clone(), Map::new()) })
+    });
+    if let Some(fields) = fields {
         let mut fields: Vec<_> = fields.iter_written().collect();
         // With no source, the list of required fields is the only order that the author gave.
         let listed = |name: &str| names(schema, "required").take_while(|required| *required != name).count();
@@ -52,7 +58,8 @@ pub(crate) fn is_required(schema: &Value, field: &str) -> bool {
 
 /// A record's `json` field is required, but has no schema of its own.
 pub(crate) fn fields(schema: &Value) -> Option<Map> {
-    let described = schema.get("properties")?.as_map()?;
+    let none = names(schema, "required").next().map(|_| Map::new());
+    let described = schema.get("properties").and_then(Value::as_map).or(none.as_ref())?;
     let others = names(schema, "required").filter(|name| !described.contains_key(name));
     Some(others.fold(described.clone(), |fields, name| fields.with(name, Map::new())))
 }

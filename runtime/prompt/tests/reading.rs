@@ -1,6 +1,6 @@
 //! Replies as models really write them.
 
-use algal_contract::guide::Guide;
+use algal_contract::guide::{Guide, Layout};
 use algal_contract::{Value, json, value};
 use algal_prompt::{Alternative, Enforcer, Source, Task, Token, in_order};
 
@@ -39,6 +39,10 @@ fn one_whole_answer_is_taken_whatever_stands_round_it() {
             "The form is {\"value\": {\"item\": string}}, so: @",
             "Given {\"id\": 7}, it is @. Again: @",
             "\u{feff} @\r\n",
+            "In [0, 10) and 5 [6\" tall]: @\nSee [1, p. 3] and [2024-01-01 report](a).",
+            "<answer>@</answer>\n<reasoning>Not {\"count\": 1}.</reasoning>",
+            "<|channel|>analysis<|message|>{\"count\":1}<|end|><|start|>assistant<|channel|>final<|message|>@",
+            "◁think▷{\"count\":1}◁/think▷@",
         ] {
             assert_eq!(read(ORDER, &frame.replace('@', &answer)), LAMP, "{frame}");
         }
@@ -53,7 +57,13 @@ fn a_draft_or_a_part_is_never_taken() {
         (r#"Draft: @ Final: {"value":{"item":"lamp"}}"#, "differ at `value.count`"),
         (r#"Draft: @ Final: {"value":{"item":"la"#, "cut short"),
         (r#"{"value":{"parts":[@],"#, "cut short"),
+        ("Draft: @ Final: {item: \"lamp\", count: 3}", "malformed"),
+        ("Draft: @ Final: {'item': 'lamp', 'count': 3}", "malformed"),
+        ("{\n // The order.\n \"count\": 3, \"was\": @", "malformed"),
+        ("{\"item\":\"a\\\nb\",\"count\":1}", "malformed"),
         ("<think>@", "empty"),
+        ("<Think>@ or", "empty"),
+        ("<seed:think>@</seed:think>I cannot tell.", "no JSON"),
         ("@ <think>No, wait.</think>", "no JSON"),
         (r#"{"item":"lamp","count":2,"count":3}"#, "`count` is there twice"),
         ("Sure!", "no JSON"),
@@ -102,13 +112,56 @@ fn a_label_or_a_number_may_be_bare() {
         (label, "It reads kindly.\n\nAnswer: **warm**", r#""warm""#),
         (label, r#"{"value": 1}"#, r#""1""#),
         (number, "It is:\n```json\n4.5\n```", "4.5"),
+        (label, "Tone: warm", r#""warm""#),
+        (label, "warm\n\nIt thanks the reader.", r#""warm""#),
         (number, "<think>3?</think>\n42", "42"),
+        (number, "<thinking>\n3\n</thinking>\n4", "4"),
+        (number, "Step 1: 12\n**Final answer:** 24", "24"),
     ] {
         assert_eq!(read(schema, reply), answer, "{reply}");
     }
-    for (schema, reply) in [(label, "It is not warm"), (label, "warm\ncold"), (number, "3 or 4")] {
+    for (schema, reply) in [
+        (label, "It is not warm"),
+        (label, "warm\ncold"),
+        (label, "Option: warm\nBut I pick another."),
+        (label, "warm\nNo, cold."),
+        (number, "3 or 4"),
+        (number, "Error: 404"),
+        (number, "Step 1: 12\nThe final answer is 24."),
+        (number, "<thinking>\n3\nWait"),
+        (number, "Draft:\n```\n3\n```\nFinal: 4"),
+    ] {
         assert!(read(schema, reply).contains("no JSON"), "{reply}");
     }
+    assert!(read(number, "{\"value\": 3}\nCorrection: 4").contains("several answers"));
+}
+
+#[test]
+fn a_citation_or_a_box_to_tick_is_no_list() {
+    let list = r#"{"type":"array","items":{"type":"number"}}"#;
+    for (reply, answer) in
+        [("They are [2, 3], see [1].", "[2,3]"), ("Only one: [7].", "[7]"), ("None:\n[]", "[]")]
+    {
+        assert_eq!(read(list, reply), answer);
+    }
+    for reply in
+        ["I cannot tell [1].", "- [ ] Call", "[1] Smith, 2020", "{all: [1, 2], more: ", "['a', [1, 2]]"]
+    {
+        assert!(task(list).read(reply, &[]).is_err(), "{reply}");
+    }
+}
+
+#[test]
+fn a_field_of_any_json_is_asked_for_and_must_be_whole() {
+    let fields = ["data", "extra"].map(|name| (name.into(), Layout::default())).to_vec();
+    let guide = Guide { answer: Layout { description: None, fields }, ..Guide::default() };
+    let document = value!({ "output": { "schema": { "type": "object", "required": ["data"] } } });
+    let task = Task::new(&document, &guide, Some(Enforcer::OpenAi));
+    let form = r#"{"data": string (holding any JSON), "extra": string (holding any JSON) | null}"#;
+    assert!(task.joined().contains(form), "{}", task.joined());
+    let read = |data: &str| task.read(&value!({ "value": { "data": data, "extra": null } }).canonical(), &[]);
+    assert_eq!(read(r#"{"a": 1}"#).unwrap().value, value!({ "data": { "a": 1 } }));
+    assert!(read(r#"{"a": 1"#).unwrap_err().reason.contains("`value.data`"));
 }
 
 #[test]
@@ -119,12 +172,16 @@ fn a_text_answer_stays_as_it_was_written() {
         "<reasoning>As asked.</reasoning> So.",
         "    indented\nUse </think> here.",
         "42",
+        "It ends with </think>\nand then answers.",
     ] {
         assert_eq!(read("text", &format!("\n{text}\n")), Value::from(text).canonical());
     }
     for reply in [
         "<think>Hm.</think>\n\nOslo",
         "Hm.\n</think>\n\nOslo",
+        "Hm.</think>Oslo",
+        "Hm.</think>\r\nOslo",
+        "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>Oslo",
         " Oslo",
         "```json\n{\"value\": \"Oslo\"}\n```",
     ] {
@@ -183,13 +240,25 @@ fn a_decision_invents_no_certainty() {
         decision(&choice, "null", &doubted).unwrap().0.starts_with(r#"{"choice":"no","confidence":0.955,"#)
     );
     assert_eq!(decision(&noul, "null", &[("yes", 0.6), ("Hm", 0.4)]), yes("0.8", Source::Tokens));
-    for stated in [r#"{"yes":0.7,"no":0.3}"#, r#"{"Yes":"70","No":30}"#, r#"{"yes":0.6,"no":0.2}"#] {
+    for stated in [
+        r#"{"yes":0.7,"no":0.3}"#,
+        r#"{"Yes":"70%","No":30}"#,
+        r#"{"yes":0.6,"no":0.2}"#,
+        r#"{"yes":0.7,"no":0,"NO ":0.3}"#,
+        r#"{"yes":0.9,"no":0.3,"unsure":0.3}"#,
+    ] {
         assert_eq!(decision(&noul, stated, &[]), yes("0.7", Source::Stated), "{stated}");
         assert_eq!(decision(&noul, stated, &[("yes", 0.04), ("Maybe", 0.9)]), yes("0.7", Source::Stated));
     }
-    for stated in
-        ["null", "{}", r#"{"yes":0.1}"#, r#"{"yes":"sure"}"#, r#"{"yes":1,"no":-1}"#, r#"{"yes":5}"#]
-    {
+    for stated in [
+        "null",
+        "{}",
+        r#"{"yes":0.1}"#,
+        r#"{"yes":"sure"}"#,
+        r#"{"yes":1,"no":-1}"#,
+        r#"{"yes":5}"#,
+        r#"{"yes":1,"nope":99}"#,
+    ] {
         assert_eq!(
             decision(&choice, stated, &[]),
             Err("gave no probabilities, and the program reads one"),

@@ -38,6 +38,25 @@ pub(super) fn conform(schema: &Value, answer: &Value, is_enforced: bool) -> Valu
     }
 }
 
+/// The first free-form part that was asked for as JSON text, and holds only the start of some.
+pub(super) fn broken_text(path: &str, schema: &Value, answer: &Value) -> Option<String> {
+    match answer {
+        Value::Text(text) if is_free_form(schema) => {
+            (scan::starts_as_json(text, false) && scan::whole(text.trim()).is_none()).then(|| path.into())
+        }
+        Value::List(list) if !is_free_form(schema) => {
+            let schema = items(schema);
+            list.iter()
+                .enumerate()
+                .find_map(|(at, item)| broken_text(&format!("{path}[{at}]"), &schema, item))
+        }
+        Value::Map(members) => fields(schema)?
+            .iter()
+            .find_map(|(name, field)| broken_text(&format!("{path}.{name}"), field, members.get(name)?)),
+        _ => None,
+    }
+}
+
 /// The one label, number or boolean that a text can stand for.
 pub(super) fn respelled(schema: &Value, text: &str) -> Option<Value> {
     let lower = text.trim().to_lowercase();

@@ -2,12 +2,17 @@
 
 mod conform;
 mod scan;
+mod thought;
+mod word;
 
 use algal_contract::Value;
 
 pub(crate) use self::conform::misfit;
-use self::conform::{conform, kind, respelled};
-use self::scan::{Piece, THOUGHTS};
+use self::conform::{broken_text, conform, kind};
+use self::scan::Piece;
+use self::thought::after_reasoning;
+pub(crate) use self::thought::end_of_reasoning;
+pub use self::thought::visible;
 use crate::schema::{admits, allows, fields};
 
 /// Why a reply holds no answer.
@@ -25,20 +30,6 @@ impl Refusal {
     }
 }
 
-/// What a reply, or the start of one, shows once any reasoning at its head is left out.
-pub fn visible(reply: &str) -> &str {
-    let start = reply.trim_start();
-    for (open, close) in THOUGHTS {
-        if let Some(inside) = start.strip_prefix(open) {
-            return inside.split_once(close).map_or("", |(_, after)| visible(after.trim_start()));
-        }
-        if open.starts_with(start) {
-            return "";
-        }
-    }
-    reply
-}
-
 pub(crate) fn text(reply: &str) -> Result<Value, Refusal> {
     let text = after_reasoning(reply);
     // The task may ask for a text that shows such JSON, so only a reply that is nothing else is unwrapped.
@@ -52,12 +43,22 @@ pub(crate) fn text(reply: &str) -> Result<Value, Refusal> {
 }
 
 pub(crate) fn structured(reply: &str, schema: &Value, is_enforced: bool) -> Result<Value, Refusal> {
+    let answer = found(reply, schema, is_enforced)?;
+    match is_enforced.then(|| broken_text("value", schema, &answer)).flatten() {
+        Some(place) => {
+            Err(Refusal::new(INVALID, format!("the JSON text in `{place}` is malformed or cut short")))
+        }
+        None => Ok(answer),
+    }
+}
+
+fn found(reply: &str, schema: &Value, is_enforced: bool) -> Result<Value, Refusal> {
     let read = |value: &Value| unwrapped(value, schema, is_enforced);
     let text = after_reasoning(reply);
     if let Some(whole) = scan::whole(reply.trim()).or_else(|| scan::whole(unfenced(text))) {
         return Ok(read(&whole));
     }
-    let pieces = scan::pieces(reply);
+    let pieces = scan::pieces(reply, admits(schema, "array"));
     let has_wrapper =
         pieces.iter().any(|piece| matches!(piece, Piece::Whole(it) if it.get("value").is_some()));
     let (mut answers, mut fault) = (Vec::new(), None);
@@ -74,6 +75,9 @@ pub(crate) fn structured(reply: &str, schema: &Value, is_enforced: bool) -> Resu
             }
             Piece::Broken => fault = Some(Refusal::new(INVALID, "the JSON is malformed or cut short")),
         }
+    }
+    if word::is_wanted(schema) && !answers.is_empty() {
+        answers.extend(word::stated(&thought::without_any(text), schema).into_iter().map(|(_, word)| word));
     }
     match (fault, answers.split_first()) {
         (Some(refusal), _) => Err(refusal),
@@ -96,7 +100,7 @@ pub(crate) fn structured(reply: &str, schema: &Value, is_enforced: bool) -> Resu
 
 /// `{"tool", "inputs"}`, if that is the reply.
 pub(crate) fn tool_call(reply: &str) -> Option<Value> {
-    let pieces = scan::pieces(reply);
+    let pieces = scan::pieces(reply, false);
     let [Piece::Whole(only)] = &pieces[..] else { return None };
     Some(only.get("value").unwrap_or(only)).filter(|call| is_tool_call(call)).cloned()
 }
@@ -110,20 +114,6 @@ const AMBIGUOUS: &str = "structured output is ambiguous";
 
 fn empty() -> Refusal {
     Refusal::new("gave an empty answer", "the reply is empty")
-}
-
-fn after_reasoning(reply: &str) -> &str {
-    let text = visible(reply);
-    // Some chat templates write the opening tag for the model. A closing tag within a line is only mentioned.
-    let closed = THOUGHTS.iter().find_map(|(open, close)| {
-        text.split_once(&format!("{close}\n"))
-            .filter(|(before, _)| !before.contains(open) && text.len() == reply.len())
-    });
-    let text = closed.map_or(text, |(_, after)| after).trim_end();
-    // The first line keeps its indent, unless that is the one space with which some models start.
-    let blank = &text[..text.len() - text.trim_start().len()];
-    let first = &text[blank.rfind('\n').map_or(0, |at| at + 1)..];
-    first.strip_prefix(' ').filter(|rest| !rest.starts_with(' ')).unwrap_or(first)
 }
 
 /// What is inside a fence that is all of the text, and which need not be closed.
@@ -162,24 +152,16 @@ fn unwrapped(found: &Value, schema: &Value, is_enforced: bool) -> Value {
 
 /// A label, a number or a text that is not written as JSON.
 fn bare(text: &str, schema: &Value) -> Option<Value> {
+    if word::is_wanted(schema) {
+        return word::only(&thought::without_any(text), schema);
+    }
     let fenced: Vec<&str> = text.split("```").skip(1).step_by(2).collect();
     if let [inside] = fenced[..]
         && let Some(value) = scan::whole(unfenced(&format!("```{inside}")))
     {
         return Some(conform(schema, &value, false));
     }
-    if allows(schema, "string") && schema.get("enum").is_none() && !admits(schema, "object") {
-        return Some(text.into());
-    }
-    // Such as `Answer: **warm**.` More words could turn the meaning round.
-    let word = |text: &str| {
-        let plain =
-            text.trim_end_matches('.').trim_matches(|c: char| c.is_whitespace() || "*`\"'".contains(c));
-        respelled(schema, text).or_else(|| respelled(schema, plain.trim_end_matches('.')))
-    };
-    let mut lines = text.lines().filter_map(|line| word(line).or_else(|| word(line.split_once(": ")?.1)));
-    let first = lines.next()?;
-    lines.all(|other| other == first).then_some(first)
+    (allows(schema, "string") && !admits(schema, "object")).then(|| text.into())
 }
 
 fn first_difference(path: String, a: &Value, b: &Value) -> String {

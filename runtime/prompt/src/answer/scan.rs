@@ -4,16 +4,8 @@ use std::collections::BTreeSet;
 
 use algal_contract::{Value, json};
 
-/// The tags between which models reason unasked.
-pub(super) const THOUGHTS: [(&str, &str); 2] = [("<think>", "</think>"), ("[THINK]", "[/THINK]")];
-/// Those, and the ones that a task may ask for. In a text they are a part of the answer.
-const ALL_THOUGHTS: [(&str, &str); 5] = [
-    THOUGHTS[0],
-    THOUGHTS[1],
-    ("<thinking>", "</thinking>"),
-    ("<thought>", "</thought>"),
-    ("<reasoning>", "</reasoning>"),
-];
+use super::thought::{self, Passed, TAG_STARTS};
+
 /// Each broken piece may be read to the end of the reply.
 const MAX_BROKEN: usize = 64;
 
@@ -27,26 +19,21 @@ pub(super) enum Piece {
     Broken,
 }
 
-/// The pieces after all reasoning, in order.
-pub(super) fn pieces(text: &str) -> Vec<Piece> {
+/// The pieces after all reasoning, in order. Unless a list is wanted, one of numbers is prose, as `[0, 10)` is.
+pub(super) fn pieces(text: &str, wants_list: bool) -> Vec<Piece> {
     let (mut found, mut rest, mut broken) = (Vec::new(), text, 0);
-    while let Some(at) = rest.find(['{', '[', '<']) {
+    while let Some(at) = rest.find(|c| c == '{' || TAG_STARTS.contains(&c)) {
         rest = &rest[at..];
-        if let Some((_, close)) = ALL_THOUGHTS.iter().find(|(open, _)| rest.starts_with(open)) {
-            // An answer before more reasoning is a draft.
-            found.clear();
-            rest = rest.split_once(close).map_or("", |(_, after)| after);
-        } else if let Some(after) = ALL_THOUGHTS.iter().find_map(|(_, close)| rest.strip_prefix(close)) {
-            // Some chat templates write the opening tag for the model.
-            found.clear();
+        if let Some(Passed { rest: after, voids_earlier }) = thought::pass(rest) {
+            found.retain(|_| !voids_earlier);
             rest = after;
-        } else if !starts_as_json(rest) {
-            rest = &rest[1..];
+        } else if !starts_as_json(rest, wants_list) || is_mark(&text[..text.len() - rest.len()], rest) {
+            rest = &rest[rest.ceil_char_boundary(1)..];
         } else {
             let (piece, length) = piece(rest);
-            let closing = ALL_THOUGHTS.iter().filter_map(|(_, close)| rest[..length].find(close)).min();
-            rest =
-                &rest[closing.filter(|_| piece == Piece::Broken && broken < MAX_BROKEN).unwrap_or(length)..];
+            let may_be_cut = piece == Piece::Broken && broken < MAX_BROKEN;
+            let closing = may_be_cut.then(|| thought::first_close(&rest[..length])).flatten();
+            rest = &rest[closing.unwrap_or(length)..];
             broken += usize::from(piece == Piece::Broken);
             found.push(piece);
         }
@@ -64,17 +51,31 @@ pub(super) fn whole(text: &str) -> Option<Value> {
     (length == text.len()).then_some(value)
 }
 
-/// Prose has brackets too, as in `{name}` and `[see below]`.
-fn starts_as_json(text: &str) -> bool {
-    let next = text[1..].trim_start();
-    match text.as_bytes()[0] {
-        b'{' => next.is_empty() || next.starts_with(['"', '}']),
-        b'[' => {
-            next.starts_with(|c: char| c.is_ascii_digit() || "\"{[]-".contains(c))
-                || ["true", "false", "null"].iter().any(|word| next.starts_with(word))
-        }
-        _ => false,
+/// Prose has brackets too, as in `{name}` and `[see below]`. Bare keys, single quotes and comments are bad JSON.
+pub(super) fn starts_as_json(text: &str, wants_list: bool) -> bool {
+    let comment = |next: &str| next.starts_with("//") || next.starts_with("/*");
+    if let Some(next) = text.strip_prefix('{').map(str::trim_start) {
+        let after_key = next.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        return next.is_empty()
+            || next.starts_with(['"', '\'', '}'])
+            || comment(next)
+            || after_key.starts_with(':');
     }
+    text.strip_prefix('[').map(str::trim_start).is_some_and(|next| {
+        let is_plain = next.starts_with(|c: char| c.is_ascii_digit() || "]-'".contains(c))
+            || ["true", "false", "null"].iter().any(|word| next.starts_with(word));
+        next.starts_with(['"', '{', '[']) || comment(next) || wants_list && is_plain
+    })
+}
+
+/// A citation such as `[1]`, or a box to tick, which is a list only where it stands apart from the prose.
+fn is_mark(before: &str, text: &str) -> bool {
+    let inside =
+        text.strip_prefix('[').map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' '));
+    let Some(after) = inside.and_then(|rest| rest.strip_prefix(']')) else { return false };
+    let (before, after) = (before.trim_end_matches([' ', '*']), after.trim_start_matches([' ', '*', '.']));
+    let is_announced = before.is_empty() || before.ends_with(['\n', ':', '`', '>']);
+    !is_announced || !(after.is_empty() || after.starts_with(['\r', '\n', '`', '<']))
 }
 
 /// What stands from the first bracket to its partner, and how long that is. Raw line breaks in strings are accepted.
@@ -83,11 +84,11 @@ fn piece(text: &str) -> (Piece, usize) {
     let (mut opened, mut is_escaped, mut last_string) = (None, false, "");
     for (at, character) in text.char_indices() {
         match (opened, character) {
+            (Some(_), _) if is_escaped => is_escaped = false,
             (Some(_), '\0'..' ') => {
                 mended += &format!("\\u{:04x}", u32::from(character));
                 continue;
             }
-            (Some(_), _) if is_escaped => is_escaped = false,
             (Some(_), '\\') => is_escaped = true,
             (Some(start), '"') => (opened, last_string) = (None, &text[start..at]),
             (None, '"') => opened = Some(at + 1),

@@ -188,7 +188,11 @@ impl Question {
     fn weigh(&self, picks: &Value, tokens: &[Token]) -> Result<(Value, Option<Source>), Refusal> {
         let (name, labels) = (&self.name, self.labels());
         let pick = picks.get(name);
-        let Some(picked) = labels.iter().position(|label| pick.and_then(Value::as_str) == Some(label)) else {
+        let word = match pick.and_then(Value::as_bool).filter(|_| self.form == Form::Noul) {
+            Some(holds) => Some(if holds { "yes" } else { "no" }),
+            None => pick.and_then(Value::as_str),
+        };
+        let Some(picked) = labels.iter().position(|label| word == Some(label)) else {
             let found = pick.map_or("missing".into(), Value::canonical);
             let reason = format!("`value.{name}` must be one of {}, and is {found}", Value::from(labels));
             return Err(Refusal::new("did not answer each question with one of its labels", reason));
@@ -207,19 +211,24 @@ impl Question {
 
     fn stated(&self, picks: &Value, labels: &[&str]) -> Option<Vec<f64>> {
         let stated = picks.get(&self.stated_name())?.as_map()?;
-        let of = |label: &&str| {
-            let alike = || {
-                stated.iter().find(|(name, _)| name.to_lowercase() == label.to_lowercase()).map(|(_, it)| it)
-            };
-            let number = stated
-                .get(label)
-                .or_else(alike)
-                .map(|it| it.as_number().or_else(|| it.as_str()?.parse().ok()));
-            number.unwrap_or(Some(0.0)).filter(|number| (0.0..=100.0).contains(number))
+        let number = |said: &Value| {
+            let number =
+                said.as_number().or_else(|| said.as_str()?.trim_end_matches('%').trim().parse().ok());
+            number.filter(|number| (0.0..=100.0).contains(number))
         };
-        let weights: Vec<f64> = labels.iter().map(of).collect::<Option<_>>()?;
-        let unit = if weights.iter().any(|weight| *weight > 1.0) { 100.0 } else { 1.0 };
-        Some(weights.iter().map(|weight| weight / unit).collect())
+        let (mut weights, mut total, mut is_percent) = (vec![0.0; labels.len()], 0.0_f64, false);
+        for (name, said) in stated.iter() {
+            let (number, spelling) = (number(said)?, name.trim().to_lowercase());
+            let alike = || labels.iter().position(|label| label.trim().to_lowercase() == spelling);
+            if let Some(at) = labels.iter().position(|label| name == label).or_else(alike) {
+                weights[at] += number;
+            }
+            // What lies on a word that is no label still counts against the others.
+            total += number;
+            is_percent |= number > 1.0 || said.as_str().is_some_and(|text| text.ends_with('%'));
+        }
+        let whole = total.max(if is_percent { 100.0 } else { 1.0 });
+        Some(weights.iter().map(|weight| weight / whole).collect())
     }
 
     fn answer(&self, labels: &[&str], picked: usize, weights: &[f64]) -> Value {

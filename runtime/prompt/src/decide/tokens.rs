@@ -2,6 +2,13 @@
 
 use algal_contract::Value;
 
+use crate::answer::end_of_reasoning;
+
+/// What a token often shares with the start of a label.
+const LEAD: &[u8] = b":\" \t\r\n";
+/// A small model may repeat itself until it is cut off.
+const MOST_COPIES: usize = 8;
+
 /// One token of a reply.
 #[derive(Clone, Debug)]
 pub struct Token {
@@ -21,36 +28,53 @@ pub struct Alternative {
 }
 
 /// How much probability lies on each label in any spelling, or nothing if the tokens do not tell.
-///
-/// It follows the picked label token by token until no other label starts the same way. A token that the model passed
-/// over gives its probability to the labels that it could have begun, in equal shares.
 pub(super) fn weigh(tokens: &[Token], question: &str, labels: &[&str], picked: usize) -> Option<Vec<f64>> {
     let labels = Spellings::of(labels);
     let text: Vec<u8> = tokens.iter().flat_map(|token| &token.written.bytes).copied().collect();
-    let start = labels.start_in(&text, question, picked)?;
+    // A model that repeats its answer is sure of the copy, however unsure it was of the answer.
+    let starts = labels.starts_in(&text, question, picked).into_iter();
+    let all =
+        starts.map(|start| weigh_at(start, tokens, &text, &labels, picked)).collect::<Option<Vec<_>>>()?;
+    all.into_iter().min_by(|a, b| a[picked].total_cmp(&b[picked]))
+}
+
+/// Follows the picked label token by token until no other label starts the same way. A token that the model passed
+/// over gives its probability to the labels that it could have begun, in equal shares.
+fn weigh_at(
+    start: usize,
+    tokens: &[Token],
+    text: &[u8],
+    labels: &Spellings,
+    picked: usize,
+) -> Option<Vec<f64>> {
+    let lead = text[..start].iter().rev().take_while(|byte| LEAD.contains(byte)).count();
     let (mut weights, mut path, mut end) = (vec![0.0; labels.all.len()], 1.0, 0);
     for Token { written, likeliest } in tokens {
         let offset = end;
         end += written.bytes.len();
+        if end <= start && offset < start - lead {
+            continue;
+        }
+        let (before, mut diverted) = (&text[offset.min(start)..offset], 0.0);
+        for other in likeliest.iter().filter(|other| other.bytes != written.bytes && !other.bytes.is_empty())
+        {
+            let begun = labels.begun_by(&[before, &other.bytes].concat());
+            for &index in &begun {
+                weights[index] += path * other.probability / begun.len() as f64;
+                diverted += other.probability / begun.len() as f64;
+            }
+        }
         if end <= start {
+            // Another way to write the colon or the quote is no doubt about the label.
+            path *= (1.0 - diverted).max(0.0);
             continue;
         }
         if likeliest.is_empty() {
             return None;
         }
-        let begun_by =
-            |token: &Alternative| labels.begun_by(&[&text[offset.min(start)..offset], &token.bytes].concat());
-        let before = &text[offset.min(start)..offset];
-        let own = labels.begun_by(&[before, &text[offset.max(start)..end]].concat());
-        for other in likeliest.iter().filter(|other| other.bytes != written.bytes && !other.bytes.is_empty())
-        {
-            let begun = begun_by(other);
-            for &index in &begun {
-                weights[index] += path * other.probability / begun.len() as f64;
-            }
-        }
-        path *= written.probability;
-        if own.len() <= 1 {
+        // Some servers give the written token its probability after sampling, which at no temperature is 1.
+        path *= likeliest.iter().find(|it| it.bytes == written.bytes).unwrap_or(written).probability;
+        if labels.begun_by(&text[start..end]).len() <= 1 {
             break;
         }
     }
@@ -84,8 +108,7 @@ impl Spellings {
     /// The labels that this could be the start of, or all of.
     fn begun_by(&self, bytes: &[u8]) -> Vec<usize> {
         let folded = self.folded(bytes);
-        // A token often shares the colon, the blank or the quote before a label.
-        let lead = folded.iter().take_while(|byte| b":\" \t\r\n".contains(byte)).count();
+        let lead = folded.iter().take_while(|byte| LEAD.contains(byte)).count();
         let word = &folded[lead..];
         let having = |fits: &dyn Fn(&[u8]) -> bool| {
             (0..self.all.len()).filter(|at| fits(&self.all[*at])).collect::<Vec<_>>()
@@ -100,24 +123,26 @@ impl Spellings {
         }
     }
 
-    /// Where the label starts in the last `"question": "label"`, since a model may think aloud first, or in a reply
-    /// that is only the label.
-    fn start_in(&self, text: &[u8], question: &str, picked: usize) -> Option<usize> {
-        let label = &self.all[picked];
-        let starts = |rest: &[u8]| rest.get(..label.len()).is_some_and(|start| self.folded(start) == *label);
+    /// Where the label starts in each `"question": "label"` after the model's reasoning, or in a reply that is only
+    /// the label.
+    fn starts_in(&self, text: &[u8], question: &str, picked: usize) -> Vec<usize> {
+        let (label, answer) = (&self.all[picked], &text[end_of_reasoning(text)..]);
+        let starts = |rest: &&[u8]| rest.get(..label.len()).is_some_and(|start| self.folded(start) == *label);
         let keyed = |key: &str| {
             let key = [b"\"", &unquoted(key)[..], b"\""].concat();
-            (0..text.len()).rev().find_map(|at| {
-                let member = text[at..].strip_prefix(&key[..])?.trim_ascii_start().strip_prefix(b":")?;
-                member.trim_ascii_start().strip_prefix(b"\"").filter(|rest| starts(rest))
-            })
+            let value = |at: usize| {
+                let member = answer[at..].strip_prefix(&key[..])?.trim_ascii_start().strip_prefix(b":")?;
+                member.trim_ascii_start().strip_prefix(b"\"").filter(starts)
+            };
+            Some((0..answer.len()).filter_map(value).take(MOST_COPIES).collect::<Vec<_>>())
+                .filter(|all| !all.is_empty())
         };
         let alone = || {
-            Some(text.trim_ascii_start())
-                .map(|rest| rest.strip_prefix(b"\"").unwrap_or(rest))
-                .filter(|rest| starts(rest))
+            let rest = answer.trim_ascii_start();
+            Vec::from_iter(Some(rest.strip_prefix(b"\"").unwrap_or(rest)).filter(starts))
         };
-        keyed(question).or_else(|| keyed("value")).or_else(alone).map(|rest| text.len() - rest.len())
+        let found = keyed(question).or_else(|| keyed("value")).unwrap_or_else(alone);
+        found.iter().map(|rest| text.len() - rest.len()).collect()
     }
 }
 
@@ -166,6 +191,20 @@ mod tests {
         assert_eq!(weigh(&tokens(&[&others]), "q", &["yes", "no"], 0), Some(vec![0.125, 0.5]));
         let cased = tokens(&[&[("US", 0.5), ("us", 0.25)]]);
         assert_eq!(weigh(&cased, "q", &["US", "us"], 0), Some(vec![0.5, 0.25]));
+    }
+
+    #[test]
+    fn doubt_counts_wherever_the_choice_was_made() {
+        let weights = |steps: &[&[(&str, f64)]]| weigh(&tokens(steps), "q", &["yes", "no"], 0).unwrap();
+        let (sure, unsure) = (&[("yes", 1.0)][..], &[("yes", 0.75), ("no", 0.25)][..]);
+        let quote = [(" \"", 0.5), ("\"", 0.25), (" \"no", 0.25)];
+        assert_eq!(weights(&[&[("{\"q\":", 1.0)], &quote, sure]), [0.75, 0.25]);
+        let (open, again) = (&[("{\"q\":\"", 1.0)][..], &[("\"} So: {\"q\":\"", 1.0)][..]);
+        assert_eq!(weights(&[open, unsure, again, sure]), [0.75, 0.25]);
+        assert_eq!(weights(&[open, unsure, &[("\"}</think>", 1.0)], open, sure]), [1.0, 0.0]);
+        let mut sampled = tokens(&[open, unsure]);
+        sampled[1].written.probability = 1.0;
+        assert_eq!(weigh(&sampled, "q", &["yes", "no"], 0).unwrap(), [0.75, 0.25]);
     }
 
     #[test]
