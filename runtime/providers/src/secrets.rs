@@ -38,7 +38,11 @@ impl Secrets {
     pub(crate) fn of(values: impl IntoIterator<Item = String>) -> Secrets {
         let mut spellings = Vec::new();
         for value in values {
-            let secret = value.trim();
+            // A server may echo a header's key without its scheme.
+            let is_scheme =
+                |word: &str| ["bearer", "basic", "token"].iter().any(|it| it.eq_ignore_ascii_case(word));
+            let key = value.trim().split_once(' ').filter(|(first, _)| is_scheme(first));
+            let secret = key.map_or(&*value, |(_, key)| key).trim();
             if secret.len() > LONGEST_TRIFLE && !PLACEHOLDERS.iter().any(|it| it.eq_ignore_ascii_case(secret))
             {
                 // A message may quote JSON, in which the credential is escaped.
@@ -88,6 +92,11 @@ impl Secrets {
 #[cfg(all(test, feature = "chat"))]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_key_is_known_without_its_scheme() {
+        assert_eq!(Secrets::of(["Bearer sk-12345".to_owned()]).redact("bad sk-12345"), "bad [redacted]");
+    }
 
     #[test]
     fn a_text_that_is_still_coming_never_shows_the_start_of_a_credential() {

@@ -12,9 +12,8 @@ const KEPT_CONNECTIONS: usize = 64;
 /// 5 seconds or more before they close one.
 const LONGEST_IDLE: Duration = Duration::from_secs(3);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-/// A URL is shown, digested and stored, so it is no place for a key.
-const KEY_PARAMETERS: [&str; 8] =
-    ["access_token", "api-key", "api_key", "apikey", "code", "key", "sig", "token"];
+/// How the names of parameters that hold a key end. A URL is shown, digested and stored, so it is no place for one.
+const KEY_ENDINGS: [&str; 6] = ["key", "token", "secret", "password", "sig", "signature"];
 
 /// Reads the address of a server. No error quotes it, since a credential is easily pasted into the wrong setting.
 pub(crate) fn address(text: &str, sends_credential: bool) -> Result<Url> {
@@ -25,7 +24,8 @@ pub(crate) fn address(text: &str, sends_credential: bool) -> Result<Url> {
     if !url.username().is_empty() || url.password().is_some() || url.fragment().is_some() {
         return refuse("have no user name, password or fragment");
     }
-    if url.query_pairs().any(|(name, _)| KEY_PARAMETERS.contains(&&*name.to_lowercase())) {
+    let is_key = |name: String| name == "code" || KEY_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    if url.query_pairs().any(|(name, _)| is_key(name.to_lowercase())) {
         return refuse("hold no key; name its environment variable with `credential_env`, or in `headers`");
     }
     if sends_credential && url.scheme() == "http" && !is_loopback(&url) {
@@ -90,7 +90,7 @@ mod tests {
             assert!(address(url, false).is_ok() && address(url, true).is_err(), "{url}");
         }
         let refused = "localhost:1 /v1 ftp://localhost https://a:b@a.test https://a.test?Key=1 https://a.test#a \
-            http://localhost:99999";
+            http://localhost:99999 https://a.test?subscription-key=1 https://a.test?auth_token=1";
         for url in refused.split(' ') {
             assert!(address(url, false).is_err(), "{url}");
         }

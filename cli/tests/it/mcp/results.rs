@@ -53,7 +53,13 @@ fn every_block_with_text_reaches_the_program() {
 #[test]
 fn what_no_output_takes_is_reported() {
     let beside = format!(r#"{{"content":[{}],"structuredContent":{{"id":1}}}}"#, resource("Six"));
+    let warned = format!(
+        r#"{{"content":[{},{}],"structuredContent":{{"id":1}}}}"#,
+        text(r#"{"id":1}"#),
+        text("Partial")
+    );
     for (result, fields, ports, told) in [
+        (warned, "id: number", r#"{"id":1}"#, "some text"),
         (content(&[text("a"), IMAGE.into()]), "body: text", r#"{"body":"a"}"#, "an image"),
         (content(&[text("Got it."), resource(r#"{"id":1}"#)]), "id: number", r#"{"id":1}"#, "some text"),
         (content(&[text(r#"{"other":1}"#)]), "note: text?", "{}", "some text"),
@@ -74,6 +80,7 @@ fn a_list_may_come_as_a_block_for_each_item() {
         (&[one, two], "all: [Row]", r#"[{"id":1},{"id":2}]"#),
         (&["7"], "all: [number]", "[7]"),
         (&["7", "a"], "all: [text]", r#"["7","a"]"#),
+        (&["a", "[7]", "b"], "all: [text]", r#"["a","[7]","b"]"#),
         (&["[7]"], "all: [number]", "[7]"),
         (&["[7]"], "all: [[number]]", "[[7]]"),
         (&[r#"{"all":[7]}"#], "all: [number]", "[7]"),
@@ -181,6 +188,8 @@ fn an_unreadable_reply_fails_without_waiting_for_the_timeout() {
         good.replace("\"jsonrpc\":\"2.0\",", ""),
         format!("working...{good}"),
         message("result", &deep),
+        message("result", r#"{"resultType":"input_required","requestState":"a"}"#),
+        message("error", r#"{"code":1,"message":"No"}"#).replace("\"jsonrpc\":\"2.0\",", ""),
         message("error", "\"no\""),
         message("error", r#"{"code":-32700,"message":"Parse error"}"#).replace("ID", "null"),
     ]
@@ -196,6 +205,7 @@ fn an_unreadable_reply_fails_without_waiting_for_the_timeout() {
             error.starts_with("TOOL_FAILED: uncertain write") && error.contains("unusable MCP reply"),
             "{error}"
         );
+        assert_eq!(heard(&sandbox, "tools/call").len(), 1);
     }
     let sandbox = project(&PLAIN.replace("\"t\"", r#""\ud83c""#), SAID, &calling("read", "said: text"));
     sandbox.refuses(RUN, "TOOL_FAILED", &["the reply cannot be read"]);

@@ -81,11 +81,38 @@ fn a_refusal_that_cannot_pass_is_sent_once() {
     for response in [
         error(401, "No"),
         error(404, "No"),
+        error(401, "Unsupported system role"),
         Response::status(429, quota),
+        error(429, "You exceeded your current quota, please check your plan"),
+        error(429, "Rate limit exceeded: free-models-per-day"),
+        error(429, "Your team has reached its monthly spending limit"),
+        Response::status(200, value!({ "error": { "code": "401", "message": "No" } })),
+        Response::status(200, value!({ "error": { "code": "invalid_api_key" } })),
+        Response::status(200, value!({ "object": "error", "code": 404, "message": "No" })),
         error(500, "No").header("x-should-retry: false"),
     ] {
         assert_eq!(Provider::OpenAi.run(&summary(), always(response), "", 1).received.len(), 1);
     }
+}
+
+#[test]
+fn an_error_about_what_the_model_wrote_is_a_model_call() {
+    let fault =
+        value!({ "error": { "code": "json_validate_failed", "message": "It does not match the schema" } });
+    let program = asking("json", r#"generate "Count." using "a b" as [integer]"#);
+    let mock = Mock::in_turn(vec![Response::status(400, fault), Response::answer(value!([1]))]);
+    let outcome = Provider::OpenAi.run(&program, mock, "", 0);
+    assert_eq!(at(&outcome.receipt, "work.agentCalls"), 2.into());
+    assert_eq!(at(&outcome.received[1].body, "response_format.type"), "json_schema".into());
+}
+
+#[test]
+fn a_further_attempt_is_shown_a_reply_that_was_cut_off() {
+    let cut = value!([{ "finish_reason": "stop", "native_finish_reason": "MAX_TOKENS", "message": { "content": "Ear" } }]);
+    let mock = Mock::in_turn(vec![Provider::OpenAi.with("choices", cut), Response::answer("Early.")]);
+    let again = &Provider::OpenAi.run(&summary(), mock, "", 0).received[1].body;
+    assert_eq!(at(again, "messages.2.content"), "Ear".into());
+    assert!(text_at(again, "messages.3.content").contains("was cut off"));
 }
 
 #[test]
@@ -105,7 +132,7 @@ fn an_error_inside_a_good_reply_is_a_failure() {
 #[test]
 fn a_reply_without_the_json_that_was_asked_for_is_unparseable() {
     let program = asking("json", r#"generate "Count." using "a b" as [integer]"#);
-    for (text, event) in [("Sure!", "is invalid JSON"), ("[1] or [2]", "is ambiguous")] {
+    for (text, event) in [("Sure!", "is invalid JSON"), ("[1, 2] or [2, 3]", "is ambiguous")] {
         let outcome = Provider::OpenAi.run(&program, always(Provider::OpenAi.wrote(text)), "", 1);
         assert!(text_at(&outcome.effect("1.error"), "message").ends_with(event));
         outcome.says(text);

@@ -95,6 +95,23 @@ fn a_stream_that_does_not_end_well_is_no_answer() {
 }
 
 #[test]
+fn nor_is_one_that_reports_its_trouble_in_another_way() {
+    let begun = events(Provider::OpenAi, &["Early "], "stop")[1].canonical();
+    let stop = |word: &str| value!({ "choices": [{ "finish_reason": word }] }).canonical();
+    for trouble in [
+        "Overloaded\r\nevent: error".into(),
+        r#"{"object":"error","message":"It died"}"#.into(),
+        r#"{"choices":[],"x_groq":{"error":"over_capacity"}}"#.into(),
+        stop("length"),
+    ] {
+        let stream = Response::events([&begun, &trouble, &stop("stop"), "[DONE]"]);
+        assert!(listen(Provider::OpenAi, &always(stream), false).0.receipt().failure.is_some(), "{trouble}");
+    }
+    let stream = Response::events([&begun, "", &stop("eot"), "[DONE]"]);
+    assert_eq!(listen(Provider::OpenAi, &always(stream), false).0.output(), Ok("Early".to_owned()));
+}
+
+#[test]
 fn a_server_may_refuse_a_stream_or_ignore_the_wish() {
     let refusals =
         ["Unknown field: stream_options", "Your organization must be verified to stream this model"];

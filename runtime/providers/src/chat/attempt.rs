@@ -237,13 +237,16 @@ impl<'a> Attempt<'a> {
             Provider::OpenAi => openai::completion(response),
             Provider::Anthropic => anthropic::completion(response),
         };
-        let Completion { text, tokens } = completion?;
+        let keep = |text: &str, fault: &str| {
+            executor.drafts.keep(request, &credential.secrets.redact(text), credential.secrets.redact(fault));
+        };
+        let Completion { text, tokens } = completion.inspect_err(|failure| {
+            // What follows a semicolon is advice for a person.
+            let fault = failure.reason.split(';').next().unwrap_or_default();
+            conversation::written(response).inspect(|text| keep(text, fault));
+        })?;
         let Answer { value, source } = task.read(&text, &tokens).map_err(|refusal| {
-            executor.drafts.keep(
-                request,
-                &credential.secrets.redact(&text),
-                credential.secrets.redact(&refusal.reason),
-            );
+            keep(&text, &refusal.reason);
             let wrote = if text.trim().is_empty() {
                 String::new()
             } else {

@@ -6,6 +6,9 @@ use algal_prompt::{Task, Token};
 use super::dialect::Dialect;
 use super::failure::Failure;
 
+const CUT_OFF: [&str; 5] =
+    ["length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"];
+
 pub(super) struct Conversation {
     pub(super) task: Task,
     /// What the model wrote at its last attempt, and what it is told about that.
@@ -44,27 +47,42 @@ pub(super) fn messages(turns: &[(&str, String)]) -> Value {
 /// A text, or the text parts of a list. Thinking is a part of another type.
 pub(super) fn text_of(content: &Value) -> Option<String> {
     let part = |part: &Value| match part.get("type").and_then(Value::as_str) {
+        _ if part.get("thought") == Some(&true.into()) => None,
         None | Some("text" | "output_text") => part.get("text").unwrap_or(part).as_str().map(String::from),
         Some(_) => None,
     };
     content.as_str().map(String::from).or_else(|| Some(content.as_list()?.iter().filter_map(part).collect()))
 }
 
+/// What the model wrote in a reply of either protocol, whole or not.
+pub(super) fn written(response: &Value) -> Option<String> {
+    let message = || response.get("choices")?.as_list()?.first()?.get("message");
+    text_of(message().unwrap_or(response).get("content")?)
+}
+
 /// Only a known word for a normal stop will do, since any other may mean that the reply is not whole.
 pub(super) fn check_stop(reason: Option<&Value>) -> Result<(), Failure> {
     let Some(reason) = reason.filter(|reason| !reason.is_null()) else { return Ok(()) };
-    match reason.as_str().map(str::to_lowercase).as_deref() {
+    check_length(reason)?;
+    let word = reason.as_str().map(str::to_lowercase);
+    match word.as_deref().map(|word| word.trim_start_matches("finish_reason_")) {
         Some(
-            "" | "stop" | "eos" | "eos_token" | "end_turn" | "end_of_turn" | "end" | "stop_sequence"
-            | "complete" | "completed" | "finished" | "normal",
+            "" | "stop" | "stopped" | "stop_sequence" | "stop_word" | "stop_token" | "eos" | "eos_token"
+            | "eot" | "end" | "end_turn" | "end_of_turn" | "complete" | "completed" | "finished" | "done"
+            | "success" | "normal" | "natural",
         ) => Ok(()),
-        Some(
-            "length" | "max_tokens" | "max_output_tokens" | "model_length" | "model_context_window_exceeded",
-        ) => Err(Failure::incomplete(
-            "the reply was cut off, at its limit on tokens or at the end of the model's context; raise max_tokens or ask for less",
-        )),
         _ => Err(Failure::incomplete(format!("the model stopped for {reason}"))),
     }
+}
+
+pub(super) fn check_length(reason: &Value) -> Result<(), Failure> {
+    let word = reason.as_str().unwrap_or_default().to_lowercase();
+    if !CUT_OFF.contains(&word.trim_start_matches("finish_reason_")) {
+        return Ok(());
+    }
+    Err(Failure::incomplete(
+        "the reply was cut off, at its limit on tokens or at the end of the model's context; raise max_tokens or ask for less",
+    ))
 }
 
 pub(super) fn object<'a>(part: &str, value: Option<&'a Value>) -> Result<&'a Map, Failure> {

@@ -9,12 +9,18 @@ use super::rejection::Rejection;
 
 /// For a protocol that demands a limit. Anthropic's SDK refuses much more without a stream.
 const ROOMY_LIMIT: u64 = 20_000;
-/// For a server whose context is smaller than that.
-const MODEST_LIMIT: u64 = 4_096;
+/// For a server whose context is smaller than that, in turn.
+const MODEST_LIMITS: [u64; 2] = [4_096, 1_024];
 
 /// As Gemma's template, Google and OpenAI put it.
-const NO_SYSTEM: [&str; 5] =
-    ["system role", "system message", "roles must alternate", "developer instruction", "support 'system'"];
+const NO_SYSTEM: [&str; 6] = [
+    "system role",
+    "system message",
+    "system prompt",
+    "roles must alternate",
+    "developer instruction",
+    "support 'system'",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Dialect {
@@ -69,15 +75,18 @@ impl Dialect {
         rejection: &Rejection,
         endpoint: &Endpoint,
     ) -> Option<Concession> {
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| rejection.words.contains(phrase));
+        let says = |phrases: &[&str]| rejection.says(phrases);
         let sent = |member: &str| body.get(member).is_some() && !endpoint.options.params.contains_key(member);
         // llama.cpp has used 500 for what it lacks, and OpenAI 403 for token probabilities.
-        let is_refusal =
-            matches!(rejection.status, 400 | 403 | 422 | 501) || says(&["unsupported", "not supported"]);
+        let is_refusal = matches!(rejection.status, 400 | 403 | 422 | 501)
+            || rejection.status == 500 && says(&["unsupported", "not supported"]);
         let has_schema =
             sent("response_format") || body.get("output_config").is_some_and(|it| it.get("format").is_some());
         let about_schema = [
             "response_format",
+            "response format",
+            "response mime type",
+            "outputconfig",
             "json_schema",
             "json_object",
             "json mode",
@@ -87,7 +96,7 @@ impl Dialect {
             "grammar",
         ];
         let mut next = self;
-        let dropped = if !is_refusal {
+        let dropped = if !is_refusal || rejection.is_about_the_answer() {
             return None;
         } else if sent("logprobs") && says(&["logprob", "log prob"]) {
             next.logprobs = false;
@@ -103,7 +112,7 @@ impl Dialect {
             && endpoint.options.max_tokens.is_none()
             && says(&["max_tokens", "context length"])
         {
-            next.limit = MODEST_LIMIT;
+            next.limit = MODEST_LIMITS.into_iter().find(|limit| *limit < self.limit)?;
             "so high a limit on tokens"
         } else if sent("stream_options") && says(&["stream_options", "include_usage"]) {
             next.counts_streams = false;

@@ -135,8 +135,11 @@ impl Response {
         read.ok_or_else(Failure::cancelled)?.map_err(|error| cut_short(&error, self.timeout))
     }
 
-    /// Gives `hear` the data of each event, on this thread, until it returns false or the stream ends.
-    pub(super) fn events(self, mut hear: impl FnMut(&str) -> Result<bool, Failure>) -> Result<(), Failure> {
+    /// Gives `hear` the name and the data of each event, on this thread, until it returns false or the stream ends.
+    pub(super) fn events(
+        self,
+        mut hear: impl FnMut(&str, &str) -> Result<bool, Failure>,
+    ) -> Result<(), Failure> {
         let bytes = chunks(self.inner, MAX_WRAPPED_BYTES).map_ok(io::Cursor::new);
         let mut stream = SseStream::from_bytes_stream(bytes).boxed();
         loop {
@@ -149,7 +152,8 @@ impl Response {
                 other => broke_off(&other),
             })?;
             let Some(event) = event else { return Ok(()) };
-            if !event.data.as_deref().map_or(Ok(true), &mut hear)? {
+            let [name, data] = [event.event, event.data].map(Option::unwrap_or_default);
+            if !hear(&name, &data)? {
                 return Ok(());
             }
             stream = rest;

@@ -5,7 +5,7 @@ use algal_options::ResponseFormat;
 use algal_prompt::{Alternative, Token};
 
 use super::conversation::{
-    Completion, Conversation, Delta, check_stop, merged, messages, no_answer, object, text_of,
+    Completion, Conversation, Delta, check_length, check_stop, merged, messages, no_answer, object, text_of,
 };
 use super::dialect::Dialect;
 use super::failure::{Failure, Fate};
@@ -25,7 +25,8 @@ pub(super) fn request(conversation: &Conversation, endpoint: &Endpoint, dialect:
         None => (dialect.format == ResponseFormat::JsonObject && !task.is_text())
             .then(|| value!({ "type": "json_object" })),
     };
-    let logprobs = dialect.logprobs && task.is_decision();
+    let is_unwanted = endpoint.options.params.get("logprobs") == Some(&false.into());
+    let logprobs = dialect.logprobs && task.is_decision() && !is_unwanted;
     Map::of_present([
         ("model", Some(endpoint.model.as_str().into())),
         ("messages", Some(messages(&conversation.turns(dialect)))),
@@ -55,7 +56,13 @@ pub(super) fn completion(response: &Value) -> Result<Completion, Failure> {
         ));
     }
     check_stop(stop)?;
+    // A gateway may call any end a normal one, and pass the model's own word on beside it.
+    choice.get("native_finish_reason").map_or(Ok(()), check_length)?;
     let message = object("message", choice.get("message"))?;
+    let mut parts = message.get("content").and_then(Value::as_list).into_iter().flatten();
+    if let Some(why) = parts.find_map(|part| part.get("refusal")?.as_str()) {
+        return Err(Failure::incomplete(format!("the model refused: {why}")));
+    }
     let refusal = message.get("refusal").and_then(Value::as_str).filter(|refusal| !refusal.is_empty());
     let Some(text) =
         message.get("content").and_then(text_of).filter(|text| refusal.is_none() || !text.is_empty())
@@ -85,7 +92,9 @@ pub(super) fn gather(reply: &mut Map, chunk: &Value) -> Result<Delta, Failure> {
     let parts = [
         ("model", said(chunk, "model")),
         ("usage", said(chunk, "usage")),
-        ("stop_reason", said(choice, "finish_reason")),
+        // A server may follow its reason with a chunk that has the usual one.
+        ("stop_reason", said(choice, "finish_reason").filter(|_| !reply.contains_key("stop_reason"))),
+        ("native_reason", said(choice, "native_finish_reason")),
         ("refusal", refusal),
     ];
     *reply = merged(reply, parts.iter().filter_map(|(name, part)| Some((*name, part.as_ref()?))));
@@ -96,7 +105,8 @@ pub(super) fn gather(reply: &mut Map, chunk: &Value) -> Result<Delta, Failure> {
 pub(super) fn assemble(reply: &Map, text: &str) -> Map {
     let member = |name| reply.get(name).cloned().unwrap_or_default();
     let message = value!({ "content": text, "refusal": member("refusal") });
-    reply.with("choices", value!([{ "finish_reason": member("stop_reason"), "message": message }]))
+    let choice = value!({ "finish_reason": member("stop_reason"), "native_finish_reason": member("native_reason"), "message": message });
+    reply.with("choices", value!([choice]))
 }
 
 fn token(entry: &Value) -> Option<Token> {
@@ -110,5 +120,7 @@ fn alternative(entry: &Value) -> Option<Alternative> {
         Some(bytes) => bytes.iter().map(|byte| u8::try_from(byte.as_u64()?).ok()).collect::<Option<_>>()?,
         None => entry.get("token")?.as_str()?.as_bytes().to_vec(),
     };
-    Some(Alternative { bytes, probability: entry.get("logprob")?.as_number()?.min(0.0).exp() })
+    // Rounding may pass 0 by a little. What passes it by more is no logarithm.
+    let logarithm = entry.get("logprob")?.as_number().filter(|it| *it < 1e-3)?;
+    Some(Alternative { bytes, probability: logarithm.min(0.0).exp() })
 }

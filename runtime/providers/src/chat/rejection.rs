@@ -5,7 +5,7 @@ use algal_contract::{ErrorCode, Value, json};
 use super::failure::{Failure, Fate};
 
 /// How providers say that the money has run out, which they do with statuses that would otherwise pass.
-const EXHAUSTED: [&str; 7] = [
+const EXHAUSTED: [&str; 12] = [
     "insufficient_quota",
     "billing_error",
     "billing_hard_limit",
@@ -13,6 +13,20 @@ const EXHAUSTED: [&str; 7] = [
     "credit balance is too low",
     "insufficient balance",
     "insufficient credits",
+    "spending limit",
+    "budget_exceeded",
+    "-per-day",
+    "perday",
+    "limit: 0",
+];
+/// Errors that have no status of their own, and that sending again cannot mend.
+const HOPELESS: [&str; 6] = [
+    "authentication_error",
+    "permission_error",
+    "not_found",
+    "invalid_api_key",
+    "invalid_request_error",
+    "unauthorized",
 ];
 
 pub(super) struct Rejection {
@@ -39,7 +53,18 @@ impl Rejection {
     }
 
     fn is_exhausted(&self) -> bool {
-        EXHAUSTED.iter().any(|phrase| self.words.contains(phrase))
+        // Google says this of a limit for each minute too.
+        self.says(&EXHAUSTED)
+            || self.says(&["exceeded your current quota"]) && !self.says(&["perminute", "retry in"])
+    }
+
+    /// Groq lets the model answer, and gives an error if the answer is not the JSON that was asked for.
+    pub(super) fn is_about_the_answer(&self) -> bool {
+        self.says(&["json_validate_failed"])
+    }
+
+    pub(super) fn says(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.words.contains(phrase))
     }
 
     pub(super) fn failure(&self) -> Failure {
@@ -48,6 +73,9 @@ impl Rejection {
             "HTTP {status}: {}",
             if explanation.is_empty() { "no reason given" } else { explanation }
         );
+        if self.is_about_the_answer() {
+            return Failure::malformed("structured output is invalid JSON", reason);
+        }
         let fate = if self.can_pass() { Fate::Retryable } else { Fate::Final };
         Failure::new(
             ErrorCode::EffectFailed,
@@ -63,16 +91,20 @@ pub(super) fn check(part: &Value) -> Result<(), Failure> {
     let is_empty = |error: &Value| {
         error.is_null() || error.as_map().is_some_and(|it| it.is_empty()) || *error == false.into()
     };
-    let Some(error) = part.get("error").filter(|error| !is_empty(error)) else { return Ok(()) };
-    let status = error.get("code").and_then(Value::as_u64).and_then(|code| code.try_into().ok());
-    let rejection = Rejection::new(
-        status.filter(|it| (400..600).contains(it)).unwrap_or(500),
-        None,
-        error.canonical().as_bytes(),
-    );
-    let (event, reason) =
-        ("reported an error in its reply", format!("the reply is an error: {}", explanation(part)));
-    Err(Failure { event: event.into(), reason, ..rejection.failure() })
+    let flat = Some(part).filter(|part| part.get("object").and_then(Value::as_str) == Some("error"));
+    let error = part.get("error").or(flat).or_else(|| part.get("x_groq")?.get("error"));
+    error.filter(|error| !is_empty(error)).map_or(Ok(()), |error| Err(within(error)))
+}
+
+/// The failure for an error that stands within a reply.
+pub(super) fn within(error: &Value) -> Failure {
+    let code = error.get("error").unwrap_or(error).get("code");
+    let status = code.and_then(|code| code.canonical().trim_matches('"').parse().ok());
+    let mut rejection = Rejection::new(500, None, error.canonical().as_bytes());
+    let unstated = if rejection.says(&HOPELESS) { 400 } else { 500 };
+    rejection.status = status.filter(|it| (400..600).contains(it)).unwrap_or(unstated);
+    let reason = format!("the reply is an error: {}", rejection.explanation);
+    Failure { event: "reported an error in its reply".into(), reason, ..rejection.failure() }
 }
 
 /// The message in an error document, wherever this server puts it, or else the whole document.

@@ -26,7 +26,13 @@ pub(super) fn read(
             shown = safe.len();
         }
     };
-    response.events(|data| {
+    response.events(|name, data| {
+        if name == "error" {
+            return Err(rejection::within(&json::parse(data).unwrap_or_else(|_| data.into())));
+        }
+        if data.trim().is_empty() {
+            return Ok(true);
+        }
         if data.trim() == "[DONE]" {
             is_ended = true;
             return Ok(false);

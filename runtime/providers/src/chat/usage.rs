@@ -16,7 +16,7 @@ pub(super) struct Counts {
 
 pub(super) fn read(response: &Value, asked_for: &str) -> Result<Counts, Failure> {
     let present = |name| response.get(name).filter(|member| !member.is_null());
-    let model = match present("model") {
+    let model = match present("model").filter(|model| model.as_str() != Some("")) {
         None => asked_for,
         Some(model) => model.as_str().filter(|name| is_model_name(name)).ok_or_else(|| {
             let reason =

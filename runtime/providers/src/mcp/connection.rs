@@ -169,7 +169,8 @@ impl Connection {
         cancel: &Cancel,
     ) -> Result<CallToolResult, Mishap> {
         let client = self.client.clone().ok_or(Mishap::Closed)?;
-        let answer = self.wait(limit, cancel, async move { client.call_tool(request).await })?;
+        // The service's own method would send the call again whenever a server asks for more input.
+        let answer = self.wait(limit, cancel, async move { client.peer().call_tool(request).await })?;
         let answer = answer.map_err(Mishap::from);
         // A server at a URL that has restarted may refuse its old session in any way.
         let is_odd = answer.as_ref().is_err_and(|mishap| !matches!(mishap, Mishap::Mistaken(_)));

@@ -73,7 +73,9 @@ pub(super) fn vet(bytes: &[u8]) -> Vetted {
     match serde_json::from_str(&text) {
         Ok(Envelope { method: Some(_), .. }) => Vetted::Noise,
         Ok(Envelope { jsonrpc: Some(_), id, .. }) => Vetted::Unreadable(id, fault),
-        _ if has("jsonrpc") && !has("method") || has("id") && has("result") => {
+        _ if has("jsonrpc") && !has("method")
+            || has("id") && (has("result") || has("error") && has("code")) =>
+        {
             Vetted::Unreadable(None, fault)
         }
         _ => Vetted::Noise,

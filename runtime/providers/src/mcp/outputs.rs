@@ -96,10 +96,11 @@ impl Outputs {
         let Some(whole) = content.whole() else {
             // A line of status may stand beside the one block that is JSON.
             let blocks: Vec<Json> = content.texts.iter().filter_map(|text| parse(text)).collect();
-            return if matches!(blocks[..], [Json::Object(_) | Json::Array(_)]) {
-                blocks
-            } else {
-                Vec::new()
+            let is_last = content.texts.last().is_some_and(|text| parse(text).is_some());
+            return match blocks[..] {
+                [Json::Object(_)] => blocks,
+                [Json::Array(_)] if is_last => blocks,
+                _ => Vec::new(),
             };
         };
         let wrapper = content.structured().and_then(Json::as_object).filter(|members| members.len() == 1);
@@ -175,9 +176,11 @@ impl Outputs {
             let was_read = || content.structured().is_none() && !kept.is_empty() && parse(data).is_some();
             kept.contains(&quoted[1..quoted.len() - 1]) || was_read()
         };
-        let mut words = content.kinds_left(is_kept);
-        // Text beside structured content repeats it.
-        words.retain(|word| *word != PLAIN || content.structured().is_none());
+        let is_copy = |text: &str| content.structured().is_some_and(|it| parse(text).as_ref() == Some(it));
+        let mut words = content.kinds_left(|data| is_kept(data) || is_copy(data));
+        // Text beside structured content says the same in its own way, unless a copy does that already.
+        let is_news = content.structured().is_none() || content.texts.iter().any(|text| is_copy(text));
+        words.retain(|word| *word != PLAIN || is_news);
         words.dedup();
         let say = |word| format!("no output takes {word} in its result; a field `mcp_content: [json]` would");
         words.into_iter().map(say).collect()
