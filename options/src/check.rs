@@ -45,7 +45,9 @@ fn executor(name: &str, settings: &Executor) -> Result<(), Mistake> {
     if command.is_none() {
         return match (model, &credential_env[..]) {
             (None, _) => Err(lacks("executors", name, "a `model` or a `command`")),
-            (_, [] | [_]) => headers.check("executors", name),
+            (_, [] | [_]) => {
+                variables("executors", name, credential_env).and(headers.check("executors", name))
+            }
             _ => Err(Mistake::in_value(
                 &["executors", name, "credential_env"],
                 "`credential_env` must be a string",

@@ -1,7 +1,7 @@
 //! Conversions from Rust values.
 
 use super::{List, Map, Text, Value};
-use crate::Digest;
+use crate::{Digest, json};
 
 macro_rules! conversions {
     ($($source:ty => |$from:ident| $value:expr;)*) => {$(
@@ -13,14 +13,20 @@ macro_rules! conversions {
     )*};
 }
 
+/// A long id becomes text, as it does in a tool's or a model's answer, since rounding would make it another id.
+fn keeping_digits(whole: impl ToString, double: f64) -> Value {
+    let digits = (double.abs() > 1e15).then(|| whole.to_string());
+    digits.filter(|digits| json::is_rounded(digits)).map_or(Value::Number(double), Value::from)
+}
+
 conversions! {
     bool => |value| Value::Bool(value);
     // JSON has no spelling for the others; JavaScript writes them as null too.
     f64 => |number| if number.is_finite() { Value::Number(number) } else { Value::Null };
     i32 => |number| Value::Number(number.into());
     u32 => |number| Value::Number(number.into());
-    i64 => |number| Value::Number(number as f64);
-    u64 => |number| Value::Number(number as f64);
+    i64 => |number| keeping_digits(number, number as f64);
+    u64 => |number| keeping_digits(number, number as f64);
     usize => |number| Value::Number(number as f64);
     &str => |text| Value::Text(text.into());
     String => |text| Value::Text(text.into());

@@ -65,11 +65,11 @@ impl<'de> Visitor<'de> for &mut Unfinished {
     }
 
     fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
-        Ok(value.into())
+        Ok(Value::Number(value as f64))
     }
 
     fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
-        Ok(value.into())
+        Ok(Value::Number(value as f64))
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Value, E> {

@@ -44,7 +44,8 @@ pub mod vendor;
 pub mod words;
 
 pub use algal_compiler::{
-    Bounds, Diagnostic, Dialect, Location, Measure, ReadError, Severity, Sources, Span,
+    Bounds, Code, Diagnostic, Dialect, Edit, Fix, ImportSite, Label, Location, Measure, Position, ReadError,
+    Severity, Sources, Span, TextRange,
 };
 pub use algal_contract::admit::ToolSignature;
 pub use algal_contract::receipt::Outcome;
@@ -53,8 +54,8 @@ pub use algal_contract::{
 };
 pub use algal_options::{Effect, Options, OptionsError};
 pub use algal_runtime::{
-    Activity, Cancel, EffectKind, Executor, Refused, Reply, Request, Runtime, ScriptedExecutor, ScriptedTool,
-    Tool, ToolCall, Verification, diff,
+    Activity, Cancel, EffectKind, Executor, Lack, Need, OnCancel, Refused, Reply, Request, Runtime,
+    ScriptedExecutor, ScriptedTool, Tool, ToolCall, Verification, diff,
 };
 pub use baseline::Baseline;
 pub use convert::{from_value, to_value};
@@ -79,7 +80,7 @@ pub mod options {
 
 /// Where manifests, values and receipts are kept by digest, and slots by name.
 pub mod store {
-    pub use algal_runtime::{DirectoryTransport, DiskStore, MemoryStore, Shelf, Store, unpack};
+    pub use algal_runtime::{DirectoryTransport, DiskStore, MemoryStore, Shelf, Store, Transport, unpack};
 }
 
 #[cfg(doctest)]

@@ -57,6 +57,14 @@ fn a_process_remembers_which_variable_held_its_key() {
 }
 
 #[test]
+fn a_key_that_is_pasted_for_its_name_is_never_quoted() {
+    let sandbox = looking();
+    run(&sandbox, &format!("{RUN} --executor-cmd true {}", ENDPOINT.replace("MODEL_KEY", MODEL_KEY)), 2);
+    configure(&sandbox, &MODEL.replace("MODEL_KEY", MODEL_KEY));
+    assert!(run(&sandbox, "algalc check main.algal", 2).stderr.contains("`credential_env` must be"));
+}
+
+#[test]
 fn what_a_child_prints_of_one_goes_no_further() {
     let sandbox =
         project(&format!("return {PAY}"), r#"echo "{\"ok\": \"$BANK_KEY\"}"; echo "sent $BANK_KEY" >&2"#);

@@ -112,10 +112,9 @@ impl Host {
             let script = ScriptedExecutor::new(self.responses()?).map_err(files::about(path.display()))?;
             executors.push(Arc::new(script));
         }
-        if let algal_options::Executor { command: Some(script), credential_env, timeout_ms, .. } =
-            &overrides.executor
-        {
-            let launch = credentials.for_executor(script, credential_env, None);
+        if let algal_options::Executor { command: Some(script), timeout_ms, .. } = &overrides.executor {
+            // The override's `credential_env` is its endpoint's, and may be a pasted key that no message must quote.
+            let launch = credentials.for_executor(script, &[], None);
             executors.push(providers::command_executor(None, launch, *timeout_ms, self.notify())?);
         }
         Ok(executors)

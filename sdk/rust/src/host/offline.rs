@@ -132,7 +132,9 @@ impl Verifier {
                 };
                 Ok(self.runtime.admit(&manifest, store)?)
             });
-            self.runtime.verify_admitted(receipt, graph.as_ref().map_err(Error::clone)?, store)
+            // What the store lacks now, it may have for the next receipt.
+            let graph = graph.clone().inspect_err(|_| _ = locked(&self.graphs).remove(&digest))?;
+            self.runtime.verify_admitted(receipt, &graph, store)
         })
     }
 }

@@ -28,7 +28,8 @@ pub struct RunOptions {
     /// Stops the run, and no other. It is suspended at the first call that it cannot finish, and can be resumed.
     /// A write that is under way is waited for.
     pub cancel: Option<Cancel>,
-    /// Keep model answers in the store, and use them for equal requests.
+    /// Keep model answers in the store, and use them for equal requests. Only an executor with an
+    /// [identity](crate::Executor::identity) takes part, which a closure lacks.
     pub cache: bool,
     /// Use this earlier run's model answers for the requests that have not changed.
     pub answers_from: Option<Receipt>,

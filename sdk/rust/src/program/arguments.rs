@@ -28,8 +28,8 @@ pub trait IntoArguments {
 impl<T: Serialize> IntoArguments for T {
     fn into_arguments(self, program: &Program) -> Result<Arguments> {
         let named = to_value(&self).map_err(files::about("the arguments"))?;
-        let arguments =
-            if named.is_null() { Arguments::default() } else { Arguments::by_name(named, program)? };
+        let named = if named.is_null() { Map::new() } else { files::object(named, "{NAME: value}")? };
+        let arguments = Arguments::of_members(&named, &program.parameters())?;
         arguments.check_complete(program).map(|()| arguments)
     }
 }
@@ -48,25 +48,29 @@ impl Arguments {
     /// `{NAME: value}`, alone or inside `{"input": …}`. A parameter goes by its name or by its port's.
     pub fn by_name(document: Value, program: &Program) -> Result<Arguments> {
         let (top, parameters) = (files::object(document, "{NAME: value}")?, program.parameters());
-        let named = |key: &str| parameters.iter().find(|parameter| parameter.name == key);
-        let find = |key: &str| named(key).or_else(|| parameters.iter().find(|it| it.target.port == key));
+        let find = |key: &str| find(key, &parameters);
         // A parameter may itself be called `input`.
         let is_wrapper = |inner: &&Map| {
             let is_named = !inner.is_empty() && inner.keys().all(|key| find(key).is_some());
             top.len() == 1 && (find("input").is_none() || is_named)
         };
-        let refuse = |message| Error::new(ErrorCode::ParseFailed, message);
         let beside = top.keys().find(|key| *key != "input").filter(|_| top.contains_key("input"));
         if let Some(key) = beside.filter(|_| find("input").is_none()) {
             return Err(refuse(format!(
                 "`{key}` stands beside `input`; put every parameter inside `input`, or none"
             )));
         }
+        Arguments::of_members(
+            top.get("input").and_then(Value::as_map).filter(is_wrapper).unwrap_or(&top),
+            &parameters,
+        )
+    }
+
+    fn of_members(members: &Map, parameters: &[Parameter]) -> Result<Arguments> {
         let mut arguments = Arguments::default();
-        for (key, value) in
-            top.get("input").and_then(Value::as_map).filter(is_wrapper).unwrap_or(&top).iter_written()
-        {
-            let Parameter { name, target, .. } = find(key).ok_or_else(|| no_such(key, &parameters))?;
+        for (key, value) in members.iter_written() {
+            let Parameter { name, target, .. } =
+                find(key, parameters).ok_or_else(|| no_such(key, parameters))?;
             if arguments.has(target) {
                 return Err(refuse(format!(
                     "the parameter `{name}` is given twice, also as `{}`",
@@ -148,9 +152,17 @@ impl Arguments {
     }
 
     pub(crate) fn check_complete(&self, program: &Program) -> Result<()> {
-        let refuse = |Parameter { name, .. }: &Parameter| {
+        let lack = |Parameter { name, .. }: &Parameter| {
             Error::new(ErrorCode::InputMissing, format!("there is no value for the parameter `{name}`"))
         };
-        self.missing(program).first().map(refuse).map_or(Ok(()), Err)
+        self.missing(program).first().map(lack).map_or(Ok(()), Err)
     }
+}
+
+fn find<'a>(key: &str, parameters: &'a [Parameter]) -> Option<&'a Parameter<'a>> {
+    parameters.iter().find(|it| it.name == key).or_else(|| parameters.iter().find(|it| it.target.port == key))
+}
+
+fn refuse(message: String) -> Error {
+    Error::new(ErrorCode::ParseFailed, message)
 }

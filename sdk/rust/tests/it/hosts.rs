@@ -171,6 +171,22 @@ fn arguments_that_json_would_change_are_refused() {
 }
 
 #[test]
+fn arguments_arrive_as_they_were_given() {
+    let host = Host::builder(Options::default()).build().unwrap();
+    let source = "program same(input: json) -> json { budget { max_agent_calls: 0 } return input }";
+    let program = host.compile("a.algal", vec![("a.algal", source)]).unwrap();
+    let same = |given: Value| {
+        host.run(&program, value!({ "input": given }), &RunOptions::default())
+            .unwrap()
+            .output::<Value>()
+            .unwrap()
+    };
+    assert_eq!(same(value!({ "input": 1 })), value!({ "input": 1 }));
+    let ids = value!([1_234_567_890_123_456_789_u64, i64::MIN + 1, 1_u64 << 53]);
+    assert_eq!(same(ids).canonical(), r#"["1234567890123456789","-9223372036854775807",9007199254740992]"#);
+}
+
+#[test]
 fn failures_name_their_place_in_the_source() {
     let host = builder(&Arc::default()).model("local", |_| Reply::error(ErrorCode::EffectFailed, "down"));
     let host = host.build().unwrap();
