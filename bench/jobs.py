@@ -23,8 +23,7 @@ class SlowModel(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         task = json.loads(self.rfile.read(int(self.headers["content-length"])))["messages"][-1]["content"]
         time.sleep(DELAY_SECONDS)
-        answer = json.dumps({"value": json.loads(task)["context"]["inputs"]["context"]})
-        body = json.dumps({"choices": [{"finish_reason": "stop", "message": {"content": answer}}]}).encode()
+        body = json.dumps({"choices": [{"finish_reason": "stop", "message": {"content": task}}]}).encode()
         self.send_response(200)
         self.send_header("content-length", str(len(body)))
         self.end_headers()
