@@ -86,7 +86,7 @@ pub enum Fault {
         /// How many were taken before them.
         used: usize,
     },
-    /// The run failed, and no `expect` reads `outcome`. [`Compiler::diagnose`] explains the receipt.
+    /// The run failed, and no `expect` reads `outcome`. The receipt has the reason.
     RunFailed,
     /// The runtime gave no receipt, or one that does not verify.
     NotRun(Error),

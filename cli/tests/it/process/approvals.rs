@@ -1,4 +1,4 @@
-//! The everyday path: `start`, `pending`, `approve` and `deny`.
+//! The usual commands: `start`, `pending`, `approve` and `deny`.
 
 use std::path::Path;
 
