@@ -1,10 +1,11 @@
 //! Making the host's tools ready to be called.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use algal_contract::admit::Graph;
 use algal_contract::manifest::CellKind;
-use algal_contract::{Digest, Map, Result, Value};
+use algal_contract::{Digest, Error, Map, Result, Value};
 use algal_runtime::{Reply, Runtime, ScriptedTool, Tool, ToolCall};
 
 use super::credentials::Credentials;
@@ -22,8 +23,9 @@ impl Host {
         registry: Registry,
         project: &Project,
         credentials: &Credentials,
-        admit: impl Fn() -> Result<Arc<Graph>>,
+        admit: impl FnOnce() -> Result<Arc<Graph>>,
     ) -> Result<Runtime> {
+        let graph = LazyCell::new(admit);
         for (name, entry) in registry {
             let Entry { signature, exec, folder, .. } = &entry;
             let tool: Arc<dyn Tool> = match exec {
@@ -46,7 +48,7 @@ impl Host {
                     )
                     .map_err(files::about(format_args!("tool `{name}`")))?
                 }
-                Exec::Mcp { .. } if !can_call(&*admit()?, &name) => continue,
+                Exec::Mcp { .. } if !can_call(graph.as_ref().map_err(Error::clone)?, &name) => continue,
                 Exec::Mcp { server: key, remote, has_table } => {
                     let settings = &project.options().mcp[key];
                     let address = settings.command.as_deref().or(settings.url.as_deref()).unwrap_or_default();
