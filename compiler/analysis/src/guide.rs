@@ -14,7 +14,7 @@ const MAX_FIELDS: usize = 4096;
 /// For the `generate` or `decide` at `expr`. `calls` led to its file, the innermost last.
 pub(crate) fn guide(db: &dyn Db, file: File, expr: ExprId, calls: &[(File, ExprId)]) -> Option<Guide> {
     let module = hir::module(db, file);
-    let ExprKind::Effect(effect) = &module[expr].kind else { return None };
+    let effect = module[expr].kind.as_effect()?;
     let mut layouts = Layouts { db, fields_left: MAX_FIELDS };
     let (context, answer, label_suffices) = match effect {
         Effect::Generate { context, output, .. } => {

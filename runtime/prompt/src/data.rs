@@ -66,11 +66,16 @@ fn unused_tag(name: &str, content: &str) -> String {
 
 fn needs_escapes(value: &Value) -> bool {
     match value {
-        Value::Text(text) => text.contains(|c: char| c == '"' || c == '\\' || c < ' '),
+        Value::Text(text) => has_escapes(text),
         Value::List(items) => items.iter().any(needs_escapes),
         Value::Map(fields) => fields.values().any(needs_escapes),
         _ => false,
     }
+}
+
+/// Whether JSON must escape any of it.
+pub(crate) fn has_escapes(text: &str) -> bool {
+    text.contains(|c: char| c == '"' || c == '\\' || c < ' ')
 }
 
 fn has_plain_names(fields: &Map) -> bool {

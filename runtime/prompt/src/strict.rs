@@ -2,6 +2,7 @@
 
 use algal_contract::{Map, Text, Value, value};
 
+use crate::data::has_escapes;
 use crate::schema::{allows, description, fields, is_free_form, is_required, items};
 
 /// Describes a string that stands for a value which strict mode cannot describe.
@@ -77,7 +78,7 @@ pub(crate) fn adapt(schema: &Value, enforcer: Enforcer) -> Value {
 
 /// OpenAI's strict mode refuses a label or a field's name that JSON must escape.
 pub(crate) fn has_only_plain_words(schema: &Value) -> bool {
-    let is_plain = |word: &str| !word.contains(|c: char| c == '"' || c == '\\' || c < ' ');
+    let is_plain = |word: &str| !has_escapes(word);
     let fields = fields(schema).unwrap_or_default();
     crate::schema::names(schema, "enum").all(is_plain)
         && fields.iter().all(|(name, field)| is_plain(name) && has_only_plain_words(field))

@@ -35,7 +35,8 @@ pub use command::{CommandExecutor, CommandTool};
 pub use launch::Launch;
 #[cfg(feature = "mcp")]
 pub use mcp::{
-    McpAddress, McpListing, McpMember, McpSchema, McpServer, McpTool, mcp_member, mcp_namesakes, mcp_slug,
+    McpAddress, McpListing, McpMember, McpSchema, McpServer, McpTool, mcp_listed, mcp_member, mcp_namesakes,
+    mcp_slug,
 };
 pub use secrets::Secrets;
 

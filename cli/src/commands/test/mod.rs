@@ -135,8 +135,9 @@ impl Args {
         };
         let (mut filtered_out, mut receipts) = (0, Vec::new());
         let chosen = |title: &str| {
-            filtered_out += usize::from(!self.selects(title));
-            self.selects(title)
+            let is_selected = self.selects(title);
+            filtered_out += usize::from(!is_selected);
+            is_selected
         };
         let case = |mut tested: Tested| {
             let text = program.compiled().map(|(files, compiler)| complaints(&tested, files, &compiler));

@@ -5,7 +5,7 @@ use std::fmt;
 use algal_syntax::ErrorKind;
 
 /// What starts a comment that allows lints.
-pub(crate) const ALLOW_MARKER: &str = "algal:";
+pub const ALLOW_MARKER: &str = "algal:";
 
 /// What becomes of a lint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,8 +7,7 @@ pub mod words;
 use algal_contract::Text;
 use text_size::TextRange;
 
-pub(crate) use code::ALLOW_MARKER;
-pub use code::{Code, Level};
+pub use code::{ALLOW_MARKER, Code, Level};
 pub(crate) use finding::{Change, Finding, Phase};
 
 /// One problem.

@@ -3,7 +3,7 @@
 use algal_contract::{Map, Text, Value};
 
 use crate::db::File;
-use crate::hir::{Effect, ExprId, ExprKind, Module};
+use crate::hir::{Effect, ExprId, Module};
 use crate::origin::Loc;
 
 #[derive(Debug, Default)]
@@ -216,8 +216,7 @@ impl Role {
 impl Cell {
     /// The effect that it is a part of.
     pub fn effect<'m>(&self, module: &'m Module) -> Option<&'m Effect> {
-        let ExprKind::Effect(effect) = &module[self.mark.place.expr()?].kind else { return None };
-        Some(effect)
+        module[self.mark.place.expr()?].kind.as_effect()
     }
 }
 

@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 
 use super::content;
 use super::listing::McpListing;
-use super::names::{listed, mcp_member};
+use super::names::{mcp_listed, mcp_member};
 use super::outputs::{Outputs, WRAPPER, schema_of};
 use super::schema::McpSchema;
 
@@ -92,7 +92,7 @@ fn member_for(side: &str, name: &str, port: &Port, schema: McpSchema) -> Result<
         if is_open || (side == "output" && schema.keyword("properties").is_null()) {
             return Ok(name.replace('-', "_"));
         }
-        return Err(format!("the server has no {side} `{name}`; it has {}", listed(names())));
+        return Err(format!("the server has no {side} `{name}`; it has {}", mcp_listed(names())));
     };
     check_type(side, name, port, member.schema).map(|()| member.name.into())
 }

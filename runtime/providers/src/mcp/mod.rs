@@ -22,8 +22,7 @@ use binding::Binding;
 use connection::Connection;
 pub use connection::McpAddress;
 pub use listing::McpListing;
-use names::listed;
-pub use names::{mcp_member, mcp_namesakes, mcp_slug};
+pub use names::{mcp_listed, mcp_member, mcp_namesakes, mcp_slug};
 pub use schema::{McpMember, McpSchema};
 pub use tool::McpTool;
 
@@ -74,7 +73,7 @@ impl McpServer {
             ref several => {
                 format!(
                     "it could be {}; say which with `name`, in a table under `[tools]`",
-                    listed(several.iter().copied())
+                    mcp_listed(several.iter().copied())
                 )
             }
         };
@@ -91,7 +90,7 @@ impl McpServer {
     pub fn tool(&self, remote_name: &str, signature: &ToolSignature, identity: Digest) -> Result<McpTool> {
         let Connection { name, tools, secrets, .. } = &*self.0;
         let Some(tool) = tools.iter().find(|tool| tool.name == remote_name) else {
-            let known = secrets.redact(&listed(tools.iter().map(|tool| &*tool.name)));
+            let known = secrets.redact(&mcp_listed(tools.iter().map(|tool| &*tool.name)));
             let message = format!("MCP server `{name}` has no tool `{remote_name}`; it has {known}");
             return Err(Error::new(ErrorCode::ToolUnknown, message));
         };

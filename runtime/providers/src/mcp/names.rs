@@ -33,7 +33,7 @@ pub fn mcp_namesakes<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> 
 }
 
 /// `a`, `b`, or the word for none.
-pub(super) fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
+pub fn mcp_listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
     let names: Vec<String> = names.map(|name| format!("`{name}`")).collect();
     if names.is_empty() { "none".into() } else { names.join(", ") }
 }

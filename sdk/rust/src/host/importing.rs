@@ -2,7 +2,7 @@
 
 use algal_contract::{Error, ErrorCode, Result};
 use algal_options::{Effect, Options};
-use algal_providers::{McpListing, mcp_namesakes, mcp_slug};
+use algal_providers::{McpListing, mcp_listed, mcp_namesakes, mcp_slug};
 
 use super::credentials::Credentials;
 use super::{Host, implied};
@@ -22,7 +22,7 @@ impl Host {
     pub fn import_mcp(&self, server: &str, tools: &[String]) -> Result<McpImport> {
         let options = self.options();
         if !options.mcp.contains_key(server) {
-            let known = listed(options.mcp.keys());
+            let known = mcp_listed(options.mcp.keys().map(String::as_str));
             return Err(unknown(format!("algal.toml has no `[mcp.{server}]`; it has {known}")));
         }
         let credentials = Credentials::in_variables(options.credential_variables());
@@ -34,7 +34,7 @@ impl Host {
             if found.is_empty() {
                 return Err(unknown(format!(
                     "MCP server `{server}` has no tool `{name}`; it has {}",
-                    listed(names())
+                    mcp_listed(names())
                 )));
             }
             wanted.extend(found);
@@ -81,11 +81,6 @@ fn choose<'a>(
         }
         _ => Err("algal.toml does not offer it"),
     }
-}
-
-fn listed(names: impl Iterator<Item: AsRef<str>>) -> String {
-    let names: Vec<String> = names.map(|name| format!("`{}`", name.as_ref())).collect();
-    if names.is_empty() { "none".into() } else { names.join(", ") }
 }
 
 fn unknown(message: String) -> Error {

@@ -1,5 +1,6 @@
 //! A server's words as names, comments and strings, none of which it can break out of.
 
+use algal_compiler::diagnostic::ALLOW_MARKER;
 use algal_providers::mcp_slug;
 use algal_syntax::is_reserved;
 use algal_syntax::limits::MAX_NAME_LENGTH;
@@ -30,7 +31,7 @@ pub(super) fn comment(text: &str, characters: usize) -> String {
     for paragraph in kept.lines().map(visible) {
         for line in textwrap::wrap(paragraph.trim(), COMMENT_COLUMNS) {
             // Such a line would speak to the compiler.
-            let guard = if line.starts_with("algal:") { "> " } else { "" };
+            let guard = if line.starts_with(ALLOW_MARKER) { "> " } else { "" };
             comment += format!("/// {guard}{line}").trim_end();
             comment.push('\n');
         }

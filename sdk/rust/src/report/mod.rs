@@ -1,4 +1,5 @@
-//! What can be said of a program or of a run, as data. Each report serializes to the JSON that its command prints.
+//! What can be said of a program or of a run, as data. A report that serializes gives the JSON that its command
+//! prints.
 
 mod comparison;
 mod costs;
