@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use algal::Program;
 use algal::process::{EVIDENCE_CONTRACT, Evidence, Process, Status};
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::names::is_id;
 use algal_contract::{Digest, Error, ErrorCode, Receipt, Value};
 
@@ -40,7 +40,7 @@ impl RunArgs {
     }
 
     /// The process that is meant, if one is. A file of the same name comes first.
-    pub(crate) fn process(&self, store: &DiskStore) -> Result<Option<Process>> {
+    pub(crate) fn process(&self, store: &Database) -> Result<Option<Process>> {
         let name = self.run.to_str().filter(|name| is_id(name) && !self.run.is_file());
         let found = name.map(|name| HostFlags::default().offline(store)?.processes().open(name)).transpose();
         Ok(found.map_err(|error| match error.code {
@@ -56,7 +56,7 @@ impl RunArgs {
         self.source.is_some()
     }
 
-    pub(crate) fn load(&self, store: &DiskStore) -> Result<Recorded> {
+    pub(crate) fn load(&self, store: &Database) -> Result<Recorded> {
         let name = self.run.to_str().unwrap_or_default();
         let (receipt, own, is_verified, uncertainty) = if let Some(process) = self.process(store)? {
             let uncertainty = (process.status() == Status::Uncertain)

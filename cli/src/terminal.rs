@@ -62,6 +62,15 @@ pub(crate) fn print_styled(text: &str) -> Result<()> {
     write_out(anstream::stdout(), text)
 }
 
+/// Prints JSON or other text as [`print_json_text`] or [`print_source`] does. False if its reader has left.
+pub(crate) fn deliver(text: &str, is_json: bool) -> Result<bool> {
+    let shown = io::stdout().is_terminal().then(|| if is_json { escaped(text) } else { for_people(text) });
+    let mut stdout = io::stdout().lock();
+    let written = stdout.write_all(shown.as_deref().unwrap_or(text).as_bytes()).and_then(|()| stdout.flush());
+    let is_read = written.is_ok();
+    printed(written).map(|()| is_read)
+}
+
 /// Tells the user something on standard error.
 pub(crate) fn note(text: impl Display) {
     eprint(&for_people(&text.to_string()));

@@ -67,6 +67,8 @@ pub static PROGRAMS: &[Program] = programs![
     "review/propose.algal",
     "text/chunk_lines.algal",
     "text/first_words.algal",
+    "time/now.algal",
+    "time/sleep.algal",
     "write/answer_from.algal",
     "write/best_of.algal",
     "write/refine.algal",

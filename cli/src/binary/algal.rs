@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use algal::options::DEFAULT_STORE;
-use algal::store::DiskStore;
+use algal::store::Database;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -104,6 +104,9 @@ enum Command {
     /// Start, approve and recover runs that last
     #[command(after_help = example!("algal process start release-2-1 main.algal --arg version=2.1\n  algal process pending"))]
     Process(process::Args),
+    /// Serve a store until stopped: mail, timers, retries and safe recoveries
+    #[command(after_help = example!("algal worker --concurrency 8"))]
+    Worker(worker::Args),
     /// Make and use the queues that processes wait on
     #[command(after_help = example!("algal mailbox create alerts"))]
     Mailbox(mailbox::Args),
@@ -122,7 +125,7 @@ enum Command {
     /// Write declarations for the tools of an MCP server
     #[command(after_help = example!("algal import-mcp files read_text_file write_file > main.algal"))]
     ImportMcp(import_mcp::Args),
-    /// Put or get a JSON value by its digest
+    /// Put or get a JSON value by its digest; check, shrink or back up the store
     #[command(after_help = example!("algal store put value.json"))]
     Store(store::Args),
     /// Read or write a named slot
@@ -156,7 +159,7 @@ enum Command {
 
 impl Command {
     fn run(self, dir: Option<PathBuf>) -> Result {
-        let store = DiskStore::new(dir.as_deref().unwrap_or(DEFAULT_STORE.as_ref()));
+        let store = Database::at(dir.as_deref().unwrap_or(DEFAULT_STORE.as_ref()));
         match self {
             Command::Completions(args) => args.run(Cli::command()),
             Command::ManPages(args) => args.run(Cli::command()),
@@ -179,6 +182,7 @@ impl Command {
             Command::Diff(args) => args.run(store),
             Command::Inspect(args) => args.run(store),
             Command::Process(args) => args.run(store),
+            Command::Worker(args) => args.run(store),
             Command::Mailbox(args) => args.run(store),
             Command::Demo(args) => args.run(),
             Command::Pack(args) => args.run(store),

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use algal::options::DEFAULT_STORE;
-use algal::store::DiskStore;
+use algal::store::Database;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::misdirected;
@@ -92,7 +92,7 @@ pub fn algalc() -> ExitCode {
     let (style, form) = format.meanings();
     let ended = match (command, style, form) {
         _ if json && style != Some(Style::Json) => Err(usage("--json goes with no other --format").into()),
-        (Command::Diagram(args), _, Some(form)) => args.draw(form, DiskStore::new(DEFAULT_STORE)),
+        (Command::Diagram(args), _, Some(form)) => args.draw(form, Database::at(DEFAULT_STORE)),
         (Command::Diagram(_), ..) => {
             Err(usage("`diagram` writes the formats mermaid, svg, json and html").into())
         }

@@ -10,8 +10,8 @@ const OWN_COMMANDS: [(&str, &str); 2] = [
     (
         "algal",
         "digest explain dependencies envelope lock run call resume verify replay diagnose report diff inspect \
-         process mailbox demo pack unpack tool-def import-mcp store slot slots runs manifests manifest doctor \
-         version",
+         process worker mailbox demo pack unpack tool-def import-mcp store slot slots runs manifests manifest \
+         doctor version",
     ),
 ];
 

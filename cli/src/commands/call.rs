@@ -1,6 +1,6 @@
 //! `algal call`.
 
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::receipt::Outcome;
 use algal_contract::{Map, Receipt, Value, value};
 
@@ -27,7 +27,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let program = self.program.load_for_running()?;
         let args = if self.interface {
             self.arguments.read_by_interface(&program)

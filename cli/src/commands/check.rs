@@ -1,6 +1,6 @@
 //! `algal check`.
 
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::{Value, value};
 
 use super::succeed;
@@ -19,7 +19,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let program = self.program.load_as(self.strict.dialect())?;
         // For source, the compiler's word is taken.
         if !program.has_source() {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use algal::report::Dependencies;
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::Bundle;
 
 use crate::destination::Destination;
@@ -30,7 +30,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let program = self.program.load_source()?;
         let mut found = Dependencies::of(&program)?;
         if let Some(path) = &self.bundle {

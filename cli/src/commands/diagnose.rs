@@ -1,7 +1,7 @@
 //! `algal diagnose`.
 
 use algal::process::Status;
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_analysis::{Questions, Values};
 use algal_contract::receipt::Outcome;
 use algal_contract::{Map, Receipt, Value, value};
@@ -27,7 +27,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let process = self.recorded.process(&store)?;
         let uncertain = process.as_ref().filter(|process| process.status() == Status::Uncertain);
         if let Some(process) = uncertain.filter(|_| self.destination.format == Format::Text) {
@@ -60,7 +60,7 @@ impl Args {
         let values = if self.no_values { Values::Hidden } else { Values::Shown };
         let mut answers = String::new();
         if let Some(process) = &process
-            && !process.is_abandoned()?
+            && !process.is_abandoned()
             && let Some(question) = process.question()?
         {
             // The usual help is to resume with a scripted answer, which a process does not take.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal::{Findings, Program, Signatures};
 use algal_compiler::Compiler;
 use algal_contract::Receipt;
@@ -60,13 +60,13 @@ enum View {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         self.drawing.draw(self.format, store)
     }
 }
 
 impl Drawing {
-    pub(crate) fn draw(self, form: Form, store: DiskStore) -> Result {
+    pub(crate) fn draw(self, form: Form, store: Database) -> Result {
         let (mut program, mut tools) = (self.program.load()?, Signatures::new());
         // Source brings its children and declares its tools.
         if !program.has_source() {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use algal::Program;
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::{Error, ErrorCode, Receipt, value};
 
 use crate::exit::{Exit, Result};
@@ -30,7 +30,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let (a, b) = (files::receipt(&self.a, &store)?, files::receipt(&self.b, &store)?);
         let program = self.source.as_ref().map(|path| self.root.load(path)).transpose()?;
         let side = program.as_ref().map(|program| side_of(program, [&a, &b])).transpose()?;

@@ -1,6 +1,6 @@
 //! `algal envelope`: the most that a program can spend, and all that it can touch.
 
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::names::is_id;
 
 use crate::destination::Destination;
@@ -23,7 +23,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let (program, host) = (self.program.load()?, self.host.offline(&store)?);
         let envelope = host.envelope(&program, &self.capability)?;
         for tool in &envelope.declared_only {

@@ -1,6 +1,6 @@
 //! `algal explain`.
 
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::manifest::Edge;
 use algal_contract::{Map, Value, value};
 
@@ -18,7 +18,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let (graph, _) = self.host.offline(&store)?.admit(&self.program.load()?)?;
         let manifest = graph.manifest();
         let cells = graph.cells().map(|(cell, node)| {

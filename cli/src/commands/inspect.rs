@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use algal::report::Inspection;
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::Receipt;
 use algal_contract::receipt::{CellRecord, EventKind};
 
@@ -22,7 +22,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let receipt = files::receipt(&self.receipt, &store)?;
         match self.format {
             Format::Json => terminal::print_report(&Inspection::of(&receipt)),

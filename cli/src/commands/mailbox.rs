@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use algal::process::{Mailbox, Mailboxes};
-use algal::store::DiskStore;
-use algal_contract::{Digest, Value, value};
+use algal::store::Database;
+use algal_contract::{Digest, Error, ErrorCode, Value, value};
 
 use super::{example, parse_digest};
 use crate::exit::{Exit, Result};
@@ -46,11 +46,11 @@ enum Action {
         handle: String,
         /// The message; - is standard input
         file: PathBuf,
-        /// Sending again with this key delivers nothing. Messages are received in key order [default: random]
+        /// Sending again with this key delivers nothing [default: random]
         #[arg(long, value_name = "DIGEST", value_parser = parse_digest)]
         idempotency_key: Option<Digest>,
     },
-    /// Take one message
+    /// Take the message that has waited longest
     #[command(after_help = example!("algal mailbox receive cap:mailbox-receive:sha256:HEX"))]
     Receive {
         /// The mailbox's receive handle, as `create` prints it
@@ -65,13 +65,8 @@ enum Action {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let mailboxes = Mailboxes::new(store.clone());
-        let print = if matches!(self.action, Action::Receive { .. }) {
-            terminal::print_value
-        } else {
-            terminal::print_text
-        };
         let (json, text) = match self.action {
             Action::Create { name, max_messages, max_message_bytes } => {
                 let made = mailboxes.create(&name, max_messages, max_message_bytes, Mailboxes::random()?)?;
@@ -82,7 +77,7 @@ impl Args {
             }
             Action::List => {
                 let all = mailboxes.list()?;
-                let folder = store.root().join("mailboxes");
+                let folder = crate::process::folder_of(&store).join("mailboxes");
                 let listed: Value = all.iter().map(Mailbox::to_value).collect();
                 (
                     value!({ "dir": &*folder.to_string_lossy(), "mailboxes": listed }),
@@ -96,18 +91,26 @@ impl Args {
                 (value!({ "id": id }), format!("sent {id}"))
             }
             Action::Receive { handle } => {
-                let received = mailboxes.receive(&handle)?;
-                let text = received.get("message").map(readable).unwrap_or_default();
-                (received, text)
+                return mailboxes.receive_with(&handle, |received| hand_over(received, self.format));
             }
             Action::Revoke { handle } => {
                 mailboxes.revoke(&handle)?;
                 (value!({ "handle": &handle, "revoked": true }), format!("revoked {handle}"))
             }
         };
-        if self.format == Format::Json { terminal::print_json(&json) } else { print(&text) }?;
+        if self.format == Format::Json { terminal::print_json(&json) } else { terminal::print_text(&text) }?;
         Ok(Exit::Success)
     }
+}
+
+/// A reader that has left counts as a failure here, since the message would be lost.
+fn hand_over(received: &Value, format: Format) -> Result {
+    let text = match format {
+        Format::Json => terminal::json_line(received),
+        Format::Text => received.get("message").map(readable).unwrap_or_default() + "\n",
+    };
+    let unread = || Error::new(ErrorCode::IoFailed, "nothing reads standard output, so the message stays");
+    Ok(terminal::deliver(&text, format == Format::Json)?.then_some(Exit::Success).ok_or_else(unread)?)
 }
 
 fn listing(mailboxes: &Mailboxes, all: &[Mailbox]) -> Result<String> {

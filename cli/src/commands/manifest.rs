@@ -1,6 +1,6 @@
 //! `algal manifest`.
 
-use algal::store::{DiskStore, Store};
+use algal::store::{Database, Store};
 use algal_contract::{Digest, Error, ErrorCode};
 
 use super::{parse_digest, succeed};
@@ -14,7 +14,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let missing =
             || Error::new(ErrorCode::StoreMiss, format!("manifest {} is not in the store", self.digest));
         succeed(&store.manifest(self.digest)?.ok_or_else(missing)?.to_value())

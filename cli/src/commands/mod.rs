@@ -43,6 +43,7 @@ pub(crate) mod unpack;
 pub(crate) mod vendor;
 pub(crate) mod verify;
 pub(crate) mod version;
+pub(crate) mod worker;
 
 use algal::store::{Shelf, Store};
 use algal_contract::{Digest, Value, value};

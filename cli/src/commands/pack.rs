@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use algal::store::{DirectoryTransport, DiskStore};
+use algal::store::{Database, DirectoryTransport};
 
 use super::succeed;
 use crate::exit::Result;
@@ -22,7 +22,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let program = self.program.load()?;
         warn_of_objections(&program);
         let program = HostFlags::from(self.modules).offline(&store)?.link(&program)?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use algal::Run;
 use algal::report::{Comparison, Verdict};
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::Receipt;
 use anstream::adapter::strip_str;
 
@@ -39,13 +39,13 @@ pub(crate) struct Revision {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         self.revision.compare(&files::receipt(&self.receipt, &store)?, vec![self.receipt], &store)
     }
 }
 
 impl Revision {
-    pub(crate) fn compare(&self, recorded: &Receipt, inputs: Vec<PathBuf>, store: &DiskStore) -> Result {
+    pub(crate) fn compare(&self, recorded: &Receipt, inputs: Vec<PathBuf>, store: &Database) -> Result {
         let (program, host) = (self.root.load(&self.with)?, self.host.offline(store)?);
         let replayed = host.replay(&program, recorded)?;
         let comparison = Comparison::of(recorded, &replayed);

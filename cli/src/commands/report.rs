@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::receipt::Outcome;
 use algal_diagram::{Remarks, Replay, View};
 
@@ -27,7 +27,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let Recorded { receipt, program, is_verified, uncertainty } = self.recorded.load(&store)?;
         let host = self.host.offline(&store)?;
         // A mistake in the flags stops the command, where a run that cannot be replayed does not.

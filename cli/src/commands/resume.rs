@@ -1,6 +1,6 @@
 //! `algal resume`.
 
-use algal::store::DiskStore;
+use algal::store::Database;
 
 use super::run::Ending;
 use crate::exit::Result;
@@ -20,7 +20,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let (checkpoint, program) = self.recorded.load(&store)?;
         let live = self.host.interactive(&self.executors, &store)?;
         self.ending.prepare(&live)?;

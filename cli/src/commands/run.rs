@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use algal::report::Summary;
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal::{Preview, Run};
 use algal_contract::receipt::Outcome;
 use algal_contract::{Digest, Error};
@@ -31,7 +31,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let program = self.program.load_for_running()?;
         let args = self.arguments.read(&program)?;
         let live = self.host.interactive(&self.executors, &store)?;

@@ -1,12 +1,12 @@
 //! `algal runs`.
 
-use algal::store::{DiskStore, Shelf};
+use algal::store::{Database, Shelf};
 use algal_contract::value;
 
 use super::{listing, succeed};
 use crate::exit::Result;
 
-pub(crate) fn run(store: DiskStore) -> Result {
+pub(crate) fn run(store: Database) -> Result {
     let runs = listing(&store, Shelf::Runs, |store, address| {
         Ok(store.receipt(address)?.map(|receipt| {
             value!({

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use algal::store::{DiskStore, Store};
+use algal::store::{Database, Store};
 use algal_contract::{Error, ErrorCode, value};
 
 use super::store::loadable;
@@ -35,7 +35,7 @@ enum Action {
 }
 
 impl Args {
-    pub(crate) fn run(self, mut store: DiskStore) -> Result {
+    pub(crate) fn run(self, mut store: Database) -> Result {
         succeed(&match self.action {
             Action::Get { name } => store
                 .slot(&name)?

@@ -1,7 +1,7 @@
 //! `algal tool-def`. A model's call to the tool is the `--args` of `algal call --interface`.
 
 use algal::Signature;
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::{Map, Value, value};
 
 use super::succeed;
@@ -27,7 +27,7 @@ enum Provider {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let program = self.program.load()?;
         self.host.offline(&store)?.admit(&program)?;
         let (declared, Signature { name, description, inputs, .. }) =

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::{Bundle, value};
 
 use super::succeed;
@@ -16,7 +16,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, mut store: DiskStore) -> Result {
+    pub(crate) fn run(self, mut store: Database) -> Result {
         let bundle = files::read(&self.bundle, files::LARGE, |document| Bundle::parse(&document))?;
         algal::store::unpack(&bundle, &mut store)?;
         let (manifests, values) = (bundle.manifests().len(), bundle.values().len());

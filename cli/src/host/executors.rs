@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use algal::RunOptions;
 use algal::options::{Executor, Overrides, Provider, ResponseFormat};
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::{Result, Value, json};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
@@ -95,11 +95,6 @@ impl EndpointFlags {
 }
 
 impl ExecutorFlags {
-    /// Whether requests go one at a time.
-    pub(crate) fn is_sequential(&self) -> bool {
-        self.jobs.is_none_or(|jobs| jobs == 1)
-    }
-
     pub(super) fn apply(&self, overrides: &mut Overrides) -> Result<()> {
         overrides.executor = Executor { command: self.executor_cmd.clone(), ..self.endpoint.options()? };
         overrides.responses = self.responses.clone();
@@ -107,7 +102,7 @@ impl ExecutorFlags {
         Ok(())
     }
 
-    pub(super) fn run_options(&self, store: &DiskStore) -> Result<RunOptions> {
+    pub(super) fn run_options(&self, store: &Database) -> Result<RunOptions> {
         Ok(RunOptions {
             jobs: self.jobs.unwrap_or(1).into(),
             cache: self.cache_effects,

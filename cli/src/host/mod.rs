@@ -7,7 +7,7 @@ mod prompt;
 use std::path::PathBuf;
 
 use algal::options::Overrides;
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal::{Host, HostBuilder, Options, Program, Remedy, RunOptions};
 use algal_contract::Result;
 
@@ -54,17 +54,17 @@ impl From<ModulesFlag> for HostFlags {
 
 impl HostFlags {
     /// For a command that calls no model or tool.
-    pub(crate) fn offline(&self, store: &DiskStore) -> Result<Host> {
+    pub(crate) fn offline(&self, store: &Database) -> Result<Host> {
         Ok(builder(Some(store), self.overrides(), &Progress::default()).follow_projects().build()?)
     }
 
     /// For a process, which waits for an approval.
-    pub(crate) fn live(&self, executors: &ExecutorFlags, store: &DiskStore) -> Result<Live> {
+    pub(crate) fn live(&self, executors: &ExecutorFlags, store: &Database) -> Result<Live> {
         Live::new(self.overrides(), executors, store, |builder, _| builder.follow_projects())
     }
 
     /// For a plain run, which asks for an approval at the terminal.
-    pub(crate) fn interactive(&self, executors: &ExecutorFlags, store: &DiskStore) -> Result<Live> {
+    pub(crate) fn interactive(&self, executors: &ExecutorFlags, store: &Database) -> Result<Live> {
         Live::new(self.overrides(), executors, store, |builder, progress| {
             match Prompt::at_terminal(progress) {
                 Some(prompt) => builder.follow_projects().executor(PROMPT, prompt),
@@ -73,7 +73,7 @@ impl HostFlags {
         })
     }
 
-    fn overrides(&self) -> Overrides {
+    pub(crate) fn overrides(&self) -> Overrides {
         let mut overrides = Overrides::default();
         overrides.modules = self.modules.modules.clone();
         overrides.transports = self.transports.clone();
@@ -87,7 +87,7 @@ impl Live {
     pub(crate) fn new(
         mut overrides: Overrides,
         executors: &ExecutorFlags,
-        store: &DiskStore,
+        store: &Database,
         finish: impl FnOnce(HostBuilder, &Progress) -> HostBuilder,
     ) -> Result<Live> {
         executors.apply(&mut overrides)?;
@@ -114,10 +114,13 @@ pub(crate) fn check_endpoint(host: &Host) -> Result<()> {
     host.check_endpoint().map_err(|error| usage(error.message.trim_start_matches("usage: ")))
 }
 
-pub(crate) fn builder(store: Option<&DiskStore>, overrides: Overrides, progress: &Progress) -> HostBuilder {
+pub(crate) fn builder(store: Option<&Database>, overrides: Overrides, progress: &Progress) -> HostBuilder {
     let mut options = Options::default();
-    (options.store, options.overrides) = (store.map(|store| store.root().into()), overrides);
-    progress.follow(Host::builder(options)).advice(advice)
+    options.overrides = overrides;
+    store
+        .into_iter()
+        .cloned()
+        .fold(progress.follow(Host::builder(options)).advice(advice), HostBuilder::store)
 }
 
 fn advice(remedy: Remedy) -> String {
@@ -132,6 +135,6 @@ fn advice(remedy: Remedy) -> String {
         Remedy::Model(id) => format!(
             "name one in algal.toml or with --base-url and --model, or script the answer under `{id}` with --responses FILE"
         ),
-        Remedy::NoJournal => "with --no-journal it can run, but not be recovered".into(),
+        Remedy::Project => "if it has moved, name its folder with --project DIR".into(),
     }
 }

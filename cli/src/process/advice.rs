@@ -1,7 +1,10 @@
 //! The commands that a person can give a process next.
 
+use std::path::Path;
+
 use algal::options::DEFAULT_STORE;
 use algal::process::{Process, Question};
+use algal::store::Database;
 use algal_contract::{Map, Value};
 
 use crate::terminal::mask_line;
@@ -29,6 +32,7 @@ pub(crate) fn question_value(process: &Process, question: &Question) -> Value {
         ("question", Some((&question.prompt).into())),
         ("subject", Some(question.subject.clone())),
         ("requestDigest", Some(question.request_digest.into())),
+        ("since", Some(process.standing().since.to_string().into())),
         ("decision", question.decision.map(|decision| decision.as_str().into())),
         ("commands", Some(Map::from_iter(commands).into())),
         ("proposal", Some(proposal.into())),
@@ -36,24 +40,32 @@ pub(crate) fn question_value(process: &Process, question: &Question) -> Value {
 }
 
 pub(super) fn advice(process: &Process, purpose: &str, verb: &str, more: &[&str]) -> String {
-    let words = command(process, verb, more);
-    let line = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
-    format!("  {purpose}:\n    {}\n", mask_line(&line))
+    format!("  {purpose}:\n    {}\n", line(&command(process, verb, more)))
 }
 
-/// The words of `algal process VERB NAME …`, with the flags that it was started with if it dispatches.
+/// The two commands that continue whichever processes are due.
+pub(super) fn unattended(process: &Process, purpose: &str) -> String {
+    let [pass, worker] =
+        [&["algal", "process", "schedule"][..], &["algal", "worker"]].map(|it| line(&in_store(process, it)));
+    format!("  {purpose}:\n    {pass}\n  or keep this running:\n    {worker}\n")
+}
+
+/// The commands' stores are all in folders.
+pub(crate) fn folder_of(store: &Database) -> &Path {
+    store.root().unwrap_or(Path::new(DEFAULT_STORE))
+}
+
+fn line(words: &[String]) -> String {
+    mask_line(&shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
+}
+
+/// The words of `algal process VERB NAME …`. The process remembers its other flags.
 fn command(process: &Process, verb: &str, more: &[&str]) -> Vec<String> {
-    let mut words = Vec::from_iter(
-        ["algal", "process", verb, process.name()].iter().chain(more).map(|word| word.to_string()),
-    );
-    if verb != "abandon" {
-        words.extend(process.flags());
-    }
-    if !process.is_journaled() && DECISIONS.contains(&verb) {
-        words.push("--no-journal".into());
-    }
-    if let Some(store) = process.host().options().store.as_ref().filter(|store| *store != DEFAULT_STORE) {
-        words.extend(["--dir".into(), store.to_string_lossy().into_owned()]);
-    }
-    words
+    in_store(process, &[&["algal", "process", verb, process.name()], more].concat())
+}
+
+fn in_store(process: &Process, words: &[&str]) -> Vec<String> {
+    let folder = process.host().store().ok().map(|store| folder_of(&store).to_string_lossy().into_owned());
+    let flag = folder.filter(|folder| folder != DEFAULT_STORE).map(|folder| ["--dir".into(), folder]);
+    words.iter().map(|word| word.to_string()).chain(flag.into_iter().flatten()).collect()
 }

@@ -1,13 +1,17 @@
 //! How to speak of a durable process.
 
 mod advice;
+mod events;
 mod state;
+mod uncertainty;
 
 use algal::process::ProcessError;
 use algal_contract::Error;
 
-pub(crate) use self::advice::{answers, question_value};
-pub(crate) use self::state::{ask, describe, print, uncertainty};
+pub(crate) use self::advice::{answers, folder_of, question_value};
+pub(crate) use self::events::{event_line, settlement_line};
+pub(crate) use self::state::{ask, describe, failure, print, print_with_acts};
+pub(crate) use self::uncertainty::uncertainty;
 use crate::report::aftermath;
 use crate::terminal;
 
@@ -21,10 +25,11 @@ pub(crate) fn stopped(ProcessError { error, process, unstored, .. }: ProcessErro
 /// Up to `most` of the sound ones, and whether all were. One that is damaged is reported, and hides no other.
 pub(crate) fn sound<T>(found: impl Iterator<Item = Result<T, ProcessError>>, most: usize) -> (Vec<T>, bool) {
     let mut is_whole = true;
-    let pass_over = |error: ProcessError| {
-        let name = error.name.clone();
-        terminal::warn(format_args!("passed over `{name}`: {}", stopped(error)));
-    };
     let kept = found.filter_map(|found| found.map_err(pass_over).inspect_err(|()| is_whole = false).ok());
     (kept.take(most).collect(), is_whole)
+}
+
+pub(crate) fn pass_over(error: ProcessError) {
+    let name = error.name.clone();
+    terminal::warn(format_args!("passed over `{name}`: {}", stopped(error)));
 }

@@ -1,28 +1,57 @@
 //! Where a process stands, and what a person can do about it.
 
-use algal::process::{Interruption, NOBODY, Process, Question, Status};
+use algal::process::{NOBODY, Process, Question, Status, Time, Wait};
 use algal_contract::receipt::Outcome;
 use algal_contract::{Receipt, Result};
 
-use super::advice::{advice, answers};
+use super::advice::{advice, answers, unattended};
+use super::events;
+use super::uncertainty::uncertainty;
 use crate::report::columns::paragraphs;
 use crate::report::receipt::{self, readable, summary};
 use crate::report::{diagnosis, spot};
-use crate::terminal::{self, count, for_people, quoted};
+use crate::terminal::{self, count, for_people, mask_line, quoted};
 
 /// Prints what [`describe`] gives, except that a file or a pipe gets a result exactly.
 pub(crate) fn print(process: &Process) -> crate::exit::Result<()> {
+    print_below(process, "")
+}
+
+/// The same, with what people have decided and settled.
+pub(crate) fn print_with_acts(process: &Process) -> crate::exit::Result<()> {
+    print_below(process, &events::acts(&process.events()?))
+}
+
+fn print_below(process: &Process, acts: &str) -> crate::exit::Result<()> {
+    let top = headline(process) + acts;
     match result(process)? {
-        Some(result) => terminal::print_value(&format!("{}\n{result}", headline(process)?)),
-        None => terminal::print_styled(&describe(process)?),
+        Some(result) => terminal::print_value(&format!("{top}\n{result}")),
+        None => terminal::print_styled(&paragraphs([top, details(process)?])),
     }
+}
+
+/// One line on why it has ended badly, if it has.
+pub(crate) fn failure(process: &Process) -> Option<String> {
+    let Status::Ran(outcome @ (Outcome::Failed | Outcome::Stuck)) = process.status() else { return None };
+    let failure = process.receipt().ok().flatten().and_then(|receipt| receipt.failure);
+    let place = failure.as_ref().and_then(|it| process.program().place(it.path.as_ref()?));
+    let place = place.map(|place| format!(" at {place}")).unwrap_or_default();
+    let cause = failure.map(|it| format!(": {}", it.error.message)).unwrap_or_default();
+    Some(format!(
+        "`{}` {}{place}{cause}",
+        process.name(),
+        if outcome == Outcome::Failed { "failed" } else { "is stuck" }
+    ))
 }
 
 /// For people: masked, and with colour codes.
 pub(crate) fn describe(process: &Process) -> Result<String> {
-    let record = &process.head().record;
-    let is_abandoned = process.is_abandoned()?;
-    let details = match (record.status, process.receipt()?) {
+    Ok(paragraphs([headline(process), details(process)?]))
+}
+
+fn details(process: &Process) -> Result<String> {
+    let is_abandoned = process.is_abandoned();
+    Ok(match (process.status(), process.receipt()?) {
         (Status::Uncertain, _) => uncertainty(process)?,
         (Status::SUSPENDED, Some(receipt)) if !is_abandoned => wait(process, &receipt)?,
         (Status::Ran(Outcome::Complete), Some(_)) => for_people(&result(process)?.unwrap_or_default()),
@@ -30,18 +59,17 @@ pub(crate) fn describe(process: &Process) -> Result<String> {
             diagnosis::explain(process.program(), &receipt).unwrap_or_else(|| summary(&receipt) + "\n")
         }
         (_, None) if is_abandoned => "It never ran.\n".into(),
-        (_, None) => advice(process, "to run it", "tick", &["--journal"]),
-    };
-    Ok(paragraphs([headline(process)?, details]))
+        (_, None) => obstacle(process) + &advice(process, "to run it", "tick", &[]),
+    })
 }
 
-fn headline(process: &Process) -> Result<String> {
+fn headline(process: &Process) -> String {
     let record = &process.head().record;
-    let standing = if process.is_abandoned()? { ", and abandoned" } else { "" };
-    Ok(format!(
+    let standing = if process.is_abandoned() { ", and abandoned" } else { "" };
+    format!(
         "{}: {}{standing}, at generation {} of {}\n",
         record.name, record.status, record.generation, record.max_generations
-    ))
+    )
 }
 
 fn result(process: &Process) -> Result<Option<String>> {
@@ -54,76 +82,64 @@ pub(crate) fn ask(process: &Process, question: &Question) -> String {
     let title = format!("{} asks", process.name());
     let asked = spot::draw(process.program(), &question.path, &title, &terminal::question(&question.prompt));
     let subject = quoted(&readable(&question.subject));
-    format!("{asked}  proposal:\n{subject}{}", answers(process, question))
+    format!("{asked}  since {}\n  proposal:\n{subject}{}", since(process), answers(process, question))
+}
+
+fn since(process: &Process) -> String {
+    const UNITS: [(u64, &str); 3] = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
+    let since = process.standing().since;
+    let seconds = since.until(Time::now()).as_secs();
+    let age = UNITS
+        .iter()
+        .find(|(length, _)| seconds >= *length)
+        .map(|(length, unit)| count(seconds / length, unit));
+    format!("{since}, {} ago", age.as_deref().unwrap_or("under a minute"))
+}
+
+/// What kept a worker or a pass from dispatching it.
+fn obstacle(process: &Process) -> String {
+    let reason = process.standing().reason.as_ref();
+    reason
+        .map(|reason| format!("  the last try could not go on: {}\n", mask_line(reason)))
+        .unwrap_or_default()
 }
 
 fn wait(process: &Process, receipt: &Receipt) -> Result<String> {
-    let record = &process.head().record;
+    let (standing, last) = (process.standing(), receipt.effects.last());
     let path = receipt.waiting_at().map_or("", |path| path);
     let at = |message: &str| spot::draw(process.program(), path, "waiting", message);
-    let reason = receipt
-        .effects
-        .last()
-        .and_then(|effect| effect.result.as_ref().err())
-        .map_or("", |error| &error.message);
-    Ok(match process.question()? {
-        _ if record.generation == record.max_generations => {
-            at("it has no generation left, so it will wait for ever")
+    let recorded = last.and_then(|effect| effect.result.as_ref().err()).map_or("", |error| &error.message);
+    let (mailboxes, handles) = (process.host().mailboxes()?, &process.head().record.wake);
+    Ok(match (standing.waits_for, process.question()?) {
+        (None, _) => {
+            at("it has used all the generations that it was allowed, so it will wait for ever")
+                + &advice(process, "to retire it and keep its evidence", "abandon", &[])
         }
-        Some(question) => ask(process, &question),
-        None if !record.wake.is_empty() => {
-            at(reason) + "  `algal process schedule` continues it once a message has come\n"
+        (_, Some(question)) => ask(process, &question),
+        (Some(Wait::Mail), _) if handles.iter().all(|it| mailboxes.is_revoked(it) == Ok(true)) => {
+            at("its handle has been revoked, so no message can come")
+                + &advice(process, "to let that call fail", "tick", &[])
         }
-        None if receipt.effects.last().is_some_and(|effect| effect.executor == NOBODY) => {
-            at(reason) + &advice(process, "to go on, add a model's flags to", "tick", &["--journal"])
+        (Some(Wait::Mail), _) => {
+            at(recorded) + &obstacle(process) + &unattended(process, "to go on once a message has come")
         }
-        None => at(reason) + &advice(process, "to ask again", "tick", &["--journal"]),
+        (Some(Wait::Time), _) => {
+            at(recorded) + &obstacle(process) + &unattended(process, "to go on after that")
+        }
+        _ => {
+            let reason = standing.reason.as_deref().unwrap_or(recorded);
+            let purpose = match (
+                process.lost_project(),
+                last.is_some_and(|it| it.executor == NOBODY) && reason == recorded,
+            ) {
+                (Some(folder), _) => mask_line(&format!(
+                    "its project is no longer in {}; add --project DIR to",
+                    folder.display()
+                )),
+                (None, true) => "to go on, add a model's flags to".into(),
+                (None, false) => "a worker tries again by itself; to try now".into(),
+            };
+            at(reason) + &advice(process, &purpose, "tick", &[])
+        }
     })
-}
-
-pub(crate) fn uncertainty(process: &Process) -> Result<String> {
-    if process.is_running() {
-        return Ok("It is running now.\n".into());
-    }
-    let is_abandoned = process.is_abandoned()?;
-    let abandon = if is_abandoned {
-        String::new()
-    } else {
-        advice(process, "to retire it and keep its evidence", "abandon", &[])
-    };
-    let Some(Interruption { completed, recoveries_left, open, path }) = process.interruption()? else {
-        return Ok(format!(
-            "It was stopped while it ran, and kept no journal: any of its effects may have happened.\n{abandon}"
-        ));
-    };
-    let at = |message: String| {
-        spot::draw(process.program(), path.as_deref().unwrap_or_default(), "uncertain", &message)
-    };
-    let (stopped, is_safe) = match open {
-        Some((executor, false)) => (
-            at(format!("{executor} was called and never answered, so this may or may not have happened")),
-            false,
-        ),
-        Some((executor, true)) => {
-            (at(format!("a read by {executor} was interrupted, and is safe to repeat")), true)
-        }
-        None => (at("it was stopped between calls".into()), true),
-    };
-    let next = match (is_safe, recoveries_left) {
-        (false, _) => {
-            format!("  It is never sent again. Check by other means whether it took effect.\n{abandon}")
-        }
-        (true, 0) => format!("  It has no recovery left.\n{abandon}"),
-        (true, _) if is_abandoned => String::new(),
-        (true, _) => {
-            let left = count(recoveries_left, "attempt");
-            let purpose = format!("to go on ({left} left; use the executor flags of the stopped command)");
-            advice(process, &purpose, "recover", &["--expected-intent", &process.head().digest.to_string()])
-        }
-    };
-    Ok(format!(
-        "{stopped}  journal: {} completed{}\n{next}",
-        count(completed, "effect"),
-        if completed > 0 { ", never to be repeated" } else { "" }
-    ))
 }

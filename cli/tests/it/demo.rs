@@ -205,7 +205,6 @@ fn bad_input_makes_no_folder() {
     sandbox.refuses("algal demo start used/../r", "PARSE_FAILED", &["`..`"]);
     sandbox.refuses("algal demo start r --dir .algal", "PARSE_FAILED", &["--dir"]);
     sandbox.refuses("algal demo start r --responses absent.json", "PARSE_FAILED", &["absent.json"]);
-    sandbox.refuses("algal demo start r --jobs 2", "PARSE_FAILED", &["--jobs"]);
     assert!(!sandbox.path("r").exists());
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use algal::Runtime;
-use algal::store::MemoryStore;
+use algal::store::{Database, MemoryStore};
 use algal_contract::{Bundle, Receipt, Value, json, value};
 
 pub(crate) const INBOX: &str = "examples/inbox/main.algal";
@@ -69,6 +69,16 @@ impl Sandbox {
 
     pub(crate) fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub(crate) fn store(&self) -> Database {
+        Database::at(self.path(".algal"))
+    }
+
+    /// Damages the store with a statement that must change something.
+    #[track_caller]
+    pub(crate) fn alter(&self, sql: &str) {
+        assert!(self.store().write(|tx| tx.run(sql, [])).unwrap() > 0, "{sql}");
     }
 
     /// A program that starts in this folder, untouched by the caller's colour settings.

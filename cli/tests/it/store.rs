@@ -59,7 +59,7 @@ fn values_come_back_by_digest_unless_damaged() {
     assert_eq!(at(&sandbox.run(&format!("algal store has {digest}"), 0).json(), "ok"), false.into());
     assert_eq!(sandbox.run("algal store put v.json", 0).json(), value!({ "ref": digest, "bytes": 7 }));
     assert_eq!(sandbox.run(&format!("algal store get {digest}"), 0).json(), value);
-    sandbox.write(&format!(".algal/values/{}.json", digest.hex()), "2");
+    sandbox.alter("UPDATE objects SET body = '2'");
     sandbox.refuses(&format!("algal store get {digest}"), "DIGEST_MISMATCH", &[&digest.hex()]);
     sandbox.write("v.json", format!("\"{}\"", "a".repeat(262_143)));
     sandbox.refuses("algal store put v.json", "BUDGET_EXHAUSTED", &["v.json"]);
@@ -68,7 +68,7 @@ fn values_come_back_by_digest_unless_damaged() {
 #[test]
 fn a_damaged_receipt_is_listed_as_such() {
     let sandbox = Sandbox::new();
-    sandbox.write(&format!(".algal/runs/{}.json", "0".repeat(64)), "{}");
+    sandbox.alter(&format!("INSERT INTO objects VALUES (1, 'runs', 'sha256:{:064}', TRUE, '1')", 0));
     assert_eq!(text_at(&sandbox.run("algal runs", 0).json(), "runs.0.error.code"), "DIGEST_MISMATCH");
 }
 

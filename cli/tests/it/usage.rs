@@ -74,7 +74,7 @@ fn help_lists_no_flag_that_the_command_refuses() {
     let sandbox = Sandbox::new();
     for command in ["demo", "demo start", "demo verify", "process verify-evidence"] {
         let help = sandbox.run(&format!("algal {command} --help"), 0).stdout;
-        assert!(help.contains("--format") && !help.contains("--dir") && !help.contains("--jobs"), "{help}");
+        assert!(help.contains("--format") && !help.contains("--dir"), "{help}");
     }
     assert!(sandbox.run("algal process verify --help", 0).stdout.contains("--dir"));
     for line in [

@@ -42,6 +42,11 @@ reasons! {
     ToolOutputTooLarge { cell: &'a str, size: usize, max: usize } =
         BudgetExhausted, "tool cell \"{cell}\" output {size}B exceeds {max}B";
 
+    /// A run has outgrown the largest receipt.
+    ReceiptTooLarge { excess: &'a str } = BudgetExhausted, "receipt {excess}";
+    /// So a process ends at the last call that a receipt can tell of. Nothing handles this failure.
+    NoRoom = BudgetExhausted, "the call was made, but no receipt has room for its answer and what follows from it";
+
     /// An `each` was given something other than a list.
     EachNeedsList { cell: &'a str, port: &'a str } =
         TypeMismatch, "each cell \"{cell}\" over \"{port}\" expected a list";
@@ -61,6 +66,8 @@ reasons! {
 
     /// The host cancelled the run, which can be resumed.
     Cancelled = EffectSuspended, "the run was cancelled";
+    /// A process waits for a timer. The time is in RFC 3339.
+    Sleeping { until: &'a str } = EffectSuspended, "sleeping until {until}";
     /// No executor serves a request.
     NoExecutor = EffectUnbound, "no host-admitted executor for this request";
     /// A script has no answer for a request.

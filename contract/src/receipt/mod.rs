@@ -15,7 +15,7 @@ pub use parts::{CellRecord, Effect, Event, Failure, SlotUse, Usage, Work};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use words::{EventKind, Outcome, SlotAccess, Status};
 
-use crate::{Digest, Error, ErrorCode, Map, Measures, Result, Text, Value};
+use crate::{Digest, Error, ErrorCode, Map, Measures, Reason, Result, Text, Value};
 
 /// The `contract` of every receipt.
 pub const CONTRACT: &str = "algal.run.v1";
@@ -39,7 +39,8 @@ pub const MAX_MODEL_UNITS: usize = 128;
 pub const MAX_MESSAGE_UNITS: usize = 2_048;
 /// The most handles that one suspension may wait on.
 pub const MAX_WAKE: usize = 16;
-const MAX_VALUES: u32 = 1_000_000;
+/// The most values in a receipt.
+pub const MAX_VALUES: u32 = 1_000_000;
 
 /// Everything that a run did, with no clock values.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -151,7 +152,7 @@ fn check_measures(measures: Measures, code: ErrorCode) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::new(code, format!("receipt {excess}")))
+    Err(Error::new(code, Reason::ReceiptTooLarge { excess: &excess }.to_string()))
 }
 
 impl Serialize for Receipt {

@@ -1,13 +1,16 @@
 //! Moving a program between stores: packing, unpacking and transports.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use algal_contract::bundle::MAX_ENTRIES;
 use algal_contract::manifest::{CellKind, PortType};
 use algal_contract::{Bundle, Digest, Error, ErrorCode, Manifest, Result, Value, json};
 
-use crate::{Shelf, Store, files};
+use crate::{Shelf, Store};
 
 /// Gathers `root`, every manifest that it embeds at any depth, and the values that their constants refer to.
 ///
@@ -97,6 +100,8 @@ pub trait Transport: Send + Sync {
     fn fetch(&self, root: Digest) -> Result<Option<Bundle>>;
 }
 
+const MAX_FILE_BYTES: u64 = 67_108_864;
+
 /// A folder of `ROOTHEX.bundle.json` files.
 #[derive(Clone, Debug)]
 pub struct DirectoryTransport {
@@ -117,7 +122,14 @@ impl DirectoryTransport {
     /// Writes a bundle to the folder, atomically, and returns its file.
     pub fn publish(&self, bundle: &Bundle) -> Result<PathBuf> {
         let path = self.path(bundle.root().digest());
-        files::write_for(files::Readers::Anyone, &path, bundle.to_value().canonical().as_bytes())?;
+        let write = || {
+            fs::create_dir_all(&self.folder)?;
+            let mut draft = tempfile::Builder::new().make_in(&self.folder, |path| File::create_new(path))?;
+            draft.write_all(bundle.to_value().canonical().as_bytes())?;
+            draft.as_file().sync_data()?;
+            Ok(draft.persist(&path)?)
+        };
+        write().map_err(|error: io::Error| failed("write", &path, error))?;
         Ok(path)
     }
 }
@@ -125,7 +137,24 @@ impl DirectoryTransport {
 impl Transport for DirectoryTransport {
     fn fetch(&self, root: Digest) -> Result<Option<Bundle>> {
         let path = self.path(root);
-        let read = |bytes| Bundle::parse(&json::parse(bytes)?);
-        files::read(&path)?.map(read).transpose().map_err(|error| files::blame(&path, error))
+        match fs::metadata(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            // Opening a pipe would wait for ever.
+            Ok(found) if !found.is_file() || found.len() > MAX_FILE_BYTES => {
+                return Err(failed(
+                    "read",
+                    &path,
+                    format!("it is no regular file of up to {MAX_FILE_BYTES} bytes"),
+                ));
+            }
+            _ => {}
+        }
+        let bytes = fs::read(&path).map_err(|error| failed("read", &path, error))?;
+        let blame = |error: Error| Error::new(error.code, format!("{}: {}", path.display(), error.message));
+        json::parse(bytes).and_then(|document| Bundle::parse(&document)).map(Some).map_err(blame)
     }
+}
+
+fn failed(action: &str, path: &Path, cause: impl Display) -> Error {
+    Error::new(ErrorCode::IoFailed, format!("cannot {action} {}: {cause}", path.display()))
 }

@@ -26,12 +26,9 @@ mod bundle;
 mod cancel;
 mod catalog;
 mod cells;
-#[cfg(feature = "fault-injection")]
-mod crash;
 mod diff;
 mod effect;
 pub mod envelope;
-mod files;
 mod ledger;
 mod random;
 mod readiness;
@@ -49,13 +46,14 @@ pub use effect::{
 };
 pub use readiness::{Lack, Need};
 pub use runtime::{Runtime, Verification};
-pub use store::{DiskStore, MemoryStore, Overlay, Shelf, Store};
+pub use store::{Cache, MemoryStore, Overlay, Shelf, Store};
 
 /// What durable processes need of the runtime.
 #[doc(hidden)]
 pub mod durable {
     pub use crate::effect::NOBODY;
-    pub use crate::effect::journal::{Binding, Journal, Process};
+    pub use crate::effect::check_answer;
+    pub use crate::effect::journal::{Binding, Ending, Journal, Process};
     pub use crate::random::digest as random_digest;
-    pub use crate::store::in_canonical_order;
+    pub use crate::store::{check_slot_name, in_canonical_order};
 }

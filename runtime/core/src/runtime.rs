@@ -1,7 +1,6 @@
 //! The entry points: admit, run, verify and resume.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use algal_contract::admit::{AdmitError, Admitter, Graph, ToolSignature, admit};
@@ -13,7 +12,7 @@ use crate::catalog::HostCatalog;
 use crate::effect::Services;
 use crate::replay::Replay;
 use crate::schedule::Run;
-use crate::{Activity, Cancel, Executor, Overlay, Store, Tool, Transport, diff};
+use crate::{Activity, Cache, Cancel, Executor, Overlay, Store, Tool, Transport, diff};
 
 /// A host's executors, tools, modules and transports. It keeps nothing from one run to the next.
 #[derive(Clone, Default)]
@@ -22,7 +21,7 @@ pub struct Runtime {
     pub(crate) modules: BTreeMap<Digest, Manifest>,
     pub(crate) transports: BTreeMap<Text, Arc<dyn Transport>>,
     pub(crate) jobs: usize,
-    pub(crate) cache: Option<PathBuf>,
+    pub(crate) cache: Option<Arc<dyn Cache>>,
     pub(crate) earlier_answers: BTreeMap<Digest, Vec<Effect>>,
     /// The ids of the cells that asked for them.
     pub(crate) earlier_askers: BTreeSet<Text>,
@@ -86,11 +85,11 @@ impl Runtime {
         Runtime { jobs, ..self }
     }
 
-    /// Keeps each model answer that a cell accepts in `folder`, and gives it, marked `cached`, to an equal request
+    /// Keeps each model answer that a cell accepts in `cache`, and gives it, marked `cached`, to an equal request
     /// to an executor of the same [identity](Executor::identity). Approvals are never kept.
     #[must_use]
-    pub fn with_cache(self, folder: impl Into<PathBuf>) -> Runtime {
-        Runtime { cache: Some(folder.into()), ..self }
+    pub fn with_cache(self, cache: Arc<dyn Cache>) -> Runtime {
+        Runtime { cache: Some(cache), ..self }
     }
 
     /// Gives each model answer of an earlier run, once and marked `cached`, to an equal request that accepts it.

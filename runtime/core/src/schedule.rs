@@ -191,11 +191,11 @@ impl<'a> Run<'a> {
             None if replay.is_offline() => None,
             None => RunId::new(graph, &runtime.services)?,
         };
-        let is_journaled = runtime.services.process.as_ref().is_some_and(|process| process.journal.is_some());
-        let pace = Pace::of(if replay.is_offline() || is_journaled { 1 } else { runtime.jobs }, graph, &args);
+        let pace = Pace::of(if replay.is_offline() { 1 } else { runtime.jobs }, graph, &args);
         let mut run = Run { admitter, id, ..Run::new(runtime, manifest, store, replay, pace) };
+        run.ledger.args = args.clone();
         let ending = run.frame(&mut Frame::root(graph, &args));
-        run.collect_unused();
+        run.collect_unused(runtime.services.process.is_some() && matches!(ending, Err(Stop::Suspend)));
         let ending = match ending {
             Ok(()) => (Outcome::Complete, None),
             Err(Stop::Fail(failure)) => (Outcome::Failed, Some(failure)),
@@ -207,7 +207,7 @@ impl<'a> Run<'a> {
             Some(id) => id.stamp(),
             None => run.replay.runtime_version().unwrap_or(RUNTIME_VERSION).into(),
         };
-        run.ledger.close(manifest, args, version, ending)
+        run.ledger.close(manifest, version, ending)
     }
 
     pub(crate) fn frame(&mut self, frame: &mut Frame) -> Step<()> {

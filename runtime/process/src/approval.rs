@@ -4,15 +4,17 @@ use std::sync::OnceLock;
 
 use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value, value};
 use algal_runtime::{EffectKind, Executor, Reply, Request, Shelf, Store};
+use algal_store::{Address, Json, params};
 use serde::{Deserialize, Deserializer};
 
-use crate::document::{self, malformed, member};
-use crate::names::check_name;
-use crate::processes::{Claim, Processes, file};
+use crate::claim::Claim;
+use crate::document::{self, member};
+use crate::events::Attributed;
+use crate::processes::{Processes, about};
 use crate::record::{Record, Status};
 
 /// The executor that receipts name for a person's decision.
-const EXECUTOR: &str = "approval";
+pub(crate) const EXECUTOR: &str = "approval";
 const DECISION: &str = "algal.process-decision.v1";
 
 /// An `approve` that a process waits at.
@@ -77,10 +79,6 @@ fn proposal(process: &str, path: &str, request: Digest) -> Digest {
     value!({ "contract": "algal.process-proposal.v1", "process": process, "path": path, "requestDigest": request }).digest()
 }
 
-fn decision_file(process: &str, proposal: Digest) -> String {
-    file(process, &format!("decisions/{}.json", proposal.hex()))
-}
-
 impl Processes {
     /// The question that a process waits at, if it waits for a person.
     pub fn question(&self, record: &Record) -> Result<Option<Question>> {
@@ -114,12 +112,20 @@ impl Processes {
 
     /// What was decided about a proposal, if anything.
     pub fn decision(&self, name: &str, proposal: Digest) -> Result<Option<Decision>> {
-        check_name("process", name)?;
-        self.store.read(&decision_file(name, proposal), |document| {
-            let stored: StoredDecision = document::read(document, DECISION)?;
-            let misfiled = || malformed(format!("{DECISION}: `proposal` must be the one in the file's name"));
-            (stored.proposal == proposal).then_some(stored.decision).ok_or_else(misfiled)
-        })
+        self.store
+            .read(|tx| {
+                let read = |Json(document)| {
+                    let stored = document::read(&document, DECISION)
+                        .ok()
+                        .filter(|it: &StoredDecision| it.proposal == proposal);
+                    stored
+                        .map(|it| it.decision)
+                        .ok_or_else(|| tx.damaged(format_args!("the decision on {proposal}")))
+                };
+                let sql = "SELECT body FROM decisions WHERE process = ? AND proposal = ?";
+                tx.cell(sql, params![name, Address(proposal)])?.map(read).transpose()
+            })
+            .map_err(about(name))
     }
 }
 
@@ -151,22 +157,45 @@ impl Claim {
         Err(Error::new(ErrorCode::CapabilityDenied, message))
     }
 
-    /// Records a decision that the process [awaits](Self::awaits). The next dispatch uses it.
-    pub fn decide(&self, proposal: Digest, decision: Decision) -> Result<()> {
-        if !self.awaits(proposal, decision)? {
-            return Ok(());
-        }
-        let record = value!({ "contract": DECISION, "proposal": proposal, "decision": decision.as_str() });
-        self.processes.store.write(&decision_file(&self.head().record.name, proposal), &record)
+    /// Stages a decision that the process [awaits](Self::awaits). The dispatch uses it, and commits it with itself.
+    pub fn decide(&mut self, proposal: Digest, decision: &Attributed<Decision>) {
+        let record =
+            value!({ "contract": DECISION, "proposal": proposal, "decision": decision.what.as_str() });
+        let event = if decision.what == Decision::Approve { "approved" } else { "denied" };
+        let details = decision.members().with("proposal", proposal).into();
+        self.decided = Some((proposal, decision.what));
+        self.pen.stage(move |page| {
+            let row = params![page.name, Address(proposal), Json(record)];
+            page.tx.run("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?)", row)?;
+            page.tell(event, &details)
+        });
     }
 }
 
 /// Gives a cell the decision that was recorded for it, or has the run wait for one.
 pub(crate) struct Approver {
-    pub(crate) processes: Processes,
-    pub(crate) name: Text,
+    processes: Processes,
+    name: Text,
+    staged: Option<(Digest, Decision)>,
+    asked: OnceLock<Value>,
     /// A fault of the store. It is no answer, and must not reach a receipt, where a `try` could catch it.
-    pub(crate) fault: OnceLock<Error>,
+    fault: OnceLock<Error>,
+}
+
+impl Approver {
+    pub(crate) fn of(claim: &Claim) -> Approver {
+        let (processes, name) = (claim.processes.clone(), claim.pen.name.clone());
+        Approver { processes, name, staged: claim.decided, asked: OnceLock::new(), fault: OnceLock::new() }
+    }
+
+    /// The request that the run has stopped at.
+    pub(crate) fn asked(&self) -> Option<Value> {
+        self.asked.get().cloned()
+    }
+
+    pub(crate) fn check_store(&self) -> Result<()> {
+        self.fault.get().cloned().map_or(Ok(()), Err)
+    }
 }
 
 impl Executor for Approver {
@@ -183,19 +212,13 @@ impl Executor for Approver {
     }
 
     fn execute(&self, request: &Request) -> Reply {
-        let answer = || match self
-            .processes
-            .decision(&self.name, proposal(&self.name, &request.path, request.digest))?
-        {
-            Some(decision) => Ok(Reply::answer(decision.as_str())),
-            // A receipt keeps only the digest, and the person must see the question itself.
-            None => self
-                .processes
-                .store
-                .clone()
-                .put(Shelf::Values, &request.document)
-                .map(|_| Reply::suspend("waiting for a person")),
-        };
-        answer().unwrap_or_else(|fault| Reply::suspend(&self.fault.get_or_init(|| fault).message).uncertain())
+        let proposal = proposal(&self.name, &request.path, request.digest);
+        let staged = self.staged.filter(|(own, _)| *own == proposal).map(|(_, decision)| Ok(decision));
+        match staged.or_else(|| self.processes.decision(&self.name, proposal).transpose()) {
+            Some(Ok(decision)) => return Reply::answer(decision.as_str()),
+            Some(Err(fault)) => _ = self.fault.set(fault),
+            None => _ = self.asked.set(request.document.clone()),
+        }
+        Reply::suspend("waiting for a person")
     }
 }

@@ -6,13 +6,10 @@ use algal_contract::receipt::Status as CellStatus;
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Receipt, Result, Value};
 use algal_runtime::{Runtime, Shelf, Store};
 
-use crate::document::check_size;
-use crate::record::{MAX_NODES, Record, Snapshot, Status};
+use crate::record::{Record, Snapshot, Status};
 
 /// An origin, and an intent and an outcome for each generation.
 pub(crate) const MAX_RECORDS: usize = 129;
-const MAX_MANIFEST_BYTES: usize = 1_048_576;
-const MAX_RECEIPT_BYTES: usize = 16_000_000;
 
 /// A chain whose every receipt has replayed. That shows it to be consistent, not successful.
 #[derive(Clone, Debug)]
@@ -47,26 +44,15 @@ pub(crate) fn receipt(store: &dyn Store, address: Digest) -> Result<Receipt> {
 }
 
 pub(crate) fn parse_receipt(document: &Value) -> Result<Receipt> {
-    check_receipt_size(document)?;
     let receipt = Receipt::parse(document)?;
     let message = || format!("the receipt {} does not match its own digest", receipt.digest);
     if receipt.is_sealed() { Ok(receipt) } else { Err(Error::new(ErrorCode::DigestMismatch, message())) }
 }
 
-pub(crate) fn check_receipt_size(document: &Value) -> Result<()> {
-    check_size("the receipt of a process", document, MAX_RECEIPT_BYTES, MAX_NODES)
-}
-
-pub(crate) fn check_manifest_size(manifest: &Manifest) -> Result<()> {
-    check_size("the manifest of a process", &manifest.to_value(), MAX_MANIFEST_BYTES, MAX_NODES)
-}
-
 pub(crate) fn manifest(store: &dyn Store, record: &Record) -> Result<Manifest> {
     let message =
         || format!("the manifest {} of process `{}` is missing", record.manifest_digest, record.name);
-    let manifest =
-        store.manifest(record.manifest_digest)?.ok_or_else(|| Error::new(ErrorCode::StoreMiss, message()))?;
-    check_manifest_size(&manifest).map(|()| manifest)
+    store.manifest(record.manifest_digest)?.ok_or_else(|| Error::new(ErrorCode::StoreMiss, message()))
 }
 
 impl Chain {

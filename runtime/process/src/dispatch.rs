@@ -1,26 +1,30 @@
-//! Running a process for one generation, and running that generation again after a kill.
+//! Running a process until it ends or waits, and running that dispatch again after a kill.
 
 use std::sync::Arc;
 
 use algal_contract::admit::Graph;
 use algal_contract::manifest::CellKind;
-use algal_contract::{Digest, Error, ErrorCode, Receipt, Result, Value};
+use algal_contract::{Digest, Error, ErrorCode, Reason, Receipt, Result, Value, value};
 use algal_runtime::durable::Process;
-use algal_runtime::{Runtime, Store};
+use algal_runtime::{Cancel, Runtime};
 
 use crate::approval::Approver;
+use crate::built_in::BuiltIn;
 use crate::chain;
-use crate::journal::Journal;
-use crate::processes::{Claim, Processes};
+use crate::claim::Claim;
+use crate::journal::{Journal, Journaled, Recorder, Setting};
+use crate::outcome::{self, Moved};
 use crate::record::{Snapshot, Status};
 
 /// How to dispatch.
-#[derive(Clone, Copy, Default)]
-pub struct Dispatch<'a> {
-    /// How often the dispatch may be recovered. With `None` it keeps no journal, and cannot be.
-    pub recoveries: Option<u64>,
+#[derive(Clone, Default)]
+pub struct Dispatch {
+    /// How often in a row the dispatch may be recovered with no call completing, if there is to be a limit.
+    pub max_recoveries: Option<u64>,
     /// The handle that woke the process, if one did.
-    pub woken_by: Option<&'a str>,
+    pub woken_by: Option<algal_contract::Text>,
+    /// Has the process wait at its next call, once those under way have finished.
+    pub stop: Cancel,
 }
 
 /// Why a dispatch gave no new head.
@@ -39,13 +43,7 @@ impl From<Error> for Stopped {
 }
 
 impl Claim {
-    /// Why [`dispatch`](Self::dispatch) would refuse, before the process is changed.
-    pub fn check_can_dispatch(&self, runtime: &Runtime, how: Dispatch) -> Result<()> {
-        self.check_is_due()?;
-        self.rehearse(runtime, how.recoveries.is_some())
-    }
-
-    /// As much of that as needs no host.
+    /// Why [`dispatch`](Self::dispatch) would refuse, as far as that needs no host.
     pub fn check_is_due(&self) -> Result<()> {
         let record = &self.head().record;
         let (name, status) = (&record.name, record.status);
@@ -58,7 +56,7 @@ impl Claim {
             };
             return Err(Error::new(ErrorCode::IoFailed, format!("the process `{name}` is {status}: {why}")));
         }
-        if record.generation >= record.max_generations {
+        if self.standing().generations_left == Some(0) {
             let message =
                 format!("the process `{name}` has used all {} of its generations", record.max_generations);
             return Err(Error::new(ErrorCode::BudgetExhausted, message));
@@ -66,145 +64,142 @@ impl Claim {
         Ok(())
     }
 
-    /// Runs the process until it ends or waits, and gives its new head and receipt.
+    /// Runs the process until it ends or waits.
     ///
     /// # Errors
     ///
-    /// After any error but those of [`check_can_dispatch`](Self::check_can_dispatch), the head may be uncertain.
-    pub fn dispatch(self, runtime: Runtime, how: Dispatch) -> Result<(Snapshot, Receipt), Stopped> {
-        self.check_can_dispatch(&runtime, how)?;
-        let cause = if self.head().record.status == Status::Ready {
-            "start"
-        } else {
-            how.woken_by.unwrap_or("manual")
+    /// Before its first live call, the process is then as it was, and what was staged is forgotten. After, it is
+    /// uncertain.
+    pub fn dispatch(&self, runtime: Runtime, how: &Dispatch) -> Result<Moved, Stopped> {
+        self.check_is_due()?;
+        let (head, links) = (self.head(), &self.chain.links);
+        let intent = match head.record.status {
+            Status::Ready => Snapshot::of(head.intent("start")),
+            // A chain has no room for more, so the last generation goes further and gets a new outcome.
+            _ if head.record.generation == head.record.max_generations => links[links.len() - 2].0.clone(),
+            _ => Snapshot::of(head.intent(how.woken_by.as_deref().unwrap_or("manual"))),
         };
-        let (intent, store) = (Snapshot::of(self.head().intent(cause)), &self.processes.store);
-        let journal = match how.recoveries {
-            Some(recoveries) => Some(Journal::begin(store, &intent, recoveries)?),
-            // A try that died before its intent may have left a header. It would vouch for this run.
-            None => Journal::discard(store, &intent).map(|()| None)?,
-        };
-        self.processes.advance(&intent)?;
-        self.run(runtime, &intent, journal)
+        let journal = Journal::new(&intent, head.digest, how.max_recoveries);
+        self.run(runtime, how, (head, self.receipt()), intent, journal)
     }
 
     /// Runs the dispatch of an uncertain head again. What its journal shows as completed is not repeated.
     ///
     /// # Errors
     ///
-    /// Unless `intent` is the head, it kept a journal, and no write in it is unacknowledged.
-    pub fn recover(self, runtime: Runtime, intent: Digest) -> Result<(Snapshot, Receipt), Stopped> {
-        let journal = self.recoverable(intent)?;
-        self.rehearse(&runtime, true)?;
-        journal.spend_recovery()?;
-        self.run(runtime, self.head(), Some(journal))
+    /// As for [`check_can_recover`](Self::check_can_recover) and [`dispatch`](Self::dispatch).
+    pub fn recover(&self, runtime: Runtime, how: &Dispatch) -> Result<Moved, Stopped> {
+        let mut journal = self.recoverable()?;
+        journal.recoveries += 1;
+        let before = chain::record(&self.processes.store, journal.resumes)?;
+        let checkpoint = self.processes.receipt(&before.record)?;
+        self.pen.stage(|page| page.tell("recovered", &value!({})));
+        self.run(runtime, how, (&before, checkpoint.as_ref()), self.head().clone(), journal)
     }
 
-    /// Why [`recover`](Self::recover) would refuse, as far as that needs no host.
+    /// Refuses unless `intent` is the uncertain head, no call of its dispatch is for a person to settle, and it has
+    /// a recovery left.
     pub fn check_can_recover(&self, intent: Digest) -> Result<()> {
-        self.recoverable(intent).map(drop)
-    }
-
-    fn recoverable(&self, intent: Digest) -> Result<Journal> {
         let head = self.head();
-        let (name, status) = (&head.record.name, head.record.status);
+        if head.digest != intent {
+            return Err(not_uncertain(intent, head));
+        }
+        self.recoverable().map(drop)
+    }
+
+    /// The journal of the dispatch that left it uncertain.
+    pub(crate) fn interrupted(&self) -> Result<Journal> {
+        let head = self.head();
         self.check_not_abandoned()?;
-        if head.digest != intent || status != Status::Uncertain {
+        if head.record.status != Status::Uncertain {
+            return Err(not_uncertain(head.digest, head));
+        }
+        self.processes.look(&head.record.name, |tx, _| Journal::interrupted(tx, head))
+    }
+
+    pub(crate) fn recoverable(&self) -> Result<Journal> {
+        let journal = self.interrupted()?;
+        if let Some(call) = journal.unsettled() {
             let message = format!(
-                "{intent} is not an uncertain head of `{name}`, which is {status} at {}",
-                head.digest
+                "recovery is blocked: a call to {} may have taken effect, so it is never sent again unless it is settled as not done",
+                call.executor
             );
-            return Err(Error::new(ErrorCode::ReceiptMismatch, message));
+            return Err(Error::new(ErrorCode::IoFailed, message));
         }
-        let message = || format!("the process `{name}` cannot be recovered: its dispatch kept no journal");
-        let journal = Journal::open(&self.processes.store, head)?
-            .ok_or_else(|| Error::new(ErrorCode::IoFailed, message()))?;
-        journal.check_recoverable().map(|()| journal)
-    }
-
-    fn check_not_abandoned(&self) -> Result<()> {
-        let name = &self.head().record.name;
-        let message = || format!("the process `{name}` has been abandoned");
-        if self.processes.is_abandoned(name)? {
-            Err(Error::new(ErrorCode::IoFailed, message()))
-        } else {
-            Ok(())
+        if journal.recoveries_left() == Some(0) {
+            let most = journal.max_recoveries();
+            let message =
+                format!("this dispatch has used all {most} of its recoveries; settle it to give it more");
+            return Err(Error::new(ErrorCode::BudgetExhausted, message));
         }
-    }
-
-    /// Finds whatever would stop the run before its first live call.
-    fn rehearse(&self, runtime: &Runtime, is_journaled: bool) -> Result<()> {
-        let (manifest, store) = (self.processes.manifest(&self.head().record)?, &self.processes.store);
-        let graph = runtime.admit(&manifest, store)?;
-        store.check_writable(&["runs"])?;
-        if is_journaled {
-            Processes::check_can_journal(&graph)?;
-        }
-        let found =
-            self.receipt().map(|checkpoint| runtime.verify(checkpoint, &manifest, store)).transpose()?;
-        match found.filter(|found| !found.is_ok()) {
-            Some(found) => Err(Error::new(
-                ErrorCode::ReceiptMismatch,
-                format!("the checkpoint does not replay: {}", found.mismatches.join("; ")),
-            )),
-            None => Ok(()),
-        }
+        Ok(journal)
     }
 
     fn run(
         &self,
         runtime: Runtime,
-        intent: &Snapshot,
-        journal: Option<Journal>,
-    ) -> Result<(Snapshot, Receipt), Stopped> {
-        let (record, mut store) = (&intent.record, self.processes.store.clone());
-        let (manifest, journal) = (self.processes.manifest(record)?, journal.map(Arc::new));
-        let approver = Arc::new(Approver {
-            processes: self.processes.clone(),
-            name: record.name.clone(),
-            fault: Default::default(),
-        });
-        let process = Process {
-            name: record.name.clone(),
-            journal: journal.clone().map(|journal| journal as _),
+        how: &Dispatch,
+        (before, checkpoint): (&Snapshot, Option<&Receipt>),
+        intent: Snapshot,
+        journal: Journal,
+    ) -> Result<Moved, Stopped> {
+        let graph = runtime.admit(&self.manifest, &self.processes.store).map_err(Error::from)?;
+        let args = Value::from(&intent.record.args);
+        let setting = Setting {
+            intent,
+            sleep: checkpoint.and_then(outcome::sleep_of),
+            inspects_mail: inspects_mail(&graph),
+            is_unrecorded: self.standing().is_unrecorded || journal.damage.is_some(),
+        };
+        let intent = setting.intent.clone();
+        let recorder = Arc::new(Recorder::new(&self.pen, journal, setting)?);
+        let approver = Arc::new(Approver::of(self));
+        let runtime = runtime.within(Process {
+            name: self.pen.name.clone(),
+            journal: recorder.clone(),
             approver: approver.clone(),
+            stop: how.stop.clone(),
+        });
+        let run = || match checkpoint {
+            Some(checkpoint) => runtime.resume(checkpoint, &self.manifest, &mut Journaled(&recorder)),
+            None => runtime.run(&self.manifest, &args, &mut Journaled(&recorder)),
         };
-        let runtime = runtime.within(process);
-        let receipt = match self.receipt() {
-            Some(checkpoint) => runtime.resume(checkpoint, &manifest, &mut store),
-            None => runtime.run(&manifest, &Value::from(&record.args), &mut store),
+        let is_too_large = |error: &Error| matches!(Reason::of(error), Some(Reason::ReceiptTooLarge { .. }));
+        let ran = run()
+            .or_else(|error| if is_too_large(&error) && recorder.cut_short() { run() } else { Err(error) });
+        let checked = approver.check_store().and(ran).and_then(|it| recorder.check_used_up().map(|()| it));
+        let receipt = checked.inspect_err(|_| self.pen.discard())?;
+        recorder.check_answered(&receipt)?;
+        let ending = outcome::Ending {
+            before,
+            checkpoint,
+            intent: &intent,
+            receipt: &receipt,
+            question: approver.asked(),
         };
-        approver.fault.get().cloned().map_or(Ok(()), Err)?;
-        let receipt = receipt?;
-        journal.iter().try_for_each(|journal| journal.check_used_up())?;
-        chain::check_receipt_size(&receipt.to_value()).map_err(|error| {
-            Error::new(
-                error.code,
-                format!("{}; a recovery would make the same receipt, so abandon the process", error.message),
-            )
-        })?;
-        let unstored = |error| Stopped { error, unstored: Some(Box::new(receipt.clone())) };
-        let address = store.put_receipt(&receipt).map_err(unstored)?;
-        // A journal would have stopped the run at the call. Without one, only the receipt tells what came before.
-        if let Some(Error { code, message }) = receipt.uncertain_write() {
-            let message = format!("{message}; so the process is uncertain, and its receipt is {address}");
-            return Err(Error::new(*code, message).into());
-        }
-        let outcome = Snapshot::of(intent.outcome(&receipt, address));
-        self.processes.advance(&outcome).map_err(unstored)?;
-        Ok((outcome, receipt))
+        ending.record(&self.pen, &recorder).map_err(|error| Stopped {
+            error,
+            unstored: recorder.has_committed().then(|| Box::new(receipt.clone())),
+        })
     }
 }
 
-impl Processes {
-    /// A journal records calls alone, so it cannot stand for a program that changes the store.
-    pub fn check_can_journal(graph: &Graph) -> Result<()> {
-        graph.cells().try_for_each(|(cell, node)| match (&cell.kind, &node.child) {
-            (CellKind::Slot(_) | CellKind::Spawn, _) => {
-                let message = format!("the {} cell \"{}\" cannot be journaled", cell.kind.name(), cell.id);
-                Err(Error::new(ErrorCode::CapabilityDenied, message))
-            }
-            (_, child) => child.iter().try_for_each(|child| Processes::check_can_journal(&child.graph)),
-        })
-    }
+fn not_uncertain(intent: Digest, Snapshot { digest, record }: &Snapshot) -> Error {
+    let message = format!(
+        "{intent} is not an uncertain head of `{}`, which is {} at {digest}",
+        record.name, record.status
+    );
+    Error::new(ErrorCode::ReceiptMismatch, message)
+}
+
+/// Whether an expression reads what a mailbox gives, as one always does in source.
+fn inspects_mail(graph: &Graph) -> bool {
+    let kind = |cell: usize| &graph.manifest().cells()[cell].kind;
+    let receives =
+        |cell| matches!(kind(cell), CellKind::Tool { name, .. } if name == BuiltIn::Receive.name());
+    graph
+        .wires()
+        .iter()
+        .any(|wire| receives(wire.from.cell) && matches!(kind(wire.to.cell), CellKind::Expr(_)))
+        || graph.nodes().iter().flat_map(|node| &node.child).any(|child| inspects_mail(&child.graph))
 }

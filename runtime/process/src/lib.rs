@@ -5,22 +5,40 @@
 //! It is internal, and may change in any release; what it stores may not.
 
 mod approval;
+mod built_in;
 mod chain;
+mod claim;
 mod dispatch;
 mod document;
+mod due;
+mod events;
 pub mod evidence;
 mod interruption;
 mod journal;
-mod lock;
 mod mailbox;
 mod names;
+mod outcome;
+mod pen;
 mod processes;
 mod record;
+mod settlement;
+mod standing;
+mod time;
+mod upkeep;
 
 pub use approval::{Decision, Question};
+pub use built_in::BuiltIn;
 pub use chain::Verified;
+pub use claim::{Claim, Plan};
 pub use dispatch::{Dispatch, Stopped};
-pub use interruption::Interruption;
+pub use due::{Due, Seeker};
+pub use events::{Attributed, ProcessEvent};
+pub use interruption::{Interruption, OpenCall};
 pub use mailbox::{Mailbox, Mailboxes};
-pub use processes::{Claim, Processes};
+pub use outcome::Moved;
+pub use processes::{Processes, Selection};
 pub use record::{Record, Snapshot, Status};
+pub use settlement::Settlement;
+pub use standing::{Standing, Wait};
+pub use time::{Time, parse_duration};
+pub use upkeep::Ended;

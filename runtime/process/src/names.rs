@@ -5,7 +5,7 @@ use algal_contract::{Digest, Result};
 
 use crate::document::malformed;
 
-/// A name becomes a folder, so nothing else may get that far.
+/// A name becomes part of a file's, so nothing else may get that far.
 pub(crate) fn check_name(noun: &str, name: &str) -> Result<()> {
     let message = || {
         format!(

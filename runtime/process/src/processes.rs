@@ -1,127 +1,77 @@
-//! The processes in a store: creating them, finding them, and claiming one for a dispatch.
+//! The processes in a store, for reading.
 
-use algal_contract::manifest::CellKind;
-use algal_contract::names::is_id;
-use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, value};
-use algal_runtime::{DiskStore, Runtime, Shelf, Store};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use algal_contract::{Error, ErrorCode, Manifest, Receipt, Result, Text, Value};
+use algal_runtime::{Runtime, Shelf, Store};
+use algal_store::{Database, Tx, params};
 
 use crate::chain::{self, Chain, Verified};
-use crate::document;
-use crate::lock::Lock;
+use crate::events::{self, ProcessEvent};
 use crate::names::check_name;
-use crate::record::{Record, Snapshot, Status};
-
-const MAX_PROCESSES: usize = 1_024;
-const HEAD: &str = "algal.process-head.v1";
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Head {
-    record: Digest,
-    #[serde(default, rename = "name")]
-    _name: IgnoredAny,
-}
+use crate::record::{Record, Snapshot};
+use crate::standing::{self, Standing};
 
 /// The processes of one store.
 #[derive(Clone)]
 pub struct Processes {
-    pub(crate) store: DiskStore,
+    pub(crate) store: Database,
 }
 
-/// The sole right to move one process on, until this is dropped or its holder dies.
-pub struct Claim {
-    pub(crate) processes: Processes,
-    pub(crate) chain: Chain,
-    _lock: Lock,
+/// A part of the processes, in the order of their names.
+#[derive(Clone, Copy, Debug)]
+pub enum Selection {
+    /// Every one.
+    All,
+    /// Those that have not been abandoned.
+    Kept,
+    /// Those that wait for a person.
+    Asking,
 }
 
 impl Processes {
     /// Nothing is read or written yet.
-    pub fn new(store: DiskStore) -> Processes {
+    pub fn new(store: Database) -> Processes {
         Processes { store }
     }
 
-    /// The first record of a process. It is the same whenever these are.
-    ///
-    /// # Errors
-    ///
-    /// For a bad name, an argument that fits no port, or anything past a limit.
-    pub fn origin(name: &str, manifest: &Manifest, args: &Map, max_generations: u64) -> Result<Snapshot> {
-        check_name("process", name)?;
-        chain::check_manifest_size(manifest)?;
-        check_args(manifest, args)?;
-        let record = Record {
-            name: name.into(),
-            manifest_digest: manifest.digest(),
-            args: args.clone(),
-            max_generations,
-            generation: 0,
-            status: Status::Ready,
-            wake: Vec::new(),
-            previous: None,
-            receipt: None,
-            cause: None,
+    /// Up to `most` names that come after `after`.
+    pub fn names(&self, selection: Selection, after: &str, most: u32) -> Result<Vec<Text>> {
+        let chosen = match selection {
+            Selection::All => "names WHERE NOT is_pruned",
+            Selection::Kept => {
+                "names LEFT JOIN processes USING (name) WHERE NOT is_pruned AND is_abandoned IS NOT TRUE"
+            }
+            Selection::Asking => "processes INDEXED BY asking WHERE waits_for = 'person'",
         };
-        Record::parse(&record.to_value()).map(Snapshot::of)
+        let sql = format!("SELECT name FROM {chosen} AND name > ? ORDER BY name LIMIT ?");
+        let names = self.store.read(|tx| tx.cells::<String>(&sql, params![after, most]))?;
+        Ok(names.into_iter().map(Text::from).collect())
     }
 
-    /// Makes a process of an [`origin`](Self::origin), whose program is stored. `notes` are kept for the host.
-    ///
-    /// # Errors
-    ///
-    /// `IO_FAILED` if the name has ever been used, `BUDGET_EXHAUSTED` if the store is full of processes.
-    pub fn create(&self, origin: &Snapshot, notes: Option<&Value>) -> Result<()> {
-        let name = &origin.record.name;
-        let _creation = Lock::wait(&self.store, "processes")?;
-        if self.head_digest(name)?.is_some() {
-            return Err(Error::new(
-                ErrorCode::IoFailed,
-                format!("the process `{name}` exists, and a name is never used twice"),
-            ));
-        }
-        if self.store.names("processes")?.iter().filter(|other| is_id(other) && *other != name).count()
-            >= MAX_PROCESSES
-        {
-            return Err(Error::new(
-                ErrorCode::BudgetExhausted,
-                format!("a store holds at most {MAX_PROCESSES} processes"),
-            ));
-        }
-        // The head is written last: until then there is no process, and the name is free.
-        match notes {
-            Some(notes) => self.store.write(&file(name, "notes.json"), notes)?,
-            None => self.store.remove(&file(name, "notes.json"))?,
-        }
-        self.advance(origin)
+    /// Its row, and its newest record, which is checked only on its own.
+    pub fn head(&self, name: &str) -> Result<(Standing, Snapshot)> {
+        self.look(name, |tx, standing| {
+            let head = chain::record(tx, standing.head).map_err(about(name))?;
+            own(name, &head).map(|()| (standing, head))
+        })
     }
 
-    /// What the host left when it created the process.
-    pub fn notes(&self, name: &str) -> Result<Option<Value>> {
-        check_name("process", name)?;
-        self.store.read(&file(name, "notes.json"), |notes| Ok(notes.clone()))
-    }
-
-    /// The name of each process, in order. Some may never have been finished being created.
-    pub fn names(&self) -> Result<Vec<Text>> {
-        Ok(self.store.names("processes")?.into_iter().filter(|name| is_id(name)).map(Text::from).collect())
-    }
-
-    /// The newest record, checked only on its own.
-    pub fn head(&self, name: &str) -> Result<Option<Snapshot>> {
-        let Some(digest) = self.head_digest(name)? else { return Ok(None) };
-        chain::record(&self.store, digest).and_then(|head| own(name, head)).map(Some).map_err(about(name))
+    /// The same, once the whole chain has been checked.
+    pub fn inspect(&self, name: &str) -> Result<(Standing, Snapshot)> {
+        self.load(name).map(|(standing, chain)| (standing, chain.head().clone()))
     }
 
     /// Every record, oldest first, once the links between them have been checked.
     pub fn history(&self, name: &str) -> Result<Vec<Snapshot>> {
-        Ok(self.chain(name)?.links.into_iter().map(|(snapshot, _)| snapshot).collect())
+        Ok(self.load(name)?.1.links.into_iter().map(|(snapshot, _)| snapshot).collect())
     }
 
-    /// The newest record, once the whole chain has been checked.
-    pub fn inspect(&self, name: &str) -> Result<Snapshot> {
-        Ok(self.chain(name)?.head().clone())
+    /// What the host has left with a process.
+    pub fn notes(&self, standing: &Standing) -> Result<Option<Value>> {
+        let read = |notes| {
+            let found = self.store.get(Shelf::Values, notes)?;
+            found.ok_or_else(|| Error::new(ErrorCode::StoreMiss, format!("the notes {notes} are missing")))
+        };
+        standing.notes.map(read).transpose()
     }
 
     /// The latest receipt as of a record. A process that has not finished a run has none.
@@ -140,101 +90,49 @@ impl Processes {
 
     /// Checks the chain, and replays every receipt with no executor or tool.
     pub fn verify(&self, name: &str, runtime: &Runtime) -> Result<Verified> {
-        self.chain(name)?.verify(runtime, &self.store).map_err(about(name))
+        self.load(name)?.1.verify(runtime, &self.store).map_err(about(name))
     }
 
-    /// `None` while another dispatch holds the process.
-    pub fn try_claim(&self, name: &str) -> Result<Option<Claim>> {
-        self.head_digest(name)?.ok_or_else(|| unknown(name))?;
-        let Some(lock) = Lock::attempt(&self.store, &format!("process-{name}"))? else { return Ok(None) };
-        Ok(Some(Claim { processes: self.clone(), chain: self.chain(name)?, _lock: lock }))
+    /// Up to `most` of the events after the id `after`, of one process or of all, oldest first.
+    pub fn events(&self, name: Option<&str>, after: i64, most: u32) -> Result<Vec<ProcessEvent>> {
+        self.store.read(|tx| events::after(tx, name, after, most))
     }
 
-    /// Like [`try_claim`](Self::try_claim), but a process that is held is `IO_FAILED`.
-    pub fn claim(&self, name: &str) -> Result<Claim> {
-        let message = || format!("the process `{name}` is busy: another command is dispatching it");
-        self.try_claim(name)?.ok_or_else(|| Error::new(ErrorCode::IoFailed, message()))
+    /// The id that the newest `count` events come after.
+    pub fn before_last_events(&self, count: u32) -> Result<i64> {
+        self.store.read(|tx| events::before_last(tx, count))
     }
 
     /// Whether some command holds a claim on it just now.
     pub fn is_claimed(&self, name: &str) -> bool {
-        is_id(name) && Lock::is_held(&self.store, &format!("process-{name}"))
+        check_name("process", name).is_ok() && self.store.is_leased(&lease_name(name))
     }
 
-    /// Whether it has been retired.
-    pub fn is_abandoned(&self, name: &str) -> Result<bool> {
-        check_name("process", name)?;
-        Ok(self.store.read(&file(name, "abandoned.json"), |_| Ok(()))?.is_some())
-    }
-
-    pub(crate) fn chain(&self, name: &str) -> Result<Chain> {
-        let chain = Chain::load(&self.store, self.head_digest(name)?.ok_or_else(|| unknown(name))?)
-            .map_err(about(name))?;
-        own(name, chain.head().clone()).map(|_| chain)
-    }
-
-    /// Stores a record, and only then makes it the head.
-    pub(crate) fn advance(&self, Snapshot { digest, record }: &Snapshot) -> Result<()> {
-        self.store.clone().put(Shelf::Values, &record.to_value())?;
-        self.store.write(
-            &file(&record.name, "head.json"),
-            &value!({ "contract": HEAD, "name": &record.name, "record": *digest }),
-        )
-    }
-
-    fn head_digest(&self, name: &str) -> Result<Option<Digest>> {
-        check_name("process", name)?;
-        self.store.read(&file(name, "head.json"), |head| {
-            document::read(head, HEAD).map(|Head { record, .. }| record)
+    pub(crate) fn load(&self, name: &str) -> Result<(Standing, Chain)> {
+        self.look(name, |tx, standing| {
+            let chain = Chain::load(tx, standing.head).map_err(about(name))?;
+            own(name, chain.head()).map(|()| (standing, chain))
         })
     }
-}
 
-impl Claim {
-    /// The newest record.
-    pub fn head(&self) -> &Snapshot {
-        self.chain.head()
-    }
-
-    /// The latest receipt.
-    pub fn receipt(&self) -> Option<&Receipt> {
-        self.chain.latest_receipt()
-    }
-
-    /// Retires the process: it is never dispatched again, and keeps its records.
-    pub fn abandon(&self) -> Result<()> {
-        let marker = value!({ "contract": "algal.process-abandonment.v1", "record": self.head().digest });
-        self.processes.store.write(&file(&self.head().record.name, "abandoned.json"), &marker)
+    /// Reads one process in one state of the store.
+    pub(crate) fn look<T>(&self, name: &str, read: impl FnOnce(&Tx, Standing) -> Result<T>) -> Result<T> {
+        check_name("process", name)?;
+        self.store
+            .read(|tx| read(tx, Standing::of(tx, name)?).map(Some))?
+            .ok_or_else(|| standing::unknown(name))
     }
 }
 
-pub(crate) fn file(name: &str, below: &str) -> String {
-    format!("processes/{name}/{below}")
+pub(crate) fn lease_name(process: &str) -> String {
+    format!("process-{process}")
 }
 
-fn unknown(name: &str) -> Error {
-    Error::new(ErrorCode::StoreMiss, format!("there is no process `{name}` in this store"))
-}
-
-fn about(name: &str) -> impl Fn(Error) -> Error {
+pub(crate) fn about(name: &str) -> impl Fn(Error) -> Error {
     move |error| Error::new(error.code, format!("process `{name}`: {}", error.message))
 }
 
-fn own(name: &str, head: Snapshot) -> Result<Snapshot> {
+fn own(name: &str, head: &Snapshot) -> Result<()> {
     let message = || format!("the head of `{name}` is a record of `{}`", head.record.name);
-    if head.record.name == name { Ok(head) } else { Err(Error::new(ErrorCode::ReceiptMismatch, message())) }
-}
-
-fn check_args(manifest: &Manifest, args: &Map) -> Result<()> {
-    for (id, ports) in args.iter() {
-        let cell = manifest.position(id).map(|index| &manifest.cells()[index].kind);
-        let undeclared =
-            |what: String| Error::new(ErrorCode::InputMissing, format!("the program has no input {what}"));
-        let Some(CellKind::Input { outputs }) = cell else { return Err(undeclared(format!("cell `{id}`"))) };
-        for (name, value) in ports.as_map().into_iter().flat_map(Map::iter) {
-            let port = outputs.get(name).ok_or_else(|| undeclared(format!("`{id}.{name}`")))?;
-            port.check(value, &format_args!("{id}.{name}"))?;
-        }
-    }
-    Ok(())
+    (head.record.name == name).then_some(()).ok_or_else(|| Error::new(ErrorCode::ReceiptMismatch, message()))
 }

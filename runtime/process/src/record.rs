@@ -3,7 +3,7 @@
 use std::fmt;
 
 use algal_contract::names::is_id;
-use algal_contract::receipt::{MAX_WAKE, Outcome};
+use algal_contract::receipt::{MAX_ARGS_BYTES, MAX_VALUES, MAX_WAKE, Outcome};
 use algal_contract::{Digest, Map, Receipt, Result, Text, Value, value};
 use serde::{Deserialize, Deserializer};
 
@@ -11,9 +11,6 @@ use crate::document::{self, check_size, malformed, member};
 use crate::names::handle_parts;
 
 const CONTRACT: &str = "algal.process.v1";
-const MAX_BYTES: usize = 512_000;
-const MAX_ARGS_BYTES: usize = 250_000;
-pub(crate) const MAX_NODES: u32 = 100_000;
 
 /// The state of a process at one moment.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -103,9 +100,8 @@ impl Record {
 
     /// Checks a record as far as that needs no other.
     pub(crate) fn parse(document: &Value) -> Result<Record> {
-        check_size("a process record", document, MAX_BYTES, MAX_NODES)?;
         let record: Record = document::read(document, CONTRACT)?;
-        check_size("the arguments of a process", &Value::from(&record.args), MAX_ARGS_BYTES, MAX_NODES)?;
+        check_size("the arguments of a process", &Value::from(&record.args), MAX_ARGS_BYTES, MAX_VALUES)?;
         if record.generation > record.max_generations {
             let most = record.max_generations;
             return Err(malformed(format!(

@@ -80,7 +80,8 @@ pub mod options {
 
 /// Where manifests, values and receipts are kept by digest, and slots by name.
 pub mod store {
-    pub use algal_runtime::{DirectoryTransport, DiskStore, MemoryStore, Shelf, Store, Transport, unpack};
+    pub use algal_runtime::{Cache, DirectoryTransport, MemoryStore, Shelf, Store, Transport, unpack};
+    pub use algal_store::{Database, Freed};
 }
 
 #[cfg(doctest)]

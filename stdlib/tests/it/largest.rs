@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use algal_process::BuiltIn;
 use algal_runtime::contract::admit::ToolSignature;
 use algal_runtime::contract::receipt::Outcome;
 use algal_runtime::contract::{Map, Value, value};
@@ -305,6 +306,20 @@ fn propose() {
         ["send", "receive"].map(|class| format!("cap:mailbox-{class}:sha256:{}", "0".repeat(64)));
     let decision = trial.run(value!({ "proposal": bytes(size), "outbox": outbox, "inbox": inbox }));
     assert_eq!(decision, value!({ "status": "approved", "note": "" }));
+}
+
+#[test]
+fn time() {
+    let (now, [year]) = Trial::of("time/now", "times in the year #");
+    let (sleep, [days]) = Trial::of("time/sleep", "# days");
+    let (utc, ms, duration) =
+        (format!("{year}-01-01T00:00:00.000Z"), 253_370_764_800_000_u64, format!("{days}d"));
+    algal_process::parse_duration(&duration).unwrap();
+    for (mut trial, tool) in [(now, BuiltIn::Now), (sleep, BuiltIn::Sleep)] {
+        let clock = Outputs(vec![value!({ "utc": &utc, "unix-ms": ms })], AtomicUsize::new(0));
+        trial.runtime = trial.runtime.with_tool(tool.name(), tool.signature(), clock);
+        assert_eq!(trial.run(value!({ "duration": &duration })), value!({ "utc": &utc, "unix_ms": ms }));
+    }
 }
 
 #[test]

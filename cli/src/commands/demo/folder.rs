@@ -6,7 +6,7 @@ use std::path::{self, Component, Path};
 
 use algal::HostBuilder;
 use algal::process::{Mailboxes, Process};
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::{Digest, Error, ErrorCode, Result, Value, value};
 
 use crate::exit::{Failure, usage};
@@ -23,7 +23,7 @@ pub(super) const PAGE: &str = "report.html";
 pub(super) struct Folder {
     /// Absolute, and text, since reports and commands quote it.
     pub(super) path: String,
-    pub(super) store: DiskStore,
+    pub(super) store: Database,
 }
 
 impl Folder {
@@ -31,7 +31,7 @@ impl Folder {
     pub(super) fn at(path: &Path) -> Result<Folder> {
         let path = path::absolute(path).map_err(failed(path, "is no usable path"))?;
         let text = path.to_str().ok_or_else(|| usage(format_args!("{} is not UTF-8", path.display())))?;
-        Ok(Folder { path: text.into(), store: DiskStore::new(path.join("store")) })
+        Ok(Folder { path: text.into(), store: Database::at(path.join("store")) })
     }
 
     /// Makes a new one. Nothing that exists is ever used or replaced.

@@ -36,7 +36,7 @@ pub(crate) struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Draft a brief in a new folder, and wait for your decision
-    #[command(after_help = example!("algal demo start review"), mut_arg("jobs", |jobs| jobs.hide(true)))]
+    #[command(after_help = example!("algal demo start review"))]
     Start {
         /// A folder that does not exist yet
         root: PathBuf,

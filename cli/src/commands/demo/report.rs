@@ -81,7 +81,7 @@ impl Report<'_> {
         let question = history.iter().find_map(|earlier| earlier.question().transpose()).transpose()?;
         let counters = ["brief", "proposed", "published"]
             .map(|binding| receipt.as_ref().map_or(0, |receipt| committed(receipt, binding)));
-        let is_abandoned = process.is_abandoned()?;
+        let is_abandoned = process.is_abandoned();
         let standing = match record.status {
             Status::Ready => Standing::Ready,
             Status::Uncertain => Standing::Uncertain,

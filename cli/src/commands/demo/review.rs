@@ -9,7 +9,7 @@ use algal_contract::{Digest, Error, ErrorCode, Map, Value, value};
 use super::folder::{DECISION, Folder, PUBLICATION};
 use super::report::{Report, Standing};
 use super::workflow::Workflow;
-use crate::exit::{Result, usage};
+use crate::exit::Result;
 use crate::host::{ExecutorFlags, Live};
 use crate::{files, process, terminal};
 
@@ -21,9 +21,6 @@ pub(super) const FIXTURE: &str = "demo-fixture";
 const MAX_EVIDENCE_BYTES: usize = 8_192;
 
 pub(super) fn start(root: &Path, evidence: Option<&Path>, executors: &ExecutorFlags) -> Result<Folder> {
-    if !executors.is_sequential() {
-        return Err(usage("the demo is journaled, and sends one request at a time; leave out --jobs").into());
-    }
     let evidence =
         evidence.map_or_else(|| Ok(sample()), |path| files::read_exact(path, files::SMALL, bounded))?;
     // A mistake in the flags must not use up the folder's name.

@@ -1,11 +1,11 @@
 //! `process create` and `process start`.
 
-use algal::process::{ProcessOptions, Record};
-use algal::store::DiskStore;
+use algal::process::{ProcessOptions, Processes, Record};
+use algal::store::Database;
 use algal::{Arguments, Program};
 
 use super::Output;
-use super::dispatch::{Connection, DefaultJournal, conclude};
+use super::dispatch::{Connection, conclude};
 use crate::arguments::ArgumentFlags;
 use crate::exit::{Exit, Result};
 use crate::process;
@@ -15,20 +15,18 @@ use crate::program::ProgramArgs;
 pub(super) struct Create {
     #[command(flatten)]
     new: New,
-    /// How often it may be dispatched
-    #[arg(long, value_name = "N", default_value_t = 16, value_parser = generations())]
-    max_generations: u64,
+    /// Have it wait for ever after this many dispatches [default: its records count 16, and it goes on]
+    #[arg(long, value_name = "N", value_parser = generations())]
+    max_generations: Option<u64>,
 }
 
 #[derive(clap::Args)]
 pub(super) struct Start {
     #[command(flatten)]
     new: New,
-    /// How often it may be dispatched
-    #[arg(long, value_name = "N", default_value_t = Record::MAX_GENERATIONS, value_parser = generations())]
-    max_generations: u64,
-    #[command(flatten)]
-    journal: DefaultJournal,
+    /// Have it wait for ever after this many dispatches [default: its records count 64, and it goes on]
+    #[arg(long, value_name = "N", value_parser = generations())]
+    max_generations: Option<u64>,
 }
 
 #[derive(clap::Args)]
@@ -50,20 +48,28 @@ fn generations() -> clap::builder::RangedU64ValueParser {
 }
 
 impl New {
-    fn load(&self) -> Result<(Program, Arguments)> {
+    fn load(
+        &self,
+        chosen: Option<u64>,
+        usual: u64,
+        store: &Database,
+    ) -> Result<(Program, Arguments, Processes)> {
         let program = self.program.load_for_running()?;
         let args = self.arguments.read(&program)?;
-        Ok((program, args))
+        let (max_generations, stops_at_max_generations) = (chosen.unwrap_or(usual), chosen.is_some());
+        let options =
+            ProcessOptions { max_generations, stops_at_max_generations, ..ProcessOptions::default() };
+        Ok((program, args, self.connection.processes(options, store)?))
     }
 }
 
 impl Create {
-    pub(super) fn run(self, store: &DiskStore) -> Result {
+    /// As in the reference, since it enters the digest of each record.
+    const GENERATIONS: u64 = 16;
+
+    pub(super) fn run(self, store: &Database) -> Result {
         let Create { new, max_generations } = self;
-        let (program, args) = new.load()?;
-        let processes = new
-            .connection
-            .processes(ProcessOptions { max_generations, ..ProcessOptions::default() }, store)?;
+        let (program, args, processes) = new.load(max_generations, Create::GENERATIONS, store)?;
         let process = processes.create(&new.name, &program, args)?;
         new.output.print(&process.head().to_value(), || process::describe(&process))?;
         Ok(Exit::Success)
@@ -71,11 +77,10 @@ impl Create {
 }
 
 impl Start {
-    pub(super) fn run(self, store: &DiskStore) -> Result {
-        let Start { new, max_generations, journal } = self;
-        let (program, args) = new.load()?;
-        let options = ProcessOptions { max_generations, ..new.connection.journaling(journal.recoveries())? };
-        let started = new.connection.processes(options, store)?.start(&new.name, &program, args);
+    pub(super) fn run(self, store: &Database) -> Result {
+        let Start { new, max_generations } = self;
+        let (program, args, processes) = new.load(max_generations, Record::MAX_GENERATIONS, store)?;
+        let started = processes.start(&new.name, &program, args);
         conclude(&started.map_err(process::stopped)?, &new.output.for_people(), true)
     }
 }

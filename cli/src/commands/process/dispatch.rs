@@ -1,61 +1,43 @@
 //! `process tick`, `schedule` and `recover`, and what every dispatch shares.
 
-use algal::process::{Process, ProcessOptions, Processes, Snapshot, Status};
-use algal::store::DiskStore;
+use std::path::PathBuf;
+
+use algal::process::{Process, ProcessOptions, Processes, Snapshot, Status, Wait};
+use algal::store::Database;
 use algal_contract::receipt::Outcome;
 use algal_contract::{Digest, Map, Value, value};
 
 use super::Output;
 use crate::commands::parse_digest;
-use crate::exit::{Exit, Result, usage};
+use crate::exit::{Exit, Result};
 use crate::host::{ExecutorFlags, HostFlags, Live};
 use crate::report::aftermath;
 use crate::{process, terminal};
 
 #[derive(clap::Args)]
-pub(super) struct Connection {
+pub(crate) struct Connection {
     #[command(flatten)]
-    host: HostFlags,
+    pub(crate) host: HostFlags,
     #[command(flatten)]
-    executors: ExecutorFlags,
-}
-
-#[derive(clap::Args)]
-struct Recoveries {
-    /// How often a killed dispatch may be recovered
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u64).range(1..=8))]
-    max_recoveries: u64,
-}
-
-#[derive(clap::Args)]
-struct OptionalJournal {
-    /// Record each call as it is made, so that a killed dispatch can be recovered
-    #[arg(long)]
+    pub(crate) executors: ExecutorFlags,
+    /// How often in a row a killed dispatch may be recovered with no call completing [default: no limit]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=8))]
+    pub(crate) max_recoveries: Option<u64>,
+    /// Changes nothing: every dispatch keeps a journal
+    #[arg(long, alias = "no-journal", hide = true)]
     journal: bool,
-    #[command(flatten)]
-    recoveries: Recoveries,
 }
 
+// One process, and how to dispatch it.
 #[derive(clap::Args)]
-pub(super) struct DefaultJournal {
-    /// Keep no journal: --jobs is allowed, but a killed dispatch cannot be recovered
-    #[arg(long)]
-    no_journal: bool,
-    /// The default
-    #[arg(long, hide = true, conflicts_with = "no_journal")]
-    journal: bool,
-    #[command(flatten)]
-    recoveries: Recoveries,
-}
-
-#[derive(clap::Args)]
-pub(super) struct Tick {
+pub(super) struct Target {
     /// The process's name
-    name: String,
+    pub(super) name: String,
+    /// Where its project is now, if that has moved away from its store
+    #[arg(long, value_name = "DIR", value_parser = folder)]
+    project: Option<PathBuf>,
     #[command(flatten)]
-    journal: OptionalJournal,
-    #[command(flatten)]
-    output: Output,
+    pub(super) output: Output,
     #[command(flatten)]
     connection: Connection,
 }
@@ -63,10 +45,8 @@ pub(super) struct Tick {
 #[derive(clap::Args)]
 pub(super) struct Schedule {
     /// The most processes to dispatch
-    #[arg(long, value_name = "N", default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..=1_024))]
-    max_ticks: u16,
-    #[command(flatten)]
-    journal: OptionalJournal,
+    #[arg(long, value_name = "N", default_value_t = 16, value_parser = clap::value_parser!(u32).range(1..))]
+    max_ticks: u32,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -75,48 +55,21 @@ pub(super) struct Schedule {
 
 #[derive(clap::Args)]
 pub(super) struct Recover {
-    /// The process's name
-    name: String,
+    #[command(flatten)]
+    target: Target,
     /// The digest of its uncertain head, as `inspect` prints it
     #[arg(long, value_name = "DIGEST", value_parser = parse_digest)]
     expected_intent: Digest,
-    #[command(flatten)]
-    output: Output,
-    #[command(flatten)]
-    connection: Connection,
+}
+
+fn folder(text: &str) -> std::result::Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
 
 impl Connection {
-    /// A journal takes calls one at a time: of several under way, a kill would leave each one uncertain.
-    pub(super) fn journaling(&self, recoveries: Option<u64>) -> Result<ProcessOptions> {
-        if recoveries.is_some() && !self.executors.is_sequential() {
-            return Err(usage(
-                "a journaled dispatch sends one request at a time; leave out --jobs, or the journal",
-            )
-            .into());
-        }
-        Ok(ProcessOptions { recoveries, ..ProcessOptions::default() })
-    }
-
-    pub(super) fn processes(&self, options: ProcessOptions, store: &DiskStore) -> Result<Processes> {
+    pub(super) fn processes(&self, options: ProcessOptions, store: &Database) -> Result<Processes> {
         let Live { host, options: run, .. } = self.host.live(&self.executors, store)?;
-        Ok(host.processes().with(ProcessOptions { run, ..options }))
-    }
-
-    pub(super) fn dispatcher(&self, recoveries: Option<u64>, store: &DiskStore) -> Result<Processes> {
-        self.processes(self.journaling(recoveries)?, store)
-    }
-}
-
-impl OptionalJournal {
-    fn recoveries(&self) -> Option<u64> {
-        self.journal.then_some(self.recoveries.max_recoveries)
-    }
-}
-
-impl DefaultJournal {
-    pub(super) fn recoveries(&self) -> Option<u64> {
-        (!self.no_journal).then_some(self.recoveries.max_recoveries)
+        Ok(host.processes().with(ProcessOptions { run, max_recoveries: self.max_recoveries, ..options }))
     }
 }
 
@@ -130,7 +83,7 @@ pub(super) fn conclude(process: &Process, output: &Output, in_full: bool) -> Res
         if process.status() == Status::Uncertain {
             terminal::eprint_styled(&process::uncertainty(process)?);
         }
-        if let Some(reason) = obstacle(process)? {
+        if let Some(reason) = obstacle(process) {
             terminal::note(terminal::mask_line(&format!("the process waits: {reason}")));
         }
         terminal::print_json(&json)?;
@@ -151,42 +104,50 @@ fn with_ending(process: &Process, snapshot: Value) -> algal_contract::Result<Val
     Ok(json.into())
 }
 
-/// Why a process waits, unless that is for a person or a message, as its program means it to.
-fn obstacle(process: &Process) -> algal_contract::Result<Option<String>> {
-    let record = &process.head().record;
-    if record.status != Status::SUSPENDED || !record.wake.is_empty() || process.question()?.is_some() {
-        return Ok(None);
-    }
-    let last = process.receipt()?.and_then(|mut receipt| receipt.effects.pop());
-    Ok(last.and_then(|effect| effect.result.err()).map(|reason| reason.message))
+/// Why a process waits, unless that is for a person, a message or a timer, as its program means it to.
+fn obstacle(process: &Process) -> Option<&str> {
+    process.standing().reason.as_deref().filter(|_| process.standing().waits_for == Some(Wait::Retry))
 }
 
-impl Tick {
-    pub(super) fn run(self, store: &DiskStore) -> Result {
-        let ticked = self.connection.dispatcher(self.journal.recoveries(), store)?.tick(&self.name);
-        conclude(&ticked.map_err(process::stopped)?, &self.output, false)
+impl Target {
+    pub(super) fn processes(&self, store: &Database) -> Result<Processes> {
+        self.connection
+            .processes(ProcessOptions { project: self.project.clone(), ..ProcessOptions::default() }, store)
+    }
+
+    pub(super) fn tick(self, store: &Database) -> Result {
+        conclude(&self.processes(store)?.tick(&self.name).map_err(process::stopped)?, &self.output, false)
     }
 }
 
 impl Recover {
-    pub(super) fn run(self, store: &DiskStore) -> Result {
-        let processes = self.connection.dispatcher(ProcessOptions::default().recoveries, store)?;
-        conclude(
-            &processes.recover(&self.name, self.expected_intent).map_err(process::stopped)?,
-            &self.output,
-            false,
-        )
+    pub(super) fn run(self, store: &Database) -> Result {
+        let Recover { target, expected_intent } = self;
+        let recovered = target.processes(store)?.recover(&target.name, expected_intent);
+        conclude(&recovered.map_err(process::stopped)?, &target.output, false)
     }
 }
 
 impl Schedule {
-    pub(super) fn run(self, store: &DiskStore) -> Result {
-        let processes = self.connection.dispatcher(self.journal.recoveries(), store)?;
-        let heads = processes.schedule()?.map(|moved| moved.map(|process| process.head().clone()));
-        let (dispatched, is_whole) = process::sound(heads, self.max_ticks.into());
+    pub(super) fn run(self, store: &Database) -> Result {
+        let pass = self.connection.processes(ProcessOptions::default(), store)?.schedule()?;
+        let (mut has_failed, mut has_tried) = (false, false);
+        let told = pass.map(|moved| {
+            moved.map(|process| {
+                let ending = process::failure(&process).inspect(|_| has_failed = true);
+                let waiting =
+                    obstacle(&process).map(|reason| format!("`{}` waits: {reason}", process.name()));
+                ending.or(waiting).inspect(|line| terminal::note(terminal::mask_line(line)));
+                has_tried = true;
+                (!process.was_idle()).then(|| process.head().clone())
+            })
+        });
+        let (heads, is_whole) = process::sound(told, self.max_ticks as usize);
+        let dispatched: Vec<Snapshot> = heads.into_iter().flatten().collect();
         let listed: Value = dispatched.iter().map(Snapshot::to_value).collect();
         let json = value!({ "ticks": dispatched.len(), "processes": listed });
-        self.output.print(&json, || Ok(super::show::listing(&dispatched, "nothing was due", store)))?;
-        Ok(Exit::answer(is_whole))
+        let if_none = if has_tried || !is_whole { "nothing could go on" } else { "nothing was due" };
+        self.output.print(&json, || Ok(super::show::listing(&dispatched, if_none, store)))?;
+        Ok(Exit::answer(is_whole && !has_failed))
     }
 }

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use algal::process::{Evidence, Verified};
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::{Error, ErrorCode, value};
 
 use super::Output;
 use crate::commands::replay::Revision;
 use crate::exit::{Exit, Result};
-use crate::files;
 use crate::host::HostFlags;
 use crate::terminal::{self, Format, count};
+use crate::{files, process};
 
 #[derive(clap::Args)]
 pub(super) struct Check {
@@ -49,8 +49,17 @@ fn verdict(Verified { head, receipts }: &Verified) -> String {
     )
 }
 
+/// The verdict, and each call whose ending rests on a person's word.
+fn account(evidence: &Evidence) -> String {
+    evidence
+        .settlements
+        .iter()
+        .map(process::settlement_line)
+        .fold(verdict(&evidence.verified), |text, line| text + &line)
+}
+
 impl Check {
-    pub(super) fn run(self, store: &DiskStore) -> Result {
+    pub(super) fn run(self, store: &Database) -> Result {
         let verified = self.host.offline(store)?.processes().open(&self.name)?.verify()?;
         let Verified { head, receipts } = &verified;
         let json = value!({ "ok": true, "generations": head.record.generation, "receipts": *receipts, "digest": head.digest });
@@ -60,7 +69,7 @@ impl Check {
 }
 
 impl Export {
-    pub(super) fn run(self, store: &DiskStore) -> Result {
+    pub(super) fn run(self, store: &Database) -> Result {
         let Check { name, output, host } = self.check;
         let process = host.offline(store)?.processes().open(&name)?;
         let document = process.export()?;
@@ -74,7 +83,7 @@ impl Export {
             None => terminal::note("add --out FILE to keep the evidence itself"),
         }
         if output.is_text() {
-            let summary = verdict(&Evidence::verify(&document)?.verified);
+            let summary = account(&Evidence::verify(&document)?);
             terminal::print_text(&format!(
                 "{summary}evidence {}, {} bytes",
                 document.digest(),
@@ -87,12 +96,12 @@ impl Export {
 
 pub(crate) fn verify_file(path: &Path, format: Format) -> Result {
     let evidence = files::read_or_stdin(path, files::LARGE, |document| Evidence::verify(&document))?;
-    Output { format: Some(format) }.print(&evidence.report(), || Ok(verdict(&evidence.verified)))?;
+    Output { format: Some(format) }.print(&evidence.report(), || Ok(account(&evidence)))?;
     Ok(Exit::Success)
 }
 
 impl Replay {
-    pub(super) fn run(self, store: &DiskStore) -> Result {
+    pub(super) fn run(self, store: &Database) -> Result {
         let process = super::stored(store)?.open(&self.name)?;
         let message = || format!("the process `{}` has not finished a run, so it has no receipt", self.name);
         let receipt = process.receipt()?.ok_or_else(|| Error::new(ErrorCode::StoreMiss, message()))?;

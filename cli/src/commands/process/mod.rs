@@ -4,15 +4,18 @@ mod create;
 mod decide;
 mod dispatch;
 mod evidence;
+mod prune;
 mod show;
+mod tail;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use algal::process::{Decision, Processes};
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal_contract::Value;
 
+pub(crate) use self::dispatch::Connection;
 pub(crate) use self::evidence::verify_file;
 use super::example;
 use crate::exit::{Result, usage};
@@ -49,11 +52,11 @@ enum Action {
     /// Create a process without running it
     #[command(after_help = example!("algal process create watch main.algal --args args.json"))]
     Create(create::Create),
-    /// Run a process for one generation
-    #[command(after_help = example!("algal process tick watch --journal"))]
-    Tick(dispatch::Tick),
-    /// Run each process that is new, or that a message has woken
-    #[command(after_help = example!("algal process schedule --journal --max-ticks 100"))]
+    /// Run a process until it ends or waits
+    #[command(after_help = example!("algal process tick watch"))]
+    Tick(dispatch::Target),
+    /// Run each process that is new, that a message or a timer has woken, or that met an obstacle
+    #[command(after_help = example!("algal process schedule --max-ticks 100"))]
     Schedule(dispatch::Schedule),
     /// Show the journal of the latest dispatch
     #[command(after_help = example!("algal process journal watch --format text"))]
@@ -61,6 +64,15 @@ enum Action {
     /// Finish a dispatch that was killed
     #[command(after_help = example!("algal process recover watch --expected-intent sha256:HEX"))]
     Recover(dispatch::Recover),
+    /// Record what became of an uncertain call, and continue
+    #[command(after_help = example!("algal process settle watch --done '{\"ok\": true}' --note 'It is in the ledger'"))]
+    Settle(decide::Settle),
+    /// Follow what happens to one process, or to all
+    #[command(after_help = example!("algal process tail watch --format text"))]
+    Tail(tail::Args),
+    /// Delete processes that have ended
+    #[command(after_help = example!("algal process prune --older-than 90d --status complete --dry-run"))]
+    Prune(prune::Args),
     /// Retire a process from the listings, and keep its evidence
     #[command(after_help = example!("algal process abandon watch"))]
     Abandon(show::Named),
@@ -86,15 +98,15 @@ enum Action {
 }
 
 #[derive(clap::Args)]
-struct Output {
-    /// How to write the answer [default: json; for start, pending, approve and deny at a terminal, text]
+pub(crate) struct Output {
+    /// How to write the answer [default: json; at a terminal, text for start, pending, approve, deny, settle, tail and worker]
     #[arg(long)]
     format: Option<Format>,
 }
 
 impl Output {
     /// The same, for a command that people type.
-    fn for_people(&self) -> Output {
+    pub(crate) fn for_people(&self) -> Output {
         Output { format: self.format.or(io::stdout().is_terminal().then_some(Format::Text)) }
     }
 
@@ -103,26 +115,33 @@ impl Output {
     }
 
     /// `text` has been masked, and may have colour codes.
-    fn print(&self, json: &Value, text: impl FnOnce() -> algal_contract::Result<String>) -> Result<()> {
+    pub(crate) fn print(
+        &self,
+        json: &Value,
+        text: impl FnOnce() -> algal_contract::Result<String>,
+    ) -> Result<()> {
         if self.is_text() { terminal::print_styled(&text()?) } else { terminal::print_json(json) }
     }
 }
 
 /// For a command that dispatches nothing, and takes no flags for a host.
-fn stored(store: &DiskStore) -> Result<Processes> {
+fn stored(store: &Database) -> Result<Processes> {
     Ok(HostFlags::default().offline(store)?.processes())
 }
 
 /// Says that a listing is empty, and why if the folder may be the wrong one.
-fn nothing(found: &str, store: &DiskStore) -> String {
-    if store.root().exists() {
+fn nothing(found: &str, store: &Database) -> String {
+    if store.exists() != Ok(false) {
         return format!("{found}\n");
     }
-    format!("{found}: there is no store at {}\n", terminal::mask_line(&store.root().to_string_lossy()))
+    format!(
+        "{found}: there is no store at {}\n",
+        terminal::mask_line(&crate::process::folder_of(store).to_string_lossy())
+    )
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         match self.action {
             Action::Start(args) => args.run(&store),
             Action::Pending(args) => args.run(&store),
@@ -131,10 +150,13 @@ impl Args {
             Action::List(args) => args.run(&store),
             Action::Inspect(args) => args.inspect(&store),
             Action::Create(args) => args.run(&store),
-            Action::Tick(args) => args.run(&store),
+            Action::Tick(args) => args.tick(&store),
             Action::Schedule(args) => args.run(&store),
             Action::Journal(args) => args.journal(&store),
             Action::Recover(args) => args.run(&store),
+            Action::Settle(args) => args.run(&store),
+            Action::Tail(args) => args.run(&store),
+            Action::Prune(args) => args.run(&store),
             Action::Abandon(args) => args.abandon(&store),
             Action::Verify(args) => args.run(&store),
             Action::Export(args) => args.run(&store),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use algal::store::DiskStore;
+use algal::store::Database;
 use algal::testing::Irreproducible;
 use algal_contract::value;
 
@@ -20,7 +20,7 @@ pub(super) fn run(args: &Args, receipt_path: &Path, style: Style) -> Result {
         _ => return Err(needs_a_file().into()),
     };
     let Recorded { receipt, program, .. } =
-        RunArgs::new(receipt_path, path, &args.root).load(&DiskStore::new(&args.dir))?;
+        RunArgs::new(receipt_path, path, &args.root).load(&Database::at(&args.dir))?;
     let written = program.reproduce(&receipt).ok_or_else(needs_a_file)?;
     match (&written, style) {
         (Err(Irreproducible::Foreign(error)), _) => {

@@ -2,7 +2,7 @@
 
 mod folder;
 
-use algal::store::DiskStore;
+use algal::store::Database;
 
 use crate::exit::{Exit, Result};
 use crate::host::HostFlags;
@@ -22,7 +22,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, store: DiskStore) -> Result {
+    pub(crate) fn run(self, store: Database) -> Result {
         let host = self.host.offline(&store)?;
         if self.recorded.receipt.is_dir() {
             let verifier = host.verifier(self.recorded.named_program()?.as_ref())?;

@@ -10,7 +10,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::{TIDE, effect, error};
-use crate::sandbox::{Ran, Sandbox, at, files_under};
+use crate::sandbox::{Ran, Sandbox, at};
 
 const RUN: &str = "algal run main.algal --arg port=Oban";
 /// Only so that a failing test ends.
@@ -152,9 +152,6 @@ fn ctrl_c_ends_children_and_records_nothing() {
 
     sandbox.write("tool.sh", r#"echo '{"height":4.2}'"#);
     sandbox.run(&line, 0);
-    let stored = files_under(&sandbox.path("store"));
-    assert!(!stored.is_empty());
-    for file in stored {
-        algal_contract::json::parse(std::fs::read(file).unwrap()).unwrap();
-    }
+    assert_eq!(sandbox.run("algal runs --dir store", 0).stdout.matches("outcome").count(), 1);
+    sandbox.run("algal store check --dir store", 0);
 }

@@ -43,8 +43,9 @@ fn a_decision_is_final_and_needs_no_model_or_source() {
     let wrong = format!("algal process approve notice --proposal {} {HOST}", text_at(&waiting, "digest"));
     sandbox.refuses(&wrong, "CAPABILITY_DENIED", &["another proposal"]);
     // Without its tool it could not go on, so this must not count.
+    sandbox.write("none.json", "{}");
     sandbox.refuses(
-        &answer("deny", &waiting).replace("--tools tools.json", ""),
+        &answer("deny", &waiting).replace("tools.json", "none.json"),
         "TOOL_UNKNOWN",
         &["post.v1"],
     );
@@ -105,7 +106,10 @@ fn a_model_that_is_needed_after_a_decision_is_waited_for() {
         r#"generate "Thank them." using topic } else { "No.""#,
     );
     let sandbox = project(&source);
-    let waiting = sandbox.run(START, 0).json();
+    // A command is not remembered.
+    sandbox.write("ask.sh", "cat >> asks; echo >> asks; echo '\"Closed.\"'");
+    let start = START.replace("--executors executors.json", "--executor-cmd");
+    let waiting = Ran::of(sandbox.command(&start).arg("sh ask.sh"), 0).json();
     let text = sandbox.run(&(answer("approve", &waiting) + " --format text"), 0).stdout;
     assert_holds(&text, &["suspended", "needs a model", "algal process tick notice"]);
     assert_eq!(status(&sandbox.run("algal process tick notice --tools tools.json", 0).json()), "suspended");
@@ -151,14 +155,5 @@ fn start_warns_when_the_generations_could_run_out() {
     assert_eq!(start("roomy main.algal --max-generations 5"), "");
     assert_holds(&start("tight main.algal --max-generations 4"), &["could need 5 generations"]);
     sandbox.write("many.algal", EACH.replace('4', "64"));
-    assert_holds(&start("many many.algal"), &["could need 65 generations", "has 64"]);
-}
-
-#[test]
-fn jobs_are_refused_with_a_journal_before_the_name_is_used() {
-    let sandbox = project(NOTICE);
-    sandbox.refuses(&format!("{START} --jobs 2"), "PARSE_FAILED", &["--jobs", "journal"]);
-    let waiting = sandbox.run(&format!("{START} --jobs 2 --no-journal"), 0).json();
-    sandbox.refuses(&(answer("approve", &waiting) + " --jobs 2"), "PARSE_FAILED", &["--jobs"]);
-    sandbox.refuses("algal process tick notice --journal --jobs 2", "PARSE_FAILED", &["--jobs"]);
+    assert_eq!(start("many many.algal"), "");
 }

@@ -2,8 +2,9 @@
 
 use algal_contract::value;
 
+use super::reference::listener;
 use super::*;
-use crate::sandbox::at;
+use crate::sandbox::{Ran, at};
 
 fn send(sandbox: &Sandbox, mailbox: &Value, message: &str, key: u8) -> String {
     sandbox.write("message.json", message);
@@ -11,19 +12,19 @@ fn send(sandbox: &Sandbox, mailbox: &Value, message: &str, key: u8) -> String {
 }
 
 #[test]
-fn messages_come_once_and_in_key_order() {
+fn messages_come_once_and_in_order_of_arrival() {
     let sandbox = Sandbox::new();
     let mailbox = sandbox.run("algal mailbox create desk", 0).json();
     let receive = format!("algal mailbox receive {}", text_at(&mailbox, "receive"));
-    let later = sandbox.run(&send(&sandbox, &mailbox, "\"later\"", 2), 0).json();
-    sandbox.run(&send(&sandbox, &mailbox, "\"sooner\"", 1), 0);
+    let first = sandbox.run(&send(&sandbox, &mailbox, "\"first\"", 2), 0).json();
+    sandbox.run(&send(&sandbox, &mailbox, "\"second\"", 1), 0);
     let hashed = value!({
-        "contract": "algal.mailbox-message.v1", "idempotencyKey": format!("sha256:{:064}", 2), "mailbox": "desk", "value": "later",
+        "contract": "algal.mailbox-message.v1", "idempotencyKey": format!("sha256:{:064}", 2), "mailbox": "desk", "value": "first",
     });
-    assert_eq!(later, value!({ "id": hashed.digest() }));
-    assert_eq!(sandbox.run(&format!("{receive} --format text"), 0).stdout, "sooner\n");
-    assert_eq!(sandbox.run(&receive, 0).json(), value!({ "id": hashed.digest(), "message": "later" }));
-    assert_eq!(sandbox.run(&send(&sandbox, &mailbox, "\"later\"", 2), 0).json(), later);
+    assert_eq!(first, value!({ "id": hashed.digest() }));
+    assert_eq!(sandbox.run(&receive, 0).json(), value!({ "id": hashed.digest(), "message": "first" }));
+    assert_eq!(sandbox.run(&format!("{receive} --format text"), 0).stdout, "second\n");
+    assert_eq!(sandbox.run(&send(&sandbox, &mailbox, "\"first\"", 2), 0).json(), first);
     sandbox.refuses(&receive, "EFFECT_SUSPENDED", &["mailbox \"desk\" is empty"]);
 }
 
@@ -68,4 +69,62 @@ fn creating_again_changes_nothing() {
     sandbox.refuses("algal mailbox create Desk", "PARSE_FAILED", &["cannot name a mailbox"]);
     let listed = sandbox.run("algal mailbox list", 0).json();
     assert_eq!(listed, value!({ "dir": ".algal/mailboxes", "mailboxes": [first, second] }));
+}
+
+/// Each kind of message at `size`: its bytes, its items, its keys and its levels.
+fn messages([bytes, items, keys, levels]: [usize; 4]) -> [String; 4] {
+    let members = Vec::from_iter((0..keys).map(|key| format!("\"k{key}\":0"))).join(",");
+    [
+        format!("\"{}\"", "x".repeat(bytes - 2)),
+        format!("[{}]", vec!["0"; items].join(",")),
+        format!("{{{members}}}"),
+        "[".repeat(levels) + &"]".repeat(levels),
+    ]
+}
+
+#[test]
+fn a_program_can_receive_whatever_send_accepts() {
+    let sandbox = Sandbox::new();
+    let pairs = messages([65_280, 1_024, 256, 28]).into_iter().zip(messages([65_281, 1_025, 257, 29]));
+    for (key, (largest, too_large)) in (0..).zip(pairs) {
+        let mailbox = listener(&sandbox, &format!("p{key}"), "desk", "");
+        sandbox.refuses(
+            &send(&sandbox, &mailbox, &too_large, key),
+            "BUDGET_EXHAUSTED",
+            &["a program can read at most"],
+        );
+        sandbox.run(&send(&sandbox, &mailbox, &largest, key), 0);
+        assert_eq!(status(&sandbox.run(&format!("algal process tick p{key}"), 0).json()), "complete");
+    }
+}
+
+#[test]
+fn a_message_for_other_receivers_is_left_for_them_and_the_process_waits() {
+    let sandbox = Sandbox::new();
+    let mailbox = sandbox.run("algal mailbox create bulk --max-message-bytes 250000", 0).json();
+    let (inbox, large) = (text_at(&mailbox, "receive"), &messages([200_000, 0, 0, 0])[0]);
+    sandbox.run(&send(&sandbox, &mailbox, large, 1), 0);
+    sandbox.run(&send(&sandbox, &mailbox, "1", 2), 0);
+    listener(&sandbox, "other", "desk", "");
+    let waiting = sandbox.run(&format!("algal process start notice listen.algal --arg inbox={inbox}"), 0);
+    assert_holds(&waiting.stderr, &["200000 bytes", "left in the mailbox"]);
+    assert_eq!(
+        at(&sandbox.run(&format!("algal mailbox receive {inbox}"), 0).json(), "message").canonical(),
+        *large
+    );
+    assert_eq!(status(&sandbox.run("algal process tick notice", 0).json()), "complete");
+}
+
+#[test]
+fn a_message_that_cannot_be_printed_stays_first() {
+    let sandbox = Sandbox::new();
+    let mailbox = sandbox.run("algal mailbox create desk", 0).json();
+    [1, 2].iter().for_each(|key| _ = sandbox.run(&send(&sandbox, &mailbox, &key.to_string(), *key), 0));
+    let receive = format!("algal mailbox receive {} --format text", text_at(&mailbox, "receive"));
+    Ran::of(&mut sandbox.command_after("exec > /dev/full", &receive), 2);
+    // A pipe's other end could live on for a moment in another test's child.
+    let (writer, reader) = std::os::unix::net::UnixStream::pair().unwrap();
+    reader.shutdown(std::net::Shutdown::Read).unwrap();
+    Ran::of(sandbox.command(&receive).stdout(std::os::fd::OwnedFd::from(writer)), 2);
+    assert_eq!(sandbox.run(&receive, 0).stdout, "1\n");
 }

@@ -4,11 +4,16 @@ mod approvals;
 mod crashes;
 mod evidence;
 mod mailboxes;
+mod migration;
+mod moves;
+mod obstacles;
 mod races;
 mod recovery;
 mod reference;
+mod settling;
 mod store;
 mod terminal;
+mod worker;
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -28,7 +28,7 @@ fn racing_ticks_approvals_and_recoveries_repeat_nothing() {
     let approve = answer("approve", &calm.run(START, 0).json());
     let intent = text_at(&calm.run(&approve, 0).json(), "process.previous");
     let (tick, recover) = (
-        format!("algal process tick notice --journal {HOST}"),
+        format!("algal process tick notice {HOST}"),
         format!("algal process recover notice --expected-intent {intent} {HOST}"),
     );
     tool_then(&sandbox, ALONE);

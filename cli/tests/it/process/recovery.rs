@@ -21,38 +21,42 @@ fn reading() -> String {
 fn an_interrupted_read_is_repeated_with_the_same_key() {
     let (sandbox, head) = interrupted(&reading(), "");
     let text = sandbox.run("algal process inspect notice --format text", 0).stdout;
-    assert_holds(&text, &["safe to repeat", "main.algal:7:15", "2 attempts left", &text_at(&head, "digest")]);
-    killed(&sandbox, &recover(&head));
+    assert_holds(&text, &["safe to repeat", "main.algal:7:15", &text_at(&head, "digest")]);
+    (0..3).for_each(|_| killed(&sandbox, &recover(&head)));
     tool_then(&sandbox, "");
     let recovered = sandbox.run(&recover(&head), 0).json();
     assert_eq!(recovered.get("digest"), project(&reading()).run(START, 0).json().get("digest"));
 
     let calls = logged(&sandbox, "posts");
-    assert!(calls.len() == 3 && calls.iter().all(|call| *call == calls[0]));
+    assert!(calls.len() == 5 && calls.iter().all(|call| *call == calls[0]));
     assert_eq!(logged(&sandbox, "asks").len(), 1);
     let journal = sandbox.run("algal process journal notice", 0).json();
-    assert_eq!(at(&journal, "effects.1.record.attempt"), 2.into());
+    assert_eq!(at(&journal, "effects.1.record.attempt"), 4.into());
     sandbox.refuses(&recover(&head), "RECEIPT_MISMATCH", &["not an uncertain head"]);
 }
 
 #[test]
-fn recoveries_run_out() {
+fn a_chosen_number_of_recoveries_runs_out_until_a_person_gives_more() {
     let (sandbox, head) = interrupted(&reading(), "--max-recoveries 1");
     killed(&sandbox, &recover(&head));
     sandbox.refuses(&recover(&head), "BUDGET_EXHAUSTED", &["recoveries"]);
     assert_eq!(logged(&sandbox, "posts").len(), 2);
-    assert_holds(&sandbox.run("algal process inspect notice", 0).stderr, &["no recovery left", "abandon"]);
+    assert_holds(
+        &sandbox.run("algal process inspect notice", 0).stderr,
+        &["no recovery left", "settle notice --not-done"],
+    );
+    tool_then(&sandbox, "");
+    assert_eq!(status(&sandbox.run("algal process settle notice --not-done", 0).json()), "suspended");
 }
 
 #[test]
-fn a_changed_binding_calls_nothing_and_spends_the_attempt() {
+fn a_tool_may_be_mended_before_a_recovery_but_not_become_a_write() {
     let (sandbox, head) = interrupted(&reading(), "");
     tool_then(&sandbox, "");
-    register(&sandbox, "read", "sh post.sh");
-    sandbox.refuses(&recover(&head), "RECEIPT_MISMATCH", &["tool:post.v1", "has changed"]);
+    register(&sandbox, "write", "sh post.sh");
+    sandbox.refuses(&recover(&head), "INTERFACE_MISMATCH", &["post.v1", "`write` tool"]);
     assert_eq!((inspect(&sandbox), logged(&sandbox, "posts").len()), (head.clone(), 1));
-    assert_holds(&sandbox.run("algal process inspect notice", 0).stderr, &["1 attempt left"]);
-    register(&sandbox, "read", ". ./post.sh");
+    register(&sandbox, "read", "sh post.sh");
     assert_eq!(status(&sandbox.run(&recover(&head), 0).json()), "suspended");
 }
 
@@ -80,12 +84,6 @@ fn a_write_whose_tool_dies_is_uncertain_too() {
     tool_then(&sandbox, "kill -9 $$");
     assert_holds(&sandbox.run(START, 2).stderr, &["main.algal:7:15", "no known ending"]);
     sandbox.refuses(&recover(&inspect(&sandbox)), "IO_FAILED", &["never sent again"]);
-}
-
-#[test]
-fn without_a_journal_there_is_no_recovery() {
-    let (sandbox, head) = interrupted(&reading(), "--no-journal");
-    sandbox.refuses(&recover(&head), "IO_FAILED", &["no journal"]);
 }
 
 #[test]

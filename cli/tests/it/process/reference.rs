@@ -93,14 +93,24 @@ fn a_revoked_handle_does_not_stop_a_pass() {
 }
 
 #[test]
-fn a_slot_is_refused_a_journal_before_the_intent() {
-    let sandbox = Sandbox::new();
-    let cells =
-        r#""cells": [{"id": "count", "kind": "slot", "name": "count", "mode": "read", "default": 0}]"#;
+fn a_recovery_reads_the_slot_that_was_read_and_writes_none_twice() {
+    let sandbox = project("read tool");
+    let cells = r#""cells": [{"id": "old", "kind": "slot", "name": "count", "mode": "read", "default": 0},
+        {"id": "next", "kind": "fn", "fn": "inc.v1"}, {"id": "new", "kind": "slot", "name": "count", "mode": "write"},
+        {"id": "text", "kind": "expr", "inputs": {"n": "json"}, "output": {"kind": "text"}, "expr": {"contract": "algal.expr.v1", "program": "x"}},
+        {"id": "post", "kind": "tool", "tool": "post.v1"}],
+      "edges": [{"from": {"cell": "old", "port": "data"}, "to": {"cell": "next", "port": "value"}},
+        {"from": {"cell": "next", "port": "value"}, "to": {"cell": "new", "port": "data"}},
+        {"from": {"cell": "new", "port": "data"}, "to": {"cell": "text", "port": "n"}},
+        {"from": {"cell": "text", "port": "out"}, "to": {"cell": "post", "port": "line"}}]"#;
     sandbox.write("main.json", manifest(cells));
-    sandbox.refuses("algal process start notice main.json", "CAPABILITY_DENIED", &["--no-journal"]);
-    let origin = sandbox.run("algal process create notice main.json", 0).json();
-    sandbox.refuses("algal process tick notice --journal", "CAPABILITY_DENIED", &["slot"]);
-    assert_eq!(inspect(&sandbox), origin);
-    assert_eq!(status(&sandbox.run("algal process tick notice", 0).json()), "complete");
+    tool_then(&sandbox, KILL);
+    killed(&sandbox, &format!("algal process start notice main.json {HOST}"));
+    assert_eq!(sandbox.run("algal slot get count", 0).stdout, "1\n");
+    sandbox.write("five.json", "5");
+    sandbox.run("algal slot set count five.json", 0);
+    tool_then(&sandbox, "");
+    assert_eq!(status(&sandbox.run(&recover(&inspect(&sandbox)), 0).json()), "complete");
+    assert_eq!(sandbox.run("algal slot get count", 0).stdout, "5\n");
+    sandbox.run("algal process export notice", 0);
 }

@@ -73,7 +73,7 @@ impl Provider {
         let files = walkdir::WalkDir::new(sandbox.path("")).into_iter().map(Result::unwrap);
         let texts = files
             .filter(|file| file.file_type().is_file())
-            .map(|file| fs::read_to_string(file.path()).unwrap());
+            .map(|file| String::from_utf8_lossy(&fs::read(file.path()).unwrap()).into_owned());
         for text in texts.chain([ran.stderr.clone()]) {
             assert!(!text.contains(&SECRET[..10]), "the credential is in: {text}");
         }

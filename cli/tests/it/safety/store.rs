@@ -15,9 +15,10 @@ fn open_up(sandbox: &Sandbox, path: &str) {
     fs::set_permissions(sandbox.path(path), fs::Permissions::from_mode(0o755)).unwrap();
 }
 
-/// Not even root can write in a folder that is a file.
-fn breaks(folder: &str) -> String {
-    format!("rm -rf .algal/{folder}; touch .algal/{folder}; {PAID}")
+/// Has the disk fill up once the store has been tried, which is two steps, and after so many `commits` more.
+fn filling(sandbox: &Sandbox, line: &str, commits: u32, status: i32) -> Ran {
+    sandbox.store().check_writable().unwrap();
+    Ran::of(sandbox.command(line).env("ALGAL_DISK_FULL_AT", (3 + 2 * commits).to_string()), status)
 }
 
 /// Pays, and then fills a slot, with a failure edge that would pay again.
@@ -42,17 +43,17 @@ fn paying(script: &str) -> Sandbox {
 
 #[test]
 fn one_that_cannot_be_written_is_found_before_the_first_effect() {
-    for (folder, command) in [
-        ("runs", "run main.algal --arg x=1 --write"),
-        ("manifests", "call main.algal --arg x=1"),
-        ("effects", "run main.algal --arg x=1 --cache-effects"),
-        ("slots", "run slot.json"),
-        ("runs", "process start a main.algal --arg x=1"),
-        ("runs", "process start a main.algal --arg x=1 --no-journal"),
+    for command in [
+        "run main.algal --arg x=1 --write",
+        "call main.algal --arg x=1",
+        "run main.algal --arg x=1 --cache-effects",
+        "run slot.json",
+        "process start a main.algal --arg x=1",
     ] {
         let sandbox = paying(PAID);
-        sandbox.write(&format!(".algal/{folder}"), "");
-        sandbox.refuses(&format!("algal {command}"), "IO_FAILED", &[&format!(".algal/{folder}")]);
+        sandbox.store().check_writable().unwrap();
+        let refused = Ran::of(sandbox.command(&format!("algal {command}")).env("ALGAL_DISK_FULL_AT", "1"), 2);
+        assert!(refused.stderr.contains("cannot write to .algal/sqlite/store.db"), "{}", refused.stderr);
         assert!(payments(&sandbox).is_empty(), "{command}");
     }
 }
@@ -67,12 +68,17 @@ fn one_that_fails_later_leaves_the_receipt_printed() {
         ("run main.algal --write", 1, &Ran::json),
         ("run main.algal --write --format text", 1, &on_stderr),
         ("call main.algal", 1, &|ran| at(&ran.json(), "receipt")),
-        ("process start a main.algal --no-journal", 2, &on_stderr),
+        ("process start a main.algal", 2, &on_stderr),
     ];
     for (command, status, receipt) in commands {
-        let sandbox = paying(&breaks("runs"));
-        let ran = sandbox.run(&format!("algal {command} --arg x=1"), status);
-        assert!(ran.stderr.contains(".algal/runs"), "{}", ran.stderr);
+        let sandbox = paying(PAID);
+        let ran = filling(
+            &sandbox,
+            &format!("algal {command} --arg x=1"),
+            command.starts_with("process").into(),
+            status,
+        );
+        assert!(ran.stderr.contains(".algal/sqlite/store.db"), "{}", ran.stderr);
         assert_eq!(at(&receipt(&ran), "effects.0.output"), value!({ "ok": true }));
         verifies(&sandbox, &receipt(&ran));
     }
@@ -82,8 +88,8 @@ fn one_that_fails_later_leaves_the_receipt_printed() {
 
 #[test]
 fn a_cell_that_cannot_write_ends_the_run_with_a_receipt() {
-    let sandbox = paying(&breaks("slots"));
-    let ran = sandbox.run("algal run slot.json", 1);
+    let sandbox = paying(PAID);
+    let ran = filling(&sandbox, "algal run slot.json", 0, 1);
     assert_eq!((text_at(&ran.json(), "failure.code"), payments(&sandbox).len()), ("IO_FAILED".into(), 1));
     sandbox.write("run.json", ran.stdout);
     sandbox.run("algal verify run.json slot.json", 0);
@@ -91,12 +97,10 @@ fn a_cell_that_cannot_write_ends_the_run_with_a_receipt() {
 
 #[test]
 fn a_cache_that_fails_later_costs_no_answer() {
-    let sandbox = project(
-        &format!("let _paid = {PAY}\nlet said = generate \"Hi.\" using x\nreturn [said]"),
-        &breaks("effects"),
-    );
+    let sandbox =
+        project(&format!("let _paid = {PAY}\nlet said = generate \"Hi.\" using x\nreturn [said]"), PAID);
     sandbox.write("answers.json", r#"{"b2-said": "Hello"}"#);
-    let ran = sandbox.run(&format!("{RUN} --responses answers.json --cache-effects"), 0);
+    let ran = filling(&sandbox, &format!("{RUN} --responses answers.json --cache-effects"), 0, 0);
     assert!(ran.stderr.contains("was not cached"), "{}", ran.stderr);
 }
 
@@ -104,10 +108,7 @@ fn a_cache_that_fails_later_costs_no_answer() {
 fn it_is_closed_to_others_and_to_git_even_if_it_was_not() {
     let sandbox = paying(PAID);
     Ran::of(&mut sandbox.command_after("umask 0", "algal mailbox create desk"), 0);
-    assert_eq!(
-        (mode(&sandbox, ".algal"), mode(&sandbox, ".algal/mailboxes/desk/config.json")),
-        (0o700, 0o600)
-    );
+    assert_eq!((mode(&sandbox, ".algal"), mode(&sandbox, ".algal/sqlite/store.db")), (0o700, 0o600));
     for reader in ["mailbox list", "process list", "runs", "slots"] {
         assert_eq!((mode(&sandbox, ".algal"), sandbox.read(".algal/.gitignore")), (0o700, "*\n".into()));
         open_up(&sandbox, ".algal");
@@ -122,11 +123,11 @@ fn a_folder_that_holds_other_files_keeps_its_mode_and_stays_in_git() {
     let sandbox = paying(PAID);
     open_up(&sandbox, "");
     sandbox.run("algal runs --dir .", 0);
-    assert!(!sandbox.path("runs").exists());
+    assert!(!sandbox.path("sqlite").exists());
     sandbox.write("manifests/deploy.yaml", "");
     sandbox.run("algal call main.algal --arg x=1 --dir .", 0);
     assert!(!sandbox.path("manifests/.gitignore").exists());
     assert_eq!((mode(&sandbox, ""), sandbox.path(".gitignore").exists()), (0o755, false));
-    assert_eq!((mode(&sandbox, "runs"), sandbox.read("runs/.gitignore")), (0o700, "*\n".into()));
+    assert_eq!((mode(&sandbox, "sqlite"), sandbox.read("sqlite/.gitignore")), (0o700, "*\n".into()));
     assert_eq!(at(&sandbox.run("algal runs --dir .", 0).json(), "runs").as_list().unwrap().len(), 1);
 }

@@ -99,13 +99,17 @@ impl Lookahead {
         self.sent.iter().filter(move |(_, sent)| fits(sent)).map(|(id, _)| *id)
     }
 
-    fn send(&mut self, Turn { request, number }: Turn, run: &Run) -> Result<()> {
+    fn send(&mut self, Turn { request, number }: Turn, run: &Run, is_early: bool) -> Result<()> {
         let (id, services, replies) = (self.total_sent, run.runtime.services.clone(), self.replies.0.clone());
         let (path, cache_key) = (request.path.clone(), run.cache_key(&request));
         let sent = Sent { path, number, digest: request.digest, cache_key, effect: None };
         let work = move || {
-            let effect = panic::catch_unwind(AssertUnwindSafe(|| services.perform(Call::Model(&request))));
-            _ = replies.send((id, effect.map(|attempt| attempt.map(|attempt| attempt.effect))));
+            let ask = || {
+                let effect = services.perform(Call::Model(&request))?.effect;
+                let process = services.process.as_ref().filter(|_| is_early && !effect.is_suspension());
+                process.map_or(Ok(()), |it| it.journal.keep_early(request.turn(), &effect)).map(|()| effect)
+            };
+            _ = replies.send((id, panic::catch_unwind(AssertUnwindSafe(ask))));
         };
         let started = thread::Builder::new().spawn(work);
         started
@@ -131,8 +135,9 @@ impl Lookahead {
 }
 
 impl Run<'_> {
-    /// Waits for the requests that the run never came to, so that none goes unreported.
-    pub(crate) fn collect_unused(&mut self) {
+    /// Waits for the requests that the run never came to, so that none goes unreported. `is_kept` if a journal has
+    /// their answers for a later dispatch.
+    pub(crate) fn collect_unused(&mut self, is_kept: bool) {
         let Pace::Ahead(mut ahead) = mem::replace(&mut self.pace, Pace::OneAtATime) else { return };
         while ahead.in_flight() > 0 && ahead.receive().is_ok() {}
         for Sent { path, cache_key, effect, .. } in ahead.sent.values() {
@@ -143,7 +148,9 @@ impl Run<'_> {
             {
                 self.keep(key, path, effect);
             }
-            self.runtime.services.tell(Activity::Unused { path, effect });
+            if !is_kept {
+                self.runtime.services.tell(Activity::Unused { path, effect });
+            }
         }
     }
 
@@ -164,12 +171,12 @@ impl Run<'_> {
                         .expect("it has just been seen"));
                 }
                 None if free > 0 => {
-                    ahead.send(turn(), self)?;
+                    ahead.send(turn(), self, false)?;
                     continue;
                 }
-                Some(_) if free > 0 && !services.is_cancelled() => {
+                Some(_) if free > 0 && !services.is_stopping() => {
                     for later in self.scout(ahead).into_iter().take(free) {
-                        ahead.send(later, self)?;
+                        ahead.send(later, self, true)?;
                     }
                 }
                 _ => {}

@@ -79,6 +79,7 @@ impl Run<'_> {
         loop {
             self.pay_for_attempt(context_size)?;
             attempts_left -= 1;
+            request.attempts_left = attempts_left;
             let call = if purpose == Purpose::Compaction {
                 Call::Compaction(&request)
             } else {
@@ -131,6 +132,7 @@ impl Run<'_> {
             cancel: self.runtime.services.cancel.clone().unwrap_or_default(),
             may_call_tools: query.purpose == Purpose::Turn(kind),
             refused: None,
+            attempts_left: 0,
             beside: self.runtime.services.beside.clone(),
         }
     }

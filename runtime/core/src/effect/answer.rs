@@ -4,12 +4,12 @@ use std::mem;
 
 use algal_contract::guide::Guide;
 use algal_contract::receipt::Effect;
-use algal_contract::{Digest, ErrorCode, Text, Value, json, value};
+use algal_contract::{Digest, ErrorCode, Reason, Text, Value, value};
 
+use super::journal::Ending;
 use super::live::lacks_set_up;
 use super::{Activity, Call, EffectKind, NOBODY, Request};
 use crate::ahead::Pace;
-use crate::files;
 use crate::schedule::{Run, Step, Stop, fail};
 
 const CACHE_CONTRACT: &str = "algal.effect-cache.v1";
@@ -39,6 +39,7 @@ impl Run<'_> {
         };
         // Other runtimes let a failure edge take a missing executor, so a replay follows its receipt.
         self.is_halted |= effect.is_uncertain_write()
+            || effect.result.as_ref().is_err_and(|error| Reason::of(error) == Some(Reason::NoRoom))
             || (lacks_set_up(&effect) && (is_new || self.replay.ending_at(path).is_some()));
         self.pace.note(path, &effect);
         let effect = self.ledger.effects.push_mut(effect);
@@ -46,22 +47,31 @@ impl Run<'_> {
     }
 
     fn journaled(&mut self, call: Call, accepts: Accepts) -> Step<Effect> {
+        if matches!(self.pace, Pace::Scouting(_)) {
+            return self.fresh(call, accepts);
+        }
         let services = &self.runtime.services;
-        let journal = services
-            .process
-            .as_ref()
-            .and_then(|process| Some((process.journal.as_ref()?, services.binding(process, call)?)));
+        let process = services.process.as_ref();
+        let journal = process.and_then(|process| Some((&process.journal, services.binding(process, call)?)));
+        self.ledger.check_room().map_err(Stop::Abort)?;
         let Some((journal, binding)) = journal else { return self.fresh(call, accepts) };
         // The format lets a dispatch handle a missing executor with no entry. Its recovery must go the same way.
         if binding.executor == NOBODY && journal.has_passed_over(&binding) {
             return Ok(call.unbound());
         }
-        if let Some(completed) = journal.before(&binding).map_err(Stop::Abort)? {
-            return Ok(completed);
+        let tool_call = call.tool_call().filter(|_| !services.is_stopping());
+        if let Some(known) = journal.before(&binding, tool_call).map_err(Stop::Abort)? {
+            return Ok(known);
         }
         self.was_uncertain = false;
         let effect = self.fresh(call, accepts)?;
-        journal.after(&effect, self.was_uncertain).map_err(Stop::Abort)?;
+        let ending = match call.tool_call() {
+            _ if !self.was_uncertain || effect.is_suspension() => Ending::Known,
+            Some(tool_call) if tool_call.is_write => Ending::UnknownWrite,
+            None if binding.is_read => Ending::Known,
+            _ => Ending::Unanswered,
+        };
+        journal.after(&effect, ending).map_err(Stop::Abort)?;
         Ok(effect)
     }
 
@@ -119,15 +129,13 @@ impl Run<'_> {
                 return Some(Effect { request_digest: request.digest, ..effect.clone() });
             }
         }
-        let (key, folder) = self.cache_key(request).zip(self.runtime.cache.as_ref())?;
+        let (key, cache) = self.cache_key(request).zip(self.runtime.cache.as_ref())?;
         if let Pace::Scouting(scout) = &self.pace
             && let Some(effect) = scout.cached.get(&key)
         {
             return Some(effect.clone());
         }
-        // An entry that is damaged or cannot be read is a miss, and the next answer replaces it.
-        let kept = files::read(&folder.join(key.hex() + ".json")).ok().flatten();
-        let effect = kept.and_then(|bytes| Effect::parse(json::parse(bytes).ok()?.get("effect")?).ok());
+        let effect = Effect::parse(cache.answer(key)?.get("effect")?).ok();
         effect.filter(|effect| effect.request_digest == request.digest && is_good(effect))
     }
 
@@ -151,11 +159,9 @@ impl Run<'_> {
     pub(crate) fn keep(&mut self, key: Digest, path: &str, effect: &Effect) {
         match (&mut self.pace, &self.runtime.cache) {
             (Pace::Scouting(scout), _) => _ = scout.cached.insert(key, effect.clone()),
-            (_, Some(folder)) => {
+            (_, Some(cache)) => {
                 let entry = value!({ "contract": CACHE_CONTRACT, "effect": effect.to_value() });
-                if let Err(error) =
-                    files::write(&folder.join(key.hex() + ".json"), entry.canonical().as_bytes())
-                {
+                if let Err(error) = cache.keep_answer(key, &entry) {
                     self.runtime.services.tell(Activity::NotCached { path, error: &error });
                 }
             }

@@ -1,28 +1,53 @@
 //! What a durable process adds to a run: keys of its own, a journal, and someone to give approvals.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use algal_contract::receipt::Effect;
 use algal_contract::{Digest, Result, Text, Value, value};
 
-use super::{Call, EffectKind, Executor, Request, Services};
+use super::{Call, EffectKind, Executor, Request, Services, ToolCall};
+use crate::Cancel;
 
-/// Hears of each call that the checkpoint cannot answer, before it is made and after.
+/// Hears of each call that the checkpoint cannot answer, before it is made and after. An error from it ends the run
+/// with no receipt.
 pub trait Journal: Send + Sync {
-    /// The record of this call, if an earlier try at the same run completed it. Otherwise the call is made.
-    fn before(&self, binding: &Binding) -> Result<Option<Effect>>;
+    /// The record of this call, if an earlier try at the same run completed it. Otherwise the call is made. Given a
+    /// `tool_call` that only touches the store, it may make that itself, so that the two commit together.
+    fn before(&self, binding: &Binding, tool_call: Option<&ToolCall>) -> Result<Option<Effect>>;
 
     /// Whether an earlier try at the same run went on to other calls without making this one.
     fn has_passed_over(&self, binding: &Binding) -> bool;
 
-    /// The call has ended. An error from this or from `before` ends the run with no receipt.
-    fn after(&self, effect: &Effect, is_uncertain: bool) -> Result<()>;
+    /// The call has ended.
+    fn after(&self, effect: &Effect, ending: Ending) -> Result<()>;
+
+    /// Keeps the answer to a request that was sent before its turn, in case this run does not come that far.
+    fn keep_early(&self, turn: Digest, effect: &Effect) -> Result<()>;
+
+    /// What an earlier run has kept so.
+    fn early(&self, turn: Digest) -> Option<Effect>;
+
+    /// Someone who refused a request has asked not to be tried again for this long.
+    fn postpone(&self, wait: Duration);
 }
 
-/// What makes a call the same call when a run is tried again.
+/// How a call ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// With an answer or a failure. A chat request always does, since one that times out for ever would be paid for
+    /// each time it was sent.
+    Known,
+    /// A read, or a command that stands for a model, gave neither. The program may handle that.
+    Unanswered,
+    /// A write gave neither.
+    UnknownWrite,
+}
+
+/// What a journal knows of a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Binding {
-    /// The digest of the request.
+    /// The digest of the request, which makes it the same call when a run is tried again.
     pub request_digest: Digest,
     /// That, made particular to the process.
     pub idempotency_key: Digest,
@@ -32,6 +57,8 @@ pub struct Binding {
     pub configuration_digest: Digest,
     /// Whether asking twice does no harm.
     pub is_read: bool,
+    /// Whether nothing outside this program will hear of it, so that a kill can leave no trace.
+    pub is_local: bool,
 }
 
 /// The process that a run belongs to.
@@ -39,9 +66,18 @@ pub struct Process {
     /// Its name, which enters every idempotency key.
     pub name: Text,
     /// The journal of this dispatch.
-    pub journal: Option<Arc<dyn Journal>>,
+    pub journal: Arc<dyn Journal>,
     /// Answers each approval that has no route, whatever other executors there are. It only ever reads.
     pub approver: Arc<dyn Executor>,
+    /// Suspends the run at its next call. Unlike a cancellation, it lets those under way finish.
+    pub stop: Cancel,
+}
+
+impl Binding {
+    /// The record of this call, had it ended so.
+    pub fn ending(&self, result: Result<Value>) -> Effect {
+        super::live::record(self.request_digest, &self.executor, result.into())
+    }
 }
 
 impl Process {
@@ -63,13 +99,15 @@ impl Process {
 impl Services {
     /// `None` if nobody would be asked.
     pub(super) fn binding(&self, process: &Process, call: Call) -> Option<Binding> {
-        let (executor, identity, is_read) = match call {
+        let (executor, identity, is_read, is_script) = match call {
             Call::Model(request) | Call::Compaction(request) => {
                 let executor = self.route(request)?;
-                (executor.id().into(), executor.identity(), Arc::ptr_eq(executor, &process.approver))
+                let is_read = executor.is_concurrent() || Arc::ptr_eq(executor, &process.approver);
+                (executor.id().into(), executor.identity(), is_read, executor.is_script())
             }
             Call::ToolCell(call, _) | Call::ModelsTool(call) => {
-                (format!("tool:{}", call.tool).into(), self.tools.get(&call.tool)?.identity(), !call.is_write)
+                let tool = self.tools.get(&call.tool)?;
+                (format!("tool:{}", call.tool).into(), tool.identity(), !call.is_write, tool.is_script())
             }
         };
         let request_digest = call.digest();
@@ -80,6 +118,7 @@ impl Services {
             executor,
             configuration_digest,
             is_read,
+            is_local: is_script || self.is_stopping(),
         })
     }
 }

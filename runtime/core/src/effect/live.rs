@@ -45,8 +45,12 @@ impl<'a> Call<'a> {
         }
     }
 
+    pub(crate) fn tool_call(self) -> Option<&'a ToolCall> {
+        if let Call::ToolCell(call, _) | Call::ModelsTool(call) = self { Some(call) } else { None }
+    }
+
     pub(crate) fn is_tool(self) -> bool {
-        matches!(self, Call::ToolCell(..) | Call::ModelsTool(_))
+        self.tool_call().is_some()
     }
 
     /// The record of a model request that no executor serves.
@@ -94,8 +98,14 @@ impl Services {
                 (&tool_call.path, format!("tool:{}", tool_call.tool))
             }
         };
+        let process = self.process.as_deref();
+        if let Some(effect) =
+            process.zip(call.request()).and_then(|(it, request)| it.journal.early(request.turn()))
+        {
+            return Ok(Attempt { effect, is_uncertain: false });
+        }
         // The approver must keep its question, or a process would wait at one that cannot be shown.
-        if self.is_cancelled() && !self.is_for_approver(call) {
+        if self.is_stopping() && !self.is_for_approver(call) {
             let effect = record(call.digest(), &executor, Reply::cancelled());
             return Ok(Attempt { effect, is_uncertain: false });
         }
@@ -104,15 +114,17 @@ impl Services {
             Call::Model(request) | Call::Compaction(request) => self.ask_model(call, request)?,
             Call::ToolCell(tool_call, _) | Call::ModelsTool(tool_call) => self.call_tool(call, tool_call)?,
         };
-        let is_uncertain = reply.uncertain;
+        let (is_uncertain, not_taken) = (reply.uncertain, reply.not_taken);
         let mut effect = record(call.digest(), &executor, reply);
-        // A process waits until its set-up has been mended.
-        if self.process.is_some()
-            && !is_uncertain
-            && lacks_set_up(&effect)
-            && let Err(error) = &mut effect.result
-        {
-            (error.code, effect.retryable) = (ErrorCode::EffectSuspended, false);
+        if let Some(process) = process {
+            not_taken.into_iter().for_each(|wait| process.journal.postpone(wait));
+            // The signal that stops this program may have ended the child that was answering.
+            let was_cut_off = process.stop.is_cancelled() && !call.tool_call().is_some_and(|it| it.is_write);
+            let waits = if is_uncertain { was_cut_off } else { not_taken.is_some() || lacks_set_up(&effect) };
+            // A process outlasts an outage, and waits until its set-up has been mended.
+            if let Some(error) = effect.result.as_mut().err().filter(|_| waits) {
+                (error.code, effect.retryable) = (ErrorCode::EffectSuspended, false);
+            }
         }
         self.tell(Activity::Finished { path, effect: &effect });
         Ok(Attempt { effect, is_uncertain })
@@ -120,6 +132,11 @@ impl Services {
 
     pub(crate) fn is_cancelled(&self) -> bool {
         self.cancel.as_ref().is_some_and(Cancel::is_cancelled)
+    }
+
+    /// Whether no further call may start.
+    pub(crate) fn is_stopping(&self) -> bool {
+        self.is_cancelled() || self.process.as_ref().is_some_and(|process| process.stop.is_cancelled())
     }
 
     fn is_for_approver(&self, call: Call) -> bool {
@@ -185,7 +202,7 @@ pub(super) fn lacks_set_up(effect: &Effect) -> bool {
 }
 
 /// Turns a reply into a record that a receipt can hold and that can be read back.
-fn record(request_digest: Digest, executor: &str, reply: Reply) -> Effect {
+pub(super) fn record(request_digest: Digest, executor: &str, reply: Reply) -> Effect {
     let Reply { result, retryable, mut usage, cached, configuration_digest, wake, .. } = reply;
     if let Some(model) = usage.as_mut().and_then(|usage| usage.model.as_mut()) {
         *model = cut_to_units(model, receipt::MAX_MODEL_UNITS).into();

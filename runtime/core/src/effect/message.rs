@@ -7,7 +7,7 @@ use std::time::Duration;
 use algal_contract::guide::{self, Guide};
 use algal_contract::manifest::Role;
 use algal_contract::receipt::Usage;
-use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Result, Text, Value};
+use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Result, Text, Value, value};
 
 use super::Activity;
 use crate::Cancel;
@@ -79,6 +79,8 @@ pub struct Request {
     pub may_call_tools: bool,
     /// The latest answer of this cell that was refused, if this is a further attempt.
     pub refused: Option<Refused>,
+    /// How many more attempts may follow this one.
+    pub(crate) attempts_left: usize,
     pub(crate) beside: Beside,
 }
 
@@ -130,6 +132,11 @@ impl Request {
             .for_each(|observer| observer(activity));
     }
 
+    /// Tells this attempt from every other of its run.
+    pub(crate) fn turn(&self) -> Digest {
+        value!([&self.path, self.digest, self.attempts_left]).digest()
+    }
+
     /// False for an earlier decision that lacks numbers which this one needs.
     pub(crate) fn can_reuse(&self, answer: &Value) -> bool {
         let sources =
@@ -173,6 +180,8 @@ pub struct Reply {
     pub retryable: bool,
     /// True if the request may have taken effect although no answer came.
     pub uncertain: bool,
+    /// Set if the request was never sent or was refused before any work, to how long the refusal is known to last.
+    pub not_taken: Option<Duration>,
     /// What the provider says was used.
     pub usage: Option<Usage>,
     /// Whether the answer came from a cache.
@@ -210,6 +219,13 @@ impl Reply {
         Reply { retryable: false, ..self }
     }
 
+    /// The same failure, for a request that was never sent or was refused before any work, as in an outage. A process
+    /// does not fail of it, but waits, and a worker sends it again no sooner than after `wait`.
+    #[must_use]
+    pub fn not_taken(self, wait: Duration) -> Reply {
+        Reply { not_taken: Some(wait), ..self }
+    }
+
     /// The same reply, for a request whose fate is unknown. It is never sent again, and if it is a write, the run
     /// stops.
     #[must_use]
@@ -224,6 +240,7 @@ impl From<Result<Value>> for Reply {
             result,
             retryable: true,
             uncertain: false,
+            not_taken: None,
             usage: None,
             cached: false,
             configuration_digest: None,

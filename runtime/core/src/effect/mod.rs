@@ -20,6 +20,7 @@ pub use route::NOBODY;
 pub(crate) use route::Names;
 pub use scripted::{ScriptedExecutor, ScriptedTool};
 pub(crate) use write::RunId;
+pub use write::check_answer;
 
 /// Answers model requests.
 pub trait Executor: Send + Sync {
@@ -47,6 +48,7 @@ pub trait Executor: Send + Sync {
     }
 
     /// True if a request may be sent before its turn and beside others, because answering changes nothing.
+    /// A process then also sends it again after a kill.
     fn is_concurrent(&self) -> bool {
         false
     }

@@ -95,7 +95,8 @@ pub(super) fn settle(call: &ToolCall, signature: &ToolSignature, mut reply: Repl
     reply.uncertain()
 }
 
-fn check_answer(tool: &str, signature: &ToolSignature, answer: &Value) -> Result<()> {
+/// Whether a tool with this signature could have given this answer.
+pub fn check_answer(tool: &str, signature: &ToolSignature, answer: &Value) -> Result<()> {
     let outputs = answer.as_map().ok_or_else(|| ToolCall::not_ports(tool))?;
     let (size, most) = (answer.size(), signature.max_output_bytes);
     if size > most {

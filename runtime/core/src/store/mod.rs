@@ -1,13 +1,10 @@
 //! Where manifests, values and receipts are kept by digest, and slots by name.
 
-mod disk;
 mod memory;
 mod overlay;
-mod privacy;
 
 use algal_contract::names::is_id;
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Receipt, Result, Text, Value};
-pub use disk::DiskStore;
 pub use memory::MemoryStore;
 pub use overlay::Overlay;
 
@@ -75,7 +72,16 @@ pub trait Store {
     }
 }
 
-/// The value as it would come back from a file. The written order of a manifest can change a run, and
+/// Where model answers are kept from one run to the next.
+pub trait Cache: Send + Sync {
+    /// The entry under this key. One that is damaged or cannot be read is a miss, and the next answer replaces it.
+    fn answer(&self, key: Digest) -> Option<Value>;
+
+    /// Keeps an entry, in place of any other under its key.
+    fn keep_answer(&self, key: Digest, entry: &Value) -> Result<()>;
+}
+
+/// The value as it would come back from a store. The written order of a manifest can change a run, and
 /// where a manifest was kept must not.
 pub fn in_canonical_order(value: &Value) -> Value {
     match value {
@@ -91,8 +97,8 @@ fn unreadable(kind: &str, digest: Digest, error: Error) -> Error {
     Error::new(error.code, format!("stored {kind} {digest}: {}", error.message))
 }
 
-/// A slot's name becomes a file name, so every store holds it to the shape of an id.
-fn check_slot_name(name: &str) -> Result<()> {
+/// Every store holds a slot's name to the shape of an id.
+pub fn check_slot_name(name: &str) -> Result<()> {
     if is_id(name) {
         return Ok(());
     }

@@ -237,9 +237,9 @@ fn nothing_more_is_sent_ahead_and_what_came_early_is_cached() {
         request.cancel.cancel();
         Reply::answer("early")
     });
-    let (cache, unused) = (tempfile::tempdir().unwrap(), Arc::new(Mutex::new(Vec::new())));
+    let (cache, unused) = (Arc::new(algal_store::Database::in_memory()), Arc::new(Mutex::new(Vec::new())));
     let host =
-        |model: &Model| Runtime::new().with_executor(Concurrent(model.clone())).with_cache(cache.path());
+        |model: &Model| Runtime::new().with_executor(Concurrent(model.clone())).with_cache(cache.clone());
     let told = unused.clone();
     let runtime = host(&model).with_jobs(2).with_observer(move |activity| {
         if let Activity::Unused { path, .. } = activity {

@@ -1,10 +1,11 @@
-//! Stores: their layout, their damage, and what a run or a replay does to them.
+//! Stores: what they keep, their damage, and what a run or a replay does to them.
 
 use std::fs;
 
 use algal_runtime::contract::receipt::Outcome;
 use algal_runtime::contract::{ErrorCode, Manifest, Value, value};
-use algal_runtime::{DiskStore, MemoryStore, Overlay, Runtime, Shelf, Store};
+use algal_runtime::{MemoryStore, Overlay, Runtime, Shelf, Store};
+use algal_store::{Database, params};
 use tempfile::tempdir;
 
 use crate::support::{assert_verifies, child, constant, document, failure, manifest, run, scripted, with};
@@ -18,6 +19,10 @@ fn keeper() -> Manifest {
     manifest(cells, &[("seed.v", "keep.data"), ("seed.v", "note.data")])
 }
 
+fn overwrite(store: &Database, bytes: &[u8]) {
+    store.write(|tx| tx.run("UPDATE objects SET body = CAST(? AS TEXT)", params![bytes])).unwrap();
+}
+
 fn loader(data: &Value) -> Manifest {
     manifest(
         value!([constant("pin", "ref", data.digest()), { "id": "get", "kind": "load" }]),
@@ -26,24 +31,19 @@ fn loader(data: &Value) -> Manifest {
 }
 
 #[test]
-fn the_folder_holds_canonical_files_under_their_digests() {
+fn what_is_stored_is_there_for_the_next_to_open_it() {
     let folder = tempdir().unwrap();
-    let (mut store, program) = (DiskStore::new(folder.path()), keeper());
+    let (mut store, program) = (Database::at(folder.path()), keeper());
     let receipt = run(&Runtime::new(), &program, &mut store);
     store.put_manifest(&program).unwrap();
     let address = store.put_receipt(&receipt).unwrap();
-
-    let text = |file: String| fs::read_to_string(folder.path().join(file)).unwrap();
-    assert_eq!(
-        text(format!("values/{}.json", value!({ "a": 2, "b": 1 }).digest().hex())),
-        r#"{"a":2,"b":1}"#
-    );
-    assert_eq!(text("slots/last.json".into()), r#"{"a":2,"b":1}"#);
-    assert_eq!(text(format!("manifests/{}.json", program.digest().hex())), program.to_value().canonical());
-    assert_eq!(text(format!("runs/{}.json", receipt.address().hex())), receipt.to_value().canonical());
     assert_ne!(address, receipt.digest);
 
-    fs::write(folder.path().join("runs/notes.json"), "").unwrap();
+    let (store, data) = (Database::at(folder.path()), value!({ "a": 2, "b": 1 }));
+    assert_eq!(
+        [store.get(Shelf::Values, data.digest()), store.slot("last")],
+        [Ok(Some(data.clone())), Ok(Some(data))]
+    );
     assert_eq!(store.list(Shelf::Runs).unwrap(), [address]);
     assert_eq!(store.list(Shelf::Manifests).unwrap(), [program.digest()]);
     assert_eq!(store.slots().unwrap(), ["last"]);
@@ -54,12 +54,12 @@ fn the_folder_holds_canonical_files_under_their_digests() {
 #[test]
 fn reading_and_verifying_create_nothing() {
     let folder = tempdir().unwrap();
-    let store = DiskStore::new(folder.path().join("store"));
+    let store = Database::at(folder.path().join("store"));
     let receipt = run(&Runtime::new(), &keeper(), &mut Overlay::new(&store));
     assert_verifies(&Runtime::new(), &receipt, &keeper(), &store);
     assert_eq!(store.list(Shelf::Values).unwrap(), []);
     assert_eq!(store.slot("last").unwrap(), None);
-    assert!(!store.root().exists());
+    assert!(!store.root().unwrap().exists());
 }
 
 #[test]
@@ -79,26 +79,29 @@ fn an_overlay_shows_both_layers() {
 #[test]
 fn a_damaged_object_is_named_and_storing_it_again_mends_it() {
     let folder = tempdir().unwrap();
-    let (mut store, data) = (DiskStore::new(folder.path()), value!(["tide", 4]));
-    let path = store.path(Shelf::Values, data.digest());
+    let (mut store, data) = (Database::at(folder.path()), value!(["tide", 4]));
     for damage in [&br#"["tide",5]"#[..], br#"["ti"#, b"", b"\xff\xfe"] {
         store.put(Shelf::Values, &data).unwrap();
         assert_eq!(run(&Runtime::new(), &loader(&data), &mut store).output("get", "data"), Some(&data));
-        fs::write(&path, damage).unwrap();
+        overwrite(&store, damage);
         let error = Runtime::new().run(&loader(&data), &value!({}), &mut store).unwrap_err();
         assert_eq!(error.code, ErrorCode::DigestMismatch);
-        assert!(error.message.starts_with(path.to_str().unwrap()), "{error}");
+        assert!(
+            error.message.starts_with(folder.path().to_str().unwrap())
+                && error.message.contains(&data.digest().hex()),
+            "{error}"
+        );
     }
-    fs::write(&path, "\u{feff}[\r\n\t\"tide\", 4.0\r\n]\r\n").unwrap();
+    overwrite(&store, "\u{feff}[\r\n\t\"tide\", 4.0\r\n]\r\n".as_bytes());
     assert_eq!(store.get(Shelf::Values, data.digest()).unwrap(), Some(data));
 }
 
 #[test]
 fn a_damaged_child_is_not_blamed_on_the_spawn_that_needs_it() {
     let folder = tempdir().unwrap();
-    let mut store = DiskStore::new(folder.path());
-    let digest = store.put_manifest(&four()).unwrap();
-    fs::write(store.path(Shelf::Manifests, digest), "{}").unwrap();
+    let mut store = Database::at(folder.path());
+    store.put_manifest(&four()).unwrap();
+    overwrite(&store, b"{}");
     let error = Runtime::new().run(&spawner_of(&four(), None), &value!({}), &mut store).unwrap_err();
     assert_eq!(error.code, ErrorCode::DigestMismatch);
 }
@@ -106,17 +109,17 @@ fn a_damaged_child_is_not_blamed_on_the_spawn_that_needs_it() {
 #[test]
 fn a_store_that_cannot_be_written_ends_the_run() {
     let folder = tempdir().unwrap();
-    fs::write(folder.path().join("values"), "").unwrap();
-    let error = Runtime::new().run(&keeper(), &value!({}), &mut DiskStore::new(folder.path())).unwrap_err();
+    fs::write(folder.path().join("sqlite"), "").unwrap();
+    let error = Runtime::new().run(&keeper(), &value!({}), &mut Database::at(folder.path())).unwrap_err();
     assert_eq!(error.code, ErrorCode::IoFailed);
-    assert!(error.message.contains("values"), "{error}");
+    assert!(error.message.contains("sqlite"), "{error}");
 }
 
 #[test]
 fn a_slot_name_must_be_an_id() {
     let folder = tempdir().unwrap();
     let stores: [&mut dyn Store; 2] =
-        [&mut DiskStore::new(folder.path().join("store")), &mut MemoryStore::new()];
+        [&mut Database::at(folder.path().join("store")), &mut MemoryStore::new()];
     for store in stores {
         assert_eq!(store.set_slot("../last", &value!(1)).unwrap_err().code, ErrorCode::ParseFailed);
         assert_eq!(store.slot("").unwrap_err().code, ErrorCode::ParseFailed);

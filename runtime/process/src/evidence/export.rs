@@ -7,14 +7,17 @@ use algal_contract::admit::ToolSignature;
 use algal_contract::{Digest, Map, Reason, Result, Text, Value, bundle, value};
 use algal_runtime::{Shelf, Store};
 
-use super::{CONTRACT, Evidence, Lookup, offline};
+use super::{CONTRACT, Evidence, Lookup, MAX_TOOLS, offline};
+use crate::built_in::BuiltIn;
 use crate::chain::Chain;
 use crate::processes::Processes;
+use crate::settlement;
 
 impl Processes {
     /// The evidence of a process, which has been verified. `tools` are all of the host's.
     pub fn export(&self, name: &str, tools: &BTreeMap<Text, ToolSignature>) -> Result<Value> {
-        let chain = self.chain(name)?;
+        let (_, chain) = self.load(name)?;
+        let tools = &self.listed(&chain, tools)?;
         // What was stored only after a run had missed it is left out, unless a later generation read it.
         let hidden = recorded_misses(&chain);
         let document = self.gather(&chain, tools, &hidden).or_else(|error| match hidden.is_empty() {
@@ -22,6 +25,32 @@ impl Processes {
             false => self.gather(&chain, tools, &BTreeSet::new()),
         })?;
         Evidence::verify(&document).map(|_| document)
+    }
+
+    /// The reference lists every tool of its host, but it has none for time, and evidence has room for only so many.
+    fn listed(
+        &self,
+        chain: &Chain,
+        tools: &BTreeMap<Text, ToolSignature>,
+    ) -> Result<BTreeMap<Text, ToolSignature>> {
+        let graph = offline(tools).admit(&self.manifest(&chain.head().record)?, &self.store)?;
+        let effects = chain.latest_receipt().into_iter().flat_map(|receipt| &receipt.effects);
+        let called = BTreeSet::from_iter(
+            effects.filter_map(|it| it.executor.strip_prefix("tool:")?.split(' ').next()),
+        );
+        let is_used =
+            |name: &str| called.contains(name) || graph.any_cell(&|_, node| node.callee(name).is_some());
+        let is_for_time = |name: &str, signature: &ToolSignature| {
+            BuiltIn::named(name).is_some_and(|tool| {
+                !tool.is_for_mail() && tool.signature().to_value() == signature.to_value()
+            })
+        };
+        let mut listed = tools.clone();
+        listed.retain(|name, signature| !is_for_time(name, signature) || is_used(name));
+        if listed.len() > MAX_TOOLS {
+            listed.retain(|name, _| is_used(name));
+        }
+        Ok(listed)
     }
 
     /// `hidden` is what a run did not find, and so what must not be found now.
@@ -62,6 +91,9 @@ impl Processes {
             on(shelf).filter(|(_, found)| found.is_none()).map(|(digest, _)| digest).collect::<Value>()
         };
         let head = chain.head();
+        let settlements = self.store.read(|tx| settlement::of(tx, &head.record.name))?;
+        let values =
+            settlements.iter().fold(present(Shelf::Values), |all, it| all.with(it.digest().to_string(), it));
         Ok(value!({
             "contract": CONTRACT,
             "head": head.digest,
@@ -69,7 +101,7 @@ impl Processes {
             "receipts": receipts.collect::<Map>(),
             "program": {
                 "contract": bundle::CONTRACT, "root": head.record.manifest_digest,
-                "manifests": present(Shelf::Manifests), "values": present(Shelf::Values),
+                "manifests": present(Shelf::Manifests), "values": values,
             },
             "tools": tools.iter().map(|(name, signature)| (name.clone(), signature.to_value())).collect::<Map>(),
             "missing": { "manifests": absent(Shelf::Manifests), "values": absent(Shelf::Values) },

@@ -18,6 +18,7 @@ use parts::{Missing, Parts, Program};
 use crate::chain::{self, Chain, MAX_RECORDS, Verified};
 use crate::document::{self, check_size, malformed};
 use crate::record::Record;
+use crate::settlement;
 
 /// The `contract` of the document.
 pub const CONTRACT: &str = "algal.process-evidence.v1";
@@ -40,6 +41,8 @@ pub struct Evidence {
     pub tools: BTreeMap<Text, ToolSignature>,
     /// The latest receipt, if it has finished a run.
     pub receipt: Option<Receipt>,
+    /// What people have said became of calls that never ended, oldest first: `algal.process-settlement.v1`.
+    pub settlements: Vec<Value>,
 }
 
 /// The objects of a document.
@@ -95,7 +98,12 @@ impl Evidence {
             )));
         }
         let manifest = chain::manifest(&store, &verified.head.record)?;
+        let is_settlement =
+            |it: &&Value| it.get("contract").and_then(Value::as_str) == Some(settlement::CONTRACT);
+        let mut settlements = Vec::from_iter(program.values.values().filter(is_settlement).cloned());
+        settlements.sort_by_cached_key(|it| it.get("at").map(Value::canonical));
         Ok(Evidence {
+            settlements,
             verified,
             digest: document.digest(),
             manifest,

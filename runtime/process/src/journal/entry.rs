@@ -6,7 +6,6 @@ use algal_runtime::durable::Binding;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::MAX_RECOVERIES;
 use crate::document::{self, member};
 
 const RECORD: &str = "algal.process-effect-record.v1";
@@ -19,7 +18,7 @@ struct Stored {
     executor: Text,
     configuration_digest: Digest,
     recovery: Text,
-    #[serde(deserialize_with = "member::count::<_, 0, MAX_RECOVERIES>")]
+    #[serde(deserialize_with = "member::count::<_, 0, { u64::MAX }>")]
     attempt: u64,
     previous: Option<Digest>,
     receipt: Option<Value>,
@@ -51,6 +50,7 @@ impl Entry {
             executor: stored.executor,
             configuration_digest: stored.configuration_digest,
             is_read: stored.recovery == "read",
+            is_local: false,
         };
         let effect = stored.receipt.as_ref().map(Effect::parse).transpose()?;
         Ok(Entry { binding, attempt: stored.attempt, previous: stored.previous, effect })

@@ -2,234 +2,197 @@
 
 mod entry;
 mod follow;
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
+mod own_calls;
+mod slots;
 
 use algal_contract::receipt::Effect;
-use algal_contract::{Digest, Error, ErrorCode, Result, Value, value};
+use algal_contract::{Digest, Error, Result, Value, json, value};
 use algal_runtime::durable::Binding;
-use algal_runtime::{DiskStore, Shelf, Store};
-use entry::Entry;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use algal_store::{Address, Json, Tx, params};
 
-use crate::document::{self, malformed, member};
-use crate::processes::file;
+use self::entry::Entry;
+pub(crate) use self::follow::{Recorder, Setting};
+pub(crate) use self::slots::Journaled;
+use crate::built_in::BuiltIn;
 use crate::record::Snapshot;
 
 const HEADER: &str = "algal.process-journal.v1";
-const ENTRY_HEAD: &str = "algal.process-effect-head.v1";
+/// No run's budgets allow so many calls.
 const MAX_ENTRIES: usize = 4_096;
-const MAX_RECOVERIES: u64 = 8;
-const MAX_RECORD_BYTES: usize = 1_048_576;
-const MAX_BYTES: usize = 16_777_216;
+const USUAL_RECOVERIES: u64 = 2;
 
 pub(crate) struct Journal {
-    store: DiskStore,
-    folder: String,
-    intent: Digest,
     header: Value,
-    max_recoveries: u64,
-    recoveries: u64,
-    state: Mutex<State>,
-}
-
-#[derive(Default)]
-struct State {
+    intent: Digest,
+    /// The head that the dispatch began from.
+    pub(crate) resumes: Digest,
+    /// Whether someone chose `maxRecoveries`. If not, a worker only slows down after so many.
+    is_capped: bool,
+    /// Since a call last completed.
+    pub(crate) recoveries: u32,
     /// The newest record of each ordinal.
     entries: Vec<Entry>,
-    /// The ordinal of the run's next call.
-    next: usize,
+    /// How many of them the store has as they are.
+    saved: usize,
     /// Of all records, replaced ones included.
-    bytes: usize,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-struct Header {
-    intent: Digest,
-    #[serde(deserialize_with = "member::count::<_, 1, MAX_RECOVERIES>")]
-    max_recoveries: u64,
-    #[serde(default, rename = "process")]
-    _process: IgnoredAny,
-    #[serde(default, rename = "manifestDigest")]
-    _manifest_digest: IgnoredAny,
-    #[serde(default, rename = "maxEntries")]
-    _max_entries: IgnoredAny,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct EntryHead {
-    record: Digest,
-}
-
-fn folder(intent: &Snapshot) -> String {
-    file(&intent.record.name, &format!("journals/{}", intent.digest.hex()))
+    bytes: i64,
+    /// Why some entries are left out.
+    pub(crate) damage: Option<Error>,
 }
 
 impl Journal {
-    pub(crate) fn begin(store: &DiskStore, intent: &Snapshot, max_recoveries: u64) -> Result<Journal> {
+    pub(crate) fn new(intent: &Snapshot, resumes: Digest, max_recoveries: Option<u64>) -> Journal {
         let header = value!({
             "contract": HEADER, "process": &intent.record.name, "intent": intent.digest,
-            "manifestDigest": intent.record.manifest_digest, "maxEntries": MAX_ENTRIES, "maxRecoveries": max_recoveries,
+            "manifestDigest": intent.record.manifest_digest, "maxEntries": MAX_ENTRIES,
+            "maxRecoveries": max_recoveries.unwrap_or(USUAL_RECOVERIES),
         });
-        let journal = Journal::of(store, intent, &header)?;
-        for below in ["entries", "recoveries"] {
-            store.create_folder(&format!("{}/{below}", journal.folder))?;
-        }
-        store.write(&format!("{}/header.json", journal.folder), &header)?;
-        Ok(journal)
-    }
-
-    pub(crate) fn discard(store: &DiskStore, intent: &Snapshot) -> Result<()> {
-        store.remove(&format!("{}/header.json", folder(intent)))
-    }
-
-    pub(crate) fn open(store: &DiskStore, intent: &Snapshot) -> Result<Option<Journal>> {
-        let found = store
-            .read(&format!("{}/header.json", folder(intent)), |header| Journal::of(store, intent, header))?;
-        let Some(mut journal) = found else { return Ok(None) };
-        journal.recoveries = journal.numbered("recoveries", 1)? as u64;
-        let mut state = State::default();
-        for ordinal in 0..journal.numbered("entries", 0)? {
-            let read = |head: &Value| document::read(head, ENTRY_HEAD).map(|EntryHead { record }| record);
-            let mut newer: Option<Entry> = None;
-            let mut digest = store.read(&journal.entry_file(ordinal), read)?;
-            while let Some(own) = digest {
-                let (entry, size) = journal.entry(own, ordinal)?;
-                (digest, state.bytes) = (entry.previous, state.bytes + size);
-                newer.get_or_insert(entry);
-            }
-            state.entries.extend(newer);
-        }
-        if state.entries.iter().rev().skip(1).any(|entry| entry.effect.is_none()) {
-            return Err(journal.damaged("a call before the last never ended"));
-        }
-        Ok(Some(Journal { state: state.into(), ..journal }))
-    }
-
-    fn of(store: &DiskStore, intent: &Snapshot, header: &Value) -> Result<Journal> {
-        let Header { intent: named, max_recoveries, .. } = document::read(header, HEADER)?;
-        if named != intent.digest {
-            return Err(malformed("this is the journal of another dispatch".into()));
-        }
-        let (store, folder, header) = (store.clone(), folder(intent), header.clone());
-        Ok(Journal {
-            store,
-            folder,
-            intent: intent.digest,
+        let (intent, is_capped) = (intent.digest, max_recoveries.is_some());
+        Journal {
             header,
-            max_recoveries,
+            intent,
+            resumes,
+            is_capped,
             recoveries: 0,
-            state: Mutex::default(),
-        })
-    }
-
-    /// How many files a folder has, which must be numbered from `first` with no gap.
-    fn numbered(&self, below: &str, first: usize) -> Result<usize> {
-        let names = self.store.names(&format!("{}/{below}", self.folder))?;
-        let is_in_order =
-            names.iter().zip(first..).all(|(name, number)| *name == format!("{number:06}.json"));
-        if is_in_order {
-            Ok(names.len())
-        } else {
-            Err(self.damaged(&format!("`{below}` has a gap or a foreign file")))
+            entries: Vec::new(),
+            saved: 0,
+            bytes: 0,
+            damage: None,
         }
     }
 
-    fn entry(&self, digest: Digest, ordinal: usize) -> Result<(Entry, usize)> {
-        let document = self
-            .store
-            .get(Shelf::Values, digest)?
-            .ok_or_else(|| self.damaged(&format!("the record {digest} is missing")))?;
-        let entry = Entry::parse(&document)?;
-        // Writing it again checks its intent, its ordinal and its state.
-        if entry.record(self.intent, ordinal) != document {
-            return Err(self.damaged(&format!("the record {digest} does not belong at entry {ordinal}")));
+    /// That of a process's latest dispatch, as far as its entries are sound.
+    pub(crate) fn latest(tx: &Tx, name: &str) -> Result<Option<Journal>> {
+        let sql =
+            "SELECT header, resumes, is_capped, recoveries, entries, bytes FROM journals WHERE process = ?";
+        let Some((Json(header), Address(resumes), is_capped, recoveries, count, bytes)) =
+            tx.row(sql, [name])?
+        else {
+            return Ok(None);
+        };
+        let damaged = |why: &str| tx.damaged(format_args!("the journal of `{name}` {why}"));
+        let intent = header.get("intent").and_then(Value::as_str).and_then(Digest::parse);
+        let intent = intent.ok_or_else(|| damaged("names no dispatch"))?;
+        let sql = "SELECT digest, CAST(body AS BLOB) FROM journal_entries WHERE process = ? ORDER BY ordinal";
+        let rows: Vec<(String, Vec<u8>)> = tx.rows(sql, [name])?;
+        let mut entries: Vec<Entry> = Vec::new();
+        for (digest, body) in &rows {
+            let entry = json::parse(body).and_then(|record| Entry::parse(&record)).ok();
+            // Writing it again checks its intent, its ordinal and its state too.
+            let is_sound =
+                |entry: &Entry| entry.record(intent, entries.len()).digest().to_string() == *digest;
+            let has_ended = entries.last().is_none_or(|before| before.effect.is_some());
+            let Some(entry) = entry.filter(|entry| has_ended && is_sound(entry)) else { break };
+            entries.push(entry);
         }
-        Ok((entry, document.size()))
+        let saved = entries.len();
+        let damage = (saved != rows.len() || u32::ne(&count, &(saved as u32)))
+            .then(|| damaged(&format!("ends early, at call {saved}")));
+        Ok(Some(Journal { header, intent, resumes, is_capped, recoveries, entries, saved, bytes, damage }))
     }
 
-    /// Makes `entry` the newest record of the current ordinal.
-    fn write(&self, state: &mut State, mut entry: Entry) -> Result<()> {
-        let ordinal = state.next;
-        entry.previous =
-            state.entries.get(ordinal).map(|replaced| replaced.record(self.intent, ordinal).digest());
-        let record = entry.record(self.intent, ordinal);
-        let limits = [
-            (ordinal + 1, MAX_ENTRIES, "calls"),
-            (record.size(), MAX_RECORD_BYTES, "bytes for one call"),
-            (state.bytes + record.size(), MAX_BYTES, "bytes"),
+    /// That of the dispatch which left `head` uncertain. If it has none, it is an empty one that says so.
+    pub(crate) fn interrupted(tx: &Tx, head: &Snapshot) -> Result<Journal> {
+        let name = &head.record.name;
+        Ok(Journal::latest(tx, name)?.filter(|journal| journal.intent == head.digest).unwrap_or_else(|| {
+            let damage = Some(tx.damaged(format_args!("the process `{name}` has lost its journal")));
+            Journal { damage, ..Journal::new(head, head.record.previous.unwrap_or(head.digest), None) }
+        }))
+    }
+
+    pub(crate) fn save(&mut self, tx: &Tx, name: &str) -> Result<()> {
+        let Journal { header, resumes, is_capped, recoveries, entries, bytes, .. } = &*self;
+        let row = params![
+            name,
+            header.canonical(),
+            Address(*resumes),
+            is_capped,
+            recoveries,
+            entries.len() as u32,
+            bytes
         ];
-        if let Some((_, limit, unit)) = limits.into_iter().find(|(needed, limit, _)| needed > limit) {
-            let message = format!(
-                "the journal of this dispatch is full: it holds at most {limit} {unit}, and a recovery has no more room"
-            );
-            return Err(Error::new(ErrorCode::BudgetExhausted, message));
+        tx.run("INSERT OR REPLACE INTO journals VALUES (?, ?, ?, ?, ?, ?, ?)", row)?;
+        tx.run(
+            "DELETE FROM journal_entries WHERE process = ? AND ordinal >= ?",
+            params![name, self.saved as u32],
+        )?;
+        for (ordinal, entry) in entries.iter().enumerate().skip(self.saved) {
+            let record = entry.record(self.intent, ordinal).canonical();
+            let row = params![name, ordinal as u32, Address(Digest::of_bytes(record.as_bytes())), record];
+            tx.run("INSERT INTO journal_entries VALUES (?, ?, ?, ?)", row)?;
         }
-        let digest = self.store.clone().put(Shelf::Values, &record)?;
-        self.store.write(&self.entry_file(ordinal), &value!({ "contract": ENTRY_HEAD, "record": digest }))?;
-        state.bytes += record.size();
-        state.entries.truncate(ordinal);
-        state.entries.push(entry);
+        self.saved = entries.len();
         Ok(())
     }
 
-    /// The effects that completed, and the call that did not.
-    pub(crate) fn effects(&self) -> (Vec<Effect>, Option<Binding>) {
-        let entries = &self.state().entries;
-        let open = entries.last().filter(|last| last.effect.is_none()).map(|last| last.binding.clone());
-        (entries.iter().filter_map(|entry| entry.effect.clone()).collect(), open)
+    /// Makes `entry` the newest record of this ordinal, and the last.
+    fn write(&mut self, ordinal: usize, mut entry: Entry) {
+        entry.previous =
+            self.entries.get(ordinal).map(|replaced| replaced.record(self.intent, ordinal).digest());
+        self.bytes += entry.record(self.intent, ordinal).size() as i64;
+        self.entries.truncate(ordinal);
+        self.entries.push(entry);
+        self.saved = self.saved.min(ordinal);
     }
 
-    pub(crate) fn recoveries_left(&self) -> u64 {
-        self.max_recoveries.saturating_sub(self.recoveries)
+    fn start(&mut self, ordinal: usize, binding: &Binding) {
+        let attempt = self.entries.get(ordinal).map_or(0, |interrupted| interrupted.attempt + 1);
+        self.write(ordinal, Entry { binding: binding.clone(), attempt, previous: None, effect: None });
     }
 
-    pub(crate) fn check_recoverable(&self) -> Result<()> {
-        if let Some(write) = self.effects().1.filter(|open| !open.is_read) {
-            let message = format!(
-                "recovery is blocked: a call to {} may have taken effect, so it is never sent again",
-                write.executor
-            );
-            return Err(Error::new(ErrorCode::IoFailed, message));
-        }
-        let message = || format!("this dispatch has used all {} of its recoveries", self.max_recoveries);
-        if self.recoveries_left() > 0 {
-            Ok(())
-        } else {
-            Err(Error::new(ErrorCode::BudgetExhausted, message()))
-        }
+    /// Gives the last call its ending.
+    pub(crate) fn complete(&mut self, effect: &Effect) {
+        self.amend_last(|entry| entry.effect = Some(effect.clone()));
     }
 
-    pub(crate) fn spend_recovery(&self) -> Result<()> {
-        let attempt = self.recoveries + 1;
-        let record = value!({ "contract": "algal.process-recovery-attempt.v1", "intent": self.intent, "attempt": attempt });
-        self.store.write(&format!("{}/recoveries/{attempt:06}.json", self.folder), &record)
+    /// Lets the call that never ended be made once more.
+    pub(crate) fn allow_repeat(&mut self) {
+        self.amend_last(|entry| entry.binding.is_read = true);
+    }
+
+    fn amend_last(&mut self, change: impl FnOnce(&mut Entry)) {
+        let mut entry = self.entries.last().expect("a call has started").clone();
+        change(&mut entry);
+        self.write(self.entries.len() - 1, entry);
+    }
+
+    /// The effects that completed, as a receipt has them.
+    pub(crate) fn effects(&self) -> Vec<Effect> {
+        self.entries
+            .iter()
+            .filter(|entry| !slots::is_slot(entry))
+            .filter_map(|entry| entry.effect.clone())
+            .collect()
+    }
+
+    /// The call that never ended.
+    pub(crate) fn open(&self) -> Option<&Binding> {
+        self.entries.last().filter(|last| last.effect.is_none()).map(|last| &last.binding)
+    }
+
+    /// The same, if only a person can tell what became of it.
+    pub(crate) fn unsettled(&self) -> Option<&Binding> {
+        self.open().filter(|open| !is_repeatable(open))
+    }
+
+    pub(crate) fn max_recoveries(&self) -> u32 {
+        self.header.get("maxRecoveries").and_then(Value::as_u64).unwrap_or(USUAL_RECOVERIES) as u32
+    }
+
+    pub(crate) fn recoveries_left(&self) -> Option<u32> {
+        self.is_capped.then(|| self.max_recoveries().saturating_sub(self.recoveries))
     }
 
     pub(crate) fn to_value(&self) -> Value {
-        let state = self.state();
         let records =
-            state.entries.iter().enumerate().map(|(ordinal, entry)| entry.record(self.intent, ordinal));
+            self.entries.iter().enumerate().map(|(ordinal, entry)| entry.record(self.intent, ordinal));
         let effects: Value =
             records.map(|record| value!({ "digest": record.digest(), "record": record })).collect();
-        value!({ "header": &self.header, "effects": effects, "bytes": state.bytes })
+        value!({ "header": &self.header, "effects": effects, "bytes": self.bytes })
     }
+}
 
-    fn entry_file(&self, ordinal: usize) -> String {
-        format!("{}/entries/{ordinal:06}.json", self.folder)
-    }
-
-    fn damaged(&self, why: &str) -> Error {
-        Error::new(
-            ErrorCode::IoFailed,
-            format!("the journal in {} is damaged: {why}", self.store.root().join(&self.folder).display()),
-        )
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+/// A mailbox delivers once for each key.
+fn is_repeatable(call: &Binding) -> bool {
+    call.is_read || call.configuration_digest == BuiltIn::Send.identity()
 }

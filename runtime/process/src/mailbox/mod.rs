@@ -1,28 +1,26 @@
 //! Mailboxes: durable queues that a program reaches through two handles.
 
-mod delivery;
-mod tools;
+pub(crate) mod delivery;
+pub(crate) mod fit;
+pub(crate) mod waiters;
 
-use algal_contract::names::is_id;
-use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value, value};
-use algal_runtime::DiskStore;
+use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value, json, value};
+use algal_store::{Database, Tx};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use crate::document::{self, malformed, member};
-use crate::lock::Lock;
 use crate::names::{check_name, handle_parts};
 
 const MAILBOX: &str = "algal.mailbox.v1";
 const CAPABILITY: &str = "algal.capability.v1";
-const SEND: &str = "mailbox-send";
-const RECEIVE: &str = "mailbox-receive";
-const MAX_MAILBOXES: usize = 1_024;
+pub(crate) const SEND: &str = "mailbox-send";
+pub(crate) const RECEIVE: &str = "mailbox-receive";
+const NOT_ADMITTED: &str = "capability is not admitted";
 
 /// The mailboxes of one store.
 #[derive(Clone)]
 pub struct Mailboxes {
-    store: DiskStore,
+    store: Database,
 }
 
 /// A mailbox's limits and handles.
@@ -44,20 +42,6 @@ pub struct Mailbox {
     pub receive: Text,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Capability {
-    #[serde(deserialize_with = "member::name")]
-    mailbox: Text,
-    nonce: Text,
-    revoked: bool,
-    // Both follow from the handle, which is checked against the mailbox and the nonce.
-    #[serde(default, rename = "handle")]
-    _handle: IgnoredAny,
-    #[serde(default, rename = "capability")]
-    _capability: IgnoredAny,
-}
-
 impl Mailbox {
     fn parse(document: &Value) -> Result<Mailbox> {
         document::read(document, MAILBOX)
@@ -69,10 +53,6 @@ impl Mailbox {
             "contract": MAILBOX, "name": &self.name, "maxMessages": self.max_messages,
             "maxMessageBytes": self.max_message_bytes, "send": &self.send, "receive": &self.receive,
         })
-    }
-
-    fn file(&self, below: &str) -> String {
-        format!("mailboxes/{}/{below}", self.name)
     }
 }
 
@@ -88,7 +68,7 @@ fn denied(message: &str) -> Error {
 
 impl Mailboxes {
     /// Nothing is read or written yet.
-    pub fn new(store: DiskStore) -> Mailboxes {
+    pub fn new(store: Database) -> Mailboxes {
         Mailboxes { store }
     }
 
@@ -106,87 +86,91 @@ impl Mailboxes {
         secret: Digest,
     ) -> Result<Mailbox> {
         check_name("mailbox", name)?;
-        let nonces = [(SEND, "send"), (RECEIVE, "receive")]
-            .map(|(class, end)| (class, format!("{}-{end}", secret.hex())));
-        let [send, receive] = nonces.each_ref().map(|(class, nonce)| handle(class, name, nonce));
+        let [send, receive] = [(SEND, "send"), (RECEIVE, "receive")]
+            .map(|(class, end)| handle(class, name, &format!("{}-{end}", secret.hex())));
         let mailbox = Mailbox::parse(
             &Mailbox { name: name.into(), max_messages, max_message_bytes, send, receive }.to_value(),
         )?;
-        let _creation = Lock::wait(&self.store, "mailboxes")?;
-        match self.named(name)? {
+        self.store.write(|tx| match named(tx, name)? {
             Some(old) if (old.max_messages, old.max_message_bytes) == (max_messages, max_message_bytes) => {
-                return Ok(old);
+                Ok(old)
             }
-            Some(_) => return Err(malformed(format!("the mailbox `{name}` exists, with other limits"))),
-            None if self.store.names("mailboxes")?.len() >= MAX_MAILBOXES => {
-                return Err(Error::new(
-                    ErrorCode::BudgetExhausted,
-                    format!("a store holds at most {MAX_MAILBOXES} mailboxes"),
-                ));
+            Some(_) => Err(malformed(format!("the mailbox `{name}` exists, with other limits"))),
+            None => {
+                tx.run(
+                    "INSERT INTO mailboxes (name, body) VALUES (?, ?)",
+                    [name, &mailbox.to_value().canonical()],
+                )?;
+                let row = [&*mailbox.send, &mailbox.receive, name];
+                tx.run("INSERT INTO handles VALUES (?1, ?3, FALSE), (?2, ?3, FALSE)", row)
+                    .map(|_| mailbox.clone())
             }
-            None => {}
-        }
-        for (class, nonce) in &nonces {
-            self.write_capability(class, name, nonce, false)?;
-        }
-        for folder in ["messages", "pending", "consumed"] {
-            self.store.create_folder(&mailbox.file(folder))?;
-        }
-        self.store.write(&mailbox.file("config.json"), &mailbox.to_value())?;
-        Ok(mailbox)
+        })
     }
 
     /// All of them, by name.
     pub fn list(&self) -> Result<Vec<Mailbox>> {
-        self.store
-            .names("mailboxes")?
-            .iter()
-            .filter(|name| is_id(name))
-            .filter_map(|name| self.named(name).transpose())
-            .collect()
+        self.store.read(|tx| names(tx)?.iter().filter_map(|name| named(tx, name).transpose()).collect())
     }
 
     /// Disables a handle for good.
     pub fn revoke(&self, handle: &str) -> Result<()> {
-        let class = handle_parts(handle).map_or(SEND, |(class, _)| class);
-        let (mailbox, nonce, _lock) = self.open(handle, class)?;
-        self.write_capability(class, &mailbox.name, &nonce, true)
-    }
-
-    fn named(&self, name: &str) -> Result<Option<Mailbox>> {
-        self.store.read(&format!("mailboxes/{name}/config.json"), |config| {
-            Some(Mailbox::parse(config)?)
-                .filter(|found| found.name == name)
-                .ok_or_else(|| malformed("it names another mailbox".into()))
+        self.check_exists(handle)?;
+        self.store.write(|tx| {
+            let mailbox = open(tx, handle, handle_parts(handle).map_or(SEND, |(class, _)| class))?;
+            tx.run("UPDATE handles SET is_revoked = TRUE WHERE handle = ?", [handle])?;
+            waiters::stir(tx, &mailbox.receive)
         })
     }
 
-    fn write_capability(&self, class: &str, mailbox: &str, nonce: &str, revoked: bool) -> Result<()> {
-        let handle = handle(class, mailbox, nonce);
-        let path = format!("capabilities/{}.json", &handle[handle.len() - 64..]);
-        let record = value!({
-            "contract": CAPABILITY, "handle": handle, "capability": class, "mailbox": mailbox, "nonce": nonce, "revoked": revoked,
-        });
-        self.store.write(&path, &record)
+    /// Whether this is one of the store's handles, and has been revoked.
+    pub fn is_revoked(&self, handle: &str) -> Result<bool> {
+        Ok(self.store.read(|tx| tx.cell("SELECT is_revoked FROM handles WHERE handle = ?", [handle]))?
+            == Some(true))
     }
 
-    /// The mailbox that a live handle of this class leads to, the handle's nonce, and the mailbox's lock.
-    fn open(&self, given: &str, class: &str) -> Result<(Mailbox, Text, Lock)> {
-        let (_, digest) = handle_parts(given)
-            .ok_or_else(|| Error::new(ErrorCode::TypeMismatch, "this is not a capability handle"))?;
-        let capability = || {
-            let path = format!("capabilities/{}.json", digest.hex());
-            let found = self.store.read(&path, |record| document::read::<Capability>(record, CAPABILITY))?;
-            found
-                .filter(|found| handle(class, &found.mailbox, &found.nonce) == given)
-                .ok_or_else(|| denied("capability is not admitted"))
-        };
-        let name = capability()?.mailbox;
-        let lock = Lock::wait(&self.store, &format!("mailbox-{name}"))?;
-        // It may have been revoked while this waited.
-        let Capability { nonce, revoked, .. } = capability()?;
-        let mailbox = self.named(&name)?.filter(|mailbox| mailbox.send == given || mailbox.receive == given);
-        let mailbox = mailbox.ok_or_else(|| denied("capability is not admitted"))?;
-        if revoked { Err(denied("capability is not active")) } else { Ok((mailbox, nonce, lock)) }
+    /// What is wrong with any mailbox, or with a message that waits.
+    pub(crate) fn problems(&self) -> Result<Vec<Error>> {
+        self.store.read(|tx| {
+            let mut problems = Vec::new();
+            for name in names(tx)? {
+                match named(tx, &name) {
+                    Ok(mailbox) => problems.extend(
+                        mailbox.map(|it| delivery::problems(tx, &it)).transpose()?.into_iter().flatten(),
+                    ),
+                    Err(problem) => problems.push(problem),
+                }
+            }
+            Ok(problems)
+        })
     }
+
+    /// A handle for a store that is not there must not create one.
+    fn check_exists(&self, handle: &str) -> Result<()> {
+        handle_parts(handle)
+            .ok_or_else(|| Error::new(ErrorCode::TypeMismatch, "this is not a capability handle"))?;
+        self.store.exists()?.then_some(()).ok_or_else(|| denied(NOT_ADMITTED))
+    }
+}
+
+fn names(tx: &Tx) -> Result<Vec<String>> {
+    tx.cells("SELECT name FROM mailboxes ORDER BY name", [])
+}
+
+fn named(tx: &Tx, name: &str) -> Result<Option<Mailbox>> {
+    let read = |body: Vec<u8>| {
+        let found = json::parse(body).and_then(|document| Mailbox::parse(&document));
+        found.map_err(|error| tx.damaged(format_args!("the mailbox `{name}`: {}", error.message)))
+    };
+    tx.cell("SELECT CAST(body AS BLOB) FROM mailboxes WHERE name = ?", [name])?.map(read).transpose()
+}
+
+/// The mailbox that a live handle of this class leads to.
+fn open(tx: &Tx, given: &str, class: &str) -> Result<Mailbox> {
+    let found =
+        tx.row::<(String, bool)>("SELECT mailbox, is_revoked FROM handles WHERE handle = ?", [given])?;
+    let (name, is_revoked) = found.ok_or_else(|| denied(NOT_ADMITTED))?;
+    let is_its = |mailbox: &Mailbox| given == if class == SEND { &mailbox.send } else { &mailbox.receive };
+    let mailbox = named(tx, &name)?.filter(is_its).ok_or_else(|| denied(NOT_ADMITTED))?;
+    if is_revoked { Err(denied("capability is not active")) } else { Ok(mailbox) }
 }

@@ -5,25 +5,21 @@ use std::sync::mpsc;
 
 use algal_contract::admit::ToolSignature;
 use algal_contract::{Manifest, Map, Receipt, Result, Value, value};
-use algal_process::{Dispatch, Processes, Status};
-use algal_runtime::{Cancel, DiskStore, Runtime, Store, Tool, ToolCall};
-use tempfile::TempDir;
+use algal_process::{Dispatch, Plan, Processes, Status};
+use algal_runtime::{Cancel, Runtime, Tool, ToolCall};
+use algal_store::Database;
 
 const NAME: &str = "errand";
-const JOURNALED: Dispatch = Dispatch { recoveries: Some(2), woken_by: None };
 
-fn create(cells: Value) -> (TempDir, Processes) {
-    let folder = tempfile::tempdir().unwrap();
-    let mut store = DiskStore::new(folder.path());
+fn create(cells: Value) -> Processes {
     let document = value!({ "contract": "algal.organism.v1", "key": "organism:errand", "name": "Errand", "cells": cells });
-    let manifest = Manifest::parse(&document).unwrap();
-    store.put_manifest(&manifest).unwrap();
-    let processes = Processes::new(store);
-    processes.create(&Processes::origin(NAME, &manifest, &Map::new(), 8).unwrap(), None).unwrap();
-    (folder, processes)
+    let plan = Plan::new(NAME, &Manifest::parse(&document).unwrap(), &Map::new(), 8, false).unwrap();
+    let processes = Processes::new(Database::in_memory());
+    processes.claim_new(plan, Vec::new()).unwrap().save().unwrap();
+    processes
 }
 
-fn write_then_read() -> (TempDir, Processes) {
+fn write_then_read() -> Processes {
     create(
         value!([{ "id": "a", "kind": "tool", "tool": "write" }, { "id": "b", "kind": "tool", "tool": "read" }]),
     )
@@ -57,43 +53,38 @@ fn cancelled() -> Cancel {
     cancel
 }
 
-fn dispatch(processes: &Processes, runtime: Runtime, how: Dispatch) -> Receipt {
-    processes.claim(NAME).unwrap().dispatch(runtime, how).unwrap().1
+fn dispatch(processes: &Processes, runtime: Runtime) -> Receipt {
+    let moved = processes.claim(NAME).unwrap().dispatch(runtime, &Dispatch::default()).unwrap();
+    processes.receipt(&moved.head.record).unwrap().unwrap()
 }
 
 /// Continues a process whose write has been made, and checks its whole chain.
 fn assert_finishes(processes: &Processes) {
-    dispatch(processes, host(is_not_called, succeeds), JOURNALED);
+    dispatch(processes, host(is_not_called, succeeds));
     let verified = processes.verify(NAME, &host(is_not_called, is_not_called)).unwrap();
     assert_eq!(verified.head.record.status.as_str(), "complete");
 }
 
 #[test]
 fn a_cancelled_process_is_suspended_and_repeats_no_write() {
-    for how in [JOURNALED, Dispatch::default()] {
-        let (_folder, processes) = write_then_read();
-        assert!(
-            dispatch(&processes, host(is_not_called, is_not_called).with_cancel(cancelled()), how)
-                .is_cancelled()
-        );
-        let receipt = dispatch(&processes, host(succeeds, gives_up).with_cancel(Cancel::new()), how);
-        assert!(receipt.is_cancelled());
-        assert_eq!(receipt.waiting_at().unwrap(), "b");
-        assert_finishes(&processes);
-    }
+    let processes = write_then_read();
+    assert!(dispatch(&processes, host(is_not_called, is_not_called).with_cancel(cancelled())).is_cancelled());
+    let receipt = dispatch(&processes, host(succeeds, gives_up).with_cancel(Cancel::new()));
+    assert!(receipt.is_cancelled());
+    assert_eq!(receipt.waiting_at().unwrap(), "b");
+    assert_finishes(&processes);
 }
 
 #[test]
 fn a_cancelled_recovery_keeps_what_the_journal_holds() {
-    let (_folder, processes) = write_then_read();
+    let processes = write_then_read();
     let (wrote, writes) = mpsc::channel();
     let write = move |call: &ToolCall| succeeds(call).inspect(|_| wrote.send(()).unwrap());
     // The panic in the read stands for a kill.
-    panic::catch_unwind(AssertUnwindSafe(|| dispatch(&processes, host(write, is_not_called), JOURNALED)))
-        .unwrap_err();
-    let intent = processes.inspect(NAME).unwrap().digest;
+    panic::catch_unwind(AssertUnwindSafe(|| dispatch(&processes, host(write, is_not_called)))).unwrap_err();
     let runtime = host(is_not_called, is_not_called).with_cancel(cancelled());
-    let (head, receipt) = processes.claim(NAME).unwrap().recover(runtime, intent).unwrap();
+    let head = processes.claim(NAME).unwrap().recover(runtime, &Dispatch::default()).unwrap().head;
+    let receipt = processes.receipt(&head.record).unwrap().unwrap();
     assert_eq!((head.record.status, receipt.is_cancelled()), (Status::SUSPENDED, true));
     assert_finishes(&processes);
     assert_eq!(writes.try_iter().count(), 1);
@@ -101,22 +92,19 @@ fn a_cancelled_recovery_keeps_what_the_journal_holds() {
 
 #[test]
 fn a_write_that_gives_up_leaves_the_process_uncertain() {
-    for how in [JOURNALED, Dispatch::default()] {
-        let (_folder, processes) = write_then_read();
-        let runtime = host(gives_up, is_not_called).with_cancel(Cancel::new());
-        processes.claim(NAME).unwrap().dispatch(runtime, how).unwrap_err();
-        let head = processes.inspect(NAME).unwrap();
-        assert_eq!(head.record.status, Status::Uncertain);
-        processes.claim(NAME).unwrap().check_can_recover(head.digest).unwrap_err();
-    }
+    let processes = write_then_read();
+    let runtime = host(gives_up, is_not_called).with_cancel(Cancel::new());
+    processes.claim(NAME).unwrap().dispatch(runtime, &Dispatch::default()).unwrap_err();
+    let (_, head) = processes.inspect(NAME).unwrap();
+    assert_eq!(head.record.status, Status::Uncertain);
+    processes.claim(NAME).unwrap().check_can_recover(head.digest).unwrap_err();
 }
 
 #[test]
 fn a_cancelled_process_can_still_show_its_question() {
     let output = value!({ "kind": "choice", "labels": ["approve", "deny"] });
-    let (_folder, processes) =
-        create(value!([{ "id": "ok", "kind": "gate", "prompt": "Go?", "output": output }]));
-    dispatch(&processes, Runtime::new().with_cancel(cancelled()), JOURNALED);
-    let question = processes.question(&processes.inspect(NAME).unwrap().record).unwrap();
+    let processes = create(value!([{ "id": "ok", "kind": "gate", "prompt": "Go?", "output": output }]));
+    dispatch(&processes, Runtime::new().with_cancel(cancelled()));
+    let question = processes.question(&processes.inspect(NAME).unwrap().1.record).unwrap();
     assert_eq!(question.unwrap().prompt, "Go?");
 }

@@ -2,8 +2,9 @@
 
 use algal_contract::{Digest, Manifest, value};
 use algal_process::evidence::Evidence;
-use algal_process::{Dispatch, Mailboxes, Processes};
-use algal_runtime::{DiskStore, Runtime, Store};
+use algal_process::{BuiltIn, Dispatch, Mailboxes, Plan, Processes, Seeker};
+use algal_runtime::{Runtime, Store};
+use algal_store::Database;
 
 #[track_caller]
 fn assert_digest(found: impl ToString, hex: &str) {
@@ -12,8 +13,7 @@ fn assert_digest(found: impl ToString, hex: &str) {
 
 #[test]
 fn frost_watch() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut store = DiskStore::new(folder.path());
+    let mut store = Database::in_memory();
     let (mailboxes, processes) = (Mailboxes::new(store.clone()), Processes::new(store.clone()));
     let repeated = |digit: &str| Digest::from_hex(&digit.repeat(64)).unwrap();
     let [alerts, replies] =
@@ -39,12 +39,16 @@ fn frost_watch() {
     );
     let args =
         value!({ "in": { "alert": { "celsius": -2 }, "inbox": &replies.receive, "outbox": &alerts.send } });
-    let origin = Processes::origin("orchard", &manifest, args.as_map().unwrap(), 4).unwrap();
-    processes.create(&origin, None).unwrap();
+    let plan = Plan::new("orchard", &manifest, args.as_map().unwrap(), 4, true).unwrap();
+    processes.claim_new(plan, Vec::new()).unwrap().save().unwrap();
 
     let dispatch = |woken_by| {
-        let how = Dispatch { recoveries: Some(2), woken_by };
-        processes.claim("orchard").unwrap().dispatch(mailboxes.connect(Runtime::new()), how).unwrap().1
+        let (runtime, how) = (
+            BuiltIn::connect(Runtime::new(), Some(&mailboxes)),
+            Dispatch { woken_by, ..Dispatch::default() },
+        );
+        let moved = processes.claim("orchard").unwrap().dispatch(runtime, &how).unwrap();
+        processes.receipt(&moved.head.record).unwrap().unwrap()
     };
     let first = dispatch(None);
     assert_digest(first.digest, "bca41b67a27147dbd4b63057e7ea0cf1be004237f50ea18907bda210d1d89424");
@@ -60,12 +64,12 @@ fn frost_watch() {
         "b65d04dce25c49c96f8549e9fd74ca776e5e9ed100759385ed6a876853997ee8",
     );
 
-    assert!(!mailboxes.can_wake(&replies.receive).unwrap());
+    assert!(processes.due(Seeker::Pass, 9).unwrap().is_empty());
     let reply = mailboxes.send(&replies.send, &value!({ "heaters": "on" }), repeated("1")).unwrap();
     assert_digest(reply, "1faf3bfbf8c03f28cac5b7b691bbf723c90896d157cc16ef587d37eee91939eb");
-    assert!(mailboxes.can_wake(&replies.receive).unwrap());
+    assert_eq!(processes.due(Seeker::Pass, 9).unwrap(), ["orchard"]);
     assert_digest(
-        dispatch(Some(&replies.receive)).digest,
+        dispatch(Some(replies.receive.clone())).digest,
         "3a267304830bfb1f65c752f2a95b2bd9503f92a1db488d7099f9e9e06cc97d2f",
     );
 
@@ -78,8 +82,7 @@ fn frost_watch() {
         "286151b4f9b8cb1adad0fa53136b241c595b7459022c965981424e562056050b",
     ];
     assert_eq!(history.iter().map(|snapshot| snapshot.digest.hex()).collect::<Vec<_>>(), expected);
-    let tools =
-        Mailboxes::signatures().into_iter().map(|(name, signature)| (name.into(), signature)).collect();
+    let tools = BuiltIn::ALL.into_iter().map(|tool| (tool.name().into(), tool.signature())).collect();
     let evidence = Evidence::verify(&processes.export("orchard", &tools).unwrap()).unwrap();
     assert_digest(evidence.digest, "1a3fb3eae5c93585171197a92e7d1ed36b82db95d6899256018a4ce09ba5e1fe");
 }

@@ -105,6 +105,7 @@ impl<'a> Attempt<'a> {
         refusals: u32,
         may_resend: bool,
     ) -> Result<(), Failure> {
+        let failure = Failure { not_taken: failure.not_taken.map(|_| asked.unwrap_or_default()), ..failure };
         if let Some(wait) = asked.filter(|wait| *wait > pause::LONGEST) {
             let (asked, longest) = (wait.as_secs(), pause::LONGEST.as_secs());
             self.tell(&format!(
@@ -193,12 +194,13 @@ impl<'a> Attempt<'a> {
                 let reason = format!(
                     "not sent: the provider asks to wait {seconds:.1} s, which is past the cell's time limit"
                 );
-                return Err(Failure::new(
+                let failure = Failure::new(
                     ErrorCode::BudgetExhausted,
                     "asked for a wait past maxEffectMs",
                     Fate::Final,
                     reason,
-                ));
+                );
+                return Err(Failure { not_taken: Some(wait), ..failure });
             }
             self.tell(&format!("waiting {seconds:.1} s, since the provider is refusing requests"));
             self.request.cancel.sleep(wait).map_err(|_| Failure::cancelled())?;

@@ -1,5 +1,7 @@
 //! A failed attempt: what the receipt records, and what only the person is told.
 
+use std::time::Duration;
+
 use algal_contract::ErrorCode;
 use algal_runtime::Reply;
 
@@ -21,6 +23,8 @@ pub(super) struct Failure {
     pub(super) fate: Fate,
     /// May quote the provider, and so the credential.
     pub(super) reason: String,
+    /// As in [`Reply::not_taken`].
+    pub(super) not_taken: Option<Duration>,
 }
 
 impl Failure {
@@ -30,7 +34,12 @@ impl Failure {
         fate: Fate,
         reason: impl Into<String>,
     ) -> Failure {
-        Failure { code, event: event.into(), fate, reason: reason.into() }
+        Failure { code, event: event.into(), fate, reason: reason.into(), not_taken: None }
+    }
+
+    /// No model worked on the request, and time or a person can remove the obstacle.
+    pub(super) fn not_taken(self) -> Failure {
+        Failure { not_taken: Some(Duration::ZERO), ..self }
     }
 
     pub(super) fn malformed(event: impl Into<String>, reason: impl Into<String>) -> Failure {
@@ -51,7 +60,8 @@ impl Failure {
             Provider::OpenAi => "Chat Completions provider ",
             Provider::Anthropic => "Anthropic Messages provider ",
         };
-        let reply = Reply::error(self.code, format!("{subject}{}", self.event));
+        let mut reply = Reply::error(self.code, format!("{subject}{}", self.event));
+        reply.not_taken = self.not_taken;
         match self.fate {
             Fate::Retryable => reply,
             Fate::Final => reply.without_retry(),

@@ -69,7 +69,7 @@ impl Client {
         Exchange { url, headers, body, timeout, cancel }: Exchange,
     ) -> Result<Response, Unanswered> {
         let started = self.start().map_err(|error| {
-            Unanswered::Failed(Failure::new(error.code, NOT_SENT, Fate::Final, error.message))
+            Unanswered::Failed(Failure::new(error.code, NOT_SENT, Fate::Final, error.message).not_taken())
         })?;
         let mut request =
             started.0.request(if body.is_some() { Method::POST } else { Method::GET }, url.clone());
@@ -85,12 +85,8 @@ impl Client {
         let status = inner.status().as_u16();
         if inner.status().is_redirection() {
             let reason = format!("{url} redirects with HTTP {status}; set the base URL to the final address");
-            return Err(Unanswered::Failed(Failure::new(
-                ErrorCode::EffectFailed,
-                REQUEST_FAILED,
-                Fate::Uncertain,
-                reason,
-            )));
+            let failure = Failure::new(ErrorCode::EffectFailed, REQUEST_FAILED, Fate::Final, reason);
+            return Err(Unanswered::Failed(failure.not_taken()));
         }
         let header = |name| inner.headers().get(name)?.to_str().ok();
         Ok(Response {
@@ -196,13 +192,13 @@ fn unanswered(error: &reqwest::Error, url: &Url, timeout: Duration) -> Unanswere
         Some(error) => error.get_ref().map(|inner| inner as _),
         None => cause.source(),
     });
+    let not_sent = |reason| failed(ErrorCode::EffectFailed, NOT_SENT, Fate::Final, reason).not_taken();
     match causes.find_map(|cause| cause.downcast_ref::<rustls::Error>()) {
         Some(rustls::Error::InvalidCertificate(_)) => {
-            let reason = cause + "; SSL_CERT_FILE can name the authority of a private server";
-            Unanswered::Failed(failed(ErrorCode::EffectFailed, NOT_SENT, Fate::Final, reason))
+            Unanswered::Failed(not_sent(cause + "; SSL_CERT_FILE can name the authority of a private server"))
         }
-        Some(_) => Unanswered::Failed(failed(ErrorCode::EffectFailed, NOT_SENT, Fate::Final, cause)),
-        None => Unanswered::Unreachable(failed(ErrorCode::EffectFailed, NOT_SENT, Fate::Final, cause)),
+        Some(_) => Unanswered::Failed(not_sent(cause)),
+        None => Unanswered::Unreachable(not_sent(cause)),
     }
 }
 

@@ -52,6 +52,12 @@ impl Rejection {
             && !self.is_exhausted()
     }
 
+    /// Whether only another request could fare better, and no other key, address or moment.
+    fn is_about_the_request(&self) -> bool {
+        let is_about_the_key = self.says(&["api key", "api_key", "authentication_error", "permission_error"]);
+        !matches!(self.status, 401..=409 | 429 | 500..) && !self.is_exhausted() && !is_about_the_key
+    }
+
     fn is_exhausted(&self) -> bool {
         // Google says this of a limit for each minute too.
         self.says(&EXHAUSTED)
@@ -77,12 +83,9 @@ impl Rejection {
             return Failure::malformed("structured output is invalid JSON", reason);
         }
         let fate = if self.can_pass() { Fate::Retryable } else { Fate::Final };
-        Failure::new(
-            ErrorCode::EffectFailed,
-            format!("returned HTTP {status}; response body withheld"),
-            fate,
-            reason,
-        )
+        let event = format!("returned HTTP {status}; response body withheld");
+        let failure = Failure::new(ErrorCode::EffectFailed, event, fate, reason);
+        if self.is_about_the_request() { failure } else { failure.not_taken() }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Calling a server's tool, and what the receipt says of each way that can end.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use algal_contract::{Digest, ErrorCode, Value};
 use algal_runtime::{Cancel, Reply, Tool, ToolCall};
@@ -23,7 +24,9 @@ impl Tool for McpTool {
     fn call(&self, call: &ToolCall) -> Reply {
         let (server, name) = (&*self.server, &self.server.name);
         if server.was_ended() {
-            return failure(call, "the MCP server is no longer running").without_retry();
+            return failure(call, "the MCP server is no longer running")
+                .without_retry()
+                .not_taken(Duration::ZERO);
         }
         let Ok(arguments) = self.binding.arguments(&call.inputs) else {
             return failure(call, "the inputs nest too deeply for MCP");
@@ -47,6 +50,7 @@ impl Tool for McpTool {
             Err(Mishap::Undelivered(reason)) => {
                 self.tell(call, &reason);
                 failure(call, "the MCP server did not take the call; diagnostics withheld")
+                    .not_taken(Duration::ZERO)
             }
             Err(Mishap::Unusable(reason)) => {
                 self.tell(call, &reason);

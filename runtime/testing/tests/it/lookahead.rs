@@ -99,7 +99,7 @@ struct Ran {
 }
 
 fn run(program: &Program, items: &[&str], model: Model, jobs: usize, with_cache: bool) -> Ran {
-    let (model, unused, cache) = (Arc::new(model), Arc::new(Mutex::new(0)), tempfile::tempdir().unwrap());
+    let (model, unused) = (Arc::new(model), Arc::new(Mutex::new(0)));
     let mut runtime = program.modules.iter().cloned().fold(Runtime::new(), Runtime::with_module);
     for tool in &program.tools {
         let model = model.clone();
@@ -113,7 +113,7 @@ fn run(program: &Program, items: &[&str], model: Model, jobs: usize, with_cache:
         *counter.lock().unwrap() += usize::from(matches!(activity, Activity::Unused { .. }));
     });
     if with_cache {
-        runtime = runtime.with_cache(cache.path());
+        runtime = runtime.with_cache(Arc::new(algal_store::Database::in_memory()));
     }
     let args = value!({ "input": { "items": items.to_vec() } });
     let receipt = runtime.run(&program.manifest, &args, &mut MemoryStore::new()).unwrap();

@@ -20,8 +20,8 @@ pub enum Remedy<'a> {
     Approver,
     /// Supply a first model, or an answer for the cell with this id.
     Model(&'a str),
-    /// Run a process without a journal.
-    NoJournal,
+    /// Say where a process's project is now.
+    Project,
 }
 
 pub(super) fn plain(remedy: Remedy) -> String {
@@ -31,7 +31,7 @@ pub(super) fn plain(remedy: Remedy) -> String {
             "add an executor that serves only approvals, or start a process, which waits for it"
         }
         Remedy::Model(_) => "name one in algal.toml, or add one with `HostBuilder::model`",
-        Remedy::NoJournal => "with no `recoveries` it can run, but not be recovered",
+        Remedy::Project => "if it has moved, give its folder as `project` in `ProcessOptions`",
     }
     .into()
 }

@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex};
 use algal_options::{Options, OptionsError};
 use algal_project::Config;
 use algal_runtime::{EffectKind, Executor, Reply, Request, Tool};
+use algal_store::Database;
 
+use super::inputs::Inputs;
 use super::registry::GivenTool;
 use super::{Declaration, Host, Project, Remedy, Shared, advice};
 use crate::event::{Event, Listener};
@@ -15,6 +17,7 @@ use crate::event::{Event, Listener};
 pub struct HostBuilder {
     options: Options,
     follows_projects: bool,
+    store: Option<Database>,
     executors: Vec<(String, Arc<dyn Executor>)>,
     tools: Vec<GivenTool>,
     listener: Option<Listener>,
@@ -27,6 +30,7 @@ impl HostBuilder {
         HostBuilder {
             options,
             follows_projects: false,
+            store: None,
             executors,
             tools,
             listener: None,
@@ -67,6 +71,11 @@ impl HostBuilder {
         self
     }
 
+    /// Gives it this store, such as one [in memory](Database::in_memory), in place of the folder in the options.
+    pub fn store(self, store: Database) -> HostBuilder {
+        HostBuilder { store: Some(store), ..self }
+    }
+
     /// Tells `listener` of all that the host does, in every run.
     pub fn on_event(self, listener: impl Fn(Event) + Send + Sync + 'static) -> HostBuilder {
         HostBuilder { listener: Some(Arc::new(listener)), ..self }
@@ -85,11 +94,16 @@ impl HostBuilder {
 
     /// Checks the options. It opens no connection, and starts no command.
     pub fn build(self) -> Result<Host, OptionsError> {
-        let HostBuilder { options, follows_projects, executors, tools, listener, advice } = self;
+        let HostBuilder { options, follows_projects, store, executors, tools, listener, advice } = self;
         options.check()?;
+        let store = store.or_else(|| options.store.as_ref().map(Database::at));
+        let inputs = Inputs::of(options.overrides.clone());
         let own = Project::new(Arc::new(Config::new(options)?));
-        let (others, inputs) = (follows_projects.then(Mutex::default), Default::default());
-        Ok(Host(Arc::new(Shared { own, others, inputs, executors, tools, listener, advice })))
+        let (others, compiled) = (follows_projects.then(Mutex::default), Mutex::default());
+        Ok(Host(
+            Arc::new(Shared { own, others, store, compiled, executors, tools, listener, advice }),
+            inputs,
+        ))
     }
 }
 

@@ -82,7 +82,7 @@ impl Host {
         let mut names: Vec<String> = unrouted.iter().chain(&commands).map(|it| it.id().into()).collect();
 
         // Someone who scripts the answers expects no model to be called.
-        let is_scripted = self.options().overrides.responses.is_some();
+        let is_scripted = self.overrides().responses.is_some();
         let given = self.0.executors.iter().filter(|(_, executor)| !is_scripted || !is_model(executor));
         let configured = if is_scripted { Vec::new() } else { self.routes(project, credentials)? };
         let has_default = !unrouted.is_empty() || given.clone().any(|(_, executor)| is_model(executor));
@@ -105,7 +105,7 @@ impl Host {
     }
 
     fn overriding_executors(&self, credentials: &Credentials) -> Result<Vec<Arc<dyn Executor>>> {
-        let overrides = &self.options().overrides;
+        let overrides = self.overrides();
         let mut executors = Vec::from_iter(self.overriding_endpoint()?);
         if let Some(path) = &overrides.responses {
             // Each run starts the script's queues anew.
@@ -121,7 +121,7 @@ impl Host {
     }
 
     fn overriding_endpoint(&self) -> Result<Option<Arc<dyn Executor>>> {
-        let settings = &self.options().overrides.executor;
+        let settings = &self.overrides().executor;
         settings.model.as_ref().map(|_| self.endpoint(&self.0.own, None, settings)).transpose()
     }
 
@@ -155,7 +155,10 @@ impl Host {
         name: Option<&str>,
         settings: &algal_options::Executor,
     ) -> Result<Arc<dyn Executor>> {
-        let (mut endpoints, key) = (locked(&project.endpoints), name.map(String::from));
+        let (mut endpoints, key) = (
+            locked(&project.endpoints),
+            name.map_or_else(|| Err(format!("{settings:?}")), |it| Ok(it.into())),
+        );
         if let Some(known) = endpoints.get(&key) {
             return Ok(known.clone());
         }

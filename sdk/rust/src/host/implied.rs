@@ -1,11 +1,11 @@
 //! Tools that need no table: `SERVER.TOOL` is a tool of the MCP server of that name.
 
 use algal_options::{Effect, Options, Tool};
-use algal_process::Mailboxes;
+use algal_process::BuiltIn;
 
 /// The table that a program's declaration stands for, if it names a tool that a server of the options may offer.
 pub(super) fn table(options: &Options, name: &str, is_write: bool) -> Option<Tool> {
-    let is_built_in = Mailboxes::signatures().iter().any(|(built_in, _)| *built_in == name);
+    let is_built_in = BuiltIn::named(name).is_some();
     let (prefix, slug) =
         name.split_once('.').filter(|_| !is_built_in && !options.tools.contains_key(name))?;
     let underscored = || options.mcp.iter().find(|(server, _)| server.replace('_', "-") == prefix);

@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use algal_contract::{Error, ErrorCode, Manifest, Result, Text, Value};
+use algal_options::Overrides;
 use algal_runtime::DirectoryTransport;
 
 use super::Host;
@@ -19,11 +20,18 @@ const MODULE_ENDING: &[u8] = b".algal.json";
 
 #[derive(Default)]
 pub(super) struct Inputs {
+    pub(super) overrides: Overrides,
     modules: Once<Vec<Manifest>>,
     transports: Once<Vec<(Text, String)>>,
     tools: Once<Registry>,
     commands: Once<Vec<(Text, String)>>,
     responses: Once<Value>,
+}
+
+impl Inputs {
+    pub(super) fn of(overrides: Overrides) -> Arc<Inputs> {
+        Arc::new(Inputs { overrides, ..Inputs::default() })
+    }
 }
 
 /// Unlike a plain `OnceLock`, it keeps no failure, so a host outlives a file that was missing for a while.
@@ -47,7 +55,7 @@ impl<T: Default> Once<T> {
 impl Host {
     /// The files that it reads to admit a program, which no output should replace.
     pub fn input_files(&self) -> Vec<PathBuf> {
-        let overrides = &self.options().overrides;
+        let overrides = self.overrides();
         let modules = overrides.modules.iter().flat_map(|folder| module_files(folder)).flatten();
         modules.chain(overrides.transports.clone()).chain(overrides.tools.clone()).collect()
     }
@@ -66,27 +74,27 @@ impl Host {
             )));
             Ok(modules)
         };
-        Ok(self.0.inputs.modules.get(&self.options().overrides.modules, read)?)
+        Ok(self.1.modules.get(&self.overrides().modules, read)?)
     }
 
     pub(super) fn transports(&self) -> Result<impl Iterator<Item = (&Text, DirectoryTransport)>> {
         let read = |path: &Path| files::read(path, files::SMALL, transports);
-        let folders = self.0.inputs.transports.get(&self.options().overrides.transports, read)?;
+        let folders = self.1.transports.get(&self.overrides().transports, read)?;
         Ok(folders.iter().map(|(name, folder)| (name, DirectoryTransport::new(folder))))
     }
 
     pub(super) fn listed_tools(&self) -> Result<&Registry> {
-        self.0.inputs.tools.get(&self.options().overrides.tools, registry::read)
+        self.1.tools.get(&self.overrides().tools, registry::read)
     }
 
     /// Each route, and its shell command.
     pub(super) fn named_commands(&self) -> Result<&[(Text, String)]> {
         let read = |path: &Path| files::read(path, files::SMALL, named_commands);
-        Ok(self.0.inputs.commands.get(&self.options().overrides.executors, read)?)
+        Ok(self.1.commands.get(&self.overrides().executors, read)?)
     }
 
     pub(super) fn responses(&self) -> Result<&Value> {
-        self.0.inputs.responses.get(&self.options().overrides.responses, files::read_answers)
+        self.1.responses.get(&self.overrides().responses, files::read_answers)
     }
 }
 

@@ -23,11 +23,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use algal_compiler::{Compiler, Dialect, Sources};
-use algal_contract::{Error, ErrorCode, Result};
-use algal_options::Options;
+use algal_contract::{Digest, Error, ErrorCode, Result};
+use algal_options::{Options, Overrides};
 use algal_process::Mailboxes;
 use algal_project::Root;
-use algal_runtime::{DiskStore, Executor, MemoryStore, Store};
+use algal_runtime::{Executor, MemoryStore, Store};
+use algal_store::Database;
 
 pub use self::advice::Remedy;
 pub use self::builder::HostBuilder;
@@ -35,7 +36,7 @@ pub use self::executors::Probe;
 use self::inputs::Inputs;
 pub use self::offline::Verifier;
 pub use self::preview::{Preview, Prompt};
-use self::project::Project;
+use self::project::{Project, locked};
 pub use self::registry::Declaration;
 use self::registry::GivenTool;
 pub use self::running::RunOptions;
@@ -47,13 +48,17 @@ use crate::program::Program;
 ///
 /// It starts nothing until a run needs it, and ends its MCP servers when the last clone is dropped.
 #[derive(Clone)]
-pub struct Host(Arc<Shared>);
+pub struct Host(Arc<Shared>, Arc<Inputs>);
+
+/// A host keeps this many processes' sources compiled.
+const MAX_COMPILED: usize = 32;
 
 struct Shared {
     own: Arc<Project>,
     /// By folder. It is there if the host follows each program's own project.
     others: Option<Mutex<BTreeMap<PathBuf, Arc<Project>>>>,
-    inputs: Inputs,
+    store: Option<Database>,
+    compiled: Mutex<BTreeMap<(Digest, String), Option<Program>>>,
     executors: Vec<(String, Arc<dyn Executor>)>,
     tools: Vec<GivenTool>,
     listener: Option<Listener>,
@@ -105,14 +110,10 @@ impl Host {
     ///
     /// # Errors
     ///
-    /// If its options name none.
-    pub fn store(&self) -> Result<DiskStore> {
+    /// If it was given none, and its options name none.
+    pub fn store(&self) -> Result<Database> {
         let message = "this host has no store; set `store` in its options";
-        self.options()
-            .store
-            .as_ref()
-            .map(DiskStore::new)
-            .ok_or_else(|| Error::new(ErrorCode::IoFailed, message))
+        self.0.store.clone().ok_or_else(|| Error::new(ErrorCode::IoFailed, message))
     }
 
     /// The queues in its store, which processes can wait on.
@@ -126,6 +127,38 @@ impl Host {
             Ok(store) => Box::new(store),
             Err(_) => Box::new(MemoryStore::new()),
         }
+    }
+
+    /// Those of its options or, on behalf of a process, also those that it remembers.
+    pub(crate) fn overrides(&self) -> &Overrides {
+        &self.1.overrides
+    }
+
+    /// The same host, with the same connections, under other overrides.
+    pub(crate) fn under(&self, overrides: Overrides) -> Host {
+        if overrides == *self.overrides() {
+            self.clone()
+        } else {
+            Host(self.0.clone(), Inputs::of(overrides))
+        }
+    }
+
+    /// Whether Rust has given it any executor, and any tool.
+    pub(crate) fn was_given(&self) -> (bool, bool) {
+        (!self.0.executors.is_empty(), !self.0.tools.is_empty())
+    }
+
+    /// Many processes share one source.
+    pub(crate) fn compiled_once(
+        &self,
+        key: (Digest, String),
+        compile: impl FnOnce() -> Option<Program>,
+    ) -> Option<Program> {
+        let mut compiled = locked(&self.0.compiled);
+        if compiled.len() >= MAX_COMPILED && !compiled.contains_key(&key) {
+            compiled.clear();
+        }
+        compiled.entry(key).or_insert_with(compile).clone()
     }
 
     pub(crate) fn tell(&self, event: Event) {

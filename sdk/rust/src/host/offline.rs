@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use algal_contract::admit::Graph;
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Receipt, Result, Text, manifest, value};
-use algal_process::Mailboxes;
+use algal_process::BuiltIn;
 use algal_runtime::{Overlay, Runtime, Store, Verification};
 
 use super::project::locked;
@@ -73,8 +73,13 @@ impl Host {
 
     /// Those of the tools that the host has for this program, and of any others that were recorded with it.
     pub fn tool_signatures(&self, program: &Program) -> Result<Signatures> {
-        let own = self.signatures(&self.registry(&*self.project(program)?, program)?, program)?;
-        Ok(program.recorded_tools.clone().into_iter().chain(own).collect())
+        let own = || self.signatures(&self.registry(&*self.project(program)?, program)?, program);
+        let recorded = program.recorded_tools.clone();
+        // A process's history still replays when its project has since changed, or is broken.
+        Ok(match program.pins_tools {
+            true => own().unwrap_or_default().into_iter().chain(recorded).collect(),
+            false => recorded.into_iter().chain(own()?).collect(),
+        })
     }
 
     /// A runtime that can admit and verify. It knows tools by their signatures alone.
@@ -89,7 +94,7 @@ impl Host {
     }
 
     pub(super) fn signatures(&self, registry: &Registry, program: &Program) -> Result<Signatures> {
-        let built_in = Mailboxes::signatures().map(|(name, signature)| (name.into(), signature));
+        let built_in = BuiltIn::ALL.map(|tool| (tool.name().into(), tool.signature()));
         let own = registry.iter().map(|(name, entry)| (name.clone(), entry.signature.clone()));
         let signatures = built_in.into_iter().chain(own).collect();
         agreement::check(program, &signatures).map(|()| signatures)

@@ -1,7 +1,7 @@
 //! The options that a program runs under, and the connections that have been made for them.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use algal_contract::{Error, Result};
@@ -15,11 +15,12 @@ use crate::program::Program;
 
 pub(super) struct Project {
     pub(super) config: Arc<Config>,
-    /// By name. The overriding endpoint has none.
-    pub(super) endpoints: Mutex<BTreeMap<Option<String>, Arc<dyn Executor>>>,
+    pub(super) endpoints: Mutex<BTreeMap<EndpointKey, Arc<dyn Executor>>>,
     pub(super) servers: Mutex<BTreeMap<ServerKey, Arc<dyn Server>>>,
 }
 
+/// An endpoint's name or, for an overriding one, which has none, its settings.
+type EndpointKey = Result<String, String>;
 /// A server's name, and the variables that it was not given.
 type ServerKey = (String, Vec<String>);
 
@@ -46,8 +47,20 @@ impl Project {
 }
 
 impl Host {
+    /// The folder of the `algal.toml` that a program runs under.
+    pub(crate) fn project_folder(&self, program: &Program) -> Result<Option<PathBuf>> {
+        Ok(self.project(program)?.options().folder().map(PathBuf::from))
+    }
+
+    /// The same for a host that runs every program under one.
+    pub(crate) fn sole_project(&self) -> Option<&Path> {
+        self.options().folder().filter(|_| self.0.others.is_none())
+    }
+
     pub(super) fn project(&self, program: &Program) -> Result<Arc<Project>> {
-        let Some(others) = &self.0.others else { return Ok(self.0.own.clone()) };
+        let Some(others) = self.0.others.as_ref().filter(|_| !program.has_no_project) else {
+            return Ok(self.0.own.clone());
+        };
         let config = match program.source.as_ref().and_then(|source| source.config.clone()) {
             Some(known) => Some(known),
             None => nearest(&program.path)?,

@@ -102,6 +102,12 @@ impl Host {
             );
         }
         registry.extend(self.listed_tools()?.clone());
+        // A cost or a limit that has changed since a process began would keep its receipts from replaying.
+        for (name, Entry { signature, .. }) in registry.iter_mut().filter(|_| program.pins_tools) {
+            if let Some(recorded) = program.recorded_tools.get(name) {
+                (signature.cost, signature.max_output_bytes) = (recorded.cost, recorded.max_output_bytes);
+            }
+        }
         Ok(registry)
     }
 }

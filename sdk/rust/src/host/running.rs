@@ -1,13 +1,14 @@
 //! Running a program with the models and tools connected. Only this ever starts a command or opens a connection.
 
 use std::fmt;
+use std::sync::Arc;
 
 use algal_contract::admit::Graph;
 use algal_contract::manifest::{CellKind, SlotMode};
 use algal_contract::receipt::Work;
 use algal_contract::{Digest, Receipt, Result, Value};
 use algal_options::Options;
-use algal_process::Mailboxes;
+use algal_process::BuiltIn;
 use algal_runtime::{Cancel, Runtime, Store};
 
 use super::credentials::Credentials;
@@ -16,9 +17,6 @@ use super::{Host, tools};
 use crate::event::{Event, Listener};
 use crate::program::{IntoArguments, Program};
 use crate::run::Run;
-
-/// The folder of the store that holds cached answers.
-const CACHE: &str = "effects";
 
 /// How to make one run. None of it changes the result.
 #[derive(Clone, Default)]
@@ -64,7 +62,7 @@ impl Host {
 
     /// Finds a store that could not [keep](Self::keep) a run, before any effect is paid for.
     pub fn check_can_keep(&self) -> Result<()> {
-        self.store()?.check_writable(&["manifests", "runs"])
+        self.store()?.check_writable()
     }
 
     /// Stores a run's program and receipt, and gives the receipt's address.
@@ -80,10 +78,10 @@ impl Host {
         let checkpoint = if let Start::Resumed(checkpoint) = start { Some(checkpoint) } else { None };
         // The run would refuse too, but does not know the source.
         self.refuse_lacks(&runtime.lacks(&graph, checkpoint), program, &models)?;
-        let folders = folders_written(&graph);
-        if let Some(store) = self.store().ok().filter(|_| !folders.is_empty()) {
-            store.check_writable(&folders)?;
-        }
+        self.store()
+            .ok()
+            .filter(|_| can_write_to_store(&graph))
+            .map_or(Ok(()), |store| store.check_writable())?;
         let mut store = self.any_store();
         program.put_values(&mut *store)?;
         let receipt = self.announce(program, checkpoint.map(|it| it.work), options, || match start {
@@ -98,14 +96,13 @@ impl Host {
         let project = self.project(program)?;
         let registry = self.registry(&project, program)?;
         let signatures = self.signatures(&registry, program)?;
-        let mut offline = self.with_modules(program)?;
-        if let Ok(mailboxes) = self.mailboxes() {
-            offline = mailboxes.connect(offline);
-        }
-        let offline = declare(offline, signatures);
+        let built_in = BuiltIn::connect(self.with_modules(program)?, self.mailboxes().ok().as_ref());
+        let offline = declare(built_in, signatures);
         let configured = [project.options(), self.options()].map(Options::credential_variables).concat();
-        let credentials =
-            Credentials::in_variables([configured, program.recorded_credentials.clone()].concat());
+        let overriding = self.overrides().executor.credential_variables();
+        let credentials = Credentials::in_variables(
+            [configured, overriding, program.recorded_credentials.clone()].concat(),
+        );
         let (runtime, models) =
             self.connect_executors(program.guide(offline.clone()), &project, &credentials)?;
         let admit = || self.admit_on(&offline, program);
@@ -135,8 +132,8 @@ impl Host {
         let RunOptions { jobs, cancel, cache, answers_from, on_event: _, whole_answers } = options;
         if *cache {
             let store = self.store()?;
-            store.check_writable(&[CACHE])?;
-            runtime = runtime.with_cache(store.root().join(CACHE));
+            store.check_writable()?;
+            runtime = runtime.with_cache(Arc::new(store));
         }
         runtime = answers_from.iter().fold(runtime, Runtime::with_answers_from);
         runtime = cancel.iter().cloned().fold(runtime, Runtime::with_cancel);
@@ -154,18 +151,13 @@ impl Host {
     }
 }
 
-/// The folders of the store in which the cells of a run could write.
-fn folders_written(graph: &Graph) -> Vec<&'static str> {
-    let has = |test: fn(&CellKind) -> bool| graph.any_cell(&|cell, _| test(&cell.kind));
-    let has_mail = Mailboxes::signatures().iter().any(|(tool, _)| tools::can_call(graph, tool));
-    let needs = [
-        ("values", has(|kind| matches!(kind, CellKind::Store))),
-        ("slots", has(|kind| matches!(kind, CellKind::Slot(slot) if slot.mode == SlotMode::Write))),
-        ("manifests", has(|kind| matches!(kind, CellKind::Spawn))),
-        ("mailboxes", has_mail),
-        ("locks", has_mail),
-    ];
-    needs.into_iter().filter_map(|(folder, is_needed)| is_needed.then_some(folder)).collect()
+fn can_write_to_store(graph: &Graph) -> bool {
+    let writes = |kind: &CellKind| {
+        matches!(kind, CellKind::Store | CellKind::Spawn)
+            || matches!(kind, CellKind::Slot(it) if it.mode == SlotMode::Write)
+    };
+    graph.any_cell(&|cell, _| writes(&cell.kind))
+        || BuiltIn::ALL.iter().any(|tool| tool.is_for_mail() && tools::can_call(graph, tool.name()))
 }
 
 impl fmt::Debug for RunOptions {

@@ -1,11 +1,12 @@
-//! Moving a process on.
+//! Moving on a process that someone names.
 
-use algal_contract::{Digest, Error, ErrorCode, Receipt, Result};
-use algal_process::{Claim, Decision, Dispatch, Snapshot, Status, Stopped};
+use algal_contract::{Digest, Error, ErrorCode, Result};
+use algal_process::{Attributed, Claim, Decision, Dispatch, Moved, Settlement, Status, Stopped};
 use algal_runtime::Runtime;
 
 use super::{Process, ProcessError, Processes};
-use crate::program::{Arguments, Program};
+use crate::host::Remedy;
+use crate::program::Arguments;
 
 /// What came of a decision.
 #[derive(Debug)]
@@ -18,108 +19,139 @@ pub struct Decided {
 }
 
 impl Processes {
-    /// Answers the question that `proposal` stands for, and runs the process until it ends or waits again.
+    /// Answers the question that `proposal` stands for, and runs the process until it ends or waits again. `decision`
+    /// is a [`Decision`], or an [`Attributed`] one.
     ///
     /// # Errors
     ///
     /// `CAPABILITY_DENIED` for a proposal that it does not wait at, or the opposite of an earlier decision. A decision
     /// that this host could not act on is not recorded.
-    pub fn decide(&self, name: &str, proposal: Digest, decision: Decision) -> Result<Decided, ProcessError> {
-        let (how, claim) = (self.how(None)?, self.stored()?.claim(name)?);
-        if !claim.awaits(proposal, decision)? {
-            return Ok(Decided { process: self.at(claim.head().clone())?, is_new: false });
+    pub fn decide(
+        &self,
+        name: &str,
+        proposal: Digest,
+        decision: impl Into<Attributed<Decision>>,
+    ) -> Result<Decided, ProcessError> {
+        let (mut claim, decision) = (self.stored()?.claim(name)?, decision.into());
+        if !claim.awaits(proposal, decision.what)? {
+            return Ok(Decided { process: self.claimed(&claim)?, is_new: false });
         }
-        claim.check_is_due()?;
-        let process = self.at(claim.head().clone())?;
-        let (program, runtime) = (process.program(), self.connect(process.program())?);
-        claim.check_can_dispatch(&runtime, how).map_err(|error| self.host.explain(program, error))?;
-        claim.decide(proposal, decision)?;
-        let head = self.move_on(program, claim, |claim| claim.dispatch(runtime, how))?;
-        Ok(Decided { process: process.moved_to(head), is_new: true })
+        claim.decide(proposal, &decision);
+        Ok(Decided { process: self.dispatch(claim, self.how())?, is_new: true })
     }
 
-    /// Runs a process that is ready or suspended, for one generation.
+    /// Runs a process that is ready or suspended, until it ends or waits. If it finds nothing new, it stays as it is.
     pub fn tick(&self, name: &str) -> Result<Process, ProcessError> {
-        let how = self.how(None)?;
-        self.dispatch(self.stored()?.claim(name)?, how)
+        self.dispatch(self.stored()?.claim(name)?, self.how())
     }
 
     /// Finishes a dispatch that was killed. `intent` is the digest of the uncertain head. No call that its journal
-    /// shows as completed is repeated, and a write whose fate is unknown blocks it.
+    /// shows as completed is repeated, and a write whose fate is unknown blocks it until that is [settled](Self::settle).
     pub fn recover(&self, name: &str, intent: Digest) -> Result<Process, ProcessError> {
-        self.check_sequential()?;
         let claim = self.stored()?.claim(name)?;
         claim.check_can_recover(intent)?;
-        let process = self.at(claim.head().clone())?;
-        let runtime = self.connect(process.program())?;
-        let head = self.move_on(process.program(), claim, |claim| claim.recover(runtime, intent))?;
-        Ok(process.moved_to(head))
+        let (process, runtime) = self.connect(&claim, true)?;
+        self.move_on(process, claim, |claim| claim.recover(runtime, &self.how()))
     }
 
-    /// Dispatches each process that is new or that a message has woken, one for each item that is taken.
-    pub fn schedule(&self) -> Result<impl Iterator<Item = Result<Process, ProcessError>>> {
-        self.how(None)?;
-        let (stored, mailboxes) = (self.stored()?, self.host.mailboxes()?);
-        self.each(move |head| {
-            if mailboxes.cause_to_wake(&head.record)?.is_none() {
-                return Ok(None);
+    /// Records what became of the call that left a process uncertain, and runs it until it ends or waits. With a `key`,
+    /// it must be the call with that idempotency key. `settlement` is a [`Settlement`], or an [`Attributed`] one.
+    ///
+    /// # Errors
+    ///
+    /// `CAPABILITY_DENIED` if there is no such call, and `TYPE_MISMATCH` for an answer that the program would refuse.
+    /// Nothing is recorded then, nor if this host could not go on.
+    pub fn settle(
+        &self,
+        name: &str,
+        key: Option<Digest>,
+        settlement: impl Into<Attributed<Settlement>>,
+    ) -> Result<Process, ProcessError> {
+        let (mut claim, settlement) = (self.stored()?.claim(name)?, settlement.into());
+        if claim.is_unrecorded()? {
+            let intent = claim.head().digest;
+            drop(claim);
+            // This stops before the first call that could need settling, if there is one.
+            match self.recover(name, intent) {
+                Err(stopped) if stopped.process.as_ref().is_some_and(|it| it.needs_settling()) => {}
+                ended => return ended,
             }
-            let Some(claim) = stored.try_claim(&head.record.name)? else { return Ok(None) };
-            // Someone else may have moved it on since.
-            let Some(cause) = mailboxes.cause_to_wake(&claim.head().record)? else { return Ok(None) };
-            self.dispatch(claim, self.how(Some(&cause))?).map(Some)
-        })
+            claim = self.stored()?.claim(name)?;
+        }
+        let (process, runtime) = self.connect(&claim, true)?;
+        let tools = process.host().tool_signatures(process.program())?;
+        runtime.admit(claim.manifest(), &self.host.store()?).map_err(|it| process.explain(it.into()))?;
+        claim.settle(&settlement, key, &tools, &runtime)?;
+        self.move_on(process, claim, |claim| claim.recover(runtime, &self.how()))
     }
 
-    fn dispatch(&self, claim: Claim, how: Dispatch) -> Result<Process, ProcessError> {
+    pub(super) fn dispatch(&self, claim: Claim, how: Dispatch) -> Result<Process, ProcessError> {
         claim.check_is_due()?;
-        let process = self.at(claim.head().clone())?;
-        let program = process.program();
+        let (process, runtime) = self.connect(&claim, true)?;
+        self.move_on(process, claim, |claim| claim.dispatch(runtime, &how))
+    }
+
+    /// The process, and a runtime with its own project's models and tools. If `is_named`, the host's overrides are meant
+    /// for this process alone, and it remembers them.
+    pub(super) fn connect(&self, claim: &Claim, is_named: bool) -> Result<(Process, Runtime)> {
+        let process = self.claimed(claim)?;
+        let (host, program, notes) = (process.host(), process.program(), process.notes());
+        if let Some((own, its)) =
+            self.host.sole_project().zip(notes.project()).filter(|(own, its)| own != its)
+        {
+            let message = format!(
+                "the process `{}` belongs to the project in {}, and this host has the tools of {}",
+                process.name(),
+                its.display(),
+                own.display()
+            );
+            return Err(self.host.advise(Error::new(ErrorCode::CapabilityDenied, message), Remedy::Project));
+        }
         // With such arguments, source would skip a part of itself.
         if process.status() == Status::Ready && program.has_source() {
-            Arguments::by_cell((&process.head().record.args).into())?.check_complete(program).map_err(
-                |error| {
-                    Error::new(
-                        error.code,
-                        format!("{}; abandon the process, and start another", error.message),
-                    )
-                },
-            )?;
+            let advised = |error: Error| {
+                Error::new(error.code, format!("{}; abandon the process, and start another", error.message))
+            };
+            Arguments::by_cell((&process.head().record.args).into())?
+                .check_complete(program)
+                .map_err(advised)?;
         }
-        let runtime = self.connect(program)?;
-        let head = self.move_on(program, claim, |claim| claim.dispatch(runtime, how))?;
-        Ok(process.moved_to(head))
+        let runtime = host.live(program, &self.options.run).map_err(|error| process.explain(error))?.0;
+        let kept = if is_named { notes.remembering(host.overrides()) } else { notes.clone() }.to_value()?;
+        if notes.lost_at().is_none() && claim.standing().notes != Some(kept.digest()) {
+            claim.leave_notes(kept);
+        }
+        Ok((process, runtime))
     }
 
-    pub(super) fn connect(&self, program: &Program) -> Result<Runtime> {
-        Ok(self.host.live(program, &self.options.run)?.0)
-    }
-
-    pub(super) fn how<'a>(&self, woken_by: Option<&'a str>) -> Result<Dispatch<'a>> {
-        let recoveries = self.options.recoveries;
-        recoveries.map(|_| self.check_sequential()).transpose()?;
-        Ok(Dispatch { recoveries, woken_by })
-    }
-
-    /// A journal takes calls one at a time: of several under way, a kill would leave each one uncertain.
-    fn check_sequential(&self) -> Result<()> {
-        let message = "a journaled dispatch sends one request at a time; leave out `jobs`, or the journal";
-        if self.options.run.jobs > 1 { Err(Error::new(ErrorCode::ParseFailed, message)) } else { Ok(()) }
+    pub(super) fn how(&self) -> Dispatch {
+        Dispatch { max_recoveries: self.options.max_recoveries, ..Dispatch::default() }
     }
 
     /// Has `run` move the process on. If that stops half-way, the error says where it stands.
     pub(super) fn move_on(
         &self,
-        program: &Program,
+        process: Process,
         claim: Claim,
-        run: impl FnOnce(Claim) -> Result<(Snapshot, Receipt), Stopped>,
-    ) -> Result<Snapshot, ProcessError> {
-        let (before, made) = (claim.head().clone(), claim.receipt().map(|checkpoint| checkpoint.work));
-        let ran = self.host.announce(program, made, &self.options.run, || run(claim));
-        ran.map(|(head, _)| head).map_err(|Stopped { error, unstored }| {
-            let name = before.record.name.clone();
-            let process = self.open(&name).ok().filter(|now| *now.head() != before).map(Box::new);
-            ProcessError { name, error: self.host.explain(program, error), process, unstored }
-        })
+        run: impl FnOnce(&Claim) -> Result<Moved, Stopped>,
+    ) -> Result<Process, ProcessError> {
+        let (before, made) = (claim.standing(), claim.receipt().map(|checkpoint| checkpoint.work));
+        let ran = self.host.announce(process.program(), made, &self.options.run, || run(&claim));
+        let has_changed = claim.standing() != before;
+        drop(claim);
+        match ran {
+            Ok(moved) => Ok(process.moved(moved)),
+            Err(Stopped { error, unstored }) => Err(ProcessError {
+                name: process.name().into(),
+                error: process.explain(error),
+                process: has_changed.then(|| self.open(process.name()).ok()).flatten().map(Box::new),
+                unstored,
+            }),
+        }
+    }
+
+    fn claimed(&self, claim: &Claim) -> Result<Process> {
+        let (head, manifest) = (claim.head().clone(), claim.manifest().clone());
+        Process::read(claim.standing(), head, manifest, &self.host, self.options.project.as_deref())
     }
 }

@@ -1,21 +1,30 @@
-//! Durable processes: runs that wait for days, survive a kill, and leave evidence that verifies anywhere.
+//! Durable processes: runs that wait for months, survive a kill, and leave evidence that verifies anywhere.
 
 mod dispatch;
 mod error;
+mod home;
+mod listing;
 mod notes;
-mod standing;
+mod one;
+mod settings;
 mod start;
+mod unattended;
+mod upkeep;
 
-use algal_contract::{Result, Text};
+use std::path::PathBuf;
+
+use algal_contract::Result;
 pub use algal_process::evidence::{CONTRACT as EVIDENCE_CONTRACT, Evidence};
 pub use algal_process::{
-    Decision, Interruption, Mailbox, Mailboxes, Question, Record, Snapshot, Status, Verified,
+    Attributed, Decision, Ended, Interruption, Mailbox, Mailboxes, OpenCall, ProcessEvent, Question, Record,
+    Settlement, Snapshot, Standing, Status, Time, Verified, Wait, parse_duration,
 };
 pub use algal_runtime::durable::NOBODY;
 
 pub use self::dispatch::Decided;
 pub use self::error::ProcessError;
-pub use self::standing::Process;
+pub use self::one::Process;
+pub use self::upkeep::{Checked, Prunable};
 use crate::host::{Host, RunOptions};
 
 /// The processes in a host's store.
@@ -28,11 +37,17 @@ pub struct Processes {
 /// How processes are created and dispatched.
 #[derive(Clone, Debug)]
 pub struct ProcessOptions {
-    /// How often a new process may be dispatched: once, and once more after each wait.
+    /// How many generations a new process's records count up to: one, and one more after each wait. When they are
+    /// used up, the last is extended.
     pub max_generations: u64,
-    /// How often a killed dispatch may be recovered. With `None` it keeps no journal, and cannot be.
-    pub recoveries: Option<u64>,
-    /// For each dispatch. With a journal, requests go one at a time.
+    /// Have a new process wait for ever instead, once it has waited so often for a person, a message or a timer.
+    pub stops_at_max_generations: bool,
+    /// How often in a row a dispatch may be recovered with no call completing, from 1 to 8. By default there is no
+    /// limit, and a worker only slows down.
+    pub max_recoveries: Option<u64>,
+    /// Where the project of a process that is named has gone, if it cannot be found. The process remembers it.
+    pub project: Option<PathBuf>,
+    /// For each dispatch.
     pub run: RunOptions,
 }
 
@@ -40,7 +55,9 @@ impl Default for ProcessOptions {
     fn default() -> ProcessOptions {
         ProcessOptions {
             max_generations: Record::MAX_GENERATIONS,
-            recoveries: Some(2),
+            stops_at_max_generations: false,
+            max_recoveries: None,
+            project: None,
             run: RunOptions::default(),
         }
     }
@@ -62,53 +79,20 @@ impl Processes {
 
     /// Reads one, and checks its records.
     pub fn open(&self, name: &str) -> Result<Process> {
-        self.at(self.stored()?.inspect(name)?)
+        let (standing, head) = self.stored()?.inspect(name)?;
+        self.at(standing, head)
     }
 
-    /// The newest record of each that has not been abandoned, or of `all`. A damaged one hides no other.
-    pub fn list(&self, all: bool) -> Result<impl Iterator<Item = Result<Snapshot, ProcessError>> + use<>> {
+    /// Retires one, even a damaged one: it is never dispatched again, and keeps its records. Gives the newest of them,
+    /// if that can be read.
+    pub fn abandon(&self, name: &str) -> Result<Option<Snapshot>> {
         let stored = self.stored()?;
-        Ok(stored.names()?.into_iter().filter_map(move |name: Text| {
-            let read = || match stored.head(&name)? {
-                Some(head) if all || !stored.is_abandoned(&name)? => Ok(Some(head)),
-                _ => Ok(None),
-            };
-            read().map_err(ProcessError::of(&name)).transpose()
-        }))
+        stored.abandon(name).map(|()| stored.head(name).ok().map(|(_, head)| head))
     }
 
-    /// Each that waits for a person and could go on, with its question.
-    pub fn pending(&self) -> Result<impl Iterator<Item = Result<(Process, Question), ProcessError>>> {
-        let stored = self.stored()?;
-        self.each(move |head| {
-            let question = stored.question(&head.record)?;
-            let question = question.filter(|_| head.record.generation < head.record.max_generations);
-            Ok(question.map(|question| self.at(head).map(|process| (process, question))).transpose()?)
-        })
-    }
-
-    /// Retires one: it is never dispatched again, and keeps its records.
-    pub fn abandon(&self, name: &str) -> Result<Snapshot> {
-        let claim = self.stored()?.claim(name)?;
-        claim.abandon().map(|()| claim.head().clone())
-    }
-
-    /// What `visit` makes of each process that has not been abandoned, where it makes anything.
-    fn each<T>(
-        &self,
-        mut visit: impl FnMut(Snapshot) -> Result<Option<T>, ProcessError>,
-    ) -> Result<impl Iterator<Item = Result<T, ProcessError>>> {
-        Ok(self.list(false)?.filter_map(move |head| {
-            let named = head.and_then(|head| {
-                let name = head.record.name.clone();
-                visit(head).map_err(|error| ProcessError { name, ..error })
-            });
-            named.transpose()
-        }))
-    }
-
-    fn at(&self, head: Snapshot) -> Result<Process> {
-        Process::at(head, self.stored()?, self.host.clone())
+    fn at(&self, standing: Standing, head: Snapshot) -> Result<Process> {
+        let manifest = self.stored()?.manifest(&head.record)?;
+        Process::read(standing, head, manifest, &self.host, self.options.project.as_deref())
     }
 
     fn stored(&self) -> Result<algal_process::Processes> {

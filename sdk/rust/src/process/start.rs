@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
+use algal_contract::Result;
 use algal_contract::admit::Graph;
 use algal_contract::manifest::{CellKind, Role};
-use algal_contract::{Error, ErrorCode, Result};
-use algal_process::{Mailboxes, Snapshot};
+use algal_process::{BuiltIn, Claim, Plan};
 use algal_runtime::envelope::Envelope;
 
 use super::notes::Notes;
 use super::{Process, ProcessError, Processes};
 use crate::event::Event;
-use crate::host::Remedy;
 use crate::program::{IntoArguments, Program};
 
 impl Processes {
@@ -21,9 +20,9 @@ impl Processes {
     ///
     /// If the name has ever been used in this store, an argument is wrong, or the program is not admitted.
     pub fn create(&self, name: &str, program: &Program, arguments: impl IntoArguments) -> Result<Process> {
-        let (_, origin) = self.plan(name, program, arguments)?;
-        self.write(program, &origin)?;
-        self.at(origin)
+        let (claim, notes) = self.claim_new(program, self.plan(name, program, arguments)?.1)?;
+        claim.save()?;
+        Process::new(&claim, notes, program, &self.host)
     }
 
     /// Makes a process, and runs it until it ends or waits. A mistake in the host does not use up the name.
@@ -33,31 +32,26 @@ impl Processes {
         program: &Program,
         arguments: impl IntoArguments,
     ) -> Result<Process, ProcessError> {
-        let (graph, origin) = self.plan(name, program, arguments)?;
-        let how = self.how(None)?;
-        if how.recoveries.is_some() {
-            algal_process::Processes::check_can_journal(&graph)
-                .map_err(|error| self.host.advise(error, Remedy::NoJournal))?;
-        }
-        let (needed, allowed) = (most_waits(&graph).saturating_add(1), self.options.max_generations);
-        if needed > allowed {
+        let (graph, plan) = self.plan(name, program, arguments)?;
+        let allowed = self.options.max_generations;
+        let needed = self.options.stops_at_max_generations.then(|| most_waits(&graph).saturating_add(1));
+        if let Some(needed) = needed.filter(|needed| *needed > allowed) {
             self.host.tell(Event::Warning(&format!(
                 "the program could need {needed} generations, one more than it can wait, and has {allowed}; \
                  past those it would wait for ever"
             )));
         }
-        let (runtime, stored) = (self.connect(program)?, self.stored()?);
-        // The same call may have been killed between creating and running.
-        if stored.head(name)?.as_ref() != Some(&origin) {
-            self.write(program, &origin)?;
+        // The same process may have been created and never run.
+        if self.stored()?.head(name).is_ok_and(|(_, head)| plan.is(&head)) {
+            let claim = self.stored()?.claim(name)?;
+            if plan.is(claim.head()) {
+                return self.dispatch(claim, self.how());
+            }
         }
-        let claim = stored.claim(name)?;
-        if *claim.head() != origin {
-            let message = format!("the process `{name}` has been started by another command");
-            return Err(Error::new(ErrorCode::IoFailed, message).into());
-        }
-        let head = self.move_on(program, claim, |claim| claim.dispatch(runtime, how))?;
-        Ok(self.at(head)?)
+        let runtime = self.host.live(program, &self.options.run)?.0;
+        let (claim, notes) = self.claim_new(program, plan)?;
+        let process = Process::new(&claim, notes, program, &self.host)?;
+        self.move_on(process, claim, |claim| claim.dispatch(runtime, &self.how()))
     }
 
     /// Checks everything, and writes nothing.
@@ -66,28 +60,26 @@ impl Processes {
         name: &str,
         program: &Program,
         arguments: impl IntoArguments,
-    ) -> Result<(Arc<Graph>, Snapshot)> {
+    ) -> Result<(Arc<Graph>, Plan)> {
         program.check_runnable()?;
-        let arguments = arguments.into_arguments(program)?;
-        let graph = self.host.admit_on(&self.host.offline(program)?, program)?;
-        let generations = self.options.max_generations;
-        Ok((
-            graph,
-            algal_process::Processes::origin(name, &program.manifest, arguments.as_map(), generations)?,
-        ))
-    }
-
-    fn write(&self, program: &Program, origin: &Snapshot) -> Result<()> {
         // Only settings that are sound are written down: a key is easily pasted into the wrong one.
         self.host.check_endpoint()?;
-        let (tools, overrides) = (self.host.tool_signatures(program)?, &self.host.options().overrides);
-        let notes = Notes::write(program, &tools, overrides, self.options.recoveries.is_none())?;
-        self.host.link(program)?.put(&mut self.host.store()?)?;
-        self.stored()?.create(origin, Some(&notes))
+        let arguments = arguments.into_arguments(program)?;
+        let graph = self.host.admit_on(&self.host.offline(program)?, program)?;
+        let (most, is_limited) = (self.options.max_generations, self.options.stops_at_max_generations);
+        Ok((graph, Plan::new(name, &program.manifest, arguments.as_map(), most, is_limited)?))
+    }
+
+    fn claim_new(&self, program: &Program, plan: Plan) -> Result<(Claim, Notes)> {
+        let claim = self.stored()?.claim_new(plan, self.host.link(program)?.modules)?;
+        program.put_values(&mut self.host.store()?)?;
+        let notes = Notes::new(program, &self.host)?;
+        claim.leave_notes(notes.to_value()?);
+        Ok((claim, notes))
     }
 }
 
-/// The most approvals and mailbox messages that one run can wait for.
+/// The most approvals, messages and timers that one run can wait for.
 fn most_waits(graph: &Arc<Graph>) -> u64 {
     let envelope = Envelope::of(graph);
     let count = |waits: fn(&CellKind) -> bool| {
@@ -98,7 +90,8 @@ fn most_waits(graph: &Arc<Graph>) -> u64 {
     };
     let budgets = graph.manifest().budgets();
     let approvals = count(|kind| matches!(kind, CellKind::Agent(agent) if agent.role == Role::Gate));
-    let messages =
-        count(|kind| matches!(kind, CellKind::Tool { name, .. } if name == Mailboxes::RECEIVE_TOOL));
-    approvals.min(budgets.max_agent_calls) + messages.min(budgets.max_steps)
+    let others = count(
+        |kind| matches!(kind, CellKind::Tool { name, .. } if matches!(BuiltIn::named(name), Some(BuiltIn::Receive | BuiltIn::Sleep))),
+    );
+    approvals.min(budgets.max_agent_calls) + others.min(budgets.max_steps)
 }

@@ -37,6 +37,10 @@ pub struct Program {
     pub(crate) source: Option<Arc<Source>>,
     /// The tools that its process or its evidence recorded. They serve a replay, and never a run.
     pub(crate) recorded_tools: Signatures,
+    /// Whether its process has only ever run with their costs and limits, on which its receipts then depend.
+    pub(crate) pins_tools: bool,
+    /// Whether its process's project is gone, so that no `algal.toml` is looked for.
+    pub(crate) has_no_project: bool,
     /// The variables that held a key when its process was started. No later dispatch hands them to a tool.
     pub(crate) recorded_credentials: Vec<String>,
 }
@@ -124,7 +128,7 @@ impl Program {
     /// The same program, able to verify with the tools that were recorded with `other`.
     #[must_use]
     pub fn with_tools_recorded_in(self, other: &Program) -> Program {
-        Program { recorded_tools: other.recorded_tools.clone(), ..self }
+        Program { recorded_tools: other.recorded_tools.clone(), pins_tools: other.pins_tools, ..self }
     }
 
     /// Its files and their compiler, if it came as source.

@@ -1,4 +1,5 @@
 //! The library as an application uses it: through the crate `algal` alone.
 
 mod hosts;
+mod processes;
 mod projects;

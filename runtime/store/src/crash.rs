@@ -18,3 +18,8 @@ pub(crate) fn step() -> io::Result<()> {
         Ok(())
     }
 }
+
+/// The moment after a durable step, at which a process can still die but the step can no longer fail.
+pub(crate) fn done() {
+    _ = step();
+}

@@ -1,15 +1,18 @@
 //! `algal store`.
 
+mod upkeep;
+
 use std::path::PathBuf;
 
-use algal::store::{DiskStore, Shelf, Store};
+use algal::store::{Database, Shelf, Store};
 use algal_contract::manifest::limits::VALUE_BYTES;
 use algal_contract::names::utf16_len;
 use algal_contract::{Digest, Error, ErrorCode, Value, json, value};
 
 use super::{example, parse_digest, succeed};
 use crate::exit::Result;
-use crate::{files, terminal};
+use crate::files;
+use crate::terminal::{self, Format};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -18,6 +21,7 @@ pub(crate) struct Args {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Action {
     /// Store a value and print its digest
     #[command(after_help = example!("algal store put value.json"))]
@@ -39,11 +43,41 @@ enum Action {
         #[arg(value_parser = parse_digest)]
         digest: Digest,
     },
+    /// Read the whole store, and report any damage
+    #[command(after_help = example!("algal store check --format text"))]
+    Check(Output),
+    /// Remove what only pruned processes held, and give the space back
+    #[command(after_help = example!("algal store gc --cache"))]
+    Gc {
+        /// Remove every cached answer too
+        #[arg(long)]
+        cache: bool,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Copy the store as it is at one moment
+    #[command(after_help = example!("algal store backup backups/monday"))]
+    Backup {
+        /// A new folder, which can then be given as --dir
+        folder: PathBuf,
+        #[command(flatten)]
+        output: Output,
+    },
+}
+
+#[derive(clap::Args)]
+struct Output {
+    /// How to write the answer
+    #[arg(long, default_value = "json")]
+    format: Format,
 }
 
 impl Args {
-    pub(crate) fn run(self, mut store: DiskStore) -> Result {
+    pub(crate) fn run(self, mut store: Database) -> Result {
         succeed(&match self.action {
+            Action::Check(output) => return upkeep::check(&store, output.format),
+            Action::Gc { cache, output } => return upkeep::collect(&store, cache, output.format),
+            Action::Backup { folder, output } => return upkeep::backup(&store, &folder, output.format),
             Action::Put { file } => {
                 let value = files::read_bytes_or_stdin(&file, files::LARGE, |text| {
                     rounding(&text).and_then(loadable)

@@ -1,0 +1,122 @@
+//! `algal worker`.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::Duration;
+
+use algal::process::{Process, ProcessError, ProcessOptions, Status, Time};
+use algal::store::Database;
+use algal::{Cancel, Event};
+use algal_contract::{Error, ErrorCode, Value};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use super::process::{Connection, Output};
+use crate::exit::{Exit, Result};
+use crate::host::Live;
+use crate::report::request;
+use crate::{process, terminal};
+
+const GLANCE: Duration = Duration::from_millis(10);
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// How many processes may run at once
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=256))]
+    concurrency: u16,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Args {
+    pub(crate) fn run(self, store: Database) -> Result {
+        let is_signalled =
+            catch_signals().map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))?;
+        let (Connection { host, executors, max_recoveries, .. }, output) =
+            (self.connection, self.output.for_people());
+        let shows_requests = executors.show_requests;
+        // A spinner serves one run, and leaves at once on Ctrl-C.
+        let Live { host, options: mut run, .. } =
+            Live::new(host.overrides(), &executors, &store, |builder, _| {
+                builder.follow_projects().on_event(move |event| hear(event, shows_requests))
+            })?;
+        run.whole_answers = true;
+        let processes =
+            host.processes().with(ProcessOptions { run, max_recoveries, ..ProcessOptions::default() });
+        let waiting = if store.exists()? { "" } else { ", once there is a store there" };
+        terminal::note(terminal::mask_line(&format!(
+            "serving {}{waiting}",
+            process::folder_of(&store).display()
+        )));
+        let stop = Cancel::new();
+        thread::scope(|scope| {
+            scope.spawn(|| {
+                while stop.sleep(GLANCE).is_ok() {
+                    if is_signalled.load(Ordering::Relaxed) {
+                        stop.cancel();
+                        terminal::note(
+                            "stopping once the calls under way have finished; a second signal stops at once",
+                        );
+                    }
+                }
+            });
+            let served = processes.serve(self.concurrency.into(), &stop, |moved| report(moved, &output));
+            stop.cancel();
+            served
+        })?;
+        Ok(Exit::Success)
+    }
+}
+
+fn catch_signals() -> std::io::Result<Arc<AtomicBool>> {
+    let is_signalled = Arc::default();
+    for signal in [SIGTERM, SIGINT] {
+        flag::register_conditional_default(signal, Arc::clone(&is_signalled))?;
+        flag::register(signal, Arc::clone(&is_signalled))?;
+    }
+    Ok(is_signalled)
+}
+
+fn hear(event: Event, shows_requests: bool) {
+    match event {
+        Event::Notice(text) => terminal::note(text),
+        Event::Warning(text) => terminal::warn(text),
+        Event::Call(algal::Activity::Sent { path, target, headers, body }) if shows_requests => {
+            terminal::note(request::sent(path, target, headers, body));
+        }
+        _ => {}
+    }
+}
+
+/// A log that cannot be written must not stop the work.
+fn report(moved: std::result::Result<Process, ProcessError>, output: &Output) {
+    let process = match moved {
+        Ok(process) => process,
+        Err(error) if error.name.is_empty() => return terminal::warn(error),
+        Err(error) => return process::pass_over(error),
+    };
+    let (standing, failure) = (process.standing(), process::failure(&process));
+    let reason = failure
+        .or_else(|| standing.reason.clone())
+        .filter(|_| process.status() != Status::Ran(algal::Outcome::Complete));
+    let waits_for = standing.waits_for.map(|wait| wait.as_str());
+    let (now, record) = (Time::now(), &process.head().record);
+    let json = Value::of_present([
+        ("at", Some(now.to_string().into())),
+        ("for", waits_for.map(Value::from)),
+        ("generation", Some(record.generation.into())),
+        ("process", Some(process.name().into())),
+        ("reason", reason.as_ref().map(Value::from)),
+        ("status", Some(record.status.as_str().into())),
+    ]);
+    let text = || {
+        let waiting = waits_for.map(|wait| format!(", for {wait}")).unwrap_or_default();
+        let reason = reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+        Ok(terminal::mask_line(&format!("{now}  {}  {}{waiting}{reason}", process.name(), record.status))
+            + "\n")
+    };
+    _ = output.print(&json, text);
+}

@@ -1,0 +1,46 @@
+//! A process's events, for people.
+
+use algal::process::ProcessEvent;
+use algal_contract::Value;
+
+use crate::terminal::mask_line;
+
+/// With its time and its process.
+pub(crate) fn event_line(event: &ProcessEvent) -> String {
+    format!(
+        "{}  {}  {}\n",
+        event.at,
+        mask_line(&event.process),
+        sentence(&event.kind, &event.details.clone().into())
+    )
+}
+
+/// One line for a settlement in evidence.
+pub(crate) fn settlement_line(record: &Value) -> String {
+    format!(
+        "{}  {}\n",
+        mask_line(record.get("at").and_then(Value::as_str).unwrap_or_default()),
+        sentence("settled", record)
+    )
+}
+
+/// A line for each thing that a person has decided or settled.
+pub(super) fn acts(events: &[ProcessEvent]) -> String {
+    let acts = events.iter().filter(|event| ["approved", "denied", "settled"].contains(&&*event.kind));
+    acts.map(|event| format!("{}  {}\n", event.at, sentence(&event.kind, &event.details.clone().into())))
+        .collect()
+}
+
+fn sentence(kind: &str, details: &Value) -> String {
+    let parts = [
+        ("program", " from "),
+        ("executor", " "),
+        ("outcome", " as "),
+        ("by", " by "),
+        ("error", ": "),
+        ("reason", ": "),
+        ("note", ": "),
+    ];
+    let part = |(key, lead): (&str, &str)| Some(format!("{lead}{}", details.get(key)?.as_str()?));
+    mask_line(&format!("{kind}{}", parts.into_iter().filter_map(part).collect::<String>()))
+}

@@ -1,0 +1,38 @@
+//! `algal.store.v2`: one SQLite database, in a folder or in memory.
+//!
+//! This crate owns the tables, the transactions and the way in from version 1. It does not know the rules of processes
+//! or mailboxes, whose code reads and writes their tables through a [`Tx`]. It is internal, and may change in any
+//! release; what it stores may not.
+
+#[cfg(feature = "fault-injection")]
+mod crash;
+mod database;
+mod folder;
+mod lease;
+mod migration;
+mod objects;
+mod privacy;
+mod transaction;
+mod upkeep;
+
+pub use database::Database;
+pub use lease::Lease;
+pub use rusqlite::params;
+pub use transaction::{Address, Json, Tx};
+pub use upkeep::Freed;
+
+#[cfg(feature = "fault-injection")]
+use crate::crash::{done, step};
+
+#[cfg(not(feature = "fault-injection"))]
+fn step() -> std::io::Result<()> {
+    Ok(())
+}
+
+#[cfg(not(feature = "fault-injection"))]
+fn done() {}
+
+fn failed(action: &str, path: &std::path::Path, cause: impl std::fmt::Display) -> algal_contract::Error {
+    let message = format!("cannot {action} {}: {cause}", path.display());
+    algal_contract::Error::new(algal_contract::ErrorCode::IoFailed, message)
+}

@@ -1,0 +1,99 @@
+//! The overrides that a process remembers, spelled as the commands' flags. None may hold a secret.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use algal_contract::{Map, Value, json};
+use algal_options::{Executor, Overrides};
+
+use super::home::in_real_folder;
+use crate::convert::{from_value, to_value};
+
+/// The one key of an executor whose flag has another name.
+const TIMEOUT: (&str, &str) = ("timeout-ms", "executor-timeout-ms");
+
+/// The overrides that name a file which a later dispatch needs. Modules are in the store by then.
+pub(super) fn files(overrides: &mut Overrides) -> [(&'static str, &mut Option<PathBuf>); 4] {
+    let Overrides { transports, tools, responses, executors, .. } = overrides;
+    [("transports", transports), ("tools", tools), ("responses", responses), ("executors", executors)]
+}
+
+/// What is `given` now, and whatever of the `remembered` it does not replace.
+pub(super) fn merged(given: &Overrides, remembered: &Overrides) -> Overrides {
+    let mut merged = given.clone();
+    // Mixing two endpoints' settings could send one's key to the other.
+    if given.executor.model.is_none() && given.executor.command.is_none() && given.responses.is_none() {
+        let timeout_ms = given.executor.timeout_ms.or(remembered.executor.timeout_ms);
+        merged.executor = Executor { timeout_ms, ..remembered.executor.clone() };
+        merged.responses.clone_from(&remembered.responses);
+    }
+    merged.transports = merged.transports.or_else(|| remembered.transports.clone());
+    merged.tools = merged.tools.or_else(|| remembered.tools.clone());
+    merged.executors = merged.executors.or_else(|| remembered.executors.clone());
+    merged
+}
+
+pub(super) fn to_flags(overrides: &Overrides) -> Vec<String> {
+    let executor = without_secrets(&overrides.executor);
+    let members = to_value(&executor).unwrap_or_default();
+    let settings = members.as_map().into_iter().flat_map(Map::iter_written).filter_map(|(key, value)| {
+        let key = key.replace('_', "-");
+        let word = match value {
+            Value::Text(text) => text.to_string(),
+            Value::Number(_) | Value::Bool(_) => value.canonical(),
+            Value::Null | Value::List(_) | Value::Map(_) => return None,
+        };
+        Some((if key == TIMEOUT.0 { TIMEOUT.1.into() } else { key }, word))
+    });
+    let params = executor.params.iter().map(|(name, value)| ("param".into(), format!("{name}={value}")));
+    let mut overrides = overrides.clone();
+    let files = files(&mut overrides).into_iter().filter_map(|(key, path)| {
+        Some((key.to_owned(), in_real_folder(path.as_ref()?).to_string_lossy().into_owned()))
+    });
+    files.chain(settings).chain(params).flat_map(|(key, word)| [format!("--{key}"), word]).collect()
+}
+
+pub(super) fn from_flags(flags: &[String]) -> Overrides {
+    let (mut overrides, mut executor, mut params) = (Overrides::default(), Map::new(), BTreeMap::new());
+    for [flag, word] in flags.as_chunks().0 {
+        let key = flag.trim_start_matches('-');
+        if let Some((_, path)) = files(&mut overrides).into_iter().find(|(own, _)| *own == key) {
+            *path = Some(word.into());
+        } else if key == "param" {
+            params.extend(
+                word.split_once('=').and_then(|(name, text)| Some((name.into(), json::parse(text).ok()?))),
+            );
+        } else {
+            let key = if key == TIMEOUT.1 { TIMEOUT.0 } else { key }.replace('-', "_");
+            // A word does not show whether it is text, and one that is not understood must not lose the others.
+            let readings = [Some(word.into()), json::parse(word).ok()].into_iter().flatten();
+            for tried in readings.map(|value: Value| executor.with(&*key, value)).collect::<Vec<_>>() {
+                if let Ok(read) = from_value(&Value::from(&tried)) {
+                    (overrides.executor, executor) = (read, tried);
+                    break;
+                }
+            }
+        }
+    }
+    overrides.executor.params = params;
+    overrides
+}
+
+/// A shell command, a header, a query or a parameter can spell out a key. An endpoint with such a setting is not
+/// remembered at all, since it would not be the same endpoint without it.
+fn without_secrets(executor: &Executor) -> Executor {
+    let query = executor.base_url.as_deref().and_then(|url| url.split_once('?')).map(|(_, query)| query);
+    let is_secret = |name: &str| ["key", "secret", "auth", "password", "token"].contains(&name);
+    let has_secret = query
+        .is_some_and(|query| query.split('&').any(|pair| !pair.starts_with("api-version=")))
+        || !executor.headers.is_empty()
+        || executor
+            .params
+            .keys()
+            .any(|name| name.to_lowercase().split(['_', '-']).any(is_secret) || name == "apiKey");
+    if has_secret {
+        // Its variable is still kept from tools.
+        return Executor { credential_env: executor.credential_env.clone(), ..Executor::default() };
+    }
+    Executor { command: None, ..executor.clone() }
+}
