@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use algal::process::{Process, ProcessError, ProcessOptions, Status, Time};
+use algal::process::{Process, ProcessError, ProcessOptions, Status, Time, Wait};
 use algal::store::Database;
 use algal::{Cancel, Event};
 use algal_contract::{Error, ErrorCode, Value};
@@ -113,7 +113,12 @@ fn report(moved: std::result::Result<Process, ProcessError>, output: &Output) {
         ("status", Some(record.status.as_str().into())),
     ]);
     let text = || {
-        let waiting = waits_for.map(|wait| format!(", for {wait}")).unwrap_or_default();
+        let waiting = standing.waits_for.map_or("", |wait| match wait {
+            Wait::Person => " for a person",
+            Wait::Mail => " for a message",
+            Wait::Time => " for a timer",
+            _ => " for another try",
+        });
         let reason = reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
         Ok(terminal::mask_line(&format!("{now}  {}  {}{waiting}{reason}", process.name(), record.status))
             + "\n")

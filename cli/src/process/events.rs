@@ -42,5 +42,8 @@ fn sentence(kind: &str, details: &Value) -> String {
         ("note", ": "),
     ];
     let part = |(key, lead): (&str, &str)| Some(format!("{lead}{}", details.get(key)?.as_str()?));
-    mask_line(&format!("{kind}{}", parts.into_iter().filter_map(part).collect::<String>()))
+    let rest: String = parts.into_iter().filter_map(part).collect();
+    // Some reasons begin as their event does.
+    let rest = rest.strip_prefix(&format!(": {kind}")).unwrap_or(&rest);
+    mask_line(&format!("{kind}{rest}"))
 }
