@@ -169,7 +169,7 @@ impl Claim {
             .or_else(|error| if is_too_large(&error) && recorder.cut_short() { run() } else { Err(error) });
         let checked = approver.check_store().and(ran).and_then(|it| recorder.check_used_up().map(|()| it));
         let receipt = checked.inspect_err(|_| self.pen.discard())?;
-        recorder.check_answered(&receipt)?;
+        let receipt = if recorder.relent(&receipt)? { run()? } else { receipt };
         let ending = outcome::Ending {
             before,
             checkpoint,

@@ -128,3 +128,26 @@ fn a_message_that_cannot_be_printed_stays_first() {
     Ran::of(sandbox.command(&receive).stdout(std::os::fd::OwnedFd::from(writer)), 2);
     assert_eq!(sandbox.run(&receive, 0).stdout, "1\n");
 }
+
+#[test]
+fn a_sender_waits_for_room_unless_it_catches_the_refusal() {
+    for (body, ending) in [
+        ("call send using { mailbox, message: 2 }", "suspended"),
+        ("try { call send using { mailbox, message: 2 } } catch { null }", "complete"),
+    ] {
+        let sandbox = project(&format!(
+            r#"record Sent {{ id: text }}
+            write tool send(mailbox: cap "mailbox-send", message: json) -> Sent from "mailbox.send.v1"
+            program p(mailbox: cap "mailbox-send") -> json {{ budget {{ max_agent_calls: 0 }} return {body} }}"#
+        ));
+        let mailbox = sandbox.run("algal mailbox create desk --max-messages 1", 0).json();
+        sandbox.run(&send(&sandbox, &mailbox, "1", 1), 0);
+        let start =
+            format!("algal process start notice main.algal --arg mailbox={}", text_at(&mailbox, "send"));
+        assert_eq!(status(&sandbox.run(&start, 0).json()), ending);
+        sandbox.run(&format!("algal mailbox receive {}", text_at(&mailbox, "receive")), 0);
+        sandbox.run("algal process schedule", 0);
+        assert_eq!(status(&inspect(&sandbox)), "complete");
+        sandbox.run("algal process verify notice", 0);
+    }
+}

@@ -35,9 +35,10 @@ pub trait Journal: Send + Sync {
 /// How a call ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
-    /// With an answer or a failure. A chat request always does, since one that times out for ever would be paid for
-    /// each time it was sent.
+    /// With an answer or a failure. So does a chat request that times out, since it may be paid for each time it does.
     Known,
+    /// With a failure that will pass, such as a broken connection. The program may handle it.
+    Passing,
     /// A read, or a command that stands for a model, gave neither. The program may handle that.
     Unanswered,
     /// A write gave neither.

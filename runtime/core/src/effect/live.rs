@@ -237,3 +237,11 @@ fn cut_message(mut error: Error) -> Error {
     error.message.truncate(cut_to_units(&error.message, receipt::MAX_MESSAGE_UNITS).len());
     error
 }
+
+/// Whether the connection to a model broke while it had the request.
+pub(crate) fn broke_off(effect: &Effect) -> bool {
+    effect
+        .result
+        .as_ref()
+        .is_err_and(|it| it.message.ends_with("transport failed; external completion uncertain"))
+}

@@ -8,12 +8,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use algal_contract::receipt::Effect;
-use algal_contract::{Digest, Error, ErrorCode, Reason, Receipt, Result, Value, value};
+use algal_contract::{Digest, Error, ErrorCode, Reason, Result, Value, value};
 use algal_runtime::durable::{self, Binding, Ending};
 use algal_runtime::{Shelf, ToolCall};
 use algal_store::{Address, Json, params};
 
-use super::{Entry, Journal, is_repeatable, slots};
+use super::provisional::Provisional;
+use super::{Journal, is_repeatable, slots};
 use crate::mailbox::waiters;
 use crate::pen::{Page, Pen};
 use crate::record::Snapshot;
@@ -44,8 +45,8 @@ pub(super) struct State {
     pub(super) next: usize,
     has_committed: bool,
     postponed: Duration,
-    /// The last call that went unanswered, as it was before it was given up, and its ordinal.
-    unanswered: Option<(usize, Entry)>,
+    /// The last failure that stands only if the program handles it.
+    pub(super) provisional: Option<Provisional>,
 }
 
 impl Recorder {
@@ -59,7 +60,7 @@ impl Recorder {
             next: 0,
             has_committed: false,
             postponed: Duration::ZERO,
-            unanswered: None,
+            provisional: None,
         });
         Ok(Recorder { pen: pen.clone(), setting, early: early.collect(), state })
     }
@@ -127,25 +128,8 @@ impl Recorder {
         true
     }
 
-    /// A run that an unanswered call has failed is not final: the call stays open, to be made again or settled.
-    pub(crate) fn check_answered(&self, receipt: &Receipt) -> Result<()> {
-        let state = &mut *self.state();
-        let last = state.unanswered.take().filter(|(ordinal, _)| ordinal + 1 == state.next);
-        let Some(((ordinal, started), failure)) = last.zip(receipt.failure.as_ref()) else { return Ok(()) };
-        let is_cause =
-            |it: &&Effect| it.result.as_ref().is_err_and(|it| failure.error.message.contains(&*it.message));
-        let Some(error) = receipt.effects.last().filter(is_cause).map(no_ending) else { return Ok(()) };
-        let is_read = started.binding.is_read;
-        state.journal.entries[ordinal] = started;
-        if !is_read {
-            return Err(self.stop_at(state, error));
-        }
-        let tell = |page: &mut Page| page.tell("uncertain", &value!({ "reason": &error.message }));
-        self.commit_in(state, |page, _| tell(page)).and(Err(error))
-    }
-
     /// Leaves the process for a person to settle, and gives the error that says so.
-    fn stop_at(&self, state: &mut State, error: Error) -> Error {
+    pub(super) fn stop_at(&self, state: &mut State, error: Error) -> Error {
         self.commit_in(state, |page, _| page.leave_unsettled(&error.message)).err().unwrap_or(error)
     }
 
@@ -182,12 +166,9 @@ impl State {
     }
 }
 
-fn no_ending(effect: &Effect) -> Error {
+pub(super) fn no_ending(effect: &Effect) -> Error {
     let error = effect.result.as_ref().expect_err("it has no answer");
-    let message = format!(
-        "the call to {} has no known ending, so the process is uncertain: {}",
-        effect.executor, error.message
-    );
+    let message = format!("the call to {} has no known ending: {}", effect.executor, error.message);
     Error::new(error.code, message)
 }
 
@@ -237,13 +218,9 @@ impl durable::Journal for Recorder {
         if ending == Ending::UnknownWrite {
             return Err(self.stop_at(state, no_ending(effect)));
         }
-        if ending == Ending::Unanswered {
-            // It is given up for good only if the program goes on, so its ending waits for the next commit.
-            state.unanswered = Some((state.next, state.journal.entries[state.next].clone()));
-            state.journal.complete(effect);
+        if ending != Ending::Known {
+            self.fail_for_now(state, effect, ending);
             state.next += 1;
-            let effect = effect.clone();
-            self.pen.stage(move |page| page.tell_of(&effect));
             return Ok(());
         }
         let is_local = state.journal.open().is_some_and(|open| open.is_local);

@@ -3,6 +3,7 @@
 mod entry;
 mod follow;
 mod own_calls;
+mod provisional;
 mod slots;
 
 use algal_contract::receipt::Effect;

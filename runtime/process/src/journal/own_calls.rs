@@ -3,7 +3,7 @@
 use algal_contract::receipt::Effect;
 use algal_contract::{Error, ErrorCode, Reason, Result, Value, value};
 use algal_runtime::ToolCall;
-use algal_runtime::durable::Binding;
+use algal_runtime::durable::{Binding, Ending};
 
 use super::follow::{Recorder, State};
 use crate::built_in::{BuiltIn, clock, end_of, handle_of, is_fault, message_of};
@@ -35,15 +35,23 @@ impl Recorder {
     }
 
     fn send(&self, state: &mut State, binding: &Binding, call: &ToolCall) -> Result<Effect> {
-        self.commit_in(state, |page, journal| {
+        let is_full = |sent: &Effect| sent.result.as_ref().is_err_and(|it| it.code == ErrorCode::MailboxFull);
+        let sent = self.commit_in(state, |page, journal| {
             let sent = match delivery::send(page.tx, handle_of(call), &message_of(call), call.idempotency_key)
             {
                 Err(fault) if is_fault(&fault) => return Err(fault),
                 sent => binding.ending(sent.map(|id| value!({ "id": id }))),
             };
-            journal.complete(&sent);
-            page.tell_of(&sent).map(|()| sent)
-        })
+            if !is_full(&sent) {
+                journal.complete(&sent);
+                page.tell_of(&sent)?;
+            }
+            Ok(sent)
+        })?;
+        if is_full(&sent) {
+            self.fail_for_now(state, &sent, Ending::Passing);
+        }
+        Ok(sent)
     }
 
     fn receive(&self, state: &mut State, binding: &Binding, call: &ToolCall) -> Result<Effect> {
