@@ -14,6 +14,8 @@ pub struct Overrides {
     pub responses: Option<PathBuf>,
     /// A JSON map from route name to shell command.
     pub executors: Option<PathBuf>,
+    /// Where those commands run, if not in the working directory.
+    pub executors_folder: Option<PathBuf>,
     /// A JSON registry of tools. Each hides one of the same name in the file.
     pub tools: Option<PathBuf>,
     /// A folder of child manifests, each named `*.algal.json`.

@@ -135,6 +135,8 @@ fn advice(remedy: Remedy) -> String {
         Remedy::Model(id) => format!(
             "name one in algal.toml or with --base-url and --model, or script the answer under `{id}` with --responses FILE"
         ),
-        Remedy::Project => "if it has moved, name its folder with --project DIR".into(),
+        Remedy::Project => {
+            "name its folder with --project DIR, on `tick` or another command for this one process".into()
+        }
     }
 }

@@ -133,7 +133,7 @@ fn wait(process: &Process, receipt: &Receipt) -> Result<String> {
                 last.is_some_and(|it| it.executor == NOBODY) && reason == recorded,
             ) {
                 (Some(folder), _) => mask_line(&format!(
-                    "its project is no longer in {}; add --project DIR to",
+                    "its project has been moved or copied from {}; add --project DIR to",
                     folder.display()
                 )),
                 (None, true) => "to go on, add a model's flags to".into(),

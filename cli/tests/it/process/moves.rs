@@ -33,7 +33,9 @@ fn it_finds_its_project() {
         (inside, "cp -r staging restored; rm -r staging", "restored/.algal", "restored"),
         (inside, "mv staging moved; mv prod staging", "moved/.algal", "moved"),
         (inside, "mv staging/.algal prod", "prod/.algal", "staging"),
-        (inside, "cp -r staging/.algal prod", "prod/.algal", "staging"),
+        (inside, "cp -r staging/.algal backup", "backup", "staging"),
+        (inside, "cp -r staging copy; echo >> staging/algal.toml", "copy/.algal", "copy"),
+        (inside, "cp -r staging old; rm -r staging; mv prod staging", "old/.algal", "old"),
         ("store", "mkdir site; mv staging store site", "site/store", "site/staging"),
         ("store", "cp -r staging new; rm -r staging; mv new staging", "store", "staging"),
     ] {
@@ -52,13 +54,20 @@ fn one_that_cannot_be_found_is_not_guessed_at_and_can_be_named() {
     for (store, change, store_now) in [
         ("store", "mv staging moved; cp prod/algal.toml prod/post.sh .", "store"),
         ("staging/.algal", "mv staging/.algal prod; mv staging moved", "prod/.algal"),
+        ("staging/.algal", "cp -r staging/.algal prod; cp -r staging moved", "prod/.algal"),
+        ("staging/.algal", "cp -r staging moved; echo >> moved/algal.toml", "moved/.algal"),
+        (
+            "store",
+            "mv staging moved; cp -r prod staging; sed -i s/publish/other/ staging/src/main.algal",
+            "store",
+        ),
         ("store", "cp -r staging moved; rm staging/algal.toml; cp prod/algal.toml prod/post.sh .", "store"),
     ] {
         let (sandbox, approve) = two_projects(store);
         let approve = format!("{approve} --dir {store_now}");
         assert_holds(
             &Ran::of(&mut sandbox.command_after(change, &approve), 2).stderr,
-            &["no longer in", "--project"],
+            &["moved or copied", "--project"],
         );
         assert!(!sandbox.path("prod/posts").exists() && !sandbox.path("posts").exists());
         assert_eq!(status(&sandbox.run(&format!("{approve} --project moved"), 0).json()), "complete");
@@ -74,4 +83,20 @@ fn a_tools_new_cost_or_limit_does_not_strand_it() {
     assert_eq!(status(&sandbox.run(&approve, 0).json()), "complete");
     sandbox.write("staging/algal.toml", "broken");
     sandbox.run("algal process export notice", 0);
+}
+
+#[test]
+fn remembered_commands_run_where_they_were_given() {
+    let sandbox = project(
+        r#"program p() -> text { budget { max_agent_calls: 2 }
+        let approved = approve "Go?" using 1
+        return if approved { generate "Greet." using 1 } else { "no" } }"#,
+    );
+    let waiting = sandbox.run("algal process start notice main.algal --executors executors.json", 0).json();
+    let approve = format!(
+        "algal process approve notice --proposal {} --dir ../.algal",
+        text_at(&waiting, "pending.proposal")
+    );
+    Ran::of(&mut sandbox.command_after("mkdir elsewhere; cd elsewhere", &approve), 0);
+    assert_eq!((logged(&sandbox, "asks").len(), sandbox.path("elsewhere/asks").exists()), (1, false));
 }

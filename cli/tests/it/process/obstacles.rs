@@ -74,6 +74,8 @@ fn no_secret_is_remembered_and_later_flags_are() {
     let secrets = [
         format!("--base-url {}?tenant=hunter2 --model m", mock.url()),
         endpoint(&mock) + " --param api_key=hunter2",
+        endpoint(&mock) + " --param accessToken=hunter2",
+        endpoint(&mock) + r#" --param extra={"headers":{"X":"hunter2"}}"#,
         "--executor-cmd true;hunter2".into(),
     ];
     for flags in secrets {
@@ -214,5 +216,28 @@ fn an_unanswered_call_that_nothing_catches_is_not_final() {
         }
         assert_eq!(status(&inspect(&sandbox)), "complete");
         assert_holds(&sandbox.run("algal process export notice", 0).stdout, &["Hello"]);
+    }
+}
+
+#[test]
+fn a_broken_connection_waits_unless_it_is_caught() {
+    let is_down = Arc::new(AtomicU16::new(1));
+    let down = is_down.clone();
+    let mock = Mock::new(move |_| {
+        if down.load(Ordering::SeqCst) == 1 { Response::raw("") } else { Response::answer("Hello") }
+    });
+    assert_eq!(text_at(&approved(&Sandbox::new(), &endpoint(&mock)), "outputs.result"), "caught");
+    for jobs in [1, 4] {
+        is_down.store(1, Ordering::SeqCst);
+        let sandbox = project(
+            r#"program p() -> [text] { budget { max_agent_calls: 3 }
+            return each item in [1, 2, 3] max_items 3 { generate "Greet." using item } }"#,
+        );
+        let start = format!("algal process start notice main.algal --jobs {jobs} {}", endpoint(&mock));
+        assert_eq!(status(&sandbox.run(&start, 0).json()), "suspended");
+        assert_eq!(at(&sandbox.run("algal process schedule", 0).json(), "ticks"), 0.into());
+        is_down.store(0, Ordering::SeqCst);
+        assert_eq!(status(&at(&sandbox.run("algal process schedule", 0).json(), "processes.0")), "complete");
+        sandbox.run("algal process verify notice", 0);
     }
 }

@@ -73,7 +73,7 @@ impl Host {
         let commands = self.named_commands()?.iter().map(|(name, script)| {
             providers::command_executor(
                 Some(name),
-                credentials.for_executor(script, &[], None),
+                credentials.for_executor(script, &[], self.overrides().executors_folder.as_deref()),
                 None,
                 self.notify(),
             )

@@ -86,11 +86,13 @@ impl Notes {
             };
         };
         let (old, found) = match notes.home.clone() {
-            Some(home) => (home.clone(), project.map(real).or_else(|| home.find(&program, store))),
+            Some(home) => {
+                (home.clone(), project.map(real).or_else(|| home.find(&program, notes.entry(), store)))
+            }
             None => {
                 let folder = notes.source.as_ref().map(|it| Path::new(&it.root)).or(program.parent());
                 let home = Home::new(folder.unwrap_or(&program), None);
-                let guessed = Home::guess(&program, |path| notes.is_entry(path), store);
+                let guessed = Home::guess(&program, notes.entry(), store);
                 let depth = program.strip_prefix(&home.folder).map_or(1, |below| below.iter().count());
                 (home, project.map(real).or_else(|| Some(guessed?.ancestors().nth(depth)?.into())))
             }
@@ -151,10 +153,8 @@ impl Notes {
         }
     }
 
-    fn is_entry(&self, path: &Path) -> bool {
-        let recorded = self.source.as_ref().and_then(|source| source.files.get(source.entry.as_str()));
-        path.is_file()
-            && recorded.is_none_or(|text| std::fs::read(path).is_ok_and(|found| found == text.as_bytes()))
+    fn entry(&self) -> Option<&str> {
+        self.source.as_ref().and_then(|source| source.files.get(source.entry.as_str())).map(Text::as_str)
     }
 }
 

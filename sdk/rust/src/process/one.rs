@@ -51,7 +51,9 @@ impl Process {
         project: Option<&Path>,
     ) -> Result<Process> {
         let (store, stored) = (host.store()?, algal_process::Processes::new(host.store()?));
-        let notes = Notes::read(stored.notes(&standing)?.as_ref(), store.root(), project);
+        // Naming its project is the way past damaged notes.
+        let kept = stored.notes(&standing).or_else(|damage| project.map(|_| None).ok_or(damage))?;
+        let notes = Notes::read(kept.as_ref(), store.root(), project);
         let (program, mut remembered) = (notes.program(manifest, standing.notes, host), notes.overrides());
         // An override would hide what Rust has given this host.
         let (has_executors, has_tools) = host.was_given();
@@ -84,7 +86,7 @@ impl Process {
             return self.host.explain(&self.program, error);
         };
         let message = format!(
-            "the process `{}` needs the tool \"{tool}\", and its project is no longer in {}",
+            "the process `{}` needs the tool \"{tool}\", and its project has been moved or copied from {}",
             self.name(),
             folder.display()
         );

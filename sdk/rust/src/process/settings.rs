@@ -1,21 +1,27 @@
 //! The overrides that a process remembers, spelled as the commands' flags. None may hold a secret.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use algal_contract::{Map, Value, json};
 use algal_options::{Executor, Overrides};
 
-use super::home::in_real_folder;
+use super::home::{in_real_folder, real};
 use crate::convert::{from_value, to_value};
 
 /// The one key of an executor whose flag has another name.
 const TIMEOUT: (&str, &str) = ("timeout-ms", "executor-timeout-ms");
 
 /// The overrides that name a file which a later dispatch needs. Modules are in the store by then.
-pub(super) fn files(overrides: &mut Overrides) -> [(&'static str, &mut Option<PathBuf>); 4] {
-    let Overrides { transports, tools, responses, executors, .. } = overrides;
-    [("transports", transports), ("tools", tools), ("responses", responses), ("executors", executors)]
+pub(super) fn files(overrides: &mut Overrides) -> [(&'static str, &mut Option<PathBuf>); 5] {
+    let Overrides { transports, tools, responses, executors, executors_folder, .. } = overrides;
+    [
+        ("transports", transports),
+        ("tools", tools),
+        ("responses", responses),
+        ("executors", executors),
+        ("executors-folder", executors_folder),
+    ]
 }
 
 /// What is `given` now, and whatever of the `remembered` it does not replace.
@@ -29,7 +35,10 @@ pub(super) fn merged(given: &Overrides, remembered: &Overrides) -> Overrides {
     }
     merged.transports = merged.transports.or_else(|| remembered.transports.clone());
     merged.tools = merged.tools.or_else(|| remembered.tools.clone());
-    merged.executors = merged.executors.or_else(|| remembered.executors.clone());
+    if given.executors.is_none() {
+        merged.executors.clone_from(&remembered.executors);
+        merged.executors_folder.clone_from(&remembered.executors_folder);
+    }
     merged
 }
 
@@ -47,6 +56,9 @@ pub(super) fn to_flags(overrides: &Overrides) -> Vec<String> {
     });
     let params = executor.params.iter().map(|(name, value)| ("param".into(), format!("{name}={value}")));
     let mut overrides = overrides.clone();
+    if overrides.executors.is_some() {
+        overrides.executors_folder.get_or_insert_with(|| real(Path::new("")));
+    }
     let files = files(&mut overrides).into_iter().filter_map(|(key, path)| {
         Some((key.to_owned(), in_real_folder(path.as_ref()?).to_string_lossy().into_owned()))
     });
@@ -83,17 +95,27 @@ pub(super) fn from_flags(flags: &[String]) -> Overrides {
 /// remembered at all, since it would not be the same endpoint without it.
 fn without_secrets(executor: &Executor) -> Executor {
     let query = executor.base_url.as_deref().and_then(|url| url.split_once('?')).map(|(_, query)| query);
-    let is_secret = |name: &str| ["key", "secret", "auth", "password", "token"].contains(&name);
     let has_secret = query
         .is_some_and(|query| query.split('&').any(|pair| !pair.starts_with("api-version=")))
         || !executor.headers.is_empty()
-        || executor
-            .params
-            .keys()
-            .any(|name| name.to_lowercase().split(['_', '-']).any(is_secret) || name == "apiKey");
+        || executor.params.iter().any(|(name, value)| may_be_secret(name, value));
     if has_secret {
         // Its variable is still kept from tools.
         return Executor { credential_env: executor.credential_env.clone(), ..Executor::default() };
     }
     Executor { command: None, ..executor.clone() }
+}
+
+/// Whether there is text under a name that suggests it, at any depth. `max_tokens` is a number.
+fn may_be_secret(name: &str, value: &Value) -> bool {
+    const SIGNS: [&str; 8] = ["key", "secret", "auth", "pass", "token", "credential", "cookie", "header"];
+    let is_telling = SIGNS.iter().any(|sign| name.to_lowercase().contains(sign));
+    match value {
+        Value::Text(_) => is_telling,
+        Value::List(items) => items.iter().any(|item| may_be_secret(name, item)),
+        Value::Map(members) => {
+            members.iter().any(|(key, it)| may_be_secret(if is_telling { name } else { key }, it))
+        }
+        Value::Null | Value::Number(_) | Value::Bool(_) => false,
+    }
 }
