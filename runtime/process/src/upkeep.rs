@@ -41,7 +41,10 @@ impl Ended {
 impl Processes {
     /// Those that ended in one of these ways, at least `age` ago, by name.
     pub fn ended(&self, ways: &[Ended], age: Duration) -> Result<Vec<(Text, Ended, Time)>> {
-        let sql = "SELECT name, since FROM processes WHERE iif(is_abandoned, 'abandoned', status) = ? AND since <= ?";
+        // Its head must say so too, or damage to its row could cost a process that waits.
+        let sql = "SELECT name, since FROM processes WHERE iif(is_abandoned, 'abandoned', status) = ? AND since <= ?
+            AND (is_abandoned OR status = (SELECT CASE WHEN json_valid(body) THEN body ->> 'status' END
+                FROM objects WHERE shelf = 'values' AND digest = head))";
         let (mut ended, latest) = (Vec::new(), Time::now().before(age));
         for way in ways {
             let found: Vec<(String, i64)> =

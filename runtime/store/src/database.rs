@@ -54,6 +54,12 @@ impl Database {
         self.read(|_| Ok(true))
     }
 
+    /// What tells its folder from another that is put in its place. `None` if it has none.
+    #[doc(hidden)]
+    pub fn identity(&self) -> Option<impl PartialEq + use<>> {
+        same_file::Handle::from_path(self.0.file.parent().filter(|_| self.root().is_some())?).ok()
+    }
+
     /// Tries a write, so that a run need not find out late that it cannot be kept.
     pub fn check_writable(&self) -> Result<()> {
         self.write(|tx| tx.run(folder::STAMP, []).map(drop))

@@ -36,11 +36,13 @@ impl Database {
         for first in (0..=last).step_by(AT_A_TIME as usize) {
             let range = [first, first + AT_A_TIME - 1];
             freed.objects += self.write(|tx| {
+                // An object with no holder at all is damage, and may be needed.
+                let unheld = "DELETE FROM objects WHERE id BETWEEN ? AND ? AND NOT is_pinned AND
+                    (SELECT min(coalesce(is_pruned, 0)) FROM holds LEFT JOIN names ON name = process WHERE object = id)";
                 let released = "DELETE FROM holds WHERE object BETWEEN ? AND ?
                     AND (SELECT is_pruned FROM names WHERE name = process)";
-                let unheld = "DELETE FROM objects WHERE id BETWEEN ? AND ? AND NOT is_pinned
-                    AND NOT EXISTS (SELECT 1 FROM holds WHERE object = id)";
-                tx.run(released, range).and_then(|_| tx.run(unheld, range))
+                let removed = tx.run(unheld, range)?;
+                tx.run(released, range).map(|_| removed)
             })?;
         }
         if cache {

@@ -111,7 +111,9 @@ fn a_journal_that_has_lost_a_call_repeats_no_write() {
         tool_then(&sandbox, "");
         sandbox.alter(damage);
         assert_holds(&sandbox.run("algal store check", 1).stdout, &["journal", "`notice`"]);
-        sandbox.refuses(&recover(&inspect(&sandbox)), "IO_FAILED", &["may already have made"]);
+        // Nobody has been shown which call that would be.
+        sandbox.refuses("algal process settle notice --not-done", "IO_FAILED", &["may already have made"]);
+        sandbox.refuses(&recover(&inspect(&sandbox)), "IO_FAILED", &["may have taken effect"]);
         assert_eq!(posts(&sandbox).len(), 1);
     }
 }
@@ -206,4 +208,25 @@ fn an_empty_listing_says_when_there_is_no_store() {
     sandbox.refuses("algal store check --dir typo", "STORE_MISS", &["no store at typo"]);
     sandbox.run("algal store gc --dir typo", 0);
     assert!(!sandbox.path("typo").exists());
+}
+
+#[test]
+fn damage_never_has_a_waiting_process_pruned_or_collected() {
+    for damage in ["UPDATE processes SET status = 'complete'", "DELETE FROM holds"] {
+        let sandbox = project(NOTICE);
+        start(&sandbox, "notice");
+        sandbox.alter(damage);
+        sandbox.run("algal process prune --status complete", 0);
+        sandbox.run("algal store gc", 0);
+        sandbox.run("algal process verify notice", 0);
+    }
+}
+
+#[test]
+fn naming_the_project_gets_past_damaged_notes() {
+    let sandbox = project(NOTICE);
+    let approve = answer("approve", &start(&sandbox, "notice"));
+    sandbox.alter("UPDATE objects SET body = '{' WHERE digest = (SELECT notes FROM processes)");
+    sandbox.refuses(&approve, "DIGEST_MISMATCH", &["damaged"]);
+    assert_eq!(status(&sandbox.run(&format!("{approve} --project ."), 0).json()), "complete");
 }

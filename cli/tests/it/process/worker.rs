@@ -223,3 +223,16 @@ fn two_workers_under_random_kills_repeat_no_write_and_strand_nothing() {
         "each message came once"
     );
 }
+
+#[test]
+fn a_worker_stops_when_its_store_is_replaced() {
+    let sandbox = project(NAP);
+    sandbox.run("algal process create short main.algal --arg length=1ms", 0);
+    let mut worker = Worker::start(&sandbox);
+    until(|| statuses(&sandbox)[0].1 == "complete");
+    sandbox.run("algal store backup copy", 0);
+    fs::rename(sandbox.path(".algal"), sandbox.path("old")).unwrap();
+    fs::rename(sandbox.path("copy"), sandbox.path(".algal")).unwrap();
+    until(|| worker.0.try_wait().unwrap().is_some());
+    assert_eq!(worker.0.wait().unwrap().code(), Some(2));
+}

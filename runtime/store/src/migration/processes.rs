@@ -29,8 +29,11 @@ impl OldStore {
         let ran = "INSERT OR IGNORE INTO names SELECT body ->> 'name', TRUE FROM objects WHERE shelf = 'values'
             AND CASE WHEN json_valid(body) THEN body ->> 'contract' = 'algal.process.v1' AND body ->> 'generation' > 0 END";
         tx.run(ran, [])?;
-        let is_held = "EXISTS (SELECT 1 FROM holds WHERE object = id)";
-        tx.run(&format!("UPDATE objects SET is_pinned = FALSE WHERE {is_held}"), []).map(drop)
+        // The files do not say who else has stored a manifest or a value, so those stay for good.
+        let own = "UPDATE objects SET is_pinned = FALSE WHERE EXISTS (SELECT 1 FROM holds WHERE object = id)
+            AND (shelf = 'runs' OR CASE WHEN json_valid(body) THEN body ->> 'contract' GLOB 'algal.process*'
+                OR body ->> 'contract' GLOB 'algal.effect*' ELSE TRUE END)";
+        tx.run(own, []).map(drop)
     }
 
     fn import_process(&self, tx: &Tx, name: &str, head: Digest) -> Result<()> {

@@ -71,9 +71,10 @@ impl Processes {
         if claim.is_unrecorded()? {
             let intent = claim.head().digest;
             drop(claim);
-            // This stops before the first call that could need settling, if there is one.
+            // This stops before the first call that could need settling. Only a key shows that it is the one meant.
             match self.recover(name, intent) {
-                Err(stopped) if stopped.process.as_ref().is_some_and(|it| it.needs_settling()) => {}
+                Err(stopped)
+                    if key.is_some() && stopped.process.as_ref().is_some_and(|it| it.needs_settling()) => {}
                 ended => return ended,
             }
             claim = self.stored()?.claim(name)?;

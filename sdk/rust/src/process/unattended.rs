@@ -1,10 +1,11 @@
 //! Moving on whichever processes are due: in one pass, or until someone says stop.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{iter, thread};
 
-use algal_contract::{Result, Text};
+use algal_contract::{Error, ErrorCode, Result, Text};
 use algal_process::{Dispatch, Due, Seeker};
 use algal_runtime::Cancel;
 
@@ -54,7 +55,8 @@ impl Processes {
     ///
     /// # Errors
     ///
-    /// Only if the store cannot be read at the start. Later faults are reported, and outlasted.
+    /// If the store cannot be read at the start, or its folder is moved or replaced. Other faults are reported, and
+    /// outlasted.
     pub fn serve(
         &self,
         concurrency: usize,
@@ -64,10 +66,20 @@ impl Processes {
         let (processes, stored, report) = (&self.for_any(), self.stored()?, &report);
         let mut queue = VecDeque::from(stored.due(Seeker::Worker, BATCH)?);
         let (this, mut passed_over, mut looked) = (&thread::current(), BTreeSet::new(), Instant::now());
+        let (store, mut served) = (self.host.store()?, None);
         thread::scope(|scope| {
             let mut running: Vec<(Text, thread::ScopedJoinHandle<bool>)> = Vec::new();
             let (done, endings) = std::sync::mpsc::channel();
             while !stop.is_cancelled() {
+                let found = store.identity();
+                if served.is_some() && served != found {
+                    let folder = store.root().unwrap_or(Path::new("")).display();
+                    return Err(Error::new(
+                        ErrorCode::IoFailed,
+                        format!("the store at {folder} has been moved or replaced"),
+                    ));
+                }
+                served = found;
                 let ended: Vec<Text> = endings.try_iter().collect();
                 for (name, thread) in
                     running.extract_if(.., |(name, it)| ended.contains(name) || it.is_finished())
@@ -110,8 +122,8 @@ impl Processes {
                 }
                 thread::park_timeout(POLL);
             }
-        });
-        Ok(())
+            Ok(())
+        })
     }
 
     /// `None` if it is held by another, or turns out not to be due. One that cannot be dispatched is put off.
