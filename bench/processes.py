@@ -110,7 +110,7 @@ def many_processes(algal: str, library: str, folder: Path, counts: list[int]) ->
     """Each command gets its worst case: `pending` a question in every process, and `schedule` a mailbox for each."""
 
     def fill(kind: str, count: int, start: int, end: int) -> None:
-        words = [folder / f"{kind}{count}", folder / f"{kind}.algal", str(start), str(end)]
+        words = [f"{folder}/{kind}{count}", f"{folder}/{kind}.algal", str(start), str(end)]
         subprocess.run([library, "fill", *words], check=True)
 
     def measure(count: int, run: int) -> tuple[float, float]:
