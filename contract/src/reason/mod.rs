@@ -68,6 +68,8 @@ reasons! {
     Cancelled = EffectSuspended, "the run was cancelled";
     /// A process waits for a timer. The time is in RFC 3339.
     Sleeping { until: &'a str } = EffectSuspended, "sleeping until {until}";
+    /// The connection to a model broke while it had the request. `what` ends in `request` or `response`.
+    BrokeOff { what: &'a str } = EffectFailed, "{what} transport failed; external completion uncertain";
     /// No executor serves a request.
     NoExecutor = EffectUnbound, "no host-admitted executor for this request";
     /// A script has no answer for a request.

@@ -241,3 +241,20 @@ fn a_broken_connection_waits_unless_it_is_caught() {
         sandbox.run("algal process verify notice", 0);
     }
 }
+
+#[test]
+fn a_timeout_or_a_redirect_is_no_broken_connection() {
+    const GREET: &str =
+        r#"program p() -> text { budget { max_agent_calls: 1 } return generate "Greet." using 1 }"#;
+    let start =
+        |mock| format!("algal process start notice main.algal {} --executor-timeout-ms 500", endpoint(mock));
+    let (slow, moved) = (Mock::new(|_| Response::raw("").then_stall()), server(307).0);
+    assert_eq!(status(&project(GREET).run(&start(&slow), 1).json()), "failed");
+
+    let sandbox = project(GREET);
+    sandbox.run(&start(&moved), 0);
+    let events = || sandbox.run("algal process tail notice --no-follow", 0).stdout;
+    let before = events();
+    sandbox.run("algal process tick notice", 0);
+    assert_eq!(events(), before);
+}

@@ -240,8 +240,5 @@ fn cut_message(mut error: Error) -> Error {
 
 /// Whether the connection to a model broke while it had the request.
 pub(crate) fn broke_off(effect: &Effect) -> bool {
-    effect
-        .result
-        .as_ref()
-        .is_err_and(|it| it.message.ends_with("transport failed; external completion uncertain"))
+    effect.result.as_ref().is_err_and(|error| matches!(Reason::of(error), Some(Reason::BrokeOff { .. })))
 }
