@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use algal_contract::receipt::{self, CellRecord, Effect, Event, EventKind, Failure, Outcome, Status, Work};
-use algal_contract::{Digest, Manifest, Map, Measures, Reason, Receipt, Result, Text, Value};
+use algal_contract::{Digest, Manifest, Map, Reason, Receipt, Result, Text, Value};
 
 /// More than a receipt adds around one cell's, effect's or event's values, in values and in bytes.
 const FRAME: (usize, usize) = (32, 8_192);
@@ -12,11 +12,18 @@ const LAST_WORDS: (usize, usize) = (512, 131_072);
 
 #[derive(Default)]
 pub(crate) struct Ledger {
-    pub(crate) args: Map,
+    args: Map,
     pub(crate) work: Work,
     pub(crate) effects: Vec<Effect>,
     cells: BTreeMap<Text, CellRecord>,
     events: Vec<Event>,
+    /// The arguments, outputs and answers so far, in values and in bytes.
+    held: (usize, usize),
+}
+
+fn grown((nodes, size): (usize, usize), value: &Value) -> (usize, usize) {
+    let measures = value.measures();
+    (nodes + measures.nodes as usize, size + measures.size)
 }
 
 impl Ledger {
@@ -24,6 +31,16 @@ impl Ledger {
         let mut ledger = Ledger::default();
         ledger.log(EventKind::RunStart, None, Some(manifest_digest), None);
         ledger
+    }
+
+    pub(crate) fn note_args(&mut self, args: &Map) {
+        self.held = grown(self.held, &args.into());
+        self.args = args.clone();
+    }
+
+    pub(crate) fn note_effect(&mut self, effect: Effect) -> &Effect {
+        self.held = effect.result.iter().fold(self.held, grown);
+        self.effects.push_mut(effect)
     }
 
     pub(crate) fn charge(&mut self, units: u64) {
@@ -42,26 +59,18 @@ impl Ledger {
             Status::Suspended => EventKind::CellSuspend,
         };
         self.log(kind, Some(path.clone()), None, None);
+        let values = [record.outputs.clone().map(Value::from), record.tool_calls.clone().map(Value::List)];
+        self.held = values.iter().chain([&record.shadow_out]).flatten().fold(self.held, grown);
         self.cells.insert(path, record);
     }
 
     /// Refuses once the receipt could no longer tell even of a failure, so that no call is made for nothing.
     pub(crate) fn check_room(&self) -> Result<()> {
-        let cells = self.cells.values().flat_map(|cell| {
-            [
-                cell.outputs.clone().map(Value::from),
-                cell.tool_calls.clone().map(Value::List),
-                cell.shadow_out.clone(),
-            ]
-        });
-        let answers = self.effects.iter().map(|effect| effect.result.clone().ok());
         let parts = self.cells.len() + self.effects.len() + self.events.len();
-        let values = cells.chain(answers).flatten().chain([Value::from(&self.args)]);
         let fits = |(nodes, size): (usize, usize)| {
             nodes + LAST_WORDS.0 <= receipt::MAX_VALUES as usize && size + LAST_WORDS.1 <= receipt::MAX_BYTES
         };
-        let add = |(nodes, size), measures: Measures| (nodes + measures.nodes as usize, size + measures.size);
-        if fits(values.map(|value| value.measures()).fold((parts * FRAME.0, parts * FRAME.1), add)) {
+        if fits((self.held.0 + parts * FRAME.0, self.held.1 + parts * FRAME.1)) {
             return Ok(());
         }
         let nothing = Value::Null.digest();
@@ -79,7 +88,7 @@ impl Ledger {
             failure: None,
         };
         let full = Reason::ReceiptTooLarge { excess: "is full, so no further call was made" };
-        fits(add((0, 0), so_far.to_value().measures())).then_some(()).ok_or_else(|| full.into())
+        fits(grown((0, 0), &so_far.to_value())).then_some(()).ok_or_else(|| full.into())
     }
 
     pub(crate) fn close(
@@ -89,7 +98,7 @@ impl Ledger {
         (outcome, failure): (Outcome, Option<Failure>),
     ) -> Result<Receipt> {
         self.log(EventKind::RunEnd, None, None, Some(outcome.as_str().into()));
-        let Ledger { args, work, effects, cells, events } = self;
+        let Ledger { args, work, effects, cells, events, .. } = self;
         let mut receipt = Receipt {
             digest: manifest.digest(),
             manifest_digest: manifest.digest(),

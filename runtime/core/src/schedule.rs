@@ -193,7 +193,7 @@ impl<'a> Run<'a> {
         };
         let pace = Pace::of(if replay.is_offline() { 1 } else { runtime.jobs }, graph, &args);
         let mut run = Run { admitter, id, ..Run::new(runtime, manifest, store, replay, pace) };
-        run.ledger.args = args.clone();
+        run.ledger.note_args(&args);
         let ending = run.frame(&mut Frame::root(graph, &args));
         run.collect_unused(runtime.services.process.is_some() && matches!(ending, Err(Stop::Suspend)));
         let ending = match ending {

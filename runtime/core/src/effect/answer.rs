@@ -42,7 +42,7 @@ impl Run<'_> {
             || effect.result.as_ref().is_err_and(|error| Reason::of(error) == Some(Reason::NoRoom))
             || (lacks_set_up(&effect) && (is_new || self.replay.ending_at(path).is_some()));
         self.pace.note(path, &effect);
-        let effect = self.ledger.effects.push_mut(effect);
+        let effect = self.ledger.note_effect(effect);
         if effect.is_suspension() { Err(Stop::Suspend) } else { Ok(effect) }
     }
 
