@@ -17,6 +17,13 @@ pub(crate) enum Format {
     Text,
 }
 
+impl Format {
+    /// Prints whichever of the two it asks for.
+    pub(crate) fn print(self, json: &Value, text: &str) -> Result<()> {
+        if self == Format::Json { print_json(json) } else { print_text(text) }
+    }
+}
+
 /// Prints one line of canonical JSON.
 pub(crate) fn print_json(value: &Value) -> Result<()> {
     print_json_text(&json_line(value))
@@ -29,7 +36,7 @@ pub(crate) fn print_report(report: &impl Serialize) -> Result<()> {
 
 /// Prints JSON exactly or, at a terminal, as the same value with its unseen characters escaped.
 pub(crate) fn print_json_text(json: &str) -> Result<()> {
-    if io::stdout().is_terminal() { print(&escaped(json)) } else { print(json) }
+    deliver(json, true).map(drop)
 }
 
 /// The same for a receipt, which is large.
@@ -49,7 +56,7 @@ pub(crate) fn print_text(text: &str) -> Result<()> {
 
 /// Prints a file's text: exactly, so that it can be saved, unless a terminal would obey it.
 pub(crate) fn print_source(text: &str) -> Result<()> {
-    if io::stdout().is_terminal() { print_text(text) } else { print(text) }
+    deliver(text, false).map(drop)
 }
 
 /// Prints a result or another value in the same way, and then one line break, which is no part of it.

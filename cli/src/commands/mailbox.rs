@@ -98,7 +98,7 @@ impl Args {
                 (value!({ "handle": &handle, "revoked": true }), format!("revoked {handle}"))
             }
         };
-        if self.format == Format::Json { terminal::print_json(&json) } else { terminal::print_text(&text) }?;
+        self.format.print(&json, &text)?;
         Ok(Exit::Success)
     }
 }

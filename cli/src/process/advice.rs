@@ -43,6 +43,14 @@ pub(super) fn advice(process: &Process, purpose: &str, verb: &str, more: &[&str]
     format!("  {purpose}:\n    {}\n", line(&command(process, verb, more)))
 }
 
+/// What kept a worker or a pass from dispatching it.
+pub(super) fn obstacle(process: &Process) -> String {
+    let reason = process.standing().reason.as_ref();
+    reason
+        .map(|reason| format!("  the last try could not go on: {}\n", mask_line(reason)))
+        .unwrap_or_default()
+}
+
 /// The two commands that continue whichever processes are due.
 pub(super) fn unattended(process: &Process, purpose: &str) -> String {
     let [pass, worker] =

@@ -4,7 +4,7 @@ use algal::process::{NOBODY, Process, Question, Status, Time, Wait};
 use algal_contract::receipt::Outcome;
 use algal_contract::{Receipt, Result};
 
-use super::advice::{advice, answers, unattended};
+use super::advice::{advice, answers, obstacle, unattended};
 use super::events;
 use super::uncertainty::uncertainty;
 use crate::report::columns::paragraphs;
@@ -94,14 +94,6 @@ fn since(process: &Process) -> String {
         .find(|(length, _)| seconds >= *length)
         .map(|(length, unit)| count(seconds / length, unit));
     format!("{since}, {} ago", age.as_deref().unwrap_or("under a minute"))
-}
-
-/// What kept a worker or a pass from dispatching it.
-fn obstacle(process: &Process) -> String {
-    let reason = process.standing().reason.as_ref();
-    reason
-        .map(|reason| format!("  the last try could not go on: {}\n", mask_line(reason)))
-        .unwrap_or_default()
 }
 
 fn wait(process: &Process, receipt: &Receipt) -> Result<String> {

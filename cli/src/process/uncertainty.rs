@@ -3,9 +3,9 @@
 use algal::process::{Interruption, OpenCall, Process};
 use algal_contract::Result;
 
-use super::advice::advice;
+use super::advice::{advice, obstacle};
 use crate::report::spot;
-use crate::terminal::{count, mask_line};
+use crate::terminal::count;
 
 pub(crate) fn uncertainty(process: &Process) -> Result<String> {
     let found = if process.is_running() { None } else { process.interruption()? };
@@ -31,9 +31,7 @@ pub(crate) fn uncertainty(process: &Process) -> Result<String> {
     let recover = |purpose: &str| {
         advice(process, purpose, "recover", &["--expected-intent", &process.head().digest.to_string()])
     };
-    let reason = process.standing().reason.as_ref().filter(|_| process.standing().due_at.is_some());
-    let obstacle =
-        reason.map(|it| format!("  the last try could not go on: {}\n", mask_line(it))).unwrap_or_default();
+    let obstacle = if process.standing().due_at.is_some() { obstacle(process) } else { String::new() };
     let next = match (open.as_ref().filter(|call| !call.is_repeatable), recoveries_left) {
         _ if process.is_abandoned() => String::new(),
         (Some(call), _) => settlements(process, call),

@@ -8,13 +8,13 @@ pub(super) const PROGRAM_NODES: Limit = Limit::new("program-nodes", super::MAX_P
 pub(super) const PROGRAM_DEPTH: Limit = Limit::new("program-depth", super::MAX_PROGRAM_DEPTH);
 pub(super) const FUEL: Limit =
     Limit::new("fuel budget must be an integer in [0, 1000000]", super::MAX_FUEL as usize);
-pub(super) const LIST_LEN: Limit = Limit::new("list-len", 1024);
-pub(super) const OBJECT_KEYS: Limit = Limit::new("object-keys", 256);
-pub(super) const STRING_BYTES: Limit = Limit::new("string-bytes", 65_536);
+pub(super) const LIST_LEN: Limit = Limit::new("list-len", super::MAX_LIST_ITEMS);
+pub(super) const OBJECT_KEYS: Limit = Limit::new("object-keys", super::MAX_MAP_KEYS);
+pub(super) const STRING_BYTES: Limit = Limit::new("string-bytes", super::MAX_TEXT_BYTES);
 const VALUE_DEPTH: Limit = Limit::new("value-depth", 32);
 const VALUE_BYTES: Limit = Limit::new("value-bytes", 262_144);
 const ENV_BYTES: Limit = Limit::new("env-bytes", 262_144);
-const OUTPUT_BYTES: Limit = Limit::new("output-bytes", 65_536);
+const OUTPUT_BYTES: Limit = Limit::new("output-bytes", super::MAX_OUTPUT_BYTES);
 
 /// Text this short fits `VALUE_BYTES` even if every byte needs a six-byte escape.
 const SHORT_TEXT: usize = (VALUE_BYTES.max - 2) / 6;

@@ -32,6 +32,14 @@ pub const MAX_PROGRAM_BYTES: usize = 16_384;
 pub const MAX_PROGRAM_NODES: usize = 512;
 /// How deeply expressions may nest. The root has depth 1.
 pub const MAX_PROGRAM_DEPTH: usize = 16;
+/// The longest text, in bytes.
+pub const MAX_TEXT_BYTES: usize = 65_536;
+/// The most items in a list.
+pub const MAX_LIST_ITEMS: usize = 1_024;
+/// The most keys in an object.
+pub const MAX_MAP_KEYS: usize = 256;
+/// The largest result, in bytes of canonical JSON.
+pub const MAX_OUTPUT_BYTES: usize = 65_536;
 /// The fuel that a run gives each evaluation.
 pub const RUNTIME_FUEL: u64 = 100_000;
 /// The highest fuel limit that [`evaluate`] accepts.

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use algal_contract::bundle::MAX_ENTRIES;
+use algal_contract::bundle::{MAX_BYTES, MAX_ENTRIES};
 use algal_contract::manifest::{CellKind, PortType};
 use algal_contract::{Bundle, Digest, Error, ErrorCode, Manifest, Result, Value, json};
 
@@ -100,8 +100,6 @@ pub trait Transport: Send + Sync {
     fn fetch(&self, root: Digest) -> Result<Option<Bundle>>;
 }
 
-const MAX_FILE_BYTES: u64 = 67_108_864;
-
 /// A folder of `ROOTHEX.bundle.json` files.
 #[derive(Clone, Debug)]
 pub struct DirectoryTransport {
@@ -140,11 +138,11 @@ impl Transport for DirectoryTransport {
         match fs::metadata(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             // Opening a pipe would wait for ever.
-            Ok(found) if !found.is_file() || found.len() > MAX_FILE_BYTES => {
+            Ok(found) if !found.is_file() || found.len() > MAX_BYTES as u64 => {
                 return Err(failed(
                     "read",
                     &path,
-                    format!("it is no regular file of up to {MAX_FILE_BYTES} bytes"),
+                    format!("it is no regular file of up to {MAX_BYTES} bytes"),
                 ));
             }
             _ => {}
@@ -155,6 +153,7 @@ impl Transport for DirectoryTransport {
     }
 }
 
-fn failed(action: &str, path: &Path, cause: impl Display) -> Error {
+/// The error for a file that cannot be used.
+pub fn failed(action: &str, path: &Path, cause: impl Display) -> Error {
     Error::new(ErrorCode::IoFailed, format!("cannot {action} {}: {cause}", path.display()))
 }

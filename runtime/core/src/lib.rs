@@ -51,6 +51,7 @@ pub use store::{Cache, MemoryStore, Overlay, Shelf, Store};
 /// What durable processes need of the runtime.
 #[doc(hidden)]
 pub mod durable {
+    pub use crate::bundle::failed;
     pub use crate::effect::NOBODY;
     pub use crate::effect::check_answer;
     pub use crate::effect::journal::{Binding, Ending, Journal, Process};

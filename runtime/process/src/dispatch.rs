@@ -146,12 +146,11 @@ impl Claim {
         let graph = runtime.admit(&self.manifest, &self.processes.store).map_err(Error::from)?;
         let args = Value::from(&intent.record.args);
         let setting = Setting {
-            intent,
+            intent: intent.clone(),
             sleep: checkpoint.and_then(outcome::sleep_of),
             inspects_mail: inspects_mail(&graph),
-            is_unrecorded: self.standing().is_unrecorded || journal.damage.is_some(),
+            is_unrecorded: journal.may_lack_calls(&self.standing()),
         };
-        let intent = setting.intent.clone();
         let recorder = Arc::new(Recorder::new(&self.pen, journal, setting)?);
         let approver = Arc::new(Approver::of(self));
         let runtime = runtime.within(Process {

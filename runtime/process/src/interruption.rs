@@ -64,7 +64,7 @@ impl Processes {
                     .filter(|event| event.digest == Some(open.request_digest))
                     .and_then(|event| event.path),
             }),
-            is_unrecorded: standing.is_unrecorded || journal.damage.is_some(),
+            is_unrecorded: journal.may_lack_calls(&standing),
         })
     }
 

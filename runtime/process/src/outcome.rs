@@ -7,6 +7,7 @@ use algal_contract::{Digest, Reason, Receipt, Result, Value, value};
 use algal_runtime::Shelf;
 
 use crate::approval;
+use crate::built_in::BuiltIn;
 use crate::journal::Recorder;
 use crate::mailbox::waiters;
 use crate::pen::{Page, Pen};
@@ -41,7 +42,8 @@ fn suspension(receipt: &Receipt) -> Option<&Effect> {
 
 /// The sleep that a run stopped at, and when it ends.
 pub(crate) fn sleep_of(receipt: &Receipt) -> Option<(Digest, Time)> {
-    let effect = suspension(receipt).filter(|effect| effect.executor == "tool:time.sleep.v1")?;
+    let effect = suspension(receipt)
+        .filter(|effect| effect.executor.strip_prefix("tool:") == Some(BuiltIn::Sleep.name()))?;
     let Reason::Sleeping { until } = Reason::of(effect.result.as_ref().err()?)? else { return None };
     Some((effect.request_digest, Time::parse(until)?))
 }

@@ -42,8 +42,8 @@ impl Settlement {
 impl Claim {
     /// Whether the process is uncertain with no journal to name the call. A recovery finds the first.
     pub fn is_unrecorded(&self) -> Result<bool> {
-        let is_unrecorded = |journal: Journal| self.standing().is_unrecorded || journal.damage.is_some();
-        self.unsettled().map(|journal| journal.unsettled().is_none() && is_unrecorded(journal))
+        self.unsettled()
+            .map(|journal| journal.unsettled().is_none() && journal.may_lack_calls(&self.standing()))
     }
 
     /// Records what became of the call that never ended, after which the process can be recovered. With a `key`, it
@@ -104,7 +104,7 @@ impl Claim {
         }
         journal.recoveries = 0;
         self.pen.commit(|page| {
-            page.standing.is_unrecorded |= journal.damage.is_some();
+            page.standing.is_unrecorded = journal.may_lack_calls(&page.standing);
             (page.standing.due_at, page.standing.tries, page.standing.reason) = (Some(Time::now()), 0, None);
             journal.save(page.tx, page.name).and_then(|()| page.tell(EVENT, &record))
         })

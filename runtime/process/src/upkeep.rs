@@ -27,6 +27,9 @@ pub enum Ended {
 }
 
 impl Ended {
+    /// Every way.
+    pub const ALL: [Ended; 4] = [Ended::Complete, Ended::Failed, Ended::Stuck, Ended::Abandoned];
+
     /// Its word.
     pub fn as_str(self) -> &'static str {
         match self {

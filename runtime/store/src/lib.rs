@@ -15,6 +15,7 @@ mod privacy;
 mod transaction;
 mod upkeep;
 
+use algal_runtime::durable::failed;
 pub use database::Database;
 pub use lease::Lease;
 pub use rusqlite::params;
@@ -31,8 +32,3 @@ fn step() -> std::io::Result<()> {
 
 #[cfg(not(feature = "fault-injection"))]
 fn done() {}
-
-fn failed(action: &str, path: &std::path::Path, cause: impl std::fmt::Display) -> algal_contract::Error {
-    let message = format!("cannot {action} {}: {cause}", path.display());
-    algal_contract::Error::new(algal_contract::ErrorCode::IoFailed, message)
-}

@@ -12,8 +12,6 @@ use crate::exit::{Exit, Result, usage};
 use crate::report::columns::{Column, table};
 use crate::terminal::count;
 
-const WAYS: [Ended; 4] = [Ended::Complete, Ended::Failed, Ended::Stuck, Ended::Abandoned];
-
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Only those that ended at least this long ago, such as 30d or 12h
@@ -30,8 +28,8 @@ pub(super) struct Args {
 }
 
 fn way() -> impl TypedValueParser<Value = Ended> {
-    PossibleValuesParser::new(WAYS.map(Ended::as_str))
-        .map(|word| WAYS.into_iter().find(|way| way.as_str() == word).expect("it is one of them"))
+    PossibleValuesParser::new(Ended::ALL.map(Ended::as_str))
+        .map(|word| Ended::ALL.into_iter().find(|way| way.as_str() == word).expect("it is one of them"))
 }
 
 impl Args {
@@ -43,7 +41,7 @@ impl Args {
             .into());
         }
         // An abandoned process may hold a write that nobody has settled.
-        let ways = if self.status.is_empty() { &WAYS[..3] } else { &self.status };
+        let ways = if self.status.is_empty() { &Ended::ALL[..3] } else { &self.status };
         let processes = super::stored(store)?;
         let ended = processes.prunable(ways, self.older_than.unwrap_or_default())?;
         let freed = if self.dry_run { 0 } else { processes.prune(&ended)?.bytes };

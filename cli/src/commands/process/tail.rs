@@ -3,6 +3,7 @@
 use std::thread;
 use std::time::Duration;
 
+use algal::process::Ended;
 use algal::store::Database;
 
 use super::Output;
@@ -11,7 +12,6 @@ use crate::{process, terminal};
 
 const POLL: Duration = Duration::from_millis(100);
 const PAGE: u32 = 1_000;
-const ENDINGS: [&str; 4] = ["complete", "failed", "stuck", "abandoned"];
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -55,8 +55,10 @@ impl Args {
                 if !terminal::deliver(&line, !output.is_text())? {
                     return Ok(Exit::Success);
                 }
-                (after, has_ended) =
-                    (event.id, has_ended || (name.is_some() && ENDINGS.contains(&&*event.kind)));
+                (after, has_ended) = (
+                    event.id,
+                    has_ended || (name.is_some() && Ended::ALL.map(Ended::as_str).contains(&&*event.kind)),
+                );
             }
             if events.len() < PAGE as usize {
                 if self.no_follow || has_ended {

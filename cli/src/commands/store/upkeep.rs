@@ -8,7 +8,7 @@ use algal_contract::{Value, value};
 
 use crate::exit::{Exit, Result};
 use crate::host::HostFlags;
-use crate::terminal::{self, Format, count, mask_line};
+use crate::terminal::{Format, count, mask_line};
 
 pub(super) fn check(store: &Database, format: Format) -> Result {
     let Checked { processes, problems, .. } = HostFlags::default().offline(store)?.processes().check()?;
@@ -20,8 +20,7 @@ pub(super) fn check(store: &Database, format: Format) -> Result {
         }
         found => format!("the store is damaged: {}", count(found, "problem")),
     };
-    print(
-        format,
+    format.print(
         &value!({ "ok": problems.is_empty(), "processes": processes, "problems": listed }),
         &(lines + &verdict),
     )?;
@@ -32,16 +31,13 @@ pub(super) fn collect(store: &Database, cache: bool, format: Format) -> Result {
     let Freed { objects, answers, bytes, .. } = store.collect(cache)?;
     let (removed, cached) = (count(objects, "object"), count(answers, "cached answer"));
     let text = format!("removed {removed} and {cached}, and freed {}", count(bytes, "byte"));
-    print(format, &value!({ "objects": objects, "answers": answers, "bytes": bytes }), &text)
+    format
+        .print(&value!({ "objects": objects, "answers": answers, "bytes": bytes }), &text)
         .map(|()| Exit::Success)
 }
 
 pub(super) fn backup(store: &Database, to: &Path, format: Format) -> Result {
     let (bytes, folder) = (store.backup(to)?, to.to_string_lossy());
     let text = format!("copied {} to {}", count(bytes, "byte"), mask_line(&folder));
-    print(format, &value!({ "dir": &*folder, "bytes": bytes }), &text).map(|()| Exit::Success)
-}
-
-fn print(format: Format, json: &Value, text: &str) -> Result<()> {
-    if format == Format::Json { terminal::print_json(json) } else { terminal::print_text(text) }
+    format.print(&value!({ "dir": &*folder, "bytes": bytes }), &text).map(|()| Exit::Success)
 }

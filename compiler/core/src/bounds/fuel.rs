@@ -5,9 +5,9 @@ use algal_contract::expr::{self, RUNTIME_FUEL};
 
 use crate::lower::Wire;
 
-const MAX_TEXT_BYTES: u64 = 65_536;
-const MAX_LIST_ITEMS: u64 = 1_024;
-const MAX_MAP_KEYS: u64 = 256;
+const MAX_TEXT_BYTES: u64 = expr::MAX_TEXT_BYTES as u64;
+const MAX_LIST_ITEMS: u64 = expr::MAX_LIST_ITEMS as u64;
+const MAX_MAP_KEYS: u64 = expr::MAX_MAP_KEYS as u64;
 
 /// The least fuel that an evaluation without an error uses.
 pub(super) fn least(program: &Value) -> u64 {

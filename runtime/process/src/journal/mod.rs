@@ -16,6 +16,7 @@ pub(crate) use self::follow::{Recorder, Setting};
 pub(crate) use self::slots::Journaled;
 use crate::built_in::BuiltIn;
 use crate::record::Snapshot;
+use crate::standing::Standing;
 
 const HEADER: &str = "algal.process-journal.v1";
 /// No run's budgets allow so many calls.
@@ -67,7 +68,7 @@ impl Journal {
         let sql =
             "SELECT header, resumes, is_capped, recoveries, entries, bytes FROM journals WHERE process = ?";
         let Some((Json(header), Address(resumes), is_capped, recoveries, count, bytes)) =
-            tx.row(sql, [name])?
+            tx.row::<(_, _, _, _, u32, _)>(sql, [name])?
         else {
             return Ok(None);
         };
@@ -87,7 +88,7 @@ impl Journal {
             entries.push(entry);
         }
         let saved = entries.len();
-        let damage = (saved != rows.len() || u32::ne(&count, &(saved as u32)))
+        let damage = (saved != rows.len() || saved != count as usize)
             .then(|| damaged(&format!("ends early, at call {saved}")));
         Ok(Some(Journal { header, intent, resumes, is_capped, recoveries, entries, saved, bytes, damage }))
     }
@@ -174,6 +175,11 @@ impl Journal {
     /// The same, if only a person can tell what became of it.
     pub(crate) fn unsettled(&self) -> Option<&Binding> {
         self.open().filter(|open| !is_repeatable(open))
+    }
+
+    /// Whether calls that it lacks may have been made too.
+    pub(crate) fn may_lack_calls(&self, standing: &Standing) -> bool {
+        standing.is_unrecorded || self.damage.is_some()
     }
 
     pub(crate) fn max_recoveries(&self) -> u32 {

@@ -37,12 +37,12 @@ impl Processes {
             return Ok(Decided { process: self.claimed(&claim)?, is_new: false });
         }
         claim.decide(proposal, &decision);
-        Ok(Decided { process: self.dispatch(claim, self.how())?, is_new: true })
+        Ok(Decided { process: self.dispatch(claim)?, is_new: true })
     }
 
     /// Runs a process that is ready or suspended, until it ends or waits. If it finds nothing new, it stays as it is.
     pub fn tick(&self, name: &str) -> Result<Process, ProcessError> {
-        self.dispatch(self.stored()?.claim(name)?, self.how())
+        self.dispatch(self.stored()?.claim(name)?)
     }
 
     /// Finishes a dispatch that was killed. `intent` is the digest of the uncertain head. No call that its journal
@@ -86,10 +86,10 @@ impl Processes {
         self.move_on(process, claim, |claim| claim.recover(runtime, &self.how()))
     }
 
-    pub(super) fn dispatch(&self, claim: Claim, how: Dispatch) -> Result<Process, ProcessError> {
+    pub(super) fn dispatch(&self, claim: Claim) -> Result<Process, ProcessError> {
         claim.check_is_due()?;
         let (process, runtime) = self.connect(&claim, true)?;
-        self.move_on(process, claim, |claim| claim.dispatch(runtime, &how))
+        self.move_on(process, claim, |claim| claim.dispatch(runtime, &self.how()))
     }
 
     /// The process, and a runtime with its own project's models and tools. If `is_named`, the host's overrides are meant

@@ -4,7 +4,6 @@ use std::fmt;
 use std::path::Path;
 
 use algal_contract::{Error, Manifest, Reason, Receipt, Result, Value};
-use algal_options::Overrides;
 use algal_process::{
     Claim, Interruption, Moved, ProcessEvent, Question, Snapshot, Standing, Status, Verified,
 };
@@ -116,11 +115,6 @@ impl Process {
     /// The host that it was read through.
     pub fn host(&self) -> &Host {
         &self.host
-    }
-
-    /// The overrides that it remembers, which apply unless a host gives others. No command or other secret is among them.
-    pub fn remembered(&self) -> Overrides {
-        self.notes.overrides()
     }
 
     /// Where its project was, if it can no longer be found. It then runs under no `algal.toml`.

@@ -45,7 +45,7 @@ impl Processes {
         if self.stored()?.head(name).is_ok_and(|(_, head)| plan.is(&head)) {
             let claim = self.stored()?.claim(name)?;
             if plan.is(claim.head()) {
-                return self.dispatch(claim, self.how());
+                return self.dispatch(claim);
             }
         }
         let runtime = self.host.live(program, &self.options.run)?.0;
