@@ -1,6 +1,7 @@
 //! What source knows of a model request and its manifest does not. It travels beside the manifest, and enters no
 //! digest of the format.
 
+use crate::schema::TAG;
 use crate::{Text, Value, value};
 
 /// The `prompt` of every cell that `generate` compiles to. The real task is in the cell's inputs.
@@ -25,14 +26,19 @@ pub struct Guide {
     pub label_suffices: bool,
 }
 
-/// A value's fields as they were declared. A list has the layout of its items.
+/// A value's fields as they were declared. A list has the layout of its items, and an optional value that of the
+/// value.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Layout {
     /// The `///` comments on its field and its record.
     pub description: Option<String>,
     /// In their order.
     pub fields: Vec<(Text, Layout)>,
+    /// A union's variants by label, in their order. Each has its own comment, and its fields other than `kind`.
+    pub variants: Vec<(Text, Layout)>,
 }
+
+static UNKNOWN: Layout = Layout { description: None, fields: Vec::new(), variants: Vec::new() };
 
 impl Guide {
     /// All of it, for the key of a cached answer.
@@ -49,19 +55,36 @@ impl Guide {
 
 impl Layout {
     fn to_value(&self) -> Value {
-        let fields: Value =
-            self.fields.iter().map(|(name, layout)| value!([name, layout.to_value()])).collect();
-        value!([self.description.as_deref().unwrap_or_default(), fields])
+        let named = |parts: &[(Text, Layout)]| -> Value {
+            parts.iter().map(|(name, layout)| value!([name, layout.to_value()])).collect()
+        };
+        // Left out when there are none, so that the answers cached for a record keep their keys.
+        let variants = (!self.variants.is_empty()).then(|| named(&self.variants));
+        let description = self.description.as_deref().unwrap_or_default().into();
+        [description, named(&self.fields)].into_iter().chain(variants).collect()
     }
 
     /// That of one field.
     pub fn field(&self, name: &str) -> &Layout {
-        static UNKNOWN: Layout = Layout { description: None, fields: Vec::new() };
-        self.fields.iter().find(|(field, _)| field == name).map_or(&UNKNOWN, |(_, layout)| layout)
+        find(&self.fields, name).unwrap_or(&UNKNOWN)
+    }
+
+    /// That of one variant.
+    pub fn variant(&self, label: &str) -> &Layout {
+        find(&self.variants, label).unwrap_or(&UNKNOWN)
+    }
+
+    /// That of the variant which a value is, if it is one.
+    pub fn variant_of(&self, value: &Value) -> Option<&Layout> {
+        find(&self.variants, value.get(TAG)?.as_str()?)
     }
 
     /// Where a field stands. Those that are not declared come last.
     pub fn position(&self, name: &str) -> usize {
         self.fields.iter().take_while(|(field, _)| field != name).count()
     }
+}
+
+fn find<'a>(parts: &'a [(Text, Layout)], name: &str) -> Option<&'a Layout> {
+    parts.iter().find(|(part, _)| part == name).map(|(_, layout)| layout)
 }

@@ -112,9 +112,9 @@ impl Layouts<'_> {
             let inner = self.declared(&field.ty);
             let comments = self.comment(&field.name).into_iter().chain(inner.description);
             let description = comments.reduce(|own, of_record| own + "\n" + &of_record);
-            fields.push((field.name.text.clone(), Layout { description, fields: inner.fields }));
+            fields.push((field.name.text.clone(), Layout { description, ..inner }));
         }
-        Layout { description: self.comment(&record.name), fields }
+        Layout { description: self.comment(&record.name), fields, ..Layout::default() }
     }
 
     fn inferred(&mut self, ty: &Type) -> Layout {
@@ -125,8 +125,8 @@ impl Layouts<'_> {
             Type::Record(record) => {
                 let fields = record.fields.iter().take(self.allow(record.fields.len()));
                 Layout {
-                    description: None,
                     fields: fields.map(|(name, ty)| (name.text.clone(), self.inferred(ty))).collect(),
+                    ..Layout::default()
                 }
             }
             _ => Layout::default(),

@@ -69,6 +69,8 @@ pub struct DecideCell {
     pub prompt: Option<Text>,
     /// The questions in written order, which enters the request's digest.
     pub questions: Vec<Question>,
+    /// Whether it has `"schemaVersion": 100`, which allows a question more criteria.
+    pub is_extended: bool,
     /// What the model sees.
     pub view: View,
     /// How requests are sent.

@@ -14,6 +14,9 @@ pub const EDGES: usize = 256;
 pub const PORTS: usize = 32;
 /// Labels in one list.
 pub const LABELS: usize = 32;
+/// In schema version 100: the values of an `enum` besides null, the variants of a union, and the criteria in one
+/// question.
+pub const EXTENDED_LABELS: usize = 256;
 /// Tools on one cell.
 pub const TOOLS: usize = 16;
 /// Cells in one view.
@@ -21,7 +24,7 @@ pub(crate) const VIEW_CELLS: usize = 16;
 /// Questions on one cell.
 pub(crate) const QUESTIONS: usize = 64;
 /// Criteria in one question.
-pub(crate) const CRITERIA: usize = 32;
+pub const CRITERIA: usize = 32;
 /// Canonical bytes of the value on a port.
 pub const VALUE_BYTES: usize = 262_144;
 

@@ -7,6 +7,7 @@ mod budget;
 mod cell;
 mod edge;
 mod effect;
+mod extension;
 pub mod limits;
 mod normal;
 pub(crate) mod parse;

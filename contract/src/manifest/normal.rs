@@ -7,7 +7,7 @@ use super::{
     Dispatch, Edge, Endpoint, Guard, Interface, Labels, Output, Parts, Port, PortType, Ports, Question,
     RecallCell, Rerank, Route, Until, View, ViewCell,
 };
-use crate::schema::{Schema, SchemaVersion};
+use crate::schema::{EXTENDED_VERSION, Schema};
 use crate::{Map, Text, Value, expr, value};
 
 /// An object of members written `key: value` or, if they can be absent, `key?: option`.
@@ -186,6 +186,7 @@ fn decide(id: &Text, cell: &DecideCell) -> Value {
         "questions": cell.questions_value(),
         "retry"?: retry(&cell.dispatch),
         "route"?: cell.dispatch.route.as_ref().map(Route::to_value),
+        "schemaVersion"?: cell.is_extended.then_some(EXTENDED_VERSION),
         "view": view(&cell.view),
     }
 }
@@ -254,11 +255,7 @@ fn unless_empty(inputs: &Ports) -> Option<Value> {
 }
 
 fn version(schema: &Schema) -> Option<u32> {
-    match schema.version() {
-        SchemaVersion::V1 => None,
-        SchemaVersion::V2 => Some(2),
-        SchemaVersion::V3 => Some(3),
-    }
+    schema.version().number()
 }
 
 fn view(view: &View) -> Value {

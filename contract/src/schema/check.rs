@@ -21,10 +21,15 @@ impl Rules {
             Value::Text(text) => self.check_text(text)?,
             _ => {}
         }
-        // A value that is not an object has no members, so it fails here too.
-        ensure(self.required.iter().all(|name| value.get(name).is_some()), "missing required field")?;
+        // In the reference's versions a value that is not an object has no members, so it fails here too.
+        if value.as_map().is_some() || version < SchemaVersion::Extended {
+            ensure(self.required.iter().all(|name| value.get(name).is_some()), "missing required field")?;
+        }
         match value {
-            Value::Map(map) => self.check_members(map, version),
+            Value::Map(map) => match &self.union {
+                Some(union) => union.pick(value)?.check(value, version),
+                None => self.check_members(map, version),
+            },
             Value::List(list) => self.check_items(list, version),
             _ => Ok(()),
         }
@@ -46,6 +51,7 @@ impl Rules {
     }
 
     fn check_items(&self, list: &List, version: SchemaVersion) -> Checked {
+        self.count.check(|| list.len() as f64, "list shorter than minItems", "list longer than maxItems")?;
         if self.unique_items {
             let mut seen = BTreeSet::new();
             ensure(list.iter().all(|item| seen.insert(item.canonical())), "repeated item")?;

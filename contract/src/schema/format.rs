@@ -1,13 +1,17 @@
 //! The named shapes of text.
 
+use jiff::civil::Date;
+
 use crate::{Digest, names};
 
 const MAX_SLUG_BYTES: usize = 128;
 const MAX_URI_BYTES: usize = 2048;
 
-/// A shape that a version 3 schema can demand of a string.
+/// A shape that a schema can demand of a string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {
+    /// A day as `YYYY-MM-DD`, in the years 1 to 9999. Only version 100 has it.
+    Date,
     /// `sha256:` and 64 lower-case hex digits.
     Digest,
     /// A lower-case letter, then up to 63 lower-case letters, digits and hyphens.
@@ -20,7 +24,7 @@ pub enum Format {
 
 impl Format {
     /// Every format, in alphabetical order.
-    pub const ALL: [Format; 4] = [Format::Digest, Format::Name, Format::Slug, Format::Uri];
+    pub const ALL: [Format; 5] = [Format::Date, Format::Digest, Format::Name, Format::Slug, Format::Uri];
 
     /// The format with this name.
     pub fn from_name(name: &str) -> Option<Format> {
@@ -30,6 +34,7 @@ impl Format {
     /// The name as schemas and source spell it.
     pub fn name(self) -> &'static str {
         match self {
+            Format::Date => "date",
             Format::Digest => "digest",
             Format::Name => "name",
             Format::Slug => "slug",
@@ -40,6 +45,8 @@ impl Format {
     /// Whether the whole of `text` has this shape.
     pub fn matches(self, text: &str) -> bool {
         match self {
+            // The parser also takes other spellings of a day, and a day with a time.
+            Format::Date => text.parse().is_ok_and(|day: Date| day.year() >= 1 && day.to_string() == text),
             Format::Digest => Digest::parse(text).is_some(),
             Format::Name => names::is_id(text),
             Format::Slug => text.len() <= MAX_SLUG_BYTES && text.split('-').all(is_slug_group),

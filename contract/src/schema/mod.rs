@@ -6,14 +6,22 @@ mod format;
 mod kind;
 mod lenient;
 mod strict;
+mod union;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use format::Format;
 use kind::Kind;
+use union::Union;
+pub use union::variant_label;
 
 use crate::{Result, Text, Value};
+
+/// The number of [`SchemaVersion::Extended`], far from those that the reference implementation may take.
+pub const EXTENDED_VERSION: u32 = 100;
+/// The member that says which variant of a union an object is.
+pub const TAG: &str = "kind";
 
 /// Which keywords a schema may use and which are enforced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,6 +32,27 @@ pub enum SchemaVersion {
     V2,
     /// Adds `minLength`, `maxLength`, `format`, `uniqueItems` and `additionalProperties`.
     V3,
+    /// Adds `minItems`, `maxItems`, dates, longer enums and tagged `anyOf`, and asks `required` only of objects.
+    /// The reference implementation does not have it.
+    Extended,
+}
+
+impl SchemaVersion {
+    /// The version that a `schemaVersion` member names.
+    pub fn from_number(number: u64) -> Option<SchemaVersion> {
+        let mut numbered = [SchemaVersion::V2, SchemaVersion::V3, SchemaVersion::Extended].into_iter();
+        numbered.find(|version| version.number().map(u64::from) == Some(number))
+    }
+
+    /// Its `schemaVersion` member. Version 1 has none.
+    pub fn number(self) -> Option<u32> {
+        match self {
+            SchemaVersion::V1 => None,
+            SchemaVersion::V2 => Some(2),
+            SchemaVersion::V3 => Some(3),
+            SchemaVersion::Extended => Some(EXTENDED_VERSION),
+        }
+    }
 }
 
 /// A well-formed schema. Clones share their content.
@@ -54,7 +83,9 @@ impl Schema {
     pub fn parse(document: &Value, version: SchemaVersion, path: &dyn fmt::Display) -> Result<Schema> {
         let rules = match version {
             SchemaVersion::V1 => lenient::declare(document, path)?,
-            SchemaVersion::V2 | SchemaVersion::V3 => strict::declare(document, version, path)?,
+            SchemaVersion::V2 | SchemaVersion::V3 | SchemaVersion::Extended => {
+                strict::declare(document, version, path)?
+            }
         };
         Ok(Schema(Arc::new(Declared { document: document.clone(), version, rules })))
     }
@@ -105,10 +136,12 @@ struct Rules {
     closed: bool,
     items: Option<Box<Rules>>,
     unique_items: bool,
+    count: Bounds,
     allowed: Option<crate::List>,
     range: Bounds,
     length: Bounds,
     format: Option<Format>,
+    union: Option<Union>,
 }
 
 /// Inclusive limits, either of which may be absent.

@@ -1,9 +1,10 @@
-//! Reading a version 2 or 3 schema, in which every keyword is known and enforced.
+//! Reading a schema of version 2, 3 or 100, in which every keyword is known and enforced.
 
 use std::fmt::Display;
 
 use super::declare::{are_distinct, fault, kinds, object, required_name};
-use super::{Bounds, Format, Kind, Rules, SchemaVersion};
+use super::{Bounds, Format, Kind, Rules, SchemaVersion, Union};
+use crate::manifest::limits::EXTENDED_LABELS;
 use crate::{Error, List, Map, Result, Text, Value, names};
 
 const MAX_LEVELS: usize = 8;
@@ -31,6 +32,11 @@ fn declare_level(
         return Err(fault(format!("{path}: unknown schema keyword {}", Value::from(unknown))));
     }
     let keywords = Keywords { schema, version, path, kinds: kinds(schema, path)? };
+    if let Some(variants) = keywords.variants()? {
+        let union =
+            Union::declare(variants, path, |variant, path| declare_level(variant, version, level, path))?;
+        return Ok(Rules { kinds: keywords.kinds, union: Some(union), ..Rules::default() });
+    }
     let required = keywords.required()?;
     let properties = keywords.properties()?;
     let items = keywords.items()?;
@@ -39,10 +45,11 @@ fn declare_level(
         required,
         allowed: keywords.allowed()?,
         range: keywords.range()?,
-        length: keywords.length()?,
+        length: keywords.size("minLength", "maxLength", Kind::String)?,
         format: keywords.format()?,
         unique_items: keywords.unique_items()?,
         closed: keywords.closed()?,
+        count: keywords.size("minItems", "maxItems", Kind::Array)?,
         kinds: keywords.kinds,
         ..Rules::default()
     };
@@ -62,6 +69,7 @@ fn is_keyword(key: &str, version: SchemaVersion) -> bool {
         "minLength" | "maxLength" | "format" | "uniqueItems" | "additionalProperties" => {
             version >= SchemaVersion::V3
         }
+        "minItems" | "maxItems" | "anyOf" => version == SchemaVersion::Extended,
         _ => false,
     }
 }
@@ -75,6 +83,20 @@ struct Keywords<'a> {
 }
 
 impl<'a> Keywords<'a> {
+    fn variants(&self) -> Result<Option<&'a List>> {
+        let variants = self.read("anyOf", "must list 1 to 256 variants", |value| {
+            value.as_list().filter(|variants| (1..=EXTENDED_LABELS).contains(&variants.len()))
+        })?;
+        if variants.is_some() {
+            let is_object = self.has(Kind::Object)
+                && self.kinds.iter().all(|kind| matches!(kind, Kind::Object | Kind::Null));
+            self.ensure(is_object, "anyOf requires type object, alone or with null")?;
+            let is_alone = self.schema.keys().all(|key| key == "type" || key == "anyOf");
+            self.ensure(is_alone, "anyOf allows no keyword beside it but type")?;
+        }
+        Ok(variants)
+    }
+
     fn required(&self) -> Result<Vec<Text>> {
         let rule = "must list at most 64 distinct names of at most 64 UTF-16 code units";
         let names = self.read("required", rule, |value| {
@@ -102,8 +124,16 @@ impl<'a> Keywords<'a> {
     }
 
     fn allowed(&self) -> Result<Option<List>> {
-        let values = self.read("enum", "must list 1 to 32 distinct values", |value| {
-            value.as_list().filter(|values| (1..=MAX_ENUM_VALUES).contains(&values.len()))
+        let rule = match self.is_extended() {
+            true => "must list 1 to 256 distinct values, and perhaps null",
+            false => "must list 1 to 32 distinct values",
+        };
+        let most = |values: &List| match self.is_extended() {
+            true => EXTENDED_LABELS + usize::from(values.contains(&Value::Null)),
+            false => MAX_ENUM_VALUES,
+        };
+        let values = self.read("enum", rule, |value| {
+            value.as_list().filter(|values| (1..=most(values)).contains(&values.len()))
         })?;
         let Some(values) = values else { return Ok(None) };
         for (index, value) in values.iter().enumerate() {
@@ -112,7 +142,7 @@ impl<'a> Keywords<'a> {
                 "enum values must be strings, finite numbers, booleans, or null of at most 256 canonical \
                  JSON bytes",
             )?;
-            self.ensure(!values[..index].contains(value), "enum must list 1 to 32 distinct values")?;
+            self.ensure(!values[..index].contains(value), format_args!("enum {rule}"))?;
             let fits = self.kinds.iter().any(|kind| kind.admits(value, self.version));
             self.ensure(fits, "enum values must match the schema type")?;
         }
@@ -128,17 +158,18 @@ impl<'a> Keywords<'a> {
         Ok(range)
     }
 
-    fn length(&self) -> Result<Bounds> {
+    /// A pair of keywords that bound the size of one kind of value.
+    fn size(&self, least: &str, most: &str, of: Kind) -> Result<Bounds> {
         let limit = |keyword| {
             self.read(keyword, "must be an integer from 0 to 1000000", |value| {
                 value.as_u64().filter(|&length| length <= MAX_LENGTH).map(|length| length as f64)
             })
         };
-        let length = Bounds { least: limit("minLength")?, most: limit("maxLength")? };
-        let applies = length.is_open() || self.has(Kind::String);
-        self.ensure(applies, "minLength and maxLength require type string")?;
-        self.ensure(length.is_ordered(), "minLength exceeds maxLength")?;
-        Ok(length)
+        let size = Bounds { least: limit(least)?, most: limit(most)? };
+        let applies = size.is_open() || self.has(of);
+        self.ensure(applies, format_args!("{least} and {most} require type {}", of.name()))?;
+        self.ensure(size.is_ordered(), format_args!("{least} exceeds {most}"))?;
+        Ok(size)
     }
 
     fn format(&self) -> Result<Option<Format>> {
@@ -146,8 +177,9 @@ impl<'a> Keywords<'a> {
             value.as_str().filter(|name| names::utf16_len(name) <= MAX_FORMAT_UNITS)
         })?;
         let Some(name) = name else { return Ok(None) };
-        let format = Format::from_name(name);
-        self.ensure(format.is_some(), "format must name digest, name, slug, or uri")?;
+        let format = Format::from_name(name).filter(|&format| format != Format::Date || self.is_extended());
+        let date = if self.is_extended() { "date, " } else { "" };
+        self.ensure(format.is_some(), format_args!("format must name {date}digest, name, slug, or uri"))?;
         self.ensure(self.has(Kind::String), "format requires type string")?;
         Ok(format)
     }
@@ -183,11 +215,15 @@ impl<'a> Keywords<'a> {
         accept(value).map(Some).ok_or_else(|| self.fault(format_args!("{keyword} {rule}")))
     }
 
+    fn is_extended(&self) -> bool {
+        self.version == SchemaVersion::Extended
+    }
+
     fn has(&self, kind: Kind) -> bool {
         self.kinds.contains(&kind)
     }
 
-    fn ensure(&self, holds: bool, rule: &str) -> Result<()> {
+    fn ensure(&self, holds: bool, rule: impl Display) -> Result<()> {
         if holds { Ok(()) } else { Err(self.fault(rule)) }
     }
 

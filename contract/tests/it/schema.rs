@@ -7,7 +7,7 @@ use crate::vectors::{self, text};
 
 /// Each case is a value and its mismatch, or `""` when it fits.
 #[track_caller]
-fn check(version: SchemaVersion, schema: &str, cases: &[(&str, &str)]) {
+pub(crate) fn check(version: SchemaVersion, schema: &str, cases: &[(&str, &str)]) {
     let schema = Schema::parse(&json::parse(schema).unwrap(), version, &"schema").unwrap();
     for (value, expected) in cases {
         let mismatch = schema.check(&json::parse(value).unwrap()).err().unwrap_or_default();
@@ -16,7 +16,7 @@ fn check(version: SchemaVersion, schema: &str, cases: &[(&str, &str)]) {
 }
 
 #[track_caller]
-fn assert_refused(version: SchemaVersion, schema: &str, message: &str) {
+pub(crate) fn assert_refused(version: SchemaVersion, schema: &str, message: &str) {
     let error = Schema::parse(&json::parse(schema).unwrap(), version, &"s").unwrap_err();
     assert_eq!((error.code, error.message.as_str()), (ErrorCode::ParseFailed, message));
 }

@@ -95,7 +95,7 @@ mod tests {
     #[test]
     fn text_stays_as_it_is_at_any_depth() {
         let value = value!({ "n": [1, 2], "mail": [{ "body": "Say \"hi\"\nBye", "id": 7 }] });
-        let layout = Layout { description: None, fields: vec![("n".into(), Layout::default())] };
+        let layout = Layout { fields: vec![("n".into(), Layout::default())], ..Layout::default() };
         assert_eq!(
             delimited(&value, None, &layout),
             "<n>[1,2]</n>\n<mail>\n<item>\n<body>\nSay \"hi\"\nBye\n</body>\n<id>7</id>\n</item>\n</mail>"

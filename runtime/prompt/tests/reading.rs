@@ -154,7 +154,7 @@ fn a_citation_or_a_box_to_tick_is_no_list() {
 #[test]
 fn a_field_of_any_json_is_asked_for_and_must_be_whole() {
     let fields = ["data", "extra"].map(|name| (name.into(), Layout::default())).to_vec();
-    let guide = Guide { answer: Layout { description: None, fields }, ..Guide::default() };
+    let guide = Guide { answer: Layout { fields, ..Layout::default() }, ..Guide::default() };
     let document = value!({ "output": { "schema": { "type": "object", "required": ["data"] } } });
     let task = Task::new(&document, &guide, Some(Enforcer::OpenAi));
     let form = r#"{"data": string (holding any JSON), "extra": string (holding any JSON) | null}"#;

@@ -5,7 +5,8 @@ use crate::manifest::{
     AgentCell, CellBudget, CellKind, Compact, DecideCell, Dispatch, Labels, Output, RecallCell, Rerank, Role,
     Route, View, ViewCell, limits,
 };
-use crate::{Result, Text};
+use crate::schema::EXTENDED_VERSION;
+use crate::{Result, Text, Value};
 
 const AGENT_BUDGET: &[&str] = &["maxContextBytes", "maxOutputBytes", "maxTurns", "maxEffectMs"];
 const ONE_TURN_BUDGET: &[&str] = &["maxContextBytes", "maxOutputBytes", "maxEffectMs"];
@@ -73,11 +74,18 @@ fn compact(field: Field<'_>) -> Result<Compact> {
 }
 
 pub(super) fn decide(cell: &Object<'_>) -> Result<CellKind> {
-    cell.allow(&["id", "kind", "inputs", "prompt", "questions", "view", "route", "budget", "retry"])?;
+    const KEYS: &[&str] =
+        &["schemaVersion", "id", "kind", "inputs", "prompt", "questions", "view", "route", "budget", "retry"];
+    // With any other value the key is unknown, as it is to the reference.
+    let is_extended = cell.map.get("schemaVersion").and_then(Value::as_u64) == Some(EXTENDED_VERSION.into());
+    let (keys, max_criteria) =
+        if is_extended { (KEYS, limits::EXTENDED_LABELS) } else { (&KEYS[1..], limits::CRITERIA) };
+    cell.allow(keys)?;
     Ok(CellKind::Decide(Box::new(DecideCell {
         inputs: port::declared_inputs(cell)?,
         prompt: cell.read("prompt", |field| field.text(limits::PROMPT_UNITS))?,
-        questions: question::questions(cell.required("questions")?)?,
+        questions: question::questions(cell.required("questions")?, max_criteria)?,
+        is_extended,
         view: cell.read("view", view)?.unwrap_or_default(),
         dispatch: one_turn(cell, cell.read("route", route)?)?,
     })))

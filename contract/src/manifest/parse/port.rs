@@ -106,10 +106,9 @@ fn port_labels(field: Field<'_>) -> Result<Arc<[Text]>> {
 
 fn schema_version(holder: &Object<'_>) -> Result<SchemaVersion> {
     let Some(field) = holder.optional("schemaVersion") else { return Ok(SchemaVersion::V1) };
-    let version = match field.value.as_u64() {
-        Some(2) => SchemaVersion::V2,
-        Some(3) => SchemaVersion::V3,
-        _ => return field.fail(" must be 2 or 3"),
+    let Some(version) = field.value.as_u64().and_then(SchemaVersion::from_number) else {
+        // Receipts hold the reference's wording, which does not know of version 100.
+        return field.fail(" must be 2 or 3");
     };
     if holder.has("schema") { Ok(version) } else { field.fail(" requires a schema") }
 }

@@ -192,6 +192,7 @@ fn allowed(ty: &Declared) -> String {
     match ty {
         Declared::Text(_) => "text".into(),
         Declared::OneOf(labels) => one_of(texts(labels).map(Value::from)),
+        Declared::Format(Format::Date) => "a date, as `YYYY-MM-DD`".into(),
         Declared::Format(Format::Digest) => "a digest: `sha256:` and 64 lower-case hex digits".into(),
         Declared::Format(Format::Name) => {
             "a name: a lower-case letter, then up to 63 lower-case letters, digits and hyphens".into()
