@@ -14,6 +14,16 @@ pub fn utf16_len(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.chars().map(char::len_utf16).sum() }
 }
 
+/// The longest start of `text` that has at most `max` UTF-16 code units.
+pub fn cut_to_units(text: &str, max: usize) -> &str {
+    let mut units = 0;
+    let excess = text.char_indices().find(|(_, character)| {
+        units += character.len_utf16();
+        units > max
+    });
+    excess.map_or(text, |(end, _)| &text[..end])
+}
+
 /// Orders text by UTF-16 code units, as JavaScript does.
 pub fn utf16_order(a: &str, b: &str) -> Ordering {
     match a.bytes().zip(b.bytes()).find(|(a, b)| a != b) {

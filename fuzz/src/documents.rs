@@ -85,9 +85,11 @@ pub(crate) fn expression(data: &[u8]) {
         vector.get("program").unwrap_or(&vector),
         vector.get("env").and_then(Value::as_map).cloned().unwrap_or_default(),
     );
-    _ = expr::check(program, &env.keys().map(|name| name.as_str()).collect::<Vec<_>>());
-    if let Ok(result) = expr::evaluate(program, &env, expr::RUNTIME_FUEL).result {
-        assert_eq!(result.canonical().len(), result.size());
+    for language in expr::Language::ALL {
+        _ = language.check(program, &env.keys().map(|name| name.as_str()).collect::<Vec<_>>());
+        if let Ok(result) = language.evaluate(program, &env, language.runtime_fuel()).result {
+            assert_eq!(result.canonical().len(), result.size());
+        }
     }
 }
 

@@ -1,9 +1,10 @@
 //! What an operator sees while it runs: its unevaluated arguments, and the means to pay and to fail.
 
-use super::limits::Tally;
+use super::constant::Constant;
+use super::limits::{Limits, Tally};
 use super::machine::Machine;
 use super::tree::Application;
-use super::{ExprError, ExprErrorCode, Outcome};
+use super::{ExprError, ExprErrorCode, Language, Outcome, cost};
 use crate::{List, Map, Text, Value, value};
 
 pub(super) struct Call<'m, 'a> {
@@ -14,6 +15,18 @@ pub(super) struct Call<'m, 'a> {
 impl<'m, 'a> Call<'m, 'a> {
     pub(super) fn new(machine: &'m mut Machine<'a>, application: &'m Application<'a>) -> Self {
         Call { machine, application }
+    }
+
+    pub(super) fn language(&self) -> Language {
+        self.machine.language
+    }
+
+    pub(super) fn limits(&self) -> &'static Limits {
+        Limits::of(self.language())
+    }
+
+    pub(super) fn constant(&self) -> Option<&'m Constant> {
+        self.application.constant.as_deref()
     }
 
     pub(super) fn argument_count(&self) -> usize {
@@ -31,9 +44,35 @@ impl<'m, 'a> Call<'m, 'a> {
         Ok((self.argument(0)?, self.argument(1)?))
     }
 
+    /// Evaluates an argument that counts or indexes items.
+    pub(super) fn index(&mut self, position: usize, role: &str) -> Outcome<Index> {
+        match Index::from_value(self.argument(position)?) {
+            Ok(index) => Ok(index),
+            Err(other) => Err(self.not_an_index(position, role, Index::WANT, &other)),
+        }
+    }
+
+    /// In the extended language a type error always means a wrong kind.
+    pub(super) fn not_an_index(&self, position: usize, role: &str, want: &str, got: &Value) -> ExprError {
+        match (self.language(), got) {
+            (Language::Extended, Value::Number(_)) => {
+                self.explained_error(ExprErrorCode::Arg, &format!("{role} must be a whole number, 0 or more"))
+            }
+            _ => self.type_error(position, want, kind(got)),
+        }
+    }
+
+    /// Refuses a fraction. It saturates, which is past any length or date.
+    pub(super) fn whole(&self, number: f64, role: &str) -> Outcome<i64> {
+        if number.fract() != 0.0 {
+            return Err(self.explained_error(ExprErrorCode::Arg, &format!("{role} must be a whole number")));
+        }
+        Ok(number as i64)
+    }
+
     /// Evaluates every argument, limiting their total size, and only then checks their types.
     pub(super) fn all<T: Operand>(&mut self) -> Outcome<Vec<T>> {
-        let mut tally = Tally::new();
+        let mut tally = Tally::new(self.language());
         let mut values = Vec::with_capacity(self.argument_count());
         for argument in &self.application.arguments {
             let value = self.machine.evaluate(argument)?;
@@ -55,6 +94,16 @@ impl<'m, 'a> Call<'m, 'a> {
 
     pub(super) fn charge(&mut self, cost: usize) -> Outcome<()> {
         self.machine.charge(cost)
+    }
+
+    /// Pays for text: by the byte in the shared language, and by the block in the extended one.
+    pub(super) fn charge_text(&mut self, bytes: usize) -> Outcome<()> {
+        self.charge(self.language().pick(bytes, cost::blocks(bytes)))
+    }
+
+    /// A charge that only the extended language makes.
+    pub(super) fn surcharge(&mut self, cost: impl FnOnce() -> usize) -> Outcome<()> {
+        self.machine.surcharge(cost)
     }
 
     pub(super) fn cast<T: Operand>(&self, position: usize, value: Value) -> Outcome<T> {

@@ -37,6 +37,8 @@ pub enum ExprErrorCode {
     Fuel,
     /// A program or a value is past a size limit.
     Bounds,
+    /// The program called `fail`.
+    Assert,
 }
 
 impl ExprErrorCode {
@@ -53,6 +55,7 @@ impl ExprErrorCode {
             ExprErrorCode::DivZero => "EXPR_DIV_ZERO",
             ExprErrorCode::Fuel => "EXPR_FUEL",
             ExprErrorCode::Bounds => "EXPR_BOUNDS",
+            ExprErrorCode::Assert => "EXPR_ASSERT",
         }
     }
 }
@@ -71,6 +74,21 @@ impl ExprError {
     /// The whole error object, such as `{"code":"EXPR_DIV_ZERO","op":"div"}`.
     pub fn to_value(&self) -> Value {
         self.details.as_map().cloned().unwrap_or_default().with("code", self.code.as_str()).into()
+    }
+
+    /// The text that the program gave to `fail`, if that is how it ended.
+    pub fn assertion(&self) -> Option<&str> {
+        self.details.get("message")?.as_str()
+    }
+
+    /// Whether a value was too large, as opposed to too deep, or to the program's being too large.
+    pub fn is_lack_of_room(&self) -> bool {
+        let what = self.details.get("what").and_then(Value::as_str).unwrap_or_default();
+        self.code == ExprErrorCode::Bounds
+            && matches!(
+                what,
+                "string-bytes" | "output-bytes" | "env-bytes" | "value-bytes" | "list-len" | "object-keys"
+            )
     }
 
     #[cold]

@@ -1,20 +1,50 @@
 //! The size limits on programs, environments and values.
 
-use super::{ExprError, ExprErrorCode, Outcome};
+use super::{ExprError, ExprErrorCode, Language, MAX_EXTENDED_BYTES, Outcome};
+use crate::manifest::limits as ports;
 use crate::{Map, Text, Value, canonical, value};
 
-pub(super) const PROGRAM_BYTES: Limit = Limit::new("program-bytes", super::MAX_PROGRAM_BYTES);
-pub(super) const PROGRAM_NODES: Limit = Limit::new("program-nodes", super::MAX_PROGRAM_NODES);
-pub(super) const PROGRAM_DEPTH: Limit = Limit::new("program-depth", super::MAX_PROGRAM_DEPTH);
 pub(super) const FUEL: Limit =
     Limit::new("fuel budget must be an integer in [0, 1000000]", super::MAX_FUEL as usize);
-pub(super) const LIST_LEN: Limit = Limit::new("list-len", super::MAX_LIST_ITEMS);
-pub(super) const OBJECT_KEYS: Limit = Limit::new("object-keys", super::MAX_MAP_KEYS);
-pub(super) const STRING_BYTES: Limit = Limit::new("string-bytes", super::MAX_TEXT_BYTES);
+pub(super) const PATTERN_FUEL: Limit = Limit::new("pattern-fuel", 250_000);
+const LIST_LEN: Limit = Limit::new("list-len", super::MAX_LIST_ITEMS);
+const OBJECT_KEYS: Limit = Limit::new("object-keys", super::MAX_MAP_KEYS);
+const STRING_BYTES: Limit = Limit::new("string-bytes", super::MAX_TEXT_BYTES);
 const VALUE_DEPTH: Limit = Limit::new("value-depth", 32);
 const VALUE_BYTES: Limit = Limit::new("value-bytes", 262_144);
-const ENV_BYTES: Limit = Limit::new("env-bytes", 262_144);
-const OUTPUT_BYTES: Limit = Limit::new("output-bytes", super::MAX_OUTPUT_BYTES);
+
+/// The limits on values that differ between the languages.
+pub(super) struct Limits {
+    pub(super) list_len: Limit,
+    pub(super) object_keys: Limit,
+    pub(super) string_bytes: Limit,
+    env_bytes: Limit,
+    output_bytes: Limit,
+}
+
+const SHARED: Limits = Limits {
+    list_len: LIST_LEN,
+    object_keys: OBJECT_KEYS,
+    string_bytes: STRING_BYTES,
+    env_bytes: Limit::new("env-bytes", 262_144),
+    output_bytes: Limit::new("output-bytes", super::MAX_OUTPUT_BYTES),
+};
+
+const EXTENDED: Limits = Limits {
+    // No container with more parts fits its bytes, so these only refuse one before it is built.
+    list_len: LIST_LEN.raised(MAX_EXTENDED_BYTES / 2),
+    object_keys: OBJECT_KEYS.raised(MAX_EXTENDED_BYTES / 2),
+    string_bytes: STRING_BYTES.raised(MAX_EXTENDED_BYTES),
+    // Every port of a cell when full, and room for their names.
+    env_bytes: SHARED.env_bytes.raised((ports::PORTS + 1) * ports::VALUE_BYTES),
+    output_bytes: SHARED.output_bytes.raised(ports::VALUE_BYTES),
+};
+
+impl Limits {
+    pub(super) fn of(language: Language) -> &'static Limits {
+        language.pick(&SHARED, &EXTENDED)
+    }
+}
 
 /// Text this short fits `VALUE_BYTES` even if every byte needs a six-byte escape.
 const SHORT_TEXT: usize = (VALUE_BYTES.max - 2) / 6;
@@ -31,6 +61,10 @@ impl Limit {
         Limit { what, max }
     }
 
+    const fn raised(self, max: usize) -> Limit {
+        Limit { max, ..self }
+    }
+
     pub(super) fn check(self, amount: usize) -> Outcome<()> {
         if amount <= self.max { Ok(()) } else { Err(self.exceeded()) }
     }
@@ -41,26 +75,43 @@ impl Limit {
     }
 }
 
-pub(super) fn environment(env: &Map) -> Outcome<()> {
-    OBJECT_KEYS.check(env.len())?;
-    let measures = Value::from(env).measures();
-    ENV_BYTES.check(measures.size)?;
-    VALUE_DEPTH.check(measures.nesting.into())?;
-    in_byte_order(env).into_iter().try_for_each(|(_, value)| validate(value))
+pub(super) fn program_size(program: &Value, language: Language) -> Outcome<()> {
+    let measures = program.measures();
+    Limit::new("program-bytes", language.program_bytes()).check(measures.size)?;
+    Limit::new("program-nodes", language.program_nodes()).check(measures.nodes as usize)
 }
 
-pub(super) fn output(result: Value) -> Outcome {
+pub(super) fn program_depth(depth: usize, language: Language) -> Outcome<()> {
+    Limit::new("program-depth", language.program_depth()).check(depth)
+}
+
+pub(super) fn environment(env: &Map, language: Language) -> Outcome<()> {
+    OBJECT_KEYS.check(env.len())?;
+    let measures = Value::from(env).measures();
+    Limits::of(language).env_bytes.check(measures.size)?;
+    VALUE_DEPTH.check(measures.nesting.into())?;
+    in_byte_order(env).into_iter().try_for_each(|(_, value)| validate(value, language))
+}
+
+pub(super) fn output(result: Value, language: Language) -> Outcome {
     let measures = result.measures();
-    OUTPUT_BYTES.check(measures.size)?;
+    Limits::of(language).output_bytes.check(measures.size)?;
     VALUE_DEPTH.check(measures.nesting.into())?;
     Ok(result)
 }
 
 /// The limits on the value of every expression.
-pub(super) fn validate(value: &Value) -> Outcome<()> {
+pub(super) fn validate(value: &Value, language: Language) -> Outcome<()> {
     match value {
         Value::Null | Value::Bool(_) | Value::Number(_) => Ok(()),
         Value::Text(text) if text.len() <= SHORT_TEXT => Ok(()),
+        // Its escapes are not counted, since that would read the text each time that it is named.
+        Value::Text(text) if language == Language::Extended => EXTENDED.string_bytes.check(text.len()),
+        _ if language == Language::Extended => {
+            let measures = value.measures();
+            VALUE_DEPTH.check(measures.depth.into())?;
+            VALUE_BYTES.raised(MAX_EXTENDED_BYTES).check(measures.size)
+        }
         _ => {
             validate_shape(value, 0)?;
             VALUE_BYTES.check(value.size())
@@ -104,26 +155,32 @@ pub(super) fn in_byte_order(map: &Map) -> Vec<(&Text, &Value)> {
 }
 
 /// The size of a container that is being built, which is refused as soon as it is too large.
+///
+/// The extended language keeps no tally: it measures a container once that is complete and paid for.
 pub(super) struct Tally {
+    is_kept: bool,
     /// The opening bracket, and each part with the comma or closing bracket after it.
     size: usize,
 }
 
 impl Tally {
-    pub(super) fn new() -> Tally {
-        Tally { size: 1 }
+    pub(super) fn new(language: Language) -> Tally {
+        Tally { is_kept: language == Language::Shared, size: 1 }
     }
 
     /// Counts an argument, whose depth does not matter yet.
     pub(super) fn argument(&mut self, value: &Value) -> Outcome<()> {
-        self.grow(value.size() + 1)
+        if self.is_kept { self.grow(value.size() + 1) } else { Ok(()) }
     }
 
     pub(super) fn item(&mut self, value: &Value) -> Outcome<()> {
-        self.nest(value, 1)
+        if self.is_kept { self.nest(value, 1) } else { Ok(()) }
     }
 
     pub(super) fn member(&mut self, key: &str, value: &Value) -> Outcome<()> {
+        if !self.is_kept {
+            return Ok(());
+        }
         self.grow(canonical::text_size(key) + ":,".len())?;
         self.nest(value, 0)
     }

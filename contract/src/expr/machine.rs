@@ -1,12 +1,13 @@
 //! The evaluator's state: fuel and the names in scope.
 
 use super::call::Call;
-use super::limits::{self, OBJECT_KEYS, Tally};
+use super::limits::{self, Limits, Tally};
 use super::tree::Expr;
-use super::{ExprError, ExprErrorCode, Outcome};
+use super::{ExprError, ExprErrorCode, Language, Outcome, cost};
 use crate::{Map, Text, Value, value};
 
 pub(super) struct Machine<'a> {
+    pub(super) language: Language,
     env: &'a Map,
     /// Innermost last.
     bound: Vec<(&'a str, Value)>,
@@ -14,8 +15,8 @@ pub(super) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn new(env: &'a Map, fuel: u64) -> Machine<'a> {
-        Machine { env, bound: Vec::new(), fuel_left: fuel }
+    pub(super) fn new(language: Language, env: &'a Map, fuel: u64) -> Machine<'a> {
+        Machine { language, env, bound: Vec::new(), fuel_left: fuel }
     }
 
     pub(super) fn evaluate(&mut self, expression: &Expr<'a>) -> Outcome {
@@ -24,10 +25,14 @@ impl<'a> Machine<'a> {
             Expr::Object(fields) => self.object(fields)?,
             Expr::Call(application) => {
                 self.charge(application.operator.base_cost(application.arguments.len()))?;
-                (application.operator.apply)(&mut Call::new(self, application))?
+                let value = (application.operator.apply)(&mut Call::new(self, application))?;
+                if application.operator.builds {
+                    self.surcharge(|| cost::holding(&value))?;
+                }
+                value
             }
         };
-        limits::validate(&value)?;
+        limits::validate(&value, self.language)?;
         Ok(value)
     }
 
@@ -52,6 +57,11 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// A charge that only the extended language makes, for work that the shared one keeps small by its limits.
+    pub(super) fn surcharge(&mut self, cost: impl FnOnce() -> usize) -> Outcome<()> {
+        if self.language == Language::Extended { self.charge(cost()) } else { Ok(()) }
+    }
+
     pub(super) fn fuel_left(&self) -> u64 {
         self.fuel_left
     }
@@ -63,14 +73,16 @@ impl<'a> Machine<'a> {
 
     fn object(&mut self, fields: &[(&Text, Expr<'a>)]) -> Outcome {
         self.charge(1)?;
-        OBJECT_KEYS.check(fields.len())?;
-        let mut tally = Tally::new();
+        Limits::of(self.language).object_keys.check(fields.len())?;
+        let mut tally = Tally::new(self.language);
         let mut members = Vec::with_capacity(fields.len());
         for (key, field) in fields {
             let value = self.evaluate(field)?;
             tally.member(key, &value)?;
             members.push((Text::clone(key), value));
         }
-        Ok(Value::Map(members.into()))
+        let map = Value::Map(members.into());
+        self.surcharge(|| cost::holding(&map))?;
+        Ok(map)
     }
 }

@@ -1,4 +1,7 @@
-//! `algal.expr.v1`: pure expressions written as JSON, evaluated under an exact fuel limit.
+//! Pure expressions written as JSON, evaluated under an exact fuel limit.
+//!
+//! The constants here, [`check`] and [`evaluate`] are those of `algal.expr.v1`. [`Language`] offers
+//! `algal.expr.ext.v1` beside it.
 //!
 //! The result, the error and the fuel used all reach receipts, so the order of charges and of checks
 //! is part of the format.
@@ -13,14 +16,20 @@
 //! ```
 
 mod call;
+mod constant;
+pub mod cost;
 mod error;
+mod language;
 mod limits;
 mod machine;
 mod ops;
+mod pattern;
+mod shape;
 mod tree;
 
 pub use error::{ExprError, ExprErrorCode};
-use machine::Machine;
+pub use language::Language;
+pub use pattern::PatternCost;
 
 use crate::{Map, Value};
 
@@ -44,6 +53,8 @@ pub const MAX_OUTPUT_BYTES: usize = 65_536;
 pub const RUNTIME_FUEL: u64 = 100_000;
 /// The highest fuel limit that [`evaluate`] accepts.
 pub const MAX_FUEL: u64 = 1_000_000;
+/// The longest text and the largest list or map that the extended language can hold on the way to a result.
+pub const MAX_EXTENDED_BYTES: usize = 1_048_576;
 
 type Outcome<T = Value> = Result<T, ExprError>;
 
@@ -56,31 +67,25 @@ pub struct Evaluation {
     pub fuel: u64,
 }
 
-/// The fuel that an operator costs before its arguments and its data do. `None` if there is no such operator.
-pub fn base_fuel(operator: &str, arguments: usize) -> Option<u64> {
-    ops::find(operator).map(|operator| operator.base_cost(arguments) as u64)
-}
-
-/// Checks a program's size, operators, argument counts and names, in every branch. It checks no types.
+/// [`Language::check`] for `algal.expr.v1`.
 ///
 /// # Errors
 ///
 /// The first rule broken.
 pub fn check(program: &Value, names: &[&str]) -> Result<(), ExprError> {
-    tree::read(program, &|name| names.contains(&name)).map(drop)
+    Language::Shared.check(program, names)
 }
 
-/// Checks `program` against the names in `env`, then evaluates it with at most `fuel`.
+/// [`Language::evaluate`] for `algal.expr.v1`.
 pub fn evaluate(program: &Value, env: &Map, fuel: u64) -> Evaluation {
-    let mut machine = Machine::new(env, fuel);
-    let result =
-        prepare(program, env, fuel).and_then(|root| machine.evaluate(&root)).and_then(limits::output);
-    Evaluation { result, fuel: fuel - machine.fuel_left() }
+    Language::Shared.evaluate(program, env, fuel)
 }
 
-fn prepare<'a>(program: &'a Value, env: &Map, fuel: u64) -> Outcome<tree::Expr<'a>> {
-    limits::environment(env)?;
-    let root = tree::read(program, &|name| env.contains_key(name))?;
-    limits::FUEL.check(usize::try_from(fuel).unwrap_or(usize::MAX))?;
-    Ok(root)
+/// Checks a pattern for `matches` or `findAll`.
+///
+/// # Errors
+///
+/// Why it cannot be used, in one line.
+pub fn check_pattern(pattern: &str) -> Result<(), String> {
+    pattern::Parsed::new(pattern)?.compile().map(drop)
 }

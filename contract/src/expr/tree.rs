@@ -1,11 +1,18 @@
 //! The static check, which turns a JSON program into a tree that is known to be well formed.
 
-use super::limits::{PROGRAM_BYTES, PROGRAM_DEPTH, PROGRAM_NODES, in_byte_order};
+use super::constant::{Constant, Constants};
+use super::limits::{self, in_byte_order};
 use super::ops::{self, Arity, Form, Operator};
-use super::{ExprError, ExprErrorCode, Outcome};
+use super::{ExprError, ExprErrorCode, Language, Outcome};
 use crate::{Text, Value, value};
 
 const MAX_BINDER_BYTES: usize = 64;
+
+pub(super) struct Tree<'a> {
+    pub(super) root: Expr<'a>,
+    /// What compiling its patterns cost.
+    pub(super) pattern_fuel: usize,
+}
 
 pub(super) enum Expr<'a> {
     /// A scalar, a binder's name or quoted data.
@@ -22,23 +29,30 @@ pub(super) struct Application<'a> {
     pub(super) arguments: Vec<Expr<'a>>,
     /// The names that the last argument sees, outermost first.
     pub(super) binders: Vec<&'a str>,
+    /// The last argument, if it must be written out. It is then not among `arguments`.
+    pub(super) constant: Option<Box<Constant>>,
 }
 
-pub(super) fn read<'a>(program: &'a Value, is_given: &dyn Fn(&str) -> bool) -> Outcome<Expr<'a>> {
-    let measures = program.measures();
-    PROGRAM_BYTES.check(measures.size)?;
-    PROGRAM_NODES.check(measures.nodes as usize)?;
-    Reader { is_given, bound: Vec::new() }.expression(program, 1)
+pub(super) fn read<'a>(
+    program: &'a Value,
+    language: Language,
+    is_given: &dyn Fn(&str) -> bool,
+) -> Outcome<Tree<'a>> {
+    limits::program_size(program, language)?;
+    let mut reader = Reader { language, constants: Constants::default(), is_given, bound: Vec::new() };
+    Ok(Tree { root: reader.expression(program, 1)?, pattern_fuel: reader.constants.pattern_fuel })
 }
 
 struct Reader<'a, 'n> {
+    language: Language,
+    constants: Constants<'a>,
     is_given: &'n dyn Fn(&str) -> bool,
     bound: Vec<&'a str>,
 }
 
 impl<'a> Reader<'a, '_> {
     fn expression(&mut self, program: &'a Value, depth: usize) -> Outcome<Expr<'a>> {
-        PROGRAM_DEPTH.check(depth)?;
+        limits::program_depth(depth, self.language)?;
         match program {
             Value::List(parts) => self.call(parts, depth).map(Expr::Call),
             Value::Map(fields) => in_byte_order(fields)
@@ -54,8 +68,8 @@ impl<'a> Reader<'a, '_> {
         let [Value::Text(name), written @ ..] = parts else {
             return Err(ExprError::new(ExprErrorCode::Parse, value!({ "what": "op head must be a string" })));
         };
-        let operator =
-            ops::find(name).ok_or_else(|| ExprError::new(ExprErrorCode::Op, value!({ "op": name })))?;
+        let operator = ops::find(name, self.language)
+            .ok_or_else(|| ExprError::new(ExprErrorCode::Op, value!({ "op": name })))?;
         check_arity(operator, written.len())?;
         let binders = binders(operator, written)?;
         if let (Form::Lookup, [Value::Text(name), ..]) = (operator.form, written)
@@ -64,11 +78,17 @@ impl<'a> Reader<'a, '_> {
         {
             return Err(ExprError::unbound(name));
         }
+        let (written, constant) = match (operator.form, written) {
+            (Form::Constant(kind), [others @ .., last]) => {
+                (others, Some(Box::new(self.constants.read(operator.name, kind, last)?)))
+            }
+            _ => (written, None),
+        };
         let arguments = match operator.form {
             Form::Quotation => written.iter().map(Expr::Literal).collect(),
             _ => self.arguments(written, &binders, depth + 1)?,
         };
-        Ok(Application { operator, arguments, binders })
+        Ok(Application { operator, arguments, binders, constant })
     }
 
     fn arguments(

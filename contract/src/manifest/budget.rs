@@ -31,6 +31,13 @@ impl Default for Budgets {
     }
 }
 
+impl Budgets {
+    /// Whether an `algal.expr.v1` cell that runs out of room is evaluated again in the extended language.
+    pub fn gives_extended_room(&self) -> bool {
+        self.max_context_bytes > crate::expr::MAX_TEXT_BYTES
+    }
+}
+
 /// The limits that one cell sets for itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -1,6 +1,6 @@
 //! The kinds of cell.
 
-use super::{AgentCell, CellBudget, DecideCell, Output, Ports, RecallCell, View};
+use super::{AgentCell, CellBudget, DecideCell, Expression, Labels, Output, Ports, RecallCell, View};
 use crate::{Map, Text, Value};
 
 /// One node of a manifest.
@@ -61,6 +61,19 @@ pub enum CellKind {
 }
 
 impl CellKind {
+    /// The program that the cell evaluates, if any: its own, its query, or the one that gives its labels.
+    pub fn expression(&self) -> Option<&Expression> {
+        match self {
+            CellKind::Expr(cell) => Some(&cell.expr),
+            CellKind::Recall(cell) => Some(&cell.query),
+            CellKind::Agent(cell) => match &cell.output {
+                Output::Choice { labels: Labels::Computed(labels), .. } => Some(labels),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     /// The `kind` member as manifests spell it.
     pub fn name(&self) -> &'static str {
         match self {
@@ -100,8 +113,8 @@ impl CellKind {
 pub struct ExprCell {
     /// The names that the program can read.
     pub inputs: Ports,
-    /// The program, out of its envelope and statically checked.
-    pub program: Value,
+    /// The program.
+    pub expr: Expression,
     /// The type of the port `out`.
     pub output: Output,
 }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::expr::{self, Evaluation};
+use super::Expression;
+use crate::expr::Evaluation;
 use crate::{Map, Text, Value};
 
 /// A port of a cell, by name. It displays as `cell.port`.
@@ -47,19 +48,22 @@ pub enum Guard {
         equals: Text,
     },
     /// This program, with the value bound to `value`, gives `true`.
-    Expr(Value),
+    Expr(Expression),
 }
 
 impl Guard {
+    /// Its program, if it has one.
+    pub fn expression(&self) -> Option<&Expression> {
+        if let Guard::Expr(expression) = self { Some(expression) } else { None }
+    }
+
     /// Puts a value to the test, which it passes if the result is `true`. Only a program uses fuel, or can give
     /// anything but a boolean.
     pub fn evaluate(&self, value: &Value) -> Evaluation {
         let passes = match self {
             Guard::Label(label) => value.as_text() == Some(label),
             Guard::Field { field, equals } => value.get(field).and_then(Value::as_text) == Some(equals),
-            Guard::Expr(program) => {
-                return expr::evaluate(program, &Map::from_iter([("value", value)]), expr::RUNTIME_FUEL);
-            }
+            Guard::Expr(expression) => return expression.evaluate(&Map::from_iter([("value", value)])),
         };
         Evaluation { result: Ok(Value::Bool(passes)), fuel: 0 }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{CellBudget, Port, PortType, Ports};
+use super::{CellBudget, Expression, Port, PortType, Ports};
 use crate::schema::Schema;
 use crate::{Text, Value};
 
@@ -120,7 +120,7 @@ pub struct RecallCell {
     /// The declared input ports.
     pub inputs: Ports,
     /// The program that gives the query.
-    pub query: Value,
+    pub query: Expression,
     /// The most hits, if not [`RecallCell::DEFAULT_K`].
     pub k: Option<usize>,
     /// The embedder, if not [`RecallCell::DEFAULT_EMBEDDER`].
@@ -244,7 +244,7 @@ pub enum Labels {
     /// Listed in the manifest.
     Fixed(Arc<[Text]>),
     /// Given by this program over the cell's inputs.
-    Computed(Value),
+    Computed(Expression),
 }
 
 impl Labels {

@@ -7,6 +7,7 @@ mod budget;
 mod cell;
 mod edge;
 mod effect;
+mod expression;
 mod extension;
 pub mod limits;
 mod normal;
@@ -25,8 +26,10 @@ pub use effect::{
     AgentCell, Compact, DecideCell, Dispatch, Labels, Output, Question, QuestionKind, RecallCell, Rerank,
     Role, Route, View, ViewCell,
 };
+pub use expression::Expression;
 pub use port::{Port, PortType, Ports};
 
+use crate::expr::Language;
 use crate::{Digest, Result, Text, Value};
 
 /// The `contract` member of every manifest.
@@ -126,6 +129,13 @@ impl Manifest {
     /// The ports through which another manifest can embed this one.
     pub fn interface(&self) -> Option<&Interface> {
         self.0.parts.interface.as_ref()
+    }
+
+    /// Whether a cell or a guard of its own is in `algal.expr.ext.v1`, which the reference implementation lacks.
+    pub fn uses_extended_expressions(&self) -> bool {
+        let in_cells = self.cells().iter().filter_map(|cell| cell.kind.expression());
+        let in_guards = self.edges().iter().filter_map(|edge| edge.guard.as_ref()?.expression());
+        in_cells.chain(in_guards).any(|expression| expression.language == Language::Extended)
     }
 
     /// Whether one is a clone of the other, and so agrees on written order as well as on the digest.

@@ -4,11 +4,11 @@
 
 use super::{
     AgentCell, Budgets, CONTRACT, Cell, CellBudget, CellKind, ChildCell, ChildMode, Compact, DecideCell,
-    Dispatch, Edge, Endpoint, Guard, Interface, Labels, Output, Parts, Port, PortType, Ports, Question,
-    RecallCell, Rerank, Route, Until, View, ViewCell,
+    Dispatch, Edge, Endpoint, Expression, Guard, Interface, Labels, Output, Parts, Port, PortType, Ports,
+    Question, RecallCell, Rerank, Route, Until, View, ViewCell,
 };
 use crate::schema::{EXTENDED_VERSION, Schema};
-use crate::{Map, Text, Value, expr, value};
+use crate::{Map, Text, Value, value};
 
 /// An object of members written `key: value` or, if they can be absent, `key?: option`.
 macro_rules! object {
@@ -138,7 +138,7 @@ fn cell(Cell { id, kind }: &Cell) -> Value {
             object! { "budget"?: budget.map(cell_budget), "id": id, "kind": name, "tool": tool }
         }
         CellKind::Expr(cell) => object! {
-            "expr": envelope(&cell.program),
+            "expr": envelope(&cell.expr),
             "id": id,
             "inputs"?: unless_empty(&cell.inputs),
             "kind": name,
@@ -310,8 +310,8 @@ fn endpoint(endpoint: &Endpoint) -> Value {
     value!({ "cell": &endpoint.cell, "port": &endpoint.port })
 }
 
-fn envelope(program: &Value) -> Value {
-    value!({ "contract": expr::CONTRACT, "program": program })
+fn envelope(expression: &Expression) -> Value {
+    value!({ "contract": expression.language.contract(), "program": &expression.program })
 }
 
 fn list(texts: &[Text]) -> Value {

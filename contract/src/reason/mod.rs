@@ -112,8 +112,14 @@ const UNCERTAIN_WRITE: &str = "uncertain write: ";
 /// The errors that wrap another, and what can be read from many wordings alike.
 impl Error {
     /// The failure of an `expr` cell.
+    ///
+    /// What a program gives to `fail` is the whole message. So no wording may be read from an `EXPR_FAILED`.
     pub fn of_expr_cell(cause: &ExprError) -> Error {
-        Error::of_expression("expr", cause)
+        match cause.assertion() {
+            Some("") => Error::new(ErrorCode::ExprFailed, "assertion failed"),
+            Some(message) => Error::new(ErrorCode::ExprFailed, message),
+            None => Error::of_expression("expr", cause),
+        }
     }
 
     /// The failure of any of a cell's programs, which the message calls `what`.

@@ -10,6 +10,7 @@ pub(crate) use cause::{Tracer, blame};
 pub use measure::{Bounds, Measure};
 pub use path::Path;
 
+use algal_contract::expr::Language;
 use algal_contract::tariff;
 
 use crate::db::{Db, File};
@@ -89,9 +90,10 @@ impl<'db> Meter<'db> {
         match &cell.body {
             Body::Input(_) | Body::EmptyRecord => between(own(0, 0), own(0, 0)),
             Body::Tool { .. } => between(own(0, 0), own(0, tariff::MOST_TOOL_CALL)),
-            Body::Expr { program, .. } => {
-                between(own(0, fuel::least(program)), own(0, fuel::most(program, &cell.wires)))
-            }
+            Body::Expr { program, .. } => between(
+                own(0, fuel::least(program, Language::Shared)),
+                own(0, fuel::most(program, &cell.wires, Language::Shared)),
+            ),
             Body::Model { attempts, .. } => {
                 between(own(1, tariff::LEAST_ATTEMPT), own(*attempts, attempts * self.attempt_work))
             }

@@ -3,8 +3,8 @@
 use super::Arity::{AtLeast, Exactly};
 use super::{Form, Operator};
 use crate::Value;
-use crate::expr::Outcome;
 use crate::expr::call::{Call, Index, Operand, kind};
+use crate::expr::{Outcome, cost};
 
 pub(super) const OPERATORS: &[Operator] = &[
     Operator::new("get", AtLeast(1), 2, get).with_form(Form::Lookup),
@@ -26,15 +26,21 @@ fn bind(call: &mut Call) -> Outcome {
 
 fn get(call: &mut Call) -> Outcome {
     let start = match call.argument(0)? {
-        Value::Text(name) => call.look_up(&name)?,
+        Value::Text(name) => {
+            call.surcharge(|| cost::blocks(name.len())).and_then(|()| call.look_up(&name))?
+        }
         other => return Err(call.type_error(0, "name string", kind(&other))),
     };
     let mut current = &start;
     for position in 1..call.argument_count() {
         let next = match Index::from_value(call.argument(position)?) {
             Ok(index) => current.as_list().and_then(|list| list.get(index.position())),
-            Err(Value::Text(key)) => current.get(&key),
-            Err(Value::Number(_)) => return Err(call.type_error(position, "nonneg integer index", "number")),
+            Err(Value::Text(key)) => {
+                call.surcharge(|| cost::blocks(key.len())).map(|()| current.get(&key))?
+            }
+            Err(number @ Value::Number(_)) => {
+                return Err(call.not_an_index(position, "index", "nonneg integer index", &number));
+            }
             Err(other) => {
                 return Err(call.type_error(position, "string key or nonneg integer index", kind(&other)));
             }

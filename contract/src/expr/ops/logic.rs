@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use super::Arity::{AtLeast, Exactly};
 use super::{Operator, order};
-use crate::expr::Outcome;
 use crate::expr::call::{Call, kind};
+use crate::expr::{Outcome, cost};
 use crate::{Value, names};
 
 pub(super) const OPERATORS: &[Operator] = &[
@@ -43,7 +43,10 @@ fn compare(call: &mut Call) -> Outcome<Ordering> {
     let values: Vec<Value> = call.all()?;
     match (&values[0], &values[1]) {
         (Value::Number(a), Value::Number(b)) => Ok(order::of_numbers(*a, *b)),
-        (Value::Text(a), Value::Text(b)) => Ok(names::utf16_order(a, b)),
+        (Value::Text(a), Value::Text(b)) => {
+            call.surcharge(|| cost::blocks(a.len().min(b.len())))?;
+            Ok(names::utf16_order(a, b))
+        }
         (a, b) => Err(call.type_error(0, "two numbers or two strings", &format!("{},{}", kind(a), kind(b)))),
     }
 }

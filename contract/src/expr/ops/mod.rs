@@ -1,6 +1,7 @@
 //! The operators. Each family lists its own: name, argument count, base cost and behaviour.
 
 mod control;
+mod extended;
 mod lists;
 mod logic;
 mod maps;
@@ -8,10 +9,25 @@ mod numbers;
 mod order;
 mod text;
 
-use super::Outcome;
 use super::call::Call;
+use super::constant::ConstantKind;
+use super::{Language, Outcome};
 
-pub(super) fn find(name: &str) -> Option<&'static Operator> {
+pub(super) fn find(name: &str, language: Language) -> Option<&'static Operator> {
+    match language {
+        Language::Shared => shared(name),
+        Language::Extended => {
+            among([extended::REPLACED], name).or_else(|| shared(name)).or_else(|| added(name))
+        }
+    }
+}
+
+/// An operator whose name only the extended language knows.
+pub(super) fn added(name: &str) -> Option<&'static Operator> {
+    among(extended::ADDED, name)
+}
+
+fn shared(name: &str) -> Option<&'static Operator> {
     let families = [
         control::OPERATORS,
         logic::OPERATORS,
@@ -20,6 +36,10 @@ pub(super) fn find(name: &str) -> Option<&'static Operator> {
         text::OPERATORS,
         maps::OPERATORS,
     ];
+    among(families, name)
+}
+
+fn among<const N: usize>(families: [&'static [Operator]; N], name: &str) -> Option<&'static Operator> {
     families.into_iter().flatten().find(|operator| operator.name == name)
 }
 
@@ -29,6 +49,8 @@ pub(super) struct Operator {
     pub(super) name: &'static str,
     pub(super) arity: Arity,
     pub(super) form: Form,
+    /// Whether its value is a new list or map, which has to be measured.
+    pub(super) builds: bool,
     base: usize,
     /// Runs once the base cost is paid.
     pub(super) apply: Apply,
@@ -51,15 +73,21 @@ pub(super) enum Form {
     Lookup,
     /// Those at these positions are names, which the last argument sees.
     Binding(&'static [usize]),
+    /// The last is written out, and is never evaluated.
+    Constant(ConstantKind),
 }
 
 impl Operator {
     const fn new(name: &'static str, arity: Arity, base: usize, apply: Apply) -> Operator {
-        Operator { name, arity, form: Form::Plain, base, apply }
+        Operator { name, arity, form: Form::Plain, builds: false, base, apply }
     }
 
     const fn with_form(self, form: Form) -> Operator {
         Operator { form, ..self }
+    }
+
+    const fn building(self) -> Operator {
+        Operator { builds: true, ..self }
     }
 
     pub(super) fn base_cost(&self, argument_count: usize) -> usize {

@@ -28,6 +28,13 @@ impl SortKey<'_> {
     }
 }
 
+/// The positions of `keys` in ascending order of what they hold. Equal keys keep their order.
+pub(super) fn sorted_positions(keys: &[Value]) -> Vec<usize> {
+    let mut positions: Vec<usize> = (0..keys.len()).collect();
+    positions.sort_by_cached_key(|&position| SortKey::of(&keys[position]));
+    positions
+}
+
 /// The two kinds whose order is not the one Rust would derive.
 #[derive(PartialEq)]
 pub(super) enum Scalar<'a> {

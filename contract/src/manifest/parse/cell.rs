@@ -71,7 +71,7 @@ fn expression(cell: &Object<'_>) -> Result<CellKind> {
         return cell.fail(".output.onMiss has no meaning on expr cells — a program returns exact values");
     }
     check_program(wrapped, &program, &names(&inputs))?;
-    Ok(CellKind::Expr(ExprCell { inputs, program, output }))
+    Ok(CellKind::Expr(ExprCell { inputs, expr: program, output }))
 }
 
 fn slot(cell: &Object<'_>) -> Result<CellKind> {

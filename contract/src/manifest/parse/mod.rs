@@ -11,9 +11,10 @@ mod port;
 mod question;
 
 pub(crate) use field::{Field, Object};
-pub(crate) use port::{input_ports, output_ports};
+pub(crate) use port::{declared_schema, input_ports, output_ports};
 
-use super::{Budgets, CONTRACT, Parts, Ports, limits};
+use super::{Budgets, CONTRACT, Expression, Parts, Ports, limits};
+use crate::expr::Language;
 use crate::names::is_id;
 use crate::{Error, ErrorCode, Result, Text, Value, expr};
 
@@ -104,21 +105,28 @@ fn budgets(field: Field<'_>) -> Result<Budgets> {
 }
 
 /// The program in an envelope, not yet checked.
-fn envelope(field: Field<'_>) -> Result<Value> {
+fn envelope(field: Field<'_>) -> Result<Expression> {
     let envelope = field.closed(&["contract", "program"])?;
-    if envelope.map.get("contract").and_then(Value::as_str) != Some(expr::CONTRACT) {
+    let Some(language) =
+        envelope.map.get("contract").and_then(Value::as_str).and_then(Language::from_contract)
+    else {
+        // A `spawn` cell records this wording, so it cannot name both languages.
         return field.fail(format_args!(r#".contract must be "{}""#, expr::CONTRACT));
-    }
-    Ok(envelope.required("program")?.value.clone())
+    };
+    Ok(Expression { language, program: envelope.required("program")?.value.clone() })
 }
 
 /// The static check of the program in the envelope `field`.
-fn check_program(field: Field<'_>, program: &Value, names: &[&str]) -> Result<()> {
-    expr::check(program, names).or_else(|error| field.fail(format_args!(".program: {error}")))
+fn check_program(
+    field: Field<'_>,
+    Expression { language, program }: &Expression,
+    names: &[&str],
+) -> Result<()> {
+    language.check(program, names).or_else(|error| field.fail(format_args!(".program: {error}")))
 }
 
 /// The checked program in an envelope.
-fn program(field: Field<'_>, names: &[&str]) -> Result<Value> {
+fn program(field: Field<'_>, names: &[&str]) -> Result<Expression> {
     let program = envelope(field)?;
     check_program(field, &program, names)?;
     Ok(program)

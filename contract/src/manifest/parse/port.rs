@@ -104,6 +104,13 @@ fn port_labels(field: Field<'_>) -> Result<Arc<[Text]>> {
     Ok(labels.into())
 }
 
+/// A `schema` with its `schemaVersion`, in an object that holds nothing else.
+pub(crate) fn declared_schema(field: Field<'_>) -> Result<Schema> {
+    let holder = field.closed(&["schemaVersion", "schema"])?;
+    let version = schema_version(&holder)?;
+    schema(holder.required("schema")?, version)
+}
+
 fn schema_version(holder: &Object<'_>) -> Result<SchemaVersion> {
     let Some(field) = holder.optional("schemaVersion") else { return Ok(SchemaVersion::V1) };
     let Some(version) = field.value.as_u64().and_then(SchemaVersion::from_number) else {

@@ -11,9 +11,9 @@ mod tool;
 mod view;
 
 use algal_contract::admit::{Callee, Node, PortIndex};
-use algal_contract::manifest::{Cell, CellKind, Ports};
+use algal_contract::manifest::{Cell, CellKind, Expression, Ports};
 use algal_contract::receipt::{CellRecord, Status};
-use algal_contract::{Error, ErrorCode, ExprError, Map, Reason, Result, Text, Value, expr};
+use algal_contract::{Error, ErrorCode, ExprError, Map, Reason, Result, Text, Value};
 pub(crate) use state::slot_use;
 
 use crate::schedule::{Frame, Run, Step, Stop};
@@ -74,7 +74,7 @@ impl Run<'_> {
             CellKind::Fn { name } => self.call_cell(at, name, None)?,
             CellKind::Tool { name, budget } => self.call_cell(at, name, *budget)?,
             CellKind::Expr(cell) => {
-                let result = self.evaluate(&cell.program, &at.inputs);
+                let result = self.evaluate(&cell.expr, &at.inputs);
                 produced("out", result.map_err(|cause| Error::of_expr_cell(&cause))?)
             }
             CellKind::Agent(agent) => self.agent(at, agent)?,
@@ -93,8 +93,8 @@ impl Run<'_> {
     }
 
     /// Evaluates a cell's program, and charges its fuel.
-    fn evaluate(&mut self, program: &Value, inputs: &Map) -> Result<Value, ExprError> {
-        let evaluation = expr::evaluate(program, inputs, expr::RUNTIME_FUEL);
+    fn evaluate(&mut self, expression: &Expression, inputs: &Map) -> Result<Value, ExprError> {
+        let evaluation = expression.evaluate(inputs);
         self.ledger.charge(evaluation.fuel);
         evaluation.result
     }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use algal_contract::admit::ToolSignature;
+use algal_contract::names::cut_to_units;
 use algal_contract::receipt::{self, Effect};
 use algal_contract::{Digest, Error, ErrorCode, Reason, Result, Text, Value};
 
 use super::journal::Process;
 use super::patience::Patience;
-use super::{Activity, Beside, Executor, Reply, Request, Tool, ToolCall, cut_to_units, write};
+use super::{Activity, Beside, Executor, Reply, Request, Tool, ToolCall, write};
 use crate::Cancel;
 
 /// An answer lies this far down in a receipt: `cells`, the path, `outputs`, the port.

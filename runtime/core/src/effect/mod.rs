@@ -151,13 +151,3 @@ pub enum Activity<'a> {
     /// An answer could not be kept in the cache. The run goes on with it.
     NotCached { path: &'a str, error: &'a Error },
 }
-
-/// The longest start of `text` that has at most `max` UTF-16 units.
-fn cut_to_units(text: &str, max: usize) -> &str {
-    let mut units = 0;
-    let excess = text.char_indices().find(|(_, character)| {
-        units += character.len_utf16();
-        units > max
-    });
-    excess.map_or(text, |(end, _)| &text[..end])
-}

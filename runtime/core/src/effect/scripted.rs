@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use algal_contract::names::cut_to_units;
 use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Result, Text, Value, value};
 
-use super::{EffectKind, Executor, Reply, Request, Tool, ToolCall, cut_to_units};
+use super::{EffectKind, Executor, Reply, Request, Tool, ToolCall};
 
 /// An executor that answers every kind of request from one JSON object.
 ///

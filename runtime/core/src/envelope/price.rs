@@ -1,9 +1,9 @@
 //! The most that one activation or one edge is charged.
 
 use algal_contract::admit::{Callee, Node};
-use algal_contract::expr::RUNTIME_FUEL;
+use algal_contract::expr::Language;
 use algal_contract::manifest::{
-    AgentCell, Budgets, Cell, CellKind, Dispatch, Edge, Guard, Labels, Output, RecallCell, SlotMode, limits,
+    AgentCell, Budgets, Cell, CellKind, Dispatch, Edge, Expression, Guard, RecallCell, SlotMode, limits,
 };
 use algal_contract::receipt::Work;
 use algal_contract::tariff;
@@ -17,7 +17,7 @@ pub(super) fn cell(cell: &Cell, node: &Node, budgets: &Budgets) -> Work {
         CellKind::Slot(slot) if slot.mode == SlotMode::Read => units(0),
         CellKind::Store | CellKind::Load | CellKind::Slot(_) => units(tariff::bytes(limits::VALUE_BYTES)),
         CellKind::Fn { .. } | CellKind::Tool { .. } => units(costliest_callee(node)),
-        CellKind::Expr(_) => units(RUNTIME_FUEL),
+        CellKind::Expr(_) => units(0),
         CellKind::Agent(cell) => agent(cell, node, budgets),
         CellKind::Decide(cell) => {
             plus(units(0), attempt(&cell.dispatch, budgets), cell.dispatch.attempts() as u64)
@@ -25,17 +25,21 @@ pub(super) fn cell(cell: &Cell, node: &Node, budgets: &Budgets) -> Work {
         CellKind::Recall(cell) => recall(cell, budgets),
         CellKind::Spawn => Work { steps: SATURATED, agent_calls: SATURATED, units: SATURATED },
     };
-    plus(Work { steps: 1, agent_calls: 0, units: tariff::CELL }, own, 1)
+    plus(Work { steps: 1, agent_calls: 0, units: tariff::CELL + fuel(cell.kind.expression()) }, own, 1)
 }
 
 pub(super) fn edge(edge: &Edge) -> Work {
-    units(if matches!(edge.guard, Some(Guard::Expr(_))) { RUNTIME_FUEL } else { 0 })
+    units(fuel(edge.guard.as_ref().and_then(Guard::expression)))
+}
+
+fn fuel(expression: Option<&Expression>) -> u64 {
+    expression.map_or(0, |expression| expression.language.runtime_fuel())
 }
 
 /// The units of the costliest cell that a spawned manifest could hold, and of the cells that enclose it.
 pub(super) fn costliest_unknown_cell(budgets: &Budgets) -> u64 {
     tariff::CELL * (budgets.max_depth as u64 + 1)
-        + RUNTIME_FUEL
+        + Language::Extended.runtime_fuel()
         + budgets.max_agent_calls * tariff::MOST_ATTEMPT
         + *limits::MAX_TURNS.end() as u64 * tariff::MOST_TOOL_CALL
 }
@@ -66,8 +70,7 @@ fn agent(agent: &AgentCell, node: &Node, budgets: &Budgets) -> Work {
     // A turn opens with a triage request only once the log is longer than its pinned part.
     let triage = agent.compact.as_ref().filter(|compact| !compact.elide);
     let triages = triage.map_or(0, |compact| turns.saturating_sub(1 + compact.keep_recent.unwrap_or(0)));
-    let computes_labels = matches!(agent.output, Output::Choice { labels: Labels::Computed(_), .. });
-    let besides = turns as u64 * costliest_callee(node) + if computes_labels { RUNTIME_FUEL } else { 0 };
+    let besides = turns as u64 * costliest_callee(node);
     let attempts = turns * agent.dispatch.attempts() + triages;
     plus(units(besides), attempt(&agent.dispatch, budgets), attempts as u64)
 }
@@ -75,7 +78,7 @@ fn agent(agent: &AgentCell, node: &Node, budgets: &Budgets) -> Work {
 fn recall(recall: &RecallCell, budgets: &Budgets) -> Work {
     let reranks = recall.rerank.is_some() && recall.k.unwrap_or(RecallCell::DEFAULT_K) >= 2;
     let attempts = recall.dispatch.attempts() * if reranks { 2 } else { 1 };
-    plus(units(RUNTIME_FUEL), attempt(&recall.dispatch, budgets), attempts as u64)
+    plus(units(0), attempt(&recall.dispatch, budgets), attempts as u64)
 }
 
 fn costliest_callee(node: &Node) -> u64 {
