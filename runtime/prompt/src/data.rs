@@ -1,6 +1,7 @@
 //! The data of a request, between tags that nothing in it can close.
 
 use algal_contract::guide::Layout;
+use algal_contract::schema::TAG;
 use algal_contract::{Map, Text, Value};
 
 use crate::in_order;
@@ -19,13 +20,15 @@ pub(crate) fn delimited(value: &Value, name: Option<&str>, layout: &Layout) -> S
 
 fn ordered(value: &Value, layout: &Layout) -> Value {
     match value {
-        Value::List(items) if !layout.fields.is_empty() => {
+        Value::List(items) if !layout.fields.is_empty() || !layout.variants.is_empty() => {
             items.iter().map(|item| ordered(item, layout)).collect()
         }
         Value::Map(map) => {
             // Equal requests must read the same, however their objects were put together.
             let mut fields: Vec<_> = map.iter().collect();
-            fields.sort_by_key(|(name, _)| layout.position(name));
+            let variant = layout.variant_of(value);
+            let layout = variant.unwrap_or(layout);
+            fields.sort_by_key(|(name, _)| (variant.is_none() || *name != TAG, layout.position(name)));
             let field = |(name, field): (&Text, &Value)| (name.clone(), ordered(field, layout.field(name)));
             fields.into_iter().map(field).collect::<Map>().into()
         }

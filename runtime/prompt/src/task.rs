@@ -44,7 +44,8 @@ impl Task {
         if let Some(questions) = &questions {
             instruction = paragraphs([instruction, questions.prompt()]);
         }
-        let form = declared.as_ref().map(|declared| form::request(declared, enforcer)).unwrap_or_default();
+        let shown = questions.as_ref().map(Questions::shown_schema).or_else(|| declared.clone());
+        let form = shown.map(|shown| form::request(&shown, enforcer)).unwrap_or_default();
         Task {
             fixed: paragraphs([instruction, form]),
             data,

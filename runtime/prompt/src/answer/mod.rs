@@ -6,6 +6,7 @@ mod thought;
 mod word;
 
 use algal_contract::Value;
+use algal_contract::schema::TAG;
 
 pub(crate) use self::conform::misfit;
 use self::conform::{broken_text, conform, kind};
@@ -13,7 +14,7 @@ use self::scan::Piece;
 use self::thought::after_reasoning;
 pub(crate) use self::thought::end_of_reasoning;
 pub use self::thought::visible;
-use crate::schema::{admits, allows, fields};
+use crate::schema::{admits, allows, fields, is_union, narrowed};
 
 /// Why a reply holds no answer.
 #[derive(Debug, PartialEq, Eq)]
@@ -127,6 +128,7 @@ fn unfenced(text: &str) -> &str {
 fn is_meant(value: &Value, schema: &Value, has_wrapper: bool) -> bool {
     match (value, fields(schema).filter(|fields| !fields.is_empty())) {
         _ if value.get("value").is_some() => true,
+        (Value::Map(members), _) if is_union(schema) => members.contains_key(TAG),
         (Value::Map(members), Some(fields)) => members.keys().any(|name| fields.contains_key(name)),
         _ => !has_wrapper && admits(schema, kind(value)),
     }
@@ -140,7 +142,7 @@ fn unwrapped(found: &Value, schema: &Value, is_enforced: bool) -> Value {
     };
     let is_alone = found.as_map().is_some_and(|members| members.len() == 1);
     let fits = |answer: &Value| misfit(schema, answer).is_none();
-    let has_own = fields(schema).is_some_and(|fields| fields.contains_key("value"));
+    let has_own = fields(narrowed(schema, found)).is_some_and(|fields| fields.contains_key("value"));
     let is_bare = match (fits(&inner), fits(&bare)) {
         (true, true) => !is_alone,
         (false, false) => has_own && inner.as_map().is_none(),

@@ -1,6 +1,7 @@
 //! Putting `decide` to a chat model. It picks a label for each question. The numbers come from its tokens, or else from
 //! what it states, and are never made up.
 
+mod stated;
 mod tokens;
 
 use algal_contract::guide::{SOURCES, UNMEASURED};
@@ -8,6 +9,8 @@ use algal_contract::{Map, Text, Value, value};
 
 pub use self::tokens::{Alternative, Token};
 use crate::answer::{self, Refusal};
+use crate::form;
+use crate::schema::FEW_LABELS;
 
 /// With less than this on all the labels together, the model was about to say something else.
 const LEAST_MASS: f64 = 0.5;
@@ -69,19 +72,45 @@ impl Questions {
             };
             format!("{title}{instructions}\n{heading}:{}", options.iter().map(option).collect::<String>())
         };
-        let numbers = "Then say how likely each label is to be right, with probabilities that add up to 1.";
-        let parts = self.all.iter().map(ask).chain((!self.label_suffices).then(|| numbers.into()));
+        let parts = self.all.iter().map(ask).chain((!self.label_suffices).then(|| self.numbers_wanted()));
         parts.collect::<Vec<_>>().join("\n\n")
+    }
+
+    fn numbers_wanted(&self) -> String {
+        let all = "Then say how likely each label is to be right, with probabilities that add up to 1.";
+        let few = format!(
+            "name up to {} of the likeliest labels, your pick first, each with the probability from 0 to 1 that it is \
+             right. Together these are at most 1.",
+            stated::LIKELIEST
+        );
+        match self.all.iter().filter(|question| question.is_long()).count() {
+            0 => all.into(),
+            long if long == self.all.len() => format!("Then {few}"),
+            _ => format!("{all} Where the form has a list, only {few}"),
+        }
     }
 
     /// Whether a server gives token probabilities shows only in its reply, and asking again would be another call.
     /// So stated ones are asked for too, after the picks, which they then cannot sway.
     pub(crate) fn schema(&self) -> Value {
-        let picks = self.all.iter().map(|question| (question.name.clone(), question.pick()));
+        self.schema_with(Question::pick)
+    }
+
+    /// The schema to put in words. The prompt has listed the labels, and a long list is not worth its tokens again.
+    pub(crate) fn shown_schema(&self) -> Value {
+        self.schema_with(
+            |question| if question.is_long() { value!({ "type": "string" }) } else { question.pick() },
+        )
+    }
+
+    fn schema_with(&self, label: impl Fn(&Question) -> Value) -> Value {
+        let picks = self.all.iter().map(|question| (question.name.clone(), label(question)));
         let stated = self.all.iter().filter(|_| !self.label_suffices).map(|question| {
-            let each =
-                question.labels().into_iter().map(|label| (label.into(), value!({ "type": "number" })));
-            (question.stated_name(), record(each.collect()))
+            let numbers = match question.is_long() {
+                true => stated::schema_of_likeliest(label(question)),
+                false => stated::schema_of_all(&question.labels()),
+            };
+            (question.stated_name(), numbers)
         });
         record(picks.chain(stated).collect())
     }
@@ -104,9 +133,10 @@ impl Questions {
             let (answer, source) = question.weigh(&picks, tokens)?;
             if source.is_none() && !self.label_suffices {
                 let name = question.stated_name();
+                let which = if question.is_long() { "any" } else { "each" };
                 let reason = format!(
                     "the program reads a probability, but the server gave none for its tokens, and `value.{name}` \
-                     does not state one for each label"
+                     does not state one for {which} label"
                 );
                 return Err(Refusal::new("gave no probabilities, and the program reads one", reason));
             }
@@ -176,6 +206,10 @@ impl Question {
         labels
     }
 
+    fn is_long(&self) -> bool {
+        self.options.len() > FEW_LABELS
+    }
+
     fn pick(&self) -> Value {
         value!({ "type": "string", "enum": self.labels() })
     }
@@ -194,7 +228,12 @@ impl Question {
         };
         let Some(picked) = labels.iter().position(|label| word == Some(label)) else {
             let found = pick.map_or("missing".into(), Value::canonical);
-            let reason = format!("`value.{name}` must be one of {}, and is {found}", Value::from(labels));
+            let wanted = if self.is_long() {
+                form::brief(&self.pick())
+            } else {
+                format!("one of {}", Value::from(labels))
+            };
+            let reason = format!("`value.{name}` must be {wanted}, and is {found}");
             return Err(Refusal::new("did not answer each question with one of its labels", reason));
         };
         if let Some(weights) = tokens::weigh(tokens, name, &labels, picked).and_then(completed) {
@@ -203,32 +242,20 @@ impl Question {
                 .fold(picked, |best, at| if weights[at] > weights[best] { at } else { best });
             return Ok((self.answer(&labels, likeliest, &weights), Some(Source::Tokens)));
         }
-        Ok(match self.stated(picks, &labels).and_then(completed) {
+        Ok(match self.stated(picks, &labels) {
             Some(weights) => (self.answer(&labels, picked, &weights), Some(Source::Stated)),
             None => (self.answer(&labels, picked, &vec![0.0; labels.len()]), None),
         })
     }
 
     fn stated(&self, picks: &Value, labels: &[&str]) -> Option<Vec<f64>> {
-        let stated = picks.get(&self.stated_name())?.as_map()?;
-        let number = |said: &Value| {
-            let number =
-                said.as_number().or_else(|| said.as_str()?.trim_end_matches('%').trim().parse().ok());
-            number.filter(|number| (0.0..=100.0).contains(number))
-        };
-        let (mut weights, mut total, mut is_percent) = (vec![0.0; labels.len()], 0.0_f64, false);
-        for (name, said) in stated.iter() {
-            let (number, spelling) = (number(said)?, name.trim().to_lowercase());
-            let alike = || labels.iter().position(|label| label.trim().to_lowercase() == spelling);
-            if let Some(at) = labels.iter().position(|label| name == label).or_else(alike) {
-                weights[at] += number;
-            }
-            // What lies on a word that is no label still counts against the others.
-            total += number;
-            is_percent |= number > 1.0 || said.as_str().is_some_and(|text| text.ends_with('%'));
+        let weights = stated::weights(picks.get(&self.stated_name())?, labels)?;
+        // The likeliest few of many labels may well have less than half.
+        if self.is_long() {
+            weights.iter().any(|weight| *weight > 0.0).then_some(weights)
+        } else {
+            completed(weights)
         }
-        let whole = total.max(if is_percent { 100.0 } else { 1.0 });
-        Some(weights.iter().map(|weight| weight / whole).collect())
     }
 
     fn answer(&self, labels: &[&str], picked: usize, weights: &[f64]) -> Value {
@@ -243,7 +270,9 @@ impl Question {
             Form::Score => {
                 let level =
                     |label| self.options.iter().take_while(|(other, _)| other != label).count() as f64 + 1.0;
-                let score = rounded(weighed().map(|(label, weight)| level(label) * weight).sum());
+                // The stated weights of a long scale may add up to less than 1, which must not lower the mean.
+                let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+                let score = rounded(weighed().map(|(label, weight)| level(label) * weight / total).sum());
                 value!({ "score": score, "confidence": confidence, "probabilities": probabilities })
             }
         }

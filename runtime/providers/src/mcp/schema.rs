@@ -1,5 +1,6 @@
 //! Reading the JSON schemas that servers publish, as far as they are plain.
 
+use algal_contract::schema::TAG;
 use serde_json::Value as Json;
 
 /// References may form a cycle.
@@ -103,6 +104,22 @@ impl<'a> McpSchema<'a> {
         vec![&Json::Null]
     }
 
+    /// The alternative that is meant for objects of this `kind`, or else itself.
+    fn variant(self, kind: Option<&Json>) -> McpSchema<'a> {
+        let Some(kind) = kind else { return self };
+        let within = |node: &'a Json| node.get("anyOf").or(node.get("oneOf")).and_then(Json::as_array);
+        let choices = self.choices();
+        // `choices` stops at a schema that names its type, as a union of ours does.
+        let inner = choices.iter().filter_map(|choice| within(choice)).flatten();
+        let mut alternatives = choices.iter().copied().chain(inner).map(|node| McpSchema { node, ..self });
+        let is_meant = |alternative: &McpSchema| {
+            let tag = &alternative.keyword("properties")[TAG];
+            tag.get("const") == Some(kind)
+                || tag["enum"].as_array().is_some_and(|labels| labels.contains(kind))
+        };
+        alternatives.find(is_meant).unwrap_or(self)
+    }
+
     /// Takes out each `null` that stands for a member that may be left out, and may not be null.
     pub(super) fn drop_nulls(self, value: &mut Json) {
         match value {
@@ -111,7 +128,7 @@ impl<'a> McpSchema<'a> {
                 items.iter_mut().for_each(|item| schema.drop_nulls(item));
             }
             Json::Object(object) => {
-                for McpMember { name, is_required, schema } in self.members() {
+                for McpMember { name, is_required, schema } in self.variant(object.get(TAG)).members() {
                     match object.get_mut(name) {
                         Some(Json::Null) if !is_required && !schema.allows_null() => _ = object.remove(name),
                         Some(member) => schema.drop_nulls(member),
@@ -120,6 +137,29 @@ impl<'a> McpSchema<'a> {
                 }
             }
             _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn nulls_are_dropped_by_the_rules_of_a_values_own_variant() {
+        let variant = |tag: Json, note: Json| json!({ "type": "object", "properties": { "kind": tag, "note": { "type": note } } });
+        let (a, b) = (
+            variant(json!({ "const": "a" }), json!("string")),
+            variant(json!({ "enum": ["b"] }), json!(["string", "null"])),
+        );
+        let ours = json!({ "type": "array", "items": { "type": "object", "anyOf": [a, b] } });
+        let pydantics = json!({ "type": "array", "items": { "oneOf": [{ "$ref": "#/$defs/A" }, b] }, "$defs": { "A": a } });
+        for schema in [ours, pydantics] {
+            let mut value = json!([{ "kind": "a", "note": null }, { "kind": "b", "note": null }]);
+            McpSchema::new(&schema).drop_nulls(&mut value);
+            assert_eq!(value, json!([{ "kind": "a" }, { "kind": "b", "note": null }]));
         }
     }
 }
