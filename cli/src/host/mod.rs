@@ -138,5 +138,6 @@ fn advice(remedy: Remedy) -> String {
         Remedy::Project => {
             "name its folder with --project DIR, on `tick` or another command for this one process".into()
         }
+        Remedy::Withheld(flags) => format!("give {} again", flags.join(", ")),
     }
 }

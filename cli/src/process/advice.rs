@@ -25,6 +25,7 @@ pub(crate) fn answers(process: &Process, question: &Question) -> String {
 pub(crate) fn question_value(process: &Process, question: &Question) -> Value {
     let proposal = question.proposal.to_string();
     let commands = DECISIONS.map(|verb| (verb, command(process, verb, &["--proposal", &proposal])));
+    let withheld = Some(process.withheld_flags()).filter(|flags| !flags.is_empty());
     Value::of_present([
         ("name", Some(process.name().into())),
         ("path", Some((&question.path).into())),
@@ -35,12 +36,25 @@ pub(crate) fn question_value(process: &Process, question: &Question) -> Value {
         ("since", Some(process.standing().since.to_string().into())),
         ("decision", question.decision.map(|decision| decision.as_str().into())),
         ("commands", Some(Map::from_iter(commands).into())),
+        (
+            "withheldFlags",
+            withheld.map(|flags| Value::from_iter(flags.iter().map(|it| Value::from(it.as_str())))),
+        ),
         ("proposal", Some(proposal.into())),
     ])
 }
 
 pub(super) fn advice(process: &Process, purpose: &str, verb: &str, more: &[&str]) -> String {
-    format!("  {purpose}:\n    {}\n", line(&command(process, verb, more)))
+    let reminder = if verb == "abandon" { String::new() } else { reminder(process) };
+    format!("  {purpose}{reminder}:\n    {}\n", line(&command(process, verb, more)))
+}
+
+/// It stands outside the command, where a placeholder would be pasted and run.
+fn reminder(process: &Process) -> String {
+    match process.withheld_flags() {
+        [] => String::new(),
+        flags => format!(" (add {} again)", mask_line(&flags.join(", "))),
+    }
 }
 
 /// What kept a worker or a pass from dispatching it.
@@ -55,7 +69,7 @@ pub(super) fn obstacle(process: &Process) -> String {
 pub(super) fn unattended(process: &Process, purpose: &str) -> String {
     let [pass, worker] =
         [&["algal", "process", "schedule"][..], &["algal", "worker"]].map(|it| line(&in_store(process, it)));
-    format!("  {purpose}:\n    {pass}\n  or keep this running:\n    {worker}\n")
+    format!("  {purpose}{}:\n    {pass}\n  or keep this running:\n    {worker}\n", reminder(process))
 }
 
 /// The commands' stores are all in folders.

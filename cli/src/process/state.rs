@@ -128,6 +128,7 @@ fn wait(process: &Process, receipt: &Receipt) -> Result<String> {
                     "its project has been moved or copied from {}; add --project DIR to",
                     folder.display()
                 )),
+                (None, _) if !process.withheld_flags().is_empty() => "to go on".into(),
                 (None, true) => "to go on, add a model's flags to".into(),
                 (None, false) => "a worker tries again by itself; to try now".into(),
             };

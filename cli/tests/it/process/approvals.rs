@@ -111,7 +111,7 @@ fn a_model_that_is_needed_after_a_decision_is_waited_for() {
     let start = START.replace("--executors executors.json", "--executor-cmd");
     let waiting = Ran::of(sandbox.command(&start).arg("sh ask.sh"), 0).json();
     let text = sandbox.run(&(answer("approve", &waiting) + " --format text"), 0).stdout;
-    assert_holds(&text, &["suspended", "needs a model", "algal process tick notice"]);
+    assert_holds(&text, &["suspended", "give --executor-cmd again", "algal process tick notice"]);
     assert_eq!(status(&sandbox.run("algal process tick notice --tools tools.json", 0).json()), "suspended");
     assert_eq!(status(&sandbox.run(&format!("algal process tick notice {HOST}"), 0).json()), "complete");
     assert_eq!(logged(&sandbox, "asks").len(), 2);

@@ -13,6 +13,7 @@ mod reference;
 mod settling;
 mod store;
 mod terminal;
+mod withheld;
 mod worker;
 
 use std::collections::BTreeSet;

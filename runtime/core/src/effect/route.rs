@@ -42,7 +42,7 @@ impl Services {
         let routed = named(names).find_map(|(_, name)| self.routes.get(name));
         match routed.or_else(|| self.executors.iter().find(|executor| is_wanted(executor.id()))) {
             Some(named) => named.serves(kind).then_some(named),
-            None => able.find(|executor| executor.is_script()),
+            None => able.find(|executor| executor.is_script() && executor.id() != NOBODY),
         }
     }
 }

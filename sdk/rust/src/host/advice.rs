@@ -22,6 +22,8 @@ pub enum Remedy<'a> {
     Model(&'a str),
     /// Say where a process's project is now.
     Project,
+    /// Give a process the override that it does not remember. These are the commands' flags for it.
+    Withheld(&'a [String]),
 }
 
 pub(super) fn plain(remedy: Remedy) -> String {
@@ -32,6 +34,7 @@ pub(super) fn plain(remedy: Remedy) -> String {
         }
         Remedy::Model(_) => "name one in algal.toml, or add one with `HostBuilder::model`",
         Remedy::Project => "if it has moved, give its folder as `project` in `ProcessOptions`",
+        Remedy::Withheld(_) => "set `executor` in the host's overrides again",
     }
     .into()
 }

@@ -6,13 +6,14 @@ use algal_contract::Result;
 use algal_providers::Notify;
 use algal_runtime::{EffectKind, Executor, Runtime, ScriptedExecutor};
 
+use super::absent::Absent;
 use super::credentials::Credentials;
 use super::project::locked;
 use super::providers;
-use super::{Host, Project};
+use super::{Host, Project, Remedy};
 use crate::event::Event;
 use crate::files;
-use crate::program::Program;
+use crate::program::{Program, Withheld};
 
 /// The route for requests that have none, and the name of the overriding endpoint.
 const DEFAULT: &str = "default";
@@ -38,13 +39,18 @@ impl Host {
     /// The names of the executors and routes that serve a model's requests. Any mistake in their settings is found.
     pub fn models(&self) -> Result<Vec<String>> {
         let credentials = Credentials::in_variables(self.options().credential_variables());
-        Ok(self.connect_executors(Runtime::new(), &self.0.own, &credentials)?.1)
+        Ok(self.connect_executors(Runtime::new(), &self.0.own, &credentials, None)?.1)
     }
 
     /// Whether anything would answer this program's model requests.
     pub fn has_model_for(&self, program: &Program) -> Result<bool> {
         let (project, none) = (self.project(program)?, Credentials::in_variables(Vec::new()));
-        Ok(!self.connect_executors(Runtime::new(), &project, &none)?.1.is_empty())
+        Ok(!self.connect_executors(Runtime::new(), &project, &none, program.withheld.as_ref())?.1.is_empty())
+    }
+
+    /// Whether the options that a program runs under name any executor.
+    pub(crate) fn project_has_executor(&self, program: &Program) -> Result<bool> {
+        Ok(!self.project(program)?.options().executors.is_empty())
     }
 
     /// Tries each endpoint of its options. No token is spent.
@@ -68,8 +74,10 @@ impl Host {
         mut runtime: Runtime,
         project: &Project,
         credentials: &Credentials,
+        withheld: Option<&Withheld>,
     ) -> Result<(Runtime, Vec<String>)> {
         let mut unrouted = self.overriding_executors(credentials)?;
+        let withheld = withheld.filter(|_| unrouted.is_empty());
         let commands = self.named_commands()?.iter().map(|(name, script)| {
             providers::command_executor(
                 Some(name),
@@ -78,16 +86,33 @@ impl Host {
                 self.notify(),
             )
         });
-        let commands = commands.collect::<Result<Vec<_>>>()?;
+        let mut commands = commands.collect::<Result<Vec<_>>>()?;
         let mut names: Vec<String> = unrouted.iter().chain(&commands).map(|it| it.id().into()).collect();
 
         // Someone who scripts the answers expects no model to be called.
         let is_scripted = self.overrides().responses.is_some();
         let given = self.0.executors.iter().filter(|(_, executor)| !is_scripted || !is_model(executor));
-        let configured = if is_scripted { Vec::new() } else { self.routes(project, credentials)? };
-        let has_default = !unrouted.is_empty() || given.clone().any(|(_, executor)| is_model(executor));
+        let mut configured = if is_scripted { Vec::new() } else { self.routes(project, credentials)? };
+        let replaced = withheld.filter(|it| it.replaces_project);
+        configured.retain(|(route, _)| route != DEFAULT || !replaced.is_some_and(|it| it.is_endpoint));
+        let has_default = !unrouted.is_empty()
+            || replaced.is_some()
+            || given.clone().any(|(_, executor)| is_model(executor));
         let default = configured.iter().rfind(|(route, _)| route == DEFAULT).or(configured.first());
         unrouted.extend(given.clone().chain(default.filter(|_| !has_default)).map(|(_, it)| it.clone()));
+        if let Some(Withheld { flags, is_endpoint, replaces_project, replaces_commands }) = withheld {
+            let absent: Arc<dyn Executor> =
+                Arc::new(Absent { advice: (self.0.advice)(Remedy::Withheld(flags)) });
+            if *is_endpoint {
+                runtime = runtime.with_route(DEFAULT, absent.clone());
+            }
+            // The first named command takes the requests that nobody before it does.
+            if *replaces_project || *replaces_commands {
+                unrouted.push(absent)
+            } else {
+                commands.push(absent)
+            }
+        }
 
         let overridden = names.len();
         for (route, executor) in configured.iter().chain(given) {

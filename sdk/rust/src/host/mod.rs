@@ -1,5 +1,6 @@
 //! A host: the models, tools, modules and store that programs run with.
 
+mod absent;
 mod advice;
 mod agreement;
 mod builder;

@@ -103,8 +103,12 @@ impl Host {
         let credentials = Credentials::in_variables(
             [configured, overriding, program.recorded_credentials.clone()].concat(),
         );
-        let (runtime, models) =
-            self.connect_executors(program.guide(offline.clone()), &project, &credentials)?;
+        let (runtime, models) = self.connect_executors(
+            program.guide(offline.clone()),
+            &project,
+            &credentials,
+            program.withheld.as_ref(),
+        )?;
         let admit = || self.admit_on(&offline, program);
         let runtime =
             self.connect_tools(self.apply(runtime, options)?, registry, &project, &credentials, admit)?;

@@ -118,11 +118,12 @@ impl Processes {
                 .map_err(advised)?;
         }
         let runtime = host.live(program, &self.options.run).map_err(|error| process.explain(error))?.0;
-        let kept = if is_named { notes.remembering(host.overrides()) } else { notes.clone() }.to_value()?;
+        let notes = if is_named { notes.remembering(program, host)? } else { notes.clone() };
+        let kept = notes.to_value()?;
         if notes.lost_at().is_none() && claim.standing().notes != Some(kept.digest()) {
             claim.leave_notes(kept);
         }
-        Ok((process, runtime))
+        Ok((process.with_notes(notes), runtime))
     }
 
     pub(super) fn how(&self) -> Dispatch {

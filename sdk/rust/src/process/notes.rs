@@ -15,7 +15,7 @@ use super::home::{Home, in_real_folder, real};
 use super::settings;
 use crate::convert::{from_value, to_value};
 use crate::host::Host;
-use crate::program::Program;
+use crate::program::{Program, Withheld};
 
 const CONTRACT: &str = "algal.process-notes.v1";
 
@@ -33,6 +33,8 @@ pub(super) struct Notes {
     pins_tools: bool,
     /// The overrides, as the commands spell them.
     flags: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    withheld: Option<Withheld>,
     #[serde(skip_serializing_if = "Option::is_none")]
     home: Option<Home>,
     /// Whether its project could not be found.
@@ -67,6 +69,7 @@ impl Notes {
             tools: tools.iter().map(|(name, signature)| (name.clone(), signature.to_value())).collect(),
             pins_tools: true,
             flags: settings::to_flags(host.overrides()),
+            withheld: withheld(program, host)?,
             home: Some(Home::new(&folder, host.store()?.root())),
             is_lost: false,
         })
@@ -119,8 +122,15 @@ impl Notes {
         settings::from_flags(&self.flags)
     }
 
-    pub(super) fn remembering(&self, overrides: &Overrides) -> Notes {
-        Notes { flags: settings::to_flags(overrides), ..self.clone() }
+    /// With the host's overrides. What was withheld stays so until they name another model.
+    pub(super) fn remembering(&self, program: &Program, host: &Host) -> Result<Notes> {
+        let is_replaced = settings::names_model(host.overrides());
+        let withheld = if is_replaced { withheld(program, host)? } else { self.withheld.clone() };
+        Ok(Notes { flags: settings::to_flags(host.overrides()), withheld, ..self.clone() })
+    }
+
+    pub(super) fn withheld_flags(&self) -> &[String] {
+        self.withheld.as_ref().map_or(&[], |it| &it.flags)
     }
 
     /// The folder of its `algal.toml`, as it was last known.
@@ -148,6 +158,7 @@ impl Notes {
             recorded_tools: self.tools.iter().filter_map(signature).collect(),
             pins_tools: self.pins_tools,
             recorded_credentials: self.overrides().executor.credential_variables(),
+            withheld: self.withheld.clone(),
             has_no_project: self.is_lost,
             ..program.at(Path::new(self.program.as_deref().unwrap_or_default()))
         }
@@ -166,6 +177,17 @@ impl Source {
             (Root::new(root.strip_prefix(here).unwrap_or(root)), Compiler::new(Vec::from_iter(files)));
         Program::compile(root, entry, compiler, Dialect::Extended, None).ok()
     }
+}
+
+fn withheld(program: &Program, host: &Host) -> Result<Option<Withheld>> {
+    let flags = settings::withheld_flags(host.overrides());
+    if flags.is_empty() {
+        return Ok(None);
+    }
+    let is_endpoint = host.overrides().executor.model.is_some();
+    let (replaces_project, replaces_commands) =
+        (host.project_has_executor(program)?, host.overrides().executors.is_some());
+    Ok(Some(Withheld { flags, is_endpoint, replaces_project, replaces_commands }))
 }
 
 fn text(path: &Path) -> String {

@@ -68,6 +68,10 @@ impl Process {
         Process { head, standing, was_idle: is_idle, ..self }
     }
 
+    pub(super) fn with_notes(self, notes: Notes) -> Process {
+        Process { notes, ..self }
+    }
+
     pub(super) fn notes(&self) -> &Notes {
         &self.notes
     }
@@ -120,6 +124,12 @@ impl Process {
     /// Where its project was, if it can no longer be found. It then runs under no `algal.toml`.
     pub fn lost_project(&self) -> Option<&Path> {
         self.notes.lost_at()
+    }
+
+    /// The commands' flags for an overriding model that it does not remember, since that may hold a secret. Its
+    /// requests wait until a host has such an override again.
+    pub fn withheld_flags(&self) -> &[String] {
+        self.notes.withheld_flags()
     }
 
     /// What it waits for, why and since when, as of the moment when it was read.

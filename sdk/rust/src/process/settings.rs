@@ -9,8 +9,9 @@ use algal_options::{Executor, Overrides};
 use super::home::{in_real_folder, real};
 use crate::convert::{from_value, to_value};
 
-/// The one key of an executor whose flag has another name.
+/// The keys of an executor whose flags have other names.
 const TIMEOUT: (&str, &str) = ("timeout-ms", "executor-timeout-ms");
+const COMMAND: (&str, &str) = ("command", "executor-cmd");
 
 /// The overrides that name a file which a later dispatch needs. Modules are in the store by then.
 pub(super) fn files(overrides: &mut Overrides) -> [(&'static str, &mut Option<PathBuf>); 5] {
@@ -28,7 +29,7 @@ pub(super) fn files(overrides: &mut Overrides) -> [(&'static str, &mut Option<Pa
 pub(super) fn merged(given: &Overrides, remembered: &Overrides) -> Overrides {
     let mut merged = given.clone();
     // Mixing two endpoints' settings could send one's key to the other.
-    if given.executor.model.is_none() && given.executor.command.is_none() && given.responses.is_none() {
+    if !names_model(given) {
         let timeout_ms = given.executor.timeout_ms.or(remembered.executor.timeout_ms);
         merged.executor = Executor { timeout_ms, ..remembered.executor.clone() };
         merged.responses.clone_from(&remembered.responses);
@@ -42,9 +43,28 @@ pub(super) fn merged(given: &Overrides, remembered: &Overrides) -> Overrides {
     merged
 }
 
-pub(super) fn to_flags(overrides: &Overrides) -> Vec<String> {
-    let executor = without_secrets(&overrides.executor);
-    let members = to_value(&executor).unwrap_or_default();
+/// Whether they say who answers the requests that have no route.
+pub(super) fn names_model(overrides: &Overrides) -> bool {
+    overrides.executor.model.is_some()
+        || overrides.executor.command.is_some()
+        || overrides.responses.is_some()
+}
+
+/// The flags to give again, if [`to_flags`] leaves out who answers. That is all of the executor's, since one that is
+/// given takes no remembered setting. A script, which is remembered, answers before any command.
+pub(super) fn withheld_flags(overrides: &Overrides) -> Vec<String> {
+    let (executor, kept) = (&overrides.executor, without_secrets(&overrides.executor));
+    if overrides.responses.is_some() || (kept.model == executor.model && kept.command == executor.command) {
+        return Vec::new();
+    }
+    let mut names = Vec::from_iter(executor_flags(executor).into_iter().map(|(key, _)| format!("--{key}")));
+    names.dedup();
+    names
+}
+
+/// Each flag's name, and its word.
+fn executor_flags(executor: &Executor) -> Vec<(String, String)> {
+    let members = to_value(executor).unwrap_or_default();
     let settings = members.as_map().into_iter().flat_map(Map::iter_written).filter_map(|(key, value)| {
         let key = key.replace('_', "-");
         let word = match value {
@@ -52,9 +72,16 @@ pub(super) fn to_flags(overrides: &Overrides) -> Vec<String> {
             Value::Number(_) | Value::Bool(_) => value.canonical(),
             Value::Null | Value::List(_) | Value::Map(_) => return None,
         };
-        Some((if key == TIMEOUT.0 { TIMEOUT.1.into() } else { key }, word))
+        let key =
+            [TIMEOUT, COMMAND].iter().find(|(own, _)| *own == key).map_or(key, |(_, flag)| (*flag).into());
+        Some((key, word))
     });
     let params = executor.params.iter().map(|(name, value)| ("param".into(), format!("{name}={value}")));
+    settings.chain(params).collect()
+}
+
+pub(super) fn to_flags(overrides: &Overrides) -> Vec<String> {
+    let settings = executor_flags(&without_secrets(&overrides.executor));
     let mut overrides = overrides.clone();
     if overrides.executors.is_some() {
         overrides.executors_folder.get_or_insert_with(|| real(Path::new("")));
@@ -62,7 +89,7 @@ pub(super) fn to_flags(overrides: &Overrides) -> Vec<String> {
     let files = files(&mut overrides).into_iter().filter_map(|(key, path)| {
         Some((key.to_owned(), in_real_folder(path.as_ref()?).to_string_lossy().into_owned()))
     });
-    files.chain(settings).chain(params).flat_map(|(key, word)| [format!("--{key}"), word]).collect()
+    files.chain(settings).flat_map(|(key, word)| [format!("--{key}"), word]).collect()
 }
 
 pub(super) fn from_flags(flags: &[String]) -> Overrides {

@@ -119,6 +119,7 @@ impl From<Manifest> for Program {
             pins_tools: false,
             has_no_project: false,
             recorded_credentials: Vec::new(),
+            withheld: None,
         }
     }
 }

@@ -4,6 +4,7 @@ mod arguments;
 mod load;
 mod parameter;
 mod signature;
+mod withheld;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -21,6 +22,7 @@ use algal_runtime::{Overlay, Runtime, Shelf, Store};
 pub use self::arguments::{Arguments, IntoArguments};
 pub use self::parameter::Parameter;
 pub use self::signature::{Field, Signature};
+pub(crate) use self::withheld::Withheld;
 use crate::files;
 use crate::findings::{Findings, LoadError};
 
@@ -43,6 +45,8 @@ pub struct Program {
     pub(crate) has_no_project: bool,
     /// The variables that held a key when its process was started. No later dispatch hands them to a tool.
     pub(crate) recorded_credentials: Vec<String>,
+    /// The override that its process was given, if that is not remembered.
+    pub(crate) withheld: Option<Withheld>,
 }
 
 /// What is known of a program that was compiled just now.

@@ -1,0 +1,17 @@
+//! What is known of an overriding model that a process was given, and does not remember.
+
+use serde::{Deserialize, Serialize};
+
+/// An override that may hold a secret. Until it is given again, nothing that it had replaced answers in its place.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Withheld {
+    /// Their names, as the commands spell them.
+    pub(crate) flags: Vec<String>,
+    /// Whether it was an endpoint, which also takes the route `default`.
+    pub(crate) is_endpoint: bool,
+    /// Whether the project had an executor then. One that came later was passed over by nobody.
+    pub(crate) replaces_project: bool,
+    /// The same for named commands.
+    pub(crate) replaces_commands: bool,
+}
