@@ -99,7 +99,10 @@ impl Database {
 
     fn connect(&self, is_writing: bool) -> Result<MutexGuard<'_, Option<Connection>>> {
         let mut open = self.0.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        if open.is_none() {
+        // A writer needs the store itself, or the reason why it cannot be had.
+        let needs_original =
+            is_writing && self.root().is_some() && open.as_ref().is_some_and(folder::is_copy);
+        if open.is_none() || needs_original {
             *open = match self.root() {
                 Some(root) => folder::open(root, is_writing)?,
                 None => Some(folder::in_memory(&self.0.file, |_| Ok(()))?),

@@ -56,6 +56,15 @@ pub(crate) fn open(root: &Path, is_writing: bool) -> Result<Option<Connection>> 
                     .and_then(sealed)
                     .map(Some);
             }
+            Err(error)
+                if is_read_only(&error)
+                    && (format == Format::Old || !OldStore::find(root, false)?.is_empty()) =>
+            {
+                let why = format_args!(
+                    "it is a store of version 1 that is read-only, so it cannot be migrated: {error}"
+                );
+                return Err(failed("write to", root, why));
+            }
             created => created.map_err(|error| failed("create", &root.join(DATABASE_FOLDER), error))?,
         }
         prepare(root)?;
@@ -166,6 +175,11 @@ fn connect_or_freeze(file: &Path) -> rusqlite::Result<Connection> {
 fn sealed(connection: Connection) -> Result<Connection> {
     let sealed = connection.execute_batch("PRAGMA query_only = ON");
     sealed.map(|()| connection).map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))
+}
+
+/// Whether [`open`] gave a copy in memory, for want of leave to migrate.
+pub(crate) fn is_copy(connection: &Connection) -> bool {
+    connection.path() == Some("")
 }
 
 fn is_read_only(error: &io::Error) -> bool {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::time::{Duration, UNIX_EPOCH};
 
 use super::*;
-use crate::sandbox::{at, files_under};
+use crate::sandbox::{Ran, at, files_under};
 
 fn fixture(part: &str) -> Vec<(String, Value)> {
     let rows = at(&json::parse(include_str!("released/store.json")).unwrap(), part);
@@ -207,4 +207,30 @@ fn a_file_too_large_to_be_the_stores_is_not_read() {
     let sandbox = released(|_| true);
     File::create(sandbox.path(".algal/slots/counter.json")).unwrap().set_len(1 << 36).unwrap();
     sandbox.refuses("algal slot get counter", "IO_FAILED", &["damaged", "the slot `counter`"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_read_only_store_is_read_and_a_write_names_the_cause() {
+    use std::os::unix::fs::PermissionsExt;
+    let (sandbox, (list, whole)) = (released(|_| true), fixture("said").swap_remove(0));
+    let set_mode =
+        |mode| fs::set_permissions(sandbox.path(".algal"), fs::Permissions::from_mode(mode)).unwrap();
+    // Root would write whatever the mode.
+    let is_root = rustix::process::geteuid().is_root();
+    let setup = if is_root {
+        r#"set -- setpriv --bounding-set=-dac_override --inh-caps=-dac_override "$@""#
+    } else {
+        ":"
+    };
+    let run =
+        |line: &str, status| Ran::of(&mut sandbox.command_after(setup, &format!("algal {line}")), status);
+    set_mode(0o555);
+    assert_eq!(run(&list, 0).json(), whole);
+    for line in
+        ["process tick ready", "process abandon ready", "mailbox create new", "store put answers.json"]
+    {
+        assert_holds(&run(line, 2).stderr, &["cannot write to .algal", "version 1 that is read-only"]);
+    }
+    set_mode(0o755);
 }
