@@ -70,6 +70,10 @@ reasons! {
     Sleeping { until: &'a str } = EffectSuspended, "sleeping until {until}";
     /// The connection to a model broke while it had the request. `what` ends in `request` or `response`.
     BrokeOff { what: &'a str } = EffectFailed, "{what} transport failed; external completion uncertain";
+    /// An endpoint reported success with something other than JSON, such as a maintenance page.
+    ReplyNotJson { provider: &'a str } = EffectUnparseable, "{provider} provider returned invalid JSON";
+    /// An MCP server, or a gateway before it, answered a read with HTTP 5xx or with a page.
+    ServerOutOfService { tool: &'a str } = ToolFailed, "{tool}: the MCP server is out of service; diagnostics withheld";
     /// No executor serves a request.
     NoExecutor = EffectUnbound, "no host-admitted executor for this request";
     /// A script has no answer for a request.

@@ -7,7 +7,7 @@ use algal_contract::{Value, value};
 use super::canned::{GREETING, PLAIN, RUN, SAID, calling, message};
 use crate::commands::{effect, error, verifies_offline};
 use crate::providers::mock::{Mock, Response};
-use crate::sandbox::{Ran, Sandbox, at};
+use crate::sandbox::{Ran, Sandbox, at, text_at};
 
 const KEY: &str = "sk-0123456789";
 
@@ -128,6 +128,47 @@ fn a_write_that_was_refused_has_plainly_failed() {
         let mock = server_of(move |_| Response::status(status, body));
         assert_eq!(error(&run(&project(&mock.url(), 60_000), 1)), format!("TOOL_FAILED: s.t: {recorded}"));
         assert_eq!(calls(&mock), 1);
+    }
+}
+
+/// Starts a process while the server answers its call so, and gives the status. The server is well after that.
+fn started_in_an_outage(source: &str, outage: (u16, &'static str), exit: i32) -> (Sandbox, Mock, String) {
+    let seen = AtomicUsize::new(0);
+    let mock = server_of(move |reply| match seen.fetch_add(1, Ordering::SeqCst) {
+        0 => Response::status(outage.0, outage.1),
+        _ => Response::status(200, reply),
+    });
+    let sandbox = Sandbox::new();
+    sandbox.write("algal.toml", format!("[mcp.s]\nurl = '{}'\n", mock.url()));
+    sandbox.write("main.algal", source);
+    sandbox.run("algal process start p main.algal", exit);
+    let status = text_at(&sandbox.run("algal process inspect p", 0).json(), "process.status");
+    (sandbox, mock, status)
+}
+
+const OUTAGES: [(u16, &str); 3] = [(500, ""), (503, "down"), (200, "<html>Back soon</html>")];
+
+#[test]
+fn a_process_waits_out_an_outage_of_a_read_unless_it_catches_it() {
+    let reading = calling("read", "said: json");
+    let catching = reading.replace("call t using {}", "try { call t using {} } catch { { said: 0 } }");
+    for outage in OUTAGES {
+        let (sandbox, mock, status) = started_in_an_outage(&reading, outage, 0);
+        assert_eq!(status, "suspended");
+        assert!(sandbox.run("algal process inspect p --format text", 0).stdout.contains("out of service"));
+        let pass = sandbox.run("algal process schedule", 0).json();
+        assert_eq!((text_at(&pass, "processes.0.process.status"), calls(&mock)), ("complete".into(), 2));
+        sandbox.run("algal process verify p", 0);
+        assert_eq!(started_in_an_outage(&catching, outage, 0).2, "complete");
+    }
+}
+
+#[test]
+fn a_write_that_meets_an_outage_leaves_a_process_uncertain() {
+    for outage in OUTAGES {
+        let (sandbox, mock, status) = started_in_an_outage(&calling("write", "said: json"), outage, 2);
+        sandbox.run("algal process schedule", 0);
+        assert_eq!((status, calls(&mock)), ("uncertain".into(), 1));
     }
 }
 

@@ -221,11 +221,22 @@ fn an_unanswered_call_that_nothing_catches_is_not_final() {
 
 #[test]
 fn a_broken_connection_waits_unless_it_is_caught() {
+    waits_unless_caught(|| Response::raw(""));
+}
+
+#[test]
+fn a_maintenance_page_waits_unless_it_is_caught() {
+    waits_unless_caught(|| Response::status(200, "<html>Back soon</html>"));
+}
+
+fn waits_unless_caught(outage: fn() -> Response) {
     let is_down = Arc::new(AtomicU16::new(1));
     let down = is_down.clone();
-    let mock = Mock::new(move |_| {
-        if down.load(Ordering::SeqCst) == 1 { Response::raw("") } else { Response::answer("Hello") }
-    });
+    let mock = Mock::new(
+        move |_| {
+            if down.load(Ordering::SeqCst) == 1 { outage() } else { Response::answer("Hello") }
+        },
+    );
     assert_eq!(text_at(&approved(&Sandbox::new(), &endpoint(&mock)), "outputs.result"), "caught");
     for jobs in [1, 4] {
         is_down.store(1, Ordering::SeqCst);

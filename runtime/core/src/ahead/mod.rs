@@ -106,7 +106,7 @@ impl Lookahead {
         let work = move || {
             let ask = || {
                 let effect = services.perform(Call::Model(&request))?.effect;
-                let is_lasting = !effect.is_suspension() && !crate::effect::broke_off(&effect);
+                let is_lasting = !effect.is_suspension() && !crate::effect::met_outage(&effect);
                 let process = services.process.as_ref().filter(|_| is_early && is_lasting);
                 process.map_or(Ok(()), |it| it.journal.keep_early(request.turn(), &effect)).map(|()| effect)
             };

@@ -7,7 +7,7 @@ use algal_contract::receipt::Effect;
 use algal_contract::{Digest, ErrorCode, Reason, Text, Value, value};
 
 use super::journal::Ending;
-use super::live::{broke_off, lacks_set_up};
+use super::live::{lacks_set_up, met_outage};
 use super::{Activity, Call, EffectKind, NOBODY, Request};
 use crate::ahead::Pace;
 use crate::schedule::{Run, Step, Stop, fail};
@@ -66,9 +66,10 @@ impl Run<'_> {
         self.was_uncertain = false;
         let effect = self.fresh(call, accepts)?;
         let ending = match call.tool_call() {
-            None if binding.is_read && broke_off(&effect) => Ending::Passing,
+            None if binding.is_read && met_outage(&effect) => Ending::Passing,
             _ if !self.was_uncertain || effect.is_suspension() => Ending::Known,
             Some(tool_call) if tool_call.is_write => Ending::UnknownWrite,
+            Some(_) if met_outage(&effect) => Ending::Passing,
             None if binding.is_read => Ending::Known,
             _ => Ending::Unanswered,
         };

@@ -239,7 +239,11 @@ fn cut_message(mut error: Error) -> Error {
     error
 }
 
-/// Whether the connection to a model broke while it had the request.
-pub(crate) fn broke_off(effect: &Effect) -> bool {
-    effect.result.as_ref().is_err_and(|error| matches!(Reason::of(error), Some(Reason::BrokeOff { .. })))
+/// Whether the call was sent, and what came back shows a fault of the service and none of the request.
+pub(crate) fn met_outage(effect: &Effect) -> bool {
+    let reason = effect.result.as_ref().err().and_then(Reason::of);
+    matches!(
+        reason,
+        Some(Reason::BrokeOff { .. } | Reason::ReplyNotJson { .. } | Reason::ServerOutOfService { .. })
+    )
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use algal_contract::receipt::Effect;
 use algal_contract::{Digest, Error, Result, Value};
-pub(crate) use live::{Call, Services, broke_off};
+pub(crate) use live::{Call, Services, met_outage};
 pub(crate) use message::Beside;
 pub use message::{EffectKind, Refused, Reply, Request, ToolCall};
 pub use route::NOBODY;

@@ -74,6 +74,8 @@ pub(super) enum Mishap {
     Undelivered(String),
     /// The call may have been carried out.
     Unusable(String),
+    /// The same, and the service is plainly in trouble.
+    Outage(String),
 }
 
 /// Why there is no connection.
@@ -222,6 +224,7 @@ impl From<ServiceError> for Mishap {
                 Origin::Server => Mishap::Refused(error.message.into()),
                 Origin::Undelivered => Mishap::Undelivered(error.message.into()),
                 Origin::Unknown => Mishap::Unusable(error.message.into()),
+                Origin::Outage => Mishap::Outage(error.message.into()),
             },
             ServiceError::TransportClosed | ServiceError::TransportSend(_) => Mishap::Closed,
             error => Mishap::Unusable(error.to_string()),

@@ -158,7 +158,8 @@ async fn reply(response: Response, id: RequestId) -> ServerJsonRpcMessage {
     let status = response.status();
     // A gateway's error or a timeout says nothing of what the server did.
     let was_refused = status.is_client_error() && !matches!(status.as_u16(), 408 | 499);
-    let origin = if was_refused { Origin::Undelivered } else { Origin::Unknown };
+    let unrefused = if status.is_server_error() { Origin::Outage } else { Origin::Unknown };
+    let origin = if was_refused { Origin::Undelivered } else { unrefused };
     let body = match body(response).await {
         Ok(body) => body,
         Err(reason) => return origin.reply(id, reason),
@@ -181,6 +182,8 @@ async fn reply(response: Response, id: RequestId) -> ServerJsonRpcMessage {
         Vetted::Unreadable(_, reason) => Some(reason),
         Vetted::Noise => None,
     };
+    // A maintenance page may come with any status.
+    let origin = if body.trim_ascii_start().starts_with(b"<") { Origin::Outage } else { origin };
     origin.reply(id, reason.unwrap_or_else(|| format!("HTTP {status} came with no MCP reply")))
 }
 

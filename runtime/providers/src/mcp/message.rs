@@ -25,6 +25,8 @@ pub(super) enum Origin {
     Undelivered,
     /// The request may have been carried out.
     Unknown,
+    /// The same, and the service is plainly in trouble.
+    Outage,
 }
 
 impl Origin {

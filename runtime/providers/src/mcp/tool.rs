@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use algal_contract::{Digest, ErrorCode, Value};
+use algal_contract::{Digest, ErrorCode, Reason, Value};
 use algal_runtime::{Cancel, Reply, Tool, ToolCall};
 use rmcp::model::{CallToolRequestParams, CallToolResult};
 
@@ -52,7 +52,11 @@ impl Tool for McpTool {
                 failure(call, "the MCP server did not take the call; diagnostics withheld")
                     .not_taken(Duration::ZERO)
             }
-            Err(Mishap::Unusable(reason)) => {
+            Err(Mishap::Outage(reason)) if !call.is_write => {
+                self.tell(call, &reason);
+                Reply::from(Err(Reason::ServerOutOfService { tool: &call.tool }.into())).uncertain()
+            }
+            Err(Mishap::Unusable(reason) | Mishap::Outage(reason)) => {
                 self.tell(call, &reason);
                 failure(call, "unusable MCP reply; external completion uncertain").uncertain()
             }
