@@ -8,6 +8,7 @@ mod migration;
 mod moves;
 mod obstacles;
 mod races;
+mod recorded;
 mod recovery;
 mod reference;
 mod settling;
