@@ -1,15 +1,25 @@
 // The grammar of spec/language.md, for editors. It accepts every valid program, and is lenient
 // about the order of declarations and statements so that half-written code keeps its shape.
 
-const OPERATORS = [["||"], ["&&"], ["==", "!="], ["<", "<=", ">", ">="], ["+", "-"], ["*", "/", "%"]];
+const OPERATORS = [["||"], ["&&"], ["==", "!="], ["<", "<=", ">", ">="], ["??"], ["+", "-"], ["*", "/", "%"]];
 const PREFIX = OPERATORS.length + 1;
 const POSTFIX = PREFIX + 1;
+const DOT = choice(".", "?.");
 
 // Tree-sitter reads a word as a keyword wherever that keyword could stand. So each place that
 // takes both a name and a contextual keyword has to list the keyword as a name too.
 const LIST_FORMS = ["map", "filter", "any", "all", "sort"];
 const OPENS_EXPRESSION = [...LIST_FORMS, "fold", "try", "approve", "repeat"];
-const FOLLOWS_EXPRESSION = ["yield", "answer", "expect", "route", "max_attempts", "until", "max_rounds"];
+const OPENS_STATEMENT = ["yield", "assert"];
+const FOLLOWS_EXPRESSION = [
+  ...OPENS_STATEMENT,
+  "answer",
+  "expect",
+  "route",
+  "max_attempts",
+  "until",
+  "max_rounds",
+];
 
 const wordOr = ($, keywords) => choice($.identifier, ...keywords.map((word) => alias(word, $.identifier)));
 const oneOf = (words) => (words.length > 1 ? choice(...words) : words[0]);
@@ -39,6 +49,8 @@ export default grammar({
     [$._variable, $.try_expression],
     [$._variable, $.repeat_expression],
     [$._variable, $.yield_statement],
+    [$._variable, $.assert_statement],
+    [$.parenthesized_expression, $.arguments],
   ],
 
   rules: {
@@ -47,7 +59,9 @@ export default grammar({
         choice(
           $.import_declaration,
           $.record_declaration,
+          $.union_declaration,
           $.tool_declaration,
+          $.function_declaration,
           $.program_declaration,
           $.test_declaration,
         ),
@@ -56,22 +70,39 @@ export default grammar({
     // Declarations
 
     import_declaration: ($) =>
-      statement(clause("import", "name", $.identifier), clause("from", "path", $._text)),
+      statement(
+        "import",
+        choice(field("name", $.identifier), field("names", $.imported_names)),
+        clause("from", "path", $._text),
+      ),
+    imported_names: ($) => list("{", $.imported_name, "}"),
+    imported_name: ($) => seq(field("name", $.identifier), optional(clause("as", "alias", $.identifier))),
 
     record_declaration: ($) =>
       seq(optional("closed"), clause("record", "name", $._type_name), field("body", $.fields)),
     fields: ($) => list("{", $.field, "}"),
-    field: ($) => seq(field("name", $.identifier), clause(":", "type", $._type), optional("?")),
+    field: ($) => seq(field("name", $.identifier), clause(":", "type", $._type)),
+
+    union_declaration: ($) => seq(clause("union", "name", $._type_name), field("body", $.variants)),
+    variants: ($) => list("{", $.variant, "}"),
+    variant: ($) => seq(field("name", $.identifier), optional(field("body", $.fields))),
 
     tool_declaration: ($) =>
       seq(choice("read", "write"), "tool", $._signature, clause("from", "host_name", $._text)),
+
+    function_declaration: ($) => seq("fn", $._signature, field("body", $.block)),
 
     program_declaration: ($) => seq("program", $._signature, field("body", $.program_body)),
     _signature: ($) =>
       seq(field("name", $.identifier), field("parameters", $.parameters), clause("->", "result", $._type)),
     parameters: ($) => list("(", $.parameter, ")"),
-    parameter: ($) => seq(field("name", $.identifier), clause(":", "type", $._type)),
-    program_body: ($) => seq("{", repeat(choice($.budget, $.let_statement, $.return_statement)), "}"),
+    parameter: ($) =>
+      seq(
+        field("name", $.identifier),
+        clause(":", "type", $._type),
+        optional(clause("=", "default", $._expression)),
+      ),
+    program_body: ($) => seq("{", repeat(choice($.budget, $._step, $.return_statement)), "}"),
 
     test_declaration: ($) =>
       seq(
@@ -86,12 +117,15 @@ export default grammar({
     budget: ($) => seq("budget", list("{", $.limit, "}")),
     limit: ($) => seq(field("name", $.identifier), clause(":", "value", $.number)),
 
+    _step: ($) => choice($.let_statement, $.assert_statement),
     let_statement: ($) =>
       statement(
         clause("let", "name", $.identifier),
         optional(clause(":", "type", $._type)),
         clause("=", "value", $._expression),
       ),
+    assert_statement: ($) =>
+      statement(clause("assert", "condition", $._expression), clause("else", "message", $._expression)),
     return_statement: ($) => statement("return", $._expression),
     yield_statement: ($) => prec.dynamic(1, statement("yield", $._expression)),
 
@@ -108,22 +142,35 @@ export default grammar({
 
     // Types
 
-    _type: ($) => choice($.builtin_type, $.constrained_type, $.named_type, $.list_type, $.capability_type),
-    builtin_type: () =>
-      choice("text", "number", "integer", "boolean", "json", "digest", "name", "slug", "uri"),
-    constrained_type: ($) =>
-      prec.right(
-        1,
-        seq($.builtin_type, choice(seq("in", $.allowed_values), seq($._min, optional($._max)), $._max)),
+    _type: ($) =>
+      choice(
+        $.builtin_type,
+        $.constrained_type,
+        $.named_type,
+        $.list_type,
+        $.capability_type,
+        $.optional_type,
       ),
+    builtin_type: () =>
+      choice("text", "number", "integer", "boolean", "json", "digest", "name", "slug", "uri", "date"),
+    constrained_type: ($) =>
+      prec.right(1, seq($.builtin_type, choice(seq("in", $.allowed_values), $._range))),
     allowed_values: ($) => list("[", choice($._text, $._signed), "]"),
+    _range: ($) => choice(seq($._min, optional($._max)), $._max),
     _min: ($) => clause("min", "min", $._signed),
     _max: ($) => clause("max", "max", $._signed),
     _signed: ($) => choice($.number, $.negative_number),
     negative_number: ($) => seq("-", $.number),
     named_type: ($) => $._type_name,
     _type_name: ($) => alias($.identifier, $.type_identifier),
-    list_type: ($) => seq("[", $._type, "]", optional("unique")),
+    list_type: ($) =>
+      seq(
+        "[",
+        $._type,
+        "]",
+        optional(choice(seq("unique", optional($._range)), seq($._range, optional("unique")))),
+      ),
+    optional_type: ($) => seq($._type, "?"),
     capability_type: ($) => seq("cap", $._text),
 
     // Pure expressions
@@ -159,19 +206,22 @@ export default grammar({
         $.try_expression,
       ),
 
-    _variable: ($) => wordOr($, [...OPENS_EXPRESSION, "yield"]),
+    _variable: ($) => wordOr($, [...OPENS_EXPRESSION, ...OPENS_STATEMENT]),
     parenthesized_expression: ($) => seq("(", $._expression, ")"),
     list: ($) => list("[", $._expression, "]"),
     record: ($) => list("{", $.entry, "}"),
     entry: ($) =>
       choice(
-        seq(field("key", choice(wordOr($, ["let", "yield"]), $._text)), clause(":", "value", $._expression)),
-        field("value", wordOr($, ["yield"])),
+        seq(
+          field("key", choice(wordOr($, ["let", ...OPENS_STATEMENT]), $._text)),
+          clause(":", "value", $._expression),
+        ),
+        field("value", wordOr($, OPENS_STATEMENT)),
       ),
 
     block: ($) => choice(seq("{", $._expression, "}"), $._statements),
     _statements: ($) =>
-      seq("{", choice($.yield_statement, seq(repeat1($.let_statement), optional($.yield_statement))), "}"),
+      seq("{", choice($.yield_statement, seq(repeat1($._step), optional($.yield_statement))), "}"),
 
     prefix_expression: ($) =>
       prec(PREFIX, seq(field("operator", choice("!", "-")), field("operand", $._expression))),
@@ -189,16 +239,16 @@ export default grammar({
         ),
       ),
     field_expression: ($) =>
-      prec(POSTFIX, seq(field("value", $._expression), clause(".", "field", wordOr($, ["probability"])))),
+      prec(POSTFIX, seq(field("value", $._expression), clause(DOT, "field", wordOr($, ["probability"])))),
     probability_expression: ($) =>
       prec(
         POSTFIX,
-        seq(field("value", $._expression), ".", "probability", "(", field("label", $._expression), ")"),
+        seq(field("value", $._expression), DOT, "probability", "(", field("label", $._expression), ")"),
       ),
     index_expression: ($) =>
       prec(POSTFIX, seq(field("value", $._expression), "[", field("index", $._expression), "]")),
     function_expression: ($) =>
-      seq(field("name", wordOr($, OPENS_EXPRESSION)), field("arguments", $.arguments)),
+      seq(field("name", wordOr($, [...OPENS_EXPRESSION, "assert"])), field("arguments", $.arguments)),
     arguments: ($) => list("(", $._expression, ")"),
 
     list_form: ($) => {

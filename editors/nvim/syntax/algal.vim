@@ -5,7 +5,7 @@ if exists('b:current_syntax')
   finish
 endif
 
-syntax match algalOperator /[-+*\/%!<>=?]\|&&\|||/
+syntax match algalOperator /?\.\|[-+*\/%!<>=?]\|&&\|||/
 syntax match algalNumber /\<\d\+\%(\.\d\+\)\=\%([eE][+-]\=\d\+\)\=\>/
 syntax match algalBoolean /\<\%(true\|false\)\>/
 syntax match algalConstant /\<null\>/
@@ -15,20 +15,23 @@ syntax match algalFunction /\<\h\w*\ze(/
 syntax match algalType /\<\%(text\|json\|choice\)\>/
 syntax match algalType /\<cap\ze\s*"/
 syntax match algalType /\%(\<as\s\+\)\@20<=\%(noul\|score\)\>/
-syntax match algalType /\%(\%(->\|\<as\s\|\<let\s\+\w\+\s*:\)[[:space:][]*\)\@60<=\<\%(number\|integer\|boolean\|digest\|name\|slug\|uri\|\u\w*\)\>/
-syntax match algalFieldType /\<\%(text\|json\|cap\|number\|integer\|boolean\|digest\|name\|slug\|uri\|\u\w*\)\>/ contained
+syntax match algalType /\%(\%(->\|\<as\s\|\<let\s\+\w\+\s*:\)[[:space:][]*\)\@60<=\<\%(number\|integer\|boolean\|digest\|name\|slug\|uri\|date\|\u\w*\)\>/
+syntax match algalFieldType /\<\%(text\|json\|cap\|number\|integer\|boolean\|digest\|name\|slug\|uri\|date\|\u\w*\)\>/ contained
 syntax match algalModifier /\<\%(min\|max\)\ze\s\+-\=\d/
-syntax match algalModifier /\%(]\s*\)\@20<=\<unique\>/
+syntax match algalModifier /\%(]\s*\|\d\s\+\)\@20<=\<unique\>/
 
 syntax match algalKeyword /\<\%(budget\|let\|return\|using\|as\|from\|over\|in\|max_items\)\>/
 syntax match algalKeyword /\<\%(generate\|decide\|call\)\>/
 syntax match algalKeyword /\<\%(approve\|route\|test\)\ze\s*"/
 syntax match algalKeyword /\<\%(max_attempts\|max_rounds\)\ze\s\+\d/
 syntax match algalKeyword /\<\%(yield\|expect\|until\)\ze\s\+\%(\%(using\|as\|from\|in\|max_items\)\>\|!=\)\@!\%(\w\|[[{("!]\|-\S\)/
+" `assert` is a name where an operand is due. Before `(`, `[` or `-` it needs an `else`, or to begin a line and stand apart.
+syntax match algalKeyword /\%(\%([-+*%!<>=&|,([:]\|??\|\<\%(if\|else\|match\|let\|return\|yield\|expect\|until\|using\|in\|from\|catch\|generate\|assert\)\)\s*\)\@20<!\<assert\>\ze\s*\%(\%(\%(using\|as\|from\|in\|else\|max_items\|with\)\>\|!=\)\@!\%(\w\|[{"!]\)\|[[(-]\%([^{}]\|{[^{}]*}\)\{-}\<else\>\%(\s*{\)\@!\)/
+syntax match algalKeyword /\%(^\s*\)\@80<=assert\ze\s\+\%([[(]\|-\S\)/
 syntax match algalKeyword /\<answer\ze\s\+[[:alnum:]_.]\+\s\+with\>/
 syntax match algalKeyword /\%(\<answer\s\+[[:alnum:]_.]\+\s\+\)\@200<=with\>/
 syntax match algalConstant /\%(\<answer\s.*\%(\<with\|,\)\s*\|^\s*\)\@400<=\<\%(fail\|wait\)\ze\s*\%([,;]\|$\)/
-syntax match algalInclude /\<import\>/
+syntax match algalInclude /\<import\>/ nextgroup=algalImports skipwhite skipempty
 syntax match algalConditional /\<\%(if\|else\|match\)\>/
 syntax match algalRepeat /\<each\>/
 syntax match algalRepeat /\<\%(map\|filter\|fold\|any\|all\|sort\)\ze\s\+over\>/
@@ -38,11 +41,21 @@ syntax match algalException /\%(}\s*\|^\s*\)\@80<=\<catch\ze\%(\s\+\h\w*\)\=\s*{
 
 syntax match algalStructure /\<\%(closed\s\+\)\=record\ze\s\+\u/ nextgroup=algalRecordName skipwhite
 syntax match algalStructure /\<\%(program\|\%(read\|write\)\s\+tool\)\>/ nextgroup=algalProgramName skipwhite
+syntax match algalStructure /\<fn\ze\s\+\h\w*\s*(\%(\_s*\%(\h\w*\s*:\|)\s*->\|\/[\/*]\|\%$\)\)/ nextgroup=algalProgramName skipwhite
+syntax match algalStructure /\<union\ze\s\+\u/ nextgroup=algalUnionName skipwhite
+syntax match algalUnionName /\h\w*/ contained nextgroup=algalVariants skipwhite skipempty
 syntax match algalRecordName /\h\w*/ contained nextgroup=algalFields skipwhite skipempty
 syntax match algalProgramName /\h\w*/ contained nextgroup=algalParameters skipwhite skipempty
 syntax cluster algalTyped contains=algalFieldType,algalModifier,algalKeyword,algalKey,algalString,algalNumber,algalOperator,algalComment
 syntax region algalFields start=/{/ end=/}/ contained contains=@algalTyped
-syntax region algalParameters start=/(/ end=/)/ contained contains=@algalTyped
+syntax region algalParameters start=/(/ end=/)/ contained contains=@algalTyped,algalDefault
+syntax region algalDefault matchgroup=algalOperator start=/=/ end=/\ze\%()\|->\|,\s*\%(\h\w*\s*:\|)\|\/[\/*]\|$\)\)/ contained contains=@algalInserted,algalNested,algalComment
+syntax region algalVariants start=/{/ end=/}/ contained contains=algalVariant,algalComment
+syntax match algalVariant /\h\w*/ contained nextgroup=algalFields skipwhite skipempty
+syntax region algalImports start=/{/ end=/}\|\ze\<from\s*"/ contained contains=algalImported,algalImportedType,algalImportedAs,algalComment
+syntax match algalImported /\<\h\w*/ contained
+syntax match algalImportedType /\<\u\w*/ contained
+syntax keyword algalImportedAs as contained
 
 " Any word can name a field.
 syntax match algalKey /\<\h\w*\ze\s*:/
@@ -53,6 +66,7 @@ syntax region algalString start=/"""/ end=/"""/ contains=algalEscape,algalInterp
 syntax match algalEscape /\\\%(["\\\/bfnrt]\|u\x\{4}\)/ contained
 syntax region algalInterpolation matchgroup=algalDelimiter start=/\\(/ end=/)\|$/ contained contains=@algalInserted
 syntax region algalParentheses start=/(/ end=/)\|$/ contained contains=@algalInserted
+syntax region algalNested matchgroup=algalBracket start=/[[({]/ end=/[])}]/ contained contains=@algalInserted,algalNested,algalComment
 syntax cluster algalInserted contains=algalOperator,algalNumber,algalBoolean,algalConstant,algalFunction,algalKeyword,algalConditional,algalRepeat,algalKey,algalString,algalParentheses
 
 syntax keyword algalTodo TODO FIXME XXX contained
@@ -71,6 +85,9 @@ highlight default link algalEscape SpecialChar
 highlight default link algalException Exception
 highlight default link algalFieldType Type
 highlight default link algalFunction Function
+highlight default link algalImported Function
+highlight default link algalImportedAs Keyword
+highlight default link algalImportedType Type
 highlight default link algalInclude Include
 highlight default link algalKey Identifier
 highlight default link algalKeyword Keyword
@@ -84,5 +101,7 @@ highlight default link algalString String
 highlight default link algalStructure Keyword
 highlight default link algalTodo Todo
 highlight default link algalType Type
+highlight default link algalUnionName Type
+highlight default link algalVariant Constant
 
 let b:current_syntax = 'algal'

@@ -51,16 +51,73 @@ local GROUPS = {
   ["answer =="] = "",
 }
 
+local SHARED = [[
+import { Invoice, total as sum_of, } from "./types.algal"
+union Action { refund { date: date?, lines: [Line] min 1 unique }, escalate }
+fn label(fn: json = { a: [f(date)], b: 1 }, due: date = "") -> date? {
+  assert (fn?.size ?? 0) > 0
+    else "empty"
+  let a = { assert x > 0 else "no" yield x }
+  let b = { assert(y) else "no" yield union }
+  yield if assert { assert(z) } else { assert - 1 }
+}
+]]
+
+local SHARED_GROUPS = {
+  ["Invoice"] = "Type",
+  ["total"] = "Function",
+  ["as sum"] = "Keyword",
+  ["from"] = "Keyword",
+  ["union A"] = "Keyword",
+  ["Action"] = "Type",
+  ["refund"] = "Constant",
+  ["date:"] = "Identifier",
+  ["date?,"] = "Type",
+  ["min"] = "StorageClass",
+  ["unique"] = "StorageClass",
+  ["escalate"] = "Constant",
+  ["fn label"] = "Keyword",
+  ["label"] = "Function",
+  ["fn:"] = "Identifier",
+  ["f(date"] = "Function",
+  ["date)"] = "",
+  ["date ="] = "Type",
+  ["date? {"] = "Type",
+  ["assert (fn"] = "Keyword",
+  ["fn?"] = "",
+  [".size"] = "Operator",
+  ["size"] = "Identifier",
+  ["??"] = "Operator",
+  ["assert x"] = "Keyword",
+  ["assert(y"] = "Keyword",
+  ["union }"] = "",
+  ["assert {"] = "",
+  ["assert(z"] = "Function",
+  ["assert - 1"] = "",
+}
+
+---@param source string
+---@param groups table<string, string>
+local function check(source, groups)
+  t.open({ ["main.algal"] = source })
+  for text, group in pairs(groups) do
+    t.go_to(text)
+    local id = vim.fn.synID(vim.fn.line("."), vim.fn.col("."), 1)
+    t.equal(id > 0 and vim.api.nvim_get_hl(0, { id = id }).link or "", group, text)
+  end
+end
+
 return {
   {
     "a word is a keyword only in its place",
     function()
-      t.open({ ["main.algal"] = SOURCE })
-      for text, group in pairs(GROUPS) do
-        t.go_to(text)
-        local id = vim.fn.synID(vim.fn.line("."), vim.fn.col("."), 1)
-        t.equal(id > 0 and vim.api.nvim_get_hl(0, { id = id }).link or "", group, text)
-      end
+      check(SOURCE, GROUPS)
+    end,
+  },
+  {
+    "so it is in imports, unions, functions and assertions",
+    function()
+      check(SHARED, SHARED_GROUPS)
     end,
   },
   {

@@ -25,6 +25,35 @@ test "t" {
 }
 ]]
 
+local SHARED = [[
+import {
+  Invoice,
+  total as sum_of,
+} from "./types.algal"
+union Action {
+  refund {
+    order: text?
+  },
+  escalate,
+}
+fn label(
+  invoice: Invoice,
+  locale: text = "en",
+) -> text {
+  let po: text? = invoice.order
+    ?.number
+  assert sum_of(invoice) > 0
+    else "Nothing is due."
+  assert locale != "" else
+    "No locale."
+  let known = po ??
+    invoice.vendor
+  yield known
+    ?? "none"
+}
+fn one() -> number { 1 }
+]]
+
 local ENCLOSED = [[
 program main() -> text {
   /* a { in
@@ -43,6 +72,16 @@ return {
       t.open({ ["main.algal"] = "" })
       t.type("i" .. vim.trim(TYPED):gsub("\n *", "<CR>") .. "<Esc>")
       t.equal(t.text(), TYPED)
+    end,
+  },
+  {
+    "so do those of imports, unions, functions and assertions",
+    function()
+      t.open({ ["main.algal"] = "" })
+      t.type("i" .. vim.trim(SHARED):gsub("\n *", "<CR>") .. "<Esc>")
+      t.equal(t.text(), SHARED)
+      t.type("gg=G")
+      t.equal(t.text(), SHARED)
     end,
   },
   {

@@ -1,5 +1,7 @@
 [
+  (imported_names)
   (fields)
+  (variants)
   (parameters)
   (program_body)
   (test_body)

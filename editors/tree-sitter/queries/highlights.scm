@@ -12,16 +12,27 @@
 
 (arm label: (identifier) @constant)
 (option label: (identifier) @constant)
+(variant name: (identifier) @constant)
 
 (import_declaration name: (identifier) @function)
+(imported_name (identifier) @function)
+(function_declaration name: (identifier) @function)
 (tool_declaration name: (identifier) @function)
 (program_declaration name: (identifier) @function)
 (call_expression callee: (identifier) @function.call)
 (each_expression callee: (identifier) @function.call)
-(function_expression name: (identifier) @function.builtin)
+(function_expression name: (identifier) @function.call)
+((function_expression name: (identifier) @function.builtin)
+  (#any-of? @function.builtin
+    "abs" "add_days" "ascii_lower" "ascii_trim" "ascii_upper" "ceil" "chunks" "clamp" "concat" "contains"
+    "days_between" "drop" "ends_with" "find_all" "flat" "floor" "has" "is_boolean" "is_list" "is_number"
+    "is_record" "is_text" "join" "keys" "len" "lines" "lower" "matches" "max" "merge" "min" "parse_json"
+    "range" "replace" "reverse" "round" "slice" "sort" "split" "starts_with" "sum" "take" "to_number"
+    "to_text" "trim" "unique" "upper" "values" "zip"))
 "probability" @function.builtin
 
 (type_identifier) @type
+((imported_name (identifier) @type) (#match? @type "^[A-Z]"))
 [(builtin_type) "cap" "choice" "score" (noul)] @type.builtin
 
 [(string) (multiline_string)] @string
@@ -32,20 +43,20 @@
 [(line_comment) (block_comment)] @comment
 
 [
-  "budget" "let" "using" "as" "over" "in" "from" "test" "answer" "with" "expect"
+  "budget" "let" "assert" "using" "as" "over" "in" "from" "test" "answer" "with" "expect"
   "generate" "decide" "approve" "call" "route" "max_attempts" "max_items" "max_rounds"
 ] @keyword
 "import" @keyword.import
 (import_declaration "from" @keyword.import)
-"record" @keyword.type
-["program" "tool"] @keyword.function
+["record" "union"] @keyword.type
+["program" "tool" "fn"] @keyword.function
 ["closed" "read" "write" "unique" "min" "max"] @keyword.modifier
 ["return" "yield"] @keyword.return
 ["if" "else" "match"] @keyword.conditional
 ["each" "repeat" "until" "map" "filter" "fold" "any" "all" "sort"] @keyword.repeat
 ["try" "catch"] @keyword.exception
 
-["||" "&&" "==" "!=" "<" "<=" ">" ">=" "+" "-" "*" "/" "%" "!" "=" "=>" "->" "?"] @operator
-["," ":" ";" "."] @punctuation.delimiter
+["||" "&&" "==" "!=" "<" "<=" ">" ">=" "+" "-" "*" "/" "%" "!" "=" "=>" "->" "?" "??"] @operator
+["," ":" ";" "." "?."] @punctuation.delimiter
 ["(" ")" "[" "]" "{" "}"] @punctuation.bracket
 (interpolation ["\\(" ")"] @punctuation.special)

@@ -1,7 +1,9 @@
 ; In the dialect of nvim-treesitter.
 
 [
+  (imported_names)
   (fields)
+  (variants)
   (parameters)
   (program_body)
   (test_body)
@@ -15,6 +17,7 @@
   (arguments)
   (allowed_values)
   (parenthesized_expression)
+  (assert_statement)
   (answer_statement)
   (binary_expression)
   (list_form)

@@ -100,6 +100,43 @@ test("types are told from names", async () => {
   );
 });
 
+test("imports, unions and functions", async () => {
+  await check("entity.name.type", 'import { «Invoice» as «Bill», total, } from "./t.algal"');
+  await check("entity.name.function", 'import {\n  Invoice,\n  «total» as «sum_of»,\n} from "./t.algal"');
+  await check("keyword.control", '«import» { total «as» sum_of } «from» "./t.algal"');
+  await check("variable.other.enummember", "union A { «refund» { date: date }, «date», «fn» { a: B } }");
+  await check("storage.type", "«union» A { a }\n«fn» f(fn: A) -> A { fn(union) + union }");
+  await check("entity.name.function", "fn «total»(a: A) -> number { sum(a) }");
+});
+
+test("a default is an expression", async () => {
+  await check(
+    "support.type.primitive",
+    "fn f(a: «text» = g({ b: [1, (date)] }), c: «date» = date) -> «date» {}",
+  );
+  await check("variable.parameter", "program p(«a»: json = { b: 1, c: 2 }, «d»: A = fold over s, x in y) {}");
+});
+
+test("optional values and bounds", async () => {
+  await check("keyword.operator.optional", "fn f(a: [A«?»]«?») -> A«?» { let b: A«?» = a?.b ?? c }");
+  await check("keyword.operator.algal", "a«?.»b «??» c");
+  await check("variable.other.property", "a?.«date»?.«assert»");
+  await check("storage.modifier", "generate a using unique as [A] «min» 1 «max» 9 «unique»");
+});
+
+test("assert is a keyword where a statement begins", async () => {
+  for (const text of [
+    '{ «assert» x > 0 «else» "no" «yield» x }',
+    'let a = b «assert» !assert «else» assert; «assert» "a" == b «else» c',
+    '{ «assert»(a || f("}")) «else» b } { «assert» -a < [1][0] «else» b }',
+    '  «assert» (a || b)\n    «else» "no"',
+    "{ assert(«if» a { b } «else» { c }) } { assert - 1 } { assert[0] } { assert != 1 } { assert }",
+    "«if» assert { assert(a) } «else» { assert: assert.b }",
+  ]) {
+    await check("keyword.control", text);
+  }
+});
+
 test("strings hold escapes and nested code", async () => {
   await check("variable", String.raw`"a \(upper((«b») + "\(«c»)") + «d») e \\(f) // g" + «h»`);
   await check("invalid", String.raw`"\n \u00e9 «\q»"`);
@@ -107,7 +144,15 @@ test("strings hold escapes and nested code", async () => {
 });
 
 test("half-typed code does not recolour what follows", async () => {
-  for (const line of ['"open', '"open \\(f(', "record A { a:", "program p(a: text -> text {"]) {
+  for (const line of [
+    '"open',
+    '"open \\(f(',
+    "record A { a:",
+    "program p(a: text -> text {",
+    "union A { a { b:",
+    "import { a,",
+    "fn f(a: A = g([",
+  ]) {
     const { tokens, closed } = await tokenize(`${line}\nprogram q() -> text { return 1 }`);
     assert.ok(closed, line);
     assert.equal(tokens.find(({ text }) => text === "return")?.scope, "keyword.control.algal", line);

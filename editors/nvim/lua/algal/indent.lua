@@ -17,11 +17,11 @@ end
 
 local OPENERS = set("( [ {")
 local CLOSERS = set(") ] }")
-local DECLARATIONS = set("import record closed read write program test")
-local STATEMENTS = set("budget let return yield answer expect")
+local DECLARATIONS = set("import record closed union read write fn program test")
+local STATEMENTS = set("budget let assert return yield answer expect")
 local BRANCHES = set("if match")
 local WANTS_MORE =
-  set("= => -> : + - * / % < > ! & | using as in from with until return yield expect if match")
+  set("= => -> : + - * / % < > ! & | ?? using as in from with until return yield expect if else match")
 
 --- What lies between a pair of brackets.
 ---@class algal.Frame

@@ -35,7 +35,7 @@ function Scanner:enclosed(line, at, closer)
 end
 
 local CLOSERS = { ['"""'] = '"""', ['"'] = '"', ["/*"] = "*/" }
-local PATTERNS = { "^%s+", "^[%w_]+", '^"""', "^//.*", "^/%*", "^[=-]>", "^." }
+local PATTERNS = { "^%s+", "^[%w_]+", '^"""', "^//.*", "^/%*", "^[=-]>", "^%?%?", "^." }
 
 ---@param line string
 ---@param at integer
