@@ -4,7 +4,7 @@ use algal_compiler::check;
 use algal_compiler::db::{Db, File};
 use algal_compiler::hir::{self, DecideForm, Effect, ExprId, ExprKind, Held, Module};
 use algal_compiler::origin::Origin;
-use algal_compiler::types::{Declared, Symbol, Type};
+use algal_compiler::types::{Declared, DeclaredRecord, Kind, Symbol, Type};
 use algal_contract::guide::{Guide, Layout};
 use algal_syntax::ast::{self, AstNode};
 
@@ -103,12 +103,31 @@ struct Layouts<'db> {
 
 impl Layouts<'_> {
     fn declared(&mut self, ty: &Declared) -> Layout {
-        if let Declared::List { item, .. } = ty {
-            return self.declared(item);
+        match ty {
+            Declared::List { item: inner, .. } | Declared::Optional(inner) => self.declared(inner),
+            Declared::Record(record) => self.record(record),
+            Declared::Union(union) => {
+                let variants = union.variants.iter().take(self.allow(union.variants.len()));
+                let variants =
+                    variants.map(|variant| (variant.name.text.clone(), self.record(variant))).collect();
+                Layout { description: self.comment(&union.name), variants, ..Layout::default() }
+            }
+            Declared::Error
+            | Declared::Text(_)
+            | Declared::OneOf(_)
+            | Declared::Format(_)
+            | Declared::Number { .. }
+            | Declared::Boolean
+            | Declared::Json
+            | Declared::Cap(_) => Layout::default(),
         }
-        let Declared::Record(record) = ty else { return Layout::default() };
+    }
+
+    fn record(&mut self, record: &DeclaredRecord) -> Layout {
         let mut fields = Vec::new();
-        for field in record.fields.iter().take(self.allow(record.fields.len())) {
+        for field in
+            record.fields.iter().take(self.allow(record.fields.len())).skip(usize::from(record.is_variant()))
+        {
             let inner = self.declared(&field.ty);
             let comments = self.comment(&field.name).into_iter().chain(inner.description);
             let description = comments.reduce(|own, of_record| own + "\n" + &of_record);
@@ -120,8 +139,18 @@ impl Layouts<'_> {
     fn inferred(&mut self, ty: &Type) -> Layout {
         #[expect(clippy::wildcard_enum_match_arm, reason = "only records have fields to put in order")]
         match ty {
-            Type::List(item) => self.inferred(item),
-            Type::Tuple(items) => items.first().map(|item| self.inferred(item)).unwrap_or_default(),
+            Type::List(list) => self.inferred(&list.item),
+            Type::Either(_) => {
+                let records = || ty.alternatives().iter().filter(|it| it.is(Kind::Record) || it.is_list());
+                let label = |variant: &Type| Some(variant.labels()?.first()?.text.clone());
+                let variants = records().take(self.allow(records().count()));
+                let variants: Vec<_> =
+                    variants.filter_map(|it| Some((label(it)?, self.inferred(it)))).collect();
+                match records().next().filter(|_| variants.is_empty()) {
+                    Some(first) => self.inferred(first),
+                    None => Layout { variants, ..Layout::default() },
+                }
+            }
             Type::Record(record) => {
                 let fields = record.fields.iter().take(self.allow(record.fields.len()));
                 Layout {

@@ -6,6 +6,7 @@ use crate::bounds::Meter;
 use crate::db::{Db, File};
 use crate::imports::{self, Link};
 use crate::pool::thread_pool;
+use crate::sources::MAX_FILES;
 use crate::{Compiler, Diagnostic, Dialect, report, seal};
 
 /// With less text to share, a thread costs more than it saves.
@@ -18,7 +19,7 @@ impl Compiler {
     /// changes no result; it only makes the next [`compile`](Compiler::compile) or [`check`](Compiler::check) quicker.
     pub fn work_ahead(&self, key: &str) {
         let Some(entry) = self.file(key) else { return };
-        let links = imports::links(&self.db, entry).iter().take(imports::MAX_FILES);
+        let links = imports::links(&self.db, entry).iter().take(MAX_FILES);
         let files: Vec<File> = links.filter_map(Link::target).collect();
         let wanted = files.iter().map(|file| file.text(&self.db).len()).sum::<usize>() / BYTES_PER_THREAD;
         let Some(pool) = thread_pool(wanted.min(MAX_THREADS)) else { return };
@@ -30,7 +31,9 @@ impl Compiler {
 
 /// Runs the queries that compiling `entry` will ask about `file`.
 fn analyse(db: &dyn Db, entry: File, file: File) {
-    if report::project(db, file, Dialect::Extended).iter().any(Diagnostic::is_error) {
+    if report::project(db, file, Dialect::Extended).iter().any(Diagnostic::is_error)
+        || report::is_declarations(db, file)
+    {
         return;
     }
     Meter::new(db, entry).file(file);

@@ -81,16 +81,35 @@ impl Compiler {
 
     /// Compiles the file `key` with all that it imports.
     pub fn compile(&self, key: &str, dialect: Dialect) -> Compilation {
+        let mut compilation = self.analyse(key, dialect);
+        if compilation.diagnostics.is_empty() && compilation.program.is_none() {
+            let location = Location { source: key.into(), range: TextRange::default() };
+            compilation.diagnostics.push(Diagnostic {
+                help: Some("it holds declarations, for a program to import; it can be checked and tested, but not run".into()),
+                ..Diagnostic::error(Code::NoProgram, location, "this file has no program")
+            });
+        }
+        compilation
+    }
+
+    /// Whether the file `key` holds declarations and no program.
+    pub fn is_declarations(&self, key: &str) -> bool {
+        self.file(key).is_some_and(|file| report::is_declarations(&self.db, file))
+    }
+
+    /// Like [`compile`](Compiler::compile), but a file of declarations is no error.
+    pub fn analyse(&self, key: &str, dialect: Dialect) -> Compilation {
         if let Some(refusal) = refuse_key(key) {
             return Compilation { diagnostics: vec![refusal], program: None };
         }
         let entry = self.db.file(key);
         let mut diagnostics = report::project(&self.db, entry, dialect);
-        let program = if diagnostics.iter().any(Diagnostic::is_error) {
-            None
-        } else {
-            link(&self.db, entry).map_err(|refusal| diagnostics.insert(0, *refusal)).ok()
-        };
+        let program =
+            if diagnostics.iter().any(Diagnostic::is_error) || report::is_declarations(&self.db, entry) {
+                None
+            } else {
+                link(&self.db, entry).map_err(|refusal| diagnostics.insert(0, *refusal)).ok()
+            };
         Compilation { diagnostics, program }
     }
 
@@ -100,11 +119,11 @@ impl Compiler {
         visits.flat_map(|visit| lint::stopping_a_run(&self.db, visit.file, settings)).collect()
     }
 
-    /// Like [`compile`](Compiler::compile), and adds the lints of every file and the entry's passed ceilings.
+    /// Like [`analyse`](Compiler::analyse), and adds the lints of every file and the entry's passed ceilings.
     ///
     /// The program is there whenever it compiles, even if a denied lint or a ceiling is an error.
     pub fn check(&self, key: &str, settings: &Settings) -> Compilation {
-        let mut compilation = self.compile(key, settings.dialect);
+        let mut compilation = self.analyse(key, settings.dialect);
         let Some(entry) = self.file(key) else { return compilation };
         let (db, compiles) = (&self.db, compilation.program.is_some());
         let walk = imports::walk(db, entry);
@@ -208,6 +227,9 @@ fn link(db: &dyn Db, entry: File) -> Result<Program, Box<Diagnostic>> {
     for event in &walk.events {
         let imports::Event::Leave(visit) = *event else { continue };
         let file = walk.visits[visit].file;
+        if hir::module(db, file).program.is_none() {
+            continue;
+        }
         let sealed = seal::seal(db, file).as_ref().map_err(|error| refuse(visit, error))?;
         let own = (file != entry).then_some(&sealed.manifest);
         for manifest in sealed.generated.iter().chain(own).filter(|_| called.contains(&file)) {

@@ -8,9 +8,8 @@ use crate::diagnostic::{Change, Code, Finding, Phase};
 use crate::hir::{self, Name};
 use crate::library;
 use crate::origin::Origin;
-use crate::sources::{self, PathError, ReadError};
+use crate::sources::{self, MAX_FILES, PathError, ReadError};
 
-pub(crate) const MAX_FILES: usize = 16;
 const MAX_CHAIN: usize = 8;
 
 /// For each import of `file`, the file it names or what is wrong with it. One without a path has neither.
@@ -195,9 +194,7 @@ impl Walk {
             site.loc,
             format!("these imports form a cycle: {}", names.join(" → ")),
         )
-        .help(
-            "a program cannot call itself, even through others: move the shared part into a file of its own",
-        );
+        .help("no file can import itself, even through others: move the shared part into a file of its own");
         ring.iter().fold(finding, |finding, (file, import)| {
             finding.label(links(db, *file)[*import].site, "part of the cycle")
         })

@@ -7,7 +7,6 @@ use salsa::plumbing::AsId;
 use salsa::{Database as _, EventKind};
 
 use crate::db::{Database, Db};
-use crate::seal;
 use crate::{Compilation, Compiler, Dialect, ReadError, Sources};
 
 const MAIN: &str = r#"import helper from "./helper.algal"
@@ -116,16 +115,4 @@ fn creating_a_missing_import_clears_its_error() {
     let mut watched = Watched::new(&[("main.algal", MAIN)]);
     assert!(watched.compiler.compile("main.algal", Dialect::Extended).program.is_none());
     assert!(watched.edit("helper.algal", HELPER).program.is_some());
-}
-
-#[test]
-fn a_manifest_is_made_without_the_checker() {
-    let compiled = project().compiler.compile("main.algal", Dialect::Extended).program.unwrap();
-    let watched = Watched::idle(&[("main.algal", MAIN), ("helper.algal", HELPER)]);
-    let db = &watched.compiler.db;
-    let sealed = seal::seal(db, db.file("main.algal")).as_ref().unwrap();
-    assert_eq!(sealed.manifest.digest(), compiled.manifest.digest());
-    for ran in ["main.algal", "helper.algal"].map(|key| watched.ran(key)) {
-        assert!(ran.contains(&"lower".to_owned()) && !ran.contains(&"check".to_owned()), "{ran:?}");
-    }
 }

@@ -1,7 +1,5 @@
 //! The limits that apply to a program once it is lowered, each reported at the source responsible.
 
-use algal_contract::Value;
-use algal_contract::expr::{MAX_PROGRAM_BYTES, MAX_PROGRAM_DEPTH, MAX_PROGRAM_NODES};
 use algal_contract::manifest::limits::{
     CELLS, EDGES, EXPANDED_CELLS, EXPANDED_EDGES, EXPANDED_MANIFESTS, PORTS,
 };
@@ -50,41 +48,22 @@ impl Limits<'_> {
     }
 
     fn cell_size(&self, cell: &Cell) -> Option<Finding> {
-        let (program, ports) = match &cell.body {
-            Body::Expr { program, .. } => (program, cell.wires.chunk_by(|a, b| a.port == b.port).count()),
-            Body::Input(ports) => (&Value::Null, ports.len()),
+        let (excess, ports) = match &cell.body {
+            Body::Expr { program, language, .. } => {
+                (lower::excess(program, *language), cell.wires.chunk_by(|a, b| a.port == b.port).count())
+            }
+            Body::Input(ports) => (None, ports.len()),
             Body::Model { .. } | Body::Child { .. } | Body::Tool { .. } | Body::EmptyRecord => return None,
         };
-        let measures = program.measures();
-        // The cheap measure counts quoted data too, so it only says when to look closer.
-        let levels = if usize::from(measures.depth) < MAX_PROGRAM_DEPTH { 0 } else { depth(program) };
-        let sizes = [
-            (
-                measures.size,
-                MAX_PROGRAM_BYTES,
-                "byte",
-                "split it over several `let`s, or pass long text as an argument",
-            ),
-            (
-                measures.nodes as usize,
-                MAX_PROGRAM_NODES,
-                "node",
-                "split it over several `let`s: each has a cell of its own",
-            ),
-            (
-                levels,
-                MAX_PROGRAM_DEPTH,
-                "level",
-                "name an inner part with `let`; each operator of `a + b + c` is a level, and so is each `else if`",
-            ),
-            (
-                ports,
-                PORTS,
-                "input",
-                "each name that it reads is an input: combine some of them in an earlier `let`",
-            ),
-        ];
-        let (size, most, unit, help) = sizes.into_iter().find(|(size, most, ..)| size > most)?;
+        let (size, most, unit) = excess.or((ports > PORTS).then_some((ports, PORTS, "input")))?;
+        let help = match unit {
+            "byte" => "split it over several `let`s, or pass long text as an argument",
+            "node" => "split it over several `let`s: each has a cell of its own",
+            "level" => {
+                "name an inner part with `let`; each operator of `a + b + c` is a level, and so is each `else if`"
+            }
+            _ => "each name that it reads is an input: combine some of them in an earlier `let`",
+        };
         let message = format!(
             "this compiles to {}, and one cell holds {}",
             counted(size as u64, unit),
@@ -160,16 +139,4 @@ impl Limits<'_> {
             .help("replace repeated calls of one program by an `each`, which counts once");
         Some(finding.during(Phase::Admit))
     }
-}
-
-/// The depth of a program as the expression language counts it.
-fn depth(program: &Value) -> usize {
-    let below = match program {
-        Value::List(call) if call.first().and_then(Value::as_str) != Some("quote") => {
-            call.iter().skip(1).map(depth).max()
-        }
-        Value::Map(fields) => fields.values().map(depth).max(),
-        Value::Null | Value::Bool(_) | Value::Number(_) | Value::Text(_) | Value::List(_) => None,
-    };
-    1 + below.unwrap_or(0)
 }

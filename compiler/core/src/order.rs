@@ -1,13 +1,13 @@
 //! Which bindings must run in source order, because the world outside sees them happen.
 
 use crate::db::{Db, File};
-use crate::hir::{self, Effect, Let};
+use crate::hir::{self, BindingKind, Effect, Let};
 use crate::imports;
 
-/// Whether a binding holds a tool call or an approval, its imports included.
+/// Whether a statement is an `assert`, or holds a tool call or an approval, its imports included.
 pub(crate) fn is_ordered(db: &dyn Db, file: File, statement: &Let) -> bool {
     let module = hir::module(db, file);
-    let mut found = false;
+    let mut found = module[statement.binding].kind == BindingKind::Assertion;
     if module[statement.value].effectful {
         module.walk(statement.value, &mut |expr| {
             found |= module[expr].kind.as_effect().is_some_and(|effect| takes_a_turn(db, file, effect));

@@ -54,6 +54,14 @@ fn edit(change: &Change, spans: &Spans, text: &str) -> Edit {
         }
         Change::Replace(loc, new) => Edit { range: spans[*loc], text: new.clone() },
         Change::Remove(loc) => Edit { range: with_own_lines(text, spans[*loc]), text: String::new() },
+        Change::RemoveEntry(loc) => {
+            let rest = text[spans[*loc].end().into()..].trim_start();
+            let rest = rest.strip_prefix(',').map_or(&text[spans[*loc].end().into()..], str::trim_start);
+            Edit {
+                range: TextRange::new(spans[*loc].start(), TextSize::of(text) - TextSize::of(rest)),
+                text: String::new(),
+            }
+        }
         Change::AddEntries { last: Some(last), entries, .. } => {
             let last = spans[*last];
             let separator = format!(",{}", line_break_before(text, last.start()).unwrap_or(" "));

@@ -73,9 +73,12 @@ fn of_file(db: &dyn Db, file: File, dialect: Dialect) -> Vec<(Phase, Diagnostic)
     }
     let errors = hir::syntax_errors(db, file);
     let spans = hir::spans(db, file);
+    let by_reference = if dialect == Dialect::Strict { check::strict_findings(db, file) } else { Vec::new() };
     let stages = [
         &hir::module(db, file).findings[..],
         &check::check(db, file).findings,
+        &by_reference,
+        &imported_without_program(db, file),
         &lower::lower(db, file).findings,
         limits::limits(db, file),
         // Strict mode refuses a test as a whole.
@@ -97,6 +100,33 @@ fn of_file(db: &dyn Db, file: File, dialect: Dialect) -> Vec<(Phase, Diagnostic)
     diagnostics.sort_by_key(|(phase, diagnostic)| (*phase, diagnostic.location.range.start()));
     diagnostics.truncate(MAX_ERRORS);
     diagnostics
+}
+
+/// Whether a file is whole, and holds only declarations.
+pub(crate) fn is_declarations(db: &dyn Db, file: File) -> bool {
+    hir::module(db, file).program.is_none()
+        && file.content(db).is_ok()
+        && hir::syntax_errors(db, file).is_empty()
+}
+
+fn imported_without_program(db: &dyn Db, file: File) -> Vec<Finding> {
+    let imports = hir::module(db, file).imports.iter().zip(imports::links(db, file));
+    let faulty = imports.filter_map(|(import, link)| {
+        Some((import.alias.as_ref()?, link.target().filter(|it| is_declarations(db, *it))?))
+    });
+    let finding = |(alias, target): (&hir::Name, File)| {
+        let exports: Vec<_> = hir::module(db, target).exports().map(|name| &name.text).collect();
+        let example = exports
+            .iter()
+            .find(|name| ***name == alias.text)
+            .or(exports.first())
+            .map_or("Name", |name| name.as_str());
+        Finding::new(Code::NoProgram, alias.loc, format!("`{}` has no program to import", target.key(db)))
+            .help(format!(
+                "its declarations are imported by name, in braces: `import {{ {example} }} from …`"
+            ))
+    };
+    faulty.map(finding).collect()
 }
 
 fn unreadable(key: &str, error: &ReadError) -> Diagnostic {

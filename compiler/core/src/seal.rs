@@ -1,7 +1,7 @@
 //! Writes a plan out as a manifest, with its children named by digest.
 
 use algal_contract::manifest::CONTRACT;
-use algal_contract::{Error, ErrorCode, Manifest, Map, Result, Text, Value, expr, value};
+use algal_contract::{Error, ErrorCode, Manifest, Map, Result, Text, Value, value};
 
 use crate::bounds::Meter;
 use crate::db::{Db, File};
@@ -90,9 +90,9 @@ fn cell(db: &dyn Db, file: File, cell: &Cell, generated: &mut Vec<Manifest>) -> 
             add("kind", "input".into());
             add("outputs", Map::from(ports.clone()).into());
         }
-        Body::Expr { program, output } => {
+        Body::Expr { program, output, language } => {
             add("kind", "expr".into());
-            add("expr", value!({ "contract": expr::CONTRACT, "program": program }));
+            add("expr", value!({ "contract": language.contract(), "program": program }));
             add("output", output.clone());
         }
         Body::Model { members, .. } => members.iter().for_each(|(key, value)| add(key, value.clone())),

@@ -135,7 +135,8 @@ fn operation(kind: &ExprKind) -> &'static str {
         ExprKind::Transform(_) => "transform",
         ExprKind::Interpolation(_) => "interpolation",
         ExprKind::Index { .. } => "index",
-        ExprKind::Function { .. } => "function",
+        ExprKind::Function { .. } | ExprKind::Apply { .. } => "function",
+        ExprKind::Assert { .. } => "assert",
         ExprKind::Block(_) => "block",
         ExprKind::Missing | ExprKind::Effect(_) => "expression",
     }

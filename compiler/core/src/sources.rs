@@ -10,6 +10,9 @@ use algal_stdlib::{IMPORT_PREFIX, KEY_PREFIX};
 /// The most bytes that a source file may hold.
 pub const MAX_FILE_BYTES: usize = 65_536;
 
+/// The most files that a program may be made of.
+pub(crate) const MAX_FILES: usize = 16;
+
 const MAX_PATH_UNITS: usize = 512;
 const EXTENSION: &str = ".algal";
 

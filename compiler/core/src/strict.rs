@@ -5,29 +5,35 @@ use algal_syntax::{Contextual, NodeKind, SyntaxError, SyntaxKind as K, SyntaxNod
 use text_size::TextRange;
 
 use crate::db::{Db, File};
-use crate::diagnostic::{Code, Diagnostic, Location, Phase};
+use crate::diagnostic::{Code, Diagnostic, Finding, Location, Phase, STRICT_HELP};
 use crate::hir;
 
 /// An error for each use of an extension in `file`.
 pub(crate) fn extensions(db: &dyn Db, file: File) -> Vec<(Phase, Diagnostic)> {
     let parse = hir::parse(db, file);
     let root = parse.syntax();
-    // What lies inside a tool or a test goes when they do.
+    // What lies inside one of these goes when they do.
     let items = root.children().flat_map(|item| {
-        let whole = matches!(item.kind(), K::ToolDecl | K::TestDecl);
+        let whole = matches!(item.kind(), K::ToolDecl | K::TestDecl | K::UnionDecl | K::FunctionDecl);
         item.descendants().take(if whole { 1 } else { usize::MAX })
     });
     let uses = items.filter_map(|node| Some((extension(&node)?, node)));
     let uses = uses.filter(|(_, node)| !may_be_a_slip(node, parse.errors()));
     uses.map(|(name, node)| {
         let location = Location { source: file.key(db).clone(), range: head(&node) };
-        let message = format!("strict mode refuses {name}, which the reference compiler does not have");
-        let mut diagnostic = Diagnostic::error(Code::Extension, location, message);
-        diagnostic.help = Some("write it another way, or compile without strict mode".into());
+        let mut diagnostic = Diagnostic::error(Code::Extension, location, Finding::refusal_of(name));
+        diagnostic.help = Some(STRICT_HELP.into());
         let lexical = matches!(node.kind(), K::Literal | K::InterpolatedExpr | K::Import);
         (if lexical { Phase::Load } else { Phase::Parse }, diagnostic)
     })
     .collect()
+}
+
+/// Whether `file` is written with an extension. Its tests do not count, since they must not change its manifest.
+#[salsa::tracked(returns(copy))]
+pub(crate) fn uses_extension(db: &dyn Db, file: File) -> bool {
+    let items = hir::parse(db, file).syntax().children().filter(|item| item.kind() != K::TestDecl);
+    items.flat_map(|item| item.descendants()).any(|node| extension(&node).is_some())
 }
 
 fn extension(node: &SyntaxNode) -> Option<&'static str> {
@@ -39,6 +45,19 @@ fn extension(node: &SyntaxNode) -> Option<&'static str> {
     Some(match node.node_kind() {
         ToolDecl => "a tool declaration",
         TestDecl => "a test",
+        UnionDecl => "a union",
+        FunctionDecl => "a function declaration",
+        AssertStmt => "`assert`",
+        OptionalType => "`?` outside a record's field",
+        Import if when(node, |import: ast::Import| import.list().is_some()) => "an import with braces",
+        RecordDecl if follows_program(node) => "a record after the program",
+        RecordDecl if is_in_file_of_declarations(node) => "a file with no program",
+        Param if when(node, |parameter: ast::Param| parameter.default().is_some()) => "a default value",
+        ListType if when(node, |list: ast::ListType| list.min().or(list.max()).is_some()) => {
+            "bounds on a list"
+        }
+        BuiltinType if node.first_token()?.kind() == K::DateKw => "the type `date`",
+        FieldExpr if when(node, |field: ast::FieldExpr| field.is_guarded()) => "`?.`",
         Import if when(node, is_library_import) => "the standard library",
         InterpolatedExpr => "string interpolation",
         Literal if when(node, |literal: ast::Literal| literal.is_multiline()) => "a multi-line string",
@@ -69,10 +88,11 @@ fn extension(node: &SyntaxNode) -> Option<&'static str> {
             use BinaryOp::*;
             match ast::BinaryExpr::cast(node.clone())?.op()? {
                 Or | And | Eq | Ne | Lt | Le | Gt | Ge | Add | Sub | Mul | Div | Rem => return None,
+                OrElse => "`??`",
             }
         }
-        // These stand only in a test.
-        AnswerStmt | Answer | ExpectStmt => return None,
+        // These stand only in what is refused as a whole.
+        AnswerStmt | Answer | ExpectStmt | ImportedName | Variant => return None,
         SourceFile | Import | RecordDecl | Program | Name | List | Field | Param | Entry | Arm | Block
         | Budget | LetStmt | ReturnStmt | BuiltinType | NamedType | ListType | Literal | NameExpr
         | ParenExpr | ListExpr | RecordExpr | BlockExpr | FieldExpr | ProbabilityExpr | FunctionExpr
@@ -91,7 +111,8 @@ fn extended_keyword(keyword: Contextual) -> Option<&'static str> {
         MaxAttemptsKw => Some("`max_attempts`"),
         // The construct that each belongs to is refused as a whole.
         CapKw | YieldKw | TryKw | CatchKw | ApproveKw | RepeatKw | UntilKw | MaxRoundsKw | ReadKw
-        | WriteKw | ToolKw | TestKw | AnswerKw | WithKw | FailKw | WaitKw | ExpectKw => None,
+        | WriteKw | ToolKw | TestKw | AnswerKw | WithKw | FailKw | WaitKw | ExpectKw | UnionKw | FnKw
+        | AssertKw | DateKw => None,
         // The reference compiler has these.
         RecordKw | ClosedKw | NumberKw | IntegerKw | BooleanKw | DigestKw | NameKw | SlugKw | UriKw
         | MinKw | MaxKw | UniqueKw | ProbabilityKw | MapKw | FilterKw | FoldKw | NoulKw | ScoreKw => None,
@@ -114,6 +135,20 @@ fn may_be_a_slip(node: &SyntaxNode, errors: &[SyntaxError]) -> bool {
 /// Any other name is an error in both dialects.
 fn is_built_in(call: ast::FunctionExpr) -> bool {
     call.name().is_some_and(|name| hir::Function::named(name.text()).is_some())
+}
+
+fn follows_program(item: &SyntaxNode) -> bool {
+    let program = item.parent().and_then(|file| file.children().find(|other| other.kind() == K::Program));
+    program.is_some_and(|program| program.text_range().start() < item.text_range().start())
+}
+
+/// Whether `item` is the first of a file that has no program.
+fn is_in_file_of_declarations(item: &SyntaxNode) -> bool {
+    item.parent().is_some_and(|file| {
+        let is_other = |other: SyntaxNode| matches!(other.kind(), K::Program | K::Error);
+        !file.children().any(is_other)
+            && file.children().find(|other| other.kind() == K::RecordDecl).as_ref() == Some(item)
+    })
 }
 
 fn is_library_import(import: ast::Import) -> bool {

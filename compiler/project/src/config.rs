@@ -97,7 +97,7 @@ fn level((name, level): (&String, &algal_options::Level)) -> Result<(Code, Level
     let mistake = |message| Mistake::in_key(&["lints", name], message);
     let lints = Code::ALL.iter().filter(|code| code.is_lint()).map(|code| code.as_str());
     let code = Code::parse(name).ok_or_else(|| mistake(suggest("lint", name, lints)))?;
-    if !code.is_lint() {
+    if !code.can_be_allowed() {
         return Err(mistake(format!("`{code}` is always an error: only a lint has a level")));
     }
     let level = match level {

@@ -125,6 +125,7 @@ kinds! {
     symbols {
         LParen = "(", RParen = ")", LBrace = "{", RBrace = "}", LBracket = "[", RBracket = "]",
         Comma = ",", Colon = ":", Semicolon = ";", Dot = ".", Question = "?",
+        QuestionDot = "?.", QuestionQuestion = "??",
         Eq = "=", Arrow = "->", FatArrow = "=>",
         Plus = "+", Minus = "-", Star = "*", Slash = "/", Percent = "%", Bang = "!",
         EqEq = "==", BangEq = "!=", Lt = "<", LtEq = "<=", Gt = ">", GtEq = ">=",
@@ -150,10 +151,13 @@ kinds! {
         ReadKw = "read", WriteKw = "write", ToolKw = "tool",
         TestKw = "test", AnswerKw = "answer", WithKw = "with", FailKw = "fail", WaitKw = "wait",
         ExpectKw = "expect",
+        UnionKw = "union", FnKw = "fn", AssertKw = "assert", DateKw = "date",
     }
     items {
-        Import: "`import Name from Literal`",
+        Import: "`import Name|List(ImportedName) from Literal`",
         RecordDecl: "`closed? record Name List(Field)`",
+        UnionDecl: "`union Name List(Variant)`",
+        FunctionDecl: "`fn Name List(Param) -> Type Block`",
         ToolDecl: "`read|write tool Name List(Param) -> Type Clause(from)`",
         Program: "`program Name List(Param) -> Type Block`",
         TestDecl: "`test Literal Clause(using)? Block`",
@@ -161,6 +165,7 @@ kinds! {
     statements {
         Budget: "`budget List(Entry)`",
         LetStmt: "`let Name (: Type)? = Expr`",
+        AssertStmt: "`assert Expr Clause(else)`",
         ReturnStmt: "`return Expr`",
         YieldStmt: "`yield Expr`",
         AnswerStmt: "`answer Name (. Name)? with Answer, ...`",
@@ -169,7 +174,8 @@ kinds! {
     types {
         BuiltinType: "A type keyword, then `Clause(in)` or `Clause(min)? Clause(max)?`.",
         NamedType: "`Name`",
-        ListType: "`[ Type ] unique?`",
+        ListType: "`[ Type ] unique? Clause(min)? Clause(max)? unique?`",
+        OptionalType: "`Type ?`, anywhere but as the whole type of a field.",
         CapType: "`cap Literal`",
     }
     expressions {
@@ -182,7 +188,7 @@ kinds! {
         BlockExpr: "`Block`",
         PrefixExpr: "`!|- Expr`",
         BinaryExpr: "`Expr operator Expr`",
-        FieldExpr: "`Expr . Name`",
+        FieldExpr: "`Expr . Name` or `Expr ?. Name`",
         ProbabilityExpr: "`Expr . probability ( Expr )`",
         IndexExpr: "`Expr [ Expr ]`",
         FunctionExpr: "`Name List(Expr)`",
@@ -204,7 +210,9 @@ kinds! {
         List: "Items between brackets, separated by commas.",
         Clause: "A keyword and what it introduces, such as `using e`, `as T` or `max_items 8`.",
         Field: "`Name : Type ??`",
-        Param: "`Name : Type`",
+        Param: "`Name : Type (= Expr)?`",
+        ImportedName: "`Name Clause(as)?`",
+        Variant: "`Name List(Field)?`",
         Entry: "`Name|Literal : Expr`, or a lone `Name`.",
         Arm: "`Name|Literal|else => Expr`",
         Block: "Statements, or one expression, between braces.",
@@ -224,15 +232,16 @@ impl SyntaxKind {
         self.is_reserved() || self.is_contextual()
     }
 
-    /// How tightly a binary operator binds, from 1 (`||`) to 6 (`*`). All associate to the left.
+    /// How tightly a binary operator binds, from 1 (`||`) to 7 (`*`). All associate to the left.
     pub fn precedence(self) -> Option<u8> {
         match self {
             Self::OrOr => Some(1),
             Self::AndAnd => Some(2),
             Self::EqEq | Self::BangEq => Some(3),
             Self::Lt | Self::LtEq | Self::Gt | Self::GtEq => Some(4),
-            Self::Plus | Self::Minus => Some(5),
-            Self::Star | Self::Slash | Self::Percent => Some(6),
+            Self::QuestionQuestion => Some(5),
+            Self::Plus | Self::Minus => Some(6),
+            Self::Star | Self::Slash | Self::Percent => Some(7),
             _ => None,
         }
     }

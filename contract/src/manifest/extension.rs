@@ -1,13 +1,17 @@
 //! What a manifest uses that the reference implementation does not have.
 
 use super::{CellKind, Manifest, Output, PortType, Ports};
+use crate::expr::Language;
 use crate::schema::{Schema, SchemaVersion};
 
 impl Manifest {
     /// The names of the extensions that it uses, not counting its children's. With any, the reference
     /// implementation cannot run it.
     pub fn extensions(&self) -> Vec<&'static str> {
-        let known = [("schema version 100", self.uses_extended_schemas())];
+        let known = [
+            (Language::Extended.contract(), self.uses_extended_expressions()),
+            ("schema version 100", self.uses_extended_schemas()),
+        ];
         known.into_iter().filter_map(|(name, is_used)| is_used.then_some(name)).collect()
     }
 

@@ -68,7 +68,7 @@ impl Writer {
         }
     }
 
-    /// The head of a form, then a group that can break before its `using`, `from` or `until`.
+    /// The head of a form, then a group that can break before its `using`, `from`, `until` or `else`.
     pub(super) fn clauses(&mut self, node: &SyntaxNode) {
         let (kind, parts) = (node.kind(), parts(node));
         let clause = |keywords: &[K]| {
@@ -76,6 +76,7 @@ impl Writer {
         };
         let (start, end) = match kind {
             K::RepeatExpr => (clause(&[K::UntilKw]), Some(parts.len() - 1)),
+            K::AssertStmt => (clause(&[K::ElseKw]), None),
             K::DecideExpr => (clause(&[K::UsingKw]), clause(&[K::AsKw])),
             _ => (clause(&[K::FromKw, K::UsingKw]), None),
         };

@@ -60,6 +60,7 @@ impl Writer {
                 writer.string(node)
             }
             AnswerStmt => writer.answers(node),
+            AssertStmt => writer.clauses(node),
             DecideExpr | GenerateExpr | ApproveExpr | CallExpr | EachExpr | TransformExpr | RepeatExpr => {
                 writer.clauses(node);
             }
@@ -67,7 +68,9 @@ impl Writer {
             | Param | Entry | Arm | Budget | LetStmt | ReturnStmt | YieldStmt | Answer | ExpectStmt
             | BuiltinType | NamedType | ListType | CapType | Literal | NameExpr | ListExpr | RecordExpr
             | BlockExpr | PrefixExpr | FieldExpr | FunctionExpr | MatchExpr | TryExpr | InlineEachExpr
-            | Error => writer.words(node.kind(), &parts(node)),
+            | UnionDecl | FunctionDecl | ImportedName | Variant | OptionalType | Error => {
+                writer.words(node.kind(), &parts(node))
+            }
         });
     }
 
@@ -87,8 +90,8 @@ impl Writer {
                     self.comma();
                 }
                 let touches = matches!(owner, K::PrefixExpr | K::Literal)
-                    || matches!(previous, K::Dot | K::LBracket)
-                    || matches!(part.kind(), K::Colon | K::Question | K::Dot | K::RBracket)
+                    || matches!(previous, K::Dot | K::QuestionDot | K::LBracket)
+                    || matches!(part.kind(), K::Colon | K::Question | K::Dot | K::QuestionDot | K::RBracket)
                     || first_kind(part) == K::LParen && part.kind() == K::List;
                 if !touches {
                     self.page.space();

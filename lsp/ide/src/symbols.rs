@@ -89,6 +89,8 @@ fn item(item: Item) -> Option<Symbol> {
             children: record.fields().filter_map(field).collect(),
             ..symbol(node, SymbolKind::Record, record.name(), None)?
         }),
+        Item::Union(union) => symbol(node, SymbolKind::Record, union.name(), None),
+        Item::Function(it) => callable(node, SymbolKind::Program, it.name(), it.params(), it.result()),
         Item::Tool(tool) => callable(node, SymbolKind::Tool, tool.name(), tool.params(), tool.result()),
         Item::Program(program) => {
             callable(node, SymbolKind::Program, program.name(), program.params(), program.result())

@@ -46,7 +46,7 @@ pub(crate) fn check(compiler: &Compiler, place: &Place) -> Vec<Diagnostic> {
     let settings = place.settings();
     let is_excluded = |key: &str| place.entry.as_ref().is_some_and(|entry| entry.excludes(key));
     if is_excluded(&place.key) {
-        return compiler.compile(&place.key, settings.dialect).diagnostics;
+        return compiler.analyse(&place.key, settings.dialect).diagnostics;
     }
     let mut diagnostics = compiler.check(&place.key, &settings).diagnostics;
     diagnostics.retain(|found| !(found.code.is_lint() && is_excluded(&found.location.source)));

@@ -2,9 +2,12 @@
 
 use super::Checker;
 use super::fit::Role;
-use crate::hir::{Annotation, BindingId, Block, Effect, ExprId, ExprKind, Name, Program, Repeat};
+use crate::diagnostic::{Code, Finding};
+use crate::hir::{
+    Annotation, BindingId, Block, Effect, ExprId, ExprKind, FunctionItem, Name, Program, Repeat,
+};
 use crate::operation;
-use crate::types::{Declared, Kind, Type};
+use crate::types::{Declared, Kind, Symbol, Type};
 
 pub(super) const LOOP_RESULT: &str = "a `repeat` gives `{ value, done }`: its last state is `.value`";
 
@@ -15,12 +18,15 @@ pub(super) fn is_loop_result(ty: &Type) -> bool {
 }
 
 impl Checker<'_> {
-    pub(super) fn lets(&mut self, block: &Block) {
+    /// Checks the statements of a block, and then its value with `finish`.
+    pub(super) fn block<T>(&mut self, block: &Block, finish: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.narrowed.len();
         for statement in &block.lets {
             let ty = match &statement.annotation {
                 Some(declared) => {
                     let noun = format!("`{}`", self.module[statement.binding].name.text);
-                    self.against(statement.value, &declared.ty, &self.role(noun, declared));
+                    let role = Role { is_test: true, ..self.role(noun, declared) };
+                    self.against(statement.value, &declared.ty, &role);
                     declared.ty.static_type()
                 }
                 None => {
@@ -29,9 +35,39 @@ impl Checker<'_> {
             };
             self.bind(statement.binding, ty);
         }
+        let result = finish(self);
+        self.narrowed.truncate(outer);
+        result
     }
 
-    #[expect(clippy::wildcard_enum_match_arm, reason = "only these two are checked by their port alone")]
+    /// What follows in its block may take the condition for granted.
+    pub(super) fn assertion(&mut self, condition: ExprId, message: ExprId) -> Type {
+        self.pure(condition);
+        self.need(condition, Kind::Boolean, "`assert`");
+        self.assuming(condition, false, |this| this.pure(message));
+        self.need(message, Kind::Text, "the message of an `assert`");
+        self.assume(condition, true);
+        Type::Boolean
+    }
+
+    pub(super) fn function_result(&mut self, function: &FunctionItem) {
+        self.value(function.body);
+        self.fit(function.body, &function.result.ty, &self.role("the result".into(), &function.result));
+    }
+
+    pub(super) fn default(&mut self, value: ExprId, ty: &Declared, parameter: &Symbol) {
+        self.value(value);
+        self.fit(value, ty, &Role::of(parameter));
+        if self.checked.omissions.remove(&value.0).is_some() {
+            let finding = Finding::new(
+                Code::InvalidConstant,
+                self.module[value].loc,
+                "this default has `null` in an optional field",
+            );
+            self.report(finding.help("leave that field out"));
+        }
+    }
+
     pub(super) fn result(&mut self, program: &Program) {
         let (value, declared) = (program.body.result, &program.result);
         if self.module.enforced_result(program).is_some() {
@@ -39,28 +75,29 @@ impl Checker<'_> {
         }
         // No run checks it, so the value itself must be of that kind.
         let ty = self.value(value);
-        let (message, help) = match declared.ty {
-            Declared::Json if ty.is_textual() => (
-                "the result is declared `json`, but this is text".to_owned(),
-                "declare the result as `text`, or put the text in a record",
-            ),
-            Declared::Text(_) if !ty.is_textual() && !ty.is_error() => (
-                format!("the result is declared `text`, but this is {}", ty.described()),
-                if is_loop_result(&ty) {
-                    LOOP_RESULT
-                } else {
-                    "return text, or declare the result as `json`"
-                },
-            ),
-            _ => return,
+        let mismatch = |this: &Self, message: String, help: &str| {
+            this.mismatch(value, message).label(this.origin(declared.loc), "declared here").help(help)
         };
-        let finding =
-            self.mismatch(value, message).label(self.origin(declared.loc), "declared here").help(help);
-        self.report(finding);
+        if declared.ty == Declared::Json && ty.is_textual() {
+            let message = "the result is declared `json`, but this is text".to_owned();
+            self.formalities.push(mismatch(
+                self,
+                message,
+                "declare the result as `text`, or put the text in a record",
+            ));
+        } else if declared.ty == Declared::TEXT && !self.is_text(value, "the result") {
+            let message = format!("the result is declared `text`, but this is {}", ty.described());
+            let help = if is_loop_result(&ty) {
+                LOOP_RESULT
+            } else {
+                "return text, or declare the result as `json`"
+            };
+            self.report(mismatch(self, message, help));
+        }
     }
 
     fn role(&self, noun: String, declared: &Annotation) -> Role {
-        Role { noun, declared: self.origin(declared.loc) }
+        Role { noun, declared: Some(self.origin(declared.loc)), is_test: false }
     }
 
     /// Checks a value that must be of a declared type. A `try` takes that type, whatever its two blocks give.
@@ -68,12 +105,11 @@ impl Checker<'_> {
         match &self.module[id].kind {
             ExprKind::Effect(Effect::Try { body, error, fallback }) => {
                 self.bind_failure(*error);
-                self.against(*body, ty, role);
+                self.against(*body, ty, &Role { is_test: true, ..role.clone() });
                 self.against(*fallback, ty, role);
             }
             ExprKind::Block(block) if self.module[id].effectful => {
-                self.lets(block);
-                self.against(block.result, ty, role);
+                self.block(block, |this| this.against(block.result, ty, role));
             }
             operation!()
             | ExprKind::If { .. }
@@ -101,7 +137,7 @@ impl Checker<'_> {
     pub(super) fn bind_failure(&mut self, error: Option<BindingId>) {
         let Some(error) = error else { return };
         let field = |text: &str| {
-            (self.symbol(&Name { text: text.into(), loc: self.module[error].name.loc }), Type::Text(None))
+            (self.symbol(&Name { text: text.into(), loc: self.module[error].name.loc }), Type::TEXT)
         };
         self.bind(error, Type::exact_record(vec![field("code"), field("message")]));
     }

@@ -4,16 +4,18 @@ use super::Checker;
 use crate::diagnostic::words::{its, key, listed, nearest};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{Entry, ExprId};
-use crate::types::{Kind, Symbol, Type, has_label, texts};
+use crate::types::{Kind, Symbol, Type, has_label, reference, texts};
 
 impl Checker<'_> {
     pub(super) fn if_else(&mut self, id: ExprId, condition: ExprId, then: ExprId, otherwise: ExprId) -> Type {
         self.pure(condition);
         self.need(condition, Kind::Boolean, "`if`");
+        self.assuming(condition, true, |this| this.value(then));
+        self.assuming(condition, false, |this| this.value(otherwise));
         self.join(id, &[then, otherwise])
     }
 
-    #[expect(clippy::wildcard_enum_match_arm, reason = "every other type is refused")]
+    #[expect(clippy::wildcard_enum_match_arm, reason = "any other type gets the general help")]
     pub(super) fn match_arms(
         &mut self,
         id: ExprId,
@@ -22,10 +24,22 @@ impl Checker<'_> {
         ends_in_else: bool,
     ) -> Type {
         let subject_type = self.pure(subject);
+        let named = &arms[..arms.len() - usize::from(ends_in_else)];
+        for (index, arm) in arms.iter().enumerate() {
+            let is_taken = |label: &str| match named.get(index) {
+                Some(own) => own.name.text == label,
+                None => named.iter().all(|other| other.name.text != label),
+            };
+            self.assuming_label(subject, &is_taken, |this| this.value(arm.value));
+        }
         let ty = self.join(id, &arms.iter().map(|arm| arm.value).collect::<Vec<_>>());
-        match &subject_type {
-            Type::Error => {}
-            Type::Choice(labels) => match arms.split_last().filter(|_| ends_in_else) {
+        let labels = subject_type.labels();
+        if labels.is_some() {
+            self.refuse_null(subject, "`match`");
+        }
+        match (&labels, &subject_type) {
+            (_, Type::Error) => {}
+            (Some(labels), _) => match arms.split_last().filter(|_| ends_in_else) {
                 Some((rest, named))
                     if self.unmatched(labels, named).is_empty()
                         && named.iter().all(|arm| has_label(labels, &arm.name.text)) =>
@@ -40,14 +54,14 @@ impl Checker<'_> {
                     self.missing_arms(id, subject, &missing, arms, &ty);
                 }
             },
-            other => {
+            (None, other) => {
                 let help = match other {
                     Type::Decision { scored: false, .. } => "match on its `.value`",
                     Type::Json => {
                         "`json` has no labels: give the value a type with `let name: T = …`, or test it with `if` and `==`"
                     }
                     _ => {
-                        "a choice is a decision's `.value` or a required `text in […]`; for other values use `if`"
+                        "a choice is a decision's `.value`, a `text in […]` or a union; for other values use `if`"
                     }
                 };
                 self.report(
@@ -62,25 +76,33 @@ impl Checker<'_> {
         ty
     }
 
-    /// Checks the arms of the branch `id`, and gives the type that they share.
+    /// The type of the branch `id`, whose arms have been checked.
     pub(super) fn join(&mut self, id: ExprId, arms: &[ExprId]) -> Type {
-        let types: Vec<Type> = arms.iter().map(|arm| self.value(*arm)).collect();
-        let Some(first) = types.first() else { return Type::Error };
-        let mut joined = first.clone();
-        for (arm, ty) in arms.iter().zip(&types).skip(1) {
-            let Some(both) = joined.join(ty, self.module[id].effectful) else {
+        let types: Vec<Type> = arms.iter().map(|arm| self.checked[*arm].clone()).collect();
+        // To the reference, `null` and an optional text are no text.
+        let mut compared = arms
+            .iter()
+            .zip(&types)
+            .filter(|(_, ty)| self.by_reference || !(matches!(ty, Type::Null) || ty.is_never()));
+        let Some((first_arm, first)) = compared.next() else {
+            return types.first().cloned().unwrap_or(Type::Error);
+        };
+        let mut joined = first.without_null();
+        for (arm, ty) in compared {
+            let Some(both) = reference::join(&joined, &ty.without_null(), self.module[id].effectful) else {
                 let message =
                     format!("this arm is {}, but the first is {}", ty.described(), first.described());
                 let finding = self
                     .mismatch(*arm, message)
-                    .label(self.origin(self.module[arms[0]].loc), format!("this is {}", first.described()))
+                    .label(self.origin(self.module[*first_arm].loc), format!("this is {}", first.described()))
                     .help("either every arm is text or none is; to mix them, put the text in a record");
-                self.report(finding);
-                return Type::Error;
+                self.formalities.push(finding);
+                joined = Type::Error;
+                break;
             };
             joined = both;
         }
-        joined
+        if self.by_reference { joined } else { Type::any_of(types) }
     }
 
     /// Reports the arms that name no label, and gives the labels that no arm is meant for.

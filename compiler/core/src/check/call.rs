@@ -5,8 +5,8 @@ use super::fit::Role;
 use crate::diagnostic::words::{Suggestion, listed, nearest};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{Callee, Entry, ExprId, ExprKind, Name, Over};
-use crate::interface;
 use crate::types::{Declared, Interface, Symbol, Type};
+use crate::{interface, strict};
 
 type Parameter = (Symbol, Declared);
 
@@ -45,9 +45,11 @@ impl Checker<'_> {
                 self.report(finding);
             }
         }
+        let result = interface.map_or(Type::Error, |interface| interface.result.static_type());
         match over {
-            Some(_) => Type::list_of(Type::Json),
-            None => interface.map_or(Type::Error, |interface| interface.result.static_type()),
+            Some(_) if self.by_reference => Type::list_of(Type::Json),
+            Some(over) => Type::sized_list(result, self.length_of(over)),
+            None => result,
         }
     }
 
@@ -69,19 +71,20 @@ impl Checker<'_> {
         for name in names().filter(|name| interface.parameter(&name.text).is_none()) {
             self.unknown_parameter(callee, interface, name, &mut missing);
         }
+        missing.retain(|(parameter, _)| interface.default(&parameter.text).is_none());
         if !missing.is_empty() && over.is_none_or(|over| over.parameter.is_some()) {
             self.missing_arguments(callee, literal, entries, &missing);
         }
-        let role =
-            |parameter: &Symbol| Role { noun: format!("`{}`", parameter.text), declared: parameter.origin };
         if let (Some(over), Some((parameter, ty))) =
             (over, each_item.and_then(|name| interface.parameter(&name.text)))
         {
-            // As in the reference, the items of a literal list are left to the run.
+            let list = self.checked[over.list].without_null();
+            // The reference leaves the items of a literal list to the run.
+            let list = list.as_list().filter(|list| !self.by_reference || list.positions.is_none());
             if let Declared::Cap(_) = ty {
-                self.fit_items(over.list, &Type::Json, ty, &role(parameter));
-            } else if let Type::List(item) = self.checked[over.list].clone() {
-                self.fit_items(over.list, &item, ty, &role(parameter));
+                self.fit_items(over.list, &Type::Json, ty, &Role::of(parameter));
+            } else if let Some(list) = list {
+                self.fit_items(over.list, &list.item, ty, &Role::of(parameter));
             }
         }
         for entry in entries {
@@ -92,9 +95,29 @@ impl Checker<'_> {
                     .help("list only the other parameters after `using`");
                 self.report(finding);
             } else if let Some((parameter, ty)) = interface.parameter(&entry.name.text) {
-                self.fit(entry.value, ty, &role(parameter));
+                self.fit(entry.value, ty, &Role::of(parameter));
             }
         }
+        if callee.import.is_some() {
+            over.map(|over| over.list)
+                .into_iter()
+                .chain(entries.iter().map(|it| it.value))
+                .for_each(|it| self.keep_nulls(it));
+        }
+    }
+
+    /// The reference passes an absent field on as null, and recorded digests hold a file that it accepts to that.
+    fn keep_nulls(&mut self, argument: ExprId) {
+        if self.checked.omission(argument).is_none() || strict::uses_extension(self.db, self.file) {
+            return;
+        }
+        self.checked.omissions.remove(&argument.0);
+        let message = "an optional field here may be null, which the called program would refuse";
+        let finding = Finding::new(Code::PossibleNull, self.module[argument].loc, message);
+        self.report(
+            finding
+                .help("read it with `?.`, as in `{ note: order?.note }`, and an absent field stays absent"),
+        );
     }
 
     /// Reports `name`, and takes the parameter that it was meant for out of `missing`.
@@ -148,7 +171,7 @@ impl Checker<'_> {
             list,
             format!("`{}` needs a value for {names}", callee.name.text),
         )
-        .help("every parameter needs an argument")
+        .help("every parameter without a default needs an argument")
         .offer("Add the missing arguments", change);
         self.report(finding.declared_at(missing.iter().map(|(parameter, _)| parameter.origin)));
     }

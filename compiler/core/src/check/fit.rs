@@ -1,20 +1,30 @@
 //! Says why a value does not suit a declared type, at the part of it that is to blame.
 
-use algal_contract::Value;
+use algal_contract::{Value, value};
 
 use super::Checker;
 use super::block::{LOOP_RESULT, is_loop_result};
-use crate::diagnostic::words::{LISTED, its, key, listed, nearest, quoted};
+use super::pure::NULL_HELP;
+use crate::diagnostic::words::{LISTED, counted, its, key, listed, nearest, quoted};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{ExprId, ExprKind};
 use crate::origin::Origin;
-use crate::types::{self, Declared, Fault, Misfit, Step, Symbol, Type, texts};
+use crate::types::{self, Declared, Fault, Fit, Misfit, Step, Symbol, TAG, Type, texts};
 
 /// What a value is meant to be.
+#[derive(Clone)]
 pub(super) struct Role {
     /// "the result", or a parameter's name.
     pub(super) noun: String,
-    pub(super) declared: Origin,
+    pub(super) declared: Option<Origin>,
+    /// The author means the run to test it: it is the value of a typed `let`, or is tried.
+    pub(super) is_test: bool,
+}
+
+impl Role {
+    pub(super) fn of(parameter: &Symbol) -> Role {
+        Role { noun: format!("`{}`", parameter.text), declared: Some(parameter.origin), is_test: false }
+    }
 }
 
 /// The smallest expression that holds a misfit, and words for the part that is wrong.
@@ -23,12 +33,19 @@ struct Blame {
     /// `expr` is that part itself, and not just something that holds it.
     exact: bool,
     subject: String,
-    declared: Origin,
+    declared: Option<Origin>,
 }
 
 impl Checker<'_> {
     pub(super) fn fit(&mut self, value: ExprId, expected: &Declared, role: &Role) {
-        for misfit in types::fit(&self.checked[value], expected) {
+        let found = self.checked[value].clone();
+        self.fit_as(value, &found, expected, role);
+        self.omit(value, types::omission(&found, expected));
+    }
+
+    /// Checks `value` as if it had the type `found`.
+    pub(super) fn fit_as(&mut self, value: ExprId, found: &Type, expected: &Declared, role: &Role) {
+        for misfit in self.misfits(value, found, expected, role) {
             let blame = self.blame(value, &misfit.path, role);
             self.explain(misfit, &blame);
         }
@@ -36,16 +53,34 @@ impl Checker<'_> {
 
     /// Checks that the items of `list`, which have the type `item`, suit a parameter.
     pub(super) fn fit_items(&mut self, list: ExprId, item: &Type, expected: &Declared, role: &Role) {
-        for misfit in types::fit(item, expected) {
+        for misfit in self.misfits(list, item, expected, role) {
             let blame = Blame { expr: list, exact: false, ..self.blame(list, &misfit.path, role) };
             self.explain(misfit, &blame);
         }
+        self.omit(list, types::omission(item, expected).map(|shape| value!({ "items": shape })));
+    }
+
+    fn misfits(&mut self, value: ExprId, found: &Type, expected: &Declared, role: &Role) -> Vec<Misfit> {
+        let Fit { mut misfits, is_dynamic, .. } = types::fit(found, expected, self.by_reference);
+        if is_dynamic || !misfits.is_empty() {
+            self.checked.unproven.insert(value);
+        }
+        misfits.retain(|misfit| !role.is_test || !matches!(misfit.fault, Fault::Doubt(_)));
+        misfits
+    }
+
+    fn omit(&mut self, value: ExprId, shape: Option<Value>) {
+        self.checked.omissions.extend(shape.map(|shape| (value.0, shape)));
     }
 
     fn blame(&self, value: ExprId, path: &[Step], role: &Role) -> Blame {
         let mut blame =
             Blame { expr: value, exact: true, subject: role.noun.clone(), declared: role.declared };
-        for step in path {
+        for step in path.iter().map(Some).chain([None]) {
+            while let Some(block) = self.module[blame.expr].kind.as_block().filter(|_| blame.exact) {
+                blame.expr = block.result;
+            }
+            let Some(step) = step else { break };
             let part = match (step, &self.module[blame.expr].kind) {
                 (Step::Field(field), ExprKind::Record(entries)) => {
                     entries.iter().find(|entry| entry.name.text == field.text).map(|entry| entry.value)
@@ -59,7 +94,8 @@ impl Checker<'_> {
             }
             match step {
                 Step::Field(field) => {
-                    (blame.subject, blame.declared) = (format!("the field `{}`", field.text), field.origin)
+                    (blame.subject, blame.declared) =
+                        (format!("the field `{}`", field.text), Some(field.origin))
                 }
                 Step::Item(_) => blame.subject = format!("an item of {}", blame.subject),
             }
@@ -76,8 +112,37 @@ impl Checker<'_> {
             Fault::Fields { missing, unknown } => {
                 return self.wrong_fields(&expected, missing, &unknown, blame);
             }
+            Fault::Length(items) => {
+                let finding = self
+                    .mismatch(blame.expr, message(&format!("a list of {}", counted(items as u64, "item"))));
+                finding.help("this value would be refused on every run: change it, or widen the type")
+            }
+            Fault::Null => {
+                let message = format!(
+                    "{} must be `{expected}`, but {} may be null",
+                    blame.subject,
+                    if blame.exact { "this" } else { "here it" }
+                );
+                self.finding(Code::PossibleNull, blame.expr, message).help(NULL_HELP)
+            }
+            Fault::Wider(others) => {
+                let message = format!(
+                    "{} must be the closed `{expected}`, but this also has {}",
+                    blame.subject,
+                    listed(texts(&others))
+                );
+                self.finding(Code::WiderRecord, blame.expr, message)
+                    .help("write a record with just the fields that it declares")
+            }
+            Fault::Doubt(reason) => {
+                let message = format!("{} must be `{expected}`, and {reason}", blame.subject);
+                let help = format!(
+                    "give the value that type where it is made, or have the run test it with `let name: {expected} = …`"
+                );
+                self.finding(Code::MayNotFit, blame.expr, message).help(help)
+            }
             Fault::Kind(found) => self.mismatch(blame.expr, message(&found.described())).help(match found {
-                Type::Null => "`null` suits only `json`: leave an optional field out instead",
+                Type::Null => "`null` suits only `json` and a type that ends in `?`",
                 Type::Decision { .. } => "pass one of its fields, such as `.value`, or declare `json`",
                 _ if is_loop_result(&found) => LOOP_RESULT,
                 _ => "change the value, or the type that is declared",
@@ -93,7 +158,7 @@ impl Checker<'_> {
                 self.mismatch(blame.expr, message(&shown)).suggest(near.map(|near| near.quoted()), help)
             }
         };
-        self.report(finding.label(blame.declared, "declared here"));
+        self.report(finding.declared_at(blame.declared));
     }
 
     fn wrong_fields(
@@ -103,8 +168,14 @@ impl Checker<'_> {
         unknown: &[Symbol],
         blame: &Blame,
     ) {
-        let Declared::Record(record) = expected else { return };
         let expr = &self.module[blame.expr];
+        let Declared::Record(record) = expected else {
+            let message = format!("{} must be `{expected}`, but this lacks `{TAG}`", blame.subject);
+            let help = format!("name the variant, as in `{}`", expected.placeholder());
+            return self.report(
+                Finding::new(Code::MissingField, expr.loc, message).help(help).declared_at(blame.declared),
+            );
+        };
         if blame.exact && is_loop_result(&self.checked[blame.expr]) {
             let message = format!("{} must be `{expected}`, but this is another record", blame.subject);
             return self.report(self.mismatch(blame.expr, message).help(LOOP_RESULT));
@@ -114,7 +185,11 @@ impl Checker<'_> {
             let near = nearest(&field.text, absent.map(|other| &other.name.text));
             missing.retain(|other| near.as_ref().is_none_or(|near| near.text != other.text));
             let all = || its("field", record.fields.iter().map(|field| &field.name.text));
-            let message = format!("the record `{expected}` has no field `{}`", field.text);
+            let message = format!(
+                "the {} `{expected}` has no field `{}`",
+                if record.is_variant() { "variant" } else { "record" },
+                field.text
+            );
             let finding = Finding::new(Code::UnknownField, field.origin.loc, message)
                 .label(record.name.origin, "declared here");
             // The keys of `.probabilities` are labels, which may lie in another file.
@@ -123,7 +198,12 @@ impl Checker<'_> {
             } else {
                 Finding { loc: expr.loc, ..finding }.help(all())
             };
-            self.report(finding);
+            // An open record takes it, so unless it looks like a slip, only the reference's rule is against it.
+            if record.closed || finding.is_near_miss {
+                self.report(finding)
+            } else {
+                self.formalities.push(finding)
+            }
         }
         if missing.is_empty() {
             return;

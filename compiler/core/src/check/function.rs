@@ -1,24 +1,75 @@
-//! Functions and indexing.
+//! Calls of built-in and declared functions.
+
+use std::ops::RangeInclusive;
+
+use algal_contract::{Format, expr};
 
 use super::Checker;
+use super::fit::Role;
+use super::gives::{given, given_by_reference};
+use super::pure::NULL_HELP;
 use crate::diagnostic::words::counted;
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{ExprId, Function, Gives};
-use crate::types::{Kind, Type};
+use crate::hir::{ExprId, Function, FunctionId, Name};
+use crate::interface;
+use crate::types::{Declared, Kind, Type};
 
 impl Checker<'_> {
+    pub(super) fn apply(
+        &mut self,
+        id: ExprId,
+        function: FunctionId,
+        name: &Name,
+        arguments: &[ExprId],
+    ) -> Type {
+        arguments.iter().for_each(|argument| _ = self.pure(*argument));
+        let Some(interface) = &interface::function(self.db, function).interface else { return Type::Error };
+        let parameters = &interface.parameters;
+        let needed = parameters
+            .iter()
+            .rposition(|(name, _)| interface.default(&name.text).is_none())
+            .map_or(0, |last| last + 1);
+        let usage = || {
+            let names: Vec<&str> = parameters.iter().map(|(name, _)| name.text.as_str()).collect();
+            format!("{}({})", name.text, names.join(", "))
+        };
+        if self.has_count(id, &name.text, arguments.len(), needed..=parameters.len(), usage) {
+            for (argument, (parameter, ty)) in arguments.iter().zip(parameters) {
+                self.fit(*argument, ty, &Role::of(parameter));
+            }
+        }
+        interface.result.static_type()
+    }
+
+    fn has_count(
+        &mut self,
+        id: ExprId,
+        name: &str,
+        given: usize,
+        allowed: RangeInclusive<usize>,
+        usage: impl Fn() -> String,
+    ) -> bool {
+        let (least, most) = (*allowed.start(), *allowed.end());
+        let (bound, count) = match given {
+            _ if allowed.contains(&given) => return true,
+            _ if least == most => ("", least),
+            _ if given < least => ("at least ", least),
+            _ => ("at most ", most),
+        };
+        let message =
+            format!("`{name}` takes {bound}{}, but is given {given}", counted(count as u64, "argument"));
+        self.report(
+            Finding::new(Code::ArgumentCount, self.module[id].loc, message)
+                .help(format!("write `{}`", usage())),
+        );
+        false
+    }
+
     pub(super) fn function(&mut self, id: ExprId, function: &Function, arguments: &[ExprId]) -> Type {
-        let types: Vec<Type> = arguments.iter().map(|argument| self.pure(*argument)).collect();
-        let (given, needed) = (arguments.len(), function.parameters.len());
-        if given < needed || (given > needed && !function.variadic) {
-            let at_least = if function.variadic { "at least " } else { "" };
-            let message = format!(
-                "`{}` takes {at_least}{}, but is given {given}",
-                function.name,
-                counted(needed as u64, "argument")
-            );
-            let finding = Finding::new(Code::ArgumentCount, self.module[id].loc, message);
-            self.report(finding.help(format!("write `{}`", function.usage())));
+        let types: Vec<Type> = arguments.iter().map(|argument| self.pure(*argument).without_null()).collect();
+        let needed = function.parameters.len();
+        let allowed = needed..=if function.variadic { usize::MAX } else { needed };
+        if !self.has_count(id, function.name, arguments.len(), allowed, || function.usage()) {
             return Type::Error;
         }
         if let Some(finding) = self.misuse(id, function, &types) {
@@ -26,37 +77,71 @@ impl Checker<'_> {
             return Type::Error;
         }
         let searches_text = function.name == "contains" && types[0].is_textual();
+        let mut are_met = true;
         for (index, argument) in arguments.iter().enumerate() {
             let kind = if searches_text { Kind::Text } else { function.parameters[index.min(needed - 1)].1 };
-            self.need(*argument, kind, format_args!("`{}`", function.name));
+            are_met &= self.need(*argument, kind, format_args!("`{}`", function.name));
         }
-        let items = match function.name {
-            "sum" => Some(Kind::Number),
-            "join" => Some(Kind::Text),
-            "flat" => Some(Kind::List),
-            _ => None,
-        };
-        if let Some((kind, item)) = items.zip(types[0].item()).filter(|(kind, item)| !item.can_be(*kind)) {
+        match (function.name, arguments) {
+            _ if !are_met => {}
+            ("sum", [list]) => self.need_items(*list, Kind::Number, "sum"),
+            ("join", [list, _]) => self.need_items(*list, Kind::Text, "join"),
+            ("flat", [list]) => self.need_items(*list, Kind::List, "flat"),
+            ("take" | "drop", [_, count]) => {
+                self.need_count(*count, 0.0, format_args!("`{}`", function.name))
+            }
+            ("matches" | "find_all", [_, pattern]) => self.need_pattern(*pattern),
+            ("days_between", days) | ("add_days", [days @ .., _]) => {
+                let role =
+                    Role { noun: format!("a day in `{}`", function.name), declared: None, is_test: false };
+                for (day, ty) in days.iter().zip(&types) {
+                    self.fit_as(*day, ty, &Declared::Format(Format::Date), &role);
+                }
+            }
+            _ => {}
+        }
+        if self.by_reference || !are_met {
+            given_by_reference(function.gives, &types[0])
+        } else {
+            given(function, &types)
+        }
+    }
+
+    fn need_items(&mut self, list: ExprId, kind: Kind, function: &str) {
+        let Some(item) = self.checked[list].without_null().item().map(|item| self.seen(item)) else { return };
+        if !item.without_null().can_be(kind) {
             let message = format!(
-                "`{}` needs each item to be {}, but here each is {}",
-                function.name,
+                "`{function}` needs each item to be {}, but here each is {}",
                 kind.described(),
                 item.described()
             );
             self.report(
-                self.mismatch(arguments[0], message)
-                    .help("convert the items first, with `map over x in … using …`"),
+                self.mismatch(list, message).help("convert the items first, with `map over x in … using …`"),
             );
+        } else if item.is_optional() {
+            let message =
+                format!("`{function}` needs each item to be {}, but one may be null", kind.described());
+            let help = format!(
+                "keep the others with `filter over x in … using x != null`; or for each, {NULL_HELP}"
+            );
+            self.report(self.finding(Code::PossibleNull, list, message).help(help));
         }
-        match function.gives {
-            Gives::Number => Type::Number(None),
-            Gives::Boolean => Type::Boolean,
-            Gives::Text => Type::Text(None),
-            Gives::Texts => Type::list_of(Type::Text(None)),
-            Gives::SameItems => types[0].item().map_or(Type::Error, Type::list_of),
-            Gives::List => Type::list_of(Type::Json),
-            Gives::Json => Type::Json,
-        }
+    }
+
+    fn need_pattern(&mut self, pattern: ExprId) {
+        let (message, help) = match self.module.known_text(pattern).map(|text| expr::check_pattern(text)) {
+            Some(Ok(())) => return,
+            None if self.checked[pattern].is_error() => return,
+            Some(Err(reason)) => (
+                format!("this is no regular expression: {reason}"),
+                r#"a backslash is doubled in a string, as in "\\d+"; there is no look-around and no back-reference"#,
+            ),
+            None => (
+                "a pattern must be known before the program runs".into(),
+                "write it as a string; to search for a text that varies, use `contains`",
+            ),
+        };
+        self.report(Finding::new(Code::InvalidConstant, self.module[pattern].loc, message).help(help));
     }
 
     /// Arguments that would suit the function of this name in another language.
@@ -78,37 +163,5 @@ impl Checker<'_> {
             _ => return None,
         };
         Some(self.mismatch(id, message).help(help))
-    }
-
-    #[expect(clippy::wildcard_enum_match_arm, reason = "every other type is refused")]
-    pub(super) fn index(&mut self, receiver: ExprId, index: ExprId) -> Type {
-        let (whole, key) = (self.pure(receiver), self.pure(index));
-        let (kind, user, part) = match &whole {
-            Type::Error => return Type::Error,
-            Type::Json if key.is_textual() => return Type::Json,
-            Type::Json => (Kind::Number, "an index that is not text", Type::Json),
-            Type::Record(_) | Type::Decision { .. } => (Kind::Text, "a record's index", Type::Json),
-            _ if whole.is_list() => (Kind::Number, "a list's index", whole.item().unwrap_or(Type::Json)),
-            _ => {
-                let finding = self.mismatch(
-                    receiver,
-                    format!("only a list or a record has parts to index, and this is {}", whole.described()),
-                );
-                self.report(finding.help("`split(…)` turns a text into a list"));
-                return Type::Error;
-            }
-        };
-        if let Type::Number(Some(position)) = key
-            && (position < 0.0 || position.fract() != 0.0)
-        {
-            let finding = self.mismatch(index, "an index is a whole number, counted from 0");
-            let help = if position < 0.0 {
-                "the last item is `list[len(list) - 1]`"
-            } else {
-                "`floor(…)` rounds down"
-            };
-            self.report(finding.help(help));
-        }
-        if self.need(index, kind, user) { part } else { Type::Error }
     }
 }

@@ -1,25 +1,36 @@
 //! Infers the type of every expression, and reports those that cannot be right.
+//!
+//! The same checker can also follow the reference compiler's blunter rules. A finding that it would not make by
+//! those is only a lint, so that such a program still has its digest.
 
 mod block;
 mod branch;
 mod call;
 mod fit;
 mod function;
+mod gives;
+mod list;
+mod narrow;
 mod pure;
+mod select;
 mod test;
 
-use crate::hir::Held;
-use crate::origin::Loc;
-use crate::origin::Origin;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Index;
+
+use algal_contract::Value;
 
 pub use test::tests;
 
 use crate::db::{Db, File};
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{self, BindingId, DecideForm, Effect, ExprId, ExprKind, Module, Name};
+use crate::hir::{self, BinaryOp, BindingId, DecideForm, Effect, ExprId, ExprKind, Held, Module, Name};
 use crate::operation;
-use crate::types::{Symbol, Type};
+use crate::origin::{Loc, Origin};
+use crate::types::{Span, Symbol, Type, reference};
+
+/// How often the bodies of all `fold`s in a file may be checked again. Nested ones multiply.
+const MAX_REFOLDS: usize = 512;
 
 /// The types in one file.
 #[derive(Debug)]
@@ -27,17 +38,77 @@ pub struct Checked {
     exprs: Vec<Type>,
     bindings: Vec<Type>,
     pub(crate) findings: Vec<Finding>,
+    pub(crate) lints: Vec<Finding>,
+    /// By expression, the nulls that it must shed to suit its place.
+    omissions: BTreeMap<usize, Value>,
+    /// The expressions that are not known to suit the declared type of their place.
+    unproven: HashSet<ExprId>,
 }
 
 // Types share their parts, so comparing two revisions of them could take exponential time.
 #[salsa::tracked(no_eq)]
 pub fn check(db: &dyn Db, file: File) -> Checked {
-    let module = hir::module(db, file);
-    let mut checker = Checker::new(db, file, module);
-    if let Some(program) = &module.program {
-        checker.program(program);
+    judged(db, file, hir::module(db, file), &Checker::declarations)
+}
+
+/// What strict mode refuses beyond that: the reference's own errors, and values that it would compute otherwise.
+pub(crate) fn strict_findings(db: &dyn Db, file: File) -> Vec<Finding> {
+    let (module, ours) = (hir::module(db, file), check(db, file));
+    let mut theirs = Checker::new(db, file, module, true);
+    theirs.declarations();
+    let copies = ours.omissions.keys().map(|index| (*index, "leaving out a field that is null"));
+    let joins = module.exprs.iter().enumerate().filter(|(index, expr)| {
+        matches!(expr.kind, ExprKind::Binary { op: BinaryOp::Add, .. })
+            && ours.exprs[*index].is_textual()
+            && matches!(theirs.checked.exprs[*index], Type::Number(_))
+    });
+    let departures = copies.chain(joins.map(|(index, _)| (index, "`+` on texts that it takes for `json`")));
+    let departures: Vec<_> =
+        departures.map(|(index, what)| Finding::extension(module.exprs[index].loc, what)).collect();
+    let mut findings = theirs.into_errors();
+    findings.retain(|finding| ours.findings.iter().all(|own| own.loc != finding.loc));
+    findings.extend(departures);
+    findings
+}
+
+/// Runs `walk` by our rules, and sorts what it finds into errors and lints.
+fn judged<'db>(
+    db: &'db dyn Db,
+    file: File,
+    module: &'db Module,
+    walk: &dyn Fn(&mut Checker<'db>),
+) -> Checked {
+    let mut ours = Checker::new(db, file, module, false);
+    walk(&mut ours);
+    let Checker { mut checked, formalities, .. } = ours;
+    let (lints, found): (Vec<_>, Vec<_>) =
+        checked.findings.drain(..).partition(|finding| finding.code.is_lint());
+    checked.lints = lints;
+    if found.is_empty() && formalities.is_empty() {
+        return checked;
     }
-    checker.checked
+    let mut theirs = Checker::new(db, file, module, true);
+    walk(&mut theirs);
+    let places: HashSet<Loc> = theirs.into_errors().iter().map(|finding| finding.loc).collect();
+    let (errors, lints): (Vec<_>, Vec<_>) = found
+        .into_iter()
+        .partition(|finding| places.contains(&finding.loc) || !finding.code.can_be_allowed());
+    checked.findings = errors;
+    checked.findings.extend(formalities.into_iter().filter(|finding| places.contains(&finding.loc)));
+    checked.lints.extend(lints);
+    checked
+}
+
+impl Checked {
+    /// The shape for `omitNull`, if the value has nulls to shed.
+    pub(crate) fn omission(&self, id: ExprId) -> Option<&Value> {
+        self.omissions.get(&id.0)
+    }
+
+    /// Whether only a run can tell that the value suits the declared type of its place.
+    pub(crate) fn is_unproven(&self, id: ExprId) -> bool {
+        self.unproven.contains(&id)
+    }
 }
 
 impl Index<ExprId> for Checked {
@@ -63,29 +134,80 @@ struct Checker<'db> {
     checked: Checked,
     /// Expressions that are the whole of an argument, which is the one place for a capability.
     arguments: Vec<ExprId>,
+    /// It knows no more than the reference compiler does.
+    by_reference: bool,
+    /// Findings about values that would run, which count only where the reference makes them too.
+    formalities: Vec<Finding>,
+    /// What the conditions around this place tell of names, the innermost last.
+    narrowed: Vec<(BindingId, Type)>,
+    /// For a selection after a `?.`, its type when the chain is not cut short.
+    chained: HashMap<ExprId, Type>,
+    refolds_left: usize,
 }
 
 impl<'db> Checker<'db> {
-    fn new(db: &'db dyn Db, file: File, module: &'db Module) -> Checker<'db> {
+    fn new(db: &'db dyn Db, file: File, module: &'db Module, by_reference: bool) -> Checker<'db> {
         let checked = Checked {
             exprs: vec![Type::Error; module.exprs.len()],
             bindings: vec![Type::Error; module.bindings.len()],
             findings: Vec::new(),
+            lints: Vec::new(),
+            omissions: BTreeMap::new(),
+            unproven: HashSet::new(),
         };
-        Checker { db, file, module, checked, arguments: Vec::new() }
+        Checker {
+            db,
+            file,
+            module,
+            checked,
+            arguments: Vec::new(),
+            by_reference,
+            formalities: Vec::new(),
+            narrowed: Vec::new(),
+            chained: HashMap::new(),
+            refolds_left: MAX_REFOLDS,
+        }
     }
 
-    fn program(&mut self, program: &hir::Program) {
-        for parameter in &program.parameters {
-            self.bind(parameter.binding, parameter.annotation.ty.static_type());
+    fn into_errors(self) -> Vec<Finding> {
+        self.checked.findings.into_iter().chain(self.formalities).filter(|it| !it.code.is_lint()).collect()
+    }
+
+    fn declarations(&mut self) {
+        let module = self.module;
+        for tool in &module.tools {
+            for (name, default) in &tool.defaults {
+                let parameter = tool.interface.as_ref().and_then(|interface| interface.parameter(name));
+                parameter.into_iter().for_each(|(name, ty)| self.default(*default, ty, name));
+            }
         }
-        self.lets(&program.body);
-        self.result(program);
+        for function in &module.functions {
+            self.parameters(&function.parameters);
+            self.function_result(function);
+        }
+        if let Some(program) = &module.program {
+            self.parameters(&program.parameters);
+            self.block(&program.body, |this| this.result(program));
+        }
+    }
+
+    fn parameters(&mut self, parameters: &[hir::Parameter]) {
+        for hir::Parameter { binding, annotation, default } in parameters {
+            self.bind(*binding, annotation.ty.static_type());
+            let name = self.symbol(&self.module[*binding].name);
+            default.iter().for_each(|default| self.default(*default, &annotation.ty, &name));
+        }
+    }
+
+    /// As much of a type as these rules keep.
+    fn seen(&self, ty: Type) -> Type {
+        if self.by_reference { reference::blurred(ty) } else { ty }
     }
 
     /// Checks an expression that stands where an effect may.
     fn value(&mut self, id: ExprId) -> Type {
-        let ty = self.infer(id);
+        let inferred = self.infer(id);
+        let ty = self.seen(inferred);
         self.checked.exprs[id.0] = ty.clone();
         ty
     }
@@ -128,7 +250,7 @@ impl<'db> Checker<'db> {
                 self.parts(id);
                 match form {
                     DecideForm::Missing => Type::Error,
-                    DecideForm::Noul => Type::Number(None),
+                    DecideForm::Noul => Type::Number(Span::between(0.0, 1.0)),
                     DecideForm::Choice(choices) => Type::Decision {
                         labels: choices.iter().map(|(label, _)| self.symbol(label)).collect(),
                         scored: false,
@@ -141,7 +263,7 @@ impl<'db> Checker<'db> {
             }
             Effect::Generate { instruction, context, output, .. } => {
                 let ty = self.pure(*instruction);
-                if !ty.is_textual() && !ty.is_error() {
+                if !self.is_text(*instruction, "an instruction") {
                     let message = format!("an instruction must be text, but this is {}", ty.described());
                     let finding = self
                         .mismatch(*instruction, message)
@@ -149,7 +271,7 @@ impl<'db> Checker<'db> {
                     self.report(finding);
                 }
                 self.pure(*context);
-                output.as_ref().map_or(Type::Text(None), |output| output.ty.static_type())
+                output.as_ref().map_or(Type::TEXT, |output| output.ty.static_type())
             }
             Effect::Approve { .. } => {
                 self.parts(id);
@@ -157,20 +279,27 @@ impl<'db> Checker<'db> {
             }
             Effect::Try { body, error, fallback } => {
                 self.bind_failure(*error);
-                self.join(id, &[*body, *fallback])
+                let arms = [*body, *fallback];
+                arms.iter().for_each(|arm| _ = self.value(*arm));
+                self.join(id, &arms)
             }
             Effect::Loop { item, over, body } => {
                 let ty = self.item_of(over.list);
                 self.bind(*item, ty);
-                Type::list_of(self.value(*body))
+                Type::sized_list(self.value(*body), self.length_of(over))
             }
             Effect::Repeat(repeat) => self.repeat(repeat),
             Effect::Call { callee, arguments, over } => self.call(id, callee, *arguments, over.as_ref()),
         }
     }
 
+    /// How many results an `each` gives.
+    fn length_of(&self, over: &hir::Over) -> Span {
+        self.checked[over.list].length().least(Span::point(over.max_items as f64))
+    }
+
     fn bind(&mut self, binding: BindingId, ty: Type) {
-        self.checked.bindings[binding.0] = ty;
+        self.checked.bindings[binding.0] = self.seen(ty);
     }
 
     fn report(&mut self, finding: Finding) {
@@ -184,6 +313,11 @@ impl<'db> Checker<'db> {
         let name = &self.module[binding].name;
         finding
             .label(self.origin(name.loc), format!("`{}` has the type `{}`", name.text, self.checked[binding]))
+    }
+
+    /// The same, under another code.
+    fn finding(&self, code: Code, id: ExprId, message: impl Into<String>) -> Finding {
+        Finding { code, ..self.mismatch(id, message) }
     }
 
     fn origin(&self, loc: Loc) -> Origin {

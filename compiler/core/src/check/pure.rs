@@ -1,34 +1,37 @@
-//! Operators, selections and list transforms.
+//! Operators, and what they need of their operands.
+
+use std::fmt::Display;
 
 use algal_contract::Value;
 
 use super::Checker;
 use super::block::{LOOP_RESULT, is_loop_result};
-use crate::diagnostic::words::{its, listed, nearest};
+use crate::diagnostic::words::listed;
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{BinaryOp, BindingId, ExprId, ExprKind, Name, Transform, TransformKind};
-use crate::types::{Kind, Type, agrees, has_label, texts};
+use crate::hir::{BinaryOp, BindingId, ExprId, ExprKind};
+use crate::types::{Kind, Span, Type, Wording, reference};
+
+pub(super) const NULL_HELP: &str = "give a fallback with `??`, or test it first with `!= null`";
 
 impl Checker<'_> {
     pub(super) fn infer(&mut self, id: ExprId) -> Type {
         match &self.module[id].kind {
             ExprKind::Missing => Type::Error,
-            ExprKind::Literal(Value::Text(text)) => Type::Text(Some(text.clone())),
-            ExprKind::Literal(Value::Number(number)) => Type::Number(Some(*number)),
+            ExprKind::Literal(Value::Text(text)) => Type::Text(Wording::Known(text.clone())),
+            ExprKind::Literal(Value::Number(number)) => Type::Number(Span::literal(*number)),
             ExprKind::Literal(Value::Bool(_)) => Type::Boolean,
             ExprKind::Literal(_) => Type::Null,
             ExprKind::Name(binding) => self.read(id, *binding),
             ExprKind::Interpolation(_) => {
                 self.parts(id);
-                Type::Text(None)
+                Type::TEXT
             }
             ExprKind::Index { receiver, index } => self.index(*receiver, *index),
             ExprKind::Function { function, arguments } => self.function(id, function, arguments),
-            ExprKind::Block(block) => {
-                self.lets(block);
-                self.value(block.result)
-            }
-            ExprKind::List(items) => Type::Tuple(items.iter().map(|item| self.pure(*item)).collect()),
+            ExprKind::Apply { function, name, arguments } => self.apply(id, *function, name, arguments),
+            ExprKind::Assert { condition, message } => self.assertion(*condition, *message),
+            ExprKind::Block(block) => self.block(block, |this| this.value(block.result)),
+            ExprKind::List(items) => self.list(items),
             ExprKind::Record(entries) => Type::exact_record(
                 entries.iter().map(|entry| (self.symbol(&entry.name), self.pure(entry.value))).collect(),
             ),
@@ -39,7 +42,9 @@ impl Checker<'_> {
             }
             ExprKind::Negate(operand) => self.negate(*operand),
             ExprKind::Binary { op, left, right } => self.binary(*op, *left, *right),
-            ExprKind::Field { receiver, name } => self.field(*receiver, name.as_ref()),
+            ExprKind::Field { receiver, name, is_guarded } => {
+                self.field(id, *receiver, name.as_ref(), *is_guarded)
+            }
             ExprKind::Probability { decision, label } => self.probability(*decision, *label),
             ExprKind::If { condition, then, otherwise } => self.if_else(id, *condition, *then, *otherwise),
             ExprKind::Match { subject, arms, ends_in_else } => {
@@ -51,8 +56,8 @@ impl Checker<'_> {
     }
 
     /// Whether an expression that has been checked can be what `user` needs. If not, that is reported.
-    pub(super) fn need(&mut self, id: ExprId, need: Kind, user: impl std::fmt::Display) -> bool {
-        let ty = &self.checked[id];
+    pub(super) fn need(&mut self, id: ExprId, need: Kind, user: impl Display) -> bool {
+        let ty = &self.checked[id].without_null();
         let (met, wanted) = (ty.can_be(need), need.described());
         if !met {
             let help = match (need, ty) {
@@ -74,8 +79,44 @@ impl Checker<'_> {
                 self.mismatch(id, format!("{user} needs {wanted}, but this is {}", ty.described()))
                     .help(help),
             );
+        } else if need != Kind::Any {
+            self.refuse_null(id, user);
         }
         met
+    }
+
+    pub(super) fn refuse_null(&mut self, id: ExprId, user: impl Display) {
+        if self.checked[id].is_optional() {
+            let finding =
+                self.finding(Code::PossibleNull, id, format!("{user} needs a value, but this may be null"));
+            self.report(finding.help(NULL_HELP));
+        }
+    }
+
+    /// Whether an expression that has been checked is text, for a place where `json` will not do.
+    pub(super) fn is_text(&mut self, id: ExprId, user: &str) -> bool {
+        let ty = self.checked[id].without_null();
+        if ty.is_textual() {
+            self.refuse_null(id, user);
+        }
+        ty.is_textual() || ty.is_error() || ty.is_never()
+    }
+
+    /// Doubts a number that must be whole and not negative, unless it is whole and at least `least`.
+    pub(super) fn need_count(&mut self, id: ExprId, least: f64, user: impl Display) {
+        let ty = self.checked[id].without_null();
+        let (doubt, help) = match ty.span() {
+            _ if !ty.is(Kind::Number) => return,
+            span if !span.whole => {
+                ("have a fraction", "declare it as `integer min 0`, or round it with `floor(…)`")
+            }
+            span if span.min < least => {
+                ("be negative", "declare it as `integer min 0`, or write `max(0, …)`")
+            }
+            _ => return,
+        };
+        let message = format!("{user} needs a whole number from 0, and this may {doubt}");
+        self.report(self.finding(Code::MayNotFit, id, message).help(help));
     }
 
     fn is_comparison(&self, id: ExprId) -> bool {
@@ -84,7 +125,7 @@ impl Checker<'_> {
     }
 
     fn read(&mut self, id: ExprId, binding: BindingId) -> Type {
-        let ty = self.checked[binding].clone();
+        let ty = self.current(binding).clone();
         if matches!(ty, Type::Cap(_)) && !self.arguments.contains(&id) {
             let finding = self
                 .mismatch(id, "a capability is not a value")
@@ -96,23 +137,37 @@ impl Checker<'_> {
     }
 
     fn negate(&mut self, operand: ExprId) -> Type {
-        if let Type::Number(known) = self.pure(operand) {
-            return Type::Number(known.map(|number| -number));
+        let ty = self.pure(operand);
+        if let Type::Number(span) = ty {
+            return Type::Number(span.negated());
         }
-        if self.need(operand, Kind::Number, "`-`") { Type::Number(None) } else { Type::Error }
+        if self.need(operand, Kind::Number, "`-`") { Type::Number(ty.span().negated()) } else { Type::Error }
     }
 
     fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Type {
-        let (a, b) = (self.pure(left), self.pure(right));
+        let first = self.pure(left);
+        let second = match matches!(op, BinaryOp::And | BinaryOp::Or) {
+            true => self.assuming(left, op == BinaryOp::And, |this| this.pure(right)),
+            false => self.pure(right),
+        };
+        let (a, b) = (first.without_null(), second.without_null());
         let textual = a.is_textual() || b.is_textual();
+        let number =
+            |operation: fn(Span, Span) -> Span| (Kind::Number, Type::Number(operation(a.span(), b.span())));
         let (need, result) = match op {
             BinaryOp::Eq | BinaryOp::Ne => return Type::Boolean,
+            BinaryOp::OrElse if matches!(a, Type::Null) => return second,
+            BinaryOp::OrElse if self.by_reference => {
+                return reference::join(&a, &second, false).unwrap_or(Type::Json);
+            }
+            BinaryOp::OrElse => return a.or(&second),
             BinaryOp::And | BinaryOp::Or => (Kind::Boolean, Type::Boolean),
             BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => {
                 (if textual { Kind::Text } else { Kind::Number }, Type::Boolean)
             }
-            BinaryOp::Add if a.is_textual() && b.is_textual() => return Type::Text(None),
+            BinaryOp::Add if a.is_textual() && b.is_textual() => (Kind::Text, Type::TEXT),
             BinaryOp::Add if a.is_error() || b.is_error() => return Type::Error,
+            BinaryOp::Add if a.is_never() || b.is_never() => return Type::any_of([]),
             BinaryOp::Add if textual => {
                 let (other, ty) = if a.is_textual() { (right, b) } else { (left, a) };
                 let message = format!("`+` joins text only to text, but this is {}", ty.described());
@@ -122,132 +177,13 @@ impl Checker<'_> {
                 );
                 return Type::Error;
             }
-            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem => {
-                (Kind::Number, Type::Number(None))
-            }
+            BinaryOp::Add => number(Span::plus),
+            BinaryOp::Sub => number(|a, b| a.plus(b.negated())),
+            BinaryOp::Mul => number(Span::times),
+            BinaryOp::Div => number(Span::over),
+            BinaryOp::Rem => number(Span::remainder),
         };
         let mut operand = |id| self.need(id, need, format_args!("`{}`", op.text()));
         if operand(left) && operand(right) { result } else { Type::Error }
-    }
-
-    #[expect(clippy::wildcard_enum_match_arm, reason = "`Type::members` answers for the rest")]
-    fn field(&mut self, receiver: ExprId, name: Option<&Name>) -> Type {
-        let ty = self.pure(receiver);
-        let Some(name) = name else { return Type::Error };
-        let found = match &ty {
-            Type::Json | Type::Error => Some(ty.clone()),
-            Type::Record(record) => record.field(&name.text).map(|(_, field)| field.clone()),
-            _ => ty.members().into_iter().find(|(member, _)| *member == name.text).map(|(_, member)| member),
-        };
-        found.unwrap_or_else(|| {
-            self.report(unknown_field(&ty, name));
-            Type::Error
-        })
-    }
-
-    #[expect(clippy::wildcard_enum_match_arm, reason = "every other type is refused")]
-    fn probability(&mut self, decision: ExprId, label: ExprId) -> Type {
-        let (receiver, asked) = (self.pure(decision), self.pure(label));
-        let labels = match receiver {
-            Type::Decision { labels, .. } => labels,
-            Type::Error => return Type::Number(None),
-            other => {
-                let message =
-                    format!("only a decision has `.probability(…)`, and this is {}", other.described());
-                self.report(
-                    self.mismatch(decision, message).help("use it on the name that a `decide` is bound to"),
-                );
-                return Type::Number(None);
-            }
-        };
-        let all = || its("label", texts(&labels));
-        let unknown = |text: &str| {
-            Finding::new(
-                Code::UnknownLabel,
-                self.module[label].loc,
-                format!("this decision has no label `{text}`"),
-            )
-        };
-        let finding = match &asked {
-            Type::Error => None,
-            Type::Text(Some(text)) if has_label(&labels, text) => None,
-            Type::Text(Some(text)) => {
-                let literal = matches!(self.module[label].kind, ExprKind::Literal(_));
-                let near = nearest(text, texts(&labels)).filter(|_| literal);
-                Some(unknown(text).suggest(near.map(|near| near.quoted()), all))
-            }
-            Type::Choice(possible) => {
-                texts(possible).find(|text| !has_label(&labels, text)).map(|text| unknown(text).help(all()))
-            }
-            _ => Some(self.mismatch(label, "the label must be a string literal or a choice").help(all())),
-        };
-        self.checked.findings.extend(finding);
-        Type::Number(None)
-    }
-
-    fn transform(&mut self, transform: &Transform) -> Type {
-        let item = self.item_of(transform.list);
-        self.bind(transform.item, item.clone());
-        match transform.kind {
-            TransformKind::Map => Type::list_of(self.pure(transform.body)),
-            TransformKind::Sort => {
-                self.pure(transform.body);
-                Type::list_of(item)
-            }
-            kind @ (TransformKind::Filter | TransformKind::Any | TransformKind::All) => {
-                self.pure(transform.body);
-                self.need(transform.body, Kind::Boolean, format_args!("`{}`", kind.keyword()));
-                if kind == TransformKind::Filter { Type::list_of(item) } else { Type::Boolean }
-            }
-            TransformKind::Fold { accumulator, seed } => {
-                let wide = self.pure(seed).widened();
-                self.bind(accumulator, wide.clone());
-                let next = self.pure(transform.body);
-                if !agrees(&next, &wide) {
-                    let finding = self
-                        .mismatch(
-                            transform.body,
-                            format!("this `fold` keeps a `{wide}`, but its body gives a `{next}`"),
-                        )
-                        .label(self.origin(self.module[seed].loc), "the start value sets the type")
-                        .help("the body's value is the next accumulator, so it must be like the start value");
-                    self.report(finding);
-                }
-                wide
-            }
-        }
-    }
-
-    /// Checks an expression that must be a list, and gives the type of its items.
-    pub(super) fn item_of(&mut self, list: ExprId) -> Type {
-        let ty = self.pure(list);
-        ty.item().unwrap_or_else(|| {
-            let message = format!("a list is needed after `in`, but this is {}", ty.described());
-            self.report(self.mismatch(list, message).help("give a list, or a `json` value that holds one"));
-            Type::Error
-        })
-    }
-}
-
-#[expect(clippy::wildcard_enum_match_arm, reason = "any other type gets the general help")]
-fn unknown_field(receiver: &Type, name: &Name) -> Finding {
-    let members = receiver.members();
-    let names = || members.iter().map(|(name, _)| name);
-    let finding = Finding::new(
-        Code::UnknownField,
-        name.loc,
-        format!("{} has no field `{}`", receiver.described(), name.text),
-    )
-    .suggest(nearest(&name.text, names()), || match receiver {
-        _ if is_loop_result(receiver) => LOOP_RESULT.into(),
-        Type::Record(_) | Type::Decision { .. } => its("field", names()),
-        _ if matches!(name.text.as_str(), "length" | "len" | "size" | "count") => {
-            "`len(…)` gives the length of a list or text".into()
-        }
-        _ => "only records, decisions and `json` values have fields".into(),
-    });
-    match receiver {
-        Type::Record(record) => finding.declared_at(record.name.as_ref().map(|name| name.origin)),
-        _ => finding,
     }
 }

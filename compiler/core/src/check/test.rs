@@ -1,6 +1,6 @@
 //! The types in tests.
 
-use super::{Checked, Checker};
+use super::{Checked, Checker, judged};
 use crate::db::{Db, File};
 use crate::diagnostic::words::listed;
 use crate::diagnostic::{Code, Finding};
@@ -12,17 +12,18 @@ use crate::types::{Declared, Interface, Kind, Type};
 /// The types in the module of `tests`.
 pub fn tests(db: &dyn Db, file: File, tests: &Tests) -> Checked {
     let Tests { module, observed, items } = tests;
-    let mut checker = Checker::new(db, file, module);
     let interface = interface::interface(db, file);
-    checker.bind(observed.result, interface.map_or(Type::Error, |interface| interface.result.static_type()));
-    checker.bind(observed.outcome, Type::Text(None));
-    checker.bind(observed.failure, Type::Json);
-    checker.bind(observed.calls, Type::Json);
     let program = hir::module(db, file).program.as_ref().map(|program| &program.name);
-    for test in items {
-        checker.test(test, program.zip(interface));
-    }
-    checker.checked
+    judged(db, file, module, &|checker| {
+        checker
+            .bind(observed.result, interface.map_or(Type::Error, |interface| interface.result.static_type()));
+        checker.bind(observed.outcome, Type::TEXT);
+        checker.bind(observed.failure, Type::Json);
+        checker.bind(observed.calls, Type::Json);
+        for test in items {
+            checker.test(test, program.zip(interface).filter(|_| test.runs_program));
+        }
+    })
 }
 
 impl Checker<'_> {
@@ -46,6 +47,8 @@ impl Checker<'_> {
         let (caps, parameters): (Vec<_>, Vec<_>) =
             interface.parameters.iter().cloned().partition(|(_, ty)| matches!(ty, Declared::Cap(_)));
         let Some(literal) = test.arguments else {
+            let parameters: Vec<_> =
+                parameters.iter().filter(|(name, _)| interface.default(&name.text).is_none()).collect();
             if !parameters.is_empty() {
                 let names = listed(parameters.iter().map(|(name, _)| &name.text));
                 let written: Vec<_> = parameters
@@ -71,7 +74,7 @@ impl Checker<'_> {
             let finding = Finding::new(Code::UnknownParameter, entry.name.loc, message);
             return self.report(finding.help("leave it out: the test runner supplies a handle"));
         }
-        let written = Interface { parameters, result: interface.result.clone() };
+        let written = Interface { parameters, ..interface.clone() };
         let callee = Callee { name: program.clone(), import: None, tool: None };
         self.arguments(&callee, &written, literal, entries, None);
     }

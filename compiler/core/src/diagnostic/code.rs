@@ -64,7 +64,7 @@ codes! {
     InvalidName = "invalid-name": "A name is reserved, too long or of the wrong form.",
     DuplicateName = "duplicate-name": "One name is given to two things.",
     UnknownName = "unknown-name": "No parameter or earlier binding has this name.",
-    UnknownType = "unknown-type": "No type or earlier record has this name.",
+    UnknownType = "unknown-type": "No type, record or union has this name.",
     UnknownField = "unknown-field": "A value or record has no such field.",
     UnknownLabel = "unknown-label": "A choice has no such label.",
     UnknownProgram = "unknown-program": "A call names something that is not imported.",
@@ -85,12 +85,15 @@ codes! {
     InvalidManifest = "invalid-manifest": "The compiled manifest breaks a rule of the manifest format.",
     ConstrainedText = "constrained-text": "Strict mode: the reference compiler cannot read text that has bounds or a format.",
     Extension = "extension": "Strict mode: the reference compiler does not have this form.",
-    UnknownFunction = "unknown-function": "No built-in function has this name.",
+    UnknownFunction = "unknown-function": "No function has this name.",
     ArgumentCount = "argument-count": "A function is given too few or too many arguments.",
     InvalidTool = "invalid-tool": "A tool is declared wrongly, or in two ways.",
     MisusedCapability = "misused-capability": "A capability is used as anything but a parameter or a bare argument.",
     UnknownTarget = "unknown-target": "A test names something that is no effect or tool of the program.",
-    InvalidConstant = "invalid-constant": "An argument or answer in a test cannot be evaluated.",
+    InvalidConstant = "invalid-constant": "A default, a pattern or a test's data is not a usable constant.",
+    UnknownImport = "unknown-import": "An import names something that its file does not declare.",
+    Recursion = "recursion": "A function calls itself, or a type holds itself.",
+    NoProgram = "no-program": "A file of declarations is run or imported as a program.",
     OverCeiling = "over-ceiling": "A program's worst case is above a ceiling that the project sets.",
     BoundRose = "bound-rose": "A program's worst case is above the one in the baseline.",
     BudgetAlwaysSpent = "budget-always-spent": "Every run needs more steps or work than the budget allows.",
@@ -99,15 +102,21 @@ codes! {
     LooseBudget = "loose-budget": "`max_agent_calls` is higher than any run needs.",
     UnusedBinding = "unused-binding": "A binding is never used.",
     UnusedEffect = "unused-effect": "A binding pays for a model call and is never used.",
-    UnusedImport = "unused-import": "An import is never called.",
+    UnusedImport = "unused-import": "An import is never used.",
     UnusedParameter = "unused-parameter": "A parameter is never used.",
-    UnusedRecord = "unused-record": "A record is never used.",
+    UnusedRecord = "unused-record": "A record or a union is never used.",
     UnusedTool = "unused-tool": "A tool is never called.",
     ListTooLong = "list-too-long": "A literal list has more items than `max_items` allows.",
     DivisionByZero = "division-by-zero": "A divisor is zero.",
     ConstantCondition = "constant-condition": "A condition comes out the same in every run.",
     UnknownLint = "unknown-lint": "An `allow` comment names no lint.",
     RoundedNumber = "rounded-number": "A whole number has more digits than a number can hold.",
+    UnusedFunction = "unused-function": "A function is never called.",
+    PossibleNull = "possible-null": "A value that may be null stands where a value is needed.",
+    WiderRecord = "wider-record": "A record with more fields is given as a `closed` one.",
+    ImpossibleComparison = "impossible-comparison": "Two values are compared that can never be equal.",
+    IgnoredApproval = "ignored-approval": "A write follows an `approve`, and happens whatever the answer is.",
+    MayNotFit = "may-not-fit": "A value is of the right kind, and may still be outside its type's bounds.",
 }
 
 impl Code {
@@ -122,9 +131,16 @@ impl Code {
         self >= Code::BudgetAlwaysSpent
     }
 
-    /// Whether it is a lint about a program that compiles, as the reference has it, and would give a wrong result.
+    /// Whether it is a lint, or an error that is only a lint where the reference compiler does not see it.
+    pub fn can_be_allowed(self) -> bool {
+        self.is_lint() || matches!(self, Code::TypeMismatch | Code::UnknownField | Code::MissingField)
+    }
+
+    /// Whether, as a lint, it is about a program that would fail or give a wrong result.
     pub fn stops_a_run(self) -> bool {
-        self == Code::RoundedNumber
+        use Code::{IgnoredApproval, ImpossibleComparison, PossibleNull, RoundedNumber, WiderRecord};
+        matches!(self, RoundedNumber | PossibleNull | WiderRecord | ImpossibleComparison | IgnoredApproval)
+            || (self.can_be_allowed() && !self.is_lint())
     }
 
     /// Its level when nothing sets one.

@@ -4,6 +4,8 @@ use super::Code;
 use super::words::{LISTED, Likeness, Suggestion};
 use crate::origin::{Loc, Origin};
 
+pub(crate) const STRICT_HELP: &str = "write it another way, or compile without strict mode";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Finding {
     pub(crate) code: Code,
@@ -41,6 +43,8 @@ pub(crate) enum Change {
     Replace(Loc, String),
     /// Takes out a declaration or statement, and its lines if it has them to itself.
     Remove(Loc),
+    /// Takes out one entry of a comma-separated list, with the comma after it.
+    RemoveEntry(Loc),
     /// Adds to the comma-separated list that closes at the end of `list`, after its `last` entry.
     AddEntries {
         list: Loc,
@@ -62,6 +66,16 @@ impl Finding {
             is_near_miss: false,
             strict_only: false,
         }
+    }
+
+    /// What strict mode says of a form that is this toolchain's own.
+    pub(crate) fn extension(loc: Loc, what: &str) -> Finding {
+        let finding = Finding::new(Code::Extension, loc, Finding::refusal_of(what)).help(STRICT_HELP);
+        Finding { strict_only: true, ..finding }
+    }
+
+    pub(crate) fn refusal_of(extension: &str) -> String {
+        format!("strict mode refuses {extension}, which the reference compiler does not have")
     }
 
     pub(crate) fn during(self, phase: Phase) -> Finding {

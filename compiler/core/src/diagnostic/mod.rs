@@ -8,7 +8,7 @@ use algal_contract::Text;
 use text_size::TextRange;
 
 pub use code::{ALLOW_MARKER, Code, Level};
-pub(crate) use finding::{Change, Finding, Phase};
+pub(crate) use finding::{Change, Finding, Phase, STRICT_HELP};
 
 /// One problem.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use crate::origin::Loc;
 use algal_contract::{Text, Value};
 pub use algal_syntax::ast::BinaryOp;
 
-use super::{Annotation, BindingId, Function, Name};
+use super::{Annotation, BindingId, Function, FunctionId, Name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ExprId(pub usize);
@@ -37,6 +37,8 @@ pub enum ExprKind {
     Field {
         receiver: ExprId,
         name: Option<Name>,
+        /// It is written with `?.`.
+        is_guarded: bool,
     },
     Probability {
         decision: ExprId,
@@ -62,7 +64,18 @@ pub enum ExprKind {
         function: &'static Function,
         arguments: Vec<ExprId>,
     },
-    /// It has at least one binding.
+    /// A call of a declared function.
+    Apply {
+        function: FunctionId,
+        name: Name,
+        arguments: Vec<ExprId>,
+    },
+    /// It is only ever the value of a [`Let`].
+    Assert {
+        condition: ExprId,
+        message: ExprId,
+    },
+    /// It has at least one statement.
     Block(Block),
     Transform(Transform),
     Effect(Effect),
@@ -85,6 +98,8 @@ macro_rules! operation {
             | $crate::hir::ExprKind::Interpolation(_)
             | $crate::hir::ExprKind::Index { .. }
             | $crate::hir::ExprKind::Function { .. }
+            | $crate::hir::ExprKind::Apply { .. }
+            | $crate::hir::ExprKind::Assert { .. }
             | $crate::hir::ExprKind::Transform(_)
     };
 }
@@ -204,6 +219,7 @@ pub struct Block {
     pub result: ExprId,
 }
 
+/// A `let`, or an `assert` with a binding that nothing can read.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Let {
     pub binding: BindingId,

@@ -7,6 +7,7 @@ mod budget;
 mod build;
 mod expr;
 mod function;
+mod item;
 mod scope;
 mod spans;
 pub mod test;
@@ -18,19 +19,21 @@ use std::ops::Index;
 use std::sync::Arc;
 use text_size::TextRange;
 
-use algal_contract::Text;
+use algal_contract::{Map, Text, Value};
 use algal_syntax::SyntaxError;
 
 pub use budget::{Budget, BudgetKey};
+pub(crate) use build::REFERENCE_COUNT;
 pub use expr::*;
 pub use function::{FUNCTIONS, Function, Gives};
+pub use item::*;
 pub use scope::Scope;
 pub use spans::Spans;
 pub use walk::Held;
 
 use crate::db::{Db, File};
 use crate::diagnostic::Finding;
-use crate::types::{Declared, DeclaredRecord, Interface};
+use crate::types::Declared;
 
 /// The tree, for the few things that need it after the module is built.
 #[salsa::tracked]
@@ -42,13 +45,13 @@ pub fn parse(db: &dyn Db, file: File) -> algal_syntax::Parse {
 fn built(db: &dyn Db, file: File) -> (Arc<Module>, Spans, Vec<SyntaxError>) {
     // Not `parse`: keeping every tree would take a third of a compilation's memory.
     let parse = algal_syntax::parse(file.text(db));
-    let (module, spans) = build::module(file, &parse, Purpose::Compiling);
+    let (module, spans) = build::module(db, file, &parse, Purpose::Compiling);
     (Arc::new(module), spans, parse.errors().to_vec())
 }
 
 /// The scopes that `file` would have with this tree, for an editor that tries out another text.
-pub fn draft(file: File, parse: &algal_syntax::Parse) -> (Module, Spans) {
-    build::module(file, parse, Purpose::Editing)
+pub fn draft(db: &dyn Db, file: File, parse: &algal_syntax::Parse) -> (Module, Spans) {
+    build::module(db, file, parse, Purpose::Editing)
 }
 
 pub(crate) fn syntax_errors(db: &dyn Db, file: File) -> &[SyntaxError] {
@@ -67,8 +70,12 @@ pub fn spans(db: &dyn Db, file: File) -> &Spans {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Module {
     pub imports: Vec<Import>,
-    pub records: Vec<RecordItem>,
+    /// The records and unions that it imports or declares.
+    pub types: Vec<TypeItem>,
+    /// The tools that it imports or declares.
     pub tools: Vec<Tool>,
+    /// The functions that it declares.
+    pub functions: Vec<FunctionItem>,
     pub program: Option<Program>,
     pub tests: Option<Box<test::Tests>>,
     pub exprs: Vec<Expr>,
@@ -79,61 +86,6 @@ pub struct Module {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name {
     pub text: Text,
-    pub loc: Loc,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct Import {
-    pub alias: Option<Name>,
-    pub path: Option<Name>,
-    /// From `import` to the end of the path.
-    pub loc: Loc,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct RecordItem {
-    pub name: Name,
-    /// Absent when the declaration is faulty.
-    pub record: Option<Arc<DeclaredRecord>>,
-    pub loc: Loc,
-    /// The types that name it.
-    pub uses: Vec<Loc>,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct Tool {
-    pub name: Name,
-    /// Its name in the host's registry.
-    pub id: Text,
-    pub write: bool,
-    /// Absent when the declaration is too broken to check a call against.
-    pub interface: Option<Interface>,
-    pub loc: Loc,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct Program {
-    pub name: Name,
-    /// From `program` to the end of the last parameter's name.
-    pub header: Loc,
-    pub parameters: Vec<Parameter>,
-    /// A syntax error may have hidden parameters, or there are too many.
-    pub broken_header: bool,
-    pub result: Annotation,
-    pub budget: Budget,
-    pub body: Block,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct Parameter {
-    pub binding: BindingId,
-    pub annotation: Annotation,
-}
-
-/// A type as written somewhere.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Annotation {
-    pub ty: Declared,
     pub loc: Loc,
 }
 
@@ -153,16 +105,58 @@ pub enum BindingKind {
     Binder,
     /// The item of an `each` block, the state of a `repeat` or the failure of a `catch`.
     Item,
+    /// It stands for an `assert`, and is in no scope.
+    Assertion,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BindingId(pub usize);
 
 impl Module {
-    /// Every `let` of the program, in any block.
+    /// Every `let` of the program and the functions, in any block.
     pub fn lets(&self) -> impl Iterator<Item = &Let> {
         let inner = self.exprs.iter().filter_map(|expr| expr.kind.as_block());
-        self.program.iter().map(|program| &program.body).chain(inner).flat_map(|block| &block.lets)
+        let blocks = self.program.iter().map(|program| &program.body).chain(inner);
+        blocks.flat_map(|block| &block.lets).filter(|it| self[it.binding].kind != BindingKind::Assertion)
+    }
+
+    /// The value of an expression that is made of literals alone.
+    pub fn constant(&self, id: ExprId) -> Option<Value> {
+        if let ExprKind::List(items) = &self[id].kind {
+            return items.iter().map(|item| self.constant(*item)).collect();
+        }
+        if let ExprKind::Record(entries) = &self[id].kind {
+            let members =
+                entries.iter().map(|entry| Some((entry.name.text.clone(), self.constant(entry.value)?)));
+            return members.collect::<Option<Map>>().map(Value::from);
+        }
+        if let ExprKind::Negate(operand) = self[id].kind {
+            return Some((0.0 - self.constant(operand)?.as_number()?).into());
+        }
+        if let ExprKind::Literal(value) = &self[id].kind { Some(value.clone()) } else { None }
+    }
+
+    /// The text of a string without interpolations, or of a name that a `let` gives to one.
+    pub(crate) fn known_text(&self, id: ExprId) -> Option<&str> {
+        if let ExprKind::Name(binding) = self[id].kind {
+            return self.known_text(self.lets().find(|statement| statement.binding == binding)?.value);
+        }
+        if let ExprKind::Literal(value) = &self[id].kind { value.as_str() } else { None }
+    }
+
+    /// The value that a parameter has when it is left out, if it can be.
+    fn default_value(&self, ty: &Declared, written: Option<ExprId>) -> Option<Value> {
+        match written {
+            Some(default) => Some(self.constant(default).unwrap_or_default()),
+            None => matches!(ty, Declared::Optional(_)).then_some(Value::Null),
+        }
+    }
+
+    /// The names that another file can import.
+    pub fn exports(&self) -> impl Iterator<Item = &Name> {
+        let types = self.types.iter().filter(|item| !item.is_imported).map(|item| &item.name);
+        let tools = self.tools.iter().filter(|tool| !tool.is_imported).map(|tool| &tool.name);
+        types.chain(tools).chain(self.functions.iter().map(|function| &function.name))
     }
 
     /// Every effect, each after those in it.

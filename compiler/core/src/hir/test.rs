@@ -32,6 +32,8 @@ pub struct Test {
     pub arguments: Option<ExprId>,
     pub scripts: Vec<Script>,
     pub expects: Vec<Expect>,
+    /// Unless it only tries out functions.
+    pub runs_program: bool,
 }
 
 /// An `answer` statement.

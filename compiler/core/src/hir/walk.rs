@@ -18,14 +18,16 @@ impl ExprKind {
         let mut operand = |operand: &ExprId| visit(*operand, Held::AsOperand);
         match self {
             ExprKind::Missing | ExprKind::Literal(_) | ExprKind::Name(_) => {}
-            ExprKind::Not(only) | ExprKind::Negate(only) | ExprKind::Field { receiver: only, name: _ } => {
-                operand(only)
-            }
+            ExprKind::Not(only)
+            | ExprKind::Negate(only)
+            | ExprKind::Field { receiver: only, name: _, is_guarded: _ } => operand(only),
             ExprKind::Binary { op: _, left, right }
             | ExprKind::Probability { decision: left, label: right }
+            | ExprKind::Assert { condition: left, message: right }
             | ExprKind::Index { receiver: left, index: right } => [left, right].into_iter().for_each(operand),
             ExprKind::List(parts)
             | ExprKind::Interpolation(parts)
+            | ExprKind::Apply { function: _, name: _, arguments: parts }
             | ExprKind::Function { function: _, arguments: parts } => parts.iter().for_each(operand),
             ExprKind::Record(entries) => entries.iter().for_each(|entry| operand(&entry.value)),
             ExprKind::Transform(Transform { kind, item: _, list, body }) => {

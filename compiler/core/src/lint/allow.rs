@@ -17,7 +17,7 @@ pub(super) fn apply(db: &dyn Db, file: File, lints: &mut Vec<Diagnostic>) {
     let tokens = hir::parse(db, file).syntax().descendants_with_tokens().filter_map(|part| part.into_token());
     for comment in tokens.filter(|token| token.kind() == SyntaxKind::LineComment) {
         for name in allowed(comment.text()) {
-            if let Some(code) = Code::parse(name).filter(|code| code.is_lint()) {
+            if let Some(code) = Code::parse(name).filter(|code| code.can_be_allowed()) {
                 let reach = reach(text, &comment);
                 lints.retain(|lint| lint.code != code || !reach.contains(lint.location.range.start()));
                 continue;

@@ -1,31 +1,22 @@
 //! Expressions whose outcome can be told without running them, and which cannot be what was meant.
 
+use algal_contract::expr::{self, Language};
 use algal_contract::manifest::limits::MAX_ITEMS;
-use algal_contract::{Map, Value, expr};
+use algal_contract::{Map, Value};
 
-use crate::check::{self, Checked};
+use crate::check::Checked;
 use crate::db::{Db, File};
-use crate::diagnostic::words::{listed, nearest, quoted};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{self, BinaryOp, Effect, ExprId, ExprKind, Module, Over, Transform, TransformKind};
-use crate::lower;
+use crate::lower::{self, Source};
 use crate::operation;
 use crate::origin::Origin;
-use crate::repr::{self, Reprs};
-use crate::types::{Type, has_label, texts};
 
 pub(super) fn expressions(db: &dyn Db, file: File) -> Vec<Finding> {
-    let lints = Lints {
-        file,
-        module: hir::module(db, file),
-        checked: check::check(db, file),
-        reprs: repr::reprs(db, file),
-    };
+    let source = Source::of(db, file);
+    let lints = Lints { db, file, source, module: source.module, checked: source.checked };
     let lint = |expr: &hir::Expr| match &expr.kind {
         ExprKind::Binary { op: BinaryOp::Div | BinaryOp::Rem, right, .. } => lints.divisor(*right),
-        ExprKind::Binary { op: op @ (BinaryOp::Eq | BinaryOp::Ne), left, right } => {
-            lints.stray_label(*op, *left, *right).or_else(|| lints.stray_label(*op, *right, *left))
-        }
         ExprKind::If { condition, .. } => lints.condition(*condition),
         ExprKind::Transform(Transform { kind: TransformKind::Filter, body, .. }) => lints.condition(*body),
         ExprKind::Effect(Effect::Call { over: Some(over), .. } | Effect::Loop { over, .. }) => {
@@ -47,22 +38,23 @@ pub(super) fn expressions(db: &dyn Db, file: File) -> Vec<Finding> {
 }
 
 struct Lints<'db> {
+    db: &'db dyn Db,
     file: File,
+    source: Source<'db>,
     module: &'db Module,
     checked: &'db Checked,
-    reprs: &'db Reprs,
 }
 
 impl Lints<'_> {
     fn divisor(&self, divisor: ExprId) -> Option<Finding> {
-        matches!(self.checked[divisor], Type::Number(Some(0.0))).then(|| {
+        (self.checked[divisor].known_number() == Some(0.0)).then(|| {
             Finding::new(Code::DivisionByZero, self.module[divisor].loc, "this divides by zero")
                 .help("a run that gets here fails, so change the divisor")
         })
     }
 
     fn list_length(&self, over: &Over) -> Option<Finding> {
-        let Type::Tuple(items) = &self.checked[over.list] else { return None };
+        let items = self.checked[over.list].as_list()?.positions.as_ref()?;
         let (length, most) = (items.len(), over.max_items);
         (length as u64 > most).then(|| {
             let message = format!("this list has {length} items, but `max_items` is {most}");
@@ -86,8 +78,9 @@ impl Lints<'_> {
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "nothing else is looked into")]
     fn truth(&self, condition: ExprId) -> Option<bool> {
-        if let Some(program) = lower::closed_program(self.module, self.reprs, condition) {
-            return expr::evaluate(&program, &Map::new(), expr::RUNTIME_FUEL)
+        if let Some(program) = lower::closed_program(self.db, self.source, condition) {
+            return Language::Extended
+                .evaluate(&program, &Map::new(), expr::RUNTIME_FUEL)
                 .result
                 .ok()
                 .as_ref()
@@ -104,24 +97,5 @@ impl Lints<'_> {
             }
             _ => None,
         }
-    }
-
-    /// A choice that is compared with text which it can never be.
-    fn stray_label(&self, op: BinaryOp, choice: ExprId, literal: ExprId) -> Option<Finding> {
-        let (Type::Choice(labels), ExprKind::Literal(Value::Text(text))) =
-            (&self.checked[choice], &self.module[literal].kind)
-        else {
-            return None;
-        };
-        (!has_label(labels, text)).then(|| {
-            let message = format!(
-                "the choice is never {}, so this test is always {}",
-                quoted(text),
-                op == BinaryOp::Ne
-            );
-            let finding = Finding::new(Code::ConstantCondition, self.module[literal].loc, message);
-            let near = nearest(text, texts(labels)).map(|near| near.quoted());
-            finding.suggest(near, || format!("its labels are {}", listed(texts(labels))))
-        })
     }
 }

@@ -1,11 +1,14 @@
 //! Remarks about programs that compile. None of them changes a manifest.
 
 mod allow;
+mod approval;
 mod budget;
+mod comparison;
 mod constant;
 mod digits;
 mod unused;
 
+use crate::check;
 use crate::db::{Db, File};
 use crate::diagnostic::{Diagnostic, Finding, Level, Severity};
 use crate::settings::Settings;
@@ -19,6 +22,7 @@ pub(crate) fn of_file(db: &dyn Db, file: File, priced: bool, settings: &Settings
     let costs = if priced { budget::budget_lints(db, file) } else { &[] };
     let findings = local_lints(db, file)
         .iter()
+        .chain(safety_lints(db, file))
         .chain(costs)
         .filter(|finding| settings.level(finding.code) != Level::Allow);
     let placed = findings.map(|finding| finding.place(db, file));
@@ -27,9 +31,25 @@ pub(crate) fn of_file(db: &dyn Db, file: File, priced: bool, settings: &Settings
 
 /// Those that [stop a run](crate::Code::stops_a_run), for a fraction of the work.
 pub(crate) fn stopping_a_run(db: &dyn Db, file: File, settings: &Settings) -> Vec<Diagnostic> {
-    let mut lints = at_their_levels(db, file, digits::rounded_numbers(db, file), settings);
+    if algal_stdlib::is_key(file.key(db)) {
+        return Vec::new();
+    }
+    let grave = safety_lints(db, file)
+        .filter(|finding| finding.code.stops_a_run())
+        .map(|finding| finding.place(db, file));
+    let mut lints =
+        at_their_levels(db, file, grave.chain(digits::rounded_numbers(db, file)).collect(), settings);
     lints.retain(|lint| lint.code.stops_a_run() && lint.is_error());
     lints
+}
+
+/// Those about what a run would do.
+fn safety_lints(db: &dyn Db, file: File) -> impl Iterator<Item = &Finding> {
+    check::check(db, file)
+        .lints
+        .iter()
+        .chain(comparison::comparisons(db, file))
+        .chain(&approval::conduct(db, file).findings)
 }
 
 fn at_their_levels(

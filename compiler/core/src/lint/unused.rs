@@ -3,9 +3,11 @@
 use crate::bounds::{Measure, Meter, Path};
 use crate::db::{Db, File};
 use crate::diagnostic::{Change, Code, Finding};
-use crate::hir::{self, Effect, ExprKind, Let, Module};
+use crate::hir::{self, Effect, ExprKind, FunctionId, ImportedName, Let, Meaning, Module, Name};
 use crate::lower::{self, Place, Plan};
 use crate::order::is_ordered;
+use crate::origin::Loc;
+use crate::types::Declared;
 
 pub(super) fn declarations(db: &dyn Db, file: File) -> Vec<Finding> {
     let module = hir::module(db, file);
@@ -31,8 +33,36 @@ pub(super) fn declarations(db: &dyn Db, file: File) -> Vec<Finding> {
             | Effect::Repeat(_) => {}
         }
     }
+    let applied = |module: &Module| -> Vec<FunctionId> {
+        module
+            .exprs
+            .iter()
+            .filter_map(
+                |it| if let ExprKind::Apply { function, .. } = it.kind { Some(function) } else { None },
+            )
+            .collect()
+    };
+    let applied =
+        [applied(module), module.tests.iter().flat_map(|tests| applied(&tests.module)).collect()].concat();
     let mut findings = Vec::new();
-    // Imports and records never reach the manifest, so removing one is safe.
+    for import in &module.imports {
+        let is_used = |imported: &ImportedName| match imported.meaning {
+            Some((Meaning::Type(index), _)) => !module.types[index].uses.is_empty(),
+            Some((Meaning::Tool(index), _)) => tools_called[index],
+            Some((Meaning::Function(function), _)) => applied.contains(&function),
+            None => true,
+        };
+        let names = import.names.as_deref().unwrap_or_default();
+        findings.extend(names.iter().filter(|imported| !is_used(imported)).map(|imported| {
+            let Name { text, loc } = imported.local();
+            let change =
+                if names.len() == 1 { Change::Remove(import.loc) } else { Change::RemoveEntry(imported.loc) };
+            let finding =
+                Finding::new(Code::UnusedImport, *loc, format!("`{text}` is imported but never used"));
+            finding.help("remove it").fix(format!("Remove `{text}`"), change)
+        }));
+    }
+    // An import never reaches the manifest, so removing one is safe.
     for (import, _) in module.imports.iter().zip(called).filter(|(_, called)| !called) {
         findings.extend(import.alias.as_ref().map(|alias| {
             Finding::new(
@@ -44,26 +74,37 @@ pub(super) fn declarations(db: &dyn Db, file: File) -> Vec<Finding> {
             .fix("Remove the import", Change::Remove(import.loc))
         }));
     }
-    findings.extend(module.records.iter().filter(|record| record.uses.is_empty()).map(|record| {
-        Finding::new(
-            Code::UnusedRecord,
-            record.name.loc,
-            format!("the record `{}` is never used", record.name.text),
-        )
-        .help("remove it: no other file can use it")
-        .fix("Remove the record", Change::Remove(record.loc))
-    }));
-    findings.extend(module.tools.iter().zip(tools_called).filter(|(_, called)| !called).map(|(tool, _)| {
-        Finding::new(
-            Code::UnusedTool,
-            tool.name.loc,
-            format!("the tool `{}` is never called", tool.name.text),
-        )
-        .help("remove it: no other file can call it")
-        .fix("Remove the tool", Change::Remove(tool.loc))
-    }));
-    let Some(program) = &module.program else { return findings };
-    for parameter in program.parameters.iter().filter(|parameter| !read[parameter.binding.0]) {
+    // A file with no program is there for others to import.
+    if module.program.is_some() {
+        let types =
+            module.types.iter().filter(|item| !item.is_imported && item.uses.is_empty()).map(|item| {
+                let what = if matches!(item.ty, Some(Declared::Union(_))) { "union" } else { "record" };
+                unused(Code::UnusedRecord, what, &item.name, item.loc)
+            });
+        let tools =
+            module.tools.iter().zip(tools_called).filter(|(tool, called)| !tool.is_imported && !called);
+        let functions = (0..)
+            .zip(&module.functions)
+            .filter(|(index, _)| !applied.contains(&FunctionId { file, index: *index }));
+        findings.extend(types);
+        findings.extend(tools.map(|(tool, _)| unused(Code::UnusedTool, "tool", &tool.name, tool.loc)));
+        findings.extend(functions.map(|(_, it)| unused(Code::UnusedFunction, "function", &it.name, it.loc)));
+    }
+    let of_functions = module.functions.iter().flat_map(|function| &function.parameters);
+    for parameter in
+        of_functions.filter(|it| !read[it.binding.0] && !module[it.binding].name.text.starts_with('_'))
+    {
+        let Name { text, loc } = &module[parameter.binding].name;
+        let finding =
+            Finding::new(Code::UnusedParameter, *loc, format!("the parameter `{text}` is never used"));
+        findings.push(finding.help(format!("use it, remove it, or call it `_{text}`")));
+    }
+    for parameter in module
+        .program
+        .iter()
+        .flat_map(|program| &program.parameters)
+        .filter(|parameter| !read[parameter.binding.0])
+    {
         let name = &module[parameter.binding].name;
         let finding = Finding::new(
             Code::UnusedParameter,
@@ -72,9 +113,17 @@ pub(super) fn declarations(db: &dyn Db, file: File) -> Vec<Finding> {
         );
         findings.push(finding.help("use it or remove it: a model sees only what follows `using`"));
     }
-    let unused = module.lets().filter(|statement| !read[statement.binding.0]);
-    findings.extend(unused.filter_map(|statement| binding(db, file, module, statement)));
+    let unread = module.lets().filter(|statement| !read[statement.binding.0]);
+    findings.extend(unread.filter_map(|statement| binding(db, file, module, statement)));
     findings
+}
+
+// Another file may import it, so the fix is never applied unseen.
+fn unused(code: Code, what: &str, name: &Name, whole: Loc) -> Finding {
+    let verb = if code == Code::UnusedRecord { "used" } else { "called" };
+    Finding::new(code, name.loc, format!("the {what} `{}` is never {verb}", name.text))
+        .help("remove it or, if other files import it, move it to a file with no program")
+        .offer(format!("Remove the {what}"), Change::Remove(whole))
 }
 
 fn binding(db: &dyn Db, file: File, module: &Module, statement: &Let) -> Option<Finding> {

@@ -1,10 +1,12 @@
 //! A branch with effects: a selector, arms that it holds back, and a merge.
 
+use algal_contract::manifest::limits::LABELS;
 use algal_contract::{Text, Value, value};
 
 use super::block::next;
 use super::port::constant;
 use super::{ArmId, Branch, Gate, Lowering, Producer, Role, Slot, Wire};
+use crate::diagnostic::{Code, Finding};
 use crate::hir::{Entry, ExprId, ExprKind};
 use crate::operation;
 use crate::repr::Repr;
@@ -28,7 +30,7 @@ impl Lowering<'_> {
             self.expr_cell(&own.suffixed("select"), Role::BranchSelector, expr, program, choice, wires);
 
         // The selector has waited its turn, and all else waits for it.
-        let (outer, after) = (self.gate.clone(), self.after.take());
+        let (outer, waits) = (self.gate.clone(), (self.after.take(), self.assertion.take()));
         let branch = self.plan.branches.len();
         self.plan.branches.push(Branch {
             within: outer.as_ref().map(|gate| gate.arm),
@@ -51,7 +53,7 @@ impl Lowering<'_> {
         }
         self.gate = outer;
         let merged = self.merge(expr, slot, results, output);
-        self.after = after;
+        (self.after, self.assertion) = waits;
         merged
     }
 
@@ -77,12 +79,13 @@ impl Lowering<'_> {
     }
 
     fn match_selection(&mut self, subject: ExprId, written: &[Entry], ends_in_else: bool) -> Selection {
-        let (mut program, wires) = self.pure(subject);
-        let labels: Vec<&Text> = if let Repr::Choice(labels) = &self.reprs[subject] {
-            texts(labels).collect()
+        let (mut program, wires) = self.pure_label(subject);
+        let known = if let Repr::Choice(labels) = &self.reprs[subject] {
+            Some(labels.clone())
         } else {
-            Vec::new()
+            self.checked[subject].labels()
         };
+        let mut labels: Vec<&Text> = known.iter().flat_map(|labels| texts(labels)).collect();
         let mut arms: Vec<(Text, ExprId)> =
             written.iter().map(|arm| (arm.name.text.clone(), arm.value)).collect();
         // The remaining labels all become the first of them, so that the `else` arm is lowered once.
@@ -93,6 +96,19 @@ impl Lowering<'_> {
             let remains = value!(["contains", ["quote", rest], ["get", "_source_match"]]);
             program =
                 value!(["let", "_source_match", program, ["if", remains, &*last, ["get", "_source_match"]]]);
+        }
+        // A port holds only so many, and the selector gives none but those of the arms.
+        if labels.len() > LABELS {
+            labels.retain(|label| arms.iter().any(|(own, _)| own == *label));
+        }
+        if let Some(extra) = written.get(LABELS) {
+            let finding = Finding::new(
+                Code::SourceLimit,
+                extra.loc,
+                format!("a `match` with effects has at most {LABELS} arms"),
+            );
+            self.findings
+                .push(finding.help("let a pure `match` choose what differs, and have one effect use that"));
         }
         Selection { program, wires, labels: labels.into(), arms }
     }
@@ -107,7 +123,7 @@ impl Lowering<'_> {
     ) -> Producer {
         let on_json = results.iter().find(|(result, _)| result.json).map(|(_, arm)| *arm);
         let port = self.port_for(&self.reprs[expr], on_json.is_some(), on_json.unwrap_or(expr));
-        let many: Value = port.as_map().map_or(Value::Null, |port| port.with("many", true).into());
+        let many = super::port::flagged(&port, "many");
         let wires = results.into_iter().map(|(from, _)| Wire::new(from, "selected", many.clone())).collect();
         let program = constant!([
             "nth",

@@ -1,6 +1,6 @@
 //! `call` and `each` of an imported program.
 
-use algal_contract::{Text, value};
+use algal_contract::{Text, Value, value};
 
 use super::port::{self, constant};
 use super::{Body, Cell, Lowering, Place, Plan, Producer, Role, Slot, Target, Times, Wire};
@@ -107,37 +107,45 @@ impl<'db> Lowering<'db> {
             let list =
                 over.filter(|over| over.parameter.as_ref().is_some_and(|name| name.text == parameter.text));
             let given = entries.iter().find(|entry| entry.name.text == parameter.text);
+            let slot = slot.part(&format!("arg-{}", index + 1), &parameter.text);
             let (value, ty) = match list {
-                Some(over) => (over.list, &Declared::Json),
-                None => (given.map_or(arguments, |entry| entry.value), ty),
+                Some(over) => (Some(over.list), &Declared::Json),
+                None => (given.map(|entry| entry.value), ty),
             };
-            let from = match (ty, &self.module[value].kind) {
+            let from = match (ty, value.map(|value| &self.module[value].kind)) {
                 // A capability cannot enter an `expr` cell.
-                (Declared::Cap(_), ExprKind::Name(binding)) => self.producer(*binding),
-                _ => Some(self.argument(
-                    &slot.part(&format!("arg-{}", index + 1), &parameter.text),
-                    value,
-                    ty,
-                    callee,
-                )),
+                (Declared::Cap(_), Some(ExprKind::Name(binding))) => self.producer(*binding),
+                _ => {
+                    let (program, wires) = match value {
+                        Some(value) => self.argument(value, ty, callee),
+                        None => (
+                            super::pure::constant(interface.default(&parameter.text).unwrap_or(&Value::Null)),
+                            Vec::new(),
+                        ),
+                    };
+                    // A program checks a schema on its own port, but a host's tool may not.
+                    let is_checked_inside = ty.has_schema() && callee.tool.is_none();
+                    let output =
+                        if is_checked_inside { port::output(&Repr::Json) } else { port::declared_output(ty) };
+                    Some(self.expr_cell(
+                        &slot,
+                        Role::CallArgument,
+                        value.unwrap_or(arguments),
+                        program,
+                        output,
+                        wires,
+                    ))
+                }
             };
             wires.extend(from.map(|from| Wire::inherited(from, kebab(&parameter.text))));
         }
         wires
     }
 
-    fn argument(&mut self, slot: &Slot, value: ExprId, ty: &Declared, callee: &Callee) -> Producer {
-        let (mut program, wires) = self.pure(value);
-        // A program checks a schema on its own port, but a host's tool may not.
-        let output = if ty.has_schema() && callee.tool.is_none() {
-            port::output(&Repr::Json)
-        } else {
-            port::declared_output(ty)
-        };
-        if *ty == Declared::TEXT && callee.tool.is_none() && !self.reprs[value].is_textual() {
-            program = value!(["sconcat", "", program]);
-        }
-        self.expr_cell(slot, Role::CallArgument, value, program, output, wires)
+    fn argument(&mut self, value: ExprId, ty: &Declared, callee: &Callee) -> (Value, Vec<Wire>) {
+        let (program, wires) = self.pure(value);
+        let is_in_doubt = *ty == Declared::TEXT && callee.tool.is_none() && !self.reprs[value].is_textual();
+        (if is_in_doubt { value!(["sconcat", "", program]) } else { program }, wires)
     }
 
     /// The type that an effect's own value has been checked against.

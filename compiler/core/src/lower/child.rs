@@ -37,7 +37,7 @@ impl Lowering<'_> {
             ..Plan::default()
         };
         let (outer_plan, outer_captured) = (replace(&mut self.plan, fresh), take(&mut self.captured));
-        let outer_holds = (self.gate.take(), self.after.take());
+        let outer_holds = (self.gate.take(), self.after.take(), self.assertion.take());
         self.enclosing.push(replace(&mut self.producers, vec![None; self.module.bindings.len()]));
         let input = Slot { id: "input".into(), ..slot.clone() };
         self.push(&input, Role::Input, Place::Expr(expr), Body::Input(Vec::new()), Vec::new());
@@ -48,7 +48,7 @@ impl Lowering<'_> {
 
         let mut plan = replace(&mut self.plan, outer_plan);
         let captured = replace(&mut self.captured, outer_captured);
-        (self.gate, self.after) = outer_holds;
+        (self.gate, self.after, self.assertion) = outer_holds;
         self.producers = self.enclosing.pop().unwrap_or_default();
         let passed = captured
             .into_iter()

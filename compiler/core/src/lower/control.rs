@@ -32,7 +32,7 @@ impl Lowering<'_> {
         let cell = self.push(&own, Role::Try, Place::Expr(expr), run, child.wires);
         let tried = Producer { cell, port: "result".into(), json: child.result_on_json };
 
-        let (outer, after) = (self.gate.take(), self.after.take());
+        let (outer, waits) = (self.gate.take(), (self.after.take(), self.assertion.take()));
         let arm = ArmId { branch: self.plan.branches.len(), index: 1 };
         let within = outer.as_ref().map(|gate| gate.arm);
         self.plan.branches.push(Branch {
@@ -61,7 +61,7 @@ impl Lowering<'_> {
 
         let output = ty.map_or_else(|| port::output(&self.reprs[expr]), port::declared_output);
         let merged = self.merge(expr, slot, vec![(tried, body), (caught, fallback)], output);
-        self.after = after;
+        (self.after, self.assertion) = waits;
         merged
     }
 

@@ -1,4 +1,4 @@
-//! From resolved source to cells and edges. Ports and operators are picked by [`Repr`], never by a checked type.
+//! From resolved source to cells and edges. Ports and operators are picked by [`Repr`].
 //!
 //! Every id, string and order here enters a digest. Nothing is optimised, and a faulty file still gets a plan,
 //! so that its bounds can be shown; only a clean one is sealed into a manifest.
@@ -6,9 +6,11 @@
 mod block;
 mod branch;
 mod call;
+mod cell;
 mod child;
 mod control;
 mod model;
+mod parameter;
 mod plan;
 mod port;
 mod pure;
@@ -17,16 +19,18 @@ mod tool;
 use crate::repr::Repr;
 use algal_contract::{Text, Value};
 
+pub(crate) use cell::excess;
 pub use model::questions;
 pub use plan::*;
 pub use port::{PortUse, declared_output};
 pub use pure::ARM_MARK;
-pub(crate) use pure::closed_program;
+pub(crate) use pure::{Source, closed_program};
 pub(crate) use tool::signature;
 
+use crate::check::{self, Checked};
 use crate::db::{Db, File};
 use crate::diagnostic::{Code, Finding, Phase};
-use crate::hir::{self, BindingId, Effect, ExprId, ExprKind, Module, kebab};
+use crate::hir::{self, BindingId, Budget, BudgetKey, Effect, ExprId, ExprKind, Module, kebab};
 use crate::operation;
 use crate::repr::{self, Reprs};
 use crate::types::Declared;
@@ -67,11 +71,16 @@ fn lowered(db: &dyn Db, file: File, marks_arms: bool) -> Lowered {
         file,
         module,
         reprs: repr::reprs(db, file),
+        checked: check::check(db, file),
+        has_room: program.budget.get(BudgetKey::ContextBytes)
+            > Budget::default().get(BudgetKey::ContextBytes),
+        may_outgrow: false,
         plan,
         producers: vec![None; module.bindings.len()],
         captured: Vec::new(),
         gate: None,
         after: None,
+        assertion: None,
         enclosing: Vec::new(),
         numbers: Numbers::default(),
         marks_arms,
@@ -86,7 +95,12 @@ struct Lowering<'db> {
     file: File,
     module: &'db Module,
     reprs: &'db Reprs,
-    /// The plan being built: the program's, or a generated child's. The next four fields belong to it.
+    checked: &'db Checked,
+    /// The program raises `max_context_bytes`.
+    has_room: bool,
+    /// The next `expr` cell holds a form that the shared language may have too little room for.
+    may_outgrow: bool,
+    /// The plan being built: the program's, or a generated child's. The next five fields belong to it.
     plan: Plan,
     /// For each binding that has a cell or a port.
     producers: Vec<Option<Producer>>,
@@ -96,6 +110,8 @@ struct Lowering<'db> {
     gate: Option<Gate>,
     /// The tool call or approval that the cells being lowered must wait for.
     after: Option<Producer>,
+    /// The last `assert`, which all later cells wait for, if only by way of `after`.
+    assertion: Option<Producer>,
     /// The producers of the plans around it, outermost first.
     enclosing: Vec<Vec<Option<Producer>>>,
     numbers: Numbers,
@@ -153,22 +169,16 @@ impl Lowering<'_> {
         self.plan.outputs.push(("result", result));
     }
 
-    fn parameters(&mut self, program: &hir::Program, slot: &Slot) {
-        let mut ports = Vec::new();
-        for parameter in &program.parameters {
-            let name = kebab(&self.module[parameter.binding].name.text);
-            let port = port::declared(&parameter.annotation.ty);
-            self.producers[parameter.binding.0] =
-                Some(Producer { cell: 0, port: name.clone(), json: port::is_json(&port) });
-            ports.push((name, port));
-        }
-        if !ports.is_empty() {
-            self.push(slot, Role::Input, Place::Other(program.header), Body::Input(ports), Vec::new());
+    /// Lowers a value into one or more cells, of which the last has the slot's id.
+    fn value(&mut self, expr: ExprId, slot: &Slot) -> Producer {
+        match self.has_late_omission(expr) {
+            true => self.check_after(expr, slot, port::output(&self.reprs[expr])),
+            false => self.plain_value(expr, slot),
         }
     }
 
-    /// Lowers a value into one or more cells, of which the last has the slot's id.
-    fn value(&mut self, expr: ExprId, slot: &Slot) -> Producer {
+    /// The same, but with any nulls that the value of an effect has yet to shed.
+    fn plain_value(&mut self, expr: ExprId, slot: &Slot) -> Producer {
         match &self.module[expr].kind {
             ExprKind::Effect(effect) => self.effect(expr, effect, slot),
             ExprKind::Block(block) if self.module[expr].effectful => {
@@ -186,7 +196,12 @@ impl Lowering<'_> {
             return self.branch(expr, slot, output);
         }
         let (program, wires) = self.pure(expr);
-        self.expr_cell(slot, Role::Expression, expr, program, output, wires)
+        let role = if matches!(self.module[expr].kind, ExprKind::Assert { .. }) {
+            Role::Assert
+        } else {
+            Role::Expression
+        };
+        self.expr_cell(slot, role, expr, program, output, wires)
     }
 
     fn effect(&mut self, expr: ExprId, effect: &Effect, slot: &Slot) -> Producer {
@@ -232,27 +247,14 @@ impl Lowering<'_> {
         port::json()
     }
 
-    fn expr_cell(
-        &mut self,
-        slot: &Slot,
-        role: Role,
-        at: ExprId,
-        program: Value,
-        output: Value,
-        wires: Vec<Wire>,
-    ) -> Producer {
-        let json = port::is_json(&output);
-        let cell = self.push_held(slot, role, at, Body::Expr { program, output }, wires);
-        Producer { cell, port: Text::new_static("out"), json }
-    }
-
     /// The edges that keep a cell from running in an arm that is not chosen, or before its turn.
     fn holds(&self) -> impl Iterator<Item = Wire> + use<> {
         let gate = self
             .gate
             .clone()
             .map(|gate| Wire { guard: gate.label, ..Wire::new(gate.selector, port::ARM, gate.port) });
-        gate.into_iter().chain(self.after.clone().map(|earlier| Wire::new(earlier, port::TURN, port::json())))
+        let earlier = self.after.clone().or_else(|| self.assertion.clone());
+        gate.into_iter().chain(earlier.map(|earlier| Wire::new(earlier, port::TURN, port::json())))
     }
 
     fn push_held(&mut self, slot: &Slot, role: Role, at: ExprId, body: Body, mut wires: Vec<Wire>) -> usize {

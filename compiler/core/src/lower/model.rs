@@ -1,11 +1,13 @@
 //! `generate`, `decide` and `approve`.
 
 use algal_contract::guide::GENERATE_PROMPT;
+use algal_contract::manifest::limits::LABELS;
+use algal_contract::schema::EXTENDED_VERSION;
 use algal_contract::{Map, Text, Value, value};
 
 use super::port::{self, constant};
 use super::{Body, Lowering, Producer, Role, Slot, Wire};
-use crate::hir::{DecideForm, Dispatch, ExprId, ExprKind};
+use crate::hir::{DecideForm, Dispatch, ExprId, ExprKind, REFERENCE_COUNT};
 use crate::repr::Repr;
 use crate::types::Declared;
 
@@ -58,7 +60,10 @@ impl Lowering<'_> {
             ("questions", questions(question, form)),
             ("view", constant!({ "inputs": ["context"] })),
         ];
-        let body = model(members, dispatch);
+        let labels = if let DecideForm::Choice(choices) = form { choices.len() } else { 0 };
+        let version = (labels > LABELS).then(|| ("schemaVersion", EXTENDED_VERSION.into()));
+        let body = model(members.into_iter().chain(version), dispatch);
+        self.may_outgrow = labels > REFERENCE_COUNT;
         let cell = self.push_held(&slot.suffixed("decide"), Role::Decide, expr, body, wires);
         let raw = Wire::new(Producer { cell, port: "out".into(), json: true }, "raw", port::json());
         self.expr_cell(slot, Role::DecisionCheck, expr, check, output, vec![raw])

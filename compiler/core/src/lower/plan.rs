@@ -1,5 +1,6 @@
 //! A manifest in the making: cells that know where they came from and name their children by file.
 
+use algal_contract::expr::Language;
 use algal_contract::{Map, Text, Value};
 
 use crate::db::File;
@@ -34,6 +35,7 @@ pub enum Body {
     Expr {
         program: Value,
         output: Value,
+        language: Language,
     },
     /// A cell that asks an executor. `members` are its own, `kind` included.
     Model {
@@ -149,6 +151,8 @@ pub enum Role {
     ToolCall,
     Tool,
     ToolResult,
+    Assert,
+    Default,
 }
 
 impl Role {
@@ -160,6 +164,7 @@ impl Role {
             | Role::Approve
             | Role::Call
             | Role::Each
+            | Role::Assert
             | Role::ToolCall => true,
             Role::Input
             | Role::EffectInput
@@ -178,6 +183,7 @@ impl Role {
             | Role::RepeatUntil
             | Role::RepeatResult
             | Role::Tool
+            | Role::Default
             | Role::ToolResult => false,
         }
     }
@@ -209,6 +215,8 @@ impl Role {
             Role::ToolCall => "tool-call",
             Role::Tool => "tool",
             Role::ToolResult => "tool-result",
+            Role::Assert => "assert",
+            Role::Default => "default",
         }
     }
 }

@@ -21,6 +21,16 @@ pub(super) fn json() -> Value {
     constant!({ "type": "json" })
 }
 
+/// A port that holds a list of the value, or an empty one if none comes.
+pub(super) fn if_given() -> Value {
+    constant!({ "type": "json", "optional": true, "many": true })
+}
+
+/// `port` with `optional` or `many` set.
+pub(super) fn flagged(port: &Value, flag: &'static str) -> Value {
+    port.as_map().map_or(Value::Null, |port| port.with(flag, true).into())
+}
+
 /// The port for the name that is read first, second and so on, counted from 0.
 pub(super) fn numbered(index: usize) -> Text {
     format!("value-{}", index + 1).into()
@@ -61,6 +71,15 @@ impl PortUse {
 /// Whether a port or an output contract is of the `json` kind.
 pub(super) fn is_json(port_or_output: &Value) -> bool {
     port_or_output.get("type").or(port_or_output.get("kind")).and_then(Value::as_str) == Some("json")
+}
+
+/// Whether an output contract lets a list or a record through.
+pub(super) fn may_be_collection(output: &Value) -> bool {
+    let is_collection = |kind: &Value| matches!(kind.as_str(), Some("array" | "object"));
+    let kinds = output.get("schema").and_then(|schema| schema.get("type"));
+    kinds.is_some_and(|kinds| {
+        is_collection(kinds) || kinds.as_list().is_some_and(|all| all.iter().any(is_collection))
+    })
 }
 
 /// The input port that reads a value of this type.

@@ -54,7 +54,7 @@ impl Lowering<'_> {
                 (Producer { cell, port: kebab(&field.name.text), json: true }, port::numbered(index));
             let present = Map::from_iter([(field.name.text.clone(), constant!(["get", "_source_output"]))]);
             program.push(value!(["fold", ["get", &name], {}, "_source_acc", "_source_output", present]));
-            wires.push(Wire::new(from, name, constant!({ "type": "json", "optional": true, "many": true })));
+            wires.push(Wire::new(from, name, port::if_given()));
         }
         let output = port::declared_output(
             tool.interface.as_ref().map_or(&Declared::Error, |interface| &interface.result),
@@ -76,9 +76,7 @@ pub(crate) fn signature(tool: &Tool) -> Value {
     let inputs: Map = parameters.map(|(name, ty)| (kebab(&name.text), port::declared(ty))).collect();
     let output = |field: &DeclaredField| {
         let port = port::declared(&field.ty);
-        let optional =
-            port.as_map().filter(|_| field.optional).map(|port| port.with("optional", true).into());
-        (kebab(&field.name.text), optional.unwrap_or(port))
+        (kebab(&field.name.text), if field.optional { port::flagged(&port, "optional") } else { port })
     };
     value!({
         "inputs": inputs,

@@ -5,6 +5,7 @@ use std::ops::Index;
 use algal_contract::Value;
 
 use super::Repr;
+use crate::check::{self, Checked};
 use crate::db::{Db, File};
 use crate::hir::test::{Answer, Tests};
 use crate::hir::{
@@ -25,11 +26,13 @@ pub struct Reprs {
 #[salsa::tracked(no_eq)]
 pub fn reprs(db: &dyn Db, file: File) -> Reprs {
     let module = hir::module(db, file);
-    let mut inference = Inference::new(db, file, module);
+    let mut inference = Inference::new(db, file, module, check::check(db, file));
+    for function in &module.functions {
+        inference.parameters(&function.parameters);
+        inference.value(function.body);
+    }
     if let Some(program) = &module.program {
-        for parameter in &program.parameters {
-            inference.bind(parameter.binding, Repr::of(&parameter.annotation.ty));
-        }
+        inference.parameters(&program.parameters);
         inference.lets(&program.body);
         match module.enforced_result(program) {
             Some(declared) => inference.declared_as(program.body.result, declared),
@@ -40,8 +43,8 @@ pub fn reprs(db: &dyn Db, file: File) -> Reprs {
 }
 
 /// Those in the module of `tests`, so that an expression means there what it does in a program.
-pub(crate) fn of_tests(db: &dyn Db, file: File, tests: &Tests) -> Reprs {
-    let mut inference = Inference::new(db, file, &tests.module);
+pub(crate) fn of_tests(db: &dyn Db, file: File, tests: &Tests, checked: &Checked) -> Reprs {
+    let mut inference = Inference::new(db, file, &tests.module, checked);
     if let Some(interface) = interface::interface(db, file) {
         inference.bind(tests.observed.result, Repr::of(&interface.result));
     }
@@ -82,16 +85,23 @@ struct Inference<'db> {
     db: &'db dyn Db,
     file: File,
     module: &'db Module,
+    checked: &'db Checked,
     found: Reprs,
 }
 
 impl<'db> Inference<'db> {
-    fn new(db: &'db dyn Db, file: File, module: &'db Module) -> Inference<'db> {
+    fn new(db: &'db dyn Db, file: File, module: &'db Module, checked: &'db Checked) -> Inference<'db> {
         let found = Reprs {
             exprs: vec![Repr::Json; module.exprs.len()],
             bindings: vec![Repr::Json; module.bindings.len()],
         };
-        Inference { db, file, module, found }
+        Inference { db, file, module, checked, found }
+    }
+
+    fn parameters(&mut self, parameters: &[hir::Parameter]) {
+        for parameter in parameters {
+            self.bind(parameter.binding, Repr::of(&parameter.annotation.ty));
+        }
     }
 
     fn bind(&mut self, binding: BindingId, repr: Repr) {
@@ -120,7 +130,9 @@ impl<'db> Inference<'db> {
         match &expr.kind {
             ExprKind::Missing | ExprKind::Literal(Value::List(_) | Value::Map(_)) => Repr::Json,
             ExprKind::Literal(Value::Null) => Repr::Null,
-            ExprKind::Literal(Value::Bool(_)) | ExprKind::Not(_) => self.always(id, Repr::Boolean),
+            ExprKind::Literal(Value::Bool(_)) | ExprKind::Not(_) | ExprKind::Assert { .. } => {
+                self.always(id, Repr::Boolean)
+            }
             ExprKind::Literal(Value::Number(_)) | ExprKind::Negate(_) | ExprKind::Probability { .. } => {
                 self.always(id, Repr::Number)
             }
@@ -133,10 +145,14 @@ impl<'db> Inference<'db> {
                 entries.iter().map(|entry| (entry.name.text.clone(), self.value(entry.value).clone())),
             ),
             ExprKind::Binary { op, left, right } => {
+                let gives_text = self.checked[id].is_textual();
                 let found = self.parts(id);
-                operation(*op, &found[*left], &found[*right])
+                operation(*op, gives_text || (found[*left].is_textual() && found[*right].is_textual()))
             }
-            ExprKind::Field { receiver, name } => {
+            ExprKind::Apply { function, .. } => {
+                self.always(id, Repr::of(&interface::function(self.db, *function).result.ty))
+            }
+            ExprKind::Field { receiver, name, .. } => {
                 let receiver = self.value(*receiver);
                 name.as_ref().map_or(Repr::Json, |name| receiver.field(&name.text))
             }
@@ -271,11 +287,12 @@ impl<'db> Inference<'db> {
     }
 }
 
-fn operation(op: BinaryOp, left: &Repr, right: &Repr) -> Repr {
+fn operation(op: BinaryOp, gives_text: bool) -> Repr {
     use BinaryOp::*;
     match op {
         Or | And | Eq | Ne | Lt | Le | Gt | Ge => Repr::Boolean,
-        Add if left.is_textual() && right.is_textual() => Repr::Text,
+        Add if gives_text => Repr::Text,
+        OrElse => Repr::Json,
         Add | Sub | Mul | Div | Rem => Repr::Number,
     }
 }

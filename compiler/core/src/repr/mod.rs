@@ -1,14 +1,15 @@
 //! How each value is represented in a manifest: the type that picks its ports, schemas and operators.
 //!
 //! These rules are the reference compiler's, and every one of them enters a digest. So they are frozen: add a rule
-//! for source that did not compile before, and never sharpen one. What can be known of a value is for `check`, which
-//! nothing here or in `lower` reads, and which is therefore free to know more.
+//! for source that did not compile before, and never sharpen one. `check` knows more, and is asked only where these
+//! rules say `json` and would give a cell that fails on valid values, such as `add` of two texts.
 
 mod infer;
 
 use std::sync::Arc;
 
 use algal_contract::Text;
+use algal_contract::manifest::limits::LABELS;
 
 pub(crate) use infer::of_tests;
 pub use infer::{Reprs, reprs};
@@ -49,9 +50,9 @@ impl Repr {
     /// That of a value which has passed this declaration.
     pub(crate) fn of(declared: &Declared) -> Repr {
         match declared {
-            Declared::Error | Declared::Json => Repr::Json,
+            Declared::Error | Declared::Json | Declared::Optional(_) | Declared::Union(_) => Repr::Json,
             Declared::Text(_) | Declared::Format(_) => Repr::Text,
-            Declared::OneOf(labels) => Repr::Choice(labels.clone()),
+            Declared::OneOf(labels) => Repr::among(labels),
             Declared::Number { .. } => Repr::Number,
             Declared::Boolean => Repr::Boolean,
             Declared::Cap(class) => Repr::Cap(class.clone()),
@@ -70,6 +71,11 @@ impl Repr {
         matches!(self, Repr::Tuple(_) | Repr::List(_))
     }
 
+    /// A port holds only so many labels.
+    fn among(labels: &Labels) -> Repr {
+        if labels.len() > LABELS { Repr::Text } else { Repr::Choice(labels.clone()) }
+    }
+
     fn list_of(item: Repr) -> Repr {
         Repr::List(Arc::new(item))
     }
@@ -82,7 +88,7 @@ impl Repr {
         match (self, name) {
             (Repr::Record { fields, is_widened: false }, _) => fields.get(name),
             (Repr::Record { fields, is_widened: true }, _) => fields.get(name).widened(),
-            (Repr::Decision { labels, scored: false }, "value") => Repr::Choice(labels.clone()),
+            (Repr::Decision { labels, scored: false }, "value") => Repr::among(labels),
             (Repr::Decision { .. }, "score" | "confidence") => Repr::Number,
             (Repr::Decision { labels, .. }, "probabilities") => {
                 Repr::record(labels.iter().map(|label| (label.text.clone(), Repr::Number)))

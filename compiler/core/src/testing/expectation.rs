@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use algal_contract::receipt::Outcome;
 use algal_contract::{Map, Text, Value};
 
+use super::Test;
 use super::term::{Shape, Term, reason};
 use crate::diagnostic::Location;
 
@@ -56,6 +57,16 @@ pub struct Operand {
     pub location: Location,
     /// What it came to.
     pub value: Value,
+}
+
+impl Test {
+    /// What does not hold in a test that [runs no program](Test::runs_program).
+    pub fn unmet(&self) -> Vec<Unmet> {
+        let conditions = self.expectations.iter().map(|expectation| expectation.condition.conjuncts());
+        conditions
+            .filter_map(|all| all.into_iter().find_map(|conjunct| judge(conjunct, &Map::new())))
+            .collect()
+    }
 }
 
 impl Expectation {

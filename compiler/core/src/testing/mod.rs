@@ -25,6 +25,8 @@ pub struct Test {
     pub arguments: Map,
     /// Every answer, in the order written.
     pub answers: Vec<Answer>,
+    /// Unless it only tries out functions.
+    pub runs_program: bool,
     /// Its `expect` statements, in order.
     pub expectations: Vec<Expectation>,
 }

@@ -36,11 +36,12 @@ fn suite(db: &dyn Db, file: File) -> Suite {
     let Some(written) = hir::module(db, file).tests.as_deref() else { return Suite::default() };
     let checked = check::tests(db, file, written);
     let findings = [&written.module.findings[..], &checked.findings].concat();
+    let reprs = repr::of_tests(db, file, written, &checked);
     let mut builder = Builder {
         db,
         file,
         written,
-        terms: Terms { db, file, module: &written.module, reprs: repr::of_tests(db, file, written) },
+        terms: Terms { db, file, module: &written.module, reprs: &reprs, checked: &checked },
         is_sound: findings.is_empty() && hir::syntax_errors(db, file).is_empty(),
         findings,
     };
@@ -81,6 +82,7 @@ impl Builder<'_> {
             location: self.locate(test.loc),
             arguments: arguments.unwrap_or_default(),
             answers,
+            runs_program: test.runs_program,
             expectations: test.expects.iter().map(|expect| self.expectation(expect)).collect(),
         }
     }
@@ -116,7 +118,7 @@ impl Builder<'_> {
             match &module.exprs[index].kind {
                 ExprKind::Name(binding) if *binding == observed.calls => _ = selections.insert(index, vec![]),
                 ExprKind::Name(binding) => names.push(*binding),
-                ExprKind::Field { receiver, name: Some(name) } => {
+                ExprKind::Field { receiver, name: Some(name), .. } => {
                     if let Some(mut path) = selections.remove(&receiver.0) {
                         path.push(name);
                         selections.insert(index, path);

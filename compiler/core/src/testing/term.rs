@@ -3,13 +3,14 @@
 //! Literal data, `==`, `!=`, `&&` and plain selections are worked out here and not in one expression program,
 //! whose limits a recorded answer can easily pass.
 
-use algal_contract::expr::{self, ExprErrorCode, MAX_FUEL};
+use algal_contract::expr::{ExprErrorCode, Language};
 use algal_contract::{ExprError, Map, Value};
 
+use crate::check::Checked;
 use crate::db::{Db, File};
 use crate::diagnostic::Location;
 use crate::hir::{BinaryOp, ExprId, ExprKind, Module};
-use crate::lower;
+use crate::lower::{self, Source};
 use crate::origin::Origin;
 use crate::repr::Reprs;
 
@@ -42,7 +43,8 @@ pub(super) struct Terms<'a> {
     pub(super) db: &'a dyn Db,
     pub(super) file: File,
     pub(super) module: &'a Module,
-    pub(super) reprs: Reprs,
+    pub(super) reprs: &'a Reprs,
+    pub(super) checked: &'a Checked,
 }
 
 impl Terms<'_> {
@@ -50,6 +52,7 @@ impl Terms<'_> {
     #[expect(clippy::wildcard_enum_match_arm, reason = "anything else is evaluated")]
     pub(super) fn constant(&self, id: ExprId) -> Result<Value, (ExprId, String)> {
         match &self.module[id].kind {
+            _ if self.checked.omission(id).is_some() => {}
             ExprKind::Literal(value) => return Ok(value.clone()),
             ExprKind::List(items) => return items.iter().map(|item| self.constant(*item)).collect(),
             ExprKind::Record(entries) => {
@@ -65,11 +68,16 @@ impl Terms<'_> {
             }
             _ => {}
         }
-        expr::evaluate(&self.program(id), &Map::new(), MAX_FUEL).result.map_err(|error| (id, reason(&error)))
+        evaluate(&self.program(id), &Map::new()).map_err(|error| (id, reason(&error)))
     }
 
     fn program(&self, id: ExprId) -> Value {
-        lower::closed_program(self.module, &self.reprs, id).unwrap_or_default()
+        lower::closed_program(
+            self.db,
+            Source { module: self.module, reprs: self.reprs, checked: self.checked },
+            id,
+        )
+        .unwrap_or_default()
     }
 
     pub(super) fn term(&self, id: ExprId) -> Term {
@@ -80,9 +88,12 @@ impl Terms<'_> {
                     BinaryOp::Or => Shape::Connective,
                     BinaryOp::Eq | BinaryOp::Ne => Shape::Equal(*op == BinaryOp::Eq),
                     BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => Shape::Ordering,
-                    BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem => {
-                        Shape::Other
-                    }
+                    BinaryOp::Add
+                    | BinaryOp::Sub
+                    | BinaryOp::Mul
+                    | BinaryOp::Div
+                    | BinaryOp::Rem
+                    | BinaryOp::OrElse => Shape::Other,
                 };
                 (shape, vec![*left, *right])
             }
@@ -90,7 +101,9 @@ impl Terms<'_> {
             ExprKind::Name(_) => (Shape::Selection, vec![]),
             ExprKind::Field { receiver, .. } => (Shape::Selection, vec![*receiver]),
             ExprKind::Index { receiver, index } => (Shape::Selection, vec![*receiver, *index]),
-            ExprKind::Function { arguments, .. } => (Shape::Other, arguments.clone()),
+            ExprKind::Function { arguments, .. } | ExprKind::Apply { arguments, .. } => {
+                (Shape::Other, arguments.clone())
+            }
             ExprKind::Transform(transform) => (Shape::Other, vec![transform.list]),
             ExprKind::Missing
             | ExprKind::Literal(_)
@@ -101,6 +114,7 @@ impl Terms<'_> {
             | ExprKind::If { .. }
             | ExprKind::Match { .. }
             | ExprKind::Interpolation(_)
+            | ExprKind::Assert { .. }
             | ExprKind::Block(_)
             | ExprKind::Effect(_) => (self.constant(id).map_or(Shape::Other, Shape::Constant), vec![]),
         };
@@ -124,7 +138,7 @@ impl Term {
             }
             _ => match self.read(names) {
                 Some(value) => Ok(value.clone()),
-                None => expr::evaluate(&self.program, names, MAX_FUEL).result,
+                None => evaluate(&self.program, names),
             },
         }
     }
@@ -154,10 +168,17 @@ impl Term {
         match self.shape {
             Shape::Constant(_) | Shape::Equal(_) => self.parts.iter().find_map(Term::own_excess),
             Shape::And | Shape::Connective | Shape::Ordering | Shape::Selection | Shape::Other => {
-                expr::check(&self.program, &OBSERVED).err().map(|error| (self.expr, reason(&error)))
+                Language::Extended
+                    .check(&self.program, &OBSERVED)
+                    .err()
+                    .map(|error| (self.expr, reason(&error)))
             }
         }
     }
+}
+
+fn evaluate(program: &Value, names: &Map) -> Result<Value, ExprError> {
+    Language::Extended.evaluate(program, names, Language::Extended.runtime_fuel()).result
 }
 
 /// Why an evaluation failed, in words.
@@ -183,7 +204,7 @@ pub(super) fn reason(error: &ExprError) -> String {
         ExprErrorCode::Bounds => {
             detail("what").zip(detail("max")).map(|(what, max)| format!("the limit on {what} is {max}"))
         }
-        _ => detail("what"),
+        _ => detail("what").or_else(|| detail("message")),
     };
     said.unwrap_or_else(|| error.to_string())
 }

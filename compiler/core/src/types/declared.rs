@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use algal_contract::Text;
-use algal_contract::schema::Format;
+use algal_contract::manifest::limits::LABELS;
+use algal_contract::schema::{Format, TAG};
+use algal_contract::{Text, Value};
 
-use super::{Labels, Record, Schema, Symbol, Type};
+use super::{Extent, Labels, List, Record, Schema, Span, Symbol, Type, Wording};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Declared {
@@ -25,10 +26,14 @@ pub enum Declared {
     Boolean,
     Json,
     Record(Arc<DeclaredRecord>),
+    Union(Arc<DeclaredUnion>),
     List {
         item: Arc<Declared>,
         unique: bool,
+        length: Range,
     },
+    /// This or null. A field that may be absent is marked in its record instead.
+    Optional(Arc<Declared>),
     /// A capability of this class. Only a parameter can be one.
     Cap(Text),
 }
@@ -56,6 +61,16 @@ pub struct DeclaredRecord {
     ty: Type,
 }
 
+#[derive(Debug)]
+pub struct DeclaredUnion {
+    pub name: Symbol,
+    /// Each is a closed record that has its label as its name, and the tag as its first field.
+    pub variants: Vec<Arc<DeclaredRecord>>,
+    tag: DeclaredField,
+    pub(super) schema: Schema,
+    ty: Type,
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct DeclaredField {
     pub name: Symbol,
@@ -63,10 +78,12 @@ pub struct DeclaredField {
     pub optional: bool,
 }
 
-/// The signature of a program or a tool.
-#[derive(Debug, PartialEq, Eq)]
+/// The signature of a program, a tool or a function.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Interface {
     pub parameters: Vec<(Symbol, Declared)>,
+    /// The values of the parameters that may be left out.
+    pub defaults: Vec<(Text, Value)>,
     pub result: Declared,
 }
 
@@ -74,17 +91,76 @@ impl Interface {
     pub fn parameter(&self, name: &str) -> Option<&(Symbol, Declared)> {
         self.parameters.iter().find(|(parameter, _)| parameter.text == name)
     }
+
+    pub fn default(&self, name: &str) -> Option<&Value> {
+        self.defaults.iter().find(|(parameter, _)| parameter == name).map(|(_, value)| value)
+    }
+}
+
+impl DeclaredUnion {
+    pub fn new(name: Symbol, variants: Vec<Arc<DeclaredRecord>>) -> DeclaredUnion {
+        let labels = variants.iter().map(|variant| variant.name.clone()).collect();
+        DeclaredUnion {
+            tag: DeclaredField::tag(&name, labels),
+            schema: Schema::of_union(&variants),
+            ty: Type::of_alternatives(
+                Some(name.clone()),
+                variants.iter().map(|variant| variant.ty.clone()).collect(),
+            ),
+            name,
+            variants,
+        }
+    }
+
+    /// The field that all its values have.
+    pub fn tag(&self) -> &DeclaredField {
+        &self.tag
+    }
+}
+
+impl PartialEq for DeclaredUnion {
+    fn eq(&self, other: &DeclaredUnion) -> bool {
+        self.name == other.name && self.variants == other.variants
+    }
+}
+
+impl Eq for DeclaredUnion {}
+
+impl DeclaredField {
+    /// It is written nowhere, so it takes the place of `owner`.
+    fn tag(owner: &Symbol, labels: Labels) -> DeclaredField {
+        DeclaredField {
+            name: Symbol { text: TAG.into(), ..*owner },
+            ty: Declared::OneOf(labels),
+            optional: false,
+        }
+    }
 }
 
 impl DeclaredRecord {
     pub fn new(name: Symbol, closed: bool, fields: Vec<DeclaredField>) -> DeclaredRecord {
-        let typed = |field: &DeclaredField| {
-            (field.name.clone(), if field.optional { Type::Json } else { field.ty.static_type() })
+        let record = Record {
+            name: Some(name.clone()),
+            extent: if closed { Extent::Closed } else { Extent::Open },
+            fields: fields.iter().map(|field| (field.name.clone(), field.ty.static_type())).collect(),
+            optional: fields
+                .iter()
+                .filter(|field| field.optional)
+                .map(|field| field.name.text.clone())
+                .collect(),
         };
-        let record =
-            Record { name: Some(name.clone()), exact: false, fields: fields.iter().map(typed).collect() };
         let schema = Schema::of_record(&fields, closed);
         DeclaredRecord { name, closed, fields, schema, ty: Type::Record(Arc::new(record)) }
+    }
+
+    pub fn variant(label: Symbol, mut fields: Vec<DeclaredField>) -> DeclaredRecord {
+        fields.insert(0, DeclaredField::tag(&label, [label.clone()].into()));
+        DeclaredRecord::new(label, true, fields)
+    }
+
+    /// Whether its first field is the tag of a union, which is written nowhere.
+    pub fn is_variant(&self) -> bool {
+        self.fields.first().is_some_and(|first| first.name.origin == self.name.origin)
     }
 
     pub fn field(&self, name: &str) -> Option<&DeclaredField> {
@@ -108,20 +184,37 @@ impl Declared {
     pub fn static_type(&self) -> Type {
         match self {
             Declared::Error => Type::Error,
-            Declared::Text(_) | Declared::Format(_) => Type::Text(None),
+            Declared::Text(length) if *length == Range::default() => Type::TEXT,
+            Declared::Text(length) => Type::Text(Wording::Sized(*length)),
+            Declared::Format(format) => Type::Text(Wording::Format(*format)),
             Declared::OneOf(labels) => Type::Choice(labels.clone()),
-            Declared::Number { .. } => Type::Number(None),
+            Declared::Number { integer, range, allowed } if allowed.is_empty() => {
+                Type::Number(if *integer { Span::INTEGER } else { Span::ANY }.within(*range))
+            }
+            Declared::Number { allowed, .. } => Type::of_alternatives(
+                None,
+                allowed.iter().map(|it| Type::Number(Span::point(it.0))).collect(),
+            ),
             Declared::Boolean => Type::Boolean,
             Declared::Json => Type::Json,
             Declared::Cap(class) => Type::Cap(class.clone()),
             Declared::Record(record) => record.ty.clone(),
-            Declared::List { item, .. } => Type::list_of(item.static_type()),
+            Declared::Union(union) => union.ty.clone(),
+            Declared::Optional(inner) => inner.static_type().or(&Type::Null),
+            Declared::List { item, unique, length } => Type::List(Arc::new(List {
+                item: item.static_type(),
+                length: Span::COUNT.within(*length),
+                unique: *unique,
+                positions: None,
+            })),
         }
     }
 
     /// Whether a schema states it. Such a value travels on a `json` port, even when it is text.
     pub fn has_schema(&self) -> bool {
-        !matches!(self, Declared::Error | Declared::Json | Declared::OneOf(_) | Declared::Cap(_))
+        let is_choice = matches!(self, Declared::OneOf(labels) if labels.len() <= LABELS);
+        !is_choice
+            && !matches!(self, Declared::Error | Declared::Json | Declared::Cap(_))
             && *self != Declared::TEXT
     }
 }

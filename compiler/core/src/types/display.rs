@@ -2,14 +2,15 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use algal_contract::Value;
+use algal_contract::{Text, Value};
 
-use super::{Declared, Labels, Range, Type, texts};
+use super::{Declared, Labels, Range, TAG, Type, Wording, texts};
 use crate::diagnostic::words::quoted;
 
 /// Inferred types can be vast, so records and lists below this many levels are cut short.
 const SHOWN_LEVELS: usize = 2;
 const SHOWN_FIELDS: usize = 6;
+const SHOWN_ALTERNATIVES: usize = 6;
 
 impl Display for Type {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
@@ -30,16 +31,36 @@ impl Type {
             Type::Cap(class) => format!("a `cap {}`", quoted(class)),
             Type::Json => "a `json` value".into(),
             Type::Decision { .. } => "a decision".into(),
-            Type::Record(record) => {
-                record.name.as_ref().map_or("a record".into(), |name| format!("a `{}` record", name.text))
-            }
-            Type::Tuple(_) | Type::List(_) => "a list".into(),
+            Type::Record(record) => match &record.name {
+                Some(name) if self.labels().is_some() => format!("the variant `{}`", name.text),
+                Some(name) => format!("a `{}` record", name.text),
+                None => "a record".into(),
+            },
+            Type::List(_) => "a list".into(),
+            Type::Either(_) if self.is_never() => "an item of an empty list".into(),
+            Type::Either(_) => match self.union_name() {
+                Some(name) => {
+                    format!("a `{name}` value{}", if self.holds_null() { " or `null`" } else { "" })
+                }
+                None => distinct(self.alternatives().iter().map(Type::described)).join(" or "),
+            },
         }
+    }
+
+    /// The name of the union that it is, unless null aside it can be something else too.
+    fn union_name(&self) -> Option<&Text> {
+        let Type::Either(either) = self else { return None };
+        either
+            .name
+            .as_ref()
+            .filter(|_| self.labels().is_some_and(|labels| labels.len() > 1))
+            .map(|name| &name.text)
     }
 
     fn spelled(&self, levels: usize) -> String {
         match self {
             Type::Error => "?".into(),
+            Type::Text(Wording::Format(format)) => format.name().into(),
             Type::Text(_) => "text".into(),
             Type::Choice(labels) => one_of(labels),
             Type::Number(_) => "number".into(),
@@ -57,17 +78,39 @@ impl Type {
                 None if levels == 0 => "{ … }".into(),
                 None => {
                     let shown = record.fields.iter().take(SHOWN_FIELDS);
-                    let fields =
-                        commas(shown.map(|(name, ty)| format!("{}: {}", name.text, ty.spelled(levels - 1))));
+                    let fields = commas(shown.map(|(name, _)| {
+                        let ty = record.read(&name.text).unwrap_or(Type::Error);
+                        format!("{}: {}", name.text, ty.spelled(levels - 1))
+                    }));
                     format!("{{ {fields}{} }}", if record.fields.len() > SHOWN_FIELDS { ", …" } else { "" })
                 }
             },
-            Type::Tuple(_) | Type::List(_) if levels == 0 => "[…]".into(),
-            Type::Tuple(_) | Type::List(_) => {
-                format!("[{}]", self.item().unwrap_or(Type::Json).spelled(levels - 1))
+            Type::List(_) if levels == 0 => "[…]".into(),
+            Type::List(list) if list.item.is_never() => "[]".into(),
+            Type::List(list) => format!("[{}]", list.item.spelled(levels - 1)),
+            Type::Either(_) if self.is_never() => "json".into(),
+            Type::Either(_) => {
+                let mark = if self.holds_null() { "?" } else { "" };
+                let present = self.without_null();
+                let shown = present.alternatives().iter().take(SHOWN_ALTERNATIVES);
+                match (self.union_name(), &distinct(shown.map(|ty| ty.spelled(levels)))[..]) {
+                    (Some(name), _) => format!("{name}{mark}"),
+                    (None, [only]) => format!("{only}{mark}"),
+                    (None, several) if mark.is_empty() => several.join(" | "),
+                    (None, several) => format!("({})?", several.join(" | ")),
+                }
             }
         }
     }
+}
+
+fn distinct(all: impl Iterator<Item = String>) -> Vec<String> {
+    all.fold(Vec::new(), |mut kept, next| {
+        if !kept.contains(&next) && kept.len() < SHOWN_ALTERNATIVES {
+            kept.push(next);
+        }
+        kept
+    })
 }
 
 impl Display for Declared {
@@ -88,8 +131,10 @@ impl Display for Declared {
             Declared::Cap(class) => write!(formatter, "cap {}", Value::from(class)),
             Declared::Json => formatter.write_str("json"),
             Declared::Record(record) => formatter.write_str(&record.name.text),
-            Declared::List { item, unique } => {
-                write!(formatter, "[{item}]{}", if *unique { " unique" } else { "" })
+            Declared::Union(union) => formatter.write_str(&union.name.text),
+            Declared::Optional(inner) => write!(formatter, "{inner}?"),
+            Declared::List { item, unique, length } => {
+                write!(formatter, "[{item}]{length}{}", if *unique { " unique" } else { "" })
             }
         }
     }
@@ -111,7 +156,8 @@ impl Declared {
             Declared::Boolean => "false".into(),
             Declared::List { .. } => "[]".into(),
             Declared::Record(_) => "{}".into(),
-            Declared::Error | Declared::Json | Declared::Cap(_) => "null".into(),
+            Declared::Union(union) => format!("{{ {TAG}: {} }}", union.tag().ty.placeholder()),
+            Declared::Error | Declared::Json | Declared::Optional(_) | Declared::Cap(_) => "null".into(),
         }
     }
 }

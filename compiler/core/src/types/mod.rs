@@ -1,34 +1,41 @@
 //! Declared types, the static types of expressions, and how they relate.
 //!
-//! A [`Type`] is what the checker knows, and serves messages and editors. It enters no digest, so it may get sharper.
+//! A [`Type`] is what the checker knows, and serves messages and editors.
 
 mod declared;
 mod display;
+mod either;
 mod fit;
 mod kind;
+mod omission;
+pub(crate) mod reference;
 mod schema;
+mod span;
 
-use crate::origin::Origin;
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use algal_contract::Text;
+use algal_contract::{Format, Text};
 
-pub use declared::{Declared, DeclaredField, DeclaredRecord, Interface, Number, Range};
-pub(crate) use fit::{Fault, Misfit, Step, agrees, fit, is_safe_integer};
+pub use algal_contract::schema::TAG;
+pub use declared::{Declared, DeclaredField, DeclaredRecord, DeclaredUnion, Interface, Number, Range};
+pub use either::Either;
+pub(crate) use fit::{Fault, Fit, Misfit, Step, fit, is_safe_integer};
 pub use kind::Kind;
+pub(crate) use omission::omission;
 pub use schema::Schema;
 pub(crate) use schema::any_schema;
+pub use span::Span;
+
+use crate::origin::Origin;
 
 /// What is known of an expression's value before it runs.
 #[derive(Clone, Debug)]
 pub enum Type {
     /// The type of something faulty. It suits everything, so that one mistake gives one message.
     Error,
-    /// With the value, if that is known.
-    Text(Option<Text>),
+    Text(Wording),
     Choice(Labels),
-    Number(Option<f64>),
+    Number(Span),
     Boolean,
     Null,
     /// Checked at run time.
@@ -38,11 +45,20 @@ pub enum Type {
         scored: bool,
     },
     Record(Arc<Record>),
-    /// A list literal, with a type for each item.
-    Tuple(Arc<[Type]>),
-    /// A list whose items are unknown is a list of `json`.
-    List(Arc<Type>),
+    List(Arc<List>),
+    /// One of several types: a `T?`, a union, or the value of a branch.
+    Either(Arc<Either>),
     Cap(Text),
+}
+
+/// What is known of a text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Wording {
+    Any,
+    Known(Text),
+    /// Its length in code points.
+    Sized(Range),
+    Format(Format),
 }
 
 /// A label, field or parameter, and where it was declared.
@@ -54,157 +70,215 @@ pub struct Symbol {
 
 pub type Labels = Arc<[Symbol]>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Record {
-    /// The declaration, if it has one.
+    /// The declaration, if it has one. For a variant, that is its label.
     pub name: Option<Symbol>,
-    /// The value holds no other fields.
-    pub exact: bool,
+    pub extent: Extent,
     pub fields: Vec<(Symbol, Type)>,
+    /// The fields that may be absent.
+    pub optional: Vec<Text>,
+}
+
+/// Whether a record holds fields beyond those that are known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Extent {
+    /// It does not, and each was written out, so one that nobody wants is a slip.
+    Written,
+    Closed,
+    Open,
+}
+
+#[derive(Clone, Debug)]
+pub struct List {
+    pub item: Type,
+    pub length: Span,
+    pub unique: bool,
+    /// For a literal or a pair, the type at each position.
+    pub positions: Option<Vec<Type>>,
 }
 
 impl Record {
     pub fn field(&self, name: &str) -> Option<&(Symbol, Type)> {
         self.fields.iter().find(|(field, _)| field.text == name)
     }
+
+    pub fn is_optional(&self, name: &str) -> bool {
+        self.optional.iter().any(|optional| optional == name)
+    }
+
+    /// What selecting a field gives, which is null if it is absent.
+    pub fn read(&self, name: &str) -> Option<Type> {
+        let (_, ty) = self.field(name)?;
+        Some(if self.is_optional(name) { ty.or(&Type::Null) } else { ty.clone() })
+    }
 }
 
 impl Type {
+    pub const TEXT: Type = Type::Text(Wording::Any);
+    pub const NUMBER: Type = Type::Number(Span::ANY);
+
     pub(crate) fn list_of(item: Type) -> Type {
-        Type::List(Arc::new(item))
+        Type::sized_list(item, Span::COUNT)
+    }
+
+    pub(crate) fn sized_list(item: Type, length: Span) -> Type {
+        Type::List(Arc::new(List { item, length, unique: false, positions: None }))
+    }
+
+    /// A list with these items, all of which are of the type `item`.
+    pub(crate) fn tuple(positions: Vec<Type>, item: Type) -> Type {
+        let length = Span::point(positions.len() as f64);
+        Type::List(Arc::new(List { item, length, unique: false, positions: Some(positions) }))
     }
 
     pub(crate) fn exact_record(fields: Vec<(Symbol, Type)>) -> Type {
-        Type::Record(Arc::new(Record { name: None, exact: true, fields }))
+        Type::Record(Arc::new(Record { name: None, extent: Extent::Written, fields, optional: Vec::new() }))
     }
 
     pub fn is_error(&self) -> bool {
         matches!(self, Type::Error)
     }
 
+    /// Whether each of its values, of which there are some, is of that kind.
+    pub fn is(&self, kind: Kind) -> bool {
+        let is_one = |ty: &Type| match kind {
+            Kind::Number => matches!(ty, Type::Number(_)),
+            Kind::Boolean => matches!(ty, Type::Boolean),
+            Kind::Text => matches!(ty, Type::Text(_) | Type::Choice(_)),
+            Kind::List => matches!(ty, Type::List(_)),
+            Kind::Record => matches!(ty, Type::Record(_) | Type::Decision { .. }),
+            Kind::ListOrText => self.is(Kind::List) || self.is(Kind::Text),
+            Kind::Any => true,
+        };
+        !self.is_never() && self.alternatives().iter().all(is_one)
+    }
+
     pub fn is_textual(&self) -> bool {
-        matches!(self, Type::Text(_) | Type::Choice(_))
+        self.is(Kind::Text)
     }
 
     pub fn is_list(&self) -> bool {
-        matches!(self, Type::Tuple(_) | Type::List(_))
+        self.is(Kind::List)
     }
 
-    /// Whether only a run can tell what it is.
+    /// Whether nothing can be said against any use of it.
     pub(crate) fn is_dynamic(&self) -> bool {
-        matches!(self, Type::Json | Type::Error)
+        matches!(self, Type::Json | Type::Error) || self.is_never()
     }
 
     /// Whether a value of this type is, or may turn out to be, of that kind.
     pub(crate) fn can_be(&self, kind: Kind) -> bool {
-        self.is_dynamic()
-            || match kind {
-                Kind::Number => matches!(self, Type::Number(_)),
-                Kind::Boolean => matches!(self, Type::Boolean),
-                Kind::Text => self.is_textual(),
-                Kind::List => self.is_list(),
-                Kind::Record => matches!(self, Type::Record(_) | Type::Decision { .. }),
-                Kind::ListOrText => self.is_list() || self.is_textual(),
-                Kind::Any => true,
-            }
+        self.is_dynamic() || self.is(kind)
     }
 
-    /// The type of a branch with these two arms, or nothing when only one of them is text.
-    pub fn join(&self, other: &Type, effectful: bool) -> Option<Type> {
-        Some(match (self, other) {
-            (Type::Error, _) | (_, Type::Error) => Type::Error,
-            _ if self.is_textual() && other.is_textual() => Type::Text(None),
-            _ if self.is_textual() || other.is_textual() => return None,
-            (Type::Number(_), Type::Number(_)) => Type::Number(None),
-            (Type::Boolean, Type::Boolean) | (Type::Null, Type::Null) => self.clone(),
-            _ if self.is_list() && other.is_list() => Type::list_of(Type::Json),
-            (Type::Decision { labels, scored }, Type::Decision { labels: others, scored: other_scored })
-                if effectful
-                    && scored == other_scored
-                    && labels.len() == others.len()
-                    && labels.iter().all(|label| has_label(others, &label.text)) =>
-            {
-                self.clone()
-            }
-            _ => Type::Json,
-        })
+    pub fn as_list(&self) -> Option<&List> {
+        if let Type::List(list) = self { Some(list) } else { None }
+    }
+
+    pub fn as_record(&self) -> Option<&Record> {
+        if let Type::Record(record) = self { Some(record) } else { None }
+    }
+
+    pub fn known_text(&self) -> Option<&Text> {
+        if let Type::Text(Wording::Known(text)) = self { Some(text) } else { None }
+    }
+
+    /// The value of a number that is written out.
+    pub(crate) fn known_number(&self) -> Option<f64> {
+        if let Type::Number(span) = self { span.written() } else { None }
+    }
+
+    /// Where its numbers lie.
+    pub(crate) fn span(&self) -> Span {
+        let spans = self.alternatives().iter().filter(|ty| !matches!(ty, Type::Null));
+        let spans = spans.map(|ty| if let Type::Number(span) = ty { span.computed() } else { Span::ANY });
+        spans.reduce(Span::hull).unwrap_or(Span::ANY)
     }
 
     /// The type of an item of this list, or nothing if it cannot be a list.
     pub fn item(&self) -> Option<Type> {
-        match self {
-            Type::Error | Type::Json => Some(self.clone()),
-            Type::List(item) => Some(Type::clone(item)),
-            Type::Tuple(items) => {
-                let joined = items.split_first().and_then(|(first, rest)| {
-                    rest.iter().try_fold(first.clone(), |joined, item| joined.join(item, false))
-                });
-                Some(joined.map_or(Type::Json, |joined| joined.widened()))
+        if self.is_dynamic() {
+            return Some(self.clone());
+        }
+        Some(self.as_list()?.item.clone())
+    }
+
+    /// How many items this list has.
+    pub(crate) fn length(&self) -> Span {
+        self.as_list().map_or(Span::COUNT, |list| list.length)
+    }
+
+    /// The labels that a `match` on it has arms for: those of a choice, or the variants of a union.
+    pub fn labels(&self) -> Option<Labels> {
+        let tag = |ty: &Type| match ty.as_record().filter(|it| it.name.is_some())?.field(TAG)? {
+            (name, Type::Choice(labels)) if labels.len() == 1 && name.origin == labels[0].origin => {
+                Some(labels[0].clone())
             }
-            Type::Text(_)
-            | Type::Choice(_)
-            | Type::Number(_)
-            | Type::Boolean
-            | Type::Null
-            | Type::Decision { .. }
-            | Type::Record(_)
-            | Type::Cap(_) => None,
+            _ => None,
+        };
+        let present = self.without_null();
+        if let Type::Choice(labels) = present {
+            return Some(labels);
+        }
+        let mut tags: Vec<Symbol> = Vec::new();
+        for variant in present.alternatives() {
+            let label = tag(variant)?;
+            if !has_label(&tags, &label.text) {
+                tags.push(label);
+            }
+        }
+        (!tags.is_empty()).then(|| tags.into())
+    }
+
+    /// What selecting `name` gives, if every value of this type has that member.
+    pub fn member(&self, name: &str) -> Option<Type> {
+        let number = Type::Number(Span::between(0.0, 1.0));
+        match (self, name) {
+            (Type::Record(record), _) => record.read(name),
+            (Type::Decision { scored: true, .. }, "score") => Some(Type::NUMBER),
+            (Type::Decision { labels, scored: false }, "value") => Some(Type::Choice(labels.clone())),
+            (Type::Decision { .. }, "confidence") => Some(number),
+            (Type::Decision { labels, .. }, "probabilities") => {
+                Some(Type::exact_record(labels.iter().map(|label| (label.clone(), number.clone())).collect()))
+            }
+            (Type::Either(_), _) => {
+                let members = self.alternatives().iter().map(|ty| ty.member(name));
+                Some(Type::any_of(members.collect::<Option<Vec<_>>>()?))
+            }
+            _ => None,
         }
     }
 
-    /// The type of a variable that starts with a value of this type and then changes.
-    pub(crate) fn widened(&self) -> Type {
-        self.widen(&mut HashMap::new())
-    }
-
-    // Records share their parts, so without `done` a few bindings could make this take for ever.
-    fn widen(&self, done: &mut HashMap<*const Record, Type>) -> Type {
-        match self {
-            Type::Text(_) | Type::Choice(_) => Type::Text(None),
-            Type::Number(_) => Type::Number(None),
-            Type::Error | Type::Boolean | Type::Cap(_) => self.clone(),
-            Type::Tuple(_) | Type::List(_) => Type::list_of(Type::Json),
-            Type::Null | Type::Json | Type::Decision { .. } => Type::Json,
-            Type::Record(record) => done.get(&Arc::as_ptr(record)).cloned().unwrap_or_else(|| {
-                let fields = record.fields.iter().map(|(name, ty)| (name.clone(), ty.widen(done))).collect();
-                let wide = Type::Record(Arc::new(Record { name: None, exact: false, fields }));
-                done.insert(Arc::as_ptr(record), wide.clone());
-                wide
-            }),
+    /// The names that at least one of its alternatives has as a member.
+    pub fn member_names(&self) -> Vec<Text> {
+        let mut names: Vec<Text> = Vec::new();
+        for ty in self.alternatives() {
+            let own = if let Type::Decision { scored, .. } = ty {
+                [if *scored { "score" } else { "value" }, "confidence", "probabilities"]
+                    .map(Text::from)
+                    .into()
+            } else {
+                ty.as_record()
+                    .iter()
+                    .flat_map(|it| &it.fields)
+                    .map(|(name, _)| name.text.clone())
+                    .collect::<Vec<_>>()
+            };
+            for name in own {
+                if !names.contains(&name) {
+                    names.push(name);
+                }
+            }
         }
+        names
     }
 
-    /// What `.name` can select from a value of this type.
+    /// What `.name` can select from a value of this type that is not null.
     pub fn members(&self) -> Vec<(Text, Type)> {
-        match self {
-            Type::Record(record) => {
-                record.fields.iter().map(|(name, ty)| (name.text.clone(), ty.clone())).collect()
-            }
-            Type::Decision { labels, scored } => {
-                let number = Type::Number(None);
-                let each_label = labels.iter().map(|label| (label.clone(), number.clone())).collect();
-                let verdict = if *scored {
-                    ("score".into(), number.clone())
-                } else {
-                    ("value".into(), Type::Choice(labels.clone()))
-                };
-                vec![
-                    verdict,
-                    ("confidence".into(), number),
-                    ("probabilities".into(), Type::exact_record(each_label)),
-                ]
-            }
-            Type::Error
-            | Type::Text(_)
-            | Type::Choice(_)
-            | Type::Number(_)
-            | Type::Boolean
-            | Type::Null
-            | Type::Json
-            | Type::Tuple(_)
-            | Type::List(_)
-            | Type::Cap(_) => Vec::new(),
-        }
+        let present = self.without_null();
+        let typed = |name: Text| Some((name.clone(), present.member(&name)?));
+        present.member_names().into_iter().filter_map(typed).collect()
     }
 }
 

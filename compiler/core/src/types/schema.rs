@@ -1,10 +1,14 @@
 //! The schema that checks a declared type at run time.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use algal_contract::{Map, Text, Value, value};
+use algal_contract::schema::EXTENDED_VERSION;
+use algal_contract::{Format, Map, Text, Value, value};
 
-use super::{Declared, DeclaredField, Range, texts};
+use super::{Declared, DeclaredField, DeclaredRecord, Range, texts};
+
+/// The most values in an `enum` of the reference's schemas.
+const SHARED_ENUM: usize = 32;
 
 #[derive(Clone, Debug)]
 pub struct Schema {
@@ -24,13 +28,47 @@ pub(crate) fn any_schema() -> Value {
 impl Schema {
     /// `schema`, and `schemaVersion` if it needs one, added to a port or an output contract.
     pub(crate) fn attach(&self, key: &'static str) -> Value {
-        let mut members =
-            vec![(Text::new_static(key), "json".into()), ("schema".into(), self.document.clone())];
+        self.with_version().with(key, "json").into()
+    }
+
+    /// `schema`, and `schemaVersion` if it needs one.
+    pub(crate) fn with_version(&self) -> Map {
         let version = self.keywords.max(if self.levels >= 3 { 2 } else { 1 });
-        if version > 1 {
-            members.push(("schemaVersion".into(), version.into()));
+        let version = (version > 1).then(|| ("schemaVersion", version.into()));
+        [("schema", self.document.clone())].into_iter().chain(version).collect()
+    }
+
+    /// The variants are in the order of their labels, so that the order in the source enters no digest.
+    pub(super) fn of_union(variants: &[Arc<DeclaredRecord>]) -> Schema {
+        let mut sorted: Vec<_> = variants.iter().collect();
+        sorted.sort_by_key(|variant| &variant.name.text);
+        let mut schema = Builder::new("object");
+        schema.levels = sorted.iter().map(|variant| variant.schema.levels).max().unwrap_or(1);
+        schema.add(
+            "anyOf",
+            sorted.iter().map(|it| it.schema.document.clone()).collect::<Value>(),
+            EXTENDED_VERSION,
+        );
+        schema.finish()
+    }
+
+    fn or_null(self) -> Schema {
+        let (Some(members), Some(Value::Text(kind))) = (self.document.as_map(), self.document.get("type"))
+        else {
+            return self;
+        };
+        let mut members = members.with("type", value!([kind, "null"]));
+        // Before our own version, `required` refuses a null.
+        let mut is_shared = kind != "object";
+        if let Some(allowed) = self.document.get("enum").and_then(Value::as_list) {
+            is_shared &= allowed.len() < SHARED_ENUM;
+            members = members.with("enum", allowed.iter().cloned().chain([Value::Null]).collect::<Value>());
         }
-        Map::from(members).into()
+        Schema {
+            document: members.into(),
+            keywords: if is_shared { self.keywords } else { EXTENDED_VERSION },
+            ..self
+        }
     }
 
     pub(super) fn of_record(fields: &[DeclaredField], closed: bool) -> Schema {
@@ -59,6 +97,8 @@ impl Declared {
         let mut schema;
         match self {
             Declared::Record(record) => return record.schema.clone(),
+            Declared::Union(union) => return union.schema.clone(),
+            Declared::Optional(inner) => return inner.schema().or_null(),
             Declared::Error | Declared::Json | Declared::Cap(_) => {
                 return Schema { document: any_schema(), levels: 1, keywords: 1 };
             }
@@ -69,11 +109,15 @@ impl Declared {
             }
             Declared::OneOf(labels) => {
                 schema = Builder::new("string");
-                schema.add("enum", texts(labels).collect::<Value>(), 2);
+                schema.allow(texts(labels).map(Value::from).collect());
             }
             Declared::Format(format) => {
                 schema = Builder::new("string");
-                schema.add("format", format.name(), 3);
+                schema.add(
+                    "format",
+                    format.name(),
+                    if *format == Format::Date { EXTENDED_VERSION } else { 3 },
+                );
             }
             Declared::Number { integer, range, allowed } => {
                 schema = if *integer {
@@ -83,11 +127,12 @@ impl Declared {
                 };
                 schema.bounds(*range, "minimum", "maximum", 2);
                 if !allowed.is_empty() {
-                    schema.add("enum", allowed.iter().map(|number| number.0).collect::<Value>(), 2);
+                    schema.allow(allowed.iter().map(|number| number.0.into()).collect());
                 }
             }
-            Declared::List { item, unique } => {
+            Declared::List { item, unique, length } => {
                 schema = Builder::new("array");
+                schema.bounds(*length, "minItems", "maxItems", EXTENDED_VERSION);
                 if **item != Declared::Json {
                     let items = schema.child(item);
                     schema.add("items", items, 2);
@@ -116,6 +161,11 @@ impl Builder {
     fn add(&mut self, keyword: &'static str, value: impl Into<Value>, since_version: u32) {
         self.members.push((Text::new_static(keyword), value.into()));
         self.keywords = self.keywords.max(since_version);
+    }
+
+    fn allow(&mut self, values: Vec<Value>) {
+        let version = if values.len() > SHARED_ENUM { EXTENDED_VERSION } else { 2 };
+        self.add("enum", values, version);
     }
 
     fn bounds(&mut self, range: Range, min: &'static str, max: &'static str, since_version: u32) {

@@ -77,8 +77,8 @@ fn pure_forms_give_their_values() {
             "[1,9,2,1,2,-4,5,7]",
         ),
         (
-            r#"[upper("aé"), lower("A"), trim(" a "), join(split("a,b", ","), "+"), to_text(t)]"#,
-            r#"["Aé","a","a","a+b","\"é\""]"#,
+            r#"[upper("aé"), ascii_upper("aé"), lower("A"), trim(" a "), join(split("a,b", ","), "+"), to_text(t)]"#,
+            r#"["AÉ","Aé","a","a","a+b","\"é\""]"#,
         ),
         (
             r#"[starts_with("ab", "a"), ends_with("ab", "a"), has(j, "n"), is_text(t), is_number(t), is_boolean(true), is_list(xs), is_record(j)]"#,

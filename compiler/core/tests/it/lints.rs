@@ -53,11 +53,6 @@ fn each_lint_points_at_its_cause() {
         ("max_agent_calls: 0", "return x % -0", "division-by-zero -0"),
         ("max_agent_calls: 0", "return if 1 < 2 { x } else { 0 }", "constant-condition 1 < 2"),
         ("max_agent_calls: 0", "return if x || !false { x } else { 0 }", "constant-condition x || !false"),
-        (
-            "max_agent_calls: 1",
-            "let k = generate \"Go.\" using x as text in [\"yes\"] return k == \"Yes\"",
-            "constant-condition \"Yes\"",
-        ),
         ("max_agent_calls: 0", "return x // algal: allow(unused-bindng)", "unknown-lint unused-bindng"),
     ];
     for (budget, body, expected) in cases {

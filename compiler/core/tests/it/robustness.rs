@@ -152,12 +152,12 @@ fn a_file_reports_its_first_hundred_errors_with_a_few_labels_each() {
 fn a_type_or_signature_past_its_limit_is_one_error() {
     let uses = "return [match k {}, match k {}]";
     let texts = [
-        program(&format!("k: text in [{}]", copies("\"a#\"", 17)), uses),
+        program(&format!("k: text in [{}]", copies("\"a#\"", 257)), uses),
         program(
             "",
             &format!(
                 "let d = decide \"Q?\" using 1 as choice {{ {} }} let k = d.value {uses}",
-                copies("a#: \"\"", 17)
+                copies("a#: \"\"", 257)
             ),
         ),
         format!("record R {{ {} }}\n", copies("f#: json", 33)) + &program("", "let r: R = {} return r"),

@@ -103,8 +103,10 @@ views! {
         right -> Option<Expr> = |node| children(node).nth(1);
     }
 
-    /// `receiver.field`
+    /// `receiver.field` or `receiver?.field`
     FieldExpr {
+        /// Whether it is written with `?.`.
+        is_guarded -> bool = |node| token(node, K::QuestionDot).is_some();
         /// What the field is taken from.
         receiver -> Option<Expr> = |node| child(node);
         /// The field.
@@ -242,7 +244,7 @@ token_enum! {
     /// A binary operator.
     BinaryOp {
         Or = OrOr, And = AndAnd, Eq = EqEq, Ne = BangEq, Lt = Lt, Le = LtEq, Gt = Gt, Ge = GtEq,
-        Add = Plus, Sub = Minus, Mul = Star, Div = Slash, Rem = Percent,
+        Add = Plus, Sub = Minus, Mul = Star, Div = Slash, Rem = Percent, OrElse = QuestionQuestion,
     }
 }
 

@@ -10,9 +10,19 @@ one_of! {
     Item for ITEMS {
         Import(Import),
         Record(RecordDecl),
+        Union(UnionDecl),
+        Function(FunctionDecl),
         Tool(ToolDecl),
         Program(Program),
         Test(TestDecl),
+    }
+}
+
+one_of! {
+    /// What may stand before the value of a block.
+    Statement {
+        Let(LetStmt),
+        Assert(AssertStmt),
     }
 }
 
@@ -25,6 +35,10 @@ views! {
         imports -> Children<Import> = |node| children(node);
         /// The record declarations.
         records -> Children<RecordDecl> = |node| children(node);
+        /// The union declarations.
+        unions -> Children<UnionDecl> = |node| children(node);
+        /// The function declarations.
+        functions -> Children<FunctionDecl> = |node| children(node);
         /// The tool declarations.
         tools -> Children<ToolDecl> = |node| children(node);
         /// The (first) program.
@@ -33,12 +47,24 @@ views! {
         tests -> Children<TestDecl> = |node| children(node);
     }
 
-    /// `import name from "path"`. The range includes a final `;`.
+    /// `import name from "path"` or `import { names } from "path"`. The range includes a final `;`.
     Import {
         /// The alias.
         name -> Option<Name> = |node| child(node);
+        /// The braces and what they hold.
+        list -> Option<List> = |node| child(node);
+        /// The declarations that it names.
+        names -> Children<ImportedName> = |node| items(node);
         /// The path.
         path -> Option<Literal> = |node| child(node);
+    }
+
+    /// `name` or `name as alias` in an import.
+    ImportedName {
+        /// Its name in the file that declares it.
+        name -> Option<Name> = |node| child(node);
+        /// Its name here, if that differs.
+        alias -> Option<Name> = |node| after(node, K::AsKw);
     }
 
     /// `closed record Name { fields }`
@@ -57,7 +83,43 @@ views! {
         fields -> Children<Field> = |node| items(node);
     }
 
-    /// `name: Type` or `name: Type?` in a record declaration.
+    /// `union Name { variants }`
+    UnionDecl {
+        /// The comment directly above.
+        doc -> Option<String> = |node| doc(node);
+        /// The union's name.
+        name -> Option<Name> = |node| child(node);
+        /// The braces and what they hold.
+        list -> Option<List> = |node| child(node);
+        /// The variants.
+        variants -> Children<Variant> = |node| items(node);
+    }
+
+    /// `label` or `label { fields }` in a union.
+    Variant {
+        /// The comment directly above.
+        doc -> Option<String> = |node| doc(node);
+        /// The label.
+        name -> Option<Name> = |node| child(node);
+        /// The fields.
+        fields -> Children<Field> = |node| items(node);
+    }
+
+    /// `fn name(params) -> Type { body }`
+    FunctionDecl {
+        /// The comment directly above.
+        doc -> Option<String> = |node| doc(node);
+        /// The function's name.
+        name -> Option<Name> = |node| child(node);
+        /// The parameters.
+        params -> Children<Param> = |node| items(node);
+        /// The result type.
+        result -> Option<Type> = |node| child(node);
+        /// What it computes.
+        body -> Option<Block> = |node| child(node);
+    }
+
+    /// `name: Type` or `name: Type?` in a record or a variant.
     Field {
         /// The comment directly above.
         doc -> Option<String> = |node| doc(node);
@@ -113,14 +175,18 @@ views! {
         name -> Option<Name> = |node| child(node);
         /// The parameter's type.
         ty -> Option<Type> = |node| child(node);
+        /// The value after `=`.
+        default -> Option<Expr> = |node| child(node);
     }
 
-    /// The braces of a program, a test, a branch or a loop.
+    /// The braces of a program, a function, a test, a branch or a loop.
     Block {
         /// A program's budget.
         budget -> Option<Budget> = |node| child(node);
         /// The bindings.
         lets -> Children<LetStmt> = |node| children(node);
+        /// The bindings and assertions.
+        statements -> Children<Statement> = |node| children(node);
         /// A program's `return`.
         return_stmt -> Option<ReturnStmt> = |node| child(node);
         /// The `yield`, which may be there even without bindings.
@@ -145,6 +211,14 @@ views! {
         ty -> Option<Type> = |node| child(node);
         /// The value.
         value -> Option<Expr> = |node| child(node);
+    }
+
+    /// `assert condition else message`
+    AssertStmt {
+        /// What must hold.
+        condition -> Option<Expr> = |node| child(node);
+        /// What the run fails with if it does not.
+        message -> Option<Expr> = |node| after(node, K::ElseKw);
     }
 
     /// `return value`

@@ -9,6 +9,7 @@ one_of! {
         Builtin(BuiltinType),
         Named(NamedType),
         List(ListType),
+        Optional(OptionalType),
         Cap(CapType),
     }
 }
@@ -26,6 +27,7 @@ pub enum Builtin {
     Name,
     Slug,
     Uri,
+    Date,
 }
 
 impl Builtin {
@@ -40,6 +42,7 @@ impl Builtin {
             K::NameKw => Self::Name,
             K::SlugKw => Self::Slug,
             K::UriKw => Self::Uri,
+            K::DateKw => Self::Date,
             _ => return None,
         })
     }
@@ -64,12 +67,22 @@ views! {
         name -> Option<Name> = |node| child(node);
     }
 
-    /// `[Type]` or `[Type] unique`
+    /// `[Type]`, perhaps with `unique`, `min` and `max`.
     ListType {
         /// The type of the items.
         item -> Option<Type> = |node| child(node);
         /// Whether repeats are refused.
         is_unique -> bool = |node| token(node, K::UniqueKw).is_some();
+        /// The number after `min`.
+        min -> Option<Literal> = |node| after(node, K::MinKw);
+        /// The number after `max`.
+        max -> Option<Literal> = |node| after(node, K::MaxKw);
+    }
+
+    /// `Type?`
+    OptionalType {
+        /// The type of a value that is not null.
+        inner -> Option<Type> = |node| child(node);
     }
 
     /// `cap "class"`

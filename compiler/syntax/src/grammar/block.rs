@@ -3,10 +3,10 @@
 use chumsky::prelude::*;
 
 use super::bracket::{Bracket, Opened};
-use super::combinator::{Named, Rule, act, advance, expect, literal, node, step, token, with};
+use super::combinator::{Named, Rule, act, advance, clause, expect, literal, node, step, token, with};
 use super::expr::{expr, inner_expr};
 use super::list::{Items, list};
-use super::look::{is_name, only_starts_expr};
+use super::look::{is_name, only_starts_expr, starts_expr};
 use super::name::name;
 use super::state::{Context, State};
 use super::ty::ty;
@@ -34,7 +34,7 @@ rules! {
     pub(super) test_body = node(K::Block, statements(Body::Test));
     pub(super) statement_block = node(K::Block, statements(Body::Value));
 
-    /// The body of a branch or loop: one expression, or statements.
+    /// The body of a branch, a loop or a function: one expression, or statements.
     pub(super) block = seq!(
         act(State::skip_to_brace),
         seq!(step(|s| s.at_statement_body()), statement_block()).or(lone_value_block()),
@@ -73,6 +73,13 @@ rules! {
         seq!(token(K::Colon), ty()).optional(),
         expect(K::Eq),
         value(),
+    ));
+
+    assert_stmt = node(K::AssertStmt, seq!(
+        begin(K::AssertKw),
+        expr(),
+        clause(K::ElseKw, expr()),
+        token(K::Semicolon).optional(),
     ));
 
     return_stmt = node(K::ReturnStmt, seq!(begin(K::ReturnKw), value()));
@@ -197,6 +204,8 @@ impl<'s> State<'s> {
         let had_value = seen.value;
         let statement = if self.at(K::LetKw) || self.at_binding_without_let(0) {
             let_stmt()
+        } else if self.at(K::AssertKw) && starts_expr(self.nth(1)) {
+            assert_stmt()
         } else if body == Body::Program && self.at_budget() {
             if std::mem::replace(&mut seen.budget, true) {
                 self.report(|s| s.error(ErrorKind::Misplaced, "a program has only one `budget`"));
@@ -284,6 +293,10 @@ impl<'s> State<'s> {
         };
         match self.nth(1) {
             K::LetKw => self.nth(2) != K::Colon && !is_outdented(),
+            K::AssertKw => {
+                (self.at_assertion(1) || (only_starts_expr(self.nth(2)) && !self.peek(2).starts_line))
+                    && !is_outdented()
+            }
             K::YieldKw => {
                 let is_apart = self.peek(1).range.end() < self.peek(2).range.start();
                 let opens_value = self.nth(2) == K::LParen || (self.nth(2) == K::LBracket && is_apart);

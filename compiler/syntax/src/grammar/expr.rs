@@ -17,7 +17,7 @@ use crate::limits::{MAX_CHAIN, MAX_NESTING};
 use crate::{ErrorKind, SyntaxKind as K};
 
 /// Tighter than any binary operator.
-const PREFIX_PRECEDENCE: u8 = 7;
+const PREFIX_PRECEDENCE: u8 = 8;
 
 rules! {
     /// A required expression, one level below the enclosing one.
@@ -131,7 +131,7 @@ fn link(input: &mut Input<'_, '_>, looser: u8) -> Result<Option<K>, EmptyErr> {
     let operator = state.operator().filter(|operator| operator.precedence() > Some(looser));
     let kind = match (state.nth(0), state.nth(1), state.nth(2)) {
         (K::Dot, K::ProbabilityKw, K::LParen) => K::ProbabilityExpr,
-        (K::Dot, ..) => K::FieldExpr,
+        (K::Dot | K::QuestionDot, ..) => K::FieldExpr,
         (K::LBracket, ..) => K::IndexExpr,
         _ if operator.is_some() => K::BinaryExpr,
         _ => return Ok(None),

@@ -4,12 +4,14 @@ use super::state::State;
 use crate::{ErrorKind, SyntaxError, SyntaxKind as K, TextRange};
 
 const BRANCH: &str = "to choose between two values, write `if c { a } else { b }`";
-const IMPORT: &str = "an import names one program: `import helper from \"./helper.algal\"`";
+const IMPORT: &str =
+    "an import is `import helper from \"./helper.algal\"`, or `import { Invoice } from \"./types.algal\"`";
 const RECORD: &str = "a type is declared like `record Ticket { title: text }`";
 const CHOICE: &str = "a fixed set of texts is written `text in [\"low\", \"high\"]`";
 const LOOP: &str =
     "go through a list with `map over x in xs using …`, `filter` or `fold`, or with `each` to make calls";
-const FUNCTION: &str = "there are no functions to define: put a program in another file, and `call` it";
+const FUNCTION: &str =
+    "a function is declared outside the program: `fn double(n: number) -> number { n * 2 }`";
 const CONSTANT: &str = "a name never changes its value: give the result a new name with `let`";
 const HYPHEN: &str = "a name cannot hold `-`: use `_`";
 const JOIN: &str = "join texts with `+`, or, outside strict mode, write `\\(name)` inside the string";
@@ -32,7 +34,7 @@ fn foreign_word(word: &str) -> Option<&'static str> {
         "await" => "remove `await`: an effect has finished before its value is used",
         "new" => "a record is built without its type's name: `{ title: \"…\" }`",
         "print" | "println" | "console" => "a program prints nothing: return the value to see it",
-        "throw" | "raise" | "panic" => "nothing is thrown: return a value that says what went wrong",
+        "throw" | "raise" | "panic" => "to fail the run, write `assert condition else \"message\"`",
         "is" => "compare with `==` or `!=`; the absent value is `null`",
         "use" | "require" | "include" => IMPORT,
         "type" | "class" => RECORD,
@@ -104,8 +106,7 @@ impl State<'_> {
                 "the name comes first: `email: text`"
             }
             (Some(K::CapKw), ..) => "a capability names its class, as in `cap \"mailbox-send\"`",
-            (Some(_), K::Question, _) => "only a record's field can be optional",
-            (Some(_), K::Eq, _) => "there are no default values",
+            (Some(_), K::Eq, _) => "only a parameter has a default; read an optional field with `?? value`",
             (Some(K::Ident), K::Minus, K::Ident) => HYPHEN,
             _ => return None,
         })
@@ -136,7 +137,7 @@ impl State<'_> {
                 "`over` comes before the item's name, as in `any over n in numbers using n > 0`"
             }
             (K::LBracket, K::Number, K::Colon) => {
-                "there are no slices: use `take(list, n)` and `drop(list, n)`"
+                "for a part of a list use `take(list, n)` and `drop(list, n)`, and of a text `slice(s, start, end)`"
             }
             _ => return None,
         })
@@ -146,9 +147,6 @@ impl State<'_> {
         let before = self.word_before().map(|range| (self.previous().kind, &self.text[range]));
         let earlier = self.tokens[self.position().saturating_sub(2)].kind;
         Some(match (before, self.nth(0), self.nth(1)) {
-            (_, K::Question, K::Question | K::Dot) => {
-                "an absent field is `null`: test for it with `if x == null { … } else { … }`"
-            }
             (_, K::Question, _) | (Some(_), K::IfKw, _) => BRANCH,
             (None, K::IfKw, _) => {
                 "`if` is a value, and there is one `return`: `return if c { a } else { b }`"

@@ -2,57 +2,59 @@
 
 use chumsky::prelude::*;
 
-use super::block::{program_body, test_body};
+use super::block::{block, program_body, test_body};
 use super::bracket::Bracket;
-use super::combinator::{Named, Rule, act, advance, clause, clause_if, expect, literal, node, token, with};
+use super::combinator::{
+    Named, Rule, act, advance, clause, clause_if, expect, literal, node, step, token, with,
+};
 use super::expr::expr;
 use super::list::{Items, list};
 use super::look::is_name;
 use super::name::name;
 use super::state::State;
-use super::ty::ty;
+use super::ty::{plain_ty, ty};
 use crate::{ErrorKind, Stage, SyntaxKind as K};
 
-/// The parts of a file, in the order they must come.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// The sorts of declaration.
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Section {
-    Imports,
-    Records,
-    Tools,
+    Import,
+    Record,
+    Union,
+    Function,
+    Tool,
     Program,
-    Tests,
+    Test,
 }
 
 impl Section {
     fn rule<'s>(self) -> Named<'s> {
         match self {
-            Self::Imports => import(),
-            Self::Records => record(),
-            Self::Tools => tool(),
+            Self::Import => import(),
+            Self::Record => record(),
+            Self::Union => union(),
+            Self::Function => function(),
+            Self::Tool => tool(),
             Self::Program => program(),
-            Self::Tests => test(),
+            Self::Test => test(),
         }
-    }
-
-    fn noun(self) -> &'static str {
-        ["imports", "records", "tools", "the program", "tests"][self as usize]
     }
 }
 
-const FILE_LAYOUT: &str = "a file holds imports, records, tools, one program and tests, in that order";
+const FILE_LAYOUT: &str =
+    "a file holds imports, and then records, unions, tools, functions, tests and at most one program";
 
 rules! {
     pub(super) file = with(|input| {
-        let mut previous = Section::Imports;
-        let (mut has_program, mut has_junk) = (false, false);
+        let (mut has_declaration, mut has_program, mut has_junk) = (false, false, false);
         while let Some(section) = advance(input, |s| s.next_section(&mut has_junk)) {
-            input.state().begin_item(section, previous, has_program);
+            input.state().begin_item(section, has_declaration, has_program);
             input.check(section.rule())?;
             input.state().stage = Stage::Parse;
             has_program |= section == Section::Program;
-            previous = section;
+            has_declaration |= section != Section::Import;
         }
-        if !has_program && !has_junk {
+        if !has_declaration && !has_junk {
             input.state().report(|s| {
                 let help = if s.text.split("\r\n").any(|line| line.contains('\r')) {
                     "a lone CR does not end a comment; save the file with LF or CRLF line ends"
@@ -67,24 +69,56 @@ rules! {
 
     import = node(K::Import, seq!(
         first_word(K::ImportKw),
-        name("a name for the imported program", &[K::FromKw]),
+        seq!(step(|s| s.at(K::LBrace)), list(Bracket::Curly, Items::Words, "a name to import", imported_name()))
+            .or(name("a name for the imported program", &[K::FromKw])),
         expect(K::FromKw),
         literal(K::String, "the path"),
         token(K::Semicolon).optional(),
     ));
 
+    imported_name = node(K::ImportedName, seq!(
+        act(|s| s.bump_name(false)),
+        clause_if(K::AsKw, name("the name to give it here", &[K::Comma, K::RBrace])).optional(),
+    ));
+
     record = node(K::RecordDecl, seq!(
         seq!(token(K::ClosedKw), expect(K::RecordKw)).or(first_word(K::RecordKw)),
         name("a name for the record", &[K::LBrace]),
-        list(Bracket::Curly, Items::Named(K::Colon), "a field", field()),
+        fields(),
     ));
+
+    union = node(K::UnionDecl, seq!(
+        first_word(K::UnionKw),
+        name("a name for the union", &[K::LBrace]),
+        list(Bracket::Curly, Items::Words, "a variant", variant()),
+    ));
+
+    variant = node(K::Variant, seq!(
+        act(|s| s.bump_name(false)),
+        seq!(step(|s| s.at(K::LBrace)), fields()).optional(),
+    ));
+
+    fields = list(Bracket::Curly, Items::Named(K::Colon), "a field", field());
 
     field = node(K::Field, seq!(
         act(|s| s.bump_name(true)),
         act(State::early_question_mark),
         expect(K::Colon),
-        ty(),
+        plain_ty(),
         token(K::Question).optional(),
+    ));
+
+    function = node(K::FunctionDecl, seq!(
+        first_word(K::FnKw),
+        name("a name for the function", &[K::LParen]),
+        signature(false),
+        act(State::skip_to_body),
+        with(|input| {
+            input.state().context.in_header = false;
+            input.check(block())?;
+            input.state().context.in_header = true;
+            Ok(())
+        }),
     ));
 
     tool = node(K::ToolDecl, seq!(
@@ -123,7 +157,8 @@ fn first_word<'s>(keyword: K) -> impl Rule<'s> {
 
 /// A tool's parameters are never variables, so like fields they may be reserved words.
 fn signature<'s>(is_tool: bool) -> impl Rule<'s> {
-    let param = node(K::Param, seq!(act(move |s| s.bump_name(is_tool)), expect(K::Colon), ty()));
+    let default = seq!(token(K::Eq), expr()).optional();
+    let param = node(K::Param, seq!(act(move |s| s.bump_name(is_tool)), expect(K::Colon), ty(), default));
     seq!(list(Bracket::Round, Items::Named(K::Colon), "a parameter", param), expect(K::Arrow), ty())
 }
 
@@ -139,7 +174,7 @@ impl State<'_> {
             }
             if self.at_modifier() {
                 self.remove_word(&format!(
-                    "there is no {}: a file offers its program, and nothing else",
+                    "there is no {}: other files can import all that a file declares",
                     self.found()
                 ));
             } else if self.at(K::RBrace) && self.is_item(1) {
@@ -157,7 +192,7 @@ impl State<'_> {
 
     fn at_modifier(&self) -> bool {
         matches!(self.spelling(), "export" | "pub" | "public")
-            && matches!(self.nth(1), K::ProgramKw | K::RecordKw | K::ClosedKw)
+            && matches!(self.nth(1), K::ProgramKw | K::RecordKw | K::ClosedKw | K::UnionKw | K::FnKw)
     }
 
     fn section(&self) -> Option<Section> {
@@ -166,15 +201,18 @@ impl State<'_> {
             // What is left of a broken declaration may hold these words as names.
             _ if self.muted && !self.peek(0).starts_line && !self.is_item(0) => return None,
             _ if self.spelling() == "enum" => return None,
-            (K::ImportKw, ..) => Section::Imports,
-            (K::RecordKw | K::ClosedKw, ..) => Section::Records,
-            (K::ReadKw | K::WriteKw | K::ToolKw, ..) => Section::Tools,
+            (K::ImportKw, ..) => Section::Import,
+            (K::RecordKw | K::ClosedKw, ..) => Section::Record,
+            (K::UnionKw, ..) => Section::Union,
+            (K::FnKw, ..) => Section::Function,
+            (K::ReadKw | K::WriteKw | K::ToolKw, ..) => Section::Tool,
             (K::ProgramKw, ..) => Section::Program,
-            (K::TestKw, ..) => Section::Tests,
-            (K::Ident, _, K::FromKw) if is_named => Section::Imports,
-            (K::Ident, _, K::LBrace) if is_named => Section::Records,
+            (K::TestKw, ..) => Section::Test,
+            (K::Ident, _, K::FromKw) if is_named => Section::Import,
+            (K::Ident, _, K::LBrace) if is_named => Section::Record,
+            (K::Ident, _, K::LParen) if is_named && self.at_foreign_function() => Section::Function,
             (K::Ident, _, K::LParen) if is_named => Section::Program,
-            (K::Ident, K::String, _) if self.at_misspelt(K::TestKw) => Section::Tests,
+            (K::Ident, K::String, _) if self.at_misspelt(K::TestKw) => Section::Test,
             (K::Ident, K::LParen, _) if self.tokens.iter().all(|token| token.kind != K::ProgramKw) => {
                 Section::Program
             }
@@ -182,19 +220,25 @@ impl State<'_> {
         })
     }
 
-    fn begin_item(&mut self, section: Section, previous: Section, has_program: bool) {
+    /// Whether another language's word for a function stands here, and cannot have been meant for the program.
+    fn at_foreign_function(&self) -> bool {
+        let has_budget = || self.tokens.iter().any(|token| token.kind == K::BudgetKw);
+        matches!(self.spelling(), "def" | "function" | "func")
+            && (self.tokens.iter().any(|token| token.kind == K::ProgramKw) || !has_budget())
+    }
+
+    fn begin_item(&mut self, section: Section, has_declaration: bool, has_program: bool) {
         self.muted = false;
         self.expressions = 0;
-        self.context.in_test = section == Section::Tests;
+        self.context.in_test = section == Section::Test;
         if section == Section::Program && has_program {
             self.report(|s| {
                 s.error(ErrorKind::Misplaced, "a file holds only one program")
                     .help("move this one to a file of its own and import it")
             });
-        } else if section < previous {
-            let message = format!("{} must come before {}", section.noun(), previous.noun());
-            self.report(|s| s.error(ErrorKind::Misplaced, message).help(FILE_LAYOUT));
-        } else if section == Section::Imports {
+        } else if section == Section::Import && has_declaration {
+            self.report(|s| s.error(ErrorKind::Misplaced, "imports must come first").help(FILE_LAYOUT));
+        } else if section == Section::Import {
             self.stage = Stage::Load;
         }
     }

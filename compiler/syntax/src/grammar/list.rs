@@ -14,6 +14,8 @@ pub(super) enum Items {
     Named(K),
     /// With a word or a string, and then this symbol.
     Keyed(K),
+    /// With a name.
+    Words,
     Expressions,
     Literals,
 }
@@ -78,7 +80,7 @@ impl State<'_> {
                     let certain = match items {
                         Items::Named(_) => true,
                         Items::Keyed(symbol) => self.nth(2) == symbol,
-                        Items::Expressions | Items::Literals => false,
+                        Items::Words | Items::Expressions | Items::Literals => false,
                     };
                     self.report(|s| s.in_place_of(K::Comma).certain_if(certain));
                     self.bump_as(K::Comma);
@@ -86,7 +88,7 @@ impl State<'_> {
                 }
                 _ if self.at_item(items)
                     && (self.peek(0).starts_line
-                        || matches!(items, Items::Expressions | Items::Literals)) =>
+                        || matches!(items, Items::Words | Items::Expressions | Items::Literals)) =>
                 {
                     let is_whole = self.nth(1) == K::Comma || self.nth(1) == opened.bracket.closer();
                     let is_suffix = self.touches(K::Ident) || self.touches(K::Number);
@@ -119,7 +121,7 @@ impl State<'_> {
         match items {
             Items::Named(symbol) => self.at_key(symbol) && !self.at(K::String),
             Items::Keyed(symbol) => self.at_key(symbol),
-            Items::Expressions | Items::Literals => false,
+            Items::Words | Items::Expressions | Items::Literals => false,
         }
     }
 
@@ -128,6 +130,7 @@ impl State<'_> {
         match items {
             _ if self.at_certain_item(items) => true,
             Items::Named(_) => is_name(kind),
+            Items::Words => is_word(kind) && (kind != K::FromKw || self.nth(1) != K::String),
             // An arm ends a record whose `}` is missing.
             Items::Keyed(_) if self.nth(1) == K::FatArrow && self.brackets.lacks_closer(Bracket::Curly) => {
                 false

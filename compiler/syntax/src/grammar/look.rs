@@ -34,8 +34,12 @@ impl State<'_> {
         let leads_line = first.starts_line && !second.starts_line;
         match first.kind {
             K::Eof => true,
+            K::ImportKw if second.kind == K::LBrace => leads_line && !self.follows_dot(ahead),
             K::ProgramKw | K::ImportKw => is_name(second.kind) && !self.follows_dot(ahead),
-            K::RecordKw => leads_line && is_name(second.kind) && self.nth(ahead + 2) == K::LBrace,
+            K::FnKw => leads_line && is_name(second.kind) && self.nth(ahead + 2) == K::LParen,
+            K::RecordKw | K::UnionKw => {
+                leads_line && is_name(second.kind) && self.nth(ahead + 2) == K::LBrace
+            }
             K::ClosedKw => leads_line && second.kind == K::RecordKw,
             K::ReadKw | K::WriteKw => leads_line && second.kind == K::ToolKw,
             K::TestKw => leads_line && second.kind == K::String,
@@ -50,15 +54,41 @@ impl State<'_> {
         match first.kind {
             K::LetKw | K::ReturnKw => second.kind != K::Colon && !self.follows_dot(ahead),
             K::BudgetKw => second.kind == K::LBrace && !self.follows_dot(ahead),
+            K::AssertKw => !self.context.in_test && leads_line() && self.at_assertion(ahead),
             K::YieldKw => self.context.in_statement_block && leads_line(),
             K::AnswerKw | K::ExpectKw => self.context.in_test && leads_line(),
             _ => false,
         }
     }
 
+    /// Whether the word `ahead` tokens on is `assert` with an `else` of its own, and so no mere name.
+    pub(super) fn at_assertion(&self, ahead: usize) -> bool {
+        if self.nth(ahead) != K::AssertKw || !starts_expr(self.nth(ahead + 1)) {
+            return false;
+        }
+        // An `if` has an `else` too.
+        let (mut depth, mut branches) = (0_i32, 0);
+        for token in &self.tokens[self.position() + ahead + 1..] {
+            match token.kind {
+                K::LParen | K::LBracket | K::LBrace | K::StringStart => depth += 1,
+                K::RParen | K::RBracket | K::RBrace | K::StringEnd => depth -= 1,
+                _ if depth > 0 => {}
+                K::IfKw => branches += 1,
+                K::ElseKw if branches == 0 => return true,
+                K::ElseKw => branches -= 1,
+                K::Comma | K::LetKw | K::ReturnKw => return false,
+                _ => {}
+            }
+            if depth < 0 {
+                break;
+            }
+        }
+        false
+    }
+
     fn follows_dot(&self, ahead: usize) -> bool {
         let before = ahead.checked_sub(1).map_or(self.previous(), |ahead| self.peek(ahead));
-        before.kind == K::Dot && before.range.end() == self.peek(ahead).range.start()
+        matches!(before.kind, K::Dot | K::QuestionDot) && before.range.end() == self.peek(ahead).range.start()
     }
 
     /// Whether a statement or declaration begins here. Nothing unfinished may swallow one.

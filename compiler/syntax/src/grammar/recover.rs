@@ -48,13 +48,16 @@ fn usage(keyword: K, owner: Option<K>) -> Option<&'static str> {
         K::Colon if owner == Some(K::DecideKw) => DECISION_USAGE,
         K::LBrace if owner == Some(K::DecideKw) => DECISION_USAGE,
         K::LBrace if owner == Some(K::IfKw) => "both values go in braces: `if c { a } else { b }`",
-        K::Colon if matches!(owner, Some(K::ProgramKw | K::RecordKw | K::ToolKw)) => {
+        K::Colon if matches!(owner, Some(K::ProgramKw | K::RecordKw | K::ToolKw | K::FnKw | K::UnionKw)) => {
             "every parameter and field has a type, as in `email: text`"
         }
         K::Eq => "a `let` gives its name a value, as in `let total = 0`",
         K::FatArrow => "each arm is one label and its value, as in `bug => 1`",
         K::FromKw if owner == Some(K::ImportKw) => {
             "an import names its file: `import helper from \"./helper.algal\"`"
+        }
+        K::ElseKw if owner == Some(K::AssertKw) => {
+            "an `assert` has a message: `assert total >= 0 else \"The total is negative.\"`"
         }
         K::ElseKw => "an `if` always has a value, so it needs both blocks: `if c { a } else { b }`",
         K::CatchKw => "a `try` needs a fallback: `try { a } catch { b }`",
@@ -152,7 +155,9 @@ impl State<'_> {
             K::RepeatKw => kind(at + 2) == K::FromKw,
             K::ApproveKw => kind(at + 1) == K::String,
             K::CatchKw => kind(at.saturating_sub(1)) == K::RBrace,
-            K::ToolKw => kind(at + 2) == K::LParen,
+            K::ToolKw | K::FnKw => kind(at + 2) == K::LParen,
+            K::UnionKw => kind(at + 2) == K::LBrace,
+            K::AssertKw => self.tokens[at].starts_line,
             _ => false,
         };
         (0..self.position()).rev().find(begins).map(kind)
@@ -227,7 +232,8 @@ impl State<'_> {
         let is_plain = |ahead: usize| {
             let token = self.peek(ahead);
             let is_operand = is_word(token.kind) || matches!(token.kind, K::Number | K::String);
-            let is_operator = token.kind.precedence().is_some() || matches!(token.kind, K::Dot | K::Question);
+            let is_operator = token.kind.precedence().is_some()
+                || matches!(token.kind, K::Dot | K::Question | K::QuestionDot);
             (is_operand || is_operator)
                 && !token.starts_line
                 && !self.is_statement(ahead)

@@ -151,7 +151,7 @@ impl<'s> State<'s> {
         self.expressions += 1;
         if self.expressions == MAX_NODES + 1 {
             let range = TextRange::new(self.tokens[start].range.start(), self.previous_end());
-            let owner = if self.context.in_test { "test" } else { "program" };
+            let owner = if self.context.in_test { "test" } else { "declaration" };
             let message = format!("this {owner} has more than {MAX_NODES} expressions");
             self.errors
                 .push(SyntaxError::new(ErrorKind::Limit, range, message).help("split it into smaller ones"));

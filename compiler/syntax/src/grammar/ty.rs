@@ -13,7 +13,10 @@ use crate::limits::MAX_NESTING;
 use crate::{ErrorKind, SyntaxKind as K};
 
 rules! {
-    pub(super) ty = with(|input| ty_within(input, 0));
+    pub(super) ty = with(|input| optional_within(input, 0));
+
+    /// A type without the `?`, which in a field belongs to the field.
+    pub(super) plain_ty = with(|input| ty_within(input, 0));
 
     simple_type = choice((
         // In `a: ⏎ b: text`, the second field is not the first one's type.
@@ -50,6 +53,17 @@ rules! {
     );
 }
 
+fn optional_within(input: &mut Input<'_, '_>, depth: usize) -> Outcome {
+    let start = input.state().position();
+    ty_within(input, depth)?;
+    advance(input, |s| {
+        if s.position() > start && s.eat(K::Question) {
+            s.finish_node(K::OptionalType, start);
+        }
+    });
+    Ok(())
+}
+
 /// A type inside `depth` list brackets.
 fn ty_within(input: &mut Input<'_, '_>, depth: usize) -> Outcome {
     if !input.state().at(K::LBracket) {
@@ -62,10 +76,14 @@ fn ty_within(input: &mut Input<'_, '_>, depth: usize) -> Outcome {
     }
     let start = input.state().position();
     let opened = advance(input, |s| s.open(Bracket::Square));
-    ty_within(input, depth + 1)?;
-    advance(input, |s| {
+    optional_within(input, depth + 1)?;
+    let is_unique = advance(input, |s| {
         opened.into_iter().for_each(|opened| s.close(opened));
-        s.eat_modifier(K::UniqueKw);
+        s.eat_modifier(K::UniqueKw)
+    });
+    input.check(bounds())?;
+    advance(input, |s| {
+        _ = is_unique || s.eat_modifier(K::UniqueKw);
         s.finish_node(K::ListType, start);
     });
     Ok(())

@@ -70,6 +70,8 @@ enum Raw {
     #[token(";", |_| K::Semicolon)]
     #[token(".", |_| K::Dot)]
     #[token("?", |_| K::Question)]
+    #[token("?.", |_| K::QuestionDot)]
+    #[token("??", |_| K::QuestionQuestion)]
     #[token("=", |_| K::Eq)]
     #[token("->", |_| K::Arrow)]
     #[token("=>", |_| K::FatArrow)]

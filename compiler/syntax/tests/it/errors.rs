@@ -108,7 +108,7 @@ fn bad_declarations() {
     let valid = program("return 1");
     let cases = [
         format!("import a \"./a.algal\"\n{valid}"),
-        format!("import {{ a }} from \"./a.algal\"\n{valid}"),
+        format!("import {{ a b }} from \"./a.algal\"\n{valid}"),
         format!("record R {{ a: text\n max: number }}\n{valid}"),
         format!("record R {{ a?: text }}\n{valid}"),
         format!("record R {{ a: text max 5 min 1 }}\n{valid}"),
@@ -116,7 +116,9 @@ fn bad_declarations() {
         format!("record R {{ a: text\n{valid}"),
         format!("struct R {{ a: text }}\n{valid}"),
         format!("tool t() -> R from \"t\"\n{valid}"),
-        format!("{valid}record R {{ a: text }}"),
+        format!("{valid}fn f(a) -> text {{ a }}"),
+        format!("{valid}fn f(a: text) -> text {{ return a }}"),
+        format!("{valid}union U {{ a(text), b }}"),
         format!("{valid}}}"),
         format!("{valid}test \"t\" using {{}} {{ assert result }}"),
         valid.replace("program", "function"),

@@ -106,6 +106,7 @@ pub(super) fn allows_effect(node: &SyntaxNode) -> bool {
         | BuiltinType | NamedType | ListType | CapType | Literal | InterpolatedExpr | NameExpr
         | ParenExpr | ListExpr | RecordExpr | BlockExpr | PrefixExpr | BinaryExpr | FieldExpr
         | ProbabilityExpr | IndexExpr | FunctionExpr | TransformExpr | IfExpr | MatchExpr | TryExpr
-        | DecideExpr | GenerateExpr | ApproveExpr | CallExpr | EachExpr | Error => false,
+        | DecideExpr | GenerateExpr | ApproveExpr | CallExpr | EachExpr | UnionDecl | FunctionDecl
+        | AssertStmt | OptionalType | ImportedName | Variant | Error => false,
     })
 }

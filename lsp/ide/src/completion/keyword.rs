@@ -21,14 +21,15 @@ fn clauses(kind: NodeKind, first: K) -> (&'static [K], &'static [K]) {
         TransformExpr if first == K::FoldKw => (&[K::InKw, K::FromKw, K::UsingKw], &[]),
         TransformExpr => (&[K::InKw, K::UsingKw], &[]),
         TryExpr => (&[K::CatchKw], &[]),
-        IfExpr => (&[K::ElseKw], &[]),
+        IfExpr | AssertStmt => (&[K::ElseKw], &[]),
         Import | ToolDecl => (&[K::FromKw], &[]),
         AnswerStmt => (&[K::WithKw], &[]),
         SourceFile | RecordDecl | Program | TestDecl | Name | List | Clause | Field | Param | Entry | Arm
         | Block | Budget | LetStmt | ReturnStmt | YieldStmt | Answer | ExpectStmt | BuiltinType
         | NamedType | ListType | CapType | Literal | InterpolatedExpr | NameExpr | ParenExpr | ListExpr
         | RecordExpr | BlockExpr | PrefixExpr | BinaryExpr | FieldExpr | ProbabilityExpr | IndexExpr
-        | FunctionExpr | MatchExpr | Error => (&[], &[]),
+        | FunctionExpr | MatchExpr | UnionDecl | FunctionDecl | OptionalType | ImportedName | Variant
+        | Error => (&[], &[]),
     }
 }
 

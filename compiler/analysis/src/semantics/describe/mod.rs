@@ -88,7 +88,7 @@ impl<'db> Reader<'db> {
             K::RecordDecl | K::Field | K::ToolDecl | K::Param => Some(written(&owner)),
             K::NamedType => self.declaration(Origin {
                 file: self.file,
-                loc: self.module.records.iter().find(|record| record.name.text == text)?.name.loc,
+                loc: self.module.types.iter().find(|record| record.name.text == text)?.name.loc,
             }),
             K::FieldExpr => self.field(self.expr_at(owner.text_range())?),
             K::FunctionExpr => Function::named(text).map(|function| Description {
@@ -141,7 +141,7 @@ impl<'db> Reader<'db> {
     }
 
     fn field(&self, selection: ExprId) -> Option<Description> {
-        let ExprKind::Field { receiver, name: Some(name) } = &self.module[selection].kind else {
+        let ExprKind::Field { receiver, name: Some(name), .. } = &self.module[selection].kind else {
             return None;
         };
         let declared = if let Type::Record(record) = &self.checked[*receiver]

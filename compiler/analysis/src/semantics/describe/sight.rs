@@ -4,7 +4,7 @@ use algal_compiler::diagnostic::words::key;
 use algal_compiler::hir::{DecideForm, Effect, ExprId, ExprKind};
 use algal_compiler::lower;
 use algal_compiler::source_map::clip;
-use algal_compiler::types::{Declared, Type};
+use algal_compiler::types::{Declared, Extent, Type};
 use algal_contract::guide::{GENERATE_PROMPT, Guide};
 use algal_contract::{Map, Value, value};
 
@@ -71,7 +71,7 @@ impl Reader<'_> {
                 .collect(),
             request: self.request(effect, *context).zip(guide(self.db, self.file, expr, &[])),
             by_person: matches!(effect, Effect::Approve { .. }),
-            may_hold_more: self.holds_open_record(&self.checked[*context], 3),
+            may_hold_more: holds_open_record(&self.checked[*context], 3),
         })
     }
 
@@ -108,7 +108,7 @@ impl Reader<'_> {
                     .collect::<String>()
                     .into()
             }
-            _ if let Type::Text(Some(known)) = &self.checked[expr] => known.into(),
+            _ if let Some(known) = self.checked[expr].known_text() => known.into(),
             _ => format!("{{{}}}", self.quoted(expr)).into(),
         }
     }
@@ -131,43 +131,19 @@ impl Reader<'_> {
         }
     }
 
-    fn holds_open_record(&self, ty: &Type, levels: usize) -> bool {
-        let is_closed = |name: &str| {
-            self.module.records.iter().any(|item| {
-                item.name.text == name && item.record.as_ref().is_some_and(|record| record.closed)
-            })
-        };
-        match ty {
-            Type::Record(record)
-                if record
-                    .name
-                    .as_ref()
-                    .is_some_and(|name| name.origin.file != self.file || !is_closed(&name.text)) =>
-            {
-                true
-            }
-            Type::Record(record) => {
-                levels > 0 && record.fields.iter().any(|(_, field)| self.holds_open_record(field, levels - 1))
-            }
-            Type::Tuple(items) => {
-                levels > 0 && items.iter().any(|item| self.holds_open_record(item, levels - 1))
-            }
-            Type::List(item) => levels > 0 && self.holds_open_record(item, levels - 1),
-            Type::Error
-            | Type::Text(_)
-            | Type::Choice(_)
-            | Type::Number(_)
-            | Type::Boolean
-            | Type::Null
-            | Type::Json
-            | Type::Decision { .. }
-            | Type::Cap(_) => false,
-        }
-    }
-
     fn quoted(&self, expr: ExprId) -> String {
         let words: Vec<&str> =
             self.file.text(self.db)[self.spans[self.module[expr].loc]].split_whitespace().collect();
         clip(&words.join(" "), QUOTED_UNITS)
     }
+}
+
+fn holds_open_record(ty: &Type, levels: usize) -> bool {
+    let holds = |part: &Type| levels > 0 && holds_open_record(part, levels - 1);
+    ty.alternatives().iter().any(|ty| {
+        ty.as_list().is_some_and(|list| holds(&list.item))
+            || ty.as_record().is_some_and(|it| {
+                it.extent == Extent::Open || it.fields.iter().any(|(_, field)| holds(field))
+            })
+    })
 }

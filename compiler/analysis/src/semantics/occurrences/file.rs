@@ -155,7 +155,9 @@ impl<'db> Walker<'db> {
                 records.insert(record.name.origin, shape);
                 shape
             }),
+            Declared::Optional(inner) => self.declared_sharing(inner, records),
             Declared::Error
+            | Declared::Union(_)
             | Declared::Text(_)
             | Declared::Format(_)
             | Declared::Number { .. }
@@ -177,12 +179,12 @@ impl<'db> Walker<'db> {
             word.record = interface::interface(db, target).and_then(|it| record_of(&it.result.static_type()));
         }
         let mut records = HashMap::new();
-        for item in &module.records {
+        for item in &module.types {
             let word = self.named(file, &item.name, NameKind::Record);
             self.graph.words[word].record = Some(Origin { file, loc: item.name.loc });
             item.uses.iter().for_each(|loc| self.refer(Origin { file, loc: *loc }, word));
-            if let Some(record) = &item.record {
-                self.declared_sharing(&Declared::Record(record.clone()), &mut records);
+            if let Some(ty) = &item.ty {
+                self.declared_sharing(ty, &mut records);
             }
         }
         module.tools.iter().for_each(|tool| drop(self.tool(file, tool)));
@@ -272,7 +274,7 @@ impl<'db> Walker<'db> {
 fn read_calls(module: &Module, calls: hir::BindingId) -> Option<HashSet<&Text>> {
     let is_calls = |expr: &hir::Expr| expr.kind == ExprKind::Name(calls);
     let selected = module.exprs.iter().filter_map(|expr| {
-        let ExprKind::Field { receiver, name: Some(name) } = &expr.kind else { return None };
+        let ExprKind::Field { receiver, name: Some(name), .. } = &expr.kind else { return None };
         is_calls(&module[*receiver]).then_some(&name.text)
     });
     let selected: Vec<&Text> = selected.collect();
@@ -284,7 +286,7 @@ fn read_calls(module: &Module, calls: hir::BindingId) -> Option<HashSet<&Text>> 
 pub(super) fn record_of(ty: &Type) -> Option<Origin> {
     match ty {
         Type::Record(record) => record.name.as_ref().map(|name| name.origin),
-        Type::List(item) => record_of(item),
+        Type::List(list) => record_of(&list.item),
         Type::Error
         | Type::Text(_)
         | Type::Choice(_)
@@ -293,7 +295,7 @@ pub(super) fn record_of(ty: &Type) -> Option<Origin> {
         | Type::Null
         | Type::Json
         | Type::Decision { .. }
-        | Type::Tuple(_)
+        | Type::Either(_)
         | Type::Cap(_) => None,
     }
 }

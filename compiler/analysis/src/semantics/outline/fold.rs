@@ -56,7 +56,7 @@ fn main_cell(plan: &Plan, index: usize) -> usize {
             matches!((plan.cells[*selector].mark.place, cell.mark.place), (Place::Expr(a), Place::Expr(b)) if a == b)
         }),
         Role::ToolResult => plan.cells.iter().position(|other| other.mark.role == Role::Tool),
-        Role::Input | Role::Expression | Role::Generate | Role::Decide | Role::BranchSelector | Role::Call | Role::Each | Role::Approve | Role::Try | Role::Repeat | Role::RepeatUntil | Role::ToolCall | Role::Tool => None,
+        Role::Input | Role::Expression | Role::Generate | Role::Decide | Role::BranchSelector | Role::Call | Role::Each | Role::Approve | Role::Try | Role::Repeat | Role::RepeatUntil | Role::ToolCall | Role::Tool | Role::Assert | Role::Default => None,
     };
     served.map_or(index, |served| main_cell(plan, served))
 }
@@ -144,6 +144,8 @@ impl Folder<'_> {
             | Role::RepeatResult
             | Role::ToolCall
             | Role::Tool
+            | Role::Assert
+            | Role::Default
             | Role::ToolResult => return None,
         };
         Some(Part { label: label.into(), is_child: true, flow: flow(self.captioner, plan) })

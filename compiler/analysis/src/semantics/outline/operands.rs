@@ -64,6 +64,8 @@ impl Namer<'_> {
                 | Role::RepeatUntil
                 | Role::RepeatResult
                 | Role::ToolCall
+                | Role::Assert
+                | Role::Default
                 | Role::Tool => self.binding(plan, from)?,
             },
         })
@@ -100,6 +102,8 @@ impl Namer<'_> {
             | Role::RepeatResult
             | Role::ToolCall
             | Role::Tool
+            | Role::Assert
+            | Role::Default
             | Role::ToolResult => Some(cell.mark.owner.clone()),
         }
     }

@@ -60,7 +60,7 @@ impl Draft {
 impl Typing<'_> {
     /// Resolves the names of `parse`, whose text is the file's up to the cursor.
     pub fn draft(&self, parse: &Parse) -> Draft {
-        let (module, spans) = hir::draft(self.file, parse);
+        let (module, spans) = hir::draft(self.db, self.file, parse);
         Draft { parse: parse.clone(), module, spans }
     }
 

@@ -74,7 +74,7 @@ fn target(file: File, module: &Module, id: ExprId, effect: &Effect) -> Option<Ta
                 |name: &hir::Name| Symbol { text: name.text.clone(), origin: Origin { file, loc: name.loc } };
             (Type::Choice(choices.iter().map(|(name, _)| label(name)).collect()), &["context"])
         }
-        Effect::Decide { form: DecideForm::Noul, .. } => (Type::Number(None), &["context"]),
+        Effect::Decide { form: DecideForm::Noul, .. } => (Type::NUMBER, &["context"]),
         Effect::Decide { .. } => (Type::Json, &["context"]),
         Effect::Approve { .. } => (Type::Boolean, &["context"]),
         Effect::Try { .. } | Effect::Loop { .. } | Effect::Repeat(_) => return None,

@@ -50,6 +50,8 @@ pub(super) fn value(scene: Scene, program: &Value, error: &Error) -> Option<Expl
         | Role::RepeatUntil
         | Role::RepeatResult
         | Role::ToolCall
+        | Role::Assert
+        | Role::Default
         | Role::Tool => of_annotation(scene, written),
     }?;
     let value = expr::evaluate(program, &scene.inputs(), RUNTIME_FUEL).result.ok()?;

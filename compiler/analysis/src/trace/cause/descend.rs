@@ -171,7 +171,12 @@ impl Walk<'_> {
                 }
             }
             ExprKind::Block(block) => self.block(node.clone(), block)?,
-            ExprKind::Missing | ExprKind::Literal(_) | ExprKind::Name(_) | ExprKind::Effect(_) => {
+            ExprKind::Missing
+            | ExprKind::Literal(_)
+            | ExprKind::Name(_)
+            | ExprKind::Effect(_)
+            | ExprKind::Apply { .. }
+            | ExprKind::Assert { .. } => {
                 return Err(Stop::Unsure);
             }
         }
@@ -261,6 +266,7 @@ fn goes_on(op: BinaryOp, left: &Value) -> bool {
     match op {
         BinaryOp::And => left.as_bool() == Some(true),
         BinaryOp::Or => left.as_bool() == Some(false),
+        BinaryOp::OrElse => left.is_null(),
         BinaryOp::Sub | BinaryOp::Div | BinaryOp::Rem => left.as_number().is_some(),
         BinaryOp::Eq
         | BinaryOp::Ne

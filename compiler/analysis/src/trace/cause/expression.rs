@@ -54,6 +54,7 @@ fn written(scene: Scene, whole: Node) -> Option<Node> {
             | Role::EffectInput
             | Role::CallArgument
             | Role::BranchSelector
+            | Role::Assert
             | Role::RepeatStart,
             _,
         ) => Some(whole),
@@ -76,6 +77,7 @@ fn written(scene: Scene, whole: Node) -> Option<Node> {
             | Role::RepeatResult
             | Role::ToolCall
             | Role::Tool
+            | Role::Default
             | Role::ToolResult,
             _,
         ) => None,
@@ -223,7 +225,9 @@ fn wrong_kind(scene: Scene, node: &Node, operands: &[(Node, Value)], error: &Exp
 /// Reading a field that is not there gives null, and fails only where that is used.
 #[expect(clippy::wildcard_enum_match_arm, reason = "no other value has fields")]
 fn why_null(scene: Scene, node: &Node) -> Option<Phrase> {
-    let ExprKind::Field { receiver, name: Some(name) } = &scene.module[node.expr].kind else { return None };
+    let ExprKind::Field { receiver, name: Some(name), .. } = &scene.module[node.expr].kind else {
+        return None;
+    };
     let receiver = node.receiver(*receiver)?;
     let (owner, name) = (scene.quote(receiver.expr), &name.text);
     match receiver.evaluate().ok()? {

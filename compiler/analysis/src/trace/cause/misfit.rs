@@ -44,7 +44,7 @@ impl<'a> Misfit<'a> {
         let inner = match (ty, value) {
             (Declared::Record(record), Value::Map(map)) => Misfit::in_fields(record, map),
             // A schema looks for repeats before it looks into the items.
-            (Declared::List { item, unique }, Value::List(list)) if !unique || repeat(list).is_none() => {
+            (Declared::List { item, unique, .. }, Value::List(list)) if !unique || repeat(list).is_none() => {
                 Misfit::in_items(item, list)
             }
             _ => None,

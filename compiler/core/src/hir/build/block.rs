@@ -15,8 +15,16 @@ impl Builder<'_> {
     pub(super) fn block(&mut self, block: Option<ast::Block>, around: TextRange) -> Block {
         let outer = self.scope;
         let mut lets = Vec::new();
-        for (index, statement) in block.iter().flat_map(ast::Block::lets).enumerate() {
+        for (index, statement) in block.iter().flat_map(ast::Block::statements).enumerate() {
             let range = statement.range();
+            let statement = match statement {
+                ast::Statement::Let(statement) => statement,
+                ast::Statement::Assert(assertion) => {
+                    self.count(&BINDINGS, index, range);
+                    lets.push(self.assertion(&assertion));
+                    continue;
+                }
+            };
             let name = statement.name();
             self.count(&BINDINGS, index, name.as_ref().map_or(range, ast::Name::range));
             let annotation = statement.ty().map(|ty| self.annotation(Some(ty), range));
@@ -38,6 +46,18 @@ impl Builder<'_> {
         }
         self.scope = outer;
         Block { lets, result }
+    }
+
+    fn assertion(&mut self, assertion: &ast::AssertStmt) -> Let {
+        let (range, first) = (assertion.range(), ExprId(self.module.exprs.len()));
+        let (condition, message) =
+            (self.expr(assertion.condition(), range), self.expr(assertion.message(), range));
+        let value = self.add(ExprKind::Assert { condition, message }, range);
+        let (outer, name) =
+            (self.scope, Name { text: "assert".into(), loc: self.loc(TextRange::empty(range.start())) });
+        let binding = self.add_binding(name, BindingKind::Assertion);
+        self.scope = outer;
+        Let { binding, annotation: None, value, first, loc: self.loc(range), broken: self.is_broken(range) }
     }
 
     /// A block as an expression. Without bindings it is just its value.

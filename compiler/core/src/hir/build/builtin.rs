@@ -3,6 +3,7 @@
 use algal_contract::Format;
 use algal_contract::names::{utf16_len, utf16_order};
 use algal_syntax::ast::{self, Builtin};
+use text_size::TextRange;
 
 use super::{Builder, Limit};
 use crate::diagnostic::{Code, Finding};
@@ -10,7 +11,7 @@ use crate::hir::Name;
 use crate::types::{Declared, Number, Range, is_safe_integer};
 
 const ALLOWED: Limit =
-    Limit { most: 16, of: "allowed values", help: "leave out `in […]`, and test the value instead" };
+    Limit { most: 256, of: "allowed values", help: "leave out `in […]`, and test the value instead" };
 const MAX_ALLOWED_UNITS: usize = 64;
 const MAX_TEXT_LENGTH: u64 = 1_000_000;
 
@@ -24,28 +25,34 @@ impl Builder<'_> {
             Builtin::Name => format("name"),
             Builtin::Slug => format("slug"),
             Builtin::Uri => format("uri"),
+            Builtin::Date => format("date"),
             Builtin::Text => match ty.allowed() {
                 Some(list) => self.allowed_texts(&list),
-                None => Some(Declared::Text(self.range(ty, Builder::length))),
+                None => Some(Declared::Text(self.range([ty.min(), ty.max()], ty.range(), Builder::length))),
             },
             builtin @ (Builtin::Number | Builtin::Integer) => {
                 let integer = builtin == Builtin::Integer;
                 let allowed =
                     ty.allowed().map(|list| self.allowed_numbers(&list, integer)).unwrap_or_default();
-                Some(Declared::Number { integer, range: self.range(ty, |_, bound| bound.number()), allowed })
+                let range = self.range([ty.min(), ty.max()], ty.range(), |_, bound| bound.number());
+                Some(Declared::Number { integer, range, allowed })
             }
         }
     }
 
-    fn length(&mut self, bound: &ast::Literal) -> Option<f64> {
+    pub(super) fn length(&mut self, bound: &ast::Literal) -> Option<f64> {
         self.whole(bound, "a length", 0..=MAX_TEXT_LENGTH, Code::InvalidType).map(|length| length as f64)
     }
 
-    fn range(&mut self, ty: &ast::BuiltinType, read: fn(&mut Self, &ast::Literal) -> Option<f64>) -> Range {
-        let [min, max] = [ty.min(), ty.max()].map(|bound| read(self, &bound?).map(Number));
+    pub(super) fn range(
+        &mut self,
+        bounds: [Option<ast::Literal>; 2],
+        around: TextRange,
+        read: fn(&mut Self, &ast::Literal) -> Option<f64>,
+    ) -> Range {
+        let [min, max] = bounds.map(|bound| read(self, &bound?).map(Number));
         if min.zip(max).is_some_and(|(min, max)| min > max) {
-            let finding =
-                Finding::new(Code::InvalidType, self.loc(ty.range()), "no value can be of this type");
+            let finding = Finding::new(Code::InvalidType, self.loc(around), "no value can be of this type");
             self.refuse(finding.help("`min` is above `max`; both are inclusive"));
             return Range::default();
         }
@@ -98,8 +105,8 @@ impl Builder<'_> {
             let finding = Finding::new(Code::InvalidType, self.loc(list.range()), "no value is allowed");
             self.refuse(finding.help("list at least one, or leave out `in […]`"));
         }
-        if let Some(extra) = literals.get(ALLOWED.most) {
-            self.count(&ALLOWED, ALLOWED.most, extra.range());
+        for (index, literal) in literals.iter().enumerate() {
+            self.count_past_reference(&ALLOWED, index, literal.range());
         }
         literals
     }

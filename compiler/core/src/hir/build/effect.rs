@@ -14,7 +14,9 @@ use crate::diagnostic::{Code, Finding};
 use crate::hir::{DecideForm, Dispatch, Effect, Name, Over};
 
 const LABELS: Limit =
-    Limit { most: 16, of: "labels", help: "decide in two steps: first the group, then the label" };
+    Limit { most: 256, of: "labels", help: "decide in two steps: first the group, then the label" };
+const LEVELS: Limit =
+    Limit { most: 16, of: "levels of a score", help: "a score can fall between two levels, so use fewer" };
 const MAX_ITEMS: u64 = 64;
 const ATTEMPTS: RangeInclusive<u64> = 2..=8;
 
@@ -140,13 +142,15 @@ impl Builder<'_> {
                 Finding::new(Code::InvalidDecision, self.loc(decide.range()), "this decision has no labels");
             self.refuse(finding.help("list the answers that the model may give between the braces"));
         }
-        (1..=LABELS.most).contains(&labels).then_some(form)
+        (1..=if matches!(form, DecideForm::Score(_)) { LEVELS.most } else { LABELS.most })
+            .contains(&labels)
+            .then_some(form)
     }
 
     fn choices(&mut self, entries: ast::Children<ast::Entry>) -> Vec<(Name, Text)> {
         let mut choices: Vec<(Name, Text)> = Vec::new();
         for (index, entry) in entries.enumerate() {
-            self.count(&LABELS, index, entry.range());
+            self.count_past_reference(&LABELS, index, entry.range());
             let description = entry.literal().and_then(|literal| self.string(&literal));
             if let Some(description) = &description {
                 self.limit_length(description, "a description", CRITERION_UNITS);
@@ -162,7 +166,7 @@ impl Builder<'_> {
     fn score_levels(&mut self, literals: ast::Children<ast::Literal>) -> Vec<Name> {
         let mut levels: Vec<Name> = Vec::new();
         for (index, literal) in literals.enumerate() {
-            self.count(&LABELS, index, literal.range());
+            self.count(&LEVELS, index, literal.range());
             let Some(level) = self.string(&literal) else { continue };
             self.limit_length(&level, "a label", CRITERION_UNITS);
             if self.is_new("label", &level, levels.iter()) {

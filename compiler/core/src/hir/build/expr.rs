@@ -11,7 +11,11 @@ use crate::hir::{BindingKind, Entry, Expr, ExprId, ExprKind, Held, Name, Transfo
 const ITEMS: Limit = Limit { most: 64, of: "items in one list", help: "pass a long list as an argument" };
 const ENTRIES: Limit =
     Limit { most: 64, of: "fields in one record", help: "group some fields in a nested record" };
-const ARMS: Limit = Limit { most: 16, of: "arms", help: "a choice has at most 16 labels" };
+const ARMS: Limit = Limit { most: 256, of: "arms", help: "a choice has at most 256 labels" };
+
+fn blank(expr: &mut Expr) {
+    (expr.kind, expr.effectful) = (ExprKind::Missing, false);
+}
 
 impl Builder<'_> {
     /// Builds an expression. One that is absent is placed at the end of `around`.
@@ -22,7 +26,8 @@ impl Builder<'_> {
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "the reference maps only these to another range")]
     pub(super) fn add(&mut self, kind: ExprKind, range: TextRange) -> ExprId {
-        let mut effectful = kind.needs_cells();
+        // In a function, an operator checks a typed `let`.
+        let mut effectful = if self.in_function { kind.as_effect().is_some() } else { kind.needs_cells() };
         kind.for_each_child(|child, held| effectful |= held == Held::AsValue && self.module[child].effectful);
         let mapped = match &kind {
             ExprKind::Binary { left, right, .. } => self.spans.mapped(*left).cover(self.spans.mapped(*right)),
@@ -35,6 +40,31 @@ impl Builder<'_> {
         self.spans.mapped.push(mapped);
         self.module.exprs.push(Expr { kind, loc, effectful, scope: self.scope });
         ExprId(self.module.exprs.len() - 1)
+    }
+
+    /// Builds an expression with `build`. One that would need cells is reported, and counts as missing.
+    pub(super) fn effect_free(
+        &mut self,
+        message: &str,
+        help: &str,
+        build: impl FnOnce(&mut Self) -> ExprId,
+    ) -> ExprId {
+        let (first, known) = (self.module.exprs.len(), self.module.findings.len());
+        let id = build(self);
+        if let Some(effect) = self.module.exprs[first..].iter().find(|expr| expr.effectful) {
+            let finding = Finding::new(Code::MisplacedEffect, effect.loc, message).help(help);
+            self.module.findings.truncate(known);
+            self.report(finding);
+            self.module.exprs[first..].iter_mut().for_each(blank);
+        }
+        id
+    }
+
+    /// Makes an expression and all in it count as missing.
+    pub(super) fn blank_out(&mut self, root: ExprId) {
+        let mut parts = Vec::new();
+        self.module.walk(root, &mut |part| parts.push(part));
+        parts.into_iter().for_each(|part| blank(&mut self.module.exprs[part.0]));
     }
 
     /// Builds an expression, unless it lacks a part that it cannot do without.
@@ -71,9 +101,16 @@ impl Builder<'_> {
                 index: self.expr(index.index(), range),
             },
             ast::Expr::Function(call) => {
-                let function = self.function(&call.name()?);
+                let name = call.name()?;
+                // A declared function comes first, so that no later built-in one can break a program.
+                let declared =
+                    self.functions.iter().find(|(known, _)| known.text == name.text()).map(|(_, id)| *id);
+                let built_in = if declared.is_none() { self.function(&name) } else { None };
                 let arguments = call.arguments().map(|argument| self.expr(Some(argument), range)).collect();
-                ExprKind::Function { function: function?, arguments }
+                match declared {
+                    Some(function) => ExprKind::Apply { function, name: self.name(&name), arguments },
+                    None => ExprKind::Function { function: built_in?, arguments },
+                }
             }
             ast::Expr::Prefix(prefix) => match (prefix.op()?, self.expr(prefix.operand(), range)) {
                 (PrefixOp::Not, operand) => ExprKind::Not(operand),
@@ -87,6 +124,7 @@ impl Builder<'_> {
             ast::Expr::Field(field) => ExprKind::Field {
                 receiver: self.expr(field.receiver(), range),
                 name: field.field().map(|name| self.name(&name)),
+                is_guarded: field.is_guarded(),
             },
             ast::Expr::Probability(probability) => ExprKind::Probability {
                 decision: self.expr(probability.receiver(), range),
@@ -135,7 +173,7 @@ impl Builder<'_> {
         let (mut arms, mut rest): (Vec<Entry>, Option<Entry>) = (Vec::new(), None);
         for (index, arm) in branch.arms().enumerate() {
             let range = arm.range();
-            self.count(&ARMS, index, range);
+            self.count_past_reference(&ARMS, index, range);
             let keyword =
                 arm.else_token().map(|token| Name { text: "else".into(), loc: self.loc(token.text_range()) });
             let label = self.new_key(arm.label(), "arm", &arms);

@@ -1,37 +1,17 @@
-//! Imports, and the program with its signature and statements.
+//! The program, and the signature that it has in common with a function.
 
 use algal_syntax::ast;
 use text_size::TextRange;
 
 use super::{Builder, Limit};
-use crate::diagnostic::{Change, Code, Finding, Phase};
-use crate::hir::{BindingKind, Import, Name, Parameter, Program, kebab};
+use crate::diagnostic::{Change, Code, Finding};
+use crate::hir::{Annotation, BindingKind, ExprId, Name, Parameter, Program, Scope, kebab};
+use crate::types::{Declared, Interface};
 
-const IMPORTS: Limit =
-    Limit { most: 16, of: "imports in one file", help: "move some calls into a helper program" };
 pub(super) const PARAMETERS: Limit =
     Limit { most: 16, of: "parameters", help: "pass related values as one record" };
 
 impl Builder<'_> {
-    pub(super) fn imports(&mut self, root: &ast::SourceFile) {
-        for (index, import) in root.imports().enumerate() {
-            let end = import.path().map_or(import.range(), |path| path.range()).end();
-            let range = TextRange::new(import.range().start(), end);
-            let alias = import.name().map(|name| self.name(&name));
-            let repeated = alias.as_ref().and_then(|alias| {
-                let first = self.import_named(&alias.text)?;
-                Some(self.repeated("import name", alias, self.module.imports[first].alias.as_ref()?.loc))
-            });
-            for finding in [self.excess(&IMPORTS, index, range), repeated].into_iter().flatten() {
-                self.report(finding.during(Phase::Load));
-            }
-            // Files past the limit are not read.
-            let path = import.path().filter(|_| index < IMPORTS.most).and_then(|path| self.string(&path));
-            let loc = self.loc(range);
-            self.module.imports.push(Import { alias, path, loc });
-        }
-    }
-
     pub(super) fn program(&mut self, program: &ast::Program) -> Program {
         let start = TextRange::empty(program.range().start());
         let name = match program.name() {
@@ -44,17 +24,62 @@ impl Builder<'_> {
         let broken_header = self.is_broken(TextRange::new(start.start(), signature_end));
         self.names_may_be_lost |= broken_header;
 
-        let mut parameters = Vec::new();
-        for (index, parameter) in program.params().enumerate() {
-            self.count(&PARAMETERS, index, parameter.range());
-            parameters.extend(self.parameter(&parameter, &parameters));
-        }
-        let broken_header = broken_header || parameters.len() > PARAMETERS.most;
+        let parameters = self.parameters(program.params());
         let result = self.annotation(program.result(), start);
+        let interface = self.interface(&parameters, &result).filter(|_| !broken_header);
         let body = program.body();
         let budget = self.budget(body.as_ref().and_then(ast::Block::budget));
         let body = self.block(body, program.range());
-        Program { name, header, parameters, broken_header, result, budget, body }
+        Program { name, header, parameters, interface, result, budget, body }
+    }
+
+    /// Begins a scope with these in it.
+    pub(super) fn parameters(&mut self, written: ast::Children<ast::Param>) -> Vec<Parameter> {
+        self.scope = Scope::default();
+        let mut parameters = Vec::new();
+        for (index, parameter) in written.enumerate() {
+            self.count(&PARAMETERS, index, parameter.range());
+            parameters.extend(self.parameter(&parameter, &parameters));
+        }
+        parameters
+    }
+
+    pub(super) fn interface(&self, parameters: &[Parameter], result: &Annotation) -> Option<Interface> {
+        let name = |parameter: &Parameter| self.module[parameter.binding].name.clone();
+        (parameters.len() <= PARAMETERS.most).then(|| Interface {
+            parameters: parameters
+                .iter()
+                .map(|it| (self.symbol(name(it)), it.annotation.ty.clone()))
+                .collect(),
+            defaults: parameters
+                .iter()
+                .filter_map(|it| {
+                    Some((name(it).text, self.module.default_value(&it.annotation.ty, it.default)?))
+                })
+                .collect(),
+            result: result.ty.clone(),
+        })
+    }
+
+    /// What follows the `=` of a parameter of this type.
+    pub(super) fn default(&mut self, parameter: &ast::Param, ty: &Declared) -> Option<ExprId> {
+        let known = self.module.findings.len();
+        let default = self.expr(Some(parameter.default()?), parameter.range());
+        let loc = self.module[default].loc;
+        let finding = if matches!(ty, Declared::Cap(_)) {
+            Finding::new(Code::MisusedCapability, loc, "a capability has no default")
+                .help("only a host can grant one")
+        } else if self.module.constant(default).is_none() {
+            Finding::new(Code::InvalidConstant, loc, "a default must be written out").help(
+                "use a literal, or a list or record of literals; to compute one, declare `T?` and use `??`",
+            )
+        } else {
+            return Some(default);
+        };
+        self.module.findings.truncate(known);
+        self.report(finding);
+        self.blank_out(default);
+        Some(default)
     }
 
     fn program_name(&mut self, name: &ast::Name) -> Name {
@@ -75,21 +100,27 @@ impl Builder<'_> {
     fn parameter(&mut self, parameter: &ast::Param, earlier: &[Parameter]) -> Option<Parameter> {
         let name = self.name(&parameter.name()?);
         let port = kebab(&name.text);
-        let mut others = earlier.iter().map(|other| &self.module[other.binding].name);
+        // A function's parameters are no ports.
+        let mut others =
+            earlier.iter().filter(|_| !self.in_function).map(|other| &self.module[other.binding].name);
         if let Some(twin) = others.find(|other| other.text != name.text && kebab(&other.text) == port) {
             let message = format!("`{}` and `{}` would both be the port `{port}`", twin.text, name.text);
             let finding = Finding::new(Code::DuplicateName, name.loc, message)
                 .label(self.origin(twin.loc), "the other parameter")
                 .help("port names ignore case, so rename one of them");
             self.report(finding);
-        } else if name.text.starts_with('_') {
+        } else if name.text.starts_with('_') && !self.in_function {
             let finding =
                 Finding::new(Code::InvalidName, name.loc, "a parameter's name must start with a letter")
                     .help("it becomes the name of a port, which cannot start with `-`");
             self.report(finding);
         }
-        let annotation = self.parameter_type(parameter.ty(), parameter.range());
-        Some(Parameter { binding: self.declare(name, BindingKind::Parameter), annotation })
+        let annotation = match self.in_function {
+            true => self.annotation(parameter.ty(), parameter.range()),
+            false => self.parameter_type(parameter.ty(), parameter.range()),
+        };
+        let default = self.default(parameter, &annotation.ty);
+        Some(Parameter { binding: self.declare(name, BindingKind::Parameter), annotation, default })
     }
 }
 

@@ -5,7 +5,10 @@ mod budget;
 mod builtin;
 mod effect;
 mod expr;
+mod function;
+mod import;
 mod item;
+mod record;
 mod scope;
 mod test;
 mod tool;
@@ -17,12 +20,15 @@ use std::ops::RangeInclusive;
 use algal_syntax::{Parse, SyntaxError, SyntaxKind, ast};
 use text_size::TextRange;
 
-use super::{Module, Name, Scope, Spans};
-use crate::db::File;
+use super::{FunctionId, Module, Name, Scope, Spans};
+use crate::db::{Db, File};
 use crate::diagnostic::words::grouped;
 use crate::diagnostic::{Change, Code, Finding, Phase};
 use crate::origin::{Loc, Origin};
 use crate::types::Symbol;
+
+/// How many labels, arms or records the reference compiler allows.
+pub(crate) const REFERENCE_COUNT: usize = 16;
 
 /// Who a module is built for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +39,7 @@ pub(super) enum Purpose {
     Editing,
 }
 
-pub(super) fn module(file: File, parse: &Parse, purpose: Purpose) -> (Module, Spans) {
+pub(super) fn module(db: &dyn Db, file: File, parse: &Parse, purpose: Purpose) -> (Module, Spans) {
     let root = parse.root();
     let mut builder = Builder {
         file,
@@ -45,10 +51,14 @@ pub(super) fn module(file: File, parse: &Parse, purpose: Purpose) -> (Module, Sp
         scope: Scope::default(),
         names_may_be_lost: false,
         skipped_words: skipped_words(parse),
+        unbuilt_types: Vec::new(),
+        functions: Vec::new(),
+        in_function: false,
     };
-    builder.imports(&root);
-    builder.records(&root);
+    builder.imports(db, &root);
+    builder.types(&root);
     builder.tools(&root);
+    builder.functions(&root);
     builder.module.program = root.program().map(|program| builder.program(&program));
     builder.module.tests = builder.tests(&root);
     (builder.module, builder.spans)
@@ -74,8 +84,13 @@ struct Builder<'a> {
     scope: Scope,
     /// A declaration was too broken to read, so an unknown name may well be declared.
     names_may_be_lost: bool,
-    /// Names in text that the parser passed over, which may have been meant to declare them.
+    /// Names that a faulty import, or text that the parser passed over, may have been meant to declare.
     skipped_words: BTreeSet<String>,
+    /// For each of the module's types, how far it is built. One is built when it is first named.
+    unbuilt_types: Vec<record::Progress>,
+    /// The functions that can be called, by their names here.
+    functions: Vec<(Name, FunctionId)>,
+    in_function: bool,
 }
 
 /// How many of something a list may hold. A type or signature past its limit counts as faulty, or each use of it
@@ -154,6 +169,15 @@ impl Builder<'_> {
     fn count(&mut self, limit: &Limit, index: usize, range: TextRange) {
         if let Some(finding) = self.excess(limit, index, range) {
             self.refuse(finding);
+        }
+    }
+
+    /// Like [`count`](Self::count), for a list of which the reference compiler allows only 16.
+    fn count_past_reference(&mut self, limit: &Limit, index: usize, range: TextRange) {
+        self.count(limit, index, range);
+        if index == REFERENCE_COUNT {
+            let (loc, what) = (self.loc(range), format!("more than {REFERENCE_COUNT} {}", limit.of));
+            self.refuse(Finding::extension(loc, &what));
         }
     }
 

@@ -83,7 +83,7 @@ impl Builder<'_> {
     pub(super) fn function(&mut self, name: &ast::Name) -> Option<&'static Function> {
         let text = name.text();
         let found = Function::named(text);
-        if found.is_none() {
+        if found.is_none() && !self.skipped_words.contains(text) {
             let finding = Finding::new(
                 Code::UnknownFunction,
                 self.loc(name.range()),
@@ -93,7 +93,9 @@ impl Builder<'_> {
                 .iter()
                 .find(|(_, theirs)| theirs.contains(&text))
                 .map(|(ours, _)| Suggestion::guess(ours));
-            let near = ours.or_else(|| nearest(text, FUNCTIONS.iter().map(|function| function.name)));
+            let declared = self.functions.iter().map(|(name, _)| name.text.as_str());
+            let near = ours
+                .or_else(|| nearest(text, declared.chain(FUNCTIONS.iter().map(|function| function.name))));
             self.report(match (self.call_advice(text, "function"), text) {
                 (Some(advice), _) => finding.help(advice),
                 (_, "not") => finding.help("write `!` before the condition"),
@@ -101,7 +103,7 @@ impl Builder<'_> {
                     finding.help(format!("write `{text} over item in list using …`"))
                 }
                 _ => finding.suggest(near, || {
-                    "only the built-in functions can be called like this; a program needs `call`".into()
+                    format!("declare it with `fn {text}(…)`, or import it; a program needs `call`")
                 }),
             });
         }
@@ -137,7 +139,13 @@ impl Builder<'_> {
                 .label(self.origin(loc), "declared here")
                 .help("a binding can be used only after its `let`");
         }
-        let program = name.syntax().ancestors().find(|node| node.kind() == SyntaxKind::Program);
+        if self.functions.iter().any(|(function, _)| function.text == text) {
+            return finding.help(format!("`{text}` is a function, not a value: call it, as in `{text}(…)`"));
+        }
+        let program = name
+            .syntax()
+            .ancestors()
+            .find(|node| matches!(node.kind(), SyntaxKind::Program | SyntaxKind::FunctionDecl));
         let lets = program.iter().flat_map(|program| program.descendants()).filter_map(ast::LetStmt::cast);
         if let Some(hidden) = lets.filter_map(|statement| statement.name()).find(|other| other.text() == text)
         {
@@ -173,8 +181,8 @@ impl Builder<'_> {
     pub(super) fn callee(&mut self, name: Option<ast::Name>) -> Option<Callee> {
         let name = self.required_name(name)?;
         let (import, tool) = (self.import_named(&name.text), self.tool_named(&name.text));
-        let aliases =
-            || self.module.imports.iter().map(|import| import.alias.as_ref().map(|alias| &alias.text));
+        let programs = || self.module.imports.iter().filter(|import| import.names.is_none());
+        let aliases = || programs().map(|import| import.alias.as_ref().map(|alias| &alias.text));
         let may_be_lost = self.skipped_words.contains(name.text.as_str());
         if import.or(tool).is_none() && !may_be_lost && aliases().all(|alias| alias.is_some()) {
             let text = &name.text;
@@ -185,7 +193,14 @@ impl Builder<'_> {
                             text,
                             aliases().flatten().chain(self.module.tools.iter().map(|tool| &tool.name.text)),
                         ),
-                        || format!("add `import {text} from \"./{text}.algal\"` at the top of the file"),
+                        || match self.functions.iter().any(|(function, _)| function.text == *text) {
+                            true => {
+                                format!("`{text}` is a function, which needs no `call`: write `{text}(…)`")
+                            }
+                            false => {
+                                format!("add `import {text} from \"./{text}.algal\"` at the top of the file")
+                            }
+                        },
                     );
             self.report(finding);
         }

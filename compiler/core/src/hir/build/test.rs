@@ -30,7 +30,7 @@ impl Builder<'_> {
         self.spans.mapped = mapped;
         let mut module: Module = mem::replace(&mut self.module, program);
         // The limits on lists and records keep cells small, and a test's data enters no cell.
-        module.findings.retain(|finding| finding.code != Code::SourceLimit);
+        module.findings.retain(|finding| finding.code != Code::SourceLimit && !finding.strict_only);
         Some(Box::new(Tests { module, observed: Observed { result, outcome, failure, calls, loc }, items }))
     }
 
@@ -41,8 +41,8 @@ impl Builder<'_> {
 
         self.scope = Scope::default();
         let known = self.module.findings.len();
-        let arguments = test.arguments().map(|arguments| self.effect_free(Some(arguments), range));
-        let scripts = test.answers().map(|statement| self.script(&statement)).collect();
+        let arguments = test.arguments().map(|arguments| self.pure(Some(arguments), range));
+        let scripts: Vec<Script> = test.answers().map(|statement| self.script(&statement)).collect();
         for finding in &mut self.module.findings[known..] {
             if finding.code == Code::UnknownName && finding.remedies.is_empty() {
                 finding.help = Some("arguments and answers are constants; text needs double quotes".into());
@@ -50,13 +50,31 @@ impl Builder<'_> {
         }
 
         self.scope = observed;
+        let first = self.module.exprs.len();
         let expects = test.expects().map(|statement| {
             let first = self.module.exprs.len();
-            let condition = self.effect_free(statement.condition(), statement.range());
+            let condition = self.pure(statement.condition(), statement.range());
             Expect { condition, exprs: first..self.module.exprs.len() }
         });
         let expects = expects.collect();
-        Some(Test { title, loc: self.loc(range), arguments, scripts, expects })
+        let holds = |is_wanted: &dyn Fn(&ExprKind) -> bool| {
+            self.module.exprs[first..].iter().any(|it| is_wanted(&it.kind))
+        };
+        let is_observed = |binding| self.module.bindings_in(observed).any(|other| other == binding);
+        let runs_program = arguments.is_some()
+            || !scripts.is_empty()
+            || holds(&|kind| matches!(kind, ExprKind::Name(binding) if is_observed(*binding)))
+            || (self.root.program().is_some() && !holds(&|kind| matches!(kind, ExprKind::Apply { .. })));
+        if runs_program && self.errors.is_empty() && self.root.program().is_none() {
+            let finding = Finding::new(
+                Code::UnknownTarget,
+                title.loc,
+                "this test is of a program, and the file has none",
+            )
+            .help("a test of functions has only `expect`s, as in `expect double(2) == 4`");
+            self.report(finding);
+        }
+        Some(Test { title, loc: self.loc(range), arguments, scripts, expects, runs_program })
     }
 
     fn script(&mut self, statement: &ast::AnswerStmt) -> Script {
@@ -67,27 +85,15 @@ impl Builder<'_> {
             } else if answer.is_wait() {
                 Answer::Wait
             } else {
-                Answer::Constant(self.effect_free(answer.value(), answer.range()))
+                Answer::Constant(self.pure(answer.value(), answer.range()))
             };
             (kind, self.loc(answer.range()))
         });
         Script { path, answers: answers.collect() }
     }
 
-    /// Builds an expression. One that would need cells is reported, and counts as missing.
-    fn effect_free(&mut self, expr: Option<ast::Expr>, around: TextRange) -> ExprId {
-        let (first, known) = (self.module.exprs.len(), self.module.findings.len());
-        let id = self.expr(expr, around);
-        if let Some(effect) = self.module.exprs[first..].iter().find(|expr| expr.effectful) {
-            let finding =
-                Finding::new(Code::MisplacedEffect, effect.loc, "a test can hold only pure expressions")
-                    .help("effects and `let`s with a type belong in the program, which the test runs");
-            self.module.findings.truncate(known);
-            self.report(finding);
-            for expr in &mut self.module.exprs[first..] {
-                (expr.kind, expr.effectful) = (ExprKind::Missing, false);
-            }
-        }
-        id
+    fn pure(&mut self, expr: Option<ast::Expr>, around: TextRange) -> ExprId {
+        let help = "effects and `let`s with a type belong in the program, which the test runs";
+        self.effect_free("a test can hold only pure expressions", help, |this| this.expr(expr, around))
     }
 }

@@ -1,5 +1,6 @@
 //! Tool declarations.
 
+use algal_contract::Text;
 use algal_contract::manifest::limits::{ID_UNITS, PORTS};
 use algal_contract::names::utf16_len;
 use algal_syntax::ast;
@@ -7,7 +8,7 @@ use algal_syntax::ast;
 use super::item::PARAMETERS;
 use super::{Builder, Limit};
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{Annotation, Name, Tool, kebab};
+use crate::hir::{Annotation, ExprId, Name, Tool, kebab};
 use crate::types::{Declared, Interface, Symbol};
 
 const TOOLS: Limit =
@@ -20,6 +21,7 @@ impl Builder<'_> {
             self.count(&TOOLS, index, name.range());
             let name = self.name(&name);
             self.refuse_clash(&name);
+            self.refuse_function_clash(&name);
             let id = declaration.id().and_then(|id| self.string(&id));
             if let Some(id) = id.as_ref().filter(|id| !(1..=ID_UNITS).contains(&utf16_len(&id.text))) {
                 let finding = Finding::new(
@@ -31,27 +33,40 @@ impl Builder<'_> {
                     finding.help("write the name under which the host offers it, such as \"web.search.v1\""),
                 );
             }
-            let interface = self.tool_interface(&declaration);
+            let (interface, defaults) = self.tool_interface(&declaration);
             let is_usable =
                 !self.is_broken(declaration.range()) && interface.parameters.len() <= PARAMETERS.most;
             let interface = is_usable.then_some(interface);
             let loc = self.loc(declaration.range());
             let id = id.map(|id| id.text).unwrap_or_default();
-            self.module.tools.push(Tool { name, id, write: declaration.is_write(), interface, loc });
+            self.module.tools.push(Tool {
+                name,
+                id,
+                write: declaration.is_write(),
+                interface,
+                defaults,
+                loc,
+                is_imported: false,
+            });
         }
     }
 
-    fn tool_interface(&mut self, declaration: &ast::ToolDecl) -> Interface {
+    fn tool_interface(&mut self, declaration: &ast::ToolDecl) -> (Interface, Vec<(Text, ExprId)>) {
+        let (mut defaults, mut written) = (Vec::new(), Vec::new());
         let mut parameters: Vec<(Symbol, Declared)> = Vec::new();
         for (index, parameter) in declaration.params().enumerate() {
             self.count(&PARAMETERS, index, parameter.range());
             let Some(name) = parameter.name().map(|name| self.name(&name)) else { continue };
             let name = self.symbol(name);
             self.port_name(&name, parameters.iter().map(|(earlier, _)| earlier));
-            parameters.push((name, self.parameter_type(parameter.ty(), parameter.range()).ty));
+            let ty = self.parameter_type(parameter.ty(), parameter.range()).ty;
+            let default = self.default(&parameter, &ty);
+            defaults.extend(self.module.default_value(&ty, default).map(|value| (name.text.clone(), value)));
+            written.extend(default.map(|default| (name.text.clone(), default)));
+            parameters.push((name, ty));
         }
         let result = self.annotation(declaration.result(), declaration.range());
-        Interface { parameters, result: self.tool_result(result) }
+        (Interface { parameters, defaults, result: self.tool_result(result) }, written)
     }
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "every other type is refused")]

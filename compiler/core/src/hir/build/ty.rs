@@ -1,4 +1,4 @@
-//! Records, and the types that name or hold other types.
+//! The types that name or hold other types.
 
 use std::sync::Arc;
 
@@ -6,22 +6,19 @@ use algal_contract::names::is_id;
 use algal_syntax::ast;
 use text_size::TextRange;
 
-use super::{Builder, Limit};
+use super::Builder;
+use super::record::is_type_name;
 use crate::diagnostic::words::{Suggestion, grouped, listed, nearest};
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{Annotation, Name, RecordItem};
+use crate::hir::Annotation;
 use crate::origin::Loc;
-use crate::types::{Declared, DeclaredField, DeclaredRecord};
+use crate::types::Declared;
 
-const RECORDS: Limit =
-    Limit { most: 16, of: "records in one file", help: "use `json` for a part that needs no check" };
-const FIELDS: Limit =
-    Limit { most: 32, of: "fields in one record", help: "group some fields in a nested record" };
 const MAX_SCHEMA_LEVELS: u32 = 8;
 const MAX_SCHEMA_BYTES: usize = 65_536;
 
-const BUILTIN_NAMES: [&str; 9] =
-    ["text", "json", "number", "integer", "boolean", "digest", "name", "slug", "uri"];
+const BUILTIN_NAMES: [&str; 10] =
+    ["text", "json", "number", "integer", "boolean", "digest", "name", "slug", "uri", "date"];
 /// What other languages call our types.
 const FOREIGN_NAMES: [(&str, &[&str]); 5] = [
     ("json", &["any", "object", "dict", "unknown"]),
@@ -34,15 +31,11 @@ const FOREIGN_NAMES: [(&str, &[&str]); 5] = [
 const NARROWER_NAMES: [&str; 7] = ["object", "dict", "i32", "i64", "u32", "u64", "f32"];
 const FOREIGN_LISTS: [&str; 3] = ["list", "array", "vec"];
 
-fn is_record_name(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_uppercase()) && !name.contains('_')
-}
-
 fn unknown_type_help(name: &str) -> String {
     if FOREIGN_LISTS.contains(&name.to_lowercase().as_str()) {
         "a list type is its item type in brackets, as in `[text]`".into()
-    } else if is_record_name(name) {
-        "declare a record of that name above: each file has its own, and none is imported".into()
+    } else if is_type_name(name) {
+        format!("declare a record or union of that name, or add `import {{ {name} }} from \"./types.algal\"`")
     } else {
         format!(
             "a type is a record's name, a list such as `[text]`, or one of {}",
@@ -52,62 +45,11 @@ fn unknown_type_help(name: &str) -> String {
 }
 
 impl Builder<'_> {
-    pub(super) fn records(&mut self, root: &ast::SourceFile) {
-        for (index, declaration) in root.records().enumerate() {
-            let Some(name) = declaration.name() else { continue };
-            self.count(&RECORDS, index, name.range());
-            let name = self.name(&name);
-            if !is_record_name(&name.text) {
-                let message = "a record's name must start with a capital and hold only letters and digits";
-                self.refuse(
-                    Finding::new(Code::InvalidName, name.loc, message).help("write it like `SupportTicket`"),
-                );
-            }
-            if let Some(first) = self.module.records.iter().find(|other| other.name.text == name.text) {
-                self.refuse(self.repeated("record", &name, first.name.loc));
-            }
-            let record = self.record(&name, &declaration);
-            let loc = self.loc(declaration.range());
-            self.module.records.push(RecordItem { name, record, loc, uses: Vec::new() });
-        }
-    }
-
-    fn record(&mut self, name: &Name, declaration: &ast::RecordDecl) -> Option<Arc<DeclaredRecord>> {
-        let mut fields: Vec<DeclaredField> = Vec::new();
-        for (index, field) in declaration.fields().enumerate() {
-            self.count(&FIELDS, index, field.range());
-            let Some(name) = field.name().map(|name| self.name(&name)) else { continue };
-            let ty = self.declared(field.ty());
-            match fields.iter().find(|other| other.name.text == name.text) {
-                Some(first) => self.refuse(self.repeated("field", &name, first.name.origin.loc)),
-                None => {
-                    fields.push(DeclaredField { name: self.symbol(name), ty, optional: field.is_optional() })
-                }
-            }
-        }
-        let is_open = declaration.list().is_none_or(|list| list.close().is_none());
-        if is_open || self.is_broken(declaration.range()) || fields.len() > FIELDS.most {
-            return None;
-        }
-        if fields.is_empty() {
-            let finding = Finding::new(
-                Code::InvalidType,
-                name.loc,
-                format!("the record `{}` has no fields", name.text),
-            );
-            self.refuse(finding.help("declare at least one field, or use `json` for a value of any shape"));
-            return None;
-        }
-        let record =
-            Arc::new(DeclaredRecord::new(self.symbol(name.clone()), declaration.is_closed(), fields));
-        self.has_room(&Declared::Record(record.clone()), name.loc).then_some(record)
-    }
-
     /// A type that becomes a schema of its own. `around` stands in for its place when it is missing.
     pub(super) fn annotation(&mut self, ty: Option<ast::Type>, around: TextRange) -> Annotation {
         let loc = self.loc(ty.as_ref().map_or(around, ast::Type::range));
         let ty = self.declared(ty);
-        let fits = !matches!(ty, Declared::List { .. }) || self.has_room(&ty, loc);
+        let fits = !matches!(ty, Declared::List { .. } | Declared::Optional(_)) || self.has_room(&ty, loc);
         Annotation { ty: if fits { ty } else { Declared::Error }, loc }
     }
 
@@ -129,7 +71,7 @@ impl Builder<'_> {
         }
     }
 
-    fn has_room(&mut self, ty: &Declared, loc: Loc) -> bool {
+    pub(super) fn has_room(&mut self, ty: &Declared, loc: Loc) -> bool {
         let schema = ty.schema();
         let size = schema.document.size();
         let message = if schema.levels > MAX_SCHEMA_LEVELS {
@@ -145,13 +87,18 @@ impl Builder<'_> {
         false
     }
 
-    fn declared(&mut self, ty: Option<ast::Type>) -> Declared {
+    pub(super) fn declared(&mut self, ty: Option<ast::Type>) -> Declared {
         let declared = match ty {
             Some(ast::Type::Builtin(ty)) => self.builtin(&ty),
             Some(ast::Type::Named(ty)) => ty.name().and_then(|name| self.named(&name)),
             Some(ast::Type::List(ty)) => {
-                Some(Declared::List { item: Arc::new(self.declared(ty.item())), unique: ty.is_unique() })
+                let (item, length) =
+                    (self.declared(ty.item()), self.range([ty.min(), ty.max()], ty.range(), Builder::length));
+                Some(Declared::List { item: Arc::new(item), unique: ty.is_unique(), length })
             }
+            Some(ast::Type::Optional(ty)) => Some(self.declared(ty.inner()))
+                .filter(|it| *it != Declared::Error)
+                .map(|it| Declared::Optional(it.into())),
             Some(ast::Type::Cap(ty)) => {
                 let finding = Finding::new(
                     Code::MisusedCapability,
@@ -168,23 +115,30 @@ impl Builder<'_> {
         declared.unwrap_or(Declared::Error)
     }
 
-    fn named(&mut self, name: &ast::Name) -> Option<Declared> {
-        let name = self.name(name);
-        if let Some(item) = self.module.records.iter_mut().find(|item| item.name.text == name.text) {
-            item.uses.push(name.loc);
-            return item.record.clone().map(Declared::Record);
+    fn named(&mut self, written: &ast::Name) -> Option<Declared> {
+        let name = self.name(written);
+        if let Some(index) = self.module.types.iter().position(|item| item.name.text == name.text) {
+            let declared = self.module.types[index].name.loc;
+            self.module.types[index].uses.push(name.loc);
+            if !self.build_type(index) {
+                let finding = Finding::new(Code::Recursion, name.loc, format!("`{}` cannot hold itself", name.text))
+                    .label(self.origin(declared), "declared here")
+                    .help("a type has a fixed depth: hold the parts in one list and refer to them by id, or use `json`");
+                self.refuse(finding);
+            } else if self.spans[declared].start() > written.range().start() {
+                self.refuse(Finding::extension(name.loc, "a type that is declared further down"));
+            }
+            return self.module.types[index].ty.clone();
         }
         let finding = Finding::new(Code::UnknownType, name.loc, format!("unknown type `{}`", name.text));
-        let declared: Vec<Option<ast::Name>> = self.root.records().map(|record| record.name()).collect();
-        if let Some(later) = declared.iter().flatten().find(|later| later.text() == name.text) {
-            let loc = self.loc(later.range());
-            let help = "a record must be declared before it is used, so it cannot hold itself";
-            self.refuse(finding.label(self.origin(loc), "declared here").help(help));
-        } else if declared.iter().all(Option::is_some) && !self.skipped_words.contains(name.text.as_str()) {
+        let unions = self.root.unions().map(|union| union.name());
+        let declared: Vec<Option<ast::Name>> =
+            self.root.records().map(|record| record.name()).chain(unions).collect();
+        if declared.iter().all(Option::is_some) && !self.skipped_words.contains(name.text.as_str()) {
             let suggestion = self.nearest_type(&name.text);
             // Then the mistake is in the declaration, and is reported there.
             let is_misnamed = |near: &Suggestion| {
-                !is_record_name(&near.text) && declared.iter().flatten().any(|name| name.text() == near.text)
+                !is_type_name(&near.text) && declared.iter().flatten().any(|name| name.text() == near.text)
             };
             if !suggestion.as_ref().is_some_and(is_misnamed) {
                 self.refuse(finding.suggest(suggestion, || unknown_type_help(&name.text)));
@@ -196,7 +150,7 @@ impl Builder<'_> {
     fn nearest_type(&self, name: &str) -> Option<Suggestion> {
         let lower = name.to_lowercase();
         let ours = FOREIGN_NAMES.iter().find(|(_, theirs)| theirs.contains(&lower.as_str()));
-        let known = self.module.records.iter().map(|item| item.name.text.as_str()).chain(BUILTIN_NAMES);
+        let known = self.module.types.iter().map(|item| item.name.text.as_str()).chain(BUILTIN_NAMES);
         // `Object` may be a record that is yet to be declared.
         let is_same = name == lower && !NARROWER_NAMES.contains(&name);
         let suggest = if is_same { Suggestion::same } else { Suggestion::guess };

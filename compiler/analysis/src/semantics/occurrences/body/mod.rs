@@ -43,7 +43,7 @@ impl<'a, 'db> Body<'a, 'db> {
             let word = match binding.kind {
                 _ if implied == Some(*loc) => walker.implied(text, origin, NameKind::Binding),
                 BindingKind::Parameter => walker.declare(text, origin, NameKind::Parameter),
-                BindingKind::Let | BindingKind::Binder | BindingKind::Item => {
+                BindingKind::Let | BindingKind::Binder | BindingKind::Item | BindingKind::Assertion => {
                     walker.declare(text, origin, NameKind::Binding)
                 }
             };
@@ -151,7 +151,7 @@ impl<'a, 'db> Body<'a, 'db> {
             }
             ExprKind::Record(entries) => self.record(entries),
             ExprKind::Binary { op, left, right } => self.binary(id, *op, [*left, *right]),
-            ExprKind::Field { receiver, name: Some(name) } => {
+            ExprKind::Field { receiver, name: Some(name), .. } => {
                 self.select(id, *receiver, &name.text, name.loc)
             }
             ExprKind::Probability { decision, label } => {
@@ -179,6 +179,8 @@ impl<'a, 'db> Body<'a, 'db> {
             ExprKind::Missing
             | ExprKind::Literal(_)
             | ExprKind::Not(_)
+            | ExprKind::Apply { .. }
+            | ExprKind::Assert { .. }
             | ExprKind::Negate(_)
             | ExprKind::Field { name: None, .. } => self.blank(),
         }
@@ -203,6 +205,7 @@ impl<'a, 'db> Body<'a, 'db> {
         let is_textual = operands.iter().any(|operand| self.checked[*operand].is_textual());
         match op {
             BinaryOp::Eq | BinaryOp::Ne => self.compare(self.of(operands[0]), self.of(operands[1]), id),
+            BinaryOp::OrElse => return self.either(operands),
             BinaryOp::Add if is_textual => return self.text_from(&operands),
             _ if is_textual => self.inspect(&operands, id),
             BinaryOp::Or
