@@ -10,6 +10,7 @@ mod binary;
 mod commands;
 mod destination;
 mod exit;
+mod extensions;
 mod files;
 mod host;
 mod process;

@@ -49,20 +49,22 @@ impl ArgumentFlags {
                  add {flag}, or {{\"{cell}\": {{\"{port}\": ...}}}} to the --args file"
             ));
         }
+        warn_of_misfits(&args, program);
         Ok(args)
     }
 
-    /// Like [`Self::read`], for a file that holds exactly the inputs of the program's interface.
+    /// Like [`Self::read`], for a file that holds only the inputs of the program's interface.
     pub(crate) fn read_by_interface(&self, program: &Program) -> Result<Arguments> {
         let interface = program.interface()?;
         let args = self.add_named(self.file(|args| Arguments::by_interface(args, program))?, program)?;
-        match interface.inputs.iter().find(|(_, target)| !args.has(target)) {
-            Some((name, _)) => Err(Error::new(
-                ErrorCode::InterfaceMismatch,
-                format!("no value for the interface input `{name}`"),
-            )),
-            None => Ok(args),
+        let missing = args.missing(program);
+        let is_missing = |target: &Endpoint| missing.iter().any(|parameter| parameter.target == *target);
+        if let Some((name, _)) = interface.inputs.iter().find(|(_, target)| is_missing(target)) {
+            let message = format!("no value for the interface input `{name}`");
+            return Err(Error::new(ErrorCode::InterfaceMismatch, message));
         }
+        warn_of_misfits(&args, program);
+        Ok(args)
     }
 
     fn file(&self, interpret: impl FnOnce(Value) -> Result<Arguments>) -> Result<Arguments> {
@@ -82,6 +84,12 @@ impl ArgumentFlags {
         }
         Ok(args)
     }
+}
+
+/// The run still starts, so that its receipt records the breach.
+fn warn_of_misfits(args: &Arguments, program: &Program) {
+    let warn = |misfit| terminal::warn(format_args!("bad argument: {misfit}"));
+    args.misfits(&program.parameters()).take(MAX_WARNINGS).for_each(warn);
 }
 
 fn split<'a>(flag: &str, assignment: &'a str, program: &'a Program) -> Result<(Parameter<'a>, &'a str)> {

@@ -8,6 +8,7 @@ use algal_compiler::Dialect;
 use algal_contract::Value;
 
 use crate::exit::{Exit, Result, usage};
+use crate::extensions;
 use crate::files;
 use crate::host;
 use crate::program::{ProgramArgs, StrictFlag, warn_of_objections};
@@ -55,7 +56,7 @@ impl Args {
     fn compile(self, dialect: Dialect) -> Result {
         let program = self.program.load_as(dialect)?;
         warn_of_objections(&program);
-        host::check_alone(&program)?;
+        let graph = host::check_alone(&program)?;
         let manifest = program.manifest().to_value();
         let mut outputs: Vec<(&Path, String)> = Vec::new();
         if let Some(path) = &self.out {
@@ -71,6 +72,7 @@ impl Args {
         if self.out.is_none() {
             terminal::print_json(&manifest)?;
         }
+        extensions::note(program.path().display(), &extensions::of_program(&program, graph.as_deref()));
         Ok(Exit::Success)
     }
 }

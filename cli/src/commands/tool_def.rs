@@ -32,11 +32,12 @@ impl Args {
         self.host.offline(&store)?.admit(&program)?;
         let (declared, Signature { name, description, inputs, .. }) =
             (&program.interface()?.inputs, program.signature());
-        let required: Value = declared.iter().map(|(name, _)| name).collect();
-        let properties = declared.iter().filter_map(|(name, target)| {
-            Some((name.clone(), &inputs.iter().find(|input| input.target == *target)?.schema))
-        });
-        let properties: Map = properties.collect();
+        let fields = declared
+            .iter()
+            .filter_map(|(name, target)| Some((name, inputs.iter().find(|input| input.target == *target)?)));
+        let required: Value =
+            fields.clone().filter(|(_, field)| !field.optional).map(|(name, _)| name).collect();
+        let properties: Map = fields.map(|(name, field)| (name.clone(), &field.schema)).collect();
         let inputs = value!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false });
         succeed(&match self.format {
             Provider::Openai => {

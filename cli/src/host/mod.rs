@@ -5,11 +5,13 @@ mod progress;
 mod prompt;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use algal::options::Overrides;
 use algal::store::Database;
 use algal::{Host, HostBuilder, Options, Program, Remedy, RunOptions};
 use algal_contract::Result;
+use algal_contract::admit::Graph;
 
 pub(crate) use self::executors::{EndpointFlags, ExecutorFlags};
 pub(crate) use self::progress::Progress;
@@ -99,14 +101,12 @@ impl Live {
 }
 
 /// Admits a manifest or a bundle with no store and no flags. For source, the compiler's word is taken.
-pub(crate) fn check_alone(program: &Program) -> Result<()> {
-    if !program.has_source() {
-        builder(None, Overrides::default(), &Progress::default())
-            .follow_projects()
-            .build()?
-            .admit(program)?;
+pub(crate) fn check_alone(program: &Program) -> Result<Option<Arc<Graph>>> {
+    if program.has_source() {
+        return Ok(None);
     }
-    Ok(())
+    let host = builder(None, Overrides::default(), &Progress::default()).follow_projects().build()?;
+    Ok(Some(host.admit(program)?.0))
 }
 
 /// A mistake in the overriding endpoint is one in the flags.

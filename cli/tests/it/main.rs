@@ -16,6 +16,7 @@ mod diagram;
 mod docs;
 mod drawn_runs;
 mod examples;
+mod extended_schemas;
 mod flags;
 mod fmt;
 mod host;

@@ -35,8 +35,7 @@ impl Manifest {
 }
 
 impl Ports {
-    /// Whether any has a schema of version 100.
-    pub fn use_extended_schemas(&self) -> bool {
+    fn use_extended_schemas(&self) -> bool {
         self.iter().any(|(_, port)| matches!(&port.ty, PortType::Json(Some(schema)) if is_extended(schema)))
     }
 }

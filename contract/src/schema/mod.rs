@@ -2,6 +2,7 @@
 
 mod check;
 mod declare;
+mod explain;
 mod format;
 mod kind;
 mod lenient;

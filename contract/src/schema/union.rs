@@ -61,7 +61,7 @@ impl Union {
         }
     }
 
-    fn labels(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn labels(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(|(label, _)| label.as_str())
     }
 }

@@ -187,3 +187,35 @@ fn version_100_is_found_on_ports_and_outputs_and_not_in_values() {
         assert_eq!(ToolSignature::parse(&tool, &"tool").unwrap().to_value(), tool);
     }
 }
+
+#[test]
+fn a_mismatch_is_explained_with_its_place() {
+    let days =
+        value!({ "type": "array", "minItems": 1, "items": { "type": ["string", "null"], "format": "date" } });
+    let topic = value!({ "type": "string", "enum": labels(77).collect::<Value>() });
+    let closed = value!({ "properties": {}, "additionalProperties": false });
+    let variants = [
+        variant("plan", &[("days", days)]),
+        variant("file", &[("topic", topic)]),
+        variant("none", &[("at", closed)]),
+    ];
+    let schema = Schema::parse(&union(variants), Extended, &"s").unwrap();
+    for (value, sentence) in [
+        (value!({ "kind": "plan", "days": [null] }), ""),
+        (value!("plan"), "`a` must be an object with a `kind`"),
+        (value!({}), r#"`a.kind` must be one of "plan", "file", "none""#),
+        (value!({ "kind": "plan" }), "`a.days` is missing"),
+        (value!({ "kind": "plan", "days": [] }), "`a.days` must be a list (length at least 1)"),
+        (
+            value!({ "kind": "plan", "days": [null, "May"] }),
+            "`a.days[1]` must be a real date as YYYY-MM-DD or null",
+        ),
+        (value!({ "kind": "none", "at": { "x": 1 } }), "`a.at.x` is not a declared field"),
+        (
+            value!({ "kind": "file", "topic": 1 }),
+            r#"`a.topic` must be one of "l0", "l1", "l2", "l3", "l4", "l5", "l6", "l7" and 69 more"#,
+        ),
+    ] {
+        assert_eq!(schema.explain(&value, "a").unwrap_or_default(), sentence);
+    }
+}

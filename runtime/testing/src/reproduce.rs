@@ -5,6 +5,7 @@ use std::{fmt, iter, mem};
 
 use algal_analysis::Questions;
 use algal_compiler::{Compiler, Diagnostic, Dialect, Response};
+use algal_contract::manifest::CellKind;
 use algal_contract::receipt::{Effect, Outcome};
 use algal_contract::{Error, ErrorCode, Receipt, Text, Value};
 use algal_runtime::{MemoryStore, Reply};
@@ -119,6 +120,9 @@ impl Subject<'_> {
         let mut arguments = Vec::new();
         for parameter in &self.program.parameters {
             let Some(value) = receipt.args.get("input").and_then(|ports| ports.get(&parameter.port)) else {
+                if self.is_optional(&parameter.port) {
+                    continue;
+                }
                 return inexpressible(format!(
                     "it had no value for `{}`, and a test must give one",
                     parameter.name
@@ -133,6 +137,12 @@ impl Subject<'_> {
             }
         }
         Ok(arguments)
+    }
+
+    fn is_optional(self, port: &str) -> bool {
+        self.program.manifest.cells().iter().any(|cell| {
+            matches!(&cell.kind, CellKind::Input { outputs } if outputs.get(port).is_some_and(|it| it.optional))
+        })
     }
 
     /// A receipt does not say who asked for each answer once its event log is full, so the run is made again.

@@ -16,7 +16,7 @@ use crate::exit::{Exit, Result, usage};
 use crate::program::{self, RootFlag, StrictFlag};
 use crate::report::{Collector, Style};
 use crate::terminal::{self, count};
-use crate::{files, host};
+use crate::{extensions, files, host};
 use algal::parallel::{self, Compilers, fresh};
 
 #[derive(clap::Args)]
@@ -108,8 +108,8 @@ impl Args {
             let path = path.display();
             return Err(usage(format_args!("bounds are inferred from source, and {path} is compiled")).into());
         }
-        host::check_alone(&program)?;
-        Ok(Checked::of_manifest(path, program.manifest()))
+        let used = extensions::of_program(&program, host::check_alone(&program)?.as_deref());
+        Ok(Checked::of_manifest(path, program.manifest(), used))
     }
 
     /// A flag wins over `algal.toml`.
@@ -170,6 +170,9 @@ impl Args {
 
         let sound = problems.count(Severity::Error) == 0;
         let denied = self.deny_warnings && problems.count(Severity::Warning) > 0;
+        if style != Style::Json {
+            summary::note_extensions(&programs);
+        }
         if style == Style::Text && sound {
             if denied {
                 terminal::note("failed: `--deny-warnings` is set");

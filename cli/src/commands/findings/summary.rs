@@ -8,6 +8,7 @@ use algal_contract::{Digest, Manifest};
 use algal_project::Entry;
 use serde::Serialize;
 
+use crate::extensions::{self, Extensions};
 use crate::report::Style;
 use crate::terminal::{count, mask_line};
 
@@ -17,6 +18,8 @@ pub(super) struct Checked {
     path: String,
     /// Only JSON shows it, and hashing every program would slow the other reports.
     digest: Option<Digest>,
+    #[serde(skip_serializing_if = "Extensions::is_empty")]
+    extensions: Extensions,
     #[serde(flatten)]
     form: Form,
 }
@@ -44,18 +47,35 @@ impl Checked {
     pub(super) fn of_source(entry: &Entry, program: &Program, style: Style) -> Checked {
         let form = Form::Source { files: program.files.len(), bounds: program.bounds };
         let digest = (style == Style::Json).then(|| program.manifest.digest());
-        Checked { path: entry.path().display().to_string(), digest, form }
+        let extensions = extensions::of_manifests(&program.manifest, &program.modules);
+        Checked { path: entry.path().display().to_string(), digest, extensions, form }
     }
 
-    pub(super) fn of_manifest(path: &Path, manifest: &Manifest) -> Checked {
+    pub(super) fn of_manifest(path: &Path, manifest: &Manifest, extensions: Extensions) -> Checked {
         let form = Form::Manifest { cells: manifest.cells().len() };
-        Checked { path: path.display().to_string(), digest: Some(manifest.digest()), form }
+        Checked { path: path.display().to_string(), digest: Some(manifest.digest()), extensions, form }
     }
 
     pub(super) fn bounds(&self) -> Option<Bounds> {
         match self.form {
             Form::Source { bounds, .. } => Some(bounds),
             Form::Manifest { .. } => None,
+        }
+    }
+}
+
+/// One line, however many programs it is about.
+pub(super) fn note_extensions(programs: &[Checked]) {
+    let extended: Vec<_> = programs.iter().filter(|program| !program.extensions.is_empty()).collect();
+    let used = extended.iter().flat_map(|program| program.extensions.iter().copied()).collect();
+    match extended[..] {
+        [] => {}
+        [only] => extensions::note(&only.path, &used),
+        [first, ref others @ ..] => {
+            extensions::note(
+                format_args!("{} and {}", first.path, count(others.len(), "other program")),
+                &used,
+            );
         }
     }
 }

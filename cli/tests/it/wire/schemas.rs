@@ -36,6 +36,8 @@ const MESSAGES_BEYOND_A_SCHEMA: &[&str] = &[
     "a declared label",
     "minimum exceeds maximum",
     "minLength exceeds maxLength",
+    "minItems exceeds maxItems",
+    "repeats the kind",
     "rerank.take must be an integer in",
     "hashes to",
     "not among its manifests",
@@ -161,6 +163,20 @@ fn the_schema_and_the_parser_agree_on_a_bundle_and_its_edits() {
     let bundle = serde_json::from_str(&packed).unwrap();
     Schema::load("bundle").expect_valid(INBOX, &bundle);
     expect_agreement("bundle", vec![bundle], |document| Bundle::parse(document).map(drop));
+}
+
+#[test]
+fn the_schema_and_the_parser_agree_on_version_100() {
+    let mut manifest: Value = serde_json::from_str(crate::extended_schemas::INTAKE).unwrap();
+    let criteria: Vec<String> = (0..33).map(|level| level.to_string()).collect();
+    let question = json!({ "type": "score", "instructions": "How late?", "criteria": criteria });
+    let decide =
+        json!({ "id": "ask", "kind": "decide", "schemaVersion": 100, "questions": { "q": question } });
+    manifest["cells"].as_array_mut().unwrap().push(decide);
+    Schema::load("manifest").expect_valid("intake", &manifest);
+    expect_agreement("manifest", vec![manifest], |document| {
+        algal_contract::Manifest::parse(document).map(drop)
+    });
 }
 
 /// Edits each sort of place once, in the smallest sound document that has it, and asks both judges.

@@ -3,7 +3,7 @@
 //! The runtime ignores an argument that names no port, and skips the cells that lack one. That looks like
 //! success, so the mistakes are caught here.
 
-use algal_contract::manifest::Endpoint;
+use algal_contract::manifest::{Endpoint, PortType};
 use algal_contract::{Error, ErrorCode, Map, Result, Value};
 use serde::Serialize;
 
@@ -18,10 +18,12 @@ use crate::words::unknown;
 pub struct Arguments(Map);
 
 /// What a run takes: [`Arguments`], or anything that serde writes as an object with a member for each parameter.
+///
+/// One that has a default may be left out, or be `None` if its type does not take null.
 pub trait IntoArguments {
     /// # Errors
     ///
-    /// For a name that the program does not have, or a parameter that is left out.
+    /// For a name that the program does not have, or a required parameter that is left out.
     fn into_arguments(self, program: &Program) -> Result<Arguments>;
 }
 
@@ -29,7 +31,14 @@ impl<T: Serialize> IntoArguments for T {
     fn into_arguments(self, program: &Program) -> Result<Arguments> {
         let named = to_value(&self).map_err(files::about("the arguments"))?;
         let named = if named.is_null() { Map::new() } else { files::object(named, "{NAME: value}")? };
-        let arguments = Arguments::of_members(&named, &program.parameters())?;
+        let parameters = program.parameters();
+        let is_left_out = |name: &str, value: &Value| {
+            let port = find(name, &parameters).map(|parameter| parameter.port);
+            value.is_null() && port.is_some_and(|port| port.optional && port.check(value, &name).is_err())
+        };
+        let given = named.iter_written().filter(|(name, value)| !is_left_out(name, value));
+        let given: Map = given.map(|(name, value)| (name.clone(), value)).collect();
+        let arguments = Arguments::of_members(&given, &parameters)?;
         arguments.check_complete(program).map(|()| arguments)
     }
 }
@@ -116,7 +125,11 @@ impl Arguments {
 
     /// Whether this port has a value.
     pub fn has(&self, target: &Endpoint) -> bool {
-        self.0.get(&target.cell).is_some_and(|ports| ports.get(&target.port).is_some())
+        self.get(target).is_some()
+    }
+
+    fn get(&self, target: &Endpoint) -> Option<&Value> {
+        self.0.get(&target.cell)?.get(&target.port)
     }
 
     /// Gives a port its value.
@@ -128,6 +141,20 @@ impl Arguments {
     /// The parameters that need a value and have none.
     pub fn missing<'a>(&self, program: &'a Program) -> Vec<Parameter<'a>> {
         program.parameters().into_iter().filter(|it| !it.port.optional && !self.has(&it.target)).collect()
+    }
+
+    /// A sentence for each value that its parameter does not take, with the place in it and what belongs there.
+    /// A run on such arguments fails with `TYPE_MISMATCH`, whose message need not say where.
+    pub fn misfits<'a>(&'a self, parameters: &'a [Parameter]) -> impl Iterator<Item = String> + 'a {
+        parameters.iter().filter_map(|Parameter { name, target, port }| {
+            let value = self.get(target)?;
+            let refusal = port.check(value, &format_args!("`{name}`")).err()?;
+            let explained = match &port.ty {
+                PortType::Json(Some(schema)) => schema.explain(value, name),
+                _ => None,
+            };
+            Some(explained.unwrap_or(refusal.message))
+        })
     }
 
     /// A sentence for each entry that reaches no port.

@@ -31,6 +31,8 @@ pub struct Field {
     pub schema: Value,
     /// Its cell and port.
     pub target: Endpoint,
+    /// Whether it may be left out, as a parameter with a default may.
+    pub optional: bool,
 }
 
 impl Program {
@@ -45,7 +47,7 @@ impl Program {
             let slot = position(&target).and_then(|index| slots.as_ref()?.get(index));
             let described =
                 typing.as_ref().zip(slot).map(|(typing, slot)| describe(typing, slot, &schema(port)));
-            Field { name, schema: described.unwrap_or_else(|| schema(port)), target }
+            Field { name, schema: described.unwrap_or_else(|| schema(port)), target, optional: port.optional }
         };
         let mut inputs: Vec<Field> = self.parameters().into_iter().map(input).collect();
         inputs.sort_by_key(|field| position(&field.target));
@@ -64,8 +66,13 @@ impl Program {
     fn outputs(&self) -> Option<Vec<Field>> {
         let graph = self.admit_alone().ok()?;
         let outputs = self.manifest.interface()?.outputs.iter().map(|(name, target)| {
-            let schema = schema(graph.outputs().ports.get(name)?);
-            Some(Field { name: name.to_string(), schema, target: target.clone() })
+            let port = graph.outputs().ports.get(name)?;
+            Some(Field {
+                name: name.to_string(),
+                schema: schema(port),
+                target: target.clone(),
+                optional: port.optional,
+            })
         });
         outputs.collect()
     }

@@ -1,5 +1,6 @@
 //! The library as an application uses it: through the crate `algal` alone.
 
+mod arguments;
 mod hosts;
 mod processes;
 mod projects;
