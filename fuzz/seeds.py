@@ -23,6 +23,7 @@ def seeds() -> dict[str, list[str]]:
     places = ["".join(chr(draw.randrange(1, most)) for most in (12, 40, 12, 40)) for _ in sources]
     evidence = [vector["text"] for vector in vectors("evidence", "text")]
     runs = list(vectors("run", "manifest", "modules", "args", "responses"))
+    expressions = [*vectors("expr", "program", "env"), *vectors("expr-ext", "program", "env")]
     receipts = [
         *vectors("run", "manifest", "modules", "receipt"),
         *vectors("verify", "manifest", "modules", "tools", "receipt"),
@@ -35,7 +36,7 @@ def seeds() -> dict[str, list[str]]:
         "receipt": [json.dumps(receipt) for receipt in receipts],
         "bundle": [json.dumps(json.loads(text)["program"]) for text in evidence],
         "evidence": evidence,
-        "expression": [json.dumps(vector) for vector in vectors("expr", "program", "env")],
+        "expression": [json.dumps(vector) for vector in expressions],
     }
 
 

@@ -117,7 +117,7 @@ const UNCERTAIN_WRITE: &str = "uncertain write: ";
 impl Error {
     /// The failure of an `expr` cell.
     ///
-    /// What a program gives to `fail` is the whole message. So no wording may be read from an `EXPR_FAILED`.
+    /// What a program gives to `fail` is the whole message. So no [`Reason`] may have the code `EXPR_FAILED`.
     pub fn of_expr_cell(cause: &ExprError) -> Error {
         match cause.assertion() {
             Some("") => Error::new(ErrorCode::ExprFailed, "assertion failed"),
@@ -145,10 +145,18 @@ impl Error {
     /// Whether it refuses the value on this port, or an item of that value. A schema's message names no port.
     pub fn is_about_port(&self, cell: &str, port: &str) -> bool {
         let rest = self.message.strip_prefix(&format!("{cell}.{port}"));
-        rest.is_some_and(|rest| rest.starts_with([':', '[']))
+        self.code != ErrorCode::ExprFailed && rest.is_some_and(|rest| rest.starts_with([':', '[']))
     }
 
-    /// The bytes of the message that repeat a value of the run, which a report may have to hide.
+    /// Whether an `EXPR_FAILED` starts as the runtime's do. Any other is a program's own text.
+    fn is_worded_as_ours(&self) -> bool {
+        ["expr {\"", "labelsExpr {\"", "recall query {\"", "recall cell \"", "cell \""]
+            .iter()
+            .any(|start| self.message.starts_with(start))
+    }
+
+    /// The bytes of the message that repeat a value of the run, which a report may have to hide. A program's own
+    /// text may do so anywhere.
     pub fn quoted_value(&self) -> Option<Range<usize>> {
         // These are looked for anywhere, since one message can hold another.
         const AROUND: [(&str, &str); 4] = [
@@ -157,6 +165,9 @@ impl Error {
             ("\"what\":\"index ", " out of range "),
             (": produced undeclared output \"", "\""),
         ];
+        if self.code == ErrorCode::ExprFailed && !self.is_worded_as_ours() {
+            return Some(0..self.message.len());
+        }
         AROUND.iter().find_map(|(before, after)| {
             let start = self.message.find(before)? + before.len();
             Some(start..start + self.message[start..].rfind(after)?)

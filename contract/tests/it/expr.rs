@@ -1,6 +1,6 @@
 //! The expression language.
 
-use algal_contract::expr::{self, Evaluation, ExprErrorCode, RUNTIME_FUEL};
+use algal_contract::expr::{self, Evaluation, ExprErrorCode, Language, RUNTIME_FUEL};
 use algal_contract::{Map, Value, value};
 use fastrand::Rng;
 
@@ -9,10 +9,19 @@ use crate::vectors::{self, field};
 
 #[test]
 fn recorded_evaluations() {
-    vectors::compare("expr.jsonl", |case| {
+    compare_evaluations("expr.jsonl", Language::Shared);
+}
+
+#[test]
+fn extended_evaluations() {
+    compare_evaluations("expr-ext.jsonl", Language::Extended);
+}
+
+fn compare_evaluations(file: &str, language: Language) {
+    vectors::compare(file, |case| {
         let env = field(case, "env").as_map().expect("an environment");
         let limit = field(case, "fuel").as_u64().expect("a fuel limit");
-        let Evaluation { result, fuel } = expr::evaluate(field(case, "program"), env, limit);
+        let Evaluation { result, fuel } = language.evaluate(field(case, "program"), env, limit);
         let got = match result {
             Ok(value) => value!({ "ok": true, "value": value, "fuel": fuel }),
             Err(error) => value!({ "ok": false, "err": error.to_value(), "fuel": fuel }),
@@ -60,25 +69,50 @@ fn sharing_does_not_let_a_value_outgrow_the_size_limit() {
 
 #[test]
 fn random_programs_need_exactly_the_fuel_they_report() {
+    Language::ALL.into_iter().for_each(check_the_fuel_of_random_programs);
+}
+
+fn check_the_fuel_of_random_programs(language: Language) {
     let mut successes = 0;
     for seed in 0..6000 {
         let rng = &mut Rng::with_seed(seed);
         let env = Map::new().with("x", random::value(rng, 3));
-        let program = program(rng, '*', 3);
-        let full = expr::evaluate(&program, &env, RUNTIME_FUEL);
-        if let Err(error) = expr::check(&program, &["x"]) {
+        let program = program(rng, language, '*', 3);
+        let full = language.evaluate(&program, &env, RUNTIME_FUEL);
+        if let Err(error) = language.check(&program, &["x"]) {
             assert_eq!(full, Evaluation { result: Err(error), fuel: 0 }, "{program}");
             continue;
         }
         successes += usize::from(full.result.is_ok());
-        assert_eq!(expr::evaluate(&program, &env, full.fuel), full, "{program}");
+        assert_eq!(language.evaluate(&program, &env, full.fuel), full, "{program}");
         let limit = rng.u64(..full.fuel);
-        let starved = expr::evaluate(&program, &env, limit);
+        let starved = language.evaluate(&program, &env, limit);
         let error = starved.result.expect_err("less fuel is not enough");
         assert_eq!(error.code(), ExprErrorCode::Fuel, "{program}");
         assert_eq!(error.details().get("left"), Some(&value!(limit - starved.fuel)), "{program}");
     }
     assert!(successes > 2000, "only {successes} programs ran to the end");
+}
+
+#[test]
+fn what_the_shared_language_computes_the_extended_one_does_too() {
+    let recorded = vectors::read("expr.jsonl").into_iter().map(|case| {
+        (field(&case, "program").clone(), field(&case, "env").as_map().expect("an environment").clone())
+    });
+    let random = (0..3000).map(|seed| {
+        let rng = &mut Rng::with_seed(seed);
+        (program(rng, Language::Shared, '*', 3), Map::new().with("x", random::value(rng, 3)))
+    });
+    for (program, env) in recorded.chain(random) {
+        if let Ok(value) = expr::evaluate(&program, &env, RUNTIME_FUEL).result {
+            assert_eq!(Language::needed_by(&program), Language::Shared, "{program}");
+            assert_eq!(
+                Language::Extended.evaluate(&program, &env, expr::MAX_FUEL).result,
+                Ok(value),
+                "{program}"
+            );
+        }
+    }
 }
 
 /// Operators by result and arguments: `n`umber, `t`ext, `b`ool, `l`ist, `m`ap, `*` any, `x` a binder.
@@ -117,20 +151,41 @@ const SIGNATURES: &[(char, &str, &str)] = &[
     ('*', "fold", "l*xx*"),
 ];
 
+/// Those of the extended language, with `d` a date, and the constants `p`attern, `s`chema and s`h`ape.
+const ADDED_SIGNATURES: &[(char, &str, &str)] = &[
+    ('t', "unicodeUpper unicodeLower unicodeTrim", "t"),
+    ('t', "replace", "ttt"),
+    ('t', "slice", "tnn"),
+    ('t', "addDays", "dn"),
+    ('n', "daysBetween", "dd"),
+    ('b', "matches", "tp"),
+    ('l', "findAll", "tp"),
+    ('l', "lines", "t"),
+    ('l', "chunks", "tn"),
+    ('l', "range", "n"),
+    ('l', "zip", "ll"),
+    ('l', "sortBy", "lx*"),
+    ('*', "toNumber parseJson fail", "t"),
+    ('*', "conform", "*s"),
+    ('*', "omitNull", "*h"),
+];
+
 /// A program that usually gives the wanted kind, and now and then is ill-typed or malformed.
-fn program(rng: &mut Rng, wanted: char, depth: usize) -> Value {
+fn program(rng: &mut Rng, language: Language, wanted: char, depth: usize) -> Value {
     if rng.u8(..50) == 0 {
         return random::value(rng, 2);
     }
-    if depth == 0 || wanted == 'x' {
+    if depth == 0 || "xdpsh".contains(wanted) {
         return leaf(rng, wanted);
     }
-    let fitting: Vec<_> = SIGNATURES.iter().filter(|(gives, ..)| wanted == '*' || wanted == *gives).collect();
+    let added = if language == Language::Extended { ADDED_SIGNATURES } else { &[] };
+    let fitting: Vec<_> =
+        SIGNATURES.iter().chain(added).filter(|(gives, ..)| wanted == '*' || wanted == *gives).collect();
     let (_, operators, arguments) = random::pick(rng, &fitting);
     let operator = random::pick(rng, &operators.split(' ').collect::<Vec<_>>());
     let mut argument = |kind| {
         let depth = rng.usize(..depth);
-        program(rng, kind, depth)
+        program(rng, language, kind, depth)
     };
     [operator.into()].into_iter().chain(arguments.chars().map(&mut argument)).collect()
 }
@@ -138,6 +193,10 @@ fn program(rng: &mut Rng, wanted: char, depth: usize) -> Value {
 fn leaf(rng: &mut Rng, wanted: char) -> Value {
     match wanted {
         'x' => "x".into(),
+        'd' => random::pick(rng, &["0001-01-01", "2024-02-29", "9999-12-31", "2023-02-29"]).into(),
+        'p' => random::pick(rng, &["", "a*", ".", r"\s|Z$", "("]).into(),
+        's' => value!(["quote", { "schema": { "type": ["array", "string", "object"] } }]),
+        'h' => value!(["quote", { "drop": ["a", "0"], "items": { "fields": { "b": { "drop": [""] } } } }]),
         'n' => random::number(rng),
         't' => random::text(rng),
         'b' => rng.bool().into(),

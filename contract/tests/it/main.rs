@@ -4,6 +4,7 @@ mod admit;
 mod bundle;
 mod canonical;
 mod expr;
+mod extended_expr;
 mod extended_schema;
 mod fixtures;
 mod function;

@@ -128,6 +128,26 @@ fn manifests_that_do_not_parse_are_invalid_unless_the_rule_is_beyond_a_schema() 
 }
 
 #[test]
+fn the_added_operators_are_valid_only_in_the_extended_language() {
+    let schema = Schema::load("manifest");
+    // An unoptimised validator has too little stack for the deepest program.
+    let is_wanted = |name: &str| !name.starts_with("static/") && name != "room/depth";
+    for (name, case) in cases("expr-ext.jsonl").iter().filter(|(name, _)| is_wanted(name)) {
+        let inputs: Value = children(&case["env"]).into_iter().map(|(name, _)| (name, "json")).collect();
+        for contract in ["algal.expr.v1", "algal.expr.ext.v1"] {
+            let manifest = json!({
+                "contract": "algal.organism.v1", "key": "organism:a", "name": "A",
+                "cells": [{ "id": "e", "kind": "expr", "inputs": inputs, "output": { "kind": "text" },
+                            "expr": { "contract": contract, "program": case["program"] } }],
+            });
+            let parsed = Manifest::parse(&algal_contract::json::parse(manifest.to_string()).unwrap());
+            let lacks_an_operator = parsed.is_err_and(|error| error.message.contains("EXPR_OP"));
+            assert_eq!(schema.allows(&manifest), !lacks_an_operator, "{name} in {contract}");
+        }
+    }
+}
+
+#[test]
 fn recorded_receipts_are_valid_and_malformed_ones_are_not() {
     let schema = Schema::load("receipt");
     let (malformed, others): (Vec<_>, Vec<_>) =

@@ -319,14 +319,18 @@ fn pieces(text: Size) -> Size {
 
 #[cfg(test)]
 mod tests {
-    use algal_contract::json;
+    use algal_contract::expr::Evaluation;
+    use algal_contract::{Map, json, value};
 
     use super::*;
+
+    const SHARED: &str = include_str!("../../../../spec/conformance/expr.jsonl");
+    const EXTENDED: &str = include_str!("../../../../spec/conformance/expr-ext.jsonl");
 
     #[test]
     fn every_recorded_evaluation_lies_between_the_estimates() {
         let mut exact = 0;
-        for line in include_str!("../../../../spec/conformance/expr.jsonl").lines() {
+        for line in SHARED.lines() {
             let case = json::parse(line).unwrap();
             let (program, outcome) = (case.get("program").unwrap(), case.get("expect").unwrap());
             let used = outcome.get("fuel").unwrap().as_u64().unwrap();
@@ -338,5 +342,31 @@ mod tests {
             exact += usize::from(used == most(program, &[], Language::Shared));
         }
         assert!(exact > 100, "only {exact} estimates are exact");
+    }
+
+    #[test]
+    fn so_does_every_extended_evaluation() {
+        let language = Language::Extended;
+        let mut close = 0;
+        for line in SHARED.lines().chain(EXTENDED.lines()) {
+            let case = json::parse(line).unwrap();
+            // Bound to literals, the names have known sizes, which keeps the estimate from its ceiling.
+            let names = case.get("env").and_then(Value::as_map).unwrap().iter();
+            let program = names.fold(case.get("program").unwrap().clone(), |body, (name, value)| {
+                value!(["let", name, ["quote", value], body])
+            });
+            // Writing the result out also tests the estimate of its size.
+            for program in [value!(["toText", &program]), program] {
+                let Evaluation { result, fuel } =
+                    language.evaluate(&program, &Map::new(), language.runtime_fuel());
+                if fuel == 0 {
+                    continue;
+                }
+                assert!(fuel <= most(&program, &[], language), "{line}");
+                assert!(result.is_err() || least(&program, language) <= fuel, "{line}");
+                close += usize::from(most(&program, &[], language) <= 2 * fuel);
+            }
+        }
+        assert!(close > 800, "only {close} estimates are close");
     }
 }

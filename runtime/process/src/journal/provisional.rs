@@ -58,5 +58,7 @@ impl Recorder {
 fn fatal_effect(receipt: &Receipt) -> Option<(&Effect, &Error)> {
     let (effect, failure) = receipt.effects.last().zip(receipt.failure.as_ref())?;
     let cause = effect.result.as_ref().err()?;
-    failure.error.message.contains(&*cause.message).then_some((effect, cause))
+    // A program that caught the error may quote it in a failure of its own.
+    let is_the_programs = failure.error.code == ErrorCode::ExprFailed && cause.code != ErrorCode::ExprFailed;
+    (!is_the_programs && failure.error.message.contains(&*cause.message)).then_some((effect, cause))
 }

@@ -45,8 +45,7 @@ fn without_nulls(call: &mut Call, value: &Value, shape: &Shape) -> Outcome {
         }
         (Value::Map(map), _) => {
             call.charge(map.len() + cost::holding(value))?;
-            let kept =
-                map.iter_written().filter(|(key, member)| !(member.is_null() && shape.drop.contains(*key)));
+            let kept = map.iter().filter(|(key, member)| !(member.is_null() && shape.drop.contains(*key)));
             let cleaned = kept.map(|(key, member)| match shape.fields.get(key) {
                 Some(of_field) => Ok((key.clone(), without_nulls(call, member, of_field)?)),
                 None => Ok((key.clone(), member.clone())),
