@@ -1,5 +1,7 @@
 //! What a run, and one cell in it, may spend.
 
+use crate::expr::MAX_TEXT_BYTES;
+
 /// The limits on a whole run. Only the root manifest's apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,7 +36,7 @@ impl Default for Budgets {
 impl Budgets {
     /// Whether an `algal.expr.v1` cell that runs out of room is evaluated again in the extended language.
     pub fn gives_extended_room(&self) -> bool {
-        self.max_context_bytes > crate::expr::MAX_TEXT_BYTES
+        self.max_context_bytes > MAX_TEXT_BYTES
     }
 }
 

@@ -11,6 +11,8 @@ use crate::effect::Call;
 #[derive(Default)]
 pub(crate) struct Replay<'a> {
     receipt: Option<&'a Receipt>,
+    /// For a scout, the receipt that its run continues.
+    scouted: Option<&'a Receipt>,
     unused: BTreeMap<Digest, VecDeque<&'a Effect>>,
     /// Whether the world is off limits, so that what the receipt lacks has no answer.
     offline: bool,
@@ -35,7 +37,12 @@ impl<'a> Replay<'a> {
         for effect in receipt.effects.iter().filter(|effect| keep(effect)) {
             unused.entry(effect.request_digest).or_default().push_back(effect);
         }
-        Replay { receipt: Some(receipt), unused, offline: false }
+        Replay { receipt: Some(receipt), scouted: None, unused, offline: false }
+    }
+
+    /// For a scout of this run. It has its own answers, but must take the same branches.
+    pub(crate) fn scouting(&self) -> Replay<'a> {
+        Replay { scouted: self.receipt, ..Replay::default() }
     }
 
     pub(crate) fn is_offline(&self) -> bool {
@@ -56,6 +63,11 @@ impl<'a> Replay<'a> {
 
     pub(crate) fn failure(&self, path: &str) -> Option<&'a Error> {
         self.cell(path)?.failure.as_ref()
+    }
+
+    pub(crate) fn has_failed_with(&self, path: &str, error: &Error) -> bool {
+        let recorded = self.receipt.or(self.scouted).and_then(|receipt| receipt.cells.get(path));
+        recorded.is_some_and(|cell| cell.failure.as_ref() == Some(error))
     }
 
     /// The error that ended the recorded run, if it arose in the cell at `path`.

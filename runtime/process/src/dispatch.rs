@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use algal_contract::admit::Graph;
+use algal_contract::expr::Language;
 use algal_contract::manifest::CellKind;
 use algal_contract::{Digest, Error, ErrorCode, Reason, Receipt, Result, Value, value};
 use algal_runtime::durable::Process;
@@ -13,6 +14,7 @@ use crate::built_in::BuiltIn;
 use crate::chain;
 use crate::claim::Claim;
 use crate::journal::{Journal, Journaled, Recorder, Setting};
+use crate::mailbox::fit;
 use crate::outcome::{self, Moved};
 use crate::record::{Snapshot, Status};
 
@@ -148,7 +150,7 @@ impl Claim {
         let setting = Setting {
             intent: intent.clone(),
             sleep: checkpoint.and_then(outcome::sleep_of),
-            inspects_mail: inspects_mail(&graph),
+            check_mail: mail_check(&graph),
             is_unrecorded: journal.may_lack_calls(&self.standing()),
         };
         let recorder = Arc::new(Recorder::new(&self.pen, journal, setting)?);
@@ -189,6 +191,24 @@ fn not_uncertain(intent: Digest, Snapshot { digest, record }: &Snapshot) -> Erro
         record.name, record.status
     );
     Error::new(ErrorCode::ReceiptMismatch, message)
+}
+
+/// A message may pass through any of a program's expressions, so the one with the least room decides.
+fn mail_check(graph: &Graph) -> fn(&Value) -> Result<()> {
+    if !inspects_mail(graph) {
+        fit::check_any_run_can_read
+    } else if graph.manifest().budgets().gives_extended_room() || !has_shared_expression(graph) {
+        fit::check_extended_expressions_can_read
+    } else {
+        fit::check_source_can_read
+    }
+}
+
+fn has_shared_expression(graph: &Graph) -> bool {
+    graph.cells().any(|(cell, node)| {
+        cell.kind.expression().is_some_and(|expression| expression.language == Language::Shared)
+            || node.child.as_ref().is_some_and(|child| has_shared_expression(&child.graph))
+    })
 }
 
 /// Whether an expression reads what a mailbox gives, as one always does in source.

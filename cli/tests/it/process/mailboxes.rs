@@ -2,7 +2,7 @@
 
 use algal_contract::value;
 
-use super::reference::listener;
+use super::reference::{LISTEN, listener};
 use super::*;
 use crate::sandbox::{Ran, at};
 
@@ -116,6 +116,17 @@ fn a_message_for_other_receivers_is_left_for_them_and_the_process_waits() {
 }
 
 #[test]
+fn a_program_with_a_larger_context_receives_a_larger_message() {
+    let sandbox = Sandbox::new();
+    let mailbox = sandbox.run("algal mailbox create bulk --max-message-bytes 250000", 0).json();
+    sandbox.run(&send(&sandbox, &mailbox, &messages([200_000, 0, 0, 0])[0], 1), 0);
+    sandbox.write("roomy.algal", LISTEN.replace("budget {", "budget { max_context_bytes: 262144,"));
+    let start =
+        format!("algal process start notice roomy.algal --arg inbox={}", text_at(&mailbox, "receive"));
+    assert_eq!(status(&sandbox.run(&start, 0).json()), "complete");
+}
+
+#[test]
 fn a_message_that_cannot_be_printed_stays_first() {
     let sandbox = Sandbox::new();
     let mailbox = sandbox.run("algal mailbox create desk", 0).json();
@@ -127,6 +138,31 @@ fn a_message_that_cannot_be_printed_stays_first() {
     reader.shutdown(std::net::Shutdown::Read).unwrap();
     Ran::of(sandbox.command(&receive).stdout(std::os::fd::OwnedFd::from(writer)), 2);
     assert_eq!(sandbox.run(&receive, 0).stdout, "1\n");
+}
+
+#[test]
+fn a_failure_that_quotes_a_caught_refusal_is_the_programs_own() {
+    let sandbox = Sandbox::new();
+    let mailbox = sandbox.run("algal mailbox create desk --max-messages 1", 0).json();
+    sandbox.run(&send(&sandbox, &mailbox, "1", 1), 0);
+    let port = |cell, port| value!({ "cell": cell, "port": port });
+    let manifest = value!({
+        "contract": "algal.organism.v1", "key": "organism:sender", "name": "Sender",
+        "cells": [
+            { "id": "in", "kind": "input", "outputs": { "to": { "type": "cap", "capability": "mailbox-send" }, "note": "json" } },
+            { "id": "send", "kind": "tool", "tool": "mailbox.send.v1" },
+            { "id": "give-up", "kind": "expr", "inputs": { "error": "json" }, "output": { "kind": "text" },
+              "expr": { "contract": "algal.expr.ext.v1", "program": ["fail", ["get", "error", "message"]] } },
+        ],
+        "edges": [
+            { "from": port("in", "to"), "to": port("send", "mailbox") },
+            { "from": port("in", "note"), "to": port("send", "message") },
+            { "from": port("send", "id"), "to": port("give-up", "error"), "on": "fail" },
+        ],
+    });
+    sandbox.write("m.json", manifest.canonical());
+    sandbox.write("a.json", value!({ "in": { "to": at(&mailbox, "send"), "note": 2 } }).canonical());
+    assert_eq!(status(&sandbox.run("algal process start p m.json --args a.json", 1).json()), "failed");
 }
 
 #[test]

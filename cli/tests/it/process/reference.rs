@@ -5,7 +5,7 @@ use algal_contract::value;
 use super::*;
 use crate::sandbox::{at, manifest};
 
-const LISTEN: &str = r#"record Letter { id: text, message: json }
+pub(super) const LISTEN: &str = r#"record Letter { id: text, message: json }
 write tool receive(mailbox: cap "mailbox-receive") -> Letter from "mailbox.receive.v1"
 
 program listen(inbox: cap "mailbox-receive") -> json {

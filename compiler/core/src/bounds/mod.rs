@@ -10,7 +10,7 @@ pub(crate) use cause::{Tracer, blame};
 pub use measure::{Bounds, Measure};
 pub use path::Path;
 
-use algal_contract::expr::Language;
+use algal_contract::expr::{Language, MAX_TEXT_BYTES};
 use algal_contract::tariff;
 
 use crate::db::{Db, File};
@@ -40,6 +40,8 @@ pub struct Meter<'db> {
     pub db: &'db dyn Db,
     /// What one attempt costs with the largest context and answer.
     attempt_work: u64,
+    /// Whether a cell that runs out of room is evaluated again, in the extended language.
+    gives_extended_room: bool,
 }
 
 /// The summary of `file` when it is the root of a run.
@@ -49,8 +51,8 @@ pub fn summary(db: &dyn Db, file: File) -> Summary {
 }
 
 #[salsa::tracked(returns(copy))]
-fn metered(db: &dyn Db, file: File, attempt_work: u64) -> Summary {
-    Meter { db, attempt_work }.plan(&lower::lower(db, file).plan)
+fn metered(db: &dyn Db, file: File, attempt_work: u64, gives_extended_room: bool) -> Summary {
+    Meter { db, attempt_work, gives_extended_room }.plan(&lower::lower(db, file).plan)
 }
 
 impl<'db> Meter<'db> {
@@ -61,11 +63,13 @@ impl<'db> Meter<'db> {
         Meter {
             db,
             attempt_work: tariff::attempt(program.map_or(0, |program| bytes(&program.budget)) as usize),
+            gives_extended_room: program
+                .is_some_and(|it| it.budget.get(BudgetKey::ContextBytes) > MAX_TEXT_BYTES as u64),
         }
     }
 
     pub fn file(self, file: File) -> Summary {
-        metered(self.db, file, self.attempt_work)
+        metered(self.db, file, self.attempt_work, self.gives_extended_room)
     }
 
     pub fn plan(self, plan: &Plan) -> Summary {
@@ -90,10 +94,13 @@ impl<'db> Meter<'db> {
         match &cell.body {
             Body::Input(_) | Body::EmptyRecord => between(own(0, 0), own(0, 0)),
             Body::Tool { .. } => between(own(0, 0), own(0, tariff::MOST_TOOL_CALL)),
-            Body::Expr { program, .. } => between(
-                own(0, fuel::least(program, Language::Shared)),
-                own(0, fuel::most(program, &cell.wires, Language::Shared)),
-            ),
+            Body::Expr { program, .. } => {
+                let language = Language::Shared;
+                let most = |language| fuel::most(program, &cell.wires, language);
+                let may_repeat = self.gives_extended_room && language == Language::Shared;
+                let again = if may_repeat { most(Language::Extended) } else { 0 };
+                between(own(0, fuel::least(program, language)), own(0, most(language) + again))
+            }
             Body::Model { attempts, .. } => {
                 between(own(1, tariff::LEAST_ATTEMPT), own(*attempts, attempts * self.attempt_work))
             }

@@ -1,8 +1,9 @@
 //! Inferred bounds against real runs.
 
 use algal_compiler::{Cause, Code, Measure, Program};
-use algal_contract::Receipt;
 use algal_contract::receipt::Outcome;
+use algal_contract::{Receipt, value};
+use algal_runtime::{MemoryStore, Runtime};
 use fastrand::Rng;
 
 use crate::fixture::{compile, project};
@@ -137,4 +138,25 @@ fn only_the_byte_budgets_of_the_root_price_an_attempt() {
     assert_eq!(work("", ", max_output_bytes: 536"), work("", ""));
     assert_eq!(work(", max_output_bytes: 536", ""), work("", "") - 4 * 65_000);
     assert_eq!(work(", max_work: 1", ""), work("", ""));
+}
+
+#[test]
+fn a_larger_context_can_be_used_within_the_bound_on_work() {
+    let text = r#"import wrap from "./wrap.algal"
+program main(t: text) -> json {
+  budget { max_agent_calls: 0, max_context_bytes: 200000 }
+  let doc = { body: t + "!" }
+  let parts = each wrap over t in [doc.body, "b"] using {} max_items 2
+  return { parts, words: len(split(t, " ")) }
+}
+//- wrap.algal
+program wrap(t: text) -> text { budget { max_agent_calls: 0 } return "<" + t + ">" }"#;
+    let program = compile(text).program.unwrap();
+    let runtime = program.modules.iter().cloned().fold(Runtime::new(), Runtime::with_module);
+    let args = value!({ "input": { "t": " ".repeat(120_000) } });
+    let receipt = runtime.run(&program.manifest, &args, &mut MemoryStore::new()).unwrap();
+    assert_eq!(receipt.failure, None);
+    assert!((program.least.work..=program.bounds.work).contains(&receipt.work.units));
+    let cramped = compile(&text.replace("200000", "65536")).program.unwrap();
+    assert!(cramped.bounds.work < program.bounds.work);
 }

@@ -12,7 +12,6 @@ use algal_contract::{Digest, Text};
 
 use super::{Lookahead, Pace, Turn};
 use crate::envelope::{most_calls, most_own_calls};
-use crate::replay::Replay;
 use crate::schedule::{Frame, Run, Settled, Step, Stop};
 use crate::{Overlay, Request};
 
@@ -84,7 +83,8 @@ impl Run<'_> {
         };
         let mut store = Overlay::new(&*self.store);
         let pace = Pace::Scouting(Box::new(scout));
-        let mut run = Run::new(self.runtime, ahead.graph.manifest(), &mut store, Replay::default(), pace);
+        let mut run =
+            Run::new(self.runtime, ahead.graph.manifest(), &mut store, self.replay.scouting(), pace);
         // It must count every call, and not stop at the budget.
         run.budgets.max_agent_calls = u64::MAX;
         run.reused = self.reused.clone();

@@ -5,15 +5,16 @@ mod ask;
 mod child;
 mod compact;
 mod decide;
+mod expr;
 mod recall;
 mod state;
 mod tool;
 mod view;
 
 use algal_contract::admit::{Callee, Node, PortIndex};
-use algal_contract::manifest::{Cell, CellKind, Expression, Ports};
+use algal_contract::manifest::{Cell, CellKind, Ports};
 use algal_contract::receipt::{CellRecord, Status};
-use algal_contract::{Error, ErrorCode, ExprError, Map, Reason, Result, Text, Value};
+use algal_contract::{Error, ErrorCode, Map, Reason, Result, Text, Value};
 pub(crate) use state::slot_use;
 
 use crate::schedule::{Frame, Run, Step, Stop};
@@ -73,10 +74,7 @@ impl Run<'_> {
             CellKind::Const { values, .. } => return self.source(at, |_, name| values.get(name)),
             CellKind::Fn { name } => self.call_cell(at, name, None)?,
             CellKind::Tool { name, budget } => self.call_cell(at, name, *budget)?,
-            CellKind::Expr(cell) => {
-                let result = self.evaluate(&cell.expr, &at.inputs);
-                produced("out", result.map_err(|cause| Error::of_expr_cell(&cause))?)
-            }
+            CellKind::Expr(cell) => produced("out", self.expr(at, &cell.expr)?),
             CellKind::Agent(agent) => self.agent(at, agent)?,
             CellKind::Decide(decide) => self.decide(at, decide)?,
             CellKind::Recall(recall) => self.recall(at, recall)?,
@@ -90,13 +88,6 @@ impl Run<'_> {
             check_outputs(at.id(), &at.node.outputs, outputs)?;
         }
         Ok(record)
-    }
-
-    /// Evaluates a cell's program, and charges its fuel.
-    fn evaluate(&mut self, expression: &Expression, inputs: &Map) -> Result<Value, ExprError> {
-        let evaluation = expression.evaluate(inputs);
-        self.ledger.charge(evaluation.fuel);
-        evaluation.result
     }
 }
 

@@ -5,6 +5,7 @@ mod cancellation;
 mod conformance;
 mod envelope;
 mod executors;
+mod expressions;
 mod properties;
 mod receipts;
 mod stores;

@@ -81,13 +81,21 @@ pub(crate) struct Model {
     id: &'static str,
     pub(crate) serves_all: bool,
     pub(crate) allows_retries: bool,
+    pub(crate) is_concurrent: bool,
     reply: Arc<dyn Fn(&Request) -> Reply + Send + Sync>,
     asked: Arc<Mutex<Vec<String>>>,
 }
 
 impl Model {
     pub(crate) fn new(id: &'static str, reply: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Model {
-        Model { id, serves_all: true, allows_retries: true, reply: Arc::new(reply), asked: Arc::default() }
+        Model {
+            id,
+            serves_all: true,
+            allows_retries: true,
+            is_concurrent: false,
+            reply: Arc::new(reply),
+            asked: Arc::default(),
+        }
     }
 
     pub(crate) fn runtime(&self) -> Runtime {
@@ -116,5 +124,9 @@ impl Executor for Model {
 
     fn allows_retries(&self) -> bool {
         self.allows_retries
+    }
+
+    fn is_concurrent(&self) -> bool {
+        self.is_concurrent
     }
 }

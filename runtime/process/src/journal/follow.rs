@@ -33,8 +33,8 @@ pub(crate) struct Setting {
     pub(crate) intent: Snapshot,
     /// The sleep that the checkpoint stopped at, and when it ends.
     pub(crate) sleep: Option<(Digest, Time)>,
-    /// Whether an expression reads the messages that the program receives.
-    pub(crate) inspects_mail: bool,
+    /// Refuses a message that the program could not read.
+    pub(crate) check_mail: fn(&Value) -> Result<()>,
     /// Whether a call that is not in the journal may have been made all the same.
     pub(crate) is_unrecorded: bool,
 }

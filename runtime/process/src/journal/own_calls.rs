@@ -7,7 +7,7 @@ use algal_runtime::durable::{Binding, Ending};
 
 use super::follow::{Recorder, State};
 use crate::built_in::{BuiltIn, clock, end_of, handle_of, is_fault, message_of};
-use crate::mailbox::{Mailboxes, delivery, fit};
+use crate::mailbox::{Mailboxes, delivery};
 use crate::time::Time;
 
 impl Recorder {
@@ -65,12 +65,11 @@ impl Recorder {
             }
             Ok(reserved) => reserved,
         };
-        let check =
-            if self.setting.inspects_mail { fit::check_source_can_read } else { fit::check_any_run_can_read };
         let obstacle = match &letter.content {
-            Ok(received) => {
-                received.get("message").and_then(|it| check(it).err()).map(|misfit| misfit.message)
-            }
+            Ok(received) => received
+                .get("message")
+                .and_then(|it| (self.setting.check_mail)(it).err())
+                .map(|misfit| misfit.message),
             Err(_) => Some("mailbox message is damaged".into()),
         };
         // Taking it would end the process for good, and lose the message.

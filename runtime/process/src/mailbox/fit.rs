@@ -1,12 +1,14 @@
 //! Which messages a program can take in. Source reads each one with an expression, and those have limits.
 
 use algal_contract::expr::{MAX_LIST_ITEMS, MAX_MAP_KEYS, MAX_OUTPUT_BYTES};
+use algal_contract::manifest::limits::VALUE_BYTES;
 use algal_contract::{Error, ErrorCode, Result, Value};
 
 use super::Mailbox;
 
 /// An expression's limits, less room for the id and for the records that a loop or a call puts around a message.
 const BYTES: usize = MAX_OUTPUT_BYTES - 256;
+const EXTENDED_BYTES: usize = VALUE_BYTES - 256;
 const NESTING: usize = 28;
 /// A receipt's limit, less the levels around a tool's output in evidence.
 const RECEIPT_NESTING: usize = 56;
@@ -22,6 +24,12 @@ pub(crate) fn check_source_can_read(message: &Value) -> Result<()> {
     check(measures.nesting.into(), NESTING, "levels")?;
     check(measures.longest_list as usize, MAX_LIST_ITEMS, "items in a list")?;
     check(measures.largest_map as usize, MAX_MAP_KEYS, "keys in an object")
+}
+
+pub(crate) fn check_extended_expressions_can_read(message: &Value) -> Result<()> {
+    let measures = message.measures();
+    check(measures.size, EXTENDED_BYTES, "bytes")?;
+    check(measures.nesting.into(), NESTING, "levels")
 }
 
 pub(crate) fn check_any_run_can_read(message: &Value) -> Result<()> {
