@@ -84,11 +84,11 @@ impl ExprError {
     /// Whether a value was too large, as opposed to too deep, or to the program's being too large.
     pub fn is_lack_of_room(&self) -> bool {
         let what = self.details.get("what").and_then(Value::as_str).unwrap_or_default();
-        self.code == ExprErrorCode::Bounds
-            && matches!(
-                what,
-                "string-bytes" | "output-bytes" | "env-bytes" | "value-bytes" | "list-len" | "object-keys"
-            )
+        // Only the size of a value makes one charge that high.
+        let cost = self.details.get("cost").and_then(Value::as_u64).unwrap_or_default();
+        let sizes = ["string-bytes", "output-bytes", "env-bytes", "value-bytes", "list-len", "object-keys"];
+        (self.code == ExprErrorCode::Bounds && sizes.contains(&what))
+            || (self.code == ExprErrorCode::Fuel && cost > super::MAX_LIST_ITEMS as u64)
     }
 
     #[cold]

@@ -10,7 +10,7 @@ pub(crate) use cause::{Tracer, blame};
 pub use measure::{Bounds, Measure};
 pub use path::Path;
 
-use algal_contract::expr::{Language, MAX_TEXT_BYTES};
+use algal_contract::expr::Language;
 use algal_contract::tariff;
 
 use crate::db::{Db, File};
@@ -63,8 +63,7 @@ impl<'db> Meter<'db> {
         Meter {
             db,
             attempt_work: tariff::attempt(program.map_or(0, |program| bytes(&program.budget)) as usize),
-            gives_extended_room: program
-                .is_some_and(|it| it.budget.get(BudgetKey::ContextBytes) > MAX_TEXT_BYTES as u64),
+            gives_extended_room: program.is_some_and(|it| it.budget.gives_extended_room()),
         }
     }
 
@@ -94,8 +93,7 @@ impl<'db> Meter<'db> {
         match &cell.body {
             Body::Input(_) | Body::EmptyRecord => between(own(0, 0), own(0, 0)),
             Body::Tool { .. } => between(own(0, 0), own(0, tariff::MOST_TOOL_CALL)),
-            Body::Expr { program, .. } => {
-                let language = Language::Shared;
+            &Body::Expr { ref program, language, .. } => {
                 let most = |language| fuel::most(program, &cell.wires, language);
                 let may_repeat = self.gives_extended_room && language == Language::Shared;
                 let again = if may_repeat { most(Language::Extended) } else { 0 };

@@ -88,6 +88,11 @@ impl Budget {
         self.entry(key).map_or(key.default_value(), |entry| entry.value)
     }
 
+    /// Whether `max_context_bytes` is past the room that the shared expression language has.
+    pub(crate) fn gives_extended_room(&self) -> bool {
+        self.get(BudgetKey::ContextBytes) > algal_contract::expr::MAX_TEXT_BYTES as u64
+    }
+
     /// The change that gives `key` a value in this budget, which stands at `block`.
     pub(crate) fn setting(&self, block: Loc, key: BudgetKey, value: u64) -> Change {
         match self.entry(key) {
