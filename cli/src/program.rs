@@ -56,13 +56,29 @@ impl RootFlag {
     }
 }
 
+/// What a file that a search found turns out to hold.
+pub(crate) enum Found {
+    Program(Program),
+    /// No program, and no error.
+    Declarations(Findings),
+}
+
+impl Found {
+    pub(crate) fn program(self) -> Option<Program> {
+        if let Found::Program(program) = self { Some(program) } else { None }
+    }
+}
+
 /// Compiles a file that a search found, with the compiler of its neighbours.
-pub(crate) fn compile(
-    entry: &Entry,
-    compiler: &Compiler,
-    dialect: Dialect,
-) -> Result<Program, Box<Findings>> {
-    Program::compile(entry.root.clone(), entry.key.clone(), compiler.clone(), dialect, entry.config.clone())
+pub(crate) fn compile(entry: &Entry, compiler: &Compiler, dialect: Dialect) -> Result<Found, Box<Findings>> {
+    let (root, key) = (entry.root.clone(), entry.key.clone());
+    if !compiler.is_declarations(&key) {
+        return Program::compile(root, key, compiler.clone(), dialect, entry.config.clone())
+            .map(Found::Program);
+    }
+    let findings =
+        Findings::new(root, key, compiler.clone(), compiler.analyse(&entry.key, dialect).diagnostics);
+    if findings.diagnostics.is_empty() { Ok(Found::Declarations(findings)) } else { Err(Box::new(findings)) }
 }
 
 pub(crate) fn warn_of_outsiders(found: &Discovery) {

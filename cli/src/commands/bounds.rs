@@ -41,7 +41,7 @@ impl Args {
         let (mut programs, mut all_compile) = (Vec::new(), true);
         for entry in self.root.discover(&self.paths)?.entries {
             match program::compile(&entry, &parallel::fresh(&entry.root), entry.settings().dialect) {
-                Ok(program) => programs.extend(Costs::of(&program)),
+                Ok(found) => programs.extend(found.program().and_then(|program| Costs::of(&program))),
                 Err(refused) => {
                     all_compile = false;
                     report::failure(&refused.into(), format);

@@ -25,7 +25,9 @@ impl Args {
         let compiled = parallel::map(&entries, &parallel::fresh, |entry, compiler| {
             program::compile(entry, compiler, Dialect::Extended)
         });
-        let plan = Vendoring::plan(&compiled.into_iter().collect::<std::result::Result<Vec<_>, _>>()?)?;
+        let found = compiled.into_iter().collect::<std::result::Result<Vec<_>, _>>()?;
+        let plan =
+            Vendoring::plan(&found.into_iter().filter_map(program::Found::program).collect::<Vec<_>>())?;
         plan.write()?;
         if let Some(path) = plan.needs_its_root().filter(|_| self.root.source_root.is_none()) {
             terminal::warn(format_args!(

@@ -30,7 +30,7 @@ mod stage;
 mod wire;
 
 use algal_analysis::Asker;
-use algal_compiler::{Answer, Compiler, Program, Unmet};
+use algal_compiler::{Answer, Compiler, Program, Test, Unmet};
 use algal_contract::{Error, Receipt, Value};
 
 pub use reproduce::Irreproducible;
@@ -50,13 +50,18 @@ pub struct Subject<'a> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Verdict {
-    /// The last receipt, unless the run could not start.
+    /// The last receipt, unless there was no run.
     pub receipt: Option<Receipt>,
     /// Why the test failed, without what merely follows from that. It is empty if the test passed.
     pub faults: Vec<Fault>,
 }
 
 impl Verdict {
+    /// That of a test which [runs no program](Test::runs_program).
+    pub fn of_functions(test: &Test) -> Verdict {
+        Verdict { receipt: None, faults: test.unmet().into_iter().map(Fault::Unmet).collect() }
+    }
+
     /// Whether the test passed.
     pub fn passed(&self) -> bool {
         self.faults.is_empty()

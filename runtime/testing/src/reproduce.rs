@@ -188,7 +188,12 @@ impl Subject<'_> {
     /// The compiler refuses a literal that does not suit its parameter, even for a field too many, which a run
     /// may accept. Selected from a record by a string, the same value is `json` and left to the run.
     fn loosen_arguments(self, draft: &mut Draft) {
-        let errors = |draft: &Draft| self.with_test(&draft.text()).1.len();
+        let errors = |draft: &Draft| {
+            let (compiler, errors) = self.with_test(&draft.text());
+            // A null in an optional field is no error, but would be left out.
+            let given = compiler.tests(self.entry).pop().map(|test| test.arguments).unwrap_or_default();
+            errors.len() + draft.arguments.iter().filter(|it| given.get(&it.name) != Some(&it.value)).count()
+        };
         let mut left = errors(draft);
         for index in 0..draft.arguments.len() {
             if left > 0 {

@@ -48,6 +48,9 @@ impl Cast for Script {
 impl Subject<'_> {
     /// Runs one of the file's own [`tests`](algal_compiler::Compiler::tests).
     pub fn run(self, test: &Test) -> Verdict {
+        if !test.runs_program {
+            return Verdict::of_functions(test);
+        }
         let mut script = Script::default();
         for answer in &test.answers {
             script.queues.entry(answer.target.clone()).or_default().answers.push(answer.clone());

@@ -129,9 +129,10 @@ impl Args {
             settings.dialect = Dialect::Strict;
         }
         let mut compilation = compiler.check(&entry.key, &settings);
-        compilation
-            .diagnostics
-            .retain(|found| !(found.code.is_lint() && is_foreign(entry, &found.location.source)));
+        let compiles = compilation.program.is_some();
+        compilation.diagnostics.retain(|found| {
+            !((found.code.is_lint() || compiles) && is_foreign(entry, &found.location.source))
+        });
         compilation
     }
 
@@ -177,7 +178,7 @@ impl Args {
             if denied {
                 terminal::note("failed: `--deny-warnings` is set");
             } else {
-                terminal::print_text(&summary::verdict(&programs))?;
+                terminal::print_text(&summary::verdict(&programs, plan.files() - programs.len()))?;
             }
         }
         Ok(Exit::answer(sound && !denied))

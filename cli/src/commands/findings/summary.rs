@@ -81,9 +81,14 @@ pub(super) fn note_extensions(programs: &[Checked]) {
 }
 
 /// The line that ends a check that passed.
-pub(super) fn verdict(programs: &[Checked]) -> String {
-    let [Checked { path, form, .. }] = programs else {
-        return format!("{}: ok", count(programs.len(), "program"));
+pub(super) fn verdict(programs: &[Checked], without_program: usize) -> String {
+    let ([Checked { path, form, .. }], 0) = (programs, without_program) else {
+        let declarations = format!("{} of declarations", count(without_program, "file"));
+        return match (programs.len(), without_program) {
+            (all, 0) => format!("{}: ok", count(all, "program")),
+            (0, _) => format!("{declarations}: ok"),
+            (some, _) => format!("{} and {declarations}: ok", count(some, "program")),
+        };
     };
     let facts = match form {
         Form::Source { files, bounds } => {

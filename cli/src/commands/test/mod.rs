@@ -15,7 +15,7 @@ use algal_project::Entry;
 use serde::Serialize;
 
 use crate::exit::{Exit, Result, usage};
-use crate::program::{self, RootFlag};
+use crate::program::{self, Found, RootFlag};
 use crate::report::diagnosis::Drawing;
 use crate::report::{Collector, Style};
 use crate::terminal::{self, count, mask_line};
@@ -124,14 +124,18 @@ impl Args {
 
     fn test_file(&self, entry: &Entry, compiler: &Compiler, collector: &Collector) -> File {
         let path = entry.path().display().to_string();
-        let program = match program::compile(entry, compiler, entry.settings().dialect) {
-            Ok(program) => program,
+        let found = match program::compile(entry, compiler, entry.settings().dialect) {
+            Ok(found) => found,
             Err(mut refused) => {
                 refused.diagnostics.retain(|found| found.is_error());
                 collector.add(&refused);
                 let errors = refused.diagnostics.iter().map(|found| refused.line(found)).collect();
                 return File { path, errors, ..File::default() };
             }
+        };
+        let (findings, program) = match &found {
+            Found::Program(program) => (program.compiled().map(|(findings, _)| findings), Some(program)),
+            Found::Declarations(findings) => (Some(findings), None),
         };
         let (mut filtered_out, mut receipts) = (0, Vec::new());
         let chosen = |title: &str| {
@@ -140,12 +144,17 @@ impl Args {
             is_selected
         };
         let case = |mut tested: Tested| {
-            let text = program.compiled().map(|(files, compiler)| complaints(&tested, files, &compiler));
+            let text = findings.map(|findings| complaints(&tested, findings, compiler));
             receipts.extend(tested.receipt.take().filter(|_| self.coverage));
             Case { tested, text: text.unwrap_or_default() }
         };
-        let cases = program.test(chosen).map(case).collect();
-        let coverage = if self.coverage { Coverage::of(&program, &receipts) } else { Coverage::default() };
+        let tests = findings
+            .map(|findings| algal::testing::tests(findings, program.and_then(|it| it.compilation()), chosen));
+        let cases = tests.into_iter().flatten().map(case).collect();
+        let coverage = program
+            .filter(|_| self.coverage)
+            .map(|program| Coverage::of(program, &receipts))
+            .unwrap_or_default();
         File { path, errors: Vec::new(), cases, filtered_out, coverage }
     }
 

@@ -1,9 +1,9 @@
 //! Why a test failed, in words.
 
 use algal_analysis::{Asker, Questions, Values};
-use algal_compiler::{Answer, Location, Operand, Span, Test, Unmet};
+use algal_compiler::{Answer, Compiler, Location, Operand, Span, Test, Unmet};
 use algal_contract::{Text, Value};
-use algal_testing::{Fault, Subject, Verdict};
+use algal_testing::{Fault, Verdict};
 use serde::Serialize;
 
 use crate::findings::Findings;
@@ -85,7 +85,7 @@ impl std::fmt::Display for Complaint {
 
 pub(super) fn complaints(
     findings: &Findings,
-    subject: Subject,
+    compiler: &Compiler,
     test: &Test,
     verdict: &Verdict,
 ) -> Vec<Complaint> {
@@ -104,9 +104,9 @@ pub(super) fn complaints(
     let is_explained = matches!(verdict.faults[..], [Fault::Unanswered { .. }]);
     if let Some(last) = complaints.last_mut().filter(|_| !is_explained)
         && let Some(receipt) = verdict.receipt.as_ref().filter(|receipt| receipt.failure.is_some())
-        && let Ok(diagnosis) = subject.compiler.diagnose(subject.entry, receipt)
+        && let Ok(diagnosis) = compiler.diagnose(&findings.entry, receipt)
     {
-        last.diagnosis = Some(diagnosis.to_value(subject.compiler, Values::Shown));
+        last.diagnosis = Some(diagnosis.to_value(compiler, Values::Shown));
     }
     complaints
 }

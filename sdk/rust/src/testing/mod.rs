@@ -6,11 +6,12 @@ mod coverage;
 use algal_compiler::Span;
 use algal_contract::{Receipt, Text};
 pub use algal_testing::Irreproducible;
-use algal_testing::Subject;
+use algal_testing::{Subject, Verdict};
 use serde::Serialize;
 
 pub use self::complaint::{Complaint, Details, Reading};
 pub use self::coverage::{Coverage, Share, Spot};
+use crate::findings::Findings;
 use crate::host::Host;
 use crate::program::Program;
 
@@ -41,25 +42,37 @@ impl Host {
     }
 }
 
+/// Runs the `chosen` tests of a file that has no error. Without a `program`, they are of its functions.
+#[doc(hidden)]
+pub fn tests(
+    files: &Findings,
+    program: Option<&algal_compiler::Program>,
+    mut chosen: impl FnMut(&str) -> bool,
+) -> impl Iterator<Item = Tested> {
+    files.compiler().into_iter().flat_map(move |compiler| {
+        let tests: Vec<_> = compiler.tests(&files.entry).into_iter().filter(|it| chosen(&it.title)).collect();
+        tests.into_iter().map(move |test| {
+            let subject =
+                program.map(|program| Subject { compiler: &compiler, entry: &files.entry, program });
+            let verdict = subject.map_or_else(|| Verdict::of_functions(&test), |subject| subject.run(&test));
+            Tested {
+                source: files.path(&files.entry),
+                span: files.span(&test.location),
+                passed: verdict.passed(),
+                failures: complaint::complaints(files, &compiler, &test, &verdict),
+                title: test.title,
+                receipt: verdict.receipt,
+            }
+        })
+    })
+}
+
 impl Program {
     /// Runs the tests whose titles are `chosen`, one for each item that is taken. Without source there are none.
-    pub fn test(&self, mut chosen: impl FnMut(&str) -> bool) -> impl Iterator<Item = Tested> {
-        self.compiled().zip(self.compilation()).into_iter().flat_map(move |((files, compiler), program)| {
-            let tests: Vec<_> =
-                compiler.tests(&files.entry).into_iter().filter(|it| chosen(&it.title)).collect();
-            tests.into_iter().map(move |test| {
-                let subject = Subject { compiler: &compiler, entry: &files.entry, program };
-                let verdict = subject.run(&test);
-                Tested {
-                    source: files.path(&files.entry),
-                    span: files.span(&test.location),
-                    passed: verdict.passed(),
-                    failures: complaint::complaints(files, subject, &test, &verdict),
-                    title: test.title,
-                    receipt: verdict.receipt,
-                }
-            })
-        })
+    pub fn test(&self, chosen: impl FnMut(&str) -> bool) -> impl Iterator<Item = Tested> {
+        let files = self.source.as_deref().map(|source| &source.files);
+        let tests = files.map(|files| tests(files, self.compilation(), chosen));
+        tests.into_iter().flatten()
     }
 
     /// The source of a test that reproduces a run, to be appended to the entry file. `None` without source.
