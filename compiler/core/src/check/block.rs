@@ -105,7 +105,7 @@ impl Checker<'_> {
         match &self.module[id].kind {
             ExprKind::Effect(Effect::Try { body, error, fallback }) => {
                 self.bind_failure(*error);
-                self.against(*body, ty, &Role { is_test: true, ..role.clone() });
+                self.against(*body, ty, role);
                 self.against(*fallback, ty, role);
             }
             ExprKind::Block(block) if self.module[id].effectful => {

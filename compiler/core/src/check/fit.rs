@@ -1,5 +1,7 @@
 //! Says why a value does not suit a declared type, at the part of it that is to blame.
 
+use std::mem::discriminant;
+
 use algal_contract::{Value, value};
 
 use super::Checker;
@@ -8,16 +10,16 @@ use super::pure::NULL_HELP;
 use crate::diagnostic::words::{LISTED, counted, its, key, listed, nearest, quoted};
 use crate::diagnostic::{Change, Code, Finding};
 use crate::hir::{ExprId, ExprKind};
+use crate::operation;
 use crate::origin::Origin;
 use crate::types::{self, Declared, Fault, Fit, Misfit, Step, Symbol, TAG, Type, texts};
 
 /// What a value is meant to be.
-#[derive(Clone)]
 pub(super) struct Role {
     /// "the result", or a parameter's name.
     pub(super) noun: String,
     pub(super) declared: Option<Origin>,
-    /// The author means the run to test it: it is the value of a typed `let`, or is tried.
+    /// The author means the run to test it: it is the value of a typed `let`.
     pub(super) is_test: bool,
 }
 
@@ -46,9 +48,28 @@ impl Checker<'_> {
     /// Checks `value` as if it had the type `found`.
     pub(super) fn fit_as(&mut self, value: ExprId, found: &Type, expected: &Declared, role: &Role) {
         for misfit in self.misfits(value, found, expected, role) {
-            let blame = self.blame(value, &misfit.path, role);
+            // An error keeps its place, by which it is matched with the reference's.
+            let is_lint = matches!(misfit.fault, Fault::Null | Fault::Wider(_) | Fault::Doubt(_));
+            let part = if is_lint { self.arm_with(&misfit, value, expected) } else { value };
+            let blame = self.blame(part, &misfit.path, role);
             self.explain(misfit, &blame);
         }
+    }
+
+    /// The first innermost arm of `value` that has this misfit, or else `value`.
+    fn arm_with(&self, misfit: &Misfit, value: ExprId, expected: &Declared) -> ExprId {
+        let arms = match &self.module[value].kind {
+            ExprKind::If { then, otherwise, .. } => vec![*then, *otherwise],
+            ExprKind::Match { arms, .. } => arms.iter().map(|arm| arm.value).collect(),
+            ExprKind::Block(block) => vec![block.result],
+            operation!() | ExprKind::Effect(_) => Vec::new(),
+        };
+        let is_same = |other: &Misfit| {
+            other.expected == misfit.expected && discriminant(&other.fault) == discriminant(&misfit.fault)
+        };
+        let has_it =
+            |arm: &ExprId| types::fit(&self.checked[*arm], expected, false).misfits.iter().any(is_same);
+        arms.into_iter().find(has_it).map_or(value, |arm| self.arm_with(misfit, arm, expected))
     }
 
     /// Checks that the items of `list`, which have the type `item`, suit a parameter.

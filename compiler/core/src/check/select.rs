@@ -56,7 +56,9 @@ impl Checker<'_> {
         let finding = match lacking.iter().find(|ty| !gives_null(ty)) {
             _ if having.is_empty() => unknown_field(whole, name),
             None => {
-                return Type::any_of(having.iter().filter_map(|ty| ty.member(&name.text)).chain([Type::Null]));
+                return Type::any_of(
+                    having.iter().filter_map(|ty| ty.member(&name.text)).chain([Type::Null]),
+                );
             }
             Some(other) => {
                 let message =

@@ -1,7 +1,7 @@
 //! Writes that happen whatever a person has answered.
 //!
-//! An approval is open from its `approve` until a write depends on it: by standing in a branch or a loop that it
-//! steers, after an `assert` of it, or by being given it. Any other write while it is open would survive a denial.
+//! An approval is open from its `approve` until it steers a branch or a loop with effects, or a write depends on it: by
+//! standing after an `assert` of it, or by being given it. Any other write while it is open would survive a denial.
 
 use std::collections::BTreeSet;
 
@@ -93,6 +93,9 @@ impl Flow<'_> {
             ExprKind::If { .. }
             | ExprKind::Match { .. }
             | ExprKind::Effect(Effect::Loop { .. } | Effect::Repeat(_)) => {
+                if self.module[id].effectful {
+                    self.open = &self.open - &sources;
+                }
                 sources.extend(self.steered(&sources.clone(), &inner));
             }
             operation!()

@@ -30,7 +30,7 @@ pub(crate) use tool::signature;
 use crate::check::{self, Checked};
 use crate::db::{Db, File};
 use crate::diagnostic::{Code, Finding, Phase};
-use crate::hir::{self, BindingId, Budget, BudgetKey, Effect, ExprId, ExprKind, Module, kebab};
+use crate::hir::{self, BindingId, Effect, ExprId, ExprKind, Module, kebab};
 use crate::operation;
 use crate::repr::{self, Reprs};
 use crate::types::Declared;
@@ -72,8 +72,7 @@ fn lowered(db: &dyn Db, file: File, marks_arms: bool) -> Lowered {
         module,
         reprs: repr::reprs(db, file),
         checked: check::check(db, file),
-        has_room: program.budget.get(BudgetKey::ContextBytes)
-            > Budget::default().get(BudgetKey::ContextBytes),
+        has_room: program.budget.gives_extended_room(),
         may_outgrow: false,
         plan,
         producers: vec![None; module.bindings.len()],

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use algal_compiler::{Compilation, Compiler, Dialect, ReadError, Sources};
-use algal_contract::{Value, json};
+use algal_compiler::{Compilation, Compiler, Diagnostic, Dialect, ReadError, Settings, Sources};
+use algal_contract::{Receipt, Value, json, value};
+use algal_runtime::{MemoryStore, Runtime, ScriptedExecutor, ToolCall};
 
 pub(crate) struct Folder(pub(crate) PathBuf);
 
@@ -62,4 +63,42 @@ pub(crate) fn errors(text: &str) -> Vec<String> {
             )
         })
         .collect()
+}
+
+/// What `check` says, other than of budgets and of what is unused: the severity, the code and the text pointed at.
+pub(crate) fn objections(text: &str) -> Vec<String> {
+    let compiler = project(text);
+    let diagnostics = compiler.check("main.algal", &Settings::default()).diagnostics;
+    let is_wanted = |code: &str| !code.starts_with("unused") && code != "loose-budget";
+    let show = |found: &Diagnostic| {
+        let marked = &compiler.text(&found.location.source).unwrap()[found.location.range];
+        format!("{} {} {marked}", found.severity.as_str(), found.code)
+    };
+    diagnostics.iter().filter(|found| is_wanted(found.code.as_str())).map(show).collect()
+}
+
+/// Runs a program on JSON arguments and answers, and verifies the receipt. Its tools give `{"ok": true}`.
+pub(crate) fn run(text: &str, input: &str, answers: &str) -> Receipt {
+    let compilation = compile(text);
+    let program = compilation.program.unwrap_or_else(|| panic!("{text}\n{:#?}", compilation.diagnostics));
+    let runtime =
+        Runtime::new().with_executor(ScriptedExecutor::new(&json::parse(answers).unwrap()).unwrap());
+    let runtime = program.modules.iter().cloned().fold(runtime, Runtime::with_module);
+    let runtime = program.tools.iter().fold(runtime, |runtime, tool| {
+        runtime.with_tool(&tool.name, tool.signature.clone(), |_: &ToolCall| Ok(value!({ "ok": true })))
+    });
+    let (arguments, mut store) = (value!({ "input": json::parse(input).unwrap() }), MemoryStore::new());
+    let receipt = runtime.run(&program.manifest, &arguments, &mut store).unwrap();
+    assert!(runtime.verify(&receipt, &program.manifest, &store).unwrap().is_ok());
+    assert!(receipt.work.units <= program.bounds.work, "{text}");
+    receipt
+}
+
+/// The result as JSON, or the failure as `CODE: message`.
+pub(crate) fn outcome(text: &str, input: &str) -> String {
+    let receipt = run(text, input, "{}");
+    match &receipt.failure {
+        Some(failure) => format!("{}: {}", failure.error.code.as_str(), failure.error.message),
+        None => receipt.cells["result"].outputs.as_ref().unwrap().values().next().unwrap().canonical(),
+    }
 }

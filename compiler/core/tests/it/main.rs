@@ -10,4 +10,7 @@ mod lints;
 mod mistakes;
 mod modules;
 mod robustness;
+mod sharing;
+mod soundness;
 mod strict;
+mod typing;

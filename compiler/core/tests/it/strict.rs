@@ -62,6 +62,45 @@ fn each_extension_is_named_once() {
         ("`else if`", body("return if x { 1 } else if x { 2 } else { 3 }")),
         ("an `else` arm", body("return match r.k { a => 1, else => 2 }")),
         ("a quoted label", body("return match r.k { \"a\" => 1, b => 2 }")),
+        ("`??`", body("return x ?? 1")),
+        ("`?.`", body("return x?.a")),
+        ("`assert`", body("assert x else \"No.\"\nreturn 1")),
+        ("a union", file("union U { a { n: integer } }", "() -> json", "return 1", "")),
+        (
+            "a function declaration",
+            file("fn f(n: integer) -> number { abs(n) }", "() -> json", "return f(1)", ""),
+        ),
+        ("a default value", signature("(t: text = \"a\") -> json")),
+        ("`?` outside a record's field", signature("(t: text?) -> json")),
+        ("bounds on a list", signature("(t: [text] min 1) -> json")),
+        ("the type `date`", file("record R { d: date }", "() -> json", "return 1", "")),
+        ("a record after the program", file("", "() -> json", "return 1", "record R { a: text }")),
+        (
+            "a type that is declared further down",
+            file("record A { b: B } record B { t: text }", "() -> json", "return 1", ""),
+        ),
+        (
+            "more than 16 allowed values",
+            file(
+                &format!("record R {{ n: number in {:?} }}", Vec::from_iter(0..17)),
+                "() -> json",
+                "return 1",
+                "",
+            ),
+        ),
+        (
+            "leaving out a field that is null",
+            file("record R { a: text? }", "(r: R) -> R", "return { a: r.a }", ""),
+        ),
+        (
+            "`+` on texts that it takes for `json`",
+            file(
+                "record R { a: text? }",
+                "(r: R) -> json",
+                "return if r.a != null { [r.a + r.a] } else { [] }",
+                "",
+            ),
+        ),
         ("`route`", body("return generate \"Go.\" using x as R route \"small\"")),
         ("`max_attempts`", body("return decide \"So?\" using x as noul max_attempts 2")),
         ("`try`", body("return try { x } catch error { 1 }")),
@@ -78,6 +117,7 @@ fn each_extension_is_named_once() {
 #[test]
 fn the_new_words_are_still_names() {
     let source = "let try = x\nlet route = 1\nlet all = [route]\nlet sort = { any: all, yield: try }\n\
+        let assert = [1]\nlet fn = { assert: assert, union: 1, date: 2 }\nlet date = if x { assert } else { fn.date }\n\
         let k = if try { 1 } else { 2 }\nreturn map over repeat in sort.any using repeat + k";
     assert_eq!(refused(&body(source)), (vec![], 0));
 }
