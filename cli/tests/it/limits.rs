@@ -108,7 +108,7 @@ fn counts_in_source() {
             },
             "limit",
         ),
-        (16, |n| joined(n, "", |i| format!("record R{i} {{a:json}}\n")) + &result("1".into()), "limit"),
+        (64, |n| joined(n, "", |i| format!("record R{i} {{a:json}}\n")) + &result("1".into()), "limit"),
         (64, |n| result("1".into()).replace("calls: 0", &format!("calls: {n}")), "64"),
     ];
     let sandbox = Sandbox::new();

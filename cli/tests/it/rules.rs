@@ -131,7 +131,7 @@ fn a_certain_fix_removes_its_diagnostic() {
             mended.push(rule.code);
         }
     }
-    for code in ["unknown-character", "unused-tool", "unused-import", "unused-record"] {
+    for code in ["unknown-character", "unknown-type", "unused-import"] {
         assert!(mended.iter().any(|mended| mended == code), "{code} is not among {mended:?}");
     }
 }

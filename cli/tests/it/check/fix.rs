@@ -11,7 +11,8 @@ fn returning(result: &str) -> String {
 
 #[test]
 fn fixes_repeat_and_reach_a_shared_import_once() {
-    let child = |ty| format!("record R {{ total: json }}\n{}", pure(&format!("(n: {ty}) -> json"), "n"));
+    let child =
+        |ty| format!("import c from \"std/data/count.algal\"\n{}", pure(&format!("(n: {ty}) -> json"), "n"));
     let caller = |path| importer(path).replace("using {}", "using { n: 1 }");
     // The file is read only once the path is right, and is linted only once it compiles.
     let sandbox = project(&[
