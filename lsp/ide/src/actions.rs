@@ -1,4 +1,4 @@
-//! Code actions: the compiler's fixes, and extracting a `let`.
+//! Code actions: the compiler's fixes, adding an import, and extracting a `let`.
 
 use algal_compiler::{Code, Diagnostic, Edit, TextRange};
 
@@ -43,6 +43,9 @@ impl Analysis {
                 preferred,
                 fixes: Some(diagnostic.clone()),
             };
+            let imports = self.missing_imports(diagnostic);
+            let is_only = imports.len() == 1;
+            actions.extend(imports.into_iter().map(|(title, edit)| mend(&title, vec![edit], is_only)));
             actions
                 .extend(diagnostic.fixes.iter().map(|fix| mend(&fix.title, fix.edits.clone(), fix.certain)));
             if diagnostic.code == Code::MisplacedEffect {
@@ -60,7 +63,8 @@ impl Analysis {
             fixes: None,
         };
         actions.extend(
-            self.extract(key, range).map(|edits| other("Extract to `let`", ActionKind::Extract, edits)),
+            self.extract_soundly(key, range)
+                .map(|edits| other("Extract to `let`", ActionKind::Extract, edits)),
         );
         let certain = certain_edits(own());
         if !certain.is_empty() {

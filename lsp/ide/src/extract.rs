@@ -5,9 +5,18 @@ use algal_compiler::{Dialect, Edit, TextRange, TextSize};
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 
-use crate::Analysis;
+use crate::{Analysis, FileEdit};
 
 impl Analysis {
+    /// Like [`extract`](Self::extract), unless that brings an error: a condition narrows nothing once it has a name.
+    pub(crate) fn extract_soundly(&self, key: &str, range: TextRange) -> Option<Vec<Edit>> {
+        let (keys, change) =
+            ([key.into()], [FileEdit { source: key.into(), edits: self.extract(key, range)? }]);
+        let is_sound = self.new_error(&self.edited(&keys, &change), &keys).is_none();
+        let [FileEdit { edits, .. }] = change;
+        is_sound.then_some(edits)
+    }
+
     /// The edits that name the expression which `range` selects, if that can be done.
     pub(crate) fn extract(&self, key: &str, range: TextRange) -> Option<Vec<Edit>> {
         let (text, root) = (self.compiler.text(key)?, self.compiler.syntax(key)?.syntax());
@@ -52,7 +61,9 @@ fn is_movable(expr: &ast::Expr) -> bool {
             && matches!(owners[0], K::Entry | K::Arm);
     match (expr, &owners[..]) {
         _ if is_key
-            || owners.iter().any(|owner| matches!(owner, K::TestDecl | K::Budget | K::BuiltinType)) =>
+            || owners.iter().any(|owner| {
+                matches!(owner, K::TestDecl | K::Budget | K::BuiltinType | K::ListType | K::Param)
+            }) =>
         {
             false
         }
@@ -88,7 +99,7 @@ fn home(expr: &SyntaxNode) -> Option<SyntaxNode> {
                 (K::TransformExpr, Some(K::UsingKw)) | (_, Some(K::UntilKw | K::ElseKw)) => true,
                 (K::BinaryExpr, _) => {
                     let op = ast::BinaryExpr::cast(owner.clone())?.op();
-                    matches!(op, Some(ast::BinaryOp::And | ast::BinaryOp::Or))
+                    matches!(op, Some(ast::BinaryOp::And | ast::BinaryOp::Or | ast::BinaryOp::OrElse))
                         && owner.children().next() != Some(part)
                 }
                 _ => false,
@@ -126,7 +137,7 @@ fn fresh_name(root: &SyntaxNode, expr: &ast::Expr) -> String {
 }
 
 /// The line end and indentation before `offset`, or a space if something else precedes it on its line.
-fn line_break_before(text: &str, offset: TextSize) -> &str {
+pub(crate) fn line_break_before(text: &str, offset: TextSize) -> &str {
     let before = &text[..offset.into()];
     let above = before.trim_end_matches([' ', '\t']).strip_suffix('\n');
     above.map_or(" ", |above| &before[above.strip_suffix('\r').unwrap_or(above).len()..])

@@ -6,11 +6,13 @@
 
 mod actions;
 mod completion;
+mod declarations;
 mod diagram;
 mod extract;
 mod format;
 mod hints;
 mod hover;
+mod import;
 mod markdown;
 mod moves;
 mod navigation;
@@ -20,6 +22,7 @@ mod signature;
 mod structure;
 mod symbols;
 mod tokens;
+mod trial;
 
 use std::sync::Arc;
 

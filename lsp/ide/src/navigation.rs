@@ -1,6 +1,6 @@
 //! From a name to its declaration, its type and its other uses.
 
-use algal_analysis::{NameKind, Names, Occurrence, Questions};
+use algal_analysis::{Names, Occurrence, Questions};
 use algal_compiler::{Location, TextRange, TextSize};
 use algal_contract::Text;
 
@@ -33,25 +33,25 @@ pub(crate) struct Search {
 }
 
 impl Analysis {
-    /// Where the name at `offset` is declared. An alias and an import's path lead to the imported program.
+    /// Where the name at `offset` is declared. An alias and an import's path lead to what is imported.
     pub fn definition(&self, key: &str, offset: TextSize) -> Option<Link> {
         let Some(found) = self.compiler.names(key)?.at(key, offset) else {
             return self.links(key).into_iter().find(|link| link.origin.contains_inclusive(offset));
         };
-        let target = found.program.as_ref().or(found.declaration.as_ref())?;
+        let target = found.original.as_ref().or(found.declaration.as_ref())?;
         Some(Link { origin: found.location.range, target: target.clone() })
     }
 
-    /// The record that the name at `offset` is a value of, or a list of.
+    /// The record or union that the name at `offset` is a value of, or a list of.
     pub fn type_definition(&self, key: &str, offset: TextSize) -> Option<Link> {
         let found = self.compiler.names(key)?.at(key, offset)?;
         Some(Link { origin: found.location.range, target: found.record.clone()? })
     }
 
-    /// The uses of the name at `offset` in all files, in order. Those of a program include its aliases.
+    /// The uses of the name at `offset` in all files, in order. Those of a declaration include its aliases.
     pub fn references(&self, key: &str, offset: TextSize, with_declaration: bool) -> Vec<Location> {
         let Some(Search { names, found, .. }) = self.search(key, offset) else { return Vec::new() };
-        let is_alias = |other: &Occurrence| other.program.is_some() && other.program == found.declaration;
+        let is_alias = |other: &Occurrence| other.original.is_some() && other.original == found.declaration;
         let is_use =
             |other: &Occurrence| other.name == found.name && (with_declaration || !other.is_declaration());
         let uses = names.occurrences.iter().filter(|other| is_use(other) || is_alias(other));
@@ -84,10 +84,8 @@ impl Analysis {
             let found = names.at(key, offset)?.clone();
             let mut holders: Vec<&Text> = names.of(found.name).map(|other| &other.location.source).collect();
             holders.dedup();
-            let reaches = |file: &&Text| {
-                found.kind != NameKind::Record
-                    && self.compiler.imported_keys(file).iter().any(|key| holders.contains(&key))
-            };
+            let reaches =
+                |file: &&Text| self.compiler.imported_keys(file).iter().any(|key| holders.contains(&key));
             let known = keys.len();
             for file in self.files.iter().filter(reaches).chain(holders.iter().copied()) {
                 if !keys.contains(file) {

@@ -1,16 +1,15 @@
 //! Rename, which is exact or refused.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::ops::Range;
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
 
 use algal_analysis::{Form, NameKind, Names, Obstacle, Occurrence, Questions};
-use algal_compiler::{Compiler, Diagnostic, Dialect, Edit, Location, Span, TextRange, TextSize, stdlib};
-use algal_contract::{Text, Value};
+use algal_compiler::{Compiler, Dialect, Edit, Location, Span, TextRange, TextSize, stdlib};
+use algal_contract::Value;
 use algal_syntax::limits::MAX_NAME_LENGTH;
 use algal_syntax::{SyntaxKind, is_reserved};
 
 use crate::navigation::Search;
+use crate::trial::errors;
 use crate::{Analysis, FileEdit};
 
 impl Analysis {
@@ -103,12 +102,8 @@ impl Analysis {
         let Search { keys, names, found } = search;
         let refusal = |reason: &str| format!("`{}` cannot become `{new_name}`: {reason}", found.text);
         let edited = self.edited(keys, changes);
-        let mut known = errors(&self.compiler, keys, self.dialect);
-        for error in errors(&edited, keys, self.dialect) {
-            let is_alike =
-                |old: &Diagnostic| old.code == error.code && old.location.source == error.location.source;
-            let Some(index) = known.iter().position(is_alike) else { return Err(refusal(&error.message)) };
-            known.swap_remove(index);
+        if let Some(error) = self.new_error(&edited, keys) {
+            return Err(refusal(&error.message));
         }
         let after = edited.names_across(keys);
         let (old, new) = (meanings(names), meanings(&after));
@@ -123,23 +118,6 @@ impl Analysis {
         Err(refusal(&format!("that would change the meaning of {changed}")))
     }
 
-    /// A compiler for the files `keys` and their imports, as they would be after `changes`.
-    fn edited(&self, keys: &[Text], changes: &[FileEdit]) -> Compiler {
-        let needed = keys.iter().flat_map(|key| self.compiler.imported_keys(key));
-        let mut texts: BTreeMap<Text, Arc<str>> =
-            needed.filter_map(|key| self.compiler.text(&key).map(|text| (key, text))).collect();
-        for FileEdit { source, edits } in changes {
-            let Some(text) = texts.get_mut(source) else { continue };
-            let mut new = text.to_string();
-            edits
-                .iter()
-                .rev()
-                .for_each(|edit| new.replace_range(Range::<usize>::from(edit.range), &edit.text));
-            *text = new.into();
-        }
-        Compiler::new(texts.into_iter().collect::<Vec<_>>())
-    }
-
     fn place(&self, location: &Location) -> String {
         place(&self.compiler, location)
     }
@@ -149,11 +127,6 @@ impl Analysis {
 fn place(compiler: &Compiler, Location { source, range }: &Location) -> String {
     let text = compiler.text(source).unwrap_or_default();
     format!("line {} of {source}", Span::of(&text, *range).start.line)
-}
-
-fn errors(compiler: &Compiler, keys: &[Text], dialect: Dialect) -> Vec<Diagnostic> {
-    let all = keys.iter().flat_map(|key| compiler.compile(key, dialect).diagnostics);
-    all.filter(Diagnostic::is_error).collect()
 }
 
 /// For each occurrence, all that a rename must keep: the first occurrence of its name, its kind, and whether that

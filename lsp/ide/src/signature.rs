@@ -33,7 +33,7 @@ impl Analysis {
         let last = std::iter::successors(left, SyntaxToken::prev_token).find(|it| !it.kind().is_trivia())?;
         let is_new_line = head.get(last.text_range().end().into()..).is_some_and(|gap| gap.contains('\n'));
         last.parent_ancestors().find_map(|node| match node.kind() {
-            K::FunctionExpr => in_function(&node, offset),
+            K::FunctionExpr => in_function(&typing, &node, offset),
             _ => Arguments::of(&typing, &node)?.signature(&node, offset, is_new_line),
         })
     }
@@ -58,16 +58,25 @@ impl Signature {
     }
 
     pub(crate) fn of_callable(callee: &Callable) -> Signature {
-        let parameters = callee.parameters.iter().map(|slot| format!("{}: {}", slot.name, slot.shape));
+        let parameters =
+            callee.parameters.iter().map(|slot| format!("{}: {}", slot.name, slot.written_type()));
         Signature::new(&callee.name, parameters, callee.result.as_ref().map(ToString::to_string))
     }
 }
 
-fn in_function(call: &SyntaxNode, offset: TextSize) -> Option<Signature> {
+fn in_function(typing: &Typing, call: &SyntaxNode, offset: TextSize) -> Option<Signature> {
     let name = call.children().find_map(ast::Name::cast)?;
-    let function = typing::builtins().find(|function| function.name == name.text())?;
     let list = call.children().find_map(ast::List::cast).filter(|list| is_inside(list, offset))?;
-    let (index, last) = (commas_before(&list, offset).count(), function.parameters.len() - 1);
+    let index = commas_before(&list, offset).count();
+    if let Some(declared) = typing.function(name.text()) {
+        return Some(Signature {
+            documentation: declared.doc.as_deref().and_then(prose),
+            active: Some(index).filter(|index| *index < declared.parameters.len()),
+            ..Signature::of_callable(&declared)
+        });
+    }
+    let function = typing::builtins().find(|function| function.name == name.text())?;
+    let last = function.parameters.len() - 1;
     Some(Signature {
         documentation: Some(function.doc.to_owned()),
         active: (index <= last || function.variadic).then_some(index.min(last)),

@@ -36,6 +36,8 @@ impl Analysis {
         for part in parse.syntax().descendants_with_tokens() {
             let range = part.text_range();
             let kind = match part.kind() {
+                // An import's braces fold with the imports around them.
+                K::List if part.parent().is_some_and(|owner| owner.kind() == K::Import) => continue,
                 K::List | K::Block | K::Literal | K::InterpolatedExpr => FoldKind::Code,
                 K::LineComment | K::BlockComment => FoldKind::Comment,
                 K::Import => FoldKind::Imports,

@@ -28,17 +28,23 @@ pub struct Symbol {
 /// What a [`Symbol`] declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SymbolKind {
-    /// An import.
+    /// An imported program or declaration.
     Import,
     /// A record.
     Record,
-    /// A record's field.
+    /// A union.
+    Union,
+    /// A variant of a union.
+    Variant,
+    /// A function.
+    Function,
+    /// A field of a record or a variant.
     Field,
     /// A tool.
     Tool,
     /// A program.
     Program,
-    /// A parameter of a program or a tool.
+    /// A parameter of a program, a tool or a function.
     Parameter,
     /// A `let`.
     Binding,
@@ -49,25 +55,31 @@ pub enum SymbolKind {
 impl Analysis {
     /// The outline of a file.
     pub fn symbols(&self, key: &str) -> Vec<Symbol> {
-        self.compiler.syntax(key).iter().flat_map(|parse| parse.root().items()).filter_map(item).collect()
+        self.compiler.syntax(key).iter().flat_map(|parse| parse.root().items()).flat_map(items).collect()
     }
 
-    /// The records, fields, tools, programs and tests of all files whose names hold the letters of `query` in
+    /// The declarations, variants, fields and tests of all files whose names hold the letters of `query` in
     /// order, in any case. The best matches are first, and none has children.
     pub fn workspace_symbols(&self, query: &str) -> Vec<(Text, Symbol)> {
         let query = query.to_lowercase();
         let mut found = Vec::new();
         for key in self.files.iter() {
-            for mut item in self.symbols(key).into_iter().filter(|item| item.kind != SymbolKind::Import) {
-                let children = std::mem::take(&mut item.children);
-                let fields = children.into_iter().filter(|child| child.kind == SymbolKind::Field);
-                let ranked = |symbol: Symbol| Some((rank(&symbol.name, &query)?, key.clone(), symbol));
-                found.extend([item].into_iter().chain(fields).filter_map(ranked));
-            }
+            let ranked = |symbol: Symbol| Some((rank(&symbol.name, &query)?, key.clone(), symbol));
+            found.extend(searchable(self.symbols(key)).into_iter().filter_map(ranked));
         }
         found.sort_by_key(|(rank, ..)| *rank);
         found.into_iter().map(|(_, key, symbol)| (key, symbol)).collect()
     }
+}
+
+/// These symbols and all in them, less those that no other file can see.
+fn searchable(symbols: Vec<Symbol>) -> Vec<Symbol> {
+    let is_local = |kind| matches!(kind, SymbolKind::Import | SymbolKind::Parameter | SymbolKind::Binding);
+    let with_children = |mut symbol: Symbol| {
+        let children = searchable(std::mem::take(&mut symbol.children));
+        [symbol].into_iter().chain(children)
+    };
+    symbols.into_iter().filter(|symbol| !is_local(symbol.kind)).flat_map(with_children).collect()
 }
 
 fn rank(name: &str, query: &str) -> Option<usize> {
@@ -77,6 +89,20 @@ fn rank(name: &str, query: &str) -> Option<usize> {
     [name == query, name.starts_with(query), name.contains(query), is_scattered]
         .iter()
         .position(|holds| *holds)
+}
+
+/// One symbol for a declaration, and one for each name in the braces of an import.
+fn items(declaration: Item) -> Vec<Symbol> {
+    match &declaration {
+        Item::Import(import) if import.list().is_some() => {
+            let path = import.path().and_then(|path| path.string());
+            let named = |it: ast::ImportedName| {
+                symbol(it.syntax(), SymbolKind::Import, it.alias().or_else(|| it.name()), path.clone())
+            };
+            import.names().filter_map(named).collect()
+        }
+        _ => item(declaration).into_iter().collect(),
+    }
 }
 
 fn item(item: Item) -> Option<Symbol> {
@@ -89,8 +115,11 @@ fn item(item: Item) -> Option<Symbol> {
             children: record.fields().filter_map(field).collect(),
             ..symbol(node, SymbolKind::Record, record.name(), None)?
         }),
-        Item::Union(union) => symbol(node, SymbolKind::Record, union.name(), None),
-        Item::Function(it) => callable(node, SymbolKind::Program, it.name(), it.params(), it.result()),
+        Item::Union(union) => Some(Symbol {
+            children: union.variants().filter_map(variant).collect(),
+            ..symbol(node, SymbolKind::Union, union.name(), None)?
+        }),
+        Item::Function(it) => callable(node, SymbolKind::Function, it.name(), it.params(), it.result()),
         Item::Tool(tool) => callable(node, SymbolKind::Tool, tool.name(), tool.params(), tool.result()),
         Item::Program(program) => {
             callable(node, SymbolKind::Program, program.name(), program.params(), program.result())
@@ -119,6 +148,11 @@ fn symbol(
         name_range: name.range(),
         children: Vec::new(),
     })
+}
+
+fn variant(variant: ast::Variant) -> Option<Symbol> {
+    let children = variant.fields().filter_map(field).collect();
+    Some(Symbol { children, ..symbol(variant.syntax(), SymbolKind::Variant, variant.name(), None)? })
 }
 
 fn field(field: ast::Field) -> Option<Symbol> {

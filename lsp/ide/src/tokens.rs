@@ -30,19 +30,21 @@ pub enum TokenKind {
     Struct,
     /// A field, or a key of a budget.
     Property,
-    /// A label.
+    /// A label or a variant.
     EnumMember,
-    /// A program, a tool or a built-in function.
+    /// A program, a tool or a function.
     Function,
     /// A parameter.
     Parameter,
     /// Any other binding.
     Variable,
+    /// A union.
+    Enum,
 }
 
 impl TokenKind {
     /// Every kind, in the order of declaration.
-    pub const ALL: [TokenKind; 8] = [
+    pub const ALL: [TokenKind; 9] = [
         TokenKind::Keyword,
         TokenKind::Type,
         TokenKind::Struct,
@@ -51,6 +53,7 @@ impl TokenKind {
         TokenKind::Function,
         TokenKind::Parameter,
         TokenKind::Variable,
+        TokenKind::Enum,
     ];
 
     /// The standard name of this token type.
@@ -64,6 +67,7 @@ impl TokenKind {
             TokenKind::Function => "function",
             TokenKind::Parameter => "parameter",
             TokenKind::Variable => "variable",
+            TokenKind::Enum => "enum",
         }
     }
 }
@@ -95,8 +99,9 @@ impl Analysis {
 
 fn of_name(kind: NameKind) -> TokenKind {
     match kind {
-        NameKind::Alias | NameKind::Tool | NameKind::Program => TokenKind::Function,
+        NameKind::Alias | NameKind::Tool | NameKind::Program | NameKind::Function => TokenKind::Function,
         NameKind::Record => TokenKind::Struct,
+        NameKind::Union => TokenKind::Enum,
         NameKind::Field => TokenKind::Property,
         NameKind::Label => TokenKind::EnumMember,
         NameKind::Parameter => TokenKind::Parameter,
@@ -112,6 +117,7 @@ fn of_place(token: &SyntaxToken) -> Option<TokenKind> {
             K::FunctionExpr => Some(TokenKind::Function),
             K::NamedType => Some(TokenKind::Struct),
             K::Field | K::Entry => Some(TokenKind::Property),
+            K::Variant => Some(TokenKind::EnumMember),
             K::Param => Some(TokenKind::Parameter),
             _ => None,
         },

@@ -1,5 +1,6 @@
 //! Checking one document as `algalc check` would, and wording the result for the protocol.
 
+use std::cell::LazyCell;
 use std::fs;
 
 use algal_compiler::{Code, Compiler, Diagnostic, Location, Severity, TextSize};
@@ -17,9 +18,10 @@ use crate::publish::Report;
 use crate::view::Scope;
 use crate::workspace::Workspace;
 
-const UNNECESSARY: [Code; 6] = [
+const UNNECESSARY: [Code; 7] = [
     Code::UnusedBinding,
     Code::UnusedEffect,
+    Code::UnusedFunction,
     Code::UnusedImport,
     Code::UnusedParameter,
     Code::UnusedRecord,
@@ -49,7 +51,11 @@ pub(crate) fn check(compiler: &Compiler, place: &Place) -> Vec<Diagnostic> {
         return compiler.analyse(&place.key, settings.dialect).diagnostics;
     }
     let mut diagnostics = compiler.check(&place.key, &settings).diagnostics;
-    diagnostics.retain(|found| !(found.code.is_lint() && is_excluded(&found.location.source)));
+    // Some codes are errors in one place and lints in another, so the code alone does not tell.
+    let refusals = LazyCell::new(|| compiler.analyse(&place.key, settings.dialect).diagnostics);
+    diagnostics.retain(|found| {
+        !found.code.can_be_allowed() || !is_excluded(&found.location.source) || refusals.contains(found)
+    });
     diagnostics
 }
 

@@ -5,6 +5,7 @@ mod describe;
 mod occurrences;
 mod outline;
 pub mod typing;
+mod written;
 
 pub use cost::Note;
 pub(crate) use cost::{budget_use, notes};

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use algal_analysis::typing::{Callable, CallableKind, Slot};
-use algal_compiler::{Edit, TextRange, TextSize, import_path, stdlib};
-use algal_syntax::ast::{self, AstNode};
-use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};
+use algal_compiler::{import_path, stdlib};
+use algal_syntax::ast;
+use algal_syntax::{SyntaxKind as K, SyntaxNode};
 
 use super::{Completion, CompletionKind, Offers, snippet, string};
+use crate::import::ImportPlace;
 use crate::signature::Signature;
 
 impl Offers<'_> {
@@ -29,7 +30,7 @@ impl Offers<'_> {
         declared.into_iter().filter(can_run).for_each(|callee| _ = self.offer_callee(&callee, is_each));
 
         let (taken, place) = (self.taken_names(), ImportPlace::new(self.text, &self.typing.parse().root()));
-        for (path, program) in self.importable(|key| !self.typing.imports(key)) {
+        for (path, program) in self.importable(|key| !self.typing.imports_program(key)) {
             let numbered = (2..).map(|number| format!("{}_{number}", program.name));
             let alias =
                 [program.name.to_string()].into_iter().chain(numbered).find(|it| !taken.contains(it))?;
@@ -48,6 +49,7 @@ impl Offers<'_> {
         let mut parameters: Vec<&Slot> = callee.parameters.iter().collect();
         let item = parameters.iter().position(|it| is_each && !it.shape.is_capability());
         let item = item.map(|index| parameters.remove(index));
+        parameters.retain(|it| !it.optional);
         let (name, arguments) = (&callee.name, self.entries(&parameters).in_braces().snippet);
         let whole = match item {
             Some(item) => {
@@ -67,7 +69,11 @@ impl Offers<'_> {
 
     /// The names that a new import cannot have.
     fn taken_names(&self) -> BTreeSet<String> {
-        self.draft().bound_names().chain(self.typing.callee_names()).map(|name| name.to_string()).collect()
+        let root = self.typing.parse().root();
+        let borrowed = root.imports().flat_map(|import| self.analysis.borrowed(self.key, &import));
+        let declared = borrowed.chain(self.analysis.declarations(self.key)).map(|it| it.name);
+        let values = self.draft().bound_names().chain(self.typing.callee_names());
+        values.map(|name| name.to_string()).chain(declared).collect()
     }
 
     /// The path and the program of each `wanted` file that this one can import: the project's, then the library's.
@@ -92,36 +98,5 @@ impl Offers<'_> {
         let is_open = |it: &&Slot| !it.shape.is_capability() && !given.iter().any(|key| *key == it.name);
         callee.parameters.iter().filter(is_open).for_each(|it| _ = self.offer_slot(&it.name, it));
         Some(())
-    }
-}
-
-/// Where a new import goes, and the line ends around it.
-struct ImportPlace {
-    offset: TextSize,
-    before: String,
-    after: String,
-}
-
-impl ImportPlace {
-    fn new(text: &str, root: &ast::SourceFile) -> ImportPlace {
-        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let line_ends = |token: &SyntaxToken| token.text().matches('\n').count();
-        if let Some(last) = root.imports().last().and_then(|import| import.syntax().last_token()) {
-            let after = std::iter::successors(last.next_token(), SyntaxToken::next_token);
-            let remark = after.take_while(|it| it.kind().is_trivia() && line_ends(it) == 0).last();
-            let offset = remark.unwrap_or(last).text_range().end();
-            return ImportPlace { offset, before: newline.into(), after: String::new() };
-        }
-        // The comments directly above the first declaration are its own.
-        let first = root.items().next().and_then(|item| item.syntax().first_token());
-        let above = std::iter::successors(first, SyntaxToken::prev_token);
-        let attached = above.take_while(|it| it.kind() != K::Whitespace || line_ends(it) < 2);
-        let top = attached.filter(|it| it.kind() != K::Whitespace).last();
-        let offset = top.map_or(TextSize::default(), |token| token.text_range().start());
-        ImportPlace { offset, before: String::new(), after: newline.repeat(2) }
-    }
-
-    fn edit(&self, import: &str) -> Edit {
-        Edit { range: TextRange::empty(self.offset), text: format!("{}{import}{}", self.before, self.after) }
     }
 }

@@ -83,7 +83,7 @@ pub(super) fn leads_to_value(token: &SyntaxToken) -> bool {
         K::LParen | K::LBrace | K::LBracket | K::Comma | K::Colon | K::Eq | K::FatArrow | K::Bang => true,
         K::StringStart | K::StringMiddle => true,
         K::ReturnKw | K::YieldKw | K::ExpectKw | K::WithKw | K::IfKw | K::MatchKw | K::GenerateKw => true,
-        K::UsingKw | K::InKw | K::FromKw | K::UntilKw => true,
+        K::AssertKw | K::ElseKw | K::UsingKw | K::InKw | K::FromKw | K::UntilKw => true,
         kind => kind.precedence().is_some(),
     };
     leads && !is_skipped

@@ -1,6 +1,7 @@
 //! The keys between braces: fields, arguments, the labels of arms and the limits of a budget.
 
 use algal_analysis::typing::{self, Slot, spelled_key};
+use algal_compiler::types::TAG;
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 
@@ -65,12 +66,23 @@ impl Offers<'_> {
         // Until a word follows it, the brace of a block looks like that of a record.
         let is_input = record.parent().is_some_and(|parent| parent.kind() == K::Clause);
         if is_free && given.is_empty() && !is_input {
-            self.extensions(&[snippet::LET]);
+            self.extensions(&[snippet::LET, snippet::ASSERT]);
         }
     }
 
     /// Offers a literal with every required entry in place of `node`. Tells whether nothing else can stand there.
     pub(super) fn whole_record(&mut self, node: &SyntaxNode) -> bool {
+        let variants = self.expected(node).map(|shape| shape.variants()).unwrap_or_default();
+        for (_, variant) in &variants {
+            let slots = variant.fields();
+            let required: Vec<&Slot> = slots.iter().filter(|slot| !slot.optional).collect();
+            let Entries { plain, snippet } = self.entries(&required).in_braces();
+            let doc = slots.first().and_then(|tag| self.typing.doc(tag));
+            self.offer(CompletionKind::Snippet, plain).snippet(snippet).doc(doc);
+        }
+        if !variants.is_empty() {
+            return false;
+        }
         let (slots, is_arguments) = (self.slots(node), Arguments::written_as(&self.typing, node).is_some());
         let required: Vec<&Slot> = slots.iter().filter(|slot| !slot.optional).collect();
         if is_arguments || !required.is_empty() {
@@ -85,7 +97,8 @@ impl Offers<'_> {
         let scope = self.scope();
         Entries::join(
             slots.iter().map(|slot| {
-                let is_bound = scope.iter().any(|visible| visible.name == slot.name);
+                let is_tag = slot.name == TAG && slot.shape.labels().len() == 1;
+                let is_bound = !is_tag && scope.iter().any(|visible| visible.name == slot.name);
                 let value = if is_bound { slot.name.to_string() } else { slot.shape.placeholder() };
                 (format!("{}: ", field_key(&slot.name)), value)
             }),
@@ -94,8 +107,7 @@ impl Offers<'_> {
     }
 
     pub(super) fn offer_slot(&mut self, label: &str, slot: &Slot) -> &mut Completion {
-        let (doc, mark) = (self.typing.doc(slot), if slot.optional { "?" } else { "" });
-        let detail = slot.shape.is_known().then(|| format!("{}{mark}", slot.shape));
+        let (doc, detail) = (self.typing.doc(slot), slot.shape.is_known().then(|| slot.written_type()));
         self.offer(CompletionKind::Field, label).detail(detail).doc(doc)
     }
 
@@ -127,7 +139,7 @@ impl Offers<'_> {
     pub(super) fn unmatched(&self, arm: &SyntaxNode) -> Option<Vec<String>> {
         let subject = ast::MatchExpr::cast(arm.parent()?.parent()?)?.subject()?;
         let given = other_keys(arm);
-        let labels = self.typing.expression(&subject)?.labels().into_iter().map(String::from);
+        let labels = self.typing.expression(&subject)?.arms().into_iter().map(String::from);
         Some(labels.filter(|label| !given.contains(label)).collect())
     }
 }

@@ -1,6 +1,7 @@
 //! What the surroundings of an expression ask of it.
 
 use algal_analysis::typing::{Shape, Slot};
+use algal_compiler::types::TAG;
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 
@@ -23,8 +24,9 @@ impl Offers<'_> {
             self.typing.annotation(self.in_file(ty?.range()))
         };
         match parent.kind() {
-            K::LetStmt | K::Program | K::RepeatExpr => written(&parent),
-            K::IfExpr | K::ExpectStmt => Some(Shape::boolean()),
+            K::LetStmt | K::Program | K::FunctionDecl | K::RepeatExpr => written(&parent),
+            K::Param => self.parameter_type(&ast::Param::cast(parent)?),
+            K::IfExpr | K::ExpectStmt | K::AssertStmt => Some(Shape::boolean()),
             K::PrefixExpr => (parent.first_token()?.kind() == K::Bang).then(Shape::boolean),
             K::BinaryExpr => self.expected_operand(&ast::BinaryExpr::cast(parent)?, node),
             K::ProbabilityExpr => {
@@ -35,8 +37,15 @@ impl Offers<'_> {
             K::Entry => {
                 let key =
                     ast::Entry::cast(parent.clone())?.key().filter(|key| key.syntax() != node)?.text()?;
-                let slots = self.slots(&parent.parent()?.parent()?);
+                let record = parent.parent()?.parent()?;
+                // Whatever variant the literal names now, its tag may become any.
+                let union = self.expected(&record).filter(|it| key == TAG && !it.variants().is_empty());
+                let slots = union.map_or_else(|| self.slots(&record), |union| union.fields());
                 slots.into_iter().find(|slot| slot.name == key).map(|slot| slot.shape)
+            }
+            K::List if let Some(call) = parent.parent().and_then(ast::FunctionExpr::cast) => {
+                let position = call.arguments().position(|argument| argument.syntax() == node)?;
+                Some(self.typing.function(call.name()?.text())?.parameters.get(position)?.shape.clone())
             }
             K::List => self.expected(&parent.parent().filter(|list| list.kind() == K::ListExpr)?)?.item(),
             K::Answer => {
@@ -62,6 +71,14 @@ impl Offers<'_> {
         }
     }
 
+    fn parameter_type(&self, parameter: &ast::Param) -> Option<Shape> {
+        let (name, owner) = (parameter.name()?, parameter.syntax().parent()?.parent()?);
+        // A tool's parameters are no bindings.
+        let Some(tool) = ast::ToolDecl::cast(owner) else { return self.typing.binding(name.range()) };
+        let parameters = self.typing.callee(tool.name()?.text())?.parameters;
+        Some(parameters.into_iter().find(|slot| slot.name == name.text())?.shape)
+    }
+
     fn expected_operand(&self, binary: &ast::BinaryExpr, operand: &SyntaxNode) -> Option<Shape> {
         match binary.op()? {
             ast::BinaryOp::And | ast::BinaryOp::Or => Some(Shape::boolean()),
@@ -73,9 +90,20 @@ impl Offers<'_> {
     pub(super) fn slots(&self, record: &SyntaxNode) -> Vec<Slot> {
         match Arguments::written_as(&self.typing, record) {
             Some(arguments) => arguments.named().cloned().collect(),
-            None => self.expected(record).map(|shape| shape.fields()).unwrap_or_default(),
+            None => self.expected(record).map(|shape| variant_of(shape, record).fields()).unwrap_or_default(),
         }
     }
+}
+
+/// The variant that the literal `record` names, if `shape` is a union; or else `shape`.
+fn variant_of(shape: Shape, record: &SyntaxNode) -> Shape {
+    let tag = |entry: ast::Entry| {
+        let ast::Expr::Literal(label) = entry.value()? else { return None };
+        label.string().filter(|_| entry.key().and_then(|key| key.text()).as_deref() == Some(TAG))
+    };
+    let label = ast::RecordExpr::cast(record.clone()).and_then(|record| record.entries().find_map(tag));
+    let named = shape.variants().into_iter().find(|(name, _)| Some(name.as_str()) == label.as_deref());
+    named.map_or(shape, |(_, variant)| variant)
 }
 
 /// The node that takes the value of `node` as its own, as a block does that of its `yield`.
@@ -85,7 +113,9 @@ fn giving_way_to(node: &SyntaxNode) -> Option<SyntaxNode> {
         K::ParenExpr | K::ReturnStmt | K::YieldStmt | K::Block | K::BlockExpr | K::TryExpr => Some(parent),
         K::IfExpr if node.kind() == K::Block => Some(parent),
         K::Arm => parent.parent()?.parent(),
-        K::Clause if matches!(parent.first_token()?.kind(), K::ElseKw | K::CatchKw) => parent.parent(),
+        K::Clause if matches!(parent.first_token()?.kind(), K::ElseKw | K::CatchKw) => {
+            parent.parent().filter(|owner| owner.kind() != K::AssertStmt)
+        }
         _ => None,
     }
 }

@@ -67,14 +67,16 @@ impl Offers<'_> {
         let (&first, rest) = parts.split_first()?;
         let has = |kind: &K| parts.contains(kind);
         let needs_braces = match node.kind() {
-            K::IfExpr | K::Program | K::TestDecl => !has(&K::Block),
-            K::MatchExpr | K::RecordDecl => !has(&K::List),
+            K::IfExpr | K::Program | K::FunctionDecl | K::TestDecl => !has(&K::Block),
+            K::MatchExpr | K::RecordDecl | K::UnionDecl => !has(&K::List),
             K::InlineEachExpr => has(&K::MaxItemsKw) && !has(&K::Block),
             K::RepeatExpr => has(&K::MaxRoundsKw) && !has(&K::Block),
             _ => false,
         };
         match node.kind() {
             K::BuiltinType if self.takes_any_type(node) => self.keywords(ty::modifiers(first, rest))?,
+            K::ListType if self.allows_extensions() => self.keywords(ty::list_modifiers(rest))?,
+            K::ImportedName if rest.is_empty() && self.allows_extensions() => self.keywords(&["as"])?,
             K::ListType if parts.last() == Some(&K::RBracket) => self.keywords(&["unique"])?,
             K::TestDecl if rest == [K::Literal] => self.keywords(&["using"])?,
             K::ToolDecl if !has(&K::Arrow) => return Some(false),
@@ -129,14 +131,18 @@ impl Offers<'_> {
             return None;
         }
         if owner == K::TestDecl {
-            return self.snippets(&[snippet::ANSWER, snippet::EXPECT]);
+            let has_program = self.parse.root().program().is_some();
+            return self.snippets(match has_program {
+                true => &[snippet::ANSWER, snippet::EXPECT],
+                false => &[snippet::EXPECT_OF_FUNCTION],
+            });
         }
         if block.value().is_some_and(|value| self.is_past(value.range())) {
             return None;
         }
         if owner == K::Program {
             match block.budget() {
-                None if block.lets().all(|it| !self.is_past(it.range())) => {
+                None if block.statements().all(|it| !self.is_past(it.range())) => {
                     return self.snippets(&[snippet::BUDGET]);
                 }
                 Some(budget) if !self.is_past(budget.range()) => return None,
@@ -144,6 +150,7 @@ impl Offers<'_> {
             }
         }
         self.snippets(&[snippet::LET]);
+        self.extensions(&[snippet::ASSERT]);
         let last = if owner == K::Program { K::ReturnKw } else { K::YieldKw };
         let mut firsts = block.syntax().children().filter_map(|statement| statement.first_token());
         if firsts.all(|first| first.kind() != last) {
@@ -154,29 +161,35 @@ impl Offers<'_> {
 
     /// Offers the declarations that keep the file in order here.
     pub(super) fn declarations(&mut self) -> Option<()> {
-        const ORDER: [K; 5] = [K::Import, K::RecordDecl, K::ToolDecl, K::Program, K::TestDecl];
-        let rank = |kind: K| ORDER.iter().position(|other| *other == kind);
-        let root = self.token.parent_ancestors().last()?;
-        let (mut earliest, mut latest, mut has_program) = (0, ORDER.len(), false);
-        for item in root.children().filter(|item| item.first_token().as_ref() != Some(&self.token)) {
-            let Some(rank) = rank(item.kind()) else { continue };
-            has_program |= item.kind() == K::Program;
-            if item.text_range().start() < self.range.start() {
-                earliest = earliest.max(rank);
+        let is_extended = self.allows_extensions();
+        // Imports come first. Strict mode also has records before the program.
+        let rank = |kind: K| match kind {
+            K::Import => 0,
+            K::Program if !is_extended => 2,
+            _ => 1,
+        };
+        let (mut earliest, mut latest, mut present) = (0, usize::MAX, Vec::new());
+        let items = self.parse.root().items();
+        for item in items.filter(|item| item.syntax().first_token().as_ref() != Some(&self.token)) {
+            let kind = item.syntax().kind();
+            present.push(kind);
+            if item.range().start() < self.range.start() {
+                earliest = earliest.max(rank(kind));
             } else {
-                latest = latest.min(rank);
+                latest = latest.min(rank(kind));
             }
         }
-        let fits = |kind: K| rank(kind).is_some_and(|rank| (earliest..=latest).contains(&rank));
-        for (kind, declaration) in snippet::DECLARATIONS {
-            let is_wanted = match kind {
-                K::Program => !has_program,
-                K::ToolDecl | K::TestDecl if !self.allows_extensions() => false,
-                K::TestDecl => has_program,
-                _ => true,
-            };
-            if is_wanted && fits(*kind) {
-                self.snippets(&[*declaration]);
+        let extended = snippet::EXTENDED_DECLARATIONS.iter().filter(|_| is_extended);
+        let mut offered: Vec<_> = snippet::DECLARATIONS.iter().chain(extended).copied().collect();
+        offered.sort_by_key(|(kind, _)| *kind);
+        if is_extended && present.contains(&K::Program) {
+            offered.push((K::TestDecl, snippet::TEST));
+        } else if is_extended && !present.iter().all(|kind| *kind == K::Import) {
+            offered.push((K::TestDecl, snippet::TEST_OF_FUNCTION));
+        }
+        for (kind, declaration) in offered {
+            if (earliest..=latest).contains(&rank(kind)) && !(kind == K::Program && present.contains(&kind)) {
+                self.snippets(&[declaration]);
             }
         }
         Some(())

@@ -8,7 +8,9 @@ mod callee;
 mod cursor;
 mod entry;
 mod expected;
+mod import;
 mod keyword;
+mod member;
 mod scope;
 mod snippet;
 mod string;
@@ -44,7 +46,7 @@ pub struct Completion {
     pub snippet: Option<String>,
     /// The text to write if there is no snippet, or the client takes none.
     pub plain: String,
-    /// Changes elsewhere in the file that it needs: an import.
+    /// Changes elsewhere in the file that it needs: an import, or the `?` of `?.`.
     pub extra_edits: Vec<Edit>,
 }
 
@@ -55,9 +57,9 @@ pub enum CompletionKind {
     Variable,
     /// A field of a record, or a parameter of a callee.
     Field,
-    /// A label of a choice.
+    /// A label of a choice, or a variant.
     Label,
-    /// A built-in function.
+    /// A function.
     Function,
     /// A program.
     Program,
@@ -140,15 +142,20 @@ impl Offers<'_> {
             {
                 self.statements(&ast::Block::cast(around)?)
             }
-            (K::Dot, K::FieldExpr) => self.members(&ast::FieldExpr::cast(around)?),
+            (K::Dot | K::QuestionDot, K::FieldExpr) => self.members(&ast::FieldExpr::cast(around)?),
             (_, K::AnswerStmt) if matches!(before.kind(), K::AnswerKw | K::Dot) => {
                 self.answer_targets(&around)
             }
             (K::CallKw | K::EachKw, _) => self.callees(&around),
             (K::OverKw, K::Clause) => self.item_parameters(&ast::EachExpr::cast(around.parent()?)?),
             (K::AsKw, K::Clause) if around.parent()?.kind() == K::DecideExpr => self.decision_forms(),
-            (K::FromKw, K::Import) => self.quoted_import_paths(),
-            (K::ElseKw, K::Clause) => self.extensions(&[snippet::IF]),
+            (K::FromKw, K::Import) => self.quoted_import_paths(&ast::Import::cast(around)?),
+            (K::LBrace | K::Comma, K::List) if around.parent()?.kind() == K::Import => {
+                self.names_to_import(&ast::Import::cast(around.parent()?)?)
+            }
+            (K::ElseKw, K::Clause) if around.parent()?.kind() != K::AssertStmt => {
+                self.extensions(&[snippet::IF])
+            }
             (K::ReadKw | K::WriteKw, _) if self.allows_extensions() => self.keywords(&["tool"]),
             (K::ClosedKw, _) => self.keywords(&["record"]),
             _ => self.in_node(&owner?, &before),

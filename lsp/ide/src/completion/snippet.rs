@@ -9,9 +9,16 @@ use super::{CompletionKind, Offers, cursor};
 pub(super) struct Snippet(&'static str, &'static str, &'static str);
 
 pub(super) const LET: Snippet = Snippet("let", "give a value a name", "let ${1:name} = ${2:value}");
+pub(super) const ASSERT: Snippet =
+    Snippet("assert", "fail the run unless this holds", r#"assert ${1:condition} else "${2:message}""#);
 pub(super) const BUDGET: Snippet = Snippet("budget", "limit a run", "budget { max_agent_calls: ${1:1} }");
 pub(super) const ANSWER: Snippet = Snippet("answer", "script an effect", "answer ${1:name} with ${2:value}");
 pub(super) const EXPECT: Snippet = Snippet("expect", "check the run", "expect ${1:result}");
+pub(super) const EXPECT_OF_FUNCTION: Snippet = Snippet("expect", "check a value", "expect ${1:condition}");
+pub(super) const TEST: Snippet =
+    Snippet("test", "declare a test", "test \"${1:title}\" using { $2 } {\n\texpect ${3:result}\n}");
+pub(super) const TEST_OF_FUNCTION: Snippet =
+    Snippet("test", "declare a test", "test \"${1:title}\" {\n\texpect ${2:condition}\n}");
 pub(super) const CAP: Snippet = Snippet("cap", "a capability", r#"cap "${1:class}""#);
 pub(super) const IF: Snippet =
     Snippet("if", "choose by a condition", "if ${1:condition} { ${2:value} } else { ${3:other} }");
@@ -25,6 +32,42 @@ pub(super) const DECLARATIONS: &[(K, Snippet)] = &[
             "closed record",
             "declare a type that refuses other fields",
             "closed record ${1:Name} { ${2:field}: ${3:text} }",
+        ),
+    ),
+    (
+        K::Program,
+        Snippet(
+            "program",
+            "declare the program",
+            "program ${1:main}(${2:input}: ${3:text}) -> ${4:text} {\n\tbudget { max_agent_calls: ${5:1} }\n\n\treturn ${6:input}\n}",
+        ),
+    ),
+];
+
+pub(super) const EXTENDED_DECLARATIONS: &[(K, Snippet)] = &[
+    // The path comes first, as completion of the names needs it.
+    (
+        K::Import,
+        Snippet(
+            "import { }",
+            "use another file's declarations",
+            r#"import { ${2:Name} } from "${1:./types.algal}""#,
+        ),
+    ),
+    (
+        K::UnionDecl,
+        Snippet(
+            "union",
+            "declare a type with variants",
+            "union ${1:Name} { ${2:first} { ${3:field}: ${4:text} }, ${5:second} }",
+        ),
+    ),
+    (
+        K::FunctionDecl,
+        Snippet(
+            "fn",
+            "declare a function",
+            "fn ${1:name}(${2:input}: ${3:text}) -> ${4:text} {\n\t${5:input}\n}",
         ),
     ),
     (
@@ -42,18 +85,6 @@ pub(super) const DECLARATIONS: &[(K, Snippet)] = &[
             "declare a tool that changes something",
             r#"write tool ${1:name}(${2:input}: ${3:text}) -> ${4:Result} from "${5:host.name.v1}""#,
         ),
-    ),
-    (
-        K::Program,
-        Snippet(
-            "program",
-            "declare the program",
-            "program ${1:main}(${2:input}: ${3:text}) -> ${4:text} {\n\tbudget { max_agent_calls: ${5:1} }\n\n\treturn ${6:input}\n}",
-        ),
-    ),
-    (
-        K::TestDecl,
-        Snippet("test", "declare a test", "test \"${1:title}\" using { $2 } {\n\texpect ${3:result}\n}"),
     ),
 ];
 

@@ -2,9 +2,9 @@
 
 use algal_contract::Value;
 use algal_syntax::SyntaxKind as K;
+use algal_syntax::ast::{self, AstNode};
 
 use super::{CompletionKind, Offers};
-use crate::signature::Signature;
 
 pub(super) fn quoted(text: &str) -> String {
     Value::from(text).canonical()
@@ -14,8 +14,8 @@ impl Offers<'_> {
     pub(super) fn in_string(&mut self, is_closed: bool) -> Option<()> {
         let literal = self.token.parent().filter(|parent| parent.kind() == K::Literal)?;
         let parent = literal.parent()?;
-        if parent.kind() == K::Import {
-            self.quoted_import_paths();
+        if let Some(import) = ast::Import::cast(parent.clone()) {
+            self.quoted_import_paths(&import);
         } else {
             let labels = if parent.kind() == K::Arm && parent.first_token().as_ref() == Some(&self.token) {
                 self.unmatched(&parent)?
@@ -31,14 +31,6 @@ impl Offers<'_> {
             if is_closed {
                 offer.plain.pop();
             }
-        }
-        Some(())
-    }
-
-    pub(super) fn quoted_import_paths(&mut self) -> Option<()> {
-        for (path, program) in self.importable(|_| true) {
-            let offer = self.offer(CompletionKind::File, quoted(&path));
-            offer.detail(Signature::of_callable(&program).label).doc(program.doc);
         }
         Some(())
     }

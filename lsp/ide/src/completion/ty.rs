@@ -4,13 +4,15 @@ use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 
 use super::{CompletionKind, Offers, snippet};
+use crate::declarations::Declaration;
 
-const BUILTIN_TYPES: [(&str, &str); 9] = [
+const BUILTIN_TYPES: [(&str, &str); 10] = [
     ("text", "Text. It may have a `min` and a `max` length, or be one of the labels `in […]`."),
     ("number", "A number. It may have a `min` and a `max`, or be one of those `in […]`."),
     ("integer", "A whole number. It may have a `min` and a `max`, or be one of those `in […]`."),
     ("boolean", "`true` or `false`."),
     ("json", "Any value. What is done with it is checked at run time."),
+    ("date", "A day, as text in the form `2026-12-31`."),
     ("uri", "Text in the format of a URI."),
     ("slug", "Text in the format of a slug."),
     ("name", "Text in the format of a name."),
@@ -20,26 +22,35 @@ const BUILTIN_TYPES: [(&str, &str); 9] = [
 impl Offers<'_> {
     pub(super) fn types(&mut self, ty: &SyntaxNode) -> Option<()> {
         let (parent, root) = (ty.parent()?, ast::SourceFile::cast(ty.ancestors().last()?)?);
-        let records: Vec<_> = root.records().filter(|record| self.is_past(record.range())).collect();
-        for record in records {
-            let Some(name) = record.name() else { continue };
-            let fields: Vec<_> =
-                record.fields().filter_map(|it| Some(it.name()?.text().to_owned())).collect();
-            let offer = self.offer(CompletionKind::Type, name.text());
-            offer.detail(format!("{{ {} }}", fields.join(", "))).doc(record.doc());
-        }
+        let mut declared = self.declared_types(&root, ty);
+        declared.retain(|it| parent.kind() != K::ToolDecl || it.kind == K::RecordDecl);
+        declared.into_iter().for_each(|declaration| self.offer_declaration(declaration));
         // A tool gives a record.
         if parent.kind() != K::ToolDecl {
             for (name, doc) in BUILTIN_TYPES {
-                if self.takes_any_type(ty) || matches!(name, "text" | "json") {
+                let is_shared =
+                    matches!(name, "text" | "json") || (self.takes_any_type(ty) && name != "date");
+                if is_shared || self.allows_extensions() {
                     self.offer(CompletionKind::Type, name).doc(Some(doc));
                 }
             }
         }
-        if parent.kind() == K::Param {
+        if parent.kind() == K::Param && ty.ancestors().all(|node| node.kind() != K::FunctionDecl) {
             self.extensions(&[snippet::CAP]);
         }
         Some(())
+    }
+
+    /// The records and unions that can be named at `ty`. None can hold itself, and strict mode looks only upwards.
+    fn declared_types(&self, root: &ast::SourceFile, ty: &SyntaxNode) -> Vec<Declaration> {
+        let is_usable = |item: &ast::Item| match self.allows_extensions() {
+            true => !item.range().contains_range(ty.text_range()),
+            false => self.is_past(item.range()) && item.syntax().kind() == K::RecordDecl,
+        };
+        let own = root.items().filter(is_usable).filter_map(|item| Declaration::of(&item));
+        let imports = root.imports().filter(|_| self.allows_extensions());
+        let borrowed = imports.flat_map(|import| self.analysis.borrowed(self.key, &import));
+        own.chain(borrowed).filter(Declaration::is_type).collect()
     }
 
     /// Whether every built-in type may stand at `ty`. A strict signature has only plain `text` and `json`.
@@ -54,6 +65,18 @@ pub(super) fn modifiers(first: K, given: &[K]) -> &'static [&'static str] {
     match (first, given) {
         (K::TextKw | K::NumberKw | K::IntegerKw, []) => &["min", "max", "in"],
         (_, [K::MinKw]) => &["max"],
+        _ => &[],
+    }
+}
+
+/// The same for a list type. `unique` stands before its bounds or after them.
+pub(super) fn list_modifiers(given: &[K]) -> &'static [&'static str] {
+    match (given.contains(&K::UniqueKw), given.last()) {
+        (false, Some(K::RBracket)) => &["unique", "min", "max"],
+        (false, Some(K::MinKw)) => &["max", "unique"],
+        (false, Some(K::MaxKw)) => &["unique"],
+        (true, Some(K::MinKw)) => &["max"],
+        (true, _) if given.ends_with(&[K::RBracket, K::UniqueKw]) => &["min", "max"],
         _ => &[],
     }
 }

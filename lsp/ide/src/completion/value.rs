@@ -1,6 +1,6 @@
-//! Expressions, and what follows a dot.
+//! The first word of an expression.
 
-use algal_analysis::typing::{self, Shape, Target};
+use algal_analysis::typing::{self, Shape};
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 
@@ -12,7 +12,7 @@ impl Offers<'_> {
     /// Completes the first word of the expression `node`.
     pub(super) fn values(&mut self, node: &SyntaxNode) -> Option<()> {
         if node.kind() == K::FunctionExpr {
-            self.functions();
+            self.functions(node);
             return Some(());
         }
         let (parent, expected) = (node.parent()?, self.expected(node));
@@ -31,9 +31,13 @@ impl Offers<'_> {
         if self.whole_record(node) {
             return Some(());
         }
+        // A default is written out.
+        if node.ancestors().any(|owner| owner.kind() == K::Param) {
+            return self.keywords(&["true", "false", "null"]);
+        }
         names.into_iter().for_each(|name| self.offer_name(name));
         if parent.kind() == K::Block {
-            self.extensions(&[snippet::LET]);
+            self.extensions(&[snippet::LET, snippet::ASSERT]);
         }
         if allows_effect(node) {
             self.snippets(snippet::EFFECTS);
@@ -46,84 +50,37 @@ impl Offers<'_> {
         self.snippets(snippet::PURE_FORMS);
         self.extensions(snippet::EXTENDED_PURE_FORMS);
         self.keywords(&["true", "false", "null"]);
-        self.functions();
+        self.functions(node);
         Some(())
     }
 
-    fn functions(&mut self) {
+    /// The declared functions but the one that holds `node`, and then the built-in ones that none of them hides.
+    fn functions(&mut self, node: &SyntaxNode) {
         if !self.allows_extensions() {
             return;
         }
         let has_arguments = self.is_followed_by(K::LParen);
-        for function in typing::builtins() {
-            let stops =
-                function.parameters.iter().enumerate().map(|(index, (name, _))| snippet::stop(index, name));
-            let call = format!("{}({})", function.name, stops.collect::<Vec<_>>().join(", "));
+        let own = node.ancestors().find_map(ast::FunctionDecl::cast).and_then(|function| function.name());
+        let declared = self.typing.functions();
+        for function in declared.iter().filter(|it| own.as_ref().is_none_or(|own| own.text() != it.name)) {
+            let needed = function.parameters.iter().rposition(|it| !it.optional).map_or(0, |last| last + 1);
+            let call = call(&function.name, function.parameters[..needed].iter().map(|it| it.name.as_str()));
+            self.offer(CompletionKind::Function, function.name.as_str())
+                .detail(Signature::of_callable(function).label)
+                .doc(function.doc.as_ref())
+                .snippet((!has_arguments).then_some(call));
+        }
+        for function in typing::builtins().filter(|it| declared.iter().all(|other| other.name != it.name)) {
+            let call = call(function.name, function.parameters.iter().map(|(name, _)| *name));
             self.offer(CompletionKind::Function, function.name)
                 .detail(Signature::of_function(&function).label)
                 .doc(Some(function.doc))
                 .snippet((!has_arguments).then_some(call));
         }
     }
-
-    pub(super) fn members(&mut self, selection: &ast::FieldExpr) -> Option<()> {
-        let receiver = selection.receiver()?;
-        if let Some(prefix) = path_in_calls(&receiver) {
-            return self.targets(&prefix);
-        }
-        if let Some(target) = self.attempted(&receiver) {
-            target.inputs.into_iter().for_each(|input| _ = self.offer(CompletionKind::Field, input));
-            return Some(());
-        }
-        let shape = self.typing.expression(&receiver)?;
-        // A field such as `"a b"` cannot follow a dot.
-        let is_word = |name: &str| K::keyword(name).is_some() || typing::spelled_key(name) == name;
-        for field in shape.fields().iter().filter(|field| is_word(&field.name)) {
-            self.offer_slot(field.name.as_str(), field);
-        }
-        let labels = shape.verdicts()?.labels();
-        let call = format!("probability({})", snippet::stop(0, &string::quoted(labels.first()?)));
-        let call = Some(call).filter(|_| !self.is_followed_by(K::LParen));
-        self.offer(CompletionKind::Function, "probability")
-            .detail("probability(label) -> number".to_owned())
-            .doc(Some("The probability that the model gave to one label."))
-            .snippet(call);
-        Some(())
-    }
-
-    /// The target, if `attempt` is like `calls.reply[0]`.
-    fn attempted(&self, attempt: &ast::Expr) -> Option<Target> {
-        let ast::Expr::Index(index) = attempt else { return None };
-        let path = path_in_calls(&index.receiver()?)?;
-        self.typing.targets().into_iter().find(|target| Some(target.name.as_str()) == path.strip_suffix('.'))
-    }
-
-    pub(super) fn answer_targets(&mut self, statement: &SyntaxNode) -> Option<()> {
-        let path = statement.children().filter_map(ast::Name::cast).filter(|name| self.is_past(name.range()));
-        self.targets(&path.map(|name| format!("{}.", name.text())).collect::<String>())
-    }
-
-    /// Offers the rest of each target whose name starts with `prefix`.
-    fn targets(&mut self, prefix: &str) -> Option<()> {
-        for target in self.typing.targets() {
-            let Some(rest) = target.name.strip_prefix(prefix) else { continue };
-            let kind = if target.keyword == "call" { CompletionKind::Tool } else { CompletionKind::Variable };
-            self.offer(kind, rest).detail(format!("{} -> {}", target.keyword, target.answer));
-        }
-        Some(())
-    }
 }
 
-/// For `calls.a.b` in an `expect`, `a.b.`.
-fn path_in_calls(expr: &ast::Expr) -> Option<String> {
-    match expr {
-        ast::Expr::Name(name) => {
-            let is_expected = name.syntax().ancestors().any(|node| node.kind() == K::ExpectStmt);
-            (is_expected && name.name()?.text() == "calls").then(String::new)
-        }
-        ast::Expr::Field(field) => {
-            Some(format!("{}{}.", path_in_calls(&field.receiver()?)?, field.field()?.text()))
-        }
-        _ => None,
-    }
+fn call<'p>(function: &str, parameters: impl Iterator<Item = &'p str>) -> String {
+    let stops = parameters.enumerate().map(|(index, name)| snippet::stop(index, name));
+    format!("{function}({})", stops.collect::<Vec<_>>().join(", "))
 }

@@ -46,7 +46,7 @@ fn in_test(statements: &str) -> String {
     format!("{HEAD}{header}\n  budget {{ max_agent_calls: 9 }}\n  {body}\n}}\n{test}{LIBRARY}")
 }
 
-fn offers(text: &str) -> Vec<Completion> {
+pub(crate) fn offers(text: &str) -> Vec<Completion> {
     let fixture = Fixture::new(text);
     fixture.analysis().completions(&fixture.key, fixture.offset)
 }
@@ -55,15 +55,15 @@ fn joined(offers: impl IntoIterator<Item = Completion>) -> String {
     offers.into_iter().map(|offer| offer.label).collect::<Vec<_>>().join(" | ")
 }
 
-fn labels(text: &str) -> String {
+pub(crate) fn labels(text: &str) -> String {
     joined(offers(text))
 }
 
-fn of_kind(kind: Kind, text: &str) -> String {
+pub(crate) fn of_kind(kind: Kind, text: &str) -> String {
     joined(offers(text).into_iter().filter(|offer| offer.kind == kind))
 }
 
-fn named(label: &str, text: &str) -> Completion {
+pub(crate) fn named(label: &str, text: &str) -> Completion {
     offers(text)
         .into_iter()
         .find(|offer| offer.label == label)
@@ -71,7 +71,7 @@ fn named(label: &str, text: &str) -> Completion {
 }
 
 /// Reports every case that differs, not just the first.
-fn check(shown: impl Fn(&str) -> String, cases: &[(&str, &str)]) {
+pub(crate) fn check(shown: impl Fn(&str) -> String, cases: &[(&str, &str)]) {
     let results = cases.iter().map(|(text, wanted)| (text, wanted, shown(text)));
     let wrong = results.filter(|(_, wanted, found)| found != *wanted);
     let report: String =
@@ -94,7 +94,7 @@ fn filled(snippet: &str) -> String {
     text
 }
 
-fn accepted(text: &str, offer: &Completion) -> String {
+pub(crate) fn accepted(text: &str, offer: &Completion) -> String {
     let written = offer.snippet.as_deref().map_or(offer.plain.clone(), filled);
     let edits =
         offer.extra_edits.iter().cloned().chain([Edit { range: offer.range, text: written }]).collect();
@@ -309,7 +309,7 @@ fn a_half_typed_construct_offers_its_next_keyword() {
             ("let a = generate \"Go.\" using email $0", "as | route | max_attempts"),
             ("let a = generate \"Go.\" using email route \"r\" $0", "max_attempts"),
             ("let a = generate \"Go.\" using email as text $0", "min | max | in | route | max_attempts"),
-            ("let a = approve \"Go?\" using email\n  $0", "route | let | return"),
+            ("let a = approve \"Go?\" using email\n  $0", "route | let | assert | return"),
             ("let a = decide \"Q?\" using { email }\n    $0", "as"),
             ("let a = decide \"Q?\" using email as $0", "choice | score | noul"),
             ("let a = call draft $0", "using"),
@@ -337,22 +337,28 @@ fn statements_and_declarations_keep_their_order() {
     check(
         |body| labels(&in_body(body)),
         &[
-            ("$0", "let | return"),
-            ("le$0\n  return 1", "let"),
-            ("return try {\n let a = 1\n $0\n }", "let | yield"),
+            ("$0", "let | assert | return"),
+            ("le$0\n  return 1", "let | assert"),
+            ("return try {\n let a = 1\n $0\n }", "let | assert | yield"),
         ],
     );
     let program = "program p() -> json { budget { max_agent_calls: 0 } return 1 }";
     check(
         labels,
         &[
-            ("$0", "import | record | closed record | read tool | write tool | program"),
+            (
+                "$0",
+                "import | import { } | record | closed record | union | fn | read tool | write tool | program",
+            ),
             (
                 &format!("record R {{ a: text }}\n$0\n{program}"),
-                "record | closed record | read tool | write tool",
+                "record | closed record | union | fn | read tool | write tool | test",
             ),
-            ("im$0\nimport a from \"./a.algal\"", "import"),
-            (&format!("{program}\nte$0"), "test"),
+            ("im$0\nimport a from \"./a.algal\"", "import | import { }"),
+            (
+                &format!("{program}\nte$0"),
+                "record | closed record | union | fn | read tool | write tool | test",
+            ),
             (&format!("{program}\ntest \"t\" $0"), "using"),
             ("read $0", "tool"),
             ("import a $0", "from"),
@@ -368,17 +374,20 @@ fn statements_and_declarations_keep_their_order() {
 
 #[test]
 fn types_and_their_modifiers() {
-    let builtin = "text | number | integer | boolean | json | uri | slug | name | digest";
+    let builtin = "text | number | integer | boolean | json | date | uri | slug | name | digest";
     check(
         labels,
         &[
-            ("record A { a: text }\nrecord B { b: [$0\n}\nrecord C { c: text }", &format!("A | {builtin}")),
+            (
+                "record A { a: text }\nrecord B { b: [$0\n}\nrecord C { c: text }",
+                &format!("A | C | {builtin}"),
+            ),
             ("program p(a: $0", &format!("{builtin} | cap")),
             ("program p() -> $0 {", builtin),
             ("record A { a: text }\nread tool t() -> $0", "A"),
             ("record A { a: integer $0 }", "min | max | in"),
             ("record A { a: text min 1 m$0 }", "max"),
-            ("record A { a: [text] $0 }", "unique"),
+            ("record A { a: [text] $0 }", "unique | min | max"),
             ("record A { a: json $0 }", ""),
         ],
     );

@@ -7,6 +7,7 @@ mod hints;
 mod hover;
 mod navigation;
 mod rename;
+mod sharing;
 mod signature;
 mod strict;
 mod structure;

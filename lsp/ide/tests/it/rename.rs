@@ -14,7 +14,7 @@ fn program(signature: &str, body: &str) -> String {
 
 /// `«old|new»` in `text` is what the rename must change, and nothing else.
 #[track_caller]
-fn renames(text: &str, new_name: &str) {
+pub(crate) fn renames(text: &str, new_name: &str) {
     let side = |index: usize| -> String {
         let parts = text.split(['«', '»']).enumerate();
         parts.map(|(at, part)| if at % 2 == 0 { part } else { part.split('|').nth(index).unwrap() }).collect()
@@ -25,7 +25,7 @@ fn renames(text: &str, new_name: &str) {
 }
 
 #[track_caller]
-fn refuses(text: &str, new_name: &str, reason: &str) {
+pub(crate) fn refuses(text: &str, new_name: &str, reason: &str) {
     let fixture = Fixture::new(text);
     let refusal = fixture.analysis().rename(&fixture.key, fixture.offset, new_name).unwrap_err();
     assert!(refusal.contains(reason), "{refusal}");
@@ -215,7 +215,7 @@ fn projects() -> Vec<Vec<(String, String)>> {
 }
 
 /// Whether each test of a file passes, if it compiles.
-fn verdicts(compiler: &Compiler, entry: &str) -> Option<Vec<bool>> {
+pub(crate) fn verdicts(compiler: &Compiler, entry: &str) -> Option<Vec<bool>> {
     let program = compiler.compile(entry, Dialect::Extended).program?;
     let subject = Subject { compiler, entry, program: &program };
     Some(compiler.tests(entry).iter().map(|test| subject.run(test).passed()).collect())
@@ -241,8 +241,11 @@ fn renaming_any_name_in_the_examples_and_the_library_keeps_their_tests_passing()
         for occurrences in by_name.values() {
             let found = random.choice(occurrences).unwrap();
             let (key, offset) = (&found.location.source, found.location.range.start());
-            let new_name =
-                format!("{}{}", if found.kind == NameKind::Record { 'Z' } else { 'z' }, random.u8(..));
+            let new_name = format!(
+                "{}{}",
+                if matches!(found.kind, NameKind::Record | NameKind::Union) { 'Z' } else { 'z' },
+                random.u8(..)
+            );
             let is_structural = matches!(found.kind, NameKind::Field | NameKind::Label);
             structural += usize::from(is_structural && found.declaration.is_some());
             let changes = match analysis.rename(key, offset, &new_name) {

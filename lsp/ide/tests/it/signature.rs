@@ -23,7 +23,7 @@ program helper(email: text, tone: text) -> text {{ budget {{ max_agent_calls: 0 
 }
 
 /// The label, with the active parameter in `«»`.
-fn shown(signature: Option<Signature>) -> String {
+pub(crate) fn shown(signature: Option<Signature>) -> String {
     let Some(Signature { mut label, parameters, active, .. }) = signature else { return String::new() };
     if let Some(range) = active.map(|active| &parameters[active]) {
         label.insert(range.end, '»');

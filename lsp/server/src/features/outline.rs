@@ -127,9 +127,11 @@ fn kind(symbol: &Symbol) -> SymbolKind {
     match symbol.kind {
         Kind::Import => SymbolKind::MODULE,
         Kind::Record => SymbolKind::STRUCT,
+        Kind::Union => SymbolKind::ENUM,
+        Kind::Variant => SymbolKind::ENUM_MEMBER,
         Kind::Field => SymbolKind::FIELD,
         Kind::Tool => SymbolKind::INTERFACE,
-        Kind::Program => SymbolKind::FUNCTION,
+        Kind::Program | Kind::Function => SymbolKind::FUNCTION,
         Kind::Parameter | Kind::Binding => SymbolKind::VARIABLE,
         Kind::Test => SymbolKind::METHOD,
     }

@@ -1,25 +1,23 @@
 //! What the word at an offset is.
 
+mod narrowed;
 mod sight;
 
 use algal_compiler::origin::Loc;
 use algal_compiler::origin::Origin;
-use algal_syntax::ast::{self, AstNode};
+use algal_contract::Text;
 use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};
 pub use sight::Sight;
 use text_size::{TextRange, TextSize};
 
-use super::cost;
+use super::{cost, occurrences, typing, written};
 use algal_compiler::Compiler;
 use algal_compiler::bounds::{self, Bounds};
 use algal_compiler::check::{self, Checked};
 use algal_compiler::db::{Db, File};
 use algal_compiler::diagnostic::words::grouped;
-use algal_compiler::hir::{
-    self, BindingId, BindingKind, BudgetKey, ExprId, ExprKind, Function, Module, Spans,
-};
+use algal_compiler::hir::{self, BindingId, BindingKind, BudgetKey, ExprId, ExprKind, Module, Spans};
 use algal_compiler::imports;
-use algal_compiler::types::Type;
 
 /// A declaration or an effect, in words.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +28,10 @@ pub struct Description {
     pub code: String,
     /// Its doc comment.
     pub doc: Option<String>,
+    /// The key of the file that declares it, if that is another.
+    pub source: Option<Text>,
+    /// Its declared type, if a condition has narrowed it here.
+    pub narrowed_from: Option<String>,
     /// Its worst case.
     pub cost: Option<Bounds>,
     /// What it shows to a model or an approver.
@@ -40,7 +42,8 @@ pub(crate) fn describe(compiler: &Compiler, key: &str, offset: TextSize) -> Opti
     let reader = Reader::new(compiler.db(), compiler.file(key)?);
     let root = hir::parse(compiler.db(), reader.file).syntax();
     let mut beside = root.token_at_offset(offset.min(root.text_range().end()));
-    let word = beside.find(|token| token.kind() == K::Ident || token.kind().is_keyword())?;
+    let word =
+        beside.find(|token| matches!(token.kind(), K::Ident | K::String) || token.kind().is_keyword())?;
     Some(Description { range: word.text_range(), ..reader.word(&word)? })
 }
 
@@ -67,41 +70,56 @@ impl<'db> Reader<'db> {
     fn word(&self, word: &SyntaxToken) -> Option<Description> {
         let (range, text) = (word.text_range(), word.text());
         let owner = word.parent_ancestors().find(|node| !matches!(node.kind(), K::Name | K::Clause))?;
+        if word.kind() == K::String {
+            return self.meant(range, &[K::Variant]);
+        }
         if word.kind() != K::Ident {
             return match owner.kind() {
                 K::Program => self.program(),
+                K::AssertStmt => Some(assertion()),
                 _ => self.expr_at(owner.text_range()).map(|expr| self.construct(expr, &owner)),
             };
         }
         let is_here = |loc: Loc| self.spans[loc] == range;
         let declared =
             self.module.bindings.iter().position(|binding| is_here(binding.name.loc)).map(BindingId);
-        let read = || {
-            let ExprKind::Name(binding) = self.module[self.expr_at(range)?].kind else { return None };
-            Some(binding)
-        };
-        if let Some(binding) = declared.or_else(read) {
+        if let Some(binding) = declared {
             return Some(self.binding(binding));
         }
+        if let Some(read) = self.expr_at(range)
+            && let ExprKind::Name(binding) = self.module[read].kind
+        {
+            return Some(self.binding(binding).narrowed(text, &self.checked[binding], &self.checked[read]));
+        }
+        let item = || self.meant(range, &[K::RecordDecl, K::UnionDecl, K::FunctionDecl, K::ToolDecl]);
         match owner.kind() {
             K::Program => self.program(),
-            K::RecordDecl | K::Field | K::ToolDecl | K::Param => Some(written(&owner)),
-            K::NamedType => self.declaration(Origin {
-                file: self.file,
-                loc: self.module.types.iter().find(|record| record.name.text == text)?.name.loc,
-            }),
+            K::RecordDecl
+            | K::UnionDecl
+            | K::Variant
+            | K::Field
+            | K::FunctionDecl
+            | K::ToolDecl
+            | K::Param => Some(self.written(self.file.key(self.db), &owner)),
+            K::NamedType | K::ImportedName => item(),
+            K::Arm => self.meant(range, &[K::Variant]),
             K::FieldExpr => self.field(self.expr_at(owner.text_range())?),
-            K::FunctionExpr => Function::named(text).map(|function| Description {
-                code: function.usage(),
-                doc: Some(function.doc.into()),
-                ..Description::default()
-            }),
+            K::FunctionExpr => item().or_else(|| builtin(text)),
             K::Import | K::CallExpr | K::EachExpr if word.parent()?.parent() == Some(owner.clone()) => {
-                self.callee(text)
+                item().or_else(|| self.imported_program(text))
             }
             K::Entry if owner.ancestors().nth(2)?.kind() == K::Budget => budget(text),
             _ => None,
         }
+    }
+
+    /// The declaration that the name at `range` leads to, through any alias, if it is of one of these kinds.
+    fn meant(&self, range: TextRange, kinds: &[K]) -> Option<Description> {
+        let names = occurrences::names_in(self.db, self.file).in_file(self.file.key(self.db));
+        let found = names.iter().find(|found| found.location.range == range)?;
+        let name = found.original.as_ref().or(found.declaration.as_ref())?;
+        let node = written::declaration_in(hir::parse(self.db, self.db.file(&name.source)), name.range)?;
+        kinds.contains(&node.kind()).then(|| self.written(&name.source, &node))
     }
 
     /// The outermost expression that is exactly this text.
@@ -144,23 +162,15 @@ impl<'db> Reader<'db> {
         let ExprKind::Field { receiver, name: Some(name), .. } = &self.module[selection].kind else {
             return None;
         };
-        let declared = if let Type::Record(record) = &self.checked[*receiver]
-            && record.name.is_some()
-        {
-            self.declaration(record.field(&name.text)?.0.origin)
-        } else {
-            None
-        };
-        let ty = Some(&self.checked[selection]).filter(|ty| !ty.is_error());
-        declared.or_else(|| {
-            Some(Description { code: format!("{}: {}", name.text, ty?), ..Description::default() })
-        })
+        let (whole, here) = (&self.checked[*receiver], &self.checked[selection]);
+        let declared = self
+            .declared_field(whole, &name.text)
+            .and_then(|(origin, ty)| Some(self.declaration(origin)?.narrowed(&name.text, &ty, here)));
+        let inferred = || Description { code: format!("{}: {here}", name.text), ..Description::default() };
+        declared.or_else(|| (!here.is_error()).then(inferred))
     }
 
-    fn callee(&self, name: &str) -> Option<Description> {
-        if let Some(tool) = self.module.tools.iter().find(|tool| tool.name.text == name) {
-            return self.declaration(Origin { file: self.file, loc: tool.name.loc });
-        }
+    fn imported_program(&self, name: &str) -> Option<Description> {
         let import = self
             .module
             .imports
@@ -171,10 +181,10 @@ impl<'db> Reader<'db> {
 
     fn program(&self) -> Option<Description> {
         let program = self.module.program.as_ref()?;
-        let parameters = program
-            .parameters
-            .iter()
-            .map(|each| format!("{}: {}", self.module[each.binding].name.text, each.annotation.ty));
+        let parameters = program.parameters.iter().map(|each| {
+            let default = each.default.map(|value| format!(" = {}", self.quoted(value))).unwrap_or_default();
+            format!("{}: {}{default}", self.module[each.binding].name.text, each.annotation.ty)
+        });
         Some(Description {
             code: format!(
                 "program {}({}) -> {}",
@@ -190,21 +200,35 @@ impl<'db> Reader<'db> {
 
     /// The declaration whose name is at `origin`, as it is written.
     fn declaration(&self, origin: Origin) -> Option<Description> {
-        let name = hir::parse(self.db, origin.file).syntax().covering_element(origin.location(self.db).range);
-        name.ancestors().find(|node| node.kind() != K::Name).map(|node| written(&node))
+        Some(self.written(origin.file.key(self.db), &written::declaration(self.db, origin)?))
+    }
+
+    /// A declaration in the file `key`.
+    fn written(&self, key: &Text, node: &SyntaxNode) -> Description {
+        Description {
+            code: written::code(node),
+            doc: written::doc(node),
+            source: (key != self.file.key(self.db)).then(|| key.clone()),
+            ..Description::default()
+        }
     }
 }
 
-#[expect(clippy::wildcard_enum_match_arm, reason = "it is given only declarations")]
-fn written(node: &SyntaxNode) -> Description {
-    let doc = match node.kind() {
-        K::RecordDecl => ast::RecordDecl::cast(node.clone()).and_then(|record| record.doc()),
-        K::ToolDecl => ast::ToolDecl::cast(node.clone()).and_then(|tool| tool.doc()),
-        K::Field => ast::Field::cast(node.clone()).and_then(|field| field.doc()),
-        K::Param => ast::Param::cast(node.clone()).and_then(|parameter| parameter.doc()),
-        _ => ast::LetStmt::cast(node.clone()).and_then(|statement| statement.doc()),
-    };
-    Description { code: node.text().to_string(), doc, ..Description::default() }
+fn builtin(name: &str) -> Option<Description> {
+    let result = typing::builtins().find(|function| function.name == name)?.result;
+    let function = hir::Function::named(name)?;
+    let code = format!("{} -> {result}", function.usage());
+    Some(Description { code, doc: Some(function.doc.into()), ..Description::default() })
+}
+
+fn assertion() -> Description {
+    let doc =
+        "Unless the condition holds, the run fails with the message, before any later effect of the block.";
+    Description {
+        code: "assert condition else message".into(),
+        doc: Some(doc.into()),
+        ..Description::default()
+    }
 }
 
 fn budget(name: &str) -> Option<Description> {

@@ -131,7 +131,7 @@ impl Reader<'_> {
         }
     }
 
-    fn quoted(&self, expr: ExprId) -> String {
+    pub(super) fn quoted(&self, expr: ExprId) -> String {
         let words: Vec<&str> =
             self.file.text(self.db)[self.spans[self.module[expr].loc]].split_whitespace().collect();
         clip(&words.join(" "), QUOTED_UNITS)

@@ -1,13 +1,12 @@
-//! The words of declarations and tests, and what a file shows to its importers.
+//! The words of declarations, and what a file shows to its importers.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
+use algal_compiler::check;
 use algal_compiler::db::{Db, File};
-use algal_compiler::hir::test::{Answer, Tests};
-use algal_compiler::hir::{self, ExprKind, Module, Name};
+use algal_compiler::hir::{self, FunctionId, Name};
 use algal_compiler::origin::Origin;
-use algal_compiler::types::{Declared, Symbol, Type};
-use algal_compiler::{check, imports, interface};
+use algal_compiler::types::{Declared, DeclaredUnion, Symbol, TAG, Type};
 use algal_contract::Text;
 
 use super::body::Body;
@@ -26,6 +25,13 @@ pub(super) struct Ports {
     pub(super) askers: Vec<Asker>,
 }
 
+/// The values that enter and leave a function.
+#[derive(Clone)]
+pub(super) struct Signature {
+    pub(super) parameters: Vec<Shape>,
+    pub(super) result: Shape,
+}
+
 /// An effect or a tool, as a test sees it.
 #[derive(Clone)]
 pub(super) struct Asker {
@@ -38,14 +44,22 @@ pub(super) struct Asker {
 pub(super) struct Walker<'db> {
     pub(super) db: &'db dyn Db,
     pub(super) graph: Graph,
-    /// The word of each declaration.
+    /// The word of each declaration. A name that is imported without `as` has the word of what it imports.
     pub(super) declarations: HashMap<Origin, usize>,
+    pub(super) functions: HashMap<FunctionId, Signature>,
+    /// Each file that has been read.
     programs: HashMap<File, Option<Ports>>,
 }
 
 impl<'db> Walker<'db> {
     pub(super) fn new(db: &'db dyn Db) -> Walker<'db> {
-        Walker { db, graph: Graph::default(), declarations: HashMap::new(), programs: HashMap::new() }
+        Walker {
+            db,
+            graph: Graph::default(),
+            declarations: HashMap::new(),
+            functions: HashMap::new(),
+            programs: HashMap::new(),
+        }
     }
 
     /// Reads a file with its tests, and the programs that it imports.
@@ -57,16 +71,24 @@ impl<'db> Walker<'db> {
         }
     }
 
+    /// Reads all of a file but its tests, unless that is done.
+    pub(super) fn load(&mut self, file: File) {
+        if self.programs.contains_key(&file) {
+            return;
+        }
+        self.programs.insert(file, None);
+        self.imports(file);
+        let first = self.graph.size();
+        self.items(file);
+        let ports = self.bodies(file);
+        // A copy leaves out the shapes that stay inside, so their pins must reach the rest first.
+        self.graph.settle(first);
+        self.programs.insert(file, ports);
+    }
+
     /// The ports of the program in `file`, for one caller.
     pub(super) fn instance(&mut self, file: File) -> Option<Ports> {
-        if !self.programs.contains_key(&file) {
-            let first = self.graph.size();
-            self.items(file);
-            let ports = self.program(file);
-            // A copy leaves out the shapes that stay inside, so their pins must reach the rest first.
-            self.graph.settle(first);
-            self.programs.insert(file, ports);
-        }
+        self.load(file);
         let mut ports = self.programs[&file].clone()?;
         let asked = ports.askers.iter_mut().flat_map(|asker| [&mut asker.input, &mut asker.answer]);
         self.graph.copy([&mut ports.arguments, &mut ports.result].into_iter().chain(asked));
@@ -87,7 +109,7 @@ impl<'db> Walker<'db> {
             is_key: false,
             means: None,
             record: None,
-            program: None,
+            original: None,
             pin: None,
         })
     }
@@ -155,9 +177,13 @@ impl<'db> Walker<'db> {
                 records.insert(record.name.origin, shape);
                 shape
             }),
+            Declared::Union(union) => records.get(&union.name.origin).copied().unwrap_or_else(|| {
+                let shape = self.union(union, records);
+                records.insert(union.name.origin, shape);
+                shape
+            }),
             Declared::Optional(inner) => self.declared_sharing(inner, records),
             Declared::Error
-            | Declared::Union(_)
             | Declared::Text(_)
             | Declared::Format(_)
             | Declared::Number { .. }
@@ -167,27 +193,42 @@ impl<'db> Walker<'db> {
         }
     }
 
-    fn items(&mut self, file: File) {
-        let (db, module) = (self.db, hir::module(self.db, file));
-        for (import, link) in module.imports.iter().zip(imports::links(db, file)) {
-            let Some(alias) = &import.alias else { continue };
-            let word = self.named(file, alias, NameKind::Alias);
-            let Some(target) = link.target() else { continue };
-            let program = hir::module(db, target).program.as_ref();
-            let word = &mut self.graph.words[word];
-            word.program = program.map(|program| Origin { file: target, loc: program.name.loc });
-            word.record = interface::interface(db, target).and_then(|it| record_of(&it.result.static_type()));
+    /// One record with the fields of all variants. Those of one spelling are one name, as `value.name` reads any.
+    fn union(&mut self, union: &DeclaredUnion, records: &mut HashMap<Origin, Shape>) -> Shape {
+        let labels = self.declared_sharing(&union.tag().ty, records);
+        let shape = self.tagged(labels, union.name.origin);
+        for field in union.variants.iter().flat_map(|variant| variant.fields.iter().skip(1)) {
+            let word = self.typed(&field.name, NameKind::Field, &field.ty);
+            let (place, value) = (self.graph.field(shape, word), self.declared_sharing(&field.ty, records));
+            self.graph.unify(place, value);
         }
+        shape
+    }
+
+    /// A value of a union whose variant is one of `labels`.
+    pub(super) fn tagged(&mut self, labels: Shape, at: Origin) -> Shape {
+        let tag = self.implied(TAG, at, NameKind::Field);
+        self.graph.record([(tag, labels)])
+    }
+
+    fn items(&mut self, file: File) {
+        let module = hir::module(self.db, file);
         let mut records = HashMap::new();
         for item in &module.types {
-            let word = self.named(file, &item.name, NameKind::Record);
-            self.graph.words[word].record = Some(Origin { file, loc: item.name.loc });
+            let is_union = matches!(item.ty, Some(Declared::Union(_)));
+            let word =
+                self.named(file, &item.name, if is_union { NameKind::Union } else { NameKind::Record });
+            self.graph.words[word].record.get_or_insert(Origin { file, loc: item.name.loc });
             item.uses.iter().for_each(|loc| self.refer(Origin { file, loc: *loc }, word));
             if let Some(ty) = &item.ty {
                 self.declared_sharing(ty, &mut records);
             }
         }
         module.tools.iter().for_each(|tool| drop(self.tool(file, tool)));
+        for function in &module.functions {
+            let word = self.named(file, &function.name, NameKind::Function);
+            self.graph.words[word].record = record_of(&function.result.ty.static_type());
+        }
     }
 
     /// The ports of a tool, for one call.
@@ -209,84 +250,32 @@ impl<'db> Walker<'db> {
         }
     }
 
-    fn program(&mut self, file: File) -> Option<Ports> {
+    /// Reads the expressions of a file, and gives the ports of its program.
+    fn bodies(&mut self, file: File) -> Option<Ports> {
         let module = hir::module(self.db, file);
+        let mut body = Body::read(self, file, module, check::check(self.db, file), None);
+        module.tools.iter().for_each(|tool| body.tool_defaults(tool));
         let program = module.program.as_ref()?;
+        let value = body.block(&program.body);
+        let parameters = body.parameters(&program.parameters);
+        let mut askers = body.askers;
+        askers.truncate(MAX_ASKERS);
         let word = self.named(file, &program.name, NameKind::Program);
         self.graph.words[word].record = record_of(&program.result.ty.static_type());
-        let mut body = Body::read(self, file, module, check::check(self.db, file), None);
-        let value = body.block(&program.body);
-        let Body { bindings, mut askers, .. } = body;
-        askers.truncate(MAX_ASKERS);
-        for parameter in &program.parameters {
-            let declared = self.declared(&parameter.annotation.ty);
-            self.graph.unify(declared, bindings[parameter.binding.0].1);
-        }
-        let arguments = self.graph.record(program.parameters.iter().map(|each| bindings[each.binding.0]));
-        let declared = self.declared(&program.result.ty);
+        let (arguments, declared) = (self.graph.record(parameters), self.declared(&program.result.ty));
         Some(Ports { arguments, result: self.graph.unify(declared, value), askers })
     }
-
-    fn tests(&mut self, file: File, tests: &Tests, ports: &Ports) {
-        let Tests { module, observed, items } = tests;
-        let checked = check::tests(self.db, file, tests);
-        let Body { bindings, exprs, .. } = Body::read(self, file, module, &checked, Some(observed.loc));
-        self.graph.unify(ports.result, bindings[observed.result.0].1);
-        for binding in [observed.outcome, observed.failure] {
-            self.graph.pin(bindings[binding.0].1, (Obstacle::BuiltIn, Origin { file, loc: observed.loc }));
-        }
-        let answers = self.graph.blank();
-        let mut answered = HashSet::new();
-        for test in items {
-            test.arguments
-                .into_iter()
-                .for_each(|given| _ = self.graph.unify(ports.arguments, exprs[given.0]));
-            for script in &test.scripts {
-                answered.extend(script.path.first().map(|name| &name.text));
-                let target = script.path.iter().fold(answers, |holder, name| {
-                    let word = self.mention(&name.text, Origin { file, loc: name.loc }, NameKind::Field);
-                    self.graph.field(holder, word)
-                });
-                for (answer, _) in &script.answers {
-                    if let Answer::Constant(value) = answer {
-                        self.graph.unify(target, exprs[value.0]);
-                    }
-                }
-            }
-        }
-        // Effects of one name share a queue, which ties them together only if a test speaks of it.
-        let read = read_calls(module, observed.calls);
-        for Asker { path, input, answer } in &ports.askers {
-            let first = self.graph.words[path[0]].text.clone();
-            let mut follow = |start| path.iter().fold(start, |holder, word| self.graph.field(holder, *word));
-            let queue = answered.contains(&first).then(|| follow(answers));
-            let is_read = read.as_ref().is_none_or(|read| read.contains(&first));
-            let attempts = is_read.then(|| follow(bindings[observed.calls.0].1));
-            let attempt = attempts.map(|attempts| self.graph.item(attempts));
-            for (seen, own) in queue.zip(Some(*answer)).into_iter().chain(attempt.zip(Some(*input))) {
-                self.graph.unify(own, seen);
-            }
-        }
-    }
 }
 
-/// The names that follow `calls.`, or nothing if `calls` is also used whole.
-fn read_calls(module: &Module, calls: hir::BindingId) -> Option<HashSet<&Text>> {
-    let is_calls = |expr: &hir::Expr| expr.kind == ExprKind::Name(calls);
-    let selected = module.exprs.iter().filter_map(|expr| {
-        let ExprKind::Field { receiver, name: Some(name), .. } = &expr.kind else { return None };
-        is_calls(&module[*receiver]).then_some(&name.text)
-    });
-    let selected: Vec<&Text> = selected.collect();
-    (selected.len() == module.exprs.iter().filter(|expr| is_calls(expr)).count())
-        .then(|| selected.into_iter().collect())
-}
-
-/// The declaration of the record that a value is, or is a list of.
+/// The declaration of the record or union that a value is, or is a list of.
 pub(super) fn record_of(ty: &Type) -> Option<Origin> {
     match ty {
         Type::Record(record) => record.name.as_ref().map(|name| name.origin),
         Type::List(list) => record_of(&list.item),
+        Type::Either(either) => match &either.name {
+            Some(union) => Some(union.origin),
+            None => record_of(&Some(ty).filter(|ty| ty.is_optional())?.without_null()),
+        },
         Type::Error
         | Type::Text(_)
         | Type::Choice(_)
@@ -295,7 +284,6 @@ pub(super) fn record_of(ty: &Type) -> Option<Origin> {
         | Type::Null
         | Type::Json
         | Type::Decision { .. }
-        | Type::Either(_)
         | Type::Cap(_) => None,
     }
 }

@@ -2,7 +2,9 @@
 
 mod body;
 mod file;
+mod import;
 mod shape;
+mod test;
 
 use std::collections::{HashMap, HashSet};
 
@@ -24,15 +26,19 @@ pub enum NameKind {
     Alias,
     /// A declared record.
     Record,
+    /// A union.
+    Union,
+    /// A declared function.
+    Function,
     /// A field of a record, declared or not.
     Field,
-    /// One of the texts that a choice can be.
+    /// One of the texts that a choice can be, or a variant of a union.
     Label,
     /// A tool.
     Tool,
     /// A file's own program.
     Program,
-    /// A parameter of a program or a tool.
+    /// A parameter of a program, a tool or a function.
     Parameter,
     /// The name of a `let`, an item, an accumulator, a state or a failure.
     Binding,
@@ -83,10 +89,10 @@ pub struct Occurrence {
     pub declaration: Option<Location>,
     /// Whether `declaration` is just such a key.
     pub is_inferred: bool,
-    /// The name of the record that its value is, or is a list of.
+    /// The name of the record or union that its value is, or is a list of.
     pub record: Option<Location>,
-    /// For an alias, the name of the imported program.
-    pub program: Option<Location>,
+    /// For an alias, the name of the program or declaration that it stands for.
+    pub original: Option<Location>,
 }
 
 impl Occurrence {
@@ -96,7 +102,7 @@ impl Occurrence {
     }
 }
 
-/// The names in some files and their tests, and in the programs that those call.
+/// The names in some files and their tests, and in all that those call or take declarations from.
 #[derive(Debug, Default)]
 pub struct Names {
     /// Sorted by file and place.
@@ -168,7 +174,7 @@ pub(crate) fn import_paths(compiler: &Compiler, key: &str) -> Vec<ImportPath> {
 }
 
 #[salsa::tracked(no_eq)]
-fn names_in(db: &dyn Db, file: File) -> Names {
+pub(super) fn names_in(db: &dyn Db, file: File) -> Names {
     gather(db, [file].into_iter())
 }
 
@@ -217,7 +223,7 @@ fn gather(db: &dyn Db, files: impl Iterator<Item = File>) -> Names {
             declaration: declaration.map(|declaration| declaration.origin.location(db)),
             is_inferred: meant.rank == Rank::Key,
             record: word.record.or(meant.record).map(|origin| origin.location(db)),
-            program: meant.program.map(|origin| origin.location(db)),
+            original: meant.original.map(|origin| origin.location(db)),
         });
     }
     names

@@ -44,8 +44,8 @@ pub(super) struct Word {
     pub(super) means: Option<Origin>,
     /// The record that its value is, or is a list of.
     pub(super) record: Option<Origin>,
-    /// For an alias, the name of the program.
-    pub(super) program: Option<Origin>,
+    /// For an alias, the name of what it stands for.
+    pub(super) original: Option<Origin>,
     pub(super) pin: Option<Pin>,
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use algal_compiler::hir::{Budget, BudgetKey, FUNCTIONS, Gives};
+use algal_compiler::hir::{Budget, BudgetKey, FUNCTIONS, Function, Gives};
 use algal_compiler::types::Kind;
 
 /// A built-in function.
@@ -24,15 +24,16 @@ pub struct Builtin {
 pub fn builtins() -> impl Iterator<Item = Builtin> {
     FUNCTIONS.iter().map(|function| Builtin {
         name: function.name,
-        parameters: function.parameters.iter().map(|(name, kind)| (*name, taken(*kind))).collect(),
+        parameters: function.parameters.iter().map(|(name, kind)| (*name, taken(function, *kind))).collect(),
         variadic: function.variadic,
-        result: given(function.gives),
+        result: given(function),
         doc: function.doc,
     })
 }
 
-fn taken(kind: Kind) -> &'static str {
+fn taken(function: &Function, kind: Kind) -> &'static str {
     match kind {
+        Kind::Text if matches!(function.name, "days_between" | "add_days") => "date",
         Kind::Number => "number",
         Kind::Boolean => "boolean",
         Kind::Text => "text",
@@ -43,8 +44,14 @@ fn taken(kind: Kind) -> &'static str {
     }
 }
 
-fn given(gives: Gives) -> &'static str {
-    match gives {
+fn given(function: &Function) -> &'static str {
+    match function.gives {
+        // `Gives` tells how a value travels, and the checker knows more of these.
+        _ if function.name == "to_number" => "number?",
+        _ if function.name == "add_days" => "date",
+        _ if function.name == "days_between" => "integer",
+        _ if function.name == "range" => "[integer]",
+        _ if function.name == "merge" => "record",
         Gives::Number => "number",
         Gives::Boolean => "boolean",
         Gives::Text => "text",

@@ -7,9 +7,8 @@ mod shape;
 mod target;
 
 use algal_compiler::origin::Loc;
-use algal_compiler::origin::Origin;
+use algal_syntax::Parse;
 use algal_syntax::ast::{self, AstNode};
-use algal_syntax::{Parse, SyntaxNode};
 use text_size::TextRange;
 
 pub use builtin::{Builtin, Limit, builtins, limits};
@@ -21,7 +20,9 @@ pub use target::Target;
 use algal_compiler::Compiler;
 use algal_compiler::check::{self, Checked};
 use algal_compiler::db::{Db, File};
-use algal_compiler::hir::{self, BindingId, ExprId, Module};
+use algal_compiler::hir::{self, BindingId, ExprId, ExprKind, Module};
+
+use crate::semantics::written;
 
 /// The types of one file, looked up by where things stand in its text.
 pub struct Typing<'db> {
@@ -45,7 +46,9 @@ impl<'db> Typing<'db> {
     pub fn binding(&self, name: TextRange) -> Option<Shape> {
         let (module, checked) = self.module_at(name);
         let id = BindingId(module.bindings.iter().rposition(|binding| self.range(binding.name.loc) == name)?);
-        let mut parameters = module.program.iter().flat_map(|program| &program.parameters);
+        let of_functions = module.functions.iter().flat_map(|function| &function.parameters);
+        let mut parameters =
+            module.program.iter().flat_map(|program| &program.parameters).chain(of_functions);
         if let Some(parameter) = parameters.find(|parameter| parameter.binding == id) {
             return Some(Shape::declared(&parameter.annotation.ty));
         }
@@ -62,9 +65,8 @@ impl<'db> Typing<'db> {
         if let ast::Expr::Paren(paren) = expr {
             return self.expression(&paren.inner()?);
         }
-        let (module, checked) = self.module_at(expr.range());
-        let id = ExprId(module.exprs.iter().rposition(|other| self.range(other.loc) == expr.range())?);
-        if let hir::ExprKind::Name(binding) = module[id].kind
+        let (module, checked, id) = self.find(expr)?;
+        if let ExprKind::Name(binding) = module[id].kind
             && checked[id].is_error()
         {
             return self.binding(self.range(module[binding].name.loc));
@@ -72,7 +74,25 @@ impl<'db> Typing<'db> {
         Some(Shape::inferred(&checked[id]))
     }
 
-    /// The type that is written at `range` for the result, a `let` or a `repeat`.
+    /// The type of an expression for a `.` that follows it. That is not reached once a `?.` has met a null.
+    pub fn receiver(&self, expr: &ast::Expr) -> Option<Shape> {
+        if let Some((module, checked, id)) = self.find(expr)
+            && let ExprKind::Field { receiver, name: Some(name), .. } = &module[id].kind
+            && checked[*receiver].is_optional()
+            && let Some(member) = checked[*receiver].without_null().member(&name.text)
+        {
+            return Some(Shape::inferred(&member));
+        }
+        self.expression(expr)
+    }
+
+    fn find(&self, expr: &ast::Expr) -> Option<(&'db Module, &Checked, ExprId)> {
+        let (module, checked) = self.module_at(expr.range());
+        let index = module.exprs.iter().rposition(|other| self.range(other.loc) == expr.range())?;
+        Some((module, checked, ExprId(index)))
+    }
+
+    /// The type that is written at `range` for a result, a `let` or a `repeat`.
     pub fn annotation(&self, range: TextRange) -> Option<Shape> {
         let module = hir::module(self.db, self.file);
         let states = module.effects().filter_map(|effect| {
@@ -80,32 +100,27 @@ impl<'db> Typing<'db> {
             Some(&repeat.annotation)
         });
         let lets = module.lets().filter_map(|statement| statement.annotation.as_ref());
-        let mut written = module.program.iter().map(|program| &program.result).chain(lets).chain(states);
-        written.find(|annotation| self.range(annotation.loc) == range).map(|found| Shape::declared(&found.ty))
+        let results = module.functions.iter().map(|function| &function.result);
+        let results = module.program.iter().map(|program| &program.result).chain(results);
+        results
+            .chain(lets)
+            .chain(states)
+            .find(|annotation| self.range(annotation.loc) == range)
+            .map(|found| Shape::declared(&found.ty))
     }
 
     /// The comment above the declaration of a field or parameter, in whichever file that is.
     pub fn doc(&self, slot: &Slot) -> Option<String> {
-        let declaration = self.declaration(slot)?;
-        match ast::Field::cast(declaration.clone()) {
-            Some(field) => field.doc(),
-            None => ast::Param::cast(declaration)?.doc(),
-        }
+        self.doc_at(slot.origin?)
     }
 
     /// The `///` lines of that comment.
     pub fn description(&self, slot: &Slot) -> Option<String> {
-        let declaration = self.declaration(slot)?;
+        let declaration = written::declaration(self.db, slot.origin?)?;
         match ast::Field::cast(declaration.clone()) {
             Some(field) => field.description(),
             None => ast::Param::cast(declaration)?.description(),
         }
-    }
-
-    fn declaration(&self, slot: &Slot) -> Option<SyntaxNode> {
-        let Origin { file, loc } = slot.origin?;
-        let name = hir::parse(self.db, file).syntax().covering_element(hir::spans(self.db, file)[loc]);
-        name.ancestors().find(|node| !ast::Name::can_cast(node.kind()))
     }
 
     fn range(&self, loc: Loc) -> TextRange {

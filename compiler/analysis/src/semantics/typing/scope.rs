@@ -5,10 +5,10 @@ use algal_compiler::hir::{self, BindingId, BindingKind, Module, Spans};
 use algal_compiler::types::Declared;
 use algal_contract::Text;
 use algal_syntax::Parse;
-use algal_syntax::ast::{self, AstNode};
 use text_size::TextRange;
 
 use super::{Shape, Typing};
+use crate::semantics::written;
 
 /// A name in scope.
 #[derive(Clone, Debug)]
@@ -48,12 +48,7 @@ impl Draft {
     }
 
     fn doc(&self, name: TextRange) -> Option<String> {
-        let word = self.parse.syntax().covering_element(name);
-        let declaration = word.ancestors().find(|node| !ast::Name::can_cast(node.kind()))?;
-        match ast::LetStmt::cast(declaration.clone()) {
-            Some(statement) => statement.doc(),
-            None => ast::Param::cast(declaration)?.doc(),
-        }
+        written::doc(&written::declaration_in(&self.parse, name)?)
     }
 }
 
@@ -70,18 +65,19 @@ impl Typing<'_> {
         let module = tests.map_or(&draft.module, |tests| &tests.module);
         let scope = module.scope_at(&draft.spans, range);
         let is_seen = |binding: BindingId| module.lookup(scope, &module[binding].name.text) == Some(binding);
-        let written = module.bindings_in(scope).filter(|binding| is_seen(*binding)).filter_map(|binding| {
+        let declared = module.bindings_in(scope).filter(|binding| is_seen(*binding)).filter_map(|binding| {
             let name = &module[binding].name;
             let at = Some(draft.spans[name.loc]).filter(|at| !at.is_empty() && at.end() <= range.start())?;
             Some(Visible { name: name.text.clone(), shape: self.binding(at), doc: draft.doc(at) })
         });
-        let observed = tests.into_iter().flat_map(|tests| self.observed(&tests.observed));
+        let of_a_run = tests.filter(|_| draft.module.program.is_some());
+        let observed = of_a_run.into_iter().flat_map(|tests| self.observed(&tests.observed));
         let given = observed.filter(|(binding, ..)| is_seen(*binding)).map(|(binding, ty, doc)| Visible {
             name: module[binding].name.text.clone(),
             shape: Some(Shape::declared(ty)),
             doc: Some(doc.to_owned()),
         });
-        written.chain(given).collect()
+        declared.chain(given).collect()
     }
 
     /// The type and the meaning of each name that an `expect` can read.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use algal_compiler::diagnostic::words;
 use algal_compiler::origin::Origin;
-use algal_compiler::types::{Declared, Symbol, Type, texts};
+use algal_compiler::types::{Declared, DeclaredField, Extent, Symbol, TAG, Type, texts};
 use algal_contract::Text;
 
 /// A declared or inferred type. It displays as source would spell it.
@@ -23,12 +23,27 @@ pub struct Slot {
     pub shape: Shape,
     /// Whether it may be left out.
     pub optional: bool,
+    /// The value of a parameter that is left out, as source. The null of a `T?` goes without saying.
+    pub default: Option<String>,
     pub(super) origin: Option<Origin>,
 }
 
 impl Slot {
     pub(super) fn new(name: &Symbol, shape: Shape) -> Slot {
-        Slot { name: name.text.clone(), shape, optional: false, origin: Some(name.origin) }
+        Slot { name: name.text.clone(), shape, optional: false, default: None, origin: Some(name.origin) }
+    }
+
+    fn of_field(field: &DeclaredField) -> Slot {
+        Slot { optional: field.optional, ..Slot::new(&field.name, Shape::declared(&field.ty)) }
+    }
+
+    /// What its declaration has after the colon.
+    pub fn written_type(&self) -> String {
+        match &self.default {
+            Some(default) => format!("{} = {default}", self.shape),
+            None if self.optional && !self.shape.is_optional() => format!("{}?", self.shape),
+            None => self.shape.to_string(),
+        }
     }
 }
 
@@ -56,10 +71,34 @@ impl Shape {
         matches!(self.ty, Type::Cap(_))
     }
 
+    /// Whether this is a `T?`.
+    pub fn is_optional(&self) -> bool {
+        self.ty.is_optional() || matches!(self.declared, Some(Declared::Optional(_)))
+    }
+
+    /// The `T` of a `T?`, or else itself.
+    fn present(&self) -> Shape {
+        match &self.declared {
+            Some(Declared::Optional(inner)) => Shape::declared(inner),
+            declared => Shape { ty: self.ty.without_null(), declared: declared.clone() },
+        }
+    }
+
     /// The labels of a choice.
     pub fn labels(&self) -> Vec<Text> {
-        let Type::Choice(labels) = &self.ty else { return Vec::new() };
-        texts(labels).cloned().collect()
+        if self.present().ty.is_textual() { self.arms() } else { Vec::new() }
+    }
+
+    /// What a `match` on it has arms for: the labels of a choice, or the variants of a union.
+    pub fn arms(&self) -> Vec<Text> {
+        self.ty.labels().iter().flat_map(|labels| texts(labels)).cloned().collect()
+    }
+
+    /// For a declared union, each variant as a record whose first field is the tag.
+    pub fn variants(&self) -> Vec<(Text, Shape)> {
+        let Some(Declared::Union(union)) = self.present().declared else { return Vec::new() };
+        let variants = union.variants.iter();
+        variants.map(|it| (it.name.text.clone(), Shape::declared(&Declared::Record(it.clone())))).collect()
     }
 
     /// For a decision, the choice that `.probability(…)` takes.
@@ -68,29 +107,45 @@ impl Shape {
         Some(Shape::inferred(&Type::Choice(labels.clone())))
     }
 
-    /// What `.name` can select, in the order of declaration.
+    /// What each value of it has, null aside, in the order of declaration.
     pub fn fields(&self) -> Vec<Slot> {
-        match (&self.declared, &self.ty) {
-            (Some(Declared::Record(record)), _) => (record.fields.iter())
-                .map(|field| Slot {
-                    optional: field.optional,
-                    ..Slot::new(&field.name, Shape::declared(&field.ty))
-                })
-                .collect(),
-            (_, Type::Record(record)) => {
-                record.fields.iter().map(|(name, ty)| Slot::new(name, Shape::inferred(ty))).collect()
-            }
-            (_, other) => (other.members().into_iter())
-                .map(|(name, ty)| Slot { name, shape: Shape::inferred(&ty), optional: false, origin: None })
-                .collect(),
+        let Shape { ty, declared } = self.present();
+        match declared {
+            Some(Declared::Record(record)) => record.fields.iter().map(Slot::of_field).collect(),
+            _ => ty.members().into_iter().map(|(name, member)| self.member(name, &member)).collect(),
         }
+    }
+
+    /// What only some of its alternatives have, which `?.name` can select.
+    pub fn rarer_fields(&self) -> Vec<Slot> {
+        let present = self.ty.without_null();
+        let records = || present.alternatives().iter().map(Type::as_record);
+        // An open record might hold anything under that name.
+        let is_sure = |name: &Text| {
+            records().all(|it| it.is_some_and(|it| it.extent != Extent::Open || it.field(name).is_some()))
+        };
+        let names = present.member_names().into_iter();
+        let slot = |name: Text| {
+            let (_, ty) = records().flatten().find_map(|record| record.field(&name))?;
+            Some(Slot { optional: true, ..self.member(name, ty) })
+        };
+        names.filter(|name| present.member(name).is_none() && is_sure(name)).filter_map(slot).collect()
+    }
+
+    fn member(&self, name: Text, ty: &Type) -> Slot {
+        let mut records = self.ty.alternatives().iter().filter_map(Type::as_record);
+        let declared = records.find_map(|record| Some(record.field(&name)?.0.origin));
+        // A tag is declared by its variant, whose comment is not about the tag.
+        let origin = declared.filter(|_| name != TAG || self.ty.labels().is_none());
+        Slot { name, shape: Shape::inferred(ty), optional: false, default: None, origin }
     }
 
     /// The type of a list's items.
     pub fn item(&self) -> Option<Shape> {
-        match &self.declared {
-            Some(Declared::List { item, .. }) => Some(Shape::declared(item)),
-            _ => self.ty.item().as_ref().map(Shape::inferred),
+        let Shape { ty, declared } = self.present();
+        match declared {
+            Some(Declared::List { item, .. }) => Some(Shape::declared(&item)),
+            _ => ty.item().as_ref().map(Shape::inferred),
         }
     }
 
@@ -98,7 +153,11 @@ impl Shape {
     pub fn resembles(&self, other: &Shape) -> bool {
         let name =
             |record: &algal_compiler::types::Record| record.name.as_ref().map(|name| name.text.clone());
-        match (&self.ty, &other.ty) {
+        let offered = if self.is_optional() { other.ty.without_null() } else { other.ty.clone() };
+        match (&self.ty.without_null(), &offered) {
+            (ty @ Type::Either(_), other) if let Some(wanted) = ty.labels() => {
+                other.labels().is_some_and(|labels| labels.iter().all(|label| wanted.contains(label)))
+            }
             (Type::Text(_), other) => other.is_textual(),
             (Type::Cap(class), Type::Cap(other)) => class == other,
             (Type::Record(record), Type::Record(other)) => {
@@ -112,7 +171,11 @@ impl Shape {
 
     /// A literal of this kind, to stand where the author must write a value.
     pub fn placeholder(&self) -> String {
-        self.declared.as_ref().unwrap_or(&Declared::Json).placeholder()
+        match (&self.declared, &self.ty) {
+            (Some(declared), _) => declared.placeholder(),
+            (None, Type::Choice(labels)) => Declared::OneOf(labels.clone()).placeholder(),
+            (None, _) => Declared::Json.placeholder(),
+        }
     }
 }
 

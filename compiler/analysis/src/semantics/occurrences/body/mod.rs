@@ -1,27 +1,32 @@
 //! The words and shapes of expressions.
 
+mod builtin;
 mod effect;
+mod function;
 
 use algal_compiler::check::Checked;
 use algal_compiler::db::File;
 use algal_compiler::hir::{
-    BinaryOp, BindingId, BindingKind, Block, Entry, ExprId, ExprKind, Gives, Module, Name, Transform,
-    TransformKind,
+    BinaryOp, BindingId, BindingKind, Block, Entry, ExprId, ExprKind, Module, Name, Transform, TransformKind,
 };
 use algal_compiler::origin::{Loc, Origin};
-use algal_compiler::types::Type;
+use algal_compiler::types::{Kind, Type};
 use algal_contract::{Text, Value};
 
 use super::file::{Asker, Walker, record_of};
 use super::shape::{Parts, Rank, Shape};
 use super::{NameKind, Obstacle};
 
-/// The expressions of a program, or of a file's tests.
+/// The expressions of a file's declarations, or of its tests.
 pub(super) struct Body<'a, 'db> {
     walker: &'a mut Walker<'db>,
     file: File,
     module: &'a Module,
     checked: &'a Checked,
+    is_test: bool,
+    /// The number of the first shape that was made for it.
+    first_shape: usize,
+    is_read: Vec<bool>,
     /// The word and the shape of each binding.
     pub(super) bindings: Vec<(usize, Shape)>,
     pub(super) exprs: Vec<Shape>,
@@ -37,13 +42,15 @@ impl<'a, 'db> Body<'a, 'db> {
         checked: &'a Checked,
         implied: Option<Loc>,
     ) -> Self {
+        let first_shape = walker.graph.size();
         let bindings = module.bindings.iter().enumerate().map(|(index, binding)| {
             let Name { text, loc } = &binding.name;
             let origin = Origin { file, loc: *loc };
             let word = match binding.kind {
                 _ if implied == Some(*loc) => walker.implied(text, origin, NameKind::Binding),
+                BindingKind::Assertion => walker.implied(text, origin, NameKind::Binding),
                 BindingKind::Parameter => walker.declare(text, origin, NameKind::Parameter),
-                BindingKind::Let | BindingKind::Binder | BindingKind::Item | BindingKind::Assertion => {
+                BindingKind::Let | BindingKind::Binder | BindingKind::Item => {
                     walker.declare(text, origin, NameKind::Binding)
                 }
             };
@@ -51,14 +58,29 @@ impl<'a, 'db> Body<'a, 'db> {
             (word, walker.graph.blank())
         });
         let bindings = bindings.collect();
-        let mut body =
-            Body { walker, file, module, checked, bindings, exprs: Vec::new(), askers: Vec::new() };
+        let (count, unread) = (module.exprs.len(), walker.graph.blank());
+        let mut body = Body {
+            walker,
+            file,
+            module,
+            checked,
+            is_test: implied.is_some(),
+            first_shape,
+            is_read: vec![false; count],
+            bindings,
+            exprs: vec![unread; count],
+            askers: Vec::new(),
+        };
+        (0..module.functions.len()).for_each(|index| body.declared_function(index));
         // An expression is numbered after its parts, and the order of unification does not matter.
-        for index in 0..module.exprs.len() {
-            let shape = body.expr(ExprId(index));
-            body.exprs.push(shape);
-        }
+        (0..count).for_each(|index| body.read_once(ExprId(index)));
         body
+    }
+
+    fn read_once(&mut self, id: ExprId) {
+        if !std::mem::replace(&mut self.is_read[id.0], true) {
+            self.exprs[id.0] = self.expr(id);
+        }
     }
 
     pub(super) fn block(&mut self, block: &Block) -> Shape {
@@ -82,6 +104,11 @@ impl<'a, 'db> Body<'a, 'db> {
 
     fn place(&self, expr: ExprId) -> Origin {
         self.at(self.module[expr].loc)
+    }
+
+    /// Whether the value is of this kind when it is not null.
+    fn is(&self, expr: ExprId, kind: Kind) -> bool {
+        self.checked[expr].without_null().is(kind)
     }
 
     fn blank(&mut self) -> Shape {
@@ -164,22 +191,23 @@ impl<'a, 'db> Body<'a, 'db> {
                 let named = &arms[..arms.len() - usize::from(*ends_in_else)];
                 let labels: Vec<usize> =
                     named.iter().map(|arm| self.key(&arm.name, NameKind::Label)).collect();
-                let labels = self.walker.graph.one_of(labels);
-                self.walker.graph.unify(self.of(*subject), labels);
+                let mut matched = self.walker.graph.one_of(labels);
+                if self.is(*subject, Kind::Record) {
+                    matched = self.walker.tagged(matched, self.place(id));
+                }
+                self.walker.graph.unify(self.of(*subject), matched);
                 self.either(arms.iter().map(|arm| arm.value))
             }
             ExprKind::Interpolation(pieces) => self.text_from(pieces),
             ExprKind::Index { receiver, index } => self.index(id, *receiver, *index),
-            ExprKind::Function { function, arguments } => {
-                self.function(id, function.name, function.gives, arguments)
-            }
+            ExprKind::Function { function, arguments } => self.builtin(id, function, arguments),
+            ExprKind::Apply { function, name, arguments } => self.apply(*function, name, arguments),
             ExprKind::Block(block) => self.block(block),
             ExprKind::Transform(transform) => self.transform(id, transform),
             ExprKind::Effect(effect) => self.effect(id, effect),
             ExprKind::Missing
             | ExprKind::Literal(_)
             | ExprKind::Not(_)
-            | ExprKind::Apply { .. }
             | ExprKind::Assert { .. }
             | ExprKind::Negate(_)
             | ExprKind::Field { name: None, .. } => self.blank(),
@@ -191,7 +219,7 @@ impl<'a, 'db> Body<'a, 'db> {
             let word = self.key(&entry.name, NameKind::Field);
             self.walker.graph.words[word].record = record_of(&self.checked[entry.value]);
             // What a test writes has to match the program, and declares nothing.
-            if self.module.program.is_some() {
+            if !self.is_test {
                 self.walker.graph.words[word].rank = Rank::Key;
                 self.walker.declarations.insert(self.at(entry.name.loc), word);
             }
@@ -202,7 +230,7 @@ impl<'a, 'db> Body<'a, 'db> {
     }
 
     fn binary(&mut self, id: ExprId, op: BinaryOp, operands: [ExprId; 2]) -> Shape {
-        let is_textual = operands.iter().any(|operand| self.checked[*operand].is_textual());
+        let is_textual = operands.iter().any(|operand| self.is(*operand, Kind::Text));
         match op {
             BinaryOp::Eq | BinaryOp::Ne => self.compare(self.of(operands[0]), self.of(operands[1]), id),
             BinaryOp::OrElse => return self.either(operands),
@@ -226,15 +254,13 @@ impl<'a, 'db> Body<'a, 'db> {
     fn select(&mut self, id: ExprId, receiver: ExprId, text: &Text, loc: Loc) -> Shape {
         let word = self.walker.mention(text, self.at(loc), NameKind::Field);
         self.walker.graph.words[word].record = record_of(&self.checked[id]);
-        if let Type::Record(record) = &self.checked[receiver] {
-            self.walker.graph.words[word].means = record.field(text).map(|(field, _)| field.origin);
-        }
+        let mut records = self.checked[receiver].alternatives().iter().filter_map(Type::as_record);
+        self.walker.graph.words[word].means = records.find_map(|record| Some(record.field(text)?.0.origin));
         self.walker.graph.field(self.of(receiver), word)
     }
 
     fn index(&mut self, id: ExprId, receiver: ExprId, index: ExprId) -> Shape {
-        let is_record = matches!(self.checked[receiver], Type::Record(_) | Type::Decision { .. });
-        if is_record || self.checked[index].is_textual() {
+        if self.is(receiver, Kind::Record) || self.is(index, Kind::Text) {
             self.by_key(id, receiver, index)
         } else {
             self.item(receiver)
@@ -254,40 +280,6 @@ impl<'a, 'db> Body<'a, 'db> {
         let reader = self.walker.graph.shape(Parts { any_field: Some(field), keys_pin, ..Parts::default() });
         self.walker.graph.unify(self.of(record), reader);
         field
-    }
-
-    fn function(&mut self, id: ExprId, name: &str, gives: Gives, arguments: &[ExprId]) -> Shape {
-        let Some(&first) = arguments.first() else { return self.blank() };
-        let is_textual = self.checked[first].is_textual();
-        match (name, arguments) {
-            ("merge" | "concat", _) => return self.either(arguments.iter().copied()),
-            ("flat", _) => return self.item(first),
-            ("values", _) => {
-                let item = self.any_field(id, first);
-                return self.walker.graph.list(item);
-            }
-            ("keys", _) => {
-                let pin = (Obstacle::Dynamic, self.place(id));
-                self.walker.graph.parts(self.exprs[first.0]).keys_pin.get_or_insert(pin);
-            }
-            ("has", [_, key]) => _ = self.by_key(id, first, *key),
-            ("len" | "contains", _) if is_textual => self.inspect(arguments, id),
-            ("sort" | "split" | "starts_with" | "ends_with", _) => self.inspect(arguments, id),
-            ("contains", [_, part]) => {
-                let item = self.item(first);
-                self.compare(item, self.of(*part), id);
-            }
-            _ => {}
-        }
-        match gives {
-            Gives::SameItems => self.of(first),
-            Gives::Text => self.text_from(arguments),
-            Gives::Texts => {
-                let item = self.text_from(if name == "keys" { &[] } else { arguments });
-                self.walker.graph.list(item)
-            }
-            Gives::Number | Gives::Boolean | Gives::List | Gives::Json => self.blank(),
-        }
     }
 
     fn transform(&mut self, id: ExprId, &Transform { kind, item, list, body }: &Transform) -> Shape {
