@@ -29,6 +29,29 @@ program greet(who: text) -> text {
 }
 ]]
 
+local TYPES = [[
+record Note { author: text }
+
+union Action { reply { body: text, note: Note? }, escalate }
+
+/// Says what to do.
+fn summary(action: Action) -> text { action?.body ?? "none" }
+
+test "sums up" {
+  expect summary({ kind: "escalate" }) == "none"
+}
+]]
+
+local DESK = [[
+import { Action, summary } from "./types.algal"
+
+program desk(action: Action) -> text {
+  budget { max_agent_calls: 0 }
+
+  return match action { reply => action.body, escalate => summary(action) }
+}
+]]
+
 vim.lsp.enable("algal")
 
 ---@return vim.lsp.Client
@@ -44,6 +67,21 @@ end
 local function open_project()
   local folder = t.open({ ["algal.toml"] = "", ["main.algal"] = MAIN, ["greet.algal"] = GREET })
   return attached_client(), folder
+end
+
+---@param opened? string
+---@return vim.lsp.Client client
+---@return string folder
+local function open_desk(opened)
+  local folder = t.open({ ["algal.toml"] = "", ["main.algal"] = DESK, ["types.algal"] = TYPES }, opened)
+  return attached_client(), folder
+end
+
+---@param client vim.lsp.Client
+---@param method string
+local function ask_at_cursor(client, method)
+  local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
+  return assert(client:request_sync(method, params, t.PATIENCE_MS, 0)).result
 end
 
 ---@return vim.Diagnostic[]
@@ -104,6 +142,63 @@ return {
         return t.text() == MAIN:gsub("who", "guest")
       end)
       t.equal(t.text(vim.fn.bufadd(folder .. "/greet.algal")), (GREET:gsub("who", "guest")))
+    end,
+  },
+  {
+    "a variant is renamed in its file, its tests and its importer",
+    function()
+      local _, folder = open_desk()
+      t.go_to("escalate")
+      vim.lsp.buf.rename("pass")
+      t.wait_for("the rename", function()
+        return t.text() == DESK:gsub("escalate", "pass")
+      end)
+      t.equal(t.text(vim.fn.bufadd(folder .. "/types.algal")), (TYPES:gsub("escalate", "pass")))
+    end,
+  },
+  {
+    "a missing import is added",
+    function()
+      open_desk()
+      t.go_to(", summary")
+      t.type("de")
+      t.wait_for("a diagnostic", function()
+        return errors()[1] and errors()[1].code == "unknown-function"
+      end)
+      t.go_to("summary")
+      vim.lsp.buf.code_action({
+        apply = true,
+        filter = function(action)
+          return action.isPreferred
+        end,
+      })
+      t.wait_for("the fix", function()
+        return t.text() == DESK and #errors() == 0
+      end)
+    end,
+  },
+  {
+    "an imported function is described, and leads to its file",
+    function()
+      local client = open_desk()
+      t.go_to("summary(")
+      assert(ask_at_cursor(client, "textDocument/hover").contents.value:find("Says what to do."))
+      vim.lsp.buf.definition()
+      t.wait_for("the declaration", function()
+        return vim.startswith(vim.fn.getline("."), "fn summary")
+      end)
+    end,
+  },
+  {
+    "a field of an optional value is completed with its guard",
+    function()
+      local client = open_desk()
+      t.go_to("body")
+      t.type("cwnote.a<Esc>")
+      local item = ask_at_cursor(client, "textDocument/completion")[1]
+      local edits = vim.list_extend({ item.textEdit }, item.additionalTextEdits)
+      vim.lsp.util.apply_text_edits(edits, vim.api.nvim_get_current_buf(), client.offset_encoding)
+      t.equal(t.text(), (DESK:gsub("action.body", "action.note?.author")))
     end,
   },
   {

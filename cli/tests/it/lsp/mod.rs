@@ -5,6 +5,7 @@ mod diagnostics;
 mod features;
 mod moves;
 mod projects;
+mod sharing;
 mod survival;
 
 const HELPER: &str = r#"// Greets someone.
