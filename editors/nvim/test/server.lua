@@ -202,6 +202,12 @@ return {
     end,
   },
   {
+    "a lens runs a test in a file with no program",
+    function()
+      run_lens((open_desk("types.algal")), "algal.runTest", "1 passed")
+    end,
+  },
+  {
     "a file is formatted",
     function()
       open_project()
