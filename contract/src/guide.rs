@@ -24,6 +24,8 @@ pub struct Guide {
     pub answer: Layout,
     /// Whether it is a decision of which the program reads the label, and no number.
     pub label_suffices: bool,
+    /// An agent's tools by name, each with its comment, and its parameters as fields.
+    pub tools: Vec<(Text, Layout)>,
 }
 
 /// A value's fields as they were declared. A list has the layout of its items, and an optional value that of the
@@ -43,21 +45,24 @@ static UNKNOWN: Layout = Layout { description: None, fields: Vec::new(), variant
 impl Guide {
     /// All of it, for the key of a cached answer.
     pub fn to_value(&self) -> Value {
-        let Guide { subject, context, answer, label_suffices } = self;
-        value!([
-            subject.as_ref().map_or(Value::Null, Value::from),
-            context.to_value(),
-            answer.to_value(),
-            *label_suffices
-        ])
+        let Guide { subject, context, answer, label_suffices, tools } = self;
+        let subject = subject.as_ref().map_or(Value::Null, Value::from);
+        // Left out when there are none, so that the answers cached for other requests keep their keys.
+        let tools = (!tools.is_empty()).then(|| named(tools));
+        [subject, context.to_value(), answer.to_value(), (*label_suffices).into()]
+            .into_iter()
+            .chain(tools)
+            .collect()
+    }
+
+    /// That of one tool.
+    pub fn tool(&self, name: &str) -> &Layout {
+        find(&self.tools, name).unwrap_or(&UNKNOWN)
     }
 }
 
 impl Layout {
     fn to_value(&self) -> Value {
-        let named = |parts: &[(Text, Layout)]| -> Value {
-            parts.iter().map(|(name, layout)| value!([name, layout.to_value()])).collect()
-        };
         // Left out when there are none, so that the answers cached for a record keep their keys.
         let variants = (!self.variants.is_empty()).then(|| named(&self.variants));
         let description = self.description.as_deref().unwrap_or_default().into();
@@ -83,6 +88,10 @@ impl Layout {
     pub fn position(&self, name: &str) -> usize {
         self.fields.iter().take_while(|(field, _)| field != name).count()
     }
+}
+
+fn named(parts: &[(Text, Layout)]) -> Value {
+    parts.iter().map(|(name, layout)| value!([name, layout.to_value()])).collect()
 }
 
 fn find<'a>(parts: &'a [(Text, Layout)], name: &str) -> Option<&'a Layout> {

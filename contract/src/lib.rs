@@ -9,10 +9,13 @@
 pub mod admit;
 pub mod bundle;
 mod canonical;
+pub mod dialogue;
 mod digest;
+pub mod duration;
 mod error;
 pub mod expr;
 pub mod guide;
+pub mod image;
 pub mod json;
 pub mod manifest;
 pub mod names;

@@ -42,6 +42,7 @@ pub(crate) fn guide(db: &dyn Db, file: File, expr: ExprId, calls: &[(File, ExprI
         context: layouts.inferred(&check::check(db, file)[context]),
         answer,
         label_suffices,
+        tools: Vec::new(),
     })
 }
 

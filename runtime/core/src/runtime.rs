@@ -129,6 +129,16 @@ impl Runtime {
         self
     }
 
+    /// Gives executors the bytes of images, by digest. Verifying needs none.
+    #[must_use]
+    pub fn with_images(
+        mut self,
+        images: impl Fn(Digest) -> Result<Option<Vec<u8>>> + Send + Sync + 'static,
+    ) -> Runtime {
+        self.services.beside.images = Some(Arc::new(images));
+        self
+    }
+
     /// Lets `cancel` stop its runs. To stop one run alone, give a token to a clone of the runtime.
     ///
     /// A cancelled run starts no call. It is suspended at the first one that it cannot finish, with a receipt that

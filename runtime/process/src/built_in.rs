@@ -1,11 +1,12 @@
 //! The tools that need no set-up: two for mailboxes, and two for time.
 
 use algal_contract::admit::ToolSignature;
+use algal_contract::duration::parse_duration;
 use algal_contract::{Digest, Error, ErrorCode, Result, Value, value};
 use algal_runtime::{Reply, Runtime, Tool, ToolCall};
 
 use crate::mailbox::{Mailboxes, RECEIVE, SEND};
-use crate::time::{Time, parse_duration};
+use crate::time::Time;
 
 /// A tool that every host has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -40,5 +40,5 @@ pub use processes::{Processes, Selection};
 pub use record::{Record, Snapshot, Status};
 pub use settlement::Settlement;
 pub use standing::{Standing, Wait};
-pub use time::{Time, parse_duration};
+pub use time::Time;
 pub use upkeep::Ended;

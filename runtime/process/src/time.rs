@@ -1,15 +1,11 @@
-//! Moments, and lengths of time as people write them.
+//! Moments, and waits between tries.
 
 use std::fmt;
 use std::time::Duration;
 
-use algal_contract::Result;
-use jiff::{Span, SpanRelativeTo, Timestamp};
+use algal_contract::duration::LONGEST;
+use jiff::Timestamp;
 
-use crate::document::malformed;
-
-/// Keeps every time within what a calendar can show.
-const LONGEST: Duration = Duration::from_secs(100 * 366 * 86_400);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(300);
 
 /// A moment, in milliseconds since 1970. It displays in RFC 3339, in UTC.
@@ -46,22 +42,6 @@ impl fmt::Display for Time {
     }
 }
 
-/// Reads a length of time such as `90s`, `1h 30m`, `30 days` or `PT48H`. A day has 24 hours.
-///
-/// # Errors
-///
-/// `PARSE_FAILED` for anything else, and for months and years, whose length varies.
-pub fn parse_duration(text: &str) -> Result<Duration> {
-    let span = text.trim().to_lowercase().parse::<Span>().ok();
-    let length = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
-    length.and_then(|length| Duration::try_from(length).ok()).filter(|length| *length <= LONGEST).ok_or_else(|| {
-        let shown: String = text.chars().take(40).collect();
-        malformed(format!(
-            "{shown:?} is no length of time: write one such as 90s, 1h 30m or 30d, in units up to weeks and for at most 100 years"
-        ))
-    })
-}
-
 /// How long to leave something alone that has failed so many times in a row.
 pub(crate) fn backoff(failures: u32) -> Duration {
     Duration::from_millis(500 << failures.clamp(1, 16)).min(LONGEST_BACKOFF)
@@ -70,20 +50,6 @@ pub(crate) fn backoff(failures: u32) -> Duration {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_length_is_read_as_people_write_it() {
-        let day = 86_400_000;
-        let lengths = [("0s", 0), ("250ms", 250), ("1.5s", 1_500), (" 1H 30m ", 5_400_000), ("48h", 2 * day)];
-        for (text, ms) in
-            lengths.into_iter().chain([("30 days", 30 * day), ("2w", 14 * day), ("PT48H", 2 * day)])
-        {
-            assert_eq!(parse_duration(text), Ok(Duration::from_millis(ms)), "{text}");
-        }
-        for text in ["", "5", "-5s", "5s ago", "1 month", "1y", "soon", "999999d", "99999999999999999999s"] {
-            assert!(parse_duration(text).is_err(), "{text}");
-        }
-    }
 
     #[test]
     fn a_time_reads_back_as_it_is_shown() {

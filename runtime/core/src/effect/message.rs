@@ -98,11 +98,13 @@ pub struct Refused {
 #[derive(Clone, Default)]
 pub(crate) struct Beside {
     pub(crate) guides: Option<Arc<Guides>>,
+    pub(crate) images: Option<Arc<Images>>,
     pub(crate) observer: Option<Arc<Observer>>,
     pub(crate) hears_text: bool,
 }
 
 type Guides = dyn Fn(&str) -> Option<Guide> + Send + Sync;
+type Images = dyn Fn(Digest) -> Result<Option<Vec<u8>>> + Send + Sync;
 type Observer = dyn Fn(Activity) + Send + Sync;
 
 impl fmt::Debug for Beside {
@@ -115,6 +117,11 @@ impl Request {
     /// What the source knows of it: the order of fields, their comments, and what is read of a decision.
     pub fn guide(&self) -> Guide {
         self.beside.guides.as_ref().and_then(|guides| guides(&self.path)).unwrap_or_default()
+    }
+
+    /// The bytes of an [image](algal_contract::image::Image) in its context, if the host has them.
+    pub fn image(&self, digest: Digest) -> Result<Option<Vec<u8>>> {
+        self.beside.images.as_ref().map_or(Ok(None), |images| images(digest))
     }
 
     /// Whether anyone waits for [`Activity::Text`].

@@ -14,10 +14,11 @@ mod upkeep;
 use std::path::PathBuf;
 
 use algal_contract::Result;
+pub use algal_contract::duration::parse_duration;
 pub use algal_process::evidence::{CONTRACT as EVIDENCE_CONTRACT, Evidence};
 pub use algal_process::{
     Attributed, Decision, Ended, Interruption, Mailbox, Mailboxes, OpenCall, ProcessEvent, Question, Record,
-    Settlement, Snapshot, Standing, Status, Time, Verified, Wait, parse_duration,
+    Settlement, Snapshot, Standing, Status, Time, Verified, Wait,
 };
 pub use algal_runtime::durable::NOBODY;
 
