@@ -106,7 +106,7 @@ impl Checked {
     }
 
     /// Whether only a run can tell that the value suits the declared type of its place.
-    pub(crate) fn is_unproven(&self, id: ExprId) -> bool {
+    pub fn is_unproven(&self, id: ExprId) -> bool {
         self.unproven.contains(&id)
     }
 }
