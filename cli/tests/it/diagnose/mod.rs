@@ -1,8 +1,14 @@
-//! `algal diagnose`: the JSON report and the command. `causes`, `forms` and `records` hold the text reports.
+//! `algal diagnose`: the JSON report and the command. The modules below hold the text reports.
 
+mod assertions;
+mod built_ins;
 mod causes;
 mod forms;
+mod functions;
+mod importer;
+mod misfits;
 mod records;
+mod room;
 
 use std::fs;
 

@@ -40,7 +40,7 @@ pub struct Issue {
     pub located: Option<Located>,
     /// What happened, in the terms of the source.
     pub cause: Explanation,
-    /// The calls, loops and `try`s on the way to the cell, innermost first.
+    /// The calls, loops and `try`s on the way to the cause, innermost first.
     pub callers: Vec<Remark>,
 }
 
@@ -74,6 +74,8 @@ pub struct Explanation {
     pub help: Option<String>,
     /// Where a spent budget went, largest share first.
     pub spending: Vec<Share>,
+    /// The calls of functions inside the cell, innermost first. [`Issue::callers`] takes them over.
+    pub(super) calls: Vec<Remark>,
 }
 
 /// Something said about a place.

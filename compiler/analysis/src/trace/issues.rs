@@ -141,6 +141,8 @@ impl<'a> Run<'a> {
         let scene = route.as_ref().map(|route| self.scene(route.end));
         let mut cause = scene.and_then(explain).unwrap_or_else(|| Explanation::new(message.clone()));
         cause.focus = cause.focus.or(scene.filter(|scene| !scene.stop.scope.wrapper).map(Scene::location));
+        let mut way = std::mem::take(&mut cause.calls);
+        way.extend(route.iter().flat_map(|route| callers(self, route)));
         Issue {
             kind,
             error: None,
@@ -148,7 +150,7 @@ impl<'a> Run<'a> {
             path: path.cloned(),
             located: route.as_ref().and_then(|route| route.located(self.db)),
             cause,
-            callers: route.map(|route| callers(self, &route)).unwrap_or_default(),
+            callers: way,
         }
     }
 }

@@ -8,6 +8,7 @@ mod cause;
 mod coverage;
 mod diagnosis;
 mod document;
+mod evaluation;
 mod issues;
 mod locate;
 mod phrase;

@@ -26,12 +26,14 @@ pub(super) struct Run<'a> {
 pub(super) struct Scene<'a> {
     pub(super) run: Run<'a>,
     pub(super) stop: Stop<'a>,
+    /// The file whose expressions it points at.
+    pub(super) file: File,
     pub(super) module: &'a Module,
 }
 
 impl<'a> Run<'a> {
     pub(super) fn scene(self, stop: Stop<'a>) -> Scene<'a> {
-        Scene { run: self, stop, module: hir::module(self.db, stop.scope.file) }
+        Scene { run: self, stop, file: stop.scope.file, module: hir::module(self.db, stop.scope.file) }
     }
 
     /// Each attempt, with the path of the cell that made it.
@@ -68,6 +70,11 @@ impl Scope<'_> {
 }
 
 impl<'a> Scene<'a> {
+    /// The same cell, to point at a function that was copied into it from `file`.
+    pub(super) fn reading(self, file: File) -> Scene<'a> {
+        Scene { file, module: hir::module(self.run.db, file), ..self }
+    }
+
     /// The value that a port of a cell beside this one gave.
     pub(super) fn produced(self, from: &Producer) -> Option<&'a Value> {
         let scope = self.stop.scope;
@@ -122,7 +129,7 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn locate(self, loc: Loc) -> Location {
-        Origin { file: self.stop.scope.file, loc }.location(self.run.db)
+        Origin { file: self.file, loc }.location(self.run.db)
     }
 
     pub(super) fn place(self, expr: ExprId) -> Location {
@@ -131,7 +138,7 @@ impl<'a> Scene<'a> {
 
     /// An expression as written, on one short line and in backticks.
     pub(super) fn quote(self, expr: ExprId) -> String {
-        let text = &self.stop.scope.file.text(self.run.db)[self.place(expr).range];
+        let text = &self.file.text(self.run.db)[self.place(expr).range];
         format!("`{}`", clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), QUOTED_SOURCE_UNITS))
     }
 }

@@ -6,8 +6,7 @@ use algal_compiler::interface;
 use algal_compiler::lower::Role;
 use algal_compiler::operation;
 use algal_compiler::types::Declared;
-use algal_contract::expr::{self, RUNTIME_FUEL};
-use algal_contract::{Error, Value};
+use algal_contract::Error;
 
 use super::declared::{is_recorded, written_part};
 use super::misfit::{Misfit, Subject};
@@ -15,17 +14,26 @@ use crate::trace::Explanation;
 use crate::trace::run::Scene;
 
 /// What the source asks of a value.
-struct Demand<'a> {
-    ty: &'a Declared,
-    declared: Location,
-    subject: Subject,
+pub(super) struct Demand<'a> {
+    pub(super) ty: &'a Declared,
+    pub(super) declared: Location,
+    pub(super) subject: Subject,
     /// What is said at the value.
-    label: String,
+    pub(super) label: String,
 }
 
-pub(super) fn value(scene: Scene, program: &Value, error: &Error) -> Option<Explanation> {
+impl Demand<'_> {
+    /// Points at the part of `written` that the misfit is in.
+    pub(super) fn broken(&self, scene: Scene, written: ExprId, misfit: &Misfit) -> Explanation {
+        let part = scene.place(written_part(scene, written, &misfit.path));
+        let cause = misfit.cause(scene.run.db, &self.subject, (self.ty, Some(self.declared.clone())));
+        cause.remark(part.clone(), self.label.as_str()).at(part)
+    }
+}
+
+pub(super) fn value(scene: Scene, error: &Error) -> Option<Explanation> {
     let written = scene.expr()?;
-    let Demand { ty, declared, subject, label } = match scene.stop.cell.mark.role {
+    let demand = match scene.stop.cell.mark.role {
         Role::CallArgument => of_argument(scene, written),
         Role::ToolResult => of_tool(scene),
         Role::Input
@@ -54,10 +62,10 @@ pub(super) fn value(scene: Scene, program: &Value, error: &Error) -> Option<Expl
         | Role::Default
         | Role::Tool => of_annotation(scene, written),
     }?;
-    let value = expr::evaluate(program, &scene.inputs(), RUNTIME_FUEL).result.ok()?;
-    let misfit = Misfit::find(ty, &value).filter(|it| is_recorded(scene, "out", ty, it, error))?;
-    let part = scene.place(written_part(scene, written, &misfit.path));
-    Some(misfit.cause(scene.run.db, &subject, (ty, Some(declared))).remark(part.clone(), label).at(part))
+    let value = scene.evaluation()?.1.result.ok()?;
+    let misfit =
+        Misfit::find(demand.ty, &value).filter(|it| is_recorded(scene, "out", demand.ty, it, error))?;
+    Some(demand.broken(scene, written, &misfit))
 }
 
 /// The result, a `let` with a type, or the state of a `repeat`.
@@ -101,13 +109,12 @@ fn supplies(module: &Module, value: ExprId, part: ExprId) -> bool {
 }
 
 fn of_argument(scene: Scene<'_>, written: ExprId) -> Option<Demand<'_>> {
-    let Scene { run, module, stop } = scene;
+    let Scene { run, module, file, .. } = scene;
     module.effects().find_map(|effect| {
         let Effect::Call { callee, arguments, .. } = effect else { return None };
         let ExprKind::Record(entries) = &module[*arguments].kind else { return None };
         let given = entries.iter().find(|entry| entry.value == written)?;
-        let (name, ty) =
-            interface::of_callee(run.db, stop.scope.file, callee)?.parameter(&given.name.text)?;
+        let (name, ty) = interface::of_callee(run.db, file, callee)?.parameter(&given.name.text)?;
         Some(Demand {
             ty,
             declared: name.origin.location(run.db),

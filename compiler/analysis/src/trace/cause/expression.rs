@@ -1,52 +1,69 @@
 //! Pure expressions that failed.
 
-use algal_compiler::diagnostic::words::grouped;
 use algal_compiler::hir::ExprKind;
 use algal_compiler::lower::Role;
 use algal_compiler::repr::reprs;
-use algal_contract::expr::{self, ExprErrorCode, RUNTIME_FUEL};
-use algal_contract::{Error, ExprError, Text, Value};
+use algal_contract::expr::ExprErrorCode;
+use algal_contract::{Error, ExprError, Value};
 
-use super::descend::{self, Bound, Fault, Node};
-use super::function;
-use super::misfit::instead;
+use super::descend::{self, Blame, Fault};
+use super::misfit::Misfit;
+use super::node::{Node, Operand};
+use super::operand::{terms, why_null};
+use super::{assertion, excess, function};
 use crate::trace::phrase::phrase;
 use crate::trace::run::Scene;
 use crate::trace::{Explanation, Phrase};
 
 pub(super) fn failure(scene: Scene, program: &Value, recorded: &Error) -> Option<Explanation> {
-    let whole = Node { expr: scene.expr()?, program: program.clone(), names: scene.inputs() };
-    let error = expr::evaluate(program, &whole.names, RUNTIME_FUEL).result.err()?;
-    if recorded.message != Error::of_expr_cell(&error).message {
-        return None;
-    }
-    if let Some(cause) = excess(scene, &whole, &error) {
-        return Some(cause);
-    }
-    let node = written(scene, whole)?;
+    let (language, evaluation) = scene.evaluation()?;
+    let error = evaluation.result.err().filter(|it| Error::of_expr_cell(it).message == recorded.message)?;
+    let whole =
+        Node { scene, language, expr: scene.expr()?, program: program.clone(), names: scene.inputs() };
+    let room = excess::way_to_room(&whole, &error);
+    let cause = excess::of_cell(&whole, &error).or_else(|| of_part(&written(whole)?, &error))?;
+    Some(Explanation { help: room.or(cause.help), ..cause })
+}
+
+fn of_part(node: &Node, error: &ExprError) -> Option<Explanation> {
+    let role = node.scene.stop.cell.mark.role;
     match node.evaluate() {
-        Ok(value) if scene.stop.cell.mark.role == Role::CallArgument => Some(not_text(scene, &node, &value)),
-        Ok(value) if scene.stop.cell.mark.role == Role::RepeatUntil => {
-            let headline =
-                phrase![scene.quote(node.expr), " is ", &value, ", but `until` needs true or false"];
-            Some(Explanation::new(headline).notes(why_null(scene, &node)))
+        Ok(value) if role == Role::CallArgument => Some(not_text(node, &value)),
+        Ok(value) if role == Role::RepeatUntil => {
+            let headline = phrase![node.quote(), " is ", &value, ", but `until` needs true or false"];
+            Some(Explanation::new(headline).notes(why_null(node)))
         }
-        Err(own) if own == error => Some(explain(scene, &descend::fault(scene.module, node, &error), &error)),
+        Err(own) if own == *error => {
+            let Fault { node, blame, surroundings } = descend::fault(node.clone(), error);
+            let cause = match &blame {
+                Blame::Own(operands) => explain(&node, Some(operands), error),
+                Blame::Misfit(value, demand) => demand
+                    .broken(node.scene, node.expr, &Misfit::find(demand.ty, value)?)
+                    .notes(why_null(&node)),
+                Blame::Unsure => explain(&node, None, error),
+            };
+            Some(cause.within(&surroundings))
+        }
         _ => None,
     }
 }
 
 /// The part of a cell's program that stands for an expression in the source.
-fn written(scene: Scene, whole: Node) -> Option<Node> {
-    let is_text = || reprs(scene.run.db, scene.stop.scope.file)[whole.expr].is_textual();
-    match (scene.stop.cell.mark.role, &scene.module[whole.expr].kind) {
+fn written(whole: Node<'_>) -> Option<Node<'_>> {
+    let scene = whole.scene;
+    let is_text = || reprs(scene.run.db, scene.file)[whole.expr].is_textual();
+    match (scene.stop.cell.mark.role, whole.kind()) {
         (Role::BranchSelector, ExprKind::Match { subject, ends_in_else: true, .. }) => {
-            whole.part(*subject, 2)
+            whole.part(*subject, 2)?.subject()
         }
         (Role::RepeatUntil, _) => whole.part(whole.expr, 1),
-        (Role::BranchSelector, ExprKind::Match { subject, .. }) => Some(Node { expr: *subject, ..whole }),
+        (Role::BranchSelector, ExprKind::Match { subject, .. }) => Node { expr: *subject, ..whole }.subject(),
         // An argument that has to be text is checked by joining it to "".
-        (Role::CallArgument, _) if whole.operator() == Some("sconcat") && !is_text() => {
+        (Role::CallArgument, _)
+            if whole.operator() == Some("sconcat")
+                && whole.word(1).is_some_and(|it| it.is_empty())
+                && !is_text() =>
+        {
             whole.part(whole.expr, 2)
         }
         (
@@ -84,110 +101,58 @@ fn written(scene: Scene, whole: Node) -> Option<Node> {
     }
 }
 
-/// Limits on a cell as a whole, which no one part of it is to blame for.
-fn excess(scene: Scene, whole: &Node, error: &ExprError) -> Option<Explanation> {
-    let written = scene.quote(whole.expr);
-    if error.code() == ExprErrorCode::Fuel {
-        let fuel = grouped(RUNTIME_FUEL);
-        let cause = Explanation::new(format!(
-            "{written} needs more than the {fuel} work units that one expression may use"
-        ));
-        return Some(
-            cause.help("no budget raises this limit: split it over several `let`s, or give it less data"),
-        );
-    }
-    let verb = match error.details().get("what")?.as_str()? {
-        _ if expr::evaluate(&Value::Null, &whole.names, 1).result.is_err() => "reads",
-        "output-bytes" => "gives",
-        _ => return None,
-    };
-    Some(Explanation::new(format!("{written} {verb} {}", too_much(error)?)))
-}
-
-fn too_much(error: &ExprError) -> Option<String> {
-    let most = grouped(error.details().get("max")?.as_u64()?);
-    Some(
-        match error.details().get("what")?.as_str()? {
-            "list-len" => format!("a list of more than {most} items"),
-            "object-keys" => format!("a record of more than {most} fields"),
-            "string-bytes" => format!("a text of more than {most} bytes"),
-            "value-depth" => format!("a value nested more than {most} deep"),
-            _ => format!("more than {most} bytes"),
-        } + ", which is past the limit for an expression",
-    )
-}
-
-fn not_text(scene: Scene, node: &Node, value: &Value) -> Explanation {
-    let parameter = scene.stop.cell.mark.title.rsplit(" › ").next().unwrap_or_default();
+fn not_text(node: &Node, value: &Value) -> Explanation {
+    let parameter = node.scene.stop.cell.mark.title.rsplit(" › ").next().unwrap_or_default();
     Explanation::new(phrase![format!("the argument `{parameter}` is "), value, ", but must be text"])
-        .remark(scene.place(node.expr), "given here")
-        .notes(why_null(scene, node))
+        .remark(node.place(), "given here")
+        .notes(why_null(node))
 }
 
-fn explain(scene: Scene, fault: &Fault, error: &ExprError) -> Explanation {
-    let Fault { node, operands, binders } = fault;
-    let written = scene.quote(node.expr);
+fn explain(node: &Node, operands: Option<&[Operand]>, error: &ExprError) -> Explanation {
+    let asserted = error.assertion().zip(operands);
+    if let Some(cause) = asserted.and_then(|(message, operands)| assertion::failure(node, operands, message))
+    {
+        return cause;
+    }
+    let written = node.quote();
     // These forms can take several operators to express.
     let is_own = matches!(
-        scene.module[node.expr].kind,
-        ExprKind::Function { .. } | ExprKind::Index { .. } | ExprKind::Transform(_)
+        node.kind(),
+        ExprKind::Function { .. } | ExprKind::Index { .. } | ExprKind::Transform(_) | ExprKind::Assert { .. }
     ) || error.details().get("op").is_none_or(|op| op.as_str() == node.operator());
-    let operands = operands.as_deref().filter(|_| is_own);
+    let operands = operands.filter(|_| is_own);
     let headline = match (error.code(), operands) {
         (ExprErrorCode::DivZero, Some([_, (divisor, _)])) => {
-            format!("cannot divide by {}, which is zero", scene.quote(divisor.expr)).into()
+            format!("cannot divide by {}, which is zero", divisor.quote()).into()
         }
         (ExprErrorCode::DivZero, _) => format!("{written} divides by zero").into(),
         (ExprErrorCode::Num, _) => format!("{written} makes a number too large to hold").into(),
-        (ExprErrorCode::Bounds, _) if let Some(what) = too_much(error) => {
+        (ExprErrorCode::Bounds, _) if let Some(what) = excess::too_much(error) => {
             format!("{written} makes {what}").into()
         }
-        (ExprErrorCode::Type, Some(operands))
-            if let Some(phrase) = wrong_kind(scene, node, operands, error) =>
-        {
+        (ExprErrorCode::Type, Some(operands)) if let Some(phrase) = wrong_kind(node, operands, error) => {
             phrase
+        }
+        _ if let Some(message) = error.assertion() => {
+            phrase![format!("an assertion in {written} failed: "), Phrase::quoting(message)]
         }
         _ => phrase![format!("{written} failed: "), Phrase::quoting(&error.to_string())],
     };
-    let particular = operands.and_then(|operands| function::refusal(scene, node, operands, error));
-    let mut cause = particular.unwrap_or_else(|| Explanation::new(headline)).at(scene.place(node.expr));
+    let particular = operands.and_then(|operands| function::refusal(node, operands, error));
+    let mut cause = particular.unwrap_or_else(|| Explanation::new(headline)).at(node.place());
     for (operand, value) in operands.unwrap_or_default() {
-        if !matches!(scene.module[operand.expr].kind, ExprKind::Literal(_)) {
-            cause = cause
-                .remark(scene.place(operand.expr), phrase!["this is ", value])
-                .notes(why_null(scene, operand));
+        if !matches!(operand.kind(), ExprKind::Literal(_)) {
+            cause = cause.operand(operand, value);
         }
     }
     if let (ExprErrorCode::DivZero, Some([_, (divisor, _)])) = (error.code(), operands) {
-        cause = cause.notes(terms(scene, divisor, error));
+        cause = cause.notes(terms(divisor));
     }
-    cause.notes(binders.iter().map(|bound| binder(scene, bound)))
-}
-
-/// The names and fields that a piece of arithmetic is made of, with their values.
-#[expect(clippy::wildcard_enum_match_arm, reason = "any other operand is searched")]
-fn terms(scene: Scene, node: &Node, error: &ExprError) -> Vec<Phrase> {
-    if !matches!(scene.module[node.expr].kind, ExprKind::Binary { .. } | ExprKind::Negate(_)) {
-        return Vec::new();
-    }
-    let operands = descend::fault(scene.module, node.clone(), error).operands.unwrap_or_default();
-    let terms = operands.iter().flat_map(|(operand, value)| match scene.module[operand.expr].kind {
-        ExprKind::Name(_) | ExprKind::Field { .. } => vec![phrase![scene.quote(operand.expr), " is ", value]],
-        _ => terms(scene, operand, error),
-    });
-    terms.collect()
-}
-
-fn binder(scene: Scene, Bound { binding, value, index }: &Bound) -> Phrase {
-    let name = &scene.module[*binding].name.text;
-    match index {
-        Some(index) => phrase![format!("`{name}` is the item at index {index}: "), value],
-        None => phrase![format!("`{name}` is "), value, " so far"],
-    }
+    cause
 }
 
 #[expect(clippy::wildcard_enum_match_arm, reason = "any other expression is quoted")]
-fn wrong_kind(scene: Scene, node: &Node, operands: &[(Node, Value)], error: &ExprError) -> Option<Phrase> {
+fn wrong_kind(node: &Node, operands: &[Operand], error: &ExprError) -> Option<Phrase> {
     let wanted = match error.details().get("want")?.as_str()? {
         "number" => "a number",
         "bool" => "true or false",
@@ -199,52 +164,20 @@ fn wrong_kind(scene: Scene, node: &Node, operands: &[(Node, Value)], error: &Exp
         "two numbers or two strings" => {
             let [(_, left), (_, right)] = operands else { return None };
             let rule = ", but only two numbers or two texts have an order";
-            return Some(phrase![
-                format!("{} compares ", scene.quote(node.expr)),
-                left,
-                " with ",
-                right,
-                rule
-            ]);
+            return Some(phrase![format!("{} compares ", node.quote()), left, " with ", right, rule]);
         }
         _ => return None,
     };
-    let (user, position) = match &scene.module[node.expr].kind {
+    let (user, position) = match node.kind() {
+        ExprKind::Assert { .. } => ("`assert`".to_owned(), operands.len().saturating_sub(1) as u64),
         ExprKind::If { .. } => ("`if`".to_owned(), 0),
         ExprKind::Transform(transform) => (format!("`{}`", transform.kind.keyword()), 0),
         ExprKind::Index { .. } if wanted != "a list" => ("an index".to_owned(), 1),
         ExprKind::Function { function, .. } => {
             (format!("`{}`", function.name), error.details().get("arg")?.as_u64()?)
         }
-        _ => (scene.quote(node.expr), error.details().get("arg")?.as_u64()?),
+        _ => (node.quote(), error.details().get("arg")?.as_u64()?),
     };
     let (culprit, value) = operands.get(position as usize)?;
-    Some(phrase![format!("{} is ", scene.quote(culprit.expr)), value, format!(", but {user} needs {wanted}")])
-}
-
-/// Reading a field that is not there gives null, and fails only where that is used.
-#[expect(clippy::wildcard_enum_match_arm, reason = "no other value has fields")]
-fn why_null(scene: Scene, node: &Node) -> Option<Phrase> {
-    let ExprKind::Field { receiver, name: Some(name), .. } = &scene.module[node.expr].kind else {
-        return None;
-    };
-    let receiver = node.receiver(*receiver)?;
-    let (owner, name) = (scene.quote(receiver.expr), &name.text);
-    match receiver.evaluate().ok()? {
-        Value::Map(map) if map.contains_key(name) => None,
-        Value::Map(map) => {
-            let absent = format!("{owner} has no field `{name}`, so reading it gives null");
-            Some(match instead(name, &map.keys().collect::<Vec<&Text>>()) {
-                Some(near) => phrase![absent, "; it does have ", near],
-                None => absent.into(),
-            })
-        }
-        other => why_null(scene, &receiver).or_else(|| {
-            Some(phrase![
-                format!("{owner} is "),
-                &other,
-                format!(", not a record, so reading `{name}` gives null")
-            ])
-        }),
-    }
+    Some(phrase![format!("{} is ", culprit.quote()), value, format!(", but {user} needs {wanted}")])
 }

@@ -3,13 +3,17 @@
 use algal_compiler::db::Db;
 use algal_compiler::diagnostic::Location;
 use algal_compiler::diagnostic::words::{counted, key, listed, nearest};
-use algal_compiler::types::{Declared, DeclaredField, DeclaredRecord, Range, texts};
-use algal_contract::{Format, List, Map, Schema, SchemaVersion, Text, Value};
+use algal_compiler::source_map::clip;
+use algal_compiler::types::{Declared, DeclaredField, DeclaredRecord, DeclaredUnion, texts};
+use algal_contract::schema::TAG;
+use algal_contract::{List, Map, Schema, SchemaVersion, Text, Value};
 
+use super::allowed::{SHOWN_VALUES, allowed, span};
 use crate::trace::phrase::phrase;
 use crate::trace::{Explanation, Phrase};
 
 const SHOWN_FIELDS: usize = 4;
+const SHOWN_TYPE_UNITS: usize = 80;
 
 pub(super) struct Misfit<'a> {
     /// The mismatch as a schema words it, to compare with the receipt.
@@ -20,6 +24,10 @@ pub(super) struct Misfit<'a> {
     value: &'a Value,
     /// The innermost field on the way.
     field: Option<&'a DeclaredField>,
+    /// That field is the `kind` of a union, which is written nowhere.
+    is_tag: bool,
+    /// Null would do for the part too.
+    takes_null: bool,
 }
 
 pub(super) enum Step {
@@ -35,23 +43,35 @@ pub(super) enum Subject {
 }
 
 fn schema(ty: &Declared) -> Option<Schema> {
-    Schema::parse(&ty.schema().document, SchemaVersion::V3, &"type").ok()
+    Schema::parse(&ty.schema().document, SchemaVersion::Extended, &"type").ok()
 }
 
 impl<'a> Misfit<'a> {
     pub(super) fn find(ty: &'a Declared, value: &'a Value) -> Option<Misfit<'a>> {
         let message = schema(ty)?.check(value).err()?;
         let inner = match (ty, value) {
+            (Declared::Optional(present), _) => Misfit::find(present, value)
+                .map(|it| Misfit { takes_null: it.takes_null || it.path.is_empty(), ..it }),
             (Declared::Record(record), Value::Map(map)) => Misfit::in_fields(record, map),
-            // A schema looks for repeats before it looks into the items.
-            (Declared::List { item, unique, .. }, Value::List(list)) if !unique || repeat(list).is_none() => {
+            (Declared::Union(union), Value::Map(map)) => match variant(union, map) {
+                Some(variant) => Misfit::in_fields(variant, map),
+                None => map.get(TAG).and_then(|tag| {
+                    Some(Misfit { is_tag: true, ..Misfit::find(&union.tag().ty, tag)?.within(union.tag()) })
+                }),
+            },
+            // A schema counts the items and looks for repeats before it looks into them.
+            (Declared::List { item, unique, length }, Value::List(list))
+                if length.contains(list.len() as f64) && (!unique || repeat(list).is_none()) =>
+            {
                 Misfit::in_items(item, list)
             }
             _ => None,
         };
         Some(match inner {
             Some(inner) => Misfit { message, ..inner },
-            None => Misfit { message, path: Vec::new(), ty, value, field: None },
+            None => {
+                Misfit { message, path: Vec::new(), ty, value, field: None, is_tag: false, takes_null: false }
+            }
         })
     }
 
@@ -89,18 +109,37 @@ impl<'a> Misfit<'a> {
         root: (&Declared, Option<Location>),
     ) -> Explanation {
         let subject = self.name(subject);
-        if let (Declared::Record(record), Value::Map(map)) = (self.ty, self.value) {
-            return wrong_fields(db, subject, record, map);
+        match (self.ty, self.value) {
+            (Declared::Record(record), Value::Map(map)) => return wrong_fields(db, subject, record, map),
+            (Declared::Union(union), Value::Map(map)) => {
+                return match variant(union, map) {
+                    Some(variant) => wrong_fields(db, subject, variant, map),
+                    None => untagged(db, subject, union, map),
+                };
+            }
+            _ => {}
         }
-        let mut cause = Explanation::new(phrase![subject, self.complaint()]);
+        let mut cause = Explanation::new(phrase![subject, self.complaint()]).notes(self.nearest_label());
         if self.field.is_some_and(|field| field.optional && field.ty == *self.ty) && self.value.is_null() {
             cause = cause.help("an optional field may be left out, but may not be null");
         }
         let optional = if self.field.is_some_and(|field| field.optional) { "?" } else { "" };
         match self.field.map_or(root, |field| (&field.ty, Some(field.name.origin.location(db)))) {
-            (ty, Some(location)) => cause.remark(location, format!("declared as `{ty}{optional}`")),
+            (_, Some(location)) if self.is_tag => cause.remark(location, "its variants are declared here"),
+            (ty, Some(location)) => cause.remark(
+                location,
+                format!("declared as `{}{optional}`", clip(&ty.to_string(), SHOWN_TYPE_UNITS)),
+            ),
             (_, None) => cause,
         }
+    }
+
+    /// Among more labels than are shown, the one that may have been meant.
+    fn nearest_label(&self) -> Option<Phrase> {
+        let Declared::OneOf(labels) = self.ty else { return None };
+        let near = nearest(self.value.as_str()?, texts(labels)).filter(|_| labels.len() > SHOWN_VALUES)?;
+        // It counts as a value, because it nearly is the recorded one.
+        Some(phrase!["the nearest label is ", &Value::from(near.text)])
     }
 
     fn name(&self, subject: &Subject) -> String {
@@ -119,12 +158,18 @@ impl<'a> Misfit<'a> {
 
     fn complaint(&self) -> Phrase {
         match (self.ty, self.value) {
+            (Declared::List { length, .. }, Value::List(list)) if !length.contains(list.len() as f64) => {
+                format!(" has {}, but must have {}", counted(list.len() as u64, "item"), span(*length)).into()
+            }
             (Declared::List { .. }, Value::List(list)) => repeat(list).unwrap_or(" repeats an item".into()),
             (Declared::Text(length), Value::Text(text)) => {
                 let found = counted(text.chars().count() as u64, "character");
                 phrase![format!(" has {found}, but must have {}: ", span(*length)), self.value]
             }
-            (ty, value) => phrase![" is ", value, format!(", but must be {}", allowed(ty))],
+            (ty, value) => {
+                let null = if self.takes_null { "null or " } else { "" };
+                phrase![" is ", value, format!(", but must be {null}{}", allowed(ty))]
+            }
         }
     }
 }
@@ -141,6 +186,20 @@ fn repeat(list: &List) -> Option<Phrase> {
     })
 }
 
+fn variant<'a>(union: &'a DeclaredUnion, map: &Map) -> Option<&'a DeclaredRecord> {
+    let label = map.get(TAG)?.as_text()?;
+    union.variants.iter().find(|variant| variant.name.text == *label).map(|variant| &**variant)
+}
+
+fn untagged(db: &dyn Db, subject: String, union: &DeclaredUnion, map: &Map) -> Explanation {
+    Explanation::new(format!("{subject} lacks the field `{TAG}`, which must be {}", allowed(&union.tag().ty)))
+        .remark(
+            union.name.origin.location(db),
+            format!("`{TAG}` says which variant of `{}` a value is", union.name.text),
+        )
+        .notes([phrase!["the value is ", &Value::from(map.clone())]])
+}
+
 fn missing<'a>(record: &'a DeclaredRecord, map: &Map) -> Vec<&'a DeclaredField> {
     record.fields.iter().filter(|field| !field.optional && !map.contains_key(&field.name.text)).collect()
 }
@@ -152,19 +211,17 @@ fn undeclared<'a>(record: &DeclaredRecord, map: &'a Map) -> Vec<&'a Text> {
 fn wrong_fields(db: &dyn Db, subject: String, record: &DeclaredRecord, map: &Map) -> Explanation {
     let (missing, undeclared) = (missing(record, map), undeclared(record, map));
     let fields = |count: usize| if count == 1 { "field" } else { "fields" };
-    let name = &record.name.text;
+    let name = format!("{}`{}`", if record.is_variant() { "the variant " } else { "" }, record.name.text);
     let Some(first) = missing.first() else {
         let allowed = listed(record.fields.iter().map(|field| &field.name.text));
         let headline =
             phrase![format!("{subject} has the undeclared {} ", fields(undeclared.len())), keys(&undeclared)];
-        return Explanation::new(headline).remark(
-            record.name.origin.location(db),
-            format!("`{name}` is closed, and allows only {allowed}"),
-        );
+        return Explanation::new(headline)
+            .remark(record.name.origin.location(db), format!("{name} is closed, and allows only {allowed}"));
     };
     let names = listed(missing.iter().map(|field| &field.name.text));
     Explanation::new(format!("{subject} lacks the required {} {names}", fields(missing.len())))
-        .remark(first.name.origin.location(db), format!("`{name}` requires this field"))
+        .remark(first.name.origin.location(db), format!("{name} requires this field"))
         .notes([instead(&first.name.text, &undeclared).map_or_else(
             || phrase!["the value is ", &Value::from(map.clone())],
             |found| phrase!["it has ", found, ", which may be a misspelling"],
@@ -183,55 +240,5 @@ fn keys(keys: &[&Text]) -> Phrase {
     match keys.len().saturating_sub(SHOWN_FIELDS) {
         0 => shown,
         rest => shown.and(format!(" and {rest} more")),
-    }
-}
-
-/// What a type allows, for use after "must be".
-#[expect(clippy::wildcard_enum_match_arm, reason = "any other type is quoted")]
-fn allowed(ty: &Declared) -> String {
-    match ty {
-        Declared::Text(_) => "text".into(),
-        Declared::OneOf(labels) => one_of(texts(labels).map(Value::from)),
-        Declared::Format(Format::Date) => "a date, as `YYYY-MM-DD`".into(),
-        Declared::Format(Format::Digest) => "a digest: `sha256:` and 64 lower-case hex digits".into(),
-        Declared::Format(Format::Name) => {
-            "a name: a lower-case letter, then up to 63 lower-case letters, digits and hyphens".into()
-        }
-        Declared::Format(Format::Slug) => {
-            "a slug: up to 128 lower-case letters, digits and single hyphens between them".into()
-        }
-        Declared::Format(Format::Uri) => "a URI with a scheme, of up to 2,048 characters".into(),
-        Declared::Number { allowed, .. } if !allowed.is_empty() => {
-            one_of(allowed.iter().map(|each| each.0.into()))
-        }
-        Declared::Number { integer, range, .. } => {
-            let kind = if *integer { "an integer" } else { "a number" };
-            match (range.min, range.max) {
-                (None, None) => kind.into(),
-                (Some(_), Some(_)) => format!("{kind} {}", span(*range)),
-                _ => format!("{kind} of {}", span(*range)),
-            }
-        }
-        Declared::Boolean => "true or false".into(),
-        Declared::Record(record) => format!("a `{}` record", record.name.text),
-        Declared::List { .. } => "a list".into(),
-        other => format!("`{other}`"),
-    }
-}
-
-pub(super) fn one_of(values: impl Iterator<Item = Value>) -> String {
-    let values: Vec<String> = values.map(|value| value.canonical()).collect();
-    match values.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} or {last}", rest.join(", ")),
-        _ => values.concat(),
-    }
-}
-
-fn span(range: Range) -> String {
-    match [range.min, range.max].map(|bound| bound.map(|bound| Value::from(bound.0))) {
-        [Some(min), Some(max)] => format!("from {min} to {max}"),
-        [Some(min), None] => format!("at least {min}"),
-        [None, Some(max)] => format!("at most {max}"),
-        [None, None] => "any number".into(),
     }
 }

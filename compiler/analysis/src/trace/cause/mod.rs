@@ -3,15 +3,21 @@
 //! Each explanation is worked out from recorded values and kept only if it leads to the recorded failure.
 //! `None` means that the receipt does not show enough, and the recorded message stands alone.
 
+mod allowed;
+mod assertion;
 mod budget;
 mod checked;
 mod declared;
 mod descend;
+mod excess;
 mod expression;
 mod function;
 mod misfit;
 mod model;
+mod node;
+mod operand;
 mod skipped;
+mod surroundings;
 mod tool;
 
 use algal_contract::{Error, ErrorCode};
@@ -32,9 +38,7 @@ pub(super) fn of_failure(scene: Scene, error: &Error) -> Option<Explanation> {
         Body::EmptyRecord => None,
         Body::Model { .. } => model::failure(scene, error),
         Body::Expr { .. } if cell.mark.role == Role::DecisionCheck => model::refused_decision(scene),
-        Body::Expr { program, .. } if error.code == ErrorCode::TypeMismatch => {
-            checked::value(scene, program, error)
-        }
+        Body::Expr { .. } if error.code == ErrorCode::TypeMismatch => checked::value(scene, error),
         Body::Expr { program, .. } => expression::failure(scene, program, error),
     })
 }

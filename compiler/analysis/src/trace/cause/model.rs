@@ -5,7 +5,8 @@ use algal_compiler::hir::{DecideForm, Dispatch, Effect};
 use algal_compiler::types::Declared;
 use algal_contract::{Error, ErrorCode, Reason, Text, Value, receipt};
 
-use super::misfit::{Misfit, Subject, one_of};
+use super::allowed::one_of;
+use super::misfit::{Misfit, Subject};
 use super::tool;
 use crate::trace::phrase::phrase;
 use crate::trace::run::Scene;
