@@ -63,3 +63,35 @@ fn an_arm_that_cannot_be_watched_is_not_called_missed() {
     assert_eq!(listed(&sandbox, "", "untracked"), ["1", "2"]);
     assert!(listed(&sandbox, "", "missed").is_empty());
 }
+
+#[test]
+fn arms_count_in_the_functions_that_the_program_calls() {
+    let library = "fn outside(n: number) -> number { if n > 0 { 7 } else { 8 } }";
+    let main = r#"import { outside } from "./library.algal"
+union Shape { dot, line { length: number }, box { side: number } }
+fn sign(n: number) -> text { if n < 0 { "minus" } else if n == 0 { "zero" } else { "plus" } }
+fn tried(n: number) -> number { if n > 0 { 5 } else { 6 } }
+program p(shape: Shape, n: number = 1) -> json {
+  budget { max_agent_calls: 0 }
+  assert (if n > 0 { true } else { false }) else "Too small."
+  return [upper(sign(n)), sign(-n), outside(n), match shape { dot => 0, line => shape.length, box => shape.side }]
+}
+test "line" using { shape: { kind: "line", length: 2 } } {}
+test "function" { expect tried(1) == 5 }"#;
+    let sandbox = project(&[("main.algal", main), ("library.algal", library)]);
+    assert_eq!(listed(&sandbox, "main.algal", "missed"), ["\"zero\"", "false", "0", "shape.side"]);
+    assert!(listed(&sandbox, "main.algal", "untracked").is_empty());
+}
+
+#[test]
+fn arms_are_followed_in_a_cell_that_needed_more_room() {
+    let source = format!(
+        r#"program p(part: text) -> json {{
+  budget {{ max_agent_calls: 0, max_context_bytes: 100000 }}
+  return if len(part + part + part + part) > 0 {{ 1 }} else {{ 2 }}
+}}
+test "it" using {{ part: "{}" }} {{ expect result == 1 }}"#,
+        "a".repeat(17_000)
+    );
+    assert_eq!(listed(&project(&[("main.algal", &source)]), "", "missed"), ["2"]);
+}

@@ -13,10 +13,10 @@ use algal_compiler::lower::{self, ARM_MARK, Body, Plan};
 use algal_compiler::operation;
 use algal_compiler::origin::{Loc, Origin};
 use algal_compiler::{Compiler, report};
-use algal_contract::expr::{self, RUNTIME_FUEL};
 use algal_contract::receipt::Status;
 use algal_contract::{Map, Receipt, Value, value};
 
+use super::evaluation::evaluate;
 use super::locate::{self, Stop};
 use super::run::Run;
 
@@ -98,24 +98,22 @@ impl Watch {
             Body::Input(_) | Body::Expr { .. } | Body::EmptyRecord => false,
         };
         self.ran.insert((stop.cell.mark.place.loc(scene.module), acts));
-        let (Some(marked), Body::Expr { program, .. }) =
-            (self.marked.get(&(stop.cell as _)), &stop.cell.body)
-        else {
-            return;
-        };
+        let Some(marked) = self.marked.get(&(stop.cell as _)) else { return };
         let mut open = arms_in(marked);
         open.retain(|arm| self.pure_arms[arm] != Reach::Reached);
+        open.sort_unstable_by_key(|arm| arm.0);
+        open.dedup();
         if open.is_empty() {
             return;
         }
+        let Some((language, recorded)) = scene.evaluation() else { return };
         let inputs = scene.inputs();
         let names: Vec<&str> = inputs.keys().map(|name| name.as_str()).collect();
-        let recorded = expr::evaluate(program, &inputs, RUNTIME_FUEL);
         for arm in open {
             let trapped = with_trap(marked, arm);
-            if expr::check(&trapped, &names).is_err() {
+            if language.check(&trapped, &names).is_err() {
                 self.pure_arms.insert(arm, Reach::Untracked);
-            } else if expr::evaluate(&trapped, &inputs, RUNTIME_FUEL) != recorded {
+            } else if evaluate(language, &trapped, &inputs) != recorded {
                 self.pure_arms.insert(arm, Reach::Reached);
             }
         }
@@ -124,6 +122,8 @@ impl Watch {
     fn spots(&self, db: &dyn Db, file: File) -> Vec<Spot> {
         let (module, spans) = (hir::module(db, file), hir::spans(db, file));
         let seen = |ran: bool| if ran { Reach::Reached } else { Reach::Missed };
+        let in_function =
+            |loc: Loc| module.functions.iter().any(|it| spans[it.loc].contains_range(spans[loc]));
         let mut spots = Vec::new();
         for expr in &module.exprs {
             let mut add = |loc, is_effect, description, reach| {
@@ -139,6 +139,10 @@ impl Watch {
             }
             for (arm, description) in arms(module, &expr.kind) {
                 let loc = module[arm].loc;
+                // Only the copies of a function in its own file's program are watched.
+                if in_function(loc) && !self.pure_arms.contains_key(&arm) {
+                    continue;
+                }
                 let has_run = || self.ran.iter().any(|(cell, _)| spans[loc].contains_range(spans[*cell]));
                 add(
                     loc,
