@@ -125,8 +125,11 @@ function recorded(step, scope, withAnswers) {
   // A `try` may have handled one failure, and then met another.
   const handled = step.kind === "try" ? cell(main)?.failure : undefined;
   const failures = new Map([handled, step.failure].flatMap((it) => (it ? [[it.message, it.code]] : [])));
-  const outputs = Object.entries(cell(step.paths[step.paths.length - 1])?.outputs ?? {})
-    .filter(([port]) => step.kind !== "parameter" || step.id.endsWith(`.${port}`))
+  const last = step.paths[step.paths.length - 1];
+  // Parameters share their main cell. One with a default has its value from a later cell.
+  const isShared = step.kind === "parameter" && last === main;
+  const outputs = Object.entries(cell(last)?.outputs ?? {})
+    .filter(([port]) => !isShared || step.id.endsWith(`.${port}`))
     .map(([port, value]) => valueBox(step.kind === "parameter" ? step.name : port, value));
   return [
     ...titled(

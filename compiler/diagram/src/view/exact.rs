@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use algal_analysis::{Outline, Written};
 use algal_compiler::PortUse;
+use algal_compiler::hir::kebab;
 use algal_contract::manifest::{self, Cell, Endpoint, Guard, Port};
 use algal_contract::{Manifest, Result, Text, admit};
 
@@ -133,15 +134,23 @@ fn condition(guard: &Guard) -> String {
 /// A port is named where there is a choice of them, unless the compiler made its name up.
 fn port_names(wire: &manifest::Edge, from: &Node, to: &Node) -> String {
     let is_made_up = |port: &str| to.origin.is_some() && PortUse::of(port) == PortUse::Numbered;
-    let output = (from.ports.outputs.len() > 1 && !is_made_up(&wire.from.port)).then_some(&wire.from.port);
+    // The cell that supplies a default stands for its parameter, as a port of the input cell does for another.
+    let is_parameter =
+        from.kind == "expr" && from.origin.as_ref().is_some_and(|it| it.operation == "default");
+    let output = match is_parameter {
+        true => Some(kebab(&from.label)),
+        false => {
+            (from.ports.outputs.len() > 1 && !is_made_up(&wire.from.port)).then(|| wire.from.port.clone())
+        }
+    };
     let input = (to.ports.inputs.len() > 1 && !is_made_up(&wire.to.port)).then_some(&wire.to.port);
-    match (output, input) {
+    match (output.as_ref(), input) {
         (_, Some(input))
             if to.origin.is_some() && matches!(PortUse::of(input), PortUse::Arm | PortUse::Turn) =>
         {
             "then".to_owned()
         }
         (Some(output), Some(input)) if output != input => format!("{output} → {input}"),
-        _ => output.or(input).map(Text::to_string).unwrap_or_default(),
+        (output, input) => output.or(input).map(Text::to_string).unwrap_or_default(),
     }
 }

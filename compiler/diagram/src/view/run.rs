@@ -112,12 +112,13 @@ impl<'a> Marker<'a> {
             amounts.chain(arms.iter().map(|arm| inner(arm))).fold(0, u64::saturating_add)
         };
         let turns = |kind| (node.kind == kind).then(|| self.count_turns(node, prefixes)).flatten();
-        // Parameters share one cell, so its work belongs to none of them.
-        let works = node.kind != "parameter";
+        // Parameters share their cells, but for the last of one with a default. Shared work belongs to none of them.
+        let default = node.cells.last().filter(|last| **last != node.main_cell).map(Text::as_str);
+        let is_shared = |path: &Text| node.kind == "parameter" && path.rsplit('/').next() != default;
         Some(Outcome {
             status,
             runs: endings.iter().filter(|(status, _)| *status != Status::Skipped).count() as u64,
-            work: total(&|_, record| if works { record.work } else { 0 }, |arm| arm.work),
+            work: total(&|path, record| if is_shared(path) { 0 } else { record.work }, |arm| arm.work),
             attempts: total(&|path, _| self.attempts.get(path.as_str()).copied().unwrap_or(0), |arm| {
                 arm.attempts
             }),

@@ -24,6 +24,7 @@ fn node(step: &Step, prefix: &str) -> Node {
     let (kind, category) = match step.construct {
         Construct::Parameter => ("parameter", Category::Input),
         Construct::Expression => ("expression", Category::Pure),
+        Construct::Assert => ("assert", Category::Pure),
         Construct::Generate => ("generate", Category::Model),
         Construct::Decide => ("decide", Category::Model),
         Construct::Approve => ("approve", Category::Effect),

@@ -2,12 +2,15 @@
 
 use algal_compiler::check::{self, Checked};
 use algal_compiler::db::{Db, File};
-use algal_compiler::hir::{self, BindingId, Dispatch, Effect, ExprId, ExprKind, Module, Over, Spans, kebab};
+use algal_compiler::hir::{
+    self, BindingId, Dispatch, Effect, ExprId, ExprKind, Module, Over, Parameter, Spans, kebab,
+};
 use algal_compiler::line_index::LineIndex;
-use algal_compiler::lower::{Cell, Place, Role};
+use algal_compiler::lower::{Cell, Place, PortUse, Role};
 use algal_compiler::operation;
 use algal_compiler::origin::Loc;
 use algal_compiler::source_map::clip;
+use algal_compiler::types::{Kind, texts};
 use algal_contract::Text;
 
 use super::{Construct, Step};
@@ -22,6 +25,12 @@ pub(super) struct Captioner<'db> {
     module: &'db Module,
     spans: &'db Spans,
     checked: &'db Checked,
+}
+
+/// The port of the input cell for which this cell supplies a default.
+pub(super) fn defaulted_port(cell: &Cell) -> Option<&Text> {
+    let given = cell.wires.iter().find(|wire| PortUse::of(&wire.port) == PortUse::Numbered);
+    given.filter(|_| cell.mark.role == Role::Default).map(|wire| &wire.from.port)
 }
 
 impl<'db> Captioner<'db> {
@@ -40,11 +49,7 @@ impl<'db> Captioner<'db> {
     /// The step for a port of an input cell, unless the port only passes on an outer name.
     pub(super) fn parameter(&self, input: &Cell, port: &Text) -> Option<Step> {
         let binding: BindingId = match (input.mark.place, self.kind(input), port.as_str()) {
-            (Place::Other(_), ..) => {
-                let mut all =
-                    self.module.program.as_ref()?.parameters.iter().map(|parameter| parameter.binding);
-                all.find(|binding| kebab(&self.module[*binding].name.text) == *port)?
-            }
+            (Place::Other(_), ..) => self.declared(port)?.binding,
             (_, Some(ExprKind::Effect(Effect::Loop { item, .. })), "item") => *item,
             (_, Some(ExprKind::Effect(Effect::Repeat(repeat))), "state") => repeat.state,
             _ => return None,
@@ -55,13 +60,35 @@ impl<'db> Captioner<'db> {
             construct: Construct::Parameter,
             name: Some(name.text.clone()),
             head: clip(&self.checked[binding].to_string(), DETAIL_UNITS),
-            details: Vec::new(),
+            details: input
+                .mark
+                .place
+                .expr()
+                .is_none()
+                .then(|| self.default(port))
+                .flatten()
+                .into_iter()
+                .collect(),
             cells: vec![input.id.clone()],
             inner_cell: None,
             span: self.lines.span(self.spans[name.loc]),
             calls: 0,
             parts: Vec::new(),
         })
+    }
+
+    /// The program's parameter on this port.
+    fn declared(&self, port: &str) -> Option<&'db Parameter> {
+        let parameters = &self.module.program.as_ref()?.parameters;
+        parameters.iter().find(|parameter| kebab(&self.module[parameter.binding].name.text) == port)
+    }
+
+    /// What that parameter is when it is left out.
+    fn default(&self, port: &str) -> Option<String> {
+        let parameter = self.declared(port)?;
+        let interface = self.module.program.as_ref()?.interface.as_ref()?;
+        let value = interface.default(&self.module[parameter.binding].name.text)?;
+        Some(format!("default {}", parameter.default.map_or_else(|| value.canonical(), |it| self.code(it))))
     }
 
     /// The step that this cell does the work of, less its cells and parts.
@@ -73,16 +100,17 @@ impl<'db> Captioner<'db> {
             construct,
             name: self.name(cell),
             head,
-            details: if construct == Construct::Expression {
-                vec![self.words(cell.mark.place.loc(self.module))]
-            } else {
-                self.details(cell)
+            details: match self.details(cell) {
+                none if none.is_empty() && construct == Construct::Expression => {
+                    vec![self.words(cell.mark.place.loc(self.module))]
+                }
+                details => details,
             },
             cells: Vec::new(),
             inner_cell: None,
             span: self.lines.span(range),
             calls: match construct {
-                Construct::Expression | Construct::Tool => 0,
+                Construct::Expression | Construct::Assert | Construct::Tool => 0,
                 Construct::Parameter
                 | Construct::Generate
                 | Construct::Decide
@@ -97,9 +125,52 @@ impl<'db> Captioner<'db> {
         }
     }
 
-    /// What an effect asks and what it is given. Any other cell has no details.
+    /// What an effect asks and is given, what an `assert` requires, a default, or the variants of a `match`.
     pub(super) fn details(&self, cell: &Cell) -> Vec<String> {
-        let Some(ExprKind::Effect(effect)) = self.kind(cell) else { return Vec::new() };
+        match (cell.mark.role, self.kind(cell)) {
+            (Role::Default, _) => {
+                defaulted_port(cell).and_then(|port| self.default(port)).into_iter().collect()
+            }
+            (_, Some(ExprKind::Assert { condition, message })) => {
+                vec![self.code(*condition), format!("else {}", self.code(*message))]
+            }
+            (Role::BranchSelector, Some(ExprKind::Match { subject, .. })) => {
+                self.variants(*subject).into_iter().collect()
+            }
+            (Role::Expression, Some(_)) => {
+                cell.mark.place.expr().map(|expr| self.pure_details(expr)).unwrap_or_default()
+            }
+            (_, Some(ExprKind::Effect(effect))) => self.effect_details(cell, effect),
+            _ => Vec::new(),
+        }
+    }
+
+    /// An expression's text and what a picture may cut from that, if it has variants or assertions.
+    fn pure_details(&self, whole: ExprId) -> Vec<String> {
+        let mut details = Vec::new();
+        if let ExprKind::Match { subject, .. } = self.module[whole].kind {
+            details.extend(self.variants(subject));
+        }
+        self.module.walk(whole, &mut |part| {
+            if let ExprKind::Assert { condition, .. } = self.module[part].kind {
+                details.push(format!("requires {}", self.code(condition)));
+            }
+        });
+        if !details.is_empty() {
+            details.insert(0, self.code(whole));
+        }
+        details
+    }
+
+    /// Those that the subject of a `match` can be, if it is a union.
+    fn variants(&self, subject: ExprId) -> Option<String> {
+        let ty = self.checked[subject].without_null();
+        let labels = ty.labels().filter(|_| ty.is(Kind::Record))?;
+        let labels: Vec<&str> = texts(&labels).map(Text::as_str).collect();
+        Some(clip(&format!("variants: {}", labels.join(", ")), DETAIL_UNITS))
+    }
+
+    fn effect_details(&self, cell: &Cell, effect: &Effect) -> Vec<String> {
         let using = |context: &ExprId| format!("using {}", self.code(*context));
         let request = |asked: String, context, Dispatch { route, .. }: &Dispatch| {
             let route = route.as_ref().map(|route| format!("route \"{route}\""));
@@ -166,6 +237,7 @@ impl<'db> Captioner<'db> {
             (Role::BranchSelector, Some(ExprKind::Match { subject, .. })) => {
                 return (Construct::Branch, format!("match {}", self.code(*subject)));
             }
+            (_, Some(ExprKind::Assert { .. })) => return (Construct::Assert, "assert".into()),
             (_, Some(ExprKind::Effect(effect))) => effect,
             _ => return (Construct::Expression, String::new()),
         };

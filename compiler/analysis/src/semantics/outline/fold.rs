@@ -3,7 +3,7 @@
 use algal_compiler::lower::{ArmId, Body, Cell, Place, Plan, PortUse, Role, Target};
 use algal_contract::Text;
 
-use super::caption::Captioner;
+use super::caption::{Captioner, defaulted_port};
 use super::{Flow, Link, Part, Step};
 
 /// A step before it has a block to stand in.
@@ -55,8 +55,9 @@ fn main_cell(plan: &Plan, index: usize) -> usize {
         Role::BranchMerge => plan.branches.iter().map(|branch| branch.selector).find(|selector| {
             matches!((plan.cells[*selector].mark.place, cell.mark.place), (Place::Expr(a), Place::Expr(b)) if a == b)
         }),
+        Role::Default => plan.cells.iter().position(|other| other.mark.role == Role::Input),
         Role::ToolResult => plan.cells.iter().position(|other| other.mark.role == Role::Tool),
-        Role::Input | Role::Expression | Role::Generate | Role::Decide | Role::BranchSelector | Role::Call | Role::Each | Role::Approve | Role::Try | Role::Repeat | Role::RepeatUntil | Role::ToolCall | Role::Tool | Role::Assert | Role::Default => None,
+        Role::Input | Role::Expression | Role::Generate | Role::Decide | Role::BranchSelector | Role::Call | Role::Each | Role::Approve | Role::Try | Role::Repeat | Role::RepeatUntil | Role::ToolCall | Role::Tool | Role::Assert => None,
     };
     served.map_or(index, |served| main_cell(plan, served))
 }
@@ -79,11 +80,14 @@ impl Folder<'_> {
             self.seeds.iter().filter(|seed| self.plan.cells[seed.cell].arm == arm).collect();
         let find = |cell: usize, port: &Text| {
             let outer = self.holder(cell, arm)?;
+            let port = defaulted_port(&self.plan.cells[cell]).unwrap_or(port);
             here.iter()
                 .position(|seed| seed.cell == outer && seed.port.as_ref().is_none_or(|own| own == port))
         };
         let mut links: Vec<Link> = Vec::new();
-        for (index, cell) in self.plan.cells.iter().enumerate() {
+        for (index, cell) in
+            self.plan.cells.iter().enumerate().filter(|(_, it)| it.mark.role != Role::Default)
+        {
             for wire in &cell.wires {
                 let ends = find(wire.from.cell, &wire.from.port).zip(find(index, &wire.port));
                 let Some((from, to)) = ends.filter(|(from, to)| from != to) else { continue };
@@ -105,7 +109,10 @@ impl Folder<'_> {
 
     fn step(&self, seed: &Seed) -> Step {
         let cell = &self.plan.cells[seed.cell];
-        if let Some(parameter) = seed.port.as_ref().and_then(|port| self.captioner.parameter(cell, port)) {
+        if let Some(port) = &seed.port
+            && let Some(mut parameter) = self.captioner.parameter(cell, port)
+        {
+            parameter.cells.extend(self.default_cells(port));
             return parameter;
         }
         let own = self.plan.cells.iter().zip(&self.mains).filter(|(_, main)| **main == seed.cell);
@@ -115,6 +122,15 @@ impl Folder<'_> {
             parts: self.body(cell).into_iter().chain(self.arms(seed.cell)).collect(),
             ..self.captioner.step(cell)
         }
+    }
+
+    /// The cell that supplies a parameter's default, after the constant that all such cells share.
+    fn default_cells(&self, port: &Text) -> Vec<Text> {
+        let Some(own) = self.plan.cells.iter().find(|cell| defaulted_port(cell) == Some(port)) else {
+            return Vec::new();
+        };
+        let read = own.wires.iter().map(|wire| &self.plan.cells[wire.from.cell]);
+        read.filter(|cell| cell.mark.role == Role::Default).chain([own]).map(|cell| cell.id.clone()).collect()
     }
 
     fn body(&self, cell: &Cell) -> Option<Part> {

@@ -103,6 +103,7 @@ pub struct Part {
 pub enum Construct {
     Parameter,
     Expression,
+    Assert,
     Generate,
     Decide,
     Approve,

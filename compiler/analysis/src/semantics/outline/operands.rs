@@ -24,6 +24,8 @@ impl Namer<'_> {
         let bound =
             || self.captioner.parameter(cell, port).and_then(|given| given.name).unwrap_or(port.clone());
         Some(match (&cell.body, PortUse::of(port)) {
+            // The constant only keeps the cell from being skipped.
+            (_, PortUse::Named) if cell.mark.role == Role::Default => return None,
             (Body::Child { times: Times::Each { over, .. }, .. }, _) if over == port => {
                 format!("{} in", bound()).into()
             }
@@ -80,6 +82,7 @@ impl Namer<'_> {
                 None => self.outer_binding(plan, &from.port),
             },
             Role::TryFailure => self.captioner.caught(cell),
+            Role::Default => Some(cell.mark.title.clone()),
             Role::Expression
             | Role::EffectInput
             | Role::Generate
@@ -103,7 +106,6 @@ impl Namer<'_> {
             | Role::ToolCall
             | Role::Tool
             | Role::Assert
-            | Role::Default
             | Role::ToolResult => Some(cell.mark.owner.clone()),
         }
     }
