@@ -120,8 +120,11 @@ function checkValues({ receipt, bundle }, event, pane, isLastOfStep) {
     );
     assert.equal(figure(pane.summary, /(\d+) (item|round)/), turns.length);
   }
-  if (cell.kind === "input" && pane.step.includes("input.")) {
-    assert.deepEqual(pane.Outputs[0][1], outputs[pane.step.split(".").pop()]);
+  if (pane.step.includes("input.")) {
+    const port = pane.step.split(".").pop();
+    const beside = (id) => receipt.cells[event.path.replace(/[^/]+$/, id)]?.outputs;
+    const defaulted = beside(`default-${port}`);
+    assert.deepEqual(pane.Outputs[0][1], defaulted ? defaulted.out : beside("input")[port]);
   } else if (isLastOfStep && !cell.id.endsWith("-failure")) {
     assert.match(pane.summary, new RegExp(status));
     assert.deepEqual(Object.fromEntries(pane.Outputs ?? []), outputs);
@@ -163,7 +166,7 @@ for (const name of examples) {
         const paths = [...new Set(own.map((event) => event.path))];
         try {
           checkValues(run, events[index], pane, own.at(-1) === events[index]);
-          // A parameter has no work, and a branch or a `try` adds that of its arms.
+          // Parameters share cells, and a branch or a `try` adds that of its arms.
           if (view === "exact" || !/input\.|^(.*\/)?(branch-\d+-select|try-\d+)$/.test(pane.step))
             checkTotals(run, paths, pane);
         } catch (cause) {
