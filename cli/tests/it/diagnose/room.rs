@@ -12,6 +12,7 @@ fn the_help_names_the_budget_that_gives_room_and_following_it_works() {
     for case in [
         case("text", "return len(x)", "a".repeat(70_000)),
         case("text", "return len(x + x)", "a".repeat(40_000)),
+        case("text", "return len(x + \"a\") + len(x + \"b\")", "a".repeat(60_000)),
         case("[number]", "return sort over n in x using -n", numbers),
     ] {
         let report = case.report();
