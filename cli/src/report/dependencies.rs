@@ -80,13 +80,15 @@ fn place(call: &Occurrence) -> Option<String> {
 
 fn files(report: &Dependencies) -> String {
     let units = &report.source_units;
-    let effects = units.iter().map(|unit| match report.module(unit.manifest_digest) {
-        Some(module) if unit.called_from_entry => listed(&module.effects.transitive),
-        _ => "(imported, never called)".to_owned(),
-    });
+    let effects =
+        units.iter().map(|unit| match unit.manifest_digest.and_then(|digest| report.module(digest)) {
+            Some(module) if unit.called_from_entry => listed(&module.effects.transitive),
+            _ if unit.manifest_digest.is_none() => "(declarations)".to_owned(),
+            _ => "(imported, never called)".to_owned(),
+        });
     table(&[
         Column::text("file", units.iter().map(|unit| &unit.source)),
-        Column::text("manifest", units.iter().map(|unit| short(unit.manifest_digest))),
+        Column::text("manifest", units.iter().map(|unit| unit.manifest_digest.map_or("-".into(), short))),
         Column::text("effects", effects),
     ])
 }

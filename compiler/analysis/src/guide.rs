@@ -1,10 +1,10 @@
 //! What source knows of a model request and its manifest does not.
 
-use algal_compiler::check;
 use algal_compiler::db::{Db, File};
-use algal_compiler::hir::{self, DecideForm, Effect, ExprId, ExprKind, Held, Module};
+use algal_compiler::hir::{self, Callee, DecideForm, Effect, ExprId, ExprKind, Held, Meaning, Module};
 use algal_compiler::origin::Origin;
 use algal_compiler::types::{Declared, DeclaredRecord, Kind, Symbol, Type};
+use algal_compiler::{check, imports, interface};
 use algal_contract::guide::{Guide, Layout};
 use algal_syntax::ast::{self, AstNode};
 
@@ -42,7 +42,10 @@ pub(crate) fn guide(db: &dyn Db, file: File, expr: ExprId, calls: &[(File, ExprI
         context: layouts.inferred(&check::check(db, file)[context]),
         answer,
         label_suffices,
-        tools: Vec::new(),
+        tools: effect
+            .callees()
+            .map(|callee| (callee.name.text.clone(), layouts.tool(file, callee)))
+            .collect(),
     })
 }
 
@@ -97,6 +100,22 @@ fn parent(module: &Module, child: ExprId) -> Option<(ExprId, Held)> {
     })
 }
 
+/// Where the name of a tool or a program is declared.
+fn declaration(db: &dyn Db, file: File, callee: &Callee) -> Option<Origin> {
+    let module = hir::module(db, file);
+    let Some(index) = callee.tool else {
+        let file = imports::linked(db, file, callee.import?)?;
+        return Some(Origin { file, loc: hir::module(db, file).program.as_ref()?.name.loc });
+    };
+    let mut imported = module
+        .imports
+        .iter()
+        .flat_map(|import| import.names.iter().flatten())
+        .filter_map(|name| name.meaning);
+    let origin = imported.find(|(meaning, _)| *meaning == Meaning::Tool(index)).map(|(_, origin)| origin);
+    Some(origin.unwrap_or(Origin { file, loc: module.tools[index].name.loc }))
+}
+
 struct Layouts<'db> {
     db: &'db dyn Db,
     fields_left: usize,
@@ -137,6 +156,16 @@ impl Layouts<'_> {
         Layout { description: self.comment(&record.name), fields, ..Layout::default() }
     }
 
+    /// The comment on a tool or a program, and those on its parameters.
+    fn tool(&mut self, file: File, callee: &Callee) -> Layout {
+        let (Some(interface), Some(origin)) =
+            (interface::of_callee(self.db, file, callee), declaration(self.db, file, callee))
+        else {
+            return Layout::default();
+        };
+        self.declared(&interface.arguments(Symbol { text: callee.name.text.clone(), origin }))
+    }
+
     fn inferred(&mut self, ty: &Type) -> Layout {
         #[expect(clippy::wildcard_enum_match_arm, reason = "only records have fields to put in order")]
         match ty {
@@ -171,7 +200,9 @@ impl Layouts<'_> {
 
     fn comment(&self, name: &Symbol) -> Option<String> {
         let Origin { file, loc } = name.origin;
-        let name = hir::parse(self.db, file).syntax().covering_element(hir::spans(self.db, file)[loc]);
+        // A name that the language supplies has an empty place, and no comment.
+        let range = Some(hir::spans(self.db, file)[loc]).filter(|range| !range.is_empty())?;
+        let name = hir::parse(self.db, file).syntax().covering_element(range);
         ast::description(&name.ancestors().find(|node| !ast::Name::can_cast(node.kind()))?)
     }
 }

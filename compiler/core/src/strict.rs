@@ -57,6 +57,11 @@ fn extension(node: &SyntaxNode) -> Option<&'static str> {
             "bounds on a list"
         }
         BuiltinType if node.first_token()?.kind() == K::DateKw => "the type `date`",
+        BuiltinType if node.first_token()?.kind() == K::ImageKw => "the type `image`",
+        GenerateExpr if when(node, |generate: ast::GenerateExpr| generate.is_agent()) => "`agent`",
+        GenerateExpr if when(node, |generate: ast::GenerateExpr| generate.labels().is_some()) => {
+            "`text in` a list that is computed"
+        }
         FieldExpr if when(node, |field: ast::FieldExpr| field.is_guarded()) => "`?.`",
         Import if when(node, is_library_import) => "the standard library",
         InterpolatedExpr => "string interpolation",
@@ -92,7 +97,7 @@ fn extension(node: &SyntaxNode) -> Option<&'static str> {
             }
         }
         // These stand only in what is refused as a whole.
-        AnswerStmt | Answer | ExpectStmt | ImportedName | Variant => return None,
+        AnswerStmt | Answer | ExpectStmt | ImportedName | Variant | Offer => return None,
         SourceFile | Import | RecordDecl | Program | Name | List | Field | Param | Entry | Arm | Block
         | Budget | LetStmt | ReturnStmt | BuiltinType | NamedType | ListType | Literal | NameExpr
         | ParenExpr | ListExpr | RecordExpr | BlockExpr | FieldExpr | ProbabilityExpr | FunctionExpr
@@ -109,10 +114,12 @@ fn extended_keyword(keyword: Contextual) -> Option<&'static str> {
         SortKw => Some("`sort over`"),
         RouteKw => Some("`route`"),
         MaxAttemptsKw => Some("`max_attempts`"),
+        EnsureKw => Some("`ensure`"),
+        HistoryKw => Some("`history`"),
         // The construct that each belongs to is refused as a whole.
         CapKw | YieldKw | TryKw | CatchKw | ApproveKw | RepeatKw | UntilKw | MaxRoundsKw | ReadKw
         | WriteKw | ToolKw | TestKw | AnswerKw | WithKw | FailKw | WaitKw | ExpectKw | UnionKw | FnKw
-        | AssertKw | DateKw => None,
+        | AssertKw | DateKw | AgentKw | ToolsKw | UnattendedKw | MaxTurnsKw | WithinKw | ImageKw => None,
         // The reference compiler has these.
         RecordKw | ClosedKw | NumberKw | IntegerKw | BooleanKw | DigestKw | NameKw | SlugKw | UriKw
         | MinKw | MaxKw | UniqueKw | ProbabilityKw | MapKw | FilterKw | FoldKw | NoulKw | ScoreKw => None,

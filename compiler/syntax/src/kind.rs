@@ -152,6 +152,8 @@ kinds! {
         TestKw = "test", AnswerKw = "answer", WithKw = "with", FailKw = "fail", WaitKw = "wait",
         ExpectKw = "expect",
         UnionKw = "union", FnKw = "fn", AssertKw = "assert", DateKw = "date",
+        AgentKw = "agent", ToolsKw = "tools", UnattendedKw = "unattended", MaxTurnsKw = "max_turns",
+        EnsureKw = "ensure", HistoryKw = "history", WithinKw = "within", ImageKw = "image",
     }
     items {
         Import: "`import Name|List(ImportedName) from Literal`",
@@ -197,8 +199,8 @@ kinds! {
         MatchExpr: "`match Expr List(Arm)`",
         TryExpr: "`try Block Clause(catch)`",
         DecideExpr: "`decide Literal Clause(using) Clause(as) Clause(route)? Clause(max_attempts)?`",
-        GenerateExpr: "`generate Expr Clause(using) Clause(as)? Clause(route)? Clause(max_attempts)?`",
-        ApproveExpr: "`approve Literal Clause(using) Clause(route)?`",
+        GenerateExpr: "`generate|agent Expr Clause(using)`, then clauses in any order.",
+        ApproveExpr: "`approve Literal Clause(using) Clause(within)? Clause(route)?`",
         CallExpr: "`call Name Clause(using)`",
         EachExpr: "`each Name Clause(over) Clause(in) Clause(using) Clause(max_items)`",
         InlineEachExpr: "`each Name Clause(in) Clause(max_items) Block`",
@@ -213,6 +215,7 @@ kinds! {
         Param: "`Name : Type (= Expr)?`",
         ImportedName: "`Name Clause(as)?`",
         Variant: "`Name List(Field)?`",
+        Offer: "`Name unattended?`, among the tools of an agent.",
         Entry: "`Name|Literal : Expr`, or a lone `Name`.",
         Arm: "`Name|Literal|else => Expr`",
         Block: "Statements, or one expression, between braces.",

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Expansion, Function, ToolSignature};
 use crate::Text;
+use crate::expr::Language;
 use crate::manifest::{Cell, Manifest, Ports};
 
 /// A manifest whose cells fit together.
@@ -41,6 +42,15 @@ impl Graph {
         self.cells().any(|(cell, node)| {
             test(cell, node) || node.child.as_ref().is_some_and(|child| child.graph.any_cell(test))
         })
+    }
+
+    /// Whether, in a run of it, an `algal.expr.v1` cell that runs out of room is evaluated again with more. A large
+    /// value that an extended expression makes may pass through any cell.
+    pub fn gives_extended_room(&self) -> bool {
+        let is_extended = |cell: &Cell, _: &Node| {
+            cell.kind.expression().is_some_and(|it| it.language == Language::Extended)
+        };
+        self.manifest().budgets().gives_extended_room() || self.any_cell(&is_extended)
     }
 
     /// The two ends of each edge.

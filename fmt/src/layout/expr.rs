@@ -76,26 +76,49 @@ impl Writer {
         };
         let (start, end) = match kind {
             K::RepeatExpr => (clause(&[K::UntilKw]), Some(parts.len() - 1)),
-            K::AssertStmt => (clause(&[K::ElseKw]), None),
+            K::AssertStmt | K::Clause => (clause(&[K::ElseKw]), None),
             K::DecideExpr => (clause(&[K::UsingKw]), clause(&[K::AsKw])),
             _ => (clause(&[K::FromKw, K::UsingKw]), None),
         };
         let (start, end) = (start.unwrap_or(parts.len()), end.unwrap_or(parts.len()));
-        let continued = |writer: &mut Writer, parts: &[SyntaxElement]| {
-            writer.indented(|writer| {
-                writer.line(true);
-                writer.words(kind, parts);
-            });
-        };
         self.words(kind, &parts[..start]);
-        self.group(|writer| continued(writer, &parts[start..end]));
+        self.group(|writer| writer.continued(kind, &parts[start..end]));
         match (kind, &parts[end..]) {
             (K::RepeatExpr, [body]) => {
                 self.page.space();
                 self.part(body);
             }
             (_, []) => {}
-            (_, form) => continued(self, form),
+            (_, form) => self.continued(kind, form),
         }
+    }
+
+    /// A `generate` or `agent`. It breaks before `using`, `history` or `tools` if it must, and always around an `ensure`.
+    pub(super) fn request(&mut self, node: &SyntaxNode) {
+        let (kind, parts) = (node.kind(), parts(node));
+        let starts = |part: &SyntaxElement, keywords: &[K]| {
+            part.kind() == K::Clause && keywords.contains(&first_kind(part))
+        };
+        let is_ensure = |part: &SyntaxElement| starts(part, &[K::EnsureKw]);
+        let (head, rest) = parts.split_at(parts.iter().position(is_ensure).unwrap_or(parts.len()));
+        let mut runs = head.chunk_by(|_, next| !starts(next, &[K::UsingKw, K::HistoryKw, K::ToolsKw]));
+        self.words(kind, runs.next().unwrap_or_default());
+        for run in runs {
+            self.group(|writer| writer.continued(kind, run));
+        }
+        for line in rest.chunk_by(|last, next| !is_ensure(last) && !is_ensure(next)) {
+            self.indented(|writer| {
+                writer.hard_break(false);
+                writer.words(kind, line);
+            });
+        }
+    }
+
+    /// Parts that go on after a space, or else on a line of their own.
+    fn continued(&mut self, owner: K, parts: &[SyntaxElement]) {
+        self.indented(|writer| {
+            writer.line(true);
+            writer.words(owner, parts);
+        });
     }
 }

@@ -61,14 +61,18 @@ impl Writer {
             }
             AnswerStmt => writer.answers(node),
             AssertStmt => writer.clauses(node),
-            DecideExpr | GenerateExpr | ApproveExpr | CallExpr | EachExpr | TransformExpr | RepeatExpr => {
+            GenerateExpr => writer.request(node),
+            Clause if node.first_token().is_some_and(|token| token.kind() == K::EnsureKw) => {
+                writer.clauses(node)
+            }
+            DecideExpr | ApproveExpr | CallExpr | EachExpr | TransformExpr | RepeatExpr => {
                 writer.clauses(node);
             }
             SourceFile | Import | RecordDecl | ToolDecl | Program | TestDecl | Name | Clause | Field
             | Param | Entry | Arm | Budget | LetStmt | ReturnStmt | YieldStmt | Answer | ExpectStmt
             | BuiltinType | NamedType | ListType | CapType | Literal | NameExpr | ListExpr | RecordExpr
             | BlockExpr | PrefixExpr | FieldExpr | FunctionExpr | MatchExpr | TryExpr | InlineEachExpr
-            | UnionDecl | FunctionDecl | ImportedName | Variant | OptionalType | Error => {
+            | UnionDecl | FunctionDecl | ImportedName | Variant | Offer | OptionalType | Error => {
                 writer.words(node.kind(), &parts(node))
             }
         });

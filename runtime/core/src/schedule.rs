@@ -62,6 +62,8 @@ pub(crate) struct Run<'a> {
     pub(crate) store: &'a mut dyn Store,
     pub(crate) replay: Replay<'a>,
     pub(crate) budgets: Budgets,
+    /// Whether the root [gives extended room](Graph::gives_extended_room).
+    pub(crate) has_room: bool,
     pub(crate) ledger: Ledger,
     pub(crate) admitter: Admitter,
     /// What `spawn` cells have parsed and stored, by the digest of the document that they were given.
@@ -146,6 +148,7 @@ impl<'a> Run<'a> {
             store,
             replay,
             budgets: *manifest.budgets(),
+            has_room: false,
             ledger: Ledger::open(manifest.digest()),
             admitter: Admitter::default(),
             spawned: BTreeMap::new(),
@@ -212,6 +215,7 @@ impl<'a> Run<'a> {
 
     pub(crate) fn frame(&mut self, frame: &mut Frame) -> Step<()> {
         let (depth, max) = (frame.depth, self.budgets.max_depth);
+        self.has_room |= depth == 0 && frame.graph.gives_extended_room();
         if depth > max {
             let too_deep =
                 Error::new(ErrorCode::DepthExceeded, format!("depth {depth} exceeds maxDepth {max}"));

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use algal_contract::admit::Graph;
-use algal_contract::expr::Language;
 use algal_contract::manifest::CellKind;
 use algal_contract::{Digest, Error, ErrorCode, Reason, Receipt, Result, Value, value};
 use algal_runtime::durable::Process;
@@ -193,22 +192,15 @@ fn not_uncertain(intent: Digest, Snapshot { digest, record }: &Snapshot) -> Erro
     Error::new(ErrorCode::ReceiptMismatch, message)
 }
 
-/// A message may pass through any of a program's expressions, so the one with the least room decides.
+/// A message may pass through any of a program's expressions, so the room that they have decides.
 fn mail_check(graph: &Graph) -> fn(&Value) -> Result<()> {
     if !inspects_mail(graph) {
         fit::check_any_run_can_read
-    } else if graph.manifest().budgets().gives_extended_room() || !has_shared_expression(graph) {
+    } else if graph.gives_extended_room() {
         fit::check_extended_expressions_can_read
     } else {
         fit::check_source_can_read
     }
-}
-
-fn has_shared_expression(graph: &Graph) -> bool {
-    graph.cells().any(|(cell, node)| {
-        cell.kind.expression().is_some_and(|expression| expression.language == Language::Shared)
-            || node.child.as_ref().is_some_and(|child| has_shared_expression(&child.graph))
-    })
 }
 
 /// Whether an expression reads what a mailbox gives, as one always does in source.

@@ -1,6 +1,7 @@
 //! Between the constants that a test writes and what models and tools send.
 
 use algal_analysis::Asking;
+use algal_contract::dialogue::{ANSWER, TOOLS};
 use algal_contract::{Map, Text, Value, value};
 
 /// The response that a constant stands for. A constant of the wrong form goes through as a bad response.
@@ -52,7 +53,9 @@ pub(crate) fn constant(asking: &Asking, response: &Value) -> Value {
 pub(crate) fn inputs(asking: &Asking, ports: &Map) -> Value {
     match asking {
         Asking::Tool { parameters, .. } => by_name(ports, parameters),
-        Asking::Generate | Asking::Choice(_) | Asking::Noul | Asking::Score | Asking::Approve => ports.into(),
+        // These two are the same in every run.
+        Asking::Generate => ports.without(TOOLS).without(ANSWER).into(),
+        Asking::Choice(_) | Asking::Noul | Asking::Score | Asking::Approve => ports.into(),
     }
 }
 

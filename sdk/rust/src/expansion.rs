@@ -25,7 +25,8 @@ pub(crate) struct Expansion<'a> {
 
 pub(crate) struct Unit {
     pub(crate) source_digest: Digest,
-    pub(crate) manifest_digest: Digest,
+    /// A file of declarations has none.
+    pub(crate) manifest_digest: Option<Digest>,
 }
 
 /// An occurrence, and what stands for it in the source.
@@ -44,10 +45,14 @@ impl<'a> Expansion<'a> {
         let ((findings, compiler), compiled) =
             source.ok_or_else(|| Error::new(ErrorCode::ParseFailed, message()))?;
         let unit = |key: &Text| {
-            let alone =
-                || Error::new(ErrorCode::ManifestInvalid, format!("{key} does not compile on its own"));
-            let map = compiler.source_map(key).ok_or_else(alone)?;
-            Ok((key.clone(), Unit { source_digest: map.source_digest, manifest_digest: map.manifest_digest }))
+            let source_digest = Digest::of_bytes(compiler.text(key).unwrap_or_default().as_bytes());
+            (
+                key.clone(),
+                Unit {
+                    source_digest,
+                    manifest_digest: compiler.source_map(key).map(|map| map.manifest_digest),
+                },
+            )
         };
         let graph = program.admit_alone()?;
         Ok(Expansion {
@@ -57,7 +62,7 @@ impl<'a> Expansion<'a> {
                 max_agent_calls: compiled.bounds.agent_calls,
                 required_depth: compiled.bounds.depth,
             },
-            units: compiled.files.iter().map(unit).collect::<Result<_>>()?,
+            units: compiled.files.iter().map(unit).collect(),
             envelope: Envelope::of(&graph),
             compiler,
         })
@@ -93,8 +98,9 @@ impl<'a> Expansion<'a> {
         let Some(mut located) = inside.and_then(|path| self.compiler.locate(self.entry, &path)) else {
             return Call { at, source: None, site: None };
         };
-        let compiles_to_it =
-            |key: &Text| self.units.get(key).is_some_and(|unit| unit.manifest_digest == manifest.digest());
+        let compiles_to_it = |key: &Text| {
+            self.units.get(key).is_some_and(|unit| unit.manifest_digest == Some(manifest.digest()))
+        };
         Call {
             at,
             source: located.site.map(|site| site.source).filter(compiles_to_it),

@@ -3,7 +3,7 @@
 use algal_compiler::Compiler;
 use algal_compiler::diagnostic::Location;
 use algal_compiler::hir::{self, DecideForm, Effect, Module, kebab};
-use algal_compiler::lower::{Body, Cell};
+use algal_compiler::lower::{Body, Cell, Role};
 use algal_compiler::origin::Origin;
 use algal_compiler::testing::{alias, own_name};
 use algal_compiler::types::Declared;
@@ -83,6 +83,7 @@ fn asking(module: &Module, cell: &Cell) -> Option<Asking> {
         });
     }
     Some(match cell.effect(module)? {
+        Effect::Generate { .. } if cell.mark.role == Role::Approve => Asking::Approve,
         Effect::Generate { .. } => Asking::Generate,
         Effect::Decide { form: DecideForm::Choice(choices), .. } => {
             Asking::Choice(choices.iter().map(|(label, _)| label.text.clone()).collect())

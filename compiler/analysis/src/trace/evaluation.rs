@@ -1,7 +1,7 @@
 //! Evaluating a cell again, as the run did.
 
+use algal_compiler::bounds;
 use algal_compiler::lower::Body;
-use algal_compiler::seal;
 use algal_contract::expr::{Evaluation, Language};
 use algal_contract::{Error, Map, Value};
 
@@ -14,8 +14,7 @@ pub(super) fn evaluate(language: Language, program: &Value, names: &Map) -> Eval
 
 impl Run<'_> {
     pub(super) fn gives_extended_room(self) -> bool {
-        let sealed = seal::seal(self.db, self.entry).as_ref();
-        sealed.is_ok_and(|sealed| sealed.manifest.budgets().gives_extended_room())
+        bounds::gives_extended_room(self.db, self.entry)
     }
 }
 

@@ -146,12 +146,13 @@ fn construct(module: &Module, cell: &Cell) -> String {
         Body::Model { attempts, .. } => *attempts,
         Body::Input(_) | Body::Expr { .. } | Body::Tool { .. } | Body::EmptyRecord => 1,
     };
-    let callee = if let Effect::Call { callee, .. } = effect {
-        format!(" {}", callee.name.text)
-    } else {
-        String::new()
+    let what = match (cell.callee(module), cell.mark.role) {
+        (Some(callee), Role::Approve) => format!("approve {}", callee.name.text),
+        (Some(callee), _) if cell.mark.offer.is_some() => format!("call {}", callee.name.text),
+        (Some(callee), _) => format!("{} {}", effect.keyword(), callee.name.text),
+        (None, _) => effect.keyword().into(),
     };
-    format!("{}{callee}{}", effect.keyword(), if times > 1 { format!(" × {times}") } else { String::new() })
+    if times > 1 { format!("{what} × {times}") } else { what }
 }
 
 fn arm_name(module: &Module, selector: &Cell, chosen: usize) -> String {
@@ -159,6 +160,13 @@ fn arm_name(module: &Module, selector: &Cell, chosen: usize) -> String {
         Some(ExprKind::Match { arms, ends_in_else, .. }) if !ends_in_else || chosen + 1 < arms.len() => {
             format!("the arm `{}`", arms.get(chosen).map_or(String::new(), |arm| key(&arm.name.text)))
         }
+        Some(ExprKind::Effect(effect @ Effect::Generate { .. })) => match effect.offers().get(chosen) {
+            _ if selector.mark.role == Role::Turns => {
+                format!("the last {}", if effect.offers().is_empty() { "attempt" } else { "turn" })
+            }
+            Some(offer) => format!("the choice of `{}`", offer.callee.name.text),
+            None => "an answer".into(),
+        },
         Some(ExprKind::Effect(_)) => "catch".into(),
         Some(ExprKind::If { .. }) if chosen == 0 => "the `if` arm".into(),
         _ => "the `else` arm".into(),

@@ -284,7 +284,7 @@ fn extended_charge(operator: &str, operands: &[Size]) -> (u64, Size) {
         "unique" | "sort" => (first.sorting(items) + first.blocks(), first),
         "merge" => (together.weight() + together.blocks(), together),
         "has" | "starts" | "ends" => (second.blocks(), Size::SCALAR),
-        "slen" | "scontains" => (first.blocks(), Size::SCALAR),
+        "slen" | "scontains" | "size" => (first.blocks(), Size::SCALAR),
         "sconcat" => (together.blocks(), text(together.bytes)),
         "join" => {
             let joined = text(first.bytes + items * second.bytes + 2);

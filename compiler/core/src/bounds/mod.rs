@@ -55,6 +55,20 @@ fn metered(db: &dyn Db, file: File, attempt_work: u64, gives_extended_room: bool
     Meter { db, attempt_work, gives_extended_room }.plan(&lower::lower(db, file).plan)
 }
 
+/// Whether, in a run of `root`, a cell that runs out of room is evaluated again in the extended language.
+pub fn gives_extended_room(db: &dyn Db, root: File) -> bool {
+    let program = hir::module(db, root).program.as_ref();
+    program.is_some_and(|program| program.budget.gives_extended_room()) || has_extended_cell(db, root)
+}
+
+#[salsa::tracked(returns(copy))]
+fn has_extended_cell(db: &dyn Db, file: File) -> bool {
+    let plan = &lower::lower(db, file).plan;
+    let is_extended = |cell: &Cell| matches!(cell.body, Body::Expr { language: Language::Extended, .. });
+    plan.with_generated().into_iter().flat_map(|plan| &plan.cells).any(is_extended)
+        || plan.callees().any(|callee| has_extended_cell(db, callee))
+}
+
 impl<'db> Meter<'db> {
     pub fn new(db: &'db dyn Db, root: File) -> Meter<'db> {
         let bytes =
@@ -63,7 +77,7 @@ impl<'db> Meter<'db> {
         Meter {
             db,
             attempt_work: tariff::attempt(program.map_or(0, |program| bytes(&program.budget)) as usize),
-            gives_extended_room: program.is_some_and(|it| it.budget.gives_extended_room()),
+            gives_extended_room: gives_extended_room(db, root),
         }
     }
 

@@ -43,9 +43,9 @@ impl Checker<'_> {
     /// What follows in its block may take the condition for granted.
     pub(super) fn assertion(&mut self, condition: ExprId, message: ExprId) -> Type {
         self.pure(condition);
-        self.need(condition, Kind::Boolean, "`assert`");
+        self.need(condition, Kind::Boolean, "a condition");
         self.assuming(condition, false, |this| this.pure(message));
-        self.need(message, Kind::Text, "the message of an `assert`");
+        self.need(message, Kind::Text, "the message after `else`");
         self.assume(condition, true);
         Type::Boolean
     }

@@ -107,7 +107,7 @@ impl Checker<'_> {
         }
     }
 
-    fn need_items(&mut self, list: ExprId, kind: Kind, function: &str) {
+    pub(super) fn need_items(&mut self, list: ExprId, kind: Kind, function: &str) {
         let Some(item) = self.checked[list].without_null().item().map(|item| self.seen(item)) else { return };
         if !item.without_null().can_be(kind) {
             let message = format!(

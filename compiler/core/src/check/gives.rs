@@ -40,6 +40,9 @@ pub(super) fn given(function: &Function, arguments: &[Type]) -> Type {
         ("sum", _) => Type::Number(item(first).span().times(first.length())),
         ("days_between", _) => Type::Number(Span::INTEGER),
         ("add_days", _) => Type::Text(Wording::Format(Format::Date)),
+        ("slice", [_, start, end]) if start.span().min >= 0.0 && end.span().min >= 0.0 => {
+            Type::sized_text(all.cut(0.0, (end.span().max - start.span().min).max(0.0)))
+        }
         ("to_number", _) => Type::NUMBER.or(&Type::Null),
         ("split", _) => Type::sized_list(Type::TEXT, all.cut(1.0, f64::INFINITY)),
         ("keys", _) => unique(Type::TEXT, all),
@@ -72,8 +75,13 @@ fn unique(item: Type, length: Span) -> Type {
 
 /// Nothing if an argument is not known field by field.
 fn merged(arguments: &[Type]) -> Option<Type> {
-    let mut results =
-        vec![Record { name: None, extent: Extent::Closed, fields: Vec::new(), optional: Vec::new() }];
+    let mut results = vec![Record {
+        name: None,
+        extent: Extent::Closed,
+        fields: Vec::new(),
+        optional: Vec::new(),
+        flags: Vec::new(),
+    }];
     for argument in arguments {
         let later: Vec<&Record> =
             argument.alternatives().iter().map(Type::as_record).collect::<Option<_>>()?;
@@ -88,6 +96,8 @@ fn merged(arguments: &[Type]) -> Option<Type> {
 
 fn overlaid(earlier: &Record, later: &Record) -> Record {
     let mut both = Record { extent: earlier.extent.max(later.extent), ..earlier.clone() };
+    both.flags.retain(|(name, _)| later.field(name).is_none());
+    both.flags.extend(later.flags.iter().cloned());
     for (name, ty) in &later.fields {
         let may_be_absent = later.is_optional(&name.text);
         match both.fields.iter_mut().find(|(known, _)| known.text == name.text) {

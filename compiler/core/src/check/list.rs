@@ -27,11 +27,19 @@ impl Checker<'_> {
         let item = self.item_of(transform.list);
         let list = self.checked[transform.list].without_null();
         self.bind(transform.item, item.clone());
+        let outer = self.narrowed.len();
+        self.assume_key(transform.list, transform.item);
+        let ty = self.transformed(transform, &list, item);
+        self.narrowed.truncate(outer);
+        ty
+    }
+
+    fn transformed(&mut self, transform: &Transform, list: &Type, item: Type) -> Type {
         match transform.kind {
             TransformKind::Map => Type::sized_list(self.pure(transform.body), list.length()),
             TransformKind::Sort => {
                 self.pure(transform.body);
-                part_of(&list, item, list.length())
+                part_of(list, item, list.length())
             }
             kind @ (TransformKind::Filter | TransformKind::Any | TransformKind::All) => {
                 self.pure(transform.body);
@@ -40,7 +48,7 @@ impl Checker<'_> {
                     return Type::Boolean;
                 }
                 let kept = self.assuming(transform.body, true, |this| this.current(transform.item).clone());
-                part_of(&list, kept, list.length().or_fewer())
+                part_of(list, kept, list.length().or_fewer())
             }
             TransformKind::Fold { accumulator, seed } => self.fold(accumulator, seed, transform.body),
         }
@@ -88,7 +96,12 @@ impl Checker<'_> {
             // Of a body that is `json`, no more is known than the kind of the start value.
             kept = Some(kept.stretched_to(&next)).filter(|kept| !kept.is_dynamic())?;
         }
-        None
+        // It nests deeper at each round. What it has become by now is enough to show that it suits no declared type.
+        (!self.by_reference).then(|| {
+            self.bind(accumulator, kept.clone());
+            self.pure(body);
+            kept
+        })
     }
 
     /// Checks an expression that must be a list, and gives the type of its items.

@@ -12,7 +12,9 @@ mod gives;
 mod list;
 mod narrow;
 mod pure;
+mod request;
 mod select;
+mod subject;
 mod test;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -22,6 +24,7 @@ use algal_contract::Value;
 
 pub use test::tests;
 
+use self::subject::Subject;
 use crate::db::{Db, File};
 use crate::diagnostic::{Code, Finding};
 use crate::hir::{self, BinaryOp, BindingId, DecideForm, Effect, ExprId, ExprKind, Held, Module, Name};
@@ -138,8 +141,8 @@ struct Checker<'db> {
     by_reference: bool,
     /// Findings about values that would run, which count only where the reference makes them too.
     formalities: Vec<Finding>,
-    /// What the conditions around this place tell of names, the innermost last.
-    narrowed: Vec<(BindingId, Type)>,
+    /// What the conditions around this place tell of values, the innermost last.
+    narrowed: Vec<(Subject, Type)>,
     /// For a selection after a `?.`, its type when the chain is not cut short.
     chained: HashMap<ExprId, Type>,
     refolds_left: usize,
@@ -207,7 +210,7 @@ impl<'db> Checker<'db> {
     /// Checks an expression that stands where an effect may.
     fn value(&mut self, id: ExprId) -> Type {
         let inferred = self.infer(id);
-        let ty = self.seen(inferred);
+        let ty = self.seen(self.narrowed_part(id).unwrap_or(inferred));
         self.checked.exprs[id.0] = ty.clone();
         ty
     }
@@ -261,20 +264,12 @@ impl<'db> Checker<'db> {
                     },
                 }
             }
-            Effect::Generate { instruction, context, output, .. } => {
-                let ty = self.pure(*instruction);
-                if !self.is_text(*instruction, "an instruction") {
-                    let message = format!("an instruction must be text, but this is {}", ty.described());
-                    let finding = self
-                        .mismatch(*instruction, message)
-                        .help("write what to do as text, and pass data after `using`");
-                    self.report(finding);
-                }
-                self.pure(*context);
-                output.as_ref().map_or(Type::TEXT, |output| output.ty.static_type())
+            Effect::Generate { instruction, context, output, dialogue, .. } => {
+                self.generate((*instruction, *context), output.as_ref(), dialogue)
             }
-            Effect::Approve { .. } => {
+            Effect::Approve { within, .. } => {
                 self.parts(id);
+                within.iter().for_each(|within| self.deadline(*within));
                 Type::Boolean
             }
             Effect::Try { body, error, fallback } => {

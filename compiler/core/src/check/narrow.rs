@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use algal_contract::{Text, Value};
 
-use super::Checker;
+use super::select::values_of;
+use super::{Checker, Subject};
 use crate::hir::{BinaryOp, BindingId, ExprId, ExprKind};
-use crate::types::{Extent, Kind, List, Record, Span, TAG, Type, texts};
+use crate::types::{Extent, Kind, List, Record, Span, TAG, Type, Wording, texts};
 
 /// What is left of one alternative of a type, if anything, once a test has come out one way.
 type Sieve<'a> = &'a dyn Fn(&Type) -> Option<Type>;
@@ -16,12 +17,6 @@ fn kept_if(is_kept: bool, ty: &Type) -> Option<Type> {
 }
 
 impl Checker<'_> {
-    /// The type of a name at this place.
-    pub(super) fn current(&self, binding: BindingId) -> &Type {
-        let narrowed = self.narrowed.iter().rfind(|(name, _)| *name == binding);
-        narrowed.map_or(&self.checked[binding], |(_, ty)| ty)
-    }
-
     /// Runs `check` where `condition`, which has been checked, is known to be `truth`.
     pub(super) fn assuming<T>(
         &mut self,
@@ -53,14 +48,29 @@ impl Checker<'_> {
         result
     }
 
-    #[expect(clippy::wildcard_enum_match_arm, reason = "any other condition tells nothing")]
     pub(super) fn assume(&mut self, condition: ExprId, truth: bool) {
+        self.deduce(condition, truth, true);
+    }
+
+    /// A name for a condition is looked through only if `follows_names`, since such names can multiply each other.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "any other condition tells nothing")]
+    fn deduce(&mut self, condition: ExprId, truth: bool, follows_names: bool) {
         use BinaryOp::{And, Eq, Ge, Gt, Le, Lt, Ne, Or};
         match &self.module[condition].kind {
-            ExprKind::Not(operand) => self.assume(*operand, !truth),
+            ExprKind::Name(binding) if follows_names && !self.by_reference => {
+                let named = self.module.lets().find(|statement| statement.binding == *binding);
+                named.into_iter().for_each(|statement| self.deduce(statement.value, truth, false));
+            }
+            ExprKind::Field { receiver, name: Some(name), .. } => {
+                let is_other = |ty: &Type| {
+                    ty.as_record().is_some_and(|it| it.flags.contains(&(name.text.clone(), !truth)))
+                };
+                self.sift(*receiver, None, &|ty| kept_if(!is_other(ty), ty));
+            }
+            ExprKind::Not(operand) => self.deduce(*operand, !truth, follows_names),
             ExprKind::Binary { op: op @ (And | Or), left, right } if truth == (*op == And) => {
-                self.assume(*left, truth);
-                self.assume(*right, truth);
+                self.deduce(*left, truth, follows_names);
+                self.deduce(*right, truth, follows_names);
             }
             ExprKind::Binary { op: op @ (Eq | Ne), left, right } => {
                 self.assume_equal(*left, *right, truth == (*op == Eq));
@@ -77,7 +87,25 @@ impl Checker<'_> {
     }
 
     fn assume_equal(&mut self, value: ExprId, other: ExprId, is_equal: bool) {
+        if let ExprKind::Literal(Value::Bool(flag)) = self.module[other].kind
+            && matches!(self.checked[value], Type::Boolean)
+        {
+            return self.deduce(value, flag == is_equal, false);
+        }
         let other = self.checked[other].clone();
+        if let (Some(number), false) = (other.known_number(), is_equal) {
+            // Only a number at either end of a range makes it smaller.
+            let Type::Number(span) = self.checked[value] else { return };
+            let min = if span.min == number { number.next_up() } else { span.min };
+            return self.assume_between(
+                value,
+                min,
+                if span.max == number { number.next_down() } else { span.max },
+            );
+        }
+        if other.known_text().is_some_and(|text| text.is_empty()) && !is_equal {
+            self.sift(value, None, &|ty| Some(with_length(ty, 1.0, f64::INFINITY)));
+        }
         if is_equal {
             return self.sift(value, None, &|ty| kept_if(!ty.excludes(&other), ty));
         }
@@ -112,7 +140,8 @@ impl Checker<'_> {
                     Some(list) => {
                         Some(Type::List(Arc::new(List { length: cut(list.length)?, ..list.clone() })))
                     }
-                    None => Some(ty.clone()),
+                    // A code point is one or two of the units that `len` counts.
+                    None => Some(with_length(ty, min.ceil() / 2.0, max)),
                 },
             );
         }
@@ -129,6 +158,7 @@ impl Checker<'_> {
             ("is_list", [_]) => Kind::List,
             ("is_record", [_]) => Kind::Record,
             ("has", [record, key]) if truth => {
+                self.subject(*key).into_iter().for_each(|key| self.assume_member(*record, key));
                 let ExprKind::Literal(Value::Text(key)) = &self.module[*key].kind else { return };
                 // In a literal, a field can be there and still be null.
                 let holds_null = |ty: &Type| {
@@ -144,7 +174,24 @@ impl Checker<'_> {
         self.sift(arguments[0], None, &|ty| kept_if(ty.is(kind) == truth, ty));
     }
 
-    /// Narrows the name that `value` is, or is a field of. The sieve is for `value`, or for its `field`.
+    /// Each item of `keys(record)` is one that the record has.
+    pub(super) fn assume_key(&mut self, list: ExprId, item: BindingId) {
+        if let ExprKind::Function { function, arguments } = &self.module[list].kind
+            && let ("keys", [record]) = (function.name, &arguments[..])
+        {
+            self.assume_member(*record, Subject::Name(item));
+        }
+    }
+
+    fn assume_member(&mut self, record: ExprId, key: Subject) {
+        let is_named = !matches!(key, Subject::Constant(_))
+            && self.checked[record].is(Kind::Record)
+            && !self.by_reference;
+        let member = self.subject(record).filter(|_| is_named).map(|record| record.part(key));
+        self.narrowed.extend(member.map(|member| (member, values_of(&self.checked[record]))));
+    }
+
+    /// Narrows the subject that `value` is, or is a field of. The sieve is for `value`, or for its `field`.
     fn sift(&mut self, value: ExprId, field: Option<&str>, sieve: Sieve) {
         let (mut path, mut at, mut is_tag) =
             (Vec::from_iter(field.map(Text::from)), value, field == Some(TAG));
@@ -153,12 +200,27 @@ impl Checker<'_> {
             path.insert(0, name.text.clone());
             at = *receiver;
         }
-        let ExprKind::Name(binding) = self.module[at].kind else { return };
         // The reference narrows nothing, and has no unions.
-        if is_tag || !self.by_reference {
-            let narrowed = sifted(self.current(binding), &path, sieve);
-            self.narrowed.extend((!narrowed.is_never()).then_some((binding, narrowed)));
-        }
+        let Some(subject) = self.subject(at).filter(|_| is_tag || !self.by_reference) else { return };
+        let known = match subject {
+            Subject::Name(binding) => self.current(binding),
+            Subject::Constant(_) => return,
+            Subject::Part(..) | Subject::BuiltIn(..) | Subject::Declared(..) => {
+                self.narrowed_as(&subject).unwrap_or(&self.checked[at])
+            }
+        };
+        let narrowed = sifted(known, &path, sieve);
+        self.narrowed.extend((!narrowed.is_never()).then_some((subject, narrowed)));
+    }
+}
+
+/// A text whose length is open, with bounds on that. Any other type stays as it is.
+fn with_length(ty: &Type, min: f64, max: f64) -> Type {
+    let length =
+        if let Type::Text(Wording::Sized(length)) = ty { Span::COUNT.within(*length) } else { Span::COUNT };
+    match matches!(ty, Type::Text(Wording::Any | Wording::Sized(_))) {
+        true => Type::sized_text(length.cut(min, max)),
+        false => ty.clone(),
     }
 }
 

@@ -8,7 +8,7 @@ use super::Checker;
 use super::block::{LOOP_RESULT, is_loop_result};
 use crate::diagnostic::words::listed;
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{BinaryOp, BindingId, ExprId, ExprKind};
+use crate::hir::{BinaryOp, BindingId, Entry, ExprId, ExprKind};
 use crate::types::{Kind, Span, Type, Wording, reference};
 
 pub(super) const NULL_HELP: &str = "give a fallback with `??`, or test it first with `!= null`";
@@ -32,9 +32,17 @@ impl Checker<'_> {
             ExprKind::Assert { condition, message } => self.assertion(*condition, *message),
             ExprKind::Block(block) => self.block(block, |this| this.value(block.result)),
             ExprKind::List(items) => self.list(items),
-            ExprKind::Record(entries) => Type::exact_record(
-                entries.iter().map(|entry| (self.symbol(&entry.name), self.pure(entry.value))).collect(),
-            ),
+            ExprKind::Record(entries) => {
+                let fields =
+                    entries.iter().map(|entry| (self.symbol(&entry.name), self.pure(entry.value))).collect();
+                let flag = |entry: &Entry| {
+                    let ExprKind::Literal(Value::Bool(flag)) = self.module[entry.value].kind else {
+                        return None;
+                    };
+                    Some((entry.name.text.clone(), flag))
+                };
+                Type::flagged_record(fields, entries.iter().filter_map(flag).collect())
+            }
             ExprKind::Not(operand) => {
                 self.pure(*operand);
                 self.need(*operand, Kind::Boolean, "`!`");

@@ -2,6 +2,7 @@
 
 use super::Scope;
 use crate::origin::Loc;
+use crate::types::Declared;
 use algal_contract::{Text, Value};
 pub use algal_syntax::ast::BinaryOp;
 
@@ -138,15 +139,18 @@ pub enum Effect {
         form: DecideForm,
         dispatch: Dispatch,
     },
+    /// A `generate` or an `agent`.
     Generate {
         instruction: ExprId,
         context: ExprId,
         output: Option<Annotation>,
+        dialogue: Box<Dialogue>,
         dispatch: Dispatch,
     },
     Approve {
         question: Text,
         context: ExprId,
+        within: Option<ExprId>,
         dispatch: Dispatch,
     },
     Call {
@@ -166,6 +170,34 @@ pub enum Effect {
         body: ExprId,
     },
     Repeat(Repeat),
+}
+
+/// What makes a request more than one plain question.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Dialogue {
+    /// The list in `as text in labels`.
+    pub labels: Option<ExprId>,
+    /// The earlier messages, and the type that they must have.
+    pub history: Option<(ExprId, Declared)>,
+    /// The answer, as the conditions name it.
+    pub it: Option<BindingId>,
+    /// An [`ExprKind::Assert`] for each `ensure`.
+    pub conditions: Vec<ExprId>,
+    pub agent: Option<Agent>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Agent {
+    pub offers: Vec<Offer>,
+    pub max_turns: u64,
+}
+
+/// A tool or a program that an agent may call.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Offer {
+    pub callee: Callee,
+    /// It may write without asking a person.
+    pub is_unattended: bool,
 }
 
 /// Where a request goes, and how often it is tried.
@@ -271,8 +303,21 @@ impl Let {
 }
 
 impl Effect {
+    /// The tools and programs that it may call, if it is an agent.
+    pub fn offers(&self) -> &[Offer] {
+        let Effect::Generate { dialogue, .. } = self else { return &[] };
+        dialogue.agent.as_ref().map_or(&[], |agent| &agent.offers)
+    }
+
+    /// All that it calls itself, or may call.
+    pub fn callees(&self) -> impl Iterator<Item = &Callee> {
+        let called = if let Effect::Call { callee, .. } = self { Some(callee) } else { None };
+        called.into_iter().chain(self.offers().iter().map(|offer| &offer.callee))
+    }
+
     pub fn keyword(&self) -> &'static str {
         match self {
+            Effect::Generate { dialogue, .. } if dialogue.agent.is_some() => "agent",
             Effect::Decide { .. } => "decide",
             Effect::Generate { .. } => "generate",
             Effect::Call { over: None, .. } => "call",

@@ -1,6 +1,6 @@
 //! The one place that knows which parts each expression has.
 
-use super::{Block, Effect, ExprId, ExprKind, Module, Repeat, Transform, TransformKind};
+use super::{Block, Dialogue, Effect, ExprId, ExprKind, Module, Repeat, Transform, TransformKind};
 
 /// How an expression holds one of its parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,11 +64,20 @@ impl Effect {
     fn for_each_child(&self, mut visit: impl FnMut(ExprId, Held)) {
         let mut operand = |operand: &ExprId| visit(*operand, Held::AsOperand);
         match self {
-            Effect::Decide { question: _, context, form: _, dispatch: _ }
-            | Effect::Approve { question: _, context, dispatch: _ } => operand(context),
-            Effect::Generate { instruction, context, output: _, dispatch: _ } => {
-                operand(instruction);
+            Effect::Decide { question: _, context, form: _, dispatch: _ } => operand(context),
+            Effect::Approve { question: _, context, within, dispatch: _ } => {
                 operand(context);
+                within.iter().for_each(operand);
+            }
+            Effect::Generate { instruction, context, output: _, dialogue, dispatch: _ } => {
+                let Dialogue { labels, history, it: _, conditions, agent: _ } = &**dialogue;
+                let history = history.iter().map(|(turns, _)| turns);
+                [instruction, context]
+                    .into_iter()
+                    .chain(history)
+                    .chain(labels)
+                    .chain(conditions)
+                    .for_each(operand);
             }
             Effect::Call { callee: _, arguments, over } => {
                 over.iter().for_each(|over| operand(&over.list));

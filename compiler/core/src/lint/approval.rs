@@ -9,7 +9,7 @@ use crate::db::{Db, File};
 use crate::diagnostic::{Code, Finding};
 use crate::hir::{self, Block, Callee, Effect, ExprId, ExprKind, Held, Module};
 use crate::origin::Origin;
-use crate::{imports, operation};
+use crate::{imports, operation, order};
 
 /// The numbers of expressions that ask a person.
 type Approvals = BTreeSet<usize>;
@@ -17,7 +17,6 @@ type Approvals = BTreeSet<usize>;
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Conduct {
     pub(super) findings: Vec<Finding>,
-    writes: bool,
     /// It ends with an approval that no write of its own has heeded, and that its result depends on.
     hands_on_approval: bool,
 }
@@ -81,7 +80,9 @@ impl Flow<'_> {
         }
         match kind {
             ExprKind::Effect(Effect::Approve { .. }) => self.ask(id, &mut sources),
-            ExprKind::Effect(Effect::Call { callee, .. }) => self.call(id, callee, &mut sources),
+            ExprKind::Effect(effect @ (Effect::Call { .. } | Effect::Generate { .. })) => {
+                order::unasked_callees(effect).for_each(|callee| self.call(id, callee, &mut sources));
+            }
             ExprKind::Effect(Effect::Try { body, fallback, .. }) => {
                 // A failure in it ends only that block.
                 let before = self.asserted.clone();
@@ -98,9 +99,7 @@ impl Flow<'_> {
                 }
                 sources.extend(self.steered(&sources.clone(), &inner));
             }
-            operation!()
-            | ExprKind::Block(_)
-            | ExprKind::Effect(Effect::Decide { .. } | Effect::Generate { .. }) => {}
+            operation!() | ExprKind::Block(_) | ExprKind::Effect(Effect::Decide { .. }) => {}
         }
         sources
     }
@@ -129,9 +128,7 @@ impl Flow<'_> {
     fn call(&mut self, id: ExprId, callee: &Callee, sources: &mut Approvals) {
         let program = callee.import.and_then(|import| imports::linked(self.db, self.file, import));
         let inner = program.map(|program| conduct(self.db, program));
-        if callee.tool.is_some_and(|tool| self.module.tools[tool].write)
-            || inner.is_some_and(|inner| inner.writes)
-        {
+        if order::writes(self.db, self.file, callee) {
             self.write(callee, sources);
         }
         if inner.is_some_and(|inner| inner.hands_on_approval) {
@@ -140,7 +137,6 @@ impl Flow<'_> {
     }
 
     fn write(&mut self, callee: &Callee, given: &Approvals) {
-        self.conduct.writes = true;
         let is_heeded =
             |approval: &usize| [given, &self.steering, &self.asserted].iter().any(|it| it.contains(approval));
         let ignored: Approvals = self.open.iter().copied().filter(|approval| !is_heeded(approval)).collect();

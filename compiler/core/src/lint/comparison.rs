@@ -5,7 +5,7 @@ use crate::db::{Db, File};
 use crate::diagnostic::words::{listed, nearest, quoted};
 use crate::diagnostic::{Code, Finding};
 use crate::hir::{self, BinaryOp, Effect, ExprId, ExprKind, Module};
-use crate::types::{Kind, Type, texts};
+use crate::types::{Kind, Type, Wording, texts};
 
 #[salsa::tracked(returns(deref))]
 pub(super) fn comparisons(db: &dyn Db, file: File) -> Vec<Finding> {
@@ -53,6 +53,11 @@ impl Lints<'_> {
             return None;
         }
         if let (Some(text), true) = (other_type.known_text(), ty.without_null().is_textual()) {
+            if matches!(ty.without_null(), Type::Text(Wording::Format(_))) {
+                let message = format!("{} is no date, so this test is always {always}", quoted(text));
+                let finding = Finding::new(Code::ImpossibleComparison, self.module[other].loc, message);
+                return Some(finding.help("a date is written like \"2028-02-09\""));
+            }
             let possible = |ty: &Type| match ty.labels() {
                 Some(labels) => texts(&labels).cloned().collect(),
                 None => Vec::from_iter(ty.known_text().cloned()),

@@ -19,19 +19,9 @@ pub(super) fn declarations(db: &dyn Db, file: File) -> Vec<Finding> {
             read[binding.0] = true;
         }
     }
-    for effect in module.effects() {
-        match effect {
-            Effect::Call { callee, .. } => {
-                callee.import.into_iter().for_each(|import| called[import] = true);
-                callee.tool.into_iter().for_each(|tool| tools_called[tool] = true);
-            }
-            Effect::Decide { .. }
-            | Effect::Generate { .. }
-            | Effect::Approve { .. }
-            | Effect::Try { .. }
-            | Effect::Loop { .. }
-            | Effect::Repeat(_) => {}
-        }
+    for callee in module.effects().flat_map(Effect::callees) {
+        callee.import.into_iter().for_each(|import| called[import] = true);
+        callee.tool.into_iter().for_each(|tool| tools_called[tool] = true);
     }
     let applied = |module: &Module| -> Vec<FunctionId> {
         module

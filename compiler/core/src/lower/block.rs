@@ -32,7 +32,7 @@ impl Lowering<'_> {
                     format!("{} › {name}", outer.title).into(),
                 ),
             };
-            let slot = Slot { id: id.into(), title, owner: name.clone() };
+            let slot = Slot { id: id.into(), title, owner: name.clone(), offer: None };
             let ordered = is_ordered(self.db, self.file, statement);
             self.after = last.clone().filter(|_| ordered);
             let producer = match &statement.annotation {

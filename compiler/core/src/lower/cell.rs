@@ -21,6 +21,11 @@ impl<'db> Lowering<'db> {
         self.pure_then(subject, Translation::label)
     }
 
+    /// The same for a list of the conditions that the request `expr` ensures of `it`.
+    pub(super) fn pure_conditions(&mut self, expr: ExprId) -> (Value, Vec<Wire>) {
+        self.pure_then(expr, Translation::conditions)
+    }
+
     fn pure_then(
         &mut self,
         expr: ExprId,

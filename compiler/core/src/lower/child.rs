@@ -75,7 +75,7 @@ impl Lowering<'_> {
     }
 }
 
-fn add_input(plan: &mut Plan, name: Text, declared: Value) -> Producer {
+pub(super) fn add_input(plan: &mut Plan, name: Text, declared: Value) -> Producer {
     let producer = Producer { cell: 0, port: name.clone(), json: port::is_json(&declared) };
     if let Some(Body::Input(ports)) = plan.cells.first_mut().map(|cell| &mut cell.body) {
         ports.push((name, declared));

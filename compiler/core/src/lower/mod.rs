@@ -3,17 +3,20 @@
 //! Every id, string and order here enters a digest. Nothing is optimised, and a faulty file still gets a plan,
 //! so that its bounds can be shown; only a clean one is sealed into a manifest.
 
+mod agent;
 mod block;
 mod branch;
 mod call;
 mod cell;
 mod child;
 mod control;
+mod dialogue;
 mod model;
 mod parameter;
 mod plan;
 mod port;
 mod pure;
+mod steps;
 mod tool;
 
 use crate::repr::Repr;
@@ -27,6 +30,7 @@ pub use pure::ARM_MARK;
 pub(crate) use pure::{Source, closed_program};
 pub(crate) use tool::signature;
 
+use self::dialogue::Request;
 use crate::check::{self, Checked};
 use crate::db::{Db, File};
 use crate::diagnostic::{Code, Finding, Phase};
@@ -143,6 +147,7 @@ struct Slot {
     id: Text,
     title: Text,
     owner: Text,
+    offer: Option<usize>,
 }
 
 impl Slot {
@@ -156,13 +161,18 @@ impl Slot {
     }
 
     fn mark(&self, role: Role, place: Place) -> Mark {
-        Mark { role, place, title: self.title.clone(), owner: self.owner.clone() }
+        Mark { role, place, title: self.title.clone(), owner: self.owner.clone(), offer: self.offer }
     }
 }
 
 impl Lowering<'_> {
     fn program(&mut self, program: &hir::Program) {
-        let slot = Slot { id: "result".into(), title: "return".into(), owner: program.name.text.clone() };
+        let slot = Slot {
+            id: "result".into(),
+            title: "return".into(),
+            owner: program.name.text.clone(),
+            offer: None,
+        };
         self.parameters(program, &Slot { id: "input".into(), title: "parameters".into(), ..slot.clone() });
         let result = self.block(&program.body, None, |this| this.result(program, &slot));
         self.plan.outputs.push(("result", result));
@@ -208,12 +218,12 @@ impl Lowering<'_> {
             Effect::Decide { question, context, form, dispatch } => {
                 self.decide(expr, slot, (question, *context, form), dispatch)
             }
-            Effect::Generate { instruction, context, output, dispatch } => {
-                let output = output.as_ref().map_or(&Declared::TEXT, |output| &output.ty);
-                self.generate(expr, slot, (*instruction, *context, output), dispatch)
+            Effect::Generate { instruction, context, output, dialogue, dispatch } => {
+                let answer = output.as_ref().map_or(&Declared::TEXT, |output| &output.ty);
+                self.generate(&Request { expr, slot, answer, dialogue, dispatch }, *instruction, *context)
             }
-            Effect::Approve { question, context, dispatch } => {
-                self.approve(expr, slot, (question, *context), dispatch)
+            Effect::Approve { question, context, within, dispatch } => {
+                self.approve(expr, slot, (question, *context, *within), dispatch)
             }
             Effect::Call { callee, arguments, over } => match callee.tool {
                 Some(declaration) => self.tool_call(expr, slot, callee, declaration, *arguments),
@@ -271,6 +281,16 @@ impl Lowering<'_> {
 impl Wire {
     fn new(from: Producer, port: impl Into<Text>, declared: Value) -> Wire {
         Wire { declared: Some(declared), ..Wire::inherited(from, port) }
+    }
+
+    /// An edge into a port that collects whatever comes.
+    fn if_given(from: &Producer, port: &'static str) -> Wire {
+        Wire::new(from.clone(), port, port::if_given())
+    }
+
+    /// The same, for the failure of `from`.
+    fn if_failed(from: &Producer, port: &'static str) -> Wire {
+        Wire { on_failure: true, ..Wire::if_given(from, port) }
     }
 
     /// An edge into a port that a child's interface or a tool's signature declares.

@@ -1,6 +1,6 @@
-//! `generate`, `decide` and `approve`.
+//! `decide` and `approve`, and what every cell that asks has in common.
 
-use algal_contract::guide::GENERATE_PROMPT;
+use algal_contract::dialogue::{EXPIRED, WITHIN};
 use algal_contract::manifest::limits::LABELS;
 use algal_contract::schema::EXTENDED_VERSION;
 use algal_contract::{Map, Text, Value, value};
@@ -9,30 +9,8 @@ use super::port::{self, constant};
 use super::{Body, Lowering, Producer, Role, Slot, Wire};
 use crate::hir::{DecideForm, Dispatch, ExprId, ExprKind, REFERENCE_COUNT};
 use crate::repr::Repr;
-use crate::types::Declared;
 
 impl Lowering<'_> {
-    pub(super) fn generate(
-        &mut self,
-        expr: ExprId,
-        slot: &Slot,
-        (instruction, context, ty): (ExprId, ExprId, &Declared),
-        dispatch: &Dispatch,
-    ) -> Producer {
-        let wires = [self.operand(instruction, slot, "instruction"), self.operand(context, slot, "context")];
-        let output = port::declared_output(ty);
-        let json = port::is_json(&output);
-        let members = [
-            ("kind", "agent".into()),
-            ("output", output),
-            ("prompt", Text::new_static(GENERATE_PROMPT).into()),
-            ("view", constant!({ "inputs": ["instruction", "context"] })),
-        ];
-        let body = model(members, dispatch);
-        let cell = self.push_held(slot, Role::Generate, expr, body, wires.into_iter().flatten().collect());
-        Producer { cell, port: "out".into(), json }
-    }
-
     pub(super) fn decide(
         &mut self,
         expr: ExprId,
@@ -73,22 +51,40 @@ impl Lowering<'_> {
         &mut self,
         expr: ExprId,
         slot: &Slot,
-        (question, context): (&Text, ExprId),
+        (question, context, within): (&Text, ExprId, Option<ExprId>),
         dispatch: &Dispatch,
     ) -> Producer {
-        let wires = self.operand(context, slot, "context").into_iter().collect();
-        let members = [
-            ("kind", "gate".into()),
-            ("output", constant!({ "kind": "choice", "labels": ["approve", "deny"] })),
-            ("prompt", question.into()),
-            ("view", constant!({ "inputs": ["context"] })),
-        ];
-        let cell =
-            self.push_held(&slot.suffixed("approve"), Role::Approve, expr, model(members, dispatch), wires);
-        let port = constant!({ "type": "choice", "labels": ["approve", "deny"] });
-        let raw = Wire::new(Producer { cell, port: "out".into(), json: false }, "raw", port);
+        let context = self.operand(context, slot, "context");
+        let within = within.and_then(|within| self.operand(within, slot, WITHIN));
+        let wires = context.into_iter().chain(within).collect();
+        let raw = self.gate(expr, &slot.suffixed("approve"), question, wires, dispatch);
         let approved = constant!(["eq", ["get", "raw"], "approve"]);
         self.expr_cell(slot, Role::ApprovalCheck, expr, approved, port::output(&Repr::Boolean), vec![raw])
+    }
+
+    /// A cell that shows a person what `wires` bring. It gives the edge that reads the decision.
+    pub(super) fn gate(
+        &mut self,
+        expr: ExprId,
+        slot: &Slot,
+        question: &str,
+        wires: Vec<Wire>,
+        dispatch: &Dispatch,
+    ) -> Wire {
+        let expired = wires.iter().any(|wire| wire.port == WITHIN).then_some(EXPIRED);
+        let labels: Value = ["approve", "deny"].into_iter().chain(expired).collect();
+        let members = [
+            ("kind", "gate".into()),
+            ("output", value!({ "kind": "choice", "labels": &labels })),
+            ("prompt", question.into()),
+            ("view", value!({ "inputs": wires.iter().map(|wire| &wire.port).collect::<Value>() })),
+        ];
+        let cell = self.push_held(slot, Role::Approve, expr, model(members, dispatch), wires);
+        Wire::new(
+            Producer { cell, port: "out".into(), json: false },
+            "raw",
+            value!({ "type": "choice", "labels": labels }),
+        )
     }
 
     /// The edge into an effect's port. Anything but a bare name gets a cell of its own.
@@ -121,7 +117,7 @@ pub fn questions(question: &Text, form: &DecideForm) -> Value {
     value!({ "answer": asked })
 }
 
-fn model(
+pub(super) fn model(
     members: impl IntoIterator<Item = (&'static str, Value)>,
     Dispatch { route, attempts }: &Dispatch,
 ) -> Body {

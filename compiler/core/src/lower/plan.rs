@@ -4,7 +4,7 @@ use algal_contract::expr::Language;
 use algal_contract::{Map, Text, Value};
 
 use crate::db::File;
-use crate::hir::{Effect, ExprId, Module};
+use crate::hir::{Callee, Effect, ExprId, Module};
 use crate::origin::Loc;
 
 #[derive(Debug, Default)]
@@ -70,7 +70,7 @@ pub enum Times {
     Repeat { max_rounds: u64 },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Wire {
     pub from: Producer,
     pub port: Text,
@@ -116,6 +116,8 @@ pub struct Mark {
     pub title: Text,
     /// The name of the nearest `let` around it, or the program's.
     pub owner: Text,
+    /// Which of an agent's tools it serves.
+    pub offer: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -153,6 +155,18 @@ pub enum Role {
     ToolResult,
     Assert,
     Default,
+    /// The loop over all but the last of an agent's turns, or of the attempts to meet an `ensure`.
+    Turns,
+    /// Says which tool a model has chosen, or that it has answered.
+    TurnChoice,
+    /// Checks the arguments that a model has written.
+    ToolArguments,
+    /// Checks an answer in the loop. Its failure goes back to the model.
+    TurnCheck,
+    /// Adds a turn to the steps, or says whether the loop is over.
+    TurnRecord,
+    /// Gives the answer that the loop took, or checks the last one.
+    AnswerCheck,
 }
 
 impl Role {
@@ -184,6 +198,12 @@ impl Role {
             | Role::RepeatResult
             | Role::Tool
             | Role::Default
+            | Role::Turns
+            | Role::TurnChoice
+            | Role::ToolArguments
+            | Role::TurnCheck
+            | Role::TurnRecord
+            | Role::AnswerCheck
             | Role::ToolResult => false,
         }
     }
@@ -217,6 +237,12 @@ impl Role {
             Role::ToolResult => "tool-result",
             Role::Assert => "assert",
             Role::Default => "default",
+            Role::Turns => "turns",
+            Role::TurnChoice => "turn-choice",
+            Role::ToolArguments => "tool-arguments",
+            Role::TurnCheck => "turn-check",
+            Role::TurnRecord => "turn-record",
+            Role::AnswerCheck => "answer-check",
         }
     }
 }
@@ -225,6 +251,12 @@ impl Cell {
     /// The effect that it is a part of.
     pub fn effect<'m>(&self, module: &'m Module) -> Option<&'m Effect> {
         module[self.mark.place.expr()?].kind.as_effect()
+    }
+
+    /// The tool or program whose call it is a part of.
+    pub fn callee<'m>(&self, module: &'m Module) -> Option<&'m Callee> {
+        let effect = self.effect(module)?;
+        effect.callees().nth(if effect.offers().is_empty() { 0 } else { self.mark.offer? })
     }
 }
 

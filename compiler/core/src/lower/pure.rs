@@ -8,8 +8,8 @@ use super::port;
 use crate::check::{self, Checked};
 use crate::db::{Db, File};
 use crate::hir::{
-    self, BinaryOp, BindingId, BindingKind, Block, Entry, ExprId, ExprKind, Function, FunctionId, Module,
-    REFERENCE_COUNT, Transform, TransformKind,
+    self, BinaryOp, BindingId, BindingKind, Block, Effect, Entry, ExprId, ExprKind, Function, FunctionId,
+    Module, REFERENCE_COUNT, Transform, TransformKind,
 };
 use crate::interface;
 use crate::repr::{self, Repr, Reprs};
@@ -227,6 +227,13 @@ impl<'db> Translation<'db> {
         } else {
             program
         }
+    }
+
+    pub(super) fn conditions(&mut self, request: ExprId) -> Value {
+        let Some(Effect::Generate { dialogue, .. }) = self.source.module[request].kind.as_effect() else {
+            return Value::Null;
+        };
+        self.apply("list", &dialogue.conditions)
     }
 
     fn block(&mut self, block: &Block) -> Value {

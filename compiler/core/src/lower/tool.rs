@@ -19,22 +19,36 @@ impl Lowering<'_> {
         declaration: usize,
         arguments: ExprId,
     ) -> Producer {
-        let tool = &self.module.tools[declaration];
-        let own = Slot { id: format!("tool-{}", next(&mut self.numbers.tools)).into(), ..slot.clone() };
         let child = self.child("tool", expr, slot, None, |this| {
-            let wires = this.arguments(&own, callee, arguments, None);
-            let cell = this.push(
-                &own,
-                Role::Tool,
-                Place::Expr(expr),
-                Body::Tool { name: tool.id.clone(), declaration },
-                wires,
-            );
-            vec![("result", this.gather(expr, &own, tool, cell))]
+            vec![(
+                "result",
+                this.tool(expr, slot, declaration, |this, own| this.arguments(own, callee, arguments, None)),
+            )]
         });
         let run = Body::Child { target: child.target, times: Times::Once };
         let cell = self.push(slot, Role::ToolCall, Place::Expr(expr), run, child.wires);
         Producer { cell, port: "result".into(), json: true }
+    }
+
+    /// The cells inside that child.
+    pub(super) fn tool(
+        &mut self,
+        expr: ExprId,
+        slot: &Slot,
+        declaration: usize,
+        arguments: impl FnOnce(&mut Self, &Slot) -> Vec<Wire>,
+    ) -> Producer {
+        let tool = &self.module.tools[declaration];
+        let own = Slot { id: format!("tool-{}", next(&mut self.numbers.tools)).into(), ..slot.clone() };
+        let wires = arguments(self, &own);
+        let cell = self.push(
+            &own,
+            Role::Tool,
+            Place::Expr(expr),
+            Body::Tool { name: tool.id.clone(), declaration },
+            wires,
+        );
+        self.gather(expr, &own, tool, cell)
     }
 
     /// Makes one record of the tool's outputs. The constant makes this run, and fail, even if the tool gave none.

@@ -238,8 +238,10 @@ impl<'db> Inference<'db> {
     fn effect(&mut self, id: ExprId, effect: &Effect) -> Repr {
         match effect {
             Effect::Decide { form, .. } => self.always(id, self.decision(form)),
-            Effect::Generate { output, .. } => {
-                self.always(id, output.as_ref().map_or(Repr::Text, |output| Repr::of(&output.ty)))
+            Effect::Generate { output, dialogue, .. } => {
+                let answer = output.as_ref().map_or(Repr::Text, |output| Repr::of(&output.ty));
+                dialogue.it.into_iter().for_each(|it| self.bind(it, answer.clone()));
+                self.always(id, answer)
             }
             Effect::Approve { .. } => self.always(id, Repr::Boolean),
             Effect::Call { over: Some(_), .. } => self.always(id, Repr::list_of(Repr::Json)),

@@ -8,7 +8,7 @@ use crate::check;
 use crate::db::{Db, File};
 use crate::diagnostic::words::{listed, nearest};
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{self, Effect, Module, Name};
+use crate::hir::{self, Module, Name};
 use crate::lower::{self, Body, Cell, Target};
 use crate::origin::Origin;
 
@@ -23,10 +23,8 @@ pub fn own_name<'a>(module: &'a Module, cell: &'a Cell) -> Option<&'a Text> {
 
 /// The name of the import that `cell` runs.
 pub fn alias<'a>(module: &'a Module, cell: &Cell) -> Option<&'a Text> {
-    match (&cell.body, cell.effect(module)?) {
-        (Body::Child { target: Target::File(_), .. }, Effect::Call { callee, .. }) => Some(&callee.name.text),
-        _ => None,
-    }
+    let runs_file = matches!(cell.body, Body::Child { target: Target::File(_), .. });
+    cell.callee(module).filter(|_| runs_file).map(|callee| &callee.name.text)
 }
 
 /// The names that one file offers.
@@ -135,7 +133,7 @@ fn unknown(db: &dyn Db, file: File, level: &Level, before: &[&Name], name: &Name
     let message = format!("no effect or tool{place} goes by the name `{}`", name.text);
     let finding = Finding::new(Code::UnknownTarget, name.loc, message);
     if let Some(bound) = known {
-        let label = "this is not the nearest `let` around a `generate`, `decide` or `approve`";
+        let label = "this is not the nearest `let` around a `generate`, `agent`, `decide` or `approve`";
         return finding.label(Origin { file, loc: bound.loc }, label).help(choices(db, file, before));
     }
     let candidates = level.own.iter().chain(level.imports.iter().map(|(alias, _)| alias));

@@ -52,7 +52,8 @@ impl Terms<'_> {
     #[expect(clippy::wildcard_enum_match_arm, reason = "anything else is evaluated")]
     pub(super) fn constant(&self, id: ExprId) -> Result<Value, (ExprId, String)> {
         match &self.module[id].kind {
-            _ if self.checked.omission(id).is_some() => {}
+            // What is picked out of a record is taken as it is, which is how a test gives a bad argument.
+            ExprKind::List(_) | ExprKind::Record(_) if self.checked.omission(id).is_some() => {}
             ExprKind::Literal(value) => return Ok(value.clone()),
             ExprKind::List(items) => return items.iter().map(|item| self.constant(*item)).collect(),
             ExprKind::Record(entries) => {

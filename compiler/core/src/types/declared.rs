@@ -8,6 +8,9 @@ use algal_contract::{Text, Value};
 
 use super::{Extent, Labels, List, Record, Schema, Span, Symbol, Type, Wording};
 
+/// The name of the record that the type `image` is. No declared one can have it.
+pub const IMAGE: &str = "image";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Declared {
     /// Faulty, and already reported.
@@ -92,6 +95,20 @@ impl Interface {
         self.parameters.iter().find(|(parameter, _)| parameter.text == name)
     }
 
+    /// The record of its arguments, in which those with defaults may be absent.
+    pub fn arguments(&self, name: Symbol) -> Declared {
+        let field = |(name, ty): &(Symbol, Declared)| DeclaredField {
+            name: name.clone(),
+            ty: ty.clone(),
+            optional: self.default(&name.text).is_some(),
+        };
+        Declared::Record(Arc::new(DeclaredRecord::new(
+            name,
+            true,
+            self.parameters.iter().map(field).collect(),
+        )))
+    }
+
     pub fn default(&self, name: &str) -> Option<&Value> {
         self.defaults.iter().find(|(parameter, _)| parameter == name).map(|(_, value)| value)
     }
@@ -148,6 +165,7 @@ impl DeclaredRecord {
                 .filter(|field| field.optional)
                 .map(|field| field.name.text.clone())
                 .collect(),
+            flags: Vec::new(),
         };
         let schema = Schema::of_record(&fields, closed);
         DeclaredRecord { name, closed, fields, schema, ty: Type::Record(Arc::new(record)) }
@@ -179,6 +197,26 @@ impl Eq for DeclaredRecord {}
 impl Declared {
     /// `text` with no bounds.
     pub const TEXT: Declared = Declared::Text(Range { min: None, max: None });
+
+    /// Whether an `image` is anywhere in it.
+    pub(crate) fn holds_image(&self) -> bool {
+        let holds = |record: &DeclaredRecord| {
+            record.name.text == IMAGE || record.fields.iter().any(|field| field.ty.holds_image())
+        };
+        match self {
+            Declared::Record(record) => holds(record),
+            Declared::Union(union) => union.variants.iter().any(|variant| holds(variant)),
+            Declared::List { item: inner, .. } | Declared::Optional(inner) => inner.holds_image(),
+            Declared::Error
+            | Declared::Text(_)
+            | Declared::OneOf(_)
+            | Declared::Format(_)
+            | Declared::Number { .. }
+            | Declared::Boolean
+            | Declared::Json
+            | Declared::Cap(_) => false,
+        }
+    }
 
     /// The type of a value that has passed this declaration.
     pub fn static_type(&self) -> Type {

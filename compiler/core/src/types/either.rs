@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use algal_contract::Format;
+
 use super::{Extent, Kind, List, Span, Symbol, Type, Wording, has_label, texts};
 
 /// Past this many, only a run can tell which it is.
@@ -100,6 +102,12 @@ impl Type {
                 text.known_text().is_none_or(|known| has_label(labels, known))
             }
             (Type::Text(Wording::Known(a)), Type::Text(Wording::Known(b))) => a == b,
+            (Type::Text(Wording::Format(Format::Date)), text)
+            | (text, Type::Text(Wording::Format(Format::Date)))
+                if text.is_textual() =>
+            {
+                text.known_text().is_none_or(|known| Format::Date.matches(known))
+            }
             (Type::Text(_), Type::Text(_)) => true,
             _ => kinds.iter().any(|kind| a.is(*kind) && b.is(*kind)),
         };
@@ -200,6 +208,7 @@ fn includes(wide: &Type, narrow: &Type, left: &mut usize) -> bool {
             Arc::ptr_eq(record, other)
                 || (record.fields.len() == other.fields.len()
                     && (record.extent == Extent::Open || other.extent != Extent::Open)
+                    && record.flags.iter().all(|flag| other.flags.contains(flag))
                     && record.fields.iter().all(&mut has))
         }
         _ => false,
@@ -229,7 +238,13 @@ fn stretched(known: &Type, next: &Type, left: &mut usize) -> Type {
             };
             let fields = record.fields.iter().map(&mut field).collect::<Option<_>>()?;
             let extent = record.extent.max(other.extent);
-            Some(Type::Record(Arc::new(super::Record { fields, extent, ..super::Record::clone(record) })))
+            let flags = record.flags.iter().filter(|flag| other.flags.contains(flag)).cloned().collect();
+            Some(Type::Record(Arc::new(super::Record {
+                fields,
+                extent,
+                flags,
+                ..super::Record::clone(record)
+            })))
         }
         _ => None,
     };

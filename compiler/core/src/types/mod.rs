@@ -17,7 +17,7 @@ use std::sync::Arc;
 use algal_contract::{Format, Text};
 
 pub use algal_contract::schema::TAG;
-pub use declared::{Declared, DeclaredField, DeclaredRecord, DeclaredUnion, Interface, Number, Range};
+pub use declared::{Declared, DeclaredField, DeclaredRecord, DeclaredUnion, IMAGE, Interface, Number, Range};
 pub use either::Either;
 pub(crate) use fit::{Fault, Fit, Misfit, Step, fit, is_safe_integer};
 pub use kind::Kind;
@@ -78,6 +78,8 @@ pub struct Record {
     pub fields: Vec<(Symbol, Type)>,
     /// The fields that may be absent.
     pub optional: Vec<Text>,
+    /// The fields that are written as `true` or `false`, by which a condition can tell it from other records.
+    pub flags: Vec<(Text, bool)>,
 }
 
 /// Whether a record holds fields beyond those that are known.
@@ -133,7 +135,24 @@ impl Type {
     }
 
     pub(crate) fn exact_record(fields: Vec<(Symbol, Type)>) -> Type {
-        Type::Record(Arc::new(Record { name: None, extent: Extent::Written, fields, optional: Vec::new() }))
+        Type::flagged_record(fields, Vec::new())
+    }
+
+    pub(crate) fn flagged_record(fields: Vec<(Symbol, Type)>, flags: Vec<(Text, bool)>) -> Type {
+        Type::Record(Arc::new(Record {
+            name: None,
+            extent: Extent::Written,
+            fields,
+            optional: Vec::new(),
+            flags,
+        }))
+    }
+
+    /// A text of so many code points.
+    pub(crate) fn sized_text(length: Span) -> Type {
+        let min = (length.min > 0.0).then_some(Number(length.min));
+        let range = Range { min, max: (length.max < Span::COUNT.max).then_some(Number(length.max)) };
+        Declared::Text(range).static_type()
     }
 
     pub fn is_error(&self) -> bool {

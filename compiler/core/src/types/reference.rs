@@ -59,8 +59,13 @@ fn widen(ty: &Type, done: &mut HashMap<*const Record, Type>) -> Type {
             let fields = record.fields.iter().map(|(name, ty)| {
                 (name.clone(), if record.is_optional(&name.text) { Type::Json } else { widen(ty, done) })
             });
-            let wide =
-                Record { name: None, extent: Extent::Open, fields: fields.collect(), optional: Vec::new() };
+            let wide = Record {
+                flags: Vec::new(),
+                name: None,
+                extent: Extent::Open,
+                fields: fields.collect(),
+                optional: Vec::new(),
+            };
             let wide = Type::Record(Arc::new(wide));
             done.insert(Arc::as_ptr(record), wide.clone());
             wide

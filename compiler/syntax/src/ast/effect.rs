@@ -1,6 +1,9 @@
 //! Views of effects and of the forms that control them.
 
-use super::{Block, Children, Clause, Entry, Expr, Literal, Name, Type, after, child, clause, items, tokens};
+use super::{
+    Block, BuiltinType, Children, Clause, Entry, Expr, List, Literal, Name, Type, after, child, children,
+    clause, items, token, tokens,
+};
 use crate::{SyntaxKind as K, SyntaxNode};
 
 /// What a `decide` asks for.
@@ -29,8 +32,20 @@ views! {
         max_attempts -> Option<Literal> = |node| after(node, K::MaxAttemptsKw);
     }
 
-    /// `generate instruction using context as Type`
+    /// `generate instruction using context as Type`, or the same with `agent`
     GenerateExpr {
+        /// Whether it starts with `agent`.
+        is_agent -> bool = |node| token(node, K::AgentKw).is_some();
+        /// All its clauses, `using` included.
+        clauses -> Children<Clause> = |node| children(node);
+        /// The list in `as text in labels`, unless that is written out.
+        labels -> Option<Expr> = |node| after(&after::<BuiltinType>(node, K::AsKw)?.0, K::InKw);
+        /// The earlier messages.
+        history -> Option<Expr> = |node| after(node, K::HistoryKw);
+        /// The [`Offer`]s after `tools`.
+        tools -> Option<List> = |node| after(node, K::ToolsKw);
+        /// The number after `max_turns`.
+        max_turns -> Option<Literal> = |node| after(node, K::MaxTurnsKw);
         /// The instruction.
         instruction -> Option<Expr> = |node| child(node);
         /// What the model is shown.
@@ -45,8 +60,18 @@ views! {
         max_attempts -> Option<Literal> = |node| after(node, K::MaxAttemptsKw);
     }
 
+    /// A tool or a program that an agent may call.
+    Offer {
+        /// Its name.
+        name -> Option<Name> = |node| child(node);
+        /// Whether it may write without asking a person.
+        is_unattended -> bool = |node| token(node, K::UnattendedKw).is_some();
+    }
+
     /// `approve "question" using context`
     ApproveExpr {
+        /// How long it waits.
+        within -> Option<Expr> = |node| after(node, K::WithinKw);
         /// The question.
         question -> Option<Literal> = |node| child(node);
         /// The proposal.

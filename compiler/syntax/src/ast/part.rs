@@ -48,6 +48,10 @@ views! {
     Clause {
         /// The keyword.
         keyword -> Option<SyntaxToken> = |node| node.first_token();
+        /// The expression directly after it, as the condition of an `ensure` is.
+        value -> Option<Expr> = |node| super::child(node);
+        /// The expression after an `else` inside it, as the message of an `ensure` is.
+        otherwise -> Option<Expr> = |node| super::after(node, K::ElseKw);
     }
 
     /// `key: value` in a record literal, a budget or a list of choices; or the shorthand `key`.

@@ -28,6 +28,7 @@ pub enum Builtin {
     Slug,
     Uri,
     Date,
+    Image,
 }
 
 impl Builtin {
@@ -43,6 +44,7 @@ impl Builtin {
             K::SlugKw => Self::Slug,
             K::UriKw => Self::Uri,
             K::DateKw => Self::Date,
+            K::ImageKw => Self::Image,
             _ => return None,
         })
     }

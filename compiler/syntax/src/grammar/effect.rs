@@ -7,6 +7,7 @@ use super::bracket::Bracket;
 use super::combinator::{Rule, act, clause, clause_if, expect, keyword, leading, literal, node, step, token};
 use super::expr::{binder, expr};
 use super::list::{Items, list};
+use super::look::is_name;
 use super::name::name;
 use super::recover::DECISION_USAGE;
 use super::ty::ty;
@@ -38,19 +39,33 @@ rules! {
         literal(K::String, "a description"),
     ));
 
-    pub(super) generate = node(K::GenerateExpr, seq!(
-        leading(K::GenerateKw),
-        expr(),
-        using(),
-        clause_if(K::AsKw, ty()).optional(),
-        options(),
+    pub(super) generate = node(K::GenerateExpr, seq!(leading(K::GenerateKw), request()));
+    pub(super) agent = node(K::GenerateExpr, seq!(keyword(), request()));
+
+    /// Which clauses go with which form, and how often, is left to the compiler, which can say why.
+    request = seq!(expr(), using(), choice((
+        clause_if(K::AsKw, computed_labels().or(ty())),
+        route(),
+        max_attempts(),
+        option(K::HistoryKw, expr()),
+        option(K::EnsureKw, seq!(expr(), clause(K::ElseKw, expr()))),
+        option(K::ToolsKw, list(Bracket::Square, Items::Words, "the name of a tool or an import", offer())),
+        option(K::MaxTurnsKw, literal(K::Number, "the number of turns")),
+    )).repeated());
+
+    computed_labels = node(K::BuiltinType, seq!(
+        step(|s| s.at(K::TextKw) && s.nth(1) == K::InKw && is_name(s.nth(2))),
+        keyword(),
+        clause(K::InKw, expr()),
     ));
+
+    offer = node(K::Offer, seq!(act(|s| s.bump_name(false)), token(K::UnattendedKw).optional()));
 
     pub(super) approve = node(K::ApproveExpr, seq!(
         keyword(),
         literal(K::String, "the question"),
         using(),
-        route().optional(),
+        choice((seq!(route(), within().optional()), seq!(within(), route().optional()))).optional(),
     ));
 
     pub(super) call = node(K::CallExpr, seq!(
@@ -97,9 +112,12 @@ rules! {
 
     /// `route` and `max_attempts`, each at most once, in either order.
     options = choice((seq!(route(), max_attempts().optional()), seq!(max_attempts(), route().optional()))).optional();
-    route = seq!(no_key(), clause_if(K::RouteKw, literal(K::String, "the name of a route")));
-    max_attempts = seq!(no_key(), clause_if(K::MaxAttemptsKw, literal(K::Number, "the number of attempts")));
+    route = option(K::RouteKw, literal(K::String, "the name of a route"));
+    max_attempts = option(K::MaxAttemptsKw, literal(K::Number, "the number of attempts"));
+    within = option(K::WithinKw, expr());
+}
 
-    /// After a forgotten comma, `route =>` is the next arm.
-    no_key = step(|s| !s.at_key(K::Colon) && !s.at_key(K::FatArrow));
+/// A clause that may be left out. After a forgotten comma, `route =>` is the next arm, and no such clause.
+fn option<'s>(keyword: K, rule: impl Rule<'s>) -> impl Rule<'s> {
+    seq!(step(|s| !s.at_key(K::Colon) && !s.at_key(K::FatArrow)), clause_if(keyword, rule))
 }

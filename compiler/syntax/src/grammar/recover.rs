@@ -153,7 +153,7 @@ impl State<'_> {
             // These are names too, anywhere else.
             K::AnyKw | K::AllKw | K::SortKw => kind(at + 1) == K::OverKw,
             K::RepeatKw => kind(at + 2) == K::FromKw,
-            K::ApproveKw => kind(at + 1) == K::String,
+            K::ApproveKw | K::AgentKw => kind(at + 1) == K::String,
             K::CatchKw => kind(at.saturating_sub(1)) == K::RBrace,
             K::ToolKw | K::FnKw => kind(at + 2) == K::LParen,
             K::UnionKw => kind(at + 2) == K::LBrace,

@@ -137,6 +137,6 @@ pub(super) fn allows_effect(node: &SyntaxNode) -> bool {
         | ParenExpr | ListExpr | RecordExpr | BlockExpr | PrefixExpr | BinaryExpr | FieldExpr
         | ProbabilityExpr | IndexExpr | FunctionExpr | TransformExpr | IfExpr | MatchExpr | TryExpr
         | DecideExpr | GenerateExpr | ApproveExpr | CallExpr | EachExpr | UnionDecl | FunctionDecl
-        | AssertStmt | OptionalType | ImportedName | Variant | Error => false,
+        | AssertStmt | OptionalType | ImportedName | Variant | Offer | Error => false,
     })
 }

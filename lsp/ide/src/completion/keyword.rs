@@ -24,12 +24,12 @@ fn clauses(kind: NodeKind, first: K) -> (&'static [K], &'static [K]) {
         IfExpr | AssertStmt => (&[K::ElseKw], &[]),
         Import | ToolDecl => (&[K::FromKw], &[]),
         AnswerStmt => (&[K::WithKw], &[]),
-        SourceFile | RecordDecl | Program | TestDecl | Name | List | Clause | Field | Param | Entry | Arm
-        | Block | Budget | LetStmt | ReturnStmt | YieldStmt | Answer | ExpectStmt | BuiltinType
-        | NamedType | ListType | CapType | Literal | InterpolatedExpr | NameExpr | ParenExpr | ListExpr
-        | RecordExpr | BlockExpr | PrefixExpr | BinaryExpr | FieldExpr | ProbabilityExpr | IndexExpr
-        | FunctionExpr | MatchExpr | UnionDecl | FunctionDecl | OptionalType | ImportedName | Variant
-        | Error => (&[], &[]),
+        SourceFile | Offer | RecordDecl | Program | TestDecl | Name | List | Clause | Field | Param
+        | Entry | Arm | Block | Budget | LetStmt | ReturnStmt | YieldStmt | Answer | ExpectStmt
+        | BuiltinType | NamedType | ListType | CapType | Literal | InterpolatedExpr | NameExpr
+        | ParenExpr | ListExpr | RecordExpr | BlockExpr | PrefixExpr | BinaryExpr | FieldExpr
+        | ProbabilityExpr | IndexExpr | FunctionExpr | MatchExpr | UnionDecl | FunctionDecl
+        | OptionalType | ImportedName | Variant | Error => (&[], &[]),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use algal_contract::expr::Language;
 use algal_contract::manifest::{AgentCell, Labels, Output, limits};
 use algal_contract::names::utf16_len;
 use algal_contract::receipt::CellRecord;
@@ -13,6 +14,9 @@ use super::compact::{elided, with_log};
 use super::tool::Wish;
 use super::{Activation, produced};
 use crate::schedule::{Run, Step, fail};
+
+/// How many labels an extended expression may compute.
+const EXTENDED_LABELS: usize = 256;
 
 /// An output contract whose labels are known.
 enum Expected<'a> {
@@ -88,8 +92,12 @@ impl Run<'_> {
                 let result = self
                     .evaluate(program, &at.inputs)
                     .map_err(|cause| Error::of_expression("labelsExpr", &cause))?;
-                let labels = read_labels(&result, [("onMiss", on_miss), ("shadow.take", &agent.shadow)])
-                    .or_else(|fault| fail(ErrorCode::ExprFailed, format!("cell \"{}\" {fault}", at.id())))?;
+                let labels = read_labels(
+                    &result,
+                    program.language,
+                    [("onMiss", on_miss), ("shadow.take", &agent.shadow)],
+                )
+                .or_else(|fault| fail(ErrorCode::ExprFailed, format!("cell \"{}\" {fault}", at.id())))?;
                 let resolved = declared.without("labelsExpr").with("labels", result);
                 return Ok((Expected::Choice(labels.into(), on_miss.as_ref()), resolved.into()));
             }
@@ -114,17 +122,25 @@ impl Expected<'_> {
 }
 
 /// Computed labels, which must include each label that the cell names elsewhere.
-fn read_labels(result: &Value, named: [(&str, &Option<Text>); 2]) -> Result<Vec<Text>, String> {
+fn read_labels(
+    result: &Value,
+    language: Language,
+    named: [(&str, &Option<Text>); 2],
+) -> Result<Vec<Text>, String> {
+    let (most, longest) = match language {
+        Language::Shared => (limits::LABELS, limits::ID_UNITS),
+        Language::Extended => (EXTENDED_LABELS, limits::CRITERION_UNITS),
+    };
     let items = result.as_list().ok_or("labelsExpr result must be an array")?;
     let label = |(index, item): (usize, &Value)| {
-        let text = item.as_text().filter(|text| utf16_len(text) <= limits::ID_UNITS).cloned();
+        let text = item.as_text().filter(|text| utf16_len(text) <= longest).cloned();
         text.ok_or_else(|| {
-            format!("labelsExpr result[{index}] must be a string of at most {} characters", limits::ID_UNITS)
+            format!("labelsExpr result[{index}] must be a string of at most {longest} characters")
         })
     };
     let labels = items.iter().enumerate().map(label).collect::<Result<Vec<_>, _>>()?;
-    if !(1..=limits::LABELS).contains(&labels.len()) {
-        return Err(format!("labelsExpr result must have 1..{} entries", limits::LABELS));
+    if !(1..=most).contains(&labels.len()) {
+        return Err(format!("labelsExpr result must have 1..{most} entries"));
     }
     if labels.iter().enumerate().any(|(index, label)| labels[..index].contains(label)) {
         return Err("labelsExpr result must be unique".into());

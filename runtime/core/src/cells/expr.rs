@@ -8,7 +8,7 @@ use super::Activation;
 use crate::schedule::Run;
 
 impl Run<'_> {
-    /// The result of an `expr` cell. A program in the shared language gets the room that the root's budget asks for.
+    /// The result of an `expr` cell. A program in the shared language gets the room that the root gives.
     pub(super) fn expr(&mut self, at: &Activation, expression: &Expression) -> Result<Value> {
         let cause = match self.evaluate(expression, &at.inputs) {
             Ok(result) => return Ok(result),
@@ -17,8 +17,7 @@ impl Run<'_> {
         let error = Error::of_expr_cell(&cause);
         let is_cramped = expression.language == Language::Shared && cause.is_lack_of_room();
         // The message names the limit, so a receipt that holds this one was made with no second evaluation.
-        if !is_cramped || !self.budgets.gives_extended_room() || self.replay.has_failed_with(at.path, &error)
-        {
+        if !is_cramped || !self.has_room || self.replay.has_failed_with(at.path, &error) {
             return Err(error);
         }
         let mut extended = expression.clone();

@@ -38,6 +38,8 @@ pub const SATURATED: u64 = (1 << 53) - 1;
 #[derive(Debug)]
 pub struct Envelope {
     occurrences: Vec<Occurrence>,
+    /// Whether the root gives extended room.
+    has_room: bool,
 }
 
 /// The root, or a manifest at one of the places that embed it.
@@ -94,7 +96,7 @@ impl Bound {
 impl Envelope {
     /// Analyses a graph and all that it embeds.
     pub fn of(graph: &Arc<Graph>) -> Envelope {
-        let mut envelope = Envelope { occurrences: Vec::new() };
+        let mut envelope = Envelope { occurrences: Vec::new(), has_room: graph.gives_extended_room() };
         envelope.visit(graph, None, 1);
         envelope
     }
@@ -125,8 +127,8 @@ impl Envelope {
         let budgets = self.budgets();
         let cells = self.runnable().map(|(at, cell, node)| {
             let own = match cell.kind {
-                CellKind::Spawn => price::costliest_unknown_cell(budgets),
-                _ => price::cell(cell, node, budgets).units,
+                CellKind::Spawn => price::costliest_unknown_cell(budgets, self.has_room),
+                _ => price::cell(cell, node, budgets, self.has_room).units,
             };
             // Nothing is checked between an enclosing cell and the first cell of its child.
             own + tariff::CELL * at.depth as u64
@@ -173,7 +175,7 @@ impl Envelope {
 
         let mut costs: Vec<(&Condition, Work)> = Vec::new();
         for ((cell, node), condition) in graph.cells().zip(&conditions.cells) {
-            let mut cost = price::cell(cell, node, self.budgets());
+            let mut cost = price::cell(cell, node, self.budgets(), self.has_room);
             if let Some(child) = &node.child {
                 let iterations = iterations(cell);
                 let caller =
@@ -240,7 +242,7 @@ pub(crate) fn most_calls(graph: &Graph, chosen: &dyn Fn(usize) -> bool, budgets:
 }
 
 pub(crate) fn most_own_calls(cell: &Cell, node: &Node, budgets: &Budgets) -> u64 {
-    price::cell(cell, node, budgets).agent_calls
+    price::cell(cell, node, budgets, false).agent_calls
 }
 
 fn iterations(cell: &Cell) -> Option<u64> {

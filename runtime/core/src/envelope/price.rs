@@ -10,14 +10,14 @@ use algal_contract::tariff;
 
 use super::SATURATED;
 
-/// One activation, without the runs of an embedded manifest. `budgets` are the root's.
-pub(super) fn cell(cell: &Cell, node: &Node, budgets: &Budgets) -> Work {
+/// One activation, without the runs of an embedded manifest. `budgets` and `has_room` are the root's.
+pub(super) fn cell(cell: &Cell, node: &Node, budgets: &Budgets, has_room: bool) -> Work {
     let own = match &cell.kind {
         CellKind::Input { .. } | CellKind::Const { .. } | CellKind::Child(_) => units(0),
         CellKind::Slot(slot) if slot.mode == SlotMode::Read => units(0),
         CellKind::Store | CellKind::Load | CellKind::Slot(_) => units(tariff::bytes(limits::VALUE_BYTES)),
         CellKind::Fn { .. } | CellKind::Tool { .. } => units(costliest_callee(node)),
-        CellKind::Expr(cell) if cell.expr.language == Language::Shared => units(second_evaluation(budgets)),
+        CellKind::Expr(cell) if cell.expr.language == Language::Shared => units(second_evaluation(has_room)),
         CellKind::Expr(_) => units(0),
         CellKind::Agent(cell) => agent(cell, node, budgets),
         CellKind::Decide(cell) => {
@@ -38,14 +38,14 @@ fn fuel(expression: Option<&Expression>) -> u64 {
 }
 
 /// What an `expr` cell in the shared language may use after it has run out of room.
-fn second_evaluation(budgets: &Budgets) -> u64 {
-    if budgets.gives_extended_room() { Language::Extended.runtime_fuel() } else { 0 }
+fn second_evaluation(has_room: bool) -> u64 {
+    if has_room { Language::Extended.runtime_fuel() } else { 0 }
 }
 
 /// The units of the costliest cell that a spawned manifest could hold, and of the cells that enclose it.
-pub(super) fn costliest_unknown_cell(budgets: &Budgets) -> u64 {
+pub(super) fn costliest_unknown_cell(budgets: &Budgets, has_room: bool) -> u64 {
     tariff::CELL * (budgets.max_depth as u64 + 1)
-        + Language::Extended.runtime_fuel().max(Language::Shared.runtime_fuel() + second_evaluation(budgets))
+        + Language::Extended.runtime_fuel().max(Language::Shared.runtime_fuel() + second_evaluation(has_room))
         + budgets.max_agent_calls * tariff::MOST_ATTEMPT
         + *limits::MAX_TURNS.end() as u64 * tariff::MOST_TOOL_CALL
 }

@@ -101,9 +101,10 @@ impl Drifts {
         let interface = |lock: &Pins, module: Digest| lock.interfaces.get(&module).copied();
         let manifests = by_file(locked, |unit| unit.manifest_digest);
         for unit in &now.units {
-            let before = manifests.get(&*unit.source).filter(|&&before| before != unit.manifest_digest);
+            let before = manifests.get(&*unit.source).filter(|&&before| Some(before) != unit.manifest_digest);
             let before = before.and_then(|&module| interface(locked, module));
-            if let Some((before, after)) = before.zip(interface(now, unit.manifest_digest)) {
+            if let Some((before, after)) = before.zip(unit.manifest_digest.and_then(|it| interface(now, it)))
+            {
                 self.member(Kind::Interface, &unit.source, [before, after]);
             }
         }
@@ -120,11 +121,11 @@ impl Drifts {
 
 /// A new toolchain may change the comments and tests of a library program, which the project cannot help.
 fn own_sources(lock: &Pins) -> BTreeMap<&str, Digest> {
-    let mut sources = by_file(lock, |unit| unit.source_digest);
+    let mut sources = by_file(lock, |unit| Some(unit.source_digest));
     sources.retain(|key, _| !algal_compiler::stdlib::is_key(key));
     sources
 }
 
-fn by_file(lock: &Pins, digest: fn(&UnitPin) -> Digest) -> BTreeMap<&str, Digest> {
-    lock.units.iter().map(|unit| (&*unit.source, digest(unit))).collect()
+fn by_file(lock: &Pins, digest: fn(&UnitPin) -> Option<Digest>) -> BTreeMap<&str, Digest> {
+    lock.units.iter().filter_map(|unit| Some((&*unit.source, digest(unit)?))).collect()
 }

@@ -53,7 +53,8 @@ pub(super) struct CompilerPin {
 pub(super) struct UnitPin {
     pub(super) source: String,
     pub(super) source_digest: Digest,
-    pub(super) manifest_digest: Digest,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) manifest_digest: Option<Digest>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -170,7 +171,7 @@ impl Pins {
     /// Whether the root, a module or an imported file has this manifest.
     pub(super) fn holds(&self, manifest: Digest) -> bool {
         self.interfaces.contains_key(&manifest)
-            || self.units.iter().any(|unit| unit.manifest_digest == manifest)
+            || self.units.iter().any(|unit| unit.manifest_digest == Some(manifest))
     }
 }
 

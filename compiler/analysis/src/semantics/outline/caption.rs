@@ -184,7 +184,7 @@ impl<'db> Captioner<'db> {
                 dispatch,
             ),
             (Role::Decide, Effect::Decide { question, context, dispatch, .. })
-            | (Role::Approve, Effect::Approve { question, context, dispatch }) => {
+            | (Role::Approve, Effect::Approve { question, context, dispatch, .. }) => {
                 request(quoted(question), context, dispatch)
             }
             (Role::Call | Role::Each | Role::ToolCall | Role::Tool, Effect::Call { arguments, over, .. }) => {

@@ -57,7 +57,7 @@ fn main_cell(plan: &Plan, index: usize) -> usize {
         }),
         Role::Default => plan.cells.iter().position(|other| other.mark.role == Role::Input),
         Role::ToolResult => plan.cells.iter().position(|other| other.mark.role == Role::Tool),
-        Role::Input | Role::Expression | Role::Generate | Role::Decide | Role::BranchSelector | Role::Call | Role::Each | Role::Approve | Role::Try | Role::Repeat | Role::RepeatUntil | Role::ToolCall | Role::Tool | Role::Assert => None,
+        Role::Input | Role::Expression | Role::Generate | Role::Decide | Role::BranchSelector | Role::Call | Role::Each | Role::Approve | Role::Try | Role::Repeat | Role::RepeatUntil | Role::ToolCall | Role::Tool | Role::Assert | Role::Turns | Role::TurnChoice | Role::ToolArguments | Role::TurnCheck | Role::TurnRecord | Role::AnswerCheck => None,
     };
     served.map_or(index, |served| main_cell(plan, served))
 }
@@ -162,7 +162,13 @@ impl Folder<'_> {
             | Role::Tool
             | Role::Assert
             | Role::Default
-            | Role::ToolResult => return None,
+            | Role::ToolResult
+            | Role::Turns
+            | Role::TurnChoice
+            | Role::ToolArguments
+            | Role::TurnCheck
+            | Role::TurnRecord
+            | Role::AnswerCheck => return None,
         };
         Some(Part { label: label.into(), is_child: true, flow: flow(self.captioner, plan) })
     }

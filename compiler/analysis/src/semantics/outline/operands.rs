@@ -68,7 +68,13 @@ impl Namer<'_> {
                 | Role::ToolCall
                 | Role::Assert
                 | Role::Default
-                | Role::Tool => self.binding(plan, from)?,
+                | Role::Tool
+                | Role::Turns
+                | Role::TurnChoice
+                | Role::ToolArguments
+                | Role::TurnCheck
+                | Role::TurnRecord
+                | Role::AnswerCheck => self.binding(plan, from)?,
             },
         })
     }
@@ -84,6 +90,12 @@ impl Namer<'_> {
             Role::TryFailure => self.captioner.caught(cell),
             Role::Default => Some(cell.mark.title.clone()),
             Role::Expression
+            | Role::Turns
+            | Role::TurnChoice
+            | Role::ToolArguments
+            | Role::TurnCheck
+            | Role::TurnRecord
+            | Role::AnswerCheck
             | Role::EffectInput
             | Role::Generate
             | Role::Decide

@@ -37,6 +37,12 @@ pub(super) fn value(scene: Scene, error: &Error) -> Option<Explanation> {
         Role::CallArgument => of_argument(scene, written),
         Role::ToolResult => of_tool(scene),
         Role::Input
+        | Role::Turns
+        | Role::TurnChoice
+        | Role::ToolArguments
+        | Role::TurnCheck
+        | Role::TurnRecord
+        | Role::AnswerCheck
         | Role::Expression
         | Role::EffectInput
         | Role::Generate

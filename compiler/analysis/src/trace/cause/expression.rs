@@ -77,6 +77,12 @@ fn written(whole: Node<'_>) -> Option<Node<'_>> {
         ) => Some(whole),
         (
             Role::Input
+            | Role::Turns
+            | Role::TurnChoice
+            | Role::ToolArguments
+            | Role::TurnCheck
+            | Role::TurnRecord
+            | Role::AnswerCheck
             | Role::Generate
             | Role::Decide
             | Role::DecisionCheck

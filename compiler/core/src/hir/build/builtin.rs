@@ -1,6 +1,7 @@
 //! The types that have a keyword, with their bounds and allowed values.
 
 use algal_contract::Format;
+use algal_contract::image::MEDIA_TYPES;
 use algal_contract::names::{utf16_len, utf16_order};
 use algal_syntax::ast::{self, Builtin};
 use text_size::TextRange;
@@ -8,7 +9,7 @@ use text_size::TextRange;
 use super::{Builder, Limit};
 use crate::diagnostic::{Code, Finding};
 use crate::hir::Name;
-use crate::types::{Declared, Number, Range, is_safe_integer};
+use crate::types::{Declared, IMAGE, Number, Range, is_safe_integer};
 
 const ALLOWED: Limit =
     Limit { most: 256, of: "allowed values", help: "leave out `in […]`, and test the value instead" };
@@ -26,6 +27,11 @@ impl Builder<'_> {
             Builtin::Slug => format("slug"),
             Builtin::Uri => format("uri"),
             Builtin::Date => format("date"),
+            Builtin::Image => {
+                let kinds = MEDIA_TYPES.map(|kind| self.unwritten(kind, ty.range()));
+                let fields = [("image", format("digest")?), ("media_type", Declared::OneOf(kinds.into()))];
+                Some(self.unwritten_record(IMAGE, true, fields, ty.range()))
+            }
             Builtin::Text => match ty.allowed() {
                 Some(list) => self.allowed_texts(&list),
                 None => Some(Declared::Text(self.range([ty.min(), ty.max()], ty.range(), Builder::length))),

@@ -35,6 +35,7 @@ impl Builder<'_> {
             instruction: self.expr(generate.instruction(), generate.range()),
             context: self.expr(generate.context(), generate.range()),
             output: generate.as_clause().map(|clause| self.annotation(generate.ty(), clause.range())),
+            dialogue: Box::new(self.dialogue(generate)),
             dispatch: self.dispatch(generate.route(), generate.max_attempts()),
         }
     }
@@ -43,6 +44,7 @@ impl Builder<'_> {
         Effect::Approve {
             question: self.question(approve.question(), PROMPT_UNITS),
             context: self.expr(approve.context(), approve.range()),
+            within: approve.within().map(|within| self.expr(Some(within), approve.range())),
             dispatch: self.dispatch(approve.route(), None),
         }
     }

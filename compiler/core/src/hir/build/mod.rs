@@ -3,6 +3,7 @@
 mod block;
 mod budget;
 mod builtin;
+mod dialogue;
 mod effect;
 mod expr;
 mod function;

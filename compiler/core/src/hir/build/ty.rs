@@ -17,8 +17,8 @@ use crate::types::Declared;
 const MAX_SCHEMA_LEVELS: u32 = 8;
 const MAX_SCHEMA_BYTES: usize = 65_536;
 
-const BUILTIN_NAMES: [&str; 10] =
-    ["text", "json", "number", "integer", "boolean", "digest", "name", "slug", "uri", "date"];
+const BUILTIN_NAMES: [&str; 11] =
+    ["text", "json", "number", "integer", "boolean", "digest", "name", "slug", "uri", "date", "image"];
 /// What other languages call our types.
 const FOREIGN_NAMES: [(&str, &[&str]); 5] = [
     ("json", &["any", "object", "dict", "unknown"]),

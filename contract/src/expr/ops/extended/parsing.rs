@@ -1,8 +1,8 @@
-//! Reading a number or a JSON value from a text.
+//! Between values and their JSON: reading one from a text, and measuring one.
 
 use super::trimmed;
 use crate::expr::call::Call;
-use crate::expr::cost::DECODED_BLOCK_BYTES;
+use crate::expr::cost::{BLOCK_BYTES, DECODED_BLOCK_BYTES};
 use crate::expr::ops::Arity::Exactly;
 use crate::expr::ops::Operator;
 use crate::expr::{ExprErrorCode, Outcome};
@@ -11,6 +11,7 @@ use crate::{Text, Value, json};
 pub(super) const OPERATORS: &[Operator] = &[
     Operator::new("toNumber", Exactly(1), 2, to_number),
     Operator::new("parseJson", Exactly(1), 2, parse_json),
+    Operator::new("size", Exactly(1), 2, size),
 ];
 
 fn to_number(call: &mut Call) -> Outcome {
@@ -29,4 +30,10 @@ fn parse_json(call: &mut Call) -> Outcome {
         .map_err(|error| call.explained_error(ExprErrorCode::Arg, &error.message))?;
     call.charge(value.measures().nodes as usize)?;
     Ok(value)
+}
+
+fn size(call: &mut Call) -> Outcome {
+    let bytes = call.argument::<Value>(0)?.size();
+    call.charge(bytes / BLOCK_BYTES)?;
+    Ok(bytes.into())
 }

@@ -174,7 +174,7 @@ fn occurrence(Call { at, source, site }: Call) -> Occurrence {
 fn module(graph: &Graph, units: &[SourceUnit], occurrences: &[Occurrence]) -> Module {
     let (manifest, digest) = (graph.manifest(), graph.manifest().digest());
     let sources: Vec<Text> =
-        units.iter().filter(|it| it.manifest_digest == digest).map(|it| it.source.clone()).collect();
+        units.iter().filter(|it| it.manifest_digest == Some(digest)).map(|it| it.source.clone()).collect();
     Module {
         manifest_digest: digest,
         key: manifest.key().clone(),

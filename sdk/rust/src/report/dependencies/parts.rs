@@ -27,8 +27,9 @@ pub struct SourceUnit {
     pub source: Text,
     /// The digest of its text.
     pub source_digest: Digest,
-    /// What it compiles to.
-    pub manifest_digest: Digest,
+    /// What it compiles to. A file of declarations has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub manifest_digest: Option<Digest>,
     /// False if it is only imported.
     pub called_from_entry: bool,
 }
