@@ -5,7 +5,7 @@ use std::fs;
 use crate::sandbox::{Sandbox, at, text_at};
 
 /// These call tools, so only their own tests run them.
-const NEED_A_HOST: [&str; 3] = ["expenses", "release", "research"];
+const NEED_A_HOST: [&str; 4] = ["expenses", "release", "research", "support"];
 
 /// A change to one of these digests is a change to the lowering of an extension, which callers' digests rest on.
 const EXTENDED: [(&str, &str); 9] = [

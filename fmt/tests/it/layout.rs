@@ -91,3 +91,25 @@ fn a_file_that_cannot_be_formatted_is_refused() {
     let padding = "x".repeat(65_400 - lists.len());
     assert_eq!(format(&format!("//{padding}\n{HEAD}return [{lists}]}}")), Err(Error::TooLarge));
 }
+
+#[test]
+fn a_request_breaks_at_its_clauses() {
+    check(
+        "return agent\"Go.\"using x history h tools[a,b unattended,]max_turns 2 as R",
+        "return agent \"Go.\" using x history h tools [a, b unattended] max_turns 2 as R",
+    );
+    check(
+        "return generate \"Go.\" using x as text in keys(m) ensure it!=\"\"else\"a\"ensure true else\"b\"route \"r\" max_attempts 2",
+        "return generate \"Go.\" using x as text in keys(m)\n  ensure it != \"\" else \"a\"\n  ensure true else \"b\"\n  route \"r\" max_attempts 2",
+    );
+    let long = "x".repeat(70);
+    check(
+        &format!(
+            "return agent \"{long}\" using x tools [a] max_turns 2 ensure it == \"{long}\" else \"Other.\""
+        ),
+        &format!(
+            "return agent \"{long}\" using x\n  tools [a] max_turns 2\n  ensure it == \"{long}\"\n    else \"Other.\""
+        ),
+    );
+    check("return approve\"Go?\"using x within\"1h\"", "return approve \"Go?\" using x within \"1h\"");
+}

@@ -171,7 +171,7 @@ impl Args {
 
         let sound = problems.count(Severity::Error) == 0;
         let denied = self.deny_warnings && problems.count(Severity::Warning) > 0;
-        if style != Style::Json {
+        if style != Style::Json && sound {
             summary::note_extensions(&programs);
         }
         if style == Style::Text && sound {

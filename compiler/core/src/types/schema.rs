@@ -82,7 +82,7 @@ impl Schema {
         let stated = fields.iter().filter(|field| closed || field.ty != Declared::Json);
         let properties: Map =
             stated.map(|field| (field.name.text.clone(), schema.child(&field.ty))).collect();
-        if !properties.is_empty() {
+        if !properties.is_empty() || closed {
             schema.add("properties", properties, 1);
         }
         if closed {

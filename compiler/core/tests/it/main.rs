@@ -3,6 +3,7 @@
 mod bounds;
 mod conformance;
 mod diagnostics;
+mod dialogue;
 mod extensions;
 mod fixture;
 mod generate;

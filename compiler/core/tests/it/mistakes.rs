@@ -102,7 +102,7 @@ pub(crate) const STATEMENTS: &[&str] = &[
     "return map x in xs using x",
     "return map over x in xs { x }",
     "return fliter over x in xs using true",
-    "fn f(a) { a }\nreturn 1",
+    "  fn f(a) { a }\nreturn 1",
     "let f = (a) => a + 1\nreturn 1",
     "let f = lambda a: a + 1\nreturn 1",
     "throw \"bad\"\nreturn 1",
@@ -159,7 +159,6 @@ pub(crate) const SIGNATURES: &[&str] = &[
 ];
 
 pub(crate) const IMPORTS: &[&str] = &[
-    r#"import { helper } from "./helper.algal""#,
     r#"import * as helper from "./helper.algal""#,
     r#"import "./helper.algal""#,
     "import helper",
@@ -247,7 +246,6 @@ pub(crate) const FORMS: &[&str] = &[
     "let a = generate \"Go.\" using t max_attempts 1\nreturn [a]",
     r#"return generate "Go." using t route small"#,
     r#"return generate "Go." using t retry 3"#,
-    r#"return generate "Go." using t route "a" as R"#,
     "return length(t)",
     "return len(t, 1)",
     "return t.len()",

@@ -305,3 +305,11 @@ fn a_diff_of_200_kilobytes_can_be_split() {
     let input = format!(r#"{{"diff": "{}"}}"#, "+ a changed line\\n".repeat(12_000));
     assert_eq!(outcome(&program("(diff: text) -> number", body), &input), "204000");
 }
+
+#[test]
+fn a_large_value_passes_through_any_cell_of_a_program_that_can_make_one() {
+    let body = "let all = try { lines(diff) } catch { [] }\nlet clean = replace(diff, \"+\", \"-\")\n\
+                return [len(all), len(split(clean, \"changed\")), len(diff)]";
+    let input = format!(r#"{{"diff": "{}"}}"#, "+ a changed line\\n".repeat(12_000));
+    assert_eq!(outcome(&program("(diff: text = \"\") -> json", body), &input), "[12000,12001,204000]");
+}

@@ -103,6 +103,16 @@ fn conditions_narrow_optional_values() {
         ("if is_text(n.body) { len(n.body) } else { 0 }", "2", "0"),
         ("sum(filter over x in [n.stars, 1] using x != null)", "5", "1"),
         ("sum(map over x in filter over y in [n] using y.stars != null using x.stars)", "4", "0"),
+        ("{ let ns = [n] yield if ns[0].stars != null { ns[0].stars + 1 } else { 0 } }", "5", "0"),
+        ("{ let lacks = n.stars == null yield if lacks { 0 } else { n.stars + 1 } }", "5", "0"),
+        (
+            "{ let r = if n.stars == null { { ok: false } } else { { ok: true, v: 1 } } yield if r.ok { r.v + 1 } else { 0 } }",
+            "2",
+            "0",
+        ),
+        ("{ let m = { x: 1 } yield if has(m, xs[0]) { m[xs[0]] + 1 } else { 0 } }", "2", "2"),
+        ("{ let m = { x: 1, y: 2 } yield sum(map over k in keys(m) using m[k] + 1) }", "5", "5"),
+        ("if to_number(a.owner) != null { to_number(a.owner) + 1 } else { 0 }", "0", "0"),
         ("n.stars ?? 0 + 7", "4", "7"),
         ("n.stars ?? 0 > 3", "true", "false"),
         ("len(n.by?.owner ?? n.body ?? \"none\")", "2", "4"),
@@ -117,6 +127,7 @@ fn conditions_narrow_optional_values() {
         "n.body != null || len(n.body) > 0",
         "if n.stars != null { 0 } else { n.stars + 1 }",
         "if n.body != null { n.stars + 1 } else { 0 }",
+        "{ let lacks = n.stars == null yield if lacks { n.stars + 1 } else { 0 } }",
     ] {
         let found = objections(&program("json", &format!("return {wrong}")));
         assert!(
@@ -165,6 +176,10 @@ fn bounds_that_are_not_proved_get_a_warning() {
         ("[text] min 1", "if len(xs) > 0 { xs } else { [\"x\"] }"),
         ("integer min 0", "if n.stars != null && n.stars >= 0 { n.stars } else { 0 }"),
         ("text", "xs[len(xs) - 1]"),
+        ("text max 3", "slice(a.owner, 0, 3)"),
+        ("text max 80", "if len(a.owner) <= 80 { a.owner } else { \"\" }"),
+        ("text min 1", "if a.owner != \"\" { a.owner } else { \"x\" }"),
+        ("integer min 0", "{ let k = len(xs) yield if k != 0 { k - 1 } else { 0 } }"),
     ];
     for (result, expression) in proved {
         assert_eq!(objections(&program(result, &format!("return {expression}"))), [""; 0], "{expression}");
@@ -173,6 +188,7 @@ fn bounds_that_are_not_proved_get_a_warning() {
         ("integer", "len(xs) / 2"),
         ("integer min 0", "len(xs) - 1"),
         ("date", "a.owner"),
+        ("text max 3", "slice(a.owner, 0, -3)"),
         ("[text] min 1", "xs"),
     ];
     for (result, expression) in doubted {
@@ -247,4 +263,31 @@ fn a_comparison_with_a_stray_label_is_denied() {
     }
     let switch = "let mode = \"fast\"\nreturn mode == \"slow\"";
     assert_eq!(objections(&program("json", switch)), [""; 0]);
+}
+
+#[test]
+fn what_one_test_rules_out_stays_possible_elsewhere() {
+    let flags = "let r = fold over r, x in xs from { ok: true, v: 1 } using { ok: false, v: n.stars }\nreturn if r.ok { 0 } else { r.v + 1 }";
+    let cases = [
+        (
+            "json",
+            "let ns = [n, n]\nreturn if ns[0].stars != null { ns[1].stars + 1 } else { 0 }",
+            "possible-null",
+        ),
+        (
+            "json",
+            "let m = { x: 1 }\nreturn if has(m, a.owner) { m[b.owner] + 1 } else { 0 }",
+            "possible-null",
+        ),
+        ("json", flags, "possible-null"),
+        ("[text]", "return fold over all, x in xs from [] using [all, x]", "type-mismatch"),
+        ("json", "let day: date = a.owner\nreturn day == \"2020-1-5\"", "impossible-comparison"),
+    ];
+    for (result, body, code) in cases {
+        let found = objections(&program(result, body));
+        assert!(
+            !found.is_empty() && found.iter().all(|it| it.starts_with(&format!("error {code}"))),
+            "{body}: {found:?}"
+        );
+    }
 }

@@ -132,7 +132,11 @@ impl State<'_> {
             (.., K::AsKw) if self.owner() == Some(K::ApproveKw) => APPROVE,
             (K::RouteKw | K::MaxAttemptsKw, _, K::AsKw) => "`as` comes before `route` and `max_attempts`",
             (.., K::MaxAttemptsKw) => "only `generate` and `decide` take `max_attempts`, and only once",
-            (.., K::RouteKw) => "only `generate`, `decide` and `approve` take a `route`, and only one",
+            (.., K::EnsureKw | K::HistoryKw) => "only `generate` and `agent` take `ensure` and `history`",
+            (.., K::WithinKw) => "only `approve` takes `within`, and only once",
+            (.., K::RouteKw) => {
+                "only `generate`, `agent`, `decide` and `approve` take a `route`, and only one"
+            }
             (_, K::AnyKw | K::AllKw | K::SortKw, K::Ident) if self.nth(1) == K::InKw => {
                 "`over` comes before the item's name, as in `any over n in numbers using n > 0`"
             }

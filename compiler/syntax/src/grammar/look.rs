@@ -36,6 +36,8 @@ impl State<'_> {
             K::Eof => true,
             K::ImportKw if second.kind == K::LBrace => leads_line && !self.follows_dot(ahead),
             K::ProgramKw | K::ImportKw => is_name(second.kind) && !self.follows_dot(ahead),
+            // One that is indented is more likely meant for the block that it stands in.
+            K::FnKw if self.indentation(self.position() + ahead) > 0 => false,
             K::FnKw => leads_line && is_name(second.kind) && self.nth(ahead + 2) == K::LParen,
             K::RecordKw | K::UnionKw => {
                 leads_line && is_name(second.kind) && self.nth(ahead + 2) == K::LBrace
