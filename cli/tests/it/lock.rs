@@ -203,3 +203,15 @@ fn registries_are_accepted_and_outlive_a_new_lock() {
         verify(&sandbox, "", 0);
     }
 }
+
+#[test]
+fn a_file_of_declarations_is_locked_by_its_text() {
+    let (sandbox, program) = (Sandbox::with_examples(), "examples/invoice/main.algal");
+    sandbox.run(&format!("algal lock {program} --out lock.json"), 0);
+    let verify = format!("algal lock {program} --verify lock.json");
+    sandbox.run(&verify, 0);
+    edit(&sandbox, "examples/invoice/types.algal", "// What the", "// All that the");
+    assert_eq!(column(&sandbox.run(&verify, 1).json(), "drift", "kind"), value!(["source"]));
+    let report = sandbox.run(&format!("algal dependencies {program} --format text"), 0).stdout;
+    assert!(report.contains("(declarations)"), "{report}");
+}
