@@ -12,6 +12,7 @@ pub(crate) fn sent(path: &str, target: &str, headers: &[(String, String)], body:
     for (name, member) in body.as_map().into_iter().flat_map(|members| members.iter_written()) {
         text += &match (name.as_str(), member.as_list()) {
             ("messages", Some(messages)) => messages.iter().map(message).collect(),
+            ("tools", Some(tools)) => tools.iter().map(|tool| line("tool", &json(tool))).collect(),
             ("system", _) => turn("system", member),
             _ => line(name, &json(member)),
         };
@@ -26,10 +27,8 @@ pub(crate) fn unsent(Prompt { path, messages, schema, .. }: &Prompt) -> String {
 }
 
 fn message(message: &Value) -> String {
-    turn(
-        message.get("role").and_then(Value::as_str).unwrap_or_default(),
-        message.get("content").unwrap_or(message),
-    )
+    let role = message.get("role").and_then(Value::as_str).unwrap_or_default();
+    turn(role, message.get("tool_calls").or(message.get("content")).unwrap_or(message))
 }
 
 fn turn(role: &str, content: &Value) -> String {

@@ -4,13 +4,14 @@ use algal_contract::guide::Layout;
 use algal_contract::schema::TAG;
 use algal_contract::{Map, Text, Value};
 
+use crate::images::Gallery;
 use crate::in_order;
 
 const UNNAMED: &str = "data";
 
 /// A record with no name of its own gives each field a tag.
-pub(crate) fn delimited(value: &Value, name: Option<&str>, layout: &Layout) -> String {
-    let value = ordered(value, layout);
+pub(crate) fn delimited(value: &Value, name: Option<&str>, layout: &Layout, gallery: &mut Gallery) -> String {
+    let value = gallery.labelled(&ordered(value, layout));
     match (name, &value) {
         (None, Value::Null) => String::new(),
         (None, Value::Map(fields)) if has_plain_names(fields) => members(fields),
@@ -18,7 +19,7 @@ pub(crate) fn delimited(value: &Value, name: Option<&str>, layout: &Layout) -> S
     }
 }
 
-fn ordered(value: &Value, layout: &Layout) -> Value {
+pub(crate) fn ordered(value: &Value, layout: &Layout) -> Value {
     match value {
         Value::List(items) if !layout.fields.is_empty() || !layout.variants.is_empty() => {
             items.iter().map(|item| ordered(item, layout)).collect()
@@ -100,10 +101,13 @@ mod tests {
         let value = value!({ "n": [1, 2], "mail": [{ "body": "Say \"hi\"\nBye", "id": 7 }] });
         let layout = Layout { fields: vec![("n".into(), Layout::default())], ..Layout::default() };
         assert_eq!(
-            delimited(&value, None, &layout),
+            delimited(&value, None, &layout, &mut Gallery::default()),
             "<n>[1,2]</n>\n<mail>\n<item>\n<body>\nSay \"hi\"\nBye\n</body>\n<id>7</id>\n</item>\n</mail>"
         );
-        assert_eq!(delimited(&value!({ "a b": "x" }), None, &layout), r#"<data>{"a b":"x"}</data>"#);
+        assert_eq!(
+            delimited(&value!({ "a b": "x" }), None, &layout, &mut Gallery::default()),
+            r#"<data>{"a b":"x"}</data>"#
+        );
     }
 
     #[test]
@@ -113,7 +117,8 @@ mod tests {
         for _ in 0..2000 {
             let text: String =
                 (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            let shown = delimited(&text.as_str().into(), Some("note"), &Layout::default());
+            let shown =
+                delimited(&text.as_str().into(), Some("note"), &Layout::default(), &mut Gallery::default());
             let closing = format!("</{}", &shown[1..=shown.find('>').unwrap()]);
             assert!(shown.contains(&text) && shown.to_lowercase().matches(&closing).count() == 1, "{shown}");
         }

@@ -25,8 +25,8 @@ const SHOWN_ELSEWHERE: [&str; 14] = [
     "maxItems",
 ];
 
-/// The paragraph that asks for `{"value": …}`.
-pub(crate) fn request(schema: &Value, enforcer: Option<Enforcer>) -> String {
+/// The paragraph that asks for `{"value": …}`. `is_agent` if a reply may be a call instead.
+pub(crate) fn request(schema: &Value, enforcer: Option<Enforcer>, is_agent: bool) -> String {
     let mut form = Form { enforcer, is_tall: has_descriptions(schema), is_brief: false, has_optional: false };
     let (comment, value) = (comment(schema, ""), form.of(schema, ""));
     let unknown = match (form.has_optional, enforcer) {
@@ -34,7 +34,14 @@ pub(crate) fn request(schema: &Value, enforcer: Option<Enforcer>) -> String {
         (true, Some(Enforcer::Anthropic)) => "\nLeave out an optional field that is not known.",
         (true, _) => "\nWhere null is allowed, give it for what is not known.",
     };
-    format!("Reply with JSON only, in this form:\n{comment}{{\"value\": {value}}}{unknown}")
+    let reply = if is_agent { "When you have the answer, reply" } else { "Reply" };
+    format!("{reply} with JSON only, in this form:\n{comment}{{\"value\": {value}}}{unknown}")
+}
+
+/// The form of a tool's arguments.
+pub(crate) fn arguments(schema: &Value) -> String {
+    Form { enforcer: None, is_tall: has_descriptions(schema), is_brief: false, has_optional: false }
+        .of(schema, "")
 }
 
 /// One value's form on one line, without its comments.

@@ -9,15 +9,22 @@
 mod answer;
 mod data;
 mod decide;
+mod dialogue;
 mod form;
+mod images;
 mod schema;
 mod strict;
 mod task;
+mod tools;
+mod turns;
 
 pub use answer::{Refusal, visible};
 pub use decide::{Alternative, Source, Token};
+pub use images::Attachment;
 pub use strict::Enforcer;
 pub use task::{Answer, Task};
+pub use tools::Tool;
+pub use turns::{Call, Turn};
 
 /// JSON with each object's members in the order in which they were given, since a model writes them in that order.
 pub fn in_order(value: &algal_contract::Value) -> String {

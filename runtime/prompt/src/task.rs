@@ -1,24 +1,39 @@
-//! One request, as a message to a chat model.
+//! One request: what a chat model is asked, and what would answer it.
 
+use algal_contract::dialogue::{ANSWER, ANSWER_PROMPT, HISTORY, STEPS, TOOLS, TURN_PROMPT};
 use algal_contract::guide::{GENERATE_PROMPT, Guide};
-use algal_contract::{Map, Text, Value, value};
+use algal_contract::{Digest, Map, Text, Value, value};
 
 use crate::answer::{self, Refusal};
 use crate::decide::{Questions, Source, Token};
+use crate::dialogue::{History, NO_TOOL, Step};
+use crate::images::{Attachment, Gallery};
 use crate::strict::{self, Enforcer};
+use crate::tools::{Tool, Tools};
 use crate::{data, form, in_order, schema};
 
 /// What a model is asked, and what would answer it.
 pub struct Task {
-    /// The instruction, and the form of the answer. It comes first, and is the same for all the items of a loop.
-    fixed: String,
+    instruction: String,
+    /// The form of the answer, in words.
+    form: String,
     /// What the instruction is about. It may be empty.
-    data: String,
+    pub(crate) data: String,
+    pub(crate) data_images: Vec<Attachment>,
+    pub(crate) history: History,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) tools: Tools,
+    /// The inputs of a dialogue, as they were given.
+    given: Option<Map>,
+    images: Vec<Attachment>,
     /// `None` for plain text.
     declared: Option<Value>,
     enforcer: Option<Enforcer>,
     questions: Option<Questions>,
+    /// Whether it is a manifest's cell with tools of its own, which its prompt describes.
     may_call_tools: bool,
+    is_turn: bool,
+    has_tools_in_words: bool,
 }
 
 /// What a reply comes to.
@@ -34,25 +49,52 @@ impl Task {
     /// For an `algal.effect.v1` document. `enforcer` will hold the model to [`schema`](Self::schema).
     pub fn new(document: &Value, guide: &Guide, enforcer: Option<Enforcer>) -> Task {
         let member = |name| document.get(name).unwrap_or(&Value::Null);
-        let (mut instruction, data) = instruction_and_data(member("prompt"), member("context"), guide);
+        let (prompt, context) = (member("prompt").as_str().unwrap_or_default(), member("context"));
+        let is_turn = prompt == TURN_PROMPT;
+        let given =
+            context.get("inputs").and_then(Value::as_map).filter(|_| is_turn || prompt == ANSWER_PROMPT);
+        let input = |name| given?.get(name);
         let questions = document.get("questions").map(|asked| Questions::read(asked, guide.label_suffices));
-        let declared = match (&questions, member("output").get("schema"), member("output").get("labels")) {
+        let schema = match is_turn {
+            true => input(ANSWER).filter(|schema| **schema != value!({ "type": "string" })),
+            false => member("output").get("schema"),
+        };
+        let declared = match (&questions, schema, member("output").get("labels")) {
             (Some(questions), ..) => Some(questions.schema()),
             (_, Some(declared), _) => Some(schema::laid_out(declared, &guide.answer)),
             (_, _, labels) => labels.map(|labels| value!({ "type": "string", "enum": labels })),
         };
-        if let Some(questions) = &questions {
-            instruction = paragraphs([instruction, questions.prompt()]);
-        }
+        // Held to the answer's schema, many servers let a model call nothing.
+        let enforcer = enforcer.filter(|_| !is_turn);
+        let tools = Tools::read(input(TOOLS), guide);
         let shown = questions.as_ref().map(Questions::shown_schema).or_else(|| declared.clone());
-        let form = shown.map(|shown| form::request(&shown, enforcer)).unwrap_or_default();
+        let form =
+            shown.map(|shown| form::request(&shown, enforcer, !tools.0.is_empty())).unwrap_or_default();
+
+        let mut written = declared.iter().chain(input(TOOLS));
+        let mut gallery = Gallery::new(written.any(|schema| schema.canonical().contains("\"media_type\"")));
+        let (instruction, data) = instruction_and_data(prompt, context, guide, &mut gallery);
+        let data_images = gallery.take_new();
+        let steps = input(STEPS).and_then(Value::as_list).into_iter().flatten();
         Task {
-            fixed: paragraphs([instruction, form]),
+            instruction: paragraphs([
+                instruction,
+                questions.as_ref().map(Questions::prompt).unwrap_or_default(),
+            ]),
+            form,
             data,
+            data_images,
+            history: History::read(input(HISTORY)),
+            steps: steps.map(|step| Step::read(step, &tools, &mut gallery)).collect(),
+            tools,
+            given: given.cloned(),
+            images: gallery.into_all(),
             declared,
             enforcer,
             questions,
             may_call_tools: false,
+            is_turn,
+            has_tools_in_words: false,
         }
     }
 
@@ -61,17 +103,72 @@ impl Task {
         Task { may_call_tools: true, ..Task::new(document, guide, None) }
     }
 
-    /// Each role and its text: the instruction for the system and the data for the user, if there are both.
-    pub fn messages(&self) -> Vec<(&'static str, String)> {
-        if self.fixed.is_empty() || self.data.is_empty() {
-            return vec![("user", self.joined())];
-        }
-        vec![("system", self.fixed.clone()), ("user", self.data.clone())]
+    /// For a server without tool calling: an agent's tools are described in the prompt, and called with JSON.
+    #[must_use]
+    pub fn with_tools_in_words(self) -> Task {
+        Task { has_tools_in_words: true, ..self }
     }
 
-    /// All of it as one text, for a model that has no role for the system.
+    /// Shows the model the replies in which earlier attempts had no answer. `find` gives the text and its fault, for the
+    /// [`stage`](Self::stage) of that attempt.
+    #[must_use]
+    pub fn with_drafts(mut self, find: impl Fn(Digest) -> Option<(String, String)>) -> Task {
+        for index in 0..self.steps.len() {
+            if matches!(self.steps[index], Step::Failed { .. })
+                && let Some((wrote, error)) = self.stage_after(index).and_then(&find)
+            {
+                self.steps[index] = Step::Failed { wrote, error };
+            }
+        }
+        self
+    }
+
+    /// Names this point of a dialogue, if it is one, in a way that its later requests can work out.
+    pub fn stage(&self) -> Option<Digest> {
+        self.stage_after(self.steps.len())
+    }
+
+    fn stage_after(&self, count: usize) -> Option<Digest> {
+        let given = self.given.as_ref()?;
+        let steps: Value =
+            given.get(STEPS).and_then(Value::as_list).into_iter().flatten().take(count).collect();
+        Some(value!([given.with(STEPS, steps), self.declared.clone().unwrap_or_default()]).digest())
+    }
+
+    /// The instruction, and the form of the answer. It comes first, and is the same for all the items of a loop.
+    pub(crate) fn fixed(&self) -> String {
+        let tools = (self.has_tools_in_words && !self.tools.0.is_empty()).then(|| self.tools.in_words());
+        paragraphs([self.instruction.clone(), tools.unwrap_or_default(), self.form.clone()])
+    }
+
+    /// The instruction and the data as one text.
     pub fn joined(&self) -> String {
-        paragraphs([self.fixed.clone(), self.data.clone()])
+        paragraphs([self.fixed(), self.data.clone()])
+    }
+
+    /// The tools to offer through the provider's own tool calling.
+    pub fn tools(&self) -> &[Tool] {
+        if self.has_tools_in_words { &[] } else { &self.tools.0 }
+    }
+
+    /// Every image that its turns have.
+    pub fn images(&self) -> &[Attachment] {
+        &self.images
+    }
+
+    /// Whether it is a turn of an agent in which the model may call a tool.
+    pub fn is_turn(&self) -> bool {
+        self.is_turn
+    }
+
+    /// Whether it is an agent's last turn.
+    pub fn must_answer(&self) -> bool {
+        !self.is_turn && !self.tools.0.is_empty()
+    }
+
+    /// Whether the text of a reply can only be the answer, so that it may be shown as it comes.
+    pub fn can_stream(&self) -> bool {
+        self.is_text() && !self.is_turn && !self.must_answer()
     }
 
     /// Whether the answer is asked for as plain text, and not as JSON.
@@ -103,6 +200,46 @@ impl Task {
         if let Some(call) = self.may_call_tools.then(|| answer::tool_call(text)).flatten() {
             return Ok(plain(call));
         }
+        if self.tools.0.is_empty() && !self.is_turn {
+            return self.read_answer(text, tokens);
+        }
+        // Among prose it is a call only if the model was told to write one.
+        let is_asked_for = self.has_tools_in_words && self.is_turn;
+        let call = if is_asked_for { answer::tool_call(text) } else { answer::bare_tool_call(text) };
+        let parts = call.as_ref().and_then(|call| call.get("tool")?.as_str().zip(call.get("inputs")));
+        if let Some((name, inputs)) = parts {
+            return self.read_call(name, inputs);
+        }
+        match self.read_answer(text, tokens) {
+            answer if !self.is_turn => answer,
+            Ok(_) if self.is_text() && answer::starts_as_call(text) => Ok(self.unusable(text)),
+            answer => Ok(answer.unwrap_or_else(|_| self.unusable(text))),
+        }
+    }
+
+    /// The response for a call of a tool. `arguments` are an object, or the text of one.
+    pub fn read_call(&self, name: &str, arguments: &Value) -> Result<Answer, Refusal> {
+        if self.is_turn {
+            return Ok(Answer { value: self.tools.call(name, arguments), source: None });
+        }
+        let reason = format!("the model called the tool `{name}` on its last turn, when it had to answer");
+        Err(Refusal::new("called a tool when it had to answer", reason))
+    }
+
+    /// The response for a [turn](Self::is_turn) whose reply is no call and no whole answer. The program sends it back.
+    pub fn unusable(&self, text: &str) -> Answer {
+        let is_refused = self.misfit(&text.into()).is_some() && self.unreadable(text).is_some();
+        let value = if is_refused { text.into() } else { value!({ "tool": NO_TOOL, "inputs": text }) };
+        Answer { value, source: None }
+    }
+
+    /// Why a reply holds no answer, if it holds none.
+    pub(crate) fn unreadable(&self, text: &str) -> Option<String> {
+        self.read_answer(text, &[]).err().map(|refusal| refusal.reason)
+    }
+
+    fn read_answer(&self, text: &str, tokens: &[Token]) -> Result<Answer, Refusal> {
+        let plain = |value| Answer { value, source: None };
         let Some(declared) = &self.declared else { return answer::text(text).map(plain) };
         let is_enforced = self.enforcer.is_some();
         match &self.questions {
@@ -115,7 +252,7 @@ impl Task {
 
     /// Which part of an answer does not have its declared type, if any.
     pub fn misfit(&self, answer: &Value) -> Option<String> {
-        let is_call = self.may_call_tools && answer::is_tool_call(answer);
+        let is_call = (self.may_call_tools || self.is_turn) && answer::is_tool_call(answer);
         answer::misfit(self.declared.as_ref().filter(|_| !self.is_decision() && !is_call)?, answer)
     }
 
@@ -130,20 +267,32 @@ impl Task {
     /// What the model is told after an answer that was refused.
     pub fn correction(&self, fault: &str) -> String {
         let form = if self.is_text() { "" } else { ", with JSON only, in the form above" };
-        format!("That answer cannot be used: {fault}.\nAnswer again in full{form}.")
+        let stop = if fault.ends_with(['.', '!', '?']) { "" } else { "." };
+        let or_call = if self.is_turn { " You may call a tool first." } else { "" };
+        format!("That answer cannot be used: {fault}{stop}\nAnswer again in full{form}.{or_call}")
     }
 }
 
-fn instruction_and_data(prompt: &Value, context: &Value, guide: &Guide) -> (String, String) {
-    let (prompt, members) =
-        (prompt.as_str().unwrap_or_default(), context.as_map().cloned().unwrap_or_default());
+fn instruction_and_data(
+    prompt: &str,
+    context: &Value,
+    guide: &Guide,
+    gallery: &mut Gallery,
+) -> (String, String) {
+    let members = context.as_map().cloned().unwrap_or_default();
     let inputs = members.get("inputs").and_then(Value::as_map).cloned().unwrap_or_default();
-    let given = inputs.get("instruction").and_then(Value::as_str).filter(|_| prompt == GENERATE_PROMPT);
-    let others = if given.is_some() { inputs.without("instruction") } else { inputs.clone() };
+    let read_elsewhere: &[&str] = match prompt {
+        GENERATE_PROMPT => &["instruction"],
+        ANSWER_PROMPT | TURN_PROMPT => &["instruction", HISTORY, STEPS, TOOLS, ANSWER],
+        _ => &[],
+    };
+    let given = inputs.get("instruction").and_then(Value::as_str).filter(|_| !read_elsewhere.is_empty());
+    let others =
+        read_elsewhere.iter().filter(|_| given.is_some()).fold(inputs.clone(), |rest, it| rest.without(it));
     // Source passes all that it uses on one port, whose name is the compiler's.
     let main = match others.get("context").filter(|_| others.len() == 1) {
-        Some(only) => data::delimited(only, guide.subject.as_deref(), &guide.context),
-        None => data::delimited(&others.into(), None, &guide.context),
+        Some(only) => data::delimited(only, guide.subject.as_deref(), &guide.context, gallery),
+        None => data::delimited(&others.into(), None, &guide.context, gallery),
     };
     // A manifest's cell may also see a note, other cells, and its earlier tool calls.
     let is_news = |(name, member): &(&Text, &Value)| {
@@ -152,10 +301,10 @@ fn instruction_and_data(prompt: &Value, context: &Value, guide: &Guide) -> (Stri
     let rest: Map = members.iter().filter(is_news).map(|(name, member)| (name.clone(), member)).collect();
     (
         given.unwrap_or(prompt).into(),
-        paragraphs([main, data::delimited(&rest.into(), None, &Default::default())]),
+        paragraphs([main, data::delimited(&rest.into(), None, &Default::default(), gallery)]),
     )
 }
 
-fn paragraphs(parts: [String; 2]) -> String {
+pub(crate) fn paragraphs<const N: usize>(parts: [String; N]) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }

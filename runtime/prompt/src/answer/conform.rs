@@ -10,8 +10,10 @@ use crate::schema::{
     takes_null, variant_named, variants,
 };
 
+const STRAY: &str = "is not a field of the answer";
+
 /// What does not fit is left as it is. `is_enforced` says that free-form parts were asked for as JSON text.
-pub(super) fn conform(schema: &Value, answer: &Value, is_enforced: bool) -> Value {
+pub(crate) fn conform(schema: &Value, answer: &Value, is_enforced: bool) -> Value {
     if is_free_form(schema) {
         let inner = answer.as_str().filter(|_| is_enforced).and_then(|text| scan::whole(text.trim()));
         return inner.unwrap_or_else(|| answer.clone());
@@ -97,6 +99,15 @@ pub(crate) fn misfit(schema: &Value, answer: &Value) -> Option<String> {
     misfit_at("value", schema, answer)
 }
 
+/// The same for the arguments of a tool.
+pub(crate) fn misfit_of_arguments(parameters: &Value, inputs: &Value) -> Option<String> {
+    let fault = misfit_at("", parameters, inputs)?.replacen("`.", "`", 1);
+    Some(match fault.strip_suffix(STRAY) {
+        Some(name) => format!("{name}is not expected. The arguments are {}", form::brief(parameters)),
+        None => fault,
+    })
+}
+
 fn misfit_at(path: &str, schema: &Value, answer: &Value) -> Option<String> {
     if answer.as_map().is_some() && is_union(schema) {
         let (path_of_kind, kind) = (format!("{path}.{TAG}"), answer.get(TAG));
@@ -114,7 +125,7 @@ fn misfit_at(path: &str, schema: &Value, answer: &Value) -> Option<String> {
             Some(member) => misfit_at(&format!("{path}.{name}"), field, member),
             None => is_required(schema, name).then(|| format!("`{path}.{name}` is missing")),
         });
-        return of_field.or_else(|| Some(format!("`{path}.{}` is not a field of the answer", stray?)));
+        return of_field.or_else(|| Some(format!("`{path}.{}` {STRAY}", stray?)));
     }
     let of_item = |(index, item)| misfit_at(&format!("{path}[{index}]"), schema.get("items")?, item);
     if let Some(fault) = answer.as_list().and_then(|list| list.iter().enumerate().find_map(of_item)) {

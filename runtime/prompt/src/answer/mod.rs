@@ -8,8 +8,8 @@ mod word;
 use algal_contract::Value;
 use algal_contract::schema::TAG;
 
-pub(crate) use self::conform::misfit;
-use self::conform::{broken_text, conform, kind};
+use self::conform::{broken_text, kind};
+pub(crate) use self::conform::{conform, misfit, misfit_of_arguments};
 use self::scan::Piece;
 use self::thought::after_reasoning;
 pub(crate) use self::thought::end_of_reasoning;
@@ -104,6 +104,22 @@ pub(crate) fn tool_call(reply: &str) -> Option<Value> {
     let pieces = scan::pieces(reply, false);
     let [Piece::Whole(only)] = &pieces[..] else { return None };
     Some(only.get("value").unwrap_or(only)).filter(|call| is_tool_call(call)).cloned()
+}
+
+/// The same, if the reply has nothing else.
+pub(crate) fn bare_tool_call(reply: &str) -> Option<Value> {
+    object(unfenced(after_reasoning(reply))).and_then(|_| tool_call(reply))
+}
+
+/// Whether the reply starts as a call does, whatever becomes of it.
+pub(crate) fn starts_as_call(reply: &str) -> bool {
+    let members = unfenced(after_reasoning(reply)).strip_prefix('{');
+    members.is_some_and(|members| members.trim_start().starts_with("\"tool\""))
+}
+
+/// The object that the whole text is.
+pub(crate) fn object(text: &str) -> Option<Value> {
+    scan::whole(text).filter(|whole| whole.as_map().is_some())
 }
 
 pub(crate) fn is_tool_call(answer: &Value) -> bool {

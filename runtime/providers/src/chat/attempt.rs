@@ -12,9 +12,10 @@ use algal_runtime::{Activity, Reply, Request};
 use super::conversation::{self, Completion, Conversation, merged};
 use super::credential::Credential;
 use super::dialect::{Concession, Dialect};
-use super::drafts::Draft;
+use super::drafts::{self, Draft};
 use super::failure::{Failure, Fate};
 use super::http::{Exchange, Response, Unanswered};
+use super::pictures::{self, Pictures};
 use super::rejection::{self, Rejection};
 use super::{ChatExecutor, anthropic, openai, pause, shown, stream, usage};
 
@@ -62,10 +63,13 @@ impl<'a> Attempt<'a> {
         let (endpoint, known) = (&self.executor.endpoint, self.executor.dialect());
         let (mut dialect, mut lasting, mut refusals) = (known, Some(known), 0);
         let mut retries = 0..endpoint.options.max_retries.unwrap_or(DEFAULT_RETRIES);
+        let mut conversation = self.conversation(dialect);
+        conversation.task.stage().inspect(|stage| self.executor.drafts.forget(*stage));
+        let pictures = Pictures::load(conversation.task.images(), self.request)?;
         loop {
-            let conversation = self.conversation(dialect);
-            let body = self.body(&conversation, dialect);
-            let (failure, asked) = match self.send(&body) {
+            let body = self.body(&conversation, &pictures, dialect);
+            let abridged = pictures.abridged().map(|pictures| self.body(&conversation, &pictures, dialect));
+            let (failure, asked) = match self.send(&body, abridged.as_ref().unwrap_or(&body)) {
                 Ok(response) if response.is_success() => {
                     // Only now is it known that what was left out was the obstacle.
                     lasting.inspect(|dialect| self.executor.remember(*dialect));
@@ -77,11 +81,15 @@ impl<'a> Attempt<'a> {
                     // An error's status settles the request, whatever becomes of its explanation.
                     let rejection =
                         Rejection::new(status, should_retry, &response.bytes(false).unwrap_or_default());
+                    if let Some(failure) = pictures::refusal(conversation.task.images(), &rejection) {
+                        return Err(failure);
+                    }
                     if let Some(Concession { dialect: next, dropped, is_lasting }) =
                         dialect.concede(&body, &rejection, endpoint)
                     {
                         self.tell(&format!("the server refuses {dropped}, so the request goes without"));
                         (dialect, lasting) = (next, lasting.filter(|_| is_lasting).map(|_| next));
+                        conversation = self.conversation(dialect);
                         continue;
                     }
                     if !rejection.can_pass() {
@@ -137,28 +145,31 @@ impl<'a> Attempt<'a> {
             true => Task::with_tools(&request.document, guide),
             false => Task::new(&request.document, guide, dialect.enforcer(self.executor.endpoint.provider)),
         };
-        let correction = request.refused.as_ref().map(|refused| {
+        let task = if dialect.has_tools { task } else { task.with_tools_in_words() };
+        let task = task.with_drafts(|stage| self.executor.drafts.at(stage).map(|it| (it.text, it.fault)));
+        let mut turns = task.turns(dialect.has_system);
+        if let Some(refused) = &request.refused {
             let (wrote, fault) = match (&refused.answer, &self.draft) {
                 (Some(answer), _) => (task.written(answer), task.misfit(answer)),
                 (None, Some(Draft { text, fault })) => (text.clone(), Some(fault.clone())),
                 (None, None) => (String::new(), None),
             };
-            let wrote = if wrote.trim().is_empty() { "(no answer)".into() } else { wrote };
-            [wrote, task.correction(fault.as_ref().unwrap_or(&refused.fault))]
-        });
-        Conversation { streams: request.wants_text() && dialect.streams && task.is_text(), task, correction }
+            turns.extend(task.retry(&wrote, fault.as_ref().unwrap_or(&refused.fault)));
+        }
+        Conversation { streams: request.wants_text() && dialect.streams && task.can_stream(), task, turns }
     }
 
-    fn body(&self, conversation: &Conversation, dialect: Dialect) -> Value {
+    fn body(&self, conversation: &Conversation, pictures: &Pictures, dialect: Dialect) -> Value {
         let endpoint = &self.executor.endpoint;
         let own = match endpoint.provider {
-            Provider::OpenAi => openai::request(conversation, endpoint, dialect),
-            Provider::Anthropic => anthropic::request(conversation, endpoint, dialect),
+            Provider::OpenAi => openai::request(conversation, pictures, endpoint, dialect),
+            Provider::Anthropic => anthropic::request(conversation, pictures, endpoint, dialect),
         };
         merged(&own, endpoint.options.params.iter().map(|(name, value)| (name.as_str(), value))).into()
     }
 
-    fn send(&self, body: &Value) -> Result<Response, Unanswered> {
+    /// `shown` is the body as a listener gets it.
+    fn send(&self, body: &Value, shown: &Value) -> Result<Response, Unanswered> {
         let Attempt { executor, request, credential, .. } = self;
         let timeout = self.wait_for_turn().map_err(Unanswered::Failed)?;
         let url = executor.endpoint.url(match executor.endpoint.provider {
@@ -168,14 +179,14 @@ impl<'a> Attempt<'a> {
         let text = in_order(body);
         let masked = credential
             .secrets
-            .are_in(body)
-            .then(|| json::parse(credential.secrets.redact(&text)).unwrap_or_default());
+            .are_in(shown)
+            .then(|| json::parse(credential.secrets.redact(&in_order(shown))).unwrap_or_default());
         let (target, headers) = (&format!("POST {url}"), &credential.shown());
         request.tell(Activity::Sent {
             path: &request.path,
             target,
             headers,
-            body: masked.as_ref().unwrap_or(body),
+            body: masked.as_ref().unwrap_or(shown),
         });
         executor.client.send(Exchange {
             url,
@@ -235,27 +246,42 @@ impl<'a> Attempt<'a> {
 
     fn answer(&self, task: &Task, response: &Value) -> Result<Value, Failure> {
         let Attempt { executor, request, credential, .. } = self;
+        let has_tools = !task.tools().is_empty();
         let completion = match executor.endpoint.provider {
-            Provider::OpenAi => openai::completion(response),
-            Provider::Anthropic => anthropic::completion(response),
+            Provider::OpenAi => openai::completion(response, has_tools),
+            Provider::Anthropic => anthropic::completion(response, has_tools),
         };
         let keep = |text: &str, fault: &str| {
-            executor.drafts.keep(request, &credential.secrets.redact(text), credential.secrets.redact(fault));
+            let [text, fault] = [text, fault].map(|it| credential.secrets.redact(it));
+            executor.drafts.keep(request, task.stage(), &text, fault);
         };
-        let Completion { text, tokens } = completion.inspect_err(|failure| {
-            // What follows a semicolon is advice for a person.
-            let fault = failure.reason.split(';').next().unwrap_or_default();
-            conversation::written(response).inspect(|text| keep(text, fault));
-        })?;
-        let Answer { value, source } = task.read(&text, &tokens).map_err(|refusal| {
-            keep(&text, &refusal.reason);
-            let wrote = if text.trim().is_empty() {
-                String::new()
-            } else {
-                format!("; the model wrote: {}", text.trim())
-            };
-            Failure::malformed(refusal.event, refusal.reason + &wrote)
-        })?;
+        let Answer { value, source } = match completion {
+            Ok(Completion { text, tokens, call }) => {
+                let read = match call {
+                    Some((name, arguments)) => task.read_call(&name, &arguments),
+                    None => task.read(&text, &tokens),
+                };
+                read.map_err(|refusal| {
+                    keep(&text, &refusal.reason);
+                    let wrote = match text.trim() {
+                        "" => String::new(),
+                        text => format!("; the model wrote: {text}"),
+                    };
+                    Failure::malformed(refusal.event, refusal.reason + &wrote)
+                })?
+            }
+            Err(failure) if task.is_turn() && failure.is_the_models() => {
+                self.tell(&shown(&failure.reason, credential));
+                let wrote = credential.secrets.redact(&conversation::written(response).unwrap_or_default());
+                task.unusable(drafts::clipped(&wrote))
+            }
+            Err(failure) => {
+                // What follows a semicolon is advice for a person.
+                let fault = failure.reason.split(';').next().unwrap_or_default();
+                conversation::written(response).inspect(|text| keep(text, fault));
+                return Err(failure);
+            }
+        };
         if credential.secrets.are_in(&value) {
             let reason = "the answer holds the credential, so it is refused; if the server needs no key, leave out `credential_env`";
             return Err(Failure::malformed("answered with the credential", reason));

@@ -1,9 +1,8 @@
 //! What is sent for one attempt, and what comes back, whichever protocol carries them.
 
 use algal_contract::{Map, Value};
-use algal_prompt::{Task, Token};
+use algal_prompt::{Attachment, Task, Token, Turn};
 
-use super::dialect::Dialect;
 use super::failure::Failure;
 
 const CUT_OFF: [&str; 5] =
@@ -11,8 +10,8 @@ const CUT_OFF: [&str; 5] =
 
 pub(super) struct Conversation {
     pub(super) task: Task,
-    /// What the model wrote at its last attempt, and what it is told about that.
-    pub(super) correction: Option<[String; 2]>,
+    /// Those of the task, and any about its last attempt.
+    pub(super) turns: Vec<Turn>,
     /// Whether the reply is wanted as it comes.
     pub(super) streams: bool,
 }
@@ -21,6 +20,8 @@ pub(super) struct Conversation {
 pub(super) struct Completion {
     pub(super) text: String,
     pub(super) tokens: Vec<Token>,
+    /// The name and the arguments of the first tool that it called.
+    pub(super) call: Option<(String, Value)>,
 }
 
 /// What one event of a stream adds to the reply.
@@ -29,19 +30,27 @@ pub(super) struct Delta {
     pub(super) is_last: bool,
 }
 
-impl Conversation {
-    /// Each role and its text.
-    pub(super) fn turns(&self, dialect: Dialect) -> Vec<(&'static str, String)> {
-        let first =
-            if dialect.has_system { self.task.messages() } else { vec![("user", self.task.joined())] };
-        let later =
-            self.correction.iter().flat_map(|turns| ["assistant", "user"].into_iter().zip(turns.clone()));
-        first.into_iter().chain(later).collect()
+impl Completion {
+    pub(super) fn of_call(name: Option<&Value>, arguments: Option<&Value>) -> Completion {
+        let name = name.and_then(Value::as_str).unwrap_or_default().into();
+        let call = Some((name, arguments.cloned().unwrap_or_default()));
+        Completion { text: String::new(), tokens: Vec::new(), call }
     }
 }
 
-pub(super) fn messages(turns: &[(&str, String)]) -> Value {
-    turns.iter().map(|(role, text)| Map::new().with("role", *role).with("content", text)).collect()
+pub(super) fn message(role: &str, content: impl Into<Value>) -> Map {
+    Map::new().with("role", role).with("content", content)
+}
+
+/// Both protocols have it so.
+pub(super) fn text_part(text: &str) -> Value {
+    Map::new().with("type", "text").with("text", text).into()
+}
+
+/// Each image after its label, and then the text.
+pub(super) fn parts(text: &str, images: &[Attachment], part: impl Fn(&Attachment) -> Value) -> Vec<Value> {
+    let images = images.iter().flat_map(|image| [text_part(&image.label()), part(image)]);
+    images.chain((!text.is_empty()).then(|| text_part(text))).collect()
 }
 
 /// A text, or the text parts of a list. Thinking is a part of another type.

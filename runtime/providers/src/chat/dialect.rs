@@ -22,6 +22,9 @@ const NO_SYSTEM: [&str; 6] = [
     "support 'system'",
 ];
 
+/// The last two are from servers that want a call back with the reasoning that led to it, which no receipt keeps.
+const ABOUT_TOOLS: [&str; 4] = ["tool", "function", "thought_signature", "reasoning_content"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Dialect {
     pub(super) format: ResponseFormat,
@@ -31,6 +34,10 @@ pub(super) struct Dialect {
     pub(super) counts_streams: bool,
     pub(super) marks_cache: bool,
     pub(super) has_system: bool,
+    /// Whether it has tool calling of its own.
+    pub(super) has_tools: bool,
+    /// Whether it can be told to make one call at a time.
+    pub(super) limits_calls: bool,
     /// What Chat Completions calls the limit on tokens. Ollama ignores the newer name, and so is never told it.
     pub(super) limit_name: &'static str,
     /// The limit on tokens for Anthropic's protocol, unless one is set.
@@ -56,6 +63,8 @@ impl Dialect {
             counts_streams: true,
             marks_cache: true,
             has_system: true,
+            has_tools: endpoint.response_format() != ResponseFormat::Prompt,
+            limits_calls: true,
             limit_name: if is_openai { "max_completion_tokens" } else { "max_tokens" },
             limit: ROOMY_LIMIT,
         }
@@ -79,7 +88,8 @@ impl Dialect {
         let sent = |member: &str| body.get(member).is_some() && !endpoint.options.params.contains_key(member);
         // llama.cpp has used 500 for what it lacks, and OpenAI 403 for token probabilities.
         let is_refusal = matches!(rejection.status, 400 | 403 | 422 | 501)
-            || rejection.status == 500 && says(&["unsupported", "not supported"]);
+            || rejection.status == 500 && says(&["unsupported", "not supported"])
+            || matches!(rejection.status, 404 | 500) && sent("tools") && says(&["--jinja", "support tool"]);
         let has_schema =
             sent("response_format") || body.get("output_config").is_some_and(|it| it.get("format").is_some());
         let about_schema = [
@@ -126,6 +136,12 @@ impl Dialect {
         } else if self.has_system && says(&NO_SYSTEM) {
             next.has_system = false;
             "the role of the system"
+        } else if sent("parallel_tool_calls") && says(&["parallel_tool_calls"]) {
+            next.limits_calls = false;
+            "parallel_tool_calls"
+        } else if sent("tools") && (says(&ABOUT_TOOLS) || !has_schema && says(&["schema", "grammar"])) {
+            next.has_tools = false;
+            "its own tool calling"
         } else if has_schema && says(&about_schema) {
             let has_json_mode =
                 self.format == ResponseFormat::JsonSchema && endpoint.provider == Provider::OpenAi;
@@ -134,8 +150,12 @@ impl Dialect {
         } else {
             return None;
         };
-        let is_lasting =
-            next.format == self.format || !says(&["invalid schema", "too complex", "too large", "grammar"]);
+        let is_this_schema = says(&["invalid schema", "too complex", "too large", "grammar"]);
+        let is_lasting = match next.has_tools == self.has_tools {
+            true => next.format == self.format || !is_this_schema,
+            // It may take tools, only not together with a schema.
+            false => !has_schema && !is_this_schema,
+        };
         (next != self).then_some(Concession { dialect: next, dropped, is_lasting })
     }
 
@@ -148,6 +168,8 @@ impl Dialect {
             counts_streams: self.counts_streams && other.counts_streams,
             marks_cache: self.marks_cache && other.marks_cache,
             has_system: self.has_system && other.has_system,
+            has_tools: self.has_tools && other.has_tools,
+            limits_calls: self.limits_calls && other.limits_calls,
             limit_name: if self.limit_name == "max_tokens" { other.limit_name } else { self.limit_name },
             limit: self.limit.min(other.limit),
         }

@@ -1,7 +1,7 @@
 //! The replies that held no answer. A receipt has no place for one, and the next attempt shows it to the model.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use algal_contract::{Digest, Text};
 use algal_runtime::Request;
@@ -11,28 +11,57 @@ const KEPT: usize = 256;
 /// A reply that rambles to its limit is not worth sending back whole.
 const LONGEST_BYTES: usize = 8_192;
 
-#[derive(Default)]
-pub(super) struct Drafts(Mutex<VecDeque<((Digest, Text), Draft)>>);
+/// A request's digest and path, or the stage of a dialogue, whose attempts are cells of their own.
+type Key = (Digest, Option<Text>);
 
+#[derive(Default)]
+pub(super) struct Drafts(Mutex<VecDeque<(Key, Draft)>>);
+
+#[derive(Clone)]
 pub(super) struct Draft {
     pub(super) text: String,
     pub(super) fault: String,
 }
 
 impl Drafts {
-    pub(super) fn keep(&self, request: &Request, text: &str, fault: String) {
-        self.take(request);
-        let mut drafts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        drafts.truncate(KEPT);
-        let text = text[..text.floor_char_boundary(LONGEST_BYTES)].into();
-        drafts.push_front(((request.digest, request.path.clone()), Draft { text, fault }));
+    pub(super) fn keep(&self, request: &Request, stage: Option<Digest>, text: &str, fault: String) {
+        let draft = Draft { text: clipped(text).into(), fault };
+        for key in stage.map(|stage| (stage, None)).into_iter().chain([key(request)]) {
+            self.remove(&key);
+            let mut drafts = self.all();
+            drafts.truncate(KEPT);
+            drafts.push_front((key, draft.clone()));
+        }
     }
 
     pub(super) fn take(&self, request: &Request) -> Option<Draft> {
-        let mut drafts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let at = drafts
-            .iter()
-            .position(|((digest, path), _)| *digest == request.digest && *path == request.path)?;
+        self.remove(&key(request))
+    }
+
+    /// It stays, since each later attempt shows it again.
+    pub(super) fn at(&self, stage: Digest) -> Option<Draft> {
+        self.all().iter().find(|(key, _)| *key == (stage, None)).map(|(_, draft)| draft.clone())
+    }
+
+    pub(super) fn forget(&self, stage: Digest) {
+        self.remove(&(stage, None));
+    }
+
+    fn remove(&self, key: &Key) -> Option<Draft> {
+        let mut drafts = self.all();
+        let at = drafts.iter().position(|(other, _)| other == key)?;
         drafts.remove(at).map(|(_, draft)| draft)
     }
+
+    fn all(&self) -> MutexGuard<'_, VecDeque<(Key, Draft)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn key(request: &Request) -> Key {
+    (request.digest, Some(request.path.clone()))
+}
+
+pub(super) fn clipped(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LONGEST_BYTES)]
 }

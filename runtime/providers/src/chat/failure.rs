@@ -7,6 +7,9 @@ use algal_runtime::Reply;
 
 use algal_options::Provider;
 
+pub(super) const NO_TEXT: &str = "message content must be text";
+const INCOMPLETE: &str = "did not complete the output";
+
 /// Whether a failed request may be sent again.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Fate {
@@ -47,7 +50,12 @@ impl Failure {
     }
 
     pub(super) fn incomplete(reason: impl Into<String>) -> Failure {
-        Failure::malformed("did not complete the output", reason)
+        Failure::malformed(INCOMPLETE, reason)
+    }
+
+    /// Whether the fault lies with what the model wrote, and not with the server.
+    pub(super) fn is_the_models(&self) -> bool {
+        [INCOMPLETE, NO_TEXT].contains(&self.event.as_str())
     }
 
     /// The run records a cancelled call in its own words.

@@ -11,6 +11,7 @@ mod failure;
 mod http;
 mod openai;
 mod pause;
+mod pictures;
 mod rejection;
 mod stream;
 mod usage;

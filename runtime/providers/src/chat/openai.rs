@@ -2,34 +2,46 @@
 
 use algal_contract::{ErrorCode, Map, Value, value};
 use algal_options::ResponseFormat;
-use algal_prompt::{Alternative, Token};
+use algal_prompt::{Alternative, Attachment, Call, Token, Tool, Turn, in_order};
 
 use super::conversation::{
-    Completion, Conversation, Delta, check_length, check_stop, merged, messages, no_answer, object, text_of,
+    Completion, Conversation, Delta, check_length, check_stop, merged, message, no_answer, object, parts,
+    text_of,
 };
 use super::dialect::Dialect;
-use super::failure::{Failure, Fate};
+use super::failure::{Failure, Fate, NO_TEXT};
+use super::pictures::Pictures;
 use super::{Endpoint, rejection};
 
 /// The most that OpenAI gives for one token.
 const ALTERNATIVES: u64 = 20;
 
-pub(super) fn request(conversation: &Conversation, endpoint: &Endpoint, dialect: Dialect) -> Map {
-    let Conversation { task, streams, .. } = conversation;
+pub(super) fn request(
+    conversation: &Conversation,
+    pictures: &Pictures,
+    endpoint: &Endpoint,
+    dialect: Dialect,
+) -> Map {
+    let Conversation { task, turns, streams } = conversation;
+    let has_tools = !task.tools().is_empty();
+    let may_call = has_tools && task.is_turn();
     let format = match task.schema() {
         Some(schema) => {
             let named =
                 value!({ "name": "algal_cell_output", "strict": task.can_be_strict(), "schema": schema });
             Some(value!({ "type": "json_schema", "json_schema": named }))
         }
-        None => (dialect.format == ResponseFormat::JsonObject && !task.is_text())
+        None => (dialect.format == ResponseFormat::JsonObject && !task.is_text() && !may_call)
             .then(|| value!({ "type": "json_object" })),
     };
     let is_unwanted = endpoint.options.params.get("logprobs") == Some(&false.into());
     let logprobs = dialect.logprobs && task.is_decision() && !is_unwanted;
     Map::of_present([
         ("model", Some(endpoint.model.as_str().into())),
-        ("messages", Some(messages(&conversation.turns(dialect)))),
+        ("messages", Some(turns.iter().flat_map(|turn| messages(turn, pictures)).collect())),
+        ("tools", has_tools.then(|| task.tools().iter().map(tool).collect())),
+        ("tool_choice", (has_tools && !may_call).then(|| "none".into())),
+        ("parallel_tool_calls", (may_call && dialect.limits_calls).then(|| false.into())),
         ("response_format", format),
         (dialect.limit_name, endpoint.options.max_tokens.map(Value::from)),
         ("logprobs", logprobs.then(|| true.into())),
@@ -39,7 +51,48 @@ pub(super) fn request(conversation: &Conversation, endpoint: &Endpoint, dialect:
     ])
 }
 
-pub(super) fn completion(response: &Value) -> Result<Completion, Failure> {
+fn messages(turn: &Turn, pictures: &Pictures) -> Vec<Map> {
+    vec![match turn {
+        Turn::System { fixed, data } if data.is_empty() => message("system", fixed),
+        Turn::System { fixed, data } => message("system", format!("{fixed}\n\n{data}")),
+        Turn::User(text, images) if images.is_empty() => message("user", text),
+        Turn::User(text, images) => {
+            message("user", Value::from_iter(parts(text, images, |image| part(image, pictures))))
+        }
+        Turn::Assistant(text) => message("assistant", text),
+        Turn::Call(Call { id, tool, inputs, result, .. }) => {
+            let function = value!({ "name": tool, "arguments": in_order(inputs) });
+            let calls = value!([{ "id": id, "type": "function", "function": function }]);
+            return vec![
+                message("assistant", Value::Null).with("tool_calls", calls),
+                message("tool", result).with("tool_call_id", id),
+            ];
+        }
+    }]
+}
+
+fn part(attachment: &Attachment, pictures: &Pictures) -> Value {
+    let url = format!("data:{};base64,{}", attachment.image.media_type, pictures.encoded(attachment));
+    match attachment.is_pdf() {
+        true => {
+            let name = format!("document-{}.pdf", attachment.number);
+            value!({ "type": "file", "file": { "filename": name, "file_data": url } })
+        }
+        false => value!({ "type": "image_url", "image_url": { "url": url } }),
+    }
+}
+
+fn tool(Tool { name, description, parameters, .. }: &Tool) -> Value {
+    let function = Value::of_present([
+        ("name", Some(name.into())),
+        ("description", description.as_ref().map(Value::from)),
+        ("parameters", Some(parameters.clone())),
+    ]);
+    value!({ "type": "function", "function": function })
+}
+
+/// `has_tools` if the request had, since only then is a call looked for.
+pub(super) fn completion(response: &Value, has_tools: bool) -> Result<Completion, Failure> {
     let Some([choice]) = response.get("choices").and_then(Value::as_list).map(|choices| &choices[..]) else {
         return Err(no_answer("response must contain one choice", response));
     };
@@ -54,6 +107,12 @@ pub(super) fn completion(response: &Value) -> Result<Completion, Failure> {
             Fate::Retryable,
             reason,
         ));
+    }
+    let call = choice.get("message").and_then(|it| it.get("tool_calls")?.as_list()?.first()?.get("function"));
+    if let Some(call) = call.filter(|_| has_tools) {
+        // A server may close the arguments of a call that was cut off.
+        stop.into_iter().chain(choice.get("native_finish_reason")).try_for_each(check_length)?;
+        return Ok(Completion::of_call(call.get("name"), call.get("arguments")));
     }
     check_stop(stop)?;
     // A gateway may call any end a normal one, and pass the model's own word on beside it.
@@ -71,12 +130,12 @@ pub(super) fn completion(response: &Value) -> Result<Completion, Failure> {
             || "the model's reply has no text".to_owned(),
             |why| format!("the model refused: {why}"),
         );
-        return Err(Failure::malformed("message content must be text", reason));
+        return Err(Failure::malformed(NO_TEXT, reason));
     };
     let tokens = choice
         .get("logprobs")
         .and_then(|logprobs| logprobs.get("content")?.as_list()?.iter().map(token).collect());
-    Ok(Completion { text, tokens: tokens.unwrap_or_default() })
+    Ok(Completion { text, tokens: tokens.unwrap_or_default(), call: None })
 }
 
 /// Takes one chunk of a stream into `reply`, which gathers all of a whole reply but its text.

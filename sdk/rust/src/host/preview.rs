@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use algal_contract::{Result, Text, Value};
+use algal_contract::{Digest, Result, Text, Value};
 use algal_prompt::{Enforcer, Task};
 use algal_runtime::{Activity, EffectKind, Executor, Overlay, Reply, Request, Tool, ToolCall};
 
@@ -31,10 +31,13 @@ pub struct Preview {
 pub struct Prompt {
     /// The asking cell.
     pub path: Text,
-    /// Each role, `system` or `user`, and its text.
+    /// Each role and its text: `system`, `user` or `assistant`. An agent's request starts with `tools`, which lists
+    /// them, and has each earlier call as the assistant's `{"tool", "inputs"}`, followed by its result as `tool`.
     pub messages: Vec<(&'static str, String)>,
     /// The schema that OpenAI's protocol would hold the reply to. Plain text has none.
     pub schema: Option<Value>,
+    /// The digest and the media type of `[image 1]`, `[PDF 2]` and so on. [`Request::image`] gives the bytes.
+    pub images: Vec<(Digest, &'static str)>,
 }
 
 impl Prompt {
@@ -44,7 +47,8 @@ impl Prompt {
             true => Task::with_tools(&request.document, &request.guide()),
             false => Task::new(&request.document, &request.guide(), Some(Enforcer::OpenAi)),
         };
-        Prompt { path: request.path.clone(), messages: task.messages(), schema: task.schema() }
+        let images = task.images().iter().map(|it| (it.image.digest, it.image.media_type)).collect();
+        Prompt { path: request.path.clone(), messages: task.messages(), schema: task.schema(), images }
     }
 }
 
