@@ -17,7 +17,7 @@ use super::failure::{Failure, Fate};
 use super::http::{Exchange, Response, Unanswered};
 use super::pictures::{self, Pictures};
 use super::rejection::{self, Rejection};
-use super::{ChatExecutor, anthropic, openai, pause, shown, stream, usage};
+use super::{ChatExecutor, PROBE_TIMEOUT, anthropic, llama, openai, pause, shown, stream, usage};
 
 const DEFAULT_RETRIES: u64 = 2;
 
@@ -247,6 +247,15 @@ impl<'a> Attempt<'a> {
     fn answer(&self, task: &Task, response: &Value) -> Result<Value, Failure> {
         let Attempt { executor, request, credential, .. } = self;
         let has_tools = !task.tools().is_empty();
+        let timeout = PROBE_TIMEOUT.min(self.time_left());
+        if has_tools
+            && task.is_turn()
+            && llama::drops_tools(executor, response, credential, timeout, &request.cancel)
+        {
+            self.tell("the server did not show its model the tools, so this turn is lost, and later ones describe them in words; the response format `prompt` does that from the start");
+            executor.remember(Dialect { has_tools: false, ..executor.dialect() });
+            return Ok(task.unusable("").value);
+        }
         let completion = match executor.endpoint.provider {
             Provider::OpenAi => openai::completion(response, has_tools),
             Provider::Anthropic => anthropic::completion(response, has_tools),

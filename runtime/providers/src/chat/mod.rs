@@ -9,6 +9,7 @@ mod drafts;
 mod endpoint;
 mod failure;
 mod http;
+mod llama;
 mod openai;
 mod pause;
 mod pictures;
@@ -16,7 +17,7 @@ mod rejection;
 mod stream;
 mod usage;
 
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::{Mutex, Once, OnceLock, PoisonError};
 use std::time::Duration;
 
 use algal_contract::{Digest, Error, ErrorCode, Result, Value, json};
@@ -44,6 +45,7 @@ pub struct ChatExecutor {
     pause: pause::Pause,
     dialect: Mutex<Dialect>,
     drafts: drafts::Drafts,
+    drops_tools: OnceLock<bool>,
     stated_notice: Once,
 }
 
@@ -59,6 +61,7 @@ impl ChatExecutor {
             notify,
             pause: pause::Pause::default(),
             drafts: drafts::Drafts::default(),
+            drops_tools: OnceLock::new(),
             stated_notice: Once::new(),
         })
     }
