@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import anthropic
+import dialogues
 import openai
 from anthropic.types import Message, RawMessageStreamEvent, message_create_params
 from openai.types.chat import ChatCompletion, ChatCompletionChunk, completion_create_params
@@ -49,12 +50,16 @@ def fits(kind: Any, document: Json) -> Json:
     return document
 
 
-def chat_completion(text: str, streams: bool) -> list[Json]:
+def chat_completion(text: str | Json, streams: bool) -> list[Json]:
     details = {"prompt_tokens_details": {"cached_tokens": 20}, "completion_tokens_details": {"reasoning_tokens": 3}}
     usage = {"prompt_tokens": 30, "completion_tokens": 8, "total_tokens": 38, **details}
     head = {"id": "1", "created": 1, "model": "m"}
     if not streams:
         choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}
+        if isinstance(text, dict):
+            function = {"name": text["tool"], "arguments": json.dumps(text["inputs"])}
+            calls = [{"id": "c", "type": "function", "function": function}]
+            choice |= {"finish_reason": "tool_calls", "message": {"role": "assistant", "tool_calls": calls}}
         return [fits(ChatCompletion, {**head, "object": "chat.completion", "choices": [choice], "usage": usage})]
     deltas = [{"role": "assistant"}, *({"content": piece} for piece in text)]
     choices: list[Json] = [{"index": 0, "delta": delta} for delta in deltas]
@@ -63,13 +68,16 @@ def chat_completion(text: str, streams: bool) -> list[Json]:
     return [fits(ChatCompletionChunk, {**head, "object": "chat.completion.chunk", **part}) for part in parts]
 
 
-def message(text: str, streams: bool) -> list[Json]:
+def message(text: str | Json, streams: bool) -> list[Json]:
     read = {"input_tokens": 6, "cache_read_input_tokens": 20, "cache_creation_input_tokens": 4}
     written = {"output_tokens": 8, "output_tokens_details": {"thinking_tokens": 3}}
     head = {"id": "1", "type": "message", "role": "assistant", "model": "m"}
     if not streams:
-        content = [{"type": "thinking", "thinking": "Hm.", "signature": "s"}, {"type": "text", "text": text}]
-        return [fits(Message, {**head, "content": content, "stop_reason": "end_turn", "usage": read | written})]
+        last, stop = {"type": "text", "text": text}, "end_turn"
+        if isinstance(text, dict):
+            last, stop = {"type": "tool_use", "id": "c", "name": text["tool"], "input": text["inputs"]}, "tool_use"
+        content = [{"type": "thinking", "thinking": "Hm.", "signature": "s"}, last]
+        return [fits(Message, {**head, "content": content, "stop_reason": stop, "usage": read | written})]
     events: list[Json] = [
         {"type": "message_start", "message": {**head, "content": [], "usage": {**read, "output_tokens": 1}}},
         {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
@@ -82,9 +90,9 @@ def message(text: str, streams: bool) -> list[Json]:
 
 
 class Server(BaseHTTPRequestHandler):
-    texts: ClassVar[list[str]] = []
+    texts: ClassVar[list[str | Json]] = []
     # The path, the headers that matter, the body and the text of each exchange.
-    seen: ClassVar[list[tuple[str, list[str | None], Json, str]]] = []
+    seen: ClassVar[list[tuple[str, list[str | None], Json, str | Json]]] = []
 
     def do_POST(self) -> None:
         body, text = json.loads(self.rfile.read(int(self.headers["content-length"]))), self.texts.pop(0)
@@ -107,33 +115,41 @@ class Server(BaseHTTPRequestHandler):
         pass
 
 
-def through_openai(url: str, body: Json) -> str:
+def through_openai(url: str, body: Json) -> str | Json:
     fits(completion_create_params.CompletionCreateParams, body)
     reply = openai.OpenAI(base_url=url, api_key=KEY).chat.completions.create(**body)
     if body.get("stream"):
         return "".join(choice.delta.content or "" for chunk in reply for choice in chunk.choices)
+    for call in reply.choices[0].message.tool_calls or []:
+        return {"tool": call.function.name, "inputs": json.loads(call.function.arguments)}
     return str(reply.choices[0].message.content)
 
 
-def through_anthropic(url: str, body: Json) -> str:
+def through_anthropic(url: str, body: Json) -> str | Json:
     fits(message_create_params.MessageCreateParams, body)
     reply = anthropic.Anthropic(base_url=url, api_key=KEY).messages.create(**body)
     if body.get("stream"):
         return "".join(event.delta.text for event in reply if event.type == "content_block_delta")
-    return str(reply.content[-1].text)
+    last = reply.content[-1]
+    return {"tool": last.name, "inputs": last.input} if last.type == "tool_use" else str(last.text)
 
 
-def run(algal: str, provider: str, url: str, request: str) -> tuple[Json, str]:
+def program(request: str) -> str:
+    return (
+        "record Room {\n  /// As on the door.\n  number: integer min 1,\n  view: text?,\n}\n"
+        f"program p() -> json {{\n  budget {{ max_agent_calls: 2 }}\n  let x = {request}\n  return {{ x }}\n}}"
+    )
+
+
+def run(algal: str, provider: str, url: str, source: str) -> tuple[Json, str]:
     """The receipt, and what was shown at the terminal, which also makes text stream."""
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "p.algal").write_text(
-            "record Room {\n  /// As on the door.\n  number: integer min 1,\n  view: text?,\n}\n"
-            f"program p() -> json {{\n  budget {{ max_agent_calls: 2 }}\n  let x = {request}\n  return {{ x }}\n}}"
-        )
+        name = "p.json" if source.startswith("{") else "p.algal"
+        Path(folder, name).write_text(source)
         Path(folder, "algal.toml").write_text(f'[executors.main]\nmodel = "{provider}/m"\nmax_tokens = 900')
         variables = {f"{provider.upper()}_BASE_URL": url, f"{provider.upper()}_API_KEY": KEY}
         screen, terminal = pty.openpty()
-        words = [algal, "run", "p.algal"]
+        words = [algal, "run", name]
         done = subprocess.run(words, cwd=folder, env=variables, stdout=subprocess.PIPE, stderr=terminal, check=False)
         shown = os.read(screen, 1 << 16).decode()
     assert done.returncode == 0, shown
@@ -145,12 +161,16 @@ def main() -> None:
     server = ThreadingHTTPServer(("127.0.0.1", 0), Server)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     root = f"http://127.0.0.1:{server.server_port}"
+    cases: list[tuple[str, Any, Any]] = [
+        *((program(it), texts, {"x": result}) for (it, texts), result in zip(CASES.items(), RESULTS, strict=True)),
+        *((manifest, [reply], reply) for manifest, reply in dialogues.CASES),
+    ]
     for provider, url, through in [("openai", f"{root}/v1", through_openai), ("anthropic", root, through_anthropic)]:
         streamed = 0
-        for (request, texts), result in zip(CASES.items(), RESULTS, strict=True):
+        for source, texts, result in cases:
             Server.texts, Server.seen = list(texts), []
-            receipt, shown = run(sys.argv[1], provider, url, request)
-            assert receipt["cells"]["result"]["outputs"]["out"] == {"x": result}, receipt
+            receipt, shown = run(sys.argv[1], provider, url, source)
+            assert receipt["cells"]["result"]["outputs"]["out"] == result, receipt
             calls = len(texts)
             assert f"{30 * calls} tokens in ({20 * calls} cached), {8 * calls} out ({3 * calls} reasoning)" in shown, (
                 shown
@@ -161,7 +181,7 @@ def main() -> None:
                 assert through(url, body) == text
                 assert Server.seen[-1] == exchange, (Server.seen[-1], exchange)
                 streamed += bool(body.get("stream"))
-        assert streamed == 1
+        assert streamed == 2
         print(f"{provider}: ok")
 
 

@@ -1,6 +1,8 @@
 //! Runs on chat endpoints, which a mock on loopback stands in for.
 
 mod answers;
+mod attachments;
+mod dialogues;
 mod endpoints;
 mod failures;
 pub(crate) mod mock;
