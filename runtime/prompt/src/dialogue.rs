@@ -68,6 +68,8 @@ pub(crate) enum Step {
     Unusable {
         wrote: String,
     },
+    /// A turn that was lost through no fault of the model, which is not told of it.
+    Lost,
     /// An attempt that gave no answer. What it wrote is known only to the executor that asked.
     Failed {
         wrote: String,
@@ -87,8 +89,11 @@ impl Step {
                 None => Step::Failed { wrote: String::new(), error },
             };
         };
-        if name == NO_TOOL && inputs.is_none_or(|inputs| inputs.as_str().is_some()) {
-            return Step::Unusable { wrote: inputs.map(text).unwrap_or_default() };
+        if name == NO_TOOL {
+            return match inputs {
+                Some(Value::Text(wrote)) => Step::Unusable { wrote: wrote.to_string() },
+                _ => Step::Lost,
+            };
         }
         let mut result = match (&error, step.get("output")) {
             (Some(error), _) if is("invalid") => {

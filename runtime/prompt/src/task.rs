@@ -233,6 +233,11 @@ impl Task {
         Answer { value, source: None }
     }
 
+    /// The response for a turn whose reply must be passed over. The next turn does not show it.
+    pub fn lost_turn() -> Value {
+        value!({ "tool": NO_TOOL, "inputs": {} })
+    }
+
     /// Why a reply holds no answer, if it holds none.
     pub(crate) fn unreadable(&self, text: &str) -> Option<String> {
         self.read_answer(text, &[]).err().map(|refusal| refusal.reason)

@@ -149,6 +149,7 @@ impl Task {
                 let fault = self.unreadable(wrote).unwrap_or_else(|| "it is cut short or malformed".into());
                 (wrote.clone(), fault)
             }
+            Step::Lost => return,
             Step::Failed { wrote, error } => (wrote.clone(), error.clone()),
         };
         turns.extend(self.retry(&wrote, &fault));

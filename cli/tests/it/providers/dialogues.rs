@@ -5,7 +5,7 @@ use algal_contract::{Map, Value, value};
 
 use super::mock::{Mock, Response};
 use super::{Outcome, PROVIDERS, Provider, always, error};
-use crate::sandbox::{at, text_at};
+use crate::sandbox::{Sandbox, at, text_at};
 
 /// A manifest of one request, with these inputs beside its instruction.
 pub(super) fn dialogue(prompt: &str, output: Value, inputs: Value) -> Value {
@@ -135,6 +135,60 @@ fn refused_answers_are_shown_with_what_was_wrong() {
 }
 
 #[test]
+fn each_later_attempt_of_ensure_is_shown_a_reply_that_could_not_be_read() {
+    let source = r#"program p() -> integer {
+      budget { max_agent_calls: 3 }
+      return generate "Count." using "a b" as integer ensure it == 2 else "Count again." max_attempts 3
+    }"#;
+    for provider in PROVIDERS {
+        let replies = ["Some, I think.", "3", "2"].map(|text| provider.wrote(text));
+        let said = said(&provider.run(source, Mock::in_turn(replies.into()), "", 0));
+        assert_eq!(
+            said[said.len() - 4..].iter().map(|it| it.lines().next().unwrap()).collect::<Vec<_>>(),
+            [
+                "assistant: Some, I think.",
+                "user: That answer cannot be used: the reply holds no JSON in that form.",
+                r#"assistant: {"value":3}"#,
+                "user: That answer cannot be used: Count again.",
+            ]
+        );
+    }
+}
+
+#[test]
+fn an_agent_goes_on_after_bad_calls_and_an_empty_reply() {
+    let source = r#"
+    record Order { state: text }
+    read tool order(id: integer) -> Order from "shop.order.v1"
+    program p() -> text {
+      budget { max_agent_calls: 5 }
+      return agent "Help." using "Order 7?" tools [order] max_turns 5
+    }"#;
+    let provider = Provider::OpenAi;
+    let mock = Mock::in_turn(vec![
+        calling(provider, "order", "{id"),
+        provider.wrote(""),
+        calling(provider, "order", r#"{"id":"x"}"#),
+        calling(provider, "order", r#"{"id":7}"#),
+        provider.wrote("It is sent."),
+    ]);
+    let sandbox = Sandbox::new();
+    sandbox.write("p.algal", source);
+    let command = r#"command = """echo '{"state":"sent"}'""""#;
+    sandbox.write("algal.toml", format!("[tools.\"shop.order.v1\"]\neffect = \"read\"\n{command}"));
+    let receipt = sandbox.run(&format!("algal run p.algal --base-url {} --model m", mock.url()), 0).json();
+    let said = said(&Outcome { receipt, stderr: String::new(), received: mock.received() });
+    for (at, words) in [
+        (3, "were: {id"),
+        (5, "the reply is empty"),
+        (7, "`id` must be integer"),
+        (9, r#"tool: {"state":"sent"}"#),
+    ] {
+        assert!(said[at].contains(words), "{said:#?}");
+    }
+}
+
+#[test]
 fn earlier_calls_go_through_the_providers_tool_calling() {
     let steps = value!([
         { "tool": "shop.order", "inputs": { "id": 7 }, "output": { "state": "sent" } },
@@ -225,7 +279,7 @@ fn nothing_that_the_model_writes_fails_a_turn() {
 #[test]
 fn an_answer_from_a_model_that_was_not_shown_its_tools_is_not_taken() {
     for (supports_tools, expected) in
-        [(true, "Early tide.".into()), (false, value!({ "tool": "", "inputs": "" }))]
+        [(true, "Early tide.".into()), (false, value!({ "tool": "", "inputs": {} }))]
     {
         let properties = value!({ "chat_template_caps": { "supports_tools": supports_tools } });
         let mock = Mock::in_turn(vec![

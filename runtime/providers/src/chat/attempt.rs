@@ -254,7 +254,7 @@ impl<'a> Attempt<'a> {
         {
             self.tell("the server did not show its model the tools, so this turn is lost, and later ones describe them in words; the response format `prompt` does that from the start");
             executor.remember(Dialect { has_tools: false, ..executor.dialect() });
-            return Ok(task.unusable("").value);
+            return Ok(Task::lost_turn());
         }
         let completion = match executor.endpoint.provider {
             Provider::OpenAi => openai::completion(response, has_tools),
