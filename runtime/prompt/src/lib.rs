@@ -12,6 +12,7 @@ mod decide;
 mod dialogue;
 mod form;
 mod images;
+mod reply;
 mod schema;
 mod strict;
 mod task;
@@ -21,8 +22,9 @@ mod turns;
 pub use answer::{Refusal, visible};
 pub use decide::{Alternative, Source, Token};
 pub use images::Attachment;
+pub use reply::Answer;
 pub use strict::Enforcer;
-pub use task::{Answer, Task};
+pub use task::Task;
 pub use tools::Tool;
 pub use turns::{Call, Turn};
 
