@@ -129,7 +129,7 @@ impl Checker<'_> {
     }
 
     fn need_pattern(&mut self, pattern: ExprId) {
-        let (message, help) = match self.module.known_text(pattern).map(|text| expr::check_pattern(text)) {
+        let (message, help) = match self.module.known_text(pattern).map(expr::check_pattern) {
             Some(Ok(())) => return,
             None if self.checked[pattern].is_error() => return,
             Some(Err(reason)) => (

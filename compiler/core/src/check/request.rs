@@ -53,9 +53,9 @@ impl Checker<'_> {
         let parameters =
             interface::of_callee(self.db, self.file, callee).into_iter().flat_map(|it| &it.parameters);
         for (name, ty) in parameters {
-            let (code, what) = match ty {
-                Declared::Cap(_) => (Code::MisusedCapability, "a capability"),
-                _ if ty.holds_image() => (Code::InvalidTool, "an `image`"),
+            let (code, what) = match (matches!(ty, Declared::Cap(_)), ty.holds_image()) {
+                (true, _) => (Code::MisusedCapability, "a capability"),
+                (_, true) => (Code::InvalidTool, "an `image`"),
                 _ => continue,
             };
             let message = format!("`{}` takes {what}, which a model cannot give it", callee.name.text);

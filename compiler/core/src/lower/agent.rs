@@ -182,14 +182,18 @@ fn chosen(names: &[&Text], answer: &Declared) -> Value {
     let is_known = value!(["contains", ["quote", names.to_vec()], &tool]);
     let call = value!(["sconcat", CALL, &tool]);
     let answer = answer.static_type();
-    if answer.is_dynamic() || answer.member_names().iter().any(|name| name == "tool") {
-        // An answer may look like a call.
-        return value!([
-            "if",
-            ["and", is_known, ["has", ["get", "response"], "inputs"]],
-            call,
-            steps::ANSWERED
-        ]);
-    }
-    value!(["if", is_known, call, ["if", ["isText", &tool], NO_SUCH_TOOL, steps::ANSWERED]])
+    let fields = answer.member_names();
+    let declares = |name: &str| fields.iter().any(|field| field == name);
+    let (is_call, is_stray) = if answer.is_dynamic() || declares("tool") {
+        // An answer may look like a call, so a call must look just like one. A provider names no tool for an unusable reply.
+        let is_bare = value!(["eq", ["keys", ["get", "response"]], ["quote", ["inputs", "tool"]]]);
+        let is_named = if declares("inputs") { value!(["eq", &tool, ""]) } else { value!(["isText", &tool]) };
+        (
+            value!(["and", is_known, ["has", ["get", "response"], "inputs"]]),
+            value!(["and", is_named, is_bare]),
+        )
+    } else {
+        (is_known, value!(["isText", &tool]))
+    };
+    value!(["if", is_call, call, ["if", is_stray, NO_SUCH_TOOL, steps::ANSWERED]])
 }

@@ -207,7 +207,11 @@ fn the_last_turn_must_answer() {
 #[test]
 fn an_answer_may_have_a_field_called_tool() {
     let body = "let a = agent \"Go.\" using 1 tools [look] max_turns 4 as json\nreturn a";
-    let run = played("json", body, r#"[{"tool": "look", "inputs": {"id": "7"}}, {"tool": "look"}]"#);
+    let run = played(
+        "json",
+        body,
+        r#"[{"tool": "look", "inputs": {"id": "7"}}, {"tool": "", "inputs": "?"}, {"tool": "look"}]"#,
+    );
     assert_eq!((run.ending().as_str(), run.calls().len()), (r#"{"tool":"look"}"#, 1));
 }
 
