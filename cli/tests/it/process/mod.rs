@@ -1,5 +1,6 @@
 //! Durable processes and mailboxes.
 
+mod agents;
 mod approvals;
 mod crashes;
 mod evidence;
