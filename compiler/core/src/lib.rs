@@ -40,7 +40,7 @@ mod limits;
 pub mod line_index;
 mod lint;
 pub mod lower;
-mod order;
+pub mod order;
 pub mod origin;
 mod place;
 mod pool;

@@ -31,12 +31,12 @@ fn takes_a_turn(db: &dyn Db, file: File, effect: &Effect) -> bool {
 }
 
 /// Whether an agent must ask a person before it calls this.
-pub(crate) fn needs_approval(db: &dyn Db, file: File, offer: &Offer) -> bool {
+pub fn needs_approval(db: &dyn Db, file: File, offer: &Offer) -> bool {
     !offer.is_unattended && writes(db, file, &offer.callee)
 }
 
 /// Whether it is a tool that writes, or a program that may call one.
-pub(crate) fn writes(db: &dyn Db, file: File, callee: &Callee) -> bool {
+pub fn writes(db: &dyn Db, file: File, callee: &Callee) -> bool {
     callee.tool.is_some_and(|tool| hir::module(db, file).tools[tool].write)
         || called(db, file, callee).is_some_and(|program| program_writes(db, program))
 }

@@ -186,6 +186,17 @@ pub struct Dialogue {
     pub agent: Option<Agent>,
 }
 
+impl Dialogue {
+    /// How many model calls come before the last, and may be taken back.
+    pub fn rounds(&self, dispatch: &Dispatch) -> u64 {
+        match &self.agent {
+            Some(agent) => agent.max_turns - 1,
+            None if self.conditions.is_empty() => 0,
+            None => dispatch.attempts - 1,
+        }
+    }
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct Agent {
     pub offers: Vec<Offer>,
@@ -198,6 +209,11 @@ pub struct Offer {
     pub callee: Callee,
     /// It may write without asking a person.
     pub is_unattended: bool,
+}
+
+impl Offer {
+    /// With the callee's name after it, what a test calls a person's approval of the call.
+    pub const APPROVAL_PREFIX: &str = "approve_";
 }
 
 /// Where a request goes, and how often it is tried.

@@ -115,7 +115,7 @@ impl Lowering<'_> {
 
         if order::needs_approval(self.db, self.file, offer) {
             let name = &callee.name.text;
-            let own = Slot { owner: format!("approve_{name}").into(), ..part("approve") };
+            let own = Slot { owner: format!("{}{name}", Offer::APPROVAL_PREFIX).into(), ..part("approve") };
             let shown = vec![Wire::new(arguments.clone(), "context", port::json())];
             let question = format!("May the agent call {name} with these arguments?");
             let decision = self.gate(expr, &own, &question, shown, &Dispatch { route: None, attempts: 1 });

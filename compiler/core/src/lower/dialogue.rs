@@ -28,13 +28,8 @@ pub(super) struct Request<'a> {
 }
 
 impl Request<'_> {
-    /// How many model calls come before the last, and may be taken back.
     fn rounds(&self) -> u64 {
-        match &self.dialogue.agent {
-            Some(agent) => agent.max_turns - 1,
-            None if self.dialogue.conditions.is_empty() => 0,
-            None => self.dispatch.attempts - 1,
-        }
+        self.dialogue.rounds(self.dispatch)
     }
 }
 

@@ -199,7 +199,7 @@ impl Declared {
     pub const TEXT: Declared = Declared::Text(Range { min: None, max: None });
 
     /// Whether an `image` is anywhere in it.
-    pub(crate) fn holds_image(&self) -> bool {
+    pub fn holds_image(&self) -> bool {
         let holds = |record: &DeclaredRecord| {
             record.name.text == IMAGE || record.fields.iter().any(|field| field.ty.holds_image())
         };
