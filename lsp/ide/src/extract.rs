@@ -8,7 +8,7 @@ use algal_syntax::{SyntaxKind as K, SyntaxNode};
 use crate::{Analysis, FileEdit};
 
 impl Analysis {
-    /// Like [`extract`](Self::extract), unless that brings an error: a condition narrows nothing once it has a name.
+    /// Like [`extract`](Self::extract), unless that brings an error: a value can lose its narrowing to its name.
     pub(crate) fn extract_soundly(&self, key: &str, range: TextRange) -> Option<Vec<Edit>> {
         let (keys, change) =
             ([key.into()], [FileEdit { source: key.into(), edits: self.extract(key, range)? }]);
@@ -55,7 +55,8 @@ impl Analysis {
 }
 
 fn is_movable(expr: &ast::Expr) -> bool {
-    let owners: Vec<K> = expr.syntax().ancestors().skip(1).map(|owner| owner.kind()).collect();
+    let owners = expr.syntax().ancestors().skip(1).filter(|owner| !has_computed_labels(owner));
+    let owners: Vec<K> = owners.map(|owner| owner.kind()).collect();
     let is_key =
         expr.syntax().parent().is_some_and(|owner| owner.text_range().start() == expr.range().start())
             && matches!(owners[0], K::Entry | K::Arm);
@@ -79,10 +80,16 @@ fn is_movable(expr: &ast::Expr) -> bool {
             | [K::Entry, K::List, K::Clause, ..],
         ) => false,
         (ast::Expr::Literal(_), [K::Clause, ..]) => {
-            matches!(keyword(expr.syntax().parent()), Some(K::UsingKw | K::FromKw))
+            matches!(keyword(expr.syntax().parent()), Some(K::UsingKw | K::FromKw | K::WithinKw))
         }
         _ => true,
     }
+}
+
+/// Whether it is the type in `as text in labels`, the one type that holds an expression.
+fn has_computed_labels(ty: &SyntaxNode) -> bool {
+    let request = ty.ancestors().nth(2).and_then(ast::GenerateExpr::cast);
+    ty.kind() == K::BuiltinType && request.is_some_and(|request| request.labels().is_some())
 }
 
 fn keyword(clause: Option<SyntaxNode>) -> Option<K> {
@@ -96,7 +103,9 @@ fn home(expr: &SyntaxNode) -> Option<SyntaxNode> {
         let runs_only_sometimes =
             match (owner.kind(), keyword(Some(part.clone())).filter(|_| part.kind() == K::Clause)) {
                 (K::Block | K::Arm, _) => return Some(part),
-                (K::TransformExpr, Some(K::UsingKw)) | (_, Some(K::UntilKw | K::ElseKw)) => true,
+                (K::TransformExpr, Some(K::UsingKw)) | (_, Some(K::UntilKw | K::ElseKw | K::EnsureKw)) => {
+                    true
+                }
                 (K::BinaryExpr, _) => {
                     let op = ast::BinaryExpr::cast(owner.clone())?.op();
                     matches!(op, Some(ast::BinaryOp::And | ast::BinaryOp::Or | ast::BinaryOp::OrElse))

@@ -31,7 +31,7 @@ pub struct Lens {
 }
 
 impl Analysis {
-    /// The inferred type of each `let`, and the model calls of each call, loop and `try`.
+    /// The inferred type of each `let`, and the model calls of each call, loop, `try`, agent and `ensure`.
     pub fn inlay_hints(&self, key: &str) -> Vec<InlayHint> {
         let hint = |(offset, note)| match note {
             Note::Type(ty) => {

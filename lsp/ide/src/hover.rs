@@ -18,12 +18,13 @@ pub struct Hover {
 impl Analysis {
     /// The tooltip for the word at `offset`.
     pub fn hover(&self, key: &str, offset: TextSize) -> Option<Hover> {
-        let Description { range, code, doc, source, narrowed_from, cost, sight } =
+        let Description { range, code, doc, remark, source, narrowed_from, cost, sight } =
             self.compiler.describe(key, offset)?;
         let sections = [
             Some(markdown::fenced(&code)),
             narrowed_from.and_then(|ty| markdown::prose(&format!("Narrowed here from `{ty}`."))),
             doc.as_deref().and_then(markdown::prose),
+            remark.as_deref().and_then(markdown::prose),
             source.and_then(|key| markdown::prose(&format!("Declared in `{key}`."))),
             cost.map(worst_case),
             sight.map(seen),

@@ -3,10 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use algal_analysis::{Form, NameKind, Names, Obstacle, Occurrence, Questions};
+use algal_compiler::hir::Offer;
 use algal_compiler::{Compiler, Dialect, Edit, Location, Span, TextRange, TextSize, stdlib};
 use algal_contract::Value;
+use algal_syntax::ast::{self, AstNode};
 use algal_syntax::limits::MAX_NAME_LENGTH;
-use algal_syntax::{SyntaxKind, is_reserved};
+use algal_syntax::{SyntaxKind, SyntaxToken, is_reserved};
 
 use crate::navigation::Search;
 use crate::trial::errors;
@@ -76,18 +78,24 @@ impl Analysis {
     fn stray_word(&self, Search { keys, names, found }: &Search) -> Option<Location> {
         let is_scoped = !matches!(found.kind, NameKind::Field | NameKind::Label | NameKind::Parameter);
         let quoted = Value::from(&found.text).canonical();
+        let is_callee = matches!(found.kind, NameKind::Tool | NameKind::Alias);
+        let approval = format!("{}{}", Offer::APPROVAL_PREFIX, found.text);
         let stray = keys.iter().find_map(|key| {
             let is_settled = |other: &&Occurrence| {
                 other.name == found.name || (other.declaration.is_some() && (is_scoped || !other.is_inferred))
             };
             let settled: HashSet<TextRange> =
-                names.in_file(key).iter().filter(is_settled).map(|other| other.location.range).collect();
+                names.in_file(key).iter().filter(is_settled).map(Occurrence::token).collect();
             let root = self.compiler.syntax(key)?.syntax();
             let mut tokens = root.descendants_with_tokens().filter_map(|part| part.into_token());
             let stray = tokens.find(|token| {
                 let is_alike = match token.kind() {
-                    SyntaxKind::Ident => token.text() == found.text,
-                    SyntaxKind::String => !is_scoped && token.text() == quoted,
+                    SyntaxKind::Ident => {
+                        token.text() == found.text || (is_callee && token.text() == approval)
+                    }
+                    SyntaxKind::String => {
+                        (!is_scoped || (is_callee && is_chosen(token))) && token.text() == quoted
+                    }
                     _ => false,
                 };
                 is_alike && !settled.contains(&token.text_range())
@@ -121,6 +129,12 @@ impl Analysis {
     fn place(&self, location: &Location) -> String {
         place(&self.compiler, location)
     }
+}
+
+/// Whether a string is the value of a `tool:`.
+fn is_chosen(string: &SyntaxToken) -> bool {
+    let entry = string.parent_ancestors().nth(1).and_then(ast::Entry::cast);
+    entry.and_then(|entry| entry.key()?.text()).is_some_and(|key| key == "tool")
 }
 
 /// `line 3 of main.algal`
@@ -164,7 +178,7 @@ fn respell(occurrence: &Occurrence, new: &str) -> Option<String> {
     let is_bare = is_word(new) && (occurrence.kind == NameKind::Field || !is_reserved(new));
     let key = || if is_bare { new.to_owned() } else { quoted() };
     Some(match occurrence.form {
-        Form::Word => is_word(new).then(|| new.to_owned())?,
+        Form::Word | Form::Approval => is_word(new).then(|| new.to_owned())?,
         Form::Key => key(),
         Form::Quoted => quoted(),
         Form::ShorthandKey => format!("{}: {}", key(), occurrence.text),

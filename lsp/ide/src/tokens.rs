@@ -80,7 +80,7 @@ impl Analysis {
         };
         // In `{ a }` the value comes last, and wins.
         let named: HashMap<TextRange, &Occurrence> =
-            names.in_file(key).iter().map(|found| (found.location.range, found)).collect();
+            names.in_file(key).iter().map(|found| (found.token(), found)).collect();
         let classify = |token: SyntaxToken| {
             let range = token.text_range();
             let (kind, is_declaration) = match named.get(&range) {

@@ -12,7 +12,7 @@ use text_size::{TextRange, TextSize};
 pub enum Note {
     /// The type of a binding.
     Type(String),
-    /// The most model calls that a call, a loop or a `try` makes.
+    /// The most model calls that a call, a loop, a `try`, an agent or a request with an `ensure` makes.
     Calls(u64),
 }
 
@@ -51,6 +51,9 @@ pub(crate) fn notes(compiler: &Compiler, key: &str) -> Vec<(TextSize, Note)> {
         let end = match expr.kind.as_effect()? {
             Effect::Loop { over, .. } => over.max_items_loc,
             Effect::Call { .. } | Effect::Repeat(_) | Effect::Try { .. } => expr.loc,
+            Effect::Generate { dialogue, .. } if dialogue.agent.is_some() || dialogue.it.is_some() => {
+                expr.loc
+            }
             Effect::Decide { .. } | Effect::Generate { .. } | Effect::Approve { .. } => return None,
         };
         let calls = within(db, file, spans[expr.loc]).agent_calls;

@@ -7,12 +7,13 @@ use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{Parse, SyntaxKind as K, SyntaxNode};
 use text_size::TextRange;
 
-/// The declaration whose name is at `name`.
+/// The declaration whose name is at `name`. What the language declares has an empty place, and none.
 pub(super) fn declaration(db: &dyn Db, name: Origin) -> Option<SyntaxNode> {
     declaration_in(hir::parse(db, name.file), hir::spans(db, name.file)[name.loc])
 }
 
 pub(super) fn declaration_in(parse: &Parse, name: TextRange) -> Option<SyntaxNode> {
+    let name = Some(name).filter(|name| !name.is_empty())?;
     parse.syntax().covering_element(name).ancestors().find(|node| node.kind() != K::Name)
 }
 

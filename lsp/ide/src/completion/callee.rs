@@ -1,10 +1,10 @@
-//! What `call` and `each` run, and the imports that bring it.
+//! What `call`, `each` and an agent run, and the imports that bring it.
 
 use std::collections::BTreeSet;
 
 use algal_analysis::typing::{Callable, CallableKind, Slot};
 use algal_compiler::{import_path, stdlib};
-use algal_syntax::ast;
+use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 
 use super::{Completion, CompletionKind, Offers, snippet, string};
@@ -12,22 +12,32 @@ use crate::import::ImportPlace;
 use crate::signature::Signature;
 
 impl Offers<'_> {
-    /// Completes the word after the `call` or `each` that begins `effect`.
+    /// Completes the word after the `call` or `each` that begins `effect`, or the name of an agent's tool.
     pub(super) fn callees(&mut self, effect: &SyntaxNode) -> Option<()> {
         let is_each = match effect.kind() {
-            K::CallExpr => false,
+            K::CallExpr | K::Offer => false,
             K::EachExpr => true,
             // Before `in`, the word is a new name.
             K::InlineEachExpr if !self.is_followed_by(K::InKw) => true,
             _ => return None,
         };
+        let is_offer = effect.kind() == K::Offer;
+        let others = effect.parent()?.children().filter(|other| other != effect);
+        let offered: Vec<ast::Name> = others.filter_map(|other| ast::Offer::cast(other)?.name()).collect();
         let can_run = |it: &Callable| {
+            if is_offer {
+                return it.parameters.iter().all(|it| it.shape.is_writable())
+                    && offered.iter().all(|name| name.text() != it.name);
+            }
             let takes_items = it.result.is_none() || it.parameters.iter().any(|it| !it.shape.is_capability());
             !is_each || (it.kind == CallableKind::Program && takes_items)
         };
         let declared: Vec<Callable> =
             self.typing.callee_names().filter_map(|name| self.typing.callee(name)).collect();
-        declared.into_iter().filter(can_run).for_each(|callee| _ = self.offer_callee(&callee, is_each));
+        declared
+            .into_iter()
+            .filter(can_run)
+            .for_each(|callee| _ = self.offer_callee(&callee, is_each, is_offer));
 
         let (taken, place) = (self.taken_names(), ImportPlace::new(self.text, &self.typing.parse().root()));
         for (path, program) in self.importable(|key| !self.typing.imports_program(key)) {
@@ -36,7 +46,7 @@ impl Offers<'_> {
                 [program.name.to_string()].into_iter().chain(numbered).find(|it| !taken.contains(it))?;
             let (program, path) = (Callable { name: alias.into(), ..program }, string::quoted(&path));
             if can_run(&program) {
-                let offer = self.offer_callee(&program, is_each);
+                let offer = self.offer_callee(&program, is_each, is_offer);
                 offer.detail = offer.detail.take().map(|signature| format!("{signature} from {path}"));
                 offer.extra_edits.push(place.edit(&format!("import {} from {path}", program.name)));
             }
@@ -44,7 +54,7 @@ impl Offers<'_> {
         Some(())
     }
 
-    fn offer_callee(&mut self, callee: &Callable, is_each: bool) -> &mut Completion {
+    fn offer_callee(&mut self, callee: &Callable, is_each: bool, is_offer: bool) -> &mut Completion {
         let has_clauses = self.is_followed_by(K::UsingKw) || self.is_followed_by(K::OverKw);
         let mut parameters: Vec<&Slot> = callee.parameters.iter().collect();
         let item = parameters.iter().position(|it| is_each && !it.shape.is_capability());
@@ -64,7 +74,7 @@ impl Offers<'_> {
         self.offer(kind, name.as_str())
             .detail(Signature::of_callable(callee).label)
             .doc(callee.doc.as_ref())
-            .snippet((!has_clauses && callee.result.is_some()).then_some(whole))
+            .snippet((!is_offer && !has_clauses && callee.result.is_some()).then_some(whole))
     }
 
     /// The names that a new import cannot have.

@@ -71,7 +71,7 @@ pub(super) fn ends_something(token: &SyntaxToken) -> bool {
     match token.kind() {
         K::Ident | K::Number | K::String | K::StringEnd | K::TrueKw | K::FalseKw | K::NullKw => true,
         K::RParen | K::RBrace | K::RBracket | K::Semicolon | K::Question => true,
-        K::NoulKw | K::UniqueKw | K::FailKw | K::WaitKw => true,
+        K::NoulKw | K::UniqueKw | K::FailKw | K::WaitKw | K::UnattendedKw => true,
         _ => token.parent().is_some_and(|parent| parent.kind() == K::BuiltinType),
     }
 }
@@ -84,6 +84,7 @@ pub(super) fn leads_to_value(token: &SyntaxToken) -> bool {
         K::StringStart | K::StringMiddle => true,
         K::ReturnKw | K::YieldKw | K::ExpectKw | K::WithKw | K::IfKw | K::MatchKw | K::GenerateKw => true,
         K::AssertKw | K::ElseKw | K::UsingKw | K::InKw | K::FromKw | K::UntilKw => true,
+        K::AgentKw | K::EnsureKw | K::HistoryKw | K::WithinKw => true,
         kind => kind.precedence().is_some(),
     };
     leads && !is_skipped

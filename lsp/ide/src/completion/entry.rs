@@ -36,6 +36,16 @@ impl Offers<'_> {
 
     fn fields(&mut self, entry: &SyntaxNode, record: &SyntaxNode) {
         let (given, has_value) = (other_keys(entry), self.is_followed_by(K::Colon));
+        if self.chosen_arguments(record).is_some() {
+            if !given.iter().any(|key| key == "inputs") {
+                self.offer(CompletionKind::Field, "inputs").plain(if has_value {
+                    "inputs"
+                } else {
+                    "inputs: "
+                });
+            }
+            return;
+        }
         let mut missing = self.slots(record);
         let is_free = missing.is_empty() && Arguments::written_as(&self.typing, record).is_none();
         missing.retain(|slot| !given.iter().any(|key| *key == slot.name));
@@ -146,7 +156,7 @@ impl Offers<'_> {
 
 /// The same entries or arms, as plain text and with a tab stop at each value.
 pub(super) struct Entries {
-    plain: String,
+    pub(super) plain: String,
     pub(super) snippet: String,
 }
 

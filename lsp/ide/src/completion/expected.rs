@@ -38,6 +38,9 @@ impl Offers<'_> {
                 let key =
                     ast::Entry::cast(parent.clone())?.key().filter(|key| key.syntax() != node)?.text()?;
                 let record = parent.parent()?.parent()?;
+                if let Some(arguments) = self.chosen_arguments(&record).filter(|_| key == "inputs") {
+                    return Some(arguments);
+                }
                 // Whatever variant the literal names now, its tag may become any.
                 let union = self.expected(&record).filter(|it| key == TAG && !it.variants().is_empty());
                 let slots = union.map_or_else(|| self.slots(&record), |union| union.fields());
@@ -48,20 +51,13 @@ impl Offers<'_> {
                 Some(self.typing.function(call.name()?.text())?.parameters.get(position)?.shape.clone())
             }
             K::List => self.expected(&parent.parent().filter(|list| list.kind() == K::ListExpr)?)?.item(),
-            K::Answer => {
-                let path: Vec<_> = ast::AnswerStmt::cast(parent.parent()?)?.path().collect();
-                let name = path.iter().map(ast::Name::text).collect::<Vec<_>>().join(".");
-                self.typing
-                    .targets()
-                    .into_iter()
-                    .find(|target| target.name == name)
-                    .map(|target| target.answer)
-            }
+            K::Answer => self.answered(&parent).map(|target| target.answer),
             K::Clause => {
                 let owner = parent.parent()?;
                 match (owner.first_token()?.kind(), parent.first_token()?.kind()) {
                     (K::RepeatKw, K::FromKw) => written(&owner),
-                    (_, K::UntilKw) | (K::FilterKw | K::AnyKw | K::AllKw, K::UsingKw) => {
+                    (_, K::HistoryKw) => self.typing.history(),
+                    (_, K::UntilKw | K::EnsureKw) | (K::FilterKw | K::AnyKw | K::AllKw, K::UsingKw) => {
                         Some(Shape::boolean())
                     }
                     _ => None,
@@ -97,13 +93,17 @@ impl Offers<'_> {
 
 /// The variant that the literal `record` names, if `shape` is a union; or else `shape`.
 fn variant_of(shape: Shape, record: &SyntaxNode) -> Shape {
-    let tag = |entry: ast::Entry| {
-        let ast::Expr::Literal(label) = entry.value()? else { return None };
-        label.string().filter(|_| entry.key().and_then(|key| key.text()).as_deref() == Some(TAG))
-    };
-    let label = ast::RecordExpr::cast(record.clone()).and_then(|record| record.entries().find_map(tag));
+    let label = text_of(record, TAG);
     let named = shape.variants().into_iter().find(|(name, _)| Some(name.as_str()) == label.as_deref());
     named.map_or(shape, |(_, variant)| variant)
+}
+
+/// The string that the literal `record` has under `key`.
+pub(super) fn text_of(record: &SyntaxNode, key: &str) -> Option<String> {
+    ast::RecordExpr::cast(record.clone())?.entries().find_map(|entry| {
+        let ast::Expr::Literal(label) = entry.value()? else { return None };
+        label.string().filter(|_| entry.key().and_then(|key| key.text()).as_deref() == Some(key))
+    })
 }
 
 /// The node that takes the value of `node` as its own, as a block does that of its `yield`.
@@ -114,7 +114,7 @@ fn giving_way_to(node: &SyntaxNode) -> Option<SyntaxNode> {
         K::IfExpr if node.kind() == K::Block => Some(parent),
         K::Arm => parent.parent()?.parent(),
         K::Clause if matches!(parent.first_token()?.kind(), K::ElseKw | K::CatchKw) => {
-            parent.parent().filter(|owner| owner.kind() != K::AssertStmt)
+            parent.parent().filter(|owner| !matches!(owner.kind(), K::AssertStmt | K::Clause))
         }
         _ => None,
     }

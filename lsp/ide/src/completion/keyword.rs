@@ -11,9 +11,12 @@ use super::{CompletionKind, Offers, cursor, snippet, ty};
 fn clauses(kind: NodeKind, first: K) -> (&'static [K], &'static [K]) {
     use NodeKind::*;
     match kind {
-        GenerateExpr => (&[K::UsingKw], &[K::AsKw, K::RouteKw, K::MaxAttemptsKw]),
+        GenerateExpr if first == K::AgentKw => {
+            (&[K::UsingKw], &[K::ToolsKw, K::MaxTurnsKw, K::AsKw, K::HistoryKw, K::EnsureKw, K::RouteKw])
+        }
+        GenerateExpr => (&[K::UsingKw], &[K::AsKw, K::HistoryKw, K::EnsureKw, K::RouteKw, K::MaxAttemptsKw]),
         DecideExpr => (&[K::UsingKw, K::AsKw], &[K::RouteKw, K::MaxAttemptsKw]),
-        ApproveExpr => (&[K::UsingKw], &[K::RouteKw]),
+        ApproveExpr => (&[K::UsingKw], &[K::WithinKw, K::RouteKw]),
         CallExpr => (&[K::UsingKw], &[]),
         EachExpr => (&[K::OverKw, K::InKw, K::UsingKw, K::MaxItemsKw], &[]),
         InlineEachExpr => (&[K::InKw, K::MaxItemsKw], &[]),
@@ -22,6 +25,7 @@ fn clauses(kind: NodeKind, first: K) -> (&'static [K], &'static [K]) {
         TransformExpr => (&[K::InKw, K::UsingKw], &[]),
         TryExpr => (&[K::CatchKw], &[]),
         IfExpr | AssertStmt => (&[K::ElseKw], &[]),
+        Clause if first == K::EnsureKw => (&[K::ElseKw], &[]),
         Import | ToolDecl => (&[K::FromKw], &[]),
         AnswerStmt => (&[K::WithKw], &[]),
         SourceFile | Offer | RecordDecl | Program | TestDecl | Name | List | Clause | Field | Param
@@ -41,7 +45,8 @@ impl Offers<'_> {
             return self.keywords(&[keyword]);
         }
         let is_new_line = self.starts_line() || matches!(before.kind(), K::RBrace | K::Semicolon);
-        for node in before.parent_ancestors() {
+        // An `agent` that ends something is a name, and begins no construct.
+        for node in before.parent_ancestors().skip(usize::from(before.kind() == K::AgentKw)) {
             let parts: Vec<K> = (node.children_with_tokens())
                 .take_while(|part| part.text_range().start() < before.text_range().end())
                 .filter_map(|part| match part.as_node().filter(|node| node.kind() == K::Clause) {
@@ -79,6 +84,9 @@ impl Offers<'_> {
             K::ImportedName if rest.is_empty() && self.allows_extensions() => self.keywords(&["as"])?,
             K::ListType if parts.last() == Some(&K::RBracket) => self.keywords(&["unique"])?,
             K::TestDecl if rest == [K::Literal] => self.keywords(&["using"])?,
+            K::Offer if rest.is_empty() && self.typing.offer_writes(node.first_token()?.text()) => {
+                self.extensions(&[snippet::UNATTENDED])?
+            }
             K::ToolDecl if !has(&K::Arrow) => return Some(false),
             K::LetStmt => return Some(has(&K::Eq)),
             K::InlineEachExpr if rest == [K::Name] => {
@@ -96,13 +104,14 @@ impl Offers<'_> {
         if let Some(next) = required.iter().find(|keyword| !has(keyword)) {
             return self.keywords(&[next.text()?]).map(|()| false);
         }
-        // `as` comes first, and the others in either order.
-        let is_late = |keyword: &K| *keyword == K::AsKw && optional.iter().any(has);
-        let is_refused =
-            |keyword: &K| matches!(keyword, K::RouteKw | K::MaxAttemptsKw) && !self.allows_extensions();
-        let open =
-            optional.iter().filter(|keyword| !has(keyword) && !is_late(keyword) && !is_refused(keyword));
-        self.keywords(&open.filter_map(|keyword| keyword.text()).collect::<Vec<_>>()).map(|()| true)
+        let is_open = |keyword: &&K| **keyword == K::EnsureKw || !has(keyword);
+        for keyword in optional.iter().filter(is_open) {
+            if *keyword == K::AsKw || self.allows_extensions() {
+                self.clause(*keyword);
+            }
+        }
+        // An agent needs these two, in any place among its clauses.
+        Some(first != K::AgentKw || (has(&K::ToolsKw) && has(&K::MaxTurnsKw)))
     }
 
     /// The keyword that would make the parser see `map` or `repeat x` as more than names.

@@ -5,6 +5,7 @@
 //! offsets in both.
 
 mod callee;
+mod choice;
 mod cursor;
 mod entry;
 mod expected;
@@ -130,7 +131,7 @@ impl Offers<'_> {
     fn word(&mut self) -> Option<()> {
         let Some(before) = self.before() else { return self.declarations() };
         let owner = self.token.parent().filter(|name| name.kind() == K::Name).and_then(|name| name.parent());
-        if cursor::ends_something(&before) {
+        if cursor::ends_something(&before) || self.is_named_agent(&before) {
             self.continuations(&before);
             // The comma may be yet to come.
             return owner.filter(|_| self.starts_line()).and_then(|owner| self.key_of(&owner));
@@ -153,13 +154,24 @@ impl Offers<'_> {
             (K::LBrace | K::Comma, K::List) if around.parent()?.kind() == K::Import => {
                 self.names_to_import(&ast::Import::cast(around.parent()?)?)
             }
-            (K::ElseKw, K::Clause) if around.parent()?.kind() != K::AssertStmt => {
-                self.extensions(&[snippet::IF])
+            (K::LBracket | K::Comma, K::List) if owner.as_ref().is_some_and(|it| it.kind() == K::Offer) => {
+                self.callees(&owner?)
+            }
+            (K::ElseKw, K::Clause) if around.parent()?.kind() == K::IfExpr => self.extensions(&[snippet::IF]),
+            (K::InKw, K::Clause)
+                if around.parent()?.kind() == K::BuiltinType && !self.allows_extensions() =>
+            {
+                None
             }
             (K::ReadKw | K::WriteKw, _) if self.allows_extensions() => self.keywords(&["tool"]),
             (K::ClosedKw, _) => self.keywords(&["record"]),
             _ => self.in_node(&owner?, &before),
         }
+    }
+
+    /// Whether `token` is a value called `agent`, which the stand-in after it has made a keyword.
+    fn is_named_agent(&self, token: &SyntaxToken) -> bool {
+        token.kind() == K::AgentKw && self.scope_at(token).iter().any(|visible| visible.name == "agent")
     }
 
     /// Completes a word that is the name in `owner`.

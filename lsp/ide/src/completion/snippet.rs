@@ -23,6 +23,17 @@ pub(super) const CAP: Snippet = Snippet("cap", "a capability", r#"cap "${1:class
 pub(super) const IF: Snippet =
     Snippet("if", "choose by a condition", "if ${1:condition} { ${2:value} } else { ${3:other} }");
 
+pub(super) const UNATTENDED: Snippet = Snippet("unattended", "write without asking a person", "unattended");
+
+/// The clauses that are more than their keyword.
+const CLAUSES: &[Snippet] = &[
+    Snippet("ensure", "check the answer, which is `it`", r#"ensure ${1:condition} else "${2:message}""#),
+    Snippet("history", "the conversation so far", "history ${1:turns}"),
+    Snippet("tools", "what the model may call", "tools [$1]"),
+    Snippet("max_turns", "limit the model's turns", "max_turns ${1:6}"),
+    Snippet("within", "be false after this time", r#"within "${1:48h}""#),
+];
+
 pub(super) const DECLARATIONS: &[(K, Snippet)] = &[
     (K::Import, Snippet("import", "use another program", r#"import ${1:name} from "${2:./name.algal}""#)),
     (K::RecordDecl, Snippet("record", "declare a type", "record ${1:Name} { ${2:field}: ${3:text} }")),
@@ -108,6 +119,11 @@ pub(super) const EXTENDED_EFFECTS: &[Snippet] = &[
         "run a block for each item",
         "each ${1:item} in ${2:items} max_items ${3:8} {\n\t${4:value}\n}",
     ),
+    Snippet(
+        "agent",
+        "let a model choose among tools",
+        r#"agent "${1:instruction}" using ${2:context} tools [${3:tool}] max_turns ${4:6}"#,
+    ),
     Snippet("approve", "ask a person", r#"approve "${1:question}" using ${2:proposal}"#),
     Snippet("try", "fall back after a failure", "try {\n\t${1:value}\n} catch {\n\t${2:fallback}\n}"),
     Snippet(
@@ -155,12 +171,22 @@ impl Offers<'_> {
         self.snippets(if self.allows_extensions() { snippets } else { &[] })
     }
 
+    pub(super) fn clause(&mut self, keyword: K) -> Option<()> {
+        let word = keyword.text().filter(|word| self.found.iter().all(|other| other.label != *word))?;
+        match CLAUSES.iter().find(|Snippet(label, ..)| *label == word) {
+            Some(snippet) => self.snippets(&[*snippet]),
+            None => self.keywords(&[word]),
+        }
+    }
+
     pub(super) fn snippets(&mut self, snippets: &[Snippet]) -> Option<()> {
         // Before more text on its line, the word is the head of a construct that is there already.
         let line = self.text[self.range.end().into()..].lines().next().unwrap_or_default();
         let is_head = cursor::next(&self.token).is_some_and(|next| {
             let gap = usize::from(next.text_range().start() - self.token.text_range().end());
-            gap < line.len() && matches!(next.kind(), K::Ident | K::String | K::StringStart | K::OverKw)
+            let is_operand =
+                matches!(next.kind(), K::Ident | K::String | K::StringStart | K::Number | K::LBracket);
+            gap < line.len() && (is_operand || next.kind() == K::OverKw)
         });
         for Snippet(label, purpose, text) in snippets {
             let text = Some(text.to_string()).filter(|text| !is_head && text != label);

@@ -20,7 +20,10 @@ impl Offers<'_> {
             let labels = if parent.kind() == K::Arm && parent.first_token().as_ref() == Some(&self.token) {
                 self.unmatched(&parent)?
             } else {
-                self.expected(&literal)?.labels().into_iter().map(String::from).collect()
+                self.labels(&literal, self.expected(&literal).as_ref())
+                    .into_iter()
+                    .map(String::from)
+                    .collect()
             };
             labels.iter().for_each(|label| _ = self.offer(CompletionKind::Label, quoted(label)));
         }

@@ -1,18 +1,20 @@
 //! Types.
 
+use algal_analysis::typing;
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 
 use super::{CompletionKind, Offers, snippet};
 use crate::declarations::Declaration;
 
-const BUILTIN_TYPES: [(&str, &str); 10] = [
+const BUILTIN_TYPES: [(&str, &str); 11] = [
     ("text", "Text. It may have a `min` and a `max` length, or be one of the labels `in […]`."),
     ("number", "A number. It may have a `min` and a `max`, or be one of those `in […]`."),
     ("integer", "A whole number. It may have a `min` and a `max`, or be one of those `in […]`."),
     ("boolean", "`true` or `false`."),
     ("json", "Any value. What is done with it is checked at run time."),
     ("date", "A day, as text in the form `2026-12-31`."),
+    ("image", typing::IMAGE),
     ("uri", "Text in the format of a URI."),
     ("slug", "Text in the format of a slug."),
     ("name", "Text in the format of a name."),
@@ -28,8 +30,8 @@ impl Offers<'_> {
         // A tool gives a record.
         if parent.kind() != K::ToolDecl {
             for (name, doc) in BUILTIN_TYPES {
-                let is_shared =
-                    matches!(name, "text" | "json") || (self.takes_any_type(ty) && name != "date");
+                let is_shared = matches!(name, "text" | "json")
+                    || (self.takes_any_type(ty) && !matches!(name, "date" | "image"));
                 if is_shared || self.allows_extensions() {
                     self.offer(CompletionKind::Type, name).doc(Some(doc));
                 }

@@ -1,6 +1,7 @@
 //! The first word of an expression.
 
 use algal_analysis::typing::{self, Shape};
+use algal_contract::Text;
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 
@@ -16,13 +17,14 @@ impl Offers<'_> {
             return Some(());
         }
         let (parent, expected) = (node.parent()?, self.expected(node));
-        for label in expected.iter().flat_map(Shape::labels) {
+        for label in self.labels(node, expected.as_ref()) {
             self.offer(CompletionKind::Label, string::quoted(&label));
         }
         if parent.kind() == K::Answer {
             self.offer(CompletionKind::Keyword, "fail").doc(Some("The attempt fails with `EFFECT_FAILED`."));
             self.offer(CompletionKind::Keyword, "wait").doc(Some("The run is suspended, and then resumed."));
         }
+        self.choices(node);
         let record = parent.ancestors().nth(2).filter(|_| parent.kind() == K::Entry);
         let is_argument = record.is_some_and(|record| Arguments::written_as(&self.typing, &record).is_some());
         let mut names = self.scope().to_vec();
@@ -52,6 +54,11 @@ impl Offers<'_> {
         self.keywords(&["true", "false", "null"]);
         self.functions(node);
         Some(())
+    }
+
+    /// The strings that `node` is likely to be.
+    pub(super) fn labels(&self, node: &SyntaxNode, expected: Option<&Shape>) -> Vec<Text> {
+        self.tool_names(node).into_iter().chain(expected.into_iter().flat_map(Shape::labels)).collect()
     }
 
     /// The declared functions but the one that holds `node`, and then the built-in ones that none of them hides.

@@ -306,10 +306,13 @@ fn a_half_typed_construct_offers_its_next_keyword() {
         &[
             ("let a = generate \"Go.\" $0", "using"),
             ("let a = generate \"Go.\" us$0\n  return a", "using"),
-            ("let a = generate \"Go.\" using email $0", "as | route | max_attempts"),
-            ("let a = generate \"Go.\" using email route \"r\" $0", "max_attempts"),
-            ("let a = generate \"Go.\" using email as text $0", "min | max | in | route | max_attempts"),
-            ("let a = approve \"Go?\" using email\n  $0", "route | let | assert | return"),
+            ("let a = generate \"Go.\" using email $0", "as | history | ensure | route | max_attempts"),
+            ("let a = generate \"Go.\" using email route \"r\" $0", "as | history | ensure | max_attempts"),
+            (
+                "let a = generate \"Go.\" using email as text $0",
+                "min | max | in | history | ensure | route | max_attempts",
+            ),
+            ("let a = approve \"Go?\" using email\n  $0", "within | route | let | assert | return"),
             ("let a = decide \"Q?\" using { email }\n    $0", "as"),
             ("let a = decide \"Q?\" using email as $0", "choice | score | noul"),
             ("let a = call draft $0", "using"),
@@ -374,7 +377,7 @@ fn statements_and_declarations_keep_their_order() {
 
 #[test]
 fn types_and_their_modifiers() {
-    let builtin = "text | number | integer | boolean | json | date | uri | slug | name | digest";
+    let builtin = "text | number | integer | boolean | json | date | image | uri | slug | name | digest";
     check(
         labels,
         &[
@@ -498,6 +501,8 @@ fn any_offset_of_any_prefix_gets_an_answer() {
         include_str!("../../../../examples/research/main.algal"),
         include_str!("../../../../examples/release/main.algal"),
         include_str!("../../../../examples/inbox/main.algal"),
+        include_str!("../../../../examples/support/main.algal"),
+        include_str!("../../../../examples/scan/main.algal"),
     ]
     .map(String::from)
     .to_vec();

@@ -2,6 +2,7 @@
 
 mod actions;
 mod completion;
+mod dialogue;
 mod fixture;
 mod hints;
 mod hover;

@@ -1,6 +1,8 @@
 //! What the word at an offset is.
 
+mod dialogue;
 mod narrowed;
+mod request;
 mod sight;
 
 use algal_compiler::origin::Loc;
@@ -28,6 +30,8 @@ pub struct Description {
     pub code: String,
     /// Its doc comment.
     pub doc: Option<String>,
+    /// What the language says of this use of it.
+    pub remark: Option<String>,
     /// The key of the file that declares it, if that is another.
     pub source: Option<Text>,
     /// Its declared type, if a condition has narrowed it here.
@@ -71,13 +75,18 @@ impl<'db> Reader<'db> {
         let (range, text) = (word.text_range(), word.text());
         let owner = word.parent_ancestors().find(|node| !matches!(node.kind(), K::Name | K::Clause))?;
         if word.kind() == K::String {
-            return self.meant(range, &[K::Variant]);
+            return self.meant(range, &[K::Variant, K::ToolDecl]);
         }
         if word.kind() != K::Ident {
             return match owner.kind() {
                 K::Program => self.program(),
                 K::AssertStmt => Some(assertion()),
-                _ => self.expr_at(owner.text_range()).map(|expr| self.construct(expr, &owner)),
+                K::Offer => self.offer(&owner),
+                K::BuiltinType => self.builtin_type(word, &owner),
+                _ => {
+                    let remark = dialogue::clause(word.kind()).map(String::from);
+                    Some(Description { remark, ..self.construct(self.expr_at(owner.text_range())?, &owner) })
+                }
             };
         }
         let is_here = |loc: Loc| self.spans[loc] == range;
@@ -102,6 +111,7 @@ impl<'db> Reader<'db> {
             | K::ToolDecl
             | K::Param => Some(self.written(self.file.key(self.db), &owner)),
             K::NamedType | K::ImportedName => item(),
+            K::Offer => self.offer(&owner),
             K::Arm => self.meant(range, &[K::Variant]),
             K::FieldExpr => self.field(self.expr_at(owner.text_range())?),
             K::FunctionExpr => item().or_else(|| builtin(text)),
@@ -131,8 +141,12 @@ impl<'db> Reader<'db> {
         let (binding, ty) = (&self.module[id], &self.checked[id]);
         let written = self.declaration(Origin { file: self.file, loc: binding.name.loc }).unwrap_or_default();
         let Some(statement) = self.module.lets().find(|statement| statement.binding == id) else {
-            let inferred =
-                || Description { code: format!("{}: {ty}", binding.name.text), ..Description::default() };
+            let doc = typing::answered_by(self.module, id).map(|_| typing::IT.to_owned());
+            let inferred = || Description {
+                code: format!("{}: {ty}", binding.name.text),
+                doc,
+                ..Description::default()
+            };
             return if binding.kind == BindingKind::Parameter { written } else { inferred() };
         };
         let ty =

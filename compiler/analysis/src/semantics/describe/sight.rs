@@ -2,11 +2,10 @@
 
 use algal_compiler::diagnostic::words::key;
 use algal_compiler::hir::{DecideForm, Effect, ExprId, ExprKind};
-use algal_compiler::lower;
 use algal_compiler::source_map::clip;
-use algal_compiler::types::{Declared, Extent, Type};
-use algal_contract::guide::{GENERATE_PROMPT, Guide};
-use algal_contract::{Map, Value, value};
+use algal_compiler::types::{Extent, Type};
+use algal_contract::Value;
+use algal_contract::guide::Guide;
 
 use super::Reader;
 use crate::guide::guide;
@@ -32,10 +31,13 @@ impl Reader<'_> {
         let literal = |text: &str| clip(&Value::from(text).canonical(), QUOTED_UNITS);
         let (asked, context, answer) = match effect {
             Effect::Approve { question, context, .. } => (("question", literal(question)), context, None),
-            Effect::Generate { instruction, context, output, .. } => (
+            Effect::Generate { instruction, context, output, dialogue, .. } => (
                 ("instruction", self.quoted(*instruction)),
                 context,
-                output.as_ref().map(|output| output.ty.to_string()),
+                match dialogue.labels {
+                    Some(labels) => Some(format!("text in {}", self.typed(labels))),
+                    None => output.as_ref().map(|output| output.ty.to_string()),
+                },
             ),
             Effect::Decide { question, context, form, .. } => {
                 let answer = match form {
@@ -68,6 +70,7 @@ impl Reader<'_> {
             parts: [asked, ("context", shown)]
                 .into_iter()
                 .chain(answer.map(|answer| ("answer", answer)))
+                .chain(self.clauses(effect))
                 .collect(),
             request: self.request(effect, *context).zip(guide(self.db, self.file, expr, &[])),
             by_person: matches!(effect, Effect::Approve { .. }),
@@ -75,42 +78,26 @@ impl Reader<'_> {
         })
     }
 
-    #[expect(clippy::wildcard_enum_match_arm, reason = "`sight` decides which effects ask anyone")]
-    fn request(&self, effect: &Effect, context: ExprId) -> Option<Value> {
-        let stand_in = |expr| self.stand_in(expr);
-        let context = match &self.module[context].kind {
-            ExprKind::Record(entries) => {
-                entries.iter().map(|it| (it.name.text.clone(), stand_in(it.value))).collect::<Map>().into()
-            }
-            _ => stand_in(context),
-        };
-        match effect {
-            Effect::Generate { instruction, output, .. } => Some(value!({
-                "prompt": GENERATE_PROMPT,
-                "context": { "inputs": { "instruction": stand_in(*instruction), "context": context } },
-                "output": lower::declared_output(output.as_ref().map_or(&Declared::TEXT, |output| &output.ty)),
-            })),
-            Effect::Decide { question, form, .. } => Some(
-                value!({ "questions": lower::questions(question, form), "context": { "inputs": { "context": context } } }),
-            ),
-            _ => None,
+    /// What is shown beside the question, the context and the form of the answer.
+    fn clauses(&self, effect: &Effect) -> Vec<(&'static str, String)> {
+        if let Effect::Approve { within: Some(within), .. } = effect {
+            return vec![("within", self.typed(*within))];
         }
-    }
-
-    #[expect(clippy::wildcard_enum_match_arm, reason = "only literals are known before a run")]
-    fn stand_in(&self, expr: ExprId) -> Value {
-        match &self.module[expr].kind {
-            ExprKind::Literal(value) => value.clone(),
-            ExprKind::Interpolation(parts) => {
-                let parts = parts.iter().map(|part| self.stand_in(*part));
-                parts
-                    .map(|part| part.as_str().map_or_else(|| part.canonical(), String::from))
-                    .collect::<String>()
-                    .into()
-            }
-            _ if let Some(known) = self.checked[expr].known_text() => known.into(),
-            _ => format!("{{{}}}", self.quoted(expr)).into(),
+        let Effect::Generate { dialogue, dispatch, .. } = effect else { return Vec::new() };
+        let mut parts =
+            Vec::from_iter(dialogue.history.as_ref().map(|(turns, _)| ("history", self.typed(*turns))));
+        let has_rounds = dialogue.rounds(dispatch) > 0;
+        if dialogue.agent.is_some() {
+            let names: Vec<&str> = effect.callees().map(|callee| callee.name.text.as_str()).collect();
+            let later = if has_rounds { "  // and what each call gives" } else { "" };
+            parts.push(("tools", format!("[{}]{later}", names.join(", "))));
         }
+        for condition in dialogue.conditions.iter().filter(|_| has_rounds) {
+            if let ExprKind::Assert { message, .. } = self.module[*condition].kind {
+                parts.push(("if_refused", self.quoted(message)));
+            }
+        }
+        parts
     }
 
     /// An expression, and after it what its value holds.

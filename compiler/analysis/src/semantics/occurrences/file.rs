@@ -6,7 +6,7 @@ use algal_compiler::check;
 use algal_compiler::db::{Db, File};
 use algal_compiler::hir::{self, FunctionId, Name};
 use algal_compiler::origin::Origin;
-use algal_compiler::types::{Declared, DeclaredUnion, Symbol, TAG, Type};
+use algal_compiler::types::{Declared, DeclaredUnion, IMAGE, Symbol, TAG, Type};
 use algal_contract::Text;
 
 use super::body::Body;
@@ -39,6 +39,27 @@ pub(super) struct Asker {
     pub(super) path: Vec<usize>,
     pub(super) input: Shape,
     pub(super) answer: Shape,
+    /// What it may call, if it is an agent.
+    pub(super) offers: Vec<Offered>,
+}
+
+impl Asker {
+    pub(super) fn new(name: usize, input: Shape, answer: Shape) -> Asker {
+        Asker { path: vec![name], input, answer, offers: Vec::new() }
+    }
+
+    fn shapes(&mut self) -> impl Iterator<Item = &mut Shape> {
+        let offered = self.offers.iter_mut().flat_map(|offer| [&mut offer.arguments, &mut offer.result]);
+        [&mut self.input, &mut self.answer].into_iter().chain(offered)
+    }
+}
+
+/// A tool or a program that an agent may call.
+#[derive(Clone, Copy)]
+pub(super) struct Offered {
+    pub(super) word: usize,
+    pub(super) arguments: Shape,
+    pub(super) result: Shape,
 }
 
 pub(super) struct Walker<'db> {
@@ -47,6 +68,8 @@ pub(super) struct Walker<'db> {
     /// The word of each declaration. A name that is imported without `as` has the word of what it imports.
     pub(super) declarations: HashMap<Origin, usize>,
     pub(super) functions: HashMap<FunctionId, Signature>,
+    /// The unwritten word of each `approve_NAME`, and the word of that `NAME`.
+    pub(super) approvals: Vec<(usize, usize)>,
     /// Each file that has been read.
     programs: HashMap<File, Option<Ports>>,
 }
@@ -58,6 +81,7 @@ impl<'db> Walker<'db> {
             graph: Graph::default(),
             declarations: HashMap::new(),
             functions: HashMap::new(),
+            approvals: Vec::new(),
             programs: HashMap::new(),
         }
     }
@@ -90,7 +114,7 @@ impl<'db> Walker<'db> {
     pub(super) fn instance(&mut self, file: File) -> Option<Ports> {
         self.load(file);
         let mut ports = self.programs[&file].clone()?;
-        let asked = ports.askers.iter_mut().flat_map(|asker| [&mut asker.input, &mut asker.answer]);
+        let asked = ports.askers.iter_mut().flat_map(Asker::shapes);
         self.graph.copy([&mut ports.arguments, &mut ports.result].into_iter().chain(asked));
         Some(ports)
     }
@@ -107,6 +131,7 @@ impl<'db> Walker<'db> {
             rank: Rank::Use,
             is_implied: false,
             is_key: false,
+            is_approval: false,
             means: None,
             record: None,
             original: None,
@@ -125,6 +150,10 @@ impl<'db> Walker<'db> {
     pub(super) fn declare(&mut self, text: &Text, origin: Origin, kind: NameKind) -> usize {
         if let Some(word) = self.declarations.get(&origin) {
             return *word;
+        }
+        // The language declares `it`, and the fields of an image or a message.
+        if hir::spans(self.db, origin.file)[origin.loc].is_empty() {
+            return self.implied(text, origin, kind);
         }
         let word = self.mention(text, origin, kind);
         self.graph.words[word].rank = Rank::Declared;
@@ -243,11 +272,7 @@ impl<'db> Walker<'db> {
         for shape in [arguments, result] {
             self.graph.pin(shape, (Obstacle::Host, Origin { file, loc: tool.name.loc }));
         }
-        Ports {
-            arguments,
-            result,
-            askers: vec![Asker { path: vec![word], input: arguments, answer: result }],
-        }
+        Ports { arguments, result, askers: vec![Asker::new(word, arguments, result)] }
     }
 
     /// Reads the expressions of a file, and gives the ports of its program.
@@ -270,7 +295,9 @@ impl<'db> Walker<'db> {
 /// The declaration of the record or union that a value is, or is a list of.
 pub(super) fn record_of(ty: &Type) -> Option<Origin> {
     match ty {
-        Type::Record(record) => record.name.as_ref().map(|name| name.origin),
+        Type::Record(record) => {
+            record.name.as_ref().filter(|name| name.text != IMAGE).map(|name| name.origin)
+        }
         Type::List(list) => record_of(&list.item),
         Type::Either(either) => match &either.name {
             Some(union) => Some(union.origin),

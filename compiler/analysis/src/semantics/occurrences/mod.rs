@@ -1,5 +1,6 @@
 //! Every place where a name is written, with the declaration that it means.
 
+mod agent;
 mod body;
 mod file;
 mod import;
@@ -10,7 +11,7 @@ use std::collections::{HashMap, HashSet};
 
 use algal_compiler::db::{Db, File};
 use algal_compiler::diagnostic::Location;
-use algal_compiler::hir::{self};
+use algal_compiler::hir::{self, Offer};
 use algal_compiler::origin::Origin;
 use algal_compiler::{Compiler, imports, sources};
 use algal_contract::Text;
@@ -57,6 +58,8 @@ pub enum Form {
     ShorthandKey,
     /// The same `a` as a value.
     ShorthandValue,
+    /// The `NAME` of `approve_NAME`. The range leaves out the rest of the word.
+    Approval,
 }
 
 /// Why a name has to keep its spelling.
@@ -96,6 +99,12 @@ pub struct Occurrence {
 }
 
 impl Occurrence {
+    /// The whole word or string that it is written in.
+    pub fn token(&self) -> TextRange {
+        let prefix = if self.form == Form::Approval { Offer::APPROVAL_PREFIX } else { "" };
+        TextRange::new(self.location.range.start() - TextSize::of(prefix), self.location.range.end())
+    }
+
     /// Whether the name is declared here. Records that meet give a name several declarations.
     pub fn is_declaration(&self) -> bool {
         self.form != Form::ShorthandValue && self.declaration.as_ref() == Some(&self.location)
@@ -120,7 +129,7 @@ impl Names {
 
     /// The occurrence that `offset` is in or at the end of. In `{ a }` it is the value.
     pub fn at(&self, key: &str, offset: TextSize) -> Option<&Occurrence> {
-        self.in_file(key).iter().rfind(|found| found.location.range.contains_inclusive(offset))
+        self.in_file(key).iter().rfind(|found| found.token().contains_inclusive(offset))
     }
 
     /// Every occurrence of one name.
@@ -181,9 +190,10 @@ pub(super) fn names_in(db: &dyn Db, file: File) -> Names {
 fn gather(db: &dyn Db, files: impl Iterator<Item = File>) -> Names {
     let mut walker = Walker::new(db);
     files.for_each(|file| walker.root(file));
-    let Walker { mut graph, declarations, .. } = walker;
-    graph.settle(0);
-    let ids: Vec<usize> = (0..graph.words.len()).map(|word| graph.name_of(word)).collect();
+    walker.graph.settle(0);
+    let mut ids: Vec<usize> = (0..walker.graph.words.len()).map(|word| walker.graph.name_of(word)).collect();
+    walker.merge_approvals(&mut ids);
+    let Walker { graph, declarations, .. } = walker;
     let (words, mut names) = (&graph.words, Names::default());
 
     // The strongest claim to each name: in all files, and in each one.
@@ -248,6 +258,12 @@ impl<'db> FileText<'db> {
 
     fn find(&self, word: &Word) -> (TextRange, Form) {
         let range = self.spans[word.origin.loc];
+        if word.is_approval {
+            return (
+                TextRange::new(range.start() + TextSize::of(Offer::APPROVAL_PREFIX), range.end()),
+                Form::Approval,
+            );
+        }
         let form = match (word.is_key, self.shorthands.contains(&range)) {
             _ if self.text[range].starts_with('"') => Form::Quoted,
             (true, true) => Form::ShorthandKey,

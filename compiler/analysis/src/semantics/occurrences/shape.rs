@@ -40,6 +40,8 @@ pub(super) struct Word {
     pub(super) is_implied: bool,
     /// It is a key or an arm's label, which may be put in quotes.
     pub(super) is_key: bool,
+    /// It is the `NAME` in `approve_NAME`.
+    pub(super) is_approval: bool,
     /// The declaration that it most directly means, as a name can have several.
     pub(super) means: Option<Origin>,
     /// The record that its value is, or is a list of.

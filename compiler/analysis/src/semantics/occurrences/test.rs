@@ -34,8 +34,16 @@ impl Walker<'_> {
                     let word = self.mention(&name.text, Origin { file, loc: name.loc }, NameKind::Field);
                     self.graph.field(holder, word)
                 });
+                let is_named = |asker: &&Asker| {
+                    let path = asker.path.iter().map(|word| &self.graph.words[*word].text);
+                    !asker.offers.is_empty() && path.eq(script.path.iter().map(|name| &name.text))
+                };
+                let agents: Vec<&Asker> = ports.askers.iter().filter(is_named).collect();
                 for (answer, _) in &script.answers {
-                    if let Answer::Constant(value) = answer {
+                    let &Answer::Constant(value) = answer else { continue };
+                    let choices =
+                        agents.iter().filter_map(|it| self.choice(it, module, value, exprs[value.0]));
+                    if choices.count() == 0 {
                         self.graph.unify(target, exprs[value.0]);
                     }
                 }
@@ -43,7 +51,7 @@ impl Walker<'_> {
         }
         // Effects of one name share a queue, which ties them together only if a test speaks of it.
         let read = read_calls(module, observed.calls);
-        for Asker { path, input, answer } in &ports.askers {
+        for Asker { path, input, answer, .. } in &ports.askers {
             let first = self.graph.words[path[0]].text.clone();
             let mut follow = |start| path.iter().fold(start, |holder, word| self.graph.field(holder, *word));
             let queue = answered.contains(&first).then(|| follow(answers));
@@ -54,6 +62,7 @@ impl Walker<'_> {
                 self.graph.unify(own, seen);
             }
         }
+        ports.askers.iter().for_each(|asker| _ = self.steps(asker));
     }
 }
 

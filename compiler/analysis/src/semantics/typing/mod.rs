@@ -2,6 +2,7 @@
 
 mod builtin;
 mod callable;
+mod dialogue;
 mod scope;
 mod shape;
 mod target;
@@ -13,6 +14,8 @@ use text_size::TextRange;
 
 pub use builtin::{Builtin, Limit, builtins, limits};
 pub use callable::{Callable, CallableKind};
+pub use dialogue::IMAGE;
+pub(super) use dialogue::{IT, answered_by, arguments};
 pub use scope::{Draft, Visible};
 pub use shape::{Shape, Slot, spelled_key};
 pub use target::Target;
@@ -51,6 +54,9 @@ impl<'db> Typing<'db> {
             module.program.iter().flat_map(|program| &program.parameters).chain(of_functions);
         if let Some(parameter) = parameters.find(|parameter| parameter.binding == id) {
             return Some(Shape::declared(&parameter.annotation.ty));
+        }
+        if let Some(answer) = answered_by(module, id) {
+            return Some(Shape::declared(answer));
         }
         Some(match module.lets().find(|statement| statement.binding == id) {
             Some(hir::Let { annotation: Some(annotation), .. }) => Shape::declared(&annotation.ty),

@@ -7,7 +7,7 @@ use algal_contract::Text;
 use algal_syntax::Parse;
 use text_size::TextRange;
 
-use super::{Shape, Typing};
+use super::{IT, Shape, Typing, answered_by};
 use crate::semantics::written;
 
 /// A name in scope.
@@ -67,6 +67,10 @@ impl Typing<'_> {
         let is_seen = |binding: BindingId| module.lookup(scope, &module[binding].name.text) == Some(binding);
         let declared = module.bindings_in(scope).filter(|binding| is_seen(*binding)).filter_map(|binding| {
             let name = &module[binding].name;
+            if let Some(answer) = answered_by(module, binding) {
+                let shape = Some(Shape::declared(answer));
+                return Some(Visible { name: name.text.clone(), shape, doc: Some(IT.into()) });
+            }
             let at = Some(draft.spans[name.loc]).filter(|at| !at.is_empty() && at.end() <= range.start())?;
             Some(Visible { name: name.text.clone(), shape: self.binding(at), doc: draft.doc(at) })
         });

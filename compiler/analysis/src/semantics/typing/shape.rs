@@ -71,6 +71,11 @@ impl Shape {
         matches!(self.ty, Type::Cap(_))
     }
 
+    /// Whether a model could write a value of it, as it must for the arguments of an agent's tools.
+    pub fn is_writable(&self) -> bool {
+        !self.is_capability() && !self.declared.as_ref().is_some_and(Declared::holds_image)
+    }
+
     /// Whether this is a `T?`.
     pub fn is_optional(&self) -> bool {
         self.ty.is_optional() || matches!(self.declared, Some(Declared::Optional(_)))

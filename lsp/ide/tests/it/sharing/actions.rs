@@ -91,7 +91,10 @@ fn a_let_is_extracted_only_where_narrowing_and_order_survive() {
             ),
             ("assert len(i.lines) > 1 else $0i.vendor$0 yield \"\"", ""),
             ("i.po ?? $0i.vendor$0", ""),
-            ("if $0i.po != null$0 { upper(i.po) } else { \"\" }", ""),
+            (
+                "if $0i.po != null$0 { upper(i.po) } else { \"\" }",
+                "let value = i.po != null yield if value { upper(i.po) } else { \"\" } }",
+            ),
             ("match $0a.kind$0 { reply => a.body, else => \"\" }", ""),
             ("$0i.buyer?.boss$0.phone ?? \"\"", ""),
         ],

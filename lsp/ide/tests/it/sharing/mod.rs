@@ -70,7 +70,7 @@ fn beside(main: &str) -> String {
     format!("{main}{}", &PROJECT[PROJECT.find("\n//- ").unwrap()..])
 }
 
-fn errors(fixture: &Fixture) -> Vec<String> {
+pub(crate) fn errors(fixture: &Fixture) -> Vec<String> {
     let compiler = fixture.analysis().compiler;
     let all = fixture.files.iter().flat_map(|(key, _)| compiler.check(key, &Settings::default()).diagnostics);
     all.filter(|found| found.is_error()).map(|found| found.message).collect()
@@ -81,19 +81,20 @@ fn the_project_is_sound() {
     assert_eq!(errors(&Fixture::new(PROJECT)), [""; 0]);
 }
 
-#[test]
-fn every_feature_answers_in_any_file_with_a_piece_cut_out() {
+pub(crate) fn answers_with_pieces_cut_out(project: &str) -> usize {
     let (mut random, mut answers) = (fastrand::Rng::with_seed(18), 0);
     for _ in 0..150 {
-        let mut fixture = Fixture::new(PROJECT);
-        let (key, text) = &mut fixture.files[random.usize(..3)];
+        let mut fixture = Fixture::new(project);
+        let index = random.usize(..fixture.files.len());
+        let (key, text) = &mut fixture.files[index];
         let start = random.usize(..text.len());
         text.replace_range(start..text.len().min(start + random.usize(..40)), "");
         let (key, offset) = (key.clone(), TextSize::new(start as u32));
         let analysis = fixture.analysis();
         answers += analysis.completions(&key, offset).len() + analysis.references(&key, offset, true).len();
         answers += usize::from(analysis.signature(&key, offset).is_some());
-        answers += usize::from(analysis.rename(&key, offset, "z").is_ok());
+        let changes = analysis.rename(&key, offset, "z").unwrap_or_default();
+        assert!(changes.iter().flat_map(|change| &change.edits).all(|edit| !edit.range.is_empty()));
         for (key, text) in &fixture.files {
             let tokens = analysis.tokens(key);
             assert!(tokens.iter().all(|token| usize::from(token.range.end()) <= text.len()));
@@ -101,5 +102,11 @@ fn every_feature_answers_in_any_file_with_a_piece_cut_out() {
             answers += analysis.inlay_hints(key).len() + analysis.lenses(key).len();
         }
     }
+    answers
+}
+
+#[test]
+fn every_feature_answers_in_any_file_with_a_piece_cut_out() {
+    let answers = answers_with_pieces_cut_out(PROJECT);
     assert!(answers > 10_000);
 }

@@ -1,6 +1,7 @@
 //! The words and shapes of expressions.
 
 mod builtin;
+mod dialogue;
 mod effect;
 mod function;
 
