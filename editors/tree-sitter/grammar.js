@@ -9,19 +9,24 @@ const DOT = choice(".", "?.");
 // Tree-sitter reads a word as a keyword wherever that keyword could stand. So each place that
 // takes both a name and a contextual keyword has to list the keyword as a name too.
 const LIST_FORMS = ["map", "filter", "any", "all", "sort"];
-const OPENS_EXPRESSION = [...LIST_FORMS, "fold", "try", "approve", "repeat"];
+const OPENS_EXPRESSION = [...LIST_FORMS, "fold", "try", "approve", "repeat", "agent"];
 const OPENS_STATEMENT = ["yield", "assert"];
 const FOLLOWS_EXPRESSION = [
-  ...OPENS_STATEMENT,
   "answer",
   "expect",
   "route",
   "max_attempts",
   "until",
   "max_rounds",
+  "history",
+  "ensure",
+  "tools",
+  "max_turns",
+  "within",
 ];
 
-const wordOr = ($, keywords) => choice($.identifier, ...keywords.map((word) => alias(word, $.identifier)));
+const names = ($, keywords) => keywords.map((word) => alias(word, $.identifier));
+const wordOr = ($, keywords) => choice($.identifier, ...names($, keywords));
 const oneOf = (words) => (words.length > 1 ? choice(...words) : words[0]);
 const separated = (item, separator) => seq(item, repeat(seq(separator, item)));
 const list = (open, item, close) => seq(open, optional(seq(separated(item, ","), optional(","))), close);
@@ -48,9 +53,15 @@ export default grammar({
   conflicts: ($) => [
     [$._variable, $.try_expression],
     [$._variable, $.repeat_expression],
+    [$._variable, $.agent_expression],
     [$._variable, $.yield_statement],
     [$._variable, $.assert_statement],
     [$.parenthesized_expression, $.arguments],
+    // After `as text in`, a bracket opens either the labels themselves or an expression.
+    [$.allowed_values, $.list],
+    [$._expression, $._text],
+    [$._expression, $._signed],
+    [$._expression, $.negative_number],
   ],
 
   rules: {
@@ -152,7 +163,19 @@ export default grammar({
         $.optional_type,
       ),
     builtin_type: () =>
-      choice("text", "number", "integer", "boolean", "json", "digest", "name", "slug", "uri", "date"),
+      choice(
+        "text",
+        "number",
+        "integer",
+        "boolean",
+        "json",
+        "digest",
+        "name",
+        "slug",
+        "uri",
+        "date",
+        "image",
+      ),
     constrained_type: ($) =>
       prec.right(1, seq($.builtin_type, choice(seq("in", $.allowed_values), $._range))),
     allowed_values: ($) => list("[", choice($._text, $._signed), "]"),
@@ -197,6 +220,7 @@ export default grammar({
         $.if_expression,
         $.match_expression,
         $.generate_expression,
+        $.agent_expression,
         $.decide_expression,
         $.approve_expression,
         $.call_expression,
@@ -283,10 +307,36 @@ export default grammar({
         seq(
           clause("generate", "instruction", $._expression),
           clause("using", "context", $._expression),
-          optional(clause("as", "type", $._type)),
-          optional($._options),
+          repeat($._request_clause),
         ),
       ),
+    agent_expression: ($) =>
+      prec.right(
+        seq(
+          clause("agent", "instruction", choice($._expression, ...names($, FOLLOWS_EXPRESSION))),
+          clause("using", "context", $._expression),
+          repeat($._request_clause),
+        ),
+      ),
+    _request_clause: ($) =>
+      prec.right(
+        choice(
+          clause("as", "type", choice($._type, $.computed_labels)),
+          $.history,
+          $.ensure,
+          $.tools,
+          $.turns,
+          $.route,
+          $.attempts,
+        ),
+      ),
+    computed_labels: ($) => prec.dynamic(-1, prec.right(seq($.builtin_type, prec(1, "in"), $._expression))),
+    history: ($) => prec.right(seq("history", $._expression)),
+    ensure: ($) =>
+      prec.right(seq(clause("ensure", "condition", $._expression), clause("else", "message", $._expression))),
+    tools: ($) => seq("tools", list("[", $.offer, "]")),
+    offer: ($) => seq(field("callee", $.identifier), optional("unattended")),
+    turns: ($) => seq("max_turns", $.number),
     decide_expression: ($) =>
       prec.right(
         seq(
@@ -305,9 +355,10 @@ export default grammar({
         seq(
           clause("approve", "question", $._text),
           clause("using", "context", $._expression),
-          optional($.route),
+          repeat(choice($.route, $.deadline)),
         ),
       ),
+    deadline: ($) => prec.right(seq("within", $._expression)),
     _options: ($) =>
       prec.right(choice(seq($.route, optional($.attempts)), seq($.attempts, optional($.route)))),
     route: ($) => seq("route", $._text),
@@ -332,7 +383,7 @@ export default grammar({
       ),
     repeat_expression: ($) =>
       seq(
-        clause("repeat", "state", wordOr($, FOLLOWS_EXPRESSION)),
+        clause("repeat", "state", wordOr($, [...OPENS_STATEMENT, ...FOLLOWS_EXPRESSION])),
         clause("from", "start", $._expression),
         clause("as", "type", $._type),
         clause("until", "condition", $._expression),

@@ -15,16 +15,23 @@ syntax match algalFunction /\<\h\w*\ze(/
 syntax match algalType /\<\%(text\|json\|choice\)\>/
 syntax match algalType /\<cap\ze\s*"/
 syntax match algalType /\%(\<as\s\+\)\@20<=\%(noul\|score\)\>/
-syntax match algalType /\%(\%(->\|\<as\s\|\<let\s\+\w\+\s*:\)[[:space:][]*\)\@60<=\<\%(number\|integer\|boolean\|digest\|name\|slug\|uri\|date\|\u\w*\)\>/
-syntax match algalFieldType /\<\%(text\|json\|cap\|number\|integer\|boolean\|digest\|name\|slug\|uri\|date\|\u\w*\)\>/ contained
+syntax match algalType /\%(\%(->\|\<as\s\|\<let\s\+\w\+\s*:\)[[:space:][]*\)\@60<=\<\%(number\|integer\|boolean\|digest\|name\|slug\|uri\|date\|image\|\u\w*\)\>/
+syntax match algalFieldType /\<\%(text\|json\|cap\|number\|integer\|boolean\|digest\|name\|slug\|uri\|date\|image\|\u\w*\)\>/ contained
 syntax match algalModifier /\<\%(min\|max\)\ze\s\+-\=\d/
 syntax match algalModifier /\%(]\s*\|\d\s\+\)\@20<=\<unique\>/
 
 syntax match algalKeyword /\<\%(budget\|let\|return\|using\|as\|from\|over\|in\|max_items\)\>/
 syntax match algalKeyword /\<\%(generate\|decide\|call\)\>/
-syntax match algalKeyword /\<\%(approve\|route\|test\)\ze\s*"/
-syntax match algalKeyword /\<\%(max_attempts\|max_rounds\)\ze\s\+\d/
+syntax match algalKeyword /\<\%(approve\|agent\|route\|test\)\ze\s*"/
+syntax match algalKeyword /\<\%(max_attempts\|max_rounds\|max_turns\)\ze\s\+\d/
 syntax match algalKeyword /\<\%(yield\|expect\|until\)\ze\s\+\%(\%(using\|as\|from\|in\|max_items\)\>\|!=\)\@!\%(\w\|[[{("!]\|-\S\)/
+syntax match algalKeyword /\<agent\ze\s\+\%(\h\w*\s\+using\>\|\%(\%(using\|as\|from\|in\|else\|max_\w\+\|route\|until\|yield\|assert\|expect\|let\|return\|history\|ensure\|tools\|within\)\>\)\@!\h\)/
+" A clause stands where no operand is due, and has one after it.
+syntax match algalKeyword /\%(\%([-+*%!<>=&|,([:]\|??\|\<\%(if\|else\|match\|let\|return\|yield\|expect\|until\|using\|in\|from\|over\|call\|each\|repeat\|answer\|catch\|generate\|assert\)\|\%(\<\%(using\|history\)\s\+\)\@20<!\<\%(history\|ensure\|within\)\)\s*\)\@30<!\<\%(history\|ensure\|within\)\>\ze\s*\%(\%(using\|as\|from\|in\|else\|max_items\|with\)\>\|!=\)\@!\%(\w\|["!]\|\s[[({]\)/
+syntax match algalKeyword /\%(\%([-+*%!<>=&|,([:{]\|??\|\<\%(if\|else\|match\|return\|yield\|expect\|until\|using\|in\|from\|generate\|assert\|ensure\)\)\s*\)\@20<!\<tools\ze\s\+\[/ nextgroup=algalOffers skipwhite
+syntax region algalOffers start=/\[/ end=/]\|\ze\<\%(max_turns\s\+\d\|let\>\|return\>\)/ contained contains=algalOffer,algalComment
+syntax match algalOffer /\h\w*/ contained nextgroup=algalUnattended skipwhite
+syntax match algalUnattended /unattended\>/ contained
 " `assert` is a name where an operand is due. Before `(`, `[` or `-` it needs an `else`, or to begin a line and stand apart.
 syntax match algalKeyword /\%(\%([-+*%!<>=&|,([:]\|??\|\<\%(if\|else\|match\|let\|return\|yield\|expect\|until\|using\|in\|from\|catch\|generate\|assert\)\)\s*\)\@20<!\<assert\>\ze\s*\%(\%(\%(using\|as\|from\|in\|else\|max_items\|with\)\>\|!=\)\@!\%(\w\|[{"!]\)\|[[(-]\%([^{}]\|{[^{}]*}\)\{-}\<else\>\%(\s*{\)\@!\)/
 syntax match algalKeyword /\%(^\s*\)\@80<=assert\ze\s\+\%([[(]\|-\S\)/
@@ -93,6 +100,7 @@ highlight default link algalKey Identifier
 highlight default link algalKeyword Keyword
 highlight default link algalModifier StorageClass
 highlight default link algalNumber Number
+highlight default link algalOffer Function
 highlight default link algalOperator Operator
 highlight default link algalProgramName Function
 highlight default link algalRecordName Type
@@ -101,6 +109,7 @@ highlight default link algalString String
 highlight default link algalStructure Keyword
 highlight default link algalTodo Todo
 highlight default link algalType Type
+highlight default link algalUnattended StorageClass
 highlight default link algalUnionName Type
 highlight default link algalVariant Constant
 

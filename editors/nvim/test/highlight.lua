@@ -96,6 +96,44 @@ local SHARED_GROUPS = {
   ["assert - 1"] = "",
 }
 
+local DIALOGUE = [[
+program main(image: image, history: json) -> text {
+  let a = agent "Help." using agent tools [find, refund unattended] max_turns 6
+  let b = generate a using history history turns as text in labels
+    ensure it != "" else "Empty."
+  let c = agent prompt using { within, ensure } history [first]
+  let e = generate a using b history history ensure true else ""
+  let d = if history { tools[0] } else { ensure - 1 }
+  return approve "Send?" using image within "48h"
+}
+]]
+
+local DIALOGUE_GROUPS = {
+  ["image:"] = "Identifier",
+  ["image,"] = "Type",
+  ['agent "'] = "Keyword",
+  ["agent tools"] = "",
+  ["tools [find"] = "Keyword",
+  ["refund"] = "Function",
+  ["unattended"] = "StorageClass",
+  ["max_turns"] = "Keyword",
+  ["history history"] = "",
+  ["history turns"] = "Keyword",
+  ["history ensure"] = "",
+  ["ensure true"] = "Keyword",
+  ["labels"] = "",
+  ["ensure it"] = "Keyword",
+  ["agent prompt"] = "Keyword",
+  ["within,"] = "",
+  ["ensure }"] = "",
+  ["history [first"] = "Keyword",
+  ["history {"] = "",
+  ["tools[0"] = "",
+  ["ensure - 1"] = "",
+  ["image within"] = "",
+  ['within "'] = "Keyword",
+}
+
 ---@param source string
 ---@param groups table<string, string>
 local function check(source, groups)
@@ -118,6 +156,12 @@ return {
     "so it is in imports, unions, functions and assertions",
     function()
       check(SHARED, SHARED_GROUPS)
+    end,
+  },
+  {
+    "so it is in agents, conditions, conversations and deadlines",
+    function()
+      check(DIALOGUE, DIALOGUE_GROUPS)
     end,
   },
   {

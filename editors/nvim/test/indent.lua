@@ -54,6 +54,21 @@ fn label(
 fn one() -> number { 1 }
 ]]
 
+local DIALOGUE = [[
+program main(ticket: text) -> text {
+  let reply = agent "Help." using ticket
+    tools [
+      find,
+      refund unattended,
+    ]
+    max_turns 6
+    ensure it != ""
+      else "Say something."
+    history turns
+  return reply
+}
+]]
+
 local ENCLOSED = [[
 program main() -> text {
   /* a { in
@@ -82,6 +97,14 @@ return {
       t.equal(t.text(), SHARED)
       t.type("gg=G")
       t.equal(t.text(), SHARED)
+    end,
+  },
+  {
+    "so do the clauses of an agent",
+    function()
+      t.open({ ["main.algal"] = "" })
+      t.type("i" .. vim.trim(DIALOGUE):gsub("\n *", "<CR>") .. "<Esc>")
+      t.equal(t.text(), DIALOGUE)
     end,
   },
   {

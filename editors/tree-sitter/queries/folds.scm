@@ -10,6 +10,7 @@
   (arms)
   (choice)
   (score)
+  (tools)
   (list)
   (record)
   (arguments)

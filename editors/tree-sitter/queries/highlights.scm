@@ -20,6 +20,7 @@
 (tool_declaration name: (identifier) @function)
 (program_declaration name: (identifier) @function)
 (call_expression callee: (identifier) @function.call)
+(offer callee: (identifier) @function)
 (each_expression callee: (identifier) @function.call)
 (function_expression name: (identifier) @function.call)
 ((function_expression name: (identifier) @function.builtin)
@@ -45,12 +46,13 @@
 [
   "budget" "let" "assert" "using" "as" "over" "in" "from" "test" "answer" "with" "expect"
   "generate" "decide" "approve" "call" "route" "max_attempts" "max_items" "max_rounds"
+  "agent" "tools" "max_turns" "ensure" "history" "within"
 ] @keyword
 "import" @keyword.import
 (import_declaration "from" @keyword.import)
 ["record" "union"] @keyword.type
 ["program" "tool" "fn"] @keyword.function
-["closed" "read" "write" "unique" "min" "max"] @keyword.modifier
+["closed" "read" "write" "unique" "min" "max" "unattended"] @keyword.modifier
 ["return" "yield"] @keyword.return
 ["if" "else" "match"] @keyword.conditional
 ["each" "repeat" "until" "map" "filter" "fold" "any" "all" "sort"] @keyword.repeat

@@ -137,6 +137,21 @@ test("assert is a keyword where a statement begins", async () => {
   }
 });
 
+test("the words of a dialogue are keywords only in their place", async () => {
+  for (const text of [
+    '«agent» "x" «using» agent «tools» [a, tools unattended] «max_turns» 6 «as» Reply',
+    "«agent» prompt «using» history «history» history «ensure» !within «else» ensure",
+    '«generate» agent «using» { history } «history» [a] «as» text «in» tools «ensure» (a) «else» "b"',
+    '«approve» "?" «using» within «within» "48h"',
+    "«if» history { tools[0] } «else» { agent(ensure) + within - max_turns }",
+  ]) {
+    await check("keyword.control", text);
+  }
+  await check("entity.name.function", "using a tools [«find», «unattended» unattended, // b\n «c»]");
+  await check("storage.modifier", "using unattended tools [unattended «unattended»]");
+  await check("support.type.primitive", "program p(image: «image») -> [«image»] { return image.image }");
+});
+
 test("strings hold escapes and nested code", async () => {
   await check("variable", String.raw`"a \(upper((«b») + "\(«c»)") + «d») e \\(f) // g" + «h»`);
   await check("invalid", String.raw`"\n \u00e9 «\q»"`);
@@ -151,6 +166,7 @@ test("half-typed code does not recolour what follows", async () => {
     "program p(a: text -> text {",
     "union A { a { b:",
     "import { a,",
+    'agent "x" using a tools [b,',
     "fn f(a: A = g([",
   ]) {
     const { tokens, closed } = await tokenize(`${line}\nprogram q() -> text { return 1 }`);

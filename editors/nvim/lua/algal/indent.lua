@@ -30,6 +30,7 @@ local WANTS_MORE =
 ---@field keyword? string The first token of that statement or item.
 ---@field last? string Its latest token, unless that ended an item.
 ---@field branches integer[] The indentation of each `if`, `match` and `repeat` whose body is still to come.
+---@field ensure? integer The indentation of its latest `ensure`, until that has its `else`.
 ---@field loop? integer The indentation of its latest `repeat`.
 
 ---@param base integer
@@ -63,7 +64,7 @@ end
 local function take(frames, token, indent)
   local frame = frames[#frames]
   if not frame.last then
-    frame.item, frame.keyword = indent, token
+    frame.item, frame.keyword, frame.ensure = indent, token, nil
   end
   if OPENERS[token] then
     -- The body of a branch or loop lines up with its keyword, however many lines the condition takes.
@@ -79,6 +80,10 @@ local function take(frames, token, indent)
   else
     if BRANCHES[token] then
       table.insert(frame.branches, indent)
+    elseif token == "ensure" and frame.last and not wants_more(frame) then
+      frame.ensure = indent
+    elseif token == "else" and frame.last ~= "}" then
+      frame.ensure = nil
     elseif token == "repeat" then
       frame.loop = indent
     elseif token == "max_rounds" and not wants_more(frame) then
@@ -143,6 +148,8 @@ function M.get(lnum)
   local frame, tokens = frames[#frames], deciding_tokens(scanner, lnum)
   if CLOSERS[tokens[1]] then
     return frame.base
+  elseif tokens[1] == "else" and frame.ensure and frame.last ~= "}" and frame.last then
+    return frame.ensure + vim.fn.shiftwidth()
   elseif not begins_item(frames, tokens) then
     return frame.item + vim.fn.shiftwidth()
   end
