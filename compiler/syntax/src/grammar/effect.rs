@@ -54,7 +54,7 @@ rules! {
     )).repeated());
 
     computed_labels = node(K::BuiltinType, seq!(
-        step(|s| s.at(K::TextKw) && s.nth(1) == K::InKw && is_name(s.nth(2))),
+        step(|s| s.at(K::TextKw) && s.nth(1) == K::InKw && (is_name(s.nth(2)) || matches!(s.nth(2), K::IfKw | K::MatchKw))),
         keyword(),
         clause(K::InKw, expr()),
     ));

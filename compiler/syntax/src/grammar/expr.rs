@@ -231,7 +231,9 @@ impl<'s> State<'s> {
             }
             K::ApproveKw if matches!(next, K::String | K::StringStart) => effect::approve(),
             K::AgentKw if matches!(next, K::String | K::StringStart) => effect::agent(),
-            K::AgentKw if is_name(next) && self.nth(2) == K::UsingKw => effect::agent(),
+            K::AgentKw if is_name(next) && matches!(self.nth(2), K::UsingKw | K::Plus | K::Dot) => {
+                effect::agent()
+            }
             K::AgentKw if next == K::Ident && !self.peek(1).starts_line => effect::agent(),
             K::RepeatKw if self.nth(2) == K::FromKw && (is_name(next) || next == K::TextKw) => {
                 effect::repeat()
