@@ -17,6 +17,7 @@ pub use semantics::{
     Outline, Part, Sight, Step, Written, typing,
 };
 pub use trace::{
-    Asker, Asking, Diagnosis, Explanation, Frame, FrameKind, Issue, IssueKind, Located, Phrase, Piece, Reach,
-    Remark, Share, Site, Spot, Values, handled_failures,
+    Asker, Asking, ChosenCall, Diagnosis, Explanation, Frame, FrameKind, Issue, IssueKind, Located, Phrase,
+    Piece, Reach, Remark, Share, Site, Spot, Turn, TurnEnding, Values, handled_failures, sent_back_failures,
+    turns,
 };

@@ -24,6 +24,13 @@ pub(super) fn callers<'a>(run: Run<'a>, route: &Route<'a>) -> Vec<Remark> {
 /// "`each share` at index 1, where `table` is …".
 fn describe(scene: Scene, descent: &Descent) -> Option<Phrase> {
     let effect = scene.effect()?;
+    if let Some(callee) = scene.stop.cell.mark.offer.and_then(|_| scene.stop.cell.callee(scene.module)) {
+        let call = format!("`{}`, which the agent chose", callee.name.text);
+        return Some(match scene.input("arguments") {
+            Some(arguments) => phrase![call, ", with ", arguments],
+            None => call.into(),
+        });
+    }
     let form = if let Effect::Call { callee, .. } = effect {
         format!("`{} {}`", effect.keyword(), callee.name.text)
     } else {
@@ -44,11 +51,13 @@ fn describe(scene: Scene, descent: &Descent) -> Option<Phrase> {
             let parameter = over.parameter.as_ref()?;
             (format!("at index {index}"), parameter, "is", item(&kebab(&parameter.text)))
         }
-        Effect::Decide { .. }
-        | Effect::Generate { .. }
-        | Effect::Approve { .. }
-        | Effect::Call { .. }
-        | Effect::Try { .. } => return Some(form.into()),
+        Effect::Generate { .. } => {
+            let (word, most) = (scene.turn_word(), scene.most_turns());
+            return Some(format!("{form} in {word} {} of at most {most}", index + 1).into());
+        }
+        Effect::Decide { .. } | Effect::Approve { .. } | Effect::Call { .. } | Effect::Try { .. } => {
+            return Some(form.into());
+        }
     };
     Some(match value {
         Some(value) => phrase![format!("{form} {when}, where `{}` {verb} ", name.text), value],

@@ -8,13 +8,13 @@ use std::collections::{HashMap, HashSet};
 
 use algal_compiler::db::{Db, File};
 use algal_compiler::diagnostic::Location;
-use algal_compiler::hir::{self, Effect, ExprId, ExprKind, Module};
-use algal_compiler::lower::{self, ARM_MARK, Body, Plan};
+use algal_compiler::hir::{self, Effect, ExprId, ExprKind, Module, Offer};
+use algal_compiler::lower::{self, ARM_MARK, Body, Plan, Role};
 use algal_compiler::operation;
 use algal_compiler::origin::{Loc, Origin};
 use algal_compiler::{Compiler, report};
 use algal_contract::receipt::Status;
-use algal_contract::{Map, Receipt, Value, value};
+use algal_contract::{ErrorCode, Map, Receipt, Value, value};
 
 use super::evaluation::evaluate;
 use super::locate::{self, Stop};
@@ -98,7 +98,16 @@ impl Watch {
             Body::Input(_) | Body::Expr { .. } | Body::EmptyRecord => false,
         };
         self.ran.insert((stop.cell.mark.place.loc(scene.module), acts));
+        if acts && stop.cell.mark.offer.is_some() {
+            self.ran.extend(stop.cell.callee(scene.module).map(|callee| (callee.name.loc, true)));
+        }
         let Some(marked) = self.marked.get(&(stop.cell as _)) else { return };
+        // An answer of the wrong type never gets to the conditions.
+        if stop.cell.mark.role == Role::TurnCheck
+            && scene.failure().is_some_and(|it| it.code == ErrorCode::TypeMismatch)
+        {
+            return;
+        }
         let mut open = arms_in(marked);
         open.retain(|arm| self.pure_arms[arm] != Reach::Reached);
         open.sort_unstable_by_key(|arm| arm.0);
@@ -137,6 +146,15 @@ impl Watch {
             if let Some(description) = effect_words(&expr.kind) {
                 add(expr.loc, true, description, seen(self.ran.contains(&(expr.loc, true))));
             }
+            for Offer { callee, .. } in callable(&expr.kind) {
+                let (name, loc) = (&callee.name.text, callee.name.loc);
+                add(
+                    loc,
+                    true,
+                    format!("the agent's call of `{name}`"),
+                    seen(self.ran.contains(&(loc, true))),
+                );
+            }
             for (arm, description) in arms(module, &expr.kind) {
                 let loc = module[arm].loc;
                 // Only the copies of a function in its own file's program are watched.
@@ -166,6 +184,12 @@ fn effect_words(kind: &ExprKind) -> Option<String> {
         }
         Effect::Try { .. } | Effect::Loop { .. } | Effect::Repeat(_) => None,
     }
+}
+
+/// The tools of an agent, unless its only turn must answer.
+fn callable(kind: &ExprKind) -> &[Offer] {
+    let Some(Effect::Generate { dialogue, .. }) = kind.as_effect() else { return &[] };
+    dialogue.agent.as_ref().filter(|agent| agent.max_turns > 1).map_or(&[], |agent| &agent.offers)
 }
 
 fn arms(module: &Module, kind: &ExprKind) -> Vec<(ExprId, String)> {

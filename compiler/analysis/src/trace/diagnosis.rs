@@ -22,6 +22,8 @@ pub struct Diagnosis {
     pub ending: Option<Issue>,
     /// The failures that it went on from, in the order in which they happened.
     pub handled: Vec<Issue>,
+    /// What used up an agent's turn or an attempt to meet an `ensure`, and the approvals that expired, in order.
+    pub setbacks: Vec<Issue>,
 }
 
 /// One thing that went wrong, or is still to happen.
@@ -56,6 +58,14 @@ pub enum IssueKind {
     Stuck,
     /// The run is complete, but what gives its result was skipped.
     NoResult,
+    /// A model's answer or call was refused, and the model was told.
+    SentBack,
+    /// A tool or a program that an agent chose failed, and the model was told.
+    FailedCall,
+    /// An attempt to meet an `ensure` got no answer.
+    Retried,
+    /// Nobody answered an approval in time.
+    Expired,
 }
 
 /// An explanation. It says no more than the recorded message when the receipt shows no more.

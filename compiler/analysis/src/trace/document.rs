@@ -36,6 +36,8 @@ fn issue(compiler: &Compiler, issue: &Issue, values: Values) -> Option<Value> {
         IssueKind::Stuck => "stuck",
         // The format gives a complete run no issue.
         IssueKind::NoResult => return None,
+        // These end no run.
+        IssueKind::SentBack | IssueKind::FailedCall | IssueKind::Retried | IssueKind::Expired => return None,
     };
     let message = match (&issue.error, values) {
         (Some(error), Values::Shown) => error.message.clone(),

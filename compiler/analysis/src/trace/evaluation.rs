@@ -37,7 +37,7 @@ impl Scene<'_> {
         })
     }
 
-    fn failure(&self) -> Option<&Error> {
+    pub(super) fn failure(&self) -> Option<&Error> {
         self.run.receipt.cells.get(self.stop.scope.path(&self.stop.cell.id).as_str())?.failure.as_ref()
     }
 }

@@ -1,15 +1,14 @@
 //! Picks out what a receipt has to report.
 
 use std::collections::BTreeMap;
-use std::ops::Bound;
 
-use algal_compiler::hir::BudgetKey;
 use algal_compiler::{Compiler, Dialect};
 use algal_contract::receipt::{EventKind, Outcome, Status};
-use algal_contract::{Error, ErrorCode, Reason, Receipt, Result, Text};
+use algal_contract::{Error, ErrorCode, Receipt, Result, Text};
 
 use super::callers::callers;
-use super::run::{Run, Scene};
+use super::handled::handled_failures;
+use super::run::{Run, Scene, events};
 use super::{Diagnosis, Explanation, Issue, IssueKind, Phrase, cause, locate};
 
 pub(crate) fn diagnose(compiler: &Compiler, entry: &str, receipt: &Receipt) -> Result<Diagnosis> {
@@ -25,6 +24,7 @@ pub(crate) fn diagnose(compiler: &Compiler, entry: &str, receipt: &Receipt) -> R
         outcome: receipt.outcome,
         ending: run.ending(),
         handled: run.handled(),
+        setbacks: run.setbacks(),
     })
 }
 
@@ -45,40 +45,6 @@ fn check_binding(receipt: &Receipt, manifest: &algal_contract::Manifest, entry: 
     Err(Error::new(ErrorCode::DigestMismatch, message))
 }
 
-/// The failures that a run went on from, each with the path of its cell, in the order in which they happened.
-/// It needs no source.
-pub fn handled_failures(receipt: &Receipt) -> Vec<(&Text, &Error)> {
-    let cells = &receipt.cells;
-    let fatal = receipt.failure.as_ref();
-    let failed = cells.iter().filter_map(|(path, record)| Some((path, record.failure.as_ref()?)));
-    // A failure is recorded again on each cell around it, so only the innermost record counts.
-    let own = failed.filter(|(path, error)| {
-        let below = format!("{path}/");
-        let after = cells.range::<str, _>((Bound::Included(below.as_str()), Bound::Unbounded));
-        let mut inner = after.take_while(|(inner, _)| inner.starts_with(&below));
-        // A `try` takes "no steps left" like any failure, and then has no step for its `catch`.
-        let ends_run = fatal.is_some_and(|fatal| {
-            fatal.path.as_ref().is_some_and(|at| at == *path || at.starts_with(&below))
-                || (fatal.error == **error
-                    && matches!(Reason::of(error), Some(Reason::NoStepsLeft | Reason::NoWorkLeft)))
-        });
-        !ends_run && inner.all(|(_, record)| record.failure.as_ref() != Some(error))
-    });
-    // No real run has more failures than steps.
-    let mut own: Vec<_> = own.take(*BudgetKey::Steps.range().end() as usize).collect();
-    if own.len() > 1 {
-        let order: BTreeMap<&Text, usize> = events(receipt, EventKind::CellFail).collect();
-        own.sort_by_key(|(path, _)| order.get(path).copied().unwrap_or(usize::MAX));
-    }
-    own
-}
-
-/// The path and position of each event of one kind.
-fn events(receipt: &Receipt, kind: EventKind) -> impl Iterator<Item = (&Text, usize)> {
-    let events = receipt.events.iter().enumerate().filter(move |(_, event)| event.kind == kind);
-    events.filter_map(|(at, event)| Some((event.path.as_ref()?, at)))
-}
-
 impl<'a> Run<'a> {
     fn ending(self) -> Option<Issue> {
         let kind = match self.receipt.outcome {
@@ -95,7 +61,7 @@ impl<'a> Run<'a> {
         })
     }
 
-    fn failure(self, kind: IssueKind, path: Option<&'a Text>, error: &Error) -> Issue {
+    pub(super) fn failure(self, kind: IssueKind, path: Option<&'a Text>, error: &Error) -> Issue {
         let issue = self.issue(kind, path, self.message(error), |scene| cause::of_failure(scene, error));
         Issue { error: Some(error.clone()), ..issue }
     }
@@ -130,7 +96,7 @@ impl<'a> Run<'a> {
         handled.map(|(path, error)| self.failure(IssueKind::Failure, Some(path), error)).collect()
     }
 
-    fn issue(
+    pub(super) fn issue(
         self,
         kind: IssueKind,
         path: Option<&'a Text>,

@@ -1,13 +1,15 @@
 //! A receipt beside its source: what each cell was given, what it was told, and how to point at it.
 
+use std::ops::Bound;
+
 use algal_compiler::db::{Db, File};
 use algal_compiler::diagnostic::Location;
 use algal_compiler::hir::{self, ExprId, Module};
 use algal_compiler::lower::{Producer, Wire};
 use algal_compiler::origin::{Loc, Origin};
 use algal_compiler::source_map::clip;
-use algal_contract::receipt::{Effect, EventKind};
-use algal_contract::{Error, Map, Reason, Receipt, Value};
+use algal_contract::receipt::{CellRecord, Effect, EventKind};
+use algal_contract::{Error, Map, Reason, Receipt, Text, Value};
 
 use super::locate::{Scope, Stop};
 use super::phrase::{Phrase, phrase};
@@ -29,6 +31,22 @@ pub(super) struct Scene<'a> {
     /// The file whose expressions it points at.
     pub(super) file: File,
     pub(super) module: &'a Module,
+}
+
+/// The path and position of each event of one kind.
+pub(super) fn events(receipt: &Receipt, kind: EventKind) -> impl Iterator<Item = (&Text, usize)> {
+    let events = receipt.events.iter().enumerate().filter(move |(_, event)| event.kind == kind);
+    events.filter_map(|(at, event)| Some((event.path.as_ref()?, at)))
+}
+
+/// The records of the cells inside the one at `path`.
+pub(super) fn below<'a>(
+    receipt: &'a Receipt,
+    path: &str,
+) -> impl Iterator<Item = (&'a Text, &'a CellRecord)> + use<'a> {
+    let prefix = format!("{path}/");
+    let after = receipt.cells.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
+    after.take_while(move |(inner, _)| inner.starts_with(&prefix))
 }
 
 impl<'a> Run<'a> {
@@ -119,13 +137,32 @@ impl<'a> Scene<'a> {
         self.module[self.expr()?].kind.as_effect()
     }
 
+    pub(super) fn dialogue(self) -> Option<&'a hir::Dialogue> {
+        if let hir::Effect::Generate { dialogue, .. } = self.effect()? { Some(dialogue) } else { None }
+    }
+
+    /// What the source calls one of the model calls of this cell's request.
+    pub(super) fn turn_word(self) -> &'static str {
+        if self.dialogue().is_some_and(|it| it.agent.is_some()) { "turn" } else { "attempt" }
+    }
+
+    /// How many of those its loop and its last request make together.
+    pub(super) fn most_turns(self) -> u64 {
+        let Some(hir::Effect::Generate { dialogue, dispatch, .. }) = self.effect() else { return 1 };
+        let attempts = if dialogue.conditions.is_empty() { 1 } else { dispatch.attempts };
+        dialogue.agent.as_ref().map_or(attempts, |agent| agent.max_turns)
+    }
+
     /// The expression that was written for the argument on `port`.
     pub(super) fn argument(self, port: &str) -> Option<ExprId> {
         self.stop.scope.plan.cells[self.wire(port)?.from.cell].mark.place.expr()
     }
 
     pub(super) fn location(self) -> Location {
-        self.locate(self.stop.cell.mark.place.loc(self.module))
+        // The cells of an agent's tool stand at its name in `tools`.
+        let cell = self.stop.cell;
+        let offered = cell.mark.offer.and_then(|_| cell.callee(self.module));
+        self.locate(offered.map_or_else(|| cell.mark.place.loc(self.module), |callee| callee.name.loc))
     }
 
     pub(super) fn locate(self, loc: Loc) -> Location {

@@ -6,9 +6,11 @@ use algal_compiler::diagnostic::words::{counted, grouped};
 use algal_compiler::hir::{self, BudgetKey};
 use algal_compiler::lower::{Body, Target};
 use algal_compiler::origin::Origin;
+use algal_contract::dialogue::{STEPS, TOOLS};
 use algal_contract::receipt::Status;
 use algal_contract::{Error, Reason};
 
+use super::history;
 use crate::trace::locate::{self, Stop};
 use crate::trace::run::{Run, Scene};
 use crate::trace::{Explanation, Phrase, Share};
@@ -45,12 +47,20 @@ pub(super) fn spent(scene: Scene, error: &Error) -> Option<Explanation> {
     let mut cause = limit(run, key, &what)?.remark(scene.location(), label);
     if key == BudgetKey::ContextBytes {
         cause = cause.notes(["instruction", "context"].into_iter().filter_map(|port| size_of(scene, port)));
+        cause = cause
+            .notes(history::size(scene))
+            .notes([TOOLS, STEPS].into_iter().filter_map(|port| size_of(scene, port)));
     }
     Some(Explanation { spending: spending(run, key), ..cause })
 }
 
 fn size_of(scene: Scene, port: &str) -> Option<Phrase> {
-    let part = if port == "context" { "the value after `using`" } else { "the instruction" };
+    let part = match port {
+        "context" => "the value after `using`",
+        TOOLS => "the description of the tools",
+        STEPS => "what the model is shown of its earlier responses",
+        _ => "the instruction",
+    };
     Some(format!("{part} takes {}", counted(scene.input(port)?.size() as u64, "byte")).into())
 }
 

@@ -15,17 +15,27 @@ use crate::trace::phrase::phrase;
 use crate::trace::run::Scene;
 use crate::trace::{Explanation, Phrase};
 
-pub(super) fn failure(scene: Scene, program: &Value, recorded: &Error) -> Option<Explanation> {
+/// The cell's whole program and its error, if it fails again as recorded.
+pub(super) fn failing<'a>(
+    scene: Scene<'a>,
+    program: &Value,
+    recorded: &Error,
+) -> Option<(Node<'a>, ExprError)> {
     let (language, evaluation) = scene.evaluation()?;
     let error = evaluation.result.err().filter(|it| Error::of_expr_cell(it).message == recorded.message)?;
     let whole =
         Node { scene, language, expr: scene.expr()?, program: program.clone(), names: scene.inputs() };
+    Some((whole, error))
+}
+
+pub(super) fn failure(scene: Scene, program: &Value, recorded: &Error) -> Option<Explanation> {
+    let (whole, error) = failing(scene, program, recorded)?;
     let room = excess::way_to_room(&whole, &error);
     let cause = excess::of_cell(&whole, &error).or_else(|| of_part(&written(whole)?, &error))?;
     Some(Explanation { help: room.or(cause.help), ..cause })
 }
 
-fn of_part(node: &Node, error: &ExprError) -> Option<Explanation> {
+pub(super) fn of_part(node: &Node, error: &ExprError) -> Option<Explanation> {
     let role = node.scene.stop.cell.mark.role;
     match node.evaluate() {
         Ok(value) if role == Role::CallArgument => Some(not_text(node, &value)),

@@ -9,9 +9,12 @@ mod budget;
 mod checked;
 mod declared;
 mod descend;
+mod dialogue;
 mod excess;
 mod expression;
 mod function;
+mod history;
+mod labels;
 mod misfit;
 mod model;
 mod node;
@@ -38,6 +41,13 @@ pub(super) fn of_failure(scene: Scene, error: &Error) -> Option<Explanation> {
         Body::EmptyRecord => None,
         Body::Model { .. } => model::failure(scene, error),
         Body::Expr { .. } if cell.mark.role == Role::DecisionCheck => model::refused_decision(scene),
+        Body::Expr { .. } if cell.mark.role == Role::ToolArguments => dialogue::bad_arguments(scene),
+        Body::Expr { program, .. } if matches!(cell.mark.role, Role::TurnCheck | Role::AnswerCheck) => {
+            dialogue::refused_answer(scene, program, error)
+        }
+        Body::Expr { program, .. } if let Some(ty) = history::picked(scene) => {
+            history::failure(scene, program, ty, error)
+        }
         Body::Expr { .. } if error.code == ErrorCode::TypeMismatch => checked::value(scene, error),
         Body::Expr { program, .. } => expression::failure(scene, program, error),
     })

@@ -2,12 +2,12 @@
 
 use algal_compiler::diagnostic::words::{counted, quoted};
 use algal_compiler::hir::{DecideForm, Dispatch, Effect};
-use algal_compiler::types::Declared;
+use algal_compiler::lower::{Body, Role};
+use algal_contract::dialogue::WITHIN;
 use algal_contract::{Error, ErrorCode, Reason, Text, Value, receipt};
 
 use super::allowed::one_of;
-use super::misfit::{Misfit, Subject};
-use super::tool;
+use super::{dialogue, labels, tool};
 use crate::trace::phrase::phrase;
 use crate::trace::run::Scene;
 use crate::trace::{Explanation, Phrase};
@@ -16,7 +16,7 @@ const VERDICTS: &str = r#""approve" or "deny""#;
 
 pub(super) fn failure(scene: Scene, error: &Error) -> Option<Explanation> {
     let attempts: Vec<_> = scene.attempts().collect();
-    let (last, earlier) = attempts.split_last()?;
+    let Some((last, earlier)) = attempts.split_last() else { return labels::unusable(scene) };
     let cause = match &last.result {
         Err(reported) if reported == error => failed_attempt(scene, last, None)?,
         Ok(_) if error.code == ErrorCode::EffectUnparseable => failed_attempt(scene, last, Some(error))?,
@@ -25,12 +25,22 @@ pub(super) fn failure(scene: Scene, error: &Error) -> Option<Explanation> {
     let before = earlier.iter().enumerate().filter_map(|(index, attempt)| {
         Some(phrase![format!("attempt {}: ", index + 1), failed_attempt(scene, attempt, None)?.headline])
     });
-    let (made, allowed) = (attempts.len() as u64, dispatch(scene)?.attempts);
+    let Body::Model { attempts: allowed, .. } = scene.stop.cell.body else { return None };
+    let made = attempts.len() as u64;
     let tally = match made < allowed {
         true => format!("this is attempt {made} of {allowed}, and such a failure is not tried again"),
         false => format!("this is the last of {allowed} attempts"),
     };
-    Some(cause.notes((allowed > 1).then(|| tally.into())).notes(before))
+    Some(cause.notes((allowed > 1).then(|| tally.into())).notes(before).notes(dialogue::last_of(scene)))
+}
+
+/// An agent has approvals too, for the writes that its model chooses.
+fn is_approval(scene: Scene) -> bool {
+    scene.stop.cell.mark.role == Role::Approve
+}
+
+fn keyword(scene: Scene, effect: &Effect) -> &'static str {
+    if is_approval(scene) { "approve" } else { effect.keyword() }
 }
 
 /// Why one attempt gave no value. `recorded` is the refusal of its answer, if the receipt has that.
@@ -39,24 +49,28 @@ fn failed_attempt(scene: Scene, attempt: &receipt::Effect, recorded: Option<&Err
     match (&attempt.result, effect) {
         (Err(error), _) => Some(match Reason::of(error) {
             Some(Reason::NoExecutor) => no_executor(scene, effect),
-            Some(Reason::AnswerNotScripted { .. }) => not_scripted(scene, effect.keyword()),
+            Some(Reason::AnswerNotScripted { .. }) => not_scripted(scene, keyword(scene, effect)),
             _ => Explanation::new(phrase![
-                format!("the executor `{}` could not answer this `{}`: ", attempt.executor, effect.keyword()),
+                format!(
+                    "the executor `{}` could not answer this `{}`: ",
+                    attempt.executor,
+                    keyword(scene, effect)
+                ),
                 Phrase::quoting(&error.message)
             ]),
         }),
-        (Ok(answer), Effect::Generate { output, .. }) => {
-            let ty = output.as_ref().map_or(&Declared::TEXT, |output| &output.ty);
-            let misfit = Misfit::find(ty, answer)
-                .filter(|it| !ty.has_schema() || recorded.is_none_or(|error| it.message == error.message))?;
-            let declared = (ty, output.as_ref().map(|output| scene.locate(output.loc)));
-            Some(misfit.cause(scene.run.db, &Subject::Other("the model's answer".into()), declared))
-        }
-        (Ok(answer), Effect::Approve { .. }) => Some(Explanation::new(phrase![
+        (Ok(answer), _) if is_approval(scene) => Some(Explanation::new(phrase![
             "the answer to this `approve` is ",
             answer,
             format!(", but must be {VERDICTS}")
         ])),
+        (Ok(answer), Effect::Generate { output, .. }) => {
+            dialogue::late_call(scene, answer).or_else(|| labels::missed(scene, answer)).or_else(|| {
+                let (cause, message) = dialogue::misfit(scene, answer)?;
+                let has_schema = output.as_ref().is_some_and(|output| output.ty.has_schema());
+                (!has_schema || recorded.is_none_or(|error| message == error.message)).then_some(cause)
+            })
+        }
         (Ok(answer), _) => decision(scene, answer),
     }
 }
@@ -70,6 +84,7 @@ pub(super) fn refused_decision(scene: Scene) -> Option<Explanation> {
 
 fn dispatch(scene: Scene<'_>) -> Option<&Dispatch> {
     match scene.effect()? {
+        Effect::Generate { .. } if is_approval(scene) => None,
         Effect::Generate { dispatch, .. }
         | Effect::Decide { dispatch, .. }
         | Effect::Approve { dispatch, .. } => Some(dispatch),
@@ -79,12 +94,12 @@ fn dispatch(scene: Scene<'_>) -> Option<&Dispatch> {
 
 fn no_executor(scene: Scene, effect: &Effect) -> Explanation {
     let route = dispatch(scene).and_then(|dispatch| dispatch.route.as_ref());
-    let (need, executor) = match (route, effect) {
-        (Some(route), _) => (format!("the route {}", quoted(route)), format!("an executor named `{route}`")),
-        (None, Effect::Approve { .. }) => ("someone to ask".into(), "an executor for approvals".into()),
-        (None, _) => ("a model".into(), "an executor".into()),
+    let (need, executor) = match route {
+        Some(route) => (format!("the route {}", quoted(route)), format!("an executor named `{route}`")),
+        None if is_approval(scene) => ("someone to ask".into(), "an executor for approvals".into()),
+        None => ("a model".into(), "an executor".into()),
     };
-    let (keyword, id) = (effect.keyword(), &scene.stop.cell.id);
+    let (keyword, id) = (keyword(scene, effect), &scene.stop.cell.id);
     Explanation::new(format!("this `{keyword}` needs {need}, and the run had no executor for it"))
         .help(format!("give the run {executor}, or scripted answers with one under \"{id}\""))
 }
@@ -179,19 +194,18 @@ pub(in crate::trace) fn of_suspension(scene: Scene) -> Option<Explanation> {
     let reason = attempt.result.as_ref().err().filter(|_| attempt.is_suspension())?;
     let (id, keyword) = (&scene.stop.cell.id, effect.keyword());
     let (cause, speaker) = match (effect, tool::called(scene)) {
+        (Effect::Generate { .. }, _) if is_approval(scene) => {
+            let name = &scene.stop.cell.callee(scene.module)?.name.text;
+            let cause =
+                Explanation::new(format!("the run is waiting for approval of the agent's call of `{name}`"));
+            (proposing(scene, cause, "the arguments are "), "the executor")
+        }
         (_, Some(tool)) => (tool::waiting(scene, tool), "the tool"),
         (Effect::Approve { question, .. }, _) => {
-            // Whoever decides needs more of the proposal than other values get.
-            let proposal = scene
-                .input("context")
-                .map(|it| phrase!["the proposal is ", Phrase::quoting(&it.canonical())]);
             let cause = Explanation::new(format!("the run is waiting for approval: {}", quoted(question)));
-            (
-                cause
-                    .notes(proposal)
-                    .help(format!("resume the run with {VERDICTS} as the answer for \"{id}\"")),
-                "the executor",
-            )
+            let deadline =
+                scene.input(WITHIN).map(|time| phrase!["it is false unless it is answered within ", time]);
+            (proposing(scene, cause, "the proposal is ").notes(deadline), "the executor")
         }
         _ => {
             let executor = &attempt.executor;
@@ -203,4 +217,11 @@ pub(in crate::trace) fn of_suspension(scene: Scene) -> Option<Explanation> {
     };
     let wake = attempt.wake.iter().map(|handle| phrase!["it can be woken through ", &Value::from(handle)]);
     Some(cause.notes([phrase![speaker, " said: ", Phrase::quoting(&reason.message)]]).notes(wake))
+}
+
+/// Whoever decides needs more of the proposal than other values get.
+fn proposing(scene: Scene, cause: Explanation, lead: &str) -> Explanation {
+    let proposal = scene.input("context").map(|it| phrase![lead, Phrase::quoting(&it.canonical())]);
+    let id = &scene.stop.cell.id;
+    cause.notes(proposal).help(format!("resume the run with {VERDICTS} as the answer for \"{id}\""))
 }

@@ -1,7 +1,7 @@
 //! Tools that failed, gave something that the host refuses, or are still to answer.
 
 use algal_compiler::diagnostic::words::{counted, grouped, quoted};
-use algal_compiler::hir::{Effect, Tool, kebab};
+use algal_compiler::hir::{Tool, kebab};
 use algal_compiler::types::Declared;
 use algal_contract::{Error, ErrorCode, Reason, Value};
 
@@ -13,8 +13,7 @@ use crate::trace::{Explanation, Phrase};
 
 /// The tool whose call the cell belongs to.
 pub(super) fn called(scene: Scene<'_>) -> Option<&Tool> {
-    let Effect::Call { callee, .. } = scene.effect()? else { return None };
-    scene.module.tools.get(callee.tool?)
+    scene.module.tools.get(scene.stop.cell.callee(scene.module)?.tool?)
 }
 
 pub(super) fn result_of(tool: &Tool) -> Subject {
