@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use algal_analysis::{Issue, Questions, Values, handled_failures};
+use algal_analysis::{Issue, IssueKind, Questions, Values, handled_failures, sent_back_failures};
 use algal_contract::receipt::Outcome;
 use algal_contract::{Error, ErrorCode, Receipt, Value, value};
 
@@ -53,7 +53,7 @@ fn failures(receipt: &Receipt, program: &Program) {
     let handled = handled_failures(receipt);
     // The receipt's own message for a decision of the wrong form names only an operator.
     let may_be_decision = receipt.failure.as_ref().is_some_and(|it| it.error.code == ErrorCode::ExprFailed);
-    if !explains && !may_be_decision && handled.is_empty() {
+    if !explains && !may_be_decision && handled.is_empty() && sent_back_failures(receipt).is_empty() {
         return;
     }
     let diagnosed = program.compiled().and_then(|(findings, compiler)| {
@@ -65,6 +65,9 @@ fn failures(receipt: &Receipt, program: &Program) {
         }
         Some((drawing, diagnosis)) => {
             list(diagnosis.handled.iter().map(|issue| drawing.one_line(issue, "handled")));
+            // A refused answer is the loop at work, but a tool that fails may need someone's care.
+            let failed_calls = diagnosis.setbacks.iter().filter(|issue| issue.kind == IssueKind::FailedCall);
+            failed_calls.take(LISTED).for_each(|issue| terminal::note(drawing.setback(issue)));
             let refused = diagnosis.ending.filter(is_refused_decision);
             refused.iter().for_each(|issue| terminal::note(drawing.one_line(issue, "error")));
         }

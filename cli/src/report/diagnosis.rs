@@ -2,10 +2,9 @@
 
 use algal::Program;
 use algal::report::Summary;
-use algal_analysis::{Diagnosis, Issue, IssueKind, Phrase, Questions, Share, Values, handled_failures};
+use algal_analysis::{Diagnosis, Issue, IssueKind, Phrase, Questions, Share, Values};
 use algal_compiler::Location;
 use algal_contract::Receipt;
-use algal_contract::receipt::Outcome;
 use ariadne::{Color, Fmt, Label, Report, ReportKind};
 
 use super::columns::{Column, paragraphs, table};
@@ -15,6 +14,7 @@ use algal::Findings;
 
 /// How many handled failures are drawn before the rest take a line each.
 const DRAWN_HANDLED: usize = 3;
+const SENT_BACK: &str = "sent back";
 const SHARES_A_LEVEL: usize = 5;
 
 pub(crate) struct Drawing<'a> {
@@ -24,10 +24,11 @@ pub(crate) struct Drawing<'a> {
 
 /// What `diagnose` says of a run, if there is source and anything to explain.
 pub(crate) fn explain(program: &Program, receipt: &Receipt) -> Option<String> {
-    let has_issues = receipt.outcome != Outcome::Complete || !handled_failures(receipt).is_empty();
-    let (findings, compiler) = program.compiled().filter(|_| has_issues)?;
+    let (findings, compiler) = program.compiled()?;
     let diagnosis = compiler.diagnose(&findings.entry, receipt).ok()?;
-    Some(Drawing { findings, values: Values::Shown }.plain(&diagnosis, receipt))
+    let has_issues =
+        diagnosis.ending.is_some() || !diagnosis.handled.is_empty() || !diagnosis.setbacks.is_empty();
+    has_issues.then(|| Drawing { findings, values: Values::Shown }.plain(&diagnosis, receipt))
 }
 
 impl Drawing<'_> {
@@ -47,7 +48,23 @@ impl Drawing<'_> {
             IssueKind::NoResult => self.issue(issue, "warning", Color::Yellow),
             _ => self.issue(issue, "error", Color::Red),
         });
-        paragraphs(drawn.chain([listed]).chain(ending))
+        let setbacks = diagnosis.setbacks.iter().map(|issue| self.setback(issue)).collect();
+        let failed_calls = diagnosis.setbacks.iter().filter(|issue| issue.kind == IssueKind::FailedCall);
+        let failed_calls =
+            failed_calls.take(DRAWN_HANDLED).map(|issue| self.issue(issue, SENT_BACK, Color::Yellow));
+        paragraphs([setbacks].into_iter().chain(failed_calls).chain(drawn).chain([listed]).chain(ending))
+    }
+
+    /// One line, with no path: the turn's number says where.
+    pub(crate) fn setback(&self, issue: &Issue) -> String {
+        let word = match issue.kind {
+            IssueKind::Retried => "retried",
+            IssueKind::Expired => "expired",
+            _ => SENT_BACK,
+        };
+        let place =
+            issue.cause.focus.iter().map(|focus| format!(" ({})", mask_line(&self.findings.place(focus))));
+        format!("{word}: {}{}\n", self.say(&issue.cause.headline), place.collect::<String>())
     }
 
     pub(crate) fn one_line(&self, issue: &Issue, word: &str) -> String {

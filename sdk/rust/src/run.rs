@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use algal_analysis::{Issue, Questions, Values, handled_failures};
+use algal_analysis::{Issue, Questions, Values, handled_failures, sent_back_failures};
 use algal_contract::receipt::Outcome;
 use algal_contract::{Error, ErrorCode, Map, Receipt, Result, Text, Value};
 use serde::de::DeserializeOwned;
@@ -162,7 +162,10 @@ impl Run {
         };
         let fatal =
             receipt.failure.iter().filter_map(|failure| Some((failure.path.as_ref()?, &failure.error)));
-        let failures = fatal.chain(handled_failures(receipt)).filter(|(_, error)| is_unscripted(error));
+        let failures = fatal
+            .chain(handled_failures(receipt))
+            .chain(sent_back_failures(receipt))
+            .filter(|(_, error)| is_unscripted(error));
         // The items of an `each` share their cells.
         let mut seen = BTreeSet::new();
         failures.map(|(path, _)| cell_id(path)).filter(|id| seen.insert(*id)).collect()
