@@ -10,6 +10,7 @@ const examples = fs
   .filter((name) => !/README|misspelt/.test(name));
 const sources = [
   ...examples.map((name) => [name, `examples/${name}/main.algal`]),
+  ["helpdesk", "examples/helpdesk/main.algal"],
   ["64-cells", path.join(repository, "spec/conformance/source/limit-64-cells/main.algal")],
   ["awkward", `${quoting("awkward", AWKWARD)}.algal --receipt awkward.json`],
   ["wide", `${quoting("wide", WIDE)}.algal --receipt wide.json`],

@@ -56,6 +56,48 @@ test("a step inside a loop offers each round", async () => {
   assert.deepEqual(page.faults, []);
 });
 
+test("an agent lists its turns, and a tool those that chose it", async () => {
+  const page = await report("helpdesk");
+  const titles = () => page.locator("#details .turn > b").allTextContents();
+  await click(page, "b1-reply-turns");
+  assert.deepEqual(await titles(), [
+    "turn 1: calls get_order, failed",
+    "turn 2: calls get_order, done",
+    "turn 3: no such tool",
+    "turn 4: calls share, failed",
+    "turn 5: calls refund, bad arguments",
+    "turn 6: calls refund, denied by a person",
+    "turn 7: calls refund, approved, done",
+    "turn 8: refused",
+    "turn 9: accepted",
+  ]);
+  assert.match(await text(page, ".turn >> nth=1"), /arguments[\s\S]*A-1[\s\S]*result[\s\S]*2500/);
+  await page.locator(".turn >> nth=4").scrollIntoViewIfNeeded();
+  await screenshot(page, "report-agent");
+  assert.equal(await page.evaluate(() => window.hit ?? document.querySelector("img")), null);
+  await click(page, "b1-reply-turns/b1-reply-call-3");
+  assert.equal((await titles()).length, 3);
+  assert.equal(await text(page, "#source mark"), "refund");
+  await click(page, "b1-reply-turns/b1-reply-call-2");
+  await page.getByRole("button", { name: "reply › share" }).click();
+  assert.equal(await text(page, "#file"), "share.algal");
+  assert.deepEqual(page.faults, []);
+});
+
+test("an ensure lists each refused answer with its message", async () => {
+  const page = await report("helpdesk");
+  await click(page, "b3-title-turns");
+  assert.match(
+    await text(page, "#details"),
+    /attempt 1: refused\s+answer\s+<b>An order[\s\S]*31 characters are too many[\s\S]*attempt 2: accepted/,
+  );
+  await screenshot(page, "report-ensure");
+  await page.getByRole("button", { name: "exact view" }).click();
+  await click(page, "b3-title-turns");
+  await page.getByRole("button", { name: "title, attempt 2" }).click();
+  assert.deepEqual(page.faults, []);
+});
+
 test("a failed run opens at its cause", async () => {
   const page = await report("failing-division", { status: 1, hasAnswers: false });
   assert.match(await text(page, "#explanation"), /cannot divide by/);

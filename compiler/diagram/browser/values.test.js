@@ -37,12 +37,16 @@ async function report(name) {
 /** In the page: what the details pane holds. */
 function readDetails() {
   const pane = { summary: document.querySelector("#details .status")?.textContent };
+  const entry = ({ children: [name, { textContent: text, className }] }) => [
+    name.textContent,
+    className === "text" ? text : JSON.parse(text),
+  ];
   let section;
   for (const element of document.querySelector("#details").children) {
     if (element.matches("h3")) section = pane[element.textContent.replace("Answers", "Answer")] = [];
-    if (!element.matches(".value")) continue;
-    const [{ textContent: name }, { textContent: text, className }] = element.children;
-    section.push([name, className === "text" ? text : JSON.parse(text)]);
+    if (element.matches(".value")) section.push(entry(element));
+    if (element.matches(".turn"))
+      section.push(Object.fromEntries([...element.querySelectorAll(".value")].map(entry)));
   }
   const step = document.querySelector(".node.selected")?.dataset.node;
   return { ...pane, step, place: `${document.querySelector("#trail").textContent} ${step}` };
@@ -89,6 +93,10 @@ function requestDigests(bundle, at, inputs) {
   const { maxContextBytes, maxOutputBytes } = bundle.manifests[bundle.root].budgets;
   const budget = { maxContextBytes, maxOutputBytes };
   const request = { contract: "algal.effect.v1", budget, cellId: id, kind, prompt, route, questions };
+  // Computed labels are an input that the model sees only in the contract of its answer.
+  const { labels, ...shown } = inputs;
+  if (output?.labelsExpr)
+    return [digest({ ...request, context: { inputs: shown, turn: 0 }, output: { kind: "choice", labels } })];
   return [digest({ ...request, context: { inputs, turn: 0 }, output: output ?? CHOICE })];
 }
 
@@ -105,7 +113,7 @@ function checkValues({ receipt, bundle }, event, pane, isLastOfStep) {
     const own = receipt.effects.filter((_, index) => asked[index].path === event.path);
     assert.deepEqual(
       pane.Answer.map(([, answer]) => answer),
-      own.map(({ output }) => output),
+      own.map(({ output, error }) => (error ? `${error.code}: ${error.message}` : output)),
     );
     assert.equal(figure(pane.summary, /(\d+) attempt/), own.length);
     return;
@@ -129,6 +137,18 @@ function checkValues({ receipt, bundle }, event, pane, isLastOfStep) {
     assert.match(pane.summary, new RegExp(status));
     assert.deepEqual(Object.fromEntries(pane.Outputs ?? []), outputs);
   }
+}
+
+/** In the source view, an agent or an `ensure` lists each response of its model, in order. */
+function checkTurns({ receipt }, { step, Turns, Attempts }) {
+  if (!step.endsWith("-turns")) return;
+  const asker = step.replace(/turns$/, "ask");
+  const asked = receipt.events.filter(({ kind }) => kind === "effect");
+  const said = receipt.effects.filter((_, index) => asked[index].path.split("/").pop() === asker);
+  assert.deepEqual(
+    (Turns ?? Attempts).map((turn) => turn.arguments ?? turn.call?.inputs ?? turn.answer),
+    said.map(({ output }) => output.inputs ?? output),
+  );
 }
 
 /** A step stands for the cells at which it is selected, and those count what ran inside them. */
@@ -165,7 +185,8 @@ for (const name of examples) {
         const own = events.filter((_, other) => shown[other].place === pane.place);
         const paths = [...new Set(own.map((event) => event.path))];
         try {
-          checkValues(run, events[index], pane, own.at(-1) === events[index]);
+          if (view === "source" && pane.step.includes("-turns")) checkTurns(run, pane);
+          else checkValues(run, events[index], pane, own.at(-1) === events[index]);
           // Parameters share cells, and a branch or a `try` adds that of its arms.
           if (view === "exact" || !/input\.|^(.*\/)?(branch-\d+-select|try-\d+)$/.test(pane.step))
             checkTotals(run, paths, pane);

@@ -98,6 +98,7 @@ fn annotation(node: &Node, Origin { span, operation, summary, details, .. }: &Or
 fn evidence(outcome: &Outcome) -> Value {
     Value::of_present([
         ("rounds", outcome.rounds.map(Value::from)),
+        ("turns", outcome.turns.map(Value::from)),
         ("items", outcome.items.map(Value::from)),
         ("failure", outcome.failure.as_ref().map(|error| error.to_value())),
     ])

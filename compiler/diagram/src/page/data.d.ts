@@ -24,7 +24,7 @@ interface SourceFile {
 interface Scope {
   title: string;
   file?: string;
-  /** A child that the compiler made for a tool call or a `try`. The source view shows it in its caller. */
+  /** A child that the compiler made for a tool call, a `try` or a turn. The source view shows it in its caller. */
   isPlumbing: boolean;
   /** For each cell that ran, where the values that reached it are recorded. */
   inputs?: Record<string, { name: string; path: string; port: string; isFailure: boolean }[]>;
@@ -67,6 +67,7 @@ interface Run {
   budgets: { name: string; used: number; declared: number }[];
   events: RunEvent[];
   attempts: Attempt[];
+  turns: Turn[];
   cells: Record<string, { status: string; outputs?: Record<string, unknown>; failure?: Failure }>;
   replay?: { verdict: "same" | "different" | "impossible"; reasons: string[] };
 }
@@ -85,6 +86,16 @@ interface Attempt {
   tokensIn?: number;
   tokensOut?: number;
   cached: boolean;
+}
+
+/** One model call of an agent, or of a `generate` with an `ensure`. */
+interface Turn {
+  /** The path of the main cell of the whole request. */
+  request: string;
+  title: string;
+  /** The paths of the cells of the call that it chose. */
+  callPaths: string[];
+  values: { name: string; value: unknown }[];
 }
 
 interface Failure {

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use algal_analysis::FrameKind;
+use algal_analysis::{Frame, FrameKind};
 use algal_contract::manifest::{Cell, CellKind, Role};
 use algal_contract::receipt::{CellRecord, Effect};
 use algal_contract::{Manifest, Map, Receipt, Result, Text, Value, value};
 
-use super::{Remarks, Replay, inputs, revealed};
+use super::{Remarks, Replay, inputs, revealed, turns};
 use crate::subject::Subject;
 use crate::unseen::{self, reveal};
 use crate::view::attempts::Attempts;
@@ -62,6 +62,14 @@ impl Collected {
         let title = frames.last().map_or(exact.manifest.name().to_string(), |frame| {
             let caller = frame.caller.as_ref().map_or("call", |site| &site.cell.title);
             match (frame.kind, frame.index) {
+                (_, Some(turn)) if is_turn(frame) => format!("{caller}, {} {}", turn_word(&exact), turn + 1),
+                _ if let [.., turn, call, _] = frames
+                    && is_turn(turn)
+                    && let Some(site) = &call.caller
+                    && frame.caller.is_none() =>
+                {
+                    site.cell.title.to_string()
+                }
                 (FrameKind::Repeat, Some(round)) => format!("{caller}, round {}", round + 1),
                 (_, Some(item)) => format!("{caller}, item {}", item + 1),
                 _ => caller.to_owned(),
@@ -72,7 +80,7 @@ impl Collected {
         Ok(Map::of_present([
             ("title", Some(title.into())),
             ("file", file.map(Value::from)),
-            ("isPlumbing", Some(is_generated_call.into())),
+            ("isPlumbing", Some((is_generated_call || frames.last().is_some_and(is_turn)).into())),
             ("inputs", subject.receipt.map(|receipt| inputs::of(&exact.graph, receipt, path))),
             ("questions", Some(questions(&exact.manifest))),
             ("exact", Some(self.drawing(&exact))),
@@ -86,6 +94,16 @@ impl Collected {
         let picture = *self.pictures.entry(diagram.to_bare_svg()).or_insert(next);
         value!({ "picture": picture, "nodes": diagram.graph.all_nodes().into_iter().map(node).collect::<Value>() })
     }
+}
+
+/// Whether it is a round of the loop of an agent or an `ensure`.
+fn is_turn(frame: &Frame) -> bool {
+    frame.caller.as_ref().is_some_and(|site| site.cell.role == "turns")
+}
+
+fn turn_word(round: &Diagram) -> &'static str {
+    let chooses = |node: &Node| node.origin.as_ref().is_some_and(|it| it.operation == "turn-choice");
+    if round.graph.nodes.iter().any(chooses) { "turn" } else { "attempt" }
 }
 
 fn node(node: &Node) -> Value {
@@ -138,6 +156,10 @@ fn run(subject: &Subject, receipt: &Receipt, depth: Option<usize>, remarks: &Rem
         Replay::Different(mismatches) => value!({ "verdict": "different", "reasons": mismatches.clone() }),
         Replay::Impossible(reason) => value!({ "verdict": "impossible", "reasons": [reason] }),
     });
+    let turns = subject
+        .source
+        .iter()
+        .flat_map(|source| algal_analysis::turns(source.compiler, source.entry, receipt));
     Map::of_present([
         ("digest", Some(receipt.digest.into())),
         ("outcome", Some(receipt.outcome.as_str().into())),
@@ -155,6 +177,7 @@ fn run(subject: &Subject, receipt: &Receipt, depth: Option<usize>, remarks: &Rem
                     .into(),
             ),
         ),
+        ("turns", Some(turns.map(|turn| turns::of(&turn)).collect())),
         ("replay", replay),
     ])
     .into()

@@ -3,6 +3,7 @@
 mod data;
 mod inputs;
 mod revealed;
+mod turns;
 
 use algal_contract::Result;
 

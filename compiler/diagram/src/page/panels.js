@@ -94,10 +94,22 @@ function showDetails(shown, show) {
   const ran = step.paths.filter((path) => own(data.run?.cells, path)?.status !== "skipped");
   const firsts = runs.flatMap((run) => ran.find((path) => parentOf(path) === run) ?? []);
   const each = firsts.map((path) => placeOf(path, view));
-  part("details").replaceChildren(
+  const heading = [
     make("h2", "", step.name),
     make("p", "muted", facts),
     make("p", `status ${step.status}`, step.summary ?? (data.run ? "not reached" : "")),
+  ];
+  const turns = turnsOf(step);
+  const listed = (/** @type {Turn[]} */ some) => some.map((turn) => turnBox(turn, open));
+  // The source view draws no turn by itself, so a tool lists those that chose it.
+  if (view === "source" && runs.some(isTurn)) {
+    const details = step.details.map((detail) => make("pre", "", detail));
+    part("details").replaceChildren(...heading, ...details, ...titled("Turns", listed(turns.choosing)));
+    return;
+  }
+  const ownTurns = view === "source" ? listed(turns.own) : [];
+  part("details").replaceChildren(
+    ...heading,
     ...(runs.length === 1 ? [] : step.details.map((detail) => make("pre", "", detail))),
     ...(runs.length > 1 ? titled("Runs", each.map(open)) : []),
     ...(runs.length === 1
@@ -106,13 +118,14 @@ function showDetails(shown, show) {
           inside.map((child) => open({ view, scope: child })),
         )
       : []),
-    ...(runs.length === 1 ? recorded(step, runs[0], inside.length === 0) : []),
+    ...(runs.length === 1 ? recorded(step, runs[0], inside.length === 0, ownTurns) : []),
   );
 }
 
 /** What went into a step and came out of it, in the child run `scope`.
- * @param {Step} step @param {string} scope @param {boolean} withAnswers @returns {HTMLElement[]} */
-function recorded(step, scope, withAnswers) {
+ * @param {Step} step @param {string} scope @param {boolean} withAnswers @param {HTMLElement[]} turns
+ * @returns {HTMLElement[]} */
+function recorded(step, scope, withAnswers, turns) {
   const cell = (/** @type {string} */ path) => own(data.run?.cells, path);
   const main = pathIn(scope, step.mainCell);
   const [inner, taker] = step.innerCell ? [main, step.innerCell] : [scope, step.mainCell];
@@ -138,9 +151,22 @@ function recorded(step, scope, withAnswers) {
     ),
     ...titled("Question", question === undefined ? [] : [make("pre", "text", question)]),
     ...titled("Inputs", inputs),
-    ...titled(answers.length > 1 ? "Answers" : "Answer", answers),
+    ...titled(step.kind === "agent" ? "Turns" : "Attempts", turns),
+    ...titled(answers.length > 1 ? "Answers" : "Answer", turns.length ? [] : answers),
     ...titled("Outputs", step.status === "committed" ? outputs : []),
   ];
+}
+
+/** @param {Turn} turn @param {(next: Shown) => HTMLElement} open @returns {HTMLElement} */
+function turnBox({ title, values, callPaths }, open) {
+  const programs = callPaths.map((path) => pathIn(path, "call")).filter((path) => own(data.scopes, path));
+  return make(
+    "section",
+    "turn",
+    make("b", "", title),
+    ...values.map(({ name, value }) => valueBox(name, value)),
+    ...programs.map((scope) => open({ view: "source", scope })),
+  );
 }
 
 /** @param {Attempt} attempt @returns {HTMLElement} */

@@ -61,6 +61,22 @@ function childRuns(path) {
     .sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
 }
 
+/** Whether a child run is a round of the loop of an agent or an `ensure`.
+ * @param {string} scope @returns {boolean} */
+function isTurn(scope) {
+  return /\/r\d+$/.test(scope) && Boolean(data.run?.turns.some(({ request }) => request === parentOf(scope)));
+}
+
+/** The turns of a request, or those that chose a tool.
+ * @param {Step} step @returns {{ own: Turn[], choosing: Turn[] }} */
+function turnsOf({ paths }) {
+  const turns = data.run?.turns ?? [];
+  return {
+    own: turns.filter(({ request }) => paths.includes(request)),
+    choosing: turns.filter(({ callPaths }) => callPaths.some((path) => paths.includes(path))),
+  };
+}
+
 /** For each path, the first event at it or inside it. @type {Map<string, number>} */
 const firstEvents = new Map();
 events.forEach(({ path = "" }, index) => {

@@ -96,6 +96,8 @@ pub struct Node {
     pub groups: Vec<Group>,
     /// For a call that runs in a child of its main cell, the cell there that takes the arguments.
     pub(crate) inner_cell: Option<Text>,
+    /// For an agent whose main cell is a loop, the cell that makes its last turn.
+    pub(crate) last_turn: Option<Text>,
     pub(crate) ports: Ports,
 }
 
@@ -137,6 +139,8 @@ pub struct Outcome {
     pub may_have_more_attempts: bool,
     /// The rounds that a `repeat` began.
     pub rounds: Option<u64>,
+    /// The turns that an `agent` began.
+    pub turns: Option<u64>,
     /// The items that an `each` began.
     pub items: Option<u64>,
     /// Why it failed.

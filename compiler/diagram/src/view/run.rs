@@ -74,7 +74,7 @@ impl<'a> Marker<'a> {
             |caller: String| self.turns(&caller).into_iter().map(move |turn| format!("{caller}/{turn}/"));
         match node.kind {
             _ if node.groups.is_empty() => Vec::new(),
-            "each" | "repeat" => callers.flat_map(numbered).collect(),
+            "each" | "repeat" | "agent" => callers.flat_map(numbered).collect(),
             _ => callers.map(|caller| caller + "/").collect(),
         }
     }
@@ -125,6 +125,13 @@ impl<'a> Marker<'a> {
             may_have_more_attempts: records.iter().any(|(path, _)| self.doubtful.contains(path.as_str()))
                 || arms.iter().any(|arm| arm.may_have_more_attempts),
             rounds: turns("repeat"),
+            turns: node.last_turn.as_ref().and_then(|last| {
+                let made = prefixes.iter().filter_map(|prefix| self.record(prefix, last));
+                Some(
+                    turns("agent")?
+                        + made.filter(|(_, record)| record.status != Status::Skipped).count() as u64,
+                )
+            }),
             items: turns("each"),
             failure: failure.cloned(),
             paths: records.iter().map(|(path, _)| Text::clone(path)).collect(),

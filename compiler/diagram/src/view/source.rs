@@ -26,6 +26,7 @@ fn node(step: &Step, prefix: &str) -> Node {
         Construct::Expression => ("expression", Category::Pure),
         Construct::Assert => ("assert", Category::Pure),
         Construct::Generate => ("generate", Category::Model),
+        Construct::Agent => ("agent", Category::Model),
         Construct::Decide => ("decide", Category::Model),
         Construct::Approve => ("approve", Category::Effect),
         Construct::Tool => ("tool", Category::Tool),
@@ -52,6 +53,7 @@ fn node(step: &Step, prefix: &str) -> Node {
         main_cell: step.cells.first().filter(|_| is_parameter).unwrap_or(&step.id).clone(),
         cells: step.cells.clone(),
         inner_cell: step.inner_cell.clone(),
+        last_turn: step.last_turn.clone(),
         origin: Some(Origin {
             span: step.span,
             operation: kind,

@@ -62,6 +62,7 @@ impl Outcome {
             (self.runs > 1).then(|| counted(self.runs, "run")),
             self.items.map(|items| counted(items, "item")),
             self.rounds.map(|rounds| counted(rounds, "round")),
+            self.turns.map(|turns| counted(turns, "turn")),
             (self.attempts > 0).then(|| format!("{at_least}{}", counted(self.attempts, "attempt"))),
             (self.work > 0).then(|| format!("work {}", self.work)),
         ];

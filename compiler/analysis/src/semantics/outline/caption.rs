@@ -3,7 +3,7 @@
 use algal_compiler::check::{self, Checked};
 use algal_compiler::db::{Db, File};
 use algal_compiler::hir::{
-    self, BindingId, Dispatch, Effect, ExprId, ExprKind, Module, Over, Parameter, Spans, kebab,
+    self, BindingId, Callee, Dispatch, Effect, ExprId, ExprKind, Module, Over, Parameter, Spans, kebab,
 };
 use algal_compiler::line_index::LineIndex;
 use algal_compiler::lower::{Cell, Place, PortUse, Role};
@@ -19,10 +19,10 @@ use crate::semantics::cost;
 const DETAIL_UNITS: usize = 160;
 
 pub(super) struct Captioner<'db> {
-    db: &'db dyn Db,
-    file: File,
+    pub(super) db: &'db dyn Db,
+    pub(super) file: File,
     lines: LineIndex<'db>,
-    module: &'db Module,
+    pub(super) module: &'db Module,
     spans: &'db Spans,
     checked: &'db Checked,
 }
@@ -71,6 +71,7 @@ impl<'db> Captioner<'db> {
                 .collect(),
             cells: vec![input.id.clone()],
             inner_cell: None,
+            last_turn: None,
             span: self.lines.span(self.spans[name.loc]),
             calls: 0,
             parts: Vec::new(),
@@ -95,7 +96,7 @@ impl<'db> Captioner<'db> {
     pub(super) fn step(&self, cell: &Cell) -> Step {
         let range = self.spans[cell.mark.place.loc(self.module)];
         let (construct, head) = self.head(cell);
-        Step {
+        let step = Step {
             id: cell.id.clone(),
             construct,
             name: self.name(cell),
@@ -104,15 +105,18 @@ impl<'db> Captioner<'db> {
                 none if none.is_empty() && construct == Construct::Expression => {
                     vec![self.words(cell.mark.place.loc(self.module))]
                 }
+                _ if cell.mark.role == Role::Turns => self.request(cell),
                 details => details,
             },
             cells: Vec::new(),
             inner_cell: None,
+            last_turn: None,
             span: self.lines.span(range),
             calls: match construct {
                 Construct::Expression | Construct::Assert | Construct::Tool => 0,
                 Construct::Parameter
                 | Construct::Generate
+                | Construct::Agent
                 | Construct::Decide
                 | Construct::Approve
                 | Construct::Call
@@ -122,7 +126,32 @@ impl<'db> Captioner<'db> {
                 | Construct::Repeat => cost::within(self.db, self.file, range).agent_calls,
             },
             parts: Vec::new(),
+        };
+        match self.chosen(cell).zip(cell.callee(self.module)) {
+            Some(((construct, head, details), callee)) => {
+                let span = self.lines.span(self.spans[callee.name.loc]);
+                Step { construct, name: None, head, details, span, calls: self.chosen_calls(cell), ..step }
+            }
+            None => step,
         }
+    }
+
+    /// All that a `generate` or an `agent` asks.
+    fn request(&self, cell: &Cell) -> Vec<String> {
+        let Some(Effect::Generate { instruction, context, dialogue, dispatch, .. }) =
+            cell.effect(self.module)
+        else {
+            return Vec::new();
+        };
+        let asked = self.code(*instruction).replace("\"\"\" ", "\"").replace(" \"\"\"", "\"");
+        let mut details = self.asking(asked, *context, dispatch);
+        details.extend(self.clauses(dialogue, dispatch.attempts));
+        details
+    }
+
+    fn asking(&self, asked: String, context: ExprId, Dispatch { route, .. }: &Dispatch) -> Vec<String> {
+        let route = route.as_ref().map(|route| format!("route \"{route}\""));
+        [asked, format!("using {}", self.code(context))].into_iter().chain(route).collect()
     }
 
     /// What an effect asks and is given, what an `assert` requires, a default, or the variants of a `match`.
@@ -172,20 +201,17 @@ impl<'db> Captioner<'db> {
 
     fn effect_details(&self, cell: &Cell, effect: &Effect) -> Vec<String> {
         let using = |context: &ExprId| format!("using {}", self.code(*context));
-        let request = |asked: String, context, Dispatch { route, .. }: &Dispatch| {
-            let route = route.as_ref().map(|route| format!("route \"{route}\""));
-            [asked, using(context)].into_iter().chain(route).collect()
-        };
         let quoted = |question: &Text| clip(&format!("\"{question}\""), DETAIL_UNITS);
         match (cell.mark.role, effect) {
-            (Role::Generate, Effect::Generate { instruction, context, dispatch, .. }) => request(
-                self.code(*instruction).replace("\"\"\" ", "\"").replace(" \"\"\"", "\""),
-                context,
-                dispatch,
-            ),
-            (Role::Decide, Effect::Decide { question, context, dispatch, .. })
-            | (Role::Approve, Effect::Approve { question, context, dispatch, .. }) => {
-                request(quoted(question), context, dispatch)
+            (Role::Generate, Effect::Generate { .. }) => self.request(cell),
+            (_, Effect::Generate { .. }) => self.helper_details(cell, effect),
+            (Role::Decide, Effect::Decide { question, context, dispatch, .. }) => {
+                self.asking(quoted(question), *context, dispatch)
+            }
+            (Role::Approve, Effect::Approve { question, context, within, dispatch }) => {
+                let mut details = self.asking(quoted(question), *context, dispatch);
+                details.extend(within.map(|time| format!("within {}", self.code(time))));
+                details
             }
             (Role::Call | Role::Each | Role::ToolCall | Role::Tool, Effect::Call { arguments, over, .. }) => {
                 let over = over.iter().flat_map(|over| self.over(over));
@@ -199,8 +225,7 @@ impl<'db> Captioner<'db> {
             }
             (
                 _,
-                Effect::Generate { .. }
-                | Effect::Decide { .. }
+                Effect::Decide { .. }
                 | Effect::Approve { .. }
                 | Effect::Call { .. }
                 | Effect::Loop { .. }
@@ -243,23 +268,34 @@ impl<'db> Captioner<'db> {
         };
         let keyword = effect.keyword().to_owned();
         match effect {
-            Effect::Generate { output: Some(output), .. } => {
-                (Construct::Generate, format!("{keyword} as {}", self.words(output.loc)))
+            Effect::Generate { output, dialogue, .. } => {
+                let answer = match (dialogue.labels, output) {
+                    (Some(labels), _) => format!(" as text in {}", self.code(labels)),
+                    (None, Some(output)) => format!(" as {}", self.words(output.loc)),
+                    (None, None) => String::new(),
+                };
+                (
+                    if dialogue.agent.is_some() { Construct::Agent } else { Construct::Generate },
+                    keyword + &answer,
+                )
             }
-            Effect::Generate { .. } => (Construct::Generate, keyword),
             Effect::Decide { .. } => (Construct::Decide, keyword),
             Effect::Approve { .. } => (Construct::Approve, keyword),
-            Effect::Call { callee, over, .. } => {
-                match callee.tool.map(|tool| self.module.tools[tool].write) {
-                    Some(true) => (Construct::Tool, format!("write tool {}", callee.name.text)),
-                    Some(false) => (Construct::Tool, format!("read tool {}", callee.name.text)),
-                    None if over.is_some() => (Construct::Each, format!("{keyword} {}", callee.name.text)),
-                    None => (Construct::Call, format!("{keyword} {}", callee.name.text)),
-                }
-            }
+            Effect::Call { callee, .. } => self.called(callee, &keyword),
             Effect::Loop { .. } => (Construct::Each, keyword),
             Effect::Try { .. } => (Construct::Try, keyword),
             Effect::Repeat(_) => (Construct::Repeat, keyword),
+        }
+    }
+
+    /// `keyword` is `call` or `each`.
+    pub(super) fn called(&self, callee: &Callee, keyword: &str) -> (Construct, String) {
+        let name = &callee.name.text;
+        match callee.tool.map(|tool| self.module.tools[tool].write) {
+            Some(true) => (Construct::Tool, format!("write tool {name}")),
+            Some(false) => (Construct::Tool, format!("read tool {name}")),
+            None if keyword == "each" => (Construct::Each, format!("{keyword} {name}")),
+            None => (Construct::Call, format!("{keyword} {name}")),
         }
     }
 
@@ -282,11 +318,11 @@ impl<'db> Captioner<'db> {
         Some(&self.module[cell.mark.place.expr()?].kind)
     }
 
-    fn code(&self, expr: ExprId) -> String {
+    pub(super) fn code(&self, expr: ExprId) -> String {
         self.words(self.module[expr].loc)
     }
 
-    fn words(&self, loc: Loc) -> String {
+    pub(super) fn words(&self, loc: Loc) -> String {
         let words = self.file.text(self.db)[self.spans[loc]].split_ascii_whitespace().take(DETAIL_UNITS);
         clip(&words.collect::<Vec<_>>().join(" "), DETAIL_UNITS)
     }

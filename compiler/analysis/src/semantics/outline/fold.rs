@@ -4,7 +4,7 @@ use algal_compiler::lower::{ArmId, Body, Cell, Place, Plan, PortUse, Role, Targe
 use algal_contract::Text;
 
 use super::caption::{Captioner, defaulted_port};
-use super::{Flow, Link, Part, Step};
+use super::{Construct, Flow, Link, Part, Step};
 
 /// A step before it has a block to stand in.
 struct Seed {
@@ -22,9 +22,16 @@ struct Folder<'a> {
 }
 
 pub(super) fn flow(captioner: &Captioner, plan: &Plan) -> Flow {
+    flow_of(captioner, plan, |_| true)
+}
+
+/// The steps whose main cells are `wanted`.
+fn flow_of(captioner: &Captioner, plan: &Plan, wanted: fn(&Cell) -> bool) -> Flow {
     let mains: Vec<usize> = (0..plan.cells.len()).map(|cell| main_cell(plan, cell)).collect();
     let mut seeds = Vec::new();
-    for (index, cell) in plan.cells.iter().enumerate().filter(|(index, _)| mains[*index] == *index) {
+    for (index, cell) in
+        plan.cells.iter().enumerate().filter(|(index, cell)| mains[*index] == *index && wanted(cell))
+    {
         match &cell.body {
             Body::Input(ports) => {
                 let named = ports.iter().filter(|(port, _)| captioner.parameter(cell, port).is_some());
@@ -57,9 +64,26 @@ fn main_cell(plan: &Plan, index: usize) -> usize {
         }),
         Role::Default => plan.cells.iter().position(|other| other.mark.role == Role::Input),
         Role::ToolResult => plan.cells.iter().position(|other| other.mark.role == Role::Tool),
-        Role::Input | Role::Expression | Role::Generate | Role::Decide | Role::BranchSelector | Role::Call | Role::Each | Role::Approve | Role::Try | Role::Repeat | Role::RepeatUntil | Role::ToolCall | Role::Tool | Role::Assert | Role::Turns | Role::TurnChoice | Role::ToolArguments | Role::TurnCheck | Role::TurnRecord | Role::AnswerCheck => None,
+        Role::Generate | Role::TurnChoice | Role::TurnCheck | Role::TurnRecord | Role::AnswerCheck => {
+            beside(plan, cell, Role::Turns).or_else(|| beside(plan, cell, Role::Generate)).filter(|main| *main != index)
+        }
+        // The next cell is the approval or the call.
+        Role::ToolArguments => Some(index + 1),
+        Role::Input | Role::Expression | Role::Decide | Role::BranchSelector | Role::Call | Role::Each | Role::Approve | Role::Try | Role::Repeat | Role::RepeatUntil | Role::ToolCall | Role::Tool | Role::Assert | Role::Turns => None,
     };
     served.map_or(index, |served| main_cell(plan, served))
+}
+
+/// The cell that has `role` in the same expression.
+fn beside(plan: &Plan, cell: &Cell, role: Role) -> Option<usize> {
+    plan.cells
+        .iter()
+        .position(|other| other.mark.role == role && other.mark.place.expr() == cell.mark.place.expr())
+}
+
+/// Whether the branch that this cell chooses for is the compiler's own.
+fn is_unwritten(selector: &Cell) -> bool {
+    matches!(selector.mark.role, Role::Turns | Role::TurnChoice)
 }
 
 fn inner_cell(cell: &Cell) -> Option<Text> {
@@ -76,8 +100,7 @@ fn inner_cell(cell: &Cell) -> Option<Text> {
 
 impl Folder<'_> {
     fn block(&self, arm: Option<ArmId>) -> Flow {
-        let here: Vec<&Seed> =
-            self.seeds.iter().filter(|seed| self.plan.cells[seed.cell].arm == arm).collect();
+        let here: Vec<&Seed> = self.seeds.iter().filter(|seed| self.arm(seed.cell) == arm).collect();
         let find = |cell: usize, port: &Text| {
             let outer = self.holder(cell, arm)?;
             let port = defaulted_port(&self.plan.cells[cell]).unwrap_or(port);
@@ -85,8 +108,13 @@ impl Folder<'_> {
                 .position(|seed| seed.cell == outer && seed.port.as_ref().is_none_or(|own| own == port))
         };
         let mut links: Vec<Link> = Vec::new();
-        for (index, cell) in
-            self.plan.cells.iter().enumerate().filter(|(_, it)| it.mark.role != Role::Default)
+        // What a turn notes for the next would be a link back to its model.
+        for (index, cell) in self
+            .plan
+            .cells
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| !matches!(it.mark.role, Role::Default | Role::TurnRecord))
         {
             for wire in &cell.wires {
                 let ends = find(wire.from.cell, &wire.from.port).zip(find(index, &wire.port));
@@ -103,8 +131,15 @@ impl Folder<'_> {
 
     /// The main cell of the step that stands directly in `arm` and holds this cell.
     fn holder(&self, cell: usize, arm: Option<ArmId>) -> Option<usize> {
-        let outwards = |cell: &usize| Some(self.plan.branches[self.plan.cells[*cell].arm?.branch].selector);
-        std::iter::successors(Some(self.mains[cell]), outwards).find(|cell| self.plan.cells[*cell].arm == arm)
+        let outwards = |cell: &usize| Some(self.plan.branches[self.arm(*cell)?.branch].selector);
+        std::iter::successors(Some(self.mains[cell]), outwards).find(|cell| self.arm(*cell) == arm)
+    }
+
+    /// The innermost written arm that a cell lies in.
+    fn arm(&self, cell: usize) -> Option<ArmId> {
+        let arm = self.plan.cells[cell].arm?;
+        let branch = &self.plan.branches[arm.branch];
+        if is_unwritten(&self.plan.cells[branch.selector]) { branch.within } else { Some(arm) }
     }
 
     fn step(&self, seed: &Seed) -> Step {
@@ -116,11 +151,18 @@ impl Folder<'_> {
             return parameter;
         }
         let own = self.plan.cells.iter().zip(&self.mains).filter(|(_, main)| **main == seed.cell);
+        let step = self.captioner.step(cell);
+        let is_one_turn =
+            cell.mark.role == Role::Generate && beside(self.plan, cell, Role::TurnCheck).is_some();
+        let last_turn = beside(self.plan, cell, Role::Generate)
+            .filter(|_| cell.mark.role == Role::Turns && step.construct == Construct::Agent);
         Step {
+            calls: if is_one_turn { 1 } else { step.calls },
+            last_turn: last_turn.map(|last| self.plan.cells[last].id.clone()),
             cells: own.map(|(cell, _)| cell.id.clone()).collect(),
             inner_cell: inner_cell(cell),
             parts: self.body(cell).into_iter().chain(self.arms(seed.cell)).collect(),
-            ..self.captioner.step(cell)
+            ..step
         }
     }
 
@@ -139,6 +181,11 @@ impl Folder<'_> {
             Role::Try => "try",
             Role::Each => "for each item",
             Role::Repeat => "in each round",
+            Role::Turns => {
+                let flow = flow_of(self.captioner, plan, |cell| cell.mark.offer.is_some());
+                let label = "the model may call".into();
+                return (!flow.steps.is_empty()).then_some(Part { label, is_child: true, flow });
+            }
             Role::Input
             | Role::Expression
             | Role::EffectInput
@@ -163,7 +210,6 @@ impl Folder<'_> {
             | Role::Assert
             | Role::Default
             | Role::ToolResult
-            | Role::Turns
             | Role::TurnChoice
             | Role::ToolArguments
             | Role::TurnCheck
@@ -174,7 +220,8 @@ impl Folder<'_> {
     }
 
     fn arms(&self, selector: usize) -> Vec<Part> {
-        let mut branches = self.plan.branches.iter().enumerate();
+        let mut branches =
+            self.plan.branches.iter().enumerate().filter(|_| !is_unwritten(&self.plan.cells[selector]));
         let Some((number, branch)) = branches.find(|(_, branch)| branch.selector == selector) else {
             return Vec::new();
         };

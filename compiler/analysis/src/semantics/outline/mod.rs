@@ -1,6 +1,7 @@
 //! One manifest in the terms of its source: what the author wrote, and which cells each part became.
 
 mod caption;
+mod dialogue;
 mod fold;
 mod operands;
 
@@ -78,6 +79,8 @@ pub struct Step {
     pub cells: Vec<Text>,
     /// For a call that the compiler moved into a child, the cell there that takes the arguments.
     pub inner_cell: Option<Text>,
+    /// For an agent with a loop, the cell that makes its last turn.
+    pub last_turn: Option<Text>,
     /// Where it stands.
     pub span: Span,
     /// The most model calls that it makes, its parts included.
@@ -105,6 +108,7 @@ pub enum Construct {
     Expression,
     Assert,
     Generate,
+    Agent,
     Decide,
     Approve,
     Call,

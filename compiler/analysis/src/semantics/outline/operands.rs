@@ -2,6 +2,7 @@
 
 use algal_compiler::lower::{Body, Cell, Plan, PortUse, Producer, Role, Target, Times, Wire};
 use algal_contract::Text;
+use algal_contract::dialogue::{ANSWER, TOOLS};
 
 use super::caption::Captioner;
 
@@ -26,6 +27,10 @@ impl Namer<'_> {
         Some(match (&cell.body, PortUse::of(port)) {
             // The constant only keeps the cell from being skipped.
             (_, PortUse::Named) if cell.mark.role == Role::Default => return None,
+            // What the compiler adds for the model is nothing that the author gave.
+            (_, PortUse::Named) if cell.mark.role == Role::Turns => {
+                return (!["state", TOOLS, ANSWER].contains(&port.as_str())).then(|| port.clone());
+            }
             (Body::Child { times: Times::Each { over, .. }, .. }, _) if over == port => {
                 format!("{} in", bound()).into()
             }
