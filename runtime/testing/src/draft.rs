@@ -1,7 +1,7 @@
 //! Writing a test as source.
 
 use algal_compiler::Response;
-use algal_contract::{Text, Value, value};
+use algal_contract::{Map, Text, Value, value};
 
 const WIDTH: usize = 100;
 
@@ -93,11 +93,20 @@ fn literal(value: &Value, indent: usize, column: usize) -> String {
             )
         }
         Value::Map(members) if !members.is_empty() => {
-            let lines = members.iter_written().map(|(name, member)| line(format!("{}: ", key(name)), member));
+            let lines = in_order(members).map(|(name, member)| line(format!("{}: ", key(name)), member));
             format!("{{\n{}{:indent$}}}", lines.collect::<String>(), "")
         }
         _ => flat,
     }
+}
+
+/// As they were written, but an agent's call names its tool first.
+fn in_order(members: &Map) -> impl Iterator<Item = (&Text, &Value)> {
+    let mut all: Vec<_> = members.iter_written().collect();
+    if members.contains_key("inputs") {
+        all.sort_by_key(|(name, _)| *name != "tool");
+    }
+    all.into_iter()
 }
 
 fn flat(value: &Value) -> String {
@@ -105,8 +114,7 @@ fn flat(value: &Value) -> String {
         Value::Text(text) => string(text),
         Value::List(items) => format!("[{}]", items.iter().map(flat).collect::<Vec<_>>().join(", ")),
         Value::Map(members) if !members.is_empty() => {
-            let entries =
-                members.iter_written().map(|(name, member)| format!("{}: {}", key(name), flat(member)));
+            let entries = in_order(members).map(|(name, member)| format!("{}: {}", key(name), flat(member)));
             format!("{{ {} }}", entries.collect::<Vec<_>>().join(", "))
         }
         _ => value.canonical(),
