@@ -14,6 +14,7 @@ mod diagnostics;
 mod diagram;
 #[cfg(unix)]
 mod docs;
+mod drawn_agents;
 mod drawn_forms;
 mod drawn_runs;
 mod examples;

@@ -58,6 +58,17 @@ impl Sandbox {
         sandbox
     }
 
+    /// The program of `compiler/diagram/tests/runs/helpdesk`, whose agent meets every setback, and its `run.json`.
+    pub(crate) fn with_helpdesk() -> Sandbox {
+        let sandbox = Sandbox::new();
+        for file in files_under(&repository().join("compiler/diagram/tests/runs/helpdesk")) {
+            sandbox.write(file.file_name().unwrap().to_str().unwrap(), fs::read(&file).unwrap());
+        }
+        let run = sandbox.run("algal run main.algal --args args.json --responses responses.json", 0);
+        sandbox.write("run.json", run.stdout);
+        sandbox
+    }
+
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

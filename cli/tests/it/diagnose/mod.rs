@@ -3,6 +3,7 @@
 mod assertions;
 mod built_ins;
 mod causes;
+mod dialogues;
 mod forms;
 mod functions;
 mod importer;

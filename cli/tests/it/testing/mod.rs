@@ -1,5 +1,6 @@
 //! `algalc test`.
 
+mod agents;
 mod coverage;
 mod from_receipt;
 mod mistakes;
