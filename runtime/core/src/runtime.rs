@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use algal_contract::admit::{AdmitError, Admitter, Graph, ToolSignature, admit};
 use algal_contract::guide::Guide;
+use algal_contract::image::Image;
 use algal_contract::receipt::{Effect, EventKind, MAX_ARGS_BYTES, MAX_DEPTH, Outcome};
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, value};
 
@@ -129,13 +130,23 @@ impl Runtime {
         self
     }
 
-    /// Gives executors the bytes of images, by digest. Verifying needs none.
+    /// Gives executors and tools the bytes of images, by digest. Verifying needs none.
     #[must_use]
     pub fn with_images(
         mut self,
         images: impl Fn(Digest) -> Result<Option<Vec<u8>>> + Send + Sync + 'static,
     ) -> Runtime {
         self.services.beside.images = Some(Arc::new(images));
+        self
+    }
+
+    /// Gives `keep` the bytes of each image that a tool makes.
+    #[must_use]
+    pub fn with_image_keeper(
+        mut self,
+        keep: impl Fn(&[u8]) -> Result<Image> + Send + Sync + 'static,
+    ) -> Runtime {
+        self.services.beside.keeper = Some(Arc::new(keep));
         self
     }
 

@@ -108,6 +108,7 @@ impl Processes {
                 page.tx.pin(Shelf::Manifests, &manifest.to_value())?;
             }
             page.tx.hold(page.name, Shelf::Values, &record)?;
+            page.tx.hold_images_in(page.name, &record)?;
             page.tell("created", &value!({ "program": root.name() }))
         });
         let chain = Chain { links: vec![(origin, None)] };

@@ -8,6 +8,7 @@
 mod crash;
 mod database;
 mod folder;
+mod images;
 mod lease;
 mod migration;
 mod objects;

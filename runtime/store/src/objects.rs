@@ -29,6 +29,7 @@ impl Tx<'_> {
     /// Overwrites a slot.
     pub fn write_slot(&self, name: &str, value: &Value) -> Result<()> {
         check_slot_name(name)?;
+        self.pin_images_in(value)?;
         self.run("INSERT OR REPLACE INTO slots VALUES (?, ?)", params![name, value.canonical()]).map(drop)
     }
 

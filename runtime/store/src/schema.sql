@@ -1,6 +1,6 @@
 -- algal.store.v2. A digest is `sha256:` and hex, a body is JSON, and a time is milliseconds since 1970.
 
--- An object that is not pinned stays only while a process holds it.
+-- An object that is not pinned stays only while a process holds it. On the shelf `images`, a body is a blob.
 CREATE TABLE objects (
   id INTEGER PRIMARY KEY,
   shelf TEXT NOT NULL,

@@ -94,6 +94,7 @@ impl Database {
         for (shelf, _) in SHELVES {
             problems.extend(self.list(shelf)?.into_iter().filter_map(|digest| self.get(shelf, digest).err()));
         }
+        problems.extend(self.images()?.into_iter().filter_map(|digest| self.image(digest).err()));
         problems.extend(self.slots()?.iter().filter_map(|name| self.slot(name).err()));
         Ok(problems)
     }

@@ -96,11 +96,11 @@ fn a_write_whose_fate_is_unknown_is_sent_once() {
         |_| Response::status(202, ""),
         |_| Response::status(307, "").header("location: /again"),
         |_| Response::status(200, "<html>"),
-        |_| Response::status(200, " ".repeat(5 << 20)).then_stall(),
+        |_| Response::status(200, " ".repeat(33 << 20)).then_stall(),
         |reply| Response::status(200, reply.replace("hi", r"\ud83c")),
         |_| events(""),
         |_| events("id: 1\ndata:\n\n"),
-        |_| events(&format!("data: {}", "a".repeat(5 << 20))).then_stall(),
+        |_| events(&format!("data: {}", "a".repeat(33 << 20))).then_stall(),
         |reply| events(&format!("data: {}\n", reply.replace("hi", r"\ud83c"))).then_stall(),
     ];
     for (way, respond) in ways.into_iter().enumerate() {

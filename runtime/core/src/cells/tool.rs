@@ -156,6 +156,7 @@ impl Run<'_> {
             idempotency_key,
             timeout,
             cancel: self.runtime.services.cancel.clone().unwrap_or_default(),
+            beside: self.runtime.services.beside.clone(),
         }
     }
 }

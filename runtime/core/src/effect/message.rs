@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use algal_contract::guide::{self, Guide};
+use algal_contract::image::Image;
 use algal_contract::manifest::Role;
 use algal_contract::receipt::Usage;
 use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Result, Text, Value, value};
@@ -99,12 +100,14 @@ pub struct Refused {
 pub(crate) struct Beside {
     pub(crate) guides: Option<Arc<Guides>>,
     pub(crate) images: Option<Arc<Images>>,
+    pub(crate) keeper: Option<Arc<Keeper>>,
     pub(crate) observer: Option<Arc<Observer>>,
     pub(crate) hears_text: bool,
 }
 
 type Guides = dyn Fn(&str) -> Option<Guide> + Send + Sync;
 type Images = dyn Fn(Digest) -> Result<Option<Vec<u8>>> + Send + Sync;
+type Keeper = dyn Fn(&[u8]) -> Result<Image> + Send + Sync;
 type Observer = dyn Fn(Activity) + Send + Sync;
 
 impl fmt::Debug for Beside {
@@ -175,6 +178,20 @@ pub struct ToolCall {
     /// The run's token. A read should give up once it is cancelled, with any error. A write should finish: one that
     /// gives up with [`Cancel::check`] or [`Reply::cancelled`] is recorded as having no known outcome.
     pub cancel: Cancel,
+    pub(crate) beside: Beside,
+}
+
+impl ToolCall {
+    /// The bytes of an [`Image`] in its inputs, if the host has them.
+    pub fn image(&self, digest: Digest) -> Result<Option<Vec<u8>>> {
+        self.beside.images.as_ref().map_or(Ok(None), |images| images(digest))
+    }
+
+    /// Has the host keep these bytes, and gives the image to answer with.
+    pub fn keep_image(&self, bytes: &[u8]) -> Result<Image> {
+        let nowhere = || Err(Error::new(ErrorCode::ToolFailed, "the host has nowhere to keep an image"));
+        self.beside.keeper.as_ref().map_or_else(nowhere, |keep| keep(bytes))
+    }
 }
 
 /// How one attempt ended. All of it enters the receipt, so it must hold no secret.

@@ -51,6 +51,8 @@ pub(crate) fn send(tx: &Tx, handle: &str, value: &Value, key: Digest) -> Result<
     }
     let row = params![name, Address(key), Address(id), value.canonical()];
     tx.run("INSERT INTO messages (mailbox, key, id, body) VALUES (?, ?, ?, ?)", row)?;
+    // It may outlast its sender.
+    tx.pin_images_in(value)?;
     waiters::stir(tx, &mailbox.receive).map(|()| id)
 }
 

@@ -1,6 +1,7 @@
 //! Shell commands as executors and as tools.
 
 mod exchange;
+mod images;
 mod protocol;
 
 use algal_contract::{Digest, Map, Result, Value, value};
@@ -58,10 +59,8 @@ impl Executor for CommandExecutor {
             headers: &[],
             body,
         });
-        let mut reply = self
-            .shell
-            .ask(&self.subject, &request.document, request.timeout, &request.cancel, false)
-            .without_retry();
+        let ask = |body: &Value| self.shell.ask(&self.subject, body, request.timeout, &request.cancel, false);
+        let mut reply = images::with_files(body, |digest| request.image(digest), ask).without_retry();
         reply.configuration_digest = Some(self.configuration);
         reply
     }
@@ -110,7 +109,9 @@ impl Tool for CommandTool {
             "inputs": call.inputs.clone(),
             "requestDigest": call.digest.to_string(),
         });
-        self.shell.ask(&format!("tool {}", call.tool), &request, call.timeout, &call.cancel, call.is_write)
+        let subject = format!("tool {}", call.tool);
+        let ask = |body: &Value| self.shell.ask(&subject, body, call.timeout, &call.cancel, call.is_write);
+        images::with_files(&request, |digest| call.image(digest), ask)
     }
 
     fn check(&self) -> Result<()> {

@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use algal_contract::admit::ToolSignature;
 use algal_contract::manifest::Port;
 use algal_contract::{Map, Text};
+use algal_runtime::ToolCall;
 use rmcp::model::JsonObject;
 use serde_json::Value as Json;
 
-use super::content;
 use super::listing::McpListing;
 use super::names::{mcp_listed, mcp_member};
 use super::outputs::{Outputs, WRAPPER, schema_of};
 use super::schema::McpSchema;
+use super::{content, images};
 
 pub(super) struct Binding {
     /// The server's name for each input port.
@@ -59,12 +60,26 @@ impl Binding {
         }
         Ok(arguments)
     }
+
+    /// Gives the arguments the bytes of their images.
+    pub(super) fn embed_images(
+        &self,
+        arguments: &mut JsonObject,
+        call: &ToolCall,
+    ) -> algal_contract::Result<()> {
+        let schema = McpSchema::new(&self.input_schema);
+        arguments.iter_mut().try_for_each(|(name, value)| images::embed(value, schema.member(name), call))
+    }
 }
 
 /// Whether the ports are to be filled from inside the wrapper that Python's SDK puts round a function's result.
 fn check_outputs(signature: &ToolSignature, schema: Option<McpSchema>) -> Result<bool, String> {
     let Some(schema) = schema else { return Ok(false) };
-    let ports: Vec<_> = signature.outputs.iter().filter(|(name, _)| !content::is_view(name)).collect();
+    let ports: Vec<_> = signature
+        .outputs
+        .iter()
+        .filter(|(name, port)| !content::is_view(name) && images::held_by(port).is_none())
+        .collect();
     let check =
         |schema| ports.iter().try_for_each(|(name, port)| member_for("output", name, port, schema).map(drop));
     let members: Vec<_> = schema.members().collect();
@@ -102,7 +117,8 @@ fn check_type(side: &str, name: &str, port: &Port, published: McpSchema) -> Resu
     let [ours, theirs] = [McpSchema::new(&declared), published].map(|schema| {
         schema.types().into_iter().map(|ty| if ty == "integer" { "number" } else { ty }).collect::<Vec<_>>()
     });
-    if ours.is_empty() || theirs.is_empty() || ours.iter().any(|ty| theirs.contains(ty)) {
+    let is_base64 = images::held_by(port) == Some(images::Holds::One) && theirs.contains(&"string");
+    if is_base64 || ours.is_empty() || theirs.is_empty() || ours.iter().any(|ty| theirs.contains(ty)) {
         return Ok(());
     }
     let [ours, theirs] = [ours, theirs].map(|types| types.join(" or "));

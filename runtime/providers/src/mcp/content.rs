@@ -38,6 +38,18 @@ impl<'a> Content<'a> {
         self.texts.join("\n")
     }
 
+    /// The base64 of each image and each binary resource.
+    pub(super) fn binaries(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.result.content.iter().filter_map(|block| match block {
+            ContentBlock::Image(image) => Some(&*image.data),
+            ContentBlock::Resource(embedded) => match &embedded.resource {
+                ResourceContents::BlobResourceContents { blob, .. } => Some(&**blob),
+                _ => None,
+            },
+            _ => None,
+        })
+    }
+
     /// The result as JSON: its structured content, or else its text if that is JSON.
     pub(super) fn whole(&self) -> Option<Json> {
         self.structured().cloned().or_else(|| parse(&self.text()))

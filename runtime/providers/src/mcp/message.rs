@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use tokio::sync::watch;
 
-pub(super) const MAX_MESSAGE_BYTES: usize = 4 << 20;
+pub(super) const MAX_MESSAGE_BYTES: usize = 32 << 20;
 /// The member of an error's data that holds its [`Origin`].
 const ORIGIN: &str = "algal/origin";
 /// What looked like a broken reply may have been a server's log of the one that follows.

@@ -4,6 +4,7 @@ mod binding;
 mod connection;
 mod content;
 mod http;
+mod images;
 mod lines;
 mod listing;
 mod message;

@@ -7,6 +7,7 @@ use rmcp::model::JsonObject;
 use serde_json::{Value as Json, json};
 
 use super::content::{self, BLOCKS, Content, PLAIN, parse, value_of};
+use super::images::{self, Taken};
 use super::names::mcp_member;
 use super::schema::McpSchema;
 
@@ -17,6 +18,8 @@ pub(super) struct Outputs {
     /// The ports that are filled from what the result says.
     ports: Vec<Output>,
     views: Vec<Text>,
+    /// The ports that are filled from its images.
+    pub(super) images: Vec<(Text, Port)>,
     /// Whether the server's schema has only the wrapper, and no port is named for it.
     is_wrapped: bool,
 }
@@ -34,17 +37,20 @@ impl Outputs {
     pub(super) fn new(signature: &ToolSignature, is_wrapped: bool) -> Outputs {
         let (views, ports): (Vec<_>, Vec<_>) =
             signature.outputs.iter().partition(|(name, _)| content::is_view(name));
+        let (images, ports): (Vec<_>, Vec<_>) =
+            ports.into_iter().partition(|(_, port)| images::held_by(port).is_some());
+        let images = images.into_iter().cloned().collect();
         let output = |(name, port): &(Text, Port)| Output {
             name: name.clone(),
             port: port.clone(),
             schema: schema_of(port),
         };
         let views = views.into_iter().map(|(name, _)| name.clone()).collect();
-        Outputs { ports: ports.into_iter().map(output).collect(), views, is_wrapped }
+        Outputs { ports: ports.into_iter().map(output).collect(), views, images, is_wrapped }
     }
 
     /// The outputs if the result has them, and what to tell the person of the parts that no port took.
-    pub(super) fn fill(&self, content: &Content) -> (Option<Map>, Vec<String>) {
+    pub(super) fn fill(&self, content: &Content, taken: Taken) -> (Option<Map>, Vec<String>) {
         let mut readings = self.readings(content).into_iter().filter_map(|reading| self.settle(reading));
         let fits = |outputs: &Map| {
             self.ports
@@ -60,8 +66,10 @@ impl Outputs {
                 .iter()
                 .try_fold(outputs, |all, view| Some(all.with(view.clone(), value_of(&content.view(view))?)))
         });
-        let omissions = self.omissions(content, outputs.as_ref());
-        (outputs, omissions)
+        let omissions = self.omissions(content, outputs.as_ref(), &taken.blocks);
+        let both =
+            |(all, images): (Map, Map)| images.iter().fold(all, |all, (name, it)| all.with(name.clone(), it));
+        (outputs.zip(taken.outputs).map(both), omissions)
     }
 
     /// What the result could mean, the likeliest first.
@@ -73,7 +81,8 @@ impl Outputs {
         }
         let first = values.first();
         let is_absent = content.is_empty() || first.is_some_and(|it| it.is_null() || it.is_object());
-        let may_be_absent = is_absent || self.ports.is_empty() || !self.views.is_empty();
+        let may_be_absent =
+            is_absent || self.ports.is_empty() || !self.views.is_empty() || !self.images.is_empty();
         let nothing = may_be_absent.then(|| vec![None; self.ports.len()]);
         let [only] = &self.ports[..] else { return nothing.into_iter().collect() };
         // An object with no such member may be the value itself, or its one item.
@@ -165,7 +174,7 @@ impl Outputs {
         Some(outputs.into())
     }
 
-    fn omissions(&self, content: &Content, outputs: Option<&Map>) -> Vec<String> {
+    fn omissions(&self, content: &Content, outputs: Option<&Map>, images: &[&str]) -> Vec<String> {
         if self.views.iter().any(|view| view == BLOCKS) {
             return Vec::new();
         }
@@ -177,12 +186,17 @@ impl Outputs {
             kept.contains(&quoted[1..quoted.len() - 1]) || was_read()
         };
         let is_copy = |text: &str| content.structured().is_some_and(|it| parse(text).as_ref() == Some(it));
-        let mut words = content.kinds_left(|data| is_kept(data) || is_copy(data));
+        let mut words = content.kinds_left(|data| images.contains(&data) || is_kept(data) || is_copy(data));
         // Text beside structured content says the same in its own way, unless a copy does that already.
         let is_news = content.structured().is_none() || content.texts.iter().any(|text| is_copy(text));
         words.retain(|word| *word != PLAIN || is_news);
         words.dedup();
-        let say = |word| format!("no output takes {word} in its result; a field `mcp_content: [json]` would");
+        let say = |word| match word {
+            "an image" => format!(
+                "no output takes {word} in its result; a field of type `[image]` takes PNG, JPEG and WebP, and `mcp_content: [json]` any"
+            ),
+            _ => format!("no output takes {word} in its result; a field `mcp_content: [json]` would"),
+        };
         words.into_iter().map(say).collect()
     }
 }

@@ -62,6 +62,11 @@ impl<'a> McpSchema<'a> {
         })
     }
 
+    /// What an object holds under this name.
+    pub(super) fn member(self, name: &str) -> McpSchema<'a> {
+        McpSchema { node: &self.keyword("properties")[name], ..self }
+    }
+
     /// The names that an object must have, which need not be among its properties.
     pub fn required(self) -> Vec<&'a str> {
         self.keyword("required").as_array().into_iter().flatten().filter_map(Json::as_str).collect()

@@ -10,6 +10,7 @@ use rmcp::model::{CallToolRequestParams, CallToolResult};
 use super::binding::Binding;
 use super::connection::{Connection, Mishap};
 use super::content::Content;
+use super::images;
 use crate::children::time_limit;
 
 /// A tool of an [`McpServer`](super::McpServer), which it keeps running.
@@ -28,9 +29,12 @@ impl Tool for McpTool {
                 .without_retry()
                 .not_taken(Duration::ZERO);
         }
-        let Ok(arguments) = self.binding.arguments(&call.inputs) else {
+        let Ok(mut arguments) = self.binding.arguments(&call.inputs) else {
             return failure(call, "the inputs nest too deeply for MCP");
         };
+        if let Err(lack) = self.binding.embed_images(&mut arguments, call) {
+            return Reply::from(Err(lack)).without_retry();
+        }
         let request = CallToolRequestParams::new(self.remote_name.clone()).with_arguments(arguments);
         let limit = time_limit(server.timeout, call.timeout);
         // A write is left to end.
@@ -83,15 +87,23 @@ impl McpTool {
         if result.is_error == Some(true) {
             return failure(call, &self.server.shown(&content.complaint()));
         }
-        let (outputs, omissions) = self.binding.outputs.fill(&content);
+        // The server reported no error, so a write may well have been made.
+        let unusable =
+            |what: &str| if call.is_write { failure(call, what).uncertain() } else { failure(call, what) };
+        let taken = match images::take(&self.binding.outputs.images, &content, call) {
+            Ok(taken) => taken,
+            Err(fault) => {
+                self.tell(call, &fault.message);
+                return unusable("an image in the MCP result could not be stored");
+            }
+        };
+        let (outputs, omissions) = self.binding.outputs.fill(&content, taken);
         omissions.iter().for_each(|omission| self.tell(call, omission));
-        let unusable = match outputs.map(Value::from) {
+        unusable(match outputs.map(Value::from) {
             Some(outputs) if self.server.secrets.are_in(&outputs) => "the MCP result holds a credential",
             Some(outputs) => return Reply::answer(outputs),
             None => "the MCP result lacks the declared outputs",
-        };
-        // The server reported no error, so a write may well have been made.
-        if call.is_write { failure(call, unusable).uncertain() } else { failure(call, unusable) }
+        })
     }
 
     fn tell(&self, call: &ToolCall, words: &str) {
