@@ -13,6 +13,7 @@ mod exit;
 mod extensions;
 mod files;
 mod host;
+mod input;
 mod process;
 mod program;
 mod recorded;

@@ -1,12 +1,15 @@
 //! Asking for an approval at the terminal.
 
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
+use std::time::Instant;
 
-use algal::process::Question;
+use algal::process::{Question, Time};
 use algal::{EffectKind, Executor, Reply, Request};
+use algal_contract::dialogue::EXPIRED;
 use algal_contract::{Text, Value};
 
 use super::progress::Progress;
+use crate::input::{self, Line};
 use crate::report::receipt::readable;
 use crate::terminal::{self, mask_line};
 
@@ -28,14 +31,19 @@ impl Executor for Prompt {
         kind == EffectKind::Gate
     }
 
-    fn execute(&self, Request { document, .. }: &Request) -> Reply {
+    fn execute(&self, request: &Request) -> Reply {
+        let (document, within) = (&request.document, request.within().and_then(Result::ok));
+        let deadline = request.timeout.filter(|_| within.is_some()).map(|left| Instant::now() + left);
         let labels = document.get("output").and_then(|output| output.get("labels")?.as_list());
-        let labels: Vec<&str> = labels.into_iter().flatten().filter_map(Value::as_str).collect();
+        let mut labels: Vec<&str> = labels.into_iter().flatten().filter_map(Value::as_str).collect();
+        labels.retain(|label| within.is_none() || *label != EXPIRED);
         let prompt = document.get("prompt").and_then(Value::as_text).map_or("", Text::as_str);
         self.0.aside(|| {
             let subject = readable(&Question::subject_of(document));
             terminal::note(terminal::quoted(&subject));
-            let mut lines = io::stdin().lock().lines();
+            if let Some(length) = within {
+                terminal::note(format_args!("  expires at {}", Time::now().after(length)));
+            }
             loop {
                 _ = write!(
                     io::stderr(),
@@ -43,8 +51,13 @@ impl Executor for Prompt {
                     terminal::question(prompt),
                     mask_line(&labels.join("/"))
                 );
-                let Some(Ok(line)) = lines.next() else {
-                    return Reply::suspend("the terminal gave no answer");
+                let line = match input::line(deadline) {
+                    Line::Read(line) => String::from_utf8_lossy(&line).into_owned(),
+                    Line::End => return Reply::suspend("the terminal gave no answer"),
+                    Line::TooLate => {
+                        terminal::note("\nthe approval has expired");
+                        return Reply::answer(EXPIRED);
+                    }
                 };
                 let meant = match line.trim() {
                     "y" | "yes" if labels.contains(&"approve") => "approve",

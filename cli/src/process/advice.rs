@@ -16,6 +16,7 @@ pub(crate) fn answers(process: &Process, question: &Question) -> String {
     let proposal = question.proposal.to_string();
     match question.decision {
         Some(made) => advice(process, "decided; to go on", made.as_str(), &["--proposal", &proposal]),
+        None if question.has_expired() => unattended(process, "to go on without the approval"),
         None => DECISIONS
             .map(|verb| advice(process, &format!("to {verb}"), verb, &["--proposal", &proposal]))
             .concat(),
@@ -34,6 +35,8 @@ pub(crate) fn question_value(process: &Process, question: &Question) -> Value {
         ("subject", Some(question.subject.clone())),
         ("requestDigest", Some(question.request_digest.into())),
         ("since", Some(process.standing().since.to_string().into())),
+        ("deadline", question.deadline.map(|deadline| deadline.to_string().into())),
+        ("expired", question.has_expired().then(|| true.into())),
         ("decision", question.decision.map(|decision| decision.as_str().into())),
         ("commands", Some(Map::from_iter(commands).into())),
         (

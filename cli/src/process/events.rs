@@ -24,9 +24,10 @@ pub(crate) fn settlement_line(record: &Value) -> String {
     )
 }
 
-/// A line for each thing that a person has decided or settled.
+/// A line for each thing that a person has decided, settled or let expire.
 pub(super) fn acts(events: &[ProcessEvent]) -> String {
-    let acts = events.iter().filter(|event| ["approved", "denied", "settled"].contains(&&*event.kind));
+    let acts =
+        events.iter().filter(|event| ["approved", "denied", "expired", "settled"].contains(&&*event.kind));
     acts.map(|event| format!("{}  {}\n", event.at, sentence(&event.kind, &event.details.clone().into())))
         .collect()
 }
@@ -36,6 +37,7 @@ fn sentence(kind: &str, details: &Value) -> String {
         ("program", " from "),
         ("executor", " "),
         ("outcome", " as "),
+        ("deadline", " at "),
         ("by", " by "),
         ("error", ": "),
         ("reason", ": "),

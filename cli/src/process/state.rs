@@ -82,7 +82,13 @@ pub(crate) fn ask(process: &Process, question: &Question) -> String {
     let title = format!("{} asks", process.name());
     let asked = spot::draw(process.program(), &question.path, &title, &terminal::question(&question.prompt));
     let subject = quoted(&readable(&question.subject));
-    format!("{asked}  since {}\n  proposal:\n{subject}{}", since(process), answers(process, question))
+    let verb = if question.has_expired() { "expired" } else { "expires" };
+    let deadline = question.deadline.map(|deadline| format!("  {verb} at {deadline}\n")).unwrap_or_default();
+    format!(
+        "{asked}  since {}\n{deadline}  proposal:\n{subject}{}",
+        since(process),
+        answers(process, question)
+    )
 }
 
 fn since(process: &Process) -> String {

@@ -1,17 +1,19 @@
 //! Questions that wait for a person, and the decisions that answer them.
 
-use std::sync::OnceLock;
-
-use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value, value};
-use algal_runtime::{EffectKind, Executor, Reply, Request, Shelf, Store};
+use algal_contract::dialogue::{EXPIRED, WITHIN};
+use algal_contract::{Digest, Error, ErrorCode, Map, Result, Text, Value, value};
+use algal_runtime::{Shelf, Store};
 use algal_store::{Address, Json, params};
 use serde::{Deserialize, Deserializer};
 
 use crate::claim::Claim;
+use crate::deadline::deadline_of;
 use crate::document::{self, member};
 use crate::events::Attributed;
+use crate::pen::Pen;
 use crate::processes::{Processes, about};
 use crate::record::{Record, Status};
+use crate::time::Time;
 
 /// The executor that receipts name for a person's decision.
 pub(crate) const EXECUTOR: &str = "approval";
@@ -32,6 +34,8 @@ pub struct Question {
     pub subject: Value,
     /// A decision that is recorded, if the process has yet to go on with it.
     pub decision: Option<Decision>,
+    /// From when it takes no decision, if it is an `approve … within`.
+    pub deadline: Option<Time>,
 }
 
 /// A person's answer.
@@ -50,13 +54,52 @@ impl Decision {
     }
 }
 
+/// How a question ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Decided(Decision),
+    Expired,
+}
+
+impl Verdict {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Verdict::Decided(decision) => decision.as_str(),
+            Verdict::Expired => EXPIRED,
+        }
+    }
+
+    /// Has the next commit record it, with its event.
+    pub(crate) fn stage(self, pen: &Pen, proposal: Digest, details: Map) {
+        let record = value!({ "contract": DECISION, "proposal": proposal, "decision": self.as_str() });
+        let event = match self {
+            Verdict::Decided(Decision::Approve) => "approved",
+            Verdict::Decided(Decision::Deny) => "denied",
+            Verdict::Expired => EXPIRED,
+        };
+        pen.stage(move |page| {
+            let row = params![page.name, Address(proposal), Json(record)];
+            page.tx.run("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?)", row)?;
+            page.tell(event, &details.with("proposal", proposal).into())
+        });
+    }
+}
+
 impl Question {
+    /// Whether its deadline has passed with no decision. The next dispatch answers it `expired`.
+    pub fn has_expired(&self) -> bool {
+        self.decision.is_none() && self.deadline.is_some_and(|deadline| deadline <= Time::now())
+    }
+
     /// What an approval request shows: the value after `using`, or else the gate's whole context.
     pub fn subject_of(request: &Value) -> Value {
         let context = request.get("context").cloned().unwrap_or_default();
         let is_plain = context.as_map().is_some_and(|members| members.len() == 2);
-        let inputs =
-            context.get("inputs").and_then(Value::as_map).filter(|inputs| is_plain && inputs.len() == 1);
+        let labels = request.get("output").and_then(|output| output.get("labels")?.as_list());
+        let can_expire = labels.is_some_and(|labels| labels.contains(&Value::from(EXPIRED)));
+        let is_alone =
+            |inputs: &&Map| inputs.len() == 1 + usize::from(can_expire && inputs.contains_key(WITHIN));
+        let inputs = context.get("inputs").and_then(Value::as_map).filter(|it| is_plain && is_alone(it));
         inputs.and_then(|inputs| inputs.get("context")).cloned().unwrap_or(context)
     }
 }
@@ -65,17 +108,19 @@ impl Question {
 #[serde(deny_unknown_fields)]
 struct StoredDecision {
     proposal: Digest,
-    #[serde(deserialize_with = "decision")]
-    decision: Decision,
+    #[serde(deserialize_with = "verdict")]
+    decision: Verdict,
 }
 
-fn decision<'de, D: Deserializer<'de>>(input: D) -> Result<Decision, D::Error> {
-    member::checked(input, "`approve` or `deny`", |word| {
-        [Decision::Approve, Decision::Deny].into_iter().find(|it| word.as_str() == Some(it.as_str()))
+fn verdict<'de, D: Deserializer<'de>>(input: D) -> Result<Verdict, D::Error> {
+    member::checked(input, "`approve`, `deny` or `expired`", |word| {
+        [Verdict::Decided(Decision::Approve), Verdict::Decided(Decision::Deny), Verdict::Expired]
+            .into_iter()
+            .find(|it| word.as_str() == Some(it.as_str()))
     })
 }
 
-fn proposal(process: &str, path: &str, request: Digest) -> Digest {
+pub(crate) fn proposal(process: &str, path: &str, request: Digest) -> Digest {
     value!({ "contract": "algal.process-proposal.v1", "process": process, "path": path, "requestDigest": request }).digest()
 }
 
@@ -107,11 +152,20 @@ impl Processes {
             prompt: request.get("prompt").and_then(Value::as_text).cloned().unwrap_or_default(),
             subject: Question::subject_of(&request),
             decision: self.decision(&record.name, proposal)?,
+            deadline: receipt.as_ref().and_then(deadline_of),
         }))
     }
 
     /// What was decided about a proposal, if anything.
     pub fn decision(&self, name: &str, proposal: Digest) -> Result<Option<Decision>> {
+        Ok(if let Some(Verdict::Decided(decision)) = self.verdict(name, proposal)? {
+            Some(decision)
+        } else {
+            None
+        })
+    }
+
+    pub(crate) fn verdict(&self, name: &str, proposal: Digest) -> Result<Option<Verdict>> {
         self.store
             .read(|tx| {
                 let read = |Json(document)| {
@@ -134,13 +188,22 @@ impl Claim {
     ///
     /// # Errors
     ///
-    /// `CAPABILITY_DENIED` for the opposite of an earlier decision, or a proposal that never waited.
+    /// `CAPABILITY_DENIED` for the opposite of an earlier decision, or a proposal that has expired or never waited.
     pub fn awaits(&self, proposal: Digest, decision: Decision) -> Result<bool> {
         let record = &self.head().record;
-        let waiting = self.processes.question(record)?.map(|question| question.proposal);
-        let name = &record.name;
-        let message = match self.processes.decision(name, proposal)? {
-            Some(earlier) if earlier != decision => {
+        let (question, name) = (self.processes.question(record)?, &record.name);
+        let waiting = question.as_ref().map(|question| question.proposal);
+        // Only the holder of the claim decides or expires it, so one of the two happens.
+        let passed =
+            question.filter(|it| it.proposal == proposal && it.has_expired()).and_then(|it| it.deadline);
+        let message = match self.processes.verdict(name, proposal)? {
+            _ if let Some(deadline) = passed => {
+                format!("this proposal of `{name}` expired at {deadline}, and can no longer be decided")
+            }
+            Some(Verdict::Expired) => {
+                format!("this proposal of `{name}` has expired, and can no longer be decided")
+            }
+            Some(earlier) if earlier != Verdict::Decided(decision) => {
                 format!(
                     "the decision on this proposal of `{name}` was `{}`, and cannot be changed",
                     earlier.as_str()
@@ -159,66 +222,7 @@ impl Claim {
 
     /// Stages a decision that the process [awaits](Self::awaits). The dispatch uses it, and commits it with itself.
     pub fn decide(&mut self, proposal: Digest, decision: &Attributed<Decision>) {
-        let record =
-            value!({ "contract": DECISION, "proposal": proposal, "decision": decision.what.as_str() });
-        let event = if decision.what == Decision::Approve { "approved" } else { "denied" };
-        let details = decision.members().with("proposal", proposal).into();
         self.decided = Some((proposal, decision.what));
-        self.pen.stage(move |page| {
-            let row = params![page.name, Address(proposal), Json(record)];
-            page.tx.run("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?)", row)?;
-            page.tell(event, &details)
-        });
-    }
-}
-
-/// Gives a cell the decision that was recorded for it, or has the run wait for one.
-pub(crate) struct Approver {
-    processes: Processes,
-    name: Text,
-    staged: Option<(Digest, Decision)>,
-    asked: OnceLock<Value>,
-    /// A fault of the store. It is no answer, and must not reach a receipt, where a `try` could catch it.
-    fault: OnceLock<Error>,
-}
-
-impl Approver {
-    pub(crate) fn of(claim: &Claim) -> Approver {
-        let (processes, name) = (claim.processes.clone(), claim.pen.name.clone());
-        Approver { processes, name, staged: claim.decided, asked: OnceLock::new(), fault: OnceLock::new() }
-    }
-
-    /// The request that the run has stopped at.
-    pub(crate) fn asked(&self) -> Option<Value> {
-        self.asked.get().cloned()
-    }
-
-    pub(crate) fn check_store(&self) -> Result<()> {
-        self.fault.get().cloned().map_or(Ok(()), Err)
-    }
-}
-
-impl Executor for Approver {
-    fn id(&self) -> &str {
-        EXECUTOR
-    }
-
-    fn serves(&self, kind: EffectKind) -> bool {
-        kind == EffectKind::Gate
-    }
-
-    fn is_script(&self) -> bool {
-        true
-    }
-
-    fn execute(&self, request: &Request) -> Reply {
-        let proposal = proposal(&self.name, &request.path, request.digest);
-        let staged = self.staged.filter(|(own, _)| *own == proposal).map(|(_, decision)| Ok(decision));
-        match staged.or_else(|| self.processes.decision(&self.name, proposal).transpose()) {
-            Some(Ok(decision)) => return Reply::answer(decision.as_str()),
-            Some(Err(fault)) => _ = self.fault.set(fault),
-            None => _ = self.asked.set(request.document.clone()),
-        }
-        Reply::suspend("waiting for a person")
+        Verdict::Decided(decision.what).stage(&self.pen, proposal, decision.members());
     }
 }

@@ -5,9 +5,11 @@
 //! It is internal, and may change in any release; what it stores may not.
 
 mod approval;
+mod approver;
 mod built_in;
 mod chain;
 mod claim;
+mod deadline;
 mod dispatch;
 mod document;
 mod due;

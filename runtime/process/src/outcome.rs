@@ -8,6 +8,7 @@ use algal_runtime::Shelf;
 
 use crate::approval;
 use crate::built_in::BuiltIn;
+use crate::deadline::deadline_of;
 use crate::journal::Recorder;
 use crate::mailbox::waiters;
 use crate::pen::{Page, Pen};
@@ -36,7 +37,7 @@ pub(crate) struct Ending<'a> {
     pub(crate) question: Option<Value>,
 }
 
-fn suspension(receipt: &Receipt) -> Option<&Effect> {
+pub(crate) fn suspension(receipt: &Receipt) -> Option<&Effect> {
     receipt.effects.last().filter(|_| receipt.outcome == Outcome::Suspended)
 }
 
@@ -84,7 +85,9 @@ impl Ending<'_> {
         let wake = |receipt| suspension(receipt).map(|effect| &effect.wake);
         self.checkpoint.is_some_and(|checkpoint| {
             let is_same_wait = wait == wait_of(checkpoint) && wake(self.receipt) == wake(checkpoint);
+            let has_new_deadline = deadline_of(self.receipt).is_some() && deadline_of(checkpoint).is_none();
             checkpoint.effects.len() == self.receipt.effects.len()
+                && !has_new_deadline
                 && (is_same_wait || wait == Some(Wait::Retry))
         })
     }
@@ -94,6 +97,10 @@ impl Ending<'_> {
         let head = Snapshot::of(self.intent.outcome(self.receipt, address));
         for object in self.question.iter().chain([&head.record.to_value()]) {
             page.tx.hold(page.name, Shelf::Values, object)?;
+        }
+        let known = self.checkpoint.map_or(0, |it| it.effects.len().saturating_sub(1));
+        for answer in self.receipt.effects.iter().skip(known).flat_map(|effect| &effect.result) {
+            page.tx.hold_images_in(page.name, answer)?;
         }
         let standing = &mut page.standing;
         (standing.since, standing.tries, standing.reason) = (Time::now(), 0, None);
@@ -118,10 +125,14 @@ impl Ending<'_> {
         let (standing, reason) =
             (&mut page.standing, effect.result.as_ref().err().map_or("", |it| &it.message));
         standing.waits_for = Some(wait).filter(|_| standing.generations_left != Some(0));
+        let deadline = deadline_of(self.receipt);
         let is_news = if wait == Wait::Retry {
-            standing.put_off(reason, postponed)
+            let is_news = standing.put_off(reason, postponed);
+            standing.due_at = standing.due_at.into_iter().chain(deadline).min();
+            is_news
         } else {
-            standing.due_at = sleep_of(self.receipt).and_then(|(_, end)| standing.waits_for.map(|_| end));
+            let end = sleep_of(self.receipt).map(|(_, end)| end).or(deadline);
+            standing.due_at = standing.waits_for.and(end);
             standing.tries = 0;
             standing.reason.take().is_some()
         };

@@ -23,7 +23,9 @@ impl Time {
         Duration::from_millis(later.0.saturating_sub(self.0).try_into().unwrap_or(0))
     }
 
-    pub(crate) fn after(self, wait: Duration) -> Time {
+    /// The moment so much later.
+    #[must_use]
+    pub fn after(self, wait: Duration) -> Time {
         Time(self.0.saturating_add(wait.min(LONGEST).as_millis() as i64))
     }
 

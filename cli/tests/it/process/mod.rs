@@ -3,6 +3,7 @@
 mod agents;
 mod approvals;
 mod crashes;
+mod deadlines;
 mod evidence;
 mod mailboxes;
 mod migration;

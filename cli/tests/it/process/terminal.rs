@@ -11,6 +11,10 @@ use super::*;
 
 /// Runs the notice at a terminal at which `typed` is typed, and gives the screen and the receipt.
 fn run_typing(sandbox: &Sandbox, typed: &str) -> (String, Value) {
+    type_into(sandbox, "algal run main.algal --arg topic=pier --tools tools.json", typed)
+}
+
+fn type_into(sandbox: &Sandbox, line: &str, typed: &str) -> (String, Value) {
     let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
     grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
@@ -19,7 +23,7 @@ fn run_typing(sandbox: &Sandbox, typed: &str) -> (String, Value) {
         "algal.toml",
         "[executors.model]\ncommand = \"cat > /dev/null; echo '\\\"Pier closed.\\\"'\"\n",
     );
-    let mut command = sandbox.command("algal run main.algal --arg topic=pier --tools tools.json");
+    let mut command = sandbox.command(line);
     command.stdin(terminal.try_clone().unwrap()).stderr(terminal).stdout(Stdio::piped());
     let child = command.spawn().unwrap();
     drop(command);
@@ -40,5 +44,15 @@ fn run_asks_until_it_is_answered() {
         assert_holds(&shown, &[r#""draft": "Pier closed.""#]);
         assert_eq!(shown.matches("Publish this notice? [approve/deny]").count(), questions, "{shown}");
         assert_eq!((text_at(&receipt, "outcome").as_str(), posts(&sandbox).len()), (outcome, writes));
+    }
+}
+
+#[test]
+fn the_time_counts_at_the_prompt_too() {
+    for (within, typed, label) in [("1h", "expired\ny\n", "approve"), ("300ms", "", "expired")] {
+        let line = format!("algal run gate.json --arg context=Hello --arg within={within}");
+        let (shown, receipt) = type_into(&deadlines::gate(""), &line, typed);
+        assert_holds(&shown, &["│ Hello", "expires at 2", "Send? [approve/deny]"]);
+        assert_eq!(text_at(&receipt, "effects.0.output"), label);
     }
 }

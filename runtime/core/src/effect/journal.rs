@@ -30,6 +30,12 @@ pub trait Journal: Send + Sync {
 
     /// Someone who refused a request has asked not to be tried again for this long.
     fn postpone(&self, wait: Duration);
+
+    /// What is left of the `length` of an approval's wait, which began when it was first asked for.
+    fn time_left(&self, request: &Request, length: Duration) -> Duration;
+
+    /// Adds the end of that wait, if the request has one, to the message with which it is suspended.
+    fn note_deadline(&self, request: &Request, message: &mut String);
 }
 
 /// How a call ended.
@@ -90,8 +96,9 @@ impl Process {
     /// Whether this is what `approve` compiles to. A gate with other labels asks something else.
     pub(super) fn approves(request: &Request) -> bool {
         let labels = request.document.get("output").and_then(|output| output.get("labels")?.as_list());
+        let count = 2 + usize::from(request.within().is_some());
         let has = |label: &str| {
-            labels.is_some_and(|labels| labels.len() == 2 && labels.contains(&Value::from(label)))
+            labels.is_some_and(|labels| labels.len() == count && labels.contains(&Value::from(label)))
         };
         request.kind == EffectKind::Gate && has("approve") && has("deny")
     }

@@ -126,6 +126,12 @@ impl Services {
             if let Some(error) = effect.result.as_mut().err().filter(|_| waits) {
                 (error.code, effect.retryable) = (ErrorCode::EffectSuspended, false);
             }
+            if let (Some(request), Err(wait)) = (call.request(), &mut effect.result)
+                && wait.code == ErrorCode::EffectSuspended
+                && Reason::of(wait) != Some(Reason::Cancelled)
+            {
+                process.journal.note_deadline(request, &mut wait.message);
+            }
         }
         self.tell(Activity::Finished { path, effect: &effect });
         Ok(Attempt { effect, is_uncertain })
@@ -140,7 +146,7 @@ impl Services {
         self.is_cancelled() || self.process.as_ref().is_some_and(|process| process.stop.is_cancelled())
     }
 
-    fn is_for_approver(&self, call: Call) -> bool {
+    pub(super) fn is_for_approver(&self, call: Call) -> bool {
         let executor = call.request().and_then(|request| self.route(request));
         executor.zip(self.process.as_ref()).is_some_and(|(it, process)| Arc::ptr_eq(it, &process.approver))
     }
@@ -150,6 +156,14 @@ impl Services {
     }
 
     fn ask_model(&self, call: Call, request: &Request) -> Result<Reply> {
+        match request.within() {
+            None => self.ask_executor(call, request),
+            Some(Ok(length)) => self.ask_within(call, request, length),
+            Some(Err(unreadable)) => Ok(Reply::from(Err(unreadable)).without_retry()),
+        }
+    }
+
+    pub(super) fn ask_executor(&self, call: Call, request: &Request) -> Result<Reply> {
         let executor = self.route(request).expect("only a routed request is sent");
         let patience = Patience { limit: request.timeout, cancel: self.cancel.as_ref() };
         let mut reply = if patience.is_endless() || executor.is_script() {

@@ -1,6 +1,7 @@
 //! What a run asks of the world: models, through executors, and host tools.
 
 mod answer;
+mod deadline;
 pub(crate) mod journal;
 mod live;
 mod message;

@@ -33,7 +33,16 @@ impl Patience<'_> {
 
     /// Makes a call on a thread of its own, since only that lets a run walk away from one that hangs.
     pub(super) fn wait_for(self, call: Call, work: impl FnOnce() -> Reply + Send + 'static) -> Result<Reply> {
-        let Some(mut reply) = self.reply_of(work)?.or_else(|| Some(call.timed_out(self.limit?))) else {
+        self.wait_or(|limit| call.timed_out(limit), work)
+    }
+
+    /// The same, with the reply that `late` gives once the limit has passed.
+    pub(super) fn wait_or(
+        self,
+        late: impl FnOnce(Duration) -> Reply,
+        work: impl FnOnce() -> Reply + Send + 'static,
+    ) -> Result<Reply> {
+        let Some(mut reply) = self.reply_of(work)?.or_else(|| self.limit.map(late)) else {
             return Ok(Reply::cancelled());
         };
         // The cancellation may have caused the failure, so a `retry` or a failure edge must not see it.
