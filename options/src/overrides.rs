@@ -10,7 +10,8 @@ use crate::host::Executor;
 pub struct Overrides {
     /// Answers the requests that have no route, if it has a `model` or a `command`.
     pub executor: Executor,
-    /// A JSON map from cell id to an answer or a queue of answers. With it, the file's executors are not used.
+    /// A JSON map from an effect's name or a cell's id to an answer or a queue of answers. With it,
+    /// the file's executors are not used.
     pub responses: Option<PathBuf>,
     /// A JSON map from route name to shell command.
     pub executors: Option<PathBuf>,

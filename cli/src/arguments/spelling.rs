@@ -1,26 +1,37 @@
 //! How a parameter's value is typed on the command line.
 
-use algal::Parameter;
+use std::path::Path;
+
+use algal::{Image, Parameter};
 use algal_contract::manifest::{Port, PortType};
 use algal_contract::schema::{TAG, variant_label};
 use algal_contract::{Map, Result, Value, json};
 
+use super::file;
 use crate::exit::usage;
 use crate::terminal;
 
 /// How a port's value is written on the command line.
-enum Spelling {
+pub(super) enum Spelling {
     Text,
     Date,
     Number,
     Boolean,
     /// A variant with no fields goes by its label.
     Union,
+    Image,
+    /// Each `--arg` adds one.
+    Images,
     Json,
 }
 
 impl Spelling {
-    fn of(port: &Port) -> Spelling {
+    pub(super) fn of(port: &Port) -> Spelling {
+        match file::schema(port) {
+            schema if Image::is_schema(&schema) => return Spelling::Image,
+            schema if Image::is_list_schema(&schema) => return Spelling::Images,
+            _ => {}
+        }
         let PortType::Json(schema) = &port.ty else { return Spelling::Text };
         let keyword = |name| schema.as_ref()?.document().get(name);
         let types = keyword("type").and_then(Value::as_list).into_iter().flatten().chain(keyword("type"));
@@ -50,13 +61,14 @@ pub(super) fn flag(Parameter { name, port, .. }: &Parameter) -> String {
         Spelling::Date => format!("--arg {name}=YYYY-MM-DD"),
         Spelling::Number => format!("--arg {name}=NUMBER"),
         Spelling::Boolean => format!("--arg {name}=true|false"),
+        Spelling::Image | Spelling::Images => format!("--arg {name}=@FILE"),
         Spelling::Union | Spelling::Json => format!("--arg-json {name}=JSON"),
     }
 }
 
 /// What `--arg` means by `text`. Bounds and labels are left to the run, which records their breach.
 pub(super) fn read(Parameter { name, target, port, .. }: &Parameter, text: &str) -> Result<Value> {
-    let refuse = |wanted| usage(format_args!("--arg {name}: expected {wanted}, found `{text}`"));
+    let refuse = |wanted| usage(format_args!("--arg {name}: expected {wanted}, found `{text:.200}`"));
     let takes = |value: Value| port.check(&value, target).is_ok();
     match Spelling::of(port) {
         Spelling::Text => Ok(text.into()),
@@ -64,6 +76,9 @@ pub(super) fn read(Parameter { name, target, port, .. }: &Parameter, text: &str)
             Ok(Map::new().with(TAG, text).into())
         }
         _ if text == "null" && takes(Value::Null) && !takes(text.into()) => Ok(Value::Null),
+        Spelling::Image | Spelling::Images => Err(usage(format_args!(
+            "--arg {name}: an image is read from a file, as in --arg {name}=@{text:.200}"
+        ))),
         Spelling::Union => Err(usage(format_args!(
             "--arg {name}: `{text:.64}` is the label of no variant; to give fields, use \
              --arg-json {name}='{{\"{TAG}\": LABEL, ...}}'"
@@ -83,4 +98,25 @@ pub(super) fn read(Parameter { name, target, port, .. }: &Parameter, text: &str)
         }
         Spelling::Date | Spelling::Json => Ok(text.into()),
     }
+}
+
+/// What `--arg` means by a file: text exactly, JSON for a type that has no other spelling, and else what it would mean
+/// by the one line in it.
+pub(super) fn read_file(parameter: &Parameter, path: &Path) -> Result<Value> {
+    let port = parameter.port;
+    let takes = |text: &str| port.check(&text.into(), &"").is_ok();
+    file::text(path, |text| match Spelling::of(port) {
+        // The line break that ends a file is no part of a label or a handle.
+        Spelling::Text => Ok(if !takes(text) && takes(text.trim()) { text.trim() } else { text }.into()),
+        Spelling::Union if text.trim_start().starts_with('{') => json::parse_exact(text),
+        Spelling::Json
+            if takes(text)
+                && path.extension().is_none_or(|it| it != "json")
+                && json::parse(text).is_err() =>
+        {
+            Ok(text.into())
+        }
+        Spelling::Json => json::parse_exact(text),
+        _ => read(parameter, text.trim()),
+    })
 }

@@ -80,6 +80,9 @@ enum Command {
     /// Run a program, store its receipt and print its outputs
     #[command(after_help = example!("algal call app.bundle.json --interface --args inputs.json --responses responses.json"))]
     Call(call::Args),
+    /// Talk with a program that has a parameter `history`, a line at a time
+    #[command(after_help = example!("algal chat main.algal --model ollama/llama3.2"))]
+    Chat(chat::Args),
     /// Continue a suspended run from its receipt
     #[command(after_help = example!("algal resume receipt.json main.algal --responses responses.json"))]
     Resume(resume::Args),
@@ -125,7 +128,7 @@ enum Command {
     /// Write declarations for the tools of an MCP server
     #[command(after_help = example!("algal import-mcp files read_text_file write_file > main.algal"))]
     ImportMcp(import_mcp::Args),
-    /// Put or get a JSON value by its digest; check, shrink or back up the store
+    /// Put or get a JSON value or an image by its digest; check, shrink or back up the store
     #[command(after_help = example!("algal store put value.json"))]
     Store(store::Args),
     /// Read or write a named slot
@@ -173,6 +176,7 @@ impl Command {
             Command::Lock(args) => args.run(),
             Command::Run(args) => args.run(store),
             Command::Call(args) => args.run(store),
+            Command::Chat(args) => args.run(store),
             Command::Resume(args) => args.run(store),
             Command::Verify(args) => args.run(store),
             Command::Replay(args) => args.run(store),

@@ -30,9 +30,9 @@ impl Args {
     pub(crate) fn run(self, store: Database) -> Result {
         let program = self.program.load_for_running()?;
         let args = if self.interface {
-            self.arguments.read_by_interface(&program)
+            self.arguments.read_by_interface(&program, &store)
         } else {
-            self.arguments.read(&program)
+            self.arguments.read(&program, &store)
         }?;
         let live = self.host.interactive(&self.executors, &store)?;
         live.host.check_can_keep()?;

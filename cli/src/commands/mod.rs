@@ -4,6 +4,7 @@
 
 pub(crate) mod bounds;
 pub(crate) mod call;
+pub(crate) mod chat;
 pub(crate) mod check;
 pub(crate) mod compile;
 pub(crate) mod demo;

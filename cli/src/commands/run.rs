@@ -33,7 +33,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, store: Database) -> Result {
         let program = self.program.load_for_running()?;
-        let args = self.arguments.read(&program)?;
+        let args = self.arguments.read(&program, &store)?;
         let live = self.host.interactive(&self.executors, &store)?;
         if self.executors.show_requests && !live.host.has_model_for(&program)? {
             return preview(&live.host.preview(&program, args)?);

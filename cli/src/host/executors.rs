@@ -20,7 +20,7 @@ const MODELS: &str = "Models";
 pub(crate) struct ExecutorFlags {
     #[command(flatten)]
     endpoint: EndpointFlags,
-    /// Scripted answers: a JSON map from cell id to an answer or a queue of answers
+    /// Scripted answers: a JSON map from an effect's name, as in a test, to an answer or a queue of answers
     #[arg(long, help_heading = MODELS, value_name = "FILE", conflicts_with = "model")]
     responses: Option<PathBuf>,
     /// A shell command that reads a request and prints the answer; exit 75 suspends the run

@@ -19,10 +19,11 @@ pub(crate) fn tell(run: &Run, script: Option<&Path>) {
     let (receipt, program) = (run.receipt(), run.program());
     failures(receipt, program);
     if let Some(script) = script.map(Path::display) {
-        for id in run.unscripted().into_iter().take(LISTED) {
+        for key in run.unscripted().into_iter().take(LISTED) {
             let hint =
-                format!("hint: cell `{id}` has no scripted answer; add an answer under \"{id}\" in {script}");
-            terminal::note(mask_line(&hint));
+                format!("hint: `{key}` has no scripted answer; add an answer under \"{key}\" in {script}");
+            let why = if program.has_source() { "" } else { ", since only source has names for effects" };
+            terminal::note(mask_line(&(hint + why)));
         }
     }
     if let Some(error) = receipt.uncertain_write() {

@@ -28,6 +28,9 @@ fn both_binaries_write_the_same_files() {
 fn source_manifest_and_bundle_are_one_program() {
     let sandbox = Sandbox::with_examples();
     sandbox.run(&format!("algal compile {INBOX} --out m.json --bundle-out b.json"), 0);
+    // Only source has names.
+    let responses = "examples/inbox/responses.json";
+    sandbox.write(responses, sandbox.read(responses).replace("draft.body", "b1-body"));
     let same_as_source = |form: &str| {
         for command in [&*format!("run {INBOX_RUN}"), &format!("explain {INBOX}"), &format!("digest {INBOX}")]
         {

@@ -2,6 +2,8 @@
 
 mod arguments;
 mod bad_input;
+#[cfg(unix)]
+mod chat;
 mod check;
 #[cfg(unix)]
 mod commands;
@@ -22,6 +24,8 @@ mod extended_schemas;
 mod flags;
 mod fmt;
 mod host;
+#[cfg(unix)]
+mod images;
 mod library;
 #[cfg(unix)]
 mod limits;
@@ -45,6 +49,7 @@ mod running;
 mod safety;
 mod sandbox;
 mod saved_files;
+mod scripts;
 #[cfg(unix)]
 mod shown_text;
 mod snippets;

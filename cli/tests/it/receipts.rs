@@ -53,10 +53,10 @@ fn inspect_leaves_out_outputs_and_zero_work() {
 #[test]
 fn a_request_that_nothing_answers_gets_a_hint() {
     let sandbox = Sandbox::with_examples();
-    sandbox.write("one.json", r#"{"b1-body": ["only the first"]}"#);
+    sandbox.write("one.json", r#"{"draft.body": ["only the first"]}"#);
     let short = sandbox.run(&format!("algal run {INBOX_RUN} --responses one.json"), 1);
     assert!(text_at(&short.json(), "failure.path").contains("/i0/"));
-    assert!(short.stderr.contains(r#"add an answer under "b1-body" in one.json"#), "{}", short.stderr);
+    assert!(short.stderr.contains(r#"add an answer under "draft.body" in one.json"#), "{}", short.stderr);
     sandbox.refuses(
         &format!("algal call {INBOX} --args examples/inbox/args.json"),
         "EFFECT_UNBOUND",

@@ -1,5 +1,6 @@
 """Imports the tools of real MCP servers, calls them, and verifies each receipt. `run` starts this."""
 
+import hashlib
 import json
 import os
 import shlex
@@ -42,6 +43,17 @@ def expect(declarations: str, expression: str, wanted: Any, told: str = "") -> N
     command("algal", "verify", "run.json", "p.algal")
 
 
+def stored(image: dict[str, str]) -> bytes:
+    return subprocess.run(["algal", "store", "get", image["image"]], capture_output=True, check=True).stdout
+
+
+def picture(size: int) -> dict[str, str]:
+    """Writes `picture.png`, which only begins as one, and gives its value."""
+    content = b"\x89PNG\r\n\x1a\n" + os.urandom(size)
+    Path("picture.png").write_bytes(content)
+    return {"image": f"sha256:{hashlib.sha256(content).hexdigest()}", "media_type": "image/png"}
+
+
 def imported(table: str) -> str:
     """The declarations of all of a server's tools. Each agrees with the server, or the run would be refused."""
     Path("algal.toml").write_text(f"[mcp.s]\n{table}\ntimeout_ms = 90000\n")
@@ -64,6 +76,8 @@ def everything(table: str) -> None:
     expect(tools, "call get_tiny_image using {}", lambda it: "image" in it["mcp_text"], "no output takes an image")
     blocks = 'record R { mcp_content: [json] }\nread tool t() -> R from "s.get-tiny-image"'
     expect(blocks, "call t using {}", lambda it: it["mcp_content"][1]["mimeType"] == "image/png")
+    shot = 'record R { mcp_text: text, shot: image }\nread tool t() -> R from "s.get-tiny-image"'
+    expect(shot, "call t using {}", lambda it: stored(it["shot"]).startswith(b"\x89PNG"))
     slow = "call trigger_long_running_operation using { duration: 0.2, steps: 2 }"
     expect(tools, slow, lambda it: "completed" in it["mcp_text"])
 
@@ -81,6 +95,9 @@ def filesystem(table: str) -> None:
     expect(tools, read % path, {"content": "Low water"})
     missing = read % path.replace("note", "none")
     expect(tools, f"try {{ {missing} }} catch e {{ e }}", lambda it: "ENOENT" in it["message"], "handled[")
+    large, media = picture(4_000_000), 'record R { shot: image }\nread tool t(path: text) -> R from "s.read-media-file"'
+    expect(media, f"call t using {{ path: {path.replace('note.txt', 'picture.png')} }}", {"shot": large})
+    assert stored(large) == Path("picture.png").read_bytes()
 
 
 def harbour(table: str) -> None:
@@ -103,6 +120,11 @@ def harbour(table: str) -> None:
     expect(by_hand, 'call find using { name: "Tern" }', {"name": "Tern"})
     for count in range(3):
         expect(by_hand, f"call rows using {{ count: {count} }}", {"rows": [{"id": n} for n in range(count)]})
+    sent = picture(100_000)
+    command("algal", "store", "put", "picture.png")
+    mirror = 'record R { said: text, all: [image] }\nread tool mirror(picture: image) -> R from "s.mirror"'
+    value = f'{{ image: "{sent["image"]}", media_type: "image/png" }}'
+    expect(mirror, f"call mirror using {{ picture: {value} }}", {"said": "Here it is", "all": [sent]})
 
 
 @contextmanager

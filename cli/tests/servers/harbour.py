@@ -3,12 +3,13 @@
 It speaks over stdio or, given `events` or `json`, over HTTP with replies of that kind. It then prints its port.
 """
 
+import base64
 import socket
 import sys
 from typing import Any, Literal
 
 import uvicorn
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Image, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel
 
@@ -60,6 +61,12 @@ def refund(cents: int) -> int:
     if cents > 4200:
         raise ToolError("at most 4200")
     return cents
+
+
+@server.tool(structured_output=False)
+def mirror(picture: str) -> list[str | Image]:
+    """Gives back a PNG that it is sent in base64."""
+    return ["Here it is", Image(data=base64.b64decode(picture), format="png")]
 
 
 if len(sys.argv) == 1:

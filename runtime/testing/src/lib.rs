@@ -34,6 +34,7 @@ use algal_compiler::{Answer, Compiler, Program, Test, Unmet};
 use algal_contract::{Error, Receipt, Value};
 
 pub use reproduce::Irreproducible;
+pub use wire::response;
 
 /// A program that has compiled, and where it came from.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use algal_contract::dialogue::{ANSWER, TOOLS};
 use algal_contract::{Map, Text, Value, value};
 
 /// The response that a constant stands for. A constant of the wrong form goes through as a bad response.
-pub(crate) fn response(asking: &Asking, constant: &Value) -> Value {
+pub fn response(asking: &Asking, constant: &Value) -> Value {
     let decided = |answer: Value| value!({ "answers": { "answer": answer } });
     match (asking, constant) {
         (Asking::Choice(labels), Value::Text(label)) => decided(certain(labels, label)),

@@ -38,6 +38,7 @@ pub mod process;
 mod program;
 pub mod report;
 mod run;
+mod script;
 pub mod testing;
 pub mod vendor;
 #[doc(hidden)]
@@ -48,6 +49,7 @@ pub use algal_compiler::{
     Severity, Sources, Span, TextRange,
 };
 pub use algal_contract::admit::ToolSignature;
+pub use algal_contract::image::Image;
 pub use algal_contract::receipt::Outcome;
 pub use algal_contract::{
     Bundle, Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, value,
@@ -61,7 +63,7 @@ pub use baseline::Baseline;
 pub use convert::{from_value, to_value};
 pub use event::{Event, Listener};
 pub use findings::{Findings, LoadError};
-pub use host::{Declaration, Host, HostBuilder, Preview, Probe, Prompt, Remedy, RunOptions, Verifier};
+pub use host::{Chat, Declaration, Host, HostBuilder, Preview, Probe, Prompt, Remedy, RunOptions, Verifier};
 #[cfg(feature = "mcp")]
 pub use import::McpImport;
 pub use program::{Arguments, Field, IntoArguments, Parameter, Program, Signature, Signatures};

@@ -150,8 +150,8 @@ impl Run {
             .filter(|it| it.ending.is_some() || !it.handled.is_empty())
     }
 
-    /// The id of each cell that a script had no answer for, whether that ended the run or a `try` caught it.
-    pub fn unscripted(&self) -> Vec<&str> {
+    /// The key of each effect that a script had no answer for, whether that ended the run or a `try` caught it.
+    pub fn unscripted(&self) -> Vec<String> {
         let receipt = &self.receipt;
         let is_unscripted = |error: &Error| {
             error.code == ErrorCode::EffectUnbound
@@ -168,7 +168,10 @@ impl Run {
             .filter(|(_, error)| is_unscripted(error));
         // The items of an `each` share their cells.
         let mut seen = BTreeSet::new();
-        failures.map(|(path, _)| cell_id(path)).filter(|id| seen.insert(*id)).collect()
+        failures
+            .map(|(path, _)| self.program.script_key(path))
+            .filter(|key| seen.insert(key.clone()))
+            .collect()
     }
 
     fn as_recorded(&self) -> Diagnosis {

@@ -55,7 +55,7 @@ impl New {
         store: &Database,
     ) -> Result<(Program, Arguments, Processes)> {
         let program = self.program.load_for_running()?;
-        let args = self.arguments.read(&program)?;
+        let args = self.arguments.read(&program, store)?;
         let (max_generations, stops_at_max_generations) = (chosen.unwrap_or(usual), chosen.is_some());
         let options =
             ProcessOptions { max_generations, stops_at_max_generations, ..ProcessOptions::default() };

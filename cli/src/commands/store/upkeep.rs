@@ -27,8 +27,10 @@ pub(super) fn check(store: &Database, format: Format) -> Result {
     Ok(Exit::answer(problems.is_empty()))
 }
 
-pub(super) fn collect(store: &Database, cache: bool, format: Format) -> Result {
+pub(super) fn collect(store: &Database, cache: bool, images: bool, format: Format) -> Result {
+    let images = if images { store.remove_unheld_images()? } else { 0 };
     let Freed { objects, answers, bytes, .. } = store.collect(cache)?;
+    let objects = objects + images;
     let (removed, cached) = (count(objects, "object"), count(answers, "cached answer"));
     let text = format!("removed {removed} and {cached}, and freed {}", count(bytes, "byte"));
     format

@@ -311,7 +311,7 @@ fn a_run_on_its_fallbacks_says_so() {
         assert_eq!(stderr.matches("\nhandled[EFFECT_UNBOUND]: ").count(), 2, "{stderr}");
     }
     let stderr = sandbox.run(line, 0).stderr;
-    assert_eq!(stderr.matches(r#"add an answer under "try-1-body" in answers.json"#).count(), 1, "{stderr}");
+    assert_eq!(stderr.matches(r#"add an answer under "p" in answers.json"#).count(), 1, "{stderr}");
     sandbox.write("answers.json", r#"{"try-1-body": {"n": 1, "note": ""}}"#);
     assert_eq!(sandbox.run(line, 0).stderr, "");
 }

@@ -2,6 +2,7 @@
 
 mod canned;
 mod http;
+mod images;
 mod implied;
 mod import;
 mod lifetime;
@@ -182,5 +183,5 @@ fn a_write_whose_result_is_unusable_stops_the_run() {
 fn a_message_without_end_is_refused() {
     let sandbox = project(TIDE, "high_water", "cat /dev/zero;", "");
     let said = sandbox.run(&run("Oban"), 2).stderr;
-    assert!(said.contains("larger than the limit of 4 MiB") && said.contains("TOOL_FAILED"), "{said}");
+    assert!(said.contains("larger than the limit of 32 MiB") && said.contains("TOOL_FAILED"), "{said}");
 }

@@ -5,7 +5,6 @@ use algal_runtime::{Lack, Need};
 
 use super::Host;
 use crate::program::Program;
-use crate::run::cell_id;
 
 const MAX_LACKS: usize = 10;
 
@@ -18,7 +17,7 @@ pub enum Remedy<'a> {
     DeclaredTool,
     /// Have someone answer an approval.
     Approver,
-    /// Supply a first model, or an answer for the cell with this id.
+    /// Supply a first model, or a scripted answer under this key.
     Model(&'a str),
     /// Say where a process's project is now.
     Project,
@@ -60,7 +59,7 @@ impl Host {
                 Need::Tool(_) => (self.0.advice)(Remedy::Tool),
                 Need::Approval => (self.0.advice)(Remedy::Approver),
                 Need::Model | Need::Route(_) if models.is_empty() => {
-                    (self.0.advice)(Remedy::Model(cell_id(&lack.path)))
+                    (self.0.advice)(Remedy::Model(&program.script_key(&lack.path)))
                 }
                 Need::Model | Need::Route(_) => format!(
                     "the executors are `{}`, and `[routes]` in algal.toml maps a route to one",

@@ -97,11 +97,12 @@ impl HostBuilder {
         let HostBuilder { options, follows_projects, store, executors, tools, listener, advice } = self;
         options.check()?;
         let store = store.or_else(|| options.store.as_ref().map(Database::at));
+        let images = store.clone().unwrap_or_else(Database::in_memory);
         let inputs = Inputs::of(options.overrides.clone());
         let own = Project::new(Arc::new(Config::new(options)?));
         let (others, compiled) = (follows_projects.then(Mutex::default), Mutex::default());
         Ok(Host(
-            Arc::new(Shared { own, others, store, compiled, executors, tools, listener, advice }),
+            Arc::new(Shared { own, others, store, images, compiled, executors, tools, listener, advice }),
             inputs,
         ))
     }

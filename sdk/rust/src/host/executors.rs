@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use algal_contract::Result;
+use algal_contract::{Receipt, Result};
 use algal_providers::Notify;
 use algal_runtime::{EffectKind, Executor, Runtime, ScriptedExecutor};
 
@@ -14,9 +14,12 @@ use super::{Host, Project, Remedy};
 use crate::event::Event;
 use crate::files;
 use crate::program::{Program, Withheld};
+use crate::script::Script;
 
 /// The route for requests that have none, and the name of the overriding endpoint.
 const DEFAULT: &str = "default";
+
+const MAX_STRAYS: usize = 10;
 
 type Named = (String, Arc<dyn Executor>);
 
@@ -39,13 +42,16 @@ impl Host {
     /// The names of the executors and routes that serve a model's requests. Any mistake in their settings is found.
     pub fn models(&self) -> Result<Vec<String>> {
         let credentials = Credentials::in_variables(self.options().credential_variables());
-        Ok(self.connect_executors(Runtime::new(), &self.0.own, &credentials, None)?.1)
+        Ok(self.connect_executors(Runtime::new(), &self.0.own, &credentials, None, None)?.1)
     }
 
     /// Whether anything would answer this program's model requests.
     pub fn has_model_for(&self, program: &Program) -> Result<bool> {
         let (project, none) = (self.project(program)?, Credentials::in_variables(Vec::new()));
-        Ok(!self.connect_executors(Runtime::new(), &project, &none, program.withheld.as_ref())?.1.is_empty())
+        Ok(!self
+            .connect_executors(Runtime::new(), &project, &none, program.withheld.as_ref(), None)?
+            .1
+            .is_empty())
     }
 
     /// Whether the options that a program runs under name any executor.
@@ -75,8 +81,9 @@ impl Host {
         project: &Project,
         credentials: &Credentials,
         withheld: Option<&Withheld>,
+        script: Option<Arc<Script>>,
     ) -> Result<(Runtime, Vec<String>)> {
-        let mut unrouted = self.overriding_executors(credentials)?;
+        let mut unrouted = self.overriding_executors(credentials, script)?;
         let withheld = withheld.filter(|_| unrouted.is_empty());
         let commands = self.named_commands()?.iter().map(|(name, script)| {
             providers::command_executor(
@@ -124,16 +131,35 @@ impl Host {
         Ok((unrouted.into_iter().chain(commands).fold(runtime, Runtime::with_executor), names))
     }
 
+    /// The overriding script, if there is one, for a run of `program` that is new or goes on from a `checkpoint`.
+    pub(crate) fn script(
+        &self,
+        program: &Program,
+        checkpoint: Option<&Receipt>,
+    ) -> Result<Option<Arc<Script>>> {
+        let Some(path) = &self.overrides().responses else { return Ok(None) };
+        let script = Script::new(self.responses()?, program).map_err(files::about(path.display()))?;
+        for stray in script.strays.iter().take(MAX_STRAYS).filter(|_| checkpoint.is_none()) {
+            self.tell(Event::Warning(&format!("{}: {stray}", path.display())));
+        }
+        Ok(Some(Arc::new(script.after(checkpoint))))
+    }
+
     pub(super) fn notify(&self) -> Notify {
         let listener = self.0.listener.clone();
         Arc::new(move |text| listener.iter().for_each(|listener| listener(Event::Notice(text))))
     }
 
-    fn overriding_executors(&self, credentials: &Credentials) -> Result<Vec<Arc<dyn Executor>>> {
+    fn overriding_executors(
+        &self,
+        credentials: &Credentials,
+        script: Option<Arc<Script>>,
+    ) -> Result<Vec<Arc<dyn Executor>>> {
         let overrides = self.overrides();
         let mut executors = Vec::from_iter(self.overriding_endpoint()?);
-        if let Some(path) = &overrides.responses {
-            // Each run starts the script's queues anew.
+        if let Some(script) = script {
+            executors.push(script);
+        } else if let Some(path) = &overrides.responses {
             let script = ScriptedExecutor::new(self.responses()?).map_err(files::about(path.display()))?;
             executors.push(Arc::new(script));
         }

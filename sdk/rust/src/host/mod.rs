@@ -4,8 +4,10 @@ mod absent;
 mod advice;
 mod agreement;
 mod builder;
+mod chat;
 mod credentials;
 mod executors;
+mod images;
 mod implied;
 #[cfg(feature = "mcp")]
 mod importing;
@@ -33,6 +35,7 @@ use algal_store::Database;
 
 pub use self::advice::Remedy;
 pub use self::builder::HostBuilder;
+pub use self::chat::Chat;
 pub use self::executors::Probe;
 use self::inputs::Inputs;
 pub use self::offline::Verifier;
@@ -59,6 +62,8 @@ struct Shared {
     /// By folder. It is there if the host follows each program's own project.
     others: Option<Mutex<BTreeMap<PathBuf, Arc<Project>>>>,
     store: Option<Database>,
+    /// The store or, lacking one, one in memory.
+    images: Database,
     compiled: Mutex<BTreeMap<(Digest, String), Option<Program>>>,
     executors: Vec<(String, Arc<dyn Executor>)>,
     tools: Vec<GivenTool>,

@@ -17,6 +17,7 @@ use super::{Host, tools};
 use crate::event::{Event, Listener};
 use crate::program::{IntoArguments, Program};
 use crate::run::Run;
+use crate::script::Script;
 
 /// How to make one run. None of it changes the result.
 #[derive(Clone, Default)]
@@ -37,7 +38,7 @@ pub struct RunOptions {
     pub whole_answers: bool,
 }
 
-enum Start<'a> {
+pub(super) enum Start<'a> {
     Fresh(&'a Value),
     Resumed(&'a Receipt),
 }
@@ -52,12 +53,12 @@ impl Host {
     pub fn run(&self, program: &Program, arguments: impl IntoArguments, options: &RunOptions) -> Result<Run> {
         program.check_runnable()?;
         let arguments = arguments.into_arguments(program)?;
-        self.execute(program, Start::Fresh(&arguments.as_map().into()), options)
+        self.execute(program, Start::Fresh(&arguments.as_map().into()), options, self.script(program, None)?)
     }
 
     /// Continues a suspended or cancelled run. No call that the receipt has an answer for is made again.
     pub fn resume(&self, program: &Program, checkpoint: &Receipt, options: &RunOptions) -> Result<Run> {
-        self.execute(program, Start::Resumed(checkpoint), options)
+        self.execute(program, Start::Resumed(checkpoint), options, self.script(program, Some(checkpoint))?)
     }
 
     /// Finds a store that could not [keep](Self::keep) a run, before any effect is paid for.
@@ -72,16 +73,38 @@ impl Host {
         store.put_receipt(run.receipt())
     }
 
-    fn execute(&self, program: &Program, start: Start, options: &RunOptions) -> Result<Run> {
-        let (runtime, models) = self.live(program, options)?;
+    /// A runtime that lacks nothing for the run.
+    pub(super) fn ready(
+        &self,
+        program: &Program,
+        checkpoint: Option<&Receipt>,
+        options: &RunOptions,
+        script: Option<Arc<Script>>,
+    ) -> Result<Runtime> {
+        let (runtime, models) = self.live(program, options, script)?;
         let graph = self.admit_on(&runtime, program)?;
-        let checkpoint = if let Start::Resumed(checkpoint) = start { Some(checkpoint) } else { None };
         // The run would refuse too, but does not know the source.
         self.refuse_lacks(&runtime.lacks(&graph, checkpoint), program, &models)?;
         self.store()
             .ok()
             .filter(|_| can_write_to_store(&graph))
             .map_or(Ok(()), |store| store.check_writable())?;
+        Ok(runtime)
+    }
+
+    pub(super) fn execute(
+        &self,
+        program: &Program,
+        start: Start,
+        options: &RunOptions,
+        script: Option<Arc<Script>>,
+    ) -> Result<Run> {
+        let checkpoint = if let Start::Resumed(checkpoint) = start { Some(checkpoint) } else { None };
+        let runtime = self.ready(program, checkpoint, options, script)?;
+        if let Start::Fresh(arguments) = start {
+            // Its receipt may be resumed after any process that shares them has gone.
+            self.0.images.pin_images_in(arguments)?;
+        }
         let mut store = self.any_store();
         program.put_values(&mut *store)?;
         let receipt = self.announce(program, checkpoint.map(|it| it.work), options, || match start {
@@ -92,7 +115,12 @@ impl Host {
     }
 
     /// A runtime with the host's executors and tools, and the names of its models.
-    pub(crate) fn live(&self, program: &Program, options: &RunOptions) -> Result<(Runtime, Vec<String>)> {
+    pub(crate) fn live(
+        &self,
+        program: &Program,
+        options: &RunOptions,
+        script: Option<Arc<Script>>,
+    ) -> Result<(Runtime, Vec<String>)> {
         let project = self.project(program)?;
         let registry = self.registry(&project, program)?;
         let signatures = self.signatures(&registry, program)?;
@@ -104,10 +132,11 @@ impl Host {
             [configured, overriding, program.recorded_credentials.clone()].concat(),
         );
         let (runtime, models) = self.connect_executors(
-            program.guide(offline.clone()),
+            self.connect_images(program.guide(offline.clone())),
             &project,
             &credentials,
             program.withheld.as_ref(),
+            script,
         )?;
         let admit = || self.admit_on(&offline, program);
         let runtime =

@@ -5,7 +5,7 @@ use std::iter;
 use algal_contract::receipt::{Outcome, RUNTIME_NAME, RUNTIME_VERSION};
 use algal_contract::{Digest, Error, ErrorCode, Map, Result, Value, json, value};
 use algal_project::Root;
-use algal_runtime::{MemoryStore, Runtime, ScriptedExecutor};
+use algal_runtime::{MemoryStore, Runtime};
 
 use super::drift::{Drifts, Kind};
 use super::file::{Case, CasePin, Evaluation, FilePin, RuntimePin};
@@ -115,7 +115,7 @@ impl Evaluator<'_> {
             return Err(Error::new(ErrorCode::ToolUnknown, message));
         }
         let runtime = self.program.modules.iter().cloned().fold(Runtime::new(), Runtime::with_module);
-        let script = ScriptedExecutor::new(responses.unwrap_or(&value!({})))?;
+        let script = crate::script::Script::new(responses.unwrap_or(&value!({})), self.program)?;
         let named = Arguments::by_name(args.clone(), self.program);
         let args = named.map_or_else(|_| args.clone(), |named| named.as_map().into());
         Run::new(

@@ -117,7 +117,9 @@ impl Processes {
                 .check_complete(program)
                 .map_err(advised)?;
         }
-        let runtime = host.live(program, &self.options.run).map_err(|error| process.explain(error))?.0;
+        let script = host.script(program, claim.receipt())?;
+        let runtime =
+            host.live(program, &self.options.run, script).map_err(|error| process.explain(error))?.0;
         let notes = if is_named { notes.remembering(program, host)? } else { notes.clone() };
         let kept = notes.to_value()?;
         if notes.lost_at().is_none() && claim.standing().notes != Some(kept.digest()) {

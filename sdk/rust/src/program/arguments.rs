@@ -128,7 +128,8 @@ impl Arguments {
         self.get(target).is_some()
     }
 
-    fn get(&self, target: &Endpoint) -> Option<&Value> {
+    /// The value of this port.
+    pub fn get(&self, target: &Endpoint) -> Option<&Value> {
         self.0.get(&target.cell)?.get(&target.port)
     }
 

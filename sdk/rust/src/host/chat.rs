@@ -1,0 +1,138 @@
+//! A conversation with a program, which takes one run for each turn.
+
+use std::sync::Arc;
+
+use algal_contract::dialogue::HISTORY;
+use algal_contract::manifest::{Endpoint, PortType};
+use algal_contract::{Error, ErrorCode, Result, Value, value};
+
+use super::running::Start;
+use super::{Host, RunOptions};
+use crate::program::{Arguments, Parameter, Program};
+use crate::run::Run;
+use crate::script::Script;
+
+/// The most that a history may take as JSON, and the most messages. Any expression can then read it.
+const MAX_BYTES: usize = 65_000;
+const MAX_MESSAGES: usize = 1_000;
+
+/// A conversation of any length with a program that has a parameter `history`, a list of `{role, content}`.
+pub struct Chat {
+    host: Host,
+    program: Program,
+    arguments: Arguments,
+    target: Endpoint,
+    history: Vec<Value>,
+    max_messages: usize,
+    /// Its queues run through all the turns.
+    script: Option<Arc<Script>>,
+    options: RunOptions,
+}
+
+impl Host {
+    /// Begins a conversation. `arguments` has the other parameters, and may have a `history` to go on from.
+    ///
+    /// # Errors
+    ///
+    /// If the program has no such parameter, and as for [`run`](Self::run).
+    pub fn chat(&self, program: &Program, mut arguments: Arguments, options: &RunOptions) -> Result<Chat> {
+        program.check_runnable()?;
+        let Parameter { target, port, .. } = program.history()?;
+        let earlier = arguments.get(&target).cloned().unwrap_or_else(|| value!([]));
+        let history = earlier.as_list().map(|it| it.to_vec()).ok_or_else(|| {
+            Error::new(
+                ErrorCode::TypeMismatch,
+                "the `history` to go on from must be a list of {role, content}",
+            )
+        })?;
+        arguments.set(&target, earlier);
+        if program.has_source() {
+            arguments.check_complete(program)?;
+        }
+        let declared = match &port.ty {
+            PortType::Json(Some(schema)) => schema.document().get("maxItems").and_then(Value::as_u64),
+            _ => None,
+        };
+        let max_messages = declared.map_or(MAX_MESSAGES, |most| (most as usize).clamp(1, MAX_MESSAGES));
+        let script = self.script(program, None)?;
+        self.ready(program, None, options, script.clone())?;
+        let (host, program, options) = (self.clone(), program.clone(), options.clone());
+        Ok(Chat { host, program, arguments, target, history, max_messages, script, options })
+    }
+}
+
+impl Program {
+    /// The parameter `history`, which a [`Chat`] fills.
+    ///
+    /// # Errors
+    ///
+    /// `INTERFACE_MISMATCH` if it has none that takes a conversation.
+    pub fn history(&self) -> Result<Parameter<'_>> {
+        let turns = [message("user", "Hello"), message("assistant", "Hello"), message("user", "Goodbye")];
+        let takes = |it: &Parameter| {
+            [&turns[..1], &turns].iter().any(|turns| it.port.check(&turns.iter().collect(), &HISTORY).is_ok())
+        };
+        self.parameter(HISTORY).ok().filter(takes).ok_or_else(|| {
+            let message = format!(
+                "{}: a chat needs a parameter `history: [Message]`, with \
+                 `record Message {{ role: text in [\"user\", \"assistant\"], content: text }}`",
+                self.path.display()
+            );
+            Error::new(ErrorCode::InterfaceMismatch, message)
+        })
+    }
+}
+
+impl Chat {
+    /// Runs the program on the conversation so far and this line, less the oldest messages if there is no room for them.
+    ///
+    /// The result is the assistant's message, as JSON unless it is text. A run with no result leaves the conversation as
+    /// it was.
+    ///
+    /// # Errors
+    ///
+    /// For a line that does not fit by itself, and as for [`Host::run`].
+    pub fn say(&mut self, line: &str) -> Result<Run> {
+        let mut history = self.history.clone();
+        history.push(message("user", line));
+        history.drain(..self.first_kept(&history)?);
+        self.arguments.set(&self.target, history.iter().collect());
+        let arguments = self.arguments.as_map().into();
+        let run =
+            self.host.execute(&self.program, Start::Fresh(&arguments), &self.options, self.script.clone())?;
+        if let Ok(result) = run.output::<Value>() {
+            history.push(message(
+                "assistant",
+                &result.as_str().map_or_else(|| result.canonical(), String::from),
+            ));
+            self.history = history;
+        }
+        Ok(run)
+    }
+
+    /// The messages that it still has, oldest first.
+    pub fn history(&self) -> &[Value] {
+        &self.history
+    }
+
+    fn first_kept(&self, history: &[Value]) -> Result<usize> {
+        // The opening bracket, and after each message a comma or the closing one.
+        let sizes = history.iter().rev().scan(1, |size, message| {
+            *size += message.size() + 1;
+            Some(*size)
+        });
+        let first =
+            history.len() - sizes.take_while(|size| *size <= MAX_BYTES).take(self.max_messages).count();
+        // A reply goes with the line that it answers.
+        let begins =
+            |at: &usize| *at == 0 || history[*at].get("role").and_then(Value::as_str) == Some("user");
+        (first..history.len()).find(begins).ok_or_else(|| {
+            let message = format!("the line is too long: a conversation has room for {MAX_BYTES} bytes");
+            Error::new(ErrorCode::BudgetExhausted, message)
+        })
+    }
+}
+
+fn message(role: &str, content: &str) -> Value {
+    value!({ "role": role, "content": content })
+}

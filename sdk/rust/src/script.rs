@@ -1,0 +1,184 @@
+//! Scripted answers, keyed by the names that a test has for effects, or as the runtime keys them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
+
+use algal_analysis::{Asker, Asking, Questions};
+use algal_contract::admit::Graph;
+use algal_contract::manifest::{CellKind, ChildMode};
+use algal_contract::receipt::EventKind;
+use algal_contract::{Digest, Map, Reason, Receipt, Result, Text, Value};
+use algal_runtime::{EffectKind, Executor, Reply, Request, ScriptedExecutor};
+
+use crate::program::Program;
+use crate::run::cell_id;
+use crate::words::unknown;
+
+/// A request is answered from its digest, else from its cell's id, else from its name in the source.
+pub(crate) struct Script {
+    program: Program,
+    /// The whole script, by which receipts and caches know it.
+    whole: ScriptedExecutor,
+    /// Without the names.
+    plain: ScriptedExecutor,
+    plain_keys: BTreeSet<Text>,
+    named: Map,
+    /// How many answers each name has given.
+    taken: Mutex<BTreeMap<Text, usize>>,
+    /// A sentence for each key that answers nothing.
+    pub(crate) strays: Vec<String>,
+}
+
+impl Script {
+    /// # Errors
+    ///
+    /// If `responses` is no object.
+    pub(crate) fn new(responses: &Value, program: &Program) -> Result<Script> {
+        let whole = ScriptedExecutor::new(responses)?;
+        let all = responses.as_map().cloned().unwrap_or_default();
+        let is_plain = |key: &Text| {
+            let mut manifests = program.modules.iter().chain([&program.manifest]);
+            Digest::parse(key).is_some()
+                || manifests.any(|it| it.position(key).is_some_and(|at| asks(&it.cells()[at].kind)))
+        };
+        let askers = if all.keys().all(is_plain) { None } else { program.askers() };
+        let effects = || askers.iter().flatten().filter(|(_, it)| !matches!(it.asking, Asking::Tool { .. }));
+        // `result` can be both. It is an id for as long as the cell of that id has no answer under its own name.
+        let is_name = |key: &Text| {
+            let needs_it = |(id, it): &(Text, Asker)| id == key && !all.contains_key(&it.name);
+            effects().any(|(_, it)| it.name == *key) && !effects().any(needs_it)
+        };
+        let entries = all.iter().map(|(key, answer)| (key.clone(), answer.clone()));
+        let (named, plain): (Vec<_>, Vec<_>) = entries.partition(|(key, _)| is_name(key));
+        let stray = |key: &Text| match askers.as_ref()?.iter().any(|(_, it)| it.name == *key) {
+            true => Some(format!("`{key}` is a tool, whose answers are scripted in algal.toml")),
+            false => {
+                let names = BTreeSet::from_iter(effects().map(|(_, it)| it.name.as_str()));
+                Some(unknown("effect", key, names.into_iter()))
+            }
+        };
+        let plain_keys = BTreeSet::from_iter(plain.iter().map(|(key, _)| key.clone()));
+        Ok(Script {
+            program: program.clone(),
+            whole,
+            strays: plain_keys.iter().filter(|key| !is_plain(key)).filter_map(stray).collect(),
+            plain: ScriptedExecutor::new(&Map::from_iter(plain).into())?,
+            plain_keys,
+            named: named.into_iter().collect(),
+            taken: Mutex::default(),
+        })
+    }
+
+    /// Has each name's queue go on from where this run has left it.
+    pub(crate) fn after(self, checkpoint: Option<&Receipt>) -> Script {
+        let Some(checkpoint) = checkpoint.filter(|_| !self.named.is_empty()) else { return self };
+        let mut taken = BTreeMap::new();
+        let asked = checkpoint.events.iter().filter(|event| event.kind == EventKind::Effect);
+        for (event, effect) in asked.zip(&checkpoint.effects) {
+            let path = event.path.as_ref().filter(|_| effect.executor == self.id() && effect.result.is_ok());
+            if let Some(asker) = path.and_then(|path| self.by_name(path, effect.request_digest)) {
+                *taken.entry(asker.name).or_default() += 1;
+            }
+        }
+        Script { taken: Mutex::new(taken), ..self }
+    }
+
+    /// What asks, if it is answered under its name.
+    fn by_name(&self, path: &str, request: Digest) -> Option<Asker> {
+        let has = |key: &str| self.plain_keys.contains(key);
+        if self.named.is_empty() || has(cell_id(path)) || has(&request.to_string()) {
+            return None;
+        }
+        self.program.asker(path).filter(|asker| self.named.contains_key(&asker.name))
+    }
+
+    fn next(&self, name: &Text) -> Option<&Value> {
+        let answer = self.named.get(name)?;
+        let Value::List(queue) = answer else { return Some(answer) };
+        let mut taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
+        let position = taken.entry(name.clone()).or_default();
+        queue.get(*position).inspect(|_| *position += 1)
+    }
+}
+
+impl Executor for Script {
+    fn id(&self) -> &str {
+        self.whole.id()
+    }
+
+    fn execute(&self, request: &Request) -> Reply {
+        let Some(asker) = self.by_name(&request.path, request.digest) else {
+            return self.plain.execute(request);
+        };
+        match self.next(&asker.name) {
+            Some(whole) if request.kind == EffectKind::Decide && whole.get("answers").is_some() => {
+                Reply::answer(whole)
+            }
+            Some(constant) => Reply::answer(algal_testing::response(&asker.asking, constant)),
+            None => Err(Reason::AnswerNotScripted { cell: &request.cell_id, request: request.digest }.into())
+                .into(),
+        }
+    }
+
+    fn identity(&self) -> Option<Digest> {
+        self.whole.identity()
+    }
+
+    fn serves(&self, _: EffectKind) -> bool {
+        true
+    }
+
+    fn is_script(&self) -> bool {
+        true
+    }
+}
+
+impl Program {
+    /// The key under which a script answers the cell at `path`: its name in the source, or else its id.
+    pub(crate) fn script_key(&self, path: &str) -> String {
+        let is_free =
+            |name: &Text| !self.askers().iter().flatten().any(|(id, it)| id == name && it.name != *name);
+        self.asker(path)
+            .map(|it| it.name)
+            .filter(is_free)
+            .map_or(cell_id(path).into(), |name| name.to_string())
+    }
+
+    fn asker(&self, path: &str) -> Option<Asker> {
+        let (files, compiler) = self.compiled()?;
+        compiler.asker(&files.entry, path)
+    }
+
+    /// All that can ask, each with the id of its cell. `None` without source.
+    fn askers(&self) -> Option<Vec<(Text, Asker)>> {
+        let ((files, compiler), mut paths) = (self.compiled()?, Vec::new());
+        asking_paths(&*self.admit_alone().ok()?, "", &mut paths);
+        Some(
+            paths
+                .iter()
+                .filter_map(|path| Some((cell_id(path).into(), compiler.asker(&files.entry, path)?)))
+                .collect(),
+        )
+    }
+}
+
+fn asks(kind: &CellKind) -> bool {
+    matches!(kind, CellKind::Agent(_) | CellKind::Decide(_) | CellKind::Recall(_))
+}
+
+/// The first item or round stands for all.
+fn asking_paths(graph: &Graph, prefix: &str, paths: &mut Vec<String>) {
+    for (cell, node) in graph.cells() {
+        let path = format!("{prefix}{}", cell.id);
+        if let (CellKind::Child(embedded), Some(child)) = (&cell.kind, &node.child) {
+            let below = match embedded.mode {
+                ChildMode::Once => "/",
+                ChildMode::Each(_) => "/i0/",
+                ChildMode::Repeat(_) => "/r0/",
+            };
+            asking_paths(&child.graph, &(path + below), paths);
+        } else if asks(&cell.kind) || matches!(cell.kind, CellKind::Tool { .. }) {
+            paths.push(path);
+        }
+    }
+}
