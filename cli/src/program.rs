@@ -112,6 +112,14 @@ impl ProgramArgs {
         program.objections().map_or(Ok(program), |objections| Err(objections.into()))
     }
 
+    /// The same for a run on scripted answers, which some objections do not stop.
+    pub(crate) fn load_for_rehearsal(&self) -> Result<Program, Failure> {
+        let program = self.load()?;
+        program.objections_to_rehearsal().map_or(Ok(()), Err)?;
+        warn_of_objections(&program);
+        Ok(program)
+    }
+
     /// Refuses a manifest or a bundle.
     pub(crate) fn load_source(&self) -> Result<Program, Failure> {
         let not_source = || usage(format_args!("{} is not a .algal file", self.program.display())).into();

@@ -32,7 +32,10 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, store: Database) -> Result {
-        let program = self.program.load_for_running()?;
+        let program = match self.executors.is_scripted() {
+            true => self.program.load_for_rehearsal()?,
+            false => self.program.load_for_running()?,
+        };
         let args = self.arguments.read(&program, &store)?;
         let live = self.host.interactive(&self.executors, &store)?;
         if self.executors.show_requests && !live.host.has_model_for(&program)? {

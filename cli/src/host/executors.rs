@@ -95,6 +95,10 @@ impl EndpointFlags {
 }
 
 impl ExecutorFlags {
+    pub(crate) fn is_scripted(&self) -> bool {
+        self.responses.is_some()
+    }
+
     pub(super) fn apply(&self, overrides: &mut Overrides) -> Result<()> {
         overrides.executor = Executor { command: self.executor_cmd.clone(), ..self.endpoint.options()? };
         overrides.responses = self.responses.clone();

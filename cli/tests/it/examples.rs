@@ -8,13 +8,16 @@ use crate::sandbox::{Sandbox, at, text_at};
 const NEED_A_HOST: [&str; 4] = ["expenses", "release", "research", "support"];
 
 /// A change to one of these digests is a change to the lowering of an extension, which callers' digests rest on.
-const EXTENDED: [(&str, &str); 9] = [
+const EXTENDED: [(&str, &str); 12] = [
     ("expenses", "sha256:33097b363dafdd3661104d6e6c8aa1082bd40412be3a30cbf8d00cacff7edd40"),
     ("translate", "sha256:3652746ce38fd82851cc6dc632ef4ac0db0b3695bcd876eadd788317cc04d38e"),
     ("triage", "sha256:98c5a2f93a05eed31660a45a225caa404c4ddcc39beea9ba0a20695864751a9f"),
     ("polish", "sha256:3f11fd57e3ec4f3f0ec05b6c64f51cec4bd9775f7f79792ccc8335c4549428fc"),
     ("release", "sha256:0291e974ef882bf6d5a5fabddfe0be6e3191bc8f7e9e86bd76bb4c31009c320e"),
     ("research", "sha256:9d2d4303a9dc5a93b916768028e7ac6d65e94321b0ae9426a98e4eee2e991026"),
+    ("scan", "sha256:47987e567a55c8b311f0e37390de37827cf251aa1d852ac491b4e99649bc5d02"),
+    ("retrieval", "sha256:de27be804954c206ddacd6ce6e251006ac2211873d43db100f8414955658d5fc"),
+    ("support", "sha256:f8179d5fa47d8a8a6ed916d92eeb2e75c124394e40b6b2f997a0fe8308ed62cf"),
     ("price", "sha256:f1542f09f0a8908822221a041c6b5ffc77ef9a6dae28224e11a35d2384dc05a7"),
     ("review", "sha256:79b982e6778e2c85ab033831a0795a7aab6fa540ad63fc009756b8e2a4bd3639"),
     ("invoice", "sha256:3981507e58174b7732633967dcc13d070fa2fb2d29e772cea9b11bc346ab0d5c"),

@@ -180,3 +180,23 @@ fn doctor_probes_only_when_asked() {
     sandbox.write("algal.toml", sandbox.read("algal.toml") + "credential_env = 'ALGAL_TEST_UNSET'\n");
     assert!(sandbox.run("algal doctor --probe --format text", 1).stdout.contains("local: FAILED"));
 }
+
+#[test]
+fn a_denied_lint_stops_every_run_but_a_rehearsal_of_what_the_reference_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("none.json", "{}");
+    let source = |result: &str| {
+        format!(
+            "record R {{ n: number? }}\nprogram p(r: R) -> json {{ budget {{ max_agent_calls: 0 }} return {result} }}"
+        )
+    };
+    let (run, rehearse) =
+        ("algal run p.algal --arg-json r={}", "algal run p.algal --arg-json r={} --responses none.json");
+    sandbox.write("p.algal", source("r != 3"));
+    sandbox.refuses(run, "PARSE_FAILED", &["never equals"]);
+    assert!(sandbox.run(rehearse, 0).stderr.contains("[impossible-comparison]"));
+    for (result, words) in [("[r][0] != 3", "never equals"), ("r.n + 1", "may be null")] {
+        sandbox.write("p.algal", source(result));
+        sandbox.refuses(rehearse, "PARSE_FAILED", &[words]);
+    }
+}

@@ -100,6 +100,25 @@ def filesystem(table: str) -> None:
     assert stored(large) == Path("picture.png").read_bytes()
 
 
+def agent(table: str) -> None:
+    """A scripted model meets the server's own error, and writes only once a person has approved."""
+    tools, note = imported(table), Path("note.txt").resolve()
+    request = 'agent "Keep the note." using null tools [read_text_file, write_file] max_turns 4'
+    Path("p.algal").write_text(f"{tools}\nprogram p() -> text {{ budget {{ max_agent_calls: 7 }} return {request} }}\n")
+    read = {"tool": "read_text_file", "inputs": {"path": str(note)}}
+    write = {"tool": "write_file", "inputs": {"path": str(note), "content": "High water"}}
+    Path("answers.json").write_text(json.dumps({"p": [read, write, read, "Kept."]}))
+    started = command("algal", "process", "start", "keeper", "p.algal", "--responses", "answers.json")
+    pending = json.loads(started.stdout)["pending"]
+    assert "High water" in json.dumps(pending) and not note.exists(), pending
+    ended = json.loads(command("algal", "process", "approve", "keeper", "--proposal", pending["proposal"]).stdout)
+    assert ended["process"]["status"] == "complete" and note.read_text() == "High water", ended
+    evidence = command("algal", "process", "export", "keeper").stdout
+    assert "ENOENT" in evidence and '"output":{"content":"High water"}' in evidence
+    Path("evidence.json").write_text(evidence)
+    command("algal", "process", "verify-evidence", "evidence.json")
+
+
 def harbour(table: str) -> None:
     tools = imported(table)
     expect(tools, 'call greet using { name: "Ada", times: null }', {"result": "Ahoy Ada!"})
@@ -148,6 +167,7 @@ def main() -> None:
         (everything, "stdio", [script]),
         (everything, "HTTP", ["node", "--import", ON_LOOPBACK, script, "streamableHttp"]),
         (filesystem, "stdio", ["mcp-server-filesystem", "."]),
+        (agent, "stdio", ["mcp-server-filesystem", "."]),
         (harbour, "stdio", HARBOUR),
         (harbour, "HTTP with events", [*HARBOUR, "events"]),
         (harbour, "HTTP with JSON", [*HARBOUR, "json"]),

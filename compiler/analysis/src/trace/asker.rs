@@ -1,6 +1,7 @@
 //! What asks at a path of a run, by the name that a test has for it.
 
 use algal_compiler::Compiler;
+use algal_compiler::db::{Db, File};
 use algal_compiler::diagnostic::Location;
 use algal_compiler::hir::{self, DecideForm, Effect, Module, kebab};
 use algal_compiler::lower::{Body, Cell, Role};
@@ -49,8 +50,11 @@ pub enum Asking {
 }
 
 pub(crate) fn asker(compiler: &Compiler, entry: &str, path: &str) -> Option<Asker> {
-    let db = compiler.db();
-    let Route { descents, end } = resolve(db, compiler.file(entry)?, path)?;
+    asker_at(compiler.db(), compiler.file(entry)?, path)
+}
+
+pub(super) fn asker_at(db: &dyn Db, entry: File, path: &str) -> Option<Asker> {
+    let Route { descents, end } = resolve(db, entry, path)?;
     let (file, cell) = (end.scope.file, end.cell);
     let module = hir::module(db, file);
     let callers = descents.iter().map(|descent| descent.caller);

@@ -51,7 +51,9 @@ impl Host {
     /// If it cannot start: an argument is wrong, or the host lacks a model, a credential or a tool that any branch
     /// needs. Or if the store is at fault.
     pub fn run(&self, program: &Program, arguments: impl IntoArguments, options: &RunOptions) -> Result<Run> {
-        program.check_runnable()?;
+        if self.overrides().responses.is_none() || program.objections_to_rehearsal().is_some() {
+            program.check_runnable()?;
+        }
         let arguments = arguments.into_arguments(program)?;
         self.execute(program, Start::Fresh(&arguments.as_map().into()), options, self.script(program, None)?)
     }

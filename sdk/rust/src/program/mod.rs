@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use algal_analysis::Questions;
-use algal_compiler::{Bounds, Compiler, Location, Settings, stdlib};
+use algal_compiler::{Bounds, Code, Compiler, Dialect, Location, Settings, stdlib};
 use algal_contract::admit::{Graph, MemoryCatalog, ToolSignature, admit};
 use algal_contract::manifest::Interface;
 use algal_contract::{Bundle, Digest, Error, ErrorCode, Manifest, Result, Text, Value};
@@ -99,6 +99,19 @@ impl Program {
         let (files, compiler) = self.compiled()?;
         let objections = compiler.objections_to_running(&files.entry, &self.settings());
         (!objections.is_empty()).then(|| files.with(objections))
+    }
+
+    /// Those that stop even a run on scripted answers.
+    ///
+    /// The reference's recorded runs, which are scripted, include programs with three of these lints. So source that the
+    /// reference accepts may be rehearsed in spite of those. It has no tools, and no model is paid.
+    pub fn objections_to_rehearsal(&self) -> Option<Findings> {
+        const RECORDED: [Code; 3] = [Code::TypeMismatch, Code::WiderRecord, Code::ImpossibleComparison];
+        let (files, compiler) = self.compiled()?;
+        self.objections().filter(|found| {
+            found.diagnostics.iter().any(|it| !RECORDED.contains(&it.code))
+                || compiler.compile(&files.entry, Dialect::Strict).program.is_none()
+        })
     }
 
     /// The files that it was read from.

@@ -8,6 +8,7 @@ use algal_contract::{Error, ErrorCode, Reason, Text, Value, receipt};
 
 use super::allowed::one_of;
 use super::{dialogue, labels, tool};
+use crate::trace::asker::asker_at;
 use crate::trace::phrase::phrase;
 use crate::trace::run::Scene;
 use crate::trace::{Explanation, Phrase};
@@ -99,22 +100,28 @@ fn no_executor(scene: Scene, effect: &Effect) -> Explanation {
         None if is_approval(scene) => ("someone to ask".into(), "an executor for approvals".into()),
         None => ("a model".into(), "an executor".into()),
     };
-    let (keyword, id) = (keyword(scene, effect), &scene.stop.cell.id);
+    let (keyword, name) = (keyword(scene, effect), script_key(scene));
     Explanation::new(format!("this `{keyword}` needs {need}, and the run had no executor for it"))
-        .help(format!("give the run {executor}, or scripted answers with one under \"{id}\""))
+        .help(format!("give the run {executor}, or scripted answers with one under \"{name}\""))
+}
+
+/// What a file of scripted answers calls this effect.
+fn script_key(Scene { run, stop, .. }: Scene) -> Text {
+    asker_at(run.db, run.entry, &stop.scope.path(&stop.cell.id))
+        .map_or_else(|| stop.cell.id.clone(), |it| it.name)
 }
 
 fn not_scripted(scene: Scene, keyword: &str) -> Explanation {
-    let id = &scene.stop.cell.id;
+    let (id, name) = (&scene.stop.cell.id, script_key(scene));
     let same_id = scene.run.attempts().filter(|(path, _)| path.rsplit('/').next() == Some(id));
     match same_id.filter(|(_, attempt)| attempt.result.is_ok()).count() as u64 {
         0 => Explanation::new(format!("no answer was scripted for this `{keyword}`"))
-            .help(format!("add one under \"{id}\" in the scripted answers")),
+            .help(format!("add one under \"{name}\" in the scripted answers")),
         used => Explanation::new(format!(
             "the scripted answers for this `{keyword}` ran out after {}",
             counted(used, "call")
         ))
-        .help(format!("add to the list under \"{id}\": each call takes the next answer")),
+        .help(format!("add to the list under \"{name}\": each call takes the next answer")),
     }
 }
 
