@@ -45,7 +45,7 @@ fn a_full_disk_leaves_every_file_as_it_was() {
     let sandbox = sandbox();
     let files = || {
         let paths = files_under(&sandbox.path("")).into_iter();
-        paths.map(|path| (std::fs::read_to_string(&path).unwrap(), path)).collect::<Vec<_>>()
+        paths.map(|path| (std::fs::read(&path).unwrap(), path)).collect::<Vec<_>>()
     };
     let before = files();
     let rewriters = [

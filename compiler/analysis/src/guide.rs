@@ -5,6 +5,7 @@ use algal_compiler::hir::{self, Callee, DecideForm, Effect, ExprId, ExprKind, He
 use algal_compiler::origin::Origin;
 use algal_compiler::types::{Declared, DeclaredRecord, Kind, Symbol, Type};
 use algal_compiler::{check, imports, interface};
+use algal_contract::Value;
 use algal_contract::guide::{Guide, Layout};
 use algal_syntax::ast::{self, AstNode};
 
@@ -163,7 +164,21 @@ impl Layouts<'_> {
         else {
             return Layout::default();
         };
-        self.declared(&interface.arguments(Symbol { text: callee.name.text.clone(), origin }))
+        let mut layout =
+            self.declared(&interface.arguments(Symbol { text: callee.name.text.clone(), origin }));
+        for (name, parameter) in &mut layout.fields {
+            let default = interface
+                .default(name)
+                .filter(|it| **it != Value::Null)
+                .map(|it| format!("The default is {it}."));
+            parameter.description = parameter
+                .description
+                .take()
+                .into_iter()
+                .chain(default)
+                .reduce(|own, default| own + "\n" + &default);
+        }
+        layout
     }
 
     fn inferred(&mut self, ty: &Type) -> Layout {

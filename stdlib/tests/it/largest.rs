@@ -314,7 +314,7 @@ fn time() {
     let (sleep, [days]) = Trial::of("time/sleep", "# days");
     let (utc, ms, duration) =
         (format!("{year}-01-01T00:00:00.000Z"), 253_370_764_800_000_u64, format!("{days}d"));
-    algal_contract::duration::parse_duration(&duration).unwrap();
+    algal_runtime::contract::duration::parse_duration(&duration).unwrap();
     for (mut trial, tool) in [(now, BuiltIn::Now), (sleep, BuiltIn::Sleep)] {
         let clock = Outputs(vec![value!({ "utc": &utc, "unix-ms": ms })], AtomicUsize::new(0));
         trial.runtime = trial.runtime.with_tool(tool.name(), tool.signature(), clock);

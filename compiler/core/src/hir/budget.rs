@@ -68,6 +68,8 @@ pub struct Budget {
     pub entries: Vec<BudgetEntry>,
     /// Something in it was refused, so what it allows is unknown.
     pub faulty: bool,
+    /// The program has an `agent`.
+    pub is_for_agent: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,7 +87,11 @@ impl Budget {
 
     /// The declared value, or the default.
     pub fn get(&self, key: BudgetKey) -> u64 {
-        self.entry(key).map_or(key.default_value(), |entry| entry.value)
+        // Each turn pays for its whole context again, so the usual default would end an agent halfway.
+        const AGENT_WORK: u64 = 20_000_000;
+        let default =
+            if self.is_for_agent && key == BudgetKey::Work { AGENT_WORK } else { key.default_value() };
+        self.entry(key).map_or(default, |entry| entry.value)
     }
 
     /// Whether `max_context_bytes` is past the room that the shared expression language has.

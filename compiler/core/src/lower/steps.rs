@@ -27,7 +27,10 @@ pub(super) fn inputs_of(response: Value) -> Value {
 }
 
 fn refused_answer() -> Value {
-    constant!({ "answer": ["get", "response", 0], "error": ["get", "failure", 0, "message"] })
+    // A condition that could not be evaluated fails in the evaluator's words, which would tell a model nothing.
+    let (message, plain) =
+        (constant!(["get", "failure", 0, "message"]), "It lacks something that is needed to check it.");
+    value!({ "answer": ["get", "response", 0], "error": ["if", ["starts", &message, "expr {"], plain, &message] })
 }
 
 /// A list of the step that an attempt adds. An outage is nothing that a model needs to hear of.
@@ -78,17 +81,14 @@ fn shortened(left: &Value, is_newest: Value) -> Value {
     let step = constant!(["get", "_source_item"]);
     let without = |names: Value, changes: Value| value!(["omitNull", ["merge", &step, changes], ["quote", { "drop": names }]]);
     // A code point takes one byte in most text, and at most four once it is JSON.
-    let cut = |share: f64| {
-        let start = value!([
-            "slice",
-            ["toText", ["get", "_source_item", "output"]],
-            0,
-            ["max", 0, ["floor", ["mul", left, share]]]
-        ]);
-        value!(["merge", &step, { "elided": true, "output": start }])
+    let cut = |share: f64, inputs: Value| {
+        let length = value!(["max", 0, ["floor", ["mul", left, share]]]);
+        let start = value!(["slice", ["toText", ["get", "_source_item", "output"]], 0, length]);
+        without(value!(["inputs"]), value!({ "elided": true, "inputs": inputs, "output": start }))
     };
-    let parts =
-        value!(["if", ["and", is_newest, ["has", &step, "output"]], ["list", cut(0.7), cut(0.2)], ["list"]]);
+    let inputs = constant!(["get", "_source_item", "inputs"]);
+    let cuts = value!(["list", cut(0.7, inputs.clone()), cut(0.2, inputs), cut(0.2, Value::Null)]);
+    let parts = value!(["if", ["and", is_newest, ["has", &step, "output"]], cuts, ["list"]]);
     let lean =
         without(value!(["answer", "output"]), value!({ "answer": null, "elided": true, "output": null }));
     let error =

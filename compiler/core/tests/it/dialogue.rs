@@ -26,7 +26,7 @@ program wipe() -> Done { budget { max_agent_calls: 0 } return call pay using { c
 
 fn program(signature: &str, body: &str) -> String {
     format!(
-        "{DECLARED}program p{signature} {{ budget {{ max_agent_calls: 40, max_steps: 400, max_work: 9000000 }}\n{body}\n}}\n{IMPORTED}"
+        "{DECLARED}program p{signature} {{ budget {{ max_agent_calls: 40, max_steps: 400 }}\n{body}\n}}\n{IMPORTED}"
     )
 }
 
@@ -160,6 +160,13 @@ fn a_request_keeps_its_arm_its_turn_and_the_names_around_it() {
 }
 
 #[test]
+fn a_condition_that_cannot_be_evaluated_goes_back_in_plain_words() {
+    let body = "return generate \"Go.\" using 1 as [integer] ensure it[0] > 0 else \"More.\" max_attempts 2";
+    let shown = played("[integer]", body, "[[], [1]]").shown("steps").canonical();
+    assert_eq!(shown, r#"[{"answer":[],"error":"It lacks something that is needed to check it."}]"#);
+}
+
+#[test]
 fn what_is_ensured_is_known_afterwards() {
     let body =
         "let s = generate \"Go.\" using 1 as Sum ensure it.note != null else \"A note.\"\nreturn s.note";
@@ -280,6 +287,10 @@ fn the_start_of_a_result_that_is_too_long_is_shown() {
     let run = played("text", "return agent \"Go.\" using 1 tools [long] max_turns 2", answers);
     let output = run.shown("steps").as_list().unwrap()[0].get("output").unwrap().as_str().unwrap();
     assert!(output.starts_with("\"abab") && (40_000..65_000).contains(&output.len()));
+
+    let answers = format!(r#"[{{"tool": "look", "inputs": {{"id": "{}"}}}}, "done"]"#, "7".repeat(65_000));
+    let run = played("text", "return agent \"Go.\" using 1 tools [look] max_turns 2", &answers);
+    assert_eq!(run.shown("steps").canonical(), r#"[{"elided":true,"output":"{\"ok\":true}","tool":"look"}]"#);
 }
 
 #[test]

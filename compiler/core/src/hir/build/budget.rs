@@ -31,8 +31,12 @@ impl Builder<'_> {
     pub(super) fn budget(&mut self, block: Option<ast::Budget>) -> Budget {
         let Some(block) = block else { return Budget { faulty: true, ..Budget::default() } };
         let loc = self.loc(block.range());
-        let mut budget =
-            Budget { loc: Some(loc), entries: Vec::new(), faulty: self.is_broken(block.range()) };
+        let mut budget = Budget {
+            is_for_agent: false,
+            loc: Some(loc),
+            entries: Vec::new(),
+            faulty: self.is_broken(block.range()),
+        };
         let mut names: Vec<Name> = Vec::new();
         for entry in block.entries() {
             let name = entry.key().and_then(|key| self.key(&key));

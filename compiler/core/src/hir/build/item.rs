@@ -5,7 +5,7 @@ use text_size::TextRange;
 
 use super::{Builder, Limit};
 use crate::diagnostic::{Change, Code, Finding};
-use crate::hir::{Annotation, BindingKind, ExprId, Name, Parameter, Program, Scope, kebab};
+use crate::hir::{Annotation, BindingKind, Budget, ExprId, Name, Parameter, Program, Scope, kebab};
 use crate::types::{Declared, Interface};
 
 pub(super) const PARAMETERS: Limit =
@@ -30,6 +30,8 @@ impl Builder<'_> {
         let body = program.body();
         let budget = self.budget(body.as_ref().and_then(ast::Block::budget));
         let body = self.block(body, program.range());
+        let budget =
+            Budget { is_for_agent: self.module.effects().any(|it| !it.offers().is_empty()), ..budget };
         Program { name, header, parameters, interface, result, budget, body }
     }
 
