@@ -36,13 +36,9 @@ impl History {
 
     /// What the model is told of the turns that it does not get.
     pub(crate) fn note(&self) -> String {
-        match self.omitted {
-            0 => String::new(),
-            1 => "The first message of this conversation is left out for lack of room.".into(),
-            count => {
-                format!("The first {count} messages of this conversation are left out for lack of room.")
-            }
-        }
+        // A chat may have dropped more than the program knows of, so there is no count.
+        let note = "Earlier messages of this conversation are left out for lack of room.";
+        if self.omitted == 0 { String::new() } else { note.into() }
     }
 }
 

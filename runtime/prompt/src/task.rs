@@ -128,7 +128,13 @@ impl Task {
     /// The instruction, and the form of the answer. It comes first, and is the same for all the items of a loop.
     pub(crate) fn fixed(&self) -> String {
         let tools = (self.has_tools_in_words && !self.tools.0.is_empty()).then(|| self.tools.in_words());
-        paragraphs([self.instruction.clone(), tools.unwrap_or_default(), self.form.clone()])
+        // Not every server honours the request's own word for this.
+        let singly = if self.tools.0.is_empty() {
+            ""
+        } else {
+            "Call one tool at a time: only the first call of a reply is made."
+        };
+        paragraphs([self.instruction.clone(), tools.unwrap_or_else(|| singly.into()), self.form.clone()])
     }
 
     /// The instruction and the data as one text.

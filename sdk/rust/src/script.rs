@@ -7,7 +7,7 @@ use algal_analysis::{Asker, Asking, Questions};
 use algal_contract::admit::Graph;
 use algal_contract::manifest::{CellKind, ChildMode};
 use algal_contract::receipt::EventKind;
-use algal_contract::{Digest, Map, Reason, Receipt, Result, Text, Value};
+use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Receipt, Result, Text, Value};
 use algal_runtime::{EffectKind, Executor, Reply, Request, ScriptedExecutor};
 
 use crate::program::Program;
@@ -32,7 +32,7 @@ pub(crate) struct Script {
 impl Script {
     /// # Errors
     ///
-    /// If `responses` is no object.
+    /// If `responses` is no object, or names a tool.
     pub(crate) fn new(responses: &Value, program: &Program) -> Result<Script> {
         let whole = ScriptedExecutor::new(responses)?;
         let all = responses.as_map().cloned().unwrap_or_default();
@@ -50,12 +50,17 @@ impl Script {
         };
         let entries = all.iter().map(|(key, answer)| (key.clone(), answer.clone()));
         let (named, plain): (Vec<_>, Vec<_>) = entries.partition(|(key, _)| is_name(key));
-        let stray = |key: &Text| match askers.as_ref()?.iter().any(|(_, it)| it.name == *key) {
-            true => Some(format!("`{key}` is a tool, whose answers are scripted in algal.toml")),
-            false => {
-                let names = BTreeSet::from_iter(effects().map(|(_, it)| it.name.as_str()));
-                Some(unknown("effect", key, names.into_iter()))
-            }
+        // Going on would call the real tool for someone who believes that it is scripted.
+        let is_tool = |key: &Text| !is_plain(key) && askers.iter().flatten().any(|(_, it)| it.name == *key);
+        if let Some((key, _)) = plain.iter().find(|(key, _)| is_tool(key)) {
+            let message = format!(
+                "`{key}` is a tool: script its results in its table of algal.toml, and remove it here"
+            );
+            return Err(Error::new(ErrorCode::ParseFailed, message));
+        }
+        let stray = |key: &Text| {
+            let names = BTreeSet::from_iter(effects().map(|(_, it)| it.name.as_str()));
+            askers.is_some().then(|| unknown("effect", key, names.into_iter()))
         };
         let plain_keys = BTreeSet::from_iter(plain.iter().map(|(key, _)| key.clone()));
         Ok(Script {

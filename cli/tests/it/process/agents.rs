@@ -81,3 +81,14 @@ fn a_kill_at_any_step_between_turns_repeats_no_write() {
         }
     }
 }
+
+#[test]
+fn a_script_that_means_to_stand_in_for_a_tool_is_refused_before_the_tool_is_called() {
+    let sandbox = project(AGENT);
+    let turns = r#"[{"tool": "post", "inputs": {"line": "a"}}, "Posted."]"#;
+    sandbox
+        .write("r.json", format!(r#"{{"publish": {turns}, "approve_post": true, "post": {{"ok": true}}}}"#));
+    let run = "algal run main.algal --arg topic=pier --tools tools.json --responses r.json";
+    sandbox.refuses(run, "PARSE_FAILED", &["r.json", "`post` is a tool"]);
+    assert!(posts(&sandbox).is_empty());
+}

@@ -78,8 +78,7 @@ fn chat(turns: &[(&str, &str)], omitted: u64) -> String {
 fn a_history_is_sent_as_turns() {
     let run = |provider: Provider, source: &str| provider.run(source, always(provider.wrote("Yes.")), "", 0);
     let source = chat(&[("assistant", "Hello."), ("user", " "), ("user", "Open?")], 3);
-    let data =
-        "<hours>9-5</hours>\n\nThe first 3 messages of this conversation are left out for lack of room.";
+    let data = "<hours>9-5</hours>\n\nEarlier messages of this conversation are left out for lack of room.";
     assert_eq!(
         said(&run(Provider::OpenAi, &source)),
         [&format!("system: Help.\n\n{data}"), "assistant: Hello.", "user: (empty)", "user: Open?"]
@@ -152,6 +151,36 @@ fn each_later_attempt_of_ensure_is_shown_a_reply_that_could_not_be_read() {
                 "user: That answer cannot be used: Count again.",
             ]
         );
+    }
+}
+
+#[test]
+fn an_answer_of_the_wrong_type_is_shown_to_the_next_attempt_of_ensure_with_its_field() {
+    let source = r#"record R { due: date, n: integer }
+    program p() -> R {
+      budget { max_agent_calls: 2 }
+      return generate "Read." using 1 as R ensure it.n > 0 else "More." max_attempts 2
+    }"#;
+    for provider in PROVIDERS {
+        let replies = [r#"{"n": 1}"#, r#"{"due": "2026-01-01", "n": 1}"#].map(|text| provider.wrote(text));
+        let said = said(&provider.run(source, Mock::in_turn(replies.into()), "", 0));
+        let [.., answer, correction] = &said[..] else { panic!("{said:?}") };
+        assert!(
+            answer.ends_with(r#"{"value":{"n":1}}"#) && correction.contains("`value.due` is missing"),
+            "{said:?}"
+        );
+    }
+}
+
+#[test]
+fn ensure_sends_no_request_again_that_a_plain_attempt_would_not() {
+    let source = r#"program p() -> text {
+      budget { max_agent_calls: 3 }
+      return generate "Go." using 1 ensure it != "" else "More." max_attempts 3
+    }"#;
+    for provider in PROVIDERS {
+        let outcome = provider.run(source, always(error(401, "bad key")), "", 1);
+        assert_eq!(outcome.receipt.get("effects").and_then(Value::as_list).unwrap().len(), 1);
     }
 }
 

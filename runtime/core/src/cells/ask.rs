@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use algal_contract::dialogue::ANSWER_PROMPT;
 use algal_contract::manifest::Dispatch;
 use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Result, Value, tariff, value};
 
@@ -73,6 +74,9 @@ impl Run<'_> {
             return Err(purpose.context_too_large(context_size, max).into());
         }
         let mut request = self.request(at, dispatch, query);
+        if let Some(error) = self.final_failure(&request) {
+            return Err(error.into());
+        }
         let mut attempts_left = if purpose == Purpose::Compaction { 1 } else { dispatch.attempts() };
         let max_bytes = self.max_output_bytes(dispatch);
         let accepts = |response: &Value| response.size() <= max_bytes && bind(response).is_ok();
@@ -102,6 +106,14 @@ impl Run<'_> {
                 _ => return Ok((bound?, request.digest)),
             }
         }
+    }
+
+    /// The attempts of an `ensure` are cells of their own, and must not send again what `retry` would not.
+    fn final_failure(&self, request: &Request) -> Option<Error> {
+        let is_attempt = || request.document.get("prompt").and_then(Value::as_str) == Some(ANSWER_PROMPT);
+        let last =
+            self.ledger.effects.last().filter(|it| it.request_digest == request.digest && !it.retryable)?;
+        last.result.clone().err().filter(|_| is_attempt())
     }
 
     fn request(&self, at: &Activation, dispatch: &Dispatch, query: Query) -> Request {

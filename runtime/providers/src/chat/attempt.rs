@@ -295,7 +295,11 @@ impl<'a> Attempt<'a> {
             let reason = "the answer holds the credential, so it is refused; if the server needs no key, leave out `credential_env`";
             return Err(Failure::malformed("answered with the credential", reason));
         }
-        task.misfit(&value).inspect(|fault| self.tell(&shown(fault, credential)));
+        if let Some(fault) = task.misfit(&value) {
+            self.tell(&shown(&fault, credential));
+            // The next attempt of an `ensure` is another cell, which hears only that this one failed.
+            task.stage().inspect(|_| keep(&task.written(&value), &fault));
+        }
         if source == Some(Source::Stated) {
             let news = "no token probabilities, so a decision's numbers are those that the model states";
             executor.stated_notice.call_once(|| self.tell(news));

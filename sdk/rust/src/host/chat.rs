@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use algal_contract::admit::Node;
 use algal_contract::dialogue::HISTORY;
-use algal_contract::manifest::{Endpoint, PortType};
+use algal_contract::manifest::{Cell, CellKind, Endpoint, PortType};
 use algal_contract::{Error, ErrorCode, Result, Value, value};
 
 use super::running::Start;
@@ -15,6 +16,8 @@ use crate::script::Script;
 /// The most that a history may take as JSON, and the most messages. Any expression can then read it.
 const MAX_BYTES: usize = 65_000;
 const MAX_MESSAGES: usize = 1_000;
+/// What a port holds, less a margin.
+const MOST_BYTES: usize = 250_000;
 
 /// A conversation of any length with a program that has a parameter `history`, a list of `{role, content}`.
 pub struct Chat {
@@ -23,6 +26,7 @@ pub struct Chat {
     arguments: Arguments,
     target: Endpoint,
     history: Vec<Value>,
+    max_bytes: usize,
     max_messages: usize,
     /// Its queues run through all the turns.
     script: Option<Arc<Script>>,
@@ -53,11 +57,22 @@ impl Host {
             PortType::Json(Some(schema)) => schema.document().get("maxItems").and_then(Value::as_u64),
             _ => None,
         };
-        let max_messages = declared.map_or(MAX_MESSAGES, |most| (most as usize).clamp(1, MAX_MESSAGES));
+        // A request that takes turns drops old ones itself and tells the model, so it is given more than it has room for.
+        let takes_turns = |cell: &Cell, _: &Node| matches!(&cell.kind, CellKind::Agent(it) if it.inputs.get(HISTORY).is_some());
+        let (max_bytes, most) =
+            match program.admit_alone().is_ok_and(|it| it.gives_extended_room() && it.any_cell(&takes_turns))
+            {
+                true => (
+                    (program.manifest.budgets().max_context_bytes * 5 / 4).clamp(MAX_BYTES, MOST_BYTES),
+                    usize::MAX,
+                ),
+                false => (MAX_BYTES, MAX_MESSAGES),
+            };
+        let max_messages = declared.map_or(most, |declared| (declared as usize).clamp(1, most));
         let script = self.script(program, None)?;
         self.ready(program, None, options, script.clone())?;
         let (host, program, options) = (self.clone(), program.clone(), options.clone());
-        Ok(Chat { host, program, arguments, target, history, max_messages, script, options })
+        Ok(Chat { host, program, arguments, target, history, max_bytes, max_messages, script, options })
     }
 }
 
@@ -122,12 +137,13 @@ impl Chat {
             Some(*size)
         });
         let first =
-            history.len() - sizes.take_while(|size| *size <= MAX_BYTES).take(self.max_messages).count();
+            history.len() - sizes.take_while(|size| *size <= self.max_bytes).take(self.max_messages).count();
         // A reply goes with the line that it answers.
         let begins =
             |at: &usize| *at == 0 || history[*at].get("role").and_then(Value::as_str) == Some("user");
         (first..history.len()).find(begins).ok_or_else(|| {
-            let message = format!("the line is too long: a conversation has room for {MAX_BYTES} bytes");
+            let message =
+                format!("the line is too long: a conversation has room for {} bytes", self.max_bytes);
             Error::new(ErrorCode::BudgetExhausted, message)
         })
     }
