@@ -50,7 +50,7 @@ fn schemas_become_declarations_that_run() {
     /// Newest first.
     /// - text: Part of a name
     /// - max_count (integer, or null to leave it out)
-    read tool find_boats(text: text, kind: text in ["motor", "sail"], max_count: json) -> FindBoatsResult from "s.find-boats"
+    read tool find_boats(text: text, kind: text in ["motor", "sail"], max_count: json = null) -> FindBoatsResult from "s.find-boats"
 
     write tool import_2() -> TextResult from "s.import"
 

@@ -65,7 +65,7 @@ impl Declared {
         let effect = if *is_write { "write" } else { "read" };
         let list: Vec<_> = parameters
             .iter()
-            .map(|(port, ty)| format!("{port}: {}", ty.as_deref().unwrap_or("json")))
+            .map(|(port, ty)| format!("{port}: {}", ty.as_deref().unwrap_or("json = null")))
             .collect();
         let source = format!("{comment}{effect} tool {name}({}) -> {result} from {id}\n", list.join(", "));
         Ok(Declared { name, is_write: *is_write, source, parameters, result })
