@@ -42,3 +42,6 @@ pub const WITHIN: &str = "within";
 
 /// The label of such a `gate` once that time has passed.
 pub const EXPIRED: &str = "expired";
+
+/// In the message with which such a `gate` suspends its run, what comes before the deadline, which is in RFC 3339.
+pub const EXPIRES_AT: &str = "; the approval expires at ";

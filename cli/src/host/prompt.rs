@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::time::Instant;
 
-use algal::process::{Question, Time};
+use algal::process::Question;
 use algal::{EffectKind, Executor, Reply, Request};
 use algal_contract::dialogue::EXPIRED;
 use algal_contract::{Text, Value};
@@ -32,17 +32,17 @@ impl Executor for Prompt {
     }
 
     fn execute(&self, request: &Request) -> Reply {
-        let (document, within) = (&request.document, request.within().and_then(Result::ok));
-        let deadline = request.timeout.filter(|_| within.is_some()).map(|left| Instant::now() + left);
+        let document = &request.document;
+        let deadline = request.deadline.and(request.timeout).map(|left| Instant::now() + left);
         let labels = document.get("output").and_then(|output| output.get("labels")?.as_list());
         let mut labels: Vec<&str> = labels.into_iter().flatten().filter_map(Value::as_str).collect();
-        labels.retain(|label| within.is_none() || *label != EXPIRED);
+        labels.retain(|label| request.deadline.is_none() || *label != EXPIRED);
         let prompt = document.get("prompt").and_then(Value::as_text).map_or("", Text::as_str);
         self.0.aside(|| {
             let subject = readable(&Question::subject_of(document));
             terminal::note(terminal::quoted(&subject));
-            if let Some(length) = within {
-                terminal::note(format_args!("  expires at {}", Time::now().after(length)));
+            if let Some(deadline) = request.deadline {
+                terminal::note(format_args!("  expires at {deadline}"));
             }
             loop {
                 _ = write!(

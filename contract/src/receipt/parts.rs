@@ -1,6 +1,7 @@
 //! The parts of a receipt.
 
 use super::{EventKind, SlotAccess, Status};
+use crate::dialogue::EXPIRES_AT;
 use crate::{Digest, Error, ErrorCode, List, Map, Reason, Result, Text, Value};
 
 /// What became of one cell.
@@ -92,7 +93,10 @@ impl Effect {
 
     /// Whether this is the call at which a cancelled run stopped.
     pub fn is_cancellation(&self) -> bool {
-        self.result.as_ref().is_err_and(|error| Reason::of(error) == Some(Reason::Cancelled))
+        self.result.as_ref().is_err_and(|Error { code, message }| {
+            let cause = message.rsplit_once(EXPIRES_AT).map_or(&**message, |(cause, _)| cause);
+            Reason::of(&Error::new(*code, cause)) == Some(Reason::Cancelled)
+        })
     }
 
     /// Whether this effect suspended the run.

@@ -36,6 +36,7 @@ mod replay;
 mod runtime;
 mod schedule;
 mod store;
+mod time;
 
 pub use algal_contract as contract;
 pub use bundle::{DirectoryTransport, Transport, pack, unpack};
@@ -47,14 +48,15 @@ pub use effect::{
 pub use readiness::{Lack, Need};
 pub use runtime::{Runtime, Verification};
 pub use store::{Cache, MemoryStore, Overlay, Shelf, Store};
+pub use time::Time;
 
 /// What durable processes need of the runtime.
 #[doc(hidden)]
 pub mod durable {
     pub use crate::bundle::failed;
     pub use crate::effect::NOBODY;
-    pub use crate::effect::check_answer;
     pub use crate::effect::journal::{Binding, Ending, Journal, Process};
+    pub use crate::effect::{check_answer, deadline_of};
     pub use crate::random::digest as random_digest;
     pub use crate::store::{check_slot_name, in_canonical_order};
 }

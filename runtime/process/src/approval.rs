@@ -2,18 +2,17 @@
 
 use algal_contract::dialogue::{EXPIRED, WITHIN};
 use algal_contract::{Digest, Error, ErrorCode, Map, Result, Text, Value, value};
-use algal_runtime::{Shelf, Store};
+use algal_runtime::durable::deadline_of;
+use algal_runtime::{Shelf, Store, Time};
 use algal_store::{Address, Json, params};
 use serde::{Deserialize, Deserializer};
 
 use crate::claim::Claim;
-use crate::deadline::deadline_of;
 use crate::document::{self, member};
 use crate::events::Attributed;
 use crate::pen::Pen;
 use crate::processes::{Processes, about};
 use crate::record::{Record, Status};
-use crate::time::Time;
 
 /// The executor that receipts name for a person's decision.
 pub(crate) const EXECUTOR: &str = "approval";

@@ -3,20 +3,17 @@
 use std::sync::{Arc, OnceLock};
 
 use algal_contract::{Digest, Error, Map, Result, Value};
-use algal_runtime::{EffectKind, Executor, Reply, Request};
+use algal_runtime::{EffectKind, Executor, Reply, Request, Time};
 
 use crate::approval::{Decision, EXECUTOR, Verdict, proposal};
 use crate::claim::Claim;
-use crate::deadline::Deadlines;
 use crate::pen::Pen;
 use crate::processes::Processes;
-use crate::time::Time;
 
 /// Gives a cell the decision that was recorded for it, or has the run wait for one.
 pub(crate) struct Approver {
     processes: Processes,
     pen: Arc<Pen>,
-    deadlines: Arc<Deadlines>,
     staged: Option<(Digest, Decision)>,
     asked: OnceLock<Value>,
     /// A fault of the store. It is no answer, and must not reach a receipt, where a `try` could catch it.
@@ -24,9 +21,9 @@ pub(crate) struct Approver {
 }
 
 impl Approver {
-    pub(crate) fn of(claim: &Claim, deadlines: Arc<Deadlines>) -> Approver {
+    pub(crate) fn of(claim: &Claim) -> Approver {
         let (processes, pen, staged) = (claim.processes.clone(), claim.pen.clone(), claim.decided);
-        Approver { processes, pen, deadlines, staged, asked: OnceLock::new(), fault: OnceLock::new() }
+        Approver { processes, pen, staged, asked: OnceLock::new(), fault: OnceLock::new() }
     }
 
     /// The request that the run has stopped at.
@@ -58,7 +55,7 @@ impl Executor for Approver {
         match staged.or_else(|| self.processes.verdict(&self.pen.name, proposal).transpose()) {
             Some(Ok(verdict)) => return Reply::answer(verdict.as_str()),
             Some(Err(fault)) => _ = self.fault.set(fault),
-            None if let Some(deadline) = self.deadlines.of(request).filter(|it| *it <= Time::now()) => {
+            None if let Some(deadline) = request.deadline.filter(|it| *it <= Time::now()) => {
                 Verdict::Expired.stage(
                     &self.pen,
                     proposal,

@@ -3,10 +3,9 @@
 use algal_contract::admit::ToolSignature;
 use algal_contract::duration::parse_duration;
 use algal_contract::{Digest, Error, ErrorCode, Result, Value, value};
-use algal_runtime::{Reply, Runtime, Tool, ToolCall};
+use algal_runtime::{Reply, Runtime, Time, Tool, ToolCall};
 
 use crate::mailbox::{Mailboxes, RECEIVE, SEND};
-use crate::time::Time;
 
 /// A tool that every host has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

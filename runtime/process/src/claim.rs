@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use algal_contract::manifest::CellKind;
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Value, value};
-use algal_runtime::Shelf;
 use algal_runtime::durable::in_canonical_order;
+use algal_runtime::{Shelf, Time};
 use algal_store::{Lease, Tx};
 
 use crate::approval::Decision;
@@ -17,7 +17,6 @@ use crate::pen::{Page, Pen};
 use crate::processes::{Processes, lease_name};
 use crate::record::{Record, Snapshot, Status};
 use crate::standing::{self, Standing, Wait};
-use crate::time::Time;
 
 /// Outlasts a worker that is only seeing whether there is anything to do.
 const PATIENCE: Duration = Duration::from_millis(100);

@@ -12,7 +12,6 @@ use crate::approver::Approver;
 use crate::built_in::BuiltIn;
 use crate::chain;
 use crate::claim::Claim;
-use crate::deadline::Deadlines;
 use crate::journal::{Journal, Journaled, Recorder, Setting};
 use crate::mailbox::fit;
 use crate::outcome::{self, Moved};
@@ -147,16 +146,14 @@ impl Claim {
     ) -> Result<Moved, Stopped> {
         let graph = runtime.admit(&self.manifest, &self.processes.store).map_err(Error::from)?;
         let args = Value::from(&intent.record.args);
-        let deadlines = Arc::new(Deadlines::after(checkpoint));
         let setting = Setting {
-            deadlines: deadlines.clone(),
             intent: intent.clone(),
             sleep: checkpoint.and_then(outcome::sleep_of),
             check_mail: mail_check(&graph),
             is_unrecorded: journal.may_lack_calls(&self.standing()),
         };
         let recorder = Arc::new(Recorder::new(&self.pen, journal, setting)?);
-        let approver = Arc::new(Approver::of(self, deadlines));
+        let approver = Arc::new(Approver::of(self));
         let (store, name) = (self.processes.store.clone(), self.pen.name.clone());
         let runtime = runtime.with_image_keeper(move |bytes| store.write(|tx| tx.hold_image(&name, bytes)));
         let runtime = runtime.within(Process {

@@ -1,13 +1,13 @@
 //! Finding the processes that can go on, without looking at those that cannot.
 
 use algal_contract::{Result, Text};
+use algal_runtime::Time;
 use algal_store::params;
 
 use crate::claim::Claim;
 use crate::mailbox::waiters;
 use crate::processes::Processes;
 use crate::record::Status;
-use crate::time::Time;
 
 /// Who is looking for work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,9 +1,8 @@
 //! What has happened to processes, in order. Each event commits with the change that it tells of.
 
 use algal_contract::{Map, Result, Text, Value};
+use algal_runtime::Time;
 use algal_store::{Json, Tx, params};
-
-use crate::time::Time;
 
 /// Something that happened to a process.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,10 +6,10 @@
 
 mod approval;
 mod approver;
+mod backoff;
 mod built_in;
 mod chain;
 mod claim;
-mod deadline;
 mod dispatch;
 mod document;
 mod due;
@@ -25,9 +25,9 @@ mod processes;
 mod record;
 mod settlement;
 mod standing;
-mod time;
 mod upkeep;
 
+pub use algal_runtime::Time;
 pub use approval::{Decision, Question};
 pub use built_in::BuiltIn;
 pub use chain::Verified;
@@ -42,5 +42,4 @@ pub use processes::{Processes, Selection};
 pub use record::{Record, Snapshot, Status};
 pub use settlement::Settlement;
 pub use standing::{Standing, Wait};
-pub use time::Time;
 pub use upkeep::Ended;

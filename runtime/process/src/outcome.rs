@@ -4,17 +4,16 @@ use std::time::Duration;
 
 use algal_contract::receipt::{Effect, Outcome};
 use algal_contract::{Digest, Reason, Receipt, Result, Value, value};
-use algal_runtime::Shelf;
+use algal_runtime::durable::deadline_of;
+use algal_runtime::{Shelf, Time};
 
 use crate::approval;
 use crate::built_in::BuiltIn;
-use crate::deadline::deadline_of;
 use crate::journal::Recorder;
 use crate::mailbox::waiters;
 use crate::pen::{Page, Pen};
 use crate::record::Snapshot;
 use crate::standing::{Standing, Wait};
-use crate::time::Time;
 
 /// Where a dispatch has left a process.
 #[derive(Clone, Debug)]

@@ -5,15 +5,14 @@ use std::collections::BTreeMap;
 use algal_contract::admit::ToolSignature;
 use algal_contract::receipt::{Effect, EventKind};
 use algal_contract::{Digest, Error, ErrorCode, Map, Result, Text, Value, value};
-use algal_runtime::Runtime;
 use algal_runtime::durable::{Binding, check_answer};
+use algal_runtime::{Runtime, Time};
 use algal_store::{Json, Tx};
 
 use crate::claim::Claim;
 use crate::events::Attributed;
 use crate::journal::Journal;
 use crate::record::Status;
-use crate::time::Time;
 
 pub(crate) const CONTRACT: &str = "algal.process-settlement.v1";
 const EVENT: &str = "settled";

@@ -1,11 +1,12 @@
 //! What the store knows of a process beside its records: what it waits for, since when, and when to look again.
 
 use algal_contract::{Digest, Error, ErrorCode, Result};
+use algal_runtime::Time;
 use algal_store::{Address, Tx, params};
 
+use crate::backoff::backoff;
 use crate::names::check_name;
 use crate::record::Snapshot;
-use crate::time::{Time, backoff};
 
 /// A process's row. None of it enters a record or evidence.
 #[derive(Clone, Debug, PartialEq, Eq)]

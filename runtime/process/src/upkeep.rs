@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use algal_contract::{Error, ErrorCode, Result, Text, json};
+use algal_runtime::Time;
 use algal_store::params;
 
 use crate::journal::Journal;
@@ -10,7 +11,6 @@ use crate::mailbox::Mailboxes;
 use crate::processes::{Processes, Selection};
 use crate::record::Status;
 use crate::standing::Standing;
-use crate::time::Time;
 
 /// So many go in one transaction, which keeps other writers waiting for some milliseconds.
 const AT_A_TIME: usize = 200;

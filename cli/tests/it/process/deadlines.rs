@@ -112,6 +112,33 @@ fn a_routed_executor_has_only_so_long() {
 }
 
 #[test]
+fn a_plain_run_keeps_its_deadline_through_each_resume_and_takes_no_late_approval() {
+    let sandbox = gate(r#""route": {"provider": "desk"},"#);
+    sandbox.write("later.json", r#"{"desk": "exit 75"}"#);
+    sandbox.write("yes.json", r#"{"desk": "touch asked; echo '\"approve\"'"}"#);
+    sandbox.write("script.json", r#"{"ask": "approve"}"#);
+    let suspend = |command: &str| {
+        let ran = sandbox.run(&format!("algal {command} --executors later.json"), 1);
+        sandbox.write("paused.json", &ran.stdout);
+        text_at(&ran.json(), "effects.0.error.message").split_once("expires at ").unwrap().1.to_owned()
+    };
+    let resume = |flag: &str| {
+        let ran = sandbox.run(&format!("algal resume paused.json gate.json {flag}"), 0);
+        assert!(!ran.stdout.contains("expires at"));
+        text_at(&ran.json(), "cells.ask.outputs.out")
+    };
+
+    let deadline = suspend("run gate.json --arg context=Hello --arg within=48h");
+    assert_eq!(suspend("resume paused.json gate.json"), deadline);
+    assert_eq!(resume("--executors yes.json"), "approve");
+
+    std::fs::remove_file(sandbox.path("asked")).unwrap();
+    outlast(&suspend("run gate.json --arg context=Hello --arg within=2s"));
+    assert_eq!([resume("--executors yes.json"), resume("--responses script.json")], ["expired"; 2]);
+    assert!(!sandbox.path("asked").exists());
+}
+
+#[test]
 fn source_sees_an_expiry_as_no_approval() {
     let sandbox = project(&NOTICE.replace("filed.ok }", "filed.ok } within \"1s\""));
     let started = sandbox.run(START, 0).json();

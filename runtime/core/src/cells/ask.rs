@@ -74,6 +74,7 @@ impl Run<'_> {
             return Err(purpose.context_too_large(context_size, max).into());
         }
         let mut request = self.request(at, dispatch, query);
+        request.deadline = self.deadline(&request);
         if let Some(error) = self.final_failure(&request) {
             return Err(error.into());
         }
@@ -141,6 +142,7 @@ impl Run<'_> {
             cell_id: at.id().clone(),
             path: at.path.clone(),
             timeout,
+            deadline: None,
             cancel: self.runtime.services.cancel.clone().unwrap_or_default(),
             may_call_tools: query.purpose == Purpose::Turn(kind),
             refused: None,

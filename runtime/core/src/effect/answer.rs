@@ -6,6 +6,7 @@ use algal_contract::guide::Guide;
 use algal_contract::receipt::Effect;
 use algal_contract::{Digest, ErrorCode, Reason, Text, Value, value};
 
+use super::deadline::with_deadline;
 use super::journal::Ending;
 use super::live::{lacks_set_up, met_outage};
 use super::{Activity, Call, EffectKind, NOBODY, Request};
@@ -104,7 +105,7 @@ impl Run<'_> {
             _ => {
                 let attempt = self.runtime.services.perform(call).map_err(Stop::Abort)?;
                 self.was_uncertain = attempt.is_uncertain;
-                Ok(attempt.effect)
+                Ok(with_deadline(attempt.effect, call))
             }
         }
     }

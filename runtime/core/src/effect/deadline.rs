@@ -1,13 +1,34 @@
-//! Approvals that wait only so long.
+//! Approvals that wait only so long. The end of the wait is fixed when one is first asked for, and a suspended
+//! receipt keeps it in its last message. No finished receipt holds a time.
 
 use std::time::Duration;
 
-use algal_contract::dialogue::{EXPIRED, WITHIN};
+use algal_contract::dialogue::{EXPIRED, EXPIRES_AT, WITHIN};
 use algal_contract::duration::parse_duration;
-use algal_contract::{Error, ErrorCode, Result, Value};
+use algal_contract::names::cut_to_units;
+use algal_contract::receipt::{Effect, MAX_MESSAGE_UNITS};
+use algal_contract::{Error, ErrorCode, Receipt, Result, Value};
 
 use super::patience::Patience;
 use super::{Call, EffectKind, Reply, Request, Services};
+use crate::Time;
+use crate::schedule::Run;
+
+/// The deadline of the approval that a run is suspended at.
+pub fn deadline_of(receipt: &Receipt) -> Option<Time> {
+    let wait = receipt.effects.last().filter(|effect| effect.is_suspension())?;
+    Time::parse(wait.result.as_ref().err()?.message.rsplit_once(EXPIRES_AT)?.1)
+}
+
+/// The record of a call, with its deadline if it suspends the run and has one.
+pub(super) fn with_deadline(mut effect: Effect, call: Call) -> Effect {
+    let deadline = call.request().and_then(|request| request.deadline).filter(|_| effect.is_suspension());
+    if let (Some(deadline), Err(wait)) = (deadline, &mut effect.result) {
+        let end = format!("{EXPIRES_AT}{deadline}");
+        wait.message = cut_to_units(&wait.message, MAX_MESSAGE_UNITS - end.len()).to_owned() + &end;
+    }
+    effect
+}
 
 impl Request {
     /// How long an `approve … within` waits, after which its answer is `expired`. `None` for any other request.
@@ -24,16 +45,34 @@ impl Request {
     }
 }
 
+impl Run<'_> {
+    /// The deadline that this request had when the run was suspended at it, or else that of a wait which begins now.
+    pub(crate) fn deadline(&self, request: &Request) -> Option<Time> {
+        let length = request.within()?.ok().filter(|_| !self.replay.is_offline())?;
+        let stopped_here = |checkpoint: &&Receipt| {
+            checkpoint.waiting_at() == Some(&request.path)
+                && checkpoint.effects.last().is_some_and(|last| last.request_digest == request.digest)
+        };
+        let begun = self.replay.checkpoint().filter(stopped_here).and_then(deadline_of);
+        begun.or_else(|| self.runtime.services.begins_to_wait(request).then(|| Time::now().after(length)))
+    }
+}
+
 impl Services {
+    /// A run that is stopping asks nobody, and a test must come out the same however long it takes.
+    fn begins_to_wait(&self, request: &Request) -> bool {
+        let is_rehearsal = self.process.is_none() && self.route(request).is_some_and(|it| it.is_script());
+        self.is_for_approver(Call::Model(request)) || !(self.is_stopping() || is_rehearsal)
+    }
+
     /// Asks for an approval, and answers it `expired` if the executor has not done so in time.
-    pub(super) fn ask_within(&self, call: Call, request: &Request, length: Duration) -> Result<Reply> {
+    pub(super) fn ask_within(&self, call: Call, request: &Request) -> Result<Reply> {
         let executor = self.route(request).expect("only a routed request is sent").clone();
-        let journal = self.process.as_ref().map(|process| &process.journal);
-        let left = journal.map_or(length, |journal| journal.time_left(request, length));
         // A process's own approver may have a decision that came in time.
-        if self.is_for_approver(call) || (executor.is_script() && journal.is_none()) {
+        let Some(deadline) = request.deadline.filter(|_| !self.is_for_approver(call)) else {
             return Ok(executor.execute(request));
-        }
+        };
+        let left = Time::now().until(deadline);
         if left.is_zero() {
             return Ok(Reply::answer(EXPIRED));
         }

@@ -30,12 +30,6 @@ pub trait Journal: Send + Sync {
 
     /// Someone who refused a request has asked not to be tried again for this long.
     fn postpone(&self, wait: Duration);
-
-    /// What is left of the `length` of an approval's wait, which began when it was first asked for.
-    fn time_left(&self, request: &Request, length: Duration) -> Duration;
-
-    /// Adds the end of that wait, if the request has one, to the message with which it is suspended.
-    fn note_deadline(&self, request: &Request, message: &mut String);
 }
 
 /// How a call ended.

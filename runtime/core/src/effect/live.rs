@@ -126,12 +126,6 @@ impl Services {
             if let Some(error) = effect.result.as_mut().err().filter(|_| waits) {
                 (error.code, effect.retryable) = (ErrorCode::EffectSuspended, false);
             }
-            if let (Some(request), Err(wait)) = (call.request(), &mut effect.result)
-                && wait.code == ErrorCode::EffectSuspended
-                && Reason::of(wait) != Some(Reason::Cancelled)
-            {
-                process.journal.note_deadline(request, &mut wait.message);
-            }
         }
         self.tell(Activity::Finished { path, effect: &effect });
         Ok(Attempt { effect, is_uncertain })
@@ -158,7 +152,7 @@ impl Services {
     fn ask_model(&self, call: Call, request: &Request) -> Result<Reply> {
         match request.within() {
             None => self.ask_executor(call, request),
-            Some(Ok(length)) => self.ask_within(call, request, length),
+            Some(Ok(_)) => self.ask_within(call, request),
             Some(Err(unreadable)) => Ok(Reply::from(Err(unreadable)).without_retry()),
         }
     }

@@ -11,7 +11,7 @@ use algal_contract::receipt::Usage;
 use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Result, Text, Value, value};
 
 use super::Activity;
-use crate::Cancel;
+use crate::{Cancel, Time};
 
 /// The kinds of model request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,6 +74,8 @@ pub struct Request {
     pub path: Text,
     /// The cell's `maxEffectMs`. An executor should give up by then: a later reply is discarded.
     pub timeout: Option<Duration>,
+    /// When an `approve … within` expires. That is fixed when it is first asked for, and holds when the run is resumed.
+    pub deadline: Option<Time>,
     /// The run's token. An executor should give up once it is cancelled, with any error.
     pub cancel: Cancel,
     /// Whether the answer may be `{"tool", "inputs"}`, to call one of the cell's tools.

@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use algal_contract::receipt::Effect;
 use algal_contract::{Digest, Error, Result, Value};
+pub use deadline::deadline_of;
 pub(crate) use live::{Call, Services, met_outage};
 pub(crate) use message::Beside;
 pub use message::{EffectKind, Refused, Reply, Request, ToolCall};

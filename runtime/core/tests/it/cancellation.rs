@@ -8,6 +8,7 @@ use std::time::Duration;
 use algal_runtime::contract::admit::{ToolEffect, ToolSignature};
 use algal_runtime::contract::receipt::Outcome;
 use algal_runtime::contract::{Digest, ErrorCode, Manifest, Receipt, Result, Value, value};
+use algal_runtime::durable::deadline_of;
 use algal_runtime::{Activity, Cancel, Executor, MemoryStore, Reply, Request, Runtime, ToolCall};
 
 use crate::support::{Model, agent, constant, document, edge, lookup_signature, manifest, reread, run, with};
@@ -138,6 +139,22 @@ fn a_run_with_no_token_calls_on_its_own_thread() {
     let model = Model::new("m", move |_| Reply::answer((thread::current().id() == here).to_string()));
     let receipt = run(&model.runtime(), &three_requests(), &mut MemoryStore::new());
     assert_eq!(receipt.output("a", "out"), Some(&value!("true")));
+}
+
+#[test]
+fn an_approval_that_is_cancelled_keeps_its_deadline() {
+    let gate = value!({
+        "id": "b", "kind": "gate", "prompt": "Send?", "inputs": { "within": "text" }, "view": { "inputs": ["within"] },
+        "route": { "provider": "m" }, "output": { "kind": "choice", "labels": ["approve", "deny", "expired"] },
+    });
+    let manifest = manifest(value!([constant("time", "text", "48h"), gate]), &[("time.v", "b.within")]);
+    let checkpoint = cancellable(cancelling(|_| hang()).runtime(), &manifest);
+    assert_cancelled_at(&checkpoint, "b");
+    let deadline = deadline_of(&checkpoint).unwrap();
+    let desk = Model::new("m", move |request| {
+        Reply::answer(if request.deadline == Some(deadline) { "approve" } else { "deny" })
+    });
+    assert_eq!(resumed(&desk.runtime(), &checkpoint, &manifest).output("b", "out"), Some(&value!("approve")));
 }
 
 #[test]

@@ -10,16 +10,15 @@ use std::time::Duration;
 use algal_contract::receipt::Effect;
 use algal_contract::{Digest, Error, ErrorCode, Reason, Result, Value, value};
 use algal_runtime::durable::{self, Binding, Ending};
-use algal_runtime::{Request, Shelf, ToolCall};
+use algal_runtime::{Shelf, Time, ToolCall};
 use algal_store::{Address, Json, params};
 
 use super::provisional::Provisional;
 use super::{Journal, is_repeatable, slots};
-use crate::deadline::Deadlines;
+use crate::backoff::backoff;
 use crate::mailbox::waiters;
 use crate::pen::{Page, Pen};
 use crate::record::Snapshot;
-use crate::time::{Time, backoff};
 
 /// A journal that is being written.
 pub(crate) struct Recorder {
@@ -34,7 +33,6 @@ pub(crate) struct Setting {
     pub(crate) intent: Snapshot,
     /// The sleep that the checkpoint stopped at, and when it ends.
     pub(crate) sleep: Option<(Digest, Time)>,
-    pub(crate) deadlines: Arc<Deadlines>,
     /// Refuses a message that the program could not read.
     pub(crate) check_mail: fn(&Value) -> Result<()>,
     /// Whether a call that is not in the journal may have been made all the same.
@@ -250,14 +248,5 @@ impl durable::Journal for Recorder {
     fn postpone(&self, wait: Duration) {
         let postponed = &mut self.state().postponed;
         *postponed = wait.max(*postponed);
-    }
-
-    fn time_left(&self, request: &Request, length: Duration) -> Duration {
-        let now = Time::now();
-        now.until(self.setting.deadlines.fix(request, length)).min(length)
-    }
-
-    fn note_deadline(&self, request: &Request, message: &mut String) {
-        self.setting.deadlines.note(request, message);
     }
 }

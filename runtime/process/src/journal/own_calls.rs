@@ -2,13 +2,12 @@
 
 use algal_contract::receipt::Effect;
 use algal_contract::{Error, ErrorCode, Reason, Result, Value, value};
-use algal_runtime::ToolCall;
 use algal_runtime::durable::{Binding, Ending};
+use algal_runtime::{Time, ToolCall};
 
 use super::follow::{Recorder, State};
 use crate::built_in::{BuiltIn, clock, end_of, handle_of, is_fault, message_of};
 use crate::mailbox::{Mailboxes, delivery};
-use crate::time::Time;
 
 impl Recorder {
     /// `None` if it is for the host to make. The call's entry has started, and is completed here.
