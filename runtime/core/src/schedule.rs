@@ -86,6 +86,8 @@ pub(crate) struct Frame<'a> {
     /// Empty for the root.
     prefix: &'a str,
     pub(crate) depth: usize,
+    /// Whether it runs for a turn of a source `agent`, whose model is told how it failed.
+    pub(crate) is_for_agent: bool,
     /// The values for the ports of `input` cells. Of two for one port, the later wins.
     pub(crate) args: Vec<(PortIndex, Value)>,
     pub(crate) settled: Vec<Settled>,
@@ -109,7 +111,14 @@ impl<'a> Frame<'a> {
         depth: usize,
         args: Vec<(PortIndex, Value)>,
     ) -> Self {
-        Frame { graph, prefix, depth, args, settled: vec![Settled::Skipped; graph.nodes().len()] }
+        Frame {
+            graph,
+            prefix,
+            depth,
+            is_for_agent: false,
+            args,
+            settled: vec![Settled::Skipped; graph.nodes().len()],
+        }
     }
 
     pub(crate) fn root(graph: &'a Graph, args: &Map) -> Self {

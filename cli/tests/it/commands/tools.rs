@@ -3,7 +3,7 @@
 use algal_contract::{Value, json, value};
 
 use super::{TIDE, effect, error, verifies_offline};
-use crate::sandbox::{Sandbox, at, manifest};
+use crate::sandbox::{Ran, Sandbox, at, manifest, text_at};
 
 const RUN: &str = "algal run main.algal --arg port=Oban";
 const REGISTRY: &str = "--tools host/tools.json";
@@ -46,6 +46,30 @@ fn a_tool_runs_in_its_registrys_folder() {
         value!({ "executor": "tool:tide.v1", "output": { "height": 4.2 }, "requestDigest": digest })
     );
     verifies_offline(&sandbox, &ran, REGISTRY);
+}
+
+#[test]
+fn an_agent_alone_is_told_the_end_of_what_a_failed_tool_printed() {
+    let complain = r#"seq 5000 | tr -d '\n' >&2; echo >&2; echo "no port Oban for $TIDE_KEY" >&2; exit 3"#;
+    let sandbox = with_config(complain, "effect = 'read'\ncredential_env = 'TIDE_KEY'");
+    let run = |line: &str, status| Ran::of(sandbox.command(line).env("TIDE_KEY", "tide-key-123"), status);
+    assert_eq!(error(&run(RUN, 1)), "EFFECT_FAILED: executor exited 3; diagnostics withheld");
+
+    let agent = r#"program ask() -> text {
+      budget { max_agent_calls: 2 }
+      return agent "When is high water?" using {} tools [tide] max_turns 2
+    }"#;
+    sandbox.write("r.json", r#"{"ask": [{"tool": "tide", "inputs": {"port": "Oban"}}, "Unknown."]}"#);
+    for head in [TIDE.split_once("program").unwrap().0, "import tide from \"./main.algal\"\n"] {
+        sandbox.write("agent.algal", format!("{head}{agent}"));
+        let ran = run("algal run agent.algal --responses r.json", 0);
+        let told = text_at(&ran.json(), "cells.result-turns.outputs.result.0.error");
+        assert!(told.starts_with("the tool exited with status 3: ") && told.len() < 1100, "{told}");
+        assert!(told.ends_with("5000\nno port Oban for [redacted]"), "{told}");
+        assert!(!ran.stdout.contains("tide-key") && !ran.stderr.contains("tide-key"));
+        sandbox.write("run.json", ran.stdout);
+        sandbox.run("algal verify run.json agent.algal", 0);
+    }
 }
 
 #[test]

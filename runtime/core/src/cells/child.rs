@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use algal_contract::admit::{Child, Graph};
-use algal_contract::manifest::{ChildCell, ChildMode, Each, PortType, Repeat, Until};
+use algal_contract::dialogue::TURN_PROMPT;
+use algal_contract::manifest::{Cell, CellKind, ChildCell, ChildMode, Each, PortType, Repeat, Until};
 use algal_contract::receipt::{CellRecord, Status};
 use algal_contract::{ErrorCode, Manifest, Map, Reason, Text, Value};
 
@@ -28,6 +29,7 @@ impl Run<'_> {
         let args = graph.inputs().ports.names().zip(&graph.inputs().targets);
         let args = args.filter_map(|(name, &target)| Some((target, inputs.get(name)?.clone())));
         let mut frame = Frame::new(graph, prefix, at.frame.depth + 1, args.collect());
+        frame.is_for_agent = at.frame.is_for_agent || is_turn(at.frame.graph);
         self.frame(&mut frame)?;
         let outputs = graph.outputs().ports.names().zip(&graph.outputs().targets);
         Ok(outputs.filter_map(|(name, &target)| Some((name.clone(), frame.output(target)?))).collect())
@@ -148,6 +150,11 @@ impl Run<'_> {
         refuse_context_tool(&graph).map_err(Stop::Abort)?;
         Ok(graph)
     }
+}
+
+fn is_turn(graph: &Graph) -> bool {
+    let chooses = |cell: &Cell| matches!(&cell.kind, CellKind::Agent(agent) if agent.prompt == TURN_PROMPT);
+    graph.manifest().cells().iter().any(chooses)
 }
 
 fn is_met(until: &Until, outputs: &Map) -> bool {

@@ -59,6 +59,7 @@ impl Run<'_> {
             Callee::Function(function) => Ok(committed(self.call_function(function, &at.inputs)?)),
             Callee::Tool(signature) => {
                 let call = self.tool_request(name, signature, &at.inputs, at.path.clone(), budget);
+                let call = ToolCall { is_for_agent: at.frame.is_for_agent, ..call };
                 let outputs = self.call_tool(at, signature, &call, false)?;
                 Ok(CellRecord { effect_digest: Some(call.digest), ..committed(outputs) })
             }
@@ -153,6 +154,7 @@ impl Run<'_> {
             path,
             digest,
             is_write,
+            is_for_agent: false,
             idempotency_key,
             timeout,
             cancel: self.runtime.services.cancel.clone().unwrap_or_default(),

@@ -172,6 +172,8 @@ pub struct ToolCall {
     pub digest: Digest,
     /// Whether the tool is one that writes.
     pub is_write: bool,
+    /// Whether an `agent` chose it, or a program that calls it. Its model then reads the message of a failure.
+    pub is_for_agent: bool,
     /// The same whenever this call is repeated, as when a run is resumed or recovered. A write of another run, or
     /// of a process with another name, has another.
     pub idempotency_key: Digest,

@@ -20,10 +20,15 @@ impl Diagnostics {
 
     /// `headline`, followed by the last lines.
     pub(crate) fn after(&self, headline: &str, secrets: &Secrets) -> String {
+        let lines = self.last_lines(SHOWN_BYTES, secrets);
+        lines.iter().fold(headline.to_owned(), |message, line| format!("{message}\n  {line}"))
+    }
+
+    /// Those that hold anything, in at most `bytes`, with the secrets masked.
+    pub(crate) fn last_lines(&self, bytes: usize, secrets: &Secrets) -> Vec<String> {
         let text = secrets.redact(&String::from_utf8_lossy(&self.0));
-        let text = &text[text.ceil_char_boundary(text.len().saturating_sub(SHOWN_BYTES))..];
+        let text = &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..];
         let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-        let last = &lines[lines.len().saturating_sub(SHOWN_LINES)..];
-        last.iter().fold(headline.to_owned(), |message, line| format!("{message}\n  {line}"))
+        lines[lines.len().saturating_sub(SHOWN_LINES)..].iter().map(|line| line.to_string()).collect()
     }
 }

@@ -59,7 +59,7 @@ impl Executor for CommandExecutor {
             headers: &[],
             body,
         });
-        let ask = |body: &Value| self.shell.ask(&self.subject, body, request.timeout, &request.cancel, false);
+        let ask = |body: &Value| self.shell.ask(&self.subject, body, request.timeout, &request.cancel, None);
         let mut reply = images::with_files(body, |digest| request.image(digest), ask).without_retry();
         reply.configuration_digest = Some(self.configuration);
         reply
@@ -110,7 +110,7 @@ impl Tool for CommandTool {
             "requestDigest": call.digest.to_string(),
         });
         let subject = format!("tool {}", call.tool);
-        let ask = |body: &Value| self.shell.ask(&subject, body, call.timeout, &call.cancel, call.is_write);
+        let ask = |body: &Value| self.shell.ask(&subject, body, call.timeout, &call.cancel, Some(call));
         images::with_files(&request, |digest| call.image(digest), ask)
     }
 

@@ -4,13 +4,15 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use algal_contract::{Error, ErrorCode, Value, json};
-use algal_runtime::{Cancel, Reply};
+use algal_runtime::{Cancel, Reply, ToolCall};
 
 use super::exchange::{End, Transcript, exchange, was_killed};
 use crate::children::time_limit;
 use crate::{Launch, Notify, Secrets};
 
 const MAX_INPUT_BYTES: usize = 1_048_576;
+/// How much of its standard error a failed command tells an agent.
+const MAX_REASON_BYTES: usize = 1024;
 /// `EX_TEMPFAIL`.
 const SUSPEND: i32 = 75;
 /// What `timeout` gives when it has ended its command.
@@ -49,8 +51,9 @@ impl Shell {
         request: &Value,
         cells_timeout: Option<Duration>,
         cancel: &Cancel,
-        is_write: bool,
+        tool_call: Option<&ToolCall>,
     ) -> Reply {
+        let (is_write, is_for_agent) = tool_call.map_or((false, false), |it| (it.is_write, it.is_for_agent));
         let input = request.canonical().into_bytes();
         if input.len() > MAX_INPUT_BYTES {
             let message = format!("command input exceeds {MAX_INPUT_BYTES} bytes");
@@ -71,15 +74,28 @@ impl Shell {
         };
         judge(&end, &transcript, timeout, secrets).unwrap_or_else(|(reply, reason)| {
             (self.notify)(&transcript.stderr.after(&format!("{subject} {reason}"), secrets));
-            if is_write && !has_reported_failure(&end) { reply.uncertain() } else { *reply }
+            match reported_failure(&end) {
+                None if is_write => reply.uncertain(),
+                Some(code) if is_for_agent => {
+                    let lines = transcript.stderr.last_lines(MAX_REASON_BYTES, secrets);
+                    let said = if lines.is_empty() {
+                        " and gave no reason".into()
+                    } else {
+                        format!(": {}", lines.join("\n"))
+                    };
+                    Reply::error(ErrorCode::EffectFailed, format!("the tool exited with status {code}{said}"))
+                }
+                _ => *reply,
+            }
         })
     }
 }
 
-/// Whether the command itself said that it failed. After any other ending, a write may have been made.
-fn has_reported_failure(end: &End) -> bool {
-    let is_own = |code: i32| ![0, TIMED_OUT].contains(&code) && !NO_PROGRAM.contains(&code);
-    matches!(end, End::Exited(status) if !was_killed(*status) && status.code().is_some_and(is_own))
+/// The status by which the command itself said that it failed. After any other ending, a write may have been made.
+fn reported_failure(end: &End) -> Option<i32> {
+    let End::Exited(status) = end else { return None };
+    let is_own = |code: &i32| ![0, TIMED_OUT].contains(code) && !NO_PROGRAM.contains(code);
+    status.code().filter(|code| is_own(code) && !was_killed(*status))
 }
 
 /// The reply to record. A failure comes with its reason for the person.
