@@ -45,3 +45,6 @@ pub const EXPIRED: &str = "expired";
 
 /// In the message with which such a `gate` suspends its run, what comes before the deadline, which is in RFC 3339.
 pub const EXPIRES_AT: &str = "; the approval expires at ";
+
+/// The name under which an expression evaluates the conditions of an `ensure`, and by which its cell is known.
+pub const ENSURED: &str = "_source_ensured";

@@ -146,6 +146,37 @@ fn the_cache_sends_equal_requests_once_and_keeps_no_bad_answer() {
 }
 
 #[test]
+fn a_last_attempt_that_breaks_an_ensure_is_asked_for_again() {
+    for attempts in [1, 2] {
+        let asked = AtomicUsize::new(0);
+        let mock = Mock::new(move |_| Response::answer("x".repeat(asked.fetch_add(1, Ordering::SeqCst) + 1)));
+        let sandbox = project(&mock, &["a"]);
+        let demand = |length: usize| {
+            let source = format!(
+                r#"program p(items: [text]) -> text {{
+                  budget {{ max_agent_calls: {attempts} }}
+                  let least = len(items) * {length}
+                  return generate "Go on." using items ensure len(it) >= least else "Longer." max_attempts {attempts}
+                }}"#
+            );
+            sandbox.write("p.algal", source);
+        };
+        let run = |flag: &str, status| {
+            let ran = sandbox.run(&format!("algal run p.algal --args args.json {flag}"), status);
+            sandbox.write("last.json", ran.stdout);
+            mock.received().len() - attempts
+        };
+        demand(attempts + 1);
+        assert_eq!([1, 0, 0].map(|status| run("--cache-effects", status)), [0, 1, 1]);
+        // The conditions are no part of the request, so what was kept is tested again.
+        demand(attempts + 2);
+        assert_eq!(run("--cache-effects", 0), 2);
+        demand(attempts + 3);
+        assert_eq!(run("--responses-from last.json", 0), 3);
+    }
+}
+
+#[test]
 fn an_edit_pays_only_for_what_it_changed() {
     let mock = echo();
     let sandbox = project(&mock, &["a"]);

@@ -4,7 +4,7 @@
 //! state is the list of steps that the model is shown. The last stands outside it, so that it cannot call a tool, and
 //! its failure is the run's.
 
-use algal_contract::dialogue::{ANSWER, ANSWER_PROMPT, HISTORY, STEPS, TURN_PROMPT};
+use algal_contract::dialogue::{ANSWER, ANSWER_PROMPT, ENSURED, HISTORY, STEPS, TURN_PROMPT};
 use algal_contract::expr::Language;
 use algal_contract::guide::GENERATE_PROMPT;
 use algal_contract::{Text, Value, value};
@@ -130,7 +130,7 @@ impl Lowering<'_> {
     /// A program that gives `answer` if it meets the conditions, and an edge for each name that those read.
     fn ensured(&mut self, expr: ExprId, answer: Value) -> (Value, Vec<Wire>) {
         let (conditions, wires) = self.pure_conditions(expr);
-        (value!(["let", "it", answer, ["let", "_source_ensured", conditions, ["get", "it"]]]), wires)
+        (value!(["let", "it", answer, ["let", ENSURED, conditions, ["get", "it"]]]), wires)
     }
 
     /// The cell that checks an answer in the loop. Its port checks the type, which the conditions rely on.

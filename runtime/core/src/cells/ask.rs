@@ -80,7 +80,9 @@ impl Run<'_> {
         }
         let mut attempts_left = if purpose == Purpose::Compaction { 1 } else { dispatch.attempts() };
         let max_bytes = self.max_output_bytes(dispatch);
-        let accepts = |response: &Value| response.size() <= max_bytes && bind(response).is_ok();
+        let accepts = |response: &Value| {
+            response.size() <= max_bytes && bind(response).is_ok() && !at.breaks_ensure(response)
+        };
         loop {
             self.pay_for_attempt(context_size)?;
             attempts_left -= 1;

@@ -5,6 +5,7 @@ mod ask;
 mod child;
 mod compact;
 mod decide;
+mod ensure;
 mod expr;
 mod recall;
 mod state;
