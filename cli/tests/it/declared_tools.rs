@@ -79,13 +79,45 @@ fn running_and_verifying_need_the_hosts_tool() {
 }
 
 #[test]
-fn a_locks_cases_cannot_call_tools() {
+fn a_locks_cases_call_only_scripted_tools() {
     let sandbox = project();
     sandbox.write("args.json", r#"{"input": {"port": "Oban"}}"#);
     sandbox.write("cases.json", r#"[{"name": "oban", "args": "args.json"}]"#);
     sandbox.refuses(
         "algal lock main.algal --evaluation cases.json",
         "TOOL_UNKNOWN",
-        &["tide.v1", "algalc test"],
+        &["tide.v1", "`responses`"],
     );
+    sandbox.write("r.json", r#"{"tide": {"height": 3}}"#);
+    sandbox.write("cases.json", r#"[{"name": "oban", "args": "args.json", "responses": "r.json"}]"#);
+    sandbox.run("algal lock main.algal --evaluation cases.json", 0);
+}
+
+#[test]
+fn a_script_answers_a_tool_that_the_host_lacks_and_the_run_verifies() {
+    let sandbox = project();
+    sandbox.write("r.json", r#"{"tide": {"height": 3}}"#);
+    let run = sandbox.run("algal run main.algal --arg port=Oban --responses r.json", 0);
+    assert_eq!((at(&run.json(), "cells.result.outputs.out.height"), &*run.stderr), (3.into(), ""));
+    sandbox.write("runs/run.json", run.stdout);
+    for command in ["verify runs/run.json", "verify runs", "replay runs/run.json --with"] {
+        sandbox.run(&format!("algal {command} main.algal"), 0);
+    }
+}
+
+#[test]
+fn a_tool_that_is_scripted_under_one_name_is_not_called_under_another() {
+    let sandbox = project();
+    let head = sandbox.read("main.algal").split_once("program").unwrap().0.to_owned();
+    let body = "budget { max_agent_calls: 0 } let own = call tide using { port } let other = call inner using { port }";
+    let source = format!(
+        "import inner from \"./main.algal\"\n{head}program both(port: text) -> json {{ {body} return [own, other] }}"
+    );
+    sandbox.write("both.algal", source);
+    let run = "algal run both.algal --arg port=Oban --tools tools.json --responses r.json";
+    sandbox.write("r.json", r#"{"tide": {"height": 1}, "inner.tide": [{"height": 2}]}"#);
+    assert_eq!(at(&sandbox.run(run, 0).json(), "cells.result.outputs.out.1.height"), 2.into());
+    sandbox.write("r.json", r#"{"tide": {"height": 1}}"#);
+    let message = at(&sandbox.run(run, 1).json(), "failure.message");
+    assert_eq!(message, "the script has no answer for this call of `inner.tide`".into());
 }

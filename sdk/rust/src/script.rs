@@ -1,20 +1,21 @@
 //! Scripted answers, keyed by the names that a test has for effects, or as the runtime keys them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use algal_analysis::{Asker, Asking, Questions};
+use algal_analysis::{Asker, Questions};
 use algal_contract::admit::Graph;
 use algal_contract::manifest::{CellKind, ChildMode};
 use algal_contract::receipt::EventKind;
-use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Receipt, Result, Text, Value};
-use algal_runtime::{EffectKind, Executor, Reply, Request, ScriptedExecutor};
+use algal_contract::{Digest, ErrorCode, Map, Reason, Receipt, Result, Text, Value};
+use algal_runtime::{EffectKind, Executor, Reply, Request, Runtime, ScriptedExecutor, Tool, ToolCall};
 
-use crate::program::Program;
+use crate::program::{Program, Signatures};
 use crate::run::cell_id;
 use crate::words::unknown;
 
-/// A request is answered from its digest, else from its cell's id, else from its name in the source.
+/// A request is answered from its digest, else from its cell's id, else from its name in the source. A tool has only
+/// its name.
 pub(crate) struct Script {
     program: Program,
     /// The whole script, by which receipts and caches know it.
@@ -25,14 +26,24 @@ pub(crate) struct Script {
     named: Map,
     /// How many answers each name has given.
     taken: Mutex<BTreeMap<Text, usize>>,
+    /// The host's names for the tools that it answers.
+    tools: BTreeSet<Text>,
     /// A sentence for each key that answers nothing.
     pub(crate) strays: Vec<String>,
+}
+
+/// A cell that asks a model, a person or a tool.
+struct Site {
+    id: Text,
+    asker: Asker,
+    /// The host's name for the tool that it calls.
+    tool: Option<Text>,
 }
 
 impl Script {
     /// # Errors
     ///
-    /// If `responses` is no object, or names a tool.
+    /// If `responses` is no object.
     pub(crate) fn new(responses: &Value, program: &Program) -> Result<Script> {
         let whole = ScriptedExecutor::new(responses)?;
         let all = responses.as_map().cloned().unwrap_or_default();
@@ -41,26 +52,21 @@ impl Script {
             Digest::parse(key).is_some()
                 || manifests.any(|it| it.position(key).is_some_and(|at| asks(&it.cells()[at].kind)))
         };
-        let askers = if all.keys().all(is_plain) { None } else { program.askers() };
-        let effects = || askers.iter().flatten().filter(|(_, it)| !matches!(it.asking, Asking::Tool { .. }));
+        let sites = if all.keys().all(is_plain) { None } else { program.sites() };
+        let each_site = || sites.iter().flatten();
         // `result` can be both. It is an id for as long as the cell of that id has no answer under its own name.
         let is_name = |key: &Text| {
-            let needs_it = |(id, it): &(Text, Asker)| id == key && !all.contains_key(&it.name);
-            effects().any(|(_, it)| it.name == *key) && !effects().any(needs_it)
+            let needs_it =
+                |it: &Site| it.id == *key && it.tool.is_none() && !all.contains_key(&it.asker.name);
+            each_site().any(|it| it.asker.name == *key) && !each_site().any(needs_it)
         };
         let entries = all.iter().map(|(key, answer)| (key.clone(), answer.clone()));
         let (named, plain): (Vec<_>, Vec<_>) = entries.partition(|(key, _)| is_name(key));
-        // Going on would call the real tool for someone who believes that it is scripted.
-        let is_tool = |key: &Text| !is_plain(key) && askers.iter().flatten().any(|(_, it)| it.name == *key);
-        if let Some((key, _)) = plain.iter().find(|(key, _)| is_tool(key)) {
-            let message = format!(
-                "`{key}` is a tool: script its results in its table of algal.toml, and remove it here"
-            );
-            return Err(Error::new(ErrorCode::ParseFailed, message));
-        }
+        let named = Map::from_iter(named);
+        let answered = each_site().filter(|it| named.contains_key(&it.asker.name));
         let stray = |key: &Text| {
-            let names = BTreeSet::from_iter(effects().map(|(_, it)| it.name.as_str()));
-            askers.is_some().then(|| unknown("effect", key, names.into_iter()))
+            let names = BTreeSet::from_iter(each_site().map(|it| it.asker.name.as_str()));
+            sites.is_some().then(|| unknown("effect", key, names.into_iter()))
         };
         let plain_keys = BTreeSet::from_iter(plain.iter().map(|(key, _)| key.clone()));
         Ok(Script {
@@ -69,7 +75,8 @@ impl Script {
             strays: plain_keys.iter().filter(|key| !is_plain(key)).filter_map(stray).collect(),
             plain: ScriptedExecutor::new(&Map::from_iter(plain).into())?,
             plain_keys,
-            named: named.into_iter().collect(),
+            tools: answered.filter_map(|it| it.tool.clone()).collect(),
+            named,
             taken: Mutex::default(),
         })
     }
@@ -80,12 +87,27 @@ impl Script {
         let mut taken = BTreeMap::new();
         let asked = checkpoint.events.iter().filter(|event| event.kind == EventKind::Effect);
         for (event, effect) in asked.zip(&checkpoint.effects) {
-            let path = event.path.as_ref().filter(|_| effect.executor == self.id() && effect.result.is_ok());
+            let is_own = effect.executor == self.id()
+                || effect.executor.strip_prefix("tool:").is_some_and(|tool| self.plays(tool));
+            let path = event.path.as_ref().filter(|_| is_own && effect.result.is_ok());
             if let Some(asker) = path.and_then(|path| self.by_name(path, effect.request_digest)) {
                 *taken.entry(asker.name).or_default() += 1;
             }
         }
         Script { taken: Mutex::new(taken), ..self }
+    }
+
+    /// Whether it stands in for the host's tool of this name. It then does so under every name that the tool has in
+    /// the source, so that nobody who believes a tool to be scripted calls the real one.
+    pub(crate) fn plays(&self, tool: &str) -> bool {
+        self.tools.contains(tool)
+    }
+
+    /// Has it answer the calls of each tool that it plays.
+    pub(crate) fn play_tools(self: &Arc<Script>, runtime: Runtime, signatures: &Signatures) -> Runtime {
+        signatures.iter().filter(|(name, _)| self.plays(name)).fold(runtime, |runtime, (name, signature)| {
+            runtime.with_tool(name, signature.clone(), PlayedTool(self.clone()))
+        })
     }
 
     /// What asks, if it is answered under its name.
@@ -138,11 +160,32 @@ impl Executor for Script {
     }
 }
 
+struct PlayedTool(Arc<Script>);
+
+impl Tool for PlayedTool {
+    fn call(&self, call: &ToolCall) -> Reply {
+        let asker = self.0.program.asker(&call.path);
+        let answer = |it: &Asker| Some(algal_testing::response(&it.asking, self.0.next(&it.name)?));
+        asker.as_ref().and_then(answer).map(Reply::answer).unwrap_or_else(|| {
+            let name = asker.as_ref().map_or(&call.tool, |it| &it.name);
+            Reply::error(ErrorCode::ToolFailed, format!("the script has no answer for this call of `{name}`"))
+        })
+    }
+
+    fn identity(&self) -> Option<Digest> {
+        self.0.identity()
+    }
+
+    fn is_script(&self) -> bool {
+        true
+    }
+}
+
 impl Program {
     /// The key under which a script answers the cell at `path`: its name in the source, or else its id.
     pub(crate) fn script_key(&self, path: &str) -> String {
         let is_free =
-            |name: &Text| !self.askers().iter().flatten().any(|(id, it)| id == name && it.name != *name);
+            |name: &Text| !self.sites().iter().flatten().any(|it| it.id == *name && it.asker.name != *name);
         self.asker(path)
             .map(|it| it.name)
             .filter(is_free)
@@ -154,16 +197,14 @@ impl Program {
         compiler.asker(&files.entry, path)
     }
 
-    /// All that can ask, each with the id of its cell. `None` without source.
-    fn askers(&self) -> Option<Vec<(Text, Asker)>> {
+    /// `None` without source.
+    fn sites(&self) -> Option<Vec<Site>> {
         let ((files, compiler), mut paths) = (self.compiled()?, Vec::new());
         asking_paths(&*self.admit_alone().ok()?, "", &mut paths);
-        Some(
-            paths
-                .iter()
-                .filter_map(|path| Some((cell_id(path).into(), compiler.asker(&files.entry, path)?)))
-                .collect(),
-        )
+        let site = |(path, tool): (String, Option<Text>)| {
+            Some(Site { id: cell_id(&path).into(), asker: compiler.asker(&files.entry, &path)?, tool })
+        };
+        Some(paths.into_iter().filter_map(site).collect())
     }
 }
 
@@ -171,8 +212,8 @@ fn asks(kind: &CellKind) -> bool {
     matches!(kind, CellKind::Agent(_) | CellKind::Decide(_) | CellKind::Recall(_))
 }
 
-/// The first item or round stands for all.
-fn asking_paths(graph: &Graph, prefix: &str, paths: &mut Vec<String>) {
+/// Each with the tool that it calls, if any. The first item or round stands for all.
+fn asking_paths(graph: &Graph, prefix: &str, paths: &mut Vec<(String, Option<Text>)>) {
     for (cell, node) in graph.cells() {
         let path = format!("{prefix}{}", cell.id);
         if let (CellKind::Child(embedded), Some(child)) = (&cell.kind, &node.child) {
@@ -182,8 +223,10 @@ fn asking_paths(graph: &Graph, prefix: &str, paths: &mut Vec<String>) {
                 ChildMode::Repeat(_) => "/r0/",
             };
             asking_paths(&child.graph, &(path + below), paths);
-        } else if asks(&cell.kind) || matches!(cell.kind, CellKind::Tool { .. }) {
-            paths.push(path);
+        } else if let CellKind::Tool { name, .. } = &cell.kind {
+            paths.push((path, Some(name.clone())));
+        } else if asks(&cell.kind) {
+            paths.push((path, None));
         }
     }
 }

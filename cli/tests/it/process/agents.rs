@@ -1,7 +1,7 @@
 //! An agent in a process: it waits for a person between turns, and is stopped at every durable step.
 
 use super::*;
-use crate::sandbox::Ran;
+use crate::sandbox::{Ran, at};
 
 const AGENT: &str = r#"record Done { ok: boolean }
 write tool post(line: text) -> Done from "post.v1"
@@ -83,12 +83,24 @@ fn a_kill_at_any_step_between_turns_repeats_no_write() {
 }
 
 #[test]
-fn a_script_that_means_to_stand_in_for_a_tool_is_refused_before_the_tool_is_called() {
+fn a_script_stands_in_for_a_tool_and_keeps_its_place_across_waits() {
     let sandbox = project(AGENT);
-    let turns = r#"[{"tool": "post", "inputs": {"line": "a"}}, "Posted."]"#;
-    sandbox
-        .write("r.json", format!(r#"{{"publish": {turns}, "approve_post": true, "post": {{"ok": true}}}}"#));
-    let run = "algal run main.algal --arg topic=pier --tools tools.json --responses r.json";
-    sandbox.refuses(run, "PARSE_FAILED", &["r.json", "`post` is a tool"]);
+    let call = r#"{"tool": "post", "inputs": {"line": "a"}}"#;
+    let answers =
+        format!(r#""publish": [{call}, {call}, "Posted."], "post": [{{"ok": false}}, {{"ok": true}}]"#);
+    sandbox.write("r.json", format!(r#"{{{answers}, "approve_post": true}}"#));
+    let given = "main.algal --arg topic=pier --responses r.json";
+    let results = |receipt: &Value| [2, 5].map(|index| at(receipt, &format!("effects.{index}.output.ok")));
+    let ran = sandbox.run(&format!("algal run {given} --tools tools.json"), 0);
+    assert_eq!(results(&ran.json()), [false.into(), true.into()]);
+
+    sandbox.run(&format!("algal process start notice {given}"), 0);
+    finish(&sandbox);
+    let address = text_at(&inspect(&sandbox), "process.receipt");
+    assert_eq!(
+        results(&sandbox.run(&format!("algal store get {address}"), 0).json()),
+        [false.into(), true.into()]
+    );
+    sandbox.run("algal process verify notice", 0);
     assert!(posts(&sandbox).is_empty());
 }

@@ -1,5 +1,6 @@
 //! Who answers model requests, and the order in which they are asked.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use algal_contract::{Receipt, Result};
@@ -137,12 +138,19 @@ impl Host {
         program: &Program,
         checkpoint: Option<&Receipt>,
     ) -> Result<Option<Arc<Script>>> {
-        let Some(path) = &self.overrides().responses else { return Ok(None) };
-        let script = Script::new(self.responses()?, program).map_err(files::about(path.display()))?;
+        let Some((script, path)) = self.read_script(program)?.zip(self.overrides().responses.as_ref()) else {
+            return Ok(None);
+        };
         for stray in script.strays.iter().take(MAX_STRAYS).filter(|_| checkpoint.is_none()) {
             self.tell(Event::Warning(&format!("{}: {stray}", path.display())));
         }
         Ok(Some(Arc::new(script.after(checkpoint))))
+    }
+
+    pub(super) fn read_script(&self, program: &Program) -> Result<Option<Script>> {
+        let read =
+            |path: &PathBuf| Script::new(self.responses()?, program).map_err(files::about(path.display()));
+        self.overrides().responses.as_ref().map(read).transpose()
     }
 
     pub(super) fn notify(&self) -> Notify {

@@ -20,6 +20,7 @@ use crate::run::Run;
 pub struct Verifier {
     host: Host,
     runtime: Runtime,
+    lack: Option<Error>,
     /// Without one, each receipt's manifest comes from the store.
     program: Option<Program>,
     graphs: Mutex<BTreeMap<Digest, Admitted>>,
@@ -32,13 +33,11 @@ impl Host {
     ///
     /// It also gives the tools that the host lacks, whose declarations in the source stood in for them.
     pub fn admit(&self, program: &Program) -> Result<(Arc<Graph>, Vec<Text>)> {
-        let runtime = self.with_modules(program)?;
-        let mut signatures = self.signatures(&self.registry(&*self.project(program)?, program)?, program)?;
-        let lacking: Vec<_> =
-            program.tools().iter().filter(|tool| !signatures.contains_key(&tool.name)).collect();
-        signatures.extend(lacking.iter().map(|tool| (tool.name.clone(), tool.signature.clone())));
-        let graph = self.admit_on(&declare(runtime, signatures), program)?;
-        Ok((graph, lacking.iter().map(|tool| tool.name.clone()).collect()))
+        let signatures = self.signatures(&self.registry(&*self.project(program)?, program)?, program)?;
+        let lacking = lacking(program, &signatures);
+        let names = lacking.keys().cloned().collect();
+        let runtime = declare(declare(self.with_modules(program)?, signatures), lacking);
+        Ok((self.admit_on(&runtime, program)?, names))
     }
 
     /// Runs the program again on the receipt's own answers, and compares. It calls nothing and writes nothing.
@@ -47,19 +46,20 @@ impl Host {
     ///
     /// # Errors
     ///
-    /// If the program is not admitted, as when the host does not know one of its tools.
+    /// If the program is not admitted, or the host lacks a tool whose declaration does not account for the receipt.
     pub fn verify(&self, program: &Program, receipt: &Receipt) -> Result<Verification> {
-        let runtime = self.offline(program)?;
-        self.with_values(Some(program), |store| runtime.verify(receipt, &program.manifest, store))
-            .map_err(|error| self.explain(program, error))
+        let (runtime, lack) = self.with_stand_ins(program)?;
+        let found =
+            self.with_values(Some(program), |store| runtime.verify(receipt, &program.manifest, store));
+        unless_down_to(lack, found?)
     }
 
     /// Runs a changed program on a receipt's arguments and answers. A request that the receipt lacks fails.
     pub fn replay(&self, changed: &Program, receipt: &Receipt) -> Result<Run> {
-        let runtime = self.offline(changed)?;
+        let (runtime, _) = self.with_stand_ins(changed)?;
         let replayed =
             self.with_values(Some(changed), |store| runtime.replay(receipt, &changed.manifest, store));
-        Run::new(changed, replayed.map_err(|error| self.explain(changed, error))?)
+        Run::new(changed, replayed?)
     }
 
     /// For receipts of this program or, with none, of any that is in the store.
@@ -67,8 +67,14 @@ impl Host {
         let none =
             value!({ "contract": manifest::CONTRACT, "key": "organism:none", "name": "None", "cells": [] });
         let here = Program::from(Manifest::parse(&none)?).at(Path::new(algal_options::FILE_NAME));
-        let runtime = self.offline(program.unwrap_or(&here))?;
-        Ok(Verifier { host: self.clone(), runtime, program: program.cloned(), graphs: Mutex::default() })
+        let (runtime, lack) = self.with_stand_ins(program.unwrap_or(&here))?;
+        Ok(Verifier {
+            host: self.clone(),
+            runtime,
+            lack,
+            program: program.cloned(),
+            graphs: Mutex::default(),
+        })
     }
 
     /// Those of the tools that the host has for this program, and of any others that were recorded with it.
@@ -88,6 +94,16 @@ impl Host {
         Ok(declare(self.with_modules(program)?, signatures))
     }
 
+    /// The same, with a declaration for each tool that the host lacks, as in a scripted run. If there is such a tool,
+    /// it also gives the error that says so.
+    fn with_stand_ins(&self, program: &Program) -> Result<(Runtime, Option<Error>)> {
+        let signatures = self.tool_signatures(program)?;
+        let lacking = lacking(program, &signatures);
+        let runtime = declare(self.with_modules(program)?, signatures);
+        let lack = (!lacking.is_empty()).then(|| self.admit_on(&runtime, program).err()).flatten();
+        Ok((declare(runtime, lacking), lack))
+    }
+
     pub(crate) fn admit_on(&self, runtime: &Runtime, program: &Program) -> Result<Arc<Graph>> {
         let admitted = runtime.admit(&program.manifest, &*self.any_store()).map_err(Error::from);
         admitted.map_err(|error| self.explain(program, files::about(program.path.display())(error)))
@@ -96,7 +112,13 @@ impl Host {
     pub(super) fn signatures(&self, registry: &Registry, program: &Program) -> Result<Signatures> {
         let built_in = BuiltIn::ALL.map(|tool| (tool.name().into(), tool.signature()));
         let own = registry.iter().map(|(name, entry)| (name.clone(), entry.signature.clone()));
-        let signatures = built_in.into_iter().chain(own).collect();
+        let mut signatures = built_in.into_iter().chain(own).collect();
+        let lacking = lacking(program, &signatures);
+        if !lacking.is_empty()
+            && let Some(script) = self.read_script(program)?
+        {
+            signatures.extend(lacking.into_iter().filter(|(tool, _)| script.plays(tool)));
+        }
         agreement::check(program, &signatures).map(|()| signatures)
     }
 
@@ -139,9 +161,20 @@ impl Verifier {
             });
             // What the store lacks now, it may have for the next receipt.
             let graph = graph.clone().inspect_err(|_| _ = locked(&self.graphs).remove(&digest))?;
-            self.runtime.verify_admitted(receipt, &graph, store)
+            unless_down_to(self.lack.clone(), self.runtime.verify_admitted(receipt, &graph, store)?)
         })
     }
+}
+
+/// The declarations of the program's tools that are not among `known`.
+fn lacking(program: &Program, known: &Signatures) -> Signatures {
+    let tools = program.tools().iter().filter(|tool| !known.contains_key(&tool.name));
+    tools.map(|tool| (tool.name.clone(), tool.signature.clone())).collect()
+}
+
+/// A real tool may have a cost or a limit that its declaration lacks, so a mismatch then proves nothing.
+fn unless_down_to(lack: Option<Error>, found: Verification) -> Result<Verification> {
+    lack.filter(|_| !found.is_ok()).map_or(Ok(found), Err)
 }
 
 pub(super) fn declare(runtime: Runtime, signatures: Signatures) -> Runtime {

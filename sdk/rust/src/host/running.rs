@@ -124,9 +124,13 @@ impl Host {
         script: Option<Arc<Script>>,
     ) -> Result<(Runtime, Vec<String>)> {
         let project = self.project(program)?;
-        let registry = self.registry(&project, program)?;
+        let mut registry = self.registry(&project, program)?;
         let signatures = self.signatures(&registry, program)?;
-        let built_in = BuiltIn::connect(self.with_modules(program)?, self.mailboxes().ok().as_ref());
+        let mut built_in = BuiltIn::connect(self.with_modules(program)?, self.mailboxes().ok().as_ref());
+        if let Some(script) = &script {
+            registry.retain(|tool, _| !script.plays(tool));
+            built_in = script.play_tools(built_in, &signatures);
+        }
         let offline = declare(built_in, signatures);
         let configured = [project.options(), self.options()].map(Options::credential_variables).concat();
         let overriding = self.overrides().executor.credential_variables();

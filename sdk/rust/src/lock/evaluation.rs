@@ -14,6 +14,7 @@ use crate::files;
 use crate::program::{Arguments, Program};
 use crate::report::Summary;
 use crate::run::Run;
+use crate::script::Script;
 
 pub(super) struct Evaluator<'a> {
     pub(super) program: &'a Program,
@@ -107,15 +108,17 @@ impl Evaluator<'_> {
     }
 
     fn run(&self, args: &Value, responses: Option<&Value>) -> Result<Run> {
-        if let Some(tool) = self.program.tools().first() {
+        let script = Arc::new(Script::new(responses.unwrap_or(&value!({})), self.program)?);
+        if let Some(tool) = self.program.tools().iter().find(|tool| !script.plays(&tool.name)) {
             let message = format!(
-                "a lock's cases run without tools, and the program calls \"{}\"; test it with `algalc test`",
+                "a lock's cases call no real tool, and the program calls \"{}\"; answer it in the case's `responses`",
                 tool.name
             );
             return Err(Error::new(ErrorCode::ToolUnknown, message));
         }
+        let declared = self.program.tools().iter().map(|tool| (tool.name.clone(), tool.signature.clone()));
         let runtime = self.program.modules.iter().cloned().fold(Runtime::new(), Runtime::with_module);
-        let script = crate::script::Script::new(responses.unwrap_or(&value!({})), self.program)?;
+        let runtime = script.play_tools(runtime, &declared.collect());
         let named = Arguments::by_name(args.clone(), self.program);
         let args = named.map_or_else(|_| args.clone(), |named| named.as_map().into());
         Run::new(
