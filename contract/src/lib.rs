@@ -18,6 +18,7 @@ pub mod guide;
 pub mod image;
 pub mod json;
 pub mod manifest;
+pub mod money;
 pub mod names;
 mod reason;
 pub mod receipt;

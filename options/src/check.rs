@@ -36,6 +36,8 @@ fn executor(name: &str, settings: &Executor) -> Result<(), Mistake> {
         headers,
         response_format,
         max_tokens,
+        context_tokens,
+        price: _,
         logprobs,
         params,
         max_retries,
@@ -61,12 +63,13 @@ fn executor(name: &str, settings: &Executor) -> Result<(), Mistake> {
         ("headers", !headers.is_empty()),
         ("response_format", response_format.is_some()),
         ("max_tokens", max_tokens.is_some()),
+        ("context_tokens", context_tokens.is_some()),
         ("logprobs", logprobs.is_some()),
         ("params", !params.is_empty()),
         ("max_retries", max_retries.is_some()),
     ];
     if let Some((key, _)) = of_chat.into_iter().find(|(_, is_set)| *is_set) {
-        let message = suggest("key", key, ["command", "credential_env", "timeout_ms"]);
+        let message = suggest("key", key, ["command", "credential_env", "price", "timeout_ms"]);
         return Err(Mistake::in_key(&["executors", name, key], message));
     }
     variables("executors", name, credential_env)

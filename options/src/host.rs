@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use algal_contract::Value;
+use algal_contract::money::Price;
 use serde::{Deserialize, Serialize};
 
 use crate::headers::Headers;
@@ -32,6 +33,13 @@ pub struct Executor {
     /// The most tokens in a reply, thinking included, up to 1,000,000. Default: none, or 20,000 where one is required.
     #[serde(deserialize_with = "within::<_, 1, 1_000_000>")]
     pub max_tokens: Option<u64>,
+    /// The most tokens that the model can read. It lowers the worst case of a request, and is not sent.
+    #[serde(deserialize_with = "within::<_, 1, 100_000_000>")]
+    pub context_tokens: Option<u64>,
+    /// What a million tokens cost, such as `{ input = 3, cached_input = 0.3, output = 15 }`. `cached_input` and
+    /// `cache_write` are for those read from and written to the provider's cache, and default to `input`.
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, ()>"))]
+    pub price: Option<Price>,
     /// Whether `decide` asks for token probabilities. Default: `true`.
     pub logprobs: Option<bool>,
     /// More members for the body of each request, such as `{ temperature = 0, reasoning_effort = "low" }`.
@@ -43,12 +51,20 @@ pub struct Executor {
     /// How long one request may take, up to 600,000. Default: 120,000.
     #[serde(deserialize_with = "milliseconds")]
     pub timeout_ms: Option<u64>,
-    /// A shell command that reads a request and prints the answer. It takes only `credential_env` and `timeout_ms`.
+    /// A shell command that reads a request and prints the answer. It takes only `credential_env`, `price` and
+    /// `timeout_ms`.
     #[serde(deserialize_with = "text")]
     pub command: Option<String>,
 }
 
 impl Executor {
+    /// The most tokens in a reply, if `max_tokens` or `params` says.
+    pub fn token_limit(&self) -> Option<u64> {
+        let param = |name| self.params.get(name).and_then(Value::as_u64);
+        // A server that is sent both names may follow either.
+        param("max_tokens").or(self.max_tokens).max(param("max_completion_tokens"))
+    }
+
     /// The environment variables that hold its credentials.
     pub fn credential_variables(&self) -> Vec<String> {
         let usual = self

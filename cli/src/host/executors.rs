@@ -3,18 +3,19 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use algal::RunOptions;
 use algal::options::{Executor, Overrides, Provider, ResponseFormat};
 use algal::store::Database;
+use algal::{Price, RunOptions};
 use algal_contract::{Result, Value, json};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
 
+use super::allowance::{MaxCostFlag, plainly};
 use crate::exit::usage;
 use crate::files;
 
 /// Named on each flag, since `next_help_heading` would also cover the flags that follow these in a command.
-const MODELS: &str = "Models";
+pub(super) const MODELS: &str = "Models";
 
 #[derive(clap::Args, Default)]
 pub(crate) struct ExecutorFlags {
@@ -38,6 +39,8 @@ pub(crate) struct ExecutorFlags {
     /// Use a recorded run's answers for the requests that have not changed
     #[arg(long, help_heading = MODELS, value_name = "RECEIPT")]
     responses_from: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) cost: MaxCostFlag,
     /// Print what is sent, without secrets. With no executor, `run` prints its first requests and sends nothing
     #[arg(long, help_heading = MODELS)]
     pub(crate) show_requests: bool,
@@ -60,6 +63,12 @@ pub(crate) struct EndpointFlags {
     /// How to ask it for JSON [default: json_schema]
     #[arg(long, help_heading = MODELS, value_name = "FORMAT", value_parser = one_of::<ResponseFormat>(&["json_schema", "json_object", "prompt"]), requires = "model")]
     response_format: Option<ResponseFormat>,
+    /// The most tokens in a reply, thinking included
+    #[arg(long, help_heading = MODELS, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000), requires = "model")]
+    max_tokens: Option<u64>,
+    /// What a million of its tokens cost, such as input=3,cached_input=0.3,output=15
+    #[arg(long, help_heading = MODELS, value_name = "PRICE", value_parser = plainly::<Price>, requires = "model")]
+    price: Option<Price>,
     /// One more member for the body of each request, such as temperature=0
     #[arg(long, help_heading = MODELS, value_name = "NAME=VALUE", value_parser = parameter, requires = "model")]
     param: Vec<(String, Value)>,
@@ -82,6 +91,8 @@ impl EndpointFlags {
             timeout_ms: self.executor_timeout_ms,
             params: self.param.iter().cloned().collect(),
             max_retries: self.max_retries,
+            max_tokens: self.max_tokens,
+            price: self.price,
             ..Executor::default()
         };
         if self.model.is_some() && self.base_url.is_none() && options.preset().is_none() {
@@ -112,6 +123,7 @@ impl ExecutorFlags {
             cache: self.cache_effects,
             answers_from: self.responses_from.as_ref().map(|path| files::receipt(path, store)).transpose()?,
             whole_answers: !io::stderr().is_terminal(),
+            allowance: self.cost.allowance(),
             ..RunOptions::default()
         })
     }

@@ -1,5 +1,6 @@
 //! The flags that describe a host, and the host that they describe.
 
+mod allowance;
 mod executors;
 mod progress;
 mod prompt;

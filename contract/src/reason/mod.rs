@@ -66,6 +66,8 @@ reasons! {
 
     /// The host cancelled the run, which can be resumed.
     Cancelled = EffectSuspended, "the run was cancelled";
+    /// The host's limit on money or on calls has no room for a request. The run can be resumed.
+    AllowanceSpent = EffectSuspended, "stopped before the limit on cost or calls could be passed";
     /// A process waits for a timer. The time is in RFC 3339.
     Sleeping { until: &'a str } = EffectSuspended, "sleeping until {until}";
     /// The connection to a model broke while it had the request. `what` ends in `request` or `response`.

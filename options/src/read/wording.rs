@@ -37,7 +37,7 @@ pub(super) fn explain(Refusal { keys, index, reason }: Refusal, is_table: bool) 
         }
         (["lints", _], _) if TOP_KEYS.contains(&key) => stray("lint", &[]),
         (_, Reason::UnknownKey(known)) => stray("key", known),
-        (_, Reason::Lacks(inner)) => Mistake::in_key(&path, format!("`{key}` needs a `{inner}`")),
+        (_, Reason::Lacks(inner)) => Mistake::in_key(&path, format!("`{key}` needs `{inner}`")),
         (_, Reason::Expected(what)) => must_be(&what),
         (["lints", _], Reason::OneOf(_)) => must_be(r#""allow", "warn" or "deny""#),
         (_, Reason::OneOf(words)) => must_be(&format!("\"{}\"", words.join("\" or \""))),

@@ -35,6 +35,7 @@ mod readiness;
 mod replay;
 mod runtime;
 mod schedule;
+mod spending;
 mod store;
 
 pub use algal_contract as contract;
@@ -46,6 +47,7 @@ pub use effect::{
 };
 pub use readiness::{Lack, Need};
 pub use runtime::{Runtime, Verification};
+pub use spending::{Allowance, Prices, Shortfall, Spending};
 pub use store::{Cache, MemoryStore, Overlay, Shelf, Store};
 
 /// What durable processes need of the runtime.

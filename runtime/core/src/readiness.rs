@@ -1,6 +1,7 @@
 //! Finding, before the first effect, what a run would need and its host lacks.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use algal_contract::admit::{Callee, Graph, Node};
 use algal_contract::manifest::{Cell, CellKind, ChildMode, Route};
@@ -8,7 +9,7 @@ use algal_contract::receipt::{Outcome, Status};
 use algal_contract::{Error, ErrorCode, Receipt, Text};
 
 use crate::effect::Names;
-use crate::{EffectKind, Runtime};
+use crate::{EffectKind, Executor, Runtime};
 
 /// A mistake in the set-up, and a cell that would meet it.
 #[derive(Clone, Debug)]
@@ -109,7 +110,8 @@ impl Search<'_> {
                 None => Need::Model,
             };
             if kind == EffectKind::Gate || !self.may_be_answered {
-                self.need(need, kind.as_str(), path, || Some(services.executor_for(kind, names)?.check()));
+                let check = |it: &Arc<dyn Executor>| it.check().and_then(|()| services.meter.check(it, kind));
+                self.need(need, kind.as_str(), path, || services.executor_for(kind, names).map(check));
             }
         }
         for (name, _) in node.callees.iter().filter(|(_, callee)| matches!(callee, Callee::Tool(_))) {

@@ -13,7 +13,7 @@ use crate::catalog::HostCatalog;
 use crate::effect::Services;
 use crate::replay::Replay;
 use crate::schedule::Run;
-use crate::{Activity, Cache, Cancel, Executor, Overlay, Store, Tool, Transport, diff};
+use crate::{Activity, Allowance, Cache, Cancel, Executor, Overlay, Prices, Store, Tool, Transport, diff};
 
 /// A host's executors, tools, modules and transports. It keeps nothing from one run to the next.
 #[derive(Clone, Default)]
@@ -163,6 +163,28 @@ impl Runtime {
     #[must_use]
     pub fn with_cancel(mut self, cancel: Cancel) -> Runtime {
         self.services.cancel = Some(cancel);
+        self
+    }
+
+    /// Says what its executors' tokens cost.
+    #[must_use]
+    pub fn with_prices(mut self, prices: Prices) -> Runtime {
+        self.services.meter.prices = Arc::new(prices);
+        self
+    }
+
+    /// Holds its live model requests to `allowance`. Under a limit on cost, each model needs a price.
+    #[must_use]
+    pub fn with_allowance(mut self, allowance: Allowance) -> Runtime {
+        self.services.meter.allowance = Some(allowance);
+        self
+    }
+
+    /// Also adds what they cost to `tally`, whose limits do not apply.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_tally(mut self, tally: Allowance) -> Runtime {
+        self.services.meter.tally = Some(tally);
         self
     }
 

@@ -50,14 +50,15 @@ pub use algal_compiler::{
 };
 pub use algal_contract::admit::ToolSignature;
 pub use algal_contract::image::Image;
+pub use algal_contract::money::{Money, MostTokens, Price};
 pub use algal_contract::receipt::Outcome;
 pub use algal_contract::{
     Bundle, Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Text, Value, value,
 };
 pub use algal_options::{Effect, Options, OptionsError};
 pub use algal_runtime::{
-    Activity, Cancel, EffectKind, Executor, Lack, Need, OnCancel, Refused, Reply, Request, Runtime,
-    ScriptedExecutor, ScriptedTool, Tool, ToolCall, Verification, diff,
+    Activity, Allowance, Cancel, EffectKind, Executor, Lack, Need, OnCancel, Prices, Refused, Reply, Request,
+    Runtime, ScriptedExecutor, ScriptedTool, Shortfall, Spending, Tool, ToolCall, Verification, diff,
 };
 pub use baseline::Baseline;
 pub use convert::{from_value, to_value};

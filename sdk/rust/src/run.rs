@@ -6,6 +6,7 @@ use std::fmt;
 use algal_analysis::{Issue, Questions, Values, handled_failures, sent_back_failures};
 use algal_contract::receipt::Outcome;
 use algal_contract::{Error, ErrorCode, Map, Receipt, Result, Text, Value};
+use algal_runtime::Spending;
 use serde::de::DeserializeOwned;
 
 use crate::convert::from_value;
@@ -17,6 +18,7 @@ use crate::program::Program;
 pub struct Run {
     program: Program,
     receipt: Receipt,
+    spent: Spending,
 }
 
 /// What went wrong in a run, in the words of its source if it has any. It displays as a line for each problem.
@@ -57,7 +59,17 @@ impl Run {
             let message = format!("the receipt is for {recorded}, but {} is {given}", program.path.display());
             return Err(Error::new(ErrorCode::DigestMismatch, message));
         }
-        Ok(Run { program: program.clone(), receipt })
+        Ok(Run { program: program.clone(), receipt, spent: Spending::default() })
+    }
+
+    pub(crate) fn having_spent(self, spent: Spending) -> Run {
+        Run { spent, ..self }
+    }
+
+    /// What its live model calls cost just now, also those that were sent early and not used. Answers from the cache,
+    /// from an earlier run or from before it was resumed are free. [`Prices::of`](crate::Prices::of) prices a receipt.
+    pub fn spent(&self) -> Spending {
+        self.spent
     }
 
     /// What was run.

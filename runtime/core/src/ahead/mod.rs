@@ -14,11 +14,12 @@ use std::{mem, thread};
 use algal_contract::admit::Graph;
 use algal_contract::manifest::CellKind;
 use algal_contract::receipt::Effect;
-use algal_contract::{Digest, Error, ErrorCode, Map, Result, Text};
+use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Result, Text};
 pub(crate) use scout::Scout;
 
 use crate::effect::Call;
 use crate::schedule::Run;
+use crate::spending::Admission;
 use crate::{Activity, Request};
 
 /// How a run comes by the answers that nothing has recorded.
@@ -99,13 +100,20 @@ impl Lookahead {
         self.sent.iter().filter(move |(_, sent)| fits(sent)).map(|(id, _)| *id)
     }
 
-    fn send(&mut self, Turn { request, number }: Turn, run: &Run, is_early: bool) -> Result<()> {
+    /// False for an early request that the allowance has no room for now.
+    fn send(&mut self, Turn { request, number }: Turn, run: &Run, is_early: bool) -> Result<bool> {
         let (id, services, replies) = (self.total_sent, run.runtime.services.clone(), self.replies.0.clone());
+        // Admitting on this thread gives the last of the money to the requests that the run comes to first.
+        let is_live = services.kept_early(&request).is_none() && !services.is_stopping();
+        let admission = is_live.then(|| services.admit(&request, is_early));
+        if is_early && matches!(admission, Some(Admission::Refused(_))) {
+            return Ok(false);
+        }
         let (path, cache_key) = (request.path.clone(), run.cache_key(&request));
         let sent = Sent { path, number, digest: request.digest, cache_key, effect: None };
         let work = move || {
             let ask = || {
-                let effect = services.perform(Call::Model(&request))?.effect;
+                let effect = services.perform_admitted(Call::Model(&request), admission)?.effect;
                 let is_lasting = !effect.is_suspension() && !crate::effect::met_outage(&effect);
                 let process = services.process.as_ref().filter(|_| is_early && is_lasting);
                 process.map_or(Ok(()), |it| it.journal.keep_early(request.turn(), &effect)).map(|()| effect)
@@ -117,7 +125,7 @@ impl Lookahead {
             .map_err(|error| Error::new(ErrorCode::Internal, format!("cannot start a thread: {error}")))?;
         self.sent.insert(id, sent);
         self.total_sent += 1;
-        Ok(())
+        Ok(true)
     }
 
     /// Waits for one answer, and takes in any others that have come.
@@ -141,12 +149,13 @@ impl Run<'_> {
     pub(crate) fn collect_unused(&mut self, is_kept: bool) {
         let Pace::Ahead(mut ahead) = mem::replace(&mut self.pace, Pace::OneAtATime) else { return };
         while ahead.in_flight() > 0 && ahead.receive().is_ok() {}
+        let last_error = self.ledger.effects.last().and_then(|effect| effect.result.as_ref().err());
+        let was_stopped = self.runtime.services.is_cancelled()
+            || last_error.and_then(Reason::of) == Some(Reason::AllowanceSpent);
         for Sent { path, cache_key, effect, .. } in ahead.sent.values() {
             let Some(effect) = effect else { continue };
             // A receipt cannot hold it, but the resumed run can find it there, and checks it then.
-            if let Some(key) =
-                cache_key.filter(|_| effect.result.is_ok() && self.runtime.services.is_cancelled())
-            {
+            if let Some(key) = cache_key.filter(|_| effect.result.is_ok() && was_stopped) {
                 self.keep(key, path, effect);
             }
             if !is_kept {
@@ -177,7 +186,9 @@ impl Run<'_> {
                 }
                 Some(_) if free > 0 && !services.is_stopping() => {
                     for later in self.scout(ahead).into_iter().take(free) {
-                        ahead.send(later, self, true)?;
+                        if !ahead.send(later, self, true)? {
+                            break;
+                        }
                     }
                 }
                 _ => {}

@@ -144,6 +144,7 @@ impl Run<'_> {
             cancel: self.runtime.services.cancel.clone().unwrap_or_default(),
             may_call_tools: query.purpose == Purpose::Turn(kind),
             refused: None,
+            token_limit: None,
             attempts_left: 0,
             beside: self.runtime.services.beside.clone(),
         }

@@ -13,6 +13,7 @@ use super::journal::Process;
 use super::patience::Patience;
 use super::{Activity, Beside, Executor, Reply, Request, Tool, ToolCall, write};
 use crate::Cancel;
+use crate::spending::{Admission, Meter};
 
 /// An answer lies this far down in a receipt: `cells`, the path, `outputs`, the port.
 const ANSWER_DEPTH: u16 = 4;
@@ -83,6 +84,7 @@ pub(crate) struct Services {
     pub(crate) process: Option<Arc<Process>>,
     pub(crate) beside: Beside,
     pub(crate) cancel: Option<Cancel>,
+    pub(crate) meter: Meter,
 }
 
 impl Services {
@@ -90,6 +92,11 @@ impl Services {
     ///
     /// A failed call is still a record. An error means that the host broke, and the run has no receipt.
     pub(crate) fn perform(&self, call: Call) -> Result<Attempt> {
+        self.perform_admitted(call, None)
+    }
+
+    /// The same, for a request that may have been [admitted](Self::admit) already.
+    pub(crate) fn perform_admitted(&self, call: Call, admission: Option<Admission>) -> Result<Attempt> {
         let (path, executor) = match call {
             Call::Model(request) | Call::Compaction(request) => match self.route(request) {
                 Some(executor) => (&request.path, executor.id().to_owned()),
@@ -100,9 +107,7 @@ impl Services {
             }
         };
         let process = self.process.as_deref();
-        if let Some(effect) =
-            process.zip(call.request()).and_then(|(it, request)| it.journal.early(request.turn()))
-        {
+        if let Some(effect) = call.request().and_then(|request| self.kept_early(request)) {
             return Ok(Attempt { effect, is_uncertain: false });
         }
         // The approver must keep its question, or a process would wait at one that cannot be shown.
@@ -110,9 +115,21 @@ impl Services {
             let effect = record(call.digest(), &executor, Reply::cancelled());
             return Ok(Attempt { effect, is_uncertain: false });
         }
+        let reservation = match admission.or_else(|| Some(self.admit(call.request()?, false))) {
+            Some(Admission::Refused(mut error)) => {
+                // A process waits until its set-up has been mended.
+                error.code = if process.is_some() { ErrorCode::EffectSuspended } else { error.code };
+                let effect = record(call.digest(), &executor, Reply::from(Err(error)).without_retry());
+                return Ok(Attempt { effect, is_uncertain: false });
+            }
+            Some(Admission::Granted(reservation)) => reservation,
+            None => None,
+        };
         self.tell(Activity::Started { path, executor: &executor });
         let reply = match call {
-            Call::Model(request) | Call::Compaction(request) => self.ask_model(call, request)?,
+            Call::Model(request) | Call::Compaction(request) => {
+                self.pay_for(request, reservation, |request| self.ask_model(call, request))?
+            }
             Call::ToolCell(tool_call, _) | Call::ModelsTool(tool_call) => self.call_tool(call, tool_call)?,
         };
         let (is_uncertain, not_taken) = (reply.uncertain, reply.not_taken);
@@ -135,6 +152,11 @@ impl Services {
         }
         self.tell(Activity::Finished { path, effect: &effect });
         Ok(Attempt { effect, is_uncertain })
+    }
+
+    /// The answer that an earlier dispatch of the process fetched before its turn.
+    pub(crate) fn kept_early(&self, request: &Request) -> Option<Effect> {
+        self.process.as_ref()?.journal.early(request.turn())
     }
 
     pub(crate) fn is_cancelled(&self) -> bool {

@@ -80,6 +80,9 @@ pub struct Request {
     pub may_call_tools: bool,
     /// The latest answer of this cell that was refused, if this is a further attempt.
     pub refused: Option<Refused>,
+    /// The most tokens that the reply may have. A limit on cost sets it, for an executor whose
+    /// [`most_tokens`](crate::Executor::most_tokens) has no `output`.
+    pub token_limit: Option<u64>,
     /// How many more attempts may follow this one.
     pub(crate) attempts_left: usize,
     pub(crate) beside: Beside,
@@ -208,6 +211,10 @@ pub struct Reply {
     pub not_taken: Option<Duration>,
     /// What the provider says was used.
     pub usage: Option<Usage>,
+    /// Of the tokens read, those that came from the provider's cache. It bears on the cost, and is in no receipt.
+    pub cached_input: u64,
+    /// The same for those that went into that cache.
+    pub cache_write: u64,
     /// Whether the answer came from a cache.
     pub cached: bool,
     /// A digest of how the executor is set up.
@@ -266,6 +273,8 @@ impl From<Result<Value>> for Reply {
             uncertain: false,
             not_taken: None,
             usage: None,
+            cached_input: 0,
+            cache_write: 0,
             cached: false,
             configuration_digest: None,
             wake: Vec::new(),

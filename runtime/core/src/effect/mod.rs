@@ -12,6 +12,8 @@ mod write;
 
 use std::sync::Arc;
 
+use algal_contract::image::Image;
+use algal_contract::money::MostTokens;
 use algal_contract::receipt::Effect;
 use algal_contract::{Digest, Error, Result, Value};
 pub(crate) use live::{Call, Services, met_outage};
@@ -22,6 +24,8 @@ pub(crate) use route::Names;
 pub use scripted::{ScriptedExecutor, ScriptedTool};
 pub(crate) use write::RunId;
 pub use write::check_answer;
+
+use crate::Spending;
 
 /// Answers model requests.
 pub trait Executor: Send + Sync {
@@ -64,6 +68,25 @@ pub trait Executor: Send + Sync {
     fn is_script(&self) -> bool {
         false
     }
+
+    /// The most that one attempt at this request can use. It is asked only under a limit on cost. By default a token
+    /// is read for each byte of the request, and written for each byte of the longest answer that the cell takes.
+    fn most_tokens(&self, request: &Request) -> MostTokens {
+        let Request { document, refused, .. } = request;
+        let images = Image::all_in(document);
+        let pictures = images.iter().filter(|image| image.extension() != "pdf").count();
+        let again =
+            refused.as_ref().map_or(0, |it| it.fault.len() + it.answer.as_ref().map_or(0, Value::size));
+        let longest = document.get("budget").and_then(|budget| budget.get("maxOutputBytes")?.as_u64());
+        MostTokens {
+            input: MostTokens::read(
+                (document.size() + again) as u64,
+                pictures as u64,
+                pictures < images.len(),
+            ),
+            output: longest,
+        }
+    }
 }
 
 impl<E: Executor + ?Sized> Executor for Arc<E> {
@@ -97,6 +120,10 @@ impl<E: Executor + ?Sized> Executor for Arc<E> {
 
     fn is_script(&self) -> bool {
         (**self).is_script()
+    }
+
+    fn most_tokens(&self, request: &Request) -> MostTokens {
+        (**self).most_tokens(request)
     }
 }
 
@@ -143,6 +170,8 @@ pub enum Activity<'a> {
     Text { path: &'a str, text: &'a str },
     /// Of the tokens that the attempt read, `cached` came from a cache; of those it wrote, `reasoning` were not shown.
     Counted { path: &'a str, cached: u64, reasoning: u64 },
+    /// A model, or a script, has worked on the request. It comes just before `Finished`.
+    Paid { path: &'a str, spending: Spending },
     /// It has ended.
     Finished { path: &'a str, effect: &'a Effect },
     /// The cache or an earlier run has answered in place of an executor.

@@ -21,7 +21,7 @@ pub(super) fn request(
     endpoint: &Endpoint,
     dialect: Dialect,
 ) -> Map {
-    let Conversation { task, turns, streams } = conversation;
+    let Conversation { task, turns, streams, token_limit } = conversation;
     let system = match turns.first() {
         Some(Turn::System { fixed, data }) => {
             let fixed = if dialect.marks_cache { marked(&text_part(fixed)) } else { text_part(fixed) };
@@ -42,7 +42,7 @@ pub(super) fn request(
         ("tools", has_tools.then(|| task.tools().iter().map(tool).collect())),
         ("tool_choice", has_tools.then_some(choice)),
         ("output_config", task.schema().map(config)),
-        ("max_tokens", Some(endpoint.options.max_tokens.unwrap_or(dialect.limit).into())),
+        ("max_tokens", token_limit.map(Value::from)),
         ("stream", streams.then(|| true.into())),
     ])
 }

@@ -17,7 +17,7 @@ use super::failure::{Failure, Fate};
 use super::http::{Exchange, Response, Unanswered};
 use super::pictures::{self, Pictures};
 use super::rejection::{self, Rejection};
-use super::{ChatExecutor, PROBE_TIMEOUT, anthropic, llama, openai, pause, shown, stream, usage};
+use super::{ChatExecutor, PROBE_TIMEOUT, anthropic, llama, most, openai, pause, shown, stream, usage};
 
 const DEFAULT_RETRIES: u64 = 2;
 
@@ -41,13 +41,20 @@ impl<'a> Attempt<'a> {
         Attempt { executor, request, credential, guide: request.guide(), draft, began: Instant::now() }
     }
 
+    /// One whose requests are only looked at. It leaves the draft for the real one.
+    pub(super) fn unsent(executor: &'a ChatExecutor, request: &'a Request) -> Attempt<'a> {
+        let draft = request.refused.as_ref().and_then(|_| executor.drafts.of(request));
+        let credential = Credential::default();
+        Attempt { executor, request, credential, guide: request.guide(), draft, began: Instant::now() }
+    }
+
     pub(super) fn make(&self) -> Reply {
         let (path, secrets) = (&self.request.path, &self.credential.secrets);
         let counted = self.ask().and_then(|(task, response)| {
             let counts = usage::read(&response, &self.executor.endpoint.model)?;
             Ok((self.answer(&task, &response), counts))
         });
-        let (answer, usage::Counts { usage, cached, reasoning }) = match counted {
+        let (answer, usage::Counts { usage, cached, cache_write, reasoning }) = match counted {
             Ok(counted) => counted,
             Err(failure) => return self.fail(&failure),
         };
@@ -55,6 +62,7 @@ impl<'a> Attempt<'a> {
         let mut reply = answer.map_or_else(|failure| self.fail(&failure), Reply::answer);
         // Tokens are paid for even when the answer is of no use.
         reply.usage = Some(Usage { model: usage.model.map(|model| secrets.redact(&model).into()), ..usage });
+        (reply.cached_input, reply.cache_write) = (cached, cache_write);
         reply
     }
 
@@ -139,7 +147,7 @@ impl<'a> Attempt<'a> {
         self.request.cancel.sleep(wait).map_err(|_| Failure::cancelled())
     }
 
-    fn conversation(&self, dialect: Dialect) -> Conversation {
+    pub(super) fn conversation(&self, dialect: Dialect) -> Conversation {
         let Attempt { request, guide, .. } = self;
         let task = match request.may_call_tools {
             true => Task::with_tools(&request.document, guide),
@@ -156,10 +164,12 @@ impl<'a> Attempt<'a> {
             };
             turns.extend(task.retry(&wrote, fault.as_ref().unwrap_or(&refused.fault)));
         }
-        Conversation { streams: request.wants_text() && dialect.streams && task.can_stream(), task, turns }
+        let streams = request.wants_text() && dialect.streams && task.can_stream();
+        let token_limit = most::limit(&self.executor.endpoint, dialect, request.token_limit);
+        Conversation { streams, token_limit, task, turns }
     }
 
-    fn body(&self, conversation: &Conversation, pictures: &Pictures, dialect: Dialect) -> Value {
+    pub(super) fn body(&self, conversation: &Conversation, pictures: &Pictures, dialect: Dialect) -> Value {
         let endpoint = &self.executor.endpoint;
         let own = match endpoint.provider {
             Provider::OpenAi => openai::request(conversation, pictures, endpoint, dialect),

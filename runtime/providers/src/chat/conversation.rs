@@ -14,6 +14,8 @@ pub(super) struct Conversation {
     pub(super) turns: Vec<Turn>,
     /// Whether the reply is wanted as it comes.
     pub(super) streams: bool,
+    /// The most tokens that it may have.
+    pub(super) token_limit: Option<u64>,
 }
 
 /// What the model wrote, less any thinking that the protocol keeps apart.

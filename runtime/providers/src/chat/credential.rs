@@ -8,6 +8,7 @@ use super::{Endpoint, anthropic};
 use crate::{Secrets, headers};
 
 /// It has no `Debug`, so that it cannot be printed by accident.
+#[derive(Default)]
 pub(super) struct Credential {
     pub(super) headers: HeaderMap,
     /// To keep the keys out of whatever the provider sends back.

@@ -38,13 +38,21 @@ impl Drafts {
         self.remove(&key(request))
     }
 
+    pub(super) fn of(&self, request: &Request) -> Option<Draft> {
+        self.find(&key(request))
+    }
+
     /// It stays, since each later attempt shows it again.
     pub(super) fn at(&self, stage: Digest) -> Option<Draft> {
-        self.all().iter().find(|(key, _)| *key == (stage, None)).map(|(_, draft)| draft.clone())
+        self.find(&(stage, None))
     }
 
     pub(super) fn forget(&self, stage: Digest) {
         self.remove(&(stage, None));
+    }
+
+    fn find(&self, key: &Key) -> Option<Draft> {
+        self.all().iter().find(|(other, _)| other == key).map(|(_, draft)| draft.clone())
     }
 
     fn remove(&self, key: &Key) -> Option<Draft> {

@@ -10,6 +10,7 @@ mod endpoint;
 mod failure;
 mod http;
 mod llama;
+mod most;
 mod openai;
 mod pause;
 mod pictures;
@@ -20,6 +21,7 @@ mod usage;
 use std::sync::{Mutex, Once, OnceLock, PoisonError};
 use std::time::Duration;
 
+use algal_contract::money::MostTokens;
 use algal_contract::{Digest, Error, ErrorCode, Result, Value, json};
 use algal_runtime::{Cancel, EffectKind, Executor, Reply, Request};
 
@@ -140,6 +142,10 @@ impl Executor for ChatExecutor {
 
     fn identity(&self) -> Option<Digest> {
         Some(self.identity)
+    }
+
+    fn most_tokens(&self, request: &Request) -> MostTokens {
+        most::tokens(&Attempt::unsent(self, request), &self.endpoint, self.dialect())
     }
 }
 

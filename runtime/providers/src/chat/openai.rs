@@ -22,7 +22,7 @@ pub(super) fn request(
     endpoint: &Endpoint,
     dialect: Dialect,
 ) -> Map {
-    let Conversation { task, turns, streams } = conversation;
+    let Conversation { task, turns, streams, token_limit } = conversation;
     let has_tools = !task.tools().is_empty();
     let may_call = has_tools && task.is_turn();
     let format = match task.schema() {
@@ -43,7 +43,7 @@ pub(super) fn request(
         ("tool_choice", (has_tools && !may_call).then(|| "none".into())),
         ("parallel_tool_calls", (may_call && dialect.limits_calls).then(|| false.into())),
         ("response_format", format),
-        (dialect.limit_name, endpoint.options.max_tokens.map(Value::from)),
+        (dialect.limit_name, token_limit.map(Value::from)),
         ("logprobs", logprobs.then(|| true.into())),
         ("top_logprobs", logprobs.then(|| ALTERNATIVES.into())),
         ("stream", streams.then(|| true.into())),

@@ -8,9 +8,10 @@ use super::endpoint::is_model_name;
 use super::failure::Failure;
 
 pub(super) struct Counts {
-    /// Its totals include the two below.
+    /// Its totals include the counts below.
     pub(super) usage: Usage,
     pub(super) cached: u64,
+    pub(super) cache_write: u64,
     pub(super) reasoning: u64,
 }
 
@@ -46,6 +47,7 @@ pub(super) fn read(response: &Value, asked_for: &str) -> Result<Counts, Failure>
             "cache_read_input_tokens",
             "prompt_cache_hit_tokens",
         ]),
+        cache_write: first(&["cache_creation_input_tokens", "prompt_tokens_details.cache_write_tokens"]),
         reasoning: first(&[
             "completion_tokens_details.reasoning_tokens",
             "output_tokens_details.thinking_tokens",

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use algal_contract::money::Price;
 use algal_options::{Options, OptionsError};
 use algal_project::Config;
 use algal_runtime::{EffectKind, Executor, Reply, Request, Tool};
@@ -19,6 +20,7 @@ pub struct HostBuilder {
     follows_projects: bool,
     store: Option<Database>,
     executors: Vec<(String, Arc<dyn Executor>)>,
+    prices: Vec<(String, Price)>,
     tools: Vec<GivenTool>,
     listener: Option<Listener>,
     advice: fn(Remedy) -> String,
@@ -32,6 +34,7 @@ impl HostBuilder {
             follows_projects: false,
             store: None,
             executors,
+            prices: Vec::new(),
             tools,
             listener: None,
             advice: advice::plain,
@@ -55,6 +58,12 @@ impl HostBuilder {
         answer: impl Fn(&Request) -> Reply + Send + Sync + 'static,
     ) -> HostBuilder {
         self.executor(name, Model { name: name.into(), answer })
+    }
+
+    /// Says what the executor of this name charges, in place of any price in the options.
+    pub fn price(mut self, name: &str, price: Price) -> HostBuilder {
+        self.prices.push((name.into(), price));
+        self
     }
 
     /// Adds a tool, in place of one of that name in the options. A closure from `&ToolCall` to a result is one.
@@ -94,7 +103,8 @@ impl HostBuilder {
 
     /// Checks the options. It opens no connection, and starts no command.
     pub fn build(self) -> Result<Host, OptionsError> {
-        let HostBuilder { options, follows_projects, store, executors, tools, listener, advice } = self;
+        let HostBuilder { options, follows_projects, store, executors, prices, tools, listener, advice } =
+            self;
         options.check()?;
         let store = store.or_else(|| options.store.as_ref().map(Database::at));
         let images = store.clone().unwrap_or_else(Database::in_memory);
@@ -102,7 +112,18 @@ impl HostBuilder {
         let own = Project::new(Arc::new(Config::new(options)?));
         let (others, compiled) = (follows_projects.then(Mutex::default), Mutex::default());
         Ok(Host(
-            Arc::new(Shared { own, others, store, images, compiled, executors, tools, listener, advice }),
+            Arc::new(Shared {
+                own,
+                others,
+                store,
+                images,
+                compiled,
+                executors,
+                prices,
+                tools,
+                listener,
+                advice,
+            }),
             inputs,
         ))
     }

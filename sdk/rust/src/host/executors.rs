@@ -17,7 +17,7 @@ use crate::program::{Program, Withheld};
 use crate::script::Script;
 
 /// The route for requests that have none, and the name of the overriding endpoint.
-const DEFAULT: &str = "default";
+pub(super) const DEFAULT: &str = "default";
 
 const MAX_STRAYS: usize = 10;
 
@@ -83,6 +83,7 @@ impl Host {
         withheld: Option<&Withheld>,
         script: Option<Arc<Script>>,
     ) -> Result<(Runtime, Vec<String>)> {
+        runtime = runtime.with_prices(self.prices_in(project)?);
         let mut unrouted = self.overriding_executors(credentials, script)?;
         let withheld = withheld.filter(|_| unrouted.is_empty());
         let commands = self.named_commands()?.iter().map(|(name, script)| {

@@ -14,6 +14,7 @@ mod importing;
 mod inputs;
 mod offline;
 mod preview;
+mod prices;
 mod project;
 mod providers;
 mod registry;
@@ -26,6 +27,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use algal_compiler::{Compiler, Dialect, Sources};
+use algal_contract::money::Price;
 use algal_contract::{Digest, Error, ErrorCode, Result};
 use algal_options::{Options, Overrides};
 use algal_process::Mailboxes;
@@ -66,6 +68,7 @@ struct Shared {
     images: Database,
     compiled: Mutex<BTreeMap<(Digest, String), Option<Program>>>,
     executors: Vec<(String, Arc<dyn Executor>)>,
+    prices: Vec<(String, Price)>,
     tools: Vec<GivenTool>,
     listener: Option<Listener>,
     advice: fn(Remedy) -> String,

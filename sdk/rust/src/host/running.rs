@@ -9,7 +9,7 @@ use algal_contract::receipt::Work;
 use algal_contract::{Digest, Receipt, Result, Value};
 use algal_options::Options;
 use algal_process::BuiltIn;
-use algal_runtime::{Cancel, Runtime, Store};
+use algal_runtime::{Allowance, Cancel, Runtime, Spending, Store};
 
 use super::credentials::Credentials;
 use super::offline::declare;
@@ -36,6 +36,8 @@ pub struct RunOptions {
     pub on_event: Option<Listener>,
     /// Do not stream text answers, although someone listens.
     pub whole_answers: bool,
+    /// Counts what the run spends, with all others that share it, and suspends it at a request that has no room.
+    pub allowance: Option<Allowance>,
 }
 
 pub(super) enum Start<'a> {
@@ -109,11 +111,12 @@ impl Host {
         }
         let mut store = self.any_store();
         program.put_values(&mut *store)?;
-        let receipt = self.announce(program, checkpoint.map(|it| it.work), options, || match start {
+        let done = checkpoint.map(|it| it.work);
+        let (receipt, spent) = self.announce(program, done, options, runtime, |runtime| match start {
             Start::Fresh(arguments) => runtime.run(&program.manifest, arguments, &mut *store),
             Start::Resumed(checkpoint) => runtime.resume(checkpoint, &program.manifest, &mut *store),
         });
-        Run::new(program, receipt?)
+        Ok(Run::new(program, receipt?)?.having_spent(spent))
     }
 
     /// A runtime with the host's executors and tools, and the names of its models.
@@ -146,25 +149,27 @@ impl Host {
         Ok((runtime, models))
     }
 
-    /// Tells of the beginning and the end of `run`. `done` is what came before it was suspended.
+    /// Tells of the beginning and the end of `run`, and counts what it spends. `done` is what came before it was suspended.
     pub(crate) fn announce<T>(
         &self,
         program: &Program,
         done: Option<Work>,
         options: &RunOptions,
-        run: impl FnOnce() -> T,
-    ) -> T {
+        runtime: Runtime,
+        run: impl FnOnce(Runtime) -> T,
+    ) -> (T, Spending) {
         let tell = |event| self.listeners(options).iter().for_each(|listener| listener(event));
         // The call that was suspended is made again.
         let attempts = done.map_or(0, |work| work.agent_calls.saturating_sub(1));
         tell(Event::Began { attempts, budget: program.manifest.budgets().max_agent_calls });
-        let ran = run();
+        let tally = Allowance::default();
+        let ran = run(runtime.with_tally(tally.clone()));
         tell(Event::Ended);
-        ran
+        (ran, tally.spent())
     }
 
     fn apply(&self, mut runtime: Runtime, options: &RunOptions) -> Result<Runtime> {
-        let RunOptions { jobs, cancel, cache, answers_from, on_event: _, whole_answers } = options;
+        let RunOptions { jobs, cancel, cache, answers_from, on_event: _, whole_answers, allowance } = options;
         if *cache {
             let store = self.store()?;
             store.check_writable()?;
@@ -172,6 +177,7 @@ impl Host {
         }
         runtime = answers_from.iter().fold(runtime, Runtime::with_answers_from);
         runtime = cancel.iter().cloned().fold(runtime, Runtime::with_cancel);
+        runtime = allowance.iter().cloned().fold(runtime, Runtime::with_allowance);
         let listeners = self.listeners(options);
         if !listeners.is_empty() && !whole_answers {
             runtime = runtime.with_streamed_text();

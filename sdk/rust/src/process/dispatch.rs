@@ -51,7 +51,7 @@ impl Processes {
         let claim = self.stored()?.claim(name)?;
         claim.check_can_recover(intent)?;
         let (process, runtime) = self.connect(&claim, true)?;
-        self.move_on(process, claim, |claim| claim.recover(runtime, &self.how()))
+        self.move_on(process, claim, runtime, |claim, runtime| claim.recover(runtime, &self.how()))
     }
 
     /// Records what became of the call that left a process uncertain, and runs it until it ends or waits. With a `key`,
@@ -83,13 +83,13 @@ impl Processes {
         let tools = process.host().tool_signatures(process.program())?;
         runtime.admit(claim.manifest(), &self.host.store()?).map_err(|it| process.explain(it.into()))?;
         claim.settle(&settlement, key, &tools, &runtime)?;
-        self.move_on(process, claim, |claim| claim.recover(runtime, &self.how()))
+        self.move_on(process, claim, runtime, |claim, runtime| claim.recover(runtime, &self.how()))
     }
 
     pub(super) fn dispatch(&self, claim: Claim) -> Result<Process, ProcessError> {
         claim.check_is_due()?;
         let (process, runtime) = self.connect(&claim, true)?;
-        self.move_on(process, claim, |claim| claim.dispatch(runtime, &self.how()))
+        self.move_on(process, claim, runtime, |claim, runtime| claim.dispatch(runtime, &self.how()))
     }
 
     /// The process, and a runtime with its own project's models and tools. If `is_named`, the host's overrides are meant
@@ -137,14 +137,16 @@ impl Processes {
         &self,
         process: Process,
         claim: Claim,
-        run: impl FnOnce(&Claim) -> Result<Moved, Stopped>,
+        runtime: Runtime,
+        run: impl FnOnce(&Claim, Runtime) -> Result<Moved, Stopped>,
     ) -> Result<Process, ProcessError> {
         let (before, made) = (claim.standing(), claim.receipt().map(|checkpoint| checkpoint.work));
-        let ran = self.host.announce(process.program(), made, &self.options.run, || run(&claim));
+        let (ran, spent) =
+            self.host.announce(process.program(), made, &self.options.run, runtime, |it| run(&claim, it));
         let has_changed = claim.standing() != before;
         drop(claim);
         match ran {
-            Ok(moved) => Ok(process.moved(moved)),
+            Ok(moved) => Ok(process.moved(moved, spent)),
             Err(Stopped { error, unstored }) => Err(ProcessError {
                 name: process.name().into(),
                 error: process.explain(error),

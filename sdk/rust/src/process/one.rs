@@ -7,6 +7,7 @@ use algal_contract::{Error, Manifest, Reason, Receipt, Result, Value};
 use algal_process::{
     Claim, Interruption, Moved, ProcessEvent, Question, Snapshot, Standing, Status, Verified,
 };
+use algal_runtime::Spending;
 
 use super::notes::Notes;
 use super::settings;
@@ -20,6 +21,7 @@ pub struct Process {
     head: Snapshot,
     standing: Standing,
     was_idle: bool,
+    spent: Spending,
     program: Program,
     notes: Notes,
     stored: algal_process::Processes,
@@ -34,6 +36,7 @@ impl Process {
             head,
             standing,
             was_idle: false,
+            spent: Spending::default(),
             program: program.clone(),
             notes,
             stored,
@@ -61,11 +64,20 @@ impl Process {
         }
         remembered.tools.take_if(|_| has_tools);
         let host = host.under(settings::merged(host.overrides(), &remembered));
-        Ok(Process { head, standing, was_idle: false, program, notes, stored, host })
+        Ok(Process {
+            head,
+            standing,
+            was_idle: false,
+            spent: Spending::default(),
+            program,
+            notes,
+            stored,
+            host,
+        })
     }
 
-    pub(super) fn moved(self, Moved { head, standing, is_idle }: Moved) -> Process {
-        Process { head, standing, was_idle: is_idle, ..self }
+    pub(super) fn moved(self, Moved { head, standing, is_idle }: Moved, spent: Spending) -> Process {
+        Process { head, standing, was_idle: is_idle, spent, ..self }
     }
 
     pub(super) fn with_notes(self, notes: Notes) -> Process {
@@ -142,6 +154,11 @@ impl Process {
         self.was_idle
     }
 
+    /// What the dispatch that it comes from spent on live model calls. Nothing, if it was only read.
+    pub fn spent(&self) -> Spending {
+        self.spent
+    }
+
     /// All that has happened to it, oldest first.
     pub fn events(&self) -> Result<Vec<ProcessEvent>> {
         self.stored.events(Some(self.name()), 0, u32::MAX)
@@ -154,7 +171,9 @@ impl Process {
 
     /// The same as a run, which has its result.
     pub fn run(&self) -> Result<Option<Run>> {
-        self.receipt()?.map(|receipt| Run::new(&self.program, receipt)).transpose()
+        self.receipt()?
+            .map(|receipt| Ok(Run::new(&self.program, receipt)?.having_spent(self.spent)))
+            .transpose()
     }
 
     /// The question that it waits at, if it waits for a person.

@@ -77,7 +77,7 @@ fn executor_flags(executor: &Executor) -> Vec<(String, String)> {
         Some((key, word))
     });
     let params = executor.params.iter().map(|(name, value)| ("param".into(), format!("{name}={value}")));
-    settings.chain(params).collect()
+    settings.chain(params).chain(executor.price.map(|price| ("price".into(), price.to_string()))).collect()
 }
 
 pub(super) fn to_flags(overrides: &Overrides) -> Vec<String> {
@@ -94,10 +94,13 @@ pub(super) fn to_flags(overrides: &Overrides) -> Vec<String> {
 
 pub(super) fn from_flags(flags: &[String]) -> Overrides {
     let (mut overrides, mut executor, mut params) = (Overrides::default(), Map::new(), BTreeMap::new());
+    let mut price = None;
     for [flag, word] in flags.as_chunks().0 {
         let key = flag.trim_start_matches('-');
         if let Some((_, path)) = files(&mut overrides).into_iter().find(|(own, _)| *own == key) {
             *path = Some(word.into());
+        } else if key == "price" {
+            price = word.parse().ok();
         } else if key == "param" {
             params.extend(
                 word.split_once('=').and_then(|(name, text)| Some((name.into(), json::parse(text).ok()?))),
@@ -114,7 +117,7 @@ pub(super) fn from_flags(flags: &[String]) -> Overrides {
             }
         }
     }
-    overrides.executor.params = params;
+    (overrides.executor.params, overrides.executor.price) = (params, price);
     overrides
 }
 

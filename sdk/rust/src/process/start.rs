@@ -51,7 +51,7 @@ impl Processes {
         let runtime = self.host.live(program, &self.options.run, self.host.script(program, None)?)?.0;
         let (claim, notes) = self.claim_new(program, plan)?;
         let process = Process::new(&claim, notes, program, &self.host)?;
-        self.move_on(process, claim, |claim| claim.dispatch(runtime, &self.how()))
+        self.move_on(process, claim, runtime, |claim, runtime| claim.dispatch(runtime, &self.how()))
     }
 
     /// Checks everything, and writes nothing.

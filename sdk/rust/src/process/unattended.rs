@@ -138,7 +138,7 @@ impl Processes {
             };
             let (process, runtime) = self.connect(&claim, false)?;
             let how = Dispatch { stop: stop.clone(), ..self.how() };
-            let moved = self.move_on(process, claim, |claim| match woken_by {
+            let moved = self.move_on(process, claim, runtime, |claim, runtime| match woken_by {
                 Some(woken_by) => claim.dispatch(runtime, &Dispatch { woken_by, ..how }),
                 None => claim.recover(runtime, &how),
             });

@@ -4,3 +4,4 @@ mod arguments;
 mod hosts;
 mod processes;
 mod projects;
+mod spending;

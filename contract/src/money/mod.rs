@@ -1,0 +1,7 @@
+//! What models cost. None of it enters a manifest or a receipt, so a new price changes no digest.
+
+mod amount;
+mod price;
+
+pub use amount::Money;
+pub use price::{FRAME_TOKENS, MostTokens, Price, Tokens};

@@ -1,0 +1,117 @@
+//! What happens before and after each live model request: reserving its worst case, and charging what it cost.
+
+use std::sync::Arc;
+
+use algal_contract::money::{Price, Tokens};
+use algal_contract::{Error, ErrorCode, Reason, Result};
+
+use super::allowance::{Claim, Denied, Reservation};
+use super::{Allowance, Prices, Spending, prices};
+use crate::effect::{NOBODY, Services};
+use crate::{Activity, EffectKind, Executor, Reply, Request};
+
+/// What a runtime knows of money.
+#[derive(Clone, Default)]
+pub(crate) struct Meter {
+    pub(crate) prices: Arc<Prices>,
+    pub(crate) allowance: Option<Allowance>,
+    /// It counts one run, beside an allowance that others share.
+    pub(crate) tally: Option<Allowance>,
+}
+
+/// Whether a request may be sent.
+pub(crate) enum Admission {
+    /// With a reservation, if there is an allowance and the request is for a model.
+    Granted(Option<Reservation>),
+    /// This stands for its answer.
+    Refused(Error),
+}
+
+impl Meter {
+    /// Fails for an executor whose cost could not be held to the limit.
+    pub(crate) fn check(&self, executor: &dyn Executor, kind: EffectKind) -> Result<()> {
+        let has_limit = self.allowance.as_ref().is_some_and(|allowance| allowance.max_cost().is_some());
+        if !has_limit || !is_for_model(kind) || executor.is_script() || self.price(executor).is_some() {
+            return Ok(());
+        }
+        let message = format!("the executor `{}` has no `price`, which a limit on cost needs", executor.id());
+        Err(Error::new(ErrorCode::EffectUnbound, message))
+    }
+
+    fn price(&self, executor: &dyn Executor) -> Option<&Price> {
+        self.prices.get(executor.id()).filter(|_| !executor.is_script())
+    }
+}
+
+impl Services {
+    /// One that `is_early` is refused unless it fits at once.
+    pub(crate) fn admit(&self, request: &Request, is_early: bool) -> Admission {
+        let Some((allowance, executor)) = self.meter.allowance.as_ref().zip(self.metered(request)) else {
+            return Admission::Granted(None);
+        };
+        if let Err(lack) = self.meter.check(executor, request.kind) {
+            return Admission::Refused(lack);
+        }
+        let price = self.meter.price(executor).filter(|it| allowance.max_cost().is_some() && !it.is_free());
+        let claim = price.map(|&price| Claim { price, most: executor.most_tokens(request) });
+        match allowance.reserve(claim, (!is_early).then_some(&request.cancel)) {
+            Ok(reservation) => Admission::Granted(Some(reservation)),
+            Err(Denied::Exhausted) => Admission::Refused(Reason::AllowanceSpent.into()),
+            Err(Denied::NotNow) => Admission::Refused(Reason::Cancelled.into()),
+        }
+    }
+
+    /// Has `ask` make the call, and charges for it.
+    pub(crate) fn pay_for(
+        &self,
+        request: &Request,
+        reservation: Option<Reservation>,
+        ask: impl FnOnce(&Request) -> Result<Reply>,
+    ) -> Result<Reply> {
+        let Some(executor) = self.metered(request) else { return ask(request) };
+        let mut reply = match reservation.as_ref().and_then(|it| it.token_limit) {
+            None => ask(request)?,
+            token_limit => ask(&Request { token_limit, ..request.clone() })?,
+        };
+        let price = self.meter.price(executor);
+        let spending = spending_of(&reply, executor, price);
+        if let Some(reservation) = reservation {
+            // The program is not to see a failure that more money would have prevented.
+            let was_cut_off = reservation.has_cut_off(spending.tokens_out, reply.result.is_ok());
+            if was_cut_off {
+                reply.result = Err(Reason::AllowanceSpent.into());
+            }
+            reservation.settle(spending, price, was_cut_off);
+        }
+        if spending.calls > 0 {
+            self.meter.tally.iter().for_each(|tally| tally.add(spending));
+            self.tell(Activity::Paid { path: &request.path, spending });
+        }
+        Ok(reply)
+    }
+
+    /// The executor of a request, if that is a model or a script that stands for one.
+    fn metered(&self, request: &Request) -> Option<&dyn Executor> {
+        let executor = self.route(request).filter(|it| is_for_model(request.kind) && it.id() != NOBODY)?;
+        Some(&**executor)
+    }
+}
+
+fn is_for_model(kind: EffectKind) -> bool {
+    !matches!(kind, EffectKind::Gate | EffectKind::Recall)
+}
+
+fn spending_of(reply: &Reply, executor: &dyn Executor, price: Option<&Price>) -> Spending {
+    // A model may go on with a request that nobody waits for.
+    let took_no_work = |error| prices::took_no_work(error) && Reason::of(error) != Some(Reason::Cancelled);
+    let was_refused = reply.not_taken.is_some() || reply.result.as_ref().is_err_and(took_no_work);
+    if reply.cached || (was_refused && reply.usage.is_none()) {
+        Spending::default()
+    } else if executor.is_script() {
+        Spending { calls: 1, ..Spending::default() }
+    } else {
+        let cache =
+            Tokens { cached_input: reply.cached_input, cache_write: reply.cache_write, ..Tokens::default() };
+        prices::of_call(price, reply.usage.as_ref(), cache)
+    }
+}
