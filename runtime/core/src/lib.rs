@@ -35,6 +35,7 @@ mod readiness;
 mod replay;
 mod runtime;
 mod schedule;
+mod spending;
 mod store;
 mod time;
 
@@ -47,6 +48,7 @@ pub use effect::{
 };
 pub use readiness::{Lack, Need};
 pub use runtime::{Runtime, Verification};
+pub use spending::{Allowance, Prices, Shortfall, Spending};
 pub use store::{Cache, MemoryStore, Overlay, Shelf, Store};
 pub use time::Time;
 
