@@ -1,10 +1,10 @@
 //! The files that flags name: standard input for `-`, a stored receipt for an address, and outputs that spare inputs.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 pub(crate) use algal::files::{Draft, LARGE, SMALL, about, read, replace, unwritable};
-use algal::files::{read_bytes, take};
+use algal::files::{read_bytes, resolve, take};
 use algal::process::EVIDENCE_CONTRACT;
 use algal::store::Store;
 use algal_contract::{Digest, Error, ErrorCode, Receipt, Result, Value, json};
@@ -71,8 +71,23 @@ pub(crate) fn read_record<T>(path: &Path, interpret: impl FnOnce(Value) -> Resul
 
 /// Writes each output, once none has been found to be an input or another output, and all are drafted.
 pub(crate) fn write_all(outputs: &[(&Path, String)], inputs: &[PathBuf]) -> Result<()> {
+    let targets = targets(outputs.iter().map(|(path, _)| *path), inputs)?;
+    let drafts = outputs.iter().zip(&targets);
+    let drafts = drafts.map(|((path, text), target)| Draft::new(target, text).map_err(unwritable(path)));
+    for ((path, _), draft) in outputs.iter().zip(drafts.collect::<Result<Vec<_>>>()?) {
+        draft.put_in_place().map_err(unwritable(path))?;
+        terminal::note(format_args!("wrote {}", path.display()));
+    }
+    Ok(())
+}
+
+/// Where each output lands, if none is an input or another output.
+pub(crate) fn targets<'a>(
+    outputs: impl IntoIterator<Item = &'a Path>,
+    inputs: &[PathBuf],
+) -> Result<Vec<PathBuf>> {
     let mut targets: Vec<PathBuf> = Vec::new();
-    for (path, _) in outputs {
+    for path in outputs {
         let target = resolve(path).map_err(unwritable(path))?;
         let clash =
             |role| Err(usage(format_args!("refusing to write {}: it is also {role}", path.display())));
@@ -86,31 +101,7 @@ pub(crate) fn write_all(outputs: &[(&Path, String)], inputs: &[PathBuf]) -> Resu
         }
         targets.push(target);
     }
-    let drafts = outputs.iter().zip(&targets);
-    let drafts = drafts.map(|((path, text), target)| Draft::new(target, text).map_err(unwritable(path)));
-    for ((path, _), draft) in outputs.iter().zip(drafts.collect::<Result<Vec<_>>>()?) {
-        draft.put_in_place().map_err(unwritable(path))?;
-        terminal::note(format_args!("wrote {}", path.display()));
-    }
-    Ok(())
-}
-
-/// Where a write to `path` lands, with links followed. The file need not exist, but its folder must.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
-    match fs::metadata(path) {
-        Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-        Ok(found) if found.is_file() => dunce::canonicalize(path),
-        Ok(_device_or_pipe) => Ok(path.into()),
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-        Err(_) if let Ok(destination) = fs::read_link(path) => {
-            resolve(&path.with_file_name("").join(destination))
-        }
-        Err(missing) => {
-            let path = std::path::absolute(path)?;
-            let (folder, name) = path.parent().zip(path.file_name()).ok_or(missing)?;
-            Ok(dunce::canonicalize(folder)?.join(name))
-        }
-    }
+    Ok(targets)
 }
 
 /// Comparing opens both files, which would block on a pipe.

@@ -52,3 +52,9 @@ pub(crate) fn index_key(key: &str) -> Option<u32> {
         _ => None,
     }
 }
+
+/// A cell's id without the number that a new `let` before it would change: `b2-draft` is `b-draft`.
+pub fn unnumbered(id: &str) -> String {
+    let (number, name) = id.split_at(id.find('-').unwrap_or(0));
+    [number.trim_end_matches(|it: char| it.is_ascii_digit()), name].concat()
+}

@@ -7,11 +7,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use algal::store::Database;
-use algal::{Arguments, Parameter, Program};
+use algal::{Arguments, Parameter, Program, Spelling};
 use algal_contract::manifest::Endpoint;
 use algal_contract::{Error, ErrorCode, Result, Value, json};
 
-use self::spelling::Spelling;
 use crate::exit::usage;
 use crate::{files, terminal};
 
@@ -68,6 +67,19 @@ impl ArgumentFlags {
         Ok(args)
     }
 
+    /// Those that are given, for a command whose rows give the others.
+    pub(crate) fn read_some(&self, program: &Program, store: &Database) -> Result<Arguments> {
+        let from_file = self.file(program, store, |args| Arguments::by_name(args, program))?;
+        let args = self.add_named(from_file, program, store)?;
+        let misfit = args.misfits(&program.parameters()).next();
+        misfit.map_or(Ok(args), |misfit| Err(Error::new(ErrorCode::TypeMismatch, misfit)))
+    }
+
+    /// The file that they are read from.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        Vec::from_iter(self.args.clone())
+    }
+
     /// Like [`Self::read`], for a file that holds only the inputs of the program's interface.
     pub(crate) fn read_by_interface(&self, program: &Program, store: &Database) -> Result<Arguments> {
         let interface = program.interface()?;
@@ -102,8 +114,9 @@ impl ArgumentFlags {
         let mut args = files::read_exact(path, files::SMALL, interpret)?;
         for parameter in program.parameters() {
             if let Some(value) = args.get(&parameter.target) {
-                let value =
-                    file::with_images(&parameter, value, &|image| file::image_beside(path, image, store))?;
+                let value = Spelling::with_images(&parameter.schema(), value, &|image| {
+                    file::image_beside(path, image, store)
+                })?;
                 args.set(&parameter.target, value);
             }
         }
@@ -115,7 +128,7 @@ impl ArgumentFlags {
         for assignment in &self.arg {
             let (parameter, text) = split("--arg", assignment, program)?;
             let about = files::about(format!("--arg {}", parameter.name));
-            let value = match (file::named(text), Spelling::of(parameter.port)) {
+            let value = match (Spelling::path(text), Spelling::of(&parameter.schema())) {
                 (None, _) => spelling::read(&parameter, text.strip_prefix('@').unwrap_or(text))?,
                 (Some(path), Spelling::Image) => file::image(path, store).map_err(about)?,
                 (Some(path), Spelling::Images) => {
@@ -136,12 +149,12 @@ impl ArgumentFlags {
         }
         for assignment in &self.arg_json {
             let (parameter, text) = split("--arg-json", assignment, program)?;
-            let value = match file::named(text) {
+            let value = match Spelling::path(text) {
                 Some(path) => {
                     from_json(&parameter, file::text(path, |text| json::parse_exact(text)), path, store)
                 }
                 None => json::parse_exact(text).and_then(|value| {
-                    file::with_images(&parameter, &value, &|image| file::image(image, store))
+                    Spelling::with_images(&parameter.schema(), &value, &|image| file::image(image, store))
                 }),
             };
             let refuse =
@@ -154,7 +167,7 @@ impl ArgumentFlags {
 
 /// What was read from the file at `path`, with the images that it names.
 fn from_json(parameter: &Parameter, read: Result<Value>, path: &Path, store: &Database) -> Result<Value> {
-    file::with_images(parameter, &read?, &|image| file::image_beside(path, image, store))
+    Spelling::with_images(&parameter.schema(), &read?, &|image| file::image_beside(path, image, store))
 }
 
 /// The run still starts, so that its receipt records the breach.

@@ -2,61 +2,18 @@
 
 use std::path::Path;
 
-use algal::{Image, Parameter};
-use algal_contract::manifest::{Port, PortType};
-use algal_contract::schema::{TAG, variant_label};
+use algal::{Parameter, Spelling};
+use algal_contract::schema::TAG;
 use algal_contract::{Map, Result, Value, json};
 
 use super::file;
 use crate::exit::usage;
 use crate::terminal;
 
-/// How a port's value is written on the command line.
-pub(super) enum Spelling {
-    Text,
-    Date,
-    Number,
-    Boolean,
-    /// A variant with no fields goes by its label.
-    Union,
-    Image,
-    /// Each `--arg` adds one.
-    Images,
-    Json,
-}
-
-impl Spelling {
-    pub(super) fn of(port: &Port) -> Spelling {
-        match file::schema(port) {
-            schema if Image::is_schema(&schema) => return Spelling::Image,
-            schema if Image::is_list_schema(&schema) => return Spelling::Images,
-            _ => {}
-        }
-        let PortType::Json(schema) = &port.ty else { return Spelling::Text };
-        let keyword = |name| schema.as_ref()?.document().get(name);
-        let types = keyword("type").and_then(Value::as_list).into_iter().flatten().chain(keyword("type"));
-        match types.filter_map(Value::as_str).filter(|ty| *ty != "null").collect::<Vec<_>>()[..] {
-            ["string"] if keyword("format").and_then(Value::as_str) == Some("date") => Spelling::Date,
-            ["string"] => Spelling::Text,
-            ["number" | "integer"] => Spelling::Number,
-            ["boolean"] => Spelling::Boolean,
-            _ if variant_labels(port).next().is_some() => Spelling::Union,
-            _ => Spelling::Json,
-        }
-    }
-}
-
-fn variant_labels(port: &Port) -> impl Iterator<Item = &str> {
-    let variants = match &port.ty {
-        PortType::Json(Some(schema)) => schema.document().get("anyOf").and_then(Value::as_list),
-        _ => None,
-    };
-    variants.into_iter().flatten().filter_map(|variant| Some(variant_label(variant)?.as_str()))
-}
-
 /// The flag that would give a parameter its value.
-pub(super) fn flag(Parameter { name, port, .. }: &Parameter) -> String {
-    match Spelling::of(port) {
+pub(super) fn flag(parameter: &Parameter) -> String {
+    let name = &parameter.name;
+    match Spelling::of(&parameter.schema()) {
         Spelling::Text => format!("--arg {name}=TEXT"),
         Spelling::Date => format!("--arg {name}=YYYY-MM-DD"),
         Spelling::Number => format!("--arg {name}=NUMBER"),
@@ -67,12 +24,13 @@ pub(super) fn flag(Parameter { name, port, .. }: &Parameter) -> String {
 }
 
 /// What `--arg` means by `text`. Bounds and labels are left to the run, which records their breach.
-pub(super) fn read(Parameter { name, target, port, .. }: &Parameter, text: &str) -> Result<Value> {
+pub(super) fn read(parameter: &Parameter, text: &str) -> Result<Value> {
+    let Parameter { name, target, port, .. } = parameter;
     let refuse = |wanted| usage(format_args!("--arg {name}: expected {wanted}, found `{text:.200}`"));
     let takes = |value: Value| port.check(&value, target).is_ok();
-    match Spelling::of(port) {
+    match Spelling::of(&parameter.schema()) {
         Spelling::Text => Ok(text.into()),
-        Spelling::Union if variant_labels(port).any(|label| label == text) => {
+        Spelling::Union if Spelling::variants(&parameter.schema()).any(|label| label == text) => {
             Ok(Map::new().with(TAG, text).into())
         }
         _ if text == "null" && takes(Value::Null) && !takes(text.into()) => Ok(Value::Null),
@@ -105,7 +63,7 @@ pub(super) fn read(Parameter { name, target, port, .. }: &Parameter, text: &str)
 pub(super) fn read_file(parameter: &Parameter, path: &Path) -> Result<Value> {
     let port = parameter.port;
     let takes = |text: &str| port.check(&text.into(), &"").is_ok();
-    file::text(path, |text| match Spelling::of(port) {
+    file::text(path, |text| match Spelling::of(&parameter.schema()) {
         // The line break that ends a file is no part of a label or a handle.
         Spelling::Text => Ok(if !takes(text) && takes(text.trim()) { text.trim() } else { text }.into()),
         Spelling::Union if text.trim_start().starts_with('{') => json::parse_exact(text),

@@ -72,6 +72,9 @@ reasons! {
     Sleeping { until: &'a str } = EffectSuspended, "sleeping until {until}";
     /// The connection to a model broke while it had the request. `what` ends in `request` or `response`.
     BrokeOff { what: &'a str } = EffectFailed, "{what} transport failed; external completion uncertain";
+    /// An endpoint refused a request, or failed at it.
+    HttpStatus { provider: &'a str, status: usize } =
+        EffectFailed, "{provider} provider returned HTTP {status}; response body withheld";
     /// An endpoint reported success with something other than JSON, such as a maintenance page.
     ReplyNotJson { provider: &'a str } = EffectUnparseable, "{provider} provider returned invalid JSON";
     /// An MCP server, or a gateway before it, answered a read with HTTP 5xx or with a page.

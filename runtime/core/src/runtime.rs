@@ -13,7 +13,9 @@ use crate::catalog::HostCatalog;
 use crate::effect::Services;
 use crate::replay::Replay;
 use crate::schedule::Run;
-use crate::{Activity, Allowance, Cache, Cancel, Executor, Overlay, Prices, Store, Tool, Transport, diff};
+use crate::{
+    Activity, Allowance, Cache, Cancel, EffectKind, Executor, Overlay, Prices, Store, Tool, Transport, diff,
+};
 
 /// A host's executors, tools, modules and transports. It keeps nothing from one run to the next.
 #[derive(Clone, Default)]
@@ -23,6 +25,7 @@ pub struct Runtime {
     pub(crate) transports: BTreeMap<Text, Arc<dyn Transport>>,
     pub(crate) jobs: usize,
     pub(crate) cache: Option<Arc<dyn Cache>>,
+    pub(crate) caches_trials: bool,
     pub(crate) earlier_answers: BTreeMap<Digest, Vec<Effect>>,
     /// The ids of the cells that asked for them.
     pub(crate) earlier_askers: BTreeSet<Text>,
@@ -45,6 +48,28 @@ impl Runtime {
     #[must_use]
     pub fn with_route(mut self, name: &str, executor: impl Executor + 'static) -> Runtime {
         self.services.routes.insert(name.into(), Arc::new(executor));
+        self
+    }
+
+    /// Sends `executor` every model request or, if it is no model, every approval, whatever their routes say.
+    #[must_use]
+    pub fn with_sole_executor(mut self, executor: impl Executor + 'static) -> Runtime {
+        self.services.sole.push(Arc::new(executor));
+        self
+    }
+
+    /// The model that the route `name` leads to.
+    pub fn model(&self, name: &str) -> Option<Arc<dyn Executor>> {
+        self.services
+            .executor_for(EffectKind::Agent, [None, Some(name)])
+            .filter(|it| !it.is_script())
+            .cloned()
+    }
+
+    /// Suspends a run whose call meets an [obstacle](crate::Obstacle), so that no `try` takes an outage for an answer.
+    #[must_use]
+    pub fn with_suspension_at_obstacles(mut self) -> Runtime {
+        self.services.suspends_at_obstacles = true;
         self
     }
 
@@ -91,6 +116,13 @@ impl Runtime {
     #[must_use]
     pub fn with_cache(self, cache: Arc<dyn Cache>) -> Runtime {
         Runtime { cache: Some(cache), ..self }
+    }
+
+    /// Has the cache keep each attempt that a model worked on, good or bad, under its cell's path. Asking again only
+    /// after a bad answer would raise a score with every evaluation.
+    #[must_use]
+    pub fn with_cache_of_trials(self) -> Runtime {
+        Runtime { caches_trials: true, ..self }
     }
 
     /// Gives each model answer of an earlier run, once and marked `cached`, to an equal request that accepts it.
@@ -212,6 +244,16 @@ impl Runtime {
     /// store is at fault, or the receipt would be too large to read back.
     pub fn run(&self, manifest: &Manifest, args: &Value, store: &mut dyn Store) -> Result<Receipt> {
         Run::execute(self, manifest, checked_args(args)?, store, Replay::default())
+    }
+
+    /// Like [`run`](Self::run), for many runs of a manifest that has been [admitted](Self::admit) once.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Runtime::run`].
+    pub fn run_admitted(&self, graph: &Arc<Graph>, args: &Value, store: &mut dyn Store) -> Result<Receipt> {
+        let args = checked_args(args)?;
+        Run::execute_admitted(self, (graph, Admitter::default()), args, store, Replay::default())
     }
 
     /// Runs the manifest again on the receipt's own answers, and compares. It calls no executor or tool

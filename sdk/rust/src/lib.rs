@@ -57,17 +57,20 @@ pub use algal_contract::{
 };
 pub use algal_options::{Effect, Options, OptionsError};
 pub use algal_runtime::{
-    Activity, Allowance, Cancel, EffectKind, Executor, Lack, Need, OnCancel, Prices, Refused, Reply, Request,
-    Runtime, ScriptedExecutor, ScriptedTool, Shortfall, Spending, Tool, ToolCall, Verification, diff,
+    Activity, Allowance, Cancel, EffectKind, Executor, Lack, Need, Obstacle, OnCancel, Prices, Refused,
+    Reply, Request, Runtime, ScriptedExecutor, ScriptedTool, Shortfall, Spending, Tool, ToolCall,
+    Verification, diff,
 };
 pub use baseline::Baseline;
 pub use convert::{from_value, to_value};
 pub use event::{Event, Listener};
 pub use findings::{Findings, LoadError};
-pub use host::{Chat, Declaration, Host, HostBuilder, Preview, Probe, Prompt, Remedy, RunOptions, Verifier};
+pub use host::{
+    Chat, Declaration, Host, HostBuilder, Prepared, Preview, Probe, Prompt, Remedy, RunOptions, Verifier,
+};
 #[cfg(feature = "mcp")]
 pub use import::McpImport;
-pub use program::{Arguments, Field, IntoArguments, Parameter, Program, Signature, Signatures};
+pub use program::{Arguments, Field, IntoArguments, Parameter, Program, Signature, Signatures, Spelling};
 pub use run::{Diagnosis, Problem, Run};
 
 /// The wire formats: values, manifests, receipts and bundles.
@@ -84,7 +87,7 @@ pub mod options {
 /// Where manifests, values and receipts are kept by digest, and slots by name.
 pub mod store {
     pub use algal_runtime::{Cache, DirectoryTransport, MemoryStore, Shelf, Store, Transport, unpack};
-    pub use algal_store::{Database, Freed};
+    pub use algal_store::{Database, Freed, Logbook};
 }
 
 #[cfg(doctest)]

@@ -21,11 +21,11 @@ pub(crate) struct Script {
     /// The whole script, by which receipts and caches know it.
     whole: ScriptedExecutor,
     /// Without the names.
-    plain: ScriptedExecutor,
+    plain: Arc<ScriptedExecutor>,
     plain_keys: BTreeSet<Text>,
     named: Map,
     /// How many answers each name has given.
-    taken: Mutex<BTreeMap<Text, usize>>,
+    taken: Arc<Mutex<BTreeMap<Text, usize>>>,
     /// The host's names for the tools that it answers.
     tools: BTreeSet<Text>,
     /// A sentence for each key that answers nothing.
@@ -73,11 +73,11 @@ impl Script {
             program: program.clone(),
             whole,
             strays: plain_keys.iter().filter(|key| !is_plain(key)).filter_map(stray).collect(),
-            plain: ScriptedExecutor::new(&Map::from_iter(plain).into())?,
+            plain: ScriptedExecutor::new(&Map::from_iter(plain).into())?.into(),
             plain_keys,
             tools: answered.filter_map(|it| it.tool.clone()).collect(),
             named,
-            taken: Mutex::default(),
+            taken: Arc::default(),
         })
     }
 
@@ -94,7 +94,13 @@ impl Script {
                 *taken.entry(asker.name).or_default() += 1;
             }
         }
-        Script { taken: Mutex::new(taken), ..self }
+        Script { taken: Arc::new(Mutex::new(taken)), ..self }
+    }
+
+    /// Has it take from the queues of the same file's script for another program.
+    pub(crate) fn going_on_from(self, other: &Script) -> Script {
+        let plain = if self.plain_keys == other.plain_keys { other.plain.clone() } else { self.plain };
+        Script { plain, taken: other.taken.clone(), ..self }
     }
 
     /// Whether it stands in for the host's tool of this name. It then does so under every name that the tool has in

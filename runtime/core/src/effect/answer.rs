@@ -3,6 +3,7 @@
 use std::mem;
 
 use algal_contract::guide::Guide;
+use algal_contract::names::unnumbered;
 use algal_contract::receipt::Effect;
 use algal_contract::{Digest, ErrorCode, Reason, Text, Value, value};
 
@@ -93,7 +94,11 @@ impl Run<'_> {
             && self.runtime.services.route(request).is_some_and(|executor| executor.is_concurrent());
         let effect = if can_be_early { self.ask_early(request)? } else { self.ask_now(call)? };
         // A bad answer in the cache would defeat every retry, in this run and in all later ones.
-        if let Some(key) = self.cache_key(request).filter(|_| effect.result.as_ref().is_ok_and(accepts)) {
+        let is_kept = match self.runtime.caches_trials {
+            true => effect.result.is_ok() || (effect.usage.is_some() && !effect.is_suspension()),
+            false => effect.result.as_ref().is_ok_and(accepts),
+        };
+        if let Some(key) = self.cache_key(request).filter(|_| is_kept) {
             self.keep(key, &request.path, &effect);
         }
         Ok(effect)
@@ -139,20 +144,16 @@ impl Run<'_> {
             return Some(effect.clone());
         }
         let effect = Effect::parse(cache.answer(key)?.get("effect")?).ok();
+        if self.runtime.caches_trials {
+            return effect.map(|effect| Effect { request_digest: request.digest, ..effect });
+        }
         effect.filter(|effect| effect.request_digest == request.digest && is_good(effect))
     }
 
     /// What this request's digest may have been in an earlier run. A new `let` renumbers the cells after it.
     fn earlier_digests(&self, request: &Request) -> Vec<Digest> {
-        let unnumbered = |id: &str| {
-            id.split_once('-').map(|(number, name)| {
-                (number.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned(), name.to_owned())
-            })
-        };
-        let is_renumbered = |id: &&Text| {
-            **id != request.cell_id
-                && unnumbered(id).is_some_and(|old| Some(old) == unnumbered(&request.cell_id))
-        };
+        let is_renumbered =
+            |id: &&Text| **id != request.cell_id && unnumbered(id) == unnumbered(&request.cell_id);
         let renamed = |id: &Text| Some(Value::from(request.document.as_map()?.with("cellId", id)).digest());
         let others = self.runtime.earlier_askers.iter().filter(is_renumbered).filter_map(renamed);
         [request.digest].into_iter().chain(others).collect()
@@ -180,11 +181,16 @@ impl Run<'_> {
         // A decision always has its guide in the key, since one that was kept without it may have made-up numbers.
         let guide =
             Some(request.guide()).filter(|it| *it != Guide::default() || request.kind == EffectKind::Decide);
+        let trial = || {
+            let path: Value = request.path.split('/').map(unnumbered).collect();
+            Some(value!([path, request.attempts_left, request.document.as_map()?.without("cellId")]).digest())
+        };
+        let digest = if self.runtime.caches_trials { trial()? } else { request.digest };
         let key = Value::of_present([
             ("contract", Some(CACHE_CONTRACT.into())),
             ("executor", Some(identity.into())),
             ("guide", guide.as_ref().map(Guide::to_value)),
-            ("requestDigest", Some(request.digest.into())),
+            ("requestDigest", Some(digest.into())),
         ]);
         Some(key.digest())
     }

@@ -11,7 +11,7 @@ use algal_contract::{Digest, Error, ErrorCode, Reason, Result, Text, Value};
 
 use super::journal::Process;
 use super::patience::Patience;
-use super::{Activity, Beside, Executor, Reply, Request, Tool, ToolCall, write};
+use super::{Activity, Beside, Executor, Obstacle, Reply, Request, Tool, ToolCall, write};
 use crate::Cancel;
 use crate::spending::{Admission, Meter};
 
@@ -85,6 +85,9 @@ pub(crate) struct Services {
     pub(crate) beside: Beside,
     pub(crate) cancel: Option<Cancel>,
     pub(crate) meter: Meter,
+    /// Each gets every request of a kind that it serves, whatever the route.
+    pub(crate) sole: Vec<Arc<dyn Executor>>,
+    pub(crate) suspends_at_obstacles: bool,
 }
 
 impl Services {
@@ -134,6 +137,16 @@ impl Services {
         };
         let (is_uncertain, not_taken) = (reply.uncertain, reply.not_taken);
         let mut effect = record(call.digest(), &executor, reply);
+        if self.suspends_at_obstacles {
+            let is_lost = is_uncertain
+                && call.request().and_then(|it| self.route(it)).is_some_and(|it| it.is_concurrent());
+            // A write that may have been made must never look as if it could be sent again.
+            let obstacle = Obstacle::of(&effect, not_taken, is_lost).filter(|_| !effect.is_uncertain_write());
+            if let Some((obstacle, error)) = obstacle.zip(effect.result.as_mut().err()) {
+                self.tell(Activity::Obstructed { path, executor: &executor, obstacle, error });
+                (error.code, effect.retryable) = (ErrorCode::EffectSuspended, false);
+            }
+        }
         if let Some(process) = process {
             not_taken.into_iter().for_each(|wait| process.journal.postpone(wait));
             // The signal that stops this program may have ended the child that was answering.

@@ -5,6 +5,7 @@ mod deadline;
 pub(crate) mod journal;
 mod live;
 mod message;
+mod obstacle;
 mod patience;
 mod route;
 mod scripted;
@@ -20,6 +21,7 @@ pub use deadline::deadline_of;
 pub(crate) use live::{Call, Services, met_outage};
 pub(crate) use message::Beside;
 pub use message::{EffectKind, Refused, Reply, Request, ToolCall};
+pub use obstacle::Obstacle;
 pub use route::NOBODY;
 pub(crate) use route::Names;
 pub use scripted::{ScriptedExecutor, ScriptedTool};
@@ -173,6 +175,8 @@ pub enum Activity<'a> {
     Counted { path: &'a str, cached: u64, reasoning: u64 },
     /// A model, or a script, has worked on the request. It comes just before `Finished`.
     Paid { path: &'a str, spending: Spending },
+    /// It has failed with `error`, perhaps through no fault of its own, and the run is suspended instead.
+    Obstructed { path: &'a str, executor: &'a str, obstacle: Obstacle, error: &'a Error },
     /// It has ended.
     Finished { path: &'a str, effect: &'a Effect },
     /// The cache or an earlier run has answered in place of an executor.

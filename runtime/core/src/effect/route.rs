@@ -32,6 +32,11 @@ impl Services {
     }
 
     pub(crate) fn executor_for(&self, kind: EffectKind, names: Names) -> Option<&Arc<dyn Executor>> {
+        if let Some(sole) =
+            self.sole.iter().find(|it| it.serves(kind) && (kind == EffectKind::Gate) != is_model(it))
+        {
+            return Some(sole);
+        }
         let mut able = self.executors.iter().filter(|executor| executor.serves(kind));
         if named(names).next().is_none() {
             return able.find(|executor| kind != EffectKind::Gate || !is_model(executor));

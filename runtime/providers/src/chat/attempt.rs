@@ -131,8 +131,8 @@ impl<'a> Attempt<'a> {
         }
         let wait = asked.unwrap_or_else(|| pause::backoff(refusals));
         let is_last = !may_resend || wait >= self.time_left();
-        // The cell's next attempt must not come at once either.
-        if asked.is_some() || (is_last && matches!(failure.fate, Fate::Retryable)) {
+        // A rate limit is shared by all requests, and the cell's next attempt must not come at once either.
+        if asked.is_some() || failure.is_throttled || (is_last && matches!(failure.fate, Fate::Retryable)) {
             self.executor.pause.extend(wait);
         }
         if is_last {

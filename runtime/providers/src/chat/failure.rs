@@ -28,6 +28,8 @@ pub(super) struct Failure {
     pub(super) reason: String,
     /// As in [`Reply::not_taken`].
     pub(super) not_taken: Option<Duration>,
+    /// Whether it is for too many requests.
+    pub(super) is_throttled: bool,
 }
 
 impl Failure {
@@ -37,7 +39,14 @@ impl Failure {
         fate: Fate,
         reason: impl Into<String>,
     ) -> Failure {
-        Failure { code, event: event.into(), fate, reason: reason.into(), not_taken: None }
+        Failure {
+            code,
+            event: event.into(),
+            fate,
+            reason: reason.into(),
+            not_taken: None,
+            is_throttled: false,
+        }
     }
 
     /// No model worked on the request, and time or a person can remove the obstacle.

@@ -1,4 +1,4 @@
-//! How long to wait before a request is sent again. After `Retry-After` every request waits, whichever thread sends it.
+//! How long to wait before a request is sent again. After a 429 or `Retry-After` every thread waits.
 
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};

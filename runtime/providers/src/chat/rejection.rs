@@ -85,6 +85,7 @@ impl Rejection {
         let fate = if self.can_pass() { Fate::Retryable } else { Fate::Final };
         let event = format!("returned HTTP {status}; response body withheld");
         let failure = Failure::new(ErrorCode::EffectFailed, event, fate, reason);
+        let failure = Failure { is_throttled: *status == 429, ..failure };
         if self.is_about_the_request() { failure } else { failure.not_taken() }
     }
 }

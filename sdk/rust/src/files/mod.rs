@@ -3,9 +3,9 @@
 mod draft;
 
 use std::fmt::Display;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use algal_contract::{Error, ErrorCode, Map, Result, Value, json};
 
@@ -41,6 +41,24 @@ pub fn take(input: impl Read, expected: u64, limit: u64) -> Result<Vec<u8>> {
 /// Gives a file new text. [`Draft`] says what is kept.
 pub fn replace(target: &Path, text: &str) -> io::Result<()> {
     Draft::new(target, text)?.put_in_place()
+}
+
+/// Where a write to `path` lands, with links followed. The file need not exist, but its folder must.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    match fs::metadata(path) {
+        Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(found) if found.is_file() => dunce::canonicalize(path),
+        Ok(_device_or_pipe) => Ok(path.into()),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        Err(_) if let Ok(destination) = fs::read_link(path) => {
+            resolve(&path.with_file_name("").join(destination))
+        }
+        Err(missing) => {
+            let path = std::path::absolute(path)?;
+            let (folder, name) = path.parent().zip(path.file_name()).ok_or(missing)?;
+            Ok(dunce::canonicalize(folder)?.join(name))
+        }
+    }
 }
 
 /// Puts the name of a file in front of an error's message.

@@ -125,6 +125,7 @@ impl HostBuilder {
                 advice,
             }),
             inputs,
+            Default::default(),
         ))
     }
 }

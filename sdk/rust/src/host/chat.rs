@@ -113,8 +113,8 @@ impl Chat {
         history.drain(..self.first_kept(&history)?);
         self.arguments.set(&self.target, history.iter().collect());
         let arguments = self.arguments.as_map().into();
-        let run =
-            self.host.execute(&self.program, Start::Fresh(&arguments), &self.options, self.script.clone())?;
+        let ready = self.host.ready(&self.program, None, &self.options, self.script.clone())?;
+        let run = ready.execute(Start::Fresh(&arguments), &self.options)?;
         if let Ok(result) = run.output::<Value>() {
             history.push(message(
                 "assistant",

@@ -13,13 +13,16 @@ mod implied;
 mod importing;
 mod inputs;
 mod offline;
+mod prepared;
 mod preview;
 mod prices;
 mod project;
 mod providers;
 mod registry;
 mod running;
+mod stand_in;
 mod tools;
+mod trial;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -41,11 +44,13 @@ pub use self::chat::Chat;
 pub use self::executors::Probe;
 use self::inputs::Inputs;
 pub use self::offline::Verifier;
+pub use self::prepared::Prepared;
 pub use self::preview::{Preview, Prompt};
 use self::project::{Project, locked};
 pub use self::registry::Declaration;
 use self::registry::GivenTool;
 pub use self::running::RunOptions;
+use self::trial::Trial;
 use crate::event::{Event, Listener};
 use crate::findings::LoadError;
 use crate::program::Program;
@@ -54,7 +59,7 @@ use crate::program::Program;
 ///
 /// It starts nothing until a run needs it, and ends its MCP servers when the last clone is dropped.
 #[derive(Clone)]
-pub struct Host(Arc<Shared>, Arc<Inputs>);
+pub struct Host(Arc<Shared>, Arc<Inputs>, Trial);
 
 /// A host keeps this many processes' sources compiled.
 const MAX_COMPILED: usize = 32;
@@ -148,7 +153,7 @@ impl Host {
         if overrides == *self.overrides() {
             self.clone()
         } else {
-            Host(self.0.clone(), Inputs::of(overrides))
+            Host(self.0.clone(), Inputs::of(overrides), self.2.clone())
         }
     }
 

@@ -102,6 +102,7 @@ impl Host {
             );
         }
         registry.extend(self.listed_tools()?.clone());
+        self.disarm(&mut registry, program);
         // A cost or a limit that has changed since a process began would keep its receipts from replaying.
         for (name, Entry { signature, .. }) in registry.iter_mut().filter(|_| program.pins_tools) {
             if let Some(recorded) = program.recorded_tools.get(name) {

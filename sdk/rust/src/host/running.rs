@@ -13,13 +13,13 @@ use algal_runtime::{Allowance, Cancel, Runtime, Spending, Store};
 
 use super::credentials::Credentials;
 use super::offline::declare;
-use super::{Host, tools};
+use super::{Host, Prepared, tools};
 use crate::event::{Event, Listener};
 use crate::program::{IntoArguments, Program};
 use crate::run::Run;
 use crate::script::Script;
 
-/// How to make one run. None of it changes the result.
+/// How to make one run.
 #[derive(Clone, Default)]
 pub struct RunOptions {
     /// How many model requests may be under way at once. 0 means 1.
@@ -30,6 +30,9 @@ pub struct RunOptions {
     /// Keep model answers in the store, and use them for equal requests. Only an executor with an
     /// [identity](crate::Executor::identity) takes part, which a closure lacks.
     pub cache: bool,
+    /// With `cache`, keep each attempt by itself, even one that failed, so that running a program again measures the
+    /// same. Equal requests of one run get their own answers, and a `let` that renumbers a cell does not lose them.
+    pub cache_as_trials: bool,
     /// Use this earlier run's model answers for the requests that have not changed.
     pub answers_from: Option<Receipt>,
     /// Hears the beginning, the calls and the end of this run, as the host's listener does those of all runs.
@@ -38,6 +41,9 @@ pub struct RunOptions {
     pub whole_answers: bool,
     /// Counts what the run spends, with all others that share it, and suspends it at a request that has no room.
     pub allowance: Option<Allowance>,
+    /// Suspend the run when a call meets an [obstacle](crate::Obstacle), as in an outage, so that it can be resumed.
+    /// Otherwise the call fails, and a `try` catches that.
+    pub suspends_at_obstacles: bool,
 }
 
 pub(super) enum Start<'a> {
@@ -53,16 +59,15 @@ impl Host {
     /// If it cannot start: an argument is wrong, or the host lacks a model, a credential or a tool that any branch
     /// needs. Or if the store is at fault.
     pub fn run(&self, program: &Program, arguments: impl IntoArguments, options: &RunOptions) -> Result<Run> {
-        if self.overrides().responses.is_none() || program.objections_to_rehearsal().is_some() {
-            program.check_runnable()?;
-        }
+        self.check_may_run(program)?;
         let arguments = arguments.into_arguments(program)?;
-        self.execute(program, Start::Fresh(&arguments.as_map().into()), options, self.script(program, None)?)
+        self.ready(program, None, options, self.script(program, None)?)?.run(arguments, options)
     }
 
     /// Continues a suspended or cancelled run. No call that the receipt has an answer for is made again.
     pub fn resume(&self, program: &Program, checkpoint: &Receipt, options: &RunOptions) -> Result<Run> {
-        self.execute(program, Start::Resumed(checkpoint), options, self.script(program, Some(checkpoint))?)
+        let script = self.script(program, Some(checkpoint))?;
+        self.ready(program, Some(checkpoint), options, script)?.resume(checkpoint, options)
     }
 
     /// Finds a store that could not [keep](Self::keep) a run, before any effect is paid for.
@@ -72,60 +77,53 @@ impl Host {
 
     /// Stores a run's program and receipt, and gives the receipt's address.
     pub fn keep(&self, run: &Run) -> Result<Digest> {
-        let mut store = self.store()?;
-        self.link(run.program())?.put(&mut store)?;
-        store.put_receipt(run.receipt())
+        self.keep_program(run.program())?;
+        self.store()?.put_receipt(run.receipt())
     }
 
-    /// A runtime that lacks nothing for the run.
+    /// Stores a program with all that it calls.
+    pub fn keep_program(&self, program: &Program) -> Result<()> {
+        self.link(program)?.put(&mut self.store()?)
+    }
+
+    pub(super) fn check_may_run(&self, program: &Program) -> Result<()> {
+        let is_rehearsal =
+            self.overrides().responses.is_some() && program.objections_to_rehearsal().is_none();
+        if is_rehearsal { Ok(()) } else { program.check_runnable() }
+    }
+
+    /// It lacks nothing for a run with these options.
     pub(super) fn ready(
         &self,
         program: &Program,
         checkpoint: Option<&Receipt>,
         options: &RunOptions,
         script: Option<Arc<Script>>,
-    ) -> Result<Runtime> {
-        let (runtime, models) = self.live(program, options, script)?;
+    ) -> Result<Prepared> {
+        let (runtime, models) = self.connected(program, script.clone())?;
         let graph = self.admit_on(&runtime, program)?;
         // The run would refuse too, but does not know the source.
-        self.refuse_lacks(&runtime.lacks(&graph, checkpoint), program, &models)?;
+        let lacks = self.apply(runtime.clone(), options)?.lacks(&graph, checkpoint);
+        self.refuse_lacks(&lacks, program, &models)?;
         self.store()
             .ok()
             .filter(|_| can_write_to_store(&graph))
             .map_or(Ok(()), |store| store.check_writable())?;
-        Ok(runtime)
+        Ok(Prepared { host: self.clone(), program: program.clone(), runtime, graph, script })
     }
 
-    pub(super) fn execute(
-        &self,
-        program: &Program,
-        start: Start,
-        options: &RunOptions,
-        script: Option<Arc<Script>>,
-    ) -> Result<Run> {
-        let checkpoint = if let Start::Resumed(checkpoint) = start { Some(checkpoint) } else { None };
-        let runtime = self.ready(program, checkpoint, options, script)?;
-        if let Start::Fresh(arguments) = start {
-            // Its receipt may be resumed after any process that shares them has gone.
-            self.0.images.pin_images_in(arguments)?;
-        }
-        let mut store = self.any_store();
-        program.put_values(&mut *store)?;
-        let done = checkpoint.map(|it| it.work);
-        let (receipt, spent) = self.announce(program, done, options, runtime, |runtime| match start {
-            Start::Fresh(arguments) => runtime.run(&program.manifest, arguments, &mut *store),
-            Start::Resumed(checkpoint) => runtime.resume(checkpoint, &program.manifest, &mut *store),
-        });
-        Ok(Run::new(program, receipt?)?.having_spent(spent))
-    }
-
-    /// A runtime with the host's executors and tools, and the names of its models.
+    /// The runtime for one run.
     pub(crate) fn live(
         &self,
         program: &Program,
         options: &RunOptions,
         script: Option<Arc<Script>>,
-    ) -> Result<(Runtime, Vec<String>)> {
+    ) -> Result<Runtime> {
+        self.apply(self.connected(program, script)?.0, options)
+    }
+
+    /// A runtime with the host's executors and tools, and the names of its models.
+    fn connected(&self, program: &Program, script: Option<Arc<Script>>) -> Result<(Runtime, Vec<String>)> {
         let project = self.project(program)?;
         let mut registry = self.registry(&project, program)?;
         let signatures = self.signatures(&registry, program)?;
@@ -149,7 +147,7 @@ impl Host {
         )?;
         let admit = || self.admit_on(&offline, program);
         let runtime =
-            self.connect_tools(self.apply(runtime, options)?, registry, &project, &credentials, admit)?;
+            self.connect_tools(self.narrow(runtime, &models)?, registry, &project, &credentials, admit)?;
         Ok((runtime, models))
     }
 
@@ -173,15 +171,29 @@ impl Host {
     }
 
     fn apply(&self, mut runtime: Runtime, options: &RunOptions) -> Result<Runtime> {
-        let RunOptions { jobs, cancel, cache, answers_from, on_event: _, whole_answers, allowance } = options;
+        let RunOptions {
+            jobs,
+            cancel,
+            cache,
+            cache_as_trials,
+            answers_from,
+            on_event: _,
+            whole_answers,
+            allowance,
+            suspends_at_obstacles,
+        } = options;
         if *cache {
             let store = self.store()?;
             store.check_writable()?;
             runtime = runtime.with_cache(Arc::new(store));
+            runtime = if *cache_as_trials { runtime.with_cache_of_trials() } else { runtime };
         }
         runtime = answers_from.iter().fold(runtime, Runtime::with_answers_from);
         runtime = cancel.iter().cloned().fold(runtime, Runtime::with_cancel);
         runtime = allowance.iter().cloned().fold(runtime, Runtime::with_allowance);
+        if *suspends_at_obstacles {
+            runtime = runtime.with_suspension_at_obstacles();
+        }
         let listeners = self.listeners(options);
         if !listeners.is_empty() && !whole_answers {
             runtime = runtime.with_streamed_text();
@@ -193,6 +205,35 @@ impl Host {
 
     fn listeners(&self, options: &RunOptions) -> Vec<Listener> {
         self.0.listener.iter().chain(&options.on_event).cloned().collect()
+    }
+}
+
+impl Prepared {
+    pub(super) fn execute(&self, start: Start, options: &RunOptions) -> Result<Run> {
+        let Prepared { host, program, graph, .. } = self;
+        let checkpoint = if let Start::Resumed(checkpoint) = start { Some(checkpoint) } else { None };
+        let runtime = host.apply(self.runtime.clone(), options)?;
+        if let Start::Fresh(arguments) = start {
+            // Its receipt may be resumed after any process that shares them has gone.
+            host.0.images.pin_images_in(arguments)?;
+        }
+        let mut store = host.any_store();
+        program.put_values(&mut *store)?;
+        let done = checkpoint.map(|it| it.work);
+        let (receipt, spent) = host.announce(program, done, options, runtime, |runtime| match start {
+            Start::Fresh(arguments) if !self.is_admitted_anew() => {
+                runtime.run_admitted(graph, arguments, &mut *store)
+            }
+            Start::Fresh(arguments) => runtime.run(&program.manifest, arguments, &mut *store),
+            Start::Resumed(checkpoint) => runtime.resume(checkpoint, &program.manifest, &mut *store),
+        });
+        Ok(Run::new(program, receipt?)?.having_spent(spent))
+    }
+
+    /// A run's own admission stores what a transport fetches, and counts towards the limits of what it spawns.
+    fn is_admitted_anew(&self) -> bool {
+        self.host.overrides().transports.is_some()
+            || self.graph.any_cell(&|cell, _| matches!(cell.kind, CellKind::Spawn))
     }
 }
 

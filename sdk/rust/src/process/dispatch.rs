@@ -119,7 +119,7 @@ impl Processes {
         }
         let script = host.script(program, claim.receipt())?;
         let runtime =
-            host.live(program, &self.options.run, script).map_err(|error| process.explain(error))?.0;
+            host.live(program, &self.options.run, script).map_err(|error| process.explain(error))?;
         let notes = if is_named { notes.remembering(program, host)? } else { notes.clone() };
         let kept = notes.to_value()?;
         if notes.lost_at().is_none() && claim.standing().notes != Some(kept.digest()) {

@@ -48,7 +48,7 @@ impl Processes {
                 return self.dispatch(claim);
             }
         }
-        let runtime = self.host.live(program, &self.options.run, self.host.script(program, None)?)?.0;
+        let runtime = self.host.live(program, &self.options.run, self.host.script(program, None)?)?;
         let (claim, notes) = self.claim_new(program, plan)?;
         let process = Process::new(&claim, notes, program, &self.host)?;
         self.move_on(process, claim, runtime, |claim, runtime| claim.dispatch(runtime, &self.how()))

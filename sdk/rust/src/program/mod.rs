@@ -3,13 +3,15 @@
 mod arguments;
 mod load;
 mod parameter;
+mod revision;
 mod signature;
+mod spelling;
 mod withheld;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use algal_analysis::Questions;
 use algal_compiler::{Bounds, Code, Compiler, Dialect, Location, Settings, stdlib};
@@ -21,7 +23,9 @@ use algal_runtime::{Overlay, Runtime, Shelf, Store};
 
 pub use self::arguments::{Arguments, IntoArguments};
 pub use self::parameter::Parameter;
+pub(crate) use self::signature::schema as port_schema;
 pub use self::signature::{Field, Signature};
+pub use self::spelling::Spelling;
 pub(crate) use self::withheld::Withheld;
 use crate::files;
 use crate::findings::{Findings, LoadError};
@@ -148,6 +152,17 @@ impl Program {
         Program { recorded_tools: other.recorded_tools.clone(), pins_tools: other.pins_tools, ..self }
     }
 
+    /// The same program, able to verify with tools of these signatures, which its runs had.
+    #[must_use]
+    pub fn with_recorded_tools(self, recorded_tools: Signatures) -> Program {
+        Program { recorded_tools, pins_tools: true, ..self }
+    }
+
+    /// The most model calls that its options let it be able to make, if they say.
+    pub fn call_ceiling(&self) -> Option<u64> {
+        self.settings().ceilings.agent_calls
+    }
+
     /// Its files and their compiler, if it came as source.
     #[doc(hidden)]
     pub fn compiled(&self) -> Option<(&Findings, Compiler)> {
@@ -180,7 +195,12 @@ impl Program {
     /// Has the runtime tell executors what the source knows of each request.
     pub(crate) fn guide(&self, runtime: Runtime) -> Runtime {
         let Some(source) = self.source.clone() else { return runtime };
-        runtime.with_guides(move |path| source.files.compiler()?.guide(&source.files.entry, path))
+        let known = Mutex::new(BTreeMap::new());
+        runtime.with_guides(move |path| {
+            let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
+            let ask = || source.files.compiler()?.guide(&source.files.entry, path);
+            known.entry(path.to_owned()).or_insert_with(ask).clone()
+        })
     }
 
     /// Admits it with no host: declarations stand in for tools.

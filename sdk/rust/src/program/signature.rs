@@ -1,5 +1,7 @@
 //! What a program takes and gives, as JSON Schema.
 
+use std::collections::BTreeMap;
+
 use algal_analysis::Questions;
 use algal_analysis::typing::{Shape, Slot, Typing};
 use algal_contract::manifest::{Endpoint, Port, PortType};
@@ -19,6 +21,12 @@ pub struct Signature {
     pub inputs: Vec<Field>,
     /// Its results. Source has one. There are none if the manifest has no interface, or needs a host to be admitted.
     pub outputs: Vec<Field>,
+    /// The default of each parameter that source gives one, as JSON text.
+    pub defaults: BTreeMap<String, String>,
+    /// The type that source declares for its result, as it is written.
+    pub result_type: Option<String>,
+    /// The names of that type's fields in their order, if it is a record.
+    pub result_fields: Vec<String>,
 }
 
 /// A parameter or a result.
@@ -40,7 +48,10 @@ impl Program {
     pub fn signature(&self) -> Signature {
         let compiled = self.compiled();
         let typing = compiled.as_ref().and_then(|(files, compiler)| compiler.typing(&files.entry));
-        let slots = typing.as_ref().and_then(Typing::program).map(|program| program.parameters);
+        let (slots, result) =
+            typing.as_ref().and_then(Typing::program).map(|it| (it.parameters, it.result)).unzip();
+        let result = result.flatten();
+        let record = result.iter().filter(|shape| shape.variants().is_empty());
         let in_source = self.compilation().map_or(&[][..], |compiled| &compiled.parameters);
         let position = |target: &Endpoint| in_source.iter().position(|it| it.port == target.port);
         let input = |Parameter { name, target, port }: Parameter| {
@@ -59,6 +70,13 @@ impl Program {
             description: written.unwrap_or_else(|| manifest.note().unwrap_or(manifest.name()).to_string()),
             inputs,
             outputs: self.outputs().unwrap_or_default(),
+            defaults: slots
+                .iter()
+                .flatten()
+                .filter_map(|it| Some((it.name.to_string(), it.default.clone()?)))
+                .collect(),
+            result_fields: record.flat_map(Shape::fields).map(|field| field.name.to_string()).collect(),
+            result_type: result.map(|shape| shape.to_string()),
         }
     }
 
@@ -78,7 +96,7 @@ impl Program {
     }
 }
 
-fn schema(port: &Port) -> Value {
+pub(crate) fn schema(port: &Port) -> Value {
     let one = match &port.ty {
         PortType::Json(None) => value!({}),
         PortType::Json(Some(schema)) => schema.document().clone(),

@@ -1,0 +1,125 @@
+//! What a long job has finished, so that it can go on after a kill.
+
+use std::mem;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use algal_contract::{Digest, Receipt, Result, Value};
+use algal_runtime::Shelf;
+use rusqlite::params;
+
+use crate::{Address, Database, Json, Lease, Tx};
+
+/// Notes by key, under one heading. One holder at a time has it, and any number of its threads may write.
+pub struct Logbook {
+    store: Database,
+    id: i64,
+    queue: Mutex<Queue>,
+    committed: Condvar,
+    _lease: Lease,
+}
+
+/// Notes that come during a commit share the next one, so that many threads do not wait for the disk in turn.
+#[derive(Default)]
+struct Queue {
+    entries: Vec<Entry>,
+    outcome: Arc<OnceLock<Result<()>>>,
+    is_committing: bool,
+}
+
+struct Entry {
+    key: Digest,
+    note: String,
+    receipt: (Digest, String),
+}
+
+impl Database {
+    /// The logbook of this name, which is empty at first. `None` while another holds it.
+    pub fn logbook(&self, name: &str) -> Result<Option<Logbook>> {
+        let lock = format!("logbook-{}", Digest::of_bytes(name.as_bytes()).hex());
+        let Some(lease) = self.lease(&lock, Duration::ZERO)? else { return Ok(None) };
+        let id = self.write(|tx| {
+            tx.run("INSERT OR IGNORE INTO logbooks (name) VALUES (?)", [name])?;
+            tx.cell("SELECT id FROM logbooks WHERE name = ?", [name])
+        })?;
+        let (store, id) = (self.clone(), id.expect("it has just been made"));
+        Ok(Some(Logbook { store, id, queue: Mutex::default(), committed: Condvar::new(), _lease: lease }))
+    }
+}
+
+impl Logbook {
+    /// What its notes are about, if that has been said.
+    pub fn heading(&self) -> Result<Option<Value>> {
+        let sql = "SELECT heading FROM logbooks WHERE id = ? AND heading IS NOT NULL";
+        Ok(self.store.read(|tx| tx.cell(sql, [self.id]))?.map(|Json(heading)| heading))
+    }
+
+    /// Changes the heading, and keeps the notes.
+    pub fn set_heading(&self, heading: &Value) -> Result<()> {
+        self.store.write(|tx| self.head(tx, heading))
+    }
+
+    /// Changes the heading, and forgets the notes. Their receipts stay in the store.
+    pub fn start_over(&self, heading: &Value) -> Result<()> {
+        self.store.write(|tx| {
+            tx.run("DELETE FROM logbook_notes WHERE logbook = ?", [self.id])?;
+            self.head(tx, heading)
+        })
+    }
+
+    /// How many notes it has.
+    pub fn count(&self) -> Result<u64> {
+        let sql = "SELECT count(*) FROM logbook_notes WHERE logbook = ?";
+        Ok(self.store.read(|tx| tx.cell::<i64>(sql, [self.id]))?.unwrap_or(0).unsigned_abs())
+    }
+
+    /// The note under this key.
+    pub fn note(&self, key: Digest) -> Result<Option<Value>> {
+        let sql = "SELECT body FROM logbook_notes WHERE logbook = ? AND key = ?";
+        Ok(self.store.read(|tx| tx.cell(sql, params![self.id, Address(key)]))?.map(|Json(note)| note))
+    }
+
+    /// Stores a receipt and, in place of any other under `key`, the note that `note` makes of its address. Both are on
+    /// the disk when it returns.
+    pub fn keep(&self, key: Digest, receipt: &Receipt, note: impl FnOnce(Digest) -> Value) -> Result<()> {
+        let mut text = String::new();
+        receipt.write(|piece| text.push_str(piece));
+        let address = Digest::of_bytes(text.as_bytes());
+        self.commit(Entry { key, note: note(address).canonical(), receipt: (address, text) })
+    }
+
+    fn commit(&self, entry: Entry) -> Result<()> {
+        let mut queue = self.queue();
+        queue.entries.push(entry);
+        let outcome = queue.outcome.clone();
+        queue = self
+            .committed
+            .wait_while(queue, |queue| queue.is_committing && outcome.get().is_none())
+            .unwrap_or_else(PoisonError::into_inner);
+        if let Some(outcome) = outcome.get() {
+            return outcome.clone();
+        }
+        let entries = mem::replace(&mut *queue, Queue { is_committing: true, ..Queue::default() }).entries;
+        drop(queue);
+        let written = self.store.write(|tx| entries.iter().try_for_each(|entry| self.insert(tx, entry)));
+        _ = outcome.set(written.clone());
+        self.queue().is_committing = false;
+        self.committed.notify_all();
+        written
+    }
+
+    fn insert(&self, tx: &Tx, Entry { key, note, receipt: (address, text) }: &Entry) -> Result<()> {
+        tx.file_under(Shelf::Runs, *address, text, true)?;
+        tx.run("INSERT OR REPLACE INTO logbook_notes VALUES (?, ?, ?)", params![self.id, Address(*key), note])
+            .map(drop)
+    }
+
+    fn head(&self, tx: &Tx, heading: &Value) -> Result<()> {
+        tx.run("UPDATE logbooks SET heading = ? WHERE id = ?", params![heading.canonical(), self.id])
+            .map(drop)
+    }
+
+    fn queue(&self) -> MutexGuard<'_, Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
