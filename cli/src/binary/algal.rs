@@ -83,6 +83,15 @@ enum Command {
     /// Talk with a program that has a parameter `history`, a line at a time
     #[command(after_help = example!("algal chat main.algal --model ollama/llama3.2"))]
     Chat(chat::Args),
+    /// Run a program on each row of a file
+    #[command(after_help = example!("algal batch main.algal --rows tickets.csv --out results.csv --jobs 16"))]
+    Batch(batch::Args),
+    /// Score programs or models on cases, and compare them
+    #[command(after_help = example!("algal eval old.algal new.algal --cases cases.jsonl --html report.html"))]
+    Eval(eval::Args),
+    /// Search for a program that scores higher on cases
+    #[command(after_help = example!("algal improve main.algal --cases cases.jsonl --max-calls 500"))]
+    Improve(improve::Args),
     /// Continue a suspended run from its receipt
     #[command(after_help = example!("algal resume receipt.json main.algal --responses responses.json"))]
     Resume(resume::Args),
@@ -177,6 +186,9 @@ impl Command {
             Command::Run(args) => args.run(store),
             Command::Call(args) => args.run(store),
             Command::Chat(args) => args.run(store),
+            Command::Batch(args) => args.run(store),
+            Command::Eval(args) => args.run(store),
+            Command::Improve(args) => args.run(store),
             Command::Resume(args) => args.run(store),
             Command::Verify(args) => args.run(store),
             Command::Replay(args) => args.run(store),

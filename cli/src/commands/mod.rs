@@ -2,6 +2,7 @@
 //!
 //! A struct of flags takes `//` comments: clap would show a doc comment in place of the command's description.
 
+pub(crate) mod batch;
 pub(crate) mod bounds;
 pub(crate) mod call;
 pub(crate) mod chat;
@@ -15,10 +16,12 @@ pub(crate) mod diff;
 pub(crate) mod digest;
 pub(crate) mod doctor;
 pub(crate) mod envelope;
+pub(crate) mod eval;
 pub(crate) mod explain;
 pub(crate) mod findings;
 pub(crate) mod fmt;
 pub(crate) mod import_mcp;
+pub(crate) mod improve;
 pub(crate) mod init;
 pub(crate) mod inspect;
 pub(crate) mod lock;

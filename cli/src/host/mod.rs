@@ -1,6 +1,7 @@
 //! The flags that describe a host, and the host that they describe.
 
 mod allowance;
+mod crew;
 mod executors;
 mod progress;
 mod prompt;
@@ -14,6 +15,7 @@ use algal::{Host, HostBuilder, Options, Program, Remedy, RunOptions};
 use algal_contract::Result;
 use algal_contract::admit::Graph;
 
+pub(crate) use self::crew::Gauge;
 pub(crate) use self::executors::{EndpointFlags, ExecutorFlags};
 pub(crate) use self::progress::Progress;
 use self::prompt::Prompt;

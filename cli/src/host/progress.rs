@@ -191,7 +191,7 @@ fn add(totals: &mut [u64; 2], more: [u64; 2]) {
 }
 
 /// Children end with this process, and every write to the store is atomic, so it can end at any moment.
-fn exit_on_interrupt() {
+pub(super) fn exit_on_interrupt() {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
         // This leaves alone a signal that the caller has chosen to ignore.

@@ -7,6 +7,7 @@ pub(crate) mod diagnosis;
 pub(crate) mod divergence;
 pub(crate) mod envelope;
 mod github;
+pub(crate) mod page;
 mod problems;
 pub(crate) mod receipt;
 pub(crate) mod request;

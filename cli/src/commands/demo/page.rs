@@ -1,10 +1,10 @@
-//! `report.html`. It has no script, and its policy lets it load nothing.
+//! `report.html`.
 
 use algal::process::{Snapshot, Status};
 use algal_contract::receipt::Outcome;
-use algal_diagram::unseen::reveal;
 
 use super::report::Report;
+use crate::report::page::{escape, frame};
 use crate::report::receipt::readable;
 use crate::terminal::count;
 
@@ -14,9 +14,8 @@ pub(super) fn render(report: &Report) -> String {
     let step = |(purpose, line): &(&str, String)| {
         format!("<h3>{purpose}</h3>\n<pre class=\"command\">{}</pre>\n", escape(line))
     };
-    format!(
+    let body = format!(
         include_str!("page.html"),
-        style = include_str!("page.css"),
         status = status,
         meaning = meaning,
         root = escape(&report.folder.path),
@@ -29,7 +28,8 @@ pub(super) fn render(report: &Report) -> String {
         steps = report.next_steps().iter().map(step).collect::<String>(),
         history = report.history.iter().map(row).collect::<String>(),
         receipts = count(report.verified.receipts, "receipt"),
-    )
+    );
+    frame(&format!("ALGAL review: {status}"), "", &body)
 }
 
 fn proposal(report: &Report) -> String {
@@ -59,8 +59,4 @@ fn row(Snapshot { digest, record }: &Snapshot) -> String {
     format!(
         "<tr><td>{generation}</td><td>{event}</td><td><code title=\"{digest}\">{short}</code></td></tr>\n"
     )
-}
-
-fn escape(text: &str) -> String {
-    quick_xml::escape::escape(reveal(text)).into_owned()
 }

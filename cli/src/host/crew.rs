@@ -1,0 +1,97 @@
+//! A host for many runs at once, and one progress bar for them all.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use algal::store::Database;
+use algal::{Activity, Allowance, Event, Host, RunOptions};
+use algal_contract::Result;
+use algal_foundry::{Crew, Progress};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::progress::exit_on_interrupt;
+use super::{ExecutorFlags, HostFlags, Live};
+use crate::report::request;
+use crate::terminal;
+
+/// Enough to hide a model's slowness, and few enough for most rate limits.
+const DEFAULT_JOBS: u8 = 4;
+/// Thousands of runs can have the same news.
+const MOST_NOTICES: usize = 12;
+
+/// It is drawn only at a terminal, and wiped when it is dropped.
+pub(crate) struct Gauge(ProgressBar);
+
+impl HostFlags {
+    /// `noun` is what one run is of.
+    pub(crate) fn crewed(
+        &self,
+        executors: &ExecutorFlags,
+        store: &Database,
+        noun: &'static str,
+    ) -> Result<(Host, Crew, Gauge)> {
+        let style = ProgressStyle::with_template("{bar:20} {wide_msg}").expect("the template is sound");
+        let bar = ProgressBar::new(0).with_style(style);
+        let (told, shows_requests, own) = (Mutex::new(BTreeSet::new()), executors.show_requests, bar.clone());
+        let is_news = move |text: &str| {
+            let mut told = told.lock().unwrap_or_else(PoisonError::into_inner);
+            told.len() < MOST_NOTICES && told.insert(text.replace(|it: char| it.is_ascii_digit(), ""))
+        };
+        let hear = move |event: Event| match event {
+            Event::Notice(text) if is_news(text) => own.suspend(|| terminal::note(text)),
+            Event::Warning(text) if is_news(text) => own.suspend(|| terminal::warn(text)),
+            Event::Call(Activity::Sent { path, target, headers, body }) if shows_requests => {
+                own.suspend(|| terminal::note(request::sent(path, target, headers, body)))
+            }
+            _ => {}
+        };
+        let Live { host, options, .. } = Live::new(self.overrides(), executors, store, |builder, _| {
+            builder.follow_projects().on_event(hear)
+        })?;
+        exit_on_interrupt();
+        let own = bar.clone();
+        let crew = Crew {
+            jobs: executors.jobs.unwrap_or(DEFAULT_JOBS).into(),
+            options: RunOptions {
+                jobs: 1,
+                allowance: options.allowance.clone().or(Some(Allowance::new(None, None))),
+                ..options
+            },
+            on_progress: (!bar.is_hidden())
+                .then(|| Arc::new(move |progress: &Progress| draw(&own, progress, noun)) as _),
+        };
+        Ok((host, crew, Gauge(bar)))
+    }
+}
+
+impl Gauge {
+    /// Says something with the bar out of the way.
+    pub(crate) fn note(&self, text: &str) {
+        self.0.suspend(|| terminal::note(text));
+    }
+}
+
+impl Drop for Gauge {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}
+
+fn draw(bar: &ProgressBar, &Progress { done, reused, failed, total, spent }: &Progress, noun: &str) {
+    // Rows that ended earlier, and an earlier set of runs, say nothing of the pace.
+    if done <= reused || done < bar.position() {
+        bar.reset_elapsed();
+    }
+    let pace = bar.elapsed().as_secs_f64() / done.saturating_sub(reused).max(1) as f64;
+    let left = Duration::from_secs_f64(pace * total.saturating_sub(done) as f64);
+    let parts = [
+        Some(format!("{done} of {}", terminal::count(total, noun))),
+        Some(format!("{failed} failed")),
+        spent.money.map(|money| money.to_string()),
+        (done > reused).then(|| format!("{:#} left", indicatif::HumanDuration(left))),
+    ];
+    bar.set_length(total);
+    bar.set_position(done);
+    bar.set_message(parts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
+}

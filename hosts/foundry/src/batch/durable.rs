@@ -1,0 +1,100 @@
+//! A row as a process, whose journal keeps a write from being made twice and lets it wait for a person.
+
+use algal::contract::admit::{Callee, Graph, ToolEffect};
+use algal::contract::manifest::{CellKind, Role};
+use algal::process::{Process, ProcessError, ProcessOptions, Processes, Status};
+use algal::{Arguments, Error, ErrorCode, Receipt, Result};
+
+use super::{Batch, Ending, Rerun, State};
+use crate::crew::Turn;
+
+/// Whether a run can write, or wait for a person. A spawned manifest could do either.
+pub(super) fn is_needed(graph: &Graph) -> bool {
+    graph.any_cell(&|cell, node| match &cell.kind {
+        CellKind::Agent(agent) if agent.role == Role::Gate => true,
+        CellKind::Spawn => true,
+        _ => node
+            .callees
+            .iter()
+            .any(|(_, it)| matches!(it, Callee::Tool(tool) if tool.effect == ToolEffect::Write)),
+    })
+}
+
+/// Moves the row's process on as far as it can go. Each retry of a failure is a process of its own.
+pub(super) fn attempt(
+    batch: &Batch,
+    name: &str,
+    arguments: &Arguments,
+    turn: &Turn,
+) -> Result<(Ending, Option<Receipt>)> {
+    let processes =
+        batch.host.processes().with(ProcessOptions { run: turn.options.clone(), ..Default::default() });
+    let mut failed = None;
+    for name in (1..).map(|number| format!("{name}-{number}")) {
+        let process = match processes.open(&name) {
+            Err(error) if error.code == ErrorCode::StoreMiss => match failed {
+                Some(failed) if batch.rerun != Rerun::RetryFailed => return Ok(failed),
+                _ => return ending(&as_left(processes.start(&name, batch.program, arguments.clone()))?),
+            },
+            found => found?,
+        };
+        if !process.has_ended() {
+            return ending(&move_on(&processes, process)?);
+        }
+        let ended = ending(&process)?;
+        if ended.0.stands(Rerun::RetryFailed) {
+            return Ok(ended);
+        }
+        failed = Some(ended);
+    }
+    unreachable!("some name is free")
+}
+
+fn move_on(processes: &Processes, process: Process) -> Result<Process> {
+    let needs_settling = || {
+        Ok::<_, Error>(process.interruption()?.and_then(|it| it.open).is_some_and(|call| !call.is_repeatable))
+    };
+    match process.status() {
+        _ if process.is_running() || process.question()?.is_some() || needs_settling()? => Ok(process),
+        Status::Uncertain => as_left(processes.recover(process.name(), process.head().digest)),
+        _ => as_left(processes.tick(process.name())),
+    }
+}
+
+/// A dispatch that has left its process uncertain is that row's trouble alone.
+fn as_left(moved: Result<Process, ProcessError>) -> Result<Process> {
+    moved.or_else(|stopped| stopped.process.map(|process| *process).ok_or(stopped.error))
+}
+
+fn ending(process: &Process) -> Result<(Ending, Option<Receipt>)> {
+    let (name, run) = (process.name(), process.run()?);
+    let unknown = |message: String| Ending::refused(Error::new(ErrorCode::EffectFailed, message));
+    let ending = match &run {
+        Some(run) if matches!(process.status(), Status::Ran(_)) && !process.is_abandoned() => Ending::of(run),
+        // It may have been abandoned with a write whose fate is unknown.
+        _ if process.is_abandoned() => {
+            Ending { has_written: true, ..unknown(format!("the process `{name}` was abandoned")) }
+        }
+        _ => {
+            let message = format!(
+                "a call may or may not have been made; `algal process inspect {name}` shows how to go on"
+            );
+            Ending { outcome: State::Uncertain, ..unknown(message) }
+        }
+    };
+    let receipt = run.map(|run| run.into_receipt());
+    let tools = process.host().tool_signatures(process.program())?;
+    let is_write = |executor: &str| {
+        executor
+            .strip_prefix("tool:")
+            .and_then(|name| tools.get(name))
+            .is_some_and(|it| it.effect == ToolEffect::Write)
+    };
+    let mut effects = receipt.iter().flat_map(|receipt| &receipt.effects);
+    let has_written =
+        effects.any(|it| it.is_uncertain_write() || (it.result.is_ok() && is_write(&it.executor)));
+    Ok((
+        Ending { process: Some(name.into()), has_written: has_written || ending.has_written, ..ending },
+        receipt,
+    ))
+}

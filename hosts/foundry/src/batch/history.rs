@@ -1,0 +1,97 @@
+//! What the store knows of the earlier batches that wrote the same output.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use algal::store::{Database, Logbook};
+use algal::{Digest, Error, ErrorCode, Receipt, Result, Value, files, value};
+
+use super::{Batch, Ending};
+
+const CONTRACT: &str = "algal.batch.v1";
+
+/// What a batch does about the rows that ended in an earlier one with the same output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Rerun {
+    /// It keeps them all, and is refused if the program has changed.
+    #[default]
+    GoOn,
+    /// It runs again those that failed and had made no write. The program may have changed.
+    RetryFailed,
+    /// It forgets them all, and so makes their writes again.
+    Restart,
+}
+
+pub(super) struct History {
+    logbook: Logbook,
+    /// Tells its processes, and so their writes, from those of any other batch.
+    id: String,
+    /// How many rows were on record when it was opened.
+    pub(super) noted: u64,
+}
+
+impl History {
+    pub(super) fn open(Batch { host, program, out, rerun, .. }: &Batch) -> Result<History> {
+        let store = host.store()?;
+        let refuse = |why: &str| Error::new(ErrorCode::IoFailed, format!("{}: {why}", out.display()));
+        store.check_writable()?;
+        let name = format!("batch {}", place(out, &store)?.display());
+        let logbook = store.logbook(&name)?.ok_or_else(|| refuse("another batch is writing it"))?;
+        // Removing the output is a way to start afresh.
+        let length =
+            fs::metadata(out).ok().filter(|it| it.is_file() && *rerun != Rerun::Restart).map(|it| it.len());
+        let earlier = logbook.heading()?.filter(|_| length.is_some());
+        let text = |name| earlier.as_ref()?.get(name)?.as_str();
+        let heading = |id: &str| value!({ "contract": CONTRACT, "id": id, "program": program.digest() });
+        let Some(id) = text("id").map(String::from) else {
+            if length > Some(0) {
+                return Err(refuse(
+                    "it exists, and is the output of no batch in this store; name another, or add --restart to replace it",
+                ));
+            }
+            let id = getrandom::u64()
+                .map_err(|error| refuse(&error.to_string()))
+                .map(|id| format!("{id:016x}"))?;
+            logbook.start_over(&heading(&id))?;
+            return Ok(History { logbook, id, noted: 0 });
+        };
+        let noted = logbook.count()?;
+        if text("program").and_then(Digest::parse) != Some(program.digest()) {
+            if *rerun == Rerun::GoOn && noted > 0 {
+                return Err(refuse(
+                    "its rows were run by another version of the program; add --retry-failed to keep those that completed, or --restart to run them all again",
+                ));
+            }
+            logbook.set_heading(&heading(&id))?;
+        }
+        Ok(History { logbook, id, noted })
+    }
+
+    pub(super) fn ending(&self, key: Digest) -> Result<Option<Ending>> {
+        let damaged = |note: &Value| {
+            Error::new(ErrorCode::IoFailed, format!("the store's note of a row is damaged: {note:.200}"))
+        };
+        let note = if self.noted == 0 { None } else { self.logbook.note(key)? };
+        note.map(|note| Ending::from_note(&note).ok_or_else(|| damaged(&note))).transpose()
+    }
+
+    /// Gives the ending its receipt's address, once both are on the disk.
+    pub(super) fn keep(&self, key: Digest, receipt: &Receipt, mut ending: Ending) -> Result<Ending> {
+        self.logbook.keep(key, receipt, |address| {
+            ending.receipt = Some(address);
+            ending.to_note()
+        })?;
+        Ok(ending)
+    }
+
+    pub(super) fn process_name(&self, key: Digest) -> String {
+        format!("batch-{}-{}", self.id, &key.hex()[..16])
+    }
+}
+
+/// The way from the store to the output, so that the two can be moved together.
+fn place(out: &Path, store: &Database) -> Result<PathBuf> {
+    let out = files::resolve(out).map_err(files::unwritable(out))?;
+    let root = store.root().and_then(|root| dunce::canonicalize(root).ok());
+    Ok(root.and_then(|root| pathdiff::diff_paths(&out, root)).unwrap_or(out))
+}

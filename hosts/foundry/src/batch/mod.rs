@@ -1,0 +1,220 @@
+//! One run for each row of a file, with the results in the rows' order.
+//!
+//! The store notes each row that has ended, under the name of the output. So a batch that is run again goes on.
+
+mod durable;
+mod ending;
+mod history;
+mod output;
+mod sheet;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Mutex;
+
+use algal::store::Store;
+use algal::{
+    Arguments, Digest, Error, ErrorCode, Host, Outcome, Prepared, Program, Receipt, Result, Signature, Value,
+    value,
+};
+
+pub use self::ending::{Ending, State};
+use self::history::History;
+pub use self::history::Rerun;
+use self::output::Output;
+use crate::crew::{Crew, Halt, Progress, Tried, Turn, locked};
+use crate::table::{Row, Table, Wanted};
+
+/// What to run.
+pub struct Batch<'a> {
+    /// Its store keeps the receipts.
+    pub host: &'a Host,
+    /// What is run for each row.
+    pub program: &'a Program,
+    /// CSV, TSV or JSON lines. `-` is standard input.
+    pub rows: &'a Path,
+    /// A table if its name ends in `.csv` or `.tsv`, and else JSON lines.
+    pub out: &'a Path,
+    /// For the parameters that a row gives no value.
+    pub arguments: Arguments,
+    /// What becomes of the rows that ended before.
+    pub rerun: Rerun,
+    /// Hears of each row that has no result, with its number and its line, in order.
+    pub on_trouble: &'a (dyn Fn(u64, u64, &Ending) + Sync),
+}
+
+/// How a batch ended.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    /// Its last progress. The rows that are not done are left for the next time.
+    pub progress: Progress,
+    /// Of the rows with no result, those that wait: for a person, or for anything else.
+    pub waiting: u64,
+    /// Why it stopped early.
+    pub halt: Option<Halt>,
+}
+
+struct Job {
+    row: Row,
+    key: Digest,
+    arguments: Arguments,
+    /// How it ended or stopped before.
+    earlier: Option<Ending>,
+}
+
+struct Running<'a> {
+    batch: &'a Batch<'a>,
+    crew: Crew,
+    signature: Signature,
+    table: Table,
+    history: History,
+    /// A program that can write or wait is not run from this, but as a process for each row.
+    prepared: Option<Prepared>,
+    output: Mutex<Output<'a>>,
+}
+
+impl Batch<'_> {
+    /// Runs the rows that have not ended yet, and writes all that have.
+    ///
+    /// # Errors
+    ///
+    /// Before any call, if a column is missing or the program cannot run. Later, if a file or the store is at fault.
+    pub fn run(&self, crew: &Crew) -> Result<Summary> {
+        let Batch { host, program, .. } = *self;
+        let signature = program.signature();
+        let table = self.table(&signature)?;
+        let is_durable = durable::is_needed(&*host.admit(program)?.0);
+        // A process would wait for a model that the host lacks.
+        let prepared =
+            if is_durable { host.without_writes().prepare(program)? } else { host.prepare(program)? };
+        let crew = crew.fit_for([&prepared]);
+        let history = History::open(self)?;
+        host.keep_program(program)?;
+        let output = Mutex::new(Output::create(self, &table, &signature, history.noted)?);
+        let prepared = (!is_durable).then_some(prepared);
+        Running { batch: self, crew, signature, table, history, prepared, output }.finish()
+    }
+
+    fn table(&self, signature: &Signature) -> Result<Table> {
+        let wanted = signature.inputs.iter().map(|input| {
+            let has_default = input.optional || self.arguments.has(&input.target);
+            Wanted {
+                name: input.name.clone(),
+                schema: input.schema.clone(),
+                is_required: !has_default,
+                has_default,
+            }
+        });
+        let table = Table::open(self.rows, wanted.collect())?;
+        if table.has_any() || table.header.is_empty() {
+            return Ok(table);
+        }
+        let message = format!(
+            "{}: no column has the name of a parameter, so every run would be the same",
+            self.rows.display()
+        );
+        Err(Error::new(ErrorCode::InputMissing, message))
+    }
+}
+
+impl Running<'_> {
+    fn finish(self) -> Result<Summary> {
+        let (mut rows, mut seen) = (self.table.rows()?, HashMap::new());
+        let mut next = |may_wait: bool| {
+            while !(may_wait && locked(&self.output).is_far_behind()) {
+                let Some(row) = rows.next().transpose()? else { break };
+                if let Some(job) = self.job(row, &mut seen)? {
+                    return Ok(Some(job));
+                }
+            }
+            Ok(None)
+        };
+        let halt = self.crew.work(|| next(true), |job, turn| self.attempt(job, turn));
+        // Rows further down may have ended before, and belong in the output all the same.
+        let rest = (|| {
+            locked(&self.output).stop_waiting()?;
+            while next(false)?.is_some() {
+                locked(&self.output).stop_waiting()?;
+            }
+            locked(&self.output).close()
+        })();
+        let (halt, (progress, waiting)) = (halt?, rest?);
+        Ok(Summary { progress: Progress { spent: self.crew.spent(), ..progress }, waiting, halt })
+    }
+
+    /// `None` for a row that needs no run. `seen` counts the rows with equal arguments, which are told apart by that
+    /// and not by their place, so that a file may be sorted or added to.
+    fn job(&self, row: Row, seen: &mut HashMap<u64, u32>) -> Result<Option<Job>> {
+        let arguments = match self.arguments(&row) {
+            Ok(arguments) => arguments,
+            Err(error) => return self.put(&row, &Ending::refused(error), false).map(|()| None),
+        };
+        let digest = Value::from(arguments.as_map()).digest();
+        let before = seen.entry(u64::from_str_radix(&digest.hex()[..16], 16).unwrap_or(0)).or_default();
+        let key = value!([digest, u64::from(std::mem::replace(before, *before + 1))]).digest();
+        let earlier = self.history.ending(key)?;
+        locked(&self.output).expect(&row, earlier.as_ref());
+        match &earlier {
+            Some(ending) if ending.stands(self.batch.rerun) => self.put(&row, ending, true).map(|()| None),
+            _ => Ok(Some(Job { row, key, arguments, earlier })),
+        }
+    }
+
+    fn arguments(&self, row: &Row) -> Result<Arguments> {
+        let Batch { host, program, arguments, .. } = self.batch;
+        let mut arguments = arguments.clone();
+        for (input, value) in self.signature.inputs.iter().zip(self.table.values(row, host)?) {
+            match value {
+                Some(value) => arguments.set(&input.target, value),
+                None if input.optional || arguments.has(&input.target) => {}
+                None => {
+                    return Err(Error::new(ErrorCode::InputMissing, format!("it has no `{}`", input.name)));
+                }
+            }
+        }
+        crate::result::check_arguments(&arguments, program).map(|()| arguments)
+    }
+
+    fn attempt(&self, job: &mut Job, turn: &Turn) -> Result<Tried> {
+        let (ending, receipt) = match &self.prepared {
+            Some(prepared) => self.run_plainly(prepared, job, turn)?,
+            None => durable::attempt(self.batch, &self.history.process_name(job.key), &job.arguments, turn)?,
+        };
+        let is_stopped = ending.outcome == State::Suspended && turn.was_stopped();
+        // A failure stays on record until a retry has ended.
+        let keeps_failure = is_stopped && job.earlier.as_ref().is_some_and(Ending::has_failed);
+        let ending = match receipt.filter(|_| !keeps_failure) {
+            Some(receipt) => self.history.keep(job.key, &receipt, ending)?,
+            None => ending,
+        };
+        if !is_stopped {
+            return self.put(&job.row, &ending, false).map(|()| Tried::Done);
+        }
+        let is_news = job.earlier.is_none();
+        if !keeps_failure {
+            job.earlier = Some(ending);
+        }
+        Ok(Tried::Stopped { is_news })
+    }
+
+    fn run_plainly(&self, prepared: &Prepared, job: &Job, turn: &Turn) -> Result<(Ending, Option<Receipt>)> {
+        let suspended =
+            job.earlier.as_ref().filter(|it| it.outcome == State::Suspended).and_then(|it| it.receipt);
+        let stored =
+            suspended.map(|address| self.batch.host.store()?.receipt(address)).transpose()?.flatten();
+        let run = match stored.filter(|it| {
+            it.outcome == Outcome::Suspended && it.manifest_digest == prepared.program().digest()
+        }) {
+            Some(checkpoint) => prepared.resume(&checkpoint, &turn.options)?,
+            None => prepared.run(job.arguments.clone(), &turn.options)?,
+        };
+        Ok((Ending::of(&run), Some(run.into_receipt())))
+    }
+
+    fn put(&self, row: &Row, ending: &Ending, is_reused: bool) -> Result<()> {
+        let mut output = locked(&self.output);
+        output.put(row, ending, is_reused)?;
+        self.crew.tell(output.progress());
+        Ok(())
+    }
+}

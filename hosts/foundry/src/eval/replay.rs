@@ -1,0 +1,108 @@
+//! Making a report's trials again from their receipts.
+
+use algal::store::Store;
+use algal::{Digest, Error, ErrorCode, Host, IntoArguments, Prices, Program, Result, Run, Value, Verifier};
+
+use super::trial::scorer_arguments;
+use super::{Case, Report, Subject, Trial};
+use crate::result::{self, Failure};
+use crate::sealed::Checked;
+
+/// Replays the runs of one program.
+pub(crate) struct Replayer<'a> {
+    host: &'a Host,
+    pub(crate) program: Program,
+    prices: &'a Prices,
+    verifier: Verifier,
+}
+
+impl<'a> Replayer<'a> {
+    pub(crate) fn new(host: &'a Host, subject: &'a Subject, checked: &mut Checked) -> Option<Replayer<'a>> {
+        let make = |program| {
+            Ok(Replayer { host, verifier: host.verifier(Some(&program))?, program, prices: &subject.prices })
+        };
+        checked.note(subject.name(), subject.load(host).and_then(make))
+    }
+
+    /// The stored run, if it is one of this program on these arguments, and replays.
+    pub(crate) fn run(&self, address: Digest, arguments: &Value, checked: &mut Checked) -> Result<Run> {
+        let mismatch =
+            |why: String| Error::new(ErrorCode::ReceiptMismatch, format!("receipt {address} {why}"));
+        let receipt =
+            self.host.store()?.receipt(address)?.ok_or_else(|| mismatch("is not in the store".into()))?;
+        if receipt.args != *arguments.into_arguments(&self.program)?.as_map() {
+            return Err(mismatch("has other arguments".into()));
+        }
+        let found = self.verifier.verify(&receipt)?;
+        checked.checked_receipts += 1;
+        if !found.is_ok() {
+            return Err(mismatch(format!("does not replay: {}", found.mismatches.join("; "))));
+        }
+        Run::new(&self.program, receipt)
+    }
+
+    /// The trial as its receipts give it. Its time and the wording of a failure are taken as claimed.
+    pub(crate) fn trial(
+        &self,
+        claimed: &Trial,
+        case: &Case,
+        scorer: Option<&Replayer>,
+        checked: &mut Checked,
+    ) -> Option<Trial> {
+        let mut replay = || {
+            let run = self.run(claimed.receipt, &case.args, checked)?;
+            let mut scoring = None;
+            if let (Some(scorer), Ok(result)) = (scorer, result::of(&run)) {
+                let unscored = || Error::new(ErrorCode::ReceiptMismatch, "the scorer's receipt is missing");
+                let arguments = scorer_arguments(&scorer.program, case, result);
+                scoring = Some((
+                    scorer.run(claimed.scorer_receipt.ok_or_else(unscored)?, &arguments, checked)?,
+                    scorer.prices,
+                ));
+            }
+            Trial::of(case, (&run, self.prices), scoring.as_ref().map(|(run, prices)| (run, *prices)))
+        };
+        let replayed = replay();
+        let found =
+            checked.note(format_args!("{}, case `{}`", self.program.path().display(), case.id), replayed)?;
+        let worded = |found: Option<Failure>, claimed: &Option<Failure>| {
+            found.map(|found| Failure {
+                message: claimed.as_ref().map_or(found.message, |it| it.message.clone()),
+                ..found
+            })
+        };
+        Some(Trial {
+            failure: worded(found.failure, &claimed.failure),
+            scorer_failure: worded(found.scorer_failure, &claimed.scorer_failure),
+            seconds: claimed.seconds,
+            ..found
+        })
+    }
+}
+
+/// The report that the claimed one's runs give, if they all replay.
+pub(crate) fn recompute(host: &Host, claimed: Report, checked: &mut Checked) -> Option<Report> {
+    let Report { cases, scorer: scorer_subject, candidates, .. } = claimed;
+    checked.expect(!cases.is_empty() && !candidates.is_empty(), || "it has no case, or no candidate".into());
+    let scorer = match &scorer_subject {
+        Some(subject) => Some(Replayer::new(host, subject, checked)?),
+        None => None,
+    };
+    let mut tried = Vec::new();
+    for candidate in &candidates {
+        let name = candidate.subject.name();
+        checked.expect(candidate.runs.len() == cases.len(), || {
+            format!("{name} does not have one run for each case")
+        });
+        let Some(replayer) = Replayer::new(host, &candidate.subject, checked) else { continue };
+        let trials = candidate
+            .runs
+            .iter()
+            .zip(&cases)
+            .filter_map(|(run, case)| replayer.trial(run, case, scorer.as_ref(), checked));
+        tried.push((candidate.subject.clone(), trials.collect::<Vec<_>>()));
+    }
+    let is_whole =
+        tried.len() == candidates.len() && tried.iter().all(|(_, trials)| trials.len() == cases.len());
+    is_whole.then(|| Report::of(cases, scorer_subject.clone(), tried))
+}

@@ -1,0 +1,242 @@
+//! Rows of CSV, TSV or JSON lines, read by the types of the columns that are asked for.
+//!
+//! A file is read twice and never held: once to count its rows and learn how it writes numbers and dates, and once to
+//! give them.
+
+mod cell;
+mod date;
+mod delimited;
+mod lines;
+mod number;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Seek};
+use std::path::{Path, PathBuf};
+
+use algal::{Error, ErrorCode, Host, Result, Spelling, Value, files};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use self::cell::Habits;
+use self::delimited::Dialect;
+
+/// Eight times what the arguments of a run can take.
+const MAX_ROW_BYTES: u64 = 8 << 20;
+
+/// A column that is asked for.
+#[derive(Clone, Debug)]
+pub(crate) struct Wanted {
+    pub(crate) name: String,
+    pub(crate) schema: Value,
+    /// Whether a file must have it.
+    pub(crate) is_required: bool,
+    /// Whether an empty cell stands for no value at all, since there is a default.
+    pub(crate) has_default: bool,
+}
+
+pub(crate) struct Table {
+    path: PathBuf,
+    file: File,
+    /// `None` for JSON lines.
+    dialect: Option<Dialect>,
+    /// The names of all the file's columns.
+    pub(crate) header: Vec<String>,
+    /// For each column that is asked for.
+    columns: Vec<Column>,
+    pub(crate) count: u64,
+}
+
+struct Column {
+    wanted: Wanted,
+    /// The places in the header that have its name. JSON lines may spell it in several ways.
+    places: Vec<usize>,
+    habits: Habits,
+}
+
+/// What a file has at one place.
+#[derive(Clone, Debug)]
+pub(crate) enum Cell {
+    Absent,
+    Text(String),
+    Json(Value),
+}
+
+pub(crate) struct Row {
+    /// Counted from 1, with no title, header or empty row.
+    pub(crate) number: u64,
+    /// Where in the file it begins.
+    pub(crate) line: u64,
+    /// One for each name in the header, or fewer.
+    pub(crate) cells: Vec<Cell>,
+    /// What is wrong with it as a whole.
+    fault: Option<Error>,
+}
+
+type Text = Box<dyn BufRead + Send>;
+type Rows = Box<dyn Iterator<Item = Result<Row>> + Send>;
+
+impl Table {
+    /// `-` is standard input.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read as a whole, or lacks a column that is required.
+    pub(crate) fn open(path: &Path, wanted: Vec<Wanted>) -> Result<Table> {
+        Table::survey(path, wanted).map_err(files::about(path.display()))
+    }
+
+    fn survey(path: &Path, wanted: Vec<Wanted>) -> Result<Table> {
+        let file = seekable(path).map_err(unreadable)?;
+        let is_json = lines::are_in(path, text(&file)?)?;
+        let found = (!is_json).then(|| Dialect::find(|| text(&file), &wanted)).transpose()?;
+        let (dialect, header) = found.unzip();
+        let mut table = Table {
+            path: path.into(),
+            file,
+            dialect,
+            header: header.unwrap_or_default(),
+            columns: Vec::new(),
+            count: 0,
+        };
+        if is_json {
+            table.header = lines::keys(text(&table.file)?)?;
+        }
+        table.columns = wanted.into_iter().map(|wanted| table.column(wanted)).collect::<Result<_>>()?;
+        for row in table.read()? {
+            let row = row?;
+            table.count = row.number;
+            for Column { wanted, places, habits } in &mut table.columns {
+                places
+                    .iter()
+                    .filter_map(|at| row.cells.get(*at)?.text())
+                    .for_each(|it| habits.learn(it, &wanted.schema));
+            }
+        }
+        Ok(table)
+    }
+
+    fn column(&self, wanted: Wanted) -> Result<Column> {
+        let is_named = |at: &usize| same_name(&self.header[*at], &wanted.name);
+        let mut places: Vec<usize> = (0..self.header.len()).filter(is_named).collect();
+        let exact: Vec<usize> = places.iter().copied().filter(|at| self.header[*at] == wanted.name).collect();
+        if self.dialect.is_some() && exact.len() == 1 {
+            places = exact;
+        }
+        let listed = |places: &mut dyn Iterator<Item = usize>| {
+            let names = places.map(|at| &self.header[at]).filter(|name| !name.is_empty());
+            names.take(40).map(|name| format!("`{name:.60}`")).collect::<Vec<_>>().join(", ")
+        };
+        match places.len() {
+            0 if wanted.is_required && !self.header.is_empty() => {
+                let has = listed(&mut (0..self.header.len()));
+                Err(Error::new(
+                    ErrorCode::InputMissing,
+                    format!("no column is called `{}`; there is {has}", wanted.name),
+                ))
+            }
+            2.. if self.dialect.is_some() => Err(refuse(format!(
+                "the columns {} all stand for `{}`; keep one",
+                listed(&mut places.into_iter()),
+                wanted.name
+            ))),
+            _ => Ok(Column {
+                wanted,
+                places,
+                habits: Habits::new(self.dialect.as_ref().is_some_and(Dialect::has_semicolons)),
+            }),
+        }
+    }
+
+    /// Whether any of the columns that are asked for is there.
+    pub(crate) fn has_any(&self) -> bool {
+        self.columns.iter().any(|column| !column.places.is_empty())
+    }
+
+    /// Every row, from the first.
+    pub(crate) fn rows(&self) -> Result<Rows> {
+        let about = files::about(self.path.display().to_string());
+        let rows = self.read().map_err(&about)?;
+        Ok(Box::new(rows.map(move |row| row.map_err(&about))))
+    }
+
+    fn read(&self) -> Result<Rows> {
+        let text = text(&self.file)?;
+        Ok(match &self.dialect {
+            Some(dialect) => Box::new(dialect.rows(text, self.header.clone())),
+            None => Box::new(lines::rows(text, &self.header)),
+        })
+    }
+
+    /// A row's value for each column that is asked for, if it has one. `host` keeps the images that it names.
+    pub(crate) fn values(&self, row: &Row, host: &Host) -> Result<Vec<Option<Value>>> {
+        row.fault.clone().map_or(Ok(()), Err)?;
+        let value = |Column { wanted, places, habits }: &Column| {
+            let mut cells =
+                places.iter().filter_map(|at| row.cells.get(*at)).filter(|it| !matches!(it, Cell::Absent));
+            let value = match (cells.next(), cells.next()) {
+                (Some(_), Some(_)) => Err(refuse("it is given twice".into())),
+                (cell, _) => habits.read(cell.unwrap_or(&Cell::Absent), wanted),
+            };
+            let value = value
+                .and_then(|value| value.map(|it| self.with_images(&wanted.schema, &it, host)).transpose());
+            value.map_err(files::about(format_args!("`{}`", wanted.name)))
+        };
+        self.columns.iter().map(value).collect()
+    }
+
+    pub(crate) fn with_images(&self, schema: &Value, value: &Value, host: &Host) -> Result<Value> {
+        Spelling::with_images(schema, value, &|path| {
+            host.image_file(Spelling::beside(&self.path, path)?).map(Value::from)
+        })
+    }
+}
+
+impl Cell {
+    pub(crate) fn text(&self) -> Option<&str> {
+        match self {
+            Cell::Absent => None,
+            Cell::Text(text) => Some(text),
+            Cell::Json(value) => value.as_str(),
+        }
+    }
+}
+
+/// `Customer ID`, `customerId` and `customer_id` are one name.
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    let letters = |name: &str| {
+        name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
+    };
+    letters(a) == letters(b)
+}
+
+/// A pipe can be read only once, so it is copied.
+fn seekable(path: &Path) -> io::Result<File> {
+    let mut source: Box<dyn io::Read> = match path {
+        _ if path == "-" => Box::new(io::stdin()),
+        _ if path.is_file() => return File::open(path),
+        _ => Box::new(File::open(path)?),
+    };
+    let mut copy = tempfile::tempfile()?;
+    io::copy(&mut source, &mut copy).map(|_| copy)
+}
+
+/// From the start, as UTF-8 and with no byte order mark.
+fn text(mut file: &File) -> Result<Text> {
+    let own = file.rewind().and_then(|()| file.try_clone()).map_err(unreadable)?;
+    Ok(Box::new(BufReader::new(
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(own),
+    )))
+}
+
+fn utf8(bytes: &[u8], line: u64) -> Result<&str> {
+    let not_text =
+        || refuse(format!("line {line} is not UTF-8 text; in a spreadsheet, save the file as \"CSV UTF-8\""));
+    std::str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).ok_or_else(not_text)
+}
+
+fn refuse(message: String) -> Error {
+    Error::new(ErrorCode::ParseFailed, message)
+}
+
+fn unreadable(error: impl std::fmt::Display) -> Error {
+    refuse(format!("cannot be read: {error}"))
+}
