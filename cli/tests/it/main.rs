@@ -8,6 +8,7 @@ mod check;
 #[cfg(unix)]
 mod commands;
 mod compile;
+mod data;
 mod declared_tools;
 #[cfg(unix)]
 mod demo;

@@ -22,10 +22,32 @@ impl Habits {
     }
 
     pub(super) fn learn(&mut self, text: &str, schema: &Value) {
-        match readings(text.trim(), Spelling::of(schema)) {
+        match self.readings(text.trim(), schema) {
             [Some(_), None] => self.seen[0] = true,
             [None, Some(_)] => self.seen[1] = true,
             _ => {}
+        }
+    }
+
+    /// What a word can be in each way. A column of whole numbers rules out a fraction.
+    fn readings(&self, word: &str, schema: &Value) -> [Option<Value>; 2] {
+        let is_whole = || schema.get("type").is_some_and(|ty| ty.canonical().contains("integer"));
+        let is_fraction = |value: &Value| value.as_number().is_some_and(|it| it.fract() != 0.0);
+        match Spelling::of(schema) {
+            Spelling::Number => match number::readings(word) {
+                // Only where the comma is the usual decimal mark could `1,000` be a way to write 1.
+                [Some(first), Some(_)] if is_whole() && !self.has_semicolons && word.contains(',') => {
+                    [Some(first), None]
+                }
+                [Some(first), Some(second)]
+                    if is_whole() && self.has_semicolons && is_fraction(&first) != is_fraction(&second) =>
+                {
+                    [first, second].map(|it| Some(it).filter(|it| !is_fraction(it)))
+                }
+                readings => readings,
+            },
+            Spelling::Date => date::readings(word),
+            _ => [None, None],
         }
     }
 
@@ -82,10 +104,8 @@ impl Habits {
     }
 
     fn choose(&self, word: &str, spelling: Spelling, schema: &Value) -> Result<Value> {
-        let is_whole = schema.get("type").is_some_and(|ty| ty.canonical().contains("integer"));
         let is_plain = |number: &Value| json::parse(word).is_ok_and(|plain| plain == *number);
-        let is_fraction = |value: &Value| value.as_number().is_some_and(|it| it.fract() != 0.0);
-        match (readings(word, spelling), self.seen) {
+        match (self.readings(word, schema), self.seen) {
             ([None, None], _) if spelling == Spelling::Date => {
                 Err(misfit("a date, such as 2026-01-31", word))
             }
@@ -96,9 +116,6 @@ impl Habits {
             ([_, Some(second)], [false, true]) => Ok(second),
             // Where semicolons separate, the comma is usually the decimal mark, and the point may group thousands.
             ([Some(first), _], [false, false]) if is_plain(&first) && !self.has_semicolons => Ok(first),
-            ([Some(first), Some(second)], _) if is_whole && is_fraction(&first) != is_fraction(&second) => {
-                Ok(if is_fraction(&first) { second } else { first })
-            }
             ([Some(first), Some(second)], _) => {
                 let advice = if spelling == Spelling::Date {
                     "as YYYY-MM-DD"
@@ -110,14 +127,6 @@ impl Habits {
                 )))
             }
         }
-    }
-}
-
-fn readings(word: &str, spelling: Spelling) -> [Option<Value>; 2] {
-    match spelling {
-        Spelling::Number => number::readings(word),
-        Spelling::Date => date::readings(word),
-        _ => [None, None],
     }
 }
 

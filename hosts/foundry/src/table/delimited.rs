@@ -6,7 +6,8 @@ use std::iter;
 
 use algal::Result;
 
-use super::{Cell, MAX_ROW_BYTES, Row, Text, Wanted, refuse, same_name, unreadable, utf8};
+use super::source::{MAX_ROW_BYTES, Text, refuse, unreadable, utf8};
+use super::{Cell, Row, Wanted, same_name};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// No text holds it. Under a header of one name, a comma is part of the value.
@@ -104,14 +105,12 @@ fn records(text: Text, separator: u8) -> impl Iterator<Item = Result<Record>> {
         let is_there = reader.read_byte_record(&mut record).map_err(unreadable)?;
         // The record's own position is that of the empty lines before it.
         let breaks = record.as_slice().iter().filter(|byte| **byte == b'\n').count() as u64;
-        let line = record
-            .position()
-            .map_or(1, csv::Position::line)
-            .max(reader.position().line().saturating_sub(breaks + 1));
+        let is_open = record.as_slice().ends_with(LAST_LINE.as_bytes());
+        let line = reader.position().line().saturating_sub(breaks + u64::from(!is_open)).max(1);
         if is_there && record.as_slice() == LAST_LINE.trim().as_bytes() {
             return Ok(None);
         }
-        if !is_there || record.as_slice().ends_with(LAST_LINE.as_bytes()) {
+        if !is_there || is_open {
             return Err(refuse(format!("a double quote on line {line} is never closed")));
         }
         if reader.get_ref().limit() == 0 {
@@ -120,7 +119,7 @@ fn records(text: Text, separator: u8) -> impl Iterator<Item = Result<Record>> {
                 MAX_ROW_BYTES >> 20
             )));
         }
-        let cell = |bytes| utf8(bytes, line).map(|text| text.replace("\r\n", "\n"));
+        let cell = |bytes| utf8(bytes, line).map(String::from);
         Ok(Some(Record { line, cells: record.iter().map(cell).collect::<Result<_>>()? }))
     };
     let all = iter::from_fn(move || {

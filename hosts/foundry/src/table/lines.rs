@@ -8,7 +8,8 @@ use std::path::Path;
 use algal::contract::json;
 use algal::{Map, Result, files};
 
-use super::{Cell, MAX_ROW_BYTES, Row, Text, refuse, unreadable, utf8};
+use super::source::{MAX_ROW_BYTES, Text, refuse, unreadable, utf8};
+use super::{Cell, Row};
 
 /// As many columns as a spreadsheet has.
 const MOST_KEYS: usize = 16_384;

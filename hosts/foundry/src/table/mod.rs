@@ -8,19 +8,15 @@ mod date;
 mod delimited;
 mod lines;
 mod number;
+mod source;
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Seek};
 use std::path::{Path, PathBuf};
 
 use algal::{Error, ErrorCode, Host, Result, Spelling, Value, files};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use self::cell::Habits;
 use self::delimited::Dialect;
-
-/// Eight times what the arguments of a run can take.
-const MAX_ROW_BYTES: u64 = 8 << 20;
+use self::source::{Source, refuse};
 
 /// A column that is asked for.
 #[derive(Clone, Debug)]
@@ -35,7 +31,7 @@ pub(crate) struct Wanted {
 
 pub(crate) struct Table {
     path: PathBuf,
-    file: File,
+    source: Source,
     /// `None` for JSON lines.
     dialect: Option<Dialect>,
     /// The names of all the file's columns.
@@ -71,7 +67,6 @@ pub(crate) struct Row {
     fault: Option<Error>,
 }
 
-type Text = Box<dyn BufRead + Send>;
 type Rows = Box<dyn Iterator<Item = Result<Row>> + Send>;
 
 impl Table {
@@ -85,20 +80,20 @@ impl Table {
     }
 
     fn survey(path: &Path, wanted: Vec<Wanted>) -> Result<Table> {
-        let file = seekable(path).map_err(unreadable)?;
-        let is_json = lines::are_in(path, text(&file)?)?;
-        let found = (!is_json).then(|| Dialect::find(|| text(&file), &wanted)).transpose()?;
+        let source = Source::open(path)?;
+        let is_json = lines::are_in(path, source.text()?)?;
+        let found = (!is_json).then(|| Dialect::find(|| source.text(), &wanted)).transpose()?;
         let (dialect, header) = found.unzip();
         let mut table = Table {
             path: path.into(),
-            file,
+            source,
             dialect,
             header: header.unwrap_or_default(),
             columns: Vec::new(),
             count: 0,
         };
         if is_json {
-            table.header = lines::keys(text(&table.file)?)?;
+            table.header = lines::keys(table.source.text()?)?;
         }
         table.columns = wanted.into_iter().map(|wanted| table.column(wanted)).collect::<Result<_>>()?;
         for row in table.read()? {
@@ -159,7 +154,7 @@ impl Table {
     }
 
     fn read(&self) -> Result<Rows> {
-        let text = text(&self.file)?;
+        let text = self.source.text()?;
         Ok(match &self.dialect {
             Some(dialect) => Box::new(dialect.rows(text, self.header.clone())),
             None => Box::new(lines::rows(text, &self.header)),
@@ -206,37 +201,4 @@ pub(crate) fn same_name(a: &str, b: &str) -> bool {
         name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
     };
     letters(a) == letters(b)
-}
-
-/// A pipe can be read only once, so it is copied.
-fn seekable(path: &Path) -> io::Result<File> {
-    let mut source: Box<dyn io::Read> = match path {
-        _ if path == "-" => Box::new(io::stdin()),
-        _ if path.is_file() => return File::open(path),
-        _ => Box::new(File::open(path)?),
-    };
-    let mut copy = tempfile::tempfile()?;
-    io::copy(&mut source, &mut copy).map(|_| copy)
-}
-
-/// From the start, as UTF-8 and with no byte order mark.
-fn text(mut file: &File) -> Result<Text> {
-    let own = file.rewind().and_then(|()| file.try_clone()).map_err(unreadable)?;
-    Ok(Box::new(BufReader::new(
-        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(own),
-    )))
-}
-
-fn utf8(bytes: &[u8], line: u64) -> Result<&str> {
-    let not_text =
-        || refuse(format!("line {line} is not UTF-8 text; in a spreadsheet, save the file as \"CSV UTF-8\""));
-    std::str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).ok_or_else(not_text)
-}
-
-fn refuse(message: String) -> Error {
-    Error::new(ErrorCode::ParseFailed, message)
-}
-
-fn unreadable(error: impl std::fmt::Display) -> Error {
-    refuse(format!("cannot be read: {error}"))
 }
