@@ -58,6 +58,15 @@ pub struct Executor {
 }
 
 impl Executor {
+    /// The limit on a reply's tokens for a protocol that demands one. Anthropic's SDK refuses much more without a stream.
+    pub const ROOMY_LIMIT: u64 = 20_000;
+
+    /// The limit on a reply's tokens that no request of its goes without, if there is one.
+    pub fn standing_limit(&self) -> Option<u64> {
+        let provider = self.provider.or(self.preset().map(|(preset, _)| preset.provider));
+        self.token_limit().or((provider == Some(Provider::Anthropic)).then_some(Executor::ROOMY_LIMIT))
+    }
+
     /// The most tokens in a reply, if `max_tokens` or `params` says.
     pub fn token_limit(&self) -> Option<u64> {
         let param = |name| self.params.get(name).and_then(Value::as_u64);

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use algal_contract::money::Money;
 use indexmap::IndexMap;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -28,6 +29,9 @@ pub struct Limits {
     pub max_steps: Option<u64>,
     /// The most work units, with every value at its limit.
     pub max_work: Option<u64>,
+    /// The most money, at the executors' prices and with every request at its limits.
+    #[cfg_attr(test, schemars(with = "Option<f64>"))]
+    pub max_cost: Option<Money>,
 }
 
 /// What becomes of a lint.
@@ -44,7 +48,7 @@ pub enum Level {
 }
 
 impl Limits {
-    pub(crate) const KEYS: [&str; 4] = ["max_agent_calls", "max_depth", "max_steps", "max_work"];
+    pub(crate) const KEYS: [&str; 5] = ["max_agent_calls", "max_depth", "max_steps", "max_work", "max_cost"];
 
     /// These, and where one is not set, that of `wider`.
     #[must_use]
@@ -54,6 +58,7 @@ impl Limits {
             max_depth: self.max_depth.or(wider.max_depth),
             max_steps: self.max_steps.or(wider.max_steps),
             max_work: self.max_work.or(wider.max_work),
+            max_cost: self.max_cost.or(wider.max_cost),
         }
     }
 }
@@ -74,10 +79,11 @@ impl<'de> Visitor<'de> for Ceilings {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut table: A) -> Result<Ceilings, A::Error> {
         while let Some(key) = table.next_key::<String>()? {
-            let Limits { max_agent_calls, max_depth, max_steps, max_work } = &mut self.all;
+            let Limits { max_agent_calls, max_depth, max_steps, max_work, max_cost } = &mut self.all;
             let mut limits = Limits::KEYS.into_iter().zip([max_agent_calls, max_depth, max_steps, max_work]);
             match limits.find(|(name, _)| *name == key) {
                 Some((_, limit)) => *limit = table.next_value()?,
+                None if key == "max_cost" => *max_cost = table.next_value()?,
                 None => _ = self.by_path.insert(key, table.next_value()?),
             }
         }

@@ -77,6 +77,7 @@ impl Page {
             "string" => "text",
             "boolean" => "`true` or `false`",
             "integer" => "a whole number",
+            "number" => "a number",
             "array" => "a list",
             "object" => "a table",
             _ => panic!("no word for {name}"),

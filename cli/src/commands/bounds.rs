@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use algal::report::{Cause, Costs, document};
+use algal::report::{Cause, Costs, WorstCost, document};
 use algal::{Measure, parallel};
 use algal_contract::value;
 
@@ -14,6 +14,7 @@ use crate::terminal::{self, Format, mask_line};
 
 const WORK_NOTE: &str =
     "Worst-case work assumes every value at its enforced limit. No figure is capped by a budget.";
+const COST_NOTE: &str = "\nWorst-case cost assumes a token for each byte of `max_context_bytes`, and every reply at `max_tokens`.";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -21,7 +22,7 @@ pub(crate) struct Args {
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
     /// The worst cases to trace to their causes
-    #[arg(long, value_name = "MEASURE", value_delimiter = ',', default_value = "calls,steps")]
+    #[arg(long, value_name = "MEASURE", value_delimiter = ',', default_value = "calls,steps,cost")]
     tree: Vec<Traced>,
     #[command(flatten)]
     root: RootFlag,
@@ -33,11 +34,11 @@ enum Traced {
     Depth,
     Steps,
     Work,
+    Cost,
 }
 
 impl Args {
     pub(crate) fn run(self, format: Format) -> Result {
-        let traced: Vec<Measure> = self.tree.iter().map(|traced| Measure::ALL[*traced as usize]).collect();
         let (mut programs, mut all_compile) = (Vec::new(), true);
         for entry in self.root.discover(&self.paths)?.entries {
             match program::compile(&entry, &parallel::fresh(&entry.root), entry.settings().dialect) {
@@ -51,8 +52,10 @@ impl Args {
         match format {
             Format::Text if programs.is_empty() => {}
             Format::Text => {
-                let sections: Vec<_> = programs.iter().map(|costs| text(costs, &traced)).collect();
-                terminal::print_text(&format!("{}\n{WORK_NOTE}", sections.join("\n")))?;
+                let sections: Vec<_> = programs.iter().map(|costs| text(costs, &self.tree)).collect();
+                let has_cost = programs.iter().any(|costs| costs.cost.is_some());
+                let cost_note = if has_cost { COST_NOTE } else { "" };
+                terminal::print_text(&format!("{}\n{WORK_NOTE}{cost_note}", sections.join("\n")))?;
             }
             Format::Json => terminal::print_json(&value!({ "programs": document(&programs) }))?,
         }
@@ -60,7 +63,7 @@ impl Args {
     }
 }
 
-fn text(Costs { source, least, bounds, declared, causes, .. }: &Costs, traced: &[Measure]) -> String {
+fn text(Costs { source, least, bounds, declared, causes, cost, .. }: &Costs, traced: &[Traced]) -> String {
     let mut out = format!("{}\n", mask_line(source));
     _ = writeln!(out, "  {:<12}{:>10}{:>14}{:>14}", "", "least", "worst", "declared");
     for (measure, name) in Measure::ALL.into_iter().zip(["model calls", "depth", "steps", "work"]) {
@@ -74,31 +77,42 @@ fn text(Costs { source, least, bounds, declared, causes, .. }: &Costs, traced: &
         let [least, worst, declared] = [least, worst, declared].map(grouped);
         _ = writeln!(out, "  {name:<12}{least:>10}{worst:>14}{declared:>14}{verdict}");
     }
-    for measure in traced {
-        let causes = causes.get(*measure);
-        // A tree of one leaf would only repeat the table.
-        if causes.len() > 1 || causes.iter().any(|cause| !cause.parts.is_empty()) {
-            _ = writeln!(out, "\n  {} at worst", measure.words(*bounds.get(*measure)));
-            out += &tree(causes);
-        }
+    out.extend(cost.as_ref().map(cost_rows));
+    for traced in traced {
+        out += &match (Measure::ALL.get(*traced as usize), cost) {
+            (Some(measure), _) => tree(&measure.words(*bounds.get(*measure)), causes.get(*measure), grouped),
+            (None, Some(cost)) => tree(&cost.max_cost.to_string(), &cost.causes, |amount| amount.to_string()),
+            (None, None) => String::new(),
+        };
     }
     out
 }
 
-fn tree(causes: &[Cause]) -> String {
+fn cost_rows(WorstCost { max_cost, ceiling, caveats, .. }: &WorstCost) -> String {
+    let verdict = if ceiling.is_some_and(|ceiling| *max_cost > ceiling) { "  above the ceiling" } else { "" };
+    let ceiling = ceiling.map(|ceiling| format!("{ceiling:>#14}")).unwrap_or_default();
+    let row = format!("  {:<22}{max_cost:>14}{ceiling}{verdict}\n", "cost");
+    caveats.iter().fold(row, |rows, caveat| rows + &mask_line(&format!("    {caveat}")) + "\n")
+}
+
+fn tree<A: Copy>(total: &str, causes: &[Cause<A>], shown: fn(A) -> String) -> String {
+    // A tree of one leaf would only repeat the table.
+    if causes.len() < 2 && causes.iter().all(|cause| cause.parts.is_empty()) {
+        return String::new();
+    }
     let mut rows = Vec::new();
     flatten(causes, "", &mut rows);
     let what_width = rows.iter().map(|(what, _)| what.chars().count()).max().unwrap_or(0);
-    let amount_width = rows.iter().map(|(_, cause)| grouped(cause.amount).len()).max().unwrap_or(0);
-    let row = |(what, cause): &(String, &Cause)| {
+    let amount_width = rows.iter().map(|(_, cause)| shown(cause.amount).len()).max().unwrap_or(0);
+    let row = |(what, cause): &(String, &Cause<A>)| {
         let place = format!("{}:{}", cause.source, cause.span.start.line);
-        mask_line(&format!("  {what:<what_width$}  {:>amount_width$}  {place}", grouped(cause.amount))) + "\n"
+        mask_line(&format!("  {what:<what_width$}  {:>amount_width$}  {place}", shown(cause.amount))) + "\n"
     };
-    rows.iter().map(row).collect()
+    format!("\n  {total} at worst\n{}", rows.iter().map(row).collect::<String>())
 }
 
 /// Each cause, depth first, with its words behind the lines of the tree.
-fn flatten<'a>(causes: &'a [Cause], indent: &str, rows: &mut Vec<(String, &'a Cause)>) {
+fn flatten<'a, A>(causes: &'a [Cause<A>], indent: &str, rows: &mut Vec<(String, &'a Cause<A>)>) {
     for (index, cause) in causes.iter().enumerate() {
         let (branch, below) =
             if index + 1 == causes.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };

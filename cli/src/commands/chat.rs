@@ -48,7 +48,7 @@ impl Args {
         while let Some(line) = next_line() {
             let turn = Turn::take(&mut chat, line, &live);
             is_whole &= turn.reply.is_ok() && turn.address.is_some();
-            if !turn.print(self.format, &live)? {
+            if !turn.print(self.format, &live)? || turn.is_out_of_money() {
                 break;
             }
         }
@@ -96,6 +96,10 @@ impl Turn {
         }
     }
 
+    fn is_out_of_money(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.receipt().is_out_of_allowance())
+    }
+
     /// False if nobody reads the replies any more.
     fn print(&self, format: Format, live: &Live) -> Result<bool> {
         let is_read = match (format, &self.reply) {
@@ -118,7 +122,8 @@ impl Turn {
             let receipt =
                 self.address.map(|address| format!("; its receipt is {address}")).unwrap_or_default();
             terminal::note(mask_line(&format!("error: {}", error.message)));
-            terminal::note(format_args!("the chat goes on without this turn{receipt}"));
+            let next = if self.is_out_of_money() { "ends" } else { "goes on" };
+            terminal::note(format_args!("the chat {next} without this turn{receipt}"));
         }
         Ok(is_read)
     }

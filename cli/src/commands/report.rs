@@ -9,10 +9,10 @@ use algal_diagram::{Remarks, Replay, View};
 use super::diagram::{deliver, subject};
 use crate::exit::Result;
 use crate::files;
-use crate::host::HostFlags;
+use crate::host::{HostFlags, PriceFlag};
 use crate::recorded::{Recorded, RunArgs};
-use crate::report::diagnosis;
 use crate::report::receipt::summary;
+use crate::report::{diagnosis, spending};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -22,6 +22,8 @@ pub(crate) struct Args {
     /// Write the page here instead of printing it
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    price: PriceFlag,
     #[command(flatten)]
     host: HostFlags,
 }
@@ -53,7 +55,16 @@ impl Args {
             format!("After this run, the process became uncertain.\n{}", anstream::adapter::strip_str(&text))
         });
         let explanation = ending.into_iter().chain(later).reduce(|first, second| first + "\n" + &second);
-        let remarks = Remarks { replay: Some(replay), explanation };
+        // A process may remember a price from its flags.
+        let process = self.recorded.process(&store)?;
+        let configured = process.as_ref().map_or(&host, |process| process.host()).prices(&program);
+        let prices = self.price.or(&receipt, || configured.unwrap_or_default());
+        let spent = spending::recorded(prices.paid_in(&receipt), &receipt);
+        let costs = receipt.effects.iter().map(|effect| {
+            let cost = prices.of_effect(effect);
+            cost.money.filter(|_| cost.unpriced == 0 && !effect.cached)
+        });
+        let remarks = Remarks { replay: Some(replay), explanation, spent, costs: costs.collect() };
         let view = if program.has_source() { View::Source } else { View::Exact };
         let page = subject.page(view, None, &remarks).map_err(files::about(self.recorded.run.display()))?;
         let inputs = [program.files(), host.input_files(), vec![self.recorded.run.clone()]].concat();

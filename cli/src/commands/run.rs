@@ -133,6 +133,10 @@ pub(super) fn sign_off(run: &Run, live: &Live) {
 
 pub(super) fn tell(run: &Run, live: &Live) {
     report::aftermath::tell(run, live.host.options().overrides.responses.as_deref());
+    report::spending::tell(run.spent());
+    if run.receipt().is_out_of_allowance() {
+        report::spending::tell_shortfall(&live.options, "`algal resume` goes on from the run's receipt");
+    }
 }
 
 fn tally(run: &Run, live: &Live) -> String {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use algal::process::{Process, ProcessError, ProcessOptions, Status, Time, Wait};
 use algal::store::Database;
-use algal::{Cancel, Event};
+use algal::{Allowance, Cancel, Event};
 use algal_contract::{Error, ErrorCode, Value};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -15,7 +15,7 @@ use signal_hook::flag;
 use super::process::{Connection, Output};
 use crate::exit::{Exit, Result};
 use crate::host::Live;
-use crate::report::request;
+use crate::report::{request, spending};
 use crate::{process, terminal};
 
 const GLANCE: Duration = Duration::from_millis(10);
@@ -44,8 +44,12 @@ impl Args {
                 builder.follow_projects().on_event(move |event| hear(event, shows_requests))
             })?;
         run.whole_answers = true;
-        let processes =
-            host.processes().with(ProcessOptions { run, max_recoveries, ..ProcessOptions::default() });
+        let allowance = run.allowance.get_or_insert_with(Allowance::default).clone();
+        let processes = host.processes().with(ProcessOptions {
+            run: run.clone(),
+            max_recoveries,
+            ..ProcessOptions::default()
+        });
         let waiting = if store.exists()? { "" } else { ", once there is a store there" };
         terminal::note(terminal::mask_line(&format!(
             "serving {}{waiting}",
@@ -63,11 +67,18 @@ impl Args {
                     }
                 }
             });
-            let served = processes.serve(self.concurrency.into(), &stop, |moved| report(moved, &output));
+            let served = processes.serve(self.concurrency.into(), &stop, |moved| {
+                report(moved, &output);
+                // No process could go far, and each would be tried again and again.
+                if allowance.is_exhausted() {
+                    stop.cancel();
+                }
+            });
             stop.cancel();
             served
         })?;
-        Ok(Exit::Success)
+        spending::tell(allowance.spent());
+        Ok(Exit::answer(!spending::tell_shortfall(&run, "the processes wait for another worker")))
     }
 }
 
@@ -110,6 +121,7 @@ fn report(moved: std::result::Result<Process, ProcessError>, output: &Output) {
         ("generation", Some(record.generation.into())),
         ("process", Some(process.name().into())),
         ("reason", reason.as_ref().map(Value::from)),
+        ("spent", process.spent().money.map(|_| algal::report::document(&process.spent()))),
         ("status", Some(record.status.as_str().into())),
     ]);
     let text = || {
@@ -120,8 +132,12 @@ fn report(moved: std::result::Result<Process, ProcessError>, output: &Output) {
             _ => " for another try",
         });
         let reason = reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-        Ok(terminal::mask_line(&format!("{now}  {}  {}{waiting}{reason}", process.name(), record.status))
-            + "\n")
+        let spent = process.spent().cost().map(|cost| format!(" (spent {cost})")).unwrap_or_default();
+        Ok(terminal::mask_line(&format!(
+            "{now}  {}  {}{waiting}{reason}{spent}",
+            process.name(),
+            record.status
+        )) + "\n")
     };
     _ = output.print(&json, text);
 }

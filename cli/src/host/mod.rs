@@ -2,6 +2,7 @@
 
 mod allowance;
 mod executors;
+mod prices;
 mod progress;
 mod prompt;
 
@@ -14,7 +15,9 @@ use algal::{Host, HostBuilder, Options, Program, Remedy, RunOptions};
 use algal_contract::Result;
 use algal_contract::admit::Graph;
 
+pub(crate) use self::allowance::plainly;
 pub(crate) use self::executors::{EndpointFlags, ExecutorFlags};
+pub(crate) use self::prices::PriceFlag;
 pub(crate) use self::progress::Progress;
 use self::prompt::Prompt;
 use crate::exit::usage;

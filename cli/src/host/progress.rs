@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use algal::process::NOBODY;
-use algal::{Activity, Event, HostBuilder};
+use algal::{Activity, Event, HostBuilder, Spending};
 use algal_contract::receipt::Effect;
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -35,6 +35,7 @@ struct State {
     tokens: [u64; 2],
     /// Those of them that were cached, and that were reasoning.
     unseen: [u64; 2],
+    paid: Spending,
     /// The cell whose answer is shown as it comes, and its text so far.
     coming: Option<(String, String)>,
     reused: u64,
@@ -99,6 +100,7 @@ impl Progress {
             }
             Activity::Text { path, text } => self.state().show(path, text),
             Activity::Counted { cached, reasoning, .. } => add(&mut self.state().unseen, [cached, reasoning]),
+            Activity::Paid { spending, .. } => self.state().paid += spending,
             Activity::Finished { path, effect } => self.state().finished(path, effect),
             Activity::Reused { .. } => {
                 let mut state = self.state();
@@ -171,7 +173,7 @@ impl State {
         }
         let calls = format!("{} of {}", self.attempts, count(self.budget, "model call"));
         let running = (!self.running.is_empty()).then(|| mask_line(&self.running.join(", ")));
-        let parts = [Some(calls), self.tokens(), running];
+        let parts = [Some(calls), self.tokens(), self.paid.cost(), running];
         let text = self.coming.as_ref().map(|(_, text)| terminal::quoted(text)).unwrap_or_default();
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
         let spinner = self.spinner.get_or_insert_with(|| {

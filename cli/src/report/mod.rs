@@ -11,6 +11,7 @@ mod problems;
 pub(crate) mod receipt;
 pub(crate) mod request;
 mod sarif;
+pub(crate) mod spending;
 pub(crate) mod spot;
 pub(crate) mod text;
 mod window;

@@ -1,6 +1,6 @@
 //! The entry point: every question, as a method of the compiler.
 
-use algal_compiler::{Bounds, Compiler};
+use algal_compiler::{Bounds, Compiler, MostCost, Rates};
 use algal_contract::guide::Guide;
 use algal_contract::{Receipt, Result, Text};
 use text_size::{TextRange, TextSize};
@@ -16,6 +16,9 @@ pub trait Questions {
 
     /// The name of the program in the file `key`, its worst case and its budget.
     fn budget_use(&self, key: &str) -> Option<(TextRange, Bounds, Bounds)>;
+
+    /// The most that the effects in `range` of the file `key` can cost, or with none its program.
+    fn most_cost_of(&self, key: &str, range: Option<TextRange>, rates: &Rates) -> Option<MostCost>;
 
     /// Describes the name or keyword at `offset` of the file `key`.
     fn describe(&self, key: &str, offset: TextSize) -> Option<Description>;
@@ -72,6 +75,10 @@ impl Questions for Compiler {
 
     fn budget_use(&self, key: &str) -> Option<(TextRange, Bounds, Bounds)> {
         semantics::budget_use(self, key)
+    }
+
+    fn most_cost_of(&self, key: &str, range: Option<TextRange>, rates: &Rates) -> Option<MostCost> {
+        semantics::most_cost(self, key, range, rates)
     }
 
     fn describe(&self, key: &str, offset: TextSize) -> Option<Description> {

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use algal_contract::admit::{MemoryCatalog, admit};
+use algal_contract::money::Money;
 use algal_contract::{Error, Manifest, Text};
 use text_size::TextRange;
 
-use crate::bounds::{self, Bounds, Cause, Measure, Meter, Tracer};
+use crate::bounds::{self, Bounds, Cause, Measure, Meter, MostCost, Pricer, Rates, Tracer};
 use crate::db::{Database, Db, File};
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::hir::{self, kebab};
@@ -138,6 +139,10 @@ impl Compiler {
         }
         let passed = |measure| gate::over_ceiling(db, entry, measure, settings.ceilings.get(measure)?);
         compilation.diagnostics.extend(Measure::ALL.into_iter().filter(|_| compiles).filter_map(passed));
+        let ceiling = settings.ceilings.cost.filter(|_| compiles);
+        compilation
+            .diagnostics
+            .extend(ceiling.and_then(|it| gate::over_cost_ceiling(db, entry, &settings.rates, it)));
         compilation
     }
 
@@ -156,7 +161,23 @@ impl Compiler {
     pub fn worst_case(&self, key: &str, measure: Measure) -> Option<Vec<Cause>> {
         self.compile(key, Dialect::Extended).program?;
         let file = self.file(key)?;
-        Some(Tracer { meter: Meter::new(&self.db, file), measure }.file(file))
+        Some(Tracer::Measure(Meter::new(&self.db, file), measure).file(file))
+    }
+
+    /// The most that a run of the program `key` can cost. `None` if no executor has a price.
+    pub fn most_cost(&self, key: &str, rates: &Rates) -> Option<MostCost> {
+        bounds::most_cost(&self.db, self.file(key)?, rates)
+    }
+
+    /// Where that comes from, in billionths.
+    pub fn cost_causes(&self, key: &str, rates: &Rates) -> Vec<Cause> {
+        let trace = |file| Tracer::Money(&self.db, &Pricer::new(&self.db, file, rates)).file(file);
+        self.file(key).map(trace).unwrap_or_default()
+    }
+
+    /// An error if it is above `before`, or is no longer known.
+    pub fn cost_rose(&self, key: &str, rates: &Rates, before: Money) -> Option<Diagnostic> {
+        gate::cost_rose(&self.db, self.file(key)?, rates, before)
     }
 
     /// The text of the file `key` that all ranges refer to: as saved, less a byte order mark.

@@ -1,10 +1,12 @@
 //! Errors for a bound that is higher than a project allows.
 
-use crate::bounds::{self, Measure};
+use algal_contract::money::Money;
+
+use crate::bounds::{self, Measure, Pricer, Rates};
 use crate::db::{Db, File};
 use crate::diagnostic::words::grouped;
 use crate::diagnostic::{Code, Diagnostic, Finding};
-use crate::hir;
+use crate::{hir, lower};
 
 pub(crate) fn over_ceiling(db: &dyn Db, file: File, measure: Measure, ceiling: u64) -> Option<Diagnostic> {
     let message =
@@ -31,6 +33,64 @@ pub(crate) fn bound_rose(db: &dyn Db, file: File, measure: Measure, before: u64)
         message,
         "if that is meant, record it with `--update-baseline`",
     )
+}
+
+pub(crate) fn over_cost_ceiling(
+    db: &dyn Db,
+    file: File,
+    rates: &Rates,
+    ceiling: Money,
+) -> Option<Diagnostic> {
+    let message = |now| format!("a run can cost {now}, and the ceiling is {ceiling:#}");
+    dearer(
+        db,
+        file,
+        rates,
+        ceiling,
+        Code::OverCeiling,
+        message,
+        "make the program cheaper, or raise the ceiling",
+    )
+}
+
+pub(crate) fn cost_rose(db: &dyn Db, file: File, rates: &Rates, before: Money) -> Option<Diagnostic> {
+    let message = |now| format!("the most that a run can cost rose from {before:#} to {now:#}");
+    dearer(
+        db,
+        file,
+        rates,
+        before,
+        Code::BoundRose,
+        message,
+        "if that is meant, record it with `--update-baseline`",
+    )
+}
+
+/// A request with no price could cost anything, so it passes every limit.
+fn dearer(
+    db: &dyn Db,
+    file: File,
+    rates: &Rates,
+    limit: Money,
+    code: Code,
+    message: impl Fn(Money) -> String,
+    advice: &str,
+) -> Option<Diagnostic> {
+    let most = Pricer::new(db, file, rates).most(&lower::lower(db, file).plan, |_| true);
+    let name = &hir::module(db, file).program.as_ref()?.name;
+    let Some(now) = most.whole() else {
+        let message = format!(
+            "the cost cannot be held to {limit:#}: there is no price for {}",
+            most.unpriced_in_words()
+        );
+        let finding = Finding::new(code, name.loc, message).help("give the executor a `price` in algal.toml");
+        return Some(finding.place(db, file));
+    };
+    let help = format!(
+        "{advice}; the cost assumes every request at `max_context_bytes` and `max_tokens`, and `algalc bounds` shows where it goes"
+    );
+    let finding = (now > limit).then(|| Finding::new(code, name.loc, message(now)).help(help))?;
+    Some(bounds::blame_cost(db, file, &Pricer::new(db, file, rates), finding).place(db, file))
 }
 
 fn above(

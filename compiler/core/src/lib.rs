@@ -57,7 +57,7 @@ pub mod types;
 
 /// The standard library, which every [`Compiler`] sees beside its [`Sources`].
 pub use algal_stdlib as stdlib;
-pub use bounds::{Bounds, Cause, Measure};
+pub use bounds::{Bounds, Cause, Measure, MostCost, Rate, Rates};
 pub use compiler::{Compilation, Compiler, Parameter, Program};
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, ImportSite, Label, Level, Location, Severity};
 pub use library::LibraryImport;

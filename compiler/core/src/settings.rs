@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::bounds::Measure;
+use algal_contract::money::Money;
+
+use crate::bounds::{Measure, Rates};
 use crate::diagnostic::{Code, Level};
 
 /// How [`Compiler::check`](crate::Compiler::check) judges a program. None of it changes a manifest.
@@ -14,6 +16,8 @@ pub struct Settings {
     pub levels: BTreeMap<Code, Level>,
     /// The highest worst cases to accept.
     pub ceilings: Ceilings,
+    /// What its executors charge.
+    pub rates: Rates,
 }
 
 /// Which language to accept.
@@ -37,6 +41,8 @@ pub struct Ceilings {
     pub steps: Option<u64>,
     /// On work units.
     pub work: Option<u64>,
+    /// On money.
+    pub cost: Option<Money>,
 }
 
 impl Settings {

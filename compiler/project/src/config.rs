@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use algal_compiler::{Ceilings, Code, Dialect, Level, Settings};
+use algal_compiler::{Ceilings, Code, Dialect, Level, Rate, Rates, Settings};
 use algal_options::{Limits, Mistake, Options, OptionsError, suggest};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
@@ -72,7 +72,9 @@ impl Config {
                 depth: limits.max_depth,
                 steps: limits.max_steps,
                 work: limits.max_work,
+                cost: limits.max_cost,
             },
+            rates: rates(&self.options),
         }
     }
 
@@ -84,6 +86,22 @@ impl Config {
         let below = path.strip_prefix(&self.folder);
         below.is_ok_and(|below| patterns.matched_path_or_any_parents(below, is_folder).is_ignore())
     }
+}
+
+/// As a host routes: an entry under `[routes]` wins over an executor's name, and with no `default` the first answers.
+fn rates(options: &Options) -> Rates {
+    let Options { executors, routes, .. } = options;
+    let executor = |route: &str| executors.get(routes.get(route).map_or(route, String::as_str));
+    let routed = executors.keys().chain(routes.keys()).map(|route| (Some(route.clone()), executor(route)));
+    let all = routed.chain([(None, executor("default").or(executors.values().next()))]);
+    let priced = all.filter_map(|(route, executor)| {
+        let it = executor?;
+        Some((
+            route,
+            Rate { price: it.price?, reply_tokens: it.standing_limit(), context_tokens: it.context_tokens },
+        ))
+    });
+    Rates(priced.collect())
 }
 
 fn source_root(folder: &Path, given: Option<&Path>) -> Result<PathBuf, Mistake> {

@@ -4,4 +4,4 @@ mod amount;
 mod price;
 
 pub use amount::Money;
-pub use price::{FRAME_TOKENS, MostTokens, Price, Tokens};
+pub use price::{MostTokens, Price, REPLY_TOKENS, Tokens};

@@ -10,8 +10,10 @@ use crate::{Error, ErrorCode};
 
 const MILLION: u128 = 1_000_000;
 
+/// Under a limit on cost, the limit on a reply that has no other. A provider's own could cost dollars.
+pub const REPLY_TOKENS: u64 = 4_096;
 /// What a server may add to a request: its chat template, and its own words about tools and schemas.
-pub const FRAME_TOKENS: u64 = 600;
+const FRAME_TOKENS: u64 = 600;
 /// The dearest known is 48,169, for a large picture at `gpt-4o-mini`.
 const PICTURE_TOKENS: u64 = 50_000;
 /// A PDF's size says nothing of its pages, so it may fill the model's context.

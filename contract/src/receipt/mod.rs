@@ -131,6 +131,13 @@ impl Receipt {
         self.outcome == Outcome::Suspended && self.effects.last().is_some_and(Effect::is_cancellation)
     }
 
+    /// Whether the run is suspended because its host's limit on cost or calls had no room for a request.
+    pub fn is_out_of_allowance(&self) -> bool {
+        let error = self.effects.last().and_then(|effect| effect.result.as_ref().err());
+        self.outcome == Outcome::Suspended
+            && error.and_then(crate::Reason::of) == Some(crate::Reason::AllowanceSpent)
+    }
+
     /// The error of the write with no known outcome that stopped the run, if one did.
     pub fn uncertain_write(&self) -> Option<&Error> {
         self.effects.last().filter(|effect| effect.is_uncertain_write())?.result.as_ref().err()

@@ -62,6 +62,12 @@ impl Analysis {
                 most.depth,
                 declared.depth
             );
+            let cost = self.compiler.most_cost(key, &self.rates).filter(|_| most.agent_calls > 0);
+            let title = match cost {
+                Some(cost) if cost.whole().is_some() => format!("{title} · {}", cost.money),
+                Some(cost) => format!("{title} · {} and calls with no price", cost.money),
+                None => title,
+            };
             Lens { range, title, test: None }
         });
         // The library is not on disk, so there is no file to run.

@@ -1,7 +1,7 @@
 //! What a name or an effect is, what it costs, and what a model sees of it.
 
 use algal_analysis::{Description, Questions, Sight};
-use algal_compiler::{Bounds, Measure, TextRange, TextSize};
+use algal_compiler::{Bounds, Measure, MostCost, TextRange, TextSize};
 use algal_prompt::{Enforcer, Task};
 
 use crate::{Analysis, markdown};
@@ -18,8 +18,12 @@ pub struct Hover {
 impl Analysis {
     /// The tooltip for the word at `offset`.
     pub fn hover(&self, key: &str, offset: TextSize) -> Option<Hover> {
-        let Description { range, code, doc, remark, source, narrowed_from, cost, sight } =
+        let Description { range, code, doc, remark, source, narrowed_from, cost, costed, sight } =
             self.compiler.describe(key, offset)?;
+        let asks = cost.is_some_and(|cost| cost.agent_calls > 0);
+        let money = costed
+            .filter(|_| asks)
+            .and_then(|(key, range)| self.compiler.most_cost_of(&key, range, &self.rates));
         let sections = [
             Some(markdown::fenced(&code)),
             narrowed_from.and_then(|ty| markdown::prose(&format!("Narrowed here from `{ty}`."))),
@@ -27,6 +31,7 @@ impl Analysis {
             remark.as_deref().and_then(markdown::prose),
             source.and_then(|key| markdown::prose(&format!("Declared in `{key}`."))),
             cost.map(worst_case),
+            money.filter(|money| *money != MostCost::default()).map(|money| worst_cost(&money)),
             sight.map(seen),
         ];
         Some(Hover { range, markdown: sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n") })
@@ -45,6 +50,11 @@ fn worst_case(cost: Bounds) -> String {
         Measure::Steps.words(cost.steps),
         Measure::Work.words(cost.work)
     )
+}
+
+fn worst_cost(cost: &MostCost) -> String {
+    let amount = format!("**Costs at most** {}, with every request at its limits.", cost.money);
+    [vec![amount], cost.caveats()].concat().join(" ")
 }
 
 fn seen(sight: Sight) -> String {

@@ -49,6 +49,8 @@ pub struct Analysis {
     pub files: Arc<[Text]>,
     /// The language that the project accepts. No completion, action or rename leads out of it.
     pub dialect: Dialect,
+    /// What the project's executors charge.
+    pub rates: algal_compiler::Rates,
 }
 
 /// Edits to one file. They do not overlap.

@@ -54,12 +54,18 @@ impl<'a> Scope<'a> {
         documents: &'a BTreeMap<Name, Document>,
         editor: &'a Editor,
     ) -> Scope<'a> {
-        let analysis = Analysis { compiler: project.compiler.clone(), files, dialect: Dialect::default() };
+        let analysis = Analysis {
+            compiler: project.compiler.clone(),
+            files,
+            dialect: Dialect::default(),
+            rates: Default::default(),
+        };
         Scope { analysis, editor, home, project, documents, files: RefCell::default() }
     }
 
     pub(crate) fn view(mut self, place: Place) -> Option<View<'a>> {
-        self.analysis.dialect = place.settings().dialect;
+        let settings = place.settings();
+        (self.analysis.dialect, self.analysis.rates) = (settings.dialect, settings.rates);
         self.analysis.compiler.text(&place.key)?;
         let lines = self.file(&place.key)?.lines;
         Some(View { scope: self, place, lines })

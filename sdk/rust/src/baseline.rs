@@ -1,21 +1,27 @@
-//! `algal.baseline.v1`: the bounds that each program had when someone last agreed to them.
+//! `algal.baseline.v1` and `v2`: the bounds that each program had when someone last agreed to them.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use algal_compiler::{Bounds, Diagnostic, Measure};
+use algal_compiler::{Bounds, Diagnostic, Measure, Rates};
+use algal_contract::money::Money;
 use algal_contract::{Error, ErrorCode, Result, Value};
 use algal_fmt::LineEnd;
 
+use crate::convert::{document, from_value};
 use crate::files;
 use crate::findings::Findings;
 use crate::program::Program;
 use crate::report::ByMeasure;
 
 const CONTRACT: &str = "algal.baseline.v1";
+/// The same with a `maxCost`, which a reader of the first would neither check nor keep.
+const PRICED_CONTRACT: &str = "algal.baseline.v2";
+const COST: &str = "maxCost";
 
 type Amounts = ByMeasure<u64>;
+type Programs = BTreeMap<String, (Amounts, Option<Money>)>;
 
 /// The bounds that each program had when someone last agreed to them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,7 +29,7 @@ pub struct Baseline {
     path: PathBuf,
     /// The file's folder, with links resolved. The paths in it start here.
     folder: PathBuf,
-    programs: BTreeMap<String, Amounts>,
+    programs: Programs,
 }
 
 impl Baseline {
@@ -48,38 +54,47 @@ impl Baseline {
 
     /// The recorded bounds of the program in `file`. Nothing guards a program until it has some.
     pub fn get(&self, file: &Path) -> Option<ByMeasure<u64>> {
-        self.programs.get(&self.name(file)).copied()
+        self.programs.get(&self.name(file)).map(|(amounts, _)| *amounts)
+    }
+
+    /// The most that it could cost then, if all its requests had a price.
+    pub fn cost(&self, file: &Path) -> Option<Money> {
+        self.programs.get(&self.name(file))?.1
     }
 
     /// An error for each bound of the program that is above its record, at what makes it so.
     pub fn check(&self, program: &Program) -> Option<Findings> {
         let files = &program.source.as_ref()?.files;
-        Some(files.with(self.rises(files))).filter(|found| !found.diagnostics.is_empty())
+        Some(files.with(self.rises(files, &program.settings().rates)))
+            .filter(|found| !found.diagnostics.is_empty())
     }
 
     /// The same for an entry that compiles.
     #[doc(hidden)]
-    pub fn rises(&self, files: &Findings) -> Vec<Diagnostic> {
-        let Some((before, compiler)) = self.get(&files.root.real_path(&files.entry)).zip(files.compiler())
-        else {
+    pub fn rises(&self, files: &Findings, rates: &Rates) -> Vec<Diagnostic> {
+        let recorded = self.programs.get(&self.name(&files.root.real_path(&files.entry)));
+        let Some(((before, cost), compiler)) = recorded.zip(files.compiler()) else {
             return Vec::new();
         };
         Measure::ALL
             .into_iter()
             .filter_map(|of| compiler.bound_rose(&files.entry, of, *before.get(of)))
+            .chain(cost.and_then(|cost| compiler.cost_rose(&files.entry, rates, cost)))
             .collect()
     }
 
-    /// The file's text with these bounds recorded. Any other program keeps its record for as long as its file exists.
-    pub fn updated(&self, bounds: impl IntoIterator<Item = (PathBuf, Bounds)>) -> String {
+    /// The file's text with these bounds and costs recorded. Any other program keeps its record for as long as its file
+    /// exists.
+    pub fn updated(&self, bounds: impl IntoIterator<Item = (PathBuf, Bounds, Option<Money>)>) -> String {
         let mut programs = self.programs.clone();
         programs.retain(|name, _| self.folder.join(name).exists());
-        programs.extend(bounds.into_iter().map(|(file, bounds)| (self.name(&file), bounds.into())));
+        programs
+            .extend(bounds.into_iter().map(|(file, bounds, cost)| (self.name(&file), (bounds.into(), cost))));
         let saved = self.path.is_file().then(|| fs::read_to_string(&self.path).ok()).flatten();
         LineEnd::of(&saved.unwrap_or_default()).apply(&print(&programs))
     }
 
-    fn at(path: &Path, programs: BTreeMap<String, Amounts>) -> Result<Baseline> {
+    fn at(path: &Path, programs: Programs) -> Result<Baseline> {
         let folder = dunce::canonicalize(path.with_file_name(".")).map_err(files::unwritable(path))?;
         Ok(Baseline { path: path.into(), folder, programs })
     }
@@ -93,11 +108,11 @@ impl Baseline {
     }
 }
 
-fn parse(document: &Value) -> Result<BTreeMap<String, Amounts>> {
+fn parse(document: &Value) -> Result<Programs> {
     let wrong = |message: String| Error::new(ErrorCode::ParseFailed, message);
-    if document.get("contract").and_then(Value::as_str) != Some(CONTRACT) {
+    if !matches!(document.get("contract").and_then(Value::as_str), Some(CONTRACT | PRICED_CONTRACT)) {
         return Err(wrong(format!(
-            "not a baseline that this version reads: `contract` must be \"{CONTRACT}\""
+            "not a baseline that this version reads: `contract` must be \"{CONTRACT}\" or \"{PRICED_CONTRACT}\""
         )));
     }
     let programs = document.get("programs").and_then(Value::as_map);
@@ -108,7 +123,9 @@ fn parse(document: &Value) -> Result<BTreeMap<String, Amounts>> {
             let number = bounds.get(key).and_then(whole_number);
             *amount = number.ok_or_else(|| wrong(format!("`{key}` of `{name}` must be a whole number")))?;
         }
-        parsed.insert(name.to_string(), amounts);
+        let cost = bounds.get(COST).map(from_value).transpose();
+        let cost = cost.map_err(|_| wrong(format!("`{COST}` of `{name}` must be an amount of money")))?;
+        parsed.insert(name.to_string(), (amounts, cost));
     }
     Ok(parsed)
 }
@@ -120,12 +137,14 @@ fn whole_number(value: &Value) -> Option<u64> {
 }
 
 /// One line for each program, so that a diff shows whose bounds moved.
-fn print(programs: &BTreeMap<String, Amounts>) -> String {
-    let line = |(name, amounts): (&String, &Amounts)| {
+fn print(programs: &Programs) -> String {
+    let line = |(name, (amounts, cost)): (&String, &(Amounts, Option<Money>))| {
+        let counts = Amounts::NAMES.iter().zip(amounts.0).map(|(key, n)| format!("\"{key}\": {n}"));
         let members: Vec<_> =
-            Amounts::NAMES.iter().zip(amounts.0).map(|(key, n)| format!("\"{key}\": {n}")).collect();
+            counts.chain(cost.map(|cost| format!("\"{COST}\": {}", document(&cost)))).collect();
         format!("\n    {}: {{ {} }}", Value::from(name), members.join(", "))
     };
     let lines = programs.iter().map(line).collect::<Vec<_>>().join(",");
-    format!("{{\n  \"contract\": \"{CONTRACT}\",\n  \"programs\": {{{lines}\n  }}\n}}\n")
+    let contract = if programs.values().any(|(_, cost)| cost.is_some()) { PRICED_CONTRACT } else { CONTRACT };
+    format!("{{\n  \"contract\": \"{contract}\",\n  \"programs\": {{{lines}\n  }}\n}}\n")
 }

@@ -45,8 +45,8 @@ pub mod vendor;
 pub mod words;
 
 pub use algal_compiler::{
-    Bounds, Code, Diagnostic, Dialect, Edit, Fix, ImportSite, Label, Location, Measure, Position, ReadError,
-    Severity, Sources, Span, TextRange,
+    Bounds, Code, Diagnostic, Dialect, Edit, Fix, ImportSite, Label, Location, Measure, MostCost, Position,
+    ReadError, Severity, Sources, Span, TextRange,
 };
 pub use algal_contract::admit::ToolSignature;
 pub use algal_contract::image::Image;

@@ -195,11 +195,19 @@ impl Run {
         let ending = match (receipt.outcome, &receipt.failure) {
             (_, Some(failure)) => Some(failed(failure.path.as_ref(), &failure.error)),
             (Outcome::Complete, None) => None,
-            (Outcome::Suspended, None) => Some(Problem::plain(receipt.waiting_at(), "waiting for an answer")),
+            (Outcome::Suspended, None) => Some(Problem::plain(receipt.waiting_at(), why_suspended(receipt))),
             (Outcome::Stuck | Outcome::Failed, None) => Some(Problem::plain(None, "no cell can run")),
         };
         let handled = handled_failures(receipt).into_iter().map(|(path, error)| failed(Some(path), error));
         Diagnosis { handled: handled.collect(), ending }
+    }
+}
+
+pub(crate) fn why_suspended(receipt: &Receipt) -> &'static str {
+    if receipt.is_out_of_allowance() {
+        "stopped by the limit on cost or calls"
+    } else {
+        "waiting for an answer"
     }
 }
 

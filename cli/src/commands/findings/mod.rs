@@ -6,7 +6,7 @@ mod watch;
 
 use std::path::{Path, PathBuf};
 
-use algal::{Baseline, Bounds, Findings, Program};
+use algal::{Baseline, Bounds, Findings, Money, Program};
 use algal_compiler::{Ceilings, Compilation, Compiler, Dialect, Severity};
 use algal_contract::{Error, ErrorCode};
 use algal_project::{Discovery, Entry};
@@ -49,6 +49,9 @@ pub(crate) struct Args {
     /// Fail a program that can take more work units, with every value at its limit
     #[arg(long, value_name = "N", help_heading = "Bounds")]
     max_work: Option<u64>,
+    /// Fail a program that can cost more, at the prices in algal.toml
+    #[arg(long, value_name = "AMOUNT", value_parser = host::plainly::<Money>, allow_negative_numbers = true, help_heading = "Bounds")]
+    max_cost: Option<Money>,
     /// Fail a program whose bounds rose above those in this file
     #[arg(long, value_name = "FILE", help_heading = "Bounds")]
     baseline: Option<PathBuf>,
@@ -119,6 +122,7 @@ impl Args {
             depth: self.max_depth.or(configured.depth),
             steps: self.max_steps.or(configured.steps),
             work: self.max_work.or(configured.work),
+            cost: self.max_cost.or(configured.cost),
         }
     }
 
@@ -145,19 +149,24 @@ impl Args {
                 compiler.work_ahead(&entry.key);
             }
             let Compilation { diagnostics, program, .. } = self.check(entry, compiler);
+            let rates = entry.settings().rates;
             let mut findings =
                 Findings::new(entry.root.clone(), entry.key.clone(), compiler.clone(), diagnostics);
             if let Some(baseline) = compared.filter(|_| program.is_some()) {
-                findings.diagnostics.extend(baseline.rises(&findings));
+                findings.diagnostics.extend(baseline.rises(&findings, &rates));
             }
             collector.add(&findings);
-            program.map(|program| Checked::of_source(entry, &program, style))
+            program.map(|program| {
+                let cost = compiler.most_cost(&entry.key, &rates).and_then(|most| most.whole());
+                Checked::of_source(entry, &program, cost, style)
+            })
         });
         let problems = collector.finish();
         if let Some(baseline) = &plan.baseline {
             let bounds = plan.sources.entries.iter().zip(&programs);
-            let bounds =
-                bounds.filter_map(|(entry, program)| Some((entry.path(), program.as_ref()?.bounds()?)));
+            let bounds = bounds.filter_map(|(entry, program)| {
+                program.as_ref()?.bounds().map(|(bounds, cost)| (entry.path(), bounds, cost))
+            });
             if self.update_baseline {
                 files::write_all(&[(baseline.path(), baseline.updated(bounds))], &[])?;
             } else {
@@ -192,13 +201,15 @@ impl Plan {
 }
 
 /// A new program passes, but nothing guards it until it is recorded.
-fn note_unrecorded(baseline: &Baseline, checked: impl Iterator<Item = (PathBuf, Bounds)>) {
-    let new: Vec<_> = checked.map(|(file, _)| file).filter(|file| baseline.get(file).is_none()).collect();
-    if let Some(first) = new.first() {
+fn note_unrecorded(baseline: &Baseline, checked: impl Iterator<Item = (PathBuf, Bounds, Option<Money>)>) {
+    let (new, mut uncosted): (Vec<_>, Vec<_>) = checked.partition(|(file, ..)| baseline.get(file).is_none());
+    uncosted.retain(|(file, _, cost)| cost.is_some() && baseline.cost(file).is_none());
+    for (what, programs) in [("record", new), ("cost", uncosted)] {
+        let Some((first, ..)) = programs.first() else { continue };
         let (path, programs, first) =
-            (baseline.path().display(), count(new.len(), "program"), first.display());
+            (baseline.path().display(), count(programs.len(), "program"), first.display());
         terminal::warn(format_args!(
-            "{path} has no record of {programs}, such as {first}; `--update-baseline` adds them"
+            "{path} has no {what} of {programs}, such as {first}; `--update-baseline` adds them"
         ));
     }
 }

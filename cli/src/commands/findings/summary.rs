@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use algal::Money;
 use algal::report::ByMeasure;
 use algal_compiler::{Bounds, Program};
 use algal_contract::{Digest, Manifest};
@@ -32,6 +33,8 @@ enum Form {
         files: usize,
         #[serde(serialize_with = "by_measure")]
         bounds: Bounds,
+        #[serde(rename = "maxCost", skip_serializing_if = "Option::is_none")]
+        cost: Option<Money>,
     },
     Manifest {
         #[serde(skip)]
@@ -44,8 +47,8 @@ fn by_measure<S: serde::Serializer>(bounds: &Bounds, serializer: S) -> Result<S:
 }
 
 impl Checked {
-    pub(super) fn of_source(entry: &Entry, program: &Program, style: Style) -> Checked {
-        let form = Form::Source { files: program.files.len(), bounds: program.bounds };
+    pub(super) fn of_source(entry: &Entry, program: &Program, cost: Option<Money>, style: Style) -> Checked {
+        let form = Form::Source { files: program.files.len(), bounds: program.bounds, cost };
         let digest = (style == Style::Json).then(|| program.manifest.digest());
         let extensions = extensions::of_manifests(&program.manifest, &program.modules);
         Checked { path: entry.path().display().to_string(), digest, extensions, form }
@@ -56,9 +59,9 @@ impl Checked {
         Checked { path: path.display().to_string(), digest: Some(manifest.digest()), extensions, form }
     }
 
-    pub(super) fn bounds(&self) -> Option<Bounds> {
+    pub(super) fn bounds(&self) -> Option<(Bounds, Option<Money>)> {
         match self.form {
-            Form::Source { bounds, .. } => Some(bounds),
+            Form::Source { bounds, cost, .. } => Some((bounds, cost)),
             Form::Manifest { .. } => None,
         }
     }
@@ -91,9 +94,13 @@ pub(super) fn verdict(programs: &[Checked], without_program: usize) -> String {
         };
     };
     let facts = match form {
-        Form::Source { files, bounds } => {
+        Form::Source { files, bounds, cost } => {
             let calls = count(bounds.agent_calls, "model call");
-            format!("{}, at most {calls}, depth {}", count(files, "file"), bounds.depth)
+            let cost = cost
+                .filter(|_| bounds.agent_calls > 0)
+                .map(|cost| format!(" and {cost}"))
+                .unwrap_or_default();
+            format!("{}, at most {calls}{cost}, depth {}", count(files, "file"), bounds.depth)
         }
         Form::Manifest { cells } => count(cells, "cell"),
     };

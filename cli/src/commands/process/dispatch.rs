@@ -11,7 +11,7 @@ use super::Output;
 use crate::commands::parse_digest;
 use crate::exit::{Exit, Result};
 use crate::host::{ExecutorFlags, HostFlags, Live};
-use crate::report::aftermath;
+use crate::report::{aftermath, spending};
 use crate::{process, terminal};
 
 #[derive(clap::Args)]
@@ -88,6 +88,7 @@ pub(super) fn conclude(process: &Process, output: &Output, in_full: bool) -> Res
         }
         terminal::print_json(&json)?;
     }
+    spending::tell(process.spent());
     Ok(Exit::answer(matches!(process.status(), Status::SUSPENDED | Status::Ran(Outcome::Complete))))
 }
 
@@ -132,6 +133,7 @@ impl Schedule {
     pub(super) fn run(self, store: &Database) -> Result {
         let pass = self.connection.processes(ProcessOptions::default(), store)?.schedule()?;
         let (mut has_failed, mut has_tried) = (false, false);
+        let mut spent = algal::Spending::default();
         let told = pass.map(|moved| {
             moved.map(|process| {
                 let ending = process::failure(&process).inspect(|_| has_failed = true);
@@ -139,6 +141,7 @@ impl Schedule {
                     obstacle(&process).map(|reason| format!("`{}` waits: {reason}", process.name()));
                 ending.or(waiting).inspect(|line| terminal::note(terminal::mask_line(line)));
                 has_tried = true;
+                spent += process.spent();
                 (!process.was_idle()).then(|| process.head().clone())
             })
         });
@@ -148,6 +151,7 @@ impl Schedule {
         let json = value!({ "ticks": dispatched.len(), "processes": listed });
         let if_none = if has_tried || !is_whole { "nothing could go on" } else { "nothing was due" };
         self.output.print(&json, || Ok(super::show::listing(&dispatched, if_none, store)))?;
+        spending::tell(spent);
         Ok(Exit::answer(is_whole && !has_failed))
     }
 }

@@ -2,6 +2,7 @@
 
 mod answers;
 mod attachments;
+mod costs;
 mod dialogues;
 mod endpoints;
 mod failures;

@@ -1,9 +1,9 @@
 //! The worst case of a piece of a program, which can be told even when the program has errors.
 
-use algal_compiler::bounds::{self, Bounds, Measure, Meter, Path};
+use algal_compiler::bounds::{self, Bounds, Measure, Meter, MostCost, Path, Pricer, Rates};
 use algal_compiler::db::{Db, File};
 use algal_compiler::hir::{self, Effect, ExprKind};
-use algal_compiler::lower::{self, Place, Plan};
+use algal_compiler::lower::{self, Cell, Plan};
 use algal_compiler::{Compiler, check};
 use text_size::{TextRange, TextSize};
 
@@ -18,18 +18,36 @@ pub enum Note {
 
 /// What the cells written inside `range` use at worst, in one run of the block that holds them.
 pub(super) fn within(db: &dyn Db, file: File, range: TextRange) -> Bounds {
-    let (module, spans) = (hir::module(db, file), hir::spans(db, file));
-    let is_inside = |place: Place| range.contains_range(spans[place.loc(module)]);
-    let plans = lower::lower(db, file).plan.with_generated();
-    let outermost = plans.into_iter().find(|plan| plan.cells.iter().any(|cell| is_inside(cell.mark.place)));
+    let (outermost, is_inside) = cells_in(db, file, range);
     let price = |plan: &Plan| {
         let mut parts = Meter::new(db, file).cells(plan);
-        for (_, part) in plan.cells.iter().zip(&mut parts).filter(|(cell, _)| !is_inside(cell.mark.place)) {
+        for (_, part) in plan.cells.iter().zip(&mut parts).filter(|(cell, _)| !is_inside(cell)) {
             *part = Default::default();
         }
         Bounds::from_fn(|measure| Path::dearest(plan, &parts, measure).total)
     };
     outermost.map(price).unwrap_or_default()
+}
+
+/// The same in money, for the cells in `range` or for the whole program.
+pub(crate) fn most_cost(
+    compiler: &Compiler,
+    key: &str,
+    range: Option<TextRange>,
+    rates: &Rates,
+) -> Option<MostCost> {
+    let Some(range) = range.filter(|_| !rates.0.is_empty()) else { return compiler.most_cost(key, rates) };
+    let (db, file) = (compiler.db(), compiler.file(key)?);
+    let (outermost, is_inside) = cells_in(db, file, range);
+    Some(Pricer::new(db, file, rates).most(outermost?, is_inside))
+}
+
+/// The outermost plan with a cell that is written inside `range`, and the test for that.
+fn cells_in(db: &dyn Db, file: File, range: TextRange) -> (Option<&Plan>, impl Fn(&Cell) -> bool) {
+    let (module, spans) = (hir::module(db, file), hir::spans(db, file));
+    let is_inside = move |cell: &Cell| range.contains_range(spans[cell.mark.place.loc(module)]);
+    let plans = lower::lower(db, file).plan.with_generated();
+    (plans.into_iter().find(|plan| plan.cells.iter().any(is_inside)), is_inside)
 }
 
 pub(crate) fn notes(compiler: &Compiler, key: &str) -> Vec<(TextSize, Note)> {

@@ -8,7 +8,7 @@ pub mod typing;
 mod written;
 
 pub use cost::Note;
-pub(crate) use cost::{budget_use, notes};
+pub(crate) use cost::{budget_use, most_cost, notes};
 pub(crate) use describe::describe;
 pub use describe::{Description, Sight};
 pub use occurrences::{Form, ImportPath, NameKind, Names, Obstacle, Occurrence};

@@ -87,6 +87,10 @@ impl<'a> Run<'a> {
             candidates.range(below.as_str()..).next().is_none_or(|(next, _)| !next.starts_with(&below))
         };
         let latest = candidates.values().rev().filter(|(path, _)| is_deepest(path)).max_by_key(|(_, at)| at);
+        if self.receipt.is_out_of_allowance() {
+            let message = "the run stopped here, before its limit on cost or calls could be passed".into();
+            return self.issue(IssueKind::Suspension, latest.map(|(path, _)| *path), message, |_| None);
+        }
         let message = "the run is waiting for an answer".into();
         self.issue(IssueKind::Suspension, latest.map(|(path, _)| *path), message, cause::of_suspension)
     }

@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::{Measure, Meter, Path, Summary};
+use algal_contract::money::Money;
+
+use super::{Measure, Meter, Path, Pricer};
 use crate::db::{Db, File};
 use crate::diagnostic::words::{counted, key};
 use crate::diagnostic::{Finding, Location};
@@ -55,36 +57,72 @@ pub(crate) fn blame(db: &dyn Db, file: File, measure: Measure, finding: Finding)
     })
 }
 
+/// Adds labels for the effects that cost most money on the dearest path of `file`.
+pub(crate) fn blame_cost(db: &dyn Db, file: File, pricer: &Pricer, finding: Finding) -> Finding {
+    let (module, plan) = (hir::module(db, file), &lower::lower(db, file).plan);
+    let amounts = pricer.cells(plan);
+    let path = Path::dearest_sum(plan, &amounts);
+    let mut causes: Vec<_> = plan
+        .cells
+        .iter()
+        .zip(amounts)
+        .filter(|(cell, amount)| *amount > 0 && path.takes(plan, cell.arm))
+        .collect();
+    causes.sort_by_key(|(_, amount)| Reverse(*amount));
+    causes.into_iter().take(SHOWN_CAUSES).fold(finding, |finding, (cell, amount)| {
+        let message = format!("{}: up to {}", construct(module, cell), Money::from_nanos(amount));
+        finding.label(Origin { file, loc: cell.mark.place.loc(module) }, message)
+    })
+}
+
 /// Follows the dearest path of a program into its children.
-pub(crate) struct Tracer<'db> {
-    pub(crate) meter: Meter<'db>,
-    pub(crate) measure: Measure,
+pub(crate) enum Tracer<'db> {
+    Measure(Meter<'db>, Measure),
+    /// Its amounts are in billionths.
+    Money(&'db dyn Db, &'db Pricer<'db>),
 }
 
 /// One plan, priced.
 struct Priced<'a> {
     file: File,
     plan: &'a Plan,
-    parts: Vec<Summary>,
+    amounts: Vec<u64>,
     path: Path,
 }
 
 impl Tracer<'_> {
     pub(crate) fn file(&self, file: File) -> Vec<Cause> {
-        self.plan(file, &lower::lower(self.meter.db, file).plan)
+        self.plan(file, &lower::lower(self.db(), file).plan)
     }
 
     fn plan(&self, file: File, plan: &Plan) -> Vec<Cause> {
-        let parts = self.meter.cells(plan);
-        let path = Path::dearest(plan, &parts, self.measure);
-        self.arm(&Priced { file, plan, parts, path }, None)
+        let (path, amounts) = match *self {
+            Tracer::Measure(meter, measure) => {
+                let parts = meter.cells(plan);
+                (
+                    Path::dearest(plan, &parts, measure),
+                    parts.iter().map(|part| part.most.get(measure)).collect(),
+                )
+            }
+            Tracer::Money(_, pricer) => {
+                let amounts = pricer.cells(plan);
+                (Path::dearest_sum(plan, &amounts), amounts)
+            }
+        };
+        self.arm(&Priced { file, plan, amounts, path }, None)
+    }
+
+    fn db(&self) -> &dyn Db {
+        match self {
+            Tracer::Measure(meter, _) => meter.db,
+            Tracer::Money(db, _) => *db,
+        }
     }
 
     fn arm(&self, priced: &Priced, arm: Option<ArmId>) -> Vec<Cause> {
-        let module = hir::module(self.meter.db, priced.file);
+        let module = hir::module(self.db(), priced.file);
         let cause = |cell: &Cell, what: String, amount, parts| {
-            let location =
-                Origin { file: priced.file, loc: cell.mark.place.loc(module) }.location(self.meter.db);
+            let location = Origin { file: priced.file, loc: cell.mark.place.loc(module) }.location(self.db());
             Cause { what, location, amount, parts }
         };
         let titled = |cell: &Cell, what: &str| {
@@ -96,7 +134,7 @@ impl Tracer<'_> {
         let mut causes = Vec::new();
         let mut plain: Vec<(&Cell, u64)> = Vec::new();
         for (index, cell) in priced.plan.cells.iter().enumerate().filter(|(_, cell)| cell.arm == arm) {
-            let amount = priced.parts[index].most.get(self.measure);
+            let amount = priced.amounts[index];
             let parts = match &cell.body {
                 Body::Child { target: Target::File(file), .. } => Some(self.file(*file)),
                 Body::Child { target: Target::Generated(plan), .. } => Some(self.plan(priced.file, plan)),
@@ -120,12 +158,14 @@ impl Tracer<'_> {
                 ));
             }
         }
-        if let Some((dearest, _)) = plain.iter().rev().max_by_key(|(_, amount)| *amount) {
-            let amount = plain.iter().fold(0, |sum, (_, amount)| self.measure.both(sum, *amount));
+        if let (Tracer::Measure(_, measure), Some((dearest, _))) =
+            (self, plain.iter().rev().max_by_key(|(_, amount)| *amount))
+        {
+            let amount = plain.iter().fold(0, |sum, (_, amount)| measure.both(sum, *amount));
             causes.push(cause(dearest, counted(plain.len() as u64, "pure cell"), amount, Vec::new()));
         }
         causes.retain(|cause| cause.amount > 0);
-        if self.measure == Measure::Depth {
+        if matches!(self, Tracer::Measure(_, Measure::Depth)) {
             causes.sort_by_key(|cause| Reverse(cause.amount));
             causes.truncate(1);
         }

@@ -3,11 +3,13 @@
 mod cause;
 mod fuel;
 mod measure;
+mod money;
 mod path;
 
 pub use cause::Cause;
-pub(crate) use cause::{Tracer, blame};
+pub(crate) use cause::{Tracer, blame, blame_cost};
 pub use measure::{Bounds, Measure};
+pub use money::{MostCost, Pricer, Rate, Rates, most_cost};
 pub use path::Path;
 
 use algal_contract::expr::Language;

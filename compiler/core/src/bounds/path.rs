@@ -15,7 +15,13 @@ impl Path {
     /// `parts` has what each cell adds.
     pub fn dearest(plan: &Plan, parts: &[Summary], measure: Measure) -> Path {
         let costs = plan.cells.iter().zip(parts).map(|(cell, part)| (cell.arm, part.most.get(measure)));
-        Path::choose(plan, costs, measure, |cost, best| cost > best)
+        Path::choose(plan, costs, |a, b| measure.both(a, b), |cost, best| cost > best)
+    }
+
+    /// The same for any amounts that add up, one for each cell.
+    pub(crate) fn dearest_sum(plan: &Plan, amounts: &[u64]) -> Path {
+        let costs = plan.cells.iter().zip(amounts).map(|(cell, amount)| (cell.arm, *amount));
+        Path::choose(plan, costs, u64::saturating_add, |cost, best| cost > best)
     }
 
     pub(crate) fn cheapest(plan: &Plan, parts: &[Summary], measure: Measure) -> Path {
@@ -25,13 +31,13 @@ impl Path {
             tried.map(|branch| ArmId { branch, index: 0 }).or(plan.cells[cell].arm)
         };
         let costs = parts.iter().enumerate().map(|(cell, part)| (arm(cell), part.least.get(measure)));
-        Path::choose(plan, costs, measure, |cost, best| cost < best)
+        Path::choose(plan, costs, |a, b| measure.both(a, b), |cost, best| cost < best)
     }
 
     fn choose(
         plan: &Plan,
         costs: impl Iterator<Item = (Option<ArmId>, u64)>,
-        measure: Measure,
+        both: impl Fn(u64, u64) -> u64,
         better: fn(u64, u64) -> bool,
     ) -> Path {
         let mut total = 0;
@@ -39,7 +45,7 @@ impl Path {
             plan.branches.iter().map(|branch| vec![0; branch.labels.len()]).collect();
         let mut add = |arms: &mut [Vec<u64>], arm: Option<ArmId>, cost: u64| {
             let sum = arm.map_or(&mut total, |arm| &mut arms[arm.branch][arm.index]);
-            *sum = measure.both(*sum, cost);
+            *sum = both(*sum, cost);
         };
         for (arm, cost) in costs {
             add(&mut arms, arm, cost);

@@ -65,6 +65,7 @@ interface Run {
   digest: string;
   outcome: string;
   budgets: { name: string; used: number; declared: number }[];
+  spent?: string;
   events: RunEvent[];
   attempts: Attempt[];
   turns: Turn[];
@@ -85,6 +86,7 @@ interface Attempt {
   model?: string;
   tokensIn?: number;
   tokensOut?: number;
+  cost?: string;
   cached: boolean;
 }
 

@@ -156,6 +156,10 @@ fn run(subject: &Subject, receipt: &Receipt, depth: Option<usize>, remarks: &Rem
         Replay::Different(mismatches) => value!({ "verdict": "different", "reasons": mismatches.clone() }),
         Replay::Impossible(reason) => value!({ "verdict": "impossible", "reasons": [reason] }),
     });
+    let cost = |effect| {
+        let mut costs = receipt.effects.iter().zip(&remarks.costs);
+        costs.find(|(own, _)| std::ptr::eq(*own, effect)).and_then(|(_, cost)| Some((*cost)?.to_string()))
+    };
     let turns = subject
         .source
         .iter()
@@ -165,7 +169,16 @@ fn run(subject: &Subject, receipt: &Receipt, depth: Option<usize>, remarks: &Rem
         ("outcome", Some(receipt.outcome.as_str().into())),
         ("budgets", Some(used.into_iter().flatten().collect())),
         ("events", Some(events.collect())),
-        ("attempts", Some(Attempts::of(receipt).placed.into_iter().map(attempt).collect())),
+        (
+            "attempts",
+            Some(
+                Attempts::of(receipt)
+                    .placed
+                    .into_iter()
+                    .map(|(path, effect)| attempt(path, effect, cost(effect)))
+                    .collect(),
+            ),
+        ),
         (
             "cells",
             Some(
@@ -179,6 +192,7 @@ fn run(subject: &Subject, receipt: &Receipt, depth: Option<usize>, remarks: &Rem
         ),
         ("turns", Some(turns.map(|turn| turns::of(&turn)).collect())),
         ("replay", replay),
+        ("spent", remarks.spent.as_ref().map(Value::from)),
     ])
     .into()
 }
@@ -192,7 +206,7 @@ fn cell(record: &CellRecord) -> Value {
     .into()
 }
 
-fn attempt((path, effect): (&str, &Effect)) -> Value {
+fn attempt(path: &str, effect: &Effect, cost: Option<String>) -> Value {
     let usage = effect.usage.clone().unwrap_or_default();
     Map::of_present([
         ("path", Some(path.into())),
@@ -202,6 +216,7 @@ fn attempt((path, effect): (&str, &Effect)) -> Value {
         ("model", usage.model.map(Value::from)),
         ("tokensIn", usage.tokens_in.map(Value::from)),
         ("tokensOut", usage.tokens_out.map(Value::from)),
+        ("cost", cost.map(Value::from)),
         ("cached", Some(effect.cached.into())),
     ])
     .into()

@@ -6,6 +6,7 @@ mod revealed;
 mod turns;
 
 use algal_contract::Result;
+use algal_contract::money::Money;
 
 use crate::subject::Subject;
 use crate::svg::{STYLE, escape};
@@ -18,6 +19,10 @@ pub struct Remarks {
     pub replay: Option<Replay>,
     /// Why the run did not complete, or what it went on from, as plain text.
     pub explanation: Option<String>,
+    /// What it spent, in a line.
+    pub spent: Option<String>,
+    /// What each of the receipt's effects cost, as far as that is known.
+    pub costs: Vec<Option<Money>>,
 }
 
 /// The verdict of a replay.

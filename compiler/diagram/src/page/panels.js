@@ -34,7 +34,7 @@ function titled(title, items) {
 }
 
 /** @param {Run} run */
-function showSummary({ outcome, replay, budgets }) {
+function showSummary({ outcome, replay, budgets, spent }) {
   const verdicts = {
     same: "✓ verified: replay gives the same receipt",
     different: "✕ not verified: replay gives another receipt",
@@ -49,6 +49,8 @@ function showSummary({ outcome, replay, budgets }) {
     const figures = `${used.toLocaleString("en")} of ${declared.toLocaleString("en")}`;
     part("budgets").append(make("label", "", make("b", "", figures), ` ${name}`, meter));
   }
+  part("spent").hidden = !spent;
+  part("spent").replaceChildren("spent ", make("b", "", spent ?? ""));
   const text = [...(replay?.reasons ?? []), data.explanation].join("\n").trim();
   const title = outcome === "complete" ? "What to know about this run" : "Why the run did not complete";
   part("explanation").hidden = !text;
@@ -170,8 +172,8 @@ function turnBox({ title, values, callPaths }, open) {
 }
 
 /** @param {Attempt} attempt @returns {HTMLElement} */
-function answerBox({ executor, model, tokensIn, tokensOut, cached, output, error }) {
+function answerBox({ executor, model, tokensIn, tokensOut, cost, cached, output, error }) {
   const tokens = tokensIn !== undefined && `${tokensIn} tokens in, ${tokensOut ?? "?"} out`;
-  const who = [executor, model, tokens, cached && "cached"].filter(Boolean).join(" · ");
+  const who = [executor, model, tokens, cost, cached && "cached"].filter(Boolean).join(" · ");
   return valueBox(who, error ? `${error.code}: ${error.message}` : output);
 }

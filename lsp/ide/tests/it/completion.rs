@@ -511,7 +511,12 @@ fn any_offset_of_any_prefix_gets_an_answer() {
     for text in texts {
         let prefix = &text[..text.floor_char_boundary(random.usize(text.len() / 2..=text.len()))];
         let compiler = algal_compiler::Compiler::new(vec![("main.algal", prefix.to_owned())]);
-        let analysis = Analysis { compiler, files: ["main.algal".into()].into(), dialect: Dialect::Extended };
+        let analysis = Analysis {
+            compiler,
+            files: ["main.algal".into()].into(),
+            dialect: Dialect::Extended,
+            rates: Default::default(),
+        };
         for offset in (0..prefix.len() as u32 + 3).map(TextSize::new) {
             for offer in analysis.completions("main.algal", offset) {
                 assert!(

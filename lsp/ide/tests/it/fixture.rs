@@ -32,6 +32,7 @@ impl Fixture {
             compiler: Compiler::new(self.files.clone()),
             files: self.files.iter().map(|(key, _)| key.into()).collect(),
             dialect: Dialect::Extended,
+            rates: Default::default(),
         }
     }
 

@@ -3,13 +3,11 @@
 use std::fmt;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use algal_contract::money::{Money, MostTokens, Price};
+use algal_contract::money::{Money, MostTokens, Price, REPLY_TOKENS};
 
 use super::Spending;
 use crate::Cancel;
 
-/// The limit on a reply that has no other. A provider's own could cost dollars.
-const REPLY_TOKENS: u64 = 4_096;
 /// The last of the money buys a shorter reply, but one shorter than this would most likely be cut off.
 const LEAST_REPLY_TOKENS: u64 = 256;
 

@@ -44,7 +44,12 @@ impl Prices {
         receipt.effects.iter().map(|effect| self.of_effect(effect)).sum()
     }
 
-    /// The same for one of its effects.
+    /// The same less the answers that are marked `cached`, which its run did not pay for.
+    pub fn paid_in(&self, receipt: &Receipt) -> Spending {
+        receipt.effects.iter().filter(|effect| !effect.cached).map(|effect| self.of_effect(effect)).sum()
+    }
+
+    /// What one effect comes to.
     pub fn of_effect(&self, effect: &Effect) -> Spending {
         let is_verdict = |answer: &str| ["approve", "deny", EXPIRED].contains(&answer);
         let is_modelless = match &effect.result {

@@ -1,15 +1,13 @@
 //! The optional parts of a request that one server takes. Servers differ, and say so only by refusing.
 
 use algal_contract::Value;
-use algal_options::{Provider, ResponseFormat};
+use algal_options::{Executor, Provider, ResponseFormat};
 use algal_prompt::Enforcer;
 
 use super::Endpoint;
 use super::rejection::Rejection;
 
-/// For a protocol that demands a limit. Anthropic's SDK refuses much more without a stream.
-const ROOMY_LIMIT: u64 = 20_000;
-/// For a server whose context is smaller than that, in turn.
+/// For a server whose context is smaller than the usual limit on a reply, in turn.
 const MODEST_LIMITS: [u64; 2] = [4_096, 1_024];
 
 /// As Gemma's template, Google and OpenAI put it.
@@ -66,7 +64,7 @@ impl Dialect {
             has_tools: endpoint.response_format() != ResponseFormat::Prompt,
             limits_calls: true,
             limit_name: if is_openai { "max_completion_tokens" } else { "max_tokens" },
-            limit: ROOMY_LIMIT,
+            limit: Executor::ROOMY_LIMIT,
         }
     }
 

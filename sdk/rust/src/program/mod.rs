@@ -88,6 +88,12 @@ impl Program {
         self.source.as_ref().map(|source| source.compiled.bounds)
     }
 
+    /// The most that a run can cost at the prices of its project. `None` without source, or without any price.
+    pub fn most_cost(&self) -> Option<algal_compiler::MostCost> {
+        let (files, compiler) = self.compiled()?;
+        compiler.most_cost(&files.entry, &self.settings().rates)
+    }
+
     /// What `algalc check` says of its source: warnings, and the lints and ceilings that its options make errors.
     pub fn diagnostics(&self) -> Option<Findings> {
         let (files, compiler) = self.compiled()?;
@@ -215,7 +221,7 @@ impl Program {
         children.chain([&self.manifest]).try_for_each(|manifest| store.put_manifest(manifest).map(drop))
     }
 
-    fn settings(&self) -> Settings {
+    pub(crate) fn settings(&self) -> Settings {
         let configured = self.source.as_deref().and_then(|Source { files, config, .. }| {
             let config = config.as_ref()?;
             Some(config.settings(&config.source_root().join(files.root.real_path(&files.entry))))

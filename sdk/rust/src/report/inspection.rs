@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use algal_contract::receipt::{self, CellRecord, Outcome, Work};
 use algal_contract::{Digest, Receipt, Text, Value};
+use algal_runtime::{Prices, Spending};
 use serde::Serialize;
 
 /// What `algal inspect` prints.
@@ -26,6 +27,9 @@ pub struct Inspection {
     pub failure: Option<Value>,
     /// The receipt's digest.
     pub digest: Digest,
+    /// What it paid, if it is [priced](Self::priced) and any of its calls has a price.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spent: Option<Spending>,
 }
 
 impl Inspection {
@@ -40,7 +44,14 @@ impl Inspection {
             effects: receipt.effects.len(),
             failure: receipt.failure.as_ref().map(|failure| failure.to_value()),
             digest: receipt.digest,
+            spent: None,
         }
+    }
+
+    /// The same, with what the run paid at these prices.
+    pub fn priced(receipt: &Receipt, prices: &Prices) -> Inspection {
+        let spent = Some(prices.paid_in(receipt)).filter(|spent| spent.money.is_some());
+        Inspection { spent, ..Inspection::of(receipt) }
     }
 }
 

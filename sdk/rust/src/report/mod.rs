@@ -13,7 +13,7 @@ mod refusal;
 mod summary;
 
 pub use self::comparison::{Change, Comparison, Side, Verdict};
-pub use self::costs::{ByMeasure, Cause, Costs};
+pub use self::costs::{ByMeasure, Cause, Costs, WorstCost};
 pub use self::dependencies::Dependencies;
 pub use self::divergence::Divergence;
 pub use self::envelope::Envelope;

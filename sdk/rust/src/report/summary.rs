@@ -6,6 +6,7 @@ use algal_analysis::handled_failures;
 use algal_contract::Receipt;
 use algal_contract::receipt::{Outcome, Work};
 
+use crate::run::why_suspended;
 use crate::words::count;
 
 /// It displays as the outcome and the cost, as in `complete: 1 model call, 4 steps, 1012 work units`.
@@ -36,7 +37,7 @@ fn obstacle(receipt: &Receipt) -> Option<String> {
         return Some(format!("{}{}", place.unwrap_or_default(), failure.error));
     }
     let innermost = receipt.waiting_at()?;
-    (receipt.outcome == Outcome::Suspended).then(|| format!("at {innermost}: waiting for an answer"))
+    (receipt.outcome == Outcome::Suspended).then(|| format!("at {innermost}: {}", why_suspended(receipt)))
 }
 
 impl fmt::Display for Summary {

@@ -72,7 +72,7 @@ fn a_lock_and_a_baseline_notice_a_program_that_costs_more() {
     let (path, (_, before)) = (|name| project.0.path().join(name), project.load());
     project.write("lock.json", &document(&Lock::of(&before).unwrap()).canonical());
     let started = Baseline::read_or_start(&path("bounds.json")).unwrap();
-    project.write("bounds.json", &started.updated([(before.path().into(), before.bounds().unwrap())]));
+    project.write("bounds.json", &started.updated([(before.path().into(), before.bounds().unwrap(), None)]));
     let (lock, baseline) =
         (Lock::read(&path("lock.json")).unwrap(), Baseline::read(&path("bounds.json")).unwrap());
     assert!(lock.verify(&before, false).unwrap().ok && baseline.check(&before).is_none());

@@ -38,6 +38,8 @@ pub struct Description {
     pub narrowed_from: Option<String>,
     /// Its worst case.
     pub cost: Option<Bounds>,
+    /// The key of the file that this is the worst case of, and the range in it unless it is the whole program.
+    pub costed: Option<(Text, Option<TextRange>)>,
     /// What it shows to a model or an approver.
     pub sight: Option<Sight>,
 }
@@ -164,9 +166,11 @@ impl<'db> Reader<'db> {
     }
 
     fn priced(&self, expr: ExprId) -> Description {
-        let cost = cost::within(self.db, self.file, self.spans[self.module[expr].loc]);
+        let range = self.spans[self.module[expr].loc];
+        let cost = cost::within(self.db, self.file, range);
         Description {
             cost: Some(cost).filter(|cost| cost.steps > 0),
+            costed: Some((self.file.key(self.db).clone(), Some(range))),
             sight: self.sight(expr),
             ..Description::default()
         }
@@ -208,6 +212,7 @@ impl<'db> Reader<'db> {
             ),
             doc: hir::parse(self.db, self.file).root().program()?.doc(),
             cost: Some(bounds::summary(self.db, self.file).most),
+            costed: Some((self.file.key(self.db).clone(), None)),
             ..Description::default()
         })
     }
