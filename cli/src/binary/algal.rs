@@ -213,7 +213,9 @@ pub fn algal() -> ExitCode {
         Ok(cli) => cli,
         Err(error) => return report_usage(&misdirected::redirect(error)).into(),
     };
+    crate::host::traces::start();
     let ended = cli.command.run(cli.dir);
+    crate::host::traces::finish();
     let format = if cli.json { Format::Json } else { error_format() };
     ended.unwrap_or_else(|failure| report_failure(&failure, format, cli.diagnostic_format)).into()
 }

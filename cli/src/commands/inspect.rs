@@ -62,9 +62,7 @@ fn text(receipt: &Receipt, prices: &Prices) -> String {
     let mut cells: Vec<_> = receipt.cells.iter().collect();
     cells.sort_by_key(|(path, _)| order.get(path).copied().unwrap_or(u64::MAX));
     let mut text = format!("{} {}\n", mask_line(&receipt.manifest_key), report::receipt::summary(receipt));
-    text.extend(
-        report::spending::recorded(prices.paid_in(receipt), receipt).map(|spent| format!("spent {spent}\n")),
-    );
+    text.extend(report::spending::recorded(receipt, prices).map(|spent| format!("spent {spent}\n")));
     text += &format!("receipt {}\n\n{:<9}  {:>8}  cell\n", receipt.digest, "status", "work");
     for (path, cell) in cells {
         text += &mask_line(&format!("{:<9}  {:>8}  {path}{}", cell.status, cell.work, remarks(cell)));

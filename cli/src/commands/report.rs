@@ -59,7 +59,7 @@ impl Args {
         let process = self.recorded.process(&store)?;
         let configured = process.as_ref().map_or(&host, |process| process.host()).prices(&program);
         let prices = self.price.or(&receipt, || configured.unwrap_or_default());
-        let spent = spending::recorded(prices.paid_in(&receipt), &receipt);
+        let spent = spending::recorded(&receipt, &prices);
         let costs = receipt.effects.iter().map(|effect| {
             let cost = prices.of_effect(effect);
             cost.money.filter(|_| cost.unpriced == 0 && !effect.cached)

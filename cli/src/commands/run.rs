@@ -93,6 +93,9 @@ impl Ending {
         }
         printed?;
         tell(run, live);
+        if receipt.is_out_of_allowance() && self.format == Format::Text && !self.write {
+            terminal::note("this run's receipt was not kept; --write keeps one");
+        }
         Ok(Exit::answer(run.outcome() == Outcome::Complete && !is_lost))
     }
 

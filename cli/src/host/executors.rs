@@ -112,6 +112,9 @@ impl ExecutorFlags {
 
     pub(super) fn apply(&self, overrides: &mut Overrides) -> Result<()> {
         overrides.executor = Executor { command: self.executor_cmd.clone(), ..self.endpoint.options()? };
+        if self.cost.max_cost.is_some() && self.endpoint.model.is_some() && self.endpoint.price.is_none() {
+            return Err(usage("--max-cost needs a price for --model, such as --price input=3,output=15"));
+        }
         overrides.responses = self.responses.clone();
         overrides.executors = self.executors.clone();
         Ok(())

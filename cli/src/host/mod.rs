@@ -5,6 +5,7 @@ mod executors;
 mod prices;
 mod progress;
 mod prompt;
+pub(crate) mod traces;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -124,7 +125,7 @@ pub(crate) fn builder(store: Option<&Database>, overrides: Overrides, progress: 
     store
         .into_iter()
         .cloned()
-        .fold(progress.follow(Host::builder(options)).advice(advice), HostBuilder::store)
+        .fold(progress.follow(traces::attach(Host::builder(options))).advice(advice), HostBuilder::store)
 }
 
 fn advice(remedy: Remedy) -> String {

@@ -199,6 +199,7 @@ fn exit_on_interrupt() {
         // This leaves alone a signal that the caller has chosen to ignore.
         _ = ctrlc::try_set_handler(|| {
             terminal::note("\ninterrupted; a call that was under way may have taken effect");
+            super::traces::finish();
             process::exit(INTERRUPTED_STATUS);
         });
     });

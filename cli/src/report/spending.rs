@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use algal::{Allowance, Receipt, RunOptions, Spending};
+use algal::{Allowance, Prices, Receipt, RunOptions, Spending};
 
 use crate::terminal::{self, count};
 
@@ -23,11 +23,16 @@ pub(crate) fn tell_shortfall(options: &RunOptions, advice: &str) -> bool {
 }
 
 /// What a recorded run paid, if any of its calls has a price or a count of tokens.
-pub(crate) fn recorded(paid: Spending, receipt: &Receipt) -> Option<String> {
+pub(crate) fn recorded(receipt: &Receipt, prices: &Prices) -> Option<String> {
+    let paid = prices.paid_in(receipt);
+    let mut used = receipt.effects.iter().filter_map(|effect| prices.get(&effect.executor));
+    // So the figure may differ from the one that the run gave.
+    let has_cache_price = used.any(|price| price.cached_input.or(price.cache_write).is_some());
+    let full = if has_cache_price { ", with any cached input at the plain price" } else { "" };
     let reused = receipt.effects.iter().filter(|effect| effect.cached).count();
     let free =
         if reused == 0 { String::new() } else { format!("; {} reused for free", count(reused, "answer")) };
-    (paid.money.is_some() || paid.tokens_in > 0).then(|| in_full(paid) + &free)
+    (paid.money.is_some() || paid.tokens_in > 0).then(|| in_full(paid) + full + &free)
 }
 
 /// `$0.00399: 2 calls, 1200 tokens in, 80 out`.

@@ -98,6 +98,8 @@ impl Sandbox {
         command
             .current_dir(self.0.path())
             .stdin(Stdio::null())
+            .env_remove("OTEL_EXPORTER_OTLP_ENDPOINT")
+            .env_remove("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
             .env_remove("CLICOLOR_FORCE")
             .env_remove("NO_COLOR");
         command

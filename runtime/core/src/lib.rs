@@ -43,7 +43,8 @@ pub use bundle::{DirectoryTransport, Transport, pack, unpack};
 pub use cancel::{Cancel, OnCancel};
 pub use diff::diff;
 pub use effect::{
-    Activity, EffectKind, Executor, Refused, Reply, Request, ScriptedExecutor, ScriptedTool, Tool, ToolCall,
+    Activity, EffectKind, Executor, ModelName, Refused, Reply, Request, ScriptedExecutor, ScriptedTool, Tool,
+    ToolCall,
 };
 pub use readiness::{Lack, Need};
 pub use runtime::{Runtime, Verification};

@@ -112,6 +112,9 @@ impl Search<'_> {
             if kind == EffectKind::Gate || !self.may_be_answered {
                 let check = |it: &Arc<dyn Executor>| it.check().and_then(|()| services.meter.check(it, kind));
                 self.need(need, kind.as_str(), path, || services.executor_for(kind, names).map(check));
+            } else if let Some(executor) = services.executor_for(kind, names) {
+                // Finding this out later would come after other models had been paid.
+                self.need(need, kind.as_str(), path, || Some(services.meter.check(executor, kind)));
             }
         }
         for (name, _) in node.callees.iter().filter(|(_, callee)| matches!(callee, Callee::Tool(_))) {

@@ -116,6 +116,16 @@ impl Runtime {
         self
     }
 
+    /// Tells `observer` too, after the one that it has.
+    #[must_use]
+    pub fn and_observer(self, observer: impl Fn(Activity) + Send + Sync + 'static) -> Runtime {
+        let first = self.services.beside.observer.clone();
+        self.with_observer(move |activity| {
+            first.iter().for_each(|first| first(activity));
+            observer(activity);
+        })
+    }
+
     /// Has executors that can do so tell the observer of a text answer as it comes.
     #[must_use]
     pub fn with_streamed_text(mut self) -> Runtime {

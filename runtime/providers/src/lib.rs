@@ -3,14 +3,17 @@
 //! Only this crate opens connections, starts children and reads credentials. It does not know about source,
 //! flags, where options come from, or terminals. It is internal, and may change in any release.
 //!
-//! The features `chat`, `command` and `mcp`, all on by default, each add one kind of provider.
+//! The features `chat`, `command` and `mcp`, all on by default, each add one kind of provider. `traces` adds the
+//! exporter of spans.
 
-#[cfg(any(feature = "chat", feature = "mcp"))]
+#[cfg(any(feature = "chat", feature = "mcp", feature = "traces"))]
 mod background;
 #[cfg(feature = "chat")]
 mod chat;
 #[cfg(any(feature = "command", feature = "mcp"))]
 mod children;
+#[cfg(feature = "traces")]
+mod collector;
 #[cfg(feature = "command")]
 mod command;
 #[cfg(any(feature = "chat", feature = "mcp"))]
@@ -23,13 +26,15 @@ mod mcp;
     expect(dead_code, reason = "only a provider reads the secrets")
 )]
 mod secrets;
-#[cfg(any(feature = "chat", feature = "mcp"))]
+#[cfg(any(feature = "chat", feature = "mcp", feature = "traces"))]
 mod web;
 
 use std::sync::Arc;
 
 #[cfg(feature = "chat")]
 pub use chat::ChatExecutor;
+#[cfg(feature = "traces")]
+pub use collector::Collector;
 #[cfg(feature = "command")]
 pub use command::{CommandExecutor, CommandTool};
 pub use launch::Launch;

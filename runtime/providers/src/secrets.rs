@@ -57,8 +57,8 @@ impl Secrets {
         Secrets(spellings.into())
     }
 
-    /// For messages. An answer is never changed: one that [holds](Self::are_in) a credential is refused.
-    pub(crate) fn redact(&self, text: &str) -> String {
+    /// For messages. An answer is never changed: one that holds a credential is refused.
+    pub fn redact(&self, text: &str) -> String {
         self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
     }
 

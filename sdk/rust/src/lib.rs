@@ -36,10 +36,12 @@ pub mod lock;
 pub mod parallel;
 pub mod process;
 mod program;
+mod prompt;
 pub mod report;
 mod run;
 mod script;
 pub mod testing;
+mod traces;
 pub mod vendor;
 #[doc(hidden)]
 pub mod words;
@@ -57,18 +59,21 @@ pub use algal_contract::{
 };
 pub use algal_options::{Effect, Options, OptionsError};
 pub use algal_runtime::{
-    Activity, Allowance, Cancel, EffectKind, Executor, Lack, Need, OnCancel, Prices, Refused, Reply, Request,
-    Runtime, ScriptedExecutor, ScriptedTool, Shortfall, Spending, Tool, ToolCall, Verification, diff,
+    Activity, Allowance, Cancel, EffectKind, Executor, Lack, ModelName, Need, OnCancel, Prices, Refused,
+    Reply, Request, Runtime, ScriptedExecutor, ScriptedTool, Shortfall, Spending, Tool, ToolCall,
+    Verification, diff,
 };
 pub use baseline::Baseline;
 pub use convert::{from_value, to_value};
 pub use event::{Event, Listener};
 pub use findings::{Findings, LoadError};
-pub use host::{Chat, Declaration, Host, HostBuilder, Preview, Probe, Prompt, Remedy, RunOptions, Verifier};
+pub use host::{Chat, Declaration, Host, HostBuilder, Preview, Probe, Remedy, RunOptions, Verifier};
 #[cfg(feature = "mcp")]
 pub use import::McpImport;
 pub use program::{Arguments, Field, IntoArguments, Parameter, Program, Signature, Signatures};
+pub use prompt::Prompt;
 pub use run::{Diagnosis, Problem, Run};
+pub use traces::Traces;
 
 /// The wire formats: values, manifests, receipts and bundles.
 pub use algal_contract as contract;

@@ -226,6 +226,20 @@ fn inlay_hints_of_the_visible_lines() {
 }
 
 #[test]
+fn a_price_gives_the_lens_and_the_hover_a_cost() {
+    let source = "program p() -> text {\n  budget { max_agent_calls: 2 }\n  let one = generate \"A.\" using 1\n  \
+        return generate \"B.\" using one\n}\n";
+    let options =
+        "[executors.m]\nmodel = \"ollama/m\"\nmax_tokens = 10\nprice = { input = 0, output = 10000 }\n";
+    let mut client = Client::start(&[(FILE, source), ("algal.toml", options)]);
+    client.open(FILE);
+    let lenses = client.ask("codeLens", FILE, "", json!({}));
+    assert!(lenses[0]["command"]["title"].as_str().unwrap().ends_with(" · $0.20"), "{lenses}");
+    let hover = client.ask("hover", FILE, "return gen|erate", json!({})).to_string();
+    assert!(hover.contains("Costs at most") && hover.contains("$0.10"), "{hover}");
+}
+
+#[test]
 fn lenses_name_the_editors_commands() {
     let mut client = plain();
     let lenses = client.ask("codeLens", FILE, "", json!({}));

@@ -147,11 +147,15 @@ fn a_refused_request_is_free_and_a_broken_one_is_of_unknown_cost() {
 fn a_limit_needs_a_price_from_every_model_and_none_from_a_script() {
     let mock = tide();
     let sandbox = project(&mock, USUAL);
+    for flag in ["", "--cache-effects"] {
+        let refusal = project(&mock, "").run(&format!("algal run p.algal --max-cost 5 {flag}"), 2).stderr;
+        has(&refusal, "p.algal:3:13: this needs a model, and the executor `m` has no `price`");
+    }
     // The project's price is not that of an endpoint which takes its place.
     let flags = format!("--base-url {} --model other --max-cost 5", mock.url());
     has(
         &sandbox.run(&format!("algal run p.algal {flags}"), 2).stderr,
-        "p.algal:3:13: this needs a model, and the executor `default` has no `price`",
+        "--max-cost needs a price for --model",
     );
     assert!(mock.received().is_empty());
     has(

@@ -9,6 +9,7 @@ mod failures;
 pub(crate) mod mock;
 mod prompts;
 mod streams;
+mod traces;
 
 use std::fs;
 

@@ -128,7 +128,11 @@ impl Services {
         self.tell(Activity::Started { path, executor: &executor });
         let reply = match call {
             Call::Model(request) | Call::Compaction(request) => {
-                self.pay_for(request, reservation, |request| self.ask_model(call, request))?
+                self.pay_for(request, reservation, |request| {
+                    let model = self.route(request).and_then(|executor| executor.model());
+                    self.tell(Activity::Asking { request, executor: &executor, model });
+                    self.ask_model(call, request)
+                })?
             }
             Call::ToolCell(tool_call, _) | Call::ModelsTool(tool_call) => self.call_tool(call, tool_call)?,
         };
@@ -199,6 +203,7 @@ impl Services {
     }
 
     fn call_tool(&self, call: Call, tool_call: &ToolCall) -> Result<Reply> {
+        self.tell(Activity::Calling { call: tool_call });
         let name = &tool_call.tool;
         let Some((tool, signature)) = self.tools.get(name).zip(self.signatures.get(name)) else {
             return Ok(Reply::error(

@@ -69,6 +69,11 @@ pub trait Executor: Send + Sync {
         false
     }
 
+    /// The model behind it, for traces.
+    fn model(&self) -> Option<&ModelName> {
+        None
+    }
+
     /// The most that one attempt at this request can use. It is asked only under a limit on cost. By default a token
     /// is read for each byte of the request, and written for each byte of the longest answer that the cell takes.
     fn most_tokens(&self, request: &Request) -> MostTokens {
@@ -122,9 +127,28 @@ impl<E: Executor + ?Sized> Executor for Arc<E> {
         (**self).is_script()
     }
 
+    fn model(&self) -> Option<&ModelName> {
+        (**self).model()
+    }
+
     fn most_tokens(&self, request: &Request) -> MostTokens {
         (**self).most_tokens(request)
     }
+}
+
+/// Which model an executor asks, and where.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModelName {
+    /// Whose protocol it speaks, as OpenTelemetry names that: `openai`, `anthropic` and so on.
+    pub provider: &'static str,
+    /// The name that is asked for.
+    pub name: String,
+    /// The server's name or address.
+    pub host: String,
+    /// Its port.
+    pub port: u16,
+    /// The limit on a reply's tokens that has been set.
+    pub token_limit: Option<u64>,
 }
 
 /// A host tool. A closure from `&ToolCall` to `Result<Value>` is one.
@@ -164,6 +188,10 @@ impl<F: Fn(&ToolCall) -> Result<Value> + Send + Sync> Tool for F {
 pub enum Activity<'a> {
     /// A request or a tool call is going out.
     Started { path: &'a str, executor: &'a str },
+    /// This is the request that has started.
+    Asking { request: &'a Request, executor: &'a str, model: Option<&'a ModelName> },
+    /// This is the tool call that has started.
+    Calling { call: &'a ToolCall },
     /// An executor sends this to `target`, with each secret in its `headers` masked. One attempt may send several.
     Sent { path: &'a str, target: &'a str, headers: &'a [(String, String)], body: &'a Value },
     /// More of a text answer has come. The attempt may still fail.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use algal_contract::{Digest, Error, ErrorCode, Map, Result, Value};
 use algal_options::{Executor, Preset, Provider, ResponseFormat};
+use algal_runtime::ModelName;
 use reqwest::Url;
 
 use crate::web;
@@ -68,6 +69,20 @@ impl Endpoint {
     pub(super) fn is_azure(&self) -> bool {
         self.base.host_str().is_some_and(|host| host.ends_with(".azure.com"))
             || self.base.query_pairs().any(|(name, _)| name == "api-version")
+    }
+
+    pub(super) fn model_name(&self) -> ModelName {
+        ModelName {
+            provider: match self.provider {
+                Provider::OpenAi if self.is_azure() => "azure.ai.openai",
+                Provider::OpenAi => "openai",
+                Provider::Anthropic => "anthropic",
+            },
+            name: self.model.clone(),
+            host: self.base.host_str().unwrap_or_default().into(),
+            port: self.base.port_or_known_default().unwrap_or_default(),
+            token_limit: self.options.token_limit(),
+        }
     }
 
     fn timeout_ms(&self) -> u64 {

@@ -23,7 +23,7 @@ use std::time::Duration;
 
 use algal_contract::money::MostTokens;
 use algal_contract::{Digest, Error, ErrorCode, Result, Value, json};
-use algal_runtime::{Cancel, EffectKind, Executor, Reply, Request};
+use algal_runtime::{Cancel, EffectKind, Executor, ModelName, Reply, Request};
 
 use self::attempt::Attempt;
 use self::credential::Credential;
@@ -42,6 +42,7 @@ const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
 pub struct ChatExecutor {
     endpoint: Endpoint,
     identity: Digest,
+    model: ModelName,
     notify: Notify,
     client: http::Client,
     pause: pause::Pause,
@@ -57,6 +58,7 @@ impl ChatExecutor {
         let endpoint = Endpoint::new(id, options)?;
         Ok(ChatExecutor {
             identity: endpoint.digest(),
+            model: endpoint.model_name(),
             client: http::Client::new(&endpoint.base),
             dialect: Mutex::new(Dialect::first(&endpoint)),
             endpoint,
@@ -142,6 +144,10 @@ impl Executor for ChatExecutor {
 
     fn identity(&self) -> Option<Digest> {
         Some(self.identity)
+    }
+
+    fn model(&self) -> Option<&ModelName> {
+        Some(&self.model)
     }
 
     fn most_tokens(&self, request: &Request) -> MostTokens {

@@ -12,6 +12,7 @@ use super::inputs::Inputs;
 use super::registry::GivenTool;
 use super::{Declaration, Host, Project, Remedy, Shared, advice};
 use crate::event::{Event, Listener};
+use crate::traces::Traces;
 
 /// Makes a [`Host`].
 #[must_use]
@@ -23,6 +24,7 @@ pub struct HostBuilder {
     prices: Vec<(String, Price)>,
     tools: Vec<GivenTool>,
     listener: Option<Listener>,
+    traces: Option<Traces>,
     advice: fn(Remedy) -> String,
 }
 
@@ -37,6 +39,7 @@ impl HostBuilder {
             prices: Vec::new(),
             tools,
             listener: None,
+            traces: None,
             advice: advice::plain,
         }
     }
@@ -90,6 +93,11 @@ impl HostBuilder {
         HostBuilder { listener: Some(Arc::new(listener)), ..self }
     }
 
+    /// Sends a span for each of its runs, and for each live call in them.
+    pub fn traces(self, traces: Traces) -> HostBuilder {
+        HostBuilder { traces: Some(traces), ..self }
+    }
+
     /// Words the advice at the end of an error, for a client whose users have other means than Rust.
     pub fn advice(self, advice: fn(Remedy) -> String) -> HostBuilder {
         HostBuilder { advice, ..self }
@@ -103,8 +111,17 @@ impl HostBuilder {
 
     /// Checks the options. It opens no connection, and starts no command.
     pub fn build(self) -> Result<Host, OptionsError> {
-        let HostBuilder { options, follows_projects, store, executors, prices, tools, listener, advice } =
-            self;
+        let HostBuilder {
+            options,
+            follows_projects,
+            store,
+            executors,
+            prices,
+            tools,
+            listener,
+            traces,
+            advice,
+        } = self;
         options.check()?;
         let store = store.or_else(|| options.store.as_ref().map(Database::at));
         let images = store.clone().unwrap_or_else(Database::in_memory);
@@ -122,6 +139,7 @@ impl HostBuilder {
                 prices,
                 tools,
                 listener,
+                traces,
                 advice,
             }),
             inputs,

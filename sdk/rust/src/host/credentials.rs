@@ -2,7 +2,20 @@
 
 use std::path::Path;
 
+use algal_options::Options;
 use algal_providers::{Launch, Secrets};
+
+use super::{Host, Project};
+use crate::program::Program;
+
+impl Host {
+    /// Every variable that may hold a credential while this program runs.
+    pub(super) fn credential_variables(&self, project: &Project, program: &Program) -> Vec<String> {
+        let configured = [project.options(), self.options()].map(Options::credential_variables).concat();
+        let overriding = self.overrides().executor.credential_variables();
+        [configured, overriding, program.recorded_credentials.clone()].concat()
+    }
+}
 
 /// The environment variables that hold a credential.
 pub(super) struct Credentials {

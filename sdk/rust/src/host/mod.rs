@@ -12,6 +12,7 @@ mod implied;
 #[cfg(feature = "mcp")]
 mod importing;
 mod inputs;
+mod measuring;
 mod offline;
 mod preview;
 mod prices;
@@ -41,7 +42,7 @@ pub use self::chat::Chat;
 pub use self::executors::Probe;
 use self::inputs::Inputs;
 pub use self::offline::Verifier;
-pub use self::preview::{Preview, Prompt};
+pub use self::preview::Preview;
 use self::project::{Project, locked};
 pub use self::registry::Declaration;
 use self::registry::GivenTool;
@@ -49,6 +50,7 @@ pub use self::running::RunOptions;
 use crate::event::{Event, Listener};
 use crate::findings::LoadError;
 use crate::program::Program;
+use crate::traces::Traces;
 
 /// Loads programs and runs them, from any number of threads. Its clones share one set of connections and servers.
 ///
@@ -71,6 +73,7 @@ struct Shared {
     prices: Vec<(String, Price)>,
     tools: Vec<GivenTool>,
     listener: Option<Listener>,
+    traces: Option<Traces>,
     advice: fn(Remedy) -> String,
 }
 

@@ -7,7 +7,6 @@ use algal_contract::admit::Graph;
 use algal_contract::manifest::{CellKind, SlotMode};
 use algal_contract::receipt::Work;
 use algal_contract::{Digest, Receipt, Result, Value};
-use algal_options::Options;
 use algal_process::BuiltIn;
 use algal_runtime::{Allowance, Cancel, Runtime, Spending, Store};
 
@@ -131,11 +130,7 @@ impl Host {
         let signatures = self.signatures(&registry, program)?;
         let built_in = BuiltIn::connect(self.with_modules(program)?, self.mailboxes().ok().as_ref());
         let offline = declare(built_in, signatures);
-        let configured = [project.options(), self.options()].map(Options::credential_variables).concat();
-        let overriding = self.overrides().executor.credential_variables();
-        let credentials = Credentials::in_variables(
-            [configured, overriding, program.recorded_credentials.clone()].concat(),
-        );
+        let credentials = Credentials::in_variables(self.credential_variables(&project, program));
         let (runtime, models) = self.connect_executors(
             self.connect_images(program.guide(offline.clone())),
             &project,
@@ -150,7 +145,7 @@ impl Host {
     }
 
     /// Tells of the beginning and the end of `run`, and counts what it spends. `done` is what came before it was suspended.
-    pub(crate) fn announce<T>(
+    pub(crate) fn announce<T: crate::traces::Ended>(
         &self,
         program: &Program,
         done: Option<Work>,
@@ -162,10 +157,9 @@ impl Host {
         // The call that was suspended is made again.
         let attempts = done.map_or(0, |work| work.agent_calls.saturating_sub(1));
         tell(Event::Began { attempts, budget: program.manifest.budgets().max_agent_calls });
-        let tally = Allowance::default();
-        let ran = run(runtime.with_tally(tally.clone()));
+        let ran = self.measured(program, runtime, run);
         tell(Event::Ended);
-        (ran, tally.spent())
+        ran
     }
 
     fn apply(&self, mut runtime: Runtime, options: &RunOptions) -> Result<Runtime> {
