@@ -3,8 +3,10 @@
 mod allowance;
 mod crew;
 mod executors;
+mod prices;
 mod progress;
 mod prompt;
+pub(crate) mod traces;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,8 +17,10 @@ use algal::{Host, HostBuilder, Options, Program, Remedy, RunOptions};
 use algal_contract::Result;
 use algal_contract::admit::Graph;
 
+pub(crate) use self::allowance::plainly;
 pub(crate) use self::crew::Gauge;
 pub(crate) use self::executors::{EndpointFlags, ExecutorFlags};
+pub(crate) use self::prices::PriceFlag;
 pub(crate) use self::progress::Progress;
 use self::prompt::Prompt;
 use crate::exit::usage;
@@ -123,7 +127,7 @@ pub(crate) fn builder(store: Option<&Database>, overrides: Overrides, progress: 
     store
         .into_iter()
         .cloned()
-        .fold(progress.follow(Host::builder(options)).advice(advice), HostBuilder::store)
+        .fold(progress.follow(traces::attach(Host::builder(options))).advice(advice), HostBuilder::store)
 }
 
 fn advice(remedy: Remedy) -> String {

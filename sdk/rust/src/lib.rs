@@ -36,17 +36,19 @@ pub mod lock;
 pub mod parallel;
 pub mod process;
 mod program;
+mod prompt;
 pub mod report;
 mod run;
 mod script;
 pub mod testing;
+mod traces;
 pub mod vendor;
 #[doc(hidden)]
 pub mod words;
 
 pub use algal_compiler::{
-    Bounds, Code, Diagnostic, Dialect, Edit, Fix, ImportSite, Label, Location, Measure, Position, ReadError,
-    Severity, Sources, Span, TextRange,
+    Bounds, Code, Diagnostic, Dialect, Edit, Fix, ImportSite, Label, Location, Measure, MostCost, Position,
+    ReadError, Severity, Sources, Span, TextRange,
 };
 pub use algal_contract::admit::ToolSignature;
 pub use algal_contract::image::Image;
@@ -57,8 +59,8 @@ pub use algal_contract::{
 };
 pub use algal_options::{Effect, Options, OptionsError};
 pub use algal_runtime::{
-    Activity, Allowance, Cancel, EffectKind, Executor, Lack, Need, Obstacle, OnCancel, Prices, Refused,
-    Reply, Request, Runtime, ScriptedExecutor, ScriptedTool, Shortfall, Spending, Tool, ToolCall,
+    Activity, Allowance, Cancel, EffectKind, Executor, Lack, ModelName, Need, Obstacle, OnCancel, Prices,
+    Refused, Reply, Request, Runtime, ScriptedExecutor, ScriptedTool, Shortfall, Spending, Tool, ToolCall,
     Verification, diff,
 };
 pub use baseline::Baseline;
@@ -66,12 +68,14 @@ pub use convert::{from_value, to_value};
 pub use event::{Event, Listener};
 pub use findings::{Findings, LoadError};
 pub use host::{
-    Chat, Declaration, Host, HostBuilder, Prepared, Preview, Probe, Prompt, Remedy, RunOptions, Verifier,
+    Chat, Declaration, Host, HostBuilder, Prepared, Preview, Probe, Remedy, RunOptions, Verifier,
 };
 #[cfg(feature = "mcp")]
 pub use import::McpImport;
 pub use program::{Arguments, Field, IntoArguments, Parameter, Program, Signature, Signatures, Spelling};
+pub use prompt::Prompt;
 pub use run::{Diagnosis, Problem, Run};
+pub use traces::Traces;
 
 /// The wire formats: values, manifests, receipts and bundles.
 pub use algal_contract as contract;

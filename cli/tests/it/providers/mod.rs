@@ -2,12 +2,14 @@
 
 mod answers;
 mod attachments;
+mod costs;
 mod dialogues;
 mod endpoints;
 mod failures;
 pub(crate) mod mock;
 mod prompts;
 mod streams;
+mod traces;
 
 use std::fs;
 

@@ -12,6 +12,7 @@ mod implied;
 #[cfg(feature = "mcp")]
 mod importing;
 mod inputs;
+mod measuring;
 mod offline;
 mod prepared;
 mod preview;
@@ -45,7 +46,7 @@ pub use self::executors::Probe;
 use self::inputs::Inputs;
 pub use self::offline::Verifier;
 pub use self::prepared::Prepared;
-pub use self::preview::{Preview, Prompt};
+pub use self::preview::Preview;
 use self::project::{Project, locked};
 pub use self::registry::Declaration;
 use self::registry::GivenTool;
@@ -54,6 +55,7 @@ use self::trial::Trial;
 use crate::event::{Event, Listener};
 use crate::findings::LoadError;
 use crate::program::Program;
+use crate::traces::Traces;
 
 /// Loads programs and runs them, from any number of threads. Its clones share one set of connections and servers.
 ///
@@ -76,6 +78,7 @@ struct Shared {
     prices: Vec<(String, Price)>,
     tools: Vec<GivenTool>,
     listener: Option<Listener>,
+    traces: Option<Traces>,
     advice: fn(Remedy) -> String,
 }
 
