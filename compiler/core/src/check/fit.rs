@@ -42,7 +42,8 @@ impl Checker<'_> {
     pub(super) fn fit(&mut self, value: ExprId, expected: &Declared, role: &Role) {
         let found = self.checked[value].clone();
         self.fit_as(value, &found, expected, role);
-        self.omit(value, types::omission(&found, expected));
+        let shape = self.omission(value, &found, expected);
+        self.omit(value, shape);
     }
 
     /// Checks `value` as if it had the type `found`.
@@ -78,7 +79,8 @@ impl Checker<'_> {
             let blame = Blame { expr: list, exact: false, ..self.blame(list, &misfit.path, role) };
             self.explain(misfit, &blame);
         }
-        self.omit(list, types::omission(item, expected).map(|shape| value!({ "items": shape })));
+        let shape = self.omission(list, item, expected);
+        self.omit(list, shape.map(|shape| value!({ "items": shape })));
     }
 
     fn misfits(&mut self, value: ExprId, found: &Type, expected: &Declared, role: &Role) -> Vec<Misfit> {

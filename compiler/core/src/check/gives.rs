@@ -81,6 +81,7 @@ fn merged(arguments: &[Type]) -> Option<Type> {
         fields: Vec::new(),
         optional: Vec::new(),
         flags: Vec::new(),
+        copies: Vec::new(),
     }];
     for argument in arguments {
         let later: Vec<&Record> =
@@ -98,6 +99,8 @@ fn overlaid(earlier: &Record, later: &Record) -> Record {
     let mut both = Record { extent: earlier.extent.max(later.extent), ..earlier.clone() };
     both.flags.retain(|(name, _)| later.field(name).is_none());
     both.flags.extend(later.flags.iter().cloned());
+    both.copies.retain(|copy| later.field(&copy.text).is_none() || later.is_optional(&copy.text));
+    both.copies.extend(later.copies.iter().cloned());
     for (name, ty) in &later.fields {
         let may_be_absent = later.is_optional(&name.text);
         match both.fields.iter_mut().find(|(known, _)| known.text == name.text) {

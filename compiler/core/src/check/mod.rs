@@ -3,6 +3,7 @@
 //! The same checker can also follow the reference compiler's blunter rules. A finding that it would not make by
 //! those is only a lint, so that such a program still has its digest.
 
+mod absence;
 mod block;
 mod branch;
 mod call;
@@ -22,6 +23,7 @@ use std::ops::Index;
 
 use algal_contract::Value;
 
+pub(crate) use absence::FieldCopy;
 pub use test::tests;
 
 use self::subject::Subject;
@@ -44,6 +46,8 @@ pub struct Checked {
     pub(crate) lints: Vec<Finding>,
     /// By expression, the nulls that it must shed to suit its place.
     omissions: BTreeMap<usize, Value>,
+    /// By its value, each entry of a record literal that is left out if the field that it copies is absent.
+    copies: HashMap<ExprId, FieldCopy>,
     /// The expressions that are not known to suit the declared type of their place.
     unproven: HashSet<ExprId>,
 }
@@ -108,6 +112,11 @@ impl Checked {
         self.omissions.get(&id.0)
     }
 
+    /// What the entry with this value copies, if it must be absent when that is.
+    pub(crate) fn copy(&self, value: ExprId) -> Option<&FieldCopy> {
+        self.copies.get(&value)
+    }
+
     /// Whether only a run can tell that the value suits the declared type of its place.
     pub fn is_unproven(&self, id: ExprId) -> bool {
         self.unproven.contains(&id)
@@ -145,6 +154,8 @@ struct Checker<'db> {
     narrowed: Vec<(Subject, Type)>,
     /// For a selection after a `?.`, its type when the chain is not cut short.
     chained: HashMap<ExprId, Type>,
+    /// The `json` expressions that may be null for want of a field.
+    absent_json: HashSet<ExprId>,
     refolds_left: usize,
 }
 
@@ -156,6 +167,7 @@ impl<'db> Checker<'db> {
             findings: Vec::new(),
             lints: Vec::new(),
             omissions: BTreeMap::new(),
+            copies: HashMap::new(),
             unproven: HashSet::new(),
         };
         Checker {
@@ -168,6 +180,7 @@ impl<'db> Checker<'db> {
             formalities: Vec::new(),
             narrowed: Vec::new(),
             chained: HashMap::new(),
+            absent_json: HashSet::new(),
             refolds_left: MAX_REFOLDS,
         }
     }
@@ -212,6 +225,7 @@ impl<'db> Checker<'db> {
         let inferred = self.infer(id);
         let ty = self.seen(self.narrowed_part(id).unwrap_or(inferred));
         self.checked.exprs[id.0] = ty.clone();
+        self.note_absence(id);
         ty
     }
 

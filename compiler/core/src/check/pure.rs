@@ -41,7 +41,9 @@ impl Checker<'_> {
                     };
                     Some((entry.name.text.clone(), flag))
                 };
-                Type::flagged_record(fields, entries.iter().filter_map(flag).collect())
+                let copies = entries.iter().filter(|entry| self.absent_json.contains(&entry.value));
+                let copies = copies.map(|entry| self.symbol(&entry.name)).collect();
+                Type::written_record(fields, entries.iter().filter_map(flag).collect(), copies)
             }
             ExprKind::Not(operand) => {
                 self.pure(*operand);

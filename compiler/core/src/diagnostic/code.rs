@@ -117,6 +117,7 @@ codes! {
     ImpossibleComparison = "impossible-comparison": "Two values are compared that can never be equal.",
     IgnoredApproval = "ignored-approval": "A write follows an `approve`, and happens whatever the answer is.",
     MayNotFit = "may-not-fit": "A value is of the right kind, and may still be outside its type's bounds.",
+    AbsentAsNull = "absent-as-null": "A copy of an absent `json?` field is null, as it is for the reference.",
 }
 
 impl Code {

@@ -26,7 +26,7 @@ pub(crate) use cell::excess;
 pub use model::questions;
 pub use plan::*;
 pub use port::{PortUse, declared_output};
-pub use pure::ARM_MARK;
+pub use pure::{ARM_MARK, WRITTEN_RECORD};
 pub(crate) use pure::{Source, closed_program};
 pub(crate) use tool::signature;
 

@@ -5,7 +5,7 @@ use std::mem::{replace, take};
 use algal_contract::{Map, Text, Value, value};
 
 use super::port;
-use crate::check::{self, Checked};
+use crate::check::{self, Checked, FieldCopy};
 use crate::db::{Db, File};
 use crate::hir::{
     self, BinaryOp, BindingId, BindingKind, Block, Effect, Entry, ExprId, ExprKind, Function, FunctionId,
@@ -16,6 +16,8 @@ use crate::repr::{self, Repr, Reprs};
 use crate::types::{Declared, Kind, Symbol, TAG};
 
 pub const ARM_MARK: &str = "_source_arm";
+/// The name for a record literal as it is written, where some of its entries may then be left out.
+pub const WRITTEN_RECORD: &str = "_source_record";
 const ACCUMULATOR: &str = "_source_acc";
 /// No cell holds more expressions than this, or deeper ones, and each call of a function is a copy of its body.
 const MAX_COPIED: usize = 32_768;
@@ -119,11 +121,7 @@ impl<'db> Translation<'db> {
             ExprKind::Literal(literal) => literal.clone(),
             ExprKind::Name(binding) => value!(["get", self.variable(*binding, id)]),
             ExprKind::List(items) => self.apply("list", items),
-            ExprKind::Record(entries) => entries
-                .iter()
-                .map(|entry| (entry.name.text.clone(), self.program(entry.value)))
-                .collect::<Map>()
-                .into(),
+            ExprKind::Record(entries) => self.record(entries),
             ExprKind::Not(operand) => self.apply("not", &[*operand]),
             ExprKind::Negate(operand) => self.apply("neg", &[*operand]),
             ExprKind::Binary { op, left, right } => match operator(*op, self.source.reprs[id].is_textual()) {
@@ -175,6 +173,26 @@ impl<'db> Translation<'db> {
     fn apply(&mut self, operator: &'static str, operands: &[ExprId]) -> Value {
         let operands = operands.iter().map(|operand| self.program(*operand));
         std::iter::once(Text::new_static(operator).into()).chain(operands).collect()
+    }
+
+    fn record(&mut self, entries: &[Entry]) -> Value {
+        let written: Map = entries.iter().map(|it| (it.name.text.clone(), self.program(it.value))).collect();
+        let checked = self.source.checked;
+        let copies: Vec<_> =
+            entries.iter().filter_map(|it| Some((&it.name.text, checked.copy(it.value)?))).collect();
+        if copies.is_empty() {
+            return written.into();
+        }
+        let names: Value = copies.iter().map(|(name, _)| *name).collect();
+        let mut merge =
+            vec!["merge".into(), without_nulls(value!(["get", WRITTEN_RECORD]), &value!({ "drop": names }))];
+        for (name, FieldCopy { from, field }) in copies {
+            let original = value!(["get", "_source_value"]);
+            let has_it = value!(["and", ["isMap", &original], ["has", &original, field]]);
+            let entry = Map::new().with(name.clone(), value!(["get", WRITTEN_RECORD, name]));
+            merge.push(value!(["let", "_source_value", self.program(*from), ["if", has_it, entry, {}]]));
+        }
+        value!(["let", WRITTEN_RECORD, written, merge])
     }
 
     fn as_text(&mut self, part: ExprId) -> Value {

@@ -166,6 +166,7 @@ impl DeclaredRecord {
                 .map(|field| field.name.text.clone())
                 .collect(),
             flags: Vec::new(),
+            copies: Vec::new(),
         };
         let schema = Schema::of_record(&fields, closed);
         DeclaredRecord { name, closed, fields, schema, ty: Type::Record(Arc::new(record)) }

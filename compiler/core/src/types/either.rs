@@ -209,6 +209,7 @@ fn includes(wide: &Type, narrow: &Type, left: &mut usize) -> bool {
                 || (record.fields.len() == other.fields.len()
                     && (record.extent == Extent::Open || other.extent != Extent::Open)
                     && record.flags.iter().all(|flag| other.flags.contains(flag))
+                    && other.copies.iter().all(|copy| record.copies.contains(copy))
                     && record.fields.iter().all(&mut has))
         }
         _ => false,
@@ -239,7 +240,9 @@ fn stretched(known: &Type, next: &Type, left: &mut usize) -> Type {
             let fields = record.fields.iter().map(&mut field).collect::<Option<_>>()?;
             let extent = record.extent.max(other.extent);
             let flags = record.flags.iter().filter(|flag| other.flags.contains(flag)).cloned().collect();
+            let more = other.copies.iter().filter(|copy| !record.copies.contains(copy));
             Some(Type::Record(Arc::new(super::Record {
+                copies: record.copies.iter().chain(more).cloned().collect(),
                 fields,
                 extent,
                 flags,

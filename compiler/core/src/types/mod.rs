@@ -80,6 +80,8 @@ pub struct Record {
     pub optional: Vec<Text>,
     /// The fields that are written as `true` or `false`, by which a condition can tell it from other records.
     pub flags: Vec<(Text, bool)>,
+    /// The `json` fields that were written as a copy of one that may be absent. Their type cannot show that null.
+    pub copies: Vec<Symbol>,
 }
 
 /// Whether a record holds fields beyond those that are known.
@@ -135,16 +137,21 @@ impl Type {
     }
 
     pub(crate) fn exact_record(fields: Vec<(Symbol, Type)>) -> Type {
-        Type::flagged_record(fields, Vec::new())
+        Type::written_record(fields, Vec::new(), Vec::new())
     }
 
-    pub(crate) fn flagged_record(fields: Vec<(Symbol, Type)>, flags: Vec<(Text, bool)>) -> Type {
+    pub(crate) fn written_record(
+        fields: Vec<(Symbol, Type)>,
+        flags: Vec<(Text, bool)>,
+        copies: Vec<Symbol>,
+    ) -> Type {
         Type::Record(Arc::new(Record {
             name: None,
             extent: Extent::Written,
             fields,
             optional: Vec::new(),
             flags,
+            copies,
         }))
     }
 

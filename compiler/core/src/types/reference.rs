@@ -61,6 +61,7 @@ fn widen(ty: &Type, done: &mut HashMap<*const Record, Type>) -> Type {
             });
             let wide = Record {
                 flags: Vec::new(),
+                copies: Vec::new(),
                 name: None,
                 extent: Extent::Open,
                 fields: fields.collect(),

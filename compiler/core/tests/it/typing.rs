@@ -165,6 +165,62 @@ fn a_copy_of_an_absent_field_is_absent() {
 }
 
 #[test]
+fn a_copy_of_a_json_field_tells_absent_from_null() {
+    let file = |result: &str, body: &str| {
+        format!(
+            "record Bag {{ extra: json?, note: text? }} record Outer {{ bag: Bag? }} record Full {{ extra: json }}
+            program p(b: Bag, o: Outer, yes: boolean) -> {result} {{ budget {{ max_agent_calls: 0 }}\n{body}\n}}"
+        )
+    };
+    let (absent, null, one) = ("{}", r#"{"extra":null}"#, r#"{"extra":1}"#);
+    let cases = [
+        ("Bag", "return { extra: b.extra }", [absent, null, one]),
+        ("Bag", "return { extra: b[\"extra\"] }", [absent, null, one]),
+        ("Bag", "return { extra: o.bag?.extra }", [absent, null, one]),
+        ("Bag", "let copy = { extra: b.extra }\nreturn copy", [absent, null, one]),
+        ("Bag", "return if yes { { extra: b.extra } } else { { extra: null } }", [absent, null, one]),
+        ("Bag", "return if !yes { { extra: b.extra } } else { { extra: null } }", [null; 3]),
+        ("Bag", "return try { { extra: b.extra } } catch { {} }", [absent, null, one]),
+        (
+            "Bag",
+            "let all: [Bag] = map over x in [b] using { extra: x.extra }\nreturn all[0]",
+            [absent, null, one],
+        ),
+        (
+            "Bag",
+            "let all: [Bag] = each x in [b] max_items 1 { { extra: x.extra } }\nreturn all[0]",
+            [absent, null, one],
+        ),
+        (
+            "Bag",
+            "let outer: Outer = { bag: { extra: b.extra, note: b.note } }\nreturn outer.bag ?? b",
+            [absent, null, one],
+        ),
+        ("Bag", "let extra = b.extra\nreturn { extra }", [absent, absent, one]),
+        ("Bag", "return merge({ extra: 2 }, { extra: b.extra })", [absent, absent, one]),
+        (
+            "Bag",
+            "return fold over kept, x in [b] from { extra: 2 } using { extra: x.extra }",
+            [absent, absent, one],
+        ),
+        ("Bag", "return merge({ extra: b.extra }, { extra: null })", [null; 3]),
+        ("Full", "let copy = { extra: b.extra }\nlet _bag: Bag = copy\nreturn copy", [null, null, one]),
+        ("Full", "return { extra: b.extra }", [null, null, one]),
+    ];
+    let input = |bag: &str| format!(r#"{{"b": {bag}, "o": {{"bag": {bag}}}, "yes": true}}"#);
+    for (result, body, expected) in cases {
+        let text = file(result, body);
+        assert_eq!(objections(&text), [""; 0], "{body}");
+        assert_eq!([absent, null, one].map(|bag| outcome(&text, &input(bag))), expected, "{body}");
+    }
+    assert_eq!(outcome(&file("Bag", "return { note: b.extra }"), &input(absent)), absent);
+
+    let shared = file("Bag", "return { extra: b.extra }").replace("boolean", "json");
+    assert_eq!(objections(&shared), ["warning absent-as-null extra"]);
+    assert_eq!(outcome(&shared, &input(absent)), null);
+}
+
+#[test]
 fn bounds_that_are_not_proved_get_a_warning() {
     let proved = [
         ("integer min 1", "len(xs) + 1"),

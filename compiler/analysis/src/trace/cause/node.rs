@@ -3,6 +3,7 @@
 use algal_compiler::check::check;
 use algal_compiler::diagnostic::Location;
 use algal_compiler::hir::{Entry, ExprId, ExprKind, Transform, TransformKind};
+use algal_compiler::lower::WRITTEN_RECORD;
 use algal_compiler::repr::{Repr, reprs};
 use algal_compiler::types::Kind;
 use algal_contract::expr::Language;
@@ -58,11 +59,15 @@ impl<'a> Node<'a> {
         keys.iter().try_fold(whole, |value, key| value.get(key.as_str()?))
     }
 
-    /// The program for what is written, without the `omitNull` that its place may add.
+    /// The program for what is written, without what its place may add to leave out absent fields.
     pub(super) fn own_program(&self) -> &Value {
-        match self.program.as_list().map(|call| &call[..]) {
+        let program = match self.program.as_list().map(|call| &call[..]) {
             Some([operator, inner, _]) if operator.as_str() == Some("omitNull") => inner,
             _ => &self.program,
+        };
+        match program.as_list().map(|call| &call[..]) {
+            Some([_, name, written, _]) if name.as_str() == Some(WRITTEN_RECORD) => written,
+            _ => program,
         }
     }
 
