@@ -42,11 +42,13 @@ impl Patience<'_> {
         late: impl FnOnce(Duration) -> Reply,
         work: impl FnOnce() -> Reply + Send + 'static,
     ) -> Result<Reply> {
-        let Some(mut reply) = self.reply_of(work)?.or_else(|| self.limit.map(late)) else {
+        let is_cancelled = || self.cancel.is_some_and(Cancel::is_cancelled);
+        let reply = self.reply_of(work)?;
+        let Some(mut reply) = reply.or_else(|| self.limit.filter(|_| !is_cancelled()).map(late)) else {
             return Ok(Reply::cancelled());
         };
         // The cancellation may have caused the failure, so a `retry` or a failure edge must not see it.
-        if reply.result.is_err() && self.cancel.is_some_and(Cancel::is_cancelled) {
+        if reply.result.is_err() && is_cancelled() {
             reply =
                 Reply { result: Err(Reason::Cancelled.into()), uncertain: false, wake: Vec::new(), ..reply };
         }
