@@ -7,7 +7,7 @@ use crate::db::{Db, File};
 use crate::diagnostic::words::{counted, key};
 use crate::diagnostic::{Finding, Location};
 use crate::hir::{self, Effect, ExprKind, Module};
-use crate::lower::{self, ArmId, Body, Cell, Place, Plan, Role, Target};
+use crate::lower::{self, ArmId, Body, Cell, Mark, Place, Plan, Role, Target};
 use crate::origin::Origin;
 
 /// More labels than this would bury a message.
@@ -88,10 +88,10 @@ impl Tracer<'_> {
             Cause { what, location, amount, parts }
         };
         let titled = |cell: &Cell, what: &str| {
-            format!(
-                "{}: {what}",
-                cell.mark.title.split(" › ").find(|part| *part == cell.mark.owner).unwrap_or("return")
-            )
+            let Mark { title, owner, role, offer, .. } = &cell.mark;
+            let is_named =
+                title.split(" › ").any(|part| part == *owner) || (*role == Role::Approve && offer.is_some());
+            format!("{}: {what}", if is_named { owner } else { "return" })
         };
         let mut causes = Vec::new();
         let mut plain: Vec<(&Cell, u64)> = Vec::new();

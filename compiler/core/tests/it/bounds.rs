@@ -128,6 +128,22 @@ fn the_worst_case_is_traced_through_arms_and_children() {
 }
 
 #[test]
+fn an_agents_approval_goes_by_the_name_that_a_test_has_for_it() {
+    fn titles(causes: &[Cause]) -> Vec<String> {
+        causes.iter().flat_map(|it| [it.what.to_string()].into_iter().chain(titles(&it.parts))).collect()
+    }
+    let text = r#"record Done { ok: boolean }
+        write tool send(body: text) -> Done from "send.v1"
+        program p() -> text {
+          budget { max_agent_calls: 3 }
+          let reply = agent "Go." using {} tools [send] max_turns 2
+          return reply
+        }"#;
+    let titles = titles(&project(text).worst_case("main.algal", Measure::AgentCalls).unwrap());
+    assert!(titles.contains(&"approve_send: approve send".into()), "{titles:?}");
+}
+
+#[test]
 fn only_the_byte_budgets_of_the_root_price_an_attempt() {
     let work = |root: &str, child: &str| {
         let text = DESK
