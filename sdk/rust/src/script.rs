@@ -1,7 +1,7 @@
 //! Scripted answers, keyed by the names that a test has for effects, or as the runtime keys them.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use algal_analysis::{Asker, Questions};
 use algal_contract::admit::Graph;
@@ -22,10 +22,8 @@ pub(crate) struct Script {
     whole: ScriptedExecutor,
     /// Without the names.
     plain: ScriptedExecutor,
-    plain_keys: BTreeSet<Text>,
-    named: Map,
-    /// How many answers each name has given.
-    taken: Mutex<BTreeMap<Text, usize>>,
+    /// `None` if it has no name, so that the source need not be consulted.
+    named: Option<ScriptedExecutor>,
     /// The host's names for the tools that it answers.
     tools: BTreeSet<Text>,
     /// A sentence for each key that answers nothing.
@@ -68,33 +66,29 @@ impl Script {
             let names = BTreeSet::from_iter(each_site().map(|it| it.asker.name.as_str()));
             sites.is_some().then(|| unknown("effect", key, names.into_iter()))
         };
-        let plain_keys = BTreeSet::from_iter(plain.iter().map(|(key, _)| key.clone()));
         Ok(Script {
             program: program.clone(),
             whole,
-            strays: plain_keys.iter().filter(|key| !is_plain(key)).filter_map(stray).collect(),
+            strays: plain.iter().map(|(key, _)| key).filter(|key| !is_plain(key)).filter_map(stray).collect(),
             plain: ScriptedExecutor::new(&Map::from_iter(plain).into())?,
-            plain_keys,
             tools: answered.filter_map(|it| it.tool.clone()).collect(),
-            named,
-            taken: Mutex::default(),
+            named: (!named.is_empty()).then(|| ScriptedExecutor::new(&named.into())).transpose()?,
         })
     }
 
     /// Has each name's queue go on from where this run has left it.
     pub(crate) fn after(self, checkpoint: Option<&Receipt>) -> Script {
-        let Some(checkpoint) = checkpoint.filter(|_| !self.named.is_empty()) else { return self };
-        let mut taken = BTreeMap::new();
+        let Some(checkpoint) = checkpoint else { return self };
         let asked = checkpoint.events.iter().filter(|event| event.kind == EventKind::Effect);
         for (event, effect) in asked.zip(&checkpoint.effects) {
             let is_own = effect.executor == self.id()
                 || effect.executor.strip_prefix("tool:").is_some_and(|tool| self.plays(tool));
             let path = event.path.as_ref().filter(|_| is_own && effect.result.is_ok());
             if let Some(asker) = path.and_then(|path| self.by_name(path, effect.request_digest)) {
-                *taken.entry(asker.name).or_default() += 1;
+                self.next(&asker.name);
             }
         }
-        Script { taken: Mutex::new(taken), ..self }
+        self
     }
 
     /// Whether it stands in for the host's tool of this name. It then does so under every name that the tool has in
@@ -112,19 +106,13 @@ impl Script {
 
     /// What asks, if it is answered under its name.
     fn by_name(&self, path: &str, request: Digest) -> Option<Asker> {
-        let has = |key: &str| self.plain_keys.contains(key);
-        if self.named.is_empty() || has(cell_id(path)) || has(&request.to_string()) {
-            return None;
-        }
-        self.program.asker(path).filter(|asker| self.named.contains_key(&asker.name))
+        let is_plain = || self.plain.has(cell_id(path)) || self.plain.has(&request.to_string());
+        let named = self.named.as_ref().filter(|_| !is_plain())?;
+        self.program.asker(path).filter(|asker| named.has(&asker.name))
     }
 
     fn next(&self, name: &Text) -> Option<&Value> {
-        let answer = self.named.get(name)?;
-        let Value::List(queue) = answer else { return Some(answer) };
-        let mut taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
-        let position = taken.entry(name.clone()).or_default();
-        queue.get(*position).inspect(|_| *position += 1)
+        self.named.as_ref()?.take(name)
     }
 }
 

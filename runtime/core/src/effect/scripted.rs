@@ -33,11 +33,19 @@ impl ScriptedExecutor {
         })
     }
 
-    fn next_for_cell(&self, cell_id: &Text) -> Option<&Value> {
-        let response = self.responses.get(cell_id)?;
+    /// Whether it has responses under this key.
+    #[doc(hidden)]
+    pub fn has(&self, key: &str) -> bool {
+        self.responses.contains_key(key)
+    }
+
+    /// The response under this key, or the next of its queue.
+    #[doc(hidden)]
+    pub fn take(&self, key: &Text) -> Option<&Value> {
+        let response = self.responses.get(key)?;
         let Value::List(queue) = response else { return Some(response) };
         let mut taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
-        let position = taken.entry(cell_id.clone()).or_default();
+        let position = taken.entry(key.clone()).or_default();
         queue.get(*position).inspect(|_| *position += 1)
     }
 }
@@ -49,7 +57,7 @@ impl Executor for ScriptedExecutor {
 
     fn execute(&self, request: &Request) -> Reply {
         let Request { cell_id, digest, .. } = request;
-        match self.responses.get(&digest.to_string()).or_else(|| self.next_for_cell(cell_id)) {
+        match self.responses.get(&digest.to_string()).or_else(|| self.take(cell_id)) {
             Some(response) => Reply::answer(response),
             None => Err(Reason::AnswerNotScripted { cell: cell_id, request: *digest }.into()).into(),
         }

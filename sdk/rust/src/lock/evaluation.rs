@@ -1,6 +1,7 @@
 //! Running a lock's cases: offline, on scripted answers, in a store that is thrown away.
 
 use std::iter;
+use std::sync::Arc;
 
 use algal_contract::receipt::{Outcome, RUNTIME_NAME, RUNTIME_VERSION};
 use algal_contract::{Digest, Error, ErrorCode, Map, Result, Value, json, value};
