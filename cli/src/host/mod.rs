@@ -127,7 +127,7 @@ fn advice(remedy: Remedy) -> String {
     match remedy {
         Remedy::Tool => "add it to algal.toml, or name a registry that has it with --tools FILE".into(),
         Remedy::DeclaredTool => "add it to algal.toml, name a registry that has it with --tools FILE, \
-             or script its answers in a test for `algalc test`"
+             or script its answers with --responses FILE"
             .into(),
         Remedy::Approver => {
             "run at a terminal to give it, or use `algal process start`, which waits for it".into()

@@ -118,6 +118,6 @@ fn a_tool_that_is_scripted_under_one_name_is_not_called_under_another() {
     sandbox.write("r.json", r#"{"tide": {"height": 1}, "inner.tide": [{"height": 2}]}"#);
     assert_eq!(at(&sandbox.run(run, 0).json(), "cells.result.outputs.out.1.height"), 2.into());
     sandbox.write("r.json", r#"{"tide": {"height": 1}}"#);
-    let message = at(&sandbox.run(run, 1).json(), "failure.message");
+    let message = at(&sandbox.run(run, 0).json(), "effects.1.error.message");
     assert_eq!(message, "the script has no answer for this call of `inner.tide`".into());
 }

@@ -147,7 +147,7 @@ fn the_cache_sends_equal_requests_once_and_keeps_no_bad_answer() {
 
 #[test]
 fn a_last_attempt_that_breaks_an_ensure_is_asked_for_again() {
-    for attempts in [1, 2] {
+    for (attempts, clause) in [(1, ""), (2, "max_attempts 2")] {
         let asked = AtomicUsize::new(0);
         let mock = Mock::new(move |_| Response::answer("x".repeat(asked.fetch_add(1, Ordering::SeqCst) + 1)));
         let sandbox = project(&mock, &["a"]);
@@ -156,7 +156,7 @@ fn a_last_attempt_that_breaks_an_ensure_is_asked_for_again() {
                 r#"program p(items: [text]) -> text {{
                   budget {{ max_agent_calls: {attempts} }}
                   let least = len(items) * {length}
-                  return generate "Go on." using items ensure len(it) >= least else "Longer." max_attempts {attempts}
+                  return generate "Go on." using items ensure len(it) >= least else "Longer." {clause}
                 }}"#
             );
             sandbox.write("p.algal", source);

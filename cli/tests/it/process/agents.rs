@@ -1,5 +1,8 @@
 //! An agent in a process: it waits for a person between turns, and is stopped at every durable step.
 
+use algal_contract::Digest;
+use algal_runtime::{Shelf, Store};
+
 use super::*;
 use crate::sandbox::{Ran, at};
 
@@ -96,11 +99,9 @@ fn a_script_stands_in_for_a_tool_and_keeps_its_place_across_waits() {
 
     sandbox.run(&format!("algal process start notice {given}"), 0);
     finish(&sandbox);
-    let address = text_at(&inspect(&sandbox), "process.receipt");
-    assert_eq!(
-        results(&sandbox.run(&format!("algal store get {address}"), 0).json()),
-        [false.into(), true.into()]
-    );
+    let address = Digest::parse(&text_at(&inspect(&sandbox), "process.receipt")).unwrap();
+    let receipt = sandbox.store().get(Shelf::Runs, address).unwrap().unwrap();
+    assert_eq!(results(&receipt), [false.into(), true.into()]);
     sandbox.run("algal process verify notice", 0);
     assert!(posts(&sandbox).is_empty());
 }
