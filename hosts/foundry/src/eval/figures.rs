@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use algal::{Spending, Value};
+use algal::Value;
 
 use super::{
     CONTRACT, Candidate, Case, Comparison, Confusion, Report, Share, Subject, Timing, Trial, statistics,
@@ -43,11 +43,6 @@ fn candidate(subject: Subject, runs: Vec<Trial>, cases: &[Case]) -> Candidate {
     {
         splits.entry(split).or_default().push(trial);
     }
-    let total = |each: fn(&Trial) -> Option<Spending>| {
-        let mut total = Spending::default();
-        runs.iter().filter_map(each).for_each(|spent| total += spent);
-        total
-    };
     let fields: BTreeSet<&str> = cases
         .iter()
         .filter_map(|it| it.expect.as_map())
@@ -62,8 +57,8 @@ fn candidate(subject: Subject, runs: Vec<Trial>, cases: &[Case]) -> Candidate {
         failed: runs.iter().filter(|trial| trial.failure.is_some()).count() as u64,
         splits: splits.into_iter().map(|(split, trials)| (split, Share::of(trials))).collect(),
         confusion: places.filter_map(|field| confusion(field, cases, &runs)).collect(),
-        spent: total(|trial| Some(trial.spent)),
-        scorer_spent: total(|trial| trial.scorer_spent),
+        spent: runs.iter().map(|trial| trial.spent).sum(),
+        scorer_spent: runs.iter().filter_map(|trial| trial.scorer_spent).sum(),
         time: timing(&runs),
         runs,
     }

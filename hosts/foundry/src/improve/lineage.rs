@@ -199,9 +199,7 @@ impl Lineage {
             each.fold((0, None), |(calls, money), it| (it.calls.max(calls), it.money.max(money)));
         let cases = splits.holdout().len();
         let money = money.map(|money| std::iter::repeat_n(money, 3 * cases).sum());
-        let mut estimate = Spending::default();
-        (estimate.calls, estimate.money) = (calls * 2 * cases as u64, money);
-        estimate
+        Spending { calls: calls * 2 * cases as u64, money, ..Spending::default() }
     }
 
     /// What the proposer is given in the round after these `earlier` ones. `last` is what it proposed in the last.

@@ -75,14 +75,12 @@ impl Improvement<'_> {
         let proposer = Entrant::new(host, self.proposer.unwrap_or(&built_in), self.proposer_executor, &[])?;
         lineage::check_proposer(proposer.prepared.program())?;
 
-        let first = budget.crew(crew, Spending::default());
+        let first = budget.crew(crew);
         let runs = bench.measure(&[&original], &splits.open(), &first)??.remove(0);
         let lineage = Lineage::new(&splits, bench.scorer_subject(), &proposer, &original, runs);
-        let mut spent = first.spent();
+        let (mut spent, left) = (first.spent(), budget.after(&first));
 
-        let mut set_aside = spent;
-        set_aside += lineage.holdout_estimate(&splits);
-        let searching = budget.crew(crew, set_aside);
+        let searching = left.less(lineage.holdout_estimate(&splits)).crew(crew);
         let search = Search {
             of: self,
             splits: &splits,
@@ -96,7 +94,7 @@ impl Improvement<'_> {
         spent += searching.spent();
 
         if let Some(winner) = winner {
-            let last = budget.crew(crew, spent);
+            let last = left.after(&searching).crew(crew);
             let holdout = splits.holdout();
             match bench.measure(&[&original, &winner], &holdout, &last)? {
                 Ok(trials) => {
@@ -118,10 +116,20 @@ impl Improvement<'_> {
 }
 
 impl Budget {
-    /// A crew that may spend what is left after `used`.
-    fn crew(self, crew: &Crew, used: Spending) -> Crew {
-        let cost = self.cost.map(|cost| cost.saturating_sub(used.money.unwrap_or_default()));
-        let allowance = Allowance::new(cost, self.calls.map(|calls| calls.saturating_sub(used.calls)));
-        Crew { options: RunOptions { allowance: Some(allowance), ..crew.options.clone() }, ..crew.clone() }
+    fn crew(self, crew: &Crew) -> Crew {
+        let allowance = Some(Allowance::new(self.cost, self.calls));
+        Crew { options: RunOptions { allowance, ..crew.options.clone() }, ..crew.clone() }
+    }
+
+    /// What is left once a crew has done its work.
+    fn after(self, crew: &Crew) -> Budget {
+        self.less(Spending { money: crew.options.allowance.as_ref().map(Allowance::charged), ..crew.spent() })
+    }
+
+    fn less(self, used: Spending) -> Budget {
+        Budget {
+            cost: self.cost.map(|cost| cost.saturating_sub(used.money.unwrap_or_default())),
+            calls: self.calls.map(|calls| calls.saturating_sub(used.calls)),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Models and tools whose answers are written down beforehand.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use algal_contract::names::cut_to_units;
 use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Result, Text, Value, value};
@@ -15,7 +15,7 @@ use super::{EffectKind, Executor, Reply, Request, Tool, ToolCall};
 #[derive(Debug)]
 pub struct ScriptedExecutor {
     responses: Map,
-    taken: Mutex<BTreeMap<Text, usize>>,
+    taken: Arc<Mutex<BTreeMap<Text, usize>>>,
     identity: OnceLock<Digest>,
 }
 
@@ -28,16 +28,30 @@ impl ScriptedExecutor {
     pub fn new(responses: &Value) -> Result<ScriptedExecutor> {
         Ok(ScriptedExecutor {
             responses: script(responses, "responses")?,
-            taken: Mutex::default(),
+            taken: Arc::default(),
             identity: OnceLock::new(),
         })
     }
 
-    fn next_for_cell(&self, cell_id: &Text) -> Option<&Value> {
-        let response = self.responses.get(cell_id)?;
+    /// The same, sharing with `other` its place in each queue.
+    #[must_use]
+    pub fn going_on_from(self, other: &ScriptedExecutor) -> ScriptedExecutor {
+        ScriptedExecutor { taken: other.taken.clone(), ..self }
+    }
+
+    /// Whether it has responses under this key.
+    #[doc(hidden)]
+    pub fn has(&self, key: &str) -> bool {
+        self.responses.contains_key(key)
+    }
+
+    /// The response under this key, or the next of its queue.
+    #[doc(hidden)]
+    pub fn take(&self, key: &Text) -> Option<&Value> {
+        let response = self.responses.get(key)?;
         let Value::List(queue) = response else { return Some(response) };
         let mut taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
-        let position = taken.entry(cell_id.clone()).or_default();
+        let position = taken.entry(key.clone()).or_default();
         queue.get(*position).inspect(|_| *position += 1)
     }
 }
@@ -49,7 +63,7 @@ impl Executor for ScriptedExecutor {
 
     fn execute(&self, request: &Request) -> Reply {
         let Request { cell_id, digest, .. } = request;
-        match self.responses.get(&digest.to_string()).or_else(|| self.next_for_cell(cell_id)) {
+        match self.responses.get(&digest.to_string()).or_else(|| self.take(cell_id)) {
             Some(response) => Reply::answer(response),
             None => Err(Reason::AnswerNotScripted { cell: cell_id, request: *digest }.into()).into(),
         }

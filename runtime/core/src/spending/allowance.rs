@@ -98,6 +98,11 @@ impl Allowance {
         self.state().spent
     }
 
+    /// What counts against its limit: that, with the worst case of each call whose cost is not known.
+    pub fn charged(&self) -> Money {
+        self.state().charged
+    }
+
     /// Whether it has refused a request. A cheaper one may still fit.
     pub fn is_exhausted(&self) -> bool {
         self.shortfall().is_some()
