@@ -7,12 +7,12 @@ use algal::report::document;
 use algal::store::Database;
 use algal_contract::value;
 use algal_foundry::batch::{Batch, Ending, Rerun, State, Summary};
-use algal_foundry::{Halt, Progress};
+use algal_foundry::{Crew, Halt, Progress};
 
 use crate::arguments::ArgumentFlags;
 use crate::exit::{Exit, Result, usage};
 use crate::files;
-use crate::host::{ExecutorFlags, HostFlags};
+use crate::host::{ExecutorFlags, HostFlags, tell_shortfall};
 use crate::program::ProgramArgs;
 use crate::terminal::{self, Format, count, mask_line};
 
@@ -73,7 +73,7 @@ impl Args {
         let summary =
             Batch { host: &host, program: &program, rows, out, arguments, rerun, on_trouble }.run(&crew)?;
         drop(gauge);
-        self.tell(&summary)?;
+        self.tell(&summary, &crew)?;
         match summary.halt {
             None => Ok(Exit::answer(summary.progress.failed == 0)),
             Some(Halt::Budget) => Ok(Exit::Negative),
@@ -81,7 +81,7 @@ impl Args {
         }
     }
 
-    fn tell(&self, Summary { progress, waiting, halt }: &Summary) -> Result<()> {
+    fn tell(&self, Summary { progress, waiting, halt }: &Summary, crew: &Crew) -> Result<()> {
         let &Progress { done, reused, failed, total, spent } = progress;
         let counts = [
             ("complete", done - failed),
@@ -102,9 +102,7 @@ impl Args {
             .fold(all.as_map().cloned().unwrap_or_default(), |all, (word, count)| all.with(word, count));
         self.format.print(&json.into(), &text)?;
         match halt {
-            Some(Halt::Budget) => {
-                terminal::note("stopped before --max-cost could be passed; the same command goes on")
-            }
+            Some(Halt::Budget) => tell_shortfall(crew),
             Some(_) => terminal::note("once that is mended, the same command goes on"),
             None if *waiting > 0 => terminal::note(
                 "`algal process pending` lists what waits for you; the same command then goes on",

@@ -105,9 +105,9 @@ impl Args {
         )?;
         match (diff, self.write) {
             (Some(_), true) => apply(&program, saved, lineage.candidates[lineage.winner].source())?,
-            (Some(_), false) => terminal::note(
-                "add --write to apply it; the store has the answers, so they are not paid for again",
-            ),
+            (Some(_), false) => {
+                terminal::note("nothing was written: --write applies the winner, and `patch -p0` this diff")
+            }
             (None, _) => {}
         }
         Ok(Exit::Success)

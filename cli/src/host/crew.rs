@@ -60,6 +60,7 @@ impl HostFlags {
             },
             on_progress: (!bar.is_hidden())
                 .then(|| Arc::new(move |progress: &Progress| draw(&own, progress, noun)) as _),
+            ..Crew::default()
         };
         Ok((host, crew, Gauge(bar)))
     }
@@ -75,6 +76,15 @@ impl Gauge {
 impl Drop for Gauge {
     fn drop(&mut self) {
         self.0.finish_and_clear();
+    }
+}
+
+/// Says why `--max-cost` has stopped the work, if it has.
+pub(crate) fn tell_shortfall(crew: &Crew) {
+    if let Some(shortfall) = crew.options.allowance.as_ref().and_then(Allowance::shortfall) {
+        terminal::note(format_args!(
+            "stopped by --max-cost: {shortfall}; the same command goes on from here"
+        ));
     }
 }
 

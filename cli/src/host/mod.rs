@@ -18,7 +18,7 @@ use algal_contract::Result;
 use algal_contract::admit::Graph;
 
 pub(crate) use self::allowance::plainly;
-pub(crate) use self::crew::Gauge;
+pub(crate) use self::crew::{Gauge, tell_shortfall};
 pub(crate) use self::executors::{EndpointFlags, ExecutorFlags};
 pub(crate) use self::prices::PriceFlag;
 pub(crate) use self::progress::Progress;

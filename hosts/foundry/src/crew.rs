@@ -1,6 +1,7 @@
 //! Making many runs at once: fewer when a service asks for that, and none once it is dead.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
@@ -23,8 +24,13 @@ pub struct Crew {
     /// For each of them.
     pub options: RunOptions,
     /// Hears each time that one has ended, from its thread.
-    pub on_progress: Option<Arc<dyn Fn(&Progress) + Send + Sync>>,
+    pub on_progress: Option<Watcher>,
+    /// Set once any answer is known, also from earlier work. A few runs that meet only faults are then to blame.
+    pub has_had_answers: Arc<AtomicBool>,
 }
+
+/// Hears of progress.
+pub type Watcher = Arc<dyn Fn(&Progress) + Send + Sync>;
 
 /// How far some work has come.
 #[derive(Clone, Copy, Debug, Default)]
@@ -87,8 +93,10 @@ struct Heard {
 
 struct Job<J> {
     job: J,
-    /// How often it may still be suspended at an obstacle. With none left, it meets the failure.
-    patience: u8,
+    /// Whether it has been suspended at a fault. It then meets the next one.
+    has_met_fault: bool,
+    /// How often it has found a service down.
+    outages: u8,
 }
 
 /// A job that waits until its service has shown that it answers others.
@@ -110,6 +118,7 @@ struct State<J, N> {
     width: f64,
     throttled_since: Option<Instant>,
     answered: BTreeSet<String>,
+    has_had_answers: Arc<AtomicBool>,
     ending: Option<Result<Option<Halt>>>,
 }
 
@@ -120,10 +129,17 @@ impl Crew {
     }
 
     /// The same, making one run at a time if the order of these programs' runs matters.
-    #[must_use]
-    pub(crate) fn fit_for<'a>(&self, programs: impl IntoIterator<Item = &'a Prepared>) -> Crew {
-        let takes_turns = programs.into_iter().any(Prepared::takes_turns);
-        Crew { jobs: if takes_turns { 1 } else { self.jobs }, ..self.clone() }
+    ///
+    /// # Errors
+    ///
+    /// If it could not run one of them. A cache might hide that until the middle of the work.
+    pub(crate) fn fit_for<'a>(&self, programs: impl IntoIterator<Item = &'a Prepared>) -> Result<Crew> {
+        let (mut crew, options) = (self.clone(), RunOptions { cache: false, ..self.options.clone() });
+        for program in programs {
+            program.check(&options)?;
+            crew.jobs = if program.takes_turns() { 1 } else { crew.jobs };
+        }
+        Ok(crew)
     }
 
     pub(crate) fn tell(&self, progress: Progress) {
@@ -146,6 +162,7 @@ impl Crew {
             width: most as f64,
             throttled_since: None,
             answered: BTreeSet::new(),
+            has_had_answers: self.has_had_answers.clone(),
             ending: None,
         });
         let changed = Condvar::new();
@@ -166,7 +183,7 @@ impl Crew {
                     changed.notify_one();
                 }
                 drop(now);
-                let turn = self.turn(job.patience > 0);
+                let turn = self.turn(job.suspends_at());
                 let tried = attempt(&mut job.job, &turn);
                 let heard = std::mem::take(&mut *locked(&turn.heard));
                 if let Some((_, Obstacle::Throttled(_), _)) = heard.obstacle {
@@ -183,14 +200,16 @@ impl Crew {
         state.into_inner().unwrap_or_else(PoisonError::into_inner).ending.unwrap_or(Ok(None))
     }
 
-    fn turn(&self, is_patient: bool) -> Turn {
+    fn turn(&self, suspends_at: fn(Obstacle) -> bool) -> Turn {
         let (heard, outer) = (Arc::<Mutex<Heard>>::default(), self.options.on_event.clone());
-        let notes = heard.clone();
+        let (notes, has_had_answers) = (heard.clone(), self.has_had_answers.clone());
         let hear = move |event: Event| {
             match event {
                 Event::Call(Activity::Finished { effect, .. }) if effect.result.is_ok() => {
                     locked(&notes).answered.insert(effect.executor.to_string());
+                    has_had_answers.store(true, Relaxed);
                 }
+                Event::Call(Activity::Reused { .. }) => has_had_answers.store(true, Relaxed),
                 Event::Call(Activity::Obstructed { executor, obstacle, error, .. }) => {
                     locked(&notes).obstacle = Some((executor.into(), obstacle, error.clone()));
                 }
@@ -201,10 +220,20 @@ impl Crew {
         let options = RunOptions {
             on_event: Some(Arc::new(hear)),
             whole_answers: true,
-            suspends_at_obstacles: is_patient,
+            suspends_at: Some(suspends_at),
             ..self.options.clone()
         };
         Turn { options, heard }
+    }
+}
+
+impl<J> Job<J> {
+    fn suspends_at(&self) -> fn(Obstacle) -> bool {
+        match self {
+            Job { outages: TRIES_WHEN_DOWN.., .. } => |it| matches!(it, Obstacle::Throttled(_)),
+            Job { has_met_fault: true, .. } => |it| it != Obstacle::Fault,
+            _ => |_| true,
+        }
     }
 }
 
@@ -231,23 +260,23 @@ impl<J, N: FnMut() -> Result<Option<J>>> State<J, N> {
         if !self.has_room() {
             return None;
         }
-        let fresh = |job| Job { job, patience: TRIES_WHEN_DOWN };
+        let fresh = |job| Job { job, has_met_fault: false, outages: 0 };
         let found = self.again.pop_front().map_or_else(|| Ok((self.next)()?.map(fresh)), |job| Ok(Some(job)));
         let job = found.unwrap_or_else(|error| self.end(Err(error))).or_else(|| self.last_resort())?;
         self.running += 1;
         Some(job)
     }
 
-    /// With no other job left to show whether a service works, it is enough that it once did.
+    /// With no other job left to show whether a service works, it is enough that there have been answers.
     fn last_resort(&mut self) -> Option<Job<J>> {
         if self.running > 0 || self.ending.is_some() {
             return None;
         }
-        match self.held.pop() {
-            Some(held) if held.obstacle == Obstacle::Fault && self.answered.contains(&held.service) => {
-                Some(held.job)
-            }
-            last => self.end(Ok(last.map(|Held { service, error, .. }| Halt::Outage { service, error }))),
+        let is_dead =
+            |held: &Held<J>| held.obstacle != Obstacle::Fault || !self.has_had_answers.load(Relaxed);
+        match self.held.iter().position(is_dead).map(|at| self.held.remove(at)) {
+            Some(Held { service, error, .. }) => self.end(Ok(Some(Halt::Outage { service, error }))),
+            None => self.held.pop().map(|held| held.job).or_else(|| self.end(Ok(None))),
         }
     }
 
@@ -287,8 +316,8 @@ impl<J, N: FnMut() -> Result<Option<J>>> State<J, N> {
                 self.again.push_back(held.job);
             }
             Obstacle::Down | Obstacle::Fault => {
-                let lost = if held.obstacle == Obstacle::Down { 1 } else { TRIES_WHEN_DOWN };
-                held.job.patience = held.job.patience.saturating_sub(lost);
+                held.job.has_met_fault |= held.obstacle == Obstacle::Fault;
+                held.job.outages += u8::from(held.obstacle == Obstacle::Down);
                 self.held.push(held);
             }
         }

@@ -11,7 +11,7 @@ mod result;
 mod sealed;
 mod table;
 
-pub use crew::{Crew, Halt, Progress};
+pub use crew::{Crew, Halt, Progress, Watcher};
 pub use result::Failure;
 pub use sealed::Checked;
 

@@ -14,7 +14,8 @@ use crate::effect::Services;
 use crate::replay::Replay;
 use crate::schedule::Run;
 use crate::{
-    Activity, Allowance, Cache, Cancel, EffectKind, Executor, Overlay, Prices, Store, Tool, Transport, diff,
+    Activity, Allowance, Cache, Cancel, EffectKind, Executor, Obstacle, Overlay, Prices, Store, Tool,
+    Transport, diff,
 };
 
 /// A host's executors, tools, modules and transports. It keeps nothing from one run to the next.
@@ -66,10 +67,10 @@ impl Runtime {
             .cloned()
     }
 
-    /// Suspends a run whose call meets an [obstacle](crate::Obstacle), so that no `try` takes an outage for an answer.
+    /// Suspends a run whose call meets one of the `chosen` obstacles, so that no `try` takes an outage for an answer.
     #[must_use]
-    pub fn with_suspension_at_obstacles(mut self) -> Runtime {
-        self.services.suspends_at_obstacles = true;
+    pub fn with_suspension_at(mut self, chosen: fn(Obstacle) -> bool) -> Runtime {
+        self.services.suspends_at = Some(chosen);
         self
     }
 

@@ -15,7 +15,7 @@ use super::example;
 use crate::arguments::ArgumentFlags;
 use crate::exit::{Exit, Result, usage};
 use crate::files;
-use crate::host::{ExecutorFlags, Gauge, HostFlags};
+use crate::host::{ExecutorFlags, Gauge, HostFlags, tell_shortfall};
 use crate::program::{ProgramArgs, RootFlag};
 use crate::report::receipt::mismatches;
 use crate::terminal::{self, Format, count, mask_line};
@@ -186,6 +186,7 @@ impl Check {
 
 fn tell_spent(crew: &Crew) {
     terminal::note(format_args!("spent now: {}", crew.spent()));
+    tell_shortfall(crew);
 }
 
 fn score(text: &str) -> std::result::Result<f64, &'static str> {

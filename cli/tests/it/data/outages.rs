@@ -61,6 +61,14 @@ fn one_that_dies_on_the_way_stops_it_too_and_no_answer_is_lost() {
 }
 
 #[test]
+fn one_that_dies_with_the_last_row_under_way_fails_no_row() {
+    let mock = Mock::in_turn(vec![says("w1"), Response::raw(""), Response::status(503, "")]);
+    let sandbox = project(ECHO, &mock, 2);
+    sandbox.run(&format!("{BATCH} --jobs 1"), 2);
+    assert_eq!(column(&sandbox, "outcome"), value!(["complete"]));
+}
+
+#[test]
 fn a_row_that_breaks_a_working_endpoint_fails_alone() {
     let mock = Mock::new(|body| match data(body).trim() {
         "w1" | "w4" | "w6" => Response::status(500, ""),
@@ -68,6 +76,12 @@ fn a_row_that_breaks_a_working_endpoint_fails_alone() {
     });
     let sandbox = project(ECHO, &mock, 6);
     sandbox.run(&format!("{BATCH} --jobs 1"), 1);
+    sandbox.run(&format!("{BATCH} --retry-failed"), 1);
+    sandbox.write("cases.csv", "word,expect\nw1,w1\nw2,w2\n");
+    // The second time, the only request is the one that breaks it.
+    (0..2).for_each(|_| {
+        assert!(sandbox.run("algal eval main.algal --cases cases.csv", 0).stdout.contains(" 1/2 "))
+    });
     assert_eq!(column(&sandbox, "result"), value!([null, "w2", "w3", null, "w5", null]));
     assert_eq!(
         column(&sandbox, "outcome"),

@@ -11,6 +11,7 @@ mod sheet;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Mutex;
+use std::sync::atomic::Ordering;
 
 use algal::store::Store;
 use algal::{
@@ -87,7 +88,7 @@ impl Batch<'_> {
         // A process would wait for a model that the host lacks.
         let prepared =
             if is_durable { host.without_writes().prepare(program)? } else { host.prepare(program)? };
-        let crew = crew.fit_for([&prepared]);
+        let crew = crew.fit_for([&prepared])?;
         let history = History::open(self)?;
         host.keep_program(program)?;
         let output = Mutex::new(Output::create(self, &table, &signature, history.noted)?);
@@ -153,6 +154,9 @@ impl Running<'_> {
         let before = seen.entry(u64::from_str_radix(&digest.hex()[..16], 16).unwrap_or(0)).or_default();
         let key = value!([digest, u64::from(std::mem::replace(before, *before + 1))]).digest();
         let earlier = self.history.ending(key)?;
+        if earlier.as_ref().is_some_and(|it| it.outcome != State::Suspended) {
+            self.crew.has_had_answers.store(true, Ordering::Relaxed);
+        }
         locked(&self.output).expect(&row, earlier.as_ref());
         match &earlier {
             Some(ending) if ending.stands(self.batch.rerun) => self.put(&row, ending, true).map(|()| None),
@@ -190,7 +194,7 @@ impl Running<'_> {
         if !is_stopped {
             return self.put(&job.row, &ending, false).map(|()| Tried::Done);
         }
-        let is_news = job.earlier.is_none();
+        let is_news = job.earlier.as_ref().is_none_or(Ending::has_failed);
         if !keeps_failure {
             job.earlier = Some(ending);
         }

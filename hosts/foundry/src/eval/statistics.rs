@@ -74,3 +74,53 @@ fn split_mix(state: &mut u64) -> u64 {
 fn rounded(figure: f64) -> f64 {
     (figure * 1e6).round() / 1e6 + 0.0
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// By trying every way to flip the signs.
+    fn counted(differences: &[f64]) -> f64 {
+        let flipped = |sums: Vec<f64>, it: &f64| sums.iter().flat_map(|sum| [sum + it, sum - it]).collect();
+        let (sums, observed) = (differences.iter().fold(vec![0.0], flipped), differences.iter().sum::<f64>());
+        sums.iter().filter(|sum| sum.abs() >= observed.abs() - 1e-9).count() as f64 / sums.len() as f64
+    }
+
+    #[test]
+    fn each_way_to_find_p_agrees_with_counting() {
+        let mut random = fastrand::Rng::with_seed(20);
+        for round in 0..60 {
+            let (count, steps) = (round % 20, if round < 20 { 1 } else { 4 });
+            let differences: Vec<f64> =
+                (0..count).map(|_| f64::from(random.i32(-steps..=steps)) / f64::from(steps)).collect();
+            let is_sampled = steps > 1 && differences.iter().filter(|it| **it != 0.0).count() > EXHAUSTIVE;
+            let error = (sign_flips(&differences) - counted(&differences)).abs();
+            assert!(error < if is_sampled { 0.02 } else { 1e-12 }, "{differences:?}");
+        }
+    }
+
+    #[test]
+    fn many_cases_neither_overflow_nor_vanish() {
+        // Two standard deviations, less the half that the tail includes.
+        assert!((binomial(10_000, 5_100) - 0.046_586).abs() < 1e-5);
+        assert_eq!((binomial(100_000, 0), binomial(100_000, 50_000)), (0.0, 1.0));
+    }
+
+    #[test]
+    fn the_intervals_cover_the_truth_about_nineteen_times_in_twenty() {
+        let mut random = fastrand::Rng::with_seed(20);
+        let mut covered = [0, 0];
+        for _ in 0..2_000 {
+            let mut scores = |chance: f64| Vec::from_iter((0..40).map(|_| f64::from(random.f64() < chance)));
+            let (first, second) = (scores(0.6), scores(0.8));
+            let differences: Vec<f64> =
+                second.iter().zip(&first).map(|(second, first)| second - first).collect();
+            let intervals =
+                [(wilson(first.iter().sum::<f64>() / 40.0, 40), 0.6), (paired_interval(&differences), 0.2)];
+            for (count, ([low, high], truth)) in covered.iter_mut().zip(intervals) {
+                *count += i32::from((low..=high).contains(&truth));
+            }
+        }
+        assert!(covered.iter().all(|count| (1_850..=1_950).contains(count)), "{covered:?}");
+    }
+}

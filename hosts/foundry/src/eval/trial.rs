@@ -153,7 +153,7 @@ impl Bench {
         cases: &[&Case],
         crew: &Crew,
     ) -> Result<Result<Vec<Vec<Trial>>, Halt>> {
-        let crew = crew.fit_for(entrants.iter().copied().chain(&self.scorer).map(|it| &it.prepared));
+        let crew = crew.fit_for(entrants.iter().copied().chain(&self.scorer).map(|it| &it.prepared))?;
         let progress = Progress { total: (entrants.len() * cases.len()) as u64, ..Progress::default() };
         let state = Mutex::new((vec![vec![None; cases.len()]; entrants.len()], progress));
         // One entrant after another, so that a later one finds the answers that it shares with an earlier one.

@@ -76,6 +76,7 @@ impl Improvement<'_> {
         lineage::check_proposer(proposer.prepared.program())?;
 
         let first = budget.crew(crew);
+        first.fit_for([&proposer.prepared])?;
         let runs = bench.measure(&[&original], &splits.open(), &first)??.remove(0);
         let lineage = Lineage::new(&splits, bench.scorer_subject(), &proposer, &original, runs);
         let (mut spent, left) = (first.spent(), budget.after(&first));

@@ -87,7 +87,7 @@ pub(crate) struct Services {
     pub(crate) meter: Meter,
     /// Each gets every request of a kind that it serves, whatever the route.
     pub(crate) sole: Vec<Arc<dyn Executor>>,
-    pub(crate) suspends_at_obstacles: bool,
+    pub(crate) suspends_at: Option<fn(Obstacle) -> bool>,
 }
 
 impl Services {
@@ -141,11 +141,12 @@ impl Services {
         };
         let (is_uncertain, not_taken) = (reply.uncertain, reply.not_taken);
         let mut effect = record(call.digest(), &executor, reply);
-        if self.suspends_at_obstacles {
+        if let Some(is_chosen) = self.suspends_at {
             let is_lost = is_uncertain
                 && call.request().and_then(|it| self.route(it)).is_some_and(|it| it.is_concurrent());
             // A write that may have been made must never look as if it could be sent again.
-            let obstacle = Obstacle::of(&effect, not_taken, is_lost).filter(|_| !effect.is_uncertain_write());
+            let obstacle = Obstacle::of(&effect, not_taken, is_lost)
+                .filter(|it| is_chosen(*it) && !effect.is_uncertain_write());
             if let Some((obstacle, error)) = obstacle.zip(effect.result.as_mut().err()) {
                 self.tell(Activity::Obstructed { path, executor: &executor, obstacle, error });
                 (error.code, effect.retryable) = (ErrorCode::EffectSuspended, false);

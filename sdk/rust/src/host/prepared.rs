@@ -22,6 +22,8 @@ pub struct Prepared {
     pub(super) runtime: Runtime,
     pub(super) graph: Arc<Graph>,
     pub(super) script: Option<Arc<Script>>,
+    /// The names of the host's models.
+    pub(super) models: Vec<String>,
 }
 
 impl Host {
@@ -41,6 +43,11 @@ impl Prepared {
     pub fn run(&self, arguments: impl IntoArguments, options: &RunOptions) -> Result<Run> {
         let arguments = arguments.into_arguments(&self.program)?;
         self.execute(Start::Fresh(&arguments.as_map().into()), options)
+    }
+
+    /// Finds what a run with these options would lack, such as the price that a limit on cost needs.
+    pub fn check(&self, options: &RunOptions) -> Result<()> {
+        self.check_from(None, options)
     }
 
     /// As [`Host::resume`].

@@ -8,7 +8,7 @@ use algal_contract::manifest::{CellKind, SlotMode};
 use algal_contract::receipt::Work;
 use algal_contract::{Digest, Receipt, Result, Value};
 use algal_process::BuiltIn;
-use algal_runtime::{Allowance, Cancel, Runtime, Spending, Store};
+use algal_runtime::{Allowance, Cancel, Obstacle, Runtime, Spending, Store};
 
 use super::credentials::Credentials;
 use super::offline::declare;
@@ -40,9 +40,9 @@ pub struct RunOptions {
     pub whole_answers: bool,
     /// Counts what the run spends, with all others that share it, and suspends it at a request that has no room.
     pub allowance: Option<Allowance>,
-    /// Suspend the run when a call meets an [obstacle](crate::Obstacle), as in an outage, so that it can be resumed.
+    /// Suspend the run when a call meets an obstacle that this chooses, as in an outage, so that it can be resumed.
     /// Otherwise the call fails, and a `try` catches that.
-    pub suspends_at_obstacles: bool,
+    pub suspends_at: Option<fn(Obstacle) -> bool>,
 }
 
 pub(super) enum Start<'a> {
@@ -101,14 +101,11 @@ impl Host {
     ) -> Result<Prepared> {
         let (runtime, models) = self.connected(program, script.clone())?;
         let graph = self.admit_on(&runtime, program)?;
-        // The run would refuse too, but does not know the source.
-        let lacks = self.apply(runtime.clone(), options)?.lacks(&graph, checkpoint);
-        self.refuse_lacks(&lacks, program, &models)?;
-        self.store()
-            .ok()
-            .filter(|_| can_write_to_store(&graph))
-            .map_or(Ok(()), |store| store.check_writable())?;
-        Ok(Prepared { host: self.clone(), program: program.clone(), runtime, graph, script })
+        let prepared =
+            Prepared { host: self.clone(), program: program.clone(), runtime, graph, script, models };
+        prepared.check_from(checkpoint, options)?;
+        let store = self.store().ok().filter(|_| can_write_to_store(&prepared.graph));
+        store.map_or(Ok(()), |store| store.check_writable()).map(|()| prepared)
     }
 
     /// The runtime for one run.
@@ -174,7 +171,7 @@ impl Host {
             on_event: _,
             whole_answers,
             allowance,
-            suspends_at_obstacles,
+            suspends_at,
         } = options;
         if *cache {
             let store = self.store()?;
@@ -185,9 +182,7 @@ impl Host {
         runtime = answers_from.iter().fold(runtime, Runtime::with_answers_from);
         runtime = cancel.iter().cloned().fold(runtime, Runtime::with_cancel);
         runtime = allowance.iter().cloned().fold(runtime, Runtime::with_allowance);
-        if *suspends_at_obstacles {
-            runtime = runtime.with_suspension_at_obstacles();
-        }
+        runtime = suspends_at.iter().copied().fold(runtime, Runtime::with_suspension_at);
         let listeners = self.listeners(options);
         if !listeners.is_empty() && !whole_answers {
             runtime = runtime.with_streamed_text();
@@ -203,6 +198,12 @@ impl Host {
 }
 
 impl Prepared {
+    /// The run would refuse too, but does not know the source.
+    pub(super) fn check_from(&self, checkpoint: Option<&Receipt>, options: &RunOptions) -> Result<()> {
+        let lacks = self.host.apply(self.runtime.clone(), options)?.lacks(&self.graph, checkpoint);
+        self.host.refuse_lacks(&lacks, &self.program, &self.models)
+    }
+
     pub(super) fn execute(&self, start: Start, options: &RunOptions) -> Result<Run> {
         let Prepared { host, program, graph, .. } = self;
         let checkpoint = if let Start::Resumed(checkpoint) = start { Some(checkpoint) } else { None };
