@@ -85,7 +85,7 @@ fn a_file_that_is_no_baseline_is_refused_and_kept() {
     cannot_run(&sandbox, "--baseline b.json", "`--update-baseline` makes it");
     cannot_run(&sandbox, "--update-baseline", "--baseline");
     for (text, words) in [
-        (r#"{"contract":"algal.baseline.v2","programs":{}}"#, "algal.baseline.v1"),
+        (r#"{"contract":"algal.baseline.v3","programs":{}}"#, "algal.baseline.v1"),
         (r#"{"contract":"algal.baseline.v1","programs":{"a.algal":{}}}"#, "`maxAgentCalls` of `a.algal`"),
         ("notes", "b.json: "),
     ] {
