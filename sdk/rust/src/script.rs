@@ -21,10 +21,9 @@ pub(crate) struct Script {
     /// The whole script, by which receipts and caches know it.
     whole: ScriptedExecutor,
     /// Without the names.
-    plain: Arc<ScriptedExecutor>,
-    plain_keys: BTreeSet<Text>,
+    plain: Map,
     named: Map,
-    /// How many answers each name has given.
+    /// How many answers each key has given.
     taken: Arc<Mutex<BTreeMap<Text, usize>>>,
     /// The host's names for the tools that it answers.
     tools: BTreeSet<Text>,
@@ -68,13 +67,12 @@ impl Script {
             let names = BTreeSet::from_iter(each_site().map(|it| it.asker.name.as_str()));
             sites.is_some().then(|| unknown("effect", key, names.into_iter()))
         };
-        let plain_keys = BTreeSet::from_iter(plain.iter().map(|(key, _)| key.clone()));
+        let plain = Map::from_iter(plain);
         Ok(Script {
             program: program.clone(),
             whole,
-            strays: plain_keys.iter().filter(|key| !is_plain(key)).filter_map(stray).collect(),
-            plain: ScriptedExecutor::new(&Map::from_iter(plain).into())?.into(),
-            plain_keys,
+            strays: plain.keys().filter(|key| !is_plain(key)).filter_map(stray).collect(),
+            plain,
             tools: answered.filter_map(|it| it.tool.clone()).collect(),
             named,
             taken: Arc::default(),
@@ -99,8 +97,7 @@ impl Script {
 
     /// Has it take from the queues of the same file's script for another program.
     pub(crate) fn going_on_from(self, other: &Script) -> Script {
-        let plain = if self.plain_keys == other.plain_keys { other.plain.clone() } else { self.plain };
-        Script { plain, taken: other.taken.clone(), ..self }
+        Script { taken: other.taken.clone(), ..self }
     }
 
     /// Whether it stands in for the host's tool of this name. It then does so under every name that the tool has in
@@ -118,18 +115,18 @@ impl Script {
 
     /// What asks, if it is answered under its name.
     fn by_name(&self, path: &str, request: Digest) -> Option<Asker> {
-        let has = |key: &str| self.plain_keys.contains(key);
+        let has = |key: &str| self.plain.contains_key(key);
         if self.named.is_empty() || has(cell_id(path)) || has(&request.to_string()) {
             return None;
         }
         self.program.asker(path).filter(|asker| self.named.contains_key(&asker.name))
     }
 
-    fn next(&self, name: &Text) -> Option<&Value> {
-        let answer = self.named.get(name)?;
+    fn next<'a>(&self, answers: &'a Map, key: &Text) -> Option<&'a Value> {
+        let answer = answers.get(key)?;
         let Value::List(queue) = answer else { return Some(answer) };
         let mut taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
-        let position = taken.entry(name.clone()).or_default();
+        let position = taken.entry(key.clone()).or_default();
         queue.get(*position).inspect(|_| *position += 1)
     }
 }
@@ -140,16 +137,20 @@ impl Executor for Script {
     }
 
     fn execute(&self, request: &Request) -> Reply {
-        let Some(asker) = self.by_name(&request.path, request.digest) else {
-            return self.plain.execute(request);
+        let unscripted = || {
+            Err(Reason::AnswerNotScripted { cell: &request.cell_id, request: request.digest }.into()).into()
         };
-        match self.next(&asker.name) {
+        let Some(asker) = self.by_name(&request.path, request.digest) else {
+            let by_digest = self.plain.get(&request.digest.to_string());
+            let answer = by_digest.or_else(|| self.next(&self.plain, &request.cell_id));
+            return answer.map_or_else(unscripted, Reply::answer);
+        };
+        match self.next(&self.named, &asker.name) {
             Some(whole) if request.kind == EffectKind::Decide && whole.get("answers").is_some() => {
                 Reply::answer(whole)
             }
             Some(constant) => Reply::answer(algal_testing::response(&asker.asking, constant)),
-            None => Err(Reason::AnswerNotScripted { cell: &request.cell_id, request: request.digest }.into())
-                .into(),
+            None => unscripted(),
         }
     }
 
@@ -171,7 +172,8 @@ struct PlayedTool(Arc<Script>);
 impl Tool for PlayedTool {
     fn call(&self, call: &ToolCall) -> Reply {
         let asker = self.0.program.asker(&call.path);
-        let answer = |it: &Asker| Some(algal_testing::response(&it.asking, self.0.next(&it.name)?));
+        let answer =
+            |it: &Asker| Some(algal_testing::response(&it.asking, self.0.next(&self.0.named, &it.name)?));
         asker.as_ref().and_then(answer).map(Reply::answer).unwrap_or_else(|| {
             let name = asker.as_ref().map_or(&call.tool, |it| &it.name);
             Reply::error(ErrorCode::ToolFailed, format!("the script has no answer for this call of `{name}`"))
