@@ -92,6 +92,9 @@ enum Command {
     /// Search for a program that scores higher on cases
     #[command(after_help = example!("algal improve main.algal --cases cases.jsonl --max-calls 500"))]
     Improve(improve::Args),
+    /// Rank candidate programs on cases, and try the winner on those held back
+    #[command(after_help = example!("algal foundry foundry.json --responses answers.json --out report.json"))]
+    Foundry(foundry::Args),
     /// Continue a suspended run from its receipt
     #[command(after_help = example!("algal resume receipt.json main.algal --responses responses.json"))]
     Resume(resume::Args),
@@ -189,6 +192,7 @@ impl Command {
             Command::Batch(args) => args.run(store),
             Command::Eval(args) => args.run(store),
             Command::Improve(args) => args.run(store),
+            Command::Foundry(args) => args.run(store),
             Command::Resume(args) => args.run(store),
             Command::Verify(args) => args.run(store),
             Command::Replay(args) => args.run(store),

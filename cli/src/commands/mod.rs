@@ -20,6 +20,7 @@ pub(crate) mod eval;
 pub(crate) mod explain;
 pub(crate) mod findings;
 pub(crate) mod fmt;
+pub(crate) mod foundry;
 pub(crate) mod import_mcp;
 pub(crate) mod improve;
 pub(crate) mod init;

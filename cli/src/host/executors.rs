@@ -32,7 +32,7 @@ pub(crate) struct ExecutorFlags {
     executors: Option<PathBuf>,
     /// How many requests may be under way at once
     #[arg(long, help_heading = MODELS, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
-    pub(super) jobs: Option<u8>,
+    pub(crate) jobs: Option<u8>,
     /// Keep answers in the store, and use them for equal requests
     #[arg(long, help_heading = MODELS)]
     cache_effects: bool,

@@ -7,6 +7,7 @@ pub mod batch;
 mod crew;
 pub mod eval;
 pub mod improve;
+pub mod reference;
 mod result;
 mod sealed;
 mod table;

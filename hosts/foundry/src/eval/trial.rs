@@ -93,7 +93,12 @@ impl Entrant {
     }
 
     /// Brings `run` to its end, and stores its receipt. False if it was stopped, and must be given again.
-    pub(crate) fn advance(&self, run: &mut Option<Run>, arguments: &Value, turn: &Turn) -> Result<bool> {
+    pub(crate) fn advance(
+        &self,
+        run: &mut Option<Run>,
+        arguments: impl algal::IntoArguments,
+        turn: &Turn,
+    ) -> Result<bool> {
         // A script's queue would lose its place.
         let is_scripted = self.prepared.host().options().overrides.responses.is_some();
         let options = RunOptions {
