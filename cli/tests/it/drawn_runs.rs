@@ -93,7 +93,7 @@ fn every_count_agrees_with_the_receipt() {
     let (sandbox, mut checked) = (sandbox(), 0);
     for entry in fs::read_dir(sandbox.path("examples")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
-        if ["README.md", "misspelt-name", "full-log"].contains(&name.as_str()) {
+        if ["README.md", "designer", "misspelt-name", "full-log"].contains(&name.as_str()) {
             continue;
         }
         let receipt =

@@ -32,7 +32,8 @@ fn every_example_runs_and_verifies() {
         if !folder.is_dir() || NEED_A_HOST.contains(&name) {
             continue;
         }
-        let program = format!("examples/{name}/main.algal");
+        let main = if folder.join("main.algal").exists() { "main.algal" } else { "main.algal.json" };
+        let program = format!("examples/{name}/{main}");
         let mut run = format!("algal run {program} --args examples/{name}/args.json");
         if folder.join("responses.json").exists() {
             run += &format!(" --responses examples/{name}/responses.json");
@@ -95,4 +96,21 @@ fn the_router_pays_for_one_branch() {
                --responses examples/router/responses.json";
     let receipt = Sandbox::with_examples().run(run, 0).json();
     assert_eq!(at(&receipt, "work.agentCalls"), 1.into());
+}
+
+#[test]
+fn the_designers_manifest_runs_and_a_slot_keeps_its_digest() {
+    let sandbox = Sandbox::with_examples();
+    let run = "algal run examples/designer/main.algal.json --args examples/designer/args.json \
+               --responses examples/designer/responses.json --write";
+    let receipt = sandbox.run(run, 0).json();
+    assert_eq!(at(&receipt, "cells.trial/convert.outputs.out"), 68.into());
+    assert_eq!(at(&receipt, "cells.trial.outputs.data.fahrenheit"), 68.into());
+
+    sandbox.write("design.json", at(&receipt, "cells.designer.outputs.out").canonical());
+    let digest = at(&sandbox.run("algal digest design.json", 0).json(), "digest");
+    assert_eq!(sandbox.run("algal slot get latest-design", 0).json(), digest);
+    let kept = sandbox.run(&format!("algal manifest {}", digest.as_str().unwrap()), 0).json();
+    assert_eq!(text_at(&kept, "key"), "organism:fahrenheit");
+    assert_eq!(at(&sandbox.run(&format!("algal verify {}", receipt.digest()), 0).json(), "ok"), true.into());
 }

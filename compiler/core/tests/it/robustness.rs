@@ -6,7 +6,8 @@ use crate::fixture::{compile, entries, errors, read, repository};
 
 /// Each example as its files, `main.algal` first.
 fn examples() -> Vec<Vec<(String, String)>> {
-    let folders = entries(&repository("examples")).into_iter().filter(|path| path.extension().is_none());
+    let folders =
+        entries(&repository("examples")).into_iter().filter(|path| path.join("main.algal").is_file());
     let files = |folder| {
         let sources =
             entries(folder).into_iter().filter(|path| path.extension().is_some_and(|end| end == "algal"));
