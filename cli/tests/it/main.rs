@@ -23,6 +23,7 @@ mod examples;
 mod extended_schemas;
 mod flags;
 mod fmt;
+mod foundry;
 mod host;
 #[cfg(unix)]
 mod images;
