@@ -22,8 +22,9 @@ pub(crate) struct Script {
     whole: ScriptedExecutor,
     /// Without the names.
     plain: ScriptedExecutor,
-    /// `None` if it has no name, so that the source need not be consulted.
-    named: Option<ScriptedExecutor>,
+    named: ScriptedExecutor,
+    /// Without any, the source need not be consulted.
+    has_names: bool,
     /// The host's names for the tools that it answers.
     tools: BTreeSet<Text>,
     /// A sentence for each key that answers nothing.
@@ -72,7 +73,8 @@ impl Script {
             strays: plain.iter().map(|(key, _)| key).filter(|key| !is_plain(key)).filter_map(stray).collect(),
             plain: ScriptedExecutor::new(&Map::from_iter(plain).into())?,
             tools: answered.filter_map(|it| it.tool.clone()).collect(),
-            named: (!named.is_empty()).then(|| ScriptedExecutor::new(&named.into())).transpose()?,
+            has_names: !named.is_empty(),
+ named: ScriptedExecutor::new(&named.into())?,
         })
     }
 
@@ -93,7 +95,7 @@ impl Script {
 
     /// Has it take from the queues of the same file's script for another program.
     pub(crate) fn going_on_from(self, other: &Script) -> Script {
-        let named = self.named.map(|own| other.named.iter().fold(own, ScriptedExecutor::going_on_from));
+        let named = self.named.going_on_from(&other.named);
         Script { plain: self.plain.going_on_from(&other.plain), named, ..self }
     }
 
@@ -112,13 +114,14 @@ impl Script {
 
     /// What asks, if it is answered under its name.
     fn by_name(&self, path: &str, request: Digest) -> Option<Asker> {
-        let is_plain = || self.plain.has(cell_id(path)) || self.plain.has(&request.to_string());
-        let named = self.named.as_ref().filter(|_| !is_plain())?;
-        self.program.asker(path).filter(|asker| named.has(&asker.name))
+        if !self.has_names || self.plain.has(cell_id(path)) || self.plain.has(&request.to_string()) {
+            return None;
+        }
+        self.program.asker(path).filter(|asker| self.named.has(&asker.name))
     }
 
     fn next(&self, name: &Text) -> Option<&Value> {
-        self.named.as_ref()?.take(name)
+        self.named.take(name)
     }
 }
 
