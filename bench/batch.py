@@ -5,6 +5,7 @@ This needs the package baml-py. Run it in a network namespace of its own, since 
 
 import asyncio
 import fcntl
+import importlib
 import json
 import multiprocessing
 import os
@@ -16,15 +17,15 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
-
-from baml_py import BamlRuntime
+from typing import Any, NamedTuple
 
 ROUNDS = 5
 JOBS = 64
 CALLS = 5_000
 FEW, MANY = 10_000, 100_000
 SLOW_ROWS, DELAY_SECONDS = 2_560, 0.2
+# `algal` keeps its connections to any host but 127.0.0.1, as BAML does to all.
+AS_REMOTE = "127.0.0.2"
 PROGRAM = """program classify(message: text) -> text in ["billing", "bug", "other"] {
   budget { max_agent_calls: 1 }
   return generate "Classify the message." using message as text in ["billing", "bug", "other"]
@@ -44,6 +45,11 @@ client<llm> Mock {
 function Classify(message: string) -> Topic {
   client Mock
   prompt #"Classify the message. {{ ctx.output_format }} {{ _.role("user") }} {{ message }}"#
+}
+generator python {
+  output_type "python/pydantic"
+  output_dir "../"
+  version "0.226.3"
 }"""
 
 
@@ -75,9 +81,10 @@ class Model(asyncio.Protocol):
         asyncio.get_running_loop().call_later(DELAY_SECONDS if model == "slow" else 0, self.transport.write, reply)
 
 
-def serve(listener: socket.socket) -> None:
+def serve(*listeners: socket.socket) -> None:
     loop = asyncio.new_event_loop()
-    loop.run_until_complete(loop.create_server(Model, sock=listener, backlog=1024))
+    for listener in listeners:
+        loop.run_until_complete(loop.create_server(Model, sock=listener, backlog=1024))
     loop.run_forever()
 
 
@@ -110,15 +117,23 @@ def batch(algal: str, url: str, rows: int, model: str) -> Used:
         return Used(seconds, user + system, kib / 1024)
 
 
-async def baml_cpu_seconds(runtime: BamlRuntime) -> float:
-    context, numbers = runtime.create_context_manager(), iter(range(CALLS))
+def baml_client(url: str) -> Any:
+    """The client that BAML generates for its users."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "baml_src").mkdir()
+        Path(folder, "baml_src", "main.baml").write_text(BAML.replace("URL", url))
+        subprocess.run([Path(sys.executable).with_name("baml-cli"), "generate"], cwd=folder, check=True)
+        sys.path.insert(0, folder)
+        return importlib.import_module("baml_client.async_client").b
+
+
+async def baml_cpu_seconds(client: Any) -> float:
+    numbers = iter(range(CALLS))
 
     async def work() -> None:
         for number in numbers:
-            arguments = {"message": message(number)}
-            result = await runtime.call_function("Classify", arguments, context, None, None, [], {}, {})
-            if not result.is_ok():
-                sys.exit(f"BAML failed: {result}")
+            if await client.Classify(message(number)) != "Billing":
+                sys.exit("BAML gave another answer")
 
     start = time.process_time()
     await asyncio.gather(*(work() for _ in range(JOBS)))
@@ -128,18 +143,23 @@ async def baml_cpu_seconds(runtime: BamlRuntime) -> float:
 def main(algal: str) -> None:
     raise_loopback()
     os.environ["BAML_LOG"] = "off"
-    listener = socket.create_server(("127.0.0.1", 0), backlog=1024)
-    url = f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
-    multiprocessing.Process(target=serve, args=(listener,), daemon=True).start()
-    runtime = BamlRuntime.from_files("baml_src", {"main.baml": BAML.replace("URL", url)}, {"BAML_LOG": "off"})
-    turns = [
-        (batch(algal, url, CALLS, "quick").cpu_seconds, asyncio.run(baml_cpu_seconds(runtime))) for _ in range(ROUNDS)
-    ]
-    ours, theirs = (statistics.median(side) / CALLS * 1000 for side in zip(*turns, strict=True))
+    os.environ["NO_PROXY"] = "*"
+    listeners = [socket.create_server((host, 0), backlog=1024) for host in (AS_REMOTE, "127.0.0.1")]
+    url, local = ("http://{}:{}/v1".format(*listener.getsockname()) for listener in listeners)
+    multiprocessing.Process(target=serve, args=listeners, daemon=True).start()
+    client = baml_client(url)
+
+    def turn() -> list[float]:
+        batches = [batch(algal, address, CALLS, "quick").cpu_seconds for address in (url, local)]
+        return [*batches, asyncio.run(baml_cpu_seconds(client))]
+
+    turns = [turn() for _ in range(ROUNDS)]
+    ours, anew, theirs = (statistics.median(side) / CALLS * 1000 for side in zip(*turns, strict=True))
     ideal, slow = SLOW_ROWS / JOBS * DELAY_SECONDS, batch(algal, url, SLOW_ROWS, "slow").seconds
     few, many = (batch(algal, url, rows, "quick").peak_mib for rows in (FEW, MANY))
     figures = [
         (f"CPU for each row, {ours:.3f} ms, against BAML's for each call, {theirs:.3f} ms", ours / theirs, 0.25, True),
+        (f"the same with a new connection for each request, {anew:.3f} ms", anew / theirs, 0.25, True),
         (f"the ideal time for 200 ms replies, {ideal:.2f} s, against ours, {slow:.2f} s", ideal / slow, 0.9, False),
         (f"peak memory for {MANY:,} rows, {many:.1f} MiB, against {FEW:,}, {few:.1f} MiB", many / few, 2, True),
     ]

@@ -1,19 +1,26 @@
 //! What a long job has finished, so that it can go on after a kill.
 
-use std::mem;
+use std::collections::HashMap;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
+use std::{mem, thread};
 
 use algal_contract::{Digest, Receipt, Result, Value};
 use algal_runtime::Shelf;
 use rusqlite::params;
 
+use crate::transaction::fault;
 use crate::{Address, Database, Json, Lease, Tx};
+
+/// How long a commit waits for more notes, when the last one was shared.
+const GATHERING: Duration = Duration::from_millis(3);
 
 /// Notes by key, under one heading. One holder at a time has it, and any number of its threads may write.
 pub struct Logbook {
     store: Database,
     id: i64,
+    /// Where each note stands that it had when it was opened. With no index to keep, a note is only appended.
+    earlier: HashMap<Digest, i64>,
     queue: Mutex<Queue>,
     committed: Condvar,
     _lease: Lease,
@@ -25,6 +32,7 @@ struct Queue {
     entries: Vec<Entry>,
     outcome: Arc<OnceLock<Result<()>>>,
     is_committing: bool,
+    is_busy: bool,
 }
 
 struct Entry {
@@ -39,11 +47,24 @@ impl Database {
         let lock = format!("logbook-{}", Digest::of_bytes(name.as_bytes()).hex());
         let Some(lease) = self.lease(&lock, Duration::ZERO)? else { return Ok(None) };
         let id = self.write(|tx| {
+            tx.connection
+                .execute_batch(include_str!("logbook.sql"))
+                .map_err(|error| fault("write to", tx.file, &error))?;
             tx.run("INSERT OR IGNORE INTO logbooks (name) VALUES (?)", [name])?;
             tx.cell("SELECT id FROM logbooks WHERE name = ?", [name])
         })?;
         let (store, id) = (self.clone(), id.expect("it has just been made"));
-        Ok(Some(Logbook { store, id, queue: Mutex::default(), committed: Condvar::new(), _lease: lease }))
+        let sql = "SELECT key, ordinal FROM logbook_notes WHERE logbook = ? ORDER BY ordinal";
+        let earlier =
+            self.read(|tx| tx.rows(sql, [id]))?.into_iter().map(|(Address(key), at)| (key, at)).collect();
+        Ok(Some(Logbook {
+            store,
+            id,
+            earlier,
+            queue: Mutex::default(),
+            committed: Condvar::new(),
+            _lease: lease,
+        }))
     }
 }
 
@@ -60,23 +81,24 @@ impl Logbook {
     }
 
     /// Changes the heading, and forgets the notes. Their receipts stay in the store.
-    pub fn start_over(&self, heading: &Value) -> Result<()> {
+    pub fn start_over(&mut self, heading: &Value) -> Result<()> {
+        self.earlier = HashMap::new();
         self.store.write(|tx| {
             tx.run("DELETE FROM logbook_notes WHERE logbook = ?", [self.id])?;
             self.head(tx, heading)
         })
     }
 
-    /// How many notes it has.
-    pub fn count(&self) -> Result<u64> {
-        let sql = "SELECT count(*) FROM logbook_notes WHERE logbook = ?";
-        Ok(self.store.read(|tx| tx.cell::<i64>(sql, [self.id]))?.unwrap_or(0).unsigned_abs())
+    /// How many keys had a note when it was opened.
+    pub fn count(&self) -> u64 {
+        self.earlier.len() as u64
     }
 
-    /// The note under this key.
+    /// The note that this key had then.
     pub fn note(&self, key: Digest) -> Result<Option<Value>> {
-        let sql = "SELECT body FROM logbook_notes WHERE logbook = ? AND key = ?";
-        Ok(self.store.read(|tx| tx.cell(sql, params![self.id, Address(key)]))?.map(|Json(note)| note))
+        let Some(ordinal) = self.earlier.get(&key) else { return Ok(None) };
+        let sql = "SELECT body FROM logbook_notes WHERE logbook = ? AND ordinal = ?";
+        Ok(self.store.read(|tx| tx.cell(sql, [self.id, *ordinal]))?.map(|Json(note)| note))
     }
 
     /// Stores a receipt and, in place of any other under `key`, the note that `note` makes of its address. Both are on
@@ -99,7 +121,14 @@ impl Logbook {
         if let Some(outcome) = outcome.get() {
             return outcome.clone();
         }
-        let entries = mem::replace(&mut *queue, Queue { is_committing: true, ..Queue::default() }).entries;
+        queue.is_committing = true;
+        if queue.is_busy {
+            drop(queue);
+            thread::sleep(GATHERING);
+            queue = self.queue();
+        }
+        let next = Queue { is_committing: true, is_busy: queue.entries.len() > 1, ..Queue::default() };
+        let entries = mem::replace(&mut *queue, next).entries;
         drop(queue);
         let written = self.store.write(|tx| entries.iter().try_for_each(|entry| self.insert(tx, entry)));
         _ = outcome.set(written.clone());
@@ -110,8 +139,9 @@ impl Logbook {
 
     fn insert(&self, tx: &Tx, Entry { key, note, receipt: (address, text) }: &Entry) -> Result<()> {
         tx.file_under(Shelf::Runs, *address, text, true)?;
-        tx.run("INSERT OR REPLACE INTO logbook_notes VALUES (?, ?, ?)", params![self.id, Address(*key), note])
-            .map(drop)
+        let sql = "INSERT INTO logbook_notes
+            VALUES (?1, (SELECT coalesce(max(ordinal), 0) + 1 FROM logbook_notes WHERE logbook = ?1), ?2, ?3)";
+        tx.run(sql, params![self.id, Address(*key), note]).map(drop)
     }
 
     fn head(&self, tx: &Tx, heading: &Value) -> Result<()> {

@@ -87,7 +87,3 @@ CREATE TABLE messages (
   UNIQUE (mailbox, key)
 );
 CREATE INDEX unread ON messages (mailbox, arrival) WHERE body IS NOT NULL;
-
--- What each batch has finished.
-CREATE TABLE logbooks (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, heading TEXT);
-CREATE TABLE logbook_notes (logbook INTEGER NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (logbook, key));

@@ -26,8 +26,6 @@ pub(super) struct History {
     logbook: Logbook,
     /// Tells its processes, and so their writes, from those of any other batch.
     id: String,
-    /// How many rows were on record when it was opened.
-    pub(super) noted: u64,
 }
 
 impl History {
@@ -36,7 +34,7 @@ impl History {
         let refuse = |why: &str| Error::new(ErrorCode::IoFailed, format!("{}: {why}", out.display()));
         store.check_writable()?;
         let name = format!("batch {}", place(out, &store)?.display());
-        let logbook = store.logbook(&name)?.ok_or_else(|| refuse("another batch is writing it"))?;
+        let mut logbook = store.logbook(&name)?.ok_or_else(|| refuse("another batch is writing it"))?;
         // Removing the output is a way to start afresh.
         let length =
             fs::metadata(out).ok().filter(|it| it.is_file() && *rerun != Rerun::Restart).map(|it| it.len());
@@ -53,26 +51,29 @@ impl History {
                 .map_err(|error| refuse(&error.to_string()))
                 .map(|id| format!("{id:016x}"))?;
             logbook.start_over(&heading(&id))?;
-            return Ok(History { logbook, id, noted: 0 });
+            return Ok(History { logbook, id });
         };
-        let noted = logbook.count()?;
         if text("program").and_then(Digest::parse) != Some(program.digest()) {
-            if *rerun == Rerun::GoOn && noted > 0 {
+            if *rerun == Rerun::GoOn && logbook.count() > 0 {
                 return Err(refuse(
                     "its rows were run by another version of the program; add --retry-failed to keep those that completed, or --restart to run them all again",
                 ));
             }
             logbook.set_heading(&heading(&id))?;
         }
-        Ok(History { logbook, id, noted })
+        Ok(History { logbook, id })
+    }
+
+    /// How many rows were on record when it was opened.
+    pub(super) fn noted(&self) -> u64 {
+        self.logbook.count()
     }
 
     pub(super) fn ending(&self, key: Digest) -> Result<Option<Ending>> {
         let damaged = |note: &Value| {
             Error::new(ErrorCode::IoFailed, format!("the store's note of a row is damaged: {note:.200}"))
         };
-        let note = if self.noted == 0 { None } else { self.logbook.note(key)? };
-        note.map(|note| Ending::from_note(&note).ok_or_else(|| damaged(&note))).transpose()
+        self.logbook.note(key)?.map(|note| Ending::from_note(&note).ok_or_else(|| damaged(&note))).transpose()
     }
 
     /// Gives the ending its receipt's address, once both are on the disk.

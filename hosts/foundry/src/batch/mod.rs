@@ -84,14 +84,14 @@ impl Batch<'_> {
         let Batch { host, program, .. } = *self;
         let signature = program.signature();
         let table = self.table(&signature)?;
-        let is_durable = durable::is_needed(&*host.admit(program)?.0);
+        let is_durable = durable::is_needed(&host.admit(program)?.0);
         // A process would wait for a model that the host lacks.
         let prepared =
             if is_durable { host.without_writes().prepare(program)? } else { host.prepare(program)? };
         let crew = crew.fit_for([&prepared])?;
         let history = History::open(self)?;
         host.keep_program(program)?;
-        let output = Mutex::new(Output::create(self, &table, &signature, history.noted)?);
+        let output = Mutex::new(Output::create(self, &table, &signature, history.noted())?);
         let prepared = (!is_durable).then_some(prepared);
         Running { batch: self, crew, signature, table, history, prepared, output }.finish()
     }

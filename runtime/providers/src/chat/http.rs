@@ -9,7 +9,7 @@ use std::{io, iter};
 use algal_contract::ErrorCode;
 use algal_runtime::Cancel;
 use futures_util::stream::BoxStream;
-use futures_util::{StreamExt, TryStreamExt};
+use futures_util::{FutureExt, StreamExt, TryStreamExt};
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::{Method, Url};
 use sse_stream::SseStream;
@@ -127,7 +127,9 @@ impl Response {
                 reason,
             ));
         }
-        let read = self.started.1.wait(&self.cancel, chunks(self.inner, limit).try_concat());
+        // A short body comes with its headers, and then no other thread need wake.
+        let mut whole = chunks(self.inner, limit).try_concat();
+        let read = (&mut whole).now_or_never().or_else(|| self.started.1.wait(&self.cancel, whole));
         read.ok_or_else(Failure::cancelled)?.map_err(|error| cut_short(&error, self.timeout))
     }
 
