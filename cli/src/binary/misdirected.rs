@@ -9,9 +9,9 @@ const OWN_COMMANDS: [(&str, &str); 2] = [
     ("algalc", "test bounds init vendor rule lsp"),
     (
         "algal",
-        "digest explain dependencies envelope lock run chat call resume verify replay diagnose report diff inspect \
-         process worker mailbox demo pack unpack tool-def import-mcp store slot slots runs manifests manifest \
-         foundry doctor version",
+        "digest explain dependencies envelope lock run chat call batch eval improve resume verify replay diagnose report \
+         diff inspect process worker mailbox demo pack unpack tool-def import-mcp store slot slots runs \
+         manifests manifest foundry doctor version",
     ),
 ];
 

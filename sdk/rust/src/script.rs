@@ -74,7 +74,7 @@ impl Script {
             plain: ScriptedExecutor::new(&Map::from_iter(plain).into())?,
             tools: answered.filter_map(|it| it.tool.clone()).collect(),
             has_names: !named.is_empty(),
- named: ScriptedExecutor::new(&named.into())?,
+            named: ScriptedExecutor::new(&named.into())?,
         })
     }
 

@@ -197,9 +197,9 @@ fn models_are_compared_and_after_an_edit_only_changed_requests_are_paid_for() {
         "EFFECT_UNBOUND",
         &["no executor is called `huge`", "`big`"],
     );
-    let unpriced =
-        format!("algal eval main.algal --cases cases.jsonl --model m --base-url {} --max-cost 1", mock.url());
-    sandbox.refuses(&unpriced, "EFFECT_UNBOUND", &["no `price`"]);
+    let options = sandbox.read("algal.toml");
+    sandbox.write("algal.toml", options.replace("price", "# price"));
+    sandbox.refuses(&format!("{eval} --max-cost 1"), "EFFECT_UNBOUND", &["no `price`"]);
     drop(mock);
     sandbox.refuses(&format!("{eval} --fresh"), "EFFECT_FAILED", &["gives no answers"]);
 }

@@ -1,5 +1,6 @@
 //! Scoring programs on the same cases, with a report whose every figure can be worked out again offline.
 
+mod bench;
 mod cases;
 mod figures;
 mod replay;
@@ -9,13 +10,13 @@ mod trial;
 
 use algal::{Error, ErrorCode, Host, Program, Result, Value};
 
+pub(crate) use self::bench::{Bench, Entrant, as_stored, offered, outlast};
 pub use self::cases::{Case, read_cases};
 pub(crate) use self::replay::{Replayer, recompute};
 pub use self::report::{
     CONTRACT, Candidate, Comparison, Confusion, Report, Share, SourceFile, Subject, Timing,
 };
 pub use self::trial::Trial;
-pub(crate) use self::trial::{Bench, Entrant, offered, outlast};
 use crate::crew::Crew;
 use crate::sealed::{self, Checked};
 

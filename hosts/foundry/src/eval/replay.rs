@@ -3,7 +3,7 @@
 use algal::store::Store;
 use algal::{Digest, Error, ErrorCode, Host, IntoArguments, Prices, Program, Result, Run, Value, Verifier};
 
-use super::trial::scorer_arguments;
+use super::bench::scorer_arguments;
 use super::{Case, Report, Subject, Trial};
 use crate::result::{self, Failure};
 use crate::sealed::Checked;

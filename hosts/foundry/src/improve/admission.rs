@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use algal::contract::admit::Graph;
 use algal::{
     Error, ErrorCode, Findings, Host, LoadError, Manifest, Map, Program, Result, Run, Severity, Value,
 };
@@ -61,7 +60,7 @@ impl<'a> Admission<'a> {
         let own = original.manifest().budgets().max_agent_calls;
         let max_agent_calls = max_agent_calls.or(original.call_ceiling()).unwrap_or(own);
         let admission = Admission {
-            safeguards: Safeguards::of(&*host.admit(original)?.0),
+            safeguards: Safeguards::of(&host.admit(original)?.0),
             host,
             original,
             max_agent_calls,
@@ -118,7 +117,7 @@ impl<'a> Admission<'a> {
             return problems;
         }
         match self.host.prepare(program).and_then(|_| self.host.admit(program)) {
-            Ok((graph, _)) => problems.extend(self.losses(&graph)),
+            Ok((graph, _)) => problems.extend(Safeguards::of(&graph).lost_since(&self.safeguards)),
             Err(error) => problems.push(error.message),
         }
         for test in self.host.test(program).into_iter().filter(|test| !test.passed) {
@@ -126,10 +125,6 @@ impl<'a> Admission<'a> {
             problems.push(format!("the test \"{}\" fails: {}", test.title, reasons.join("; ")));
         }
         problems
-    }
-
-    fn losses(&self, graph: &Graph) -> Vec<String> {
-        Safeguards::of(graph).lost_since(&self.safeguards)
     }
 }
 

@@ -5,12 +5,11 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use algal::contract::manifest;
-use algal::store::Store;
 use algal::{Arguments, Digest, Host, Manifest, Outcome, Prepared, Program, Result, Run, value};
 
 use super::tools::DeclaredTools;
 use crate::crew::{Crew, Progress, Turn, locked};
-use crate::eval::{Entrant, Subject};
+use crate::eval::{Entrant, Subject, as_stored};
 
 /// Hears what a person should know, although the work goes on.
 type Warn<'a> = &'a (dyn Fn(&str) + Sync);
@@ -36,10 +35,7 @@ impl<'a> Arena<'a> {
     /// Stores a program, and admits it.
     pub(super) fn enter(&mut self, program: &Program) -> Result<Entrant> {
         let host = self.anchor.host();
-        host.keep_program(program)?;
-        // The written order of a manifest can enter its requests, and a replay will have only the stored one.
-        let stored = host.store()?.manifest(program.digest())?.filter(|_| !program.has_source());
-        let program = stored.map_or_else(|| program.clone(), |it| Program::from(it).at(program.path()));
+        let program = as_stored(host, program)?;
         let prepared = self.anchor.beside(&program)?;
         self.tools.add(host, &program)?;
         Ok(Entrant { prepared, subject: Subject::of(host, &program, None)? })
@@ -51,7 +47,7 @@ impl<'a> Arena<'a> {
         runs: &[(&Entrant, Arguments)],
         judge: impl Fn(usize, &Run) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let crew = self.crew.fit_for(runs.iter().map(|(entrant, _)| &entrant.prepared));
+        let crew = self.crew.fit_for(runs.iter().map(|(entrant, _)| &entrant.prepared))?;
         let progress = Progress { total: runs.len() as u64, ..Progress::default() };
         let state = Mutex::new((Vec::from_iter(runs.iter().map(|_| None)), progress));
         let attempt = |(at, run): &mut (usize, Option<Run>), turn: &Turn| {

@@ -174,9 +174,7 @@ impl Host {
             suspends_at,
         } = options;
         if *cache {
-            let store = self.store()?;
-            store.check_writable()?;
-            runtime = runtime.with_cache(Arc::new(store));
+            runtime = runtime.with_cache(Arc::new(self.store()?));
             runtime = if *cache_as_trials { runtime.with_cache_of_trials() } else { runtime };
         }
         runtime = answers_from.iter().fold(runtime, Runtime::with_answers_from);
@@ -200,6 +198,9 @@ impl Host {
 impl Prepared {
     /// The run would refuse too, but does not know the source.
     pub(super) fn check_from(&self, checkpoint: Option<&Receipt>, options: &RunOptions) -> Result<()> {
+        if options.cache {
+            self.host.check_can_keep()?;
+        }
         let lacks = self.host.apply(self.runtime.clone(), options)?.lacks(&self.graph, checkpoint);
         self.host.refuse_lacks(&lacks, &self.program, &self.models)
     }
