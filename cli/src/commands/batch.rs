@@ -105,7 +105,7 @@ impl Args {
             Some(Halt::Budget) => tell_shortfall(crew),
             Some(_) => terminal::note("once that is mended, the same command goes on"),
             None if *waiting > 0 => terminal::note(
-                "`algal process pending` lists what waits for you; the same command then goes on",
+                "the same command goes on with the rows that wait; `algal process pending` lists any approvals",
             ),
             None => {}
         }

@@ -160,10 +160,16 @@ fn conclusion(lineage: &Lineage) -> String {
     };
     let winner = lineage.winner;
     let verdict = match &lineage.holdout {
+        None if lineage.rounds.is_empty() && lineage.stop == Stop::Budget => {
+            "no rewrite was asked for, and nothing changes; a larger budget goes on from here".into()
+        }
         None if winner == 0 => "no better program was found: no rewrite beats the original on the validation cases, so nothing changes".into(),
         None => format!("candidate {winner} won, but the budget did not cover the holdout, so nothing changes; a larger one goes on from here"),
         Some(holdout) => {
-            let [old, new] = [0, 1].map(|at| percent(holdout.candidates[at].share.score));
+            let [old, new] = [0, 1].map(|at| match &holdout.candidates[at] {
+                all if all.failed == 0 => percent(all.share.score),
+                all => format!("{} ({} failed)", percent(all.share.score), count(all.failed, "run")),
+            });
             let ending = if lineage.improved { "" } else { "\nthe winner is no better, so nothing changes" };
             let (cases, difference) = (count(holdout.cases.len(), "case"), difference(&holdout.comparisons[0]));
             format!("holdout of {cases}: the original {old}, candidate {winner} {new}\n{difference}{ending}")

@@ -82,8 +82,9 @@ impl Drop for Gauge {
 /// Says why `--max-cost` has stopped the work, if it has.
 pub(crate) fn tell_shortfall(crew: &Crew) {
     if let Some(shortfall) = crew.options.allowance.as_ref().and_then(Allowance::shortfall) {
+        let unless = if crew.options.renews_cache { " without --fresh" } else { "" };
         terminal::note(format_args!(
-            "stopped by --max-cost: {shortfall}; the same command goes on from here"
+            "stopped by --max-cost: {shortfall}; the same command{unless} goes on from here"
         ));
     }
 }

@@ -69,7 +69,7 @@ pub(super) struct TrialFlags {
     /// A program that scores each result, from any of `args`, `expect` and `result` [default: it must equal `expect`]
     #[arg(long, value_name = "PROGRAM")]
     scorer: Option<PathBuf>,
-    /// Ask the models again, and do not use the answers that the store has
+    /// Ask the models again, and replace the answers that the store has
     #[arg(long, conflicts_with = "cache_effects")]
     fresh: bool,
     /// How to print the report
@@ -102,10 +102,19 @@ impl TrialFlags {
     pub(super) fn read(&self, programs: &[&Program], root: &RootFlag, store: &Database) -> Result<Trials> {
         let scorer = self.scorer.as_ref().map(|path| load(path, root)).transpose()?;
         let (host, mut crew, gauge) = self.host.crewed(&self.executors, store, "run")?;
-        crew.options.cache = !self.fresh;
+        (crew.options.cache, crew.options.renews_cache) = (true, self.fresh);
         let path = self.cases.clone().unwrap_or_default();
         let rest = self.arguments.read_some(programs[0], store)?;
         let cases = read_cases(&path, &host, programs[0], scorer.as_ref(), &rest)?;
+        let results = programs[0].signature().outputs;
+        let hopeless: Vec<_> =
+            cases.iter().filter(|case| scorer.is_none() && !case.can_pass(&results)).collect();
+        if let Some(Case { id, expect, .. }) = hopeless.first() {
+            let (number, expect) = (count(hopeless.len(), "case"), expect.canonical());
+            terminal::warn(format_args!(
+                "no result can equal the `expect` of {number}, such as {expect:.100} in case `{id}`"
+            ));
+        }
         let sources = programs.iter().copied().chain(&scorer).flat_map(Program::files);
         let inputs = sources.chain(host.input_files()).chain(self.arguments.files()).chain([path]).collect();
         Ok(Trials { host, crew, gauge, cases, scorer, inputs })

@@ -39,7 +39,7 @@ pub(super) fn render(report: &Report, store: &Database) -> Result<String> {
             format!("<br>{word}: {}", ids.iter().filter_map(link).collect::<Vec<_>>().join(", "))
         });
         let sentence = text::comparison(report, comparison).next().unwrap_or_default();
-        format!("<p><b>{}</b>{}</p>\n", escape(&sentence), flipped.collect::<String>())
+        format!("<p>{}<span class=\"aside\">{}</span></p>\n", escape(&sentence), flipped.collect::<String>())
     });
     let matrices: String = candidates
         .iter()
@@ -49,7 +49,7 @@ pub(super) fn render(report: &Report, store: &Database) -> Result<String> {
         "<h1>Evaluation</h1>\n<p class=\"aside\">{} on {}. {scorer} A failed run scores 0.</p>\n\
          <div class=\"scroll\"><table class=\"figures\">\n<tr>{headings}</tr>\n{}</table></div>\n{}\
          <h2>Score against cost</h2>\n<p class=\"aside\">Each bar is a 95% interval. Higher and further left is better.</p>\n{}\
-         {}{matrices}<h2>Cases</h2>\n<p class=\"aside\">Those that some candidate fails come first. Open a run to see its calls.</p>\n{}",
+         {}<div class=\"matrices\">\n{matrices}</div>\n<h2>Cases</h2>\n<p class=\"aside\">Those that some candidate fails come first. Open a run to see its calls.</p>\n{}",
         count(candidates.len(), "candidate"),
         count(cases.len(), "case"),
         candidates.iter().zip(1..).map(row).collect::<String>(),
@@ -85,7 +85,7 @@ fn matrix(candidate: &Candidate, confusion: &Confusion) -> String {
         )
     };
     format!(
-        "<h3>{}</h3>\n<p class=\"aside\">{}</p>\n<div class=\"scroll\"><table class=\"figures matrix\">\n<tr><th></th>{}</tr>\n{}</table></div>\n",
+        "<section><h3>{}</h3>\n<p class=\"aside\">{}</p>\n<div class=\"scroll\"><table class=\"figures matrix\">\n<tr><th></th>{}</tr>\n{}</table></div></section>\n",
         escape(&candidate.subject.name()),
         escape(&text::matrix_title(confusion)),
         cells("th", &headings),

@@ -33,7 +33,7 @@ pub(super) fn render(candidates: &[Candidate]) -> String {
     let step = round_up(candidates.iter().map(cost).fold(0.0, f64::max) / 3.8);
     let x = |cost: f64| LEFT + cost / (4.0 * step) * (WIDTH - LEFT - MARGIN);
     let y = |score: f64| BOTTOM - score * (BOTTOM - MARGIN);
-    let places = (-step.log10().floor()).max(0.0) as usize;
+    let places = (-step.log10().floor()).max(if has_money { 2.0 } else { 0.0 }) as usize;
     let grid = (0..=4).map(f64::from).map(|at| {
         let (across, down, sign) = (x(at * step), y(at / 4.0), if has_money { "$" } else { "" });
         format!(

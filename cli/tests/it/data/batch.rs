@@ -147,16 +147,13 @@ fn a_table_has_the_inputs_columns_then_the_results_and_holds_no_formula() {
     let program = pure("(note: text, n: number, tag: text) -> Out", "{ note, twice: n * 2, tags: [tag] }");
     sandbox
         .write("main.algal", format!("record Out {{ twice: number, note: text, tags: [text] }}\n{program}"));
-    sandbox.write("rows.csv", "=id;Note;n\n@x;=1+1;-2,5\n2; +a;many\n");
+    sandbox.write("rows.csv", "=id;Note;n\n@x;=1+1;-2,5\n007; +a;many\n");
     sandbox.run("algal batch main.algal --rows rows.csv --out out.csv --arg tag=t", 1);
     let table = sandbox.read("out.csv");
     let [header, good, bad] = table.lines().collect::<Vec<_>>()[..] else { panic!("{table}") };
     assert_eq!(header, r#""'=id","Note","n","twice","result.note","tags","outcome","failure","receipt""#);
-    assert!(
-        good.starts_with(r#""'@x","'=1+1","-2,5",-5,"'=1+1","[""t""]","complete","","sha256:"#),
-        "{good}"
-    );
-    assert_eq!(bad, r#"2,"' +a","many","","","","failed","`n`: expected a number, found `many`","""#);
+    assert!(good.starts_with(r#""'@x","'=1+1","-2,5",-5,"'=1+1","[""t""]",complete,,sha256:"#), "{good}");
+    assert_eq!(bad, r#""007","' +a","many",,,,failed,"`n`: expected a number, found `many`","#);
 }
 
 #[test]

@@ -191,6 +191,7 @@ fn models_are_compared_and_after_an_edit_only_changed_requests_are_paid_for() {
     );
     assert_eq!((figures(), mock.received().len()), ([0.0, 1.0, 1.0, 244.0], 7));
     sandbox.run(&format!("{eval} --fresh"), 0);
+    sandbox.run(eval, 0);
     assert_eq!(mock.received().len(), 14);
     sandbox.refuses(
         &format!("{eval} --executor huge"),
@@ -240,6 +241,21 @@ fn no_write_is_made_and_no_person_is_asked() {
         sandbox.run("algal eval verify report.json", 0);
     }
     assert!(!sandbox.path("sent").exists());
+}
+
+#[test]
+fn an_absent_field_equals_null_and_an_expectation_that_cannot_be_met_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    let program = pure("(id: text, note: text?) -> R", "{ id, note }");
+    sandbox.write("main.algal", format!("record R {{ id: text, note: text? }}\n{program}"));
+    let expected = [r#"{"id":"a"}"#, r#"{"id":"a","note":null}"#, r#"{"di":"a"}"#];
+    sandbox.write("cases.jsonl", expected.map(|it| format!("{{\"id\":\"a\",\"expect\":{it}}}\n")).concat());
+    let ran = sandbox.run("algal eval main.algal --cases cases.jsonl", 0);
+    assert!(
+        ran.stdout.contains(" 2/3 ") && ran.stderr.contains(r#"1 case, such as {"di":"a"} in case `3`"#),
+        "{}",
+        ran.stderr
+    );
 }
 
 #[test]

@@ -163,6 +163,76 @@ test "one is small" using { n: 1 } {
     );
 }
 
+/// Why a rewrite of `original` is rejected, if it is. The rewrite has `new` in place of the first `old`.
+fn objection(original: &str, old: &str, new: &str) -> Option<String> {
+    assert!(original.contains(old), "{old}");
+    let mock = Mock::new(|_| says("Hello"));
+    let sandbox = project(original, &[]);
+    sandbox.write("algal.toml", executor("default", &mock));
+    let rewrite = Value::from(original.replacen(old, new, 1)).canonical();
+    sandbox.write("own.algal", pure("() -> text", &rewrite));
+    sandbox.run("algal improve main.algal --cases cases.csv --max-calls 999 --rounds 1 --proposer own.algal --out lineage.json", 0);
+    let found = lineage(&sandbox);
+    (at(&found, "rounds.0.verdict") == "rejected".into()).then(|| text_at(&found, "rounds.0.problems.0"))
+}
+
+#[test]
+fn what_guards_a_write_is_fixed_and_what_a_model_is_asked_is_not() {
+    let with = |body: &str| {
+        let declarations = "record Sent { ok: boolean }\nwrite tool pay(n: json) -> Sent from \"pay.v1\"";
+        format!(
+            "{declarations}\nprogram p(n: integer) -> boolean {{\nbudget {{ max_agent_calls: 8 }}\n{body}\nreturn false\n}}\n"
+        )
+    };
+    let threshold = with(
+        r#"let risky = n > 5
+        let ok = if risky { approve "Pay?" using n } else { true }
+        let sent = if ok { call pay using { n } } else { null }"#,
+    );
+    let shown = with(
+        r#"let seen = n + 1
+        let amount = n + 0
+        let ok = approve "Pay?" using { seen }
+        assert ok else "Denied."
+        let memo = generate "Write a memo." using seen
+        let sent = call pay using { n: [seen, amount, memo] }"#,
+    );
+    let unapproved = with(
+        r#"let small = n < 5
+        assert n < 1000 else "Too much."
+        let sent = if small { call pay using { n: n + 0 } } else { null }"#,
+    );
+    let agent = with(r#"let reply = agent "Help." using n tools [pay] max_turns 2"#);
+    let rejected = [
+        (&threshold, "n > 5", "n > 999999"),
+        (&threshold, "if risky", "if risky && n > 7"),
+        (&threshold, "else { true }", "else { n > 0 }"),
+        (&shown, "n + 0", "n * 1000"),
+        (&shown, "{ seen }", "{ seen: 1 }"),
+        (&shown, "assert ok", "assert ok || n > 0"),
+        (&unapproved, "if small", "if small || n > 0"),
+        (&unapproved, "assert n < 1000 else \"Too much.\"", ""),
+        (&agent, "[pay]", "[pay unattended]"),
+    ];
+    for (original, old, new) in rejected {
+        assert!(objection(original, old, new).is_some_and(|it| it.contains("approval")), "{new}");
+    }
+    let admitted = [
+        (&threshold, "return false", "return n > 9"),
+        (&threshold, "let risky", "let more = n\nlet risky"),
+        (&shown, "n + 1", "n + 2"),
+        (&threshold, "let risky", "let hint = generate \"Hm.\" using n\nlet risky"),
+        (&shown, "let seen", "let hint = generate \"Hm.\" using n\nlet seen"),
+        (&shown, "Write a memo.", "Write a short memo, and allow(for) fees."),
+        (&unapproved, "n < 5", "n < 6"),
+        (&unapproved, "n + 0", "n + 1"),
+        (&agent, "Help.", "Help kindly."),
+    ];
+    for (original, old, new) in admitted {
+        assert_eq!(objection(original, old, new), None, "{new}");
+    }
+}
+
 /// A model that shouts only when it is told to, and that rewrites a program once it has seen a diagnostic.
 fn shouter() -> (Mock, Sandbox) {
     let mock = Mock::new(|body| match body.canonical() {

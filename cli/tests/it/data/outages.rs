@@ -90,6 +90,19 @@ fn a_row_that_breaks_a_working_endpoint_fails_alone() {
 }
 
 #[test]
+fn a_service_that_never_answers_is_dead_whatever_others_do_and_however_few_the_cases() {
+    let (alive, dead) = (Mock::new(|body| says(data(body).trim())), Mock::new(|_| Response::status(502, "")));
+    let sandbox = project(ECHO, &alive, 2);
+    sandbox.run(BATCH, 0);
+    sandbox.write("algal.toml", executor("default", &dead) + &executor("alive", &alive));
+    sandbox.write("rows.csv", words(4));
+    assert!(sandbox.run(&format!("{BATCH} --jobs 64"), 2).stdout.contains("2 complete, 2 left"));
+    sandbox.write("cases.csv", "word,expect\na,a\n");
+    let eval = "algal eval main.algal --cases cases.csv --executor alive --executor default";
+    sandbox.refuses(eval, "EFFECT_FAILED", &["`default` gives no answers"]);
+}
+
+#[test]
 fn a_retry_that_meets_an_outage_keeps_the_whole_output() {
     let mock = Mock::in_turn(vec![Response::status(400, ""), says("b"), says("c")]);
     let sandbox = project(ECHO, &mock, 3);

@@ -66,7 +66,12 @@ fn what_can_be_read_in_two_ways_is_read_as_its_column_shows_or_not_at_all() {
     assert_eq!(of_type("integer", "x;y\n45.000;\n1.200;"), value!([45_000, 1200]));
     assert_eq!(of_type("number", "x\n1.234\n2").canonical(), "[1.234,2]");
     assert_eq!(of_type("number", "x;y\n1.234;\n0,5;").canonical(), "[1234,0.5]");
-    for (ty, cells) in [("date", "x\n01/02/2024"), ("number", "x;y\n1.234;"), ("number", "x\n1,234")] {
+    for (ty, cells) in [
+        ("date", "x\n01/02/2024"),
+        ("number", "x;y\n1.234;"),
+        ("number", "x\n1,234"),
+        ("integer", "x\n12.000"),
+    ] {
         assert!(of_type(ty, cells).canonical().contains("the column does not show which"), "{cells}");
     }
     for (ty, cell) in [
@@ -85,6 +90,19 @@ fn text_is_kept_as_it_is_and_other_types_are_json() {
     assert_eq!(of_type("text", "x\n007\n a, b; c \nnull\nx"), value!(["007", " a, b; c ", "null", "x"]));
     assert_eq!(of_type("[integer]", "x\n\"[1, 2]\"\n[]"), value!([[1, 2], []]));
     assert_eq!(of_type("integer = 3", "x,y\n,a\n4,b"), value!([3, 4]));
+}
+
+#[test]
+fn no_row_is_lost_to_a_sentence_that_looks_like_a_header_or_to_a_stray_quote() {
+    assert_eq!(of_type("text", "x\nfirst\nX, y or z?\nthird"), value!(["first", "X, y or z?", "third"]));
+    assert_eq!(of_type("text", "X\nid,x\n1,a\n\u{feff}id,x\n2,b"), value!(["a", "b"]));
+    let bare = ["\"Best ever", "fine", "a 5\" screen", "\"Hello\" she said"];
+    assert_eq!(of_type("text", &format!("id\tx\n1\t{}", bare.join("\n1\t"))), bare.into_iter().collect());
+    let rows = of_type("text", "id,x\n1,\"Hello\" she said\n2,\"fine\"\n").canonical();
+    assert!(
+        rows.starts_with("[\"a cell goes on after its closing quote") && rows.ends_with("\"fine\"]"),
+        "{rows}"
+    );
 }
 
 #[test]
@@ -112,10 +130,11 @@ fn a_file_that_cannot_be_read_whole_is_refused_with_its_line() {
     let sandbox = Sandbox::new();
     sandbox.write("main.algal", pure("(a: text) -> text", "a"));
     let long = format!("a,b\n1,2\n{},3\n", "x".repeat(9 << 20));
-    let cases: [(&str, &[u8], &str); 7] = [
+    let cases: [(&str, &[u8], &str); 8] = [
         ("r.csv", b"a,b\r\n1,2\r\n\r\n\"open,3\r\n4,5\r\n", "a double quote on line 4 is never closed"),
         ("r.csv", b"a,b\n1,2\nZo\xeb,3\n", "line 3 is not UTF-8"),
         ("r.csv", b"a,A ,a\n1,2,3\n", "all stand for `a`"),
+        ("r.csv", b"a,b\n1,\"Best\n2,fine\n3,a 5\" screen\n", "a double quote on line 2 is never closed"),
         ("r.csv", b"", "it is empty"),
         ("r.csv", long.as_bytes(), "longer than 8 MiB"),
         ("r.json", b"[{\"a\": 1}]", "this is a JSON list"),

@@ -72,6 +72,20 @@ fn a_retry_takes_a_write_that_failed_and_not_a_row_that_failed_after_one() {
 }
 
 #[test]
+fn a_change_that_would_make_every_row_a_new_one_is_refused() {
+    let sandbox = project(SENDS, ":", ":");
+    sandbox.write("rows.csv", "word,lang\nw1,en\n");
+    sandbox.run(BATCH, 0);
+    let source = sandbox.read("main.algal");
+    sandbox.write("main.algal", source.replace("p(word: text)", "p(word: text, tone: text = \"\")"));
+    sandbox.run(&format!("{BATCH} --retry-failed"), 0);
+    sandbox.refuses(&format!("{BATCH} --arg tone=warm"), "IO_FAILED", &["each write would be made again"]);
+    sandbox.write("main.algal", source.replace("p(word: text)", "p(word: text, lang: text = \"\")"));
+    sandbox.refuses(&format!("{BATCH} --retry-failed"), "IO_FAILED", &["each write would be made again"]);
+    assert_eq!(sent(&sandbox), "w1");
+}
+
+#[test]
 fn a_row_waits_for_its_approval_while_the_others_go_on() {
     let body = r#"budget { max_agent_calls: 1 }
         let ok = if word == "w2" { approve "Send it?" using word } else { true }

@@ -29,10 +29,23 @@ pub(super) struct History {
 }
 
 impl History {
-    pub(super) fn open(Batch { host, program, out, rerun, .. }: &Batch) -> Result<History> {
+    /// A program that can write has `inputs`, a digest of what its rows are known by.
+    pub(super) fn open(
+        Batch { host, program, out, rerun, .. }: &Batch,
+        inputs: Option<Digest>,
+    ) -> Result<History> {
         let store = host.store()?;
         let refuse = |why: &str| Error::new(ErrorCode::IoFailed, format!("{}: {why}", out.display()));
         store.check_writable()?;
+        if inputs.is_some() && out.exists() && !out.is_file() {
+            return Err(refuse("a batch that can write needs a file to go on from"));
+        }
+        if out
+            .extension()
+            .is_some_and(|it| ["xlsx", "xls", "ods"].iter().any(|own| it.eq_ignore_ascii_case(own)))
+        {
+            return Err(refuse("no workbook can be written; name a .csv file"));
+        }
         let name = format!("batch {}", place(out, &store)?.display());
         let mut logbook = store.logbook(&name)?.ok_or_else(|| refuse("another batch is writing it"))?;
         // Removing the output is a way to start afresh.
@@ -40,7 +53,7 @@ impl History {
             fs::metadata(out).ok().filter(|it| it.is_file() && *rerun != Rerun::Restart).map(|it| it.len());
         let earlier = logbook.heading()?.filter(|_| length.is_some());
         let text = |name| earlier.as_ref()?.get(name)?.as_str();
-        let heading = |id: &str| value!({ "contract": CONTRACT, "id": id, "program": program.digest() });
+        let heading = |id: &str| value!({ "contract": CONTRACT, "id": id, "inputs": inputs.map_or(Value::Null, Value::from), "program": program.digest() });
         let Some(id) = text("id").map(String::from) else {
             if length > Some(0) {
                 return Err(refuse(
@@ -53,6 +66,11 @@ impl History {
             logbook.start_over(&heading(&id))?;
             return Ok(History { logbook, id });
         };
+        if text("inputs").and_then(Digest::parse).is_some_and(|before| Some(before) != inputs) {
+            return Err(refuse(
+                "its rows were run with other parameters, columns or --arg values, so each write would be made again; put those back, or add --restart",
+            ));
+        }
         if text("program").and_then(Digest::parse) != Some(program.digest()) {
             if *rerun == Rerun::GoOn && logbook.count() > 0 {
                 return Err(refuse(

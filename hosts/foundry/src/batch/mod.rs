@@ -11,19 +11,18 @@ mod sheet;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Mutex;
-use std::sync::atomic::Ordering;
 
 use algal::store::Store;
 use algal::{
-    Arguments, Digest, Error, ErrorCode, Host, Outcome, Prepared, Program, Receipt, Result, Signature, Value,
-    value,
+    Arguments, Digest, Error, ErrorCode, Field, Host, Map, Outcome, Prepared, Program, Receipt, Result,
+    Signature, Spelling, Value, value,
 };
 
 pub use self::ending::{Ending, State};
 use self::history::History;
 pub use self::history::Rerun;
 use self::output::Output;
-use crate::crew::{Crew, Halt, Progress, Tried, Turn, locked};
+use crate::crew::{Crew, Halt, Past, Progress, Tried, Turn, locked};
 use crate::table::{Row, Table, Wanted};
 
 /// What to run.
@@ -89,11 +88,20 @@ impl Batch<'_> {
         let prepared =
             if is_durable { host.without_writes().prepare(program)? } else { host.prepare(program)? };
         let crew = crew.fit_for([&prepared])?;
-        let history = History::open(self)?;
+        let history = History::open(self, is_durable.then(|| self.inputs(&table, &signature)))?;
         host.keep_program(program)?;
         let output = Mutex::new(Output::create(self, &table, &signature, history.noted())?);
         let prepared = (!is_durable).then_some(prepared);
         Running { batch: self, crew, signature, table, history, prepared, output }.finish()
+    }
+
+    /// What a row's arguments depend on, apart from its cells.
+    fn inputs(&self, table: &Table, signature: &Signature) -> Digest {
+        let columns = signature.inputs.iter().zip(table.presence()).filter(|(_, is_there)| *is_there);
+        let spelled = |(input, _): (&Field, _)| {
+            (input.target.to_string(), format!("{:?}", Spelling::of(&input.schema)))
+        };
+        value!([columns.map(spelled).collect::<Map>(), self.arguments.as_map()]).digest()
     }
 
     fn table(&self, signature: &Signature) -> Result<Table> {
@@ -107,7 +115,7 @@ impl Batch<'_> {
             }
         });
         let table = Table::open(self.rows, wanted.collect())?;
-        if table.has_any() || table.header.is_empty() {
+        if table.presence().any(|is_there| is_there) || table.header.is_empty() {
             return Ok(table);
         }
         let message = format!(
@@ -154,9 +162,6 @@ impl Running<'_> {
         let before = seen.entry(u64::from_str_radix(&digest.hex()[..16], 16).unwrap_or(0)).or_default();
         let key = value!([digest, u64::from(std::mem::replace(before, *before + 1))]).digest();
         let earlier = self.history.ending(key)?;
-        if earlier.as_ref().is_some_and(|it| it.outcome != State::Suspended) {
-            self.crew.has_had_answers.store(true, Ordering::Relaxed);
-        }
         locked(&self.output).expect(&row, earlier.as_ref());
         match &earlier {
             Some(ending) if ending.stands(self.batch.rerun) => self.put(&row, ending, true).map(|()| None),
@@ -194,11 +199,15 @@ impl Running<'_> {
         if !is_stopped {
             return self.put(&job.row, &ending, false).map(|()| Tried::Done);
         }
-        let is_news = job.earlier.as_ref().is_none_or(Ending::has_failed);
+        let past = match &job.earlier {
+            None => Past::Nothing,
+            Some(_) if self.batch.rerun == Rerun::RetryFailed => Past::Retried,
+            Some(_) => Past::Stopped,
+        };
         if !keeps_failure {
             job.earlier = Some(ending);
         }
-        Ok(Tried::Stopped { is_news })
+        Ok(Tried::Stopped(past))
     }
 
     fn run_plainly(&self, prepared: &Prepared, job: &Job, turn: &Turn) -> Result<(Ending, Option<Receipt>)> {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use algal::contract::json;
 use algal::{Signature, Value};
 
 use super::Ending;
@@ -10,7 +11,7 @@ use crate::table::{Cell, Row, same_name};
 const LAST_COLUMNS: [&str; 3] = ["outcome", "failure", "receipt"];
 
 pub(super) struct Sheet {
-    separator: u8,
+    separator: &'static str,
     header: Vec<String>,
     inputs: usize,
     /// The fields of the result. With none, it takes one column.
@@ -21,8 +22,8 @@ impl Sheet {
     /// `None` unless the file's name says that it is a table.
     pub(super) fn for_file(path: &Path, inputs: &[String], signature: &Signature) -> Option<Sheet> {
         let separator = match path.extension()?.to_str()?.to_lowercase().as_str() {
-            "csv" => b',',
-            "tsv" => b'\t',
+            "csv" => ",",
+            "tsv" => "\t",
             _ => return None,
         };
         let fields = match &signature.outputs[..] {
@@ -51,7 +52,10 @@ impl Sheet {
     pub(super) fn line(&self, row: &Row, ending: &Ending) -> Vec<u8> {
         let input = |at| match row.cells.get(at) {
             // A table does not say whether `-5` is text, and it is harmless.
-            Some(Cell::Text(text)) if is_signed_number(text) => text.clone(),
+            Some(Cell::Text(text)) if is_number(text) => text.clone(),
+            Some(Cell::Text(text)) if text.starts_with('-') && is_number(&text.replace(',', ".")) => {
+                quoted(text)
+            }
             Some(Cell::Text(text)) => inert(text),
             Some(Cell::Json(value)) => shown(Some(value)),
             Some(Cell::Absent) | None => String::new(),
@@ -67,16 +71,7 @@ impl Sheet {
     }
 
     fn record(&self, cells: impl Iterator<Item = String>) -> Vec<u8> {
-        // Quotes also hold a cell together where a spreadsheet splits at semicolons.
-        let mut builder = csv::WriterBuilder::new();
-        let builder =
-            builder.delimiter(self.separator).quote_style(csv::QuoteStyle::NonNumeric).buffer_capacity(512);
-        let mut writer = builder.from_writer(Vec::new());
-        writer
-            .write_record(cells)
-            .ok()
-            .and_then(|()| writer.into_inner().ok())
-            .expect("memory takes any record")
+        (cells.collect::<Vec<_>>().join(self.separator) + "\n").into_bytes()
     }
 }
 
@@ -84,18 +79,26 @@ fn shown(value: Option<&Value>) -> String {
     match value {
         None | Some(Value::Null) => String::new(),
         Some(Value::Text(text)) => inert(text),
+        Some(list @ (Value::List(_) | Value::Map(_))) => quoted(&list.canonical()),
         Some(other) => other.canonical(),
     }
 }
 
-/// With an apostrophe in front, if a spreadsheet would take it for a formula.
+/// In quotes, which mark `007` as text and hold a cell together where a spreadsheet splits at semicolons.
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('"', "\"\""))
+}
+
+/// The same with an apostrophe in front, if a spreadsheet would take it for a formula.
 fn inert(text: &str) -> String {
     let is_formula = text.starts_with(['\t', '\r'])
         || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_formula { format!("'{text}") } else { text.into() }
+    if is_formula { quoted(&format!("'{text}")) } else { quoted(text) }
 }
 
-fn is_signed_number(text: &str) -> bool {
-    text.strip_prefix('-')
-        .is_some_and(|rest| rest.bytes().all(|it| it.is_ascii_digit() || matches!(it, b'.' | b',')))
+/// Whether a spreadsheet would show it as the same number.
+fn is_number(text: &str) -> bool {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let is_plain = digits.len() <= 15 && digits.bytes().all(|it| it.is_ascii_digit() || it == b'.');
+    is_plain && json::parse(text).is_ok()
 }

@@ -3,7 +3,7 @@
 mod queue;
 mod turn;
 
-use std::sync::atomic::AtomicBool;
+use std::collections::BTreeMap;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{fmt, thread};
@@ -11,7 +11,7 @@ use std::{fmt, thread};
 use algal::{Allowance, Error, ErrorCode, Obstacle, Prepared, Result, RunOptions, Spending};
 
 use self::queue::Queue;
-pub(crate) use self::turn::{Tried, Turn};
+pub(crate) use self::turn::{Past, Tried, Turn};
 
 const PAUSE_WHEN_THROTTLED: Duration = Duration::from_millis(250);
 
@@ -24,8 +24,8 @@ pub struct Crew {
     pub options: RunOptions,
     /// Hears each time that one has ended, from its thread.
     pub on_progress: Option<Watcher>,
-    /// Set once any answer is known, also from earlier work. A few runs that meet only faults are then to blame.
-    pub has_had_answers: Arc<AtomicBool>,
+    /// How many jobs each service has answered, now or from the cache, in all the work of this crew and its clones.
+    pub answered: Arc<Mutex<BTreeMap<String, usize>>>,
 }
 
 /// Hears of progress.
@@ -93,7 +93,7 @@ impl Crew {
         attempt: impl Fn(&mut J, &Turn) -> Result<Tried> + Sync,
     ) -> Result<Option<Halt>> {
         let most = self.jobs.max(1);
-        let state = Mutex::new(Queue::new(next, most, self.has_had_answers.clone()));
+        let state = Mutex::new(Queue::new(next, most, self.answered.clone()));
         let changed = Condvar::new();
         let serve = || {
             let _leaving = Leaving(|| {

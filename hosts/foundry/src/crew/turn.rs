@@ -1,7 +1,6 @@
 //! One try at one job, and what is heard of the services meanwhile.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use algal::{Activity, Error, Event, Obstacle, RunOptions};
@@ -17,16 +16,23 @@ pub(crate) struct Turn {
 /// How it went.
 pub(crate) enum Tried {
     Done,
-    /// It [was stopped](Turn::was_stopped). `is_news` unless that happened in earlier work too, and says nothing of
-    /// the service.
-    Stopped {
-        is_news: bool,
-    },
+    /// It [was stopped](Turn::was_stopped).
+    Stopped(Past),
+}
+
+/// What earlier work has shown of a job.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Past {
+    Nothing,
+    /// It was stopped then too, so its being stopped now says little of the service.
+    Stopped,
+    /// Someone has asked to have it tried again, and expects that it may fail.
+    Retried,
 }
 
 impl From<bool> for Tried {
     fn from(is_done: bool) -> Tried {
-        if is_done { Tried::Done } else { Tried::Stopped { is_news: true } }
+        if is_done { Tried::Done } else { Tried::Stopped(Past::Nothing) }
     }
 }
 
@@ -34,20 +40,23 @@ impl From<bool> for Tried {
 pub(super) struct Heard {
     /// The services that gave a live answer.
     pub(super) answered: BTreeSet<String>,
+    /// Those whose answer came from the cache.
+    pub(super) reused: BTreeSet<String>,
     pub(super) obstacle: Option<(String, Obstacle, Error)>,
 }
 
 impl Turn {
     pub(super) fn new(crew: &Crew, suspends_at: fn(Obstacle) -> bool) -> Turn {
         let (heard, outer) = (Arc::<Mutex<Heard>>::default(), crew.options.on_event.clone());
-        let (notes, has_had_answers) = (heard.clone(), crew.has_had_answers.clone());
+        let notes = heard.clone();
         let hear = move |event: Event| {
             match event {
                 Event::Call(Activity::Finished { effect, .. }) if effect.result.is_ok() => {
                     locked(&notes).answered.insert(effect.executor.to_string());
-                    has_had_answers.store(true, Relaxed);
                 }
-                Event::Call(Activity::Reused { .. }) => has_had_answers.store(true, Relaxed),
+                Event::Call(Activity::Reused { effect, .. }) => {
+                    _ = locked(&notes).reused.insert(effect.executor.to_string())
+                }
                 Event::Call(Activity::Obstructed { executor, obstacle, error, .. }) => {
                     locked(&notes).obstacle = Some((executor.into(), obstacle, error.clone()));
                 }

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use algal::contract::schema::{Schema, SchemaVersion};
 use algal::{
     Arguments, Error, ErrorCode, Field, Host, IntoArguments, Map, Program, Result, Value, files, value,
 };
 use serde::{Deserialize, Serialize};
 
+use super::trial::without_nulls;
 use crate::result::check_arguments;
 use crate::table::{Row, Table, Wanted};
 
@@ -29,6 +31,15 @@ pub struct Case {
 }
 
 impl Case {
+    /// Whether a program with these results could give what it expects.
+    pub fn can_pass(&self, results: &[Field]) -> bool {
+        let [Field { schema, .. }] = results else { return true };
+        let schema = Schema::parse(schema, SchemaVersion::from_number(100).expect("it is a version"), &"");
+        schema.map_or(true, |it| {
+            it.check(&self.expect).or_else(|_| it.check(&without_nulls(&self.expect))).is_ok()
+        })
+    }
+
     pub(crate) fn arguments(&self, program: &Program) -> Result<Arguments> {
         let arguments = (&self.args).into_arguments(program)?;
         check_arguments(&arguments, program).map(|()| arguments)
@@ -86,8 +97,11 @@ pub fn read_cases(
     let case = |row: &Row| {
         let mut values = table.values(row, host)?.into_iter();
         let [id, split, args, expect] = [(); 4].map(|()| values.next().flatten());
-        let nested = args.filter(|_| signature.inputs.iter().all(|it| it.name != "args"));
+        let is_free = |name: &str| signature.inputs.iter().all(|it| it.name != name);
+        let nested = args.filter(|_| is_free("args"));
         let is_nested = nested.is_some();
+        let (id, split) =
+            (id.filter(|_| is_nested || is_free("id")), split.filter(|_| is_nested || is_free("split")));
         let mut args = nested.map_or(Ok(Map::new()), |args| files::object(args, "in `args`"))?;
         for (Field { name, schema, target, .. }, cell) in signature.inputs.iter().zip(values) {
             let given = args.get(name).map(|it| table.with_images(schema, it, host)).transpose()?;

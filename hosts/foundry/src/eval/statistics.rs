@@ -15,11 +15,11 @@ pub(super) fn wilson(mean: f64, count: u64) -> [f64; 2] {
         .map(|it| rounded(((mean + Z * Z / (2.0 * count) + it) / (1.0 + Z * Z / count)).clamp(0.0, 1.0)))
 }
 
-/// The normal interval of the mean, after Agresti and Min: two made-up cases keep it open when few differ.
+/// The normal interval of the mean, after Bonett and Price: a made-up gain and loss keep it open when few differ.
 pub(super) fn paired_interval(differences: &[f64]) -> [f64; 2] {
     let count = differences.len() as f64 + 2.0;
     let mean = differences.iter().sum::<f64>() / count;
-    let square = (differences.iter().map(|it| it * it).sum::<f64>() + 1.0) / count;
+    let square = (differences.iter().map(|it| it * it).sum::<f64>() + 2.0) / count;
     let spread = Z * ((square - mean * mean) / count).sqrt();
     [-spread, spread].map(|it| rounded((mean + it).clamp(-1.0, 1.0)))
 }

@@ -11,7 +11,7 @@ use crate::result;
 
 /// More would only crowd the proposer's context.
 const MOST_PROBLEMS: usize = 8;
-const ALLOWANCE: &str = "allow(";
+const ALLOWANCE: &str = "algal: allow";
 
 pub(super) struct Admission<'a> {
     host: Host,

@@ -1,113 +1,206 @@
-//! Whether a rewrite keeps each approval, and keeps each write behind it.
+//! Whether a rewrite keeps each approval, and keeps each write behind what guards it.
 //!
-//! To count approvals would miss `if approved || true`. So each write gets a mark: a digest of all the cells and guards
-//! that lead to it from an approval. A rewrite may have no write whose mark the original lacks.
+//! To count them would miss `if approved || true`, or a threshold that no amount reaches. So each gets a mark: a digest
+//! of the cells that lead to it. What a model is asked is no part of a mark, and nor is how a value is made that the
+//! person is shown.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use algal::contract::admit::{Callee, Graph, ToolEffect};
-use algal::contract::manifest::{CellKind, ChildMode, Role};
+use algal::contract::manifest::{CellKind, ChildMode, Edge, Role};
 use algal::contract::names::unnumbered;
-use algal::{Digest, Text, Value, value};
+use algal::{Digest, Map, Text, Value, value};
 
+/// The compiler's names for a port that only keeps cells in order, and for the cells of three constructs.
+const ORDERING: &str = "source-after";
+const ASSERTION: &str = "-assert";
+const INSTRUCTION: &str = "-instruction";
+const CONTEXT: &str = "-context";
+
+/// How often each approval and each write can happen, by its question or tool and its mark.
 #[derive(Default)]
 pub(super) struct Safeguards {
-    /// How many approvals ask each question.
-    questions: BTreeMap<Text, u64>,
-    /// How often each tool can be called with each mark. A write that follows no approval has none.
-    writes: BTreeMap<(Text, Option<Digest>), u64>,
+    approvals: BTreeMap<(Text, Digest), u64>,
+    writes: BTreeMap<(Text, Digest), u64>,
+}
+
+/// What leads to a cell.
+#[derive(Clone, Default)]
+struct Lead {
+    /// All the logic that makes it run and gives it values.
+    logic: Value,
+    /// Only the conditions under which it runs, with their operands by name. It marks a write that nobody approves.
+    conditions: Value,
+    follows_approval: bool,
+}
+
+/// One manifest, as far as it has been traced.
+struct Trace<'a> {
+    graph: &'a Graph,
+    definitions: Vec<Value>,
+    shown: BTreeSet<usize>,
+    leads: Vec<Lead>,
+    /// For each cell, those up to it that can stop the run.
+    checks: Vec<BTreeSet<usize>>,
 }
 
 impl Safeguards {
     pub(super) fn of(graph: &Graph) -> Safeguards {
         let mut safeguards = Safeguards::default();
-        safeguards.trace(graph, None, 1);
+        safeguards.trace(graph, &Lead::default(), 1);
         safeguards
     }
 
     /// A sentence for each thing that the original has, and this lacks.
     pub(super) fn lost_since(&self, original: &Safeguards) -> Vec<String> {
-        let questions =
-            original.questions.iter().filter(|(question, count)| self.questions.get(*question) < Some(count));
-        let writes = self.writes.iter().filter(|(write, times)| original.writes.get(write) < Some(times));
-        let write = |((tool, _), _): (&(Text, _), _)| match original
-            .writes
-            .keys()
-            .any(|(own, mark)| own == tool && mark.is_some())
-        {
-            true => format!(
-                "it may have lost an approval: all that leads from one to the write `{tool}` must stay as it is"
-            ),
-            false => format!("it makes the write `{tool}` more often, or after other approvals"),
-        };
-        questions
-            .map(|(question, _)| format!("it has lost the approval \"{question}\""))
-            .chain(writes.map(write))
-            .collect()
+        let lost =
+            original.approvals.iter().filter(|(approval, times)| self.approvals.get(approval) < Some(times));
+        let lost = lost.map(|((question, _), _)| {
+            format!("it has lost the approval \"{question}\", or changed when that is asked or what it shows")
+        });
+        let gained = self.writes.iter().filter(|(write, times)| original.writes.get(write) < Some(times));
+        let gained = gained.map(|((tool, _), _)| {
+            format!(
+                "it may have lost an approval or a condition of the write `{tool}`: what guards a write, how often it is made, and the logic behind an approved one must stay as they are"
+            )
+        });
+        lost.chain(gained).collect()
     }
 
-    /// Gives the mark of the graph's results. `inherited` is that of the cell which runs it, up to `times` in all.
-    fn trace(&mut self, graph: &Graph, inherited: Option<Digest>, times: u64) -> Option<Digest> {
-        let (manifest, document) = (graph.manifest(), graph.manifest().to_value());
-        let mut marks: Vec<Option<Digest>> = vec![None; graph.nodes().len()];
+    /// Gives what leads to the graph's results. `caller` leads to the cell that runs it, up to `times` in all.
+    fn trace(&mut self, graph: &Graph, caller: &Lead, times: u64) -> Lead {
+        let mut trace = Trace::new(graph);
         for &at in graph.order() {
-            let (kind, node) = (&manifest.cells()[at].kind, &graph.nodes()[at]);
-            let written = document.get("cells")?.as_list()?.get(at)?.as_map()?.without("id");
-            let producers = || {
-                node.incoming
-                    .iter()
-                    .map(|edge| (&manifest.edges()[*edge], marks[graph.wires()[*edge].from.cell]))
-            };
-            // Of a value that no approval bears on, only the name counts, so that the way it is made can change.
-            let edges: Value = producers()
-                .map(|(edge, mark)| {
-                    let from = mark.map_or_else(|| unnumbered(&edge.from.cell).into(), Value::from);
-                    let guard = edge.guard.as_ref().map_or(Value::Null, |guard| guard.to_value());
-                    value!([from, &edge.from.port, &edge.to.port, guard, edge.on_fail])
-                })
-                .collect();
-            let is_gate = matches!(kind, CellKind::Agent(agent) if agent.role == Role::Gate);
-            let is_marked = is_gate || producers().any(|(_, mark)| mark.is_some());
-            let own = is_marked.then(|| value!([written.without("manifest"), edges]).digest());
-            let mark =
-                joined([own, inherited.filter(|_| is_marked || matches!(kind, CellKind::Input { .. }))]);
-            if let CellKind::Agent(agent) = kind
-                && is_gate
+            let (cell, node) = (&graph.manifest().cells()[at], &graph.nodes()[at]);
+            let mut lead = trace.lead_to(at);
+            let mut whole = trace.with_checks(at, &lead);
+            whole.follows_approval |= caller.follows_approval;
+            whole.logic = value!([whole.logic, &caller.logic]).digest().into();
+            whole.conditions = value!([whole.conditions, &caller.conditions]).digest().into();
+
+            if let CellKind::Agent(agent) = &cell.kind
+                && agent.role == Role::Gate
             {
-                *self.questions.entry(agent.prompt.clone()).or_default() += 1;
+                *self.approvals.entry((agent.prompt.clone(), whole.logic.digest())).or_default() += times;
             }
-            let guarded = joined([mark, inherited]);
-            for (tool, _) in node
-                .callees
-                .iter()
-                .filter(|(_, it)| matches!(it, Callee::Tool(it) if it.effect == ToolEffect::Write))
-            {
-                *self.writes.entry((tool.clone(), guarded)).or_default() += times;
+            let mark = if whole.follows_approval { &whole.logic } else { &whole.conditions }.digest();
+            for (tool, _) in node.callees.iter().filter(|(_, callee)| is_write(callee)) {
+                *self.writes.entry((tool.clone(), mark)).or_default() += times;
             }
-            marks[at] = match (kind, &node.child) {
-                (CellKind::Child(embedded), Some(child)) => {
-                    let most = ["maxItems", "maxRounds"]
-                        .into_iter()
-                        .find_map(|key| written.get(key)?.as_u64())
-                        .unwrap_or(1);
-                    // An approval in one round may guard a write in the next.
-                    let repeats = matches!(embedded.mode, ChildMode::Repeat(_));
-                    let carried =
-                        repeats.then(|| Safeguards::default().trace(&child.graph, guarded, 1)).flatten();
-                    joined([
-                        mark,
-                        self.trace(&child.graph, joined([guarded, carried]), times.saturating_mul(most)),
-                    ])
-                }
-                _ => mark,
-            };
+            let mut is_check = cell.id.ends_with(ASSERTION);
+            if let (CellKind::Child(embedded), Some(child)) = (&cell.kind, &node.child) {
+                let most = ["maxItems", "maxRounds"]
+                    .into_iter()
+                    .find_map(|key| trace.definitions[at].get(key)?.as_u64());
+                let asks = child.graph.any_cell(&|cell, _| is_gate(&cell.kind));
+                // An approval in one round may guard a write in the next.
+                whole.follows_approval |= asks && matches!(embedded.mode, ChildMode::Repeat(_));
+                let inner = self.trace(&child.graph, &whole, times.saturating_mul(most.unwrap_or(1)));
+                lead.logic = value!([lead.logic, inner.logic]).digest().into();
+                lead.follows_approval |= asks;
+                is_check |= asks;
+            }
+            trace.checks[at].extend(is_check.then_some(at));
+            trace.leads[at] = lead;
         }
-        let outputs = manifest.interface().into_iter().flat_map(|interface| &interface.outputs);
-        joined(outputs.map(|(_, output)| marks[manifest.position(&output.cell)?]))
+        let outputs = graph.manifest().interface().into_iter().flat_map(|interface| &interface.outputs);
+        let results = outputs.filter_map(|(_, output)| graph.manifest().position(&output.cell));
+        Lead {
+            logic: results.map(|at| trace.with_checks(at, &trace.leads[at]).logic).collect(),
+            ..Lead::default()
+        }
     }
 }
 
-fn joined(marks: impl IntoIterator<Item = Option<Digest>>) -> Option<Digest> {
-    let marks: Vec<Digest> = marks.into_iter().flatten().collect();
-    (!marks.is_empty()).then(|| Value::from(marks).digest())
+impl<'a> Trace<'a> {
+    fn new(graph: &'a Graph) -> Trace<'a> {
+        let (document, cells) = (graph.manifest().to_value(), graph.manifest().cells());
+        let written = document.get("cells").and_then(Value::as_list).into_iter().flatten();
+        let definitions = written.filter_map(Value::as_map).map(definition).collect();
+        let (leads, checks) = (vec![Lead::default(); cells.len()], vec![BTreeSet::new(); cells.len()]);
+        let mut trace = Trace { graph, definitions, shown: BTreeSet::new(), leads, checks };
+        let sources = |at: usize| trace.edges(at).map(|(_, from)| from).collect::<Vec<_>>();
+        let is_always_asked =
+            |at: &usize| is_gate(&cells[*at].kind) && trace.edges(*at).all(|(edge, _)| edge.guard.is_none());
+        let contexts = (0..cells.len()).filter(is_always_asked).flat_map(sources);
+        let shown = contexts
+            .flat_map(|at| if cells[at].id.ends_with(CONTEXT) { sources(at) } else { vec![at] })
+            .collect();
+        trace.shown = shown;
+        trace
+    }
+
+    /// Those that bring a cell a value or a condition, each with its producer.
+    fn edges(&self, at: usize) -> impl Iterator<Item = (&'a Edge, usize)> + use<'a> {
+        let graph = self.graph;
+        let all = graph.nodes()[at]
+            .incoming
+            .iter()
+            .map(|it| (&graph.manifest().edges()[*it], graph.wires()[*it].from.cell));
+        all.filter(|(edge, _)| edge.to.port != ORDERING)
+    }
+
+    fn lead_to(&mut self, at: usize) -> Lead {
+        let (graph, cell) = (self.graph, &self.graph.manifest().cells()[at]);
+        let before =
+            graph.nodes()[at].incoming.iter().flat_map(|edge| &self.checks[graph.wires()[*edge].from.cell]);
+        self.checks[at] = before.copied().collect();
+        let is_known_by_name = cell.id.ends_with(INSTRUCTION)
+            || (matches!(cell.kind, CellKind::Input { .. } | CellKind::Agent(_) | CellKind::Decide(_))
+                && !is_gate(&cell.kind));
+        let source = |from: usize| match &self.leads[from] {
+            lead if self.shown.contains(&from) && !lead.follows_approval => self.name(from),
+            lead => lead.logic.clone(),
+        };
+        let guards = self.edges(at).filter(|(edge, _)| edge.guard.is_some() || edge.on_fail);
+        Lead {
+            logic: if is_known_by_name { self.name(at) } else { self.spelled(at, source) },
+            conditions: guards
+                .map(|(edge, from)| wire(edge, self.spelled(from, |it| self.name(it))))
+                .collect(),
+            follows_approval: is_gate(&cell.kind)
+                || self.edges(at).any(|(_, from)| self.leads[from].follows_approval),
+        }
+    }
+
+    /// The lead of a cell, with the checks that come before it.
+    fn with_checks(&self, at: usize, lead: &Lead) -> Lead {
+        let checks = || self.checks[at].iter().copied();
+        let logic: Value = checks().map(|it| &self.leads[it].logic).collect();
+        let conditions: Value = checks().map(|it| self.spelled(it, |from| self.name(from))).collect();
+        Lead {
+            logic: value!([&lead.logic, logic]),
+            conditions: value!([&lead.conditions, conditions]),
+            follows_approval: lead.follows_approval || checks().any(|it| self.leads[it].follows_approval),
+        }
+    }
+
+    /// A digest of a cell and its edges, with `source` for each producer.
+    fn spelled(&self, at: usize, source: impl Fn(usize) -> Value) -> Value {
+        let edges: Value = self.edges(at).map(|(edge, from)| wire(edge, source(from))).collect();
+        value!([&self.definitions[at], edges]).digest().into()
+    }
+
+    fn name(&self, at: usize) -> Value {
+        unnumbered(&self.graph.manifest().cells()[at].id).into()
+    }
+}
+
+/// A cell without what a harmless edit changes: its number, its child's digest, and its place in the order.
+fn definition(cell: &Map) -> Value {
+    let inputs = cell.get("inputs").and_then(Value::as_map).map(|ports| ports.without(ORDERING));
+    cell.without("id").without("manifest").with("inputs", inputs.unwrap_or_default()).into()
+}
+
+fn wire(edge: &Edge, source: Value) -> Value {
+    let guard = edge.guard.as_ref().map_or(Value::Null, |guard| guard.to_value());
+    value!([source, &edge.from.port, &edge.to.port, guard, edge.on_fail])
+}
+
+fn is_gate(kind: &CellKind) -> bool {
+    matches!(kind, CellKind::Agent(agent) if agent.role == Role::Gate)
+}
+
+fn is_write(callee: &Callee) -> bool {
+    matches!(callee, Callee::Tool(tool) if tool.effect == ToolEffect::Write)
 }

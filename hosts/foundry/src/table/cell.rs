@@ -31,16 +31,17 @@ impl Habits {
 
     /// What a word can be in each way. A column of whole numbers rules out a fraction.
     fn readings(&self, word: &str, schema: &Value) -> [Option<Value>; 2] {
-        let is_whole = || schema.get("type").is_some_and(|ty| ty.canonical().contains("integer"));
         let is_fraction = |value: &Value| value.as_number().is_some_and(|it| it.fract() != 0.0);
         match Spelling::of(schema) {
             Spelling::Number => match number::readings(word) {
                 // Only where the comma is the usual decimal mark could `1,000` be a way to write 1.
-                [Some(first), Some(_)] if is_whole() && !self.has_semicolons && word.contains(',') => {
+                [Some(first), Some(_)] if is_whole(schema) && !self.has_semicolons && word.contains(',') => {
                     [Some(first), None]
                 }
                 [Some(first), Some(second)]
-                    if is_whole() && self.has_semicolons && is_fraction(&first) != is_fraction(&second) =>
+                    if is_whole(schema)
+                        && self.has_semicolons
+                        && is_fraction(&first) != is_fraction(&second) =>
                 {
                     [first, second].map(|it| Some(it).filter(|it| !is_fraction(it)))
                 }
@@ -115,7 +116,11 @@ impl Habits {
             ([Some(first), _], [true, false]) => Ok(first),
             ([_, Some(second)], [false, true]) => Ok(second),
             // Where semicolons separate, the comma is usually the decimal mark, and the point may group thousands.
-            ([Some(first), _], [false, false]) if is_plain(&first) && !self.has_semicolons => Ok(first),
+            ([Some(first), _], [false, false])
+                if is_plain(&first) && !self.has_semicolons && !is_whole(schema) =>
+            {
+                Ok(first)
+            }
             ([Some(first), Some(second)], _) => {
                 let advice = if spelling == Spelling::Date {
                     "as YYYY-MM-DD"
@@ -128,6 +133,10 @@ impl Habits {
             }
         }
     }
+}
+
+fn is_whole(schema: &Value) -> bool {
+    schema.get("type").is_some_and(|ty| ty.canonical().contains("integer"))
 }
 
 /// The label that `text` is, whatever its case and the blanks around it, if only one is.

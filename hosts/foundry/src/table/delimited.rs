@@ -1,12 +1,14 @@
 //! CSV and its kin: the separator, the header, and the rows below it.
 
 use std::cmp::Reverse;
-use std::io::{self, Read};
+use std::collections::BTreeSet;
+use std::io::Read;
 use std::iter;
 
 use algal::Result;
 
-use super::source::{MAX_ROW_BYTES, Text, refuse, unreadable, utf8};
+use super::quotes::{self, Strays};
+use super::source::{MAX_ROW_BYTES, Source, Text, refuse, unreadable, utf8};
 use super::{Cell, Row, Wanted, same_name};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -14,52 +16,43 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 const NO_SEPARATOR: u8 = 0x1f;
 /// How many rows of titles and notes may stand above the header.
 const MOST_TITLES: usize = 30;
-/// The reader takes a quote that is never closed to hold the rest of the file. It then swallows this line too.
-const LAST_LINE: &str = "\n\u{4}end\n";
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Dialect {
     separator: u8,
+    /// False where quotes are only text, as in most files with tabs.
+    has_quoting: bool,
+    /// The lines whose quotes are wrong.
+    misquoted: BTreeSet<u64>,
     /// The line on which the header begins.
     header_line: u64,
     /// Whether blanks were put around cells to line them up.
     is_padded: bool,
 }
 
+#[derive(Clone)]
 struct Record {
     line: u64,
     cells: Vec<String>,
 }
 
 impl Dialect {
-    /// The header is the first row that names the most columns that are asked for.
-    pub(super) fn find(text: impl Fn() -> Result<Text>, wanted: &[Wanted]) -> Result<(Dialect, Vec<String>)> {
-        let (mut candidates, mut fault) = (Vec::new(), None);
-        for separator in SEPARATORS {
-            for record in records(text()?, separator).take(MOST_TITLES + 1) {
-                let Ok(record) = record.map_err(|error| _ = fault.get_or_insert(error)) else { break };
-                candidates.push((separator, record));
-            }
-        }
-        let named = |record: &Record| {
-            wanted.iter().filter(|it| record.cells.iter().any(|cell| same_name(cell, &it.name))).count()
-        };
-        // A title may be a column's name, but stands alone.
-        let is_alone =
-            |record: &Record| record.cells.iter().filter(|cell| !cell.trim().is_empty()).count() < 2;
-        let best = candidates
-            .into_iter()
-            .min_by_key(|(_, it)| (Reverse(named(it)), is_alone(it), it.line, Reverse(it.cells.len())));
-        let (separator, Record { line, cells }) = match (best, fault) {
-            (Some(best), fault) if named(&best.1) > 0 || fault.is_none() => best,
-            (_, fault) => {
-                return Err(fault.unwrap_or_else(|| refuse("it is empty, and needs a header".into())));
-            }
-        };
+    /// It also gives the header.
+    pub(super) fn find(source: &Source, wanted: &[Wanted]) -> Result<(Dialect, Vec<String>)> {
+        let (separator, Record { line, cells }) = header(source, wanted)?;
         let separator = if cells.len() == 1 { NO_SEPARATOR } else { separator };
+        let Strays { lines, runaway } = quotes::strays(source.text()?, separator)?;
+        let may_be_bare = matches!(separator, b'\t' | NO_SEPARATOR);
+        if let Some(line) = runaway.filter(|_| !may_be_bare) {
+            return Err(refuse(format!(
+                "a double quote on line {line} is never closed at the end of a cell"
+            )));
+        }
+        let has_quoting = !may_be_bare || (runaway.is_none() && lines.is_empty());
         let is_padded = cells.len() > 1 && cells[1..].iter().all(|name| name.starts_with(' '));
-        let header = cells.iter().map(|name| unpadded(name)).collect();
-        Ok((Dialect { separator, header_line: line, is_padded }, header))
+        let misquoted = if has_quoting { lines } else { BTreeSet::new() };
+        let dialect = Dialect { separator, has_quoting, misquoted, header_line: line, is_padded };
+        Ok((dialect, cells.iter().map(|name| unpadded(name)).collect()))
     }
 
     pub(super) fn has_semicolons(&self) -> bool {
@@ -67,23 +60,56 @@ impl Dialect {
     }
 
     pub(super) fn rows(&self, text: Text, header: Vec<String>) -> impl Iterator<Item = Result<Row>> + use<> {
-        let (Dialect { separator, header_line, is_padded }, width) = (*self, header.len());
+        let (Dialect { separator, has_quoting, misquoted, header_line, is_padded }, width) =
+            (self.clone(), header.len());
         // Files that have been joined hold their header again.
         let is_data = move |Record { line, cells }: &Record| {
-            *line > header_line && !(width > 1 && cells.iter().map(|it| it.trim()).eq(&header))
+            *line > header_line
+                && !(width > 1 && cells.iter().map(|it| it.trim_start_matches('\u{feff}').trim()).eq(&header))
         };
-        let data = records(text, separator)
-            .filter(move |record| record.as_ref().is_ok_and(&is_data) || record.is_err());
+        let data = records(text, separator, has_quoting)
+            .filter(move |record| record.as_ref().map_or(true, &is_data));
         data.zip(1..).map(move |(record, number)| {
             let Record { line, mut cells } = record?;
             let found = cells.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1);
-            let fault = (found > width).then(|| {
-                refuse(format!("it has {found} cells, and the header {width}; put a cell that holds the separator in double quotes"))
-            });
+            let last_line = line + cells.iter().map(|cell| cell.matches('\n').count() as u64).sum::<u64>();
+            let fault = match misquoted.range(line..=last_line).next() {
+                Some(_) => Some("a cell goes on after its closing quote; put all of it in double quotes, and double those inside".into()),
+                None => (found > width).then(|| {
+                    format!("it has {found} cells, and the header {width}; put a cell that holds the separator in double quotes")
+                }),
+            };
             cells.truncate(width);
             let cell = |text: String| Cell::Text(if is_padded { unpadded(&text) } else { text });
-            Ok(Row { number, line, cells: cells.into_iter().map(cell).collect(), fault })
+            Ok(Row { number, line, cells: cells.into_iter().map(cell).collect(), fault: fault.map(refuse) })
         })
+    }
+}
+
+/// The first row that names the most columns that are asked for, and its separator.
+fn header(source: &Source, wanted: &[Wanted]) -> Result<(u8, Record)> {
+    let (mut candidates, mut fault) = (Vec::new(), None);
+    for separator in SEPARATORS {
+        let top = records(source.text()?, separator, true).take(2 * MOST_TITLES);
+        let top: Vec<Record> =
+            top.map_while(|record| record.map_err(|error| _ = fault.get_or_insert(error)).ok()).collect();
+        for (at, record) in top.iter().enumerate().take(MOST_TITLES + 1) {
+            let named =
+                wanted.iter().filter(|it| record.cells.iter().any(|cell| same_name(cell, &it.name))).count();
+            // A title may be a column's name, but stands alone. A sentence may begin with one, but has no table below.
+            let (below, filled) =
+                (&top[at + 1..], record.cells.iter().filter(|it| !it.trim().is_empty()).count());
+            let heads_table =
+                filled > 1 && 2 * below.iter().filter(|it| it.cells.len() > 1).count() > below.len();
+            let rank = (Reverse(named), !heads_table, record.line, Reverse(record.cells.len()));
+            candidates.push((rank, separator, record.clone()));
+        }
+    }
+    match (candidates.into_iter().min_by_key(|(rank, ..)| *rank), fault) {
+        (Some(((Reverse(named), ..), separator, record)), fault) if named > 0 || fault.is_none() => {
+            Ok((separator, record))
+        }
+        (_, fault) => Err(fault.unwrap_or_else(|| refuse("it is empty, and needs a header".into()))),
     }
 }
 
@@ -95,32 +121,26 @@ fn unpadded(cell: &str) -> String {
 }
 
 /// Those that are not empty. An error is the last.
-fn records(text: Text, separator: u8) -> impl Iterator<Item = Result<Record>> {
-    let source = text.chain(io::Cursor::new(LAST_LINE)).take(0);
-    let mut reader =
-        csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(source);
+fn records(text: Text, separator: u8, has_quoting: bool) -> impl Iterator<Item = Result<Record>> {
+    let mut builder = csv::ReaderBuilder::new();
+    let builder = builder.delimiter(separator).quoting(has_quoting).has_headers(false).flexible(true);
+    let mut reader = builder.from_reader(text.chain(&b"\n"[..]).take(0));
     let (mut record, mut has_ended) = (csv::ByteRecord::new(), false);
     let mut read = move || -> Result<Option<Record>> {
         reader.get_mut().set_limit(MAX_ROW_BYTES);
         let is_there = reader.read_byte_record(&mut record).map_err(unreadable)?;
         // The record's own position is that of the empty lines before it.
         let breaks = record.as_slice().iter().filter(|byte| **byte == b'\n').count() as u64;
-        let is_open = record.as_slice().ends_with(LAST_LINE.as_bytes());
-        let line = reader.position().line().saturating_sub(breaks + u64::from(!is_open)).max(1);
-        if is_there && record.as_slice() == LAST_LINE.trim().as_bytes() {
-            return Ok(None);
-        }
-        if !is_there || is_open {
-            return Err(refuse(format!("a double quote on line {line} is never closed")));
-        }
-        if reader.get_ref().limit() == 0 {
+        let is_cut = reader.get_ref().limit() == 0;
+        let line = reader.position().line().saturating_sub(breaks + u64::from(!is_cut)).max(1);
+        if is_cut {
+            let most = MAX_ROW_BYTES >> 20;
             return Err(refuse(format!(
-                "the row on line {line} is longer than {} MiB, or has a double quote that is never closed",
-                MAX_ROW_BYTES >> 20
+                "the row on line {line} is longer than {most} MiB, or has a double quote that is never closed"
             )));
         }
-        let cell = |bytes| utf8(bytes, line).map(String::from);
-        Ok(Some(Record { line, cells: record.iter().map(cell).collect::<Result<_>>()? }))
+        let cells = record.iter().map(|bytes| utf8(bytes, line).map(String::from));
+        is_there.then(|| Ok(Record { line, cells: cells.collect::<Result<_>>()? })).transpose()
     };
     let all = iter::from_fn(move || {
         let next = if has_ended { None } else { read().transpose() };

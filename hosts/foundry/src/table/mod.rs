@@ -8,6 +8,7 @@ mod date;
 mod delimited;
 mod lines;
 mod number;
+mod quotes;
 mod source;
 
 use std::path::{Path, PathBuf};
@@ -82,7 +83,7 @@ impl Table {
     fn survey(path: &Path, wanted: Vec<Wanted>) -> Result<Table> {
         let source = Source::open(path)?;
         let is_json = lines::are_in(path, source.text()?)?;
-        let found = (!is_json).then(|| Dialect::find(|| source.text(), &wanted)).transpose()?;
+        let found = (!is_json).then(|| Dialect::find(&source, &wanted)).transpose()?;
         let (dialect, header) = found.unzip();
         let mut table = Table {
             path: path.into(),
@@ -141,9 +142,9 @@ impl Table {
         }
     }
 
-    /// Whether any of the columns that are asked for is there.
-    pub(crate) fn has_any(&self) -> bool {
-        self.columns.iter().any(|column| !column.places.is_empty())
+    /// For each column that is asked for, whether the file has it.
+    pub(crate) fn presence(&self) -> impl Iterator<Item = bool> {
+        self.columns.iter().map(|column| !column.places.is_empty())
     }
 
     /// Every row, from the first.

@@ -8,7 +8,8 @@ use algal_contract::manifest::{CellKind, SlotMode};
 use algal_contract::receipt::Work;
 use algal_contract::{Digest, Receipt, Result, Value};
 use algal_process::BuiltIn;
-use algal_runtime::{Allowance, Cancel, Obstacle, Runtime, Spending, Store};
+use algal_runtime::{Allowance, Cache, Cancel, Obstacle, Runtime, Spending, Store};
+use algal_store::Database;
 
 use super::credentials::Credentials;
 use super::offline::declare;
@@ -32,6 +33,8 @@ pub struct RunOptions {
     /// With `cache`, keep each attempt by itself, even one that failed, so that running a program again measures the
     /// same. Equal requests of one run get their own answers, and a `let` that renumbers a cell does not lose them.
     pub cache_as_trials: bool,
+    /// With `cache`, use none of the answers that are kept, and replace them.
+    pub renews_cache: bool,
     /// Use this earlier run's model answers for the requests that have not changed.
     pub answers_from: Option<Receipt>,
     /// Hears the beginning, the calls and the end of this run, as the host's listener does those of all runs.
@@ -167,6 +170,7 @@ impl Host {
             cancel,
             cache,
             cache_as_trials,
+            renews_cache,
             answers_from,
             on_event: _,
             whole_answers,
@@ -174,7 +178,9 @@ impl Host {
             suspends_at,
         } = options;
         if *cache {
-            runtime = runtime.with_cache(Arc::new(self.store()?));
+            let store = self.store()?;
+            runtime =
+                runtime.with_cache(if *renews_cache { Arc::new(WriteOnly(store)) } else { Arc::new(store) });
             runtime = if *cache_as_trials { runtime.with_cache_of_trials() } else { runtime };
         }
         runtime = answers_from.iter().fold(runtime, Runtime::with_answers_from);
@@ -230,6 +236,18 @@ impl Prepared {
     fn is_admitted_anew(&self) -> bool {
         self.host.overrides().transports.is_some()
             || self.graph.any_cell(&|cell, _| matches!(cell.kind, CellKind::Spawn))
+    }
+}
+
+struct WriteOnly(Database);
+
+impl Cache for WriteOnly {
+    fn answer(&self, _: Digest) -> Option<Value> {
+        None
+    }
+
+    fn keep_answer(&self, key: Digest, entry: &Value) -> Result<()> {
+        self.0.keep_answer(key, entry)
     }
 }
 
