@@ -53,7 +53,9 @@ impl History {
             fs::metadata(out).ok().filter(|it| it.is_file() && *rerun != Rerun::Restart).map(|it| it.len());
         let earlier = logbook.heading()?.filter(|_| length.is_some());
         let text = |name| earlier.as_ref()?.get(name)?.as_str();
-        let heading = |id: &str| value!({ "contract": CONTRACT, "id": id, "inputs": inputs.map_or(Value::Null, Value::from), "program": program.digest() });
+        let (known_by, digest) = (inputs.map_or(Value::Null, Value::from), program.digest());
+        let heading =
+            |id: &str| value!({ "contract": CONTRACT, "id": id, "inputs": &known_by, "program": digest });
         let Some(id) = text("id").map(String::from) else {
             if length > Some(0) {
                 return Err(refuse(

@@ -15,7 +15,7 @@ use std::sync::Mutex;
 use algal::store::Store;
 use algal::{
     Arguments, Digest, Error, ErrorCode, Field, Host, Map, Outcome, Prepared, Program, Receipt, Result,
-    Signature, Spelling, Value, value,
+    Signature, Value, value,
 };
 
 pub use self::ending::{Ending, State};
@@ -98,8 +98,8 @@ impl Batch<'_> {
     /// What a row's arguments depend on, apart from its cells.
     fn inputs(&self, table: &Table, signature: &Signature) -> Digest {
         let columns = signature.inputs.iter().zip(table.presence()).filter(|(_, is_there)| *is_there);
-        let spelled = |(input, _): (&Field, _)| {
-            (input.target.to_string(), format!("{:?}", Spelling::of(&input.schema)))
+        let spelled = |(Field { target, schema, .. }, _): (&Field, _)| {
+            (target.to_string(), ["type", "format"].iter().filter_map(|it| schema.get(it)).collect::<Value>())
         };
         value!([columns.map(spelled).collect::<Map>(), self.arguments.as_map()]).digest()
     }

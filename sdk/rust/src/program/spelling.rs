@@ -1,6 +1,6 @@
 //! How a person types a value of some type, and names the images in one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use algal_contract::image::Image;
 use algal_contract::schema::{TAG, variant_label};
@@ -95,7 +95,7 @@ impl Spelling {
     }
 
     /// Where a `path` leads that the file `data` holds. Others may have written that, so it reaches only its own folder.
-    pub fn beside(data: &Path, path: &Path) -> Result<std::path::PathBuf> {
+    pub fn beside(data: &Path, path: &Path) -> Result<PathBuf> {
         let refuse = |why: &str| {
             Err(files::about(format_args!("`@{}`", path.display()))(Error::new(ErrorCode::ParseFailed, why)))
         };
