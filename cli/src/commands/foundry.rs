@@ -114,9 +114,7 @@ impl SelectionArgs {
         let (host, mut crew, gauge) = self.host.crewed(&self.executors, store, "run")?;
         // The format promises an order, on which an executor that keeps state may depend.
         crew.jobs = self.executors.jobs.unwrap_or(1).into();
-        let overrides = &host.options().overrides;
-        let answers = overrides.responses.iter().chain(&overrides.executors).cloned();
-        let inputs = Vec::from_iter(config.files().into_iter().chain(host.input_files()).chain(answers));
+        let inputs = Vec::from_iter(config.files().into_iter().chain(host.input_files()));
         files::targets(self.out.as_deref(), &inputs)?;
 
         let warn = |text: &str| gauge.note(&format!("warning: {text}"));

@@ -273,6 +273,9 @@ fn a_bad_case_is_refused_with_its_line() {
         sandbox.write("bad.txt", cases);
         sandbox.refuses("algal eval a.algal --cases bad.txt", "PARSE_FAILED", &["bad.txt", words]);
     }
+    sandbox.write("answers.json", "{}");
+    let over_the_script = format!("{EVAL} --responses answers.json --out answers.json");
+    sandbox.refuses(&over_the_script, "PARSE_FAILED", &["also an input"]);
     sandbox.refuses(&format!("{EVAL} --html b.algal"), "PARSE_FAILED", &["also an input"]);
 }
 

@@ -53,11 +53,12 @@ impl<T: Default> Once<T> {
 }
 
 impl Host {
-    /// The files that it reads to admit a program, which no output should replace.
+    /// The files that its overrides name, which no output should replace.
     pub fn input_files(&self) -> Vec<PathBuf> {
         let overrides = self.overrides();
         let modules = overrides.modules.iter().flat_map(|folder| module_files(folder)).flatten();
-        modules.chain(overrides.transports.clone()).chain(overrides.tools.clone()).collect()
+        let named = [&overrides.transports, &overrides.tools, &overrides.responses, &overrides.executors];
+        modules.chain(named.into_iter().flatten().cloned()).collect()
     }
 
     pub(super) fn modules(&self) -> Result<&[Manifest]> {
