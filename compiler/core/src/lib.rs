@@ -46,6 +46,7 @@ mod place;
 mod pool;
 pub mod report;
 pub mod repr;
+pub mod rules;
 pub mod seal;
 mod settings;
 pub mod source_map;
@@ -55,6 +56,8 @@ pub mod testing;
 mod tools;
 pub mod types;
 
+/// The notation of `.dl` files.
+pub use algal_datalog as datalog;
 /// The standard library, which every [`Compiler`] sees beside its [`Sources`].
 pub use algal_stdlib as stdlib;
 pub use bounds::{Bounds, Cause, Measure, MostCost, Rate, Rates};

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use algal_datalog::ProblemKind;
 use algal_syntax::ErrorKind;
 
 /// What starts a comment that allows lints.
@@ -94,6 +95,11 @@ codes! {
     UnknownImport = "unknown-import": "An import names something that its file does not declare.",
     Recursion = "recursion": "A function calls itself, or a type holds itself.",
     NoProgram = "no-program": "A file of declarations is run or imported as a program.",
+    UnsafeVariable = "unsafe-variable": "A variable in a rule's head is not in its body.",
+    WrongArity = "wrong-arity": "A relation is used with two different numbers of terms.",
+    UnsupportedLogic = "unsupported-logic": "A rule has negation, a comparison, arithmetic or alternatives.",
+    FactInRules = "fact-in-rules": "A file of rules states a fact.",
+    QueryCount = "query-count": "A file of rules has no query, or more than one.",
     OverCeiling = "over-ceiling": "A program's worst case is above a ceiling that the project sets.",
     BoundRose = "bound-rose": "A program's worst case is above the one in the baseline.",
     BudgetAlwaysSpent = "budget-always-spent": "Every run needs more steps or work than the budget allows.",
@@ -118,6 +124,8 @@ codes! {
     IgnoredApproval = "ignored-approval": "A write follows an `approve`, and happens whatever the answer is.",
     MayNotFit = "may-not-fit": "A value is of the right kind, and may still be outside its type's bounds.",
     AbsentAsNull = "absent-as-null": "A copy of an absent `json?` field is null, as it is for the reference.",
+    LoneVariable = "lone-variable": "A variable is used only once in its rule.",
+    UnusedRule = "unused-rule": "The query does not depend on a rule.",
 }
 
 impl Code {
@@ -167,6 +175,27 @@ impl Code {
             ErrorKind::Unexpected => Code::UnexpectedSyntax,
             ErrorKind::Misplaced => Code::Misplaced,
             ErrorKind::Limit => Code::SourceLimit,
+        }
+    }
+
+    pub(crate) fn of_rules(kind: ProblemKind) -> Code {
+        match kind {
+            ProblemKind::UnknownCharacter => Code::UnknownCharacter,
+            ProblemKind::Unclosed => Code::Unclosed,
+            ProblemKind::InvalidString => Code::InvalidString,
+            ProblemKind::InvalidNumber => Code::InvalidNumber,
+            ProblemKind::InvalidName => Code::InvalidName,
+            ProblemKind::DuplicateName => Code::DuplicateName,
+            ProblemKind::Expected => Code::MissingSyntax,
+            ProblemKind::Unexpected => Code::UnexpectedSyntax,
+            ProblemKind::Limit => Code::SourceLimit,
+            ProblemKind::UnsafeVariable => Code::UnsafeVariable,
+            ProblemKind::WrongArity => Code::WrongArity,
+            ProblemKind::Unsupported => Code::UnsupportedLogic,
+            ProblemKind::Fact => Code::FactInRules,
+            ProblemKind::QueryCount => Code::QueryCount,
+            ProblemKind::LoneVariable => Code::LoneVariable,
+            ProblemKind::UnusedRule => Code::UnusedRule,
         }
     }
 }
