@@ -20,6 +20,8 @@ pub const LEAST_ATTEMPT: u64 = attempt(r#"{"inputs":{},"turn":0}"#.len() + "0".l
 pub const MOST_ATTEMPT: u64 = attempt(2 * *limits::MAX_BYTES.end());
 /// The tool call with the highest cost and the largest output that a signature can state.
 pub const MOST_TOOL_CALL: u64 = tool_call(*limits::TOOL_COST.end(), *limits::MAX_BYTES.end());
+/// The most `work` of a memory query, which `memory.query.v1` is charged besides its cost.
+pub const MOST_QUERY_WORK: u64 = 250_000;
 
 /// Sending, receiving, storing or loading a value of this canonical size.
 pub const fn bytes(size: usize) -> u64 {

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use super::error::refuse;
 use crate::manifest::{Port, PortType, Ports};
-use crate::{ErrorCode, Map, Result, Text, Value};
+use crate::{ErrorCode, Map, Result, Text, Value, tariff};
 
-/// A pure function with the single output port `value`.
+/// A pure function.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Function {
@@ -19,10 +19,29 @@ pub struct Function {
     pub outputs: Ports,
     /// The work units of a call, whether it succeeds or fails.
     pub cost: u64,
-    body: Body,
+    /// What computes it.
+    pub body: FunctionBody,
 }
 
-type Body = fn(&Map) -> Result<Value, String>;
+/// What computes a function. Those of the memory have an engine of their own, which the runtime calls.
+#[derive(Clone, Copy, Debug)]
+pub enum FunctionBody {
+    /// A few lines here, with the single output port `value`.
+    Simple(SimpleBody),
+    /// `memory.query.v1`, which is also charged the work of a query that succeeds.
+    MemoryQuery,
+    /// `context.compact.v1`.
+    ContextCompact,
+}
+
+/// The body of a function that this crate computes.
+#[derive(Clone, Copy, Debug)]
+pub struct SimpleBody {
+    name: &'static str,
+    compute: Compute,
+}
+
+type Compute = fn(&Map) -> Result<Value, String>;
 
 impl Function {
     /// The built-in function with this name.
@@ -32,36 +51,46 @@ impl Function {
 
     /// Every built-in function.
     pub fn all() -> &'static [Function] {
-        static ALL: LazyLock<[Function; 10]> = LazyLock::new(registry);
+        static ALL: LazyLock<[Function; 12]> = LazyLock::new(registry);
         &*ALL
     }
 
+    /// The most work units that a call is charged.
+    pub fn most_cost(&self) -> u64 {
+        match self.body {
+            FunctionBody::Simple(_) | FunctionBody::ContextCompact => self.cost,
+            FunctionBody::MemoryQuery => self.cost + tariff::MOST_QUERY_WORK,
+        }
+    }
+}
+
+impl SimpleBody {
     /// The outputs for inputs that the caller has checked against [`Function::inputs`].
     ///
     /// # Errors
     ///
     /// `FN_FAILED` if the function refuses them.
     pub fn call(&self, inputs: &Map) -> Result<Map> {
-        match (self.body)(inputs) {
+        match (self.compute)(inputs) {
             Ok(value) => Ok(Map::from(vec![(Text::new_static("value"), value)])),
             Err(cause) => refuse(ErrorCode::FnFailed, format!("{}: {cause}", self.name)),
         }
     }
 }
 
-fn registry() -> [Function; 10] {
+fn registry() -> [Function; 12] {
     const TEXT: Port = Port::TEXT;
     const JSON: Port = Port::JSON;
-    let function = |name, inputs, output, cost, body| Function {
+    let function = |name, inputs, output, cost, compute| Function {
         name,
         inputs,
         outputs: Ports::from([("value", output)]),
         cost,
-        body,
+        body: FunctionBody::Simple(SimpleBody { name, compute }),
     };
     let a_or_b = Port::new(PortType::Choice(Some(["a".into(), "b".into()].into())));
     [
-        function("echo.v1", [("value", JSON)].into(), JSON, 10, echo as Body),
+        function("echo.v1", [("value", JSON)].into(), JSON, 10, echo as Compute),
         function("coalesce.v1", CANDIDATES.map(|name| (name, JSON.or_absent())).into(), JSON, 10, coalesce),
         function("format.v1", [("prefix", TEXT), ("value", JSON)].into(), TEXT, 10, format),
         function("tag.v1", [("tag", TEXT), ("value", JSON)].into(), TEXT, 10, tag),
@@ -71,6 +100,20 @@ fn registry() -> [Function; 10] {
         function("inc.v1", [("value", JSON)].into(), JSON, 5, inc),
         function("label.v1", [("value", TEXT)].into(), a_or_b, 10, label),
         function("push.v1", [("list", JSON), ("item", JSON)].into(), JSON, 5, push),
+        Function {
+            name: "memory.query.v1",
+            inputs: [("snapshot", JSON), ("program", JSON)].into(),
+            outputs: [("result", JSON)].into(),
+            cost: 10,
+            body: FunctionBody::MemoryQuery,
+        },
+        Function {
+            name: "context.compact.v1",
+            inputs: [("source", JSON), ("policy", JSON)].into(),
+            outputs: [("view", JSON), ("archive", JSON)].into(),
+            cost: 10,
+            body: FunctionBody::ContextCompact,
+        },
     ]
 }
 

@@ -37,7 +37,7 @@ use std::sync::Arc;
 pub use catalog::{Catalog, Fetched, MemoryCatalog};
 pub use error::{AdmitError, Place, Site};
 pub use expansion::Expansion;
-pub use function::Function;
+pub use function::{Function, FunctionBody, SimpleBody};
 pub use graph::{Boundary, Callee, Child, Graph, Node, PortIndex, Wire};
 pub use node::own_ports;
 pub use tool::{CONTEXT_TOOL, ToolEffect, ToolSignature};

@@ -1,11 +1,12 @@
 //! The built-in functions.
 
-use algal_contract::admit::Function;
+use algal_contract::admit::{Function, FunctionBody};
 use algal_contract::{ErrorCode, Value, value};
 
 fn call(name: &str, inputs: Value) -> Result<Value, String> {
     let function = Function::named(name).unwrap();
-    let outputs = function.call(inputs.as_map().unwrap()).map_err(|error| {
+    let FunctionBody::Simple(body) = function.body else { panic!("{name} is computed elsewhere") };
+    let outputs = body.call(inputs.as_map().unwrap()).map_err(|error| {
         assert_eq!(error.code, ErrorCode::FnFailed);
         error.message
     })?;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use algal_contract::admit::{Callee, Function, ToolEffect, ToolSignature};
+use algal_contract::admit::{Callee, Function, FunctionBody, ToolEffect, ToolSignature};
 use algal_contract::manifest::{CellBudget, Ports};
 use algal_contract::receipt::CellRecord;
 use algal_contract::{ErrorCode, Map, Reason, Text, Value, tariff, value};
@@ -100,7 +100,19 @@ impl Run<'_> {
 
     fn call_function(&mut self, function: &Function, inputs: &Map) -> Step<Map> {
         self.ledger.charge(function.cost);
-        Ok(function.call(inputs)?)
+        let input = |port| inputs.get(port).unwrap_or(&Value::Null);
+        match function.body {
+            FunctionBody::Simple(body) => Ok(body.call(inputs)?),
+            FunctionBody::MemoryQuery => {
+                let answer = algal_memory::answer(input("snapshot"), input("program"))?;
+                self.ledger.charge(answer.work);
+                Ok(Map::from_iter([("result", answer.result)]))
+            }
+            FunctionBody::ContextCompact => {
+                let view = algal_memory::context::compact(input("source"), input("policy"))?;
+                Ok(Map::from_iter([("archive", input("source").clone()), ("view", view)]))
+            }
+        }
     }
 
     fn call_tool(

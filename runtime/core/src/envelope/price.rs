@@ -89,7 +89,7 @@ fn recall(recall: &RecallCell, budgets: &Budgets) -> Work {
 
 fn costliest_callee(node: &Node) -> u64 {
     let prices = node.callees.iter().map(|(_, callee)| match callee {
-        Callee::Function(function) => function.cost,
+        Callee::Function(function) => function.most_cost(),
         Callee::Tool(tool) => tariff::tool_call(tool.cost, tool.max_output_bytes),
         // It has no signature here, so assume the costliest that a signature can state.
         Callee::Context => tariff::MOST_TOOL_CALL,

@@ -6,6 +6,7 @@ mod conformance;
 mod envelope;
 mod executors;
 mod expressions;
+mod memory;
 mod properties;
 mod receipts;
 mod stores;

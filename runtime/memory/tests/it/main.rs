@@ -1,0 +1,5 @@
+//! The engine, tested through its public interface.
+
+mod conformance;
+mod context;
+mod snapshots;
