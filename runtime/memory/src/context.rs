@@ -39,7 +39,7 @@ pub fn policy(max_bytes: usize, keep_recent: usize) -> Value {
 /// `BUDGET_EXHAUSTED` if the source is too large or cannot be made to fit, and `PARSE_FAILED` for any other fault.
 pub fn compact(source: &Value, policy: &Value) -> Result<Value> {
     let items = read_source(source)?;
-    let (max_bytes, keep_recent) = read_policy(policy).map_err(|fault| located(fault.under("policy")))?;
+    let (max_bytes, keep_recent) = read_policy(policy).map_err(|fault| fault.under("policy").located())?;
     let mut shown: Vec<Value> = items.iter().map(|item| item.value.clone()).collect();
     let before = Value::from(shown.clone()).size();
     let (mut size, mut elided) = (before, Vec::new());
@@ -103,13 +103,6 @@ pub fn verify(source: &Value, view: &Value) -> Result<bool> {
     Ok(compact(source, policy)? == *view)
 }
 
-/// The format leaves these messages open, so they can say where and why.
-fn located(Fault { error, place, detail, .. }: Fault) -> Error {
-    let parts = [place, error.message, detail];
-    let parts: Vec<_> = parts.iter().map(String::as_str).filter(|part| !part.is_empty()).collect();
-    Error::new(error.code, parts.join(": "))
-}
-
 fn read_source(source: &Value) -> Result<Vec<Item<'_>>> {
     let read = || {
         if source.size() > SOURCE_BYTES {
@@ -129,7 +122,7 @@ fn read_source(source: &Value) -> Result<Vec<Item<'_>>> {
             Ok(item)
         })
     };
-    read().map_err(|fault| located(fault.under("source")))
+    read().map_err(|fault| fault.under("source").located())
 }
 
 fn read_item(value: &Value) -> Result<Item<'_>, Fault> {

@@ -25,6 +25,15 @@ pub struct Fault {
 }
 
 impl Fault {
+    /// The error with its place and its detail in the message, for where the words are not fixed.
+    pub fn located(&self) -> Error {
+        let parts = [&self.place, &self.error.message, &self.detail].map(String::as_str);
+        Error::new(
+            self.error.code,
+            parts.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(": "),
+        )
+    }
+
     pub(crate) fn malformed(message: impl Into<String>) -> Fault {
         Fault::new(ErrorCode::ParseFailed, message.into())
     }

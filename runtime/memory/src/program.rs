@@ -52,14 +52,20 @@ impl Rule {
     }
 }
 
+impl Term {
+    /// Its JSON form.
+    pub fn to_value(&self) -> Value {
+        match self {
+            Term::Variable(name) => value!({ "var": name }),
+            Term::Atom(atom) => atom.clone(),
+        }
+    }
+}
+
 impl Literal {
     /// Its JSON form.
     pub fn to_value(&self) -> Value {
-        let term = |term: &Term| match term {
-            Term::Variable(name) => value!({ "var": name }),
-            Term::Atom(atom) => atom.clone(),
-        };
-        value!({ "relation": &self.relation, "terms": self.terms.iter().map(term).collect::<Value>() })
+        value!({ "relation": &self.relation, "terms": self.terms.iter().map(Term::to_value).collect::<Value>() })
     }
 
     /// Its variables in order, with repeats.

@@ -19,6 +19,8 @@ pub struct Findings {
     pub diagnostics: Vec<Diagnostic>,
     /// Absent if the entry could not even be placed under the root. A compiler serves one thread at a time.
     compiler: Option<Arc<Mutex<Compiler>>>,
+    /// The entry's text, if it was read by itself and with no compiler.
+    lone_text: Option<Arc<str>>,
 }
 
 /// Why there is no program.
@@ -33,20 +35,27 @@ pub enum LoadError {
 impl Findings {
     #[doc(hidden)]
     pub fn new(root: Root, entry: String, compiler: Compiler, diagnostics: Vec<Diagnostic>) -> Findings {
-        Findings { root, entry, diagnostics, compiler: Some(Arc::new(Mutex::new(compiler))) }
+        Findings { root, entry, diagnostics, compiler: Some(Arc::new(Mutex::new(compiler))), lone_text: None }
     }
 
     /// A file with no place under the root has no key, so the error names it as it was typed.
     pub(crate) fn misplaced(entry: String, reason: String) -> Findings {
         let location = Location { source: entry.as_str().into(), range: Default::default() };
         let diagnostics = vec![Diagnostic::error(Code::UnreadableFile, location, reason)];
-        Findings { root: Root::new(""), entry, diagnostics, compiler: None }
+        Findings { root: Root::new(""), entry, diagnostics, compiler: None, lone_text: None }
+    }
+
+    /// What was found in one text, such as a file of rules, that is called `key`.
+    pub(crate) fn of_text(key: &str, text: &str, diagnostics: Vec<Diagnostic>) -> Findings {
+        let lone_text = Some(text.strip_prefix('\u{feff}').unwrap_or(text).into());
+        Findings { root: Root::new(""), entry: key.into(), diagnostics, compiler: None, lone_text }
     }
 
     /// The same files, with other diagnostics.
     pub(crate) fn with(&self, diagnostics: Vec<Diagnostic>) -> Findings {
-        let Findings { root, entry, compiler, .. } = self;
-        Findings { root: root.clone(), entry: entry.clone(), diagnostics, compiler: compiler.clone() }
+        let Findings { root, entry, compiler, lone_text, .. } = self;
+        let (compiler, lone_text) = (compiler.clone(), lone_text.clone());
+        Findings { root: root.clone(), entry: entry.clone(), diagnostics, compiler, lone_text }
     }
 
     /// False if there was nothing to compile, as opposed to something wrong.
@@ -61,7 +70,7 @@ impl Findings {
 
     /// The text that was compiled under this key.
     pub fn text(&self, key: &str) -> Option<Arc<str>> {
-        self.locked()?.text(key)
+        self.lone_text.clone().filter(|_| key == self.entry).or_else(|| self.locked()?.text(key))
     }
 
     /// The lines and columns of a location.

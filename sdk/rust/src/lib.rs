@@ -32,6 +32,7 @@ mod host;
 #[cfg(feature = "mcp")]
 mod import;
 pub mod lock;
+pub mod memory;
 #[doc(hidden)]
 pub mod parallel;
 pub mod process;

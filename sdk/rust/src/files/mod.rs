@@ -89,5 +89,6 @@ pub(crate) fn unreadable(error: io::Error) -> Error {
 }
 
 fn too_large(limit: u64) -> Error {
-    Error::new(ErrorCode::BudgetExhausted, format!("larger than the limit of {} MiB", limit >> 20))
+    let limit = if limit < SMALL { format!("{} KiB", limit >> 10) } else { format!("{} MiB", limit >> 20) };
+    Error::new(ErrorCode::BudgetExhausted, format!("larger than the limit of {limit}"))
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod hosts;
+mod memory;
 mod processes;
 mod projects;
 mod spending;
