@@ -125,6 +125,12 @@ enum Command {
     /// Make and use the queues that processes wait on
     #[command(after_help = example!("algal mailbox create alerts"))]
     Mailbox(mailbox::Args),
+    /// Keep sourced facts, query them with Datalog, and check or explain the proofs
+    #[command(after_help = example!("algal memory import depends.csv changed.csv --out facts.json\n  algal memory query facts.json impact.dl"))]
+    Memory(memory::Args),
+    /// Fit a list of messages into a size, with nothing lost
+    #[command(after_help = example!("algal context compact context.json --max-bytes 4096"))]
+    Context(context::Args),
     /// Try an approval and a recovery, with nothing to set up
     #[command(after_help = example!("algal demo start review\n  algal demo prove proof"), arg = refused_dir())]
     Demo(demo::Args),
@@ -204,6 +210,8 @@ impl Command {
             Command::Process(args) => args.run(store),
             Command::Worker(args) => args.run(store),
             Command::Mailbox(args) => args.run(store),
+            Command::Memory(args) => args.run(store),
+            Command::Context(args) => args.run(store),
             Command::Demo(args) => args.run(),
             Command::Pack(args) => args.run(store),
             Command::Unpack(args) => args.run(store),

@@ -8,6 +8,7 @@ pub(crate) mod call;
 pub(crate) mod chat;
 pub(crate) mod check;
 pub(crate) mod compile;
+pub(crate) mod context;
 pub(crate) mod demo;
 pub(crate) mod dependencies;
 pub(crate) mod diagnose;
@@ -30,6 +31,7 @@ pub(crate) mod lsp;
 pub(crate) mod mailbox;
 pub(crate) mod manifest;
 pub(crate) mod manifests;
+pub(crate) mod memory;
 pub(crate) mod pack;
 pub(crate) mod process;
 pub(crate) mod replay;
@@ -77,6 +79,12 @@ pub(crate) fn refused_dir() -> clap::Arg {
 fn succeed(answer: &Value) -> Result {
     terminal::print_json(answer)?;
     Ok(Exit::Success)
+}
+
+/// Prints `{ok}`, which is the exit status too.
+fn verdict(is_ok: bool) -> Result {
+    terminal::print_json(&value!({ "ok": is_ok }))?;
+    Ok(Exit::answer(is_ok))
 }
 
 fn parse_digest(text: &str) -> std::result::Result<Digest, &'static str> {

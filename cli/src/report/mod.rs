@@ -6,6 +6,7 @@ pub(crate) mod dependencies;
 pub(crate) mod diagnosis;
 pub(crate) mod divergence;
 pub(crate) mod envelope;
+pub(crate) mod explanation;
 mod github;
 pub(crate) mod page;
 mod problems;

@@ -37,6 +37,7 @@ mod lock;
 mod lsp;
 #[cfg(unix)]
 mod mcp;
+mod memory;
 mod pages;
 #[cfg(unix)]
 mod process;

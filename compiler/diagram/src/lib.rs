@@ -7,6 +7,7 @@
 mod json;
 mod layout;
 mod mermaid;
+mod outline;
 mod page;
 mod subject;
 mod svg;
@@ -14,6 +15,7 @@ mod text;
 pub mod unseen;
 mod view;
 
+pub use outline::{Entry, Outline, Standing};
 pub use page::{Remarks, Replay};
 pub use subject::{Source, Subject};
 pub use view::{Category, Diagram, Edge, EdgeKind, Graph, Group, Node, Origin, Outcome, View};

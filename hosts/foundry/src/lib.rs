@@ -1,4 +1,4 @@
-//! Runs a program over data, measures it, and searches for a better one.
+//! Runs a program over data, measures it, and searches for a better one. It also reads rows as facts.
 //!
 //! It is built on the crate `algal` alone, and knows nothing of flags or terminals. It serves the commands, and may
 //! change in any release; the reports that it writes may not.
@@ -6,6 +6,7 @@
 pub mod batch;
 mod crew;
 pub mod eval;
+pub mod facts;
 pub mod improve;
 pub mod reference;
 mod result;

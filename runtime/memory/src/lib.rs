@@ -38,7 +38,7 @@ pub use model::{Model, Witness};
 pub use program::{Literal, Program, Rule, Term};
 pub use relation::TupleId;
 pub use snapshot::{empty, fact, remember, snapshot};
-pub use validate::{read_program, validate};
+pub use validate::{read_program, validate, validate_snapshot};
 
 /// The `contract` of a snapshot.
 pub const SNAPSHOT_CONTRACT: &str = "algal.memory.v1";

@@ -8,6 +8,8 @@ use crate::{
     Document, Fault, HashMap, Literal, PROGRAM_CONTRACT, Program, Rule, SNAPSHOT_CONTRACT, Term, empty,
 };
 
+const SNAPSHOT_KEYS: [&str; 2] = ["contract", "facts"];
+
 /// Checks both inputs of a query, without running it.
 ///
 /// # Errors
@@ -15,6 +17,21 @@ use crate::{
 /// The first fault, with its place.
 pub fn validate(snapshot: &Value, program: &Value) -> Result<(), Fault> {
     read(snapshot, program).map(drop)
+}
+
+/// Checks a snapshot by itself.
+///
+/// # Errors
+///
+/// The first fault, with its place.
+pub fn validate_snapshot(snapshot: &Value) -> Result<(), Fault> {
+    let check = || {
+        within(snapshot, limits::SNAPSHOT_BYTES)?;
+        let members = shape::object(snapshot, &SNAPSHOT_KEYS)?;
+        has_contract(members, SNAPSHOT_CONTRACT)?;
+        Arities::default().facts(&shaped_facts(members)?)
+    };
+    check().map_err(|fault| fault.of(Document::Snapshot))
 }
 
 /// Reads a program by itself.
@@ -30,13 +47,12 @@ pub(crate) fn read<'a>(snapshot: &'a Value, program: &Value) -> Result<(Vec<Fact
     let of_snapshot = |fault: Fault| fault.of(Document::Snapshot);
     within(snapshot, limits::SNAPSHOT_BYTES).map_err(of_snapshot)?;
     within(program, limits::PROGRAM_BYTES)?;
-    let snapshot = shape::object(snapshot, &["contract", "facts"]).map_err(of_snapshot)?;
+    let snapshot = shape::object(snapshot, &SNAPSHOT_KEYS).map_err(of_snapshot)?;
     let program = shape::object(program, &["contract", "limits", "query", "rules"])?;
     has_contract(snapshot, SNAPSHOT_CONTRACT).map_err(of_snapshot)?;
     has_contract(program, PROGRAM_CONTRACT)?;
 
-    let facts = shape::bounded_list(snapshot, "facts", limits::FACTS).map_err(of_snapshot)?;
-    let facts = each("facts", facts, shape::fact).map_err(of_snapshot)?;
+    let facts = shaped_facts(snapshot).map_err(of_snapshot)?;
     let rules = each("rules", shape::bounded_list(program, "rules", limits::RULES)?, shape::rule)?;
     let query = shape::literal(shape::member(program, "query")?).map_err(|fault| fault.under("query"))?;
     let limits = read_limits(program.get("limits")).map_err(|fault| fault.under("limits"))?;
@@ -44,8 +60,12 @@ pub(crate) fn read<'a>(snapshot: &'a Value, program: &Value) -> Result<(Vec<Fact
     let mut arities = Arities::default();
     let rules = arities.rules(&rules)?;
     let query = arities.literal(&query).map_err(|fault| fault.under("query"))?;
-    each("facts", &facts, |fact| arities.fact(fact)).map_err(of_snapshot)?;
+    arities.facts(&facts).map_err(of_snapshot)?;
     Ok((facts, Program { rules, query, limits }))
+}
+
+fn shaped_facts(snapshot: &Map) -> Result<Vec<Fact<'_>>, Fault> {
+    each("facts", shape::bounded_list(snapshot, "facts", limits::FACTS)?, shape::fact)
 }
 
 fn within(document: &Value, most: usize) -> Result<(), Fault> {
@@ -119,6 +139,10 @@ impl<'a> Arities<'a> {
             Ok(variable(term)?.map_or_else(|| Term::Atom(term.clone()), |name| Term::Variable(name.clone())))
         })?;
         Ok(Literal { relation: literal.relation.clone(), terms })
+    }
+
+    fn facts(&mut self, facts: &[Fact<'a>]) -> Result<(), Fault> {
+        each("facts", facts, |fact| self.fact(fact)).map(drop)
     }
 
     fn fact(&mut self, fact: &Fact<'a>) -> Result<(), Fault> {

@@ -5,6 +5,7 @@ mod label;
 mod rows;
 mod scene;
 mod shape;
+mod tree;
 
 pub(crate) use label::escape;
 use label::{Label, Style};

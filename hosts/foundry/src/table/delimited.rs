@@ -25,7 +25,7 @@ pub(super) struct Dialect {
     /// The lines whose quotes are wrong.
     misquoted: BTreeSet<u64>,
     /// The line on which the header begins.
-    header_line: u64,
+    pub(super) header_line: u64,
     /// Whether blanks were put around cells to line them up.
     is_padded: bool,
 }
@@ -39,7 +39,17 @@ struct Record {
 impl Dialect {
     /// It also gives the header.
     pub(super) fn find(source: &Source, wanted: &[Wanted]) -> Result<(Dialect, Vec<String>)> {
-        let (separator, Record { line, cells }) = header(source, wanted)?;
+        Dialect::under(source, header(source, wanted, MOST_TITLES)?)
+    }
+
+    /// For a file whose first row is data. It also gives an empty name for each column.
+    pub(super) fn headless(source: &Source) -> Result<(Dialect, Vec<String>)> {
+        let (dialect, first) = Dialect::under(source, header(source, &[], 0)?)?;
+        Ok((Dialect { header_line: 0, ..dialect }, vec![String::new(); first.len()]))
+    }
+
+    fn under(source: &Source, (separator, header): (u8, Record)) -> Result<(Dialect, Vec<String>)> {
+        let Record { line, cells } = header;
         let separator = if cells.len() == 1 { NO_SEPARATOR } else { separator };
         let Strays { lines, runaway } = quotes::strays(source.text()?, separator)?;
         let may_be_bare = matches!(separator, b'\t' | NO_SEPARATOR);
@@ -87,13 +97,13 @@ impl Dialect {
 }
 
 /// The first row that names the most columns that are asked for, and its separator.
-fn header(source: &Source, wanted: &[Wanted]) -> Result<(u8, Record)> {
+fn header(source: &Source, wanted: &[Wanted], most_titles: usize) -> Result<(u8, Record)> {
     let (mut candidates, mut fault) = (Vec::new(), None);
     for separator in SEPARATORS {
         let top = records(source.text()?, separator, true).take(2 * MOST_TITLES);
         let top: Vec<Record> =
             top.map_while(|record| record.map_err(|error| _ = fault.get_or_insert(error)).ok()).collect();
-        for (at, record) in top.iter().enumerate().take(MOST_TITLES + 1) {
+        for (at, record) in top.iter().enumerate().take(most_titles + 1) {
             let named =
                 wanted.iter().filter(|it| record.cells.iter().any(|cell| same_name(cell, &it.name))).count();
             // A title may be a column's name, but stands alone. A sentence may begin with one, but has no table below.

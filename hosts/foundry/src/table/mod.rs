@@ -6,6 +6,7 @@
 mod cell;
 mod date;
 mod delimited;
+mod grid;
 mod lines;
 mod number;
 mod quotes;
@@ -17,6 +18,7 @@ use algal::{Error, ErrorCode, Host, Result, Spelling, Value, files};
 
 use self::cell::Habits;
 use self::delimited::Dialect;
+pub(crate) use self::grid::Grid;
 use self::source::{Source, refuse};
 
 /// A column that is asked for.

@@ -35,6 +35,12 @@ impl Source {
         open().map(Source).map_err(unreadable)
     }
 
+    /// All of it, as it was saved.
+    pub(super) fn bytes(&self, limit: u64) -> Result<Vec<u8>> {
+        (&self.0).rewind().map_err(unreadable)?;
+        algal::files::take(&self.0, 0, limit)
+    }
+
     /// From the start, with no byte order mark. Only the latest can be read.
     pub(super) fn text(&self) -> Result<Text> {
         let file = (&self.0).rewind().and_then(|()| self.0.try_clone()).map_err(unreadable)?;

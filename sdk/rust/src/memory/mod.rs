@@ -63,6 +63,15 @@ pub fn check(snapshot: &Value, query: &Query, result: &Value) -> Result<Result<S
     Ok(algal_proofs::check(snapshot, query.document(), result))
 }
 
+/// Checks a snapshot by itself.
+///
+/// # Errors
+///
+/// Its first fault, with its place and its cause.
+pub fn validate_snapshot(snapshot: &Value) -> Result<(), Fault> {
+    algal_memory::validate_snapshot(snapshot)
+}
+
 /// Checks a snapshot and an `algal.query.v1` program together, without running anything.
 ///
 /// # Errors
