@@ -6,7 +6,7 @@ use algal::store::Store;
 use algal::{Dialect, Findings, Program};
 use algal_compiler::Compiler;
 use algal_contract::{Error, ErrorCode, Receipt, Result};
-use algal_project::{Discovery, Entry, EntryError, Locator};
+use algal_project::{Discovery, Entry, EntryError, Locator, Sought};
 
 use crate::exit::{Failure, usage};
 use crate::files;
@@ -40,8 +40,8 @@ impl RootFlag {
     }
 
     /// The source files that these files and folders stand for.
-    pub(crate) fn discover(&self, paths: &[PathBuf]) -> Result<Discovery> {
-        let found = Locator::new(self.source_root.as_deref()).discover(paths);
+    pub(crate) fn discover(&self, paths: &[PathBuf], sought: Sought) -> Result<Discovery> {
+        let found = Locator::new(self.source_root.as_deref()).discover(paths, sought);
         found.map_err(|(path, error)| match error {
             EntryError::Config(mistake) => Error::new(ErrorCode::ParseFailed, mistake.to_string()),
             _ => Error::new(ErrorCode::IoFailed, format!("{}: {error}", path.display())),
@@ -49,8 +49,8 @@ impl RootFlag {
     }
 
     /// The same for a command that needs at least one file to `verb`.
-    pub(crate) fn entries(&self, paths: &[PathBuf], verb: &str) -> Result<Vec<Entry>> {
-        let found = self.discover(paths)?;
+    pub(crate) fn entries(&self, paths: &[PathBuf], sought: Sought, verb: &str) -> Result<Vec<Entry>> {
+        let found = self.discover(paths, sought)?;
         warn_of_outsiders(&found);
         if found.entries.is_empty() { Err(no_files(verb)) } else { Ok(found.entries) }
     }

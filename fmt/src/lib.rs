@@ -14,12 +14,14 @@ mod gap;
 mod layout;
 mod line_end;
 mod page;
+mod rules;
 mod writer;
 
 use std::fmt;
 
 use algal_syntax::ErrorKind;
 pub use line_end::LineEnd;
+pub use rules::format_rules;
 
 /// Formats one file. The result has LF line ends and no byte order mark.
 ///
@@ -37,6 +39,15 @@ pub fn format(text: &str) -> Result<String, Error> {
 /// As for [`format()`].
 pub fn format_keeping_line_ends(text: &str) -> Result<String, Error> {
     format_with(text, LineEnd::of(text))
+}
+
+/// Formats the file `name` as what its extension says that it is, and keeps its line ends.
+///
+/// # Errors
+///
+/// As for [`format()`] and [`format_rules`].
+pub fn format_file(name: &str, text: &str) -> Result<String, Error> {
+    if name.ends_with(algal_datalog::EXTENSION) { format_rules(text) } else { format_keeping_line_ends(text) }
 }
 
 fn format_with(text: &str, line_end: LineEnd) -> Result<String, Error> {

@@ -1,6 +1,6 @@
 //! Text with groups that break when they do not fit. Each group is measured once, as it closes.
 
-const WIDTH: usize = 100;
+pub(crate) const WIDTH: usize = 100;
 const INDENT: usize = 2;
 
 enum Op {

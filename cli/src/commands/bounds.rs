@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use algal::report::{Cause, Costs, WorstCost, document};
 use algal::{Measure, parallel};
 use algal_contract::value;
+use algal_project::Sought;
 
 use crate::exit::{Exit, Result};
 use crate::program::{self, RootFlag};
@@ -18,7 +19,7 @@ const COST_NOTE: &str = "\nWorst-case cost assumes a token for each byte of `max
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Files, and folders to search for .algal files
+    /// Files, and folders to search for .algal and .dl files
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
     /// The worst cases to trace to their causes
@@ -40,7 +41,7 @@ enum Traced {
 impl Args {
     pub(crate) fn run(self, format: Format) -> Result {
         let (mut programs, mut all_compile) = (Vec::new(), true);
-        for entry in self.root.discover(&self.paths)?.entries {
+        for entry in self.root.discover(&self.paths, Sought::WithRules)?.entries {
             match program::compile(&entry, &parallel::fresh(&entry.root), entry.settings().dialect) {
                 Ok(found) => programs.extend(found.program().and_then(|program| Costs::of(&program))),
                 Err(refused) => {

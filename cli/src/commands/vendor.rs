@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use algal::vendor::{Change, Vendoring};
 use algal::{Dialect, parallel};
 use algal_contract::{Value, value};
+use algal_project::Sought;
 
 use crate::exit::{Exit, Result};
 use crate::program::{self, RootFlag};
@@ -21,7 +22,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, format: Format) -> Result {
-        let entries = self.root.entries(&self.paths, "vendor for")?;
+        let entries = self.root.entries(&self.paths, Sought::Source, "vendor for")?;
         let compiled = parallel::map(&entries, &parallel::fresh, |entry, compiler| {
             program::compile(entry, compiler, Dialect::Extended)
         });

@@ -8,7 +8,8 @@ use crate::sandbox::{Sandbox, at, text_at};
 const NEED_A_HOST: [&str; 4] = ["expenses", "release", "research", "support"];
 
 /// A change to one of these digests is a change to the lowering of an extension, which callers' digests rest on.
-const EXTENDED: [(&str, &str); 12] = [
+const EXTENDED: [(&str, &str); 13] = [
+    ("impact", "sha256:febe88e721d5b4bcb9475a17c19ef0a2de2d296e12ea316ce402706d029a327a"),
     ("expenses", "sha256:33097b363dafdd3661104d6e6c8aa1082bd40412be3a30cbf8d00cacff7edd40"),
     ("translate", "sha256:3652746ce38fd82851cc6dc632ef4ac0db0b3695bcd876eadd788317cc04d38e"),
     ("triage", "sha256:98c5a2f93a05eed31660a45a225caa404c4ddcc39beea9ba0a20695864751a9f"),

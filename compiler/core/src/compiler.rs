@@ -9,7 +9,7 @@ use text_size::TextRange;
 
 use crate::bounds::{self, Bounds, Cause, Measure, Meter, MostCost, Pricer, Rates, Tracer};
 use crate::db::{Database, Db, File};
-use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::diagnostic::{Code, Diagnostic, Location, Severity};
 use crate::hir::{self, kebab};
 use crate::library::{self, LibraryImport};
 use crate::origin::Origin;
@@ -19,7 +19,7 @@ use crate::sources::{self, Sources};
 use crate::testing::{self, Test};
 use crate::tools::{self, Tool};
 use crate::types::Declared;
-use crate::{gate, imports, lint, report, seal};
+use crate::{gate, imports, lint, report, rules, seal};
 
 /// Compiles the files under one source root, and remembers its work: after [`refresh`](Compiler::refresh), only
 /// what an edit touches is done again.
@@ -146,8 +146,12 @@ impl Compiler {
         compilation
     }
 
-    /// The syntax errors of the file `key` alone. Nothing is compiled, so any name will do as a key.
+    /// The syntax errors of the file `key` alone, or all errors of a file of rules. Nothing is compiled, so any name
+    /// will do as a key.
     pub fn syntax_errors(&self, key: &str) -> Vec<Diagnostic> {
+        if sources::is_rules(key) {
+            return rules::diagnostics(&self.db, self.db.file(key), Severity::Error);
+        }
         let errors = hir::parse(&self.db, self.db.file(key)).errors();
         errors.iter().map(|error| report::syntax(key, error).1).collect()
     }

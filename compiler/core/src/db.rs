@@ -20,6 +20,11 @@ impl File {
     pub fn text(self, db: &dyn Db) -> &str {
         self.content(db).as_deref().unwrap_or_default()
     }
+
+    /// Whether it is a `.dl` file.
+    pub fn holds_rules(self, db: &dyn Db) -> bool {
+        crate::sources::is_rules(self.key(db))
+    }
 }
 
 #[salsa::db]

@@ -52,7 +52,7 @@ fn follow(db: &dyn Db, file: File, path: &Name) -> Result<File, Finding> {
         Err(ReadError::Symlink) => {
             "links could lead out of the source root, so import the file itself or a copy"
         }
-        Err(_) => "an import must name a readable `.algal` file",
+        Err(_) => "an import must name a readable `.algal` or `.dl` file",
     };
     let reason = target.content(db).as_ref().err().map(ToString::to_string).unwrap_or_default();
     Err(Finding::new(Code::UnreadableFile, path.loc, format!("`{key}` {reason}"))

@@ -69,7 +69,7 @@ pub use lower::PortUse;
 pub use pool::thread_pool;
 pub use settings::{Ceilings, Dialect, Settings};
 pub use source_map::{COMPILER_VERSION, MappedCell, PROFILE, SourceMap};
-pub use sources::{MAX_FILE_BYTES, ReadError, Sources, import_path};
+pub use sources::{MAX_FILE_BYTES, ReadError, Sources, import_path, is_importable, is_rules};
 pub use testing::{Answer, Expectation, Observation, Operand, Response, Test, Unmet};
 pub use text_size::{TextRange, TextSize};
 pub use tools::Tool;

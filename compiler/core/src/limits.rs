@@ -53,7 +53,9 @@ impl Limits<'_> {
                 (lower::excess(program, *language), cell.wires.chunk_by(|a, b| a.port == b.port).count())
             }
             Body::Input(ports) => (None, ports.len()),
-            Body::Model { .. } | Body::Child { .. } | Body::Tool { .. } | Body::EmptyRecord => return None,
+            Body::Model { .. } | Body::Child { .. } | Body::Tool { .. } | Body::Constant(_) | Body::Query => {
+                return None;
+            }
         };
         let (size, most, unit) = excess.or((ports > PORTS).then_some((ports, PORTS, "input")))?;
         let help = match unit {

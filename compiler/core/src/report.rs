@@ -6,12 +6,14 @@ use text_size::TextRange;
 
 use crate::db::{Db, File};
 use crate::diagnostic::words::nearest;
-use crate::diagnostic::{Change, Code, Diagnostic, Edit, Finding, Fix, ImportSite, Label, Location, Phase};
+use crate::diagnostic::{
+    Change, Code, Diagnostic, Edit, Finding, Fix, ImportSite, Label, Location, Phase, Severity,
+};
 use crate::imports::{self, Event, Walk};
 use crate::origin::Origin;
 use crate::settings::Dialect;
 use crate::sources::{self, ReadError};
-use crate::{check, hir, limits, lower, strict};
+use crate::{check, hir, limits, lower, rules, strict};
 
 pub(crate) fn project(db: &dyn Db, entry: File, dialect: Dialect) -> Vec<Diagnostic> {
     let walk = imports::walk(db, entry);
@@ -31,8 +33,10 @@ pub(crate) fn project(db: &dyn Db, entry: File, dialect: Dialect) -> Vec<Diagnos
                 let file = walk.visits[*visit].file;
                 let left =
                     || walk.events.iter().position(|event| *event == Event::Leave(*visit)).unwrap_or(time);
-                // Strict mode refuses the import, and need not list what a library program holds.
-                let dialect = if algal_stdlib::is_key(file.key(db)) { Dialect::Extended } else { dialect };
+                // Strict mode refuses the import, and need not list what a library program or a file of rules holds.
+                let is_refused =
+                    algal_stdlib::is_key(file.key(db)) || (file.holds_rules(db) && file != entry);
+                let dialect = if is_refused { Dialect::Extended } else { dialect };
                 for (phase, diagnostic) in of_file(db, file, dialect) {
                     let order = match phase {
                         Phase::Load => (0, time),
@@ -70,6 +74,11 @@ pub fn called_files(db: &dyn Db, entry: File) -> Vec<File> {
 fn of_file(db: &dyn Db, file: File, dialect: Dialect) -> Vec<(Phase, Diagnostic)> {
     if let Err(error) = file.content(db) {
         return vec![(Phase::Load, unreadable(file.key(db), error))];
+    }
+    if file.holds_rules(db) {
+        let errors = rules::diagnostics(db, file, Severity::Error);
+        let refusal = (dialect == Dialect::Strict).then(|| strict::file_of_rules(file.key(db)));
+        return refusal.into_iter().chain(errors).map(|error| (Phase::Parse, error)).collect();
     }
     let errors = hir::syntax_errors(db, file);
     let spans = hir::spans(db, file);
@@ -178,11 +187,12 @@ fn with_nearest_file(db: &dyn Db, file: File, finding: &Finding) -> Finding {
         }
         let mut neighbours = db.sources().neighbours(&key);
         neighbours.retain(|neighbour| neighbour != file.key(db));
-        let stem = |key: &str| key.strip_suffix(".algal").unwrap_or(key).to_owned();
+        let stem = |key: &str| key.rsplit_once('.').map_or(key, |(stem, _)| stem).to_owned();
         let name = |key: &str| key.rsplit('/').next().map(str::to_owned);
         let misplaced = || neighbours.iter().find(|neighbour| name(neighbour) == name(&key)).cloned();
-        let misspelt = nearest(&stem(&key), neighbours.iter().map(|neighbour| stem(neighbour)));
-        misspelt.map(|near| near.text + ".algal").or_else(misplaced)
+        let with_stem = |wanted: &str| neighbours.iter().find(|neighbour| stem(neighbour) == wanted).cloned();
+        let misspelt = || nearest(&stem(&key), neighbours.iter().map(|neighbour| stem(neighbour)));
+        with_stem(&stem(&key)).or_else(|| with_stem(&misspelt()?.text)).or_else(misplaced)
     };
     let Some(key) = suggestion() else { return finding.clone() };
     let literal = algal_contract::Value::from(sources::import_path(file.key(db), &key)).canonical();

@@ -1,12 +1,20 @@
 //! Files of Datalog rules, and their problems as diagnostics.
 
-use algal_datalog::{Problem, Query};
+use algal_datalog::{Problem, Query, Reading};
 
+use crate::db::{Db, File};
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix, Label, Location, Severity};
 
-/// Whether `key` names a file of rules.
-pub fn is_key(key: &str) -> bool {
-    key.ends_with(algal_datalog::EXTENSION)
+/// What a `.dl` file says.
+#[salsa::tracked]
+pub fn reading(db: &dyn Db, file: File) -> Reading {
+    algal_datalog::read(file.text(db))
+}
+
+/// The problems of a `.dl` file that are as grave as that.
+pub(crate) fn diagnostics(db: &dyn Db, file: File, severity: Severity) -> Vec<Diagnostic> {
+    let all = reading(db, file).problems.iter().map(|problem| diagnostic(file.key(db), problem));
+    all.filter(|diagnostic| diagnostic.severity == severity).collect()
 }
 
 /// Reads `text` as the file `key`, which may be any name: its program if it has no error, and its errors or else its

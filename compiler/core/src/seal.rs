@@ -100,9 +100,13 @@ fn cell(db: &dyn Db, file: File, cell: &Cell, generated: &mut Vec<Manifest>) -> 
             add("kind", "tool".into());
             add("tool", name.into());
         }
-        Body::EmptyRecord => {
+        Body::Constant(value) => {
             add("kind", "const".into());
-            add("outputs", value!({ "out": { "type": "json", "value": {} } }));
+            add("outputs", value!({ "out": { "type": "json", "value": value } }));
+        }
+        Body::Query => {
+            add("kind", "fn".into());
+            add("fn", lower::query_function().name.into());
         }
         Body::Child { target, times } => {
             add("manifest", child(db, file, target, generated)?.digest().into());

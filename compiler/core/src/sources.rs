@@ -16,6 +16,16 @@ pub(crate) const MAX_FILES: usize = 16;
 const MAX_PATH_UNITS: usize = 512;
 const EXTENSION: &str = ".algal";
 
+/// Whether a key or a path names a file of Datalog rules.
+pub fn is_rules(path: &str) -> bool {
+    path.ends_with(algal_datalog::EXTENSION)
+}
+
+/// Whether a key or a path names a file that can be imported.
+pub fn is_importable(path: &str) -> bool {
+    path.ends_with(EXTENSION) || is_rules(path)
+}
+
 /// The files under one source root. A key is a path below the root, with `/` between its parts.
 ///
 /// The keys of the standard library, which start with `std:`, are never asked for here.
@@ -90,7 +100,7 @@ impl PathError {
     pub fn reason(self) -> &'static str {
         match self {
             PathError::NotRelative => "does not start with `./`, `../` or `std/`",
-            PathError::Extension => "does not end in `.algal`",
+            PathError::Extension => "does not end in `.algal` or `.dl`",
             PathError::Character => "holds a backslash, a colon or a control character",
             PathError::EmptySegment => "has an empty part between two slashes",
             PathError::TooLong => "is longer than 512 characters",
@@ -105,7 +115,7 @@ pub(crate) fn check_spelling(path: &str) -> Result<(), PathError> {
         Err(PathError::Character)
     } else if path.split('/').any(str::is_empty) {
         Err(PathError::EmptySegment)
-    } else if !path.ends_with(EXTENSION) {
+    } else if !is_importable(path) {
         Err(PathError::Extension)
     } else if utf16_len(path) > MAX_PATH_UNITS {
         Err(PathError::TooLong)

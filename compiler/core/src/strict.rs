@@ -6,7 +6,16 @@ use text_size::TextRange;
 
 use crate::db::{Db, File};
 use crate::diagnostic::{Code, Diagnostic, Finding, Location, Phase, STRICT_HELP};
-use crate::hir;
+use crate::{hir, sources};
+
+const RULES: &str = "a file of Datalog rules";
+
+/// The error for a `.dl` file that is itself the entry.
+pub(crate) fn file_of_rules(key: &str) -> Diagnostic {
+    let location = Location { source: key.into(), range: TextRange::default() };
+    let refusal = Diagnostic::error(Code::Extension, location, Finding::refusal_of(RULES));
+    Diagnostic { help: Some(STRICT_HELP.into()), ..refusal }
+}
 
 /// An error for each use of an extension in `file`.
 pub(crate) fn extensions(db: &dyn Db, file: File) -> Vec<(Phase, Diagnostic)> {
@@ -64,6 +73,7 @@ fn extension(node: &SyntaxNode) -> Option<&'static str> {
         }
         FieldExpr if when(node, |field: ast::FieldExpr| field.is_guarded()) => "`?.`",
         Import if when(node, is_library_import) => "the standard library",
+        Import if when(node, is_import_of_rules) => RULES,
         InterpolatedExpr => "string interpolation",
         Literal if when(node, |literal: ast::Literal| literal.is_multiline()) => "a multi-line string",
         IndexExpr => "indexing",
@@ -156,6 +166,10 @@ fn is_in_file_of_declarations(item: &SyntaxNode) -> bool {
         !file.children().any(is_other)
             && file.children().find(|other| other.kind() == K::RecordDecl).as_ref() == Some(item)
     })
+}
+
+fn is_import_of_rules(import: ast::Import) -> bool {
+    import.path().and_then(|path| path.string()).is_some_and(|path| sources::is_rules(&path))
 }
 
 fn is_library_import(import: ast::Import) -> bool {

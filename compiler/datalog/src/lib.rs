@@ -15,6 +15,7 @@
 mod atom;
 mod check;
 mod lexer;
+mod likeness;
 pub mod limits;
 mod lint;
 mod names;
@@ -27,6 +28,7 @@ mod write;
 use algal_contract::Value;
 use text_size::TextRange;
 
+pub use likeness::{is_in_notation, starts_as_rules};
 pub use problem::{Fix, Problem, ProblemKind};
 pub use program::{Column, PROOF_FIELD, Query};
 pub use write::{write_atom, write_literal, write_relation, write_rule, write_tuple, write_variable};
@@ -39,6 +41,8 @@ pub const EXTENSION: &str = ".dl";
 pub struct Reading {
     /// The clauses that could be read, in order.
     pub clauses: Vec<tree::Clause>,
+    /// Each comment, from its `%` to the end of its line.
+    pub comments: Vec<TextRange>,
     /// Its errors or, if it has none, its warnings, in the order of the text.
     pub problems: Vec<Problem>,
     /// The program, if there is no error.
@@ -48,9 +52,9 @@ pub struct Reading {
 /// Reads any text. Ranges count its bytes, a byte order mark included.
 pub fn read(text: &str) -> Reading {
     if let Some(problem) = limits::oversized(text) {
-        return Reading { clauses: Vec::new(), problems: vec![problem], query: None };
+        return Reading { clauses: Vec::new(), comments: Vec::new(), problems: vec![problem], query: None };
     }
-    let parser::Parse { clauses, mut problems } = parser::file(text);
+    let parser::Parse { clauses, comments, mut problems } = parser::file(text);
     check::clauses(&clauses, &mut problems);
     let mut query = None;
     if problems.is_empty() {
@@ -61,7 +65,7 @@ pub fn read(text: &str) -> Reading {
     }
     problems.sort_by_key(|problem| problem.range.start());
     problems.truncate(limits::MAX_PROBLEMS);
-    Reading { clauses, problems, query }
+    Reading { clauses, comments, problems, query }
 }
 
 /// One literal, such as `affected("billing")` or `affected(S).`, as `{relation, terms}`. An error is never empty.

@@ -10,6 +10,7 @@ use crate::{Problem, ProblemKind, atom, names};
 
 pub(crate) struct Parse {
     pub(crate) clauses: Vec<Clause>,
+    pub(crate) comments: Vec<TextRange>,
     pub(crate) problems: Vec<Problem>,
 }
 
@@ -39,7 +40,7 @@ pub(crate) fn file(text: &str) -> Parse {
         let problem = Problem::new(ProblemKind::QueryCount, parser.after_last(), "this file has no query");
         parser.problems.push(problem.help("say which rows you want, as in `?- affected(S).`"));
     }
-    Parse { clauses, problems: parser.problems }
+    Parse { clauses, comments: parser.comments, problems: parser.problems }
 }
 
 pub(crate) fn lone_literal(text: &str) -> (Option<Literal>, Vec<Problem>) {
@@ -56,6 +57,7 @@ struct Parser<'t> {
     text: &'t str,
     /// Without comments.
     tokens: Vec<Token>,
+    comments: Vec<TextRange>,
     next: usize,
     problems: Vec<Problem>,
 }
@@ -65,8 +67,9 @@ impl<'t> Parser<'t> {
         let mut tokens = lexer::lex(text);
         let foreign = tokens.iter().filter(|token| token.kind == Kind::ForeignComment);
         let problems = foreign.map(|token| foreign_comment(text, token.range)).collect();
+        let comments = tokens.iter().filter(|token| token.kind == Kind::Comment).map(|it| it.range).collect();
         tokens.retain(|token| !matches!(token.kind, Kind::Comment | Kind::ForeignComment));
-        Parser { text, tokens, next: 0, problems }
+        Parser { text, tokens, comments, next: 0, problems }
     }
 
     fn clause(&mut self) -> Attempt<Clause> {

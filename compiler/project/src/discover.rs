@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use algal_compiler::{Sources, datalog};
 use ignore::WalkBuilder;
 
-use crate::{Entry, EntryError, Locator};
+use crate::{Entry, EntryError, Locator, Root};
 
 /// The source files that some paths stand for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,19 +20,32 @@ pub struct Discovery {
     pub folders: Vec<PathBuf>,
 }
 
+/// What a search of a folder takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sought {
+    /// `.algal` files.
+    Source,
+    /// Those, and the `.dl` files that are not another tool's.
+    WithRules,
+}
+
 /// The path at fault, and what is wrong with it.
 type Fault = (PathBuf, EntryError);
 
 impl Locator {
-    /// Takes each file in `paths` as it is, and searches each folder for `.algal` files.
+    /// Takes each file in `paths` as it is, and searches each folder for what is `sought`.
     ///
     /// A search leaves out hidden files, symbolic links, and whatever `.gitignore`, `.ignore` or `algal.toml`
     /// excludes. An error comes with the path at fault.
-    pub fn discover(&mut self, paths: &[PathBuf]) -> Result<Discovery, (PathBuf, EntryError)> {
+    pub fn discover(
+        &mut self,
+        paths: &[PathBuf],
+        sought: Sought,
+    ) -> Result<Discovery, (PathBuf, EntryError)> {
         let mut found = Discovery::default();
         for path in paths {
             if fs::metadata(path).map_err(|error| unreadable(path, &error))?.is_dir() {
-                self.search(path, &mut found)?;
+                self.search(path, sought, &mut found)?;
             } else {
                 found.entries.push(self.locate(path, None).map_err(|error| (path.clone(), error))?);
             }
@@ -48,7 +62,7 @@ impl Locator {
         Ok(found)
     }
 
-    fn search(&mut self, folder: &Path, found: &mut Discovery) -> Result<(), Fault> {
+    fn search(&mut self, folder: &Path, sought: Sought, found: &mut Discovery) -> Result<(), Fault> {
         let real = dunce::canonicalize(folder).map_err(|error| unreadable(folder, &error))?;
         let config = self.config(&real).map_err(|error| (folder.into(), EntryError::Config(error)))?;
         let walk = WalkBuilder::new(&real)
@@ -68,7 +82,7 @@ impl Locator {
                 // The walk follows no link.
                 self.know_as_real(item.path());
                 found.folders.push(item.into_path());
-            } else if is_source(&item) {
+            } else if is_file_of(&item, "algal") || (sought == Sought::WithRules && is_rules(&item)) {
                 let spelled = || folder.join(item.path().strip_prefix(&real).unwrap_or(item.path()));
                 match self.locate(item.path(), Some(&real)) {
                     Ok(entry) if entry.excludes(&entry.key) => {}
@@ -86,8 +100,13 @@ fn is_folder(item: &ignore::DirEntry) -> bool {
     item.file_type().is_some_and(|kind| kind.is_dir())
 }
 
-fn is_source(item: &ignore::DirEntry) -> bool {
-    item.file_type().is_some_and(|kind| kind.is_file()) && item.path().extension() == Some("algal".as_ref())
+fn is_rules(item: &ignore::DirEntry) -> bool {
+    let text = || Root::new(item.path().parent()?).read(item.file_name().to_str()?).ok();
+    is_file_of(item, "dl") && text().is_some_and(|text| datalog::is_in_notation(&text))
+}
+
+fn is_file_of(item: &ignore::DirEntry, extension: &str) -> bool {
+    item.file_type().is_some_and(|kind| kind.is_file()) && item.path().extension() == Some(extension.as_ref())
 }
 
 fn unreadable(path: &Path, error: &dyn std::error::Error) -> Fault {

@@ -11,7 +11,7 @@ mod root;
 
 pub use algal_options::{FILE_NAME as CONFIG_FILE, OptionsError};
 pub use config::Config;
-pub use discover::Discovery;
+pub use discover::{Discovery, Sought};
 pub use entry::{Entry, EntryError};
 pub use locator::Locator;
 pub use root::Root;

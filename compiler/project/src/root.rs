@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use algal_compiler::{MAX_FILE_BYTES, ReadError, Sources, stdlib};
+use algal_compiler::{MAX_FILE_BYTES, ReadError, Sources, is_importable, stdlib};
 
 /// A source root. The folder itself may be reached through a symbolic link, but nothing below it may.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,7 +80,7 @@ impl Sources for Root {
         let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
         let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
         let mut keys: Vec<_> =
-            names.filter(|name| name.ends_with(".algal")).map(|name| format!("{prefix}{name}")).collect();
+            names.filter(|name| is_importable(name)).map(|name| format!("{prefix}{name}")).collect();
         keys.sort();
         keys
     }

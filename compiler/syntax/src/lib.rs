@@ -68,8 +68,13 @@ fn oversized(text: &str) -> Parse {
     let error = SyntaxError::new(ErrorKind::Limit, TextRange::default(), message)
         .help("move part of the program to another file and import it")
         .stage(Stage::Load);
+    Parse { errors: vec![error], ..unparsed(text) }
+}
+
+/// A tree that holds all of `text` as one token, for a file in another notation.
+pub fn unparsed(text: &str) -> Parse {
     let leaf = lexer::Leaf { kind: SyntaxKind::Unknown, range: TextRange::up_to(TextSize::of(text)) };
-    Parse { tree: Arc::new(Tree::build(text, &[leaf], &[])), errors: vec![error] }
+    Parse { tree: Arc::new(Tree::build(text, &[leaf], &[])), errors: Vec::new() }
 }
 
 /// A parsed file: its tree and its errors.

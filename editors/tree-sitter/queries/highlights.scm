@@ -26,7 +26,7 @@
 ((function_expression name: (identifier) @function.builtin)
   (#any-of? @function.builtin
     "abs" "add_days" "ascii_lower" "ascii_trim" "ascii_upper" "ceil" "chunks" "clamp" "concat" "contains"
-    "days_between" "drop" "ends_with" "find_all" "flat" "floor" "has" "is_boolean" "is_list" "is_number"
+    "days_between" "digest_of" "drop" "ends_with" "find_all" "flat" "floor" "has" "is_boolean" "is_list" "is_number"
     "is_record" "is_text" "join" "keys" "len" "lines" "lower" "matches" "max" "merge" "min" "parse_json"
     "range" "replace" "reverse" "round" "slice" "sort" "split" "starts_with" "sum" "take" "to_number"
     "to_text" "trim" "unique" "upper" "values" "zip"))

@@ -14,7 +14,7 @@ impl Analysis {
     pub fn format(&self, key: &str) -> Result<Vec<Edit>, String> {
         let text = self.compiler.text(key).unwrap_or_default();
         // An editor keeps its buffer's line ends, so changing them would mark every line as edited on each save.
-        let formatted = match algal_fmt::format_keeping_line_ends(&text) {
+        let formatted = match algal_fmt::format_file(key, &text) {
             Ok(formatted) => formatted,
             Err(algal_fmt::Error::Syntax) => return Ok(Vec::new()),
             Err(error) => return Err(format!("{key} is left as it is: {error}")),

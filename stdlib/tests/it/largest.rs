@@ -309,6 +309,30 @@ fn propose() {
 }
 
 #[test]
+fn memory() {
+    let facts = |snapshot: &Value| at(snapshot, &["facts"]).as_list().unwrap().clone();
+    let of = |facts: &[Value]| value!({ "contract": "algal.memory.v1", "facts": facts.to_vec() });
+
+    let (trial, [count]) = Trial::of("memory/remember", "# facts");
+    let tuples: Value = (0..count).map(|n| value!([n, n + 1])).collect();
+    let whole =
+        trial.run(value!({ "relation": "e", "tuples": tuples, "source": "log", "snapshot": of(&[]) }));
+    assert_eq!(facts(&whole).len(), count);
+
+    let (trial, [stated]) = Trial::of("memory/combine", "# facts");
+    let halves: Value = facts(&whole).chunks(stated / 2).map(of).collect();
+    assert_eq!((stated, trial.run(value!({ "snapshots": halves }))), (count, whole));
+
+    let (trial, [count]) = Trial::of("memory/remember_records", "# facts");
+    let records: Vec<Value> = (0..count).map(|n| value!({ "a": n, "b": n + 1 })).collect();
+    let arguments =
+        value!({ "relation": "e", "records": records.clone(), "fields": ["a", "b"], "snapshot": of(&[]) });
+    let sources: Vec<_> =
+        facts(&trial.run(arguments)).iter().map(|fact| at(fact, &["sources"]).clone()).collect();
+    assert_eq!(sources, records.iter().map(|record| value!([record.digest()])).collect::<Vec<_>>());
+}
+
+#[test]
 fn time() {
     let (now, [year]) = Trial::of("time/now", "times in the year #");
     let (sleep, [days]) = Trial::of("time/sleep", "# days");

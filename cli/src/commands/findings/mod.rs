@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use algal::{Baseline, Bounds, Findings, Money, Program};
 use algal_compiler::{Ceilings, Compilation, Compiler, Dialect, Severity};
 use algal_contract::{Error, ErrorCode};
-use algal_project::{Discovery, Entry};
+use algal_project::{Discovery, Entry, Sought};
 
 use self::summary::Checked;
 use crate::exit::{Exit, Result, usage};
@@ -21,7 +21,7 @@ use algal::parallel::{self, Compilers, fresh};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Files to check, and folders to search for .algal files
+    /// Files to check, and folders to search for .algal and .dl files
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -88,7 +88,7 @@ impl Args {
         let is_compiled = |path: &PathBuf| !Program::is_source(path) && path.exists() && !path.is_dir();
         let (compiled, paths): (Vec<_>, Vec<_>) = self.paths.iter().cloned().partition(is_compiled);
         Ok(Plan {
-            sources: self.root.discover(&paths)?,
+            sources: self.root.discover(&paths, Sought::WithRules)?,
             compiled: compiled.iter().map(|path| self.admit(path)).collect::<Result<_>>()?,
             baseline: self.baseline.as_deref().map(|path| self.read_baseline(path)).transpose()?,
         })

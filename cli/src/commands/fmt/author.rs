@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use algal_contract::{Error, Value, value};
-use algal_fmt::format_keeping_line_ends;
-use algal_project::Entry;
+use algal_project::{Entry, Sought};
 
 use super::rewrite::{Rewrite, STDIN};
 use crate::exit::{Exit, Failure, Result, usage};
@@ -15,7 +14,7 @@ use algal::parallel;
 
 #[derive(clap::Args)]
 pub(crate) struct AuthorArgs {
-    /// Files to format, and folders to search for .algal files; `-` formats standard input
+    /// Files to format, and folders to search for .algal and .dl files; `-` formats standard input
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
     /// Write nothing; list the files that would change, and fail if there are any
@@ -47,7 +46,7 @@ impl AuthorArgs {
     pub(crate) fn run(self, format: Format) -> Result {
         let collector = Collector::new(if format == Format::Json { Style::Json } else { Style::Text });
         let outcomes = if self.paths.iter().all(|path| path != "-") {
-            parallel::chunked(&self.root.entries(&self.paths, "format")?, |entries| {
+            parallel::chunked(&self.root.entries(&self.paths, Sought::WithRules, "format")?, |entries| {
                 let visit = |entry: &Entry| {
                     self.outcome(self.rewrite(entry), || entry.path().display().to_string(), &collector)
                 };
@@ -58,7 +57,7 @@ impl AuthorArgs {
         } else if self.writes() {
             return filter(format);
         } else {
-            vec![self.outcome(Rewrite::of_stdin(format_keeping_line_ends), || STDIN.into(), &collector)]
+            vec![self.outcome(Rewrite::of_stdin(), || STDIN.into(), &collector)]
         };
         let ok = outcomes.iter().all(|outcome| match outcome {
             Outcome::Unchanged => true,
@@ -77,7 +76,7 @@ impl AuthorArgs {
     }
 
     fn rewrite(&self, Entry { root, key, .. }: &Entry) -> Result<Rewrite> {
-        let rewrite = Rewrite::of_file(root, key, format_keeping_line_ends)?;
+        let rewrite = Rewrite::of_file(root, key, algal_fmt::format_file)?;
         if self.writes() && rewrite.changes() {
             rewrite.save(rewrite.draft(&root.real_path(key))?)?;
         }
@@ -160,7 +159,7 @@ impl AuthorArgs {
 
 /// Standard input to standard output. An editor takes what is printed for the file, so a failure prints nothing.
 fn filter(format: Format) -> Result {
-    match Rewrite::of_stdin(format_keeping_line_ends) {
+    match Rewrite::of_stdin() {
         Ok(rewrite) => terminal::print_source(&rewrite.new).map(|()| Exit::Success),
         Err(failure) => {
             report::failure(&failure, format);

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use algal_compiler::is_rules;
 use algal_contract::{Error, ErrorCode, Value, value};
 use algal_project::Root;
 use walkdir::WalkDir;
@@ -73,7 +74,9 @@ impl Args {
 fn rewrite(path: &Path) -> Result<Rewrite> {
     let unnamed = || usage(format_args!("{} does not end in a Unicode file name", path.display()));
     let (folder, name) = path.parent().zip(path.file_name().and_then(OsStr::to_str)).ok_or_else(unnamed)?;
-    Rewrite::of_file(&Root::new(folder), name, algal_fmt::format)
+    Rewrite::of_file(&Root::new(folder), name, |name, text| {
+        if is_rules(name) { algal_fmt::format_rules(text) } else { algal_fmt::format(text) }
+    })
 }
 
 /// Each file once, in the order of the arguments and then of names. Ignore files and `algal.toml` do not count.

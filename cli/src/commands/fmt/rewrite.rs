@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use algal_compiler::{Compiler, MAX_FILE_BYTES, ReadError, Sources};
+use algal_compiler::{Compiler, MAX_FILE_BYTES, ReadError, Sources, datalog};
 use algal_contract::{Error, ErrorCode};
 use algal_fmt::LineEnd;
 use algal_project::Root;
@@ -17,7 +17,8 @@ use algal::Findings;
 
 pub(super) const STDIN: &str = "<stdin>";
 
-type Formatter = fn(&str) -> std::result::Result<String, algal_fmt::Error>;
+/// From a file's name and text to its new text.
+type Formatter = fn(&str, &str) -> std::result::Result<String, algal_fmt::Error>;
 
 pub(super) struct Rewrite {
     /// The file's path, for people.
@@ -32,8 +33,11 @@ impl Rewrite {
         Rewrite::of(root.path(key).display().to_string(), root.read(key), format)
     }
 
-    pub(super) fn of_stdin(format: Formatter) -> Result<Rewrite> {
-        Rewrite::of(STDIN.into(), read_stdin(), format)
+    pub(super) fn of_stdin() -> Result<Rewrite> {
+        let text = read_stdin();
+        let holds_rules = text.as_deref().is_ok_and(datalog::starts_as_rules);
+        let extension = if holds_rules { datalog::EXTENSION } else { "" };
+        Rewrite::of(format!("{STDIN}{extension}"), text, algal_fmt::format_file)
     }
 
     fn of(
@@ -42,7 +46,7 @@ impl Rewrite {
         format: Formatter,
     ) -> Result<Rewrite> {
         let old = text.map_err(|error| Error::new(ErrorCode::ParseFailed, format!("{name} {error}")))?;
-        match format(&old) {
+        match format(&name, &old) {
             Ok(new) => Ok(Rewrite { name, old, new }),
             Err(error) => Err(refusal(name, old, error)),
         }

@@ -11,7 +11,7 @@ use algal::{Findings, Severity, parallel};
 use algal_analysis::{Questions, Values};
 use algal_compiler::Compiler;
 use algal_contract::{Error, ErrorCode, Value};
-use algal_project::Entry;
+use algal_project::{Entry, Sought};
 use serde::Serialize;
 
 use crate::exit::{Exit, Result, usage};
@@ -96,7 +96,7 @@ impl Args {
         if self.coverage && style == Style::Junit {
             return Err(usage("a junit report has no place for --coverage; use text or json").into());
         }
-        let entries = self.root.entries(&self.paths, "test")?;
+        let entries = self.root.entries(&self.paths, Sought::Source, "test")?;
         let collector = Collector::new(style);
         let files = parallel::map(&entries, &parallel::fresh, |entry, compiler| {
             self.test_file(entry, compiler, &collector)

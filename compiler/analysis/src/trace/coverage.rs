@@ -95,7 +95,7 @@ impl Watch {
         let acts = match &stop.cell.body {
             Body::Model { .. } | Body::Tool { .. } => true,
             Body::Child { target, .. } => matches!(target, lower::Target::File(_)),
-            Body::Input(_) | Body::Expr { .. } | Body::EmptyRecord => false,
+            Body::Input(_) | Body::Expr { .. } | Body::Constant(_) | Body::Query => false,
         };
         self.ran.insert((stop.cell.mark.place.loc(scene.module), acts));
         if acts && stop.cell.mark.offer.is_some() {

@@ -138,8 +138,8 @@ impl Tracer<'_> {
             let parts = match &cell.body {
                 Body::Child { target: Target::File(file), .. } => Some(self.file(*file)),
                 Body::Child { target: Target::Generated(plan), .. } => Some(self.plan(priced.file, plan)),
-                Body::Model { .. } | Body::Tool { .. } => Some(Vec::new()),
-                Body::Input(_) | Body::Expr { .. } | Body::Child { .. } | Body::EmptyRecord => None,
+                Body::Model { .. } | Body::Tool { .. } | Body::Query => Some(Vec::new()),
+                Body::Input(_) | Body::Expr { .. } | Body::Child { .. } | Body::Constant(_) => None,
             };
             match parts {
                 Some(parts) => {
@@ -180,11 +180,14 @@ fn kind<'m>(module: &'m Module, cell: &Cell) -> Option<&'m ExprKind> {
 
 /// "generate", "call draft", "each draft × 3".
 fn construct(module: &Module, cell: &Cell) -> String {
+    if cell.mark.role == Role::Query {
+        return "the query".into();
+    }
     let Some(ExprKind::Effect(effect)) = kind(module, cell) else { return "this expression".into() };
     let times = match &cell.body {
         Body::Child { times, .. } => times.most(),
         Body::Model { attempts, .. } => *attempts,
-        Body::Input(_) | Body::Expr { .. } | Body::Tool { .. } | Body::EmptyRecord => 1,
+        Body::Input(_) | Body::Expr { .. } | Body::Tool { .. } | Body::Constant(_) | Body::Query => 1,
     };
     let what = match (cell.callee(module), cell.mark.role) {
         (Some(callee), Role::Approve) => format!("approve {}", callee.name.text),

@@ -5,6 +5,7 @@ use algal_contract::expr::cost::{BLOCK_BYTES, DECODED_BLOCK_BYTES, SCHEMA_BLOCK_
 use algal_contract::expr::{self, Language, PatternCost};
 use algal_contract::manifest::limits::VALUE_BYTES;
 
+use crate::hir::MOST_ROWS;
 use crate::lower::Wire;
 
 const MAX_TEXT_BYTES: u64 = expr::MAX_TEXT_BYTES as u64;
@@ -42,6 +43,16 @@ pub(super) fn most(program: &Value, wires: &[Wire], language: Language) -> u64 {
     let names = wires.iter().map(|wire| (wire.port.as_str(), input(wire).unwrap_or(Size::PORT))).collect();
     let mut estimate = Estimate { language, names, compiling: 0 };
     (estimate.of(program).0 + estimate.compiling).min(language.runtime_fuel())
+}
+
+/// The most fuel of the cell that makes records of a query's rows. [`most`] would allow for a row at every other byte.
+pub(super) fn most_for_rows(program: &Value, wires: &[Wire]) -> u64 {
+    let result = Size { nodes: 1 + MOST_ROWS, ..Size::SCALAR };
+    let names = wires.iter().map(|wire| (wire.port.as_str(), result)).collect();
+    // Holding the atoms costs at most the blocks of the result that they come from, and one more a row for rounding.
+    Estimate { language: Language::Extended, names, compiling: 0 }.of(program).0
+        + Size::PORT.blocks()
+        + MOST_ROWS
 }
 
 fn call(program: &Value) -> Option<(&str, &[Value])> {
@@ -300,6 +311,7 @@ fn extended_charge(operator: &str, operands: &[Size]) -> (u64, Size) {
             (together.blocks() + first.bytes + replaced.blocks(), replaced)
         }
         "toText" => (first.weight(), text(2 * first.bytes + 2)),
+        "digest" => (first.weight(), text(r#""sha256:""#.len() as u64 + 64)),
         "toNumber" => (decoding, Size::SCALAR),
         // `1e20` is written back as 21 digits.
         "parseJson" => (decoding + first.bytes, Size { bytes: 6 * first.bytes, nodes: first.bytes }),

@@ -17,7 +17,7 @@ use algal_contract::tariff;
 
 use crate::db::{Db, File};
 use crate::hir::{self, Budget, BudgetKey};
-use crate::lower::{self, Body, Cell, Plan, Target};
+use crate::lower::{self, Body, Cell, Plan, Role, Target};
 
 /// What a program, or one of its cells, amounts to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -107,8 +107,16 @@ impl<'db> Meter<'db> {
         let own = |agent_calls, work| Bounds { agent_calls, depth: 0, steps: 1, work: tariff::CELL + work };
         let between = |least, most| Summary { least, most, ..Summary::default() };
         match &cell.body {
-            Body::Input(_) | Body::EmptyRecord => between(own(0, 0), own(0, 0)),
+            Body::Input(_) | Body::Constant(_) => between(own(0, 0), own(0, 0)),
+            Body::Query => {
+                let function = lower::query_function();
+                between(own(0, function.cost), own(0, function.most_cost()))
+            }
             Body::Tool { .. } => between(own(0, 0), own(0, tariff::MOST_TOOL_CALL)),
+            &Body::Expr { ref program, language, .. } if cell.mark.role == Role::QueryRows => between(
+                own(0, fuel::least(program, language)),
+                own(0, fuel::most_for_rows(program, &cell.wires)),
+            ),
             &Body::Expr { ref program, language, .. } => {
                 let most = |language| fuel::most(program, &cell.wires, language);
                 let may_repeat = self.gives_extended_room && language == Language::Shared;

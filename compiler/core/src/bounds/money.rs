@@ -116,7 +116,8 @@ impl<'a> Pricer<'a> {
             | Body::Input(_)
             | Body::Expr { .. }
             | Body::Tool { .. }
-            | Body::EmptyRecord => 0,
+            | Body::Constant(_)
+            | Body::Query => 0,
         }
     }
 

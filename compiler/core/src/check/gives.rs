@@ -39,6 +39,7 @@ pub(super) fn given(function: &Function, arguments: &[Type]) -> Type {
         ("floor" | "ceil" | "round", _) => Type::Number(first.span().rounded()),
         ("sum", _) => Type::Number(item(first).span().times(first.length())),
         ("days_between", _) => Type::Number(Span::INTEGER),
+        ("digest_of", _) => Type::Text(Wording::Format(Format::Digest)),
         ("add_days", _) => Type::Text(Wording::Format(Format::Date)),
         ("slice", [_, start, end]) if start.span().min >= 0.0 && end.span().min >= 0.0 => {
             Type::sized_text(all.cut(0.0, (end.span().max - start.span().min).max(0.0)))

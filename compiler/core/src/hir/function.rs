@@ -70,6 +70,7 @@ functions! {
     join = join(parts: List, separator: Text) -> Text "The texts of a list, with the separator between them."
     split = split(value: Text, separator: Text) -> Texts "The pieces between separators, empty ones included."
     to_text = toText(value: Any) -> Text "The value as canonical JSON, so a text comes out in quotes."
+    digest_of = digest(value: Any) -> Text "The SHA-256 digest of the value as canonical JSON."
     starts_with = starts(value: Text, prefix: Text) -> Boolean "Whether the text starts with the prefix."
     ends_with = ends(value: Text, suffix: Text) -> Boolean "Whether the text ends with the suffix."
     has = has(record: Record, field: Text) -> Boolean "Whether the record has the field, even as `null`."

@@ -8,6 +8,7 @@ mod build;
 mod expr;
 mod function;
 mod item;
+mod rules;
 mod scope;
 mod spans;
 pub mod test;
@@ -27,6 +28,7 @@ pub(crate) use build::REFERENCE_COUNT;
 pub use expr::*;
 pub use function::{FUNCTIONS, Function, Gives};
 pub use item::*;
+pub use rules::{FACTS, MOST_ROWS, Query, RESULT, ROWS};
 pub use scope::Scope;
 pub use spans::Spans;
 pub use walk::Held;
@@ -35,14 +37,19 @@ use crate::db::{Db, File};
 use crate::diagnostic::Finding;
 use crate::types::Declared;
 
-/// The tree, for the few things that need it after the module is built.
+/// The tree, for the few things that need it after the module is built. That of a file of rules is empty of nodes.
 #[salsa::tracked]
 pub fn parse(db: &dyn Db, file: File) -> algal_syntax::Parse {
-    algal_syntax::parse(file.text(db))
+    let read = if file.holds_rules(db) { algal_syntax::unparsed } else { algal_syntax::parse };
+    read(file.text(db))
 }
 
 #[salsa::tracked(no_eq)]
 fn built(db: &dyn Db, file: File) -> (Arc<Module>, Spans, Vec<SyntaxError>) {
+    if file.holds_rules(db) {
+        let (module, spans) = rules::module(file, crate::rules::reading(db, file));
+        return (Arc::new(module), spans, Vec::new());
+    }
     // Not `parse`: keeping every tree would take a third of a compilation's memory.
     let parse = algal_syntax::parse(file.text(db));
     let (module, spans) = build::module(db, file, &parse, Purpose::Compiling);
@@ -77,6 +84,8 @@ pub struct Module {
     /// The functions that it declares.
     pub functions: Vec<FunctionItem>,
     pub program: Option<Program>,
+    /// In a file of rules that has no error, what its program computes.
+    pub query: Option<Query>,
     pub tests: Option<Box<test::Tests>>,
     pub exprs: Vec<Expr>,
     pub bindings: Vec<Binding>,

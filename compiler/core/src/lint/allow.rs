@@ -1,12 +1,13 @@
 //! `// algal: allow(CODE, …)`, which silences lints at one place.
 
+use algal_datalog::tree::Clause;
 use algal_syntax::{SyntaxKind, SyntaxToken};
 use text_size::{TextRange, TextSize};
 
 use crate::db::{Db, File};
 use crate::diagnostic::words::nearest;
 use crate::diagnostic::{ALLOW_MARKER, Code, Diagnostic, Location};
-use crate::hir;
+use crate::{hir, rules};
 
 /// Drops the lints that comments allow, and adds one for each name in such a comment that is no lint.
 pub(super) fn apply(db: &dyn Db, file: File, lints: &mut Vec<Diagnostic>) {
@@ -14,24 +15,44 @@ pub(super) fn apply(db: &dyn Db, file: File, lints: &mut Vec<Diagnostic>) {
     if !text.contains(ALLOW_MARKER) {
         return;
     }
-    let tokens = hir::parse(db, file).syntax().descendants_with_tokens().filter_map(|part| part.into_token());
-    for comment in tokens.filter(|token| token.kind() == SyntaxKind::LineComment) {
-        for name in allowed(comment.text()) {
+    for (range, reach) in comments(db, file) {
+        for name in allowed(&text[range]) {
             if let Some(code) = Code::parse(name).filter(|code| code.can_be_allowed()) {
-                let reach = reach(text, &comment);
                 lints.retain(|lint| lint.code != code || !reach.contains(lint.location.range.start()));
                 continue;
             }
-            let offset = TextSize::new((name.as_ptr().addr() - comment.text().as_ptr().addr()) as u32);
-            let range = TextRange::at(comment.text_range().start() + offset, TextSize::of(name));
+            let offset = TextSize::new((name.as_ptr().addr() - text.as_ptr().addr()) as u32);
+            let range = TextRange::at(offset, TextSize::of(name));
             lints.push(unknown(name, Location { source: file.key(db).clone(), range }));
         }
     }
 }
 
+/// Each comment that has the marker, with the text that it speaks of.
+fn comments(db: &dyn Db, file: File) -> Vec<(TextRange, TextRange)> {
+    let text = file.text(db);
+    let is_marked = |range: &TextRange| text[*range].contains(ALLOW_MARKER);
+    if file.holds_rules(db) {
+        let reading = rules::reading(db, file);
+        let marked = reading.comments.iter().copied().filter(is_marked);
+        return marked.map(|range| (range, reach_in_rules(text, range, &reading.clauses))).collect();
+    }
+    let tokens = hir::parse(db, file).syntax().descendants_with_tokens().filter_map(|part| part.into_token());
+    let marked =
+        tokens.filter(|token| token.kind() == SyntaxKind::LineComment && is_marked(&token.text_range()));
+    marked.map(|comment| (comment.text_range(), reach(text, &comment))).collect()
+}
+
+/// The line that the comment ends or, if it stands alone, the clause that it is in or before.
+fn reach_in_rules(text: &str, comment: TextRange, clauses: &[Clause]) -> TextRange {
+    let own = line(text, comment.start());
+    let next = clauses.iter().map(|clause| clause.range).find(|clause| clause.end() > comment.end());
+    next.filter(|_| text[own].trim_start().starts_with('%')).unwrap_or(own)
+}
+
 fn allowed(comment: &str) -> impl Iterator<Item = &str> {
     let names = || {
-        let request = comment.trim_start_matches('/').trim_start().strip_prefix(ALLOW_MARKER)?;
+        let request = comment.trim_start_matches(['/', '%']).trim_start().strip_prefix(ALLOW_MARKER)?;
         Some(request.trim_start().strip_prefix("allow(")?.split_once(')')?.0)
     };
     names().into_iter().flat_map(|names| names.split(',')).map(str::trim).filter(|name| !name.is_empty())

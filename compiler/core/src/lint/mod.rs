@@ -8,16 +8,19 @@ mod constant;
 mod digits;
 mod unused;
 
-use crate::check;
 use crate::db::{Db, File};
 use crate::diagnostic::{Diagnostic, Finding, Level, Severity};
 use crate::settings::Settings;
+use crate::{check, rules};
 
 /// The lints of a file that has no errors. `priced` says that its imports have none either, so its bounds are right.
 pub(crate) fn of_file(db: &dyn Db, file: File, priced: bool, settings: &Settings) -> Vec<Diagnostic> {
     // Nobody can act on a remark about the library, whatever levels a project sets.
     if algal_stdlib::is_key(file.key(db)) {
         return Vec::new();
+    }
+    if file.holds_rules(db) {
+        return at_their_levels(db, file, rules::diagnostics(db, file, Severity::Warning), settings);
     }
     let costs = if priced { budget::budget_lints(db, file) } else { &[] };
     let findings = local_lints(db, file)
@@ -31,7 +34,7 @@ pub(crate) fn of_file(db: &dyn Db, file: File, priced: bool, settings: &Settings
 
 /// Those that [stop a run](crate::Code::stops_a_run), for a fraction of the work.
 pub(crate) fn stopping_a_run(db: &dyn Db, file: File, settings: &Settings) -> Vec<Diagnostic> {
-    if algal_stdlib::is_key(file.key(db)) {
+    if algal_stdlib::is_key(file.key(db)) || file.holds_rules(db) {
         return Vec::new();
     }
     let grave = safety_lints(db, file)

@@ -16,6 +16,7 @@ mod parameter;
 mod plan;
 mod port;
 mod pure;
+mod query;
 mod steps;
 mod tool;
 
@@ -28,6 +29,7 @@ pub use plan::*;
 pub use port::{PortUse, declared_output};
 pub use pure::{ARM_MARK, WRITTEN_RECORD};
 pub(crate) use pure::{Source, closed_program};
+pub(crate) use query::function as query_function;
 pub(crate) use tool::signature;
 
 use self::dialogue::Request;
@@ -174,7 +176,10 @@ impl Lowering<'_> {
             offer: None,
         };
         self.parameters(program, &Slot { id: "input".into(), title: "parameters".into(), ..slot.clone() });
-        let result = self.block(&program.body, None, |this| this.result(program, &slot));
+        let result = match &self.module.query {
+            Some(query) => self.query(program, query, &slot),
+            None => self.block(&program.body, None, |this| this.result(program, &slot)),
+        };
         self.plan.outputs.push(("result", result));
     }
 

@@ -30,8 +30,13 @@ impl Lowering<'_> {
         }
         // A cell whose every port is empty is skipped, so each gets one that never is.
         let own = Slot { id: "defaults".into(), ..slot.clone() };
-        let cell =
-            self.push(&own, Role::Default, Place::Other(program.header), Body::EmptyRecord, Vec::new());
+        let cell = self.push(
+            &own,
+            Role::Default,
+            Place::Other(program.header),
+            Body::Constant(value!({})),
+            Vec::new(),
+        );
         for (parameter, given, default) in optional {
             let name = &self.module[parameter.binding].name;
             let own = Slot {

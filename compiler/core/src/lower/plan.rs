@@ -51,8 +51,10 @@ pub enum Body {
         name: Text,
         declaration: usize,
     },
-    /// A `const` cell that gives `{}`.
-    EmptyRecord,
+    /// A `const` cell, whose port `out` gives this.
+    Constant(Value),
+    /// A `fn` cell that answers a Datalog query.
+    Query,
 }
 
 #[derive(Debug)]
@@ -167,6 +169,11 @@ pub enum Role {
     TurnRecord,
     /// Gives the answer that the loop took, or checks the last one.
     AnswerCheck,
+    /// The program of a file of rules.
+    QueryRules,
+    Query,
+    /// Makes records of the query's rows.
+    QueryRows,
 }
 
 impl Role {
@@ -179,6 +186,7 @@ impl Role {
             | Role::Call
             | Role::Each
             | Role::Assert
+            | Role::Query
             | Role::ToolCall => true,
             Role::Input
             | Role::EffectInput
@@ -204,6 +212,8 @@ impl Role {
             | Role::TurnCheck
             | Role::TurnRecord
             | Role::AnswerCheck
+            | Role::QueryRules
+            | Role::QueryRows
             | Role::ToolResult => false,
         }
     }
@@ -243,6 +253,9 @@ impl Role {
             Role::TurnCheck => "turn-check",
             Role::TurnRecord => "turn-record",
             Role::AnswerCheck => "answer-check",
+            Role::QueryRules => "query-rules",
+            Role::Query => "query",
+            Role::QueryRows => "query-rows",
         }
     }
 }
@@ -309,7 +322,8 @@ impl Plan {
             | Body::Model { .. }
             | Body::Child { .. }
             | Body::Tool { .. }
-            | Body::EmptyRecord => None,
+            | Body::Constant(_)
+            | Body::Query => None,
         });
         std::iter::once(self).chain(generated.flatten()).collect()
     }
@@ -323,7 +337,8 @@ impl Plan {
             | Body::Model { .. }
             | Body::Child { .. }
             | Body::Tool { .. }
-            | Body::EmptyRecord => None,
+            | Body::Constant(_)
+            | Body::Query => None,
         })
     }
 }

@@ -57,7 +57,7 @@ impl Lowering<'_> {
             &own.suffixed("empty"),
             Role::ToolResult,
             Place::Expr(expr),
-            Body::EmptyRecord,
+            Body::Constant(value!({})),
             Vec::new(),
         );
         let mut wires =

@@ -17,7 +17,7 @@ pub fn own_name<'a>(module: &'a Module, cell: &'a Cell) -> Option<&'a Text> {
     match cell.body {
         Body::Model { .. } => Some(&cell.mark.owner),
         Body::Tool { declaration, .. } => Some(&module.tools[declaration].name.text),
-        Body::Input(_) | Body::Expr { .. } | Body::Child { .. } | Body::EmptyRecord => None,
+        Body::Input(_) | Body::Expr { .. } | Body::Child { .. } | Body::Constant(_) | Body::Query => None,
     }
 }
 

@@ -14,7 +14,7 @@ use crate::files;
 use crate::findings::{Findings, LoadError};
 
 impl Program {
-    /// Reads a `.algal` file, a manifest or a bundle, as the commands do and with no host.
+    /// Reads a `.algal` or `.dl` file, a manifest or a bundle, as the commands do and with no host.
     ///
     /// Imports cannot leave `source_root`. Without one, the root is that of the nearest `algal.toml`, or else the
     /// file's own folder.
@@ -22,9 +22,9 @@ impl Program {
         Program::load_under(path, source_root, dialect, None)
     }
 
-    /// Whether a file is taken for source. Only its name counts.
+    /// Whether a file is taken for source, which a `.dl` file of rules is too. Only its name counts.
     pub fn is_source(path: &Path) -> bool {
-        path.extension().is_some_and(|extension| extension == "algal")
+        path.extension().is_some_and(|extension| extension == "algal" || extension == "dl")
     }
 
     /// A manifest or a bundle, as JSON.

@@ -157,6 +157,10 @@ impl<'db> Captioner<'db> {
     /// What an effect asks and is given, what an `assert` requires, a default, or the variants of a `match`.
     pub(super) fn details(&self, cell: &Cell) -> Vec<String> {
         match (cell.mark.role, self.kind(cell)) {
+            (Role::Query, _) => {
+                let rules = self.module.query.iter().flat_map(|query| &query.rules);
+                rules.map(|rule| self.words(*rule)).collect()
+            }
             (Role::Default, _) => {
                 defaulted_port(cell).and_then(|port| self.default(port)).into_iter().collect()
             }
@@ -256,6 +260,7 @@ impl<'db> Captioner<'db> {
 
     fn head(&self, cell: &Cell) -> (Construct, String) {
         let effect = match (cell.mark.role, self.kind(cell)) {
+            (Role::Query, _) => return (Construct::Expression, self.words(cell.mark.place.loc(self.module))),
             (Role::BranchSelector, Some(ExprKind::If { condition, .. })) => {
                 return (Construct::Branch, format!("if {}", self.code(*condition)));
             }
@@ -300,7 +305,9 @@ impl<'db> Captioner<'db> {
     }
 
     fn name(&self, cell: &Cell) -> Option<Text> {
-        let Place::Expr(expr) = cell.mark.place else { return None };
+        let Place::Expr(expr) = cell.mark.place else {
+            return (cell.mark.role == Role::Query).then(|| "return".into());
+        };
         if cell.mark.role == Role::RepeatUntil {
             return Some("until".into());
         }

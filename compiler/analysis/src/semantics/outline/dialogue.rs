@@ -20,7 +20,8 @@ impl Captioner<'_> {
             | Body::Expr { .. }
             | Body::Child { .. }
             | Body::Tool { .. }
-            | Body::EmptyRecord => 0,
+            | Body::Constant(_)
+            | Body::Query => 0,
         }
     }
 

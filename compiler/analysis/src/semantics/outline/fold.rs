@@ -41,7 +41,8 @@ fn flow_of(captioner: &Captioner, plan: &Plan, wanted: fn(&Cell) -> bool) -> Flo
             | Body::Model { .. }
             | Body::Child { .. }
             | Body::Tool { .. }
-            | Body::EmptyRecord => seeds.push(Seed { cell: index, port: None }),
+            | Body::Constant(_)
+            | Body::Query => seeds.push(Seed { cell: index, port: None }),
         }
     }
     Folder { captioner, plan, seeds, mains }.block(None)
@@ -50,7 +51,7 @@ fn flow_of(captioner: &Captioner, plan: &Plan, wanted: fn(&Cell) -> bool) -> Flo
 fn main_cell(plan: &Plan, index: usize) -> usize {
     let cell = &plan.cells[index];
     let served = match cell.mark.role {
-        Role::EffectInput | Role::CallArgument | Role::CallTrigger | Role::RepeatStart => {
+        Role::EffectInput | Role::CallArgument | Role::CallTrigger | Role::RepeatStart | Role::QueryRules => {
             plan.cells.iter().position(|later| later.wires.iter().any(|wire| wire.from.cell == index))
         }
         Role::DecisionCheck
@@ -58,7 +59,7 @@ fn main_cell(plan: &Plan, index: usize) -> usize {
         | Role::EachResults
         | Role::ResultCheck
         | Role::RepeatResult
-        | Role::TryFailure => cell.wires.first().map(|wire| wire.from.cell),
+        | Role::QueryRows | Role::TryFailure => cell.wires.first().map(|wire| wire.from.cell),
         Role::BranchMerge => plan.branches.iter().map(|branch| branch.selector).find(|selector| {
             matches!((plan.cells[*selector].mark.place, cell.mark.place), (Place::Expr(a), Place::Expr(b)) if a == b)
         }),
@@ -69,7 +70,7 @@ fn main_cell(plan: &Plan, index: usize) -> usize {
         }
         // The next cell is the approval or the call.
         Role::ToolArguments => Some(index + 1),
-        Role::Input | Role::Expression | Role::Decide | Role::BranchSelector | Role::Call | Role::Each | Role::Approve | Role::Try | Role::Repeat | Role::RepeatUntil | Role::ToolCall | Role::Tool | Role::Assert | Role::Turns => None,
+        Role::Input | Role::Expression | Role::Decide | Role::BranchSelector | Role::Call | Role::Each | Role::Approve | Role::Try | Role::Repeat | Role::RepeatUntil | Role::ToolCall | Role::Tool | Role::Assert | Role::Turns | Role::Query => None,
     };
     served.map_or(index, |served| main_cell(plan, served))
 }
@@ -214,6 +215,9 @@ impl Folder<'_> {
             | Role::ToolArguments
             | Role::TurnCheck
             | Role::TurnRecord
+            | Role::QueryRules
+            | Role::Query
+            | Role::QueryRows
             | Role::AnswerCheck => return None,
         };
         Some(Part { label: label.into(), is_child: true, flow: flow(self.captioner, plan) })

@@ -44,7 +44,7 @@ impl Namer<'_> {
             (_, PortUse::Arm | PortUse::Turn) => return None,
             (_, PortUse::Numbered) => match cell.mark.role {
                 Role::ToolResult => from.port.clone(),
-                Role::ResultCheck => "value".into(),
+                Role::ResultCheck | Role::QueryRows => "value".into(),
                 // In the condition, the state's name stands for what the round gave.
                 Role::RepeatUntil if from.cell > 0 => {
                     self.captioner.parameter(&plan.cells[0], &"state".into())?.name?
@@ -79,6 +79,8 @@ impl Namer<'_> {
                 | Role::ToolArguments
                 | Role::TurnCheck
                 | Role::TurnRecord
+                | Role::QueryRules
+                | Role::Query
                 | Role::AnswerCheck => self.binding(plan, from)?,
             },
         })
@@ -123,6 +125,9 @@ impl Namer<'_> {
             | Role::ToolCall
             | Role::Tool
             | Role::Assert
+            | Role::QueryRules
+            | Role::Query
+            | Role::QueryRows
             | Role::ToolResult => Some(cell.mark.owner.clone()),
         }
     }

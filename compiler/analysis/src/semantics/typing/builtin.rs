@@ -48,6 +48,7 @@ fn given(function: &Function) -> &'static str {
     match function.gives {
         // `Gives` tells how a value travels, and the checker knows more of these.
         _ if function.name == "to_number" => "number?",
+        _ if function.name == "digest_of" => "digest",
         _ if function.name == "add_days" => "date",
         _ if function.name == "days_between" => "integer",
         _ if function.name == "range" => "[integer]",

@@ -66,6 +66,9 @@ pub(super) fn value(scene: Scene, error: &Error) -> Option<Explanation> {
         | Role::ToolCall
         | Role::Assert
         | Role::Default
+        | Role::QueryRules
+        | Role::Query
+        | Role::QueryRows
         | Role::Tool => of_annotation(scene, written),
     }?;
     let value = scene.evaluation()?.1.result.ok()?;

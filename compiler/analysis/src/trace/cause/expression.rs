@@ -111,6 +111,9 @@ fn written(whole: Node<'_>) -> Option<Node<'_>> {
             | Role::ToolCall
             | Role::Tool
             | Role::Default
+            | Role::QueryRules
+            | Role::Query
+            | Role::QueryRows
             | Role::ToolResult,
             _,
         ) => None,

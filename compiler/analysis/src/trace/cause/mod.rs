@@ -19,6 +19,7 @@ mod misfit;
 mod model;
 mod node;
 mod operand;
+mod query;
 mod skipped;
 mod surroundings;
 mod tool;
@@ -38,7 +39,9 @@ pub(super) fn of_failure(scene: Scene, error: &Error) -> Option<Explanation> {
         Body::Input(_) => declared::parameter(scene, error),
         Body::Child { .. } => declared::argument(scene, error),
         Body::Tool { .. } => tool::failure(scene, error),
-        Body::EmptyRecord => None,
+        Body::Constant(_) => None,
+        Body::Query => query::failure(scene, error),
+        Body::Expr { .. } if cell.mark.role == Role::QueryRows => query::too_large(scene),
         Body::Model { .. } => model::failure(scene, error),
         Body::Expr { .. } if cell.mark.role == Role::DecisionCheck => model::refused_decision(scene),
         Body::Expr { .. } if cell.mark.role == Role::ToolArguments => dialogue::bad_arguments(scene),

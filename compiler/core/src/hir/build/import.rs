@@ -130,10 +130,16 @@ impl Builder<'_> {
 }
 
 fn not_declared(lender: &Module, name: &Name, path: &Name) -> Finding {
+    let holds_rules = sources::is_rules(&path.text);
     let (text, path) = (&name.text, quoted(&path.text));
     let message = format!("{path} declares no record, union, tool or function `{text}`");
     let finding = Finding::new(Code::UnknownImport, name.loc, message);
     let mut passed_on = lender.imports.iter().flat_map(|import| import.names.iter().flatten());
+    if holds_rules {
+        return finding.help(format!(
+            "a file of rules gives one program, which takes no braces: `import {text} from {path}`"
+        ));
+    }
     if lender.program.as_ref().is_some_and(|program| program.name.text == *text) {
         return finding
             .help(format!("that is its program, which takes no braces: `import {text} from {path}`"));

@@ -1,4 +1,4 @@
-//! Between values and their JSON: reading one from a text, and measuring one.
+//! Between values and their JSON: reading one from a text, measuring one and hashing one.
 
 use super::trimmed;
 use crate::expr::call::Call;
@@ -12,6 +12,7 @@ pub(super) const OPERATORS: &[Operator] = &[
     Operator::new("toNumber", Exactly(1), 2, to_number),
     Operator::new("parseJson", Exactly(1), 2, parse_json),
     Operator::new("size", Exactly(1), 2, size),
+    Operator::new("digest", Exactly(1), 2, digest),
 ];
 
 fn to_number(call: &mut Call) -> Outcome {
@@ -36,4 +37,11 @@ fn size(call: &mut Call) -> Outcome {
     let bytes = call.argument::<Value>(0)?.size();
     call.charge(bytes / BLOCK_BYTES)?;
     Ok(bytes.into())
+}
+
+fn digest(call: &mut Call) -> Outcome {
+    let value: Value = call.argument(0)?;
+    call.charge(value.size() / BLOCK_BYTES)?;
+    call.charge(value.measures().nodes as usize)?;
+    Ok(value.digest().into())
 }
