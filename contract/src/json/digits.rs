@@ -77,6 +77,9 @@ fn numbers(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let (mut at, mut in_text) = (0, false);
     iter::from_fn(move || {
         loop {
+            if in_text {
+                at += memchr::memchr2(b'"', b'\\', text.get(at..)?)?;
+            }
             let start = at;
             at += 1;
             match text.get(start)? {

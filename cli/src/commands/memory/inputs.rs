@@ -1,5 +1,6 @@
 //! The snapshot and the program that most of these commands take.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use algal::memory::limits::{Limit, PROGRAM_BYTES, SNAPSHOT_BYTES};
@@ -28,7 +29,9 @@ impl Inputs {
             ))
             .into());
         }
-        let (snapshot, program) = (document::read(&self.snapshot, SNAPSHOT_BYTES)?, self.read_program()?);
+        // The process is about to end, and freeing each fact would be a twentieth of its time.
+        let snapshot = ManuallyDrop::new(document::read(&self.snapshot, SNAPSHOT_BYTES)?);
+        let program = self.read_program()?;
         let answer = Query::from_value(program.clone()).and_then(|query| question(&snapshot, &query));
         // With both in view, the first fault may be another than the program's own.
         Ok(answer.map_err(|error| match memory::validate(&snapshot, &program) {

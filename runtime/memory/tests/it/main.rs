@@ -2,4 +2,5 @@
 
 mod conformance;
 mod context;
+mod naive;
 mod snapshots;
