@@ -28,7 +28,7 @@ mod write;
 use algal_contract::Value;
 use text_size::TextRange;
 
-pub use likeness::{is_in_notation, starts_as_rules};
+pub use likeness::{has_directive, is_in_notation, starts_as_rules};
 pub use problem::{Fix, Problem, ProblemKind};
 pub use program::{Column, PROOF_FIELD, Query};
 pub use write::{write_atom, write_literal, write_relation, write_rule, write_tuple, write_variable};

@@ -1,7 +1,7 @@
 ---@type vim.lsp.Config
 return {
   cmd = { "algalc", "lsp" },
-  filetypes = { "algal" },
+  filetypes = { "algal", "algaldatalog" },
   root_markers = { "algal.toml", ".git" },
   commands = {
     ["algal.runTest"] = function(command, context)

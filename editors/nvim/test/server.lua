@@ -52,6 +52,12 @@ program desk(action: Action) -> text {
 }
 ]]
 
+local RULES = [[
+% What does a change reach?
+affected(S):-changed(hard,T).
+?- affected(S).
+]]
+
 vim.lsp.enable("algal")
 
 ---@return vim.lsp.Client
@@ -249,6 +255,41 @@ return {
       run_lens(client, "algal.runTest", "1 passed")
       vim.cmd("close")
       run_lens(client, "algal.showBounds", "model calls")
+    end,
+  },
+  {
+    "rules are highlighted, checked and formatted",
+    function()
+      t.open({ ["algal.toml"] = "", ["impact.dl"] = RULES }, "impact.dl")
+      attached_client()
+      for text, group in pairs({
+        ["% What"] = "Comment",
+        ["changed"] = "Function",
+        ["T)"] = "Identifier",
+        ["hard"] = "String",
+        ["?-"] = "Keyword",
+      }) do
+        t.go_to(text)
+        local stack = vim.fn.synstack(vim.fn.line("."), vim.fn.col("."))
+        t.equal(vim.api.nvim_get_hl(0, { id = stack[#stack] }).link, group, text)
+      end
+      t.wait_for("a diagnostic", function()
+        return errors()[1] and errors()[1].code == "unsafe-variable"
+      end)
+      t.go_to("T)")
+      t.type("rS")
+      vim.lsp.buf.format({ timeout_ms = t.PATIENCE_MS })
+      t.equal(vim.fn.getline(2), "affected(S) :- changed(hard, S).")
+      t.wait_for("the diagnostic to go", function()
+        return #errors() == 0
+      end)
+    end,
+  },
+  {
+    "another tool's rules are left alone",
+    function()
+      t.open({ ["path.dl"] = ".decl edge(a: symbol, b: symbol)" }, "path.dl")
+      assert(vim.bo.filetype ~= "algaldatalog")
     end,
   },
   {

@@ -26,6 +26,11 @@ export function command(name: string, run: (...values: never[]) => Promise<void>
   return commands.registerCommand(name, (...values: never[]) => run(...values).catch(report));
 }
 
+/** Whether it is a program, or rules that one may import. */
+export function isSource({ languageId }: TextDocument): boolean {
+  return languageId === "algal" || languageId === "algal-datalog";
+}
+
 /** The file that a lens or a menu names, else the one being edited. */
 export function sourceFile(named: string | Uri | undefined): Uri {
   if (named) return typeof named === "string" ? Uri.parse(named) : named;
@@ -37,7 +42,7 @@ export function sourceFile(named: string | Uri | undefined): Uri {
 /** The command line reads from disk, and any edited source may be an import. */
 export async function saveSources(): Promise<void> {
   for (const document of workspace.textDocuments) {
-    if (document.languageId === "algal") await saveIfEdited(document);
+    if (isSource(document)) await saveIfEdited(document);
   }
 }
 

@@ -2,7 +2,7 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { RequestType } from "vscode-languageclient/node";
-import { command, report, sourceFile } from "./command";
+import { isSource, command, report, sourceFile } from "./command";
 import { Follower } from "./follower";
 import type { FromPreview, ToPreview } from "./preview";
 import type { Server } from "./server";
@@ -68,7 +68,7 @@ function open(
     follower,
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
       // Any source file may be one of its imports.
-      if (document.languageId !== "algal") return;
+      if (!isSource(document)) return;
       clearTimeout(timer);
       timer = setTimeout(() => void follower.catchUp(), TYPING_PAUSE_MS);
     }),

@@ -26,9 +26,9 @@ export function registerMoves(server: Server): vscode.Disposable {
 
 async function anyConcernsAlgal(uris: readonly vscode.Uri[]): Promise<boolean> {
   for (const uri of uris.filter(({ scheme }) => scheme === "file")) {
-    if (/(\.algal|\/algal\.toml)$/.test(uri.path)) return true;
+    if (/(\.algal|\.dl|\/algal\.toml)$/.test(uri.path)) return true;
     const { type } = await vscode.workspace.fs.stat(uri);
-    const inside = new vscode.RelativePattern(uri, "**/{*.algal,algal.toml}");
+    const inside = new vscode.RelativePattern(uri, "**/{*.algal,*.dl,algal.toml}");
     if (
       type === vscode.FileType.Directory &&
       (await vscode.workspace.findFiles(inside, null, 1)).length > 0

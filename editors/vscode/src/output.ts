@@ -13,7 +13,7 @@ const ARGUMENTS = new RequestType<{ uri: string }, string[], void>("algal/argume
 /** package.json gives this file name its language. */
 const REPORT = vscode.Uri.from({ scheme: "algal-output", path: "/ALGAL Output" });
 /** A path may hold spaces, so this takes the words before it too. */
-const PLACE = /(.+?\.algal):(\d+)(?::(\d+))?/g;
+const PLACE = /(.+?\.(?:algal|dl)):(\d+)(?::(\d+))?/g;
 
 export class Output implements vscode.Disposable {
   private text = "";

@@ -17,7 +17,7 @@ import {
   ResponseError,
   WillRenameFilesRequest,
 } from "vscode-languageclient/node";
-import { command, report } from "./command";
+import { isSource, command, report } from "./command";
 import { findAlgalc, PATH_SETTING, unusable } from "./executable";
 
 export class Server implements Disposable {
@@ -43,7 +43,7 @@ export class Server implements Disposable {
   }
 
   async wakeFor(documents: readonly TextDocument[]): Promise<void> {
-    if (documents.some(({ languageId }) => languageId === "algal")) await this.wake();
+    if (documents.some(isSource)) await this.wake();
   }
 
   async restart(): Promise<void> {
@@ -106,7 +106,12 @@ export class Server implements Disposable {
       "ALGAL",
       { command: algalc, args: ["lsp"] },
       {
-        documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "algal" })),
+        documentSelector: [
+          { scheme: "file", language: "algal" },
+          { scheme: "untitled", language: "algal" },
+          // The server knows rules by their file's name.
+          { scheme: "file", language: "algal-datalog", pattern: "**/*.dl" },
+        ],
         outputChannel: this.log,
         // `willRename` asks instead, since the client would miss the move that starts it.
         middleware: { workspace: { willRenameFiles: () => Promise.resolve(null) } },

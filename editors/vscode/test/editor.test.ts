@@ -15,6 +15,11 @@ const project = path.join(home, "café post");
 const inProject = (name: string) => path.join(project, name);
 const read = (name: string) => fs.readFileSync(inProject(name), "utf8");
 const original = fs.readFileSync(path.join(EXTENSION, "test/project/main.algal"), "utf8");
+const RULES = `% What does a change reach?
+affected(S):-changed(T).
+affected(S) :- depends_on(S, T, "hard"), affected(T).
+?- affected(S).
+`;
 
 const STEPS: Steps = {
   async "says how to install a missing server"(code) {
@@ -164,6 +169,20 @@ const STEPS: Steps = {
     }
   },
 
+  async "checks, explains and formats Datalog rules"(code) {
+    await code.openFile("impact.dl");
+    await code.page.locator(".statusbar").getByText("ALGAL Datalog").waitFor();
+    await code.editor.locator(".squiggly-error").waitFor();
+    await hover(code, [2, 10], /`?S`? is in this rule's head/);
+    await screenshot(code, "rules");
+    await code.goTo(2, 22);
+    await code.page.keyboard.press("Shift+ArrowRight");
+    await code.page.keyboard.type("S");
+    await code.editor.locator(".squiggly-error").waitFor({ state: "detached" });
+    await code.page.keyboard.press("Control+s");
+    await saved("impact.dl", RULES.replace(":-changed(T)", " :- changed(S)"));
+  },
+
   async "highlights Markdown fences"(code) {
     await code.openFile("notes.md");
     await code.editor.locator("span[class^=mtk]").getByText("generate", { exact: true }).waitFor();
@@ -182,6 +201,7 @@ function writeProject(): void {
     "bad.algal.json": '{"oops": 1, "contract": "algal.organism.v1"}',
     "bad.bundle.json": '{"oops": 1, "contract": "algal.bundle.v1"}',
     "bad.receipt.json": '{"oops": 1, "contract": "algal.run.v1"}',
+    "impact.dl": RULES,
     "notes.md": '```algal\nlet a = generate "Hello" using b\n```\n',
   };
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(inProject(name), text);

@@ -9,9 +9,11 @@ import { EXTENSION, REPOSITORY } from "./repository";
 
 const MARKDOWN = "text.html.markdown";
 const FENCES = "markdown.algal.codeblock";
+const RULES = "source.algal-datalog";
 const grammarFile = (name: string) => readFileSync(path.join(EXTENSION, "syntaxes", name), "utf8");
 const GRAMMARS: Record<string, string> = {
   "source.algal": grammarFile("algal.json"),
+  [RULES]: grammarFile("datalog.json"),
   [FENCES]: grammarFile("markdown.json"),
   [MARKDOWN]: JSON.stringify({ scopeName: MARKDOWN, patterns: [] }),
 };
@@ -179,4 +181,13 @@ test("Markdown fences are highlighted, and end even inside a comment", async () 
   const page =
     "return\n```algal file=a.algal\n«return» /* open\n```\nreturn\n~~~algal\n\n«if»\n~~~\n```algalc\nif\n```";
   await check("keyword", page, MARKDOWN);
+});
+
+test("rules tell relations, variables and atoms apart", async () => {
+  await check("entity.name.function", '«down» :- «needs»(S, db, "up(%"), «up». ?- «down».', RULES);
+  await check("variable", "p(«S», «_», «_Other», aB) :- q(«S»).", RULES);
+  await check("string.unquoted", "p(«db», true, «nullable»).", RULES);
+  await check("constant", "p(«-1.5e3», «null», «true»).", RULES);
+  await check("comment", 'p("%") :- «% q(X).»\nr(X, «% why»\nY).', RULES);
+  assert.ok((await tokenize('p("open, X\n?- p(X).', RULES)).closed);
 });

@@ -52,24 +52,26 @@ impl Analysis {
 
     /// The program's inferred bounds against its budget, and a way to run each test.
     pub fn lenses(&self, key: &str) -> Vec<Lens> {
-        let bounds = self.compiler.budget_use(key).map(|(range, most, declared)| {
-            let title = format!(
-                "at most {} of {} model calls · {} of {} steps · depth {} of {}",
-                most.agent_calls,
-                declared.agent_calls,
-                most.steps,
-                declared.steps,
-                most.depth,
-                declared.depth
-            );
-            let cost = self.compiler.most_cost(key, &self.rates).filter(|_| most.agent_calls > 0);
-            let title = match cost {
-                Some(cost) if cost.whole().is_some() => format!("{title} · {}", cost.money),
-                Some(cost) => format!("{title} · {} and calls with no price", cost.money),
-                None => title,
-            };
-            Lens { range, title, test: None }
-        });
+        let bounds = self.compiler.budget_use(key).filter(|_| !algal_compiler::is_rules(key)).map(
+            |(range, most, declared)| {
+                let title = format!(
+                    "at most {} of {} model calls · {} of {} steps · depth {} of {}",
+                    most.agent_calls,
+                    declared.agent_calls,
+                    most.steps,
+                    declared.steps,
+                    most.depth,
+                    declared.depth
+                );
+                let cost = self.compiler.most_cost(key, &self.rates).filter(|_| most.agent_calls > 0);
+                let title = match cost {
+                    Some(cost) if cost.whole().is_some() => format!("{title} · {}", cost.money),
+                    Some(cost) => format!("{title} · {} and calls with no price", cost.money),
+                    None => title,
+                };
+                Lens { range, title, test: None }
+            },
+        );
         // The library is not on disk, so there is no file to run.
         let tests =
             self.compiler.tests(key).into_iter().filter(|_| !algal_compiler::stdlib::is_key(key)).map(

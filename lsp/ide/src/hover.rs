@@ -18,6 +18,9 @@ pub struct Hover {
 impl Analysis {
     /// The tooltip for the word at `offset`.
     pub fn hover(&self, key: &str, offset: TextSize) -> Option<Hover> {
+        if let Some(rules) = self.rules(key) {
+            return rules.hover(offset);
+        }
         let Description { range, code, doc, remark, source, narrowed_from, cost, costed, sight } =
             self.compiler.describe(key, offset)?;
         let asks = cost.is_some_and(|cost| cost.agent_calls > 0);

@@ -18,6 +18,7 @@ mod moves;
 mod navigation;
 mod receipt;
 mod rename;
+mod rules;
 mod signature;
 mod structure;
 mod symbols;

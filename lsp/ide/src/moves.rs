@@ -4,7 +4,7 @@
 //! naming its file when either leaves the root: that is an error, but never another file of the same name.
 
 use algal_analysis::Questions;
-use algal_compiler::{Edit, TextRange, import_path};
+use algal_compiler::{Edit, TextRange, import_path, is_importable};
 use algal_contract::{Text, Value};
 
 use crate::Analysis;
@@ -23,7 +23,7 @@ impl Analysis {
         let edit = |(range, target): (TextRange, Text)| {
             let new = import_path(&moved(path), &moved(&target));
             // A file that loses its extension is being put aside, and no import could name it.
-            (new != import_path(path, &target) && new.ends_with(".algal"))
+            (new != import_path(path, &target) && is_importable(&new))
                 .then(|| Edit { range, text: Value::from(new).canonical() })
         };
         self.imported_paths(key, path).into_iter().filter_map(edit).collect()

@@ -35,6 +35,9 @@ pub(crate) struct Search {
 impl Analysis {
     /// Where the name at `offset` is declared. An alias and an import's path lead to what is imported.
     pub fn definition(&self, key: &str, offset: TextSize) -> Option<Link> {
+        if let Some(rules) = self.rules(key) {
+            return rules.definition(offset);
+        }
         let Some(found) = self.compiler.names(key)?.at(key, offset) else {
             return self.links(key).into_iter().find(|link| link.origin.contains_inclusive(offset));
         };
@@ -50,6 +53,9 @@ impl Analysis {
 
     /// The uses of the name at `offset` in all files, in order. Those of a declaration include its aliases.
     pub fn references(&self, key: &str, offset: TextSize, with_declaration: bool) -> Vec<Location> {
+        if let Some(rules) = self.rules(key) {
+            return rules.references(offset, with_declaration);
+        }
         let Some(Search { names, found, .. }) = self.search(key, offset) else { return Vec::new() };
         let is_alias = |other: &Occurrence| other.original.is_some() && other.original == found.declaration;
         let is_use =
@@ -62,6 +68,9 @@ impl Analysis {
 
     /// The occurrences in the same file of the name at `offset`, in order.
     pub fn highlights(&self, key: &str, offset: TextSize) -> Vec<Highlight> {
+        if let Some(rules) = self.rules(key) {
+            return rules.highlights(offset);
+        }
         let Some(names) = self.compiler.names(key) else { return Vec::new() };
         let Some(found) = names.at(key, offset) else { return Vec::new() };
         let same = names.in_file(key).iter().filter(|other| other.name == found.name);

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use algal_analysis::{Form, NameKind, Names, Obstacle, Occurrence, Questions};
 use algal_compiler::hir::Offer;
-use algal_compiler::{Compiler, Dialect, Edit, Location, Span, TextRange, TextSize, stdlib};
+use algal_compiler::{Compiler, Dialect, Edit, Location, Span, TextRange, TextSize, is_rules, stdlib};
 use algal_contract::Value;
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::limits::MAX_NAME_LENGTH;
@@ -52,10 +52,17 @@ impl Analysis {
     }
 
     fn renamable(&self, key: &str, offset: TextSize) -> Result<Search, String> {
+        if is_rules(key) {
+            return Err(
+                "the names in a file of rules cannot be renamed: facts and callers use them too".into()
+            );
+        }
         let search = self.search(key, offset).ok_or("there is no name here to rename")?;
         let Search { names, found, .. } = &search;
         let reason = if let Some(used) = names.of(found.name).find(|it| stdlib::is_key(&it.location.source)) {
             format!("it is in the standard library, at {}", self.place(&used.location))
+        } else if let Some(used) = names.of(found.name).find(|it| is_rules(&it.location.source)) {
+            format!("it comes from the query at {}", self.place(&used.location))
         } else if let Some((obstacle, cause)) = names.obstacle(found.name) {
             let place = self.place(cause);
             match obstacle {

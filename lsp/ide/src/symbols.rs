@@ -55,6 +55,9 @@ pub enum SymbolKind {
 impl Analysis {
     /// The outline of a file.
     pub fn symbols(&self, key: &str) -> Vec<Symbol> {
+        if let Some(rules) = self.rules(key) {
+            return rules.symbols();
+        }
         self.compiler.syntax(key).iter().flat_map(|parse| parse.root().items()).flat_map(items).collect()
     }
 

@@ -75,7 +75,12 @@ impl TokenKind {
 impl Analysis {
     /// The tokens of a file, in order.
     pub fn tokens(&self, key: &str) -> Vec<Token> {
-        let Some((parse, names)) = self.compiler.syntax(key).zip(self.compiler.names(key)) else {
+        let Some((parse, names)) = self
+            .compiler
+            .syntax(key)
+            .zip(self.compiler.names(key))
+            .filter(|_| !algal_compiler::is_rules(key))
+        else {
             return Vec::new();
         };
         // In `{ a }` the value comes last, and wins.

@@ -98,7 +98,7 @@ pub(crate) fn watchers() -> Registration {
         id: "algal-files".into(),
         method: "workspace/didChangeWatchedFiles".into(),
         register_options: Some(json!({
-            "watchers": [{ "globPattern": "**/*.algal" }, { "globPattern": "**/algal.toml" }],
+            "watchers": [{ "globPattern": "**/*.algal" }, { "globPattern": "**/*.dl" }, { "globPattern": "**/algal.toml" }],
         })),
     }
 }
@@ -110,6 +110,7 @@ fn workspace() -> WorkspaceServerCapabilities {
     };
     let patterns = [
         ("**/*.algal", FileOperationPatternKind::File),
+        ("**/*.dl", FileOperationPatternKind::File),
         ("**/algal.toml", FileOperationPatternKind::File),
         ("**", FileOperationPatternKind::Folder),
     ];

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::fs;
 
-use algal_compiler::{Code, Compiler, Diagnostic, Location, Severity, TextSize};
+use algal_compiler::{Code, Compiler, Diagnostic, Location, Severity, TextSize, datalog, is_rules};
 use algal_project::{EntryError, OptionsError};
 use tower_lsp_server::ls_types::{
     self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, NumberOrString, Position,
@@ -18,13 +18,14 @@ use crate::publish::Report;
 use crate::view::Scope;
 use crate::workspace::Workspace;
 
-const UNNECESSARY: [Code; 7] = [
+const UNNECESSARY: [Code; 8] = [
     Code::UnusedBinding,
     Code::UnusedEffect,
     Code::UnusedFunction,
     Code::UnusedImport,
     Code::UnusedParameter,
     Code::UnusedRecord,
+    Code::UnusedRule,
     Code::UnusedTool,
 ];
 
@@ -43,8 +44,12 @@ pub(crate) fn update(workspace: &mut Workspace, name: &Name) {
     workspace.board.replace(name, report.unwrap_or_default(), &workspace.documents);
 }
 
-/// The problems of a file and its imports. An excluded file is held to no lint and no ceiling.
+/// The problems of a file and its imports. An excluded file is held to no lint and no ceiling, and another tool's
+/// `.dl` file to nothing.
 pub(crate) fn check(compiler: &Compiler, place: &Place) -> Vec<Diagnostic> {
+    if is_rules(&place.key) && compiler.text(&place.key).is_some_and(|text| datalog::has_directive(&text)) {
+        return Vec::new();
+    }
     let settings = place.settings();
     let is_excluded = |key: &str| place.entry.as_ref().is_some_and(|entry| entry.excludes(key));
     if is_excluded(&place.key) {
@@ -76,7 +81,7 @@ pub(crate) fn convert(scope: &Scope, found: &Diagnostic) -> Option<lsp::Diagnost
 
 /// Whether `algalc check` would find the file in its folder, and then refuse it or leave it out with a warning.
 fn is_broken(compiler: &Compiler, place: &Place) -> bool {
-    compiler.text(&place.key).is_some()
+    compiler.text(&place.key).is_some_and(|text| !is_rules(&place.key) || datalog::is_in_notation(&text))
         && place.entry.as_ref().is_none_or(|entry| {
             !entry.excludes(&place.key) && check(compiler, place).iter().any(Diagnostic::is_error)
         })

@@ -109,7 +109,7 @@ impl Place {
 }
 
 pub(crate) fn is_source(path: &Path) -> bool {
-    path.extension() == Some("algal".as_ref())
+    path.extension().is_some_and(|extension| extension == "algal" || extension == "dl")
 }
 
 /// `path` with the links in its folders resolved, as far as those exist.

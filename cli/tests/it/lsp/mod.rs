@@ -5,6 +5,7 @@ mod diagnostics;
 mod features;
 mod moves;
 mod projects;
+mod rules;
 mod sharing;
 mod survival;
 

@@ -1,6 +1,7 @@
 //! Declarations as they stand in the text.
 
-use algal_compiler::db::Db;
+use algal_compiler::db::{Db, File};
+use algal_compiler::diagnostic::ALLOW_MARKER;
 use algal_compiler::hir;
 use algal_compiler::origin::Origin;
 use algal_syntax::ast::{self, AstNode};
@@ -14,7 +15,19 @@ pub(super) fn declaration(db: &dyn Db, name: Origin) -> Option<SyntaxNode> {
 
 pub(super) fn declaration_in(parse: &Parse, name: TextRange) -> Option<SyntaxNode> {
     let name = Some(name).filter(|name| !name.is_empty())?;
-    parse.syntax().covering_element(name).ancestors().find(|node| node.kind() != K::Name)
+    let declaration = parse.syntax().covering_element(name).ancestors().find(|node| node.kind() != K::Name);
+    // A file of rules has no other node.
+    declaration.filter(|node| node.kind() != K::SourceFile)
+}
+
+/// The comment above a file's program, or at the top of a file of rules.
+pub(super) fn program_doc(db: &dyn Db, file: File) -> Option<String> {
+    if !file.holds_rules(db) {
+        return hir::parse(db, file).root().program()?.doc();
+    }
+    let lines = file.text(db).lines().map_while(|line| line.trim().strip_prefix('%'));
+    let lines: Vec<&str> = lines.map(str::trim).filter(|line| !line.starts_with(ALLOW_MARKER)).collect();
+    Some(lines.join("\n")).filter(|doc| !doc.is_empty())
 }
 
 /// The comment above a declaration.

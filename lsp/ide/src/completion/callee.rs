@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use algal_analysis::typing::{Callable, CallableKind, Slot};
-use algal_compiler::{import_path, stdlib};
+use algal_compiler::{import_path, is_rules, stdlib};
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 
@@ -92,7 +92,8 @@ impl Offers<'_> {
             self.analysis.files.iter().map(|key| key.as_str()).filter(|_| !stdlib::is_key(self.key));
         let library =
             stdlib::PROGRAMS.iter().map(|program| program.key()).filter(|_| self.allows_extensions());
-        let keys = project.chain(library).filter(|key| wanted(key));
+        let keys =
+            project.chain(library).filter(|key| wanted(key) && (self.allows_extensions() || !is_rules(key)));
         keys.filter_map(|key| Some((import_path(self.key, key), self.typing.importable(key)?))).collect()
     }
 

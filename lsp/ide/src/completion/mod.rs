@@ -81,6 +81,9 @@ pub enum CompletionKind {
 impl Analysis {
     /// What can be written at `offset`, best first. The client filters by the word that is being typed.
     pub fn completions(&self, key: &str, offset: TextSize) -> Vec<Completion> {
+        if let Some(rules) = self.rules(key) {
+            return rules.completions(offset);
+        }
         let Some((text, typing)) = self.compiler.text(key).zip(self.compiler.typing(key)) else {
             return Vec::new();
         };

@@ -8,6 +8,7 @@ mod hints;
 mod hover;
 mod navigation;
 mod rename;
+mod rules;
 mod sharing;
 mod signature;
 mod strict;

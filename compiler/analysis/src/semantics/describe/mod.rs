@@ -210,7 +210,7 @@ impl<'db> Reader<'db> {
                 parameters.collect::<Vec<_>>().join(", "),
                 program.result.ty
             ),
-            doc: hir::parse(self.db, self.file).root().program()?.doc(),
+            doc: written::program_doc(self.db, self.file),
             cost: Some(bounds::summary(self.db, self.file).most),
             costed: Some((self.file.key(self.db).clone(), None)),
             ..Description::default()

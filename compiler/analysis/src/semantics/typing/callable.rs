@@ -133,7 +133,7 @@ impl Typing<'_> {
 
     fn program_in(&self, file: File) -> Option<Callable> {
         let name = &hir::module(self.db, file).program.as_ref()?.name.text;
-        let doc = hir::parse(self.db, file).root().program()?.doc();
+        let doc = written::program_doc(self.db, file);
         let program = Callable::new(name, CallableKind::Program, interface::interface(self.db, file), doc);
         Some(program).filter(|_| !name.is_empty())
     }
