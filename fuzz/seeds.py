@@ -32,6 +32,7 @@ def seeds() -> dict[str, list[str]]:
         "source": sources,
         "formatter": sources,
         "server": [f"{text}\0{place}." for text, place in zip(sources, places, strict=True)],
+        "rules": [path.read_text() for path in (REPOSITORY / "examples").rglob("*.dl")],
         "manifest": [json.dumps(run) for run in runs],
         "receipt": [json.dumps(receipt) for receipt in receipts],
         "bundle": [json.dumps(json.loads(text)["program"]) for text in evidence],

@@ -2,6 +2,7 @@
 
 mod documents;
 mod mutate;
+mod rules;
 mod source;
 
 pub use mutate::mutate_json;
@@ -10,10 +11,11 @@ pub use mutate::mutate_json;
 pub type Target = (&'static str, fn(&[u8]), bool);
 
 /// All of them.
-pub const TARGETS: [Target; 8] = [
+pub const TARGETS: [Target; 9] = [
     ("source", source::compile, false),
     ("formatter", source::format, false),
     ("server", source::serve, false),
+    ("rules", rules::read, false),
     ("manifest", documents::manifest, true),
     ("receipt", documents::receipt, true),
     ("bundle", documents::bundle, true),

@@ -46,6 +46,7 @@ mod providers;
 mod receipts;
 #[cfg(unix)]
 mod replacing;
+mod rule_files;
 mod rules;
 mod running;
 #[cfg(unix)]

@@ -3,3 +3,4 @@
 mod corpus;
 mod layout;
 mod properties;
+mod rules;
