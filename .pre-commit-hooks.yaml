@@ -5,19 +5,19 @@
   description: Report errors and lints in ALGAL programs, and hold them to their ceilings.
   entry: algalc check
   language: system
-  files: (\.algal|(^|/)algal\.toml)$
+  files: (\.algal|\.dl|(^|/)algal\.toml)$
   pass_filenames: false
 - id: algalc-fix
   name: algalc check --fix
   description: Apply the fixes that are certain, then check.
   entry: algalc check --fix
   language: system
-  files: (\.algal|(^|/)algal\.toml)$
+  files: (\.algal|\.dl|(^|/)algal\.toml)$
   pass_filenames: false
 - id: algalc-fmt
   name: algalc fmt
   description: Format ALGAL programs, apart from those that the project ignores or excludes.
   entry: algalc fmt
   language: system
-  files: \.algal$
+  files: \.(algal|dl)$
   pass_filenames: false

@@ -210,7 +210,9 @@ fn a_folder_has_its_rules_checked_fixed_and_formatted_and_other_tools_files_pass
     sandbox.run("algalc check --deny-warnings", 1);
     sandbox.write("lib/own.dl", format!("% algal: allow(lone-variable)\n{formatted}"));
     sandbox.run("algalc check --deny-warnings", 0);
-    for (name, text) in foreign {
+    for (name, text) in foreign.into_iter().chain([("prolog.dl", "edge('A',b).\n?-edge(X,Y).\n")]) {
+        sandbox.write(name, text);
+        sandbox.run(&format!("algalc check --fix {name}"), 1);
         sandbox.run(&format!("algalc fmt {name}"), 1);
         assert_eq!(sandbox.read(name), text);
     }

@@ -63,6 +63,10 @@ pub fn read(text: &str) -> Reading {
             Err(problem) => problems.push(*problem),
         }
     }
+    // A text that no fix can mend may be in another tool's notation, where `'a'` is not `"a"`.
+    if problems.iter().any(|problem| problem.fix.is_none()) {
+        problems.iter_mut().filter_map(|problem| problem.fix.as_mut()).for_each(|fix| fix.certain = false);
+    }
     problems.sort_by_key(|problem| problem.range.start());
     problems.truncate(limits::MAX_PROBLEMS);
     Reading { clauses, comments, problems, query }

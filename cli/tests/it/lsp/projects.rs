@@ -31,7 +31,7 @@ fn a_watching_editor_is_heard_at_once() {
     let mut client = Client::with(PROJECT, watching);
     let request = client.take(|message| message["method"] == "client/registerCapability");
     let watchers = &request["params"]["registrations"][0]["registerOptions"]["watchers"];
-    assert_eq!(each(watchers, "/globPattern"), ["**/*.algal", "**/algal.toml"]);
+    assert_eq!(each(watchers, "/globPattern"), ["**/*.algal", "**/*.dl", "**/algal.toml"]);
     client.open(FILE);
     client.expect(FILE, &[]);
     client.sandbox.write(LIB, format!("\n\n{HELPER}"));

@@ -99,7 +99,7 @@ fn read_compiled(path: &Path) -> Result<Program, LoadError> {
         && path.extension().is_none_or(|extension| extension != "json")
     {
         let reason = format!(
-            "this file's name does not end in `.algal`, and as JSON it has an error: {}",
+            "this file's name does not end in `.algal` or `.dl`, and as JSON it has an error: {}",
             error.message
         );
         return Err(Findings::misplaced(path.to_string_lossy().into_owned(), reason).into());
