@@ -17,6 +17,16 @@ fn extended_evaluations() {
     compare_evaluations("expr-ext.jsonl", Language::Extended);
 }
 
+#[test]
+fn digest_hashes_the_canonical_form_and_pays_for_its_size_and_nodes() {
+    let evaluate = |value: Value| {
+        Language::Extended.evaluate(&value!(["digest", ["quote", value]]), &Map::new(), RUNTIME_FUEL)
+    };
+    let small = evaluate(value!({ "b": [1.0], "a": "é" }));
+    assert_eq!(small.result, Ok(algal_contract::Digest::of_bytes(r#"{"a":"é","b":[1]}"#.as_bytes()).into()));
+    assert_eq!(evaluate(value!({ "b": [1, 2], "a": "x".repeat(640) })).fuel, small.fuel + 10 + 1);
+}
+
 fn compare_evaluations(file: &str, language: Language) {
     vectors::compare(file, |case| {
         let env = field(case, "env").as_map().expect("an environment");
@@ -154,6 +164,7 @@ const SIGNATURES: &[(char, &str, &str)] = &[
 /// Those of the extended language, with `d` a date, and the constants `p`attern, `s`chema and s`h`ape.
 const ADDED_SIGNATURES: &[(char, &str, &str)] = &[
     ('t', "unicodeUpper unicodeLower unicodeTrim", "t"),
+    ('t', "digest", "*"),
     ('t', "replace", "ttt"),
     ('t', "slice", "tnn"),
     ('t', "addDays", "dn"),

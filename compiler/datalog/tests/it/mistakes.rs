@@ -49,7 +49,8 @@ fn each_mistake_is_named_where_it_is() {
 
 #[test]
 fn a_limit_may_be_reached_and_not_passed() {
-    let limits: [(usize, fn(usize) -> String); 8] = [
+    type TextWith = fn(usize) -> String;
+    let limits: [(usize, TextWith); 8] = [
         (64, |count| format!("{}?- p.", "p :- q.\n".repeat(count))),
         (8, |count| format!("p :- {}. ?- p.", vec!["q"; count].join(", "))),
         (8, |count| format!("?- p({}).", vec!["a"; count].join(", "))),
