@@ -4,6 +4,7 @@
 //! or mailboxes, whose code reads and writes their tables through a [`Tx`]. It is internal, and may change in any
 //! release; what it stores may not.
 
+mod chain;
 #[cfg(feature = "fault-injection")]
 mod crash;
 mod database;
@@ -18,6 +19,7 @@ mod transaction;
 mod upkeep;
 
 use algal_runtime::durable::failed;
+pub use chain::{Advance, Chain, Link, Ticket};
 pub use database::Database;
 pub use lease::Lease;
 pub use logbook::Logbook;

@@ -32,8 +32,11 @@ pub struct Checked {
 
 impl Processes {
     /// Those that ended in one of these ways at least `age` ago, by name. It changes nothing.
+    ///
+    /// One whose result an application has yet to read is not among them.
     pub fn prunable(&self, ways: &[Ended], age: Duration) -> Result<Vec<Prunable>> {
-        let found = self.stored()?.ended(ways, age)?;
+        let (mut found, awaited) = (self.stored()?.ended(ways, age)?, self.host.store()?.awaited()?);
+        found.retain(|(name, ..)| awaited.iter().all(|it| it != name));
         Ok(found.into_iter().map(|(name, ended, since)| Prunable { name, ended, since }).collect())
     }
 
