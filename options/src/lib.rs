@@ -24,4 +24,5 @@ pub use options::{DEFAULT_STORE, FILE_NAME, Options};
 pub use overrides::Overrides;
 pub use preset::Preset;
 pub use project::{Ceilings, Level, Limits};
+pub use read::read_toml;
 pub use values::Variables;

@@ -24,7 +24,8 @@ pub struct OptionsError {
 pub struct Mistake {
     pub(crate) keys: Vec<String>,
     pub(crate) part: Part,
-    pub(crate) message: String,
+    /// What is wrong.
+    pub message: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -96,7 +96,7 @@ impl Options {
             .map_err(|reason| OptionsError::at(&shown, "", 0, format!("this file {reason}")))?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
         let options: Options =
-            read::toml(text).map_err(|(at, message)| OptionsError::at(&shown, text, at, message))?;
+            read::options(text).map_err(|(at, message)| OptionsError::at(&shown, text, at.start, message))?;
         let origin = Origin { folder: folder.into(), shown, text: text.into() };
         let options = Options { origin: Some(Arc::new(origin)), ..options };
         options.check().map(|()| options)
@@ -115,7 +115,7 @@ impl Options {
     /// Gives a mistake its place in the file or, for an entry that is not in one, the keys that lead to it.
     #[doc(hidden)]
     pub fn locate(&self, mistake: Mistake) -> OptionsError {
-        let found = self.origin.as_ref().and_then(|it| Some((it, read::offset(&it.text, &mistake)?)));
+        let found = self.origin.as_ref().and_then(|it| Some((it, mistake.range(&it.text)?.start)));
         match found {
             Some((origin, at)) => OptionsError::at(&origin.shown, &origin.text, at, mistake.message),
             None => OptionsError::unplaced(format!("{}: {}", mistake.keys.join("."), mistake.message)),

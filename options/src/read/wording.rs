@@ -7,20 +7,16 @@ use crate::project::Limits;
 const TOP_KEYS: [&str; 9] =
     ["source_root", "strict", "exclude", "ceilings", "lints", "executors", "routes", "mcp", "tools"];
 
-/// `is_table` is whether the entry at fault is one.
-pub(super) fn explain(Refusal { keys, index, reason }: Refusal, is_table: bool) -> Mistake {
-    let path: Vec<&str> = keys.iter().map(String::as_str).collect();
+/// For `algal.toml`. `is_table` is whether the entry at fault is one.
+pub(super) fn explain(refusal: Refusal, is_table: bool) -> Mistake {
+    let path: Vec<&str> = refusal.keys.iter().map(String::as_str).collect();
     let key = path.last().copied().unwrap_or_default();
-    let must_be = |what: &str| Mistake {
-        part: index.map_or(Part::Value, Part::Item),
-        ..Mistake::in_key(&path, format!("`{key}` must be {what}"))
-    };
     // A line added at the end of a TOML file lands in its last table, which is easy to miss.
     let stray = |noun, known: &[&str]| match TOP_KEYS.contains(&key) {
         true => Mistake::in_key(&path, format!("`{key}` belongs above the first `[table]` of the file")),
         false => Mistake::in_key(&path, suggest(noun, key, known.iter().copied())),
     };
-    match (&path[..], reason) {
+    match (&path[..], &refusal.reason) {
         ([_], Reason::UnknownKey(_)) if Limits::KEYS.contains(&key) => {
             Mistake::in_key(&path, format!("`{key}` belongs under `[ceilings]`"))
         }
@@ -37,9 +33,26 @@ pub(super) fn explain(Refusal { keys, index, reason }: Refusal, is_table: bool) 
         }
         (["lints", _], _) if TOP_KEYS.contains(&key) => stray("lint", &[]),
         (_, Reason::UnknownKey(known)) => stray("key", known),
-        (_, Reason::Lacks(inner)) => Mistake::in_key(&path, format!("`{key}` needs `{inner}`")),
-        (_, Reason::Expected(what)) => must_be(&what),
-        (["lints", _], Reason::OneOf(_)) => must_be(r#""allow", "warn" or "deny""#),
-        (_, Reason::OneOf(words)) => must_be(&format!("\"{}\"", words.join("\" or \""))),
+        (["lints", _], Reason::OneOf(_)) => {
+            plainly(Refusal { reason: Reason::Expected(r#""allow", "warn" or "deny""#.into()), ..refusal })
+        }
+        _ => plainly(refusal),
+    }
+}
+
+/// For any file.
+pub(super) fn plainly(Refusal { keys, index, reason }: Refusal) -> Mistake {
+    let path: Vec<&str> = keys.iter().map(String::as_str).collect();
+    let key = path.last().copied().unwrap_or_default();
+    let must_be = |what: &str| Mistake {
+        part: index.map_or(Part::Value, Part::Item),
+        ..Mistake::in_key(&path, format!("`{key}` must be {what}"))
+    };
+    match reason {
+        Reason::UnknownKey(known) => Mistake::in_key(&path, suggest("key", key, known.iter().copied())),
+        Reason::Lacks(inner) if path.is_empty() => Mistake::in_key(&path, format!("it needs `{inner}`")),
+        Reason::Lacks(inner) => Mistake::in_key(&path, format!("`{key}` needs `{inner}`")),
+        Reason::Expected(what) => must_be(&what),
+        Reason::OneOf(words) => must_be(&format!("\"{}\"", words.join("\" or \""))),
     }
 }
