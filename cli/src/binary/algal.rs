@@ -95,6 +95,9 @@ enum Command {
     /// Rank candidate programs on cases, and try the winner on those held back
     #[command(after_help = example!("algal foundry foundry.json --responses answers.json --out report.json"))]
     Foundry(foundry::Args),
+    /// Run an application: programs that observe, act on what is proven, and are revised on evidence
+    #[command(after_help = example!("algal app init tasks\n  algal app start tasks\n  algal app run tasks"))]
+    App(app::Args),
     /// Continue a suspended run from its receipt
     #[command(after_help = example!("algal resume receipt.json main.algal --responses responses.json"))]
     Resume(resume::Args),
@@ -199,6 +202,7 @@ impl Command {
             Command::Eval(args) => args.run(store),
             Command::Improve(args) => args.run(store),
             Command::Foundry(args) => args.run(store),
+            Command::App(args) => args.run(dir),
             Command::Resume(args) => args.run(store),
             Command::Verify(args) => args.run(store),
             Command::Replay(args) => args.run(store),

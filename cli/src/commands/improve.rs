@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use algal::store::Database;
 use algal::{Allowance, Error, ErrorCode, Program};
-use algal_foundry::improve::{Budget, Improvement, Lineage, Member, PROPOSER, Stop, Verdict};
+use algal_foundry::improve::{Budget, Improvement, Lineage, Member, Stop, Verdict, default_proposer};
 
 use super::eval::text::{difference, percent};
 use super::eval::{Check, TrialFlags, Trials, load};
@@ -60,7 +60,9 @@ impl Args {
     pub(crate) fn run(self, store: Database) -> Result {
         match self.other {
             Some(Other::Check(check)) => return check.run(&store),
-            Some(Other::Proposer) => return terminal::print_source(PROPOSER).map(|()| Exit::Success),
+            Some(Other::Proposer) => {
+                return terminal::print_source(default_proposer()).map(|()| Exit::Success);
+            }
             None => {}
         }
         let program = load(&self.program.clone().unwrap_or_default(), &self.root)?;
@@ -131,7 +133,7 @@ fn scores(member: &Member) -> String {
     format!("training {train}, validation {validation}")
 }
 
-fn news(lineage: &Lineage) -> String {
+pub(super) fn news(lineage: &Lineage) -> String {
     let Some(round) = lineage.rounds.last() else {
         return format!("original: {}", scores(&lineage.candidates[0]));
     };

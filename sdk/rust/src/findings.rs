@@ -1,6 +1,7 @@
 //! What the compiler says of source, with the files that it points into.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use algal_compiler::{Code, Compiler, Diagnostic, Location, Span};
@@ -36,6 +37,12 @@ impl Findings {
     #[doc(hidden)]
     pub fn new(root: Root, entry: String, compiler: Compiler, diagnostics: Vec<Diagnostic>) -> Findings {
         Findings { root, entry, diagnostics, compiler: Some(Arc::new(Mutex::new(compiler))), lone_text: None }
+    }
+
+    /// For diagnostics whose keys are paths below `folder`, in files that are on the disk.
+    pub fn in_folder(folder: &Path, entry: &str, diagnostics: Vec<Diagnostic>) -> Findings {
+        let root = Root::new(folder);
+        Findings::new(root.clone(), entry.into(), Compiler::new(root), diagnostics)
     }
 
     /// A file with no place under the root has no key, so the error names it as it was typed.

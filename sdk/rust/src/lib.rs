@@ -73,7 +73,10 @@ pub use host::{
 };
 #[cfg(feature = "mcp")]
 pub use import::McpImport;
-pub use program::{Arguments, Field, IntoArguments, Parameter, Program, Signature, Signatures, Spelling};
+pub use program::{
+    Arguments, Field, IntoArguments, Parameter, Program, Signature, Signatures, Spelling, files_in,
+    library_source,
+};
 pub use prompt::Prompt;
 pub use run::{Diagnosis, Problem, Run};
 pub use traces::Traces;
@@ -87,12 +90,14 @@ pub mod options {
         Ceilings, DEFAULT_STORE, Executor, FILE_NAME, Headers, Level, Limits, Overrides, Provider,
         ResponseFormat, Server, Table, Tool, Variables,
     };
+    #[doc(hidden)]
+    pub use algal_options::{Mistake, read_toml, suggest};
 }
 
 /// Where manifests, values and receipts are kept by digest, and slots by name.
 pub mod store {
     pub use algal_runtime::{Cache, DirectoryTransport, MemoryStore, Shelf, Store, Transport, unpack};
-    pub use algal_store::{Database, Freed, Logbook};
+    pub use algal_store::{Advance, Chain, Database, Freed, Lease, Link, Logbook, Ticket};
 }
 
 #[cfg(doctest)]

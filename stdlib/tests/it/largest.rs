@@ -353,3 +353,23 @@ fn every_program_has_a_trial() {
         assert!(include_str!("largest.rs").contains(&call), "{}", program.key());
     }
 }
+
+#[test]
+fn application_policies() {
+    let id = |n: usize| format!("option-{n}");
+    let options = |count| list(count, |n| value!({ "id": id(n), "needed_by": list(n, id), "again": n == 0 }));
+    let (trial, [count]) = Trial::of("application/investigate", "# options");
+    assert_eq!(trial.run(value!({ "options": options(count) })), list(count, |n| id(count - 1 - n)));
+    let (trial, [count]) = Trial::of("application/plan", "# options");
+    assert_eq!(trial.run(value!({ "options": options(count) })), list(count, |n| id((n + 1) % count)));
+    let (trial, [count]) = Trial::of("application/score", "# items");
+    assert_eq!(trial.run(value!({ "result": list(count, row), "expect": list(count, row) })), value!(true));
+}
+
+#[test]
+fn application_propose() {
+    let (trial, [size]) = Trial::of("application/propose", "# bytes of source");
+    let trial = trial.answering(value!({ "reply": format!("```algal\n{}```", bytes(size)) }));
+    let given = value!({ "source": bytes(size), "failures": [], "rejected": "", "problems": [], "round": 1 });
+    assert_eq!(trial.run(given), bytes(size).into());
+}

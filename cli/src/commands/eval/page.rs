@@ -6,7 +6,7 @@ use algal_contract::receipt::EventKind;
 use algal_foundry::eval::{Candidate, Confusion, Report, Trial};
 
 use super::{plot, text};
-use crate::report::page::{escape, frame};
+use crate::report::page::{cells, escape, frame};
 use crate::terminal::count;
 
 /// Of one value. The receipt has all of it.
@@ -59,10 +59,6 @@ pub(super) fn render(report: &Report, store: &Database) -> Result<String> {
         all_cases(report, store)?,
     );
     Ok(frame("ALGAL evaluation", include_str!("page.css"), &body))
-}
-
-fn cells(tag: &str, texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    texts.into_iter().map(|text| format!("<{tag}>{}</{tag}>", escape(text.as_ref()))).collect()
 }
 
 fn matrix(candidate: &Candidate, confusion: &Confusion) -> String {

@@ -100,6 +100,7 @@ codes! {
     UnsupportedLogic = "unsupported-logic": "A rule has negation, a comparison, arithmetic or alternatives.",
     FactInRules = "fact-in-rules": "A file of rules states a fact.",
     QueryCount = "query-count": "A file of rules has no query, or more than one.",
+    InvalidApplication = "invalid-application": "An `application.toml` does not fit the files that it names.",
     OverCeiling = "over-ceiling": "A program's worst case is above a ceiling that the project sets.",
     BoundRose = "bound-rose": "A program's worst case is above the one in the baseline.",
     BudgetAlwaysSpent = "budget-always-spent": "Every run needs more steps or work than the budget allows.",

@@ -2,7 +2,7 @@
 
 use algal::contract::admit::{Callee, Graph, ToolEffect};
 use algal::contract::manifest::{CellKind, Role};
-use algal::process::{Process, ProcessError, ProcessOptions, Processes, Status};
+use algal::process::{Process, ProcessError, ProcessOptions, Status};
 use algal::{Arguments, Error, ErrorCode, Receipt, Result};
 
 use super::{Batch, Ending, Rerun, State};
@@ -39,7 +39,7 @@ pub(super) fn attempt(
             found => found?,
         };
         if !process.has_ended() {
-            return ending(&move_on(&processes, process)?);
+            return ending(&as_left(processes.carry_on(process))?);
         }
         let ended = ending(&process)?;
         if ended.0.stands(Rerun::RetryFailed) {
@@ -48,17 +48,6 @@ pub(super) fn attempt(
         failed = Some(ended);
     }
     unreachable!("some name is free")
-}
-
-fn move_on(processes: &Processes, process: Process) -> Result<Process> {
-    let needs_settling = || {
-        Ok::<_, Error>(process.interruption()?.and_then(|it| it.open).is_some_and(|call| !call.is_repeatable))
-    };
-    match process.status() {
-        _ if process.is_running() || process.question()?.is_some() || needs_settling()? => Ok(process),
-        Status::Uncertain => as_left(processes.recover(process.name(), process.head().digest)),
-        _ => as_left(processes.tick(process.name())),
-    }
 }
 
 /// A dispatch that has left its process uncertain is that row's trouble alone.

@@ -81,7 +81,7 @@ impl Report {
 }
 
 /// Replays every run of a report, and works out every figure again.
-pub(crate) fn verify(host: &Host, document: &Value) -> Result<Checked> {
+pub fn verify(host: &Host, document: &Value) -> Result<Checked> {
     let (report, claimed, mut checked) = sealed::open(document, CONTRACT)?;
     if let Some(found) = recompute(host, report, &mut checked) {
         checked.compare("", &claimed, &algal::report::document(&found));

@@ -1,12 +1,8 @@
 //! What a rewrite must keep, checked before it is ever run.
 
-use std::collections::BTreeSet;
+use algal::{Error, ErrorCode, Findings, Host, LoadError, Program, Result, Run, Severity};
 
-use algal::{
-    Error, ErrorCode, Findings, Host, LoadError, Manifest, Map, Program, Result, Run, Severity, Value,
-};
-
-use super::approvals::Safeguards;
+use super::reach::{Reach, has_same_signature};
 use crate::result;
 
 /// More would only crowd the proposer's context.
@@ -16,7 +12,7 @@ const ALLOWANCE: &str = "algal: allow";
 pub(super) struct Admission<'a> {
     host: Host,
     original: &'a Program,
-    safeguards: Safeguards,
+    reach: Reach,
     max_agent_calls: u64,
 }
 
@@ -59,12 +55,7 @@ impl<'a> Admission<'a> {
         let host = host.without_writes();
         let own = original.manifest().budgets().max_agent_calls;
         let max_agent_calls = max_agent_calls.or(original.call_ceiling()).unwrap_or(own);
-        let admission = Admission {
-            safeguards: Safeguards::of(&host.admit(original)?.0),
-            host,
-            original,
-            max_agent_calls,
-        };
+        let admission = Admission { reach: Reach::of(original)?, host, original, max_agent_calls };
         match admission.problems(original).first() {
             Some(problem) => Err(refuse(format!("mend this before a search: {problem}"))),
             None => Ok(admission),
@@ -86,26 +77,19 @@ impl<'a> Admission<'a> {
 
     fn problems(&self, program: &Program) -> Vec<String> {
         let (original, mut problems) = (self.original, Vec::new());
-        if outline(program) != outline(original) {
+        if !has_same_signature(program, original) {
             problems.push("it has another signature: the name, the parameters and the result's type must stay as they are".into());
         }
-        for tool in program.tools() {
-            if !original
-                .tools()
-                .iter()
-                .any(|it| it.name == tool.name && it.signature.to_value() == tool.signature.to_value())
-            {
-                problems.push(format!("it has a new tool, or declares one anew: `{}`", tool.name));
-            }
-        }
-        let known = routes(original);
-        problems
-            .extend(routes(program).difference(&known).map(|route| format!("it has a new route, {route}")));
+        let reach = match Reach::of(program) {
+            Ok(reach) => reach,
+            Err(error) => return vec![error.message],
+        };
+        problems.extend(reach.gained_since(&self.reach));
         let allowances = |program: &Program| program.sources()[0].1.matches(ALLOWANCE).count();
         if allowances(program) > allowances(original) {
             problems.push("it has a new `allow` comment".into());
         }
-        let calls = program.bounds().map_or(0, |bounds| bounds.agent_calls);
+        let calls = reach.agent_calls;
         if calls > self.max_agent_calls {
             problems.push(format!(
                 "it can make {calls} model calls, which is past the ceiling of {}",
@@ -116,8 +100,8 @@ impl<'a> Admission<'a> {
         if !problems.is_empty() {
             return problems;
         }
-        match self.host.prepare(program).and_then(|_| self.host.admit(program)) {
-            Ok((graph, _)) => problems.extend(Safeguards::of(&graph).lost_since(&self.safeguards)),
+        match self.host.prepare(program) {
+            Ok(_) => problems.extend(reach.lost_since(&self.reach)),
             Err(error) => problems.push(error.message),
         }
         for test in self.host.test(program).into_iter().filter(|test| !test.passed) {
@@ -133,18 +117,4 @@ fn errors(findings: &Findings) -> Vec<String> {
     errors
         .map(|found| found.help.iter().fold(findings.line(found), |line, help| format!("{line}; {help}")))
         .collect()
-}
-
-/// All that a caller relies on. A port's own form has no comments, and shows the class of a capability.
-fn outline(program: &Program) -> impl PartialEq + use<> {
-    let signature = program.signature();
-    let ports: Map = program.parameters().iter().map(|it| (it.name.clone(), it.port.to_value())).collect();
-    let outputs: Vec<Value> = signature.outputs.into_iter().map(|output| output.schema).collect();
-    (signature.name, ports, signature.defaults, signature.result_type, outputs)
-}
-
-fn routes(program: &Program) -> BTreeSet<String> {
-    let documents = program.modules().iter().chain([program.manifest()]).map(Manifest::to_value);
-    let cells = documents.filter_map(|document| Some(document.get("cells")?.as_list()?.to_vec())).flatten();
-    cells.filter_map(|cell| Some(cell.get("route")?.canonical())).collect()
 }

@@ -3,6 +3,7 @@
 mod admission;
 mod approvals;
 mod lineage;
+mod reach;
 mod search;
 mod splits;
 mod verify;
@@ -11,14 +12,17 @@ use algal::{Allowance, Error, ErrorCode, Host, Money, Program, Result, RunOption
 
 use self::admission::Admission;
 pub use self::lineage::{CONTRACT, Lineage, Member, Round, Stop, Verdict};
+pub use self::reach::{Reach, has_same_parameters, has_same_signature};
 use self::search::Search;
 use self::splits::Splits;
-pub(crate) use self::verify::verify;
+pub use self::verify::verify;
 use crate::crew::{Crew, Halt};
 use crate::eval::{Bench, Case, Entrant, Report};
 
 /// The source of the proposer that is used unless another is given.
-pub const PROPOSER: &str = include_str!("propose.algal");
+pub fn default_proposer() -> &'static str {
+    algal::library_source("std/application/propose.algal").expect("it is in the library")
+}
 
 /// What to improve.
 pub struct Improvement<'a> {
@@ -30,7 +34,7 @@ pub struct Improvement<'a> {
     pub cases: &'a [Case],
     /// Without one, a result must equal what is expected.
     pub scorer: Option<&'a Program>,
-    /// In place of [`PROPOSER`].
+    /// In place of [`default_proposer`].
     pub proposer: Option<&'a Program>,
     /// The executor that takes all the proposer's model requests.
     pub proposer_executor: Option<&'a str>,
@@ -71,7 +75,7 @@ impl Improvement<'_> {
         let admission = Admission::new(host, program, self.max_agent_calls)?;
         let bench = Bench::new(host, self.scorer, &splits.cases)?;
         let original = Entrant::new(host, program, None, &splits.cases)?;
-        let built_in = program.sibling("propose.algal", PROPOSER)?;
+        let built_in = program.sibling("propose.algal", default_proposer())?;
         let proposer = Entrant::new(host, self.proposer.unwrap_or(&built_in), self.proposer_executor, &[])?;
         lineage::check_proposer(proposer.prepared.program())?;
 

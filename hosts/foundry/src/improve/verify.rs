@@ -8,7 +8,8 @@ use super::{CONTRACT, Lineage, Member, Verdict};
 use crate::eval::{Case, Replayer, recompute};
 use crate::sealed::{self, Checked};
 
-pub(crate) fn verify(host: &Host, document: &Value) -> Result<Checked> {
+/// Replays every run of a search, and works out every decision again.
+pub fn verify(host: &Host, document: &Value) -> Result<Checked> {
     let (lineage, claimed, mut checked) = sealed::open::<Lineage>(document, CONTRACT)?;
     let splits = Splits::assign(&lineage.cases)?;
     checked.expect(splits.cases == lineage.cases, || "a case has no split of a search".into());

@@ -156,6 +156,11 @@ impl Goal {
         Ok(Goal::from_value(&literal)?)
     }
 
+    /// Its `{relation, terms}`.
+    pub fn to_value(&self) -> Value {
+        self.0.to_value()
+    }
+
     /// Reads `{relation, terms}`.
     ///
     /// # Errors

@@ -45,6 +45,19 @@ impl Processes {
         self.dispatch(self.stored()?.claim(name)?)
     }
 
+    /// Moves a process on as far as it can go with nobody's help: it is recovered or ticked, unless it has ended, is
+    /// running, or waits for a person.
+    pub fn carry_on(&self, process: Process) -> Result<Process, ProcessError> {
+        let is_asking = process.question()?.is_some_and(|it| it.decision.is_none() && !it.has_expired());
+        match process.status() {
+            _ if process.has_ended() || process.is_running() || is_asking || process.needs_settling() => {
+                Ok(process)
+            }
+            Status::Uncertain => self.recover(process.name(), process.head().digest),
+            _ => self.tick(process.name()),
+        }
+    }
+
     /// Finishes a dispatch that was killed. `intent` is the digest of the uncertain head. No call that its journal
     /// shows as completed is repeated, and a write whose fate is unknown blocks it until that is [settled](Self::settle).
     pub fn recover(&self, name: &str, intent: Digest) -> Result<Process, ProcessError> {

@@ -88,7 +88,8 @@ impl Process {
         &self.notes
     }
 
-    pub(super) fn needs_settling(&self) -> bool {
+    /// Whether it stopped at a write whose fate is unknown, and goes on only when someone settles that.
+    pub fn needs_settling(&self) -> bool {
         self.interruption()
             .is_ok_and(|found| found.and_then(|it| it.open).is_some_and(|call| !call.is_repeatable))
     }

@@ -23,6 +23,7 @@ use algal_runtime::{Overlay, Runtime, Shelf, Store};
 
 pub use self::arguments::{Arguments, IntoArguments};
 pub use self::parameter::Parameter;
+pub use self::revision::{files_in, library_source};
 pub(crate) use self::signature::schema as port_schema;
 pub use self::signature::{Field, Signature};
 pub use self::spelling::Spelling;

@@ -1,0 +1,55 @@
+//! From the files of an application to a revision that is ready to run.
+
+mod cases;
+mod check;
+mod definition;
+mod edition;
+mod facts;
+mod rules;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use algal::{Diagnostic, Findings, LoadError, ReadError, Sources};
+
+pub(crate) use self::cases::{Cases, HOLDOUT, VALIDATION};
+pub(crate) use self::definition::{Definition, Entry, Scope};
+pub use self::definition::{FILE_NAME, Policy};
+pub(crate) use self::edition::{Compiled, Edition};
+pub(crate) use self::facts::{Facts, Schema};
+pub(crate) use self::rules::{Row, Rules};
+
+/// The errors of an application whose files are these, all but those in its cases. Keys are paths below its folder.
+pub fn check(files: impl Sources + 'static) -> Vec<Diagnostic> {
+    Edition::compile(WithLibrary(files)).err().unwrap_or_default()
+}
+
+/// The errors of the application in `folder`, those in its cases too.
+pub fn check_folder(folder: &Path) -> Vec<Diagnostic> {
+    diagnose(folder).err().unwrap_or_default()
+}
+
+/// The folder as it is now.
+pub(crate) fn read(folder: &Path) -> Result<(Edition, Cases), LoadError> {
+    diagnose(folder).map_err(|diagnostics| Findings::in_folder(folder, FILE_NAME, diagnostics).into())
+}
+
+/// The text that a revision would have for this file of the folder.
+pub(crate) fn text_in(folder: &Path, key: &str) -> Option<Arc<str>> {
+    let text = WithLibrary(algal::files_in(folder)).read(key).ok()?;
+    Some(text.trim_start_matches('\u{feff}').into())
+}
+
+fn diagnose(folder: &Path) -> Result<(Edition, Cases), Vec<Diagnostic>> {
+    let edition = Edition::compile(WithLibrary(algal::files_in(folder)))?;
+    cases::read(folder, &edition).map(|cases| (edition, cases))
+}
+
+/// A revision holds its own copy of each default, so that it is whole.
+struct WithLibrary<S>(S);
+
+impl<S: Sources> Sources for WithLibrary<S> {
+    fn read(&self, key: &str) -> Result<Arc<str>, ReadError> {
+        algal::library_source(key).map_or_else(|| self.0.read(key), |text| Ok(text.into()))
+    }
+}

@@ -1,0 +1,149 @@
+//! Heads, keys, and the processes that intents become.
+
+use std::time::Duration;
+
+use algal::process::{Ended, Settlement};
+use algal::value;
+use algal_application::account::Progress;
+use algal_application::stored::{Consequence, Kind};
+use algal_application::{FILE_NAME, Operation};
+
+use crate::depot::{Depot, any};
+
+#[test]
+fn a_retry_gives_the_first_result_and_any_other_use_of_its_key_or_head_is_refused() {
+    let depot = Depot::new();
+    let (application, head) = (depot.start().application(), depot.account().head);
+    let keyed = |key: &str| Operation::new(Some(key.into()), Some(head)).unwrap();
+    let first = application.step(&keyed("one")).unwrap().unwrap();
+    depot.run();
+    let (again, reads) = (application.step(&keyed("one")).unwrap().unwrap(), depot.calls("read").len());
+    assert!(again.is_repeat && !first.is_repeat && again.moment.head == first.moment.head);
+    assert!(application.observe(&keyed("one"), &[]).unwrap_err().message.contains("used for another change"));
+    assert!(application.observe(&keyed("two"), &[]).unwrap_err().message.starts_with("stale head"));
+    assert!(application.step(&keyed("two")).unwrap_err().message.starts_with("stale head"));
+    assert!(application.start(&any()).unwrap_err().to_string().contains("already has an application"));
+    assert_eq!(depot.calls("read").len(), reads);
+}
+
+#[test]
+fn observing_again_under_one_key_runs_the_probe_once() {
+    let depot = Depot::running();
+    let observe =
+        || depot.application().observe(&Operation::new(Some("k".into()), None).unwrap(), &["north".into()]);
+    let [first, second] =
+        [observe(), observe()].map(|it| Vec::from_iter(it.unwrap().iter().map(|it| it.moment.head)));
+    assert_eq!((first.len(), &first, depot.calls("read north").len()), (2, &second, 2));
+}
+
+#[test]
+fn work_that_has_not_begun_is_dropped_when_its_premise_goes_stale() {
+    let depot = Depot::new();
+    depot.start();
+    while depot.account().work.iter().any(|work| work.intent.name != "ship") {
+        depot.step();
+    }
+    assert_eq!(depot.account().work.len(), 1);
+    let consequences = depot.write("north.txt", "jam").run();
+    assert!(consequences.iter().any(|it| matches!(it, Consequence::Dropped { name, .. } if name == "ship")));
+    assert_eq!(depot.calls("send"), ["jam"]);
+}
+
+#[test]
+fn a_row_is_acted_on_once_until_it_has_gone_and_come_back() {
+    let depot = Depot::running();
+    depot.write("north.txt", "jam tea").run();
+    assert_eq!(depot.calls("send"), ["tea", "jam"]);
+    // A list that cannot be read does not show that a row has gone.
+    depot.remove("north.txt").run();
+    depot.write("north.txt", "tea").run();
+    depot.write("north.txt", "tea jam").run();
+    assert_eq!(depot.calls("send"), ["tea", "jam", "jam"]);
+}
+
+#[test]
+fn a_write_that_failed_is_repeated_only_when_someone_says_so() {
+    let depot = Depot::new();
+    depot.edit(FILE_NAME, "program = \"ship.algal\"", "program = \"ship.algal\"\nscopes = [\"south\"]");
+    depot.write("down", "refuses").start().run();
+    depot.remove("down").write("south.txt", " ").run();
+    assert_eq!(depot.calls("send"), ["tea"]);
+    assert!(depot.account().records.iter().any(|held| held.record.kind == Kind::Failure));
+    depot.application().retry(&any(), "ship").unwrap();
+    depot.run();
+    depot.write("south.txt", "  ").run();
+    assert_eq!(depot.calls("send").len(), 3, "once for the retry, and once for its scope");
+}
+
+#[test]
+fn an_uncertain_write_stays_so_through_an_activation_and_a_rollback() {
+    let depot = Depot::new();
+    depot.write("down", "").start().run();
+    depot.remove("down").mend().adopt();
+    depot.run();
+    depot.application().roll_back(&any()).unwrap();
+    depot.run();
+    let work = depot.account().work.remove(0);
+    assert_eq!((work.progress, depot.calls("send").len()), (Progress::Uncertain, 1));
+    let done = Settlement::Done(value!({ "ok": true }));
+    depot.host.processes().settle(&work.intent.process, None, done).unwrap();
+    depot.run();
+    assert_eq!((depot.account().work.len(), depot.calls("send").len()), (0, 1));
+    depot.assert_verifies();
+}
+
+#[test]
+fn a_process_keeps_its_revision_and_its_result_says_so() {
+    let depot = Depot::asking();
+    let old = depot.account().revision;
+    depot.mend().adopt();
+    depot.run();
+    let work = depot.account().work.remove(0);
+    assert_eq!((work.progress, work.intent.revision, work.is_wanted), (Progress::Asking, old, false));
+    depot.approve_all();
+    assert!(depot.run().contains(&Consequence::Outlived { name: "ship".into(), revision: old }));
+    assert_eq!(depot.calls("send"), ["tea"]);
+    depot.assert_verifies();
+}
+
+#[test]
+fn an_old_probes_result_is_set_aside() {
+    let depot = Depot::new();
+    depot.edit("look.algal", "calls: 0", "calls: 1");
+    depot
+        .edit(
+            "look.algal",
+            "let page",
+            "let yes = approve \"Look?\" using file\nassert yes else \"No.\"\nlet page",
+        )
+        .start()
+        .run();
+    depot.mend().adopt();
+    depot.approve_all();
+    let consequences = depot.run();
+    assert_eq!(consequences.iter().filter(|it| matches!(it, Consequence::SetAside { .. })).count(), 3);
+    assert!(depot.account().records.is_empty());
+    depot.assert_verifies();
+}
+
+#[test]
+fn a_result_that_has_not_been_published_cannot_be_pruned() {
+    let depot = Depot::asking();
+    depot.approve_all();
+    let (processes, name) = (depot.host.processes(), depot.account().work.remove(0).intent.process);
+    let prunable = || processes.prunable(&[Ended::Complete], Duration::ZERO).unwrap();
+    assert_eq!(prunable().len(), 3);
+    depot.run();
+    assert!(prunable().iter().any(|it| it.name == name));
+    processes.prune(&prunable()).unwrap();
+    depot.assert_verifies();
+}
+
+#[test]
+fn the_folder_can_be_broken_while_the_application_runs_but_not_be_another() {
+    let depot = Depot::running();
+    depot.write(FILE_NAME, "name = ").remove("ship.algal").write("north.txt", "jam").run();
+    assert_eq!(depot.calls("send"), ["tea", "jam"]);
+    depot.write(FILE_NAME, &crate::depot::DEFINITION.replace("depot", "other"));
+    assert!(depot.application().step(&any()).unwrap_err().message.contains("holds the application `depot`"));
+}
