@@ -1,7 +1,8 @@
 //! `algalc lsp`: the language server.
 
+use algal_application::{FILE_NAME, check, is_definition};
 use algal_contract::{Error, ErrorCode};
-use algal_lsp::Ending;
+use algal_lsp::{ApplicationRules, Ending};
 
 use crate::exit::{Exit, Result};
 
@@ -14,7 +15,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result {
-        let ending = algal_lsp::serve()
+        let ending = algal_lsp::serve(ApplicationRules { file_name: FILE_NAME, is_definition, check })
             .map_err(|error| Error::new(ErrorCode::IoFailed, format!("cannot start the server: {error}")))?;
         Ok(Exit::answer(ending == Ending::Orderly))
     }

@@ -65,18 +65,25 @@ pub(crate) fn check(compiler: &Compiler, place: &Place) -> Vec<Diagnostic> {
 }
 
 pub(crate) fn convert(scope: &Scope, found: &Diagnostic) -> Option<lsp::Diagnostic> {
+    let labels = found.labels.iter().filter_map(|label| related(scope, &label.location, &label.message));
+    Some(lsp::Diagnostic {
+        related_information: Some(labels.collect::<Vec<_>>()).filter(|labels| !labels.is_empty()),
+        ..placed(found, scope.location(&found.location)?.range)
+    })
+}
+
+/// All of it but its labels.
+pub(crate) fn placed(found: &Diagnostic, range: Range) -> lsp::Diagnostic {
     let severity = match found.severity {
         Severity::Error => DiagnosticSeverity::ERROR,
         Severity::Warning => DiagnosticSeverity::WARNING,
     };
     let help = found.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
-    let labels = found.labels.iter().filter_map(|label| related(scope, &label.location, &label.message));
-    Some(lsp::Diagnostic {
+    lsp::Diagnostic {
         code: Some(NumberOrString::String(found.code.as_str().into())),
-        related_information: Some(labels.collect::<Vec<_>>()).filter(|labels| !labels.is_empty()),
         tags: UNNECESSARY.contains(&found.code).then(|| vec![DiagnosticTag::UNNECESSARY]),
-        ..plain(scope.location(&found.location)?.range, severity, format!("{}{help}", found.message))
-    })
+        ..plain(range, severity, format!("{}{help}", found.message))
+    }
 }
 
 /// Whether `algalc check` would find the file in its folder, and then refuse it or leave it out with a warning.

@@ -3,6 +3,7 @@
 //! It does not know what source text means. Each feature is a function of `algal-ide`; this crate finds the project
 //! to ask, and turns positions into offsets and back. It serves `algalc` alone, and its API may change.
 
+mod applications;
 mod capabilities;
 mod diagnostics;
 mod disk;
@@ -26,6 +27,7 @@ use std::{io, thread};
 
 use tower_lsp_server::LspService;
 
+pub use crate::applications::{Files, Rules as ApplicationRules};
 use crate::server::Backend;
 use crate::transport::Output;
 use crate::worker::Worker;
@@ -43,10 +45,11 @@ pub enum Ending {
 }
 
 /// Serves one editor on standard input and output, until it sends `exit` or closes the input.
-pub fn serve() -> io::Result<Ending> {
+pub fn serve(applications: ApplicationRules) -> io::Result<Ending> {
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
     let (news, outbox) = tokio::sync::mpsc::unbounded_channel();
     let worker = Worker::start(news)?;
+    worker.tell(move |workspace| workspace.applications.rules = Some(applications));
     let builder = LspService::build(|client| {
         runtime.spawn(publish::deliver(outbox, client.clone()));
         Backend::new(client, worker)

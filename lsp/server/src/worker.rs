@@ -11,9 +11,9 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::{Error, Result};
 
-use crate::diagnostics;
 use crate::publish::{Board, News};
 use crate::workspace::Workspace;
+use crate::{applications, diagnostics};
 
 /// As much as the command line has, so that no file compiles there and overflows here.
 const STACK_BYTES: usize = 16 << 20;
@@ -65,6 +65,8 @@ fn work(workspace: &mut Workspace, jobs: &Receiver<Job>) {
             _ = guard(workspace, |workspace| diagnostics::update(workspace, &name));
         } else if mem::take(&mut workspace.has_stale_hints) {
             workspace.board.refresh_hints(&workspace.editor);
+        } else if mem::take(&mut workspace.applications.is_due) {
+            _ = guard(workspace, applications::update);
         } else if let Some(patience) = next_poll.checked_duration_since(Instant::now()) {
             match jobs.recv_timeout(patience) {
                 Ok(job) => _ = guard(workspace, job),
@@ -73,6 +75,8 @@ fn work(workspace: &mut Workspace, jobs: &Receiver<Job>) {
             }
         } else {
             _ = guard(workspace, Workspace::catch_up);
+            // An edit to source waits for this, so that typing there is never slowed.
+            workspace.applications.is_due = true;
             next_poll = Instant::now() + POLL;
         }
     }

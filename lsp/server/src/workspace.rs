@@ -11,6 +11,7 @@ use tower_lsp_server::ls_types::{
     DidChangeTextDocumentParams, TextDocumentItem, Uri, WorkspaceFoldersChangeEvent,
 };
 
+use crate::applications::Applications;
 use crate::capabilities::Editor;
 use crate::disk::Listing;
 use crate::lines::Lines;
@@ -26,6 +27,7 @@ pub(crate) struct Workspace {
     pub(crate) documents: BTreeMap<Name, Document>,
     /// Files that a move or a deletion may have broken. They are checked while closed too, until they are sound.
     pub(crate) suspects: BTreeMap<Name, Place>,
+    pub(crate) applications: Applications,
     pub(crate) board: Board,
     /// The documents and suspects whose diagnostics may be out of date, the most urgent first.
     pub(crate) unchecked: VecDeque<Name>,
@@ -50,6 +52,7 @@ impl Workspace {
             folders: Vec::new(),
             documents: BTreeMap::new(),
             suspects: BTreeMap::new(),
+            applications: Applications::default(),
             board,
             unchecked: VecDeque::new(),
             has_stale_hints: false,
@@ -64,6 +67,11 @@ impl Workspace {
         if name.path().is_some_and(|path| path.ends_with(CONFIG_FILE)) {
             return;
         }
+        if let Some(path) = self.applications.definition(&name) {
+            self.applications.definitions.insert(path, (uri, Lines::new(text.into(), self.editor.encoding)));
+            self.applications.is_due = true;
+            return;
+        }
         let place = Place::find(&name, &self.folders, &mut Locator::new(None));
         let lines = Rc::new(Lines::new(text.into(), self.editor.encoding));
         self.add_project(&place.home, &name);
@@ -73,6 +81,15 @@ impl Workspace {
 
     pub(crate) fn change(&mut self, params: DidChangeTextDocumentParams) {
         let name = Name::of(&params.text_document.uri);
+        if let Some((_, lines)) =
+            self.applications.definition(&name).and_then(|path| self.applications.definitions.get_mut(&path))
+        {
+            params
+                .content_changes
+                .iter()
+                .for_each(|change| *lines = lines.changed(change.range, &change.text));
+            self.applications.is_due = true;
+        }
         let Some(document) = self.documents.get_mut(&name) else { return };
         for change in params.content_changes {
             document.lines = Rc::new(document.lines.changed(change.range, &change.text));
@@ -83,6 +100,7 @@ impl Workspace {
 
     pub(crate) fn close(&mut self, uri: &Uri) {
         let name = Name::of(uri);
+        self.applications.definition(&name).and_then(|path| self.applications.definitions.remove(&path));
         let Some(document) = self.documents.remove(&name) else { return };
         self.unchecked.retain(|other| *other != name);
         self.board.replace(&name, BTreeMap::new(), &self.documents);
@@ -140,7 +158,8 @@ impl Workspace {
 
     /// A file to answer a request about, which need not be open. `None` if it has no text.
     pub(crate) fn view(&mut self, uri: &Uri, reach: Reach) -> Option<View<'_>> {
-        let place = self.place(&Name::of(uri));
+        let name = Some(Name::of(uri)).filter(|name| self.applications.definition(name).is_none())?;
+        let place = self.place(&name);
         match place.real_name() {
             Some(real @ Name::Path(_)) if reach == Reach::Everything => self.widest_view(place, &real),
             _ => self.scope(&place.home, reach)?.view(place),

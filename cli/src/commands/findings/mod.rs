@@ -1,5 +1,6 @@
 //! `algalc check`. Here errors in source are the answer; for `algal check` they are a failure to give one.
 
+mod applications;
 mod fix;
 mod summary;
 mod watch;
@@ -21,7 +22,7 @@ use algal::parallel::{self, Compilers, fresh};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Files to check, and folders to search for .algal and .dl files
+    /// Files to check, and folders to search for .algal and .dl files and for applications
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -66,6 +67,7 @@ struct Plan {
     sources: Discovery,
     /// Manifests and bundles that were named.
     compiled: Vec<Checked>,
+    applications: Vec<applications::Application>,
     baseline: Option<Baseline>,
 }
 
@@ -86,9 +88,13 @@ impl Args {
 
     fn plan(&self) -> Result<Plan> {
         let is_compiled = |path: &PathBuf| !Program::is_source(path) && path.exists() && !path.is_dir();
-        let (compiled, paths): (Vec<_>, Vec<_>) = self.paths.iter().cloned().partition(is_compiled);
+        let (definitions, paths): (Vec<_>, Vec<_>) =
+            self.paths.iter().cloned().partition(|it| applications::is_named(it));
+        let (compiled, paths): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_compiled);
+        let sources = self.root.discover(&paths, Sought::WithRules)?;
         Ok(Plan {
-            sources: self.root.discover(&paths, Sought::WithRules)?,
+            applications: applications::check(&definitions, &sources),
+            sources,
             compiled: compiled.iter().map(|path| self.admit(path)).collect::<Result<_>>()?,
             baseline: self.baseline.as_deref().map(|path| self.read_baseline(path)).transpose()?,
         })
@@ -161,6 +167,7 @@ impl Args {
                 Checked::of_source(entry, &program, cost, style)
             })
         });
+        plan.applications.iter().for_each(|application| collector.add(&application.findings()));
         let problems = collector.finish();
         if let Some(baseline) = &plan.baseline {
             let bounds = plan.sources.entries.iter().zip(&programs);
@@ -187,7 +194,10 @@ impl Args {
             if denied {
                 terminal::note("failed: `--deny-warnings` is set");
             } else {
-                terminal::print_text(&summary::verdict(&programs, plan.files() - programs.len()))?;
+                let files = plan.files() - plan.applications.len();
+                let own = (files > 0).then(|| summary::verdict(&programs, files - programs.len()));
+                let applications = plan.applications.iter().map(|it| terminal::mask_line(&it.verdict()));
+                terminal::print_text(&Vec::from_iter(own.into_iter().chain(applications)).join("\n"))?;
             }
         }
         Ok(Exit::answer(sound && !denied))
@@ -196,7 +206,7 @@ impl Args {
 
 impl Plan {
     fn files(&self) -> usize {
-        self.sources.entries.len() + self.compiled.len()
+        self.sources.entries.len() + self.compiled.len() + self.applications.len()
     }
 }
 

@@ -79,7 +79,7 @@ impl Folders {
         let baseline = baseline.and_then(Path::file_name).map(ToOwned::to_owned);
         let matters = move |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default();
-            let endings = [".algal", ".dl", ".json", ".toml", "ignore"];
+            let endings = [".algal", ".dl", ".csv", ".json", ".jsonl", ".toml", "ignore"];
             endings.iter().any(|ending| name.as_encoded_bytes().ends_with(ending.as_bytes()))
                 || Some(name) == baseline.as_deref()
                 || !path.is_file()

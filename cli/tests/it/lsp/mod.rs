@@ -1,5 +1,6 @@
 //! `algalc lsp`, driven over standard input and output.
 
+mod applications;
 mod client;
 mod diagnostics;
 mod features;

@@ -216,6 +216,11 @@ impl fmt::Display for File {
     }
 }
 
+/// Whether a file called `application.toml` is meant for ALGAL, however broken it is. Other tools use that name too.
+pub fn is_definition(text: &str) -> bool {
+    [".algal\"", ".algal'", "[memory.relations]"].iter().any(|mark| text.contains(mark))
+}
+
 /// `text` is the file's.
 pub(super) fn place(mistake: Mistake, text: &str) -> Diagnostic {
     diagnostic(mistake.range(text).unwrap_or(0..0), mistake.message)

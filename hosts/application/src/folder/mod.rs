@@ -14,7 +14,7 @@ use algal::{Diagnostic, Findings, LoadError, ReadError, Sources};
 
 pub(crate) use self::cases::{Cases, HOLDOUT, VALIDATION};
 pub(crate) use self::definition::{Definition, Entry, Scope};
-pub use self::definition::{FILE_NAME, Policy};
+pub use self::definition::{FILE_NAME, Policy, is_definition};
 pub(crate) use self::edition::{Compiled, Edition};
 pub(crate) use self::facts::{Facts, Schema};
 pub(crate) use self::rules::{Row, Rules};
