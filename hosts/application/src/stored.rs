@@ -312,7 +312,7 @@ pub struct Record {
     pub facts: Facts,
     /// For a withdrawal or a failure.
     pub reason: Option<String>,
-    /// For a failure, how many there have been in a row in this scope.
+    /// How many runs in a row have failed or, for a procedure, been overtaken by its scope.
     pub attempts: u64,
     /// The record that it withdraws, or was migrated from.
     pub replaces: Option<Digest>,
@@ -414,6 +414,12 @@ impl Record {
     /// That of its probe, goal or procedure.
     pub fn name(&self) -> &str {
         self.origin.as_ref().map_or("(a person)", |origin| &origin.intent.name)
+    }
+
+    /// Whether another run could only do harm, if it writes: this one may have written before it failed, or seems to
+    /// move its own scope.
+    pub fn is_dead_end(&self) -> bool {
+        self.kind == Kind::Failure || self.attempts > 1
     }
 
     /// The row that its procedure ran on.

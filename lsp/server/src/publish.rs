@@ -28,11 +28,19 @@ pub(crate) struct Board {
     shown: Report,
     /// Files with a new version, which is published even if its diagnostics are the same.
     expected: BTreeSet<Name>,
+    /// Those of the open files that are no documents.
+    pub(crate) versions: BTreeMap<Name, i32>,
 }
 
 impl Board {
     pub(crate) fn new(news: UnboundedSender<News>) -> Board {
-        Board { news, reports: BTreeMap::new(), shown: Report::new(), expected: BTreeSet::new() }
+        Board {
+            news,
+            reports: BTreeMap::new(),
+            shown: Report::new(),
+            expected: BTreeSet::new(),
+            versions: BTreeMap::new(),
+        }
     }
 
     /// The file has a new version. If its text is new too, what was said of it no longer fits.
@@ -102,7 +110,11 @@ impl Board {
             tell(old_uri, Vec::new(), None);
         }
         if always || diagnostics != old.unwrap_or_default() {
-            tell(uri.clone(), diagnostics.clone(), open.map(|open| open.version));
+            tell(
+                uri.clone(),
+                diagnostics.clone(),
+                open.map(|open| open.version).or(self.versions.get(&real).copied()),
+            );
         }
         if !diagnostics.is_empty() {
             self.shown.insert(real, (uri, diagnostics));

@@ -68,6 +68,7 @@ impl Workspace {
             return;
         }
         if let Some(path) = self.applications.definition(&name) {
+            self.board.versions.insert(Name::Path(path.clone()), version);
             self.applications.definitions.insert(path, (uri, Lines::new(text.into(), self.editor.encoding)));
             self.applications.is_due = true;
             return;
@@ -81,13 +82,11 @@ impl Workspace {
 
     pub(crate) fn change(&mut self, params: DidChangeTextDocumentParams) {
         let name = Name::of(&params.text_document.uri);
-        if let Some((_, lines)) =
-            self.applications.definition(&name).and_then(|path| self.applications.definitions.get_mut(&path))
+        if let Some(path) = self.applications.definition(&name)
+            && let Some((_, lines)) = self.applications.definitions.get_mut(&path)
         {
-            params
-                .content_changes
-                .iter()
-                .for_each(|change| *lines = lines.changed(change.range, &change.text));
+            params.content_changes.iter().for_each(|it| *lines = lines.changed(it.range, &it.text));
+            self.board.versions.insert(Name::Path(path), params.text_document.version);
             self.applications.is_due = true;
         }
         let Some(document) = self.documents.get_mut(&name) else { return };
@@ -100,7 +99,10 @@ impl Workspace {
 
     pub(crate) fn close(&mut self, uri: &Uri) {
         let name = Name::of(uri);
-        self.applications.definition(&name).and_then(|path| self.applications.definitions.remove(&path));
+        if let Some(path) = self.applications.definition(&name) {
+            self.applications.definitions.remove(&path);
+            self.board.versions.remove(&Name::Path(path));
+        }
         let Some(document) = self.documents.remove(&name) else { return };
         self.unchecked.retain(|other| *other != name);
         self.board.replace(&name, BTreeMap::new(), &self.documents);

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use algal_compiler::{Code, Compiler, Diagnostic, Location, Span};
+use algal_compiler::{Code, Compiler, Diagnostic, Location, Sources, Span};
 use algal_contract::{Error, ErrorCode};
 use algal_options::OptionsError;
 use algal_project::Root;
@@ -20,7 +20,7 @@ pub struct Findings {
     pub diagnostics: Vec<Diagnostic>,
     /// Absent if the entry could not even be placed under the root. A compiler serves one thread at a time.
     compiler: Option<Arc<Mutex<Compiler>>>,
-    /// The entry's text, if it was read by itself and with no compiler.
+    /// The entry's text, if no compiler read it.
     lone_text: Option<Arc<str>>,
 }
 
@@ -42,7 +42,8 @@ impl Findings {
     /// For diagnostics whose keys are paths below `folder`, in files that are on the disk.
     pub fn in_folder(folder: &Path, entry: &str, diagnostics: Vec<Diagnostic>) -> Findings {
         let root = Root::new(folder);
-        Findings::new(root.clone(), entry.into(), Compiler::new(root), diagnostics)
+        let lone_text = root.read(entry).ok().map(|text| text.trim_start_matches('\u{feff}').into());
+        Findings { lone_text, ..Findings::new(root.clone(), entry.into(), Compiler::new(root), diagnostics) }
     }
 
     /// A file with no place under the root has no key, so the error names it as it was typed.

@@ -52,9 +52,9 @@ pub(super) struct History {
 
 #[derive(clap::Args)]
 pub(super) struct Export {
-    /// The folder that has application.toml
-    folder: PathBuf,
-    /// Write it here instead of printing it
+    #[command(flatten)]
+    target: Target,
+    /// Write it here, and print only its head
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -133,10 +133,13 @@ impl History {
 
 impl Export {
     pub(super) fn run(self, dir: Option<&Path>) -> Result {
-        let (application, state) = self.moment.find(&self.folder, dir)?;
+        let (application, state) = self.moment.find(&self.target.folder, dir)?;
         let (document, inputs) = (application.export(state)?, application.files(state)?);
         match &self.out {
-            Some(path) => files::write_all(&[(path, document)], &inputs)?,
+            Some(path) => {
+                files::write_all(&[(path, document)], &inputs)?;
+                self.target.format.print(&value!({ "head": state }), &format!("head {state}"))?;
+            }
             None => terminal::print_json_text(&document)?,
         }
         Ok(Exit::Success)

@@ -209,6 +209,9 @@ pub(super) fn kind(Held { record, is_current, .. }: &Held) -> String {
 
 fn content(Held { record, .. }: &Held) -> String {
     match record.kind {
+        Kind::Observation | Kind::Hypothesis if record.is_dead_end() => {
+            format!("its scope moved during each of {}", count(record.attempts, "run"))
+        }
         Kind::Observation | Kind::Hypothesis => {
             count(record.facts.values().map(Vec::len).sum::<usize>(), "fact")
         }

@@ -4,7 +4,7 @@ use algal::{Digest, Value, value};
 
 use super::{Beliefs, Finding, Sight, Standing};
 use crate::folder::{Policy, Rules};
-use crate::stored::{Kind, Versions, slot};
+use crate::stored::{Versions, slot};
 
 /// One run that the kernel would admit.
 #[derive(Clone)]
@@ -49,9 +49,8 @@ impl Beliefs<'_> {
         let (entry, compiled) = (self.edition.definition.entry(name)?, self.edition.actor(name)?);
         let id = slot(name, Some(&finding.row));
         let last = self.held.get(&id);
-        // A run that failed may have written first, so only a person has that repeated.
-        let may_have_written = |kind| kind == Kind::Failure && compiled.reach.write_tool().is_some();
-        if last.is_some_and(|last| last.is_current || may_have_written(last.record.kind)) {
+        let writes = compiled.reach.write_tool().is_some();
+        if last.is_some_and(|last| last.is_current || (writes && last.record.is_dead_end())) {
             return None;
         }
         let columns = finding.row.as_map()?.iter().map(|(column, atom)| (column.to_string(), atom.clone()));

@@ -61,14 +61,18 @@ impl Application {
         let _turn = self.chain.turn(PATIENCE)?.ok_or_else(busy)?;
         let is_observing = request.get("observe").is_some();
         self.advance(operation, request, |head| {
-            let intents = Vec::from_iter(head.state.intents.iter().filter(|intent| is_chosen(intent)));
+            let mut intents = Vec::from_iter(head.state.intents.iter().filter(|intent| is_chosen(intent)));
             if is_observing && intents.is_empty() {
                 return Ok(None);
             }
-            let sensed = self.draft(operation, Some(head), Event::Sense {}, self.unstarted(head)?)?;
-            if !sensed.state.consequences.is_empty() {
+            let unstarted = || self.unstarted(head);
+            let sensed = self.draft(operation, Some(head), Event::Sense {}, unstarted()?)?;
+            let has_news = !sensed.state.consequences.is_empty();
+            // Never twice in a row while there is other work, or a scope that always moves would starve that.
+            if has_news && head.state.change.event != (Event::Sense {}) {
                 return Ok(Some(sensed));
             }
+            intents.retain(|intent| sensed.state.intents.contains(intent));
             self.kernel.take_made();
             // One that cannot be started must not hold up the others.
             let mut obstacle = None;
@@ -76,13 +80,16 @@ impl Application {
                 match self.dispatch(intent).map_err(files::about(format_args!("`{}`", intent.name))) {
                     Ok(process) if process.has_ended() => {
                         let event = self.publication(intent, &process)?;
-                        return self.draft(operation, Some(head), event, self.unstarted(head)?).map(Some);
+                        return self.draft(operation, Some(head), event, unstarted()?).map(Some);
                     }
                     Ok(_waiting) => {}
                     Err(error) => _ = obstacle.get_or_insert(error),
                 }
             }
-            obstacle.map_or(Ok(None), Err)
+            match obstacle {
+                _ if has_news => self.draft(operation, Some(head), Event::Sense {}, unstarted()?).map(Some),
+                obstacle => obstacle.map_or(Ok(None), Err),
+            }
         })
     }
 

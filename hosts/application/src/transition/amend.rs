@@ -53,7 +53,7 @@ impl Draft<'_, '_> {
         }
         let held = self.beliefs()?.held.into_iter();
         let has_given_nothing =
-            |it: &Record| it.name() == name && matches!(it.kind, Kind::Failure | Kind::Withdrawal);
+            |it: &Record| it.name() == name && (it.is_dead_end() || it.kind == Kind::Withdrawal);
         let slots =
             Vec::from_iter(held.filter(|(_, held)| has_given_nothing(&held.record)).map(|(slot, _)| slot));
         let declined = Policy::named(name).and_then(|policy| self.state.declined.remove(&policy));

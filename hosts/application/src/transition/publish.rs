@@ -113,7 +113,13 @@ impl Draft<'_, '_> {
             Ok(_) if own.actor(&name).is_some_and(|it| it.reach.asks_model) => Kind::Hypothesis,
             Ok(_) => Kind::Observation,
         };
-        let before = if is_probe { self.beliefs()?.failure(&name).map_or(0, |it| it.attempts) } else { 0 };
+        let beliefs = self.beliefs()?;
+        let last = if is_probe {
+            beliefs.failure(&name)
+        } else {
+            beliefs.held.get(&intent.slot()).map(|it| &it.record)
+        };
+        let before = last.map_or(0, |last| last.attempts);
         let slot = if is_probe && kind == Kind::Failure { failure_slot(&name) } else { intent.slot() };
         let is_overtaken = intent
             .scope
@@ -125,7 +131,7 @@ impl Draft<'_, '_> {
             schema: own.schema.digest,
             reason: facts.as_ref().err().cloned(),
             facts: facts.unwrap_or_default(),
-            attempts: if kind == Kind::Failure { before + 1 } else { 0 },
+            attempts: if kind == Kind::Failure || (is_overtaken && !is_probe) { before + 1 } else { 0 },
             replaces: None,
         };
         // A procedure's record is kept whatever has changed, since it is what stops a second run.

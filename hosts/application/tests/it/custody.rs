@@ -147,3 +147,32 @@ fn the_folder_can_be_broken_while_the_application_runs_but_not_be_another() {
     depot.write(FILE_NAME, &crate::depot::DEFINITION.replace("depot", "other"));
     assert!(depot.application().step(&any()).unwrap_err().message.contains("holds the application `depot`"));
 }
+
+#[test]
+fn a_write_that_moves_its_own_scope_is_not_repeated_for_ever() {
+    let depot = Depot::new();
+    depot.edit(FILE_NAME, "[scopes]", "[scopes]\nlog = { files = [\"calls.log\"] }");
+    depot
+        .edit(FILE_NAME, "program = \"ship.algal\"", "program = \"ship.algal\"\nscopes = [\"log\"]")
+        .start()
+        .run();
+    assert_eq!(depot.calls("send").len(), 2);
+    depot.application().retry(&any(), "ship").unwrap();
+    depot.step();
+    assert_eq!(depot.calls("send").len(), 3);
+}
+
+#[test]
+fn a_scope_that_always_moves_holds_up_only_what_depends_on_it() {
+    let depot = Depot::new();
+    depot.write("clock.algal", &crate::depot::LOOK.replace("[text]", "json"));
+    depot
+        .edit(
+            FILE_NAME,
+            "[scopes]",
+            "[scopes]\nclock = { program = \"clock.algal\", args = { file = \"calls.log\" } }",
+        )
+        .start();
+    (0..10).for_each(|_| _ = depot.step());
+    assert_eq!(depot.calls("send"), ["tea"]);
+}

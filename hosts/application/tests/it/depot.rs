@@ -88,12 +88,14 @@ pub(crate) struct Depot {
 }
 
 impl Depot {
-    /// The model answers with the JSON in `answer.json`. While `down` exists, `send` leaves its outcome unknown.
+    /// Each call adds a line to `calls.log`. The model answers with the JSON in `answer.json`. While `down` exists, `send` leaves its outcome unknown.
     pub(crate) fn new() -> Depot {
         let (folder, calls) = (tempfile::tempdir().unwrap(), Arc::<Mutex<Vec<String>>>::default());
         let (root, log) = (folder.path().to_owned(), calls.clone());
         let hear = Arc::new(move |call: String, file: &str| {
-            log.lock().unwrap().push(call);
+            let mut log = log.lock().unwrap();
+            log.push(call);
+            fs::write(root.join("calls.log"), log.join("\n")).unwrap();
             file.strip_prefix('=').map(String::from).or_else(|| fs::read_to_string(root.join(file)).ok())
         });
         let input = |call: &ToolCall, name| call.inputs.get(name).and_then(Value::as_str).unwrap().to_owned();
