@@ -43,7 +43,7 @@ export class Server implements Disposable {
   }
 
   async wakeFor(documents: readonly TextDocument[]): Promise<void> {
-    if (documents.some(isSource)) await this.wake();
+    if (documents.some((document) => isSource(document) || isApplication(document))) await this.wake();
   }
 
   async restart(): Promise<void> {
@@ -111,6 +111,8 @@ export class Server implements Disposable {
           { scheme: "untitled", language: "algal" },
           // The server knows rules by their file's name.
           { scheme: "file", language: "algal-datalog", pattern: "**/*.dl" },
+          // It gets diagnostics, and nothing else.
+          { scheme: "file", pattern: "**/application.toml" },
         ],
         outputChannel: this.log,
         // `willRename` asks instead, since the client would miss the move that starts it.
@@ -120,4 +122,9 @@ export class Server implements Disposable {
     await client.start();
     return client;
   }
+}
+
+/** Other tools have files of this name too. */
+function isApplication(document: TextDocument): boolean {
+  return document.uri.path.endsWith("/application.toml") && document.getText().includes(".algal");
 }

@@ -183,6 +183,17 @@ const STEPS: Steps = {
     await saved("impact.dl", RULES.replace(":-changed(T)", " :- changed(S)"));
   },
 
+  async "checks an application's definition as it is typed"(code) {
+    await code.openFile("application.toml");
+    await code.editor.locator(".squiggly-error").waitFor();
+    await hover(code, [2, 22], /may only compute/);
+    await screenshot(code, "application");
+    await code.goTo(2, 1);
+    await code.page.keyboard.type("# ");
+    await code.editor.locator(".squiggly-error").waitFor({ state: "detached" });
+    await code.page.keyboard.press("Control+s");
+  },
+
   async "highlights Markdown fences"(code) {
     await code.openFile("notes.md");
     await code.editor.locator("span[class^=mtk]").getByText("generate", { exact: true }).waitFor();
@@ -201,6 +212,7 @@ function writeProject(): void {
     "bad.algal.json": '{"oops": 1, "contract": "algal.organism.v1"}',
     "bad.bundle.json": '{"oops": 1, "contract": "algal.bundle.v1"}',
     "bad.receipt.json": '{"oops": 1, "contract": "algal.run.v1"}',
+    "application.toml": 'name = "post"\nviews.draft = "draft.algal"\n[memory.relations]\n',
     "impact.dl": RULES,
     "notes.md": '```algal\nlet a = generate "Hello" using b\n```\n',
   };

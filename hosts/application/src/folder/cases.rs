@@ -20,10 +20,10 @@ const MAX_CASES: usize = 1_000;
 /// By the name of what they try.
 pub(crate) type Cases = BTreeMap<String, Vec<Case>>;
 
-pub(super) fn read(folder: &Path, edition: &Edition) -> Result<Cases, Vec<Diagnostic>> {
+pub(super) fn read(folder: &Path, edition: &Edition, host: &Host) -> Result<Cases, Vec<Diagnostic>> {
     let (mut all, mut errors) = (Cases::new(), Vec::new());
     for (name, path) in &edition.definition.evaluation.cases {
-        match read_one(&folder.join(&**path), name, edition) {
+        match read_one(&folder.join(&**path), name, edition, host) {
             Ok(cases) => _ = all.insert(name.clone(), cases),
             Err(why) => errors.push(place(
                 Mistake::in_value(&["evaluation", "cases", name], why),
@@ -34,14 +34,13 @@ pub(super) fn read(folder: &Path, edition: &Edition) -> Result<Cases, Vec<Diagno
     if errors.is_empty() { Ok(all) } else { Err(errors) }
 }
 
-fn read_one(path: &Path, name: &str, edition: &Edition) -> Result<Vec<Case>, String> {
+fn read_one(path: &Path, name: &str, edition: &Edition, host: &Host) -> Result<Vec<Case>, String> {
     let program = &edition.actor(name).expect("the definition has been checked").program;
     let scorer = &edition.policy(Policy::Scorer).program;
     // The default scorer takes anything, so a table's cells are better read by the type of the result.
     let scorer = Some(scorer).filter(|it| !it.path().starts_with("std"));
-    let host = Host::builder(Default::default()).build().map_err(|error| error.to_string())?;
     let cases =
-        read_cases(path, &host, program, scorer, &Arguments::default()).map_err(|error| error.message)?;
+        read_cases(path, host, program, scorer, &Arguments::default()).map_err(|error| error.message)?;
     fault(&cases).map_or(Ok(cases), |why| Err(format!("{}: {why}", path.display())))
 }
 

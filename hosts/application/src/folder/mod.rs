@@ -10,7 +10,7 @@ mod rules;
 use std::path::Path;
 use std::sync::Arc;
 
-use algal::{Diagnostic, Findings, LoadError, ReadError, Sources};
+use algal::{Diagnostic, Findings, Host, LoadError, ReadError, Sources};
 
 pub(crate) use self::cases::{Cases, HOLDOUT, VALIDATION};
 pub(crate) use self::definition::{Definition, Entry, Scope};
@@ -26,12 +26,13 @@ pub fn check(files: impl Sources + 'static) -> Vec<Diagnostic> {
 
 /// The errors of the application in `folder`, those in its cases too.
 pub fn check_folder(folder: &Path) -> Vec<Diagnostic> {
-    diagnose(folder).err().unwrap_or_default()
+    let bare = Host::builder(Default::default()).build().expect("the default options are sound");
+    diagnose(folder, &bare).err().unwrap_or_default()
 }
 
-/// The folder as it is now.
-pub(crate) fn read(folder: &Path) -> Result<(Edition, Cases), LoadError> {
-    diagnose(folder).map_err(|diagnostics| Findings::in_folder(folder, FILE_NAME, diagnostics).into())
+/// The folder as it is now. `host` keeps the images that its cases name.
+pub(crate) fn read(folder: &Path, host: &Host) -> Result<(Edition, Cases), LoadError> {
+    diagnose(folder, host).map_err(|diagnostics| Findings::in_folder(folder, FILE_NAME, diagnostics).into())
 }
 
 /// The text that a revision would have for this file of the folder.
@@ -40,9 +41,9 @@ pub(crate) fn text_in(folder: &Path, key: &str) -> Option<Arc<str>> {
     Some(text.trim_start_matches('\u{feff}').into())
 }
 
-fn diagnose(folder: &Path) -> Result<(Edition, Cases), Vec<Diagnostic>> {
+fn diagnose(folder: &Path, host: &Host) -> Result<(Edition, Cases), Vec<Diagnostic>> {
     let edition = Edition::compile(WithLibrary(algal::files_in(folder)))?;
-    cases::read(folder, &edition).map(|cases| (edition, cases))
+    cases::read(folder, &edition, host).map(|cases| (edition, cases))
 }
 
 /// A revision holds its own copy of each default, so that it is whole.

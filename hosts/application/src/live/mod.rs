@@ -64,7 +64,7 @@ impl Application {
 
     /// Makes the folder as it is now the first revision.
     pub fn start(&self, operation: &Operation) -> Result<Changed, LoadError> {
-        let (edition, cases) = folder::read(&self.folder)?;
+        let (edition, cases) = folder::read(&self.folder, &self.host)?;
         let revision = self.kernel.put_revision(&edition, &cases)?;
         Ok(self.begin(operation, revision)?)
     }

@@ -39,8 +39,9 @@ impl Application {
         candidate: Candidate,
         crew: &Crew,
     ) -> Result<Changed, LoadError> {
-        let written =
-            matches!(candidate, Candidate::Folder).then(|| folder::read(&self.folder)).transpose()?;
+        let written = matches!(candidate, Candidate::Folder)
+            .then(|| folder::read(&self.folder, &self.host))
+            .transpose()?;
         let put =
             || written.as_ref().map(|(edition, cases)| self.kernel.put_revision(edition, cases)).transpose();
         let request = match candidate {
