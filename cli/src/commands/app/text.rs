@@ -186,7 +186,7 @@ pub(super) fn costs(costs: &Costs) -> [(&'static str, Cost); 4] {
 
 fn cost(Cost { runs, tool_calls, work, models }: &Cost) -> String {
     format!(
-        "{}, {}, {}, {models}",
+        "{}, {}, {}; models: {models}",
         count(runs, "run"),
         count(tool_calls, "tool call"),
         count(work, "work unit")
