@@ -40,15 +40,12 @@ fn a_table_gives_the_same_facts_however_it_was_saved() {
 }
 
 #[test]
-fn a_number_that_is_respelt_is_pointed_out_and_can_be_kept() {
+fn a_cell_is_never_respelt_and_a_column_can_be_all_text() {
     let sandbox = Sandbox::new();
-    sandbox.write("uses.csv", "name,version\nlib,1.10\n");
-    let warned = sandbox.run("algal memory import uses.csv", 0).stderr;
-    assert!(warned.contains("uses.csv: line 2: `1.10` is read as the number 1.1"), "{warned}");
-    assert_eq!(
-        tuples(&sandbox.run("algal memory import uses.csv --text Version", 0).json()),
-        value!([["lib", "1.10"]])
-    );
+    sandbox.write("uses.csv", "version\n1.1\n1.10\n");
+    let imported = |flags: &str| tuples(&sandbox.run(&format!("algal memory import uses.csv {flags}"), 0).json());
+    assert_eq!(imported(""), value!([[1.1], ["1.10"]]));
+    assert_eq!(imported("--text Version"), value!([["1.1"], ["1.10"]]));
     sandbox.refuses("algal memory import uses.csv --text release", "INPUT_MISSING", &["`release`"]);
 }
 

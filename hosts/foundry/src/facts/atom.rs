@@ -12,17 +12,9 @@ pub(super) fn of(cell: &str) -> Value {
     }
 }
 
-/// A JSON number that loses no digit as a double.
+/// Only one that is written back just so. Or the versions `1.1` and `1.10` would be one atom, and prove a false row.
 fn number(cell: &str) -> Option<Value> {
-    let may_be_one = cell.starts_with(|first: char| first == '-' || first.is_ascii_digit());
-    let number = json::parse(Some(cell).filter(|_| may_be_one)?).ok()?;
-    (significant_digits(&number.canonical()) == significant_digits(cell)).then_some(number)
-}
-
-fn significant_digits(number: &str) -> String {
-    let digits: String =
-        number.chars().take_while(|it| !matches!(it, 'e' | 'E')).filter(char::is_ascii_digit).collect();
-    digits.trim_matches('0').into()
+    json::parse(cell).ok().filter(|it| it.as_number().is_some() && it.canonical() == cell)
 }
 
 #[cfg(test)]
@@ -30,24 +22,11 @@ mod tests {
     use algal::{Value, value};
 
     #[test]
-    fn only_what_a_double_holds_is_a_number() {
-        for (cell, atom) in
-            [("7", value!(7)), ("-0.50", value!(-0.5)), ("1e3", value!(1000)), ("TRUE", value!(true))]
-        {
+    fn no_two_spellings_are_one_number() {
+        for (cell, atom) in [("7", value!(7)), ("-0.5", value!(-0.5)), ("TRUE", value!(true))] {
             assert_eq!(super::of(cell), atom);
         }
-        for text in [
-            "007",
-            "+1",
-            "1.",
-            "1,5",
-            "1e999",
-            "1e-999",
-            "9007199254740993",
-            "0.10000000000000000001",
-            "null",
-            "",
-        ] {
+        for text in ["007", "+1", "-0", "1.", "1.10", "1,5", "1e3", "1e999", "9007199254740993", "null", ""] {
             assert_eq!(super::of(text), Value::from(text));
         }
     }

@@ -27,8 +27,6 @@ pub struct Imported {
     pub facts: usize,
     /// The name of each position of its tuples.
     pub columns: Vec<String>,
-    /// The first cell that may not have been meant as the number that it became.
-    pub warning: Option<String>,
 }
 
 /// The id of the relation that a file or a person calls `name`, such as `depends-on` for `Depends_On`.
@@ -74,7 +72,7 @@ impl Snapshot {
     fn add_file(&mut self, relation: &str, path: &Path, reading: &Reading) -> Result<Imported> {
         let grid = Grid::open(path, reading.has_header)?;
         let columns = columns(&grid)?;
-        let (mut seen, mut warning) = (BTreeSet::new(), None);
+        let mut seen = BTreeSet::new();
         for row in grid.rows()? {
             let (line, cells) = row?;
             let mut tuple = Vec::new();
@@ -89,11 +87,6 @@ impl Snapshot {
                     );
                     return Err(past(&excess, limits::ATOM_BYTES));
                 }
-                if warning.is_none() && atom.as_number().is_some() && atom.canonical() != cell {
-                    warning = Some(format!(
-                        "line {line}: `{cell:.60}` is read as the number {atom}; `--text '{name:.60}'` keeps it as it is"
-                    ));
-                }
                 tuple.push(atom);
             }
             let tuple = Value::from(tuple);
@@ -105,7 +98,6 @@ impl Snapshot {
         Ok(Imported {
             facts: seen.len(),
             columns: columns.into_iter().map(|(_, name)| name).collect(),
-            warning,
         })
     }
 

@@ -42,7 +42,10 @@ pub(super) fn failure(scene: Scene, error: &Error) -> Option<Explanation> {
     };
     let headline = phrase![format!("this query {what}: "), Phrase::quoting(&error.message)];
     let note = is_limit.then(|| "no budget raises this limit, and a query gives no partial answer".into());
-    Some(Explanation::new(headline).at(scene.location()).notes(note).help(help))
+    let fault = scene.input("snapshot").zip(scene.input("program"));
+    let fault = fault.and_then(|(snapshot, program)| algal_memory::validate(snapshot, program).err());
+    let place = fault.filter(|it| !it.place.is_empty()).map(|it| Phrase::quoting(&it.located().message));
+    Some(Explanation::new(headline).at(scene.location()).notes(place.into_iter().chain(note)).help(help))
 }
 
 /// The result fitted its port, so only what the records add can be at fault.
