@@ -106,6 +106,11 @@ impl EndpointFlags {
 }
 
 impl ExecutorFlags {
+    /// Whether any answer is to come from a file.
+    pub(crate) fn has_script(&self) -> bool {
+        self.responses.is_some() || self.responses_from.is_some()
+    }
+
     pub(crate) fn is_scripted(&self) -> bool {
         self.responses.is_some()
     }

@@ -43,7 +43,8 @@ fn a_table_gives_the_same_facts_however_it_was_saved() {
 fn a_cell_is_never_respelt_and_a_column_can_be_all_text() {
     let sandbox = Sandbox::new();
     sandbox.write("uses.csv", "version\n1.1\n1.10\n");
-    let imported = |flags: &str| tuples(&sandbox.run(&format!("algal memory import uses.csv {flags}"), 0).json());
+    let imported =
+        |flags: &str| tuples(&sandbox.run(&format!("algal memory import uses.csv {flags}"), 0).json());
     assert_eq!(imported(""), value!([[1.1], ["1.10"]]));
     assert_eq!(imported("--text Version"), value!([["1.1"], ["1.10"]]));
     sandbox.refuses("algal memory import uses.csv --text release", "INPUT_MISSING", &["`release`"]);

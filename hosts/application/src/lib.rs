@@ -16,4 +16,4 @@ mod transition;
 
 pub use archive::{Audit, verify};
 pub use folder::{FILE_NAME, Policy, check, check_folder, is_definition};
-pub use live::{Application, Candidate, Changed, Operation, Withdrawal};
+pub use live::{Application, Candidate, Changed, Operation, Series, Withdrawal};

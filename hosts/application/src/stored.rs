@@ -1,6 +1,6 @@
 //! All that an application keeps. Each object is immutable, names its format, and has no other members than these.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use algal::{Digest, Prices, Receipt, Spending, Value};
 use algal_foundry::eval::Case;
@@ -212,6 +212,8 @@ pub struct Intent {
     pub arguments: Digest,
     /// The versions that it was decided under.
     pub scope: Versions,
+    /// Whether one of those has since been seen to move, so that nobody knows which version its process sees.
+    pub is_overtaken: bool,
     /// For a goal or a procedure, why it applies.
     pub premise: Option<Premise>,
 }
@@ -296,6 +298,9 @@ pub struct Memory {
     pub versions: Versions,
     /// The latest [`Record`] of each probe, of each row of a procedure, and of each hypothesis that a person offered.
     pub records: BTreeMap<String, Digest>,
+    /// The results of procedures whose rows the active revision has not yet been seen to prove. That it lacks such a row
+    /// may be its own doing, and so is no sign that the row has gone.
+    pub unconfirmed: BTreeSet<String>,
 }
 
 /// What one run, or one person, has added to the memory.
@@ -342,8 +347,6 @@ pub struct Origin {
     pub receipt: Option<Digest>,
     /// For a probe, what stands for its program and its decoder.
     pub method: Option<Digest>,
-    /// Whether its scope moved while it ran, so that nobody knows which version it saw.
-    pub is_overtaken: bool,
 }
 
 /// A candidate against the incumbent and the retained alternatives.
@@ -414,12 +417,6 @@ impl Record {
     /// That of its probe, goal or procedure.
     pub fn name(&self) -> &str {
         self.origin.as_ref().map_or("(a person)", |origin| &origin.intent.name)
-    }
-
-    /// Whether another run could only do harm, if it writes: this one may have written before it failed, or seems to
-    /// move its own scope.
-    pub fn is_dead_end(&self) -> bool {
-        self.kind == Kind::Failure || self.attempts > 1
     }
 
     /// The row that its procedure ran on.

@@ -61,6 +61,7 @@ pub fn check(snapshot: &Value, program: &Value, result: &Value) -> Result<Sound,
     let proven = Nodes::new(snapshot, program)?.rebuild(proofs)?;
 
     let (query, rows) = (member(program, "program", "query")?, list(result, "result", "rows")?);
+    let mut seen = std::collections::BTreeSet::new();
     for (index, row) in rows.iter().enumerate() {
         let place = format!("rows[{index}]");
         closed(row, &place, &["proof", "tuple"])?;
@@ -71,6 +72,9 @@ pub fn check(snapshot: &Value, program: &Value, result: &Value) -> Result<Sound,
                 &place,
                 format!("its tuple is not what its proof shows, which is {claim}"),
             ));
+        }
+        if !seen.insert(member(row, &place, "tuple")?.canonical()) {
+            return Err(Flaw::new(&place, "it repeats an earlier row"));
         }
         if !Bindings::default().matches(query, claim) {
             return Err(Flaw::new(

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use algal::Value;
 use algal::report::document;
-use algal_application::account::Progress;
-use algal_application::{Application, Changed, Withdrawal};
+use algal_application::account::{Progress, Work};
+use algal_application::{Application, Changed, Series, Withdrawal};
 
 use super::{ChangeFlags, Target, text};
 use crate::exit::{Exit, Result};
@@ -46,7 +46,7 @@ pub(super) struct Observe {
     /// Instead, offer a fact as a hypothesis, such as 'runner("make")'
     #[arg(long, value_name = "FACT", conflicts_with_all = ["probes", "withdraw"])]
     hypothesis: Option<String>,
-    /// Instead, withdraw this probe's observation, or the record with this digest
+    /// Instead, withdraw the record of this probe or procedure, or the one with this digest
     #[arg(long, value_name = "RECORD", conflicts_with = "probes", requires = "reason")]
     withdraw: Option<String>,
     /// Why it is withdrawn
@@ -72,6 +72,7 @@ impl Start {
     pub(super) fn run(self, dir: Option<&Path>) -> Result {
         let (application, _live) = self.flags.live(dir)?;
         let changed = application.start(&self.flags.operation()?)?;
+        text::tell_absent(&application, changed.moment.head)?;
         print(&application, &self.flags.target, &[changed])
     }
 }
@@ -90,39 +91,40 @@ impl Step {
 
 impl Run {
     pub(super) fn run(self, dir: Option<&Path>) -> Result {
-        let ((application, live), first) = (self.flags.live(dir)?, self.flags.operation()?);
-        let (mut changes, format) = (Vec::new(), self.flags.target.format);
-        for number in 0..self.max_steps {
-            let operation = if number == 0 { first.clone() } else { first.later(number) };
-            let Some(changed) = application.step(&operation)? else { break };
-            if format == Format::Text {
-                terminal::print_text(&text::moment(&changed.moment))?;
-            }
-            changes.push(changed);
-        }
-        let is_cut = changes.len() as u64 == self.max_steps && has_work_due(&application)?;
-        conclude(&application, format, &changes)?;
+        let ((application, live), format) = (self.flags.live(dir)?, self.flags.target.format);
+        let most = usize::try_from(self.max_steps).unwrap_or(usize::MAX);
+        let series = application.run(&self.flags.operation()?, most, |changed| {
+            // A closed pipe is no reason to leave the work half done.
+            _ = (format == Format::Text).then(|| terminal::print_text(&text::moment(&changed.moment)));
+        })?;
+        conclude(&application, format, &series.changes)?;
+        let account = application.account(application.find(None)?)?;
+        let is_due = |work: &Work| matches!(work.progress, Progress::Due | Progress::Ended);
+        let is_cut = series.changes.len() == most && account.work.iter().any(is_due);
         if is_cut {
             terminal::note(format_args!(
                 "stopped by --max-steps after {}, with work left",
-                count(changes.len(), "change")
+                count(most, "change")
             ));
         }
-        Ok(Exit::answer(!spending::tell_shortfall(&live.options, "run again to go on") && !is_cut))
+        let is_short = spending::tell_shortfall(&live.options, "run again to go on");
+        Ok(Exit::answer(!(tell_restless(&series) || is_short || is_cut) && account.troubles.is_empty()))
     }
 }
 
 impl Observe {
     pub(super) fn run(self, dir: Option<&Path>) -> Result {
         let ((application, _live), operation) = (self.flags.live(dir)?, self.flags.operation()?);
-        let changes = match (&self.hypothesis, self.withdraw.as_deref().zip(self.reason.as_deref())) {
-            (Some(literal), _) => vec![application.suppose(&operation, &application.fact(literal)?)?],
-            (_, Some((record, reason))) => {
-                vec![application.withdraw(&operation, Withdrawal { record, reason })?]
+        let changed = match (&self.hypothesis, self.withdraw.as_deref().zip(self.reason.as_deref())) {
+            (Some(literal), _) => application.suppose(&operation, &application.fact(literal)?)?,
+            (_, Some((record, reason))) => application.withdraw(&operation, Withdrawal { record, reason })?,
+            _ => {
+                let series = application.observe(&operation, &self.probes)?;
+                print(&application, &self.flags.target, &series.changes)?;
+                return Ok(Exit::answer(!tell_restless(&series) && series.has_observed()));
             }
-            _ => application.observe(&operation, &self.probes)?,
         };
-        print(&application, &self.flags.target, &changes)
+        print(&application, &self.flags.target, &[changed])
     }
 }
 
@@ -168,7 +170,11 @@ fn conclude(application: &Application, format: Format, changes: &[Changed]) -> R
     Ok(Exit::Success)
 }
 
-fn has_work_due(application: &Application) -> algal::Result<bool> {
-    let work = application.account(application.find(None)?)?.work;
-    Ok(work.iter().any(|it| matches!(it.progress, Progress::Due | Progress::Ended)))
+fn tell_restless(series: &Series) -> bool {
+    let tell = |scope| {
+        terminal::note(format_args!(
+            "stopped, since the scope `{scope}` keeps moving, so that nothing seen in it is ever current"
+        ))
+    };
+    series.restless.as_ref().inspect(|scope| tell(*scope)).is_some()
 }

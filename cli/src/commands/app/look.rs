@@ -87,6 +87,7 @@ impl Status {
         }
         terminal::print_text(&text::account(&account))?;
         text::tell_obstacles(&application, &account)?;
+        text::tell_absent(&application, state)?;
         let edited =
             Vec::from_iter(application.differences(account.revision)?.into_iter().map(|(path, _)| path));
         if !edited.is_empty() && self.moment.at.is_none() {

@@ -16,7 +16,7 @@ use algal::store::Database;
 use algal_application::{Application, Operation};
 
 use super::{example, parse_digest};
-use crate::exit::Result;
+use crate::exit::{Result, usage};
 use crate::host::{ExecutorFlags, HostFlags, Live};
 use crate::terminal::Format;
 
@@ -85,6 +85,7 @@ struct Target {
 
 // What every change takes.
 #[derive(clap::Args)]
+#[command(mut_arg("responses", |it| it.hide(true)), mut_arg("responses_from", |it| it.hide(true)))]
 struct ChangeFlags {
     #[command(flatten)]
     target: Target,
@@ -124,8 +125,19 @@ impl Args {
 
 impl ChangeFlags {
     fn live(&self, dir: Option<&Path>) -> Result<(Application, Live)> {
+        self.check_is_real()?;
         let live = self.host.live(&self.executors, &store(&self.target.folder, dir))?;
         Ok((Application::at(&self.target.folder, &live.host, live.options.clone())?, live))
+    }
+
+    /// A scripted answer would stay in the memory as an observation, or as a write that was never made.
+    fn check_is_real(&self) -> algal::Result<()> {
+        match self.executors.has_script() {
+            true => Err(usage(
+                "an application keeps all that it is told, and so takes no scripted answers; name a stand-in in algal.toml",
+            )),
+            false => Ok(()),
+        }
     }
 
     fn operation(&self) -> algal::Result<Operation> {

@@ -34,6 +34,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, dir: Option<&Path>) -> Result {
+        self.flags.check_is_real()?;
         let ChangeFlags { target, executors, host, .. } = &self.flags;
         let (host, mut crew, gauge) = host.crewed(executors, &store(&target.folder, dir), "run")?;
         let application = Application::at(&target.folder, &host, Default::default())?;

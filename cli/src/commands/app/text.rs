@@ -1,6 +1,6 @@
 //! An application's account and its history, for people.
 
-use algal::Value;
+use algal::{Digest, Value};
 use algal_application::account::{Account, Held, Moment, Progress, Standing, View, Work};
 use algal_application::stored::{Consequence, Cost, Costs, Evaluation, Event, Intent, Kind, Verdict};
 use algal_application::{Application, Policy};
@@ -76,6 +76,14 @@ pub(super) fn tell_obstacles(application: &Application, account: &Account) -> al
     Ok(())
 }
 
+/// A missing file is a version like any other, so a misspelt one would never move.
+pub(super) fn tell_absent(application: &Application, state: Digest) -> algal::Result<()> {
+    for path in application.watched(state)?.iter().filter(|path| !path.exists()) {
+        terminal::warn(mask_line(&format!("a scope names {}, which does not exist", path.display())));
+    }
+    Ok(())
+}
+
 /// A line for the change, and one for each of its consequences.
 pub(super) fn moment(moment: &Moment) -> String {
     lines(format!("{} {}", moment.sequence, event(&moment.event)), moment)
@@ -102,7 +110,7 @@ pub(super) fn details(moment: &Moment) -> impl Iterator<Item = String> {
 }
 
 pub(super) fn trouble(policy: Policy, why: &str) -> String {
-    format!("the {} has chosen nothing: {why}", policy.as_str())
+    format!("the {} is held up: {why}", policy.as_str())
 }
 
 pub(super) fn task(intent: &Intent) -> String {
@@ -207,16 +215,17 @@ pub(super) fn kind(Held { record, is_current, .. }: &Held) -> String {
     format!("{}{}", if *is_current { "" } else { "stale " }, record.kind.as_str())
 }
 
-fn content(Held { record, .. }: &Held) -> String {
-    match record.kind {
-        Kind::Observation | Kind::Hypothesis if record.is_dead_end() => {
+fn content(Held { record, awaits_retry, .. }: &Held) -> String {
+    let content = match record.kind {
+        Kind::Observation | Kind::Hypothesis if record.attempts > 1 => {
             format!("its scope moved during each of {}", count(record.attempts, "run"))
         }
         Kind::Observation | Kind::Hypothesis => {
             count(record.facts.values().map(Vec::len).sum::<usize>(), "fact")
         }
         Kind::Withdrawal | Kind::Failure => format!("{:.160}", record.reason.as_deref().unwrap_or_default()),
-    }
+    };
+    content + if *awaits_retry { "; it runs again only after `step --retry`" } else { "" }
 }
 
 pub(super) fn progress(work: &Work) -> String {

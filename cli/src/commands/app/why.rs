@@ -44,11 +44,8 @@ pub(super) fn remarks(why: &Explanation) -> Vec<String> {
         missing.map(|it| format!("missing: {}, which {} could give", it.premise, listed(&it.given_by)));
     let opposed = why.standing.rows.iter().filter(|it| it.is_opposed).map(|it| fields(&it.row));
     let opposed = opposed.filter(|row| !row.is_empty()).map(|row| format!("opposed: {row}"));
-    let waits = why
-        .standing
-        .waits_for
-        .iter()
-        .map(|probe| format!("waits for: {probe}, which has no current observation"));
+    let waits =
+        why.standing.waits_for.iter().map(|probe| format!("waits for: {probe}, which has no current result"));
     let work = why.work.iter().map(|intent| match &intent.premise {
         Some(premise) => format!(
             "intended: {}, as {}, on the proof {}",

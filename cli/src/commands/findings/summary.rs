@@ -50,7 +50,11 @@ impl Checked {
     pub(super) fn of_source(entry: &Entry, program: &Program, cost: Option<Money>, style: Style) -> Checked {
         let form = Form::Source { files: program.files.len(), bounds: program.bounds, cost };
         let digest = (style == Style::Json).then(|| program.manifest.digest());
-        let extensions = extensions::of_manifests(&program.manifest, &program.modules);
+        // What a file of rules needs as a program is said of the source that imports it.
+        let extensions = match algal_compiler::is_rules(&entry.key) {
+            true => Extensions::default(),
+            false => extensions::of_manifests(&program.manifest, &program.modules),
+        };
         Checked { path: entry.path().display().to_string(), digest, extensions, form }
     }
 

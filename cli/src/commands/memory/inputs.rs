@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use algal::memory::limits::{Limit, PROGRAM_BYTES, SNAPSHOT_BYTES};
-use algal::memory::{self, Document, Fault, Query};
+use algal::memory::{self, Document, Fault, Input, Query};
 use algal_contract::{Error, ErrorCode, Value};
 
 use super::document;
@@ -20,6 +20,28 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
+    /// The result. If it is empty, and a `.dl` file reads a relation that nothing gives, that may be a slip.
+    pub(super) fn query(&self) -> Result<Value> {
+        self.ask(|snapshot, query| {
+            let result = memory::query(snapshot, query)?;
+            let is_empty = result.get("rows").and_then(Value::as_list).is_some_and(|rows| rows.is_empty());
+            let facts = || snapshot.get("facts").and_then(Value::as_list).into_iter().flatten();
+            let is_given = |it: &Input| {
+                it.is_derived
+                    || facts().any(|fact| fact.get("relation").and_then(Value::as_text) == Some(&it.relation))
+            };
+            if is_empty && Query::is_source(&self.program) {
+                for input in query.inputs().iter().filter(|input| !is_given(input)) {
+                    terminal::warn(format_args!(
+                        "no fact and no rule gives `{}`",
+                        input.relation.replace('-', "_")
+                    ));
+                }
+            }
+            Ok(result)
+        })
+    }
+
     /// Reads both, and puts a question to them.
     pub(super) fn ask<T>(&self, question: impl FnOnce(&Value, &Query) -> algal::Result<T>) -> Result<T> {
         if Query::is_source(&self.snapshot) {

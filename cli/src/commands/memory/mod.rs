@@ -68,7 +68,7 @@ impl Args {
         match self.action {
             Action::Import(args) => args.run(),
             Action::Remember(args) => args.run(store),
-            Action::Query(inputs) => succeed(&inputs.ask(memory::query)?),
+            Action::Query(inputs) => succeed(&inputs.query()?),
             Action::Why(args) => args.run(),
             Action::Check { claimed, format } => report(claimed.judge(memory::check)?, format),
             Action::Verify(claimed) => verdict(claimed.judge(memory::verify)?),

@@ -71,8 +71,7 @@ pub(crate) fn explain(kernel: &Kernel, Head { digest, state }: &Head, name: &str
         Support::Rule { .. } => &[],
     }));
     let sources = beliefs.held.values().filter(|held| cited.contains(&&held.digest));
-    let queries =
-        Vec::from_iter([&entry.when].into_iter().chain(&entry.unless).map(|path| edition.rules(path)));
+    let queries = Vec::from_iter(entry.queries().map(|path| edition.rules(path)));
     let bears = |it: &&Intent| {
         it.name == name
             || entry.probes.contains(&it.name)

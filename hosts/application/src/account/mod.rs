@@ -12,12 +12,12 @@ pub(crate) use self::explanation::explain;
 pub use self::explanation::{Explanation, Grounds, Missing};
 pub use self::history::Moment;
 pub(crate) use self::history::history;
-use crate::belief::{Beliefs, chosen};
+use crate::belief::Beliefs;
 pub use crate::belief::{Finding, Held, Outlook, Sight, Standing};
 use crate::folder::{Edition, Policy};
 use crate::kernel::{Head, Kernel};
-use crate::stored::{Costs, Evaluation, Intent, State, Versions};
-use crate::transition::{Question, is_wanted, options};
+use crate::stored::{Costs, Evaluation, Intent, Versions};
+use crate::transition::{is_wanted, trouble};
 
 /// One state, with all that follows from it.
 #[derive(Clone, Debug, Serialize)]
@@ -47,7 +47,7 @@ pub struct Account {
     pub records: Vec<Held>,
     /// What has been decided on, in the order in which it is run.
     pub work: Vec<Work>,
-    /// Why a policy has chosen nothing, for each whose run fails.
+    /// For each policy that fails or has no room, why.
     pub troubles: BTreeMap<Policy, String>,
     /// The result of each view, or why it has none.
     pub views: BTreeMap<String, View>,
@@ -135,7 +135,7 @@ pub(crate) fn of(kernel: &Kernel, Head { digest, state }: &Head) -> Result<Accou
             .compute(compiled, &beliefs.shown_to(compiled, &standings, more))
             .map_or_else(View::Failure, View::Result)
     };
-    let trouble = |policy| Some((policy, trouble(kernel, policy, &beliefs, &standings, state)?));
+    let troubled = |policy| Some((policy, trouble(kernel, policy, &beliefs, &standings, state)?));
     let (goals, procedures) = standings.iter().cloned().partition(|standing| standing.is_goal);
     Ok(Account {
         application: edition.definition.name.clone(),
@@ -150,7 +150,7 @@ pub(crate) fn of(kernel: &Kernel, Head { digest, state }: &Head) -> Result<Accou
         probes: beliefs.outlooks(),
         records: beliefs.held.values().cloned().collect(),
         work: state.intents.iter().map(work).collect(),
-        troubles: [Policy::Investigator, Policy::Planner].into_iter().filter_map(trouble).collect(),
+        troubles: [Policy::Investigator, Policy::Planner].into_iter().filter_map(troubled).collect(),
         views: edition.definition.views.iter().map(|(name, path)| (name.clone(), view(path))).collect(),
         capabilities: capabilities(&edition),
         earlier: state.earlier.clone(),
@@ -158,22 +158,6 @@ pub(crate) fn of(kernel: &Kernel, Head { digest, state }: &Head) -> Result<Accou
         evaluation: state.evaluation.map(|it| kernel.get(it)).transpose()?,
         costs: state.costs,
     })
-}
-
-fn trouble(
-    kernel: &Kernel,
-    policy: Policy,
-    beliefs: &Beliefs,
-    standings: &[Standing],
-    state: &State,
-) -> Option<String> {
-    let compiled = beliefs.edition.policy(policy);
-    if !compiled.reach.is_pure() {
-        let is_waited_for = !beliefs.offers(policy, standings).is_empty();
-        return state.declined.get(&policy).filter(|_| is_waited_for)?.failure.clone();
-    }
-    let arguments = Question::of(policy, beliefs, standings, state)?.arguments;
-    kernel.compute(compiled, &arguments).and_then(|result| chosen(&result, options(&arguments))).err()
 }
 
 fn capabilities(edition: &Edition) -> BTreeMap<String, Capability> {

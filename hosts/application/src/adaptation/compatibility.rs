@@ -120,22 +120,45 @@ fn capabilities(old: &Edition, new: &Edition) -> Vec<String> {
     problems
 }
 
-/// A better probe must not carry in a write that nothing has measured.
+/// A better program must not carry in a write that nothing has measured. So all that leads to one stays as it is, but for
+/// the programs that have cases and, in a migration, the rules and decoders.
 fn writes(old: &Edition, new: &Edition, cases: &Cases) -> Vec<String> {
-    let mut problems = Vec::new();
-    for ((_, name, was), (.., is)) in old.definition.entries().zip(new.definition.entries()) {
-        let Some((before, after)) = old.actor(name).zip(new.actor(name)) else { continue };
-        if after.reach.write_tool().is_none() {
-            continue;
-        }
-        if before.program.digest() != after.program.digest() && !cases.contains_key(name) {
-            problems.push(format!("it changes `{name}`, which writes, and has no cases"));
-        }
-        let scopes = |edition: &Edition, entry: &Entry| {
-            Vec::from_iter(entry.scopes.iter().map(|it| edition.definition.scopes[it].clone()))
+    let migrates = old.schema.digest != new.schema.digest;
+    let setup = |edition: &Edition, name: &str| {
+        let (definition, entry) = (&edition.definition, edition.definition.entry(name));
+        let probe = definition.probes.get(name).map(|it| (&it.args, &it.scopes));
+        let (args, scopes) = probe.or(entry.map(|it| (&it.args, &it.scopes)))?;
+        let scope = |name: &String| {
+            let scope = definition.scopes[name].clone();
+            (name.clone(), scope.program.as_ref().map(|path| edition.program(path).program.digest()), scope)
         };
-        if was.args != is.args || was.scopes != is.scopes || scopes(old, was) != scopes(new, is) {
-            problems.push(format!("it changes the `args` or the `scopes` of `{name}`, which writes"));
+        let rules = entry
+            .into_iter()
+            .flat_map(Entry::queries)
+            .map(|path| (!migrates).then(|| edition.rules(path).digest()));
+        let decoder =
+            definition.decoder(name).filter(|_| !migrates).map(|path| edition.program(path).program.digest());
+        Some((args.clone(), Vec::from_iter(scopes.iter().map(scope)), Vec::from_iter(rules), decoder))
+    };
+    let mut problems = Vec::new();
+    for (_, writer, _) in new.definition.entries().filter(|(_, name, _)| new.writes(name)) {
+        let [was, is] = [old, new]
+            .map(|it| it.suppliers(writer, it.definition.entry(writer).into_iter().flat_map(Entry::queries)));
+        for name in [writer].into_iter().chain(was.union(&is).copied()) {
+            let role = if name == writer {
+                "which writes".into()
+            } else {
+                format!("on which the write of `{writer}` depends")
+            };
+            let [before, after] = [old, new].map(|it| it.actor(name).map(|it| it.program.digest()));
+            if setup(old, name) != setup(new, name) || was.contains(name) != is.contains(name) {
+                problems
+                    .push(format!("it changes the queries, decoder, `args` or `scopes` of `{name}`, {role}"));
+            } else if before != after
+                && !cases.keys().any(|it| new.definition.program(it) == new.definition.program(name))
+            {
+                problems.push(format!("it changes `{name}`, {role}, and has no cases for it"));
+            }
         }
     }
     problems

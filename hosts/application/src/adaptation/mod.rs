@@ -2,29 +2,21 @@
 
 mod compatibility;
 mod evidence;
+mod hall;
 mod trial;
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use algal::{Digest, Result};
-use algal_foundry::eval::{Case, Report, Trial};
+use algal_foundry::eval::{Case, Trial};
 
 pub(crate) use self::evidence::replay;
+pub(crate) use self::hall::Exam;
+use self::hall::{Examiner, Hall};
 pub(crate) use self::trial::migrate;
-use crate::folder::{Cases, Compiled, Edition, HOLDOUT, Policy, VALIDATION};
+use crate::folder::{Cases, Edition, VALIDATION};
 use crate::kernel::{Head, Kernel};
 use crate::stored::{Evaluation, Verdict};
-
-/// Some programs, to be tried on the same cases.
-pub(crate) struct Exam<'a> {
-    pub(crate) programs: Vec<&'a Compiled>,
-    pub(crate) cases: Vec<Case>,
-    pub(crate) scorer: &'a Compiled,
-}
-
-/// Gives the report of an exam, and the digest under which that is kept.
-pub(crate) type Examiner<'a> = dyn FnMut(&Exam) -> Result<(Digest, Report)> + 'a;
 
 /// A revision that takes part.
 struct Contender {
@@ -51,11 +43,13 @@ pub(crate) fn evaluate(
         it.verdict.problems = compatibility::problems(&incumbent.edition, &it.edition, &cases);
         it.verdict.unmeasured = compatibility::unmeasured(&incumbent.edition, &it.edition, &cases);
     }
+    // All sit the candidate's exam, so it must not be one that was written for an alternative.
+    contenders[0].verdict.problems.extend(compatibility::lost_cases(&incumbent.cases, &cases));
     let mut reports = Vec::new();
     if !contenders[0].verdict.problems.is_empty() {
         contenders.truncate(1);
     } else {
-        let mut hall = Hall { judge: incumbent.edition.clone(), examiner, reports: &mut reports };
+        let mut hall = Hall { kernel, judge: incumbent.edition.clone(), examiner, reports: &mut reports };
         let mut fit = Vec::from_iter(contenders.iter_mut().filter(|it| it.verdict.problems.is_empty()));
         hall.open_round(&cases, &mut incumbent, &mut fit)?;
         for it in &mut fit {
@@ -75,92 +69,6 @@ pub(crate) fn evaluate(
         reports,
         search: None,
     })
-}
-
-/// Where exams are held. The incumbent's scorer marks them all.
-struct Hall<'a, 'e> {
-    judge: Rc<Edition>,
-    examiner: &'a mut Examiner<'e>,
-    reports: &'a mut Vec<Digest>,
-}
-
-impl Hall<'_, '_> {
-    fn open_round(
-        &mut self,
-        all: &Cases,
-        incumbent: &mut Contender,
-        others: &mut [&mut Contender],
-    ) -> Result<()> {
-        for (name, cases) in all {
-            if !others.iter().any(|it| it.changes(name, incumbent)) {
-                continue;
-            }
-            let cases = Vec::from_iter(cases.iter().filter(|case| !is_in(case, HOLDOUT)).cloned());
-            let editions =
-                Vec::from_iter([&incumbent.edition].into_iter().chain(others.iter().map(|it| &it.edition)));
-            let runs = self.hold(name, &editions, &cases)?;
-            for (it, runs) in
-                [&mut *incumbent].into_iter().chain(others.iter_mut().map(|it| &mut **it)).zip(runs)
-            {
-                it.trials.extend(cases.iter().zip(runs).map(|(case, run)| (name.clone(), case.clone(), run)));
-            }
-        }
-        for it in [incumbent].into_iter().chain(others.iter_mut().map(|it| &mut **it)) {
-            it.verdict.validation = mean(it.validation());
-        }
-        Ok(())
-    }
-
-    fn holdout_round(
-        &mut self,
-        all: &Cases,
-        incumbent: &Contender,
-        others: &mut [&mut Contender],
-    ) -> Result<()> {
-        let least = self.judge.definition.evaluation.holdout_score;
-        for (name, cases) in all {
-            let mut changed = Vec::from_iter(others.iter_mut().filter(|it| it.changes(name, incumbent)));
-            if changed.is_empty() {
-                continue;
-            }
-            let cases = Vec::from_iter(cases.iter().filter(|case| is_in(case, HOLDOUT)).cloned());
-            let editions =
-                Vec::from_iter([&incumbent.edition].into_iter().chain(changed.iter().map(|it| &it.edition)));
-            let mut runs = self.hold(name, &editions, &cases)?;
-            let old = runs.remove(0);
-            for (it, new) in changed.iter_mut().zip(runs) {
-                let (verdict, score) = (&mut it.verdict, mean(new.iter()).unwrap_or_default());
-                verdict.holdout = Some(verdict.holdout.map_or(score, |it| it.min(score)));
-                // It does not say which cases, or the next candidate would be written for them.
-                if score < least {
-                    verdict
-                        .problems
-                        .push(format!("`{name}` scores {score:.2} on the holdout, and needs {least:.2}"));
-                } else if old.iter().zip(&new).any(|(old, new)| new.score < old.score) {
-                    verdict.problems.push(format!("`{name}` loses a held-out case"));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// For each edition, the runs of its program `name`. Editions that have the same program share them.
-    fn hold(&mut self, name: &str, editions: &[&Rc<Edition>], cases: &[Case]) -> Result<Vec<Vec<Trial>>> {
-        let own = Vec::from_iter(
-            editions.iter().map(|it| it.actor(name).expect("a fit revision has each program")),
-        );
-        let mut programs: Vec<&Compiled> = Vec::new();
-        for compiled in &own {
-            if programs.iter().all(|it| it.identity != compiled.identity) {
-                programs.push(compiled);
-            }
-        }
-        let exam = Exam { programs, cases: cases.into(), scorer: self.judge.policy(Policy::Scorer) };
-        let (digest, report) = (self.examiner)(&exam)?;
-        self.reports.push(digest);
-        let runs = BTreeMap::from_iter(exam.programs.iter().map(|it| it.identity).zip(report.candidates));
-        Ok(own.iter().map(|compiled| runs[&compiled.identity].runs.clone()).collect())
-    }
 }
 
 impl Contender {

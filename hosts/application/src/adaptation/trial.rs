@@ -1,4 +1,4 @@
-//! Trying a revision's rules and its migration on the memories that have been retained.
+//! Migrating records, and trying that on the memories that have been retained.
 
 use algal::{Digest, Result, Value};
 
@@ -7,6 +7,8 @@ use crate::folder::{Edition, Entry};
 use crate::kernel::Kernel;
 use crate::stored::{Memory, Origin, Record, State};
 
+const NO_MIGRATION: &str = "it changes the relations, and names no `migration`";
+
 /// A record of the old relations as one of the new.
 pub(crate) fn migrate(
     kernel: &Kernel,
@@ -14,9 +16,7 @@ pub(crate) fn migrate(
     digest: Digest,
     record: Record,
 ) -> Result<Record, String> {
-    let Some(path) = &new.definition.memory.migration else {
-        return Err("it changes the relations, and names no `migration`".into());
-    };
+    let path = new.definition.memory.migration.as_ref().ok_or(NO_MIGRATION)?;
     let (compiled, name) = (new.program(path), record.name());
     let mut facts = record.facts.clone();
     if !facts.is_empty() {
@@ -46,17 +46,19 @@ pub(crate) fn migrate(
     })
 }
 
-/// A migration must keep every conclusion, and no revision may let a write apply where it did not.
+/// A migration must keep every conclusion, and add none.
 pub(super) fn problems(kernel: &Kernel, state: &State, new: &Edition) -> Result<Vec<String>> {
     let old = kernel.edition(state.revision)?;
-    let migrates = old.schema.digest != new.schema.digest;
-    if migrates && new.definition.memory.migration.is_none() {
-        return Ok(vec!["it changes the relations, and names no `migration`".into()]);
+    if old.schema.digest == new.schema.digest {
+        return Ok(Vec::new());
+    }
+    if new.definition.memory.migration.is_none() {
+        return Ok(vec![NO_MIGRATION.into()]);
     }
     for digest in [&state.memory].into_iter().chain(&state.snapshots) {
         let memory: Memory = kernel.get(*digest)?;
         let (before, mut after) = (Beliefs::of(kernel, &old, &memory)?, Beliefs::of(kernel, new, &memory)?);
-        for held in after.held.values_mut().filter(|it| migrates && it.record.schema == old.schema.digest) {
+        for held in after.held.values_mut().filter(|it| it.record.schema == old.schema.digest) {
             match migrate(kernel, (&old, new), held.digest, held.record.clone()) {
                 Ok(record) => held.record = record,
                 Err(why) => return Ok(vec![why]),
@@ -64,10 +66,10 @@ pub(super) fn problems(kernel: &Kernel, state: &State, new: &Edition) -> Result<
         }
         for ((_, name, was), (.., is)) in old.definition.entries().zip(new.definition.entries()) {
             let [was, is] = [(&before, was), (&after, is)].map(|(beliefs, entry)| unopposed(beliefs, entry));
-            let writes = new.actor(name).is_some_and(|it| it.reach.write_tool().is_some());
-            let gained = is.iter().find(|row| !was.contains(row)).filter(|_| migrates || writes);
-            let lost = was.iter().find(|row| !is.contains(row)).filter(|_| migrates);
-            if let Some((row, how)) = gained.map(|it| (it, "newly")).or(lost.map(|it| (it, "no longer"))) {
+            let gained = is.iter().find(|row| !was.contains(row)).map(|row| (row, "newly"));
+            if let Some((row, how)) =
+                gained.or(was.iter().find(|row| !is.contains(row)).map(|row| (row, "no longer")))
+            {
                 return Ok(vec![format!(
                     "in the memory {digest}, `{name}` would {how} hold for {:.200}",
                     row.canonical()

@@ -33,6 +33,8 @@ pub struct Held {
     pub record: Record,
     /// Whether all that it depended on is as it was.
     pub is_current: bool,
+    /// Whether it is of a procedure that writes, and that runs again on this row only when someone says so.
+    pub awaits_retry: bool,
 }
 
 /// How a probe stands.
@@ -65,14 +67,22 @@ pub struct Outlook {
 impl<'a> Beliefs<'a> {
     pub(crate) fn of(kernel: &Kernel, edition: &'a Edition, memory: &Memory) -> Result<Beliefs<'a>> {
         let load = |(slot, &digest): (&String, &Digest)| {
-            Ok((slot.clone(), Held { digest, record: kernel.get(digest)?, is_current: false }))
+            Ok((
+                slot.clone(),
+                Held { digest, record: kernel.get(digest)?, is_current: false, awaits_retry: false },
+            ))
         };
         let held = memory.records.iter().map(load).collect::<Result<_>>()?;
         let mut beliefs = Beliefs { edition, versions: memory.versions.clone(), held };
         // A probe that tests hypotheses is current only for those that are, so they are judged first.
         for _ in 0..2 {
-            let verdicts = Vec::from_iter(beliefs.held.values().map(|held| beliefs.is_current(&held.record)));
-            beliefs.held.values_mut().zip(verdicts).for_each(|(held, verdict)| held.is_current = verdict);
+            let judge = |held: &Held| (beliefs.is_current(&held.record), beliefs.is_dead_end(&held.record));
+            let verdicts = Vec::from_iter(beliefs.held.values().map(judge));
+            beliefs
+                .held
+                .values_mut()
+                .zip(verdicts)
+                .for_each(|(held, it)| (held.is_current, held.awaits_retry) = it);
         }
         Ok(beliefs)
     }
@@ -87,9 +97,21 @@ impl<'a> Beliefs<'a> {
                 && record.schema == self.edition.schema.digest
                 && self.probe_arguments(name).is_some_and(|it| it.digest() == intent.arguments)
         };
-        !origin.is_overtaken
+        !intent.is_overtaken
             && intent.scope.iter().all(has_stayed)
-            && (intent.premise.is_some() || is_same_probe())
+            && if intent.premise.is_some() { self.is_legible(record) } else { is_same_probe() }
+    }
+
+    /// A rollback, or a process that outlives two migrations, can leave facts of other relations.
+    fn is_legible(&self, record: &Record) -> bool {
+        record.schema == self.edition.schema.digest || record.facts.is_empty()
+    }
+
+    /// Whether its program runs again only when someone says so: it writes, and this run may have written before it
+    /// failed, seems to move its own scope, or gave what can no longer be read.
+    fn is_dead_end(&self, record: &Record) -> bool {
+        self.edition.writes(record.name())
+            && (record.kind == Kind::Failure || record.attempts > 1 || !self.is_legible(record))
     }
 
     pub(crate) fn scope(&self, names: &[String]) -> Versions {

@@ -3,7 +3,7 @@
 use algal::{Digest, Value, value};
 
 use super::{Beliefs, Finding, Sight, Standing};
-use crate::folder::{Policy, Rules};
+use crate::folder::{Entry, Policy};
 use crate::stored::{Versions, slot};
 
 /// One run that the kernel would admit.
@@ -49,8 +49,7 @@ impl Beliefs<'_> {
         let (entry, compiled) = (self.edition.definition.entry(name)?, self.edition.actor(name)?);
         let id = slot(name, Some(&finding.row));
         let last = self.held.get(&id);
-        let writes = compiled.reach.write_tool().is_some();
-        if last.is_some_and(|last| last.is_current || (writes && last.record.is_dead_end())) {
+        if last.is_some_and(|last| last.is_current || last.awaits_retry) {
             return None;
         }
         let columns = finding.row.as_map()?.iter().map(|(column, atom)| (column.to_string(), atom.clone()));
@@ -66,12 +65,9 @@ impl Beliefs<'_> {
         Some(Offer { id, name: name.into(), arguments, scope, finding: Some(finding.clone()), shown })
     }
 
-    /// Every row that these rules could give for a goal or a procedure, if all that it depends on has been observed.
-    pub(crate) fn possible_rows(&self, name: &str, rules: &Rules) -> Option<Vec<Value>> {
-        let is_observed = |probe: &String| self.outlook(probe).status == Sight::Current;
-        self.edition.definition.entry(name).filter(|entry| entry.probes.iter().all(is_observed))?;
-        let rows = rules.rows(&self.snapshot(rules, true)).ok()?;
-        Some(rows.into_iter().map(|row| row.fields.into()).collect())
+    /// Whether every probe of a goal or a procedure has a current record, so that a row which it lacks does not hold.
+    pub(crate) fn is_observed(&self, entry: &Entry) -> bool {
+        entry.probes.iter().all(|probe| self.outlook(probe).status == Sight::Current)
     }
 }
 

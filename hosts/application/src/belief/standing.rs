@@ -1,11 +1,12 @@
 //! The status of a goal or a procedure.
 
-use algal::{Digest, ErrorCode, Result, Value, value};
+use algal::memory::limits::Limit;
+use algal::{Digest, Error, ErrorCode, Result, Value, value};
 use serde::Serialize;
 
-use super::{Beliefs, Sight};
+use super::{Beliefs, Held, Sight};
 use crate::folder::{Entry, Row};
-use crate::stored::{Kind, Status};
+use crate::stored::{Kind, Status, slot};
 
 /// How one goal or procedure stands.
 #[derive(Clone, Debug, Serialize)]
@@ -22,7 +23,7 @@ pub struct Standing {
     pub rows: Vec<Finding>,
     /// What its opposing query does.
     pub against: Vec<Value>,
-    /// The probes that it depends on, and that have no current record.
+    /// The probes that it depends on and the procedures that could oppose it, as far as they have no current record.
     pub waits_for: Vec<String>,
     /// Why it is exhausted, or has failed.
     pub reason: Option<String>,
@@ -43,7 +44,44 @@ pub struct Finding {
 impl Beliefs<'_> {
     pub(crate) fn standings(&self) -> Vec<Standing> {
         let entries = self.edition.definition.entries();
-        entries.map(|(table, name, entry)| self.standing(name, table == "goals", entry)).collect()
+        let alone =
+            Vec::from_iter(entries.map(|(table, name, entry)| self.standing(name, table == "goals", entry)));
+        alone.iter().map(|standing| self.among(standing.clone(), &alone)).collect()
+    }
+
+    /// Nothing is supported while a procedure that could oppose it has a result to come.
+    fn among(&self, mut standing: Standing, all: &[Standing]) -> Standing {
+        let objectors = Vec::from_iter(self.edition.objectors(&standing.name));
+        for other in all.iter().filter(|it| objectors.contains(&&*it.name)) {
+            let Some((status, reason)) = self.outstanding(other) else { continue };
+            standing.waits_for.push(other.name.clone());
+            if standing.status == Status::Supported {
+                (standing.status, standing.reason) = (status, reason);
+            }
+        }
+        standing
+    }
+
+    /// The status of whatever waits for all the results of a procedure, if any is not in.
+    fn outstanding(&self, procedure: &Standing) -> Option<(Status, Option<String>)> {
+        let name = &procedure.name;
+        let failed = |why: Option<&String>| {
+            (
+                Status::Failed,
+                Some(format!("`{name}` could oppose it, and failed: {}", why.map_or("", |it| it))),
+            )
+        };
+        if matches!(procedure.status, Status::Exhausted | Status::Failed) {
+            return Some(failed(procedure.reason.as_ref()));
+        }
+        let lacking = procedure.applicable().find_map(|it| match self.held.get(&slot(name, Some(&it.row))) {
+            Some(held) if held.record.kind == Kind::Failure && (held.is_current || held.awaits_retry) => {
+                Some(failed(held.record.reason.as_ref()))
+            }
+            Some(held) => (!held.is_current).then_some((Status::Stale, None)),
+            None => Some((Status::Unknown, None)),
+        });
+        lacking.or_else(|| self.waiting(procedure.waits_for.iter()))
     }
 
     fn standing(&self, name: &str, is_goal: bool, entry: &Entry) -> Standing {
@@ -67,7 +105,10 @@ impl Beliefs<'_> {
     pub(crate) fn findings(&self, entry: &Entry, with_stale: bool) -> Result<(Vec<Finding>, Vec<Value>)> {
         let rows = |path: &str| {
             let rules = self.edition.rules(path);
-            rules.rows(&self.snapshot(rules, with_stale))
+            rules.rows(&self.snapshot(rules, with_stale)).map_err(|error| {
+                let limit = Limit::passed_in(&error).map(|it| format!("; {} is {}", it.key(), it.ceiling()));
+                Error::new(error.code, format!("{path}: {}{}", error.message, limit.unwrap_or_default()))
+            })
         };
         let against = entry.unless.as_deref().map(rows).transpose()?.unwrap_or_default();
         let finding = |row: Row| Finding {
@@ -96,7 +137,15 @@ impl Beliefs<'_> {
         if !rows.is_empty() {
             return (Status::Conflicted, None);
         }
-        let has_stale = self.legible(Kind::Observation).any(|held| !held.is_current);
+        let stale =
+            || self.held.values().filter(|held| held.record.kind == Kind::Observation && !held.is_current);
+        let is_read = |held: &&Held| {
+            entry.queries().any(|it| self.edition.feeds(held.record.name(), self.edition.rules(it)))
+        };
+        if stale().filter(is_read).any(|held| held.record.row().is_some() && !self.is_legible(&held.record)) {
+            return (Status::Stale, None);
+        }
+        let has_stale = stale().any(|held| is_read(&held));
         let (was_proved, was_opposed) = match has_stale.then(|| self.findings(entry, true)) {
             Some(Ok((rows, against))) => (!rows.is_empty(), !against.is_empty()),
             _ => (false, false),

@@ -164,6 +164,12 @@ impl Definition {
     }
 }
 
+impl Entry {
+    pub(crate) fn queries(&self) -> impl Iterator<Item = &str> {
+        [&*self.when].into_iter().chain(self.unless.as_deref())
+    }
+}
+
 impl Policy {
     pub(crate) const ALL: [Policy; 4] =
         [Policy::Investigator, Policy::Planner, Policy::Proposer, Policy::Scorer];

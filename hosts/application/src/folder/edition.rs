@@ -7,7 +7,7 @@ use algal::options::Mistake;
 use algal::{Diagnostic, Digest, Host, LoadError, Map, Program, ReadError, Signature, Sources, Value};
 use algal_foundry::improve::Reach;
 
-use super::definition::{self, Definition, FILE_NAME, Policy};
+use super::definition::{self, Definition, Entry, FILE_NAME, Policy};
 use super::{Rules, Schema, check};
 
 pub(crate) struct Edition {
@@ -133,6 +133,39 @@ impl Edition {
     /// Whether it can give facts that these rules read.
     pub(crate) fn feeds(&self, name: &str, rules: &Rules) -> bool {
         self.gives(name).iter().any(|relation| rules.reads(relation))
+    }
+
+    /// The probes and procedures whose observations these queries read, and in turn those that theirs do. It does not
+    /// look through `own`.
+    pub(crate) fn suppliers<'a>(
+        &'a self,
+        own: &str,
+        queries: impl IntoIterator<Item = &'a str>,
+    ) -> BTreeSet<&'a str> {
+        let (mut found, mut open) = (BTreeSet::new(), Vec::from_iter(queries));
+        while let Some(path) = open.pop() {
+            for name in self.definition.actors().filter(|name| *name != own && self.observes(name)) {
+                if self.feeds(name, self.rules(path)) && found.insert(name) {
+                    open.extend(self.definition.entry(name).into_iter().flat_map(Entry::queries));
+                }
+            }
+        }
+        found
+    }
+
+    /// The goals and procedures whose results could come to oppose this one.
+    pub(crate) fn objectors(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let unless = self.definition.entry(name).and_then(|entry| entry.unless.as_deref());
+        self.suppliers(name, unless).into_iter().filter(|it| self.definition.entry(it).is_some())
+    }
+
+    /// Whether what it gives are observations, and not hypotheses.
+    pub(crate) fn observes(&self, name: &str) -> bool {
+        self.actor(name).is_some_and(|it| !it.reach.asks_model)
+    }
+
+    pub(crate) fn writes(&self, name: &str) -> bool {
+        self.actor(name).is_some_and(|it| it.reach.write_tool().is_some())
     }
 
     /// What stands for the way in which a probe observes, apart from its arguments.

@@ -44,6 +44,10 @@ impl Rules {
         self.query.columns().iter().map(|column| column.field.as_str())
     }
 
+    pub(crate) fn digest(&self) -> Digest {
+        self.query.digest()
+    }
+
     pub(super) fn inputs(&self) -> &[Input] {
         &self.inputs
     }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Application;
 use crate::account::Moment;
 use crate::kernel::{Head, refuse};
-use crate::stored::{Change, Event};
+use crate::stored::{Change, Event, Memory};
 use crate::transition::{self, apply};
 
 const MAX_KEY_BYTES: usize = 200;
@@ -54,7 +54,7 @@ impl Operation {
 
     /// For a later change of a series that this began, which is made on whichever head is the latest. No key that a
     /// person gives has a tab.
-    pub fn later(&self, number: u64) -> Operation {
+    pub(super) fn later(&self, number: usize) -> Operation {
         Operation { key: format!("{}\t{number}", self.key), expected: None }
     }
 
@@ -131,7 +131,11 @@ impl Application {
             (Event::Rollback {}, Some(head)) => transition::earlier(&head.state)?,
             (_, head) => head.expect("only a start has no head").state.revision,
         };
-        let versions = self.versions(&*self.kernel.edition(revision)?)?;
+        let versions = match (&event, head) {
+            // The candidate may be what mends a scope that fails.
+            (Event::Propose { .. }, Some(head)) => self.kernel.get::<Memory>(head.state.memory)?.versions,
+            _ => self.versions(&*self.kernel.edition(revision)?)?,
+        };
         let (key, at) = (operation.key.clone(), Time::now().to_string());
         apply(&self.kernel, head, Change { key, at, event, versions, unstarted })
     }

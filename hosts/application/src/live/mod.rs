@@ -3,6 +3,7 @@
 mod commit;
 mod proposal;
 mod scopes;
+mod steps;
 mod work;
 
 use std::path::{Path, PathBuf};
@@ -12,11 +13,12 @@ use algal::{Digest, Error, ErrorCode, Host, LoadError, Program, Result, RunOptio
 
 pub use self::commit::{Changed, Operation};
 pub use self::proposal::Candidate;
+pub use self::steps::Series;
 use crate::account::{self, Account, Explanation, Moment};
 use crate::archive::{self, Audit};
 use crate::folder::{self, Compiled, Definition, FILE_NAME};
 use crate::kernel::{Head, Kernel, refuse};
-use crate::stored::{Event, Memory, Revision};
+use crate::stored::{Event, Memory, Revision, failure_slot};
 use crate::transition;
 
 /// A store holds one application, so that it is found even while its `application.toml` is being edited.
@@ -36,7 +38,7 @@ pub struct Application {
 /// Which record to withdraw, and why.
 #[derive(Clone, Debug)]
 pub struct Withdrawal<'a> {
-    /// The name of a probe, or the digest of a record or its start.
+    /// The name of a probe or a procedure, or the digest of a record or its start.
     pub record: &'a str,
     /// For the history.
     pub reason: &'a str,
@@ -82,9 +84,14 @@ impl Application {
     ) -> Result<Changed> {
         self.change(operation, value!({ "withdraw": record, "reason": reason }), |head| {
             let records = self.kernel.get::<Memory>(head.state.memory)?.records;
-            let record = match records.get(record) {
-                Some(record) => *record,
-                None => by_prefix("record in the memory", record, records.into_values())?,
+            let is_its_result =
+                |slot: &&String| slot.split(':').next() == Some(record) && **slot != failure_slot(record);
+            let record = match Vec::from_iter(records.keys().filter(is_its_result).map(|slot| records[slot]))
+                [..]
+            {
+                [] => by_prefix("record in the memory", record, records.into_values())?,
+                [only] => only,
+                _ => return refuse(format!("`{record}` has a record for each row; name one by its digest")),
             };
             Ok(Event::Withdraw { record, reason: reason.into() })
         })
@@ -171,11 +178,24 @@ impl Application {
             .collect())
     }
 
-    /// Where the files of a state's revision are in the folder, its cases among them.
+    /// Where the files of a state's revision are in the folder, with its cases and what its scopes name.
     pub fn files(&self, state: Digest) -> Result<Vec<PathBuf>> {
         let edition = self.kernel.edition(self.kernel.head(state)?.state.revision)?;
         let cases = edition.definition.evaluation.cases.values().map(|path| &**path);
-        Ok(edition.files.keys().map(String::as_str).chain(cases).map(|path| self.folder.join(path)).collect())
+        let own = edition.files.keys().map(String::as_str).chain(cases).map(|path| self.folder.join(path));
+        Ok(own.chain(self.watched(state)?).collect())
+    }
+
+    /// The files and folders that the scopes of a state's revision name.
+    pub fn watched(&self, state: Digest) -> Result<Vec<PathBuf>> {
+        let edition = self.kernel.edition(self.kernel.head(state)?.state.revision)?;
+        Ok(edition
+            .definition
+            .scopes
+            .values()
+            .flat_map(|it| &it.files)
+            .map(|path| self.folder.join(path))
+            .collect())
     }
 
     /// The fact that a literal such as `runner("make")` states, as [`suppose`](Self::suppose) takes it.

@@ -1,9 +1,9 @@
 //! Making a candidate, and running its exams.
 
 use algal::store::Shelf;
-use algal::{Digest, LoadError, Program, Result, value};
+use algal::{Digest, LoadError, Program, Result, Value, value};
 use algal_foundry::Crew;
-use algal_foundry::eval::Evaluation;
+use algal_foundry::eval::{Evaluation, Report};
 use algal_foundry::improve::{Budget, Improvement, Lineage};
 
 use super::{Application, Changed, Operation};
@@ -48,22 +48,48 @@ impl Application {
             Candidate::Folder => value!({ "propose": put()?.expect("it has been read") }),
             Candidate::Rewrite { name, rounds, .. } => value!({ "rewrite": name, "rounds": rounds }),
         };
+        // If another writer moves the head meanwhile, what has been paid for serves again.
+        let (mut search, mut reports) = (None, Vec::<(Value, Report)>::new());
         Ok(self.change(operation, request, |head| {
-            let (revision, search) = match put()? {
+            let (revision, lineage) = match put()? {
+                Some(revision) if revision == head.state.revision => {
+                    return refuse("the folder is the active revision; change it, and propose again");
+                }
                 Some(revision) => (revision, None),
                 None => {
-                    self.rewrite(head, candidate, crew).map(|(revision, search)| (revision, Some(search)))?
+                    let (incumbent, path, lineage) = match search.take() {
+                        Some(done) => search.insert(done),
+                        None => search.insert(self.search(head, candidate, crew)?),
+                    };
+                    if *incumbent != head.state.revision {
+                        return refuse("another revision was activated during the search; propose again");
+                    }
+                    (
+                        self.rewritten(*incumbent, path, lineage)?,
+                        Some(self.kernel.keep(Shelf::Values, lineage.document())?),
+                    )
                 }
             };
-            if revision == head.state.revision && search.is_none() {
-                return refuse("the folder is the active revision; change it, and propose again");
-            }
-            let found = evaluate(&self.kernel, head, revision, &mut |exam| self.examine(exam, crew))?;
-            Ok(Event::Propose { evaluation: self.kernel.put(&stored::Evaluation { search, ..found })? })
+            let mut held = 0;
+            let mut examiner = |exam: &Exam| {
+                let programs = exam.programs.iter().chain([&exam.scorer]).map(|it| it.identity);
+                let paper = value!([programs.collect::<Value>(), algal::report::document(&exam.cases)]);
+                if reports.get(held).is_none_or(|(earlier, _)| *earlier != paper) {
+                    reports.truncate(held);
+                    reports.push((paper, self.examine(exam, crew)?));
+                }
+                let report = reports[held].1.clone();
+                held += 1;
+                Ok((self.kernel.keep(Shelf::Values, report.document())?, report))
+            };
+            let found = evaluate(&self.kernel, head, revision, &mut examiner)?;
+            Ok(Event::Propose {
+                evaluation: self.kernel.put(&stored::Evaluation { search: lineage, ..found })?,
+            })
         })?)
     }
 
-    fn examine(&self, exam: &Exam, crew: &Crew) -> Result<(Digest, algal_foundry::eval::Report)> {
+    fn examine(&self, exam: &Exam, crew: &Crew) -> Result<Report> {
         let programs = exam.programs.iter().map(|it| self.housed(it)).collect::<Result<Vec<Program>>>()?;
         let scorer = self.housed(exam.scorer)?;
         let evaluation = Evaluation {
@@ -73,13 +99,11 @@ impl Application {
             cases: &exam.cases,
             scorer: Some(&scorer),
         };
-        let report = evaluation.run(crew)?;
-        Ok((self.kernel.keep(Shelf::Values, report.document())?, report))
+        evaluation.run(crew)
     }
 
-    /// The active revision with the winner of a search in it, and that search. One that finds nothing is recorded too,
-    /// for what it cost.
-    fn rewrite(&self, head: &Head, candidate: Candidate, crew: &Crew) -> Result<(Digest, Digest)> {
+    /// A search on one program of the active revision, with that revision and the program's file.
+    fn search(&self, head: &Head, candidate: Candidate, crew: &Crew) -> Result<(Digest, String, Lineage)> {
         let Candidate::Rewrite { name, budget, rounds, on_round } = candidate else {
             unreachable!("a folder is read")
         };
@@ -107,14 +131,15 @@ impl Application {
             max_agent_calls: Some(compiled.reach.agent_calls),
             on_round,
         };
-        let (lineage, _) = improvement.run(crew)?;
-        let mut files = edition.files.clone();
+        Ok((head.state.revision, path.into(), improvement.run(crew)?.0))
+    }
+
+    /// A revision with the winner of a search in it. A search that finds nothing, or nothing that fits the application
+    /// as a whole, gives the same revision, and is recorded for what it cost.
+    fn rewritten(&self, revision: Digest, path: &str, lineage: &Lineage) -> Result<Digest> {
+        let mut files = self.kernel.edition(revision)?.files.clone();
         files.insert(path.into(), lineage.candidates[lineage.winner].source().into());
-        // A rewrite that does not fit the application as a whole is no candidate.
-        let revision = match Edition::compile(Vec::from_iter(files)) {
-            Ok(rewritten) => self.kernel.put_revision(&rewritten, &cases)?,
-            Err(_) => head.state.revision,
-        };
-        Ok((revision, self.kernel.keep(Shelf::Values, lineage.document())?))
+        let Ok(rewritten) = Edition::compile(Vec::from_iter(files)) else { return Ok(revision) };
+        self.kernel.put_revision(&rewritten, &self.kernel.cases(revision)?)
     }
 }

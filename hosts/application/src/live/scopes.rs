@@ -47,7 +47,16 @@ fn fingerprint(folder: &Path, paths: &[String], store: Option<&Path>) -> Result<
     let (mut all, mut count) = (blake3::Hasher::new(), 0);
     for path in paths {
         let root = folder.join(path);
-        for entry in WalkDir::new(&root).sort_by_file_name().into_iter().filter_entry(|it| !is_noise(it)) {
+        for entry in WalkDir::new(&root)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|it| !is_noise(it))
+        {
+            // What a link leads back to is already being read.
+            if entry.as_ref().is_err_and(|error| error.loop_ancestor().is_some()) {
+                continue;
+            }
             let entry = match entry.map_err(io::Error::from) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
                 found => found.map_err(unreadable(&root))?,

@@ -3,6 +3,7 @@
 use algal::{Digest, Result, Value};
 
 use super::{Draft, MAX_RECORDS};
+use crate::belief::Held;
 use crate::folder::{Facts, Policy};
 use crate::kernel::refuse;
 use crate::stored::{Kind, Record, slot};
@@ -53,12 +54,14 @@ impl Draft<'_, '_> {
         }
         let held = self.beliefs()?.held.into_iter();
         let has_given_nothing =
-            |it: &Record| it.name() == name && (it.is_dead_end() || it.kind == Kind::Withdrawal);
-        let slots =
-            Vec::from_iter(held.filter(|(_, held)| has_given_nothing(&held.record)).map(|(slot, _)| slot));
+            |it: &Held| it.awaits_retry || matches!(it.record.kind, Kind::Failure | Kind::Withdrawal);
+        let own = held.filter(|(_, held)| held.record.name() == name && has_given_nothing(held));
+        let slots = Vec::from_iter(own.map(|(slot, _)| slot));
         let declined = Policy::named(name).and_then(|policy| self.state.declined.remove(&policy));
         if slots.is_empty() && declined.is_none() {
-            return refuse(format!("`{name}` has no failure or withdrawal to forget"));
+            return refuse(format!(
+                "`{name}` has no failure or withdrawal to forget; to repeat a run that ended, withdraw its record first"
+            ));
         }
         slots.iter().try_for_each(|slot| self.retire(slot))
     }

@@ -3,19 +3,23 @@
 mod amend;
 mod plan;
 mod publish;
+mod question;
 mod revise;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use algal::{Digest, Result};
 
-pub(crate) use self::plan::{Question, is_wanted, options};
+pub(crate) use self::plan::is_wanted;
 pub(crate) use self::publish::{Outcome, outcome};
+pub(crate) use self::question::trouble;
+use self::question::{Question, options};
 pub(crate) use self::revise::{accepted, earlier};
 use crate::belief::Beliefs;
 use crate::folder::Edition;
 use crate::kernel::{Head, Kernel, refuse};
-use crate::stored::{Change, Consequence, Event, Kind, Memory, Record, State};
+use crate::stored::{Change, Consequence, Event, Kind, Memory, Record, State, slot};
 
 /// Of a whole memory, apart from the one or two of each probe.
 const MAX_RECORDS: usize = 1_024;
@@ -39,6 +43,10 @@ pub(crate) fn apply(kernel: &Kernel, parent: Option<&Head>, change: Change) -> R
     let (event, versions) = (change.event.clone(), change.versions.clone());
     let mut draft = Draft::new(kernel, parent, change)?;
     let before = draft.memory.clone();
+    for intent in &mut draft.state.intents {
+        intent.is_overtaken |=
+            intent.scope.iter().any(|(scope, it)| versions.get(scope).is_some_and(|now| now != it));
+    }
     draft.memory.versions = versions;
     match (event, parent) {
         (Event::Start { .. }, None) | (Event::Sense {}, Some(_)) => {}
@@ -126,6 +134,7 @@ impl<'a, 'k> Draft<'a, 'k> {
     }
 
     fn retire(&mut self, slot: &str) -> Result<()> {
+        self.memory.unconfirmed.remove(slot);
         let Some(record) = self.memory.records.remove(slot) else { return Ok(()) };
         let name = self.kernel.get::<Record>(record)?.name().into();
         self.note(Consequence::Retired { name, record });
@@ -134,30 +143,29 @@ impl<'a, 'k> Draft<'a, 'k> {
 
     /// Forgets each result whose row is known not to hold any more, so that the row's return is a new occasion.
     fn retire_lapsed(&mut self) -> Result<()> {
-        let (beliefs, mut lapsed) = (self.beliefs()?, Vec::new());
-        let mut possible = std::collections::BTreeMap::new();
-        'records: for (slot, held) in &beliefs.held {
-            let (Some(origin), Some(row)) = (&held.record.origin, held.record.row()) else { continue };
-            // Under its own rules too, or activating narrower ones and rolling back would repeat its writes.
-            for revision in [self.state.revision, origin.intent.revision] {
-                let (edition, name) = (self.kernel.edition(revision)?, &origin.intent.name);
-                let Some(entry) = edition.definition.entry(name) else { continue 'records };
-                if edition.schema.digest != self.edition.schema.digest {
-                    continue;
-                }
-                let find = || beliefs.possible_rows(name, edition.rules(&entry.when));
-                if possible
-                    .entry((revision, name))
-                    .or_insert_with(find)
-                    .as_ref()
-                    .is_none_or(|it| it.contains(row))
-                {
-                    continue 'records;
+        let edition = self.edition.clone();
+        let beliefs = Beliefs::of(self.kernel, &edition, &self.memory)?;
+        for (_, name, entry) in edition.definition.entries() {
+            let own = |slot: &&String| beliefs.held[*slot].record.name() == name;
+            let results = Vec::from_iter(beliefs.held.keys().filter(own));
+            let slots = |with_stale| {
+                let rows = (!results.is_empty()).then(|| beliefs.findings(entry, with_stale).ok())??.0;
+                Some(BTreeSet::from_iter(rows.iter().map(|it| slot(name, Some(&it.row)))))
+            };
+            if results.iter().any(|slot| self.memory.unconfirmed.contains(*slot)) {
+                let proved = slots(false).unwrap_or_default();
+                self.memory.unconfirmed.retain(|slot| !proved.contains(slot));
+            }
+            let Some(possible) = beliefs.is_observed(entry).then(|| slots(true)).flatten() else { continue };
+            for slot in
+                results.iter().filter(|slot| !possible.contains(**slot) && !beliefs.held[**slot].awaits_retry)
+            {
+                if !self.memory.unconfirmed.contains(*slot) {
+                    self.retire(slot)?;
                 }
             }
-            lapsed.push(slot.clone());
         }
-        lapsed.iter().try_for_each(|slot| self.retire(slot))
+        Ok(())
     }
 }
 

@@ -110,8 +110,8 @@ impl Draft<'_, '_> {
             (self.kernel.edition(intent.revision)?, intent.name.clone(), intent.premise.is_none());
         let kind = match &facts {
             Err(_) => Kind::Failure,
-            Ok(_) if own.actor(&name).is_some_and(|it| it.reach.asks_model) => Kind::Hypothesis,
-            Ok(_) => Kind::Observation,
+            Ok(_) if own.observes(&name) => Kind::Observation,
+            Ok(_) => Kind::Hypothesis,
         };
         let beliefs = self.beliefs()?;
         let last = if is_probe {
@@ -121,13 +121,10 @@ impl Draft<'_, '_> {
         };
         let before = last.map_or(0, |last| last.attempts);
         let slot = if is_probe && kind == Kind::Failure { failure_slot(&name) } else { intent.slot() };
-        let is_overtaken = intent
-            .scope
-            .iter()
-            .any(|(scope, it)| self.memory.versions.get(scope).is_some_and(|now| now != it));
+        let (is_overtaken, is_late) = (intent.is_overtaken, intent.revision != self.state.revision);
         let record = Record {
             kind,
-            origin: Some(Origin { intent, receipt, method: own.method(&name), is_overtaken }),
+            origin: Some(Origin { intent, receipt, method: own.method(&name) }),
             schema: own.schema.digest,
             reason: facts.as_ref().err().cloned(),
             facts: facts.unwrap_or_default(),
@@ -146,6 +143,10 @@ impl Draft<'_, '_> {
         if is_probe && kind != Kind::Failure {
             self.memory.records.remove(&failure_slot(&name));
         }
+        if is_late && !is_probe {
+            self.memory.unconfirmed.insert(slot.clone());
+        }
+        let record = self.brought_forward(&own, record)?;
         self.keep(slot, &record)
     }
 }

@@ -4,8 +4,9 @@ use algal::{Digest, Result};
 
 use super::{Draft, remember};
 use crate::adaptation::{self, migrate};
-use crate::kernel::{Head, refuse};
-use crate::stored::{Evaluation, Event, Record};
+use crate::folder::Edition;
+use crate::kernel::{Head, Kernel, refuse};
+use crate::stored::{Evaluation, Event, Record, State};
 
 impl Draft<'_, '_> {
     pub(super) fn propose(&mut self, parent: &Head, digest: Digest) -> Result<()> {
@@ -43,7 +44,34 @@ impl Draft<'_, '_> {
     pub(super) fn roll_back(&mut self) -> Result<()> {
         let revision = earlier(&self.state)?;
         self.state.earlier.remove(0);
+        let (schema, active) = (self.kernel.edition(revision)?.schema.digest, self.edition.schema.digest);
+        for (slot, digest) in self.memory.records.clone().into_iter().filter(|_| schema != active) {
+            let record: Record = self.kernel.get(digest)?;
+            let original = record.replaces.map(|it| self.kernel.get::<Record>(it)).transpose()?;
+            // What was withdrawn since the migration stays so.
+            if let Some(original) = original.filter(|it| it.schema == schema && it.kind == record.kind) {
+                self.keep(slot, &original)?;
+            }
+        }
         self.switch_to(revision)
+    }
+
+    /// The late result of a revision whose relations have since been migrated, as the others were. Any other stays as it is.
+    pub(super) fn brought_forward(&self, own: &Edition, record: Record) -> Result<Record> {
+        let mut migrator = self.edition.clone();
+        for revision in self.state.earlier.iter().filter(|_| own.schema.digest != self.edition.schema.digest)
+        {
+            let before = self.kernel.edition(*revision)?;
+            if before.schema.digest == own.schema.digest {
+                let digest = self.kernel.put(&record)?;
+                return Ok(migrate(self.kernel, (own, &migrator), digest, record.clone()).unwrap_or(record));
+            }
+            if before.schema.digest != self.edition.schema.digest {
+                break;
+            }
+            migrator = before;
+        }
+        Ok(record)
     }
 
     fn switch_to(&mut self, revision: Digest) -> Result<()> {
@@ -55,6 +83,8 @@ impl Draft<'_, '_> {
             let record: Record = self.kernel.get(digest)?;
             if record.origin.is_some() && new.actor(record.name()).is_none() {
                 self.retire(&slot)?;
+            } else if record.row().is_some() {
+                self.memory.unconfirmed.insert(slot);
             }
         }
         self.state.retained.retain(|it| *it != revision);
@@ -66,7 +96,7 @@ impl Draft<'_, '_> {
 
 /// The evaluation that lets a revision be activated from this state, and that revision. By default it is the candidate.
 pub(crate) fn accepted(
-    kernel: &crate::kernel::Kernel,
+    kernel: &Kernel,
     head: &Head,
     revision: Option<Digest>,
 ) -> Result<(Evaluation, Digest)> {
@@ -86,6 +116,6 @@ pub(crate) fn accepted(
 }
 
 /// The revision that a rollback leads to.
-pub(crate) fn earlier(state: &crate::stored::State) -> Result<Digest> {
+pub(crate) fn earlier(state: &State) -> Result<Digest> {
     state.earlier.first().map_or_else(|| refuse("there is no earlier revision to go back to"), |it| Ok(*it))
 }

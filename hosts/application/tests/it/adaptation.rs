@@ -23,13 +23,24 @@ fn a_better_probe_is_activated_and_looks_again() {
     assert_eq!((account.revision, account.retained), (old, vec![verdict.revision]));
     assert_eq!(account.costs.evaluation.tool_calls, 8);
     assert!(depot.application().roll_back(&any()).is_err());
+    depot.run();
+    assert_eq!(depot.calls("send").len(), 3, "the world is as it was, so nothing is sent again");
     depot.assert_verifies();
 }
 
 #[test]
 fn each_rule_rejects_a_candidate_that_keeps_all_the_others() {
     let send = "write tool send(item: text) -> Page from \"send.v1\"\nprogram";
-    let rules: [(&[(&str, &str, &str)], &str); 17] = [
+    let rules: [(&[(&str, &str, &str)], &str); 20] = [
+        (&[(FILE_NAME, "unless = \"banned.dl\"", "")], "queries, decoder, `args` or `scopes` of `ship`"),
+        (
+            &[(FILE_NAME, "scopes = [\"south\"]", "scopes = []")],
+            "of `south`, on which the write of `ship` depends",
+        ),
+        (
+            &[("seen.algal", "{ item }", "{ item: item + \"s\" }")],
+            "of `north`, on which the write of `ship` depends",
+        ),
         (&[("look.algal", "lower(", "trim(")], "is no better than"),
         (&[("look.algal", "word != \"\"", "word != \"\" && word != \"jam\"")], "loses the case `plain`"),
         (&[("look.algal", "word != \"\"", "word != \"\" && word != \"oil\"")], "scores 0.00 on the holdout"),
@@ -48,7 +59,7 @@ fn each_rule_rejects_a_candidate_that_keeps_all_the_others() {
         (&[("ship.algal", "-> boolean", "-> json")], "has another signature"),
         (
             &[("ship.algal", "using { item }", "using { item: upper(item) }")],
-            "which writes, and has no cases",
+            "`ship`, which writes, and has no cases",
         ),
         (
             &[
@@ -60,12 +71,12 @@ fn each_rule_rejects_a_candidate_that_keeps_all_the_others() {
         ),
         (
             &[("banned.dl", "?- banned(Item).", "no(Item) :- banned(Item), banned(never).\n?- no(Item).")],
-            "`ship` would newly hold",
+            "queries, decoder, `args` or `scopes` of `ship`",
         ),
         (&[(FILE_NAME, "[goals.stocked]", "[goals.other]")], "are not the same"),
         (
             &[(FILE_NAME, "\"ship.algal\"", "\"ship.algal\"\nscopes = [\"bans\"]")],
-            "the `args` or the `scopes`",
+            "`args` or `scopes` of `ship`",
         ),
         (
             &[(FILE_NAME, "[evaluation.cases]", "[evaluation]\nholdout_score = 0.5\n[evaluation.cases]")],
@@ -207,9 +218,7 @@ fn a_migration_carries_observations_over_and_repeats_nothing() {
     );
 
     depot.application().roll_back(&any()).unwrap();
-    assert_eq!(depot.statuses()[0], Status::Stale);
-    depot.run();
-    assert_eq!((depot.statuses()[0], calls().1), (Status::Supported, before.1));
+    assert_eq!((depot.run(), depot.statuses(), calls()), (vec![], [Status::Supported; 2], before));
     depot.assert_verifies();
 }
 
@@ -246,4 +255,85 @@ fn the_proposer_can_write_the_candidate() {
     assert_eq!(depot.application().differences(revision).unwrap()[0].0, "look.algal");
     assert_eq!(depot.account().costs.evaluation.models.calls, 1);
     depot.assert_verifies();
+}
+
+#[test]
+fn no_exam_can_be_written_for_an_alternative() {
+    let depot = Depot::running();
+    assert!(
+        !depot.edit("look.algal", "page.words", "\"junk\" + slice(page.words, 0, 0)").propose()[0]
+            .problems
+            .is_empty()
+    );
+    let case =
+        |split| format!(r#"{{"split": "{split}", "args": {{"file": "={split}"}}, "expect": ["junk"]}}"#);
+    let verdicts = depot.write("cases.jsonl", &[case("validation"), case("holdout")].join("\n")).propose();
+    assert_eq!((verdicts.len(), verdicts[0].validation), (1, None));
+}
+
+#[test]
+fn a_call_that_fails_once_is_not_held_against_the_incumbent() {
+    let depot = Depot::running();
+    depot.edit("look.algal", "page.words", "trim(page.words)").write("hiccup", "=");
+    let problems = depot.propose().remove(0).problems;
+    assert!(!depot.path("hiccup").exists() && problems[0].contains("is no better"), "{problems:?}");
+    depot.assert_verifies();
+}
+
+#[test]
+fn a_lost_race_does_not_repeat_the_search_or_the_exams() {
+    let depot = Depot::new();
+    let case = r#"{"id": "shout", "split": "train", "args": {"file": "=OIL"}, "expect": ["oil"]}"#;
+    depot.write("cases.jsonl", &format!("{CASES}{case}")).start().run();
+    depot.write(
+        "answer.json",
+        &algal::Value::from(LOOK.replace("page.words", "lower(page.words)")).canonical(),
+    );
+    let intrude = |_: &_| {
+        _ = depot.application().suppose(&any(), &algal::value!({ "seen": [{ "item": "x" }] })).unwrap()
+    };
+    let rewrite = Candidate::Rewrite {
+        name: "north",
+        budget: Budget { cost: None, calls: Some(1) },
+        rounds: 1,
+        on_round: &intrude,
+    };
+    depot.application().propose(&any(), rewrite, &Default::default()).unwrap();
+    // Twice in the search, and twice in the evaluation.
+    assert_eq!((depot.calls("ask").len(), depot.calls("read =TEA").len()), (1, 4));
+    depot.application().activate(&any(), None).unwrap();
+}
+
+#[test]
+fn a_procedures_objection_survives_a_migration_whenever_it_comes_in() {
+    for is_late in [false, true] {
+        let depot = crate::beliefs::vetting();
+        let asking = LOOK
+            .replace("calls: 0", "calls: 1")
+            .replace("let page", "let yes = approve \"Look?\" using file\nassert yes else \"No.\"\nlet page");
+        depot
+            .write("vet.algal", &asking)
+            .edit(FILE_NAME, "\nprogram = \"look.algal\"", "\nprogram = \"vet.algal\"")
+            .start()
+            .run();
+        let vet = || (depot.approve_all(), depot.run());
+        (!is_late).then(vet);
+        let same = "record Facts { seen: [json], banned: [json] }
+            program same(facts: json) -> Facts { budget { max_agent_calls: 0 } return { seen: facts.seen, banned: facts.banned } }";
+        depot.write("same.algal", same).edit(
+            FILE_NAME,
+            "[memory.relations]",
+            "[memory]\nversion = 2\nmigration = \"same.algal\"\n[memory.relations]",
+        );
+        depot.mend().adopt();
+        vet();
+        assert_eq!(depot.statuses()[1], Status::Conflicted);
+        depot.application().roll_back(&any()).unwrap();
+        depot.run();
+        assert_eq!(
+            (depot.statuses()[1], depot.calls("send").len(), depot.calls("read bans").len()),
+            (Status::Conflicted, 0, 1)
+        );
+        depot.assert_verifies();
+    }
 }

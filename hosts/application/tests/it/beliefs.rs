@@ -147,10 +147,51 @@ fn what_was_seen_while_its_scope_moved_never_counts() {
     depot.write("look.algal", &asking).start().run();
     depot.write("north.txt", "gold").run();
     depot.approve_all();
-    depot.run();
     // The scope is as it was when the probe began, and the probe saw something else.
     depot.write("north.txt", "tea").run();
     let account = depot.account();
     assert_eq!(account.probes.iter().find(|it| it.name == "north").unwrap().status, Sight::Stale);
     assert!(account.goals[0].rows.is_empty() && depot.calls("send").is_empty());
+}
+
+/// `vet` is a procedure that reads the bans, in place of the probe.
+pub(crate) fn vetting() -> Depot {
+    let depot = Depot::new();
+    depot.edit(FILE_NAME, "\nbans = { program", "\n# bans = { program").edit(FILE_NAME, ", \"bans\"]", "]");
+    let vet = r#"[procedures.vet]
+when = "seen.dl"
+probes = ["north", "south"]
+program = "look.algal"
+decoder = "banned.algal"
+args = { file = "bans.txt" }
+scopes = ["bans"]
+[evaluation.cases]"#;
+    depot.edit(FILE_NAME, "[evaluation.cases]", vet).write("bans.txt", "tea");
+    depot
+}
+
+#[test]
+fn nothing_is_shipped_while_a_procedure_that_could_oppose_it_has_a_result_to_come() {
+    let depot = vetting();
+    depot.start().run();
+    assert_eq!(depot.statuses()[1], Conflicted);
+    depot.write("bans.txt", "tea ").step();
+    assert_eq!(
+        (depot.statuses()[1], &depot.account().procedures[0].waits_for),
+        (Stale, &vec!["vet".to_owned()])
+    );
+    depot.run();
+    depot.remove("bans.txt").run();
+    assert_eq!((depot.statuses()[1], depot.calls("send").len()), (Failed, 0));
+    depot.write("bans.txt", "").run();
+    assert_eq!(depot.calls("send"), ["tea"]);
+
+    let both = depot
+        .edit(FILE_NAME, "[procedures.vet]", "[procedures.vet]\nunless = \"shipped.dl\"")
+        .write("shipped.dl", "?- shipped(Item).");
+    both.write("shipped.algal", &crate::depot::decoder("shipped").replace("output: [text]", "output: json"));
+    both.edit(FILE_NAME, "\"ship.algal\"", "\"ship.algal\"\ndecoder = \"shipped.algal\"");
+    assert!(
+        algal_application::check_folder(&both.path(""))[0].message.contains("waits for the result of `vet`")
+    );
 }

@@ -32,7 +32,7 @@ fn observing_again_under_one_key_runs_the_probe_once() {
     let observe =
         || depot.application().observe(&Operation::new(Some("k".into()), None).unwrap(), &["north".into()]);
     let [first, second] =
-        [observe(), observe()].map(|it| Vec::from_iter(it.unwrap().iter().map(|it| it.moment.head)));
+        [observe(), observe()].map(|it| Vec::from_iter(it.unwrap().changes.iter().map(|it| it.moment.head)));
     assert_eq!((first.len(), &first, depot.calls("read north").len()), (2, &second, 2));
 }
 
@@ -175,4 +175,71 @@ fn a_scope_that_always_moves_holds_up_only_what_depends_on_it() {
         .start();
     (0..10).for_each(|_| _ = depot.step());
     assert_eq!(depot.calls("send"), ["tea"]);
+}
+
+#[test]
+fn a_run_under_a_used_key_does_no_new_work() {
+    let depot = Depot::new();
+    let run = || {
+        depot.application().run(&Operation::new(Some("k".into()), None).unwrap(), 99, |_| {}).unwrap().changes
+    };
+    depot.start();
+    let first = run().len();
+    depot.write("north.txt", "jam");
+    assert_eq!((run().len(), depot.calls("send").len()), (first, 1));
+}
+
+#[test]
+fn observing_runs_the_probe_although_its_intent_was_out_of_date() {
+    let depot = Depot::new();
+    let observe = || depot.application().observe(&any(), &["north".into()]).unwrap().has_observed();
+    depot.start().write("north.txt", "jam");
+    assert!(observe() && depot.account().goals[0].rows.len() == 1);
+    depot.remove("north.txt");
+    assert!(!observe());
+}
+
+#[test]
+fn a_run_stops_at_a_probe_whose_scope_never_rests() {
+    let depot = Depot::new();
+    depot.edit(FILE_NAME, "[\"north.txt\"]", "[\"calls.log\"]").start();
+    assert_eq!(depot.application().run(&any(), 99, |_| {}).unwrap().restless.as_deref(), Some("north"));
+}
+
+#[test]
+fn what_one_intent_does_to_the_world_is_seen_before_the_next_begins() {
+    // `first` makes a call, which moves the scope of the lists, and then waits.
+    let depot = Depot::new();
+    let first = crate::depot::SHIP
+        .replace("calls: 0", "calls: 1")
+        .replace("return sent.ok", "return approve \"Go on?\" using sent");
+    depot.write("first.algal", &first).edit(FILE_NAME, "[\"north.txt\"]", "[\"north.txt\", \"sent\"]");
+    depot.edit(FILE_NAME, "[procedures.ship]", "[procedures.first]\nwhen = \"seen.dl\"\nunless = \"banned.dl\"\nprobes = [\"north\", \"south\", \"bans\"]\nprogram = \"first.algal\"\n[procedures.ship]").start();
+    while depot.account().work.iter().any(|work| work.intent.premise.is_none()) {
+        depot.step();
+    }
+    let consequences = depot.step().moment.consequences;
+    assert!(consequences.iter().any(|it| matches!(it, Consequence::Dropped { name, .. } if name == "ship")));
+    assert_eq!(depot.calls("send").len(), 1);
+}
+
+#[test]
+fn a_failed_write_is_remembered_when_its_row_goes_and_comes_back() {
+    let depot = Depot::new();
+    depot.write("down", "refuses").start().run();
+    depot.remove("down").write("north.txt", "").run();
+    depot.write("north.txt", "tea").run();
+    assert_eq!(depot.calls("send").len(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_scope_sees_through_links() {
+    let depot = Depot::new();
+    ["watched", "real"].iter().for_each(|name| std::fs::create_dir(depot.path(name)).unwrap());
+    for (link, target) in [("watched/link", "real"), ("real/back", "watched")] {
+        std::os::unix::fs::symlink(depot.path(target), depot.path(link)).unwrap();
+    }
+    depot.edit(FILE_NAME, "[\"north.txt\"]", "[\"watched\"]").start().run();
+    assert!(depot.write("real/new", "").run().contains(&Consequence::Moved { scope: "north".into() }));
 }

@@ -88,14 +88,20 @@ pub(crate) struct Depot {
 }
 
 impl Depot {
-    /// Each call adds a line to `calls.log`. The model answers with the JSON in `answer.json`. While `down` exists, `send` leaves its outcome unknown.
+    /// Each call changes `calls.log`, and each write `sent`. The model answers with the JSON in `answer.json`. Reading the file that `hiccup` names fails once. While `down` exists, `send` leaves its outcome unknown.
     pub(crate) fn new() -> Depot {
         let (folder, calls) = (tempfile::tempdir().unwrap(), Arc::<Mutex<Vec<String>>>::default());
         let (root, log) = (folder.path().to_owned(), calls.clone());
         let hear = Arc::new(move |call: String, file: &str| {
             let mut log = log.lock().unwrap();
+            if call.starts_with("send") {
+                fs::write(root.join("sent"), log.len().to_string()).unwrap();
+            }
             log.push(call);
             fs::write(root.join("calls.log"), log.join("\n")).unwrap();
+            if fs::read_to_string(root.join("hiccup")).is_ok_and(|it| it == file) {
+                return fs::remove_file(root.join("hiccup")).ok().and(None);
+            }
             file.strip_prefix('=').map(String::from).or_else(|| fs::read_to_string(root.join(file)).ok())
         });
         let input = |call: &ToolCall, name| call.inputs.get(name).and_then(Value::as_str).unwrap().to_owned();

@@ -67,3 +67,16 @@ fn only_so_much_work_is_under_way_and_all_of_it_gets_done() {
     depot.run();
     assert_eq!(depot.calls("send").len(), 70);
 }
+
+#[test]
+fn what_a_policy_passes_over_hides_no_other_option() {
+    let depot = with_planner(
+        0,
+        r#"return map over it in (filter over it in options using it.row.item == "z") using it.id"#,
+    );
+    depot
+        .write("north.txt", &(Vec::from_iter((0..200).map(|n| format!("i{n}"))).join(" ") + " z"))
+        .start()
+        .run();
+    assert_eq!(depot.calls("send"), ["z"]);
+}

@@ -95,10 +95,7 @@ impl Snapshot {
                     .map_err(files::about(format_args!("line {line}")))?;
             }
         }
-        Ok(Imported {
-            facts: seen.len(),
-            columns: columns.into_iter().map(|(_, name)| name).collect(),
-        })
+        Ok(Imported { facts: seen.len(), columns: columns.into_iter().map(|(_, name)| name).collect() })
     }
 
     fn add(&mut self, fact: Value) -> Result<()> {

@@ -1,5 +1,6 @@
 //! A CSV file as it stands, for a reader that asks for no column by name.
 
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use algal::words::count;
@@ -36,6 +37,13 @@ impl Grid {
                  begin with the header, and put the first row right below it"
             )));
         }
+        if has_header && grid.dialect.header_line == 2 && grid.starts_with_name()? {
+            return Err(refuse(format!(
+                "line 1 may be a title, or the header of one column whose cells need quotes, since line 2 has {}; \
+                 remove the title, or quote the cells",
+                count(grid.header.len(), "cell")
+            )));
+        }
         Ok(grid)
     }
 
@@ -55,6 +63,14 @@ impl Grid {
             let cell = |at: usize| cells.get(at).and_then(Cell::text).unwrap_or_default().to_owned();
             Ok((line, (0..width).map(cell).collect()))
         }))
+    }
+
+    /// Whether its first line is one word, as the name of a column is.
+    fn starts_with_name(&self) -> Result<bool> {
+        let first =
+            BufReader::new(self.source.text()?).lines().next().and_then(|line| line.ok()).unwrap_or_default();
+        Ok(!first.trim().is_empty()
+            && first.trim().chars().all(|it| it.is_alphanumeric() || "_-\"".contains(it)))
     }
 
     /// Whether what was taken for the header is a remark, or stands apart from rows that stand together.

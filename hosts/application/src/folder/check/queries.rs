@@ -1,5 +1,7 @@
 //! Whether each query reads relations that exist, and names the probes that give them.
 
+use std::collections::BTreeSet;
+
 use algal::options::{Mistake, suggest};
 use algal::words::count;
 
@@ -18,15 +20,30 @@ pub(super) fn mistakes(edition: &Edition) -> Vec<Mistake> {
                 faults.map(|fault| Mistake::in_value(&[table, name, key], format!("`{path}` {fault}"))),
             );
         }
+        if let Some(other) = deadlock(edition, name) {
+            let message = format!(
+                "`{name}` waits for the result of `{other}`, which could oppose it, and `{other}` for that of `{name}`"
+            );
+            found.push(Mistake::in_value(&[table, name, "unless"], message));
+        }
     }
     found
 }
 
+/// One of its objectors that in turn waits for it.
+fn deadlock<'a>(edition: &'a Edition, name: &str) -> Option<&'a str> {
+    edition.objectors(name).find(|first| {
+        let (mut seen, mut open) = (BTreeSet::new(), vec![*first]);
+        while let Some(next) = open.pop() {
+            open.extend(edition.objectors(next).filter(|it| seen.insert(*it)));
+        }
+        seen.contains(name)
+    })
+}
+
 fn misread(edition: &Edition, Input { relation, arity, is_derived }: &Input) -> Option<String> {
     let relations = &edition.schema.relations;
-    let is_observed = |name| {
-        edition.gives(name).contains(relation) && edition.actor(name).is_some_and(|it| !it.reach.asks_model)
-    };
+    let is_observed = |name| edition.gives(name).contains(relation) && edition.observes(name);
     match relations.get(relation) {
         Some(columns) if columns.len() != *arity => {
             let (terms, columns) = (count(arity, "term"), count(columns.len(), "column"));
@@ -46,9 +63,8 @@ fn misread(edition: &Edition, Input { relation, arity, is_derived }: &Input) -> 
 }
 
 fn unnamed_probe(edition: &Edition, entry: &Entry, rules: &Rules) -> Option<String> {
-    let is_observer = |name: &str| edition.actor(name).is_some_and(|it| !it.reach.asks_model);
     let mut probes = edition.definition.probes.keys();
     let name = probes
-        .find(|name| edition.feeds(name, rules) && is_observer(name) && !entry.probes.contains(name))?;
+        .find(|name| edition.feeds(name, rules) && edition.observes(name) && !entry.probes.contains(name))?;
     Some(format!("reads what the probe `{name}` gives, so add that to `probes`"))
 }
