@@ -53,7 +53,7 @@ fn an_unknown_path_is_an_error_at_the_import_with_a_way_out() {
         ("std/list/counts.algal", MEANT, Some(false)),
         ("std/data/../data/count.algal", MEANT, Some(false)),
         ("std/text/shout.algal", "`std/text` has `chunk_lines` and `first_words`", None),
-        ("std/../main.algal", "its areas are `data`, `judge`, ", None),
+        ("std/../main.algal", "its areas are `application`, `data`, `judge`, ", None),
         ("std/", "its areas are ", None),
     ] {
         let diagnostics = project(path).compile("app/main.algal", Dialect::Extended).diagnostics;
