@@ -1,5 +1,7 @@
 //! Tests that drive the real binaries, as a user does.
 
+#[cfg(unix)]
+mod app;
 mod arguments;
 mod bad_input;
 #[cfg(unix)]
