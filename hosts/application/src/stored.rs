@@ -173,7 +173,7 @@ pub enum Consequence {
     /// A goal or a procedure has another status.
     Became { name: String, status: Status },
     /// Work was decided on.
-    Intended { name: String, process: String },
+    Intended { name: String, row: Option<Value>, process: String },
     /// Work that had not begun is no longer wanted.
     Dropped { name: String, process: String },
 }

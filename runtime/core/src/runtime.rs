@@ -27,6 +27,7 @@ pub struct Runtime {
     pub(crate) jobs: usize,
     pub(crate) cache: Option<Arc<dyn Cache>>,
     pub(crate) caches_trials: bool,
+    pub(crate) cache_occasion: Option<Digest>,
     pub(crate) earlier_answers: BTreeMap<Digest, Vec<Effect>>,
     /// The ids of the cells that asked for them.
     pub(crate) earlier_askers: BTreeSet<Text>,
@@ -124,6 +125,12 @@ impl Runtime {
     #[must_use]
     pub fn with_cache_of_trials(self) -> Runtime {
         Runtime { caches_trials: true, ..self }
+    }
+
+    /// Has the cache keep the answers of commands too, for only the runs that name the same occasion.
+    #[must_use]
+    pub fn with_cache_occasion(self, occasion: Digest) -> Runtime {
+        Runtime { cache_occasion: Some(occasion), ..self }
     }
 
     /// Gives each model answer of an earlier run, once and marked `cached`, to an equal request that accepts it.

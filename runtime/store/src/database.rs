@@ -122,9 +122,10 @@ pub(crate) fn commit<T>(
     let transaction =
         connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(unwritable)?;
     let changed = change(&Tx { connection: &transaction, file })?;
-    crate::step().map_err(|error| crate::failed("write to", file, error))?;
+    let is_durable = transaction.path().is_some_and(|path| !path.is_empty());
+    is_durable.then(crate::step).transpose().map_err(|error| crate::failed("write to", file, error))?;
     transaction.commit().map_err(unwritable)?;
-    crate::done();
+    is_durable.then(crate::done);
     Ok(changed)
 }
 

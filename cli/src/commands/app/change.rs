@@ -4,7 +4,6 @@ use std::path::Path;
 
 use algal::Value;
 use algal::report::document;
-use algal_application::account::{Progress, Work};
 use algal_application::{Application, Changed, Series, Withdrawal};
 
 use super::{ChangeFlags, Target, text};
@@ -99,8 +98,7 @@ impl Run {
         })?;
         conclude(&application, format, &series.changes)?;
         let account = application.account(application.find(None)?)?;
-        let is_due = |work: &Work| matches!(work.progress, Progress::Due | Progress::Ended);
-        let is_cut = series.changes.len() == most && account.work.iter().any(is_due);
+        let is_cut = series.changes.len() == most && application.has_work_due(account.head)?;
         if is_cut {
             terminal::note(format_args!(
                 "stopped by --max-steps after {}, with work left",
@@ -153,7 +151,7 @@ pub(super) fn print(application: &Application, target: &Target, changes: &[Chang
 
 /// Gives the head that the changes led to or, if there are none, the one that stands.
 fn conclude(application: &Application, format: Format, changes: &[Changed]) -> Result {
-    if changes.first().is_some_and(|changed| changed.is_repeat) {
+    if changes.last().is_some_and(|changed| changed.is_repeat) {
         terminal::note("this was done before under the same key, and is not done again");
     }
     let head = changes.last().map_or_else(|| application.find(None), |last| Ok(last.moment.head))?;

@@ -36,9 +36,8 @@ impl Args {
     pub(super) fn run(self, dir: Option<&Path>) -> Result {
         self.flags.check_is_real()?;
         let ChangeFlags { target, executors, host, .. } = &self.flags;
-        let (host, mut crew, gauge) = host.crewed(executors, &store(&target.folder, dir), "run")?;
+        let (host, crew, gauge) = host.crewed(executors, &store(&target.folder, dir), "run")?;
         let application = Application::at(&target.folder, &host, Default::default())?;
-        crew.options.cache = true;
         let budget = Budget {
             cost: crew.options.allowance.as_ref().and_then(Allowance::max_cost),
             calls: self.max_calls,

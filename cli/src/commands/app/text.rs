@@ -147,7 +147,9 @@ fn consequence(consequence: &Consequence) -> String {
         }
         Consequence::Retired { name, record } => format!("retired {} of {name}", short(*record)),
         Consequence::Became { name, status } => format!("{name} is {}", status.as_str()),
-        Consequence::Intended { name, process } => format!("will run {name}, as {process}"),
+        Consequence::Intended { name, row, process } => {
+            format!("will run {}, as {process}", subject(name, row.as_ref()))
+        }
         Consequence::Dropped { process, .. } => format!("dropped {process}, which had not begun"),
     }
 }

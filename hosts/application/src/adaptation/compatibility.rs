@@ -88,7 +88,7 @@ fn interface(old: &Edition, new: &Edition) -> Vec<String> {
 fn capabilities(old: &Edition, new: &Edition) -> Vec<String> {
     let widenings = |was: &Compiled, is: &Compiled| {
         let (was, is) = (&was.reach, &is.reach);
-        let calls = (is.agent_calls > was.agent_calls || is.asks_model > was.asks_model)
+        let calls = (is.agent_calls > was.agent_calls || (is.asks_model && !was.asks_model))
             .then(|| "it can make more model calls".to_owned());
         Vec::from_iter(is.gained_since(was).into_iter().chain(is.lost_since(was)).chain(calls))
     };

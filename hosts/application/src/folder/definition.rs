@@ -118,8 +118,8 @@ pub enum Policy {
 }
 
 impl Definition {
-    pub(crate) fn parse(text: &str) -> Result<Definition, Diagnostic> {
-        algal::options::read_toml(text).map_err(|(range, message)| diagnostic(range, message))
+    pub(crate) fn parse(text: &str) -> Result<Definition, Vec<Diagnostic>> {
+        algal::options::read_toml(text).map_err(|(range, message)| vec![diagnostic(range, message)])
     }
 
     /// Its goals and then its procedures, each with its table's name.

@@ -35,7 +35,7 @@ impl Edition {
         let files = Shared(Arc::new(files));
         let unreadable = |error| vec![definition::diagnostic(0..0, format!("`{FILE_NAME}` {error}"))];
         let text = files.read(FILE_NAME).map_err(unreadable)?;
-        let definition = Definition::parse(&text).map_err(|error| vec![error])?;
+        let definition = Definition::parse(&text)?;
         let placed = |mistakes: Vec<Mistake>| {
             let mut errors = Vec::from_iter(mistakes.into_iter().map(|it| definition::place(it, &text)));
             errors.sort_by_key(|error| error.location.range.start());

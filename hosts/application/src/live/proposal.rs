@@ -1,7 +1,7 @@
 //! Making a candidate, and running its exams.
 
 use algal::store::Shelf;
-use algal::{Digest, LoadError, Program, Result, Value, value};
+use algal::{Digest, LoadError, Program, Result, RunOptions, Value, value};
 use algal_foundry::Crew;
 use algal_foundry::eval::{Evaluation, Report};
 use algal_foundry::improve::{Budget, Improvement, Lineage};
@@ -51,6 +51,10 @@ impl Application {
         // If another writer moves the head meanwhile, what has been paid for serves again.
         let (mut search, mut reports) = (None, Vec::<(Value, Report)>::new());
         Ok(self.change(operation, request, |head| {
+            // After a kill the head is the same, and so no model is asked again.
+            let options =
+                RunOptions { cache: true, cache_occasion: Some(head.digest), ..crew.options.clone() };
+            let crew = &Crew { options, ..crew.clone() };
             let (revision, lineage) = match put()? {
                 Some(revision) if revision == head.state.revision => {
                     return refuse("the folder is the active revision; change it, and propose again");

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use algal::store::Lease;
-use algal::{Error, ErrorCode, Result, Value, files, value};
+use algal::{Digest, Error, ErrorCode, Result, Value, files, value};
 
 use super::{Application, Changed, Operation};
-use crate::account::Moment;
+use crate::account::{Moment, Progress};
 use crate::kernel::Head;
-use crate::stored::{Consequence, Event, Intent};
+use crate::stored::{Consequence, Event, Intent, State};
 
 /// How long a step waits for another to end.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -32,22 +32,30 @@ impl Application {
         self.advance(operation, step_request(), |head| self.next(operation, head, |_| true))
     }
 
-    /// Steps until nothing is due, or `most` changes have been made. Under a key that has been used, it only gives the
-    /// changes that were made then.
+    /// Steps until nothing is due, or `most` changes have been made. Under a key that has been used, it gives the changes
+    /// that were made then, and goes on only if they were cut short and nothing has happened since.
     pub fn run(&self, operation: &Operation, most: usize, mut hear: impl FnMut(&Changed)) -> Result<Series> {
         let mut series = Series::default();
         while series.changes.len() < most && series.restless.is_none() {
-            let changed = match series.changes.first() {
+            let later = operation.later(series.changes.len());
+            let changed = match series.changes.last() {
                 None => self.step(operation)?,
-                Some(first) if first.is_repeat => {
-                    self.advance(&operation.later(series.changes.len()), step_request(), |_| Ok(None))?
+                Some(last) if last.is_repeat && !self.has_work_due(last.moment.head)? => {
+                    self.advance(&later, step_request(), |_| Ok(None))?
                 }
-                Some(_) => self.step(&operation.later(series.changes.len()))?,
+                Some(_) => self.step(&later)?,
             };
             let Some(changed) = changed.inspect(&mut hear) else { break };
             series.add(changed);
         }
         Ok(series)
+    }
+
+    /// Whether this state is the head, and has an intent that waits for nobody.
+    pub fn has_work_due(&self, state: Digest) -> Result<bool> {
+        let Head { digest, state: State { intents, .. } } = self.head()?;
+        let all = intents.iter().map(|intent| self.progress(intent)).collect::<Result<Vec<_>>>()?;
+        Ok(digest == state && all.iter().any(|it| matches!(it, Progress::Due | Progress::Ended)))
     }
 
     /// Runs these probes now, or else all, whether or not they are current.

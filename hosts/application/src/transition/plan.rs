@@ -117,8 +117,9 @@ impl Draft<'_, '_> {
             is_overtaken: false,
             premise,
         };
+        let row = intent.premise.as_ref().map(|premise| premise.row.clone());
         self.state.intents.push(intent);
-        self.note(Consequence::Intended { name: name.into(), process });
+        self.note(Consequence::Intended { name: name.into(), row, process });
         Ok(())
     }
 

@@ -31,7 +31,8 @@ fn a_better_probe_is_activated_and_looks_again() {
 #[test]
 fn each_rule_rejects_a_candidate_that_keeps_all_the_others() {
     let send = "write tool send(item: text) -> Page from \"send.v1\"\nprogram";
-    let rules: [(&[(&str, &str, &str)], &str); 20] = [
+    type Edit<'a> = (&'a str, &'a str, &'a str);
+    let rules: [(&[Edit], &str); 20] = [
         (&[(FILE_NAME, "unless = \"banned.dl\"", "")], "queries, decoder, `args` or `scopes` of `ship`"),
         (
             &[(FILE_NAME, "scopes = [\"south\"]", "scopes = []")],

@@ -176,8 +176,10 @@ impl Run<'_> {
     /// `None` unless there is a cache, and this request's executor may be cached.
     pub(crate) fn cache_key(&self, request: &Request) -> Option<Digest> {
         self.runtime.cache.as_ref()?;
-        let identity =
-            self.runtime.services.route(request).filter(|executor| executor.allows_retries())?.identity()?;
+        let executor = self.runtime.services.route(request)?;
+        // What a command answers can change while its line stays the same.
+        let occasion = if executor.allows_retries() { None } else { Some(self.runtime.cache_occasion?) };
+        let identity = executor.identity()?;
         // A decision always has its guide in the key, since one that was kept without it may have made-up numbers.
         let guide =
             Some(request.guide()).filter(|it| *it != Guide::default() || request.kind == EffectKind::Decide);
@@ -190,6 +192,7 @@ impl Run<'_> {
             ("contract", Some(CACHE_CONTRACT.into())),
             ("executor", Some(identity.into())),
             ("guide", guide.as_ref().map(Guide::to_value)),
+            ("occasion", occasion.map(Value::from)),
             ("requestDigest", Some(digest.into())),
         ]);
         Some(key.digest())

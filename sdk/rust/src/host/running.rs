@@ -33,6 +33,9 @@ pub struct RunOptions {
     /// With `cache`, keep each attempt by itself, even one that failed, so that running a program again measures the
     /// same. Equal requests of one run get their own answers, and a `let` that renumbers a cell does not lose them.
     pub cache_as_trials: bool,
+    /// With `cache`, keep the answers of commands too, for only the runs that name the same occasion. So a job that is
+    /// killed and begun again asks nothing twice.
+    pub cache_occasion: Option<Digest>,
     /// With `cache`, use none of the answers that are kept, and replace them.
     pub renews_cache: bool,
     /// Use this earlier run's model answers for the requests that have not changed.
@@ -170,6 +173,7 @@ impl Host {
             cancel,
             cache,
             cache_as_trials,
+            cache_occasion,
             renews_cache,
             answers_from,
             on_event: _,
@@ -182,6 +186,7 @@ impl Host {
             runtime =
                 runtime.with_cache(if *renews_cache { Arc::new(WriteOnly(store)) } else { Arc::new(store) });
             runtime = if *cache_as_trials { runtime.with_cache_of_trials() } else { runtime };
+            runtime = cache_occasion.iter().copied().fold(runtime, Runtime::with_cache_occasion);
         }
         runtime = answers_from.iter().fold(runtime, Runtime::with_answers_from);
         runtime = cancel.iter().cloned().fold(runtime, Runtime::with_cancel);
