@@ -266,17 +266,17 @@ pub struct Cost {
     pub tool_calls: u64,
     /// Their work units.
     pub work: u64,
-    /// Their model calls, less those that a cache answered.
+    /// Their model calls.
     pub models: Spending,
 }
 
 impl Cost {
-    pub(crate) fn add(&mut self, receipt: &Receipt, prices: &Prices) {
+    pub(crate) fn add(&mut self, receipt: &Receipt, models: Spending) {
         self.runs += 1;
         self.tool_calls +=
             receipt.effects.iter().filter(|it| it.executor.starts_with("tool:")).count() as u64;
         self.work += receipt.work.units;
-        self.models += prices.paid_in(receipt);
+        self.models += models;
     }
 }
 

@@ -1,7 +1,10 @@
 //! Making an evaluation again from its receipts.
 
+use std::collections::BTreeSet;
+
+use algal::contract::receipt::Effect;
 use algal::store::{Database, Store};
-use algal::{Digest, Error, ErrorCode, Host, Prices, Result, Value};
+use algal::{Digest, Error, ErrorCode, Host, Prices, Result, Text, Value};
 use algal_foundry::Checked;
 use algal_foundry::eval::{self, Report, Subject, Trial};
 use algal_foundry::improve::{self, Lineage};
@@ -15,6 +18,8 @@ use crate::stored::{Cost, Evaluation};
 struct Archive<'a, 'k> {
     kernel: &'a Kernel<'k>,
     host: Host,
+    /// The requests whose answers have been counted, each with its executor.
+    answered: BTreeSet<(Text, Digest)>,
     cost: &'a mut Cost,
 }
 
@@ -22,7 +27,7 @@ struct Archive<'a, 'k> {
 /// the runs used to `cost`.
 pub(crate) fn replay(kernel: &Kernel, parent: &Head, claimed: &Evaluation, cost: &mut Cost) -> Result<()> {
     let host = Host::builder(Default::default()).store(Database::in_memory()).build()?;
-    let mut archive = Archive { kernel, host, cost };
+    let mut archive = Archive { kernel, host, answered: BTreeSet::new(), cost };
     claimed.search.iter().try_for_each(|search| archive.search(*search))?;
     let mut reports = claimed.reports.iter();
     let mut examiner = |exam: &Exam| {
@@ -106,7 +111,11 @@ impl Archive<'_, '_> {
 
     fn take(&mut self, address: Digest, prices: &Prices) -> Result<()> {
         let receipt = self.kernel.receipt(address)?;
-        self.cost.add(&receipt, prices);
+        // A cached answer may have been paid for by a try that was killed, and is in no other account.
+        let is_paid =
+            |it: &&Effect| self.answered.insert((it.executor.clone(), it.request_digest)) || !it.cached;
+        let models = receipt.effects.iter().filter(is_paid).map(|effect| prices.of_effect(effect)).sum();
+        self.cost.add(&receipt, models);
         self.host.store()?.put_receipt(&receipt).map(drop)
     }
 }

@@ -64,7 +64,7 @@ impl Draft<'_, '_> {
             (None, Some(_)) => &mut costs.deliberation,
             (None, None) => &mut costs.acquisition,
         };
-        replayed.iter().for_each(|(run, prices)| cost.add(run.receipt(), prices));
+        replayed.iter().for_each(|(run, prices)| cost.add(run.receipt(), prices.paid_in(run.receipt())));
         if intent.revision != self.state.revision {
             self.note(Consequence::Outlived { name: intent.name.clone(), revision: intent.revision });
         }
