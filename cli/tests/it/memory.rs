@@ -166,3 +166,40 @@ fn compaction_stores_each_item_and_a_changed_view_is_refused() {
     sandbox.write("view.json", view.canonical().replace("\"tool\"", "\"user\""));
     sandbox.run("algal context verify context.json view.json", 1);
 }
+
+#[test]
+fn a_line_that_may_be_a_title_or_the_header_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("uses.csv", "service\nweb,billing\nweb,search\n");
+    sandbox.refuses("algal memory import uses.csv", "PARSE_FAILED", &["uses.csv: line 1 may be a title"]);
+}
+
+#[test]
+fn a_row_counts_once() {
+    let sandbox = project();
+    let result = sandbox.run("algal memory query facts.json impact.dl", 0).json();
+    let rows = at(&result, "rows").as_list().unwrap().clone();
+    let doubled = result.as_map().unwrap().with("rows", rows.iter().chain(&rows[..1]).collect::<Value>());
+    sandbox.write("result.json", Value::from(doubled).canonical());
+    let found = sandbox.run("algal memory check facts.json impact.dl result.json", 1).json();
+    assert_eq!(text_at(&found, "cause"), "it repeats an earlier row");
+}
+
+#[test]
+fn an_empty_answer_names_a_relation_that_nothing_gives() {
+    let sandbox = project();
+    sandbox.write("slip.dl", "?- depend(S, T).");
+    assert!(
+        sandbox.run("algal memory query facts.json slip.dl", 0).stderr.contains("no rule gives `depend`")
+    );
+}
+
+#[test]
+fn a_diagnosis_names_the_fact_at_fault() {
+    let sandbox = project();
+    sandbox.write("bad.json", sandbox.read("facts.json").replace("[\"auth\"]", "[[]]"));
+    sandbox.write("run.json", sandbox.run("algal run impact.dl --arg-json facts=@bad.json", 1).stdout);
+    let shown =
+        sandbox.command("algal diagnose run.json --source impact.dl --format text").output().unwrap().stdout;
+    assert!(String::from_utf8(shown).unwrap().contains("facts[2].tuple[0]"));
+}

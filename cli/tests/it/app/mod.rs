@@ -1,5 +1,6 @@
 //! The two applications of `examples/`, with a new operating-system process for each step.
 
+mod commands;
 mod crashes;
 mod inventory;
 mod workspace;
