@@ -52,10 +52,10 @@ macro_rules! programs {
 
 /// Every program, sorted by key.
 pub static PROGRAMS: &[Program] = programs![
+    "application/amend.algal",
+    "application/exact.algal",
     "application/investigate.algal",
     "application/plan.algal",
-    "application/propose.algal",
-    "application/score.algal",
     "data/chunk.algal",
     "data/count.algal",
     "data/group_by.algal",

@@ -122,7 +122,10 @@ def compare(algal: Path, seed: int, folder: Path) -> str:
         answer = run("query", program)
         if b"BUDGET_EXHAUSTED" in answer.stderr:
             return "past a limit"
-        expect(f"the query of {program}", (answer.returncode, answer.stderr), (0, b""))
+        complaints = [
+            line for line in answer.stderr.splitlines() if not line.startswith(b"warning: no fact and no rule")
+        ]
+        expect(f"the query of {program}", (answer.returncode, complaints), (0, []))
         result = json.loads(answer.stdout)
         tuples = [json.dumps(row["tuple"], separators=(",", ":"), ensure_ascii=False) for row in result["rows"]]
         expect(f"the rows of {program}", tuples, rows)

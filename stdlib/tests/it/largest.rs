@@ -362,13 +362,13 @@ fn application_policies() {
     assert_eq!(trial.run(value!({ "options": options(count) })), list(count, |n| id(count - 1 - n)));
     let (trial, [count]) = Trial::of("application/plan", "# options");
     assert_eq!(trial.run(value!({ "options": options(count) })), list(count, |n| id((n + 1) % count)));
-    let (trial, [count]) = Trial::of("application/score", "# items");
+    let (trial, [count]) = Trial::of("application/exact", "# items");
     assert_eq!(trial.run(value!({ "result": list(count, row), "expect": list(count, row) })), value!(true));
 }
 
 #[test]
-fn application_propose() {
-    let (trial, [size]) = Trial::of("application/propose", "# bytes of source");
+fn application_amend() {
+    let (trial, [size]) = Trial::of("application/amend", "# bytes of source");
     let trial = trial.answering(value!({ "reply": format!("```algal\n{}```", bytes(size)) }));
     let given = value!({ "source": bytes(size), "failures": [], "rejected": "", "problems": [], "round": 1 });
     assert_eq!(trial.run(given), bytes(size).into());

@@ -137,8 +137,8 @@ impl Definition {
         match policy {
             Policy::Investigator => investigator.as_deref().unwrap_or("std/application/investigate.algal"),
             Policy::Planner => planner.as_deref().unwrap_or("std/application/plan.algal"),
-            Policy::Proposer => proposer.as_deref().unwrap_or("std/application/propose.algal"),
-            Policy::Scorer => scorer.as_deref().unwrap_or("std/application/score.algal"),
+            Policy::Proposer => proposer.as_deref().unwrap_or("std/application/amend.algal"),
+            Policy::Scorer => scorer.as_deref().unwrap_or("std/application/exact.algal"),
         }
     }
 

@@ -21,7 +21,7 @@ use crate::eval::{Bench, Case, Entrant, Report};
 
 /// The source of the proposer that is used unless another is given.
 pub fn default_proposer() -> &'static str {
-    algal::library_source("std/application/propose.algal").expect("it is in the library")
+    algal::library_source("std/application/amend.algal").expect("it is in the library")
 }
 
 /// What to improve.

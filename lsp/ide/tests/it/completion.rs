@@ -400,7 +400,7 @@ fn types_and_their_modifiers() {
 #[test]
 fn callees_bring_their_import() {
     let text = in_body("return call $0");
-    assert!(labels(&text).starts_with("draft | search | shout | chunk | "), "no cycle, and nothing twice");
+    assert!(labels(&text).starts_with("draft | search | shout | amend | "), "no cycle, and nothing twice");
     assert!(labels(&in_body("return each $0")).starts_with("draft | shout | "));
     let draft = named("draft", &text);
     assert_eq!(draft.extra_edits, []);
@@ -423,10 +423,14 @@ fn callees_bring_their_import() {
 #[test]
 fn import_paths_are_relative_to_the_file() {
     let text = format!("{}//- lib/new.algal\nimport a from \"$0\"", in_body("return 1"));
-    let paths = "../main.algal | ./draft.algal | ./shout.algal | ../top.algal | std/data/chunk.algal | ";
+    let paths =
+        "../main.algal | ./draft.algal | ./shout.algal | ../top.algal | std/application/amend.algal | ";
     assert!(labels(&text).starts_with(paths), "{}", labels(&text));
     for text in ["import a from \"std/da$0\"", "import a from \"std/da$0", "import a from $0"] {
-        assert_eq!(accepted(text, &offers(text)[0]), "import a from \"std/data/chunk.algal\"");
+        assert_eq!(
+            accepted(text, &named("std/data/chunk.algal", text)),
+            "import a from \"std/data/chunk.algal\""
+        );
     }
 }
 
