@@ -427,10 +427,8 @@ fn import_paths_are_relative_to_the_file() {
         "../main.algal | ./draft.algal | ./shout.algal | ../top.algal | std/application/amend.algal | ";
     assert!(labels(&text).starts_with(paths), "{}", labels(&text));
     for text in ["import a from \"std/da$0\"", "import a from \"std/da$0", "import a from $0"] {
-        assert_eq!(
-            accepted(text, &named("std/data/chunk.algal", text)),
-            "import a from \"std/data/chunk.algal\""
-        );
+        let chunk = offers(text).into_iter().find(|offer| offer.label.contains("data/chunk")).unwrap();
+        assert_eq!(accepted(text, &chunk), "import a from \"std/data/chunk.algal\"");
     }
 }
 
