@@ -8,6 +8,7 @@ use algal::{Digest, Error, ErrorCode, Result};
 use serde::Serialize;
 
 use crate::belief::{Beliefs, Held, Standing};
+use crate::folder::Entry;
 use crate::kernel::{Head, Kernel};
 use crate::stored::Intent;
 
@@ -55,16 +56,28 @@ pub struct Missing {
     pub given_by: Vec<String>,
 }
 
-pub(crate) fn explain(kernel: &Kernel, Head { digest, state }: &Head, name: &str) -> Result<Explanation> {
-    let edition = kernel.edition(state.revision)?;
-    let beliefs = Beliefs::of(kernel, &edition, &kernel.get(state.memory)?)?;
-    let standing = beliefs.standings().into_iter().find(|it| it.name == name);
-    let Some((standing, entry)) = standing.zip(edition.definition.entry(name)) else {
+/// For the goal or procedure of this name or, with none, for each.
+pub(crate) fn explain(kernel: &Kernel, head: &Head, name: Option<&str>) -> Result<Vec<Explanation>> {
+    let edition = kernel.edition(head.state.revision)?;
+    if let Some(name) = name.filter(|name| edition.definition.entry(name).is_none()) {
         let known = edition.definition.entries().map(|(_, name, _)| name);
         return Err(Error::new(ErrorCode::StoreMiss, suggest("goal or procedure", name, known)));
-    };
+    }
+    let beliefs = Beliefs::of(kernel, &edition, &kernel.get(head.state.memory)?)?;
+    let all = beliefs.standings().into_iter().zip(edition.definition.entries());
+    let asked = all.filter(|(standing, _)| name.is_none_or(|name| standing.name == name));
+    Ok(asked.map(|(standing, (.., entry))| explanation(&beliefs, head, standing, entry)).collect())
+}
+
+fn explanation(
+    beliefs: &Beliefs,
+    Head { digest, state }: &Head,
+    standing: Standing,
+    entry: &Entry,
+) -> Explanation {
+    let edition = beliefs.edition;
     let (when, unless) =
-        (grounds(&beliefs, &entry.when), entry.unless.as_ref().and_then(|it| grounds(&beliefs, it)));
+        (grounds(beliefs, &entry.when), entry.unless.as_ref().and_then(|it| grounds(beliefs, it)));
     let all = when.iter().chain(&unless).flat_map(|it| [&it.now].into_iter().chain(&it.before));
     let cited = Vec::from_iter(all.flat_map(|it| &it.proofs).flat_map(|proof| match &proof.support {
         Support::Fact { sources } => &sources[..],
@@ -73,11 +86,11 @@ pub(crate) fn explain(kernel: &Kernel, Head { digest, state }: &Head, name: &str
     let sources = beliefs.held.values().filter(|held| cited.contains(&&held.digest));
     let queries = Vec::from_iter(entry.queries().map(|path| edition.rules(path)));
     let bears = |it: &&Intent| {
-        it.name == name
+        it.name == standing.name
             || entry.probes.contains(&it.name)
             || queries.iter().any(|rules| edition.feeds(&it.name, rules))
     };
-    Ok(Explanation {
+    Explanation {
         head: *digest,
         memory: state.memory,
         sources: sources.map(|held| (held.digest.to_string(), held.clone())).collect(),
@@ -85,7 +98,7 @@ pub(crate) fn explain(kernel: &Kernel, Head { digest, state }: &Head, name: &str
         standing,
         when,
         unless,
-    })
+    }
 }
 
 fn grounds(beliefs: &Beliefs, path: &str) -> Option<Grounds> {

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use algal::{Digest, Error, Outcome, Result};
-use algal_foundry::eval::{Case, Report, Trial};
+use algal_foundry::eval::{Case, HOLDOUT, Report, Trial};
 
-use super::{Contender, is_in, mean};
-use crate::folder::{Cases, Compiled, Edition, HOLDOUT, Policy};
+use super::{Contender, mean};
+use crate::folder::{Cases, Compiled, Edition, Policy};
 use crate::kernel::Kernel;
 
 /// Some programs, to be tried on the same cases.
@@ -39,7 +39,7 @@ impl Hall<'_, '_, '_> {
             if !others.iter().any(|it| it.changes(name, incumbent)) {
                 continue;
             }
-            let cases = Vec::from_iter(cases.iter().filter(|case| !is_in(case, HOLDOUT)).cloned());
+            let cases = Vec::from_iter(cases.iter().filter(|case| !case.is_in(HOLDOUT)).cloned());
             let editions =
                 Vec::from_iter([&incumbent.edition].into_iter().chain(others.iter().map(|it| &it.edition)));
             let runs = self.hold(name, &editions, &cases)?;
@@ -67,7 +67,7 @@ impl Hall<'_, '_, '_> {
             if changed.is_empty() {
                 continue;
             }
-            let cases = Vec::from_iter(cases.iter().filter(|case| is_in(case, HOLDOUT)).cloned());
+            let cases = Vec::from_iter(cases.iter().filter(|case| case.is_in(HOLDOUT)).cloned());
             let editions =
                 Vec::from_iter([&incumbent.edition].into_iter().chain(changed.iter().map(|it| &it.edition)));
             let mut runs = self.hold(name, &editions, &cases)?;

@@ -8,13 +8,13 @@ mod trial;
 use std::rc::Rc;
 
 use algal::{Digest, Result};
-use algal_foundry::eval::{Case, Trial};
+use algal_foundry::eval::{Case, Trial, VALIDATION};
 
 pub(crate) use self::evidence::replay;
 pub(crate) use self::hall::Exam;
 use self::hall::{Examiner, Hall};
 pub(crate) use self::trial::migrate;
-use crate::folder::{Cases, Edition, VALIDATION};
+use crate::folder::{Cases, Edition};
 use crate::kernel::{Head, Kernel};
 use crate::stored::{Evaluation, Verdict};
 
@@ -94,7 +94,7 @@ impl Contender {
     }
 
     fn validation(&self) -> impl Iterator<Item = &Trial> {
-        self.trials.iter().filter(|(_, case, _)| is_in(case, VALIDATION)).map(|(.., trial)| trial)
+        self.trials.iter().filter(|(_, case, _)| case.is_in(VALIDATION)).map(|(.., trial)| trial)
     }
 
     fn shortcomings(&self, incumbent: &Contender) -> Vec<String> {
@@ -119,10 +119,6 @@ impl Contender {
         }
         problems
     }
-}
-
-fn is_in(case: &Case, split: &str) -> bool {
-    case.split.as_deref() == Some(split)
 }
 
 fn mean<'a>(trials: impl Iterator<Item = &'a Trial>) -> Option<f64> {

@@ -5,14 +5,10 @@ use std::path::Path;
 
 use algal::options::Mistake;
 use algal::{Arguments, Diagnostic, Host};
-use algal_foundry::eval::{Case, read_cases};
+use algal_foundry::eval::{Case, HOLDOUT, TRAIN, VALIDATION, read_cases};
 
 use super::definition::{FILE_NAME, place};
 use super::{Edition, Policy};
-
-const TRAIN: &str = "train";
-pub(crate) const VALIDATION: &str = "validation";
-pub(crate) const HOLDOUT: &str = "holdout";
 
 /// For one program. A report on them must fit in one stored object.
 const MAX_CASES: usize = 1_000;
@@ -46,12 +42,11 @@ fn read_one(path: &Path, name: &str, edition: &Edition, host: &Host) -> Result<V
 
 /// Splits are written down, since dealing them out would move a case whenever another is added.
 fn fault(cases: &[Case]) -> Option<String> {
-    let is_in = |case: &Case, split: &str| case.split.as_deref() == Some(split);
     if cases.len() > MAX_CASES {
         return Some(format!("it has more than {MAX_CASES} cases"));
     }
     if let Some(case) =
-        cases.iter().find(|case| ![TRAIN, VALIDATION, HOLDOUT].iter().any(|it| is_in(case, it)))
+        cases.iter().find(|case| ![TRAIN, VALIDATION, HOLDOUT].iter().any(|it| case.is_in(it)))
     {
         return Some(format!(
             "case `{}` needs the `split` `{TRAIN}`, `{VALIDATION}` or `{HOLDOUT}`",
@@ -59,11 +54,11 @@ fn fault(cases: &[Case]) -> Option<String> {
         ));
     }
     if let Some(split) =
-        [VALIDATION, HOLDOUT].into_iter().find(|split| !cases.iter().any(|it| is_in(it, split)))
+        [VALIDATION, HOLDOUT].into_iter().find(|split| !cases.iter().any(|it| it.is_in(split)))
     {
         return Some(format!("no case has the split `{split}`"));
     }
-    let open = BTreeSet::from_iter(cases.iter().filter(|it| !is_in(it, HOLDOUT)).map(|it| it.args.digest()));
-    let leaked = cases.iter().find(|case| is_in(case, HOLDOUT) && open.contains(&case.args.digest()))?;
+    let open = BTreeSet::from_iter(cases.iter().filter(|it| !it.is_in(HOLDOUT)).map(|it| it.args.digest()));
+    let leaked = cases.iter().find(|case| case.is_in(HOLDOUT) && open.contains(&case.args.digest()))?;
     Some(format!("case `{}` is held out, and a case of another split has its arguments", leaked.id))
 }

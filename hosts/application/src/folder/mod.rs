@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use algal::{Diagnostic, Findings, Host, LoadError, ReadError, Sources};
 
-pub(crate) use self::cases::{Cases, HOLDOUT, VALIDATION};
+pub(crate) use self::cases::Cases;
 pub(crate) use self::definition::{Definition, Entry, Scope};
 pub use self::definition::{FILE_NAME, Policy, is_definition};
 pub(crate) use self::edition::{Compiled, Edition};

@@ -146,13 +146,12 @@ impl Application {
 
     /// Why a goal or a procedure stands as it does in one state.
     pub fn why(&self, state: Digest, name: &str) -> Result<Explanation> {
-        account::explain(&self.kernel, &self.kernel.head(state)?, name)
+        Ok(account::explain(&self.kernel, &self.kernel.head(state)?, Some(name))?.remove(0))
     }
 
     /// The same for each goal, and then each procedure.
     pub fn explanations(&self, state: Digest) -> Result<Vec<Explanation>> {
-        let edition = self.kernel.edition(self.kernel.head(state)?.state.revision)?;
-        edition.definition.entries().map(|(_, name, _)| self.why(state, name)).collect()
+        account::explain(&self.kernel, &self.kernel.head(state)?, None)
     }
 
     /// A state and those before it, the newest first.

@@ -4,6 +4,7 @@ use algal::options::FILE_NAME;
 use algal::process::{Process, ProcessOptions, Processes};
 use algal::store::Shelf;
 use algal::{Error, ErrorCode, Result};
+use algal_foundry::eval::record_tools;
 
 use super::Application;
 use crate::account::Progress;
@@ -35,9 +36,7 @@ impl Application {
         let run = process.run()?.filter(|run| run.outcome() != algal::Outcome::Suspended);
         let (host, program) = (process.host(), process.program());
         let prove = |run: &algal::Run| {
-            let tools = host.tool_signatures(program)?.into_iter();
-            let tools = tools.filter(|(name, _)| program.tools().iter().any(|it| it.name == *name));
-            let tools = tools.map(|(name, signature)| (name.into(), signature.to_value())).collect();
+            let tools = record_tools(host, program)?;
             let setting = self.kernel.put(&Setting { tools, prices: host.prices(program)? })?;
             Ok::<_, Error>(Proof {
                 receipt: self.kernel.keep(Shelf::Runs, run.receipt().to_value())?,

@@ -1,6 +1,7 @@
 //! Admitting the result of an intent's process.
 
-use algal::{Error, ErrorCode, IntoArguments, Prices, Result, Run, ToolSignature, Value, files};
+use algal::{Error, ErrorCode, IntoArguments, Prices, Result, Run, Value, files};
+use algal_foundry::eval::with_tools;
 
 use super::{Draft, options};
 use crate::belief::chosen;
@@ -82,11 +83,10 @@ impl Draft<'_, '_> {
     fn replay(&self, intent: &Intent, proof: Proof) -> Result<(Run, Prices)> {
         let (receipt, Setting { tools, prices }) =
             (self.kernel.receipt(proof.receipt)?, self.kernel.get(proof.setting)?);
-        let tools = tools.iter().map(|(name, it)| Ok((name.into(), ToolSignature::parse(it, name)?)));
         let edition = self.kernel.edition(intent.revision)?;
         let program =
             edition.actor(&intent.name).expect("an intent names a program of its revision").program.clone();
-        let program = program.with_recorded_tools(tools.collect::<Result<_>>()?);
+        let program = with_tools(program, &tools)?;
         let mismatch = |why: &str| Err(Error::new(ErrorCode::ReceiptMismatch, format!("its receipt {why}")));
         if receipt.args != *self.kernel.value(intent.arguments)?.into_arguments(&program)?.as_map() {
             return mismatch("has other arguments");

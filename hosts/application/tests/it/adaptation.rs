@@ -240,8 +240,8 @@ fn a_migration_is_tried_on_memories_that_are_no_longer_current() {
     }
 }
 
-#[test]
-fn the_proposer_can_write_the_candidate() {
+/// It fails a training case, and its model answers with the mended `look`.
+fn improvable() -> Depot {
     let depot = Depot::new();
     let case = r#"{"id": "shout", "split": "train", "args": {"file": "=OIL"}, "expect": ["oil"]}"#;
     depot.write("cases.jsonl", &format!("{CASES}{case}")).start().run();
@@ -249,6 +249,12 @@ fn the_proposer_can_write_the_candidate() {
         "answer.json",
         &algal::Value::from(LOOK.replace("page.words", "lower(page.words)")).canonical(),
     );
+    depot
+}
+
+#[test]
+fn the_proposer_can_write_the_candidate() {
+    let depot = improvable();
     let budget = Budget { cost: None, calls: Some(3) };
     let rewrite = Candidate::Rewrite { name: "north", budget, rounds: 2, on_round: &|_| {} };
     depot.application().propose(&any(), rewrite, &Default::default()).unwrap();
@@ -283,13 +289,7 @@ fn a_call_that_fails_once_is_not_held_against_the_incumbent() {
 
 #[test]
 fn a_lost_race_does_not_repeat_the_search_or_the_exams() {
-    let depot = Depot::new();
-    let case = r#"{"id": "shout", "split": "train", "args": {"file": "=OIL"}, "expect": ["oil"]}"#;
-    depot.write("cases.jsonl", &format!("{CASES}{case}")).start().run();
-    depot.write(
-        "answer.json",
-        &algal::Value::from(LOOK.replace("page.words", "lower(page.words)")).canonical(),
-    );
+    let depot = improvable();
     let intrude = |_: &_| {
         _ = depot.application().suppose(&any(), &algal::value!({ "seen": [{ "item": "x" }] })).unwrap()
     };

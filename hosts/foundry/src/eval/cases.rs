@@ -13,6 +13,13 @@ use super::trial::without_nulls;
 use crate::result::check_arguments;
 use crate::table::{Row, Table, Wanted};
 
+/// The split that a proposer learns from.
+pub const TRAIN: &str = "train";
+/// The one that chooses among candidates.
+pub const VALIDATION: &str = "validation";
+/// The one that is held back to judge the winner.
+pub const HOLDOUT: &str = "holdout";
+
 /// They are held in memory, and a report lists them all.
 const MAX_CASES: u64 = 100_000;
 
@@ -31,6 +38,11 @@ pub struct Case {
 }
 
 impl Case {
+    /// Whether it has this split.
+    pub fn is_in(&self, split: &str) -> bool {
+        self.split.as_deref() == Some(split)
+    }
+
     /// Whether a program with these results could give what it expects.
     pub fn can_pass(&self, results: &[Field]) -> bool {
         let [Field { schema, .. }] = results else { return true };

@@ -11,10 +11,11 @@ mod trial;
 use algal::{Error, ErrorCode, Host, Program, Result, Value};
 
 pub(crate) use self::bench::{Bench, Entrant, as_stored, offered, outlast};
-pub use self::cases::{Case, read_cases};
+pub use self::cases::{Case, HOLDOUT, TRAIN, VALIDATION, read_cases};
 pub(crate) use self::replay::{Replayer, recompute};
 pub use self::report::{
-    CONTRACT, Candidate, Comparison, Confusion, Report, Share, SourceFile, Subject, Timing,
+    CONTRACT, Candidate, Comparison, Confusion, Report, Share, SourceFile, Subject, Timing, record_tools,
+    with_tools,
 };
 pub use self::trial::Trial;
 use crate::crew::Crew;

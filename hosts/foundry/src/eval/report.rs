@@ -140,15 +140,12 @@ pub struct Comparison {
 
 impl Subject {
     pub(crate) fn of(host: &Host, program: &Program, executor: Option<&str>) -> Result<Subject> {
-        let tools = host.tool_signatures(program)?.into_iter();
-        let tools = tools
-            .filter(|(name, _)| !program.has_source() || program.tools().iter().any(|it| it.name == *name));
         Ok(Subject {
             program: program.path().display().to_string(),
             executor: executor.map(String::from),
             manifest_digest: program.digest(),
             sources: program.sources().into_iter().map(|(path, text)| SourceFile { path, text }).collect(),
-            tools: tools.map(|(name, signature)| (name.to_string(), signature.to_value())).collect(),
+            tools: record_tools(host, program)?,
             prices: host.prices(program)?,
         })
     }
@@ -174,12 +171,25 @@ impl Subject {
                 format!("its source compiles to {}, not to {digest}", program.digest()),
             ));
         }
-        let tools = self.tools.iter().map(|(name, it)| Ok((name.into(), ToolSignature::parse(it, name)?)));
-        Ok(program.with_recorded_tools(tools.collect::<Result<_>>()?))
+        with_tools(program, &self.tools)
     }
 
     /// What people call it.
     pub fn name(&self) -> String {
         self.executor.iter().fold(self.program.clone(), |program, executor| format!("{program} @ {executor}"))
     }
+}
+
+/// The signature of each tool that the program can call on this host, as a replay will need it.
+pub fn record_tools(host: &Host, program: &Program) -> Result<BTreeMap<String, Value>> {
+    let tools = host.tool_signatures(program)?.into_iter();
+    let tools =
+        tools.filter(|(name, _)| !program.has_source() || program.tools().iter().any(|it| it.name == *name));
+    Ok(tools.map(|(name, signature)| (name.to_string(), signature.to_value())).collect())
+}
+
+/// The program, able to verify with the tools that [`record_tools`] gave.
+pub fn with_tools(program: Program, tools: &BTreeMap<String, Value>) -> Result<Program> {
+    let tools = tools.iter().map(|(name, it)| Ok((name.into(), ToolSignature::parse(it, name)?)));
+    Ok(program.with_recorded_tools(tools.collect::<Result<_>>()?))
 }

@@ -6,8 +6,8 @@ use algal::{Digest, Error, ErrorCode, Program, Result, Spending, Value, value};
 use serde::{Deserialize, Serialize};
 use similar::TextDiff;
 
-use super::splits::{Splits, TRAIN, VALIDATION};
-use crate::eval::{Case, Entrant, Report, Share, Subject, Trial, offered};
+use super::splits::Splits;
+use crate::eval::{Case, Entrant, Report, Share, Subject, TRAIN, Trial, VALIDATION, offered};
 use crate::sealed;
 
 /// The name of the format.

@@ -4,11 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use algal::{Error, ErrorCode, Result};
 
-use crate::eval::Case;
-
-pub(super) const TRAIN: &str = "train";
-pub(super) const VALIDATION: &str = "validation";
-const HOLDOUT: &str = "holdout";
+use crate::eval::{Case, HOLDOUT, TRAIN, VALIDATION};
 
 pub(super) struct Splits {
     /// Each has one of the three splits.
@@ -49,7 +45,7 @@ impl Splits {
     }
 
     pub(super) fn of(&self, split: &str) -> impl Iterator<Item = &Case> {
-        self.cases.iter().filter(move |case| case.split.as_deref() == Some(split))
+        self.cases.iter().filter(move |case| case.is_in(split))
     }
 
     /// Those that every candidate may meet.
