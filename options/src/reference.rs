@@ -19,7 +19,10 @@ commands start at its folder. [Checking in CI](ci.md#algaltoml), [Running on mod
 
 #[test]
 fn the_page_is_up_to_date() {
-    let page = Page(schemars::schema_for!(Options).to_value()).write();
+    let mut schema = schemars::schema_for!(Options).to_value();
+    // Another crate of the workspace turns on serde_json's `preserve_order`.
+    schema.sort_all_objects();
+    let page = Page(schema).write();
     if env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
         fs::write(PAGE, &page).unwrap();
     }

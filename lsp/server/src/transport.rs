@@ -35,10 +35,10 @@ pub(crate) fn relay(mut server: impl AsyncWrite + Unpin, output: &Output, runtim
     let mut input = io::stdin().lock();
     let mut ending = Ending::Abrupt;
     while let Some(body) = read_frame(&mut input) {
-        let message = match body.map_err(|error| (Id::Null, error)).and_then(|body| decode(&body)) {
+        let message = match body.map_err(|error| (Id::Null, Box::new(error))).and_then(|body| decode(&body)) {
             Ok(message) => message,
             Err((id, error)) => {
-                let reply = serde_json::to_string(&Response::from_error(id, error)).unwrap_or_default();
+                let reply = serde_json::to_string(&Response::from_error(id, *error)).unwrap_or_default();
                 _ = write(frame(&reply).as_bytes());
                 continue;
             }
@@ -85,19 +85,19 @@ fn too_large(limit: impl Display) -> Error {
     Error { message: message.into(), ..Error::invalid_request() }
 }
 
-fn decode(body: &[u8]) -> Result<Value, (Id, Error)> {
+fn decode(body: &[u8]) -> Result<Value, (Id, Box<Error>)> {
     if body.iter().filter(|byte| **byte == b'{').count() > MAX_BRACES {
-        return Err((Id::Null, too_large(format_args!("{MAX_BRACES} opening braces"))));
+        return Err((Id::Null, too_large(format_args!("{MAX_BRACES} opening braces")).into()));
     }
     let mut message: Value = serde_json::from_slice(body)
         .or_else(|_| serde_json::from_str(&mend::text(body)))
-        .map_err(|_| (Id::Null, Error::parse_error()))?;
+        .map_err(|_| (Id::Null, Error::parse_error().into()))?;
     mend::message(&mut message);
     if message.get("method").is_some() {
         let id = || Id::deserialize(&message["id"]).unwrap_or(Id::Null);
-        Request::deserialize(&message).map_err(|_| (id(), Error::invalid_request()))?;
+        Request::deserialize(&message).map_err(|_| (id(), Error::invalid_request().into()))?;
     } else if !message.is_object() || Response::deserialize(&message).is_err() {
-        return Err((Id::Null, Error::invalid_request()));
+        return Err((Id::Null, Error::invalid_request().into()));
     }
     Ok(message)
 }

@@ -36,7 +36,7 @@ fn is_finite(value: &Exact) -> bool {
 ///
 /// `PARSE_FAILED`, with the path of the part that does not fit.
 pub fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T> {
-    serde_path_to_error::deserialize(serde_json::to_value(value).map_err(refused)?).map_err(refused)
+    serde_path_to_error::deserialize(sorted(value).map_err(refused)?).map_err(refused)
 }
 
 /// A report as a value, whose [`canonical`](Value::canonical) text is what the commands print. A figure past 2^53 is
@@ -46,7 +46,14 @@ pub fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T> {
 ///
 /// If JSON has no form for it. Every report of this crate has one.
 pub fn document(report: &(impl Serialize + ?Sized)) -> Value {
-    serde_json::to_value(report).and_then(Value::deserialize).expect("a report has a form in JSON")
+    sorted(report).and_then(Value::deserialize).expect("a report has a form in JSON")
+}
+
+/// The order must not depend on whether another crate turns on serde_json's `preserve_order`.
+fn sorted(value: &(impl Serialize + ?Sized)) -> serde_json::Result<serde_json::Value> {
+    let mut json = serde_json::to_value(value)?;
+    json.sort_all_objects();
+    Ok(json)
 }
 
 fn refused(reason: impl Display) -> Error {

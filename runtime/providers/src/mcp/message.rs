@@ -85,7 +85,10 @@ pub(super) fn vet(bytes: &[u8]) -> Vetted {
 }
 
 fn read(bytes: &[u8]) -> Result<String, String> {
-    let message: Json = serde_json::from_slice(&json::quote_rounded(bytes)).map_err(|it| it.to_string())?;
+    let mut message: Json =
+        serde_json::from_slice(&json::quote_rounded(bytes)).map_err(|it| it.to_string())?;
+    // The order must not depend on whether another crate turns on serde_json's `preserve_order`.
+    message.sort_all_objects();
     match ServerJsonRpcMessage::deserialize(&message) {
         Ok(ServerJsonRpcMessage::Error(JsonRpcError { id: None, error, .. })) => {
             Err(format!("it is an error that names no request: {}", error.message))
