@@ -43,10 +43,17 @@ fn executor(name: &str, settings: &Executor) -> Result<(), Mistake> {
         max_retries,
         timeout_ms: _,
         command,
+        acp,
     } = settings;
-    if command.is_none() {
+    if command.is_some() && acp.is_some() {
+        return Err(Mistake::in_key(
+            &["executors", name, "acp"],
+            "an executor has a `command` or `acp`, and not both",
+        ));
+    }
+    if command.is_none() && acp.is_none() {
         return match (model, &credential_env[..]) {
-            (None, _) => Err(lacks("executors", name, "a `model` or a `command`")),
+            (None, _) => Err(lacks("executors", name, "a `model` or a `command`, or `acp`")),
             (_, [] | [_]) => {
                 variables("executors", name, credential_env).and(headers.check("executors", name))
             }
@@ -69,7 +76,8 @@ fn executor(name: &str, settings: &Executor) -> Result<(), Mistake> {
         ("max_retries", max_retries.is_some()),
     ];
     if let Some((key, _)) = of_chat.into_iter().find(|(_, is_set)| *is_set) {
-        let message = suggest("key", key, ["command", "credential_env", "price", "timeout_ms"]);
+        let own = if acp.is_some() { "acp" } else { "command" };
+        let message = suggest("key", key, [own, "credential_env", "price", "timeout_ms"]);
         return Err(Mistake::in_key(&["executors", name, key], message));
     }
     variables("executors", name, credential_env)

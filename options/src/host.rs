@@ -48,13 +48,17 @@ pub struct Executor {
     /// How often a request that was refused before any work is sent again, up to 10. Default: 2.
     #[serde(deserialize_with = "within::<_, 0, 10>")]
     pub max_retries: Option<u64>,
-    /// How long one request may take, up to 600,000. Default: 120,000.
+    /// How long one request may take, up to 600,000. Default: 120,000, or 600,000 for `acp`.
     #[serde(deserialize_with = "milliseconds")]
     pub timeout_ms: Option<u64>,
     /// A shell command that reads a request and prints the answer. It takes only `credential_env`, `price` and
     /// `timeout_ms`.
     #[serde(deserialize_with = "text")]
     pub command: Option<String>,
+    /// A shell command that starts a coding agent, which speaks the Agent Client Protocol. It takes the same
+    /// keys as `command`.
+    #[serde(deserialize_with = "text")]
+    pub acp: Option<String>,
 }
 
 impl Executor {

@@ -72,14 +72,18 @@ impl HostFlags {
         Live::new(self.overrides(), executors, store, |builder, _| builder.follow_projects())
     }
 
-    /// For a plain run, which asks for an approval at the terminal.
+    /// For a plain run, which asks for an approval or a permission at the terminal.
     pub(crate) fn interactive(&self, executors: &ExecutorFlags, store: &Database) -> Result<Live> {
-        Live::new(self.overrides(), executors, store, |builder, progress| {
+        let mut live = Live::new(self.overrides(), executors, store, |builder, progress| {
             match Prompt::at_terminal(progress) {
                 Some(prompt) => builder.follow_projects().executor(PROMPT, prompt),
                 None => builder.follow_projects(),
             }
-        })
+        })?;
+        if let Some(prompt) = Prompt::at_terminal(&live.progress) {
+            live.host = live.host.with_permit(move |wish, request| prompt.permits(wish, request));
+        }
+        Ok(live)
     }
 
     pub(crate) fn overrides(&self) -> Overrides {

@@ -1,8 +1,9 @@
-//! Asking for an approval at the terminal.
+//! Asking for an approval, or for a coding agent's permission, at the terminal.
 
 use std::io::{self, IsTerminal, Write};
 use std::time::Instant;
 
+use algal::acp::Permission;
 use algal::process::Question;
 use algal::{EffectKind, Executor, Reply, Request};
 use algal_contract::dialogue::EXPIRED;
@@ -19,6 +20,20 @@ pub(super) struct Prompt(Progress);
 impl Prompt {
     pub(super) fn at_terminal(progress: &Progress) -> Option<Prompt> {
         (io::stdin().is_terminal() && io::stderr().is_terminal()).then(|| Prompt(progress.clone()))
+    }
+
+    /// Anything but a yes refuses.
+    pub(super) fn permits(&self, wish: &Permission, request: &Request) -> bool {
+        let deadline = request.timeout.map(|left| Instant::now() + left);
+        let paths = wish.paths.iter().map(|path| format!("path: {}", path.display()));
+        let input = wish.input.iter().map(|input| format!("input: {input}"));
+        let lines = [format!("{}: {}", wish.kind, wish.title)].into_iter().chain(paths).chain(input);
+        let account: Vec<String> = lines.map(|line| mask_line(&line)).collect();
+        self.0.aside(|| {
+            terminal::note(terminal::quoted(&account.join("\n")));
+            _ = write!(io::stderr(), "{} [y/N] ", terminal::question("Let the agent do this once?"));
+            matches!(input::line(deadline), Line::Read(line) if matches!(line.trim_ascii(), b"y" | b"yes"))
+        })
     }
 }
 

@@ -1,16 +1,22 @@
-//! Executors and tools that reach the world: chat endpoints, shell commands and MCP servers.
+//! Executors and tools that reach the world: chat endpoints, shell commands, MCP servers and coding agents.
 //!
 //! Only this crate opens connections, starts children and reads credentials. It does not know about source,
 //! flags, where options come from, or terminals. It is internal, and may change in any release.
 //!
-//! The features `chat`, `command` and `mcp`, all on by default, each add one kind of provider. `traces` adds the
-//! exporter of spans.
+//! The features `acp`, `chat`, `command` and `mcp`, all on by default, each add one kind of provider. `traces` adds
+//! the exporter of spans.
 
+#[cfg(feature = "acp")]
+pub mod acp;
 #[cfg(any(feature = "chat", feature = "mcp", feature = "traces"))]
 mod background;
 #[cfg(feature = "chat")]
 mod chat;
-#[cfg(any(feature = "command", feature = "mcp"))]
+#[cfg(any(feature = "acp", feature = "command", feature = "mcp"))]
+#[cfg_attr(
+    all(feature = "acp", not(any(feature = "command", feature = "mcp"))),
+    expect(dead_code, reason = "an agent is no tool")
+)]
 mod children;
 #[cfg(feature = "traces")]
 mod collector;
@@ -22,7 +28,7 @@ mod launch;
 #[cfg(feature = "mcp")]
 mod mcp;
 #[cfg_attr(
-    not(any(feature = "chat", feature = "command", feature = "mcp")),
+    not(any(feature = "acp", feature = "chat", feature = "command", feature = "mcp")),
     expect(dead_code, reason = "only a provider reads the secrets")
 )]
 mod secrets;

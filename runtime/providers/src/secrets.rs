@@ -70,7 +70,7 @@ impl Secrets {
     }
 
     /// Redacts a text that is still coming, and holds back an end that may be the start of a credential.
-    #[cfg(feature = "chat")]
+    #[cfg(any(feature = "acp", feature = "chat"))]
     pub(crate) fn redact_so_far(&self, text: &str) -> String {
         let mut text = self.redact(text);
         let longest = self.0.first().map_or(0, String::len);

@@ -21,6 +21,8 @@
 //! This is the one supported Rust API, apart from what is hidden from this documentation. It does not know about
 //! flags or terminals, prints nothing, and keeps no global state: what it has to say is a result or an [`Event`].
 
+#[cfg(feature = "acp")]
+pub mod acp;
 mod baseline;
 mod convert;
 mod event;

@@ -144,6 +144,7 @@ impl HostBuilder {
             }),
             inputs,
             Default::default(),
+            Default::default(),
         ))
     }
 }

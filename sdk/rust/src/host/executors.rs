@@ -123,6 +123,8 @@ impl Host {
             }
         }
 
+        unrouted.extend(self.3.approver.clone());
+
         let overridden = names.len();
         for (route, executor) in configured.iter().chain(given) {
             if !names[..overridden].contains(route) {
@@ -190,14 +192,19 @@ impl Host {
         let (options, mut routes) = (project.options(), Vec::<Named>::new());
         for (name, settings) in &options.executors {
             let given = self.0.executors.iter().find(|(own, _)| own == name);
-            let executor = match (given, &settings.command) {
-                (Some((_, given)), _) => Ok(given.clone()),
-                (None, Some(script)) => {
+            let executor = match (given, &settings.command, &settings.acp) {
+                (Some((_, given)), ..) => Ok(given.clone()),
+                (None, Some(script), _) => {
                     let launch =
                         credentials.for_executor(script, &settings.credential_env, Some(project.folder()));
                     providers::command_executor(Some(name), launch, settings.timeout_ms, self.notify())
                 }
-                (None, None) => self.endpoint(project, Some(name), settings),
+                (None, None, Some(script)) => {
+                    // It runs commands of a model's choosing, so it inherits no more than a tool does.
+                    let launch = credentials.for_tool(script, &settings.credential_env, project.folder());
+                    providers::coding_agent(name, launch, settings.timeout_ms, &self.3, self.notify())
+                }
+                (None, None, None) => self.endpoint(project, Some(name), settings),
             };
             routes.push((name.clone(), executor.map_err(project.blame("executors", name))?));
         }

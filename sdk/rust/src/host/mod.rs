@@ -3,6 +3,7 @@
 mod absent;
 mod advice;
 mod agreement;
+mod attended;
 mod builder;
 mod chat;
 mod credentials;
@@ -40,6 +41,7 @@ use algal_runtime::{Executor, MemoryStore, Store};
 use algal_store::Database;
 
 pub use self::advice::Remedy;
+use self::attended::Attendants;
 pub use self::builder::HostBuilder;
 pub use self::chat::Chat;
 pub use self::executors::Probe;
@@ -61,7 +63,7 @@ use crate::traces::Traces;
 ///
 /// It starts nothing until a run needs it, and ends its MCP servers when the last clone is dropped.
 #[derive(Clone)]
-pub struct Host(Arc<Shared>, Arc<Inputs>, Trial);
+pub struct Host(Arc<Shared>, Arc<Inputs>, Trial, Attendants);
 
 /// A host keeps this many processes' sources compiled.
 const MAX_COMPILED: usize = 32;
@@ -156,7 +158,7 @@ impl Host {
         if overrides == *self.overrides() {
             self.clone()
         } else {
-            Host(self.0.clone(), Inputs::of(overrides), self.2.clone())
+            Host(self.0.clone(), Inputs::of(overrides), self.2.clone(), self.3.clone())
         }
     }
 

@@ -1,7 +1,7 @@
 //! The only place that makes a provider. Each is behind a feature, and all are held as trait objects, so that a
 //! binary that never runs a program links none of them.
 #![cfg_attr(
-    not(all(feature = "chat", feature = "command", feature = "mcp")),
+    not(all(feature = "acp", feature = "chat", feature = "command", feature = "mcp")),
     expect(unused_variables, reason = "a provider that is left out takes no settings")
 )]
 
@@ -11,6 +11,8 @@ use algal_contract::admit::ToolSignature;
 use algal_contract::{Digest, Result};
 use algal_providers::{Launch, Notify};
 use algal_runtime::{Executor, Tool};
+
+use super::attended::Attendants;
 
 /// The value of the expression or, without the feature, an error that names it.
 macro_rules! with_feature {
@@ -62,6 +64,19 @@ pub(super) fn command_executor(
         "command",
         Arc::new(algal_providers::CommandExecutor::new(name, launch, timeout_ms, notify))
     )
+}
+
+pub(super) fn coding_agent(
+    name: &str,
+    launch: Launch,
+    timeout_ms: Option<u64>,
+    attendants: &Attendants,
+    notify: Notify,
+) -> Result<Arc<dyn Executor>> {
+    with_feature!("acp", {
+        let permit = attendants.permit.clone();
+        Arc::new(algal_providers::acp::AcpExecutor::new(name, launch, timeout_ms, permit, notify))
+    })
 }
 
 pub(super) fn command_tool(

@@ -22,13 +22,18 @@ impl Host {
     /// type, and need not be set up. So does a sleep. Each approval is given, unless the answers are scripted.
     #[must_use]
     pub fn without_writes(&self) -> Host {
-        Host(self.0.clone(), self.1.clone(), Trial { is_dry: true, ..self.2.clone() })
+        Host(self.0.clone(), self.1.clone(), Trial { is_dry: true, ..self.2.clone() }, Default::default())
     }
 
     /// The same host, which sends every model request to the executor or route `name`.
     #[must_use]
     pub fn with_sole_model(&self, name: &str) -> Host {
-        Host(self.0.clone(), self.1.clone(), Trial { model: Some(name.into()), ..self.2.clone() })
+        Host(
+            self.0.clone(),
+            self.1.clone(),
+            Trial { model: Some(name.into()), ..self.2.clone() },
+            self.3.clone(),
+        )
     }
 
     pub(super) fn disarm(&self, registry: &mut Registry, program: &Program) {

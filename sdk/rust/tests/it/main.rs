@@ -1,5 +1,7 @@
 //! The library as an application uses it: through the crate `algal` alone.
 
+#[cfg(all(unix, feature = "acp"))]
+mod acp;
 mod arguments;
 mod hosts;
 mod memory;

@@ -1,0 +1,87 @@
+//! What an agent asks leave to do, and the answer that it gets.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+
+use agent_client_protocol::v1::schema::{
+    PermissionOption, PermissionOptionKind, RequestPermissionOutcome, RequestPermissionResponse,
+    SelectedPermissionOutcome, ToolCall, ToolCallContent, ToolCallUpdate, ToolKind,
+};
+
+use crate::Secrets;
+
+/// More tool calls than an agent has under way at once.
+const REMEMBERED_CALLS: usize = 64;
+
+/// A tool call for which an agent asks leave. All of it is the agent's own account, and may hold control characters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Permission {
+    /// What the agent calls it.
+    pub title: String,
+    /// `read`, `edit`, `delete`, `move`, `search`, `execute`, `think`, `fetch`, `switch_mode` or `other`.
+    pub kind: &'static str,
+    /// The files that it names, as it spelled them.
+    pub paths: Vec<PathBuf>,
+    /// The tool's input as JSON, such as the command to run, if the agent gives it.
+    pub input: Option<String>,
+}
+
+/// The latest tool calls. A request for permission need only give the id of one that was announced before.
+#[derive(Default)]
+pub(super) struct Calls(VecDeque<ToolCall>);
+
+impl Calls {
+    pub(super) fn note(&mut self, ToolCallUpdate { tool_call_id, fields, .. }: ToolCallUpdate) -> &ToolCall {
+        let known = self.0.iter().position(|call| call.tool_call_id == tool_call_id);
+        let mut call =
+            known.and_then(|at| self.0.remove(at)).unwrap_or_else(|| ToolCall::new(tool_call_id, ""));
+        call.update(fields);
+        self.0.truncate(REMEMBERED_CALLS);
+        self.0.push_front(call);
+        &self.0[0]
+    }
+}
+
+impl Permission {
+    pub(super) fn of(call: &ToolCall, secrets: &Secrets) -> Permission {
+        let changed = call.content.iter().filter_map(|content| match content {
+            ToolCallContent::Diff(diff) => Some(&diff.path),
+            _ => None,
+        });
+        let named = call.locations.iter().map(|location| &location.path).chain(changed);
+        let mut paths: Vec<PathBuf> =
+            named.map(|path| secrets.redact(&path.to_string_lossy()).into()).collect();
+        paths.sort();
+        paths.dedup();
+        let kind = match call.kind {
+            ToolKind::Read => "read",
+            ToolKind::Edit => "edit",
+            ToolKind::Delete => "delete",
+            ToolKind::Move => "move",
+            ToolKind::Search => "search",
+            ToolKind::Execute => "execute",
+            ToolKind::Think => "think",
+            ToolKind::Fetch => "fetch",
+            ToolKind::SwitchMode => "switch_mode",
+            _ => "other",
+        };
+        let input = call.raw_input.as_ref().map(|input| secrets.redact(&input.to_string()));
+        Permission { title: secrets.redact(&call.title), kind, paths, input }
+    }
+}
+
+/// An option that lasts is never chosen, since the agent may keep it for other sessions. So `permit` is asked only if
+/// leave can be given for this once.
+pub(super) fn answer(
+    options: &[PermissionOption],
+    permit: impl FnOnce() -> bool,
+) -> RequestPermissionResponse {
+    let offered = |kind| options.iter().find(|option| option.kind == kind);
+    let chosen = offered(PermissionOptionKind::AllowOnce)
+        .filter(|_| permit())
+        .or_else(|| offered(PermissionOptionKind::RejectOnce));
+    RequestPermissionResponse::new(chosen.map_or(RequestPermissionOutcome::Cancelled, |option| {
+        RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(option.option_id.clone()))
+    }))
+}
