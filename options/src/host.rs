@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::headers::Headers;
 use crate::values::{Variables, milliseconds, text, within};
 
-/// A chat endpoint, if it has a `model`, or a shell command, if it has a `command`.
+/// A chat endpoint, if it has a `model`, a shell command, if it has a `command`, or a coding agent, if it has `acp`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]

@@ -83,6 +83,9 @@ enum Command {
     /// Talk with a program that has a parameter `history`, a line at a time
     #[command(after_help = example!("algal chat main.algal --model ollama/llama3.2"))]
     Chat(chat::Args),
+    /// Serve a program to an editor, over the Agent Client Protocol
+    #[command(after_help = example!("algal acp main.algal --model ollama/llama3.2"))]
+    Acp(acp::Args),
     /// Run a program on each row of a file
     #[command(after_help = example!("algal batch main.algal --rows tickets.csv --out results.csv --jobs 16"))]
     Batch(batch::Args),
@@ -198,6 +201,7 @@ impl Command {
             Command::Run(args) => args.run(store),
             Command::Call(args) => args.run(store),
             Command::Chat(args) => args.run(store),
+            Command::Acp(args) => args.run(store),
             Command::Batch(args) => args.run(store),
             Command::Eval(args) => args.run(store),
             Command::Improve(args) => args.run(store),

@@ -10,6 +10,7 @@ const OWN_COMMANDS: [(&str, &str); 2] = [
     (
         "algal",
         "digest explain dependencies envelope lock run chat call batch eval improve resume verify replay diagnose report \
+         acp \
          diff inspect process worker mailbox memory context demo pack unpack tool-def import-mcp store slot slots runs \
          manifests manifest app foundry doctor version",
     ),

@@ -2,6 +2,7 @@
 //!
 //! A struct of flags takes `//` comments: clap would show a doc comment in place of the command's description.
 
+pub(crate) mod acp;
 pub(crate) mod app;
 pub(crate) mod batch;
 pub(crate) mod bounds;

@@ -67,7 +67,7 @@ impl HostFlags {
         Ok(builder(Some(store), self.overrides(), &Progress::default()).follow_projects().build()?)
     }
 
-    /// For a process, which waits for an approval.
+    /// For a process, which waits for an approval, or an editor, which is asked for it.
     pub(crate) fn live(&self, executors: &ExecutorFlags, store: &Database) -> Result<Live> {
         Live::new(self.overrides(), executors, store, |builder, _| builder.follow_projects())
     }

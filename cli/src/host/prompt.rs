@@ -25,10 +25,7 @@ impl Prompt {
     /// Anything but a yes refuses.
     pub(super) fn permits(&self, wish: &Permission, request: &Request) -> bool {
         let deadline = request.timeout.map(|left| Instant::now() + left);
-        let paths = wish.paths.iter().map(|path| format!("path: {}", path.display()));
-        let input = wish.input.iter().map(|input| format!("input: {input}"));
-        let lines = [format!("{}: {}", wish.kind, wish.title)].into_iter().chain(paths).chain(input);
-        let account: Vec<String> = lines.map(|line| mask_line(&line)).collect();
+        let account: Vec<String> = wish.account().iter().map(|line| mask_line(line)).collect();
         self.0.aside(|| {
             terminal::note(terminal::quoted(&account.join("\n")));
             _ = write!(io::stderr(), "{} [y/N] ", terminal::question("Let the agent do this once?"));

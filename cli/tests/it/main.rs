@@ -1,6 +1,8 @@
 //! Tests that drive the real binaries, as a user does.
 
 #[cfg(unix)]
+mod acp;
+#[cfg(unix)]
 mod app;
 mod arguments;
 mod bad_input;

@@ -44,6 +44,13 @@ impl Calls {
 }
 
 impl Permission {
+    /// All of it, for a person who must decide: a line for what it is, for each path, and for the input.
+    pub fn account(&self) -> Vec<String> {
+        let paths = self.paths.iter().map(|path| format!("path: {}", path.display()));
+        let input = self.input.iter().map(|input| format!("input: {input}"));
+        [format!("{}: {}", self.kind, self.title)].into_iter().chain(paths).chain(input).collect()
+    }
+
     pub(super) fn of(call: &ToolCall, secrets: &Secrets) -> Permission {
         let changed = call.content.iter().filter_map(|content| match content {
             ToolCallContent::Diff(diff) => Some(&diff.path),
