@@ -101,6 +101,12 @@ enum Command {
     /// Run an application: programs that observe, act on what is proven, and are revised on evidence
     #[command(after_help = example!("algal app init tasks\n  algal app start tasks\n  algal app run tasks"))]
     App(app::Args),
+    /// Have a coding agent write a patch, and check it in a fresh checkout
+    #[command(after_help = example!("algal repair start fix-7 --repo . --task 'Fix the rounding' --agent 'my-agent --yes' --check 'make test'\n  algal repair patch fix-7 | git apply"))]
+    Repair(repair::Args),
+    /// Watch a pull request until it is ready or needs someone, with no model
+    #[command(after_help = example!("algal shepherd start pr-7 --repo OWNER/REPO --pr 7\n  algal shepherd watch pr-7"))]
+    Shepherd(shepherd::Args),
     /// Continue a suspended run from its receipt
     #[command(after_help = example!("algal resume receipt.json main.algal --responses responses.json"))]
     Resume(resume::Args),
@@ -207,6 +213,8 @@ impl Command {
             Command::Improve(args) => args.run(store),
             Command::Foundry(args) => args.run(store),
             Command::App(args) => args.run(dir),
+            Command::Repair(args) => args.run(store),
+            Command::Shepherd(args) => args.run(store),
             Command::Resume(args) => args.run(store),
             Command::Verify(args) => args.run(store),
             Command::Replay(args) => args.run(store),
@@ -260,6 +268,11 @@ fn asking_for_json() -> std::result::Result<Vec<OsString>, clap::Error> {
     let refuse = |mistake| Err(clap::Error::raw(ErrorKind::ArgumentConflict, format!("{mistake}\n")));
     if let Some(name @ ("report" | "completions" | "man-pages")) = matches.subcommand_name() {
         return refuse(format!("`{name}` writes no JSON"));
+    }
+    if let Some((group @ ("repair" | "shepherd"), inner)) = matches.subcommand()
+        && let Some(name @ ("report" | "patch")) = inner.subcommand_name()
+    {
+        return refuse(format!("`{group} {name}` writes no JSON"));
     }
     if matches.subcommand_matches("fmt").is_some_and(|fmt| !fmt.get_flag("check") && !fmt.get_flag("write")) {
         return refuse("`fmt` writes JSON only with --check or --write".into());

@@ -12,7 +12,7 @@ const OWN_COMMANDS: [(&str, &str); 2] = [
         "digest explain dependencies envelope lock run chat call batch eval improve resume verify replay diagnose report \
          acp \
          diff inspect process worker mailbox memory context demo pack unpack tool-def import-mcp store slot slots runs \
-         manifests manifest app foundry doctor version",
+         manifests manifest app repair shepherd foundry doctor version",
     ),
 ];
 

@@ -24,6 +24,7 @@ pub(crate) use self::prices::PriceFlag;
 pub(crate) use self::progress::Progress;
 use self::prompt::Prompt;
 use crate::exit::usage;
+use crate::terminal;
 
 /// No table of `algal.toml` can have this name, so the prompt takes the place of none.
 const PROMPT: &str = "(terminal)";
@@ -105,7 +106,11 @@ impl Live {
     ) -> Result<Live> {
         executors.apply(&mut overrides)?;
         let progress = Progress::showing_requests(executors.show_requests);
-        let host = finish(builder(Some(store), overrides, &progress), &progress).build()?;
+        let shown = progress.clone();
+        let tell = move |text: &str| shown.aside(|| terminal::note(text));
+        // So that a worker, or `process settle`, can move any process on.
+        let host = algal_repair::equip(builder(Some(store), overrides, &progress), store, tell);
+        let host = finish(algal_shepherd::equip(host, store), &progress).build()?;
         check_endpoint(&host)?;
         Ok(Live { host, options: executors.run_options(store)?, progress })
     }

@@ -89,7 +89,7 @@ fn command(process: &Process, verb: &str, more: &[&str]) -> Vec<String> {
     in_store(process, &[&["algal", "process", verb, process.name()], more].concat())
 }
 
-fn in_store(process: &Process, words: &[&str]) -> Vec<String> {
+pub(crate) fn in_store(process: &Process, words: &[&str]) -> Vec<String> {
     let folder = process.host().store().ok().map(|store| folder_of(&store).to_string_lossy().into_owned());
     let flag = folder.filter(|folder| folder != DEFAULT_STORE).map(|folder| ["--dir".into(), folder]);
     words.iter().map(|word| word.to_string()).chain(flag.into_iter().flatten()).collect()

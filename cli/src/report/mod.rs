@@ -8,6 +8,7 @@ pub(crate) mod divergence;
 pub(crate) mod envelope;
 pub(crate) mod explanation;
 mod github;
+pub(crate) mod outline;
 pub(crate) mod page;
 mod problems;
 pub(crate) mod receipt;

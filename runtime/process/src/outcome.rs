@@ -8,7 +8,6 @@ use algal_runtime::durable::deadline_of;
 use algal_runtime::{Shelf, Time};
 
 use crate::approval;
-use crate::built_in::BuiltIn;
 use crate::journal::Recorder;
 use crate::mailbox::waiters;
 use crate::pen::{Page, Pen};
@@ -42,8 +41,7 @@ pub(crate) fn suspension(receipt: &Receipt) -> Option<&Effect> {
 
 /// The sleep that a run stopped at, and when it ends.
 pub(crate) fn sleep_of(receipt: &Receipt) -> Option<(Digest, Time)> {
-    let effect = suspension(receipt)
-        .filter(|effect| effect.executor.strip_prefix("tool:") == Some(BuiltIn::Sleep.name()))?;
+    let effect = suspension(receipt).filter(|effect| effect.executor.starts_with("tool:"))?;
     let Reason::Sleeping { until } = Reason::of(effect.result.as_ref().err()?)? else { return None };
     Some((effect.request_digest, Time::parse(until)?))
 }

@@ -42,7 +42,7 @@ pub use chat::ChatExecutor;
 #[cfg(feature = "traces")]
 pub use collector::Collector;
 #[cfg(feature = "command")]
-pub use command::{CommandExecutor, CommandTool};
+pub use command::{CommandExecutor, CommandTool, Ending, Errand, Ran};
 pub use launch::Launch;
 #[cfg(feature = "mcp")]
 pub use mcp::{

@@ -1,6 +1,7 @@
 //! Keeping credentials out of receipts, and out of what the person is shown.
 
 use std::env;
+use std::path::Path;
 use std::sync::Arc;
 
 use algal_contract::Value;
@@ -24,6 +25,8 @@ const PLACEHOLDERS: [&str; 13] = [
 ];
 /// Nothing this short, such as `x` or `none`, keeps anyone out.
 const LONGEST_TRIFLE: usize = 4;
+/// Nobody has said that such a variable holds a credential, and a short word turns up anywhere.
+const SHORTEST_GUESSED: usize = 8;
 
 /// The values of credentials. It has no `Debug`, so that it cannot be printed by accident.
 #[derive(Clone, Default)]
@@ -33,6 +36,26 @@ impl Secrets {
     /// Those in these environment variables.
     pub fn in_variables(names: &[String]) -> Secrets {
         Secrets::of(names.iter().filter_map(|name| env::var(name).ok()))
+    }
+
+    /// Those in every variable that is [named like one](Self::is_name), for a child that inherits them all. A short
+    /// value, or the path of a file, is taken for a setting.
+    pub fn in_environment() -> Secrets {
+        let named = env::vars_os().filter(|(name, _)| Secrets::is_name(&name.to_string_lossy()));
+        let values = named.filter_map(|(_, value)| value.into_string().ok());
+        Secrets::of(values.filter(|value| value.len() >= SHORTEST_GUESSED && !Path::new(value).is_absolute()))
+    }
+
+    /// Whether a variable of this name, such as `GH_TOKEN` or `PGPASSWORD`, usually holds a credential.
+    pub fn is_name(variable: &str) -> bool {
+        let name = variable.to_ascii_uppercase();
+        let endings = ["KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIALS", "_PAT"];
+        endings.iter().any(|ending| name.ends_with(ending))
+    }
+
+    /// Whether any of them is in the text.
+    pub fn show_in(&self, text: &str) -> bool {
+        self.0.iter().any(|secret| text.contains(secret))
     }
 
     pub(crate) fn of(values: impl IntoIterator<Item = String>) -> Secrets {
@@ -82,10 +105,7 @@ impl Secrets {
     }
 
     pub(crate) fn are_in(&self, answer: &Value) -> bool {
-        !self.0.is_empty() && {
-            let text = answer.canonical();
-            self.0.iter().any(|secret| text.contains(secret))
-        }
+        !self.0.is_empty() && self.show_in(&answer.canonical())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The bytes of images, by digest. They are objects like any other, pinned or held by processes.
+//! The bytes of images and other files, by digest. They are objects like any other, pinned or held by processes.
 
 use algal_contract::image::Image;
 use algal_contract::{Digest, Error, ErrorCode, Result, Value};
@@ -11,16 +11,14 @@ const ONE: &str = "shelf = 'images' AND digest = ?";
 impl Tx<'_> {
     /// Keeps an image for as long as this process is kept.
     pub fn hold_image(&self, process: &str, bytes: &[u8]) -> Result<Image> {
-        let image = self.file_image(Image::of_bytes(bytes)?, bytes)?;
-        self.hold_images_in(process, &image.to_value()).map(|()| image)
+        let image = Image::of_bytes(bytes)?;
+        self.file_bytes(image.digest, bytes).and_then(|()| self.hold_bytes(process, image.digest))?;
+        Ok(image)
     }
 
     /// The same for those in a value, as far as they are stored.
     pub fn hold_images_in(&self, process: &str, value: &Value) -> Result<()> {
-        let sql = format!("INSERT OR IGNORE INTO holds SELECT id, ? FROM objects WHERE {ONE}");
-        Image::all_in(value)
-            .iter()
-            .try_for_each(|it| self.run(&sql, params![process, Address(it.digest)]).map(drop))
+        Image::all_in(value).iter().try_for_each(|it| self.hold_bytes(process, it.digest))
     }
 
     /// Keeps those in a value whatever becomes of any process.
@@ -29,16 +27,21 @@ impl Tx<'_> {
         Image::all_in(value).iter().try_for_each(|it| self.run(&sql, [Address(it.digest)]).map(drop))
     }
 
-    fn file_image(&self, image: Image, bytes: &[u8]) -> Result<Image> {
+    fn hold_bytes(&self, process: &str, digest: Digest) -> Result<()> {
+        let sql = format!("INSERT OR IGNORE INTO holds SELECT id, ? FROM objects WHERE {ONE}");
+        self.run(&sql, params![process, Address(digest)]).map(drop)
+    }
+
+    fn file_bytes(&self, digest: Digest, bytes: &[u8]) -> Result<()> {
         let sql = "INSERT INTO objects (shelf, digest, is_pinned, body) VALUES ('images', ?, FALSE, ?)
             ON CONFLICT DO UPDATE SET body = excluded.body WHERE body != excluded.body";
-        self.run(sql, params![Address(image.digest), bytes])?;
+        self.run(sql, params![Address(digest), bytes])?;
         // Or a collection that was cut short could take it before its new user has it.
         let released = format!(
             "DELETE FROM holds WHERE object = (SELECT id FROM objects WHERE {ONE})
             AND (SELECT is_pruned FROM names WHERE name = process)"
         );
-        self.run(&released, [Address(image.digest)]).map(|_| image)
+        self.run(&released, [Address(digest)]).map(drop)
     }
 }
 
@@ -47,7 +50,15 @@ impl Database {
     /// [pinned](Self::pin_images_in).
     pub fn put_image(&self, bytes: &[u8]) -> Result<Image> {
         let image = Image::of_bytes(bytes)?;
-        self.write(|tx| tx.file_image(image, bytes))
+        self.write(|tx| tx.file_bytes(image.digest, bytes)).map(|()| image)
+    }
+
+    /// Keeps any bytes for as long as this process is kept, and gives their SHA-256, by which [`image`](Self::image)
+    /// finds them.
+    pub fn hold_file(&self, process: &str, bytes: &[u8]) -> Result<Digest> {
+        let digest = Digest::of_bytes(bytes);
+        self.write(|tx| tx.file_bytes(digest, bytes).and_then(|()| tx.hold_bytes(process, digest)))?;
+        Ok(digest)
     }
 
     /// Has the images in a value outlast every process that uses them. It writes only if that changes something.
@@ -61,7 +72,7 @@ impl Database {
         Ok(())
     }
 
-    /// The bytes of an image, checked against its digest.
+    /// The bytes of an image or another file, checked against its digest.
     pub fn image(&self, digest: Digest) -> Result<Option<Vec<u8>>> {
         self.read(|tx| {
             let sql = format!("SELECT CAST(body AS BLOB) FROM objects WHERE {ONE}");

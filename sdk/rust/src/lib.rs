@@ -86,6 +86,12 @@ pub use traces::Traces;
 /// The wire formats: values, manifests, receipts and bundles.
 pub use algal_contract as contract;
 
+/// Running other programs from a tool in Rust.
+#[cfg(feature = "command")]
+pub mod command {
+    pub use algal_providers::{Ending, Errand, Ran, Secrets};
+}
+
 /// The parts of [`Options`].
 pub mod options {
     pub use algal_options::{

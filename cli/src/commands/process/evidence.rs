@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use algal::process::{Evidence, Verified};
+use algal::process::{Evidence, Process, Verified};
 use algal::store::Database;
 use algal_contract::{Error, ErrorCode, value};
 
@@ -24,7 +24,7 @@ pub(super) struct Check {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Export {
+pub(crate) struct Export {
     #[command(flatten)]
     check: Check,
     /// Write the evidence here. With --format text, a summary is printed in its place
@@ -60,16 +60,21 @@ fn account(evidence: &Evidence) -> String {
 
 impl Check {
     pub(super) fn run(self, store: &Database) -> Result {
-        let verified = self.host.offline(store)?.processes().open(&self.name)?.verify()?;
-        let Verified { head, receipts } = &verified;
-        let json = value!({ "ok": true, "generations": head.record.generation, "receipts": *receipts, "digest": head.digest });
-        self.output.print(&json, || Ok(verdict(&verified)))?;
-        Ok(Exit::Success)
+        let process = self.host.offline(store)?.processes().open(&self.name)?;
+        print_verified(&process, self.output.format.unwrap_or(Format::Json))
     }
 }
 
+/// Replays every receipt, and says so.
+pub(crate) fn print_verified(process: &Process, format: Format) -> Result {
+    let verified = process.verify()?;
+    let Verified { head, receipts } = &verified;
+    let json = value!({ "ok": true, "generations": head.record.generation, "receipts": *receipts, "digest": head.digest });
+    format.print(&json, &verdict(&verified)).map(|()| Exit::Success)
+}
+
 impl Export {
-    pub(super) fn run(self, store: &Database) -> Result {
+    pub(crate) fn run(self, store: &Database) -> Result {
         let Check { name, output, host } = self.check;
         let process = host.offline(store)?.processes().open(&name)?;
         let document = process.export()?;

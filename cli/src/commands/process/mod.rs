@@ -16,7 +16,7 @@ use algal::store::Database;
 use algal_contract::Value;
 
 pub(crate) use self::dispatch::Connection;
-pub(crate) use self::evidence::verify_file;
+pub(crate) use self::evidence::{Export, print_verified, verify_file};
 use super::example;
 use crate::exit::{Result, usage};
 use crate::host::HostFlags;

@@ -243,6 +243,11 @@ impl Reply {
         Reply::error(ErrorCode::EffectSuspended, message)
     }
 
+    /// A tool's answer is not due before `end`. A process waits for that as it does for a timer, and then calls again.
+    pub fn sleep_until(end: crate::Time) -> Reply {
+        Err(Reason::Sleeping { until: &end.to_string() }.into()).into()
+    }
+
     /// The call was given up because its run was cancelled.
     pub fn cancelled() -> Reply {
         Err(Reason::Cancelled.into()).into()

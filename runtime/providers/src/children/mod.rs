@@ -12,10 +12,8 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use algal_contract::{Error, ErrorCode};
-pub(crate) use diagnostics::Diagnostics;
-#[cfg(feature = "mcp")]
-pub(crate) use diagnostics::SHOWN_BYTES;
-pub(crate) use platform::Family;
+pub(crate) use diagnostics::{Diagnostics, SHOWN_BYTES};
+pub(crate) use platform::{Family, shell};
 
 use crate::Launch;
 
@@ -26,10 +24,7 @@ impl Launch {
     /// Starts it, with its output and diagnostics piped. It ends when this process does, however that happens:
     /// at once, or `grace` after it was asked to.
     pub(crate) fn start(&self, stdin: Option<PipeReader>, grace: Duration) -> io::Result<(Family, Child)> {
-        let mut command = self.command(&self.script);
-        command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        command.stdin(stdin.map_or_else(Stdio::piped, Stdio::from));
-        Family::start(command, grace)
+        start(self.command(&self.script), stdin, grace)
     }
 
     /// Fails with `EFFECT_UNBOUND` if a credential is not set, or a file that it plainly starts is not there.
@@ -51,7 +46,7 @@ impl Launch {
     }
 
     fn command(&self, script: &str) -> Command {
-        let mut command = platform::shell(script);
+        let mut command = shell(script);
         // The parent of a bare file name is the empty path.
         if let Some(folder) = self.folder.as_ref().filter(|folder| !folder.as_os_str().is_empty()) {
             command.current_dir(folder);
@@ -61,6 +56,17 @@ impl Launch {
         }
         command
     }
+}
+
+/// As [`Launch::start`], for any command.
+pub(crate) fn start(
+    mut command: Command,
+    stdin: Option<PipeReader>,
+    grace: Duration,
+) -> io::Result<(Family, Child)> {
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.stdin(stdin.map_or_else(Stdio::piped, Stdio::from));
+    Family::start(command, grace)
 }
 
 /// Hands over each piece that comes from a pipe, until it closes or `take` returns false.

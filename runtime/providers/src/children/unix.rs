@@ -31,7 +31,7 @@ signal KILL
 kill -KILL 0
 "#;
 
-pub(super) fn shell(script: &str) -> Command {
+pub(crate) fn shell(script: &str) -> Command {
     let mut command = Command::new("sh");
     command.arg("-c").arg(script);
     command

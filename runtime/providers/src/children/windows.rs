@@ -9,7 +9,7 @@ use std::{env, io};
 use win32job::{ExtendedLimitInfo, Job};
 
 /// `cmd` does not undo the usual quoting of arguments. With `/S` it drops the outer quotes and takes the rest as it is.
-pub(super) fn shell(script: &str) -> Command {
+pub(crate) fn shell(script: &str) -> Command {
     let mut command = Command::new(env::var_os("ComSpec").unwrap_or("cmd.exe".into()));
     command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{script}\""));
     command

@@ -1,7 +1,7 @@
 //! One run of a command: bytes in, bytes out, within limits.
 
-use std::io::{self, Read, Write};
-use std::process::ExitStatus;
+use std::io::{self, PipeReader, Read, Write};
+use std::process::{Child, ExitStatus};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
@@ -9,13 +9,20 @@ use std::time::{Duration, Instant};
 
 use algal_runtime::Cancel;
 
-use crate::Launch;
-use crate::children::{Diagnostics, drain};
+use crate::children::{Diagnostics, Family, drain};
 
 /// What any empty pipe holds without a reader.
 const PIPE_BYTES: usize = 4096;
 /// How long after a command has exited its background jobs may keep its pipes open.
 const LINGER: Duration = Duration::from_secs(1);
+
+/// What a command is allowed.
+pub(super) struct Terms {
+    pub(super) max_stdout: usize,
+    pub(super) timeout: Duration,
+    /// Whether its standard error is taken with its output, and nothing that it started may outlive it.
+    pub(super) is_job: bool,
+}
 
 /// How a command ended.
 pub(super) enum End {
@@ -45,15 +52,14 @@ enum Event {
 }
 
 pub(super) fn exchange(
-    launch: &Launch,
+    start: impl FnOnce(PipeReader) -> io::Result<(Family, Child)>,
     mut input: Vec<u8>,
-    max_stdout: usize,
-    timeout: Duration,
+    Terms { max_stdout, timeout, is_job }: Terms,
     cancel: &Cancel,
 ) -> io::Result<(End, Transcript)> {
     let deadline = Instant::now() + timeout;
     let (reader, mut writer) = io::pipe()?;
-    let (family, mut child) = launch.start(Some(reader.try_clone()?), Duration::ZERO)?;
+    let (family, mut child) = start(reader.try_clone()?)?;
     // The pipe is held open for this, so that a quick command that ignores a short request never loses a race.
     let rest = input.split_off(input.len().min(PIPE_BYTES));
     writer.write_all(&input)?;
@@ -62,7 +68,8 @@ pub(super) fn exchange(
     // Each pipe has a thread, so that none can fill while another is waited on. The channel closes with the last.
     let (sender, events) = mpsc::sync_channel(16);
     forward(child.stdout.take().expect("it is piped"), Event::Stdout, sender.clone());
-    forward(child.stderr.take().expect("it is piped"), Event::Stderr, sender.clone());
+    let complaint = if is_job { Event::Stdout } else { Event::Stderr };
+    forward(child.stderr.take().expect("it is piped"), complaint, sender.clone());
     let delivery = sender.clone();
     thread::spawn(move || writer.write_all(&rest).map(|()| _ = delivery.send(Event::Delivered)));
     // The waker must not keep the channel open. If the channel is full, the watcher is awake already.
@@ -73,7 +80,7 @@ pub(super) fn exchange(
 
     let mut transcript = Transcript::default();
     let end = watch(&events, &mut transcript, max_stdout, deadline, cancel);
-    if !transcript.is_whole || !matches!(end, Ok(End::Exited(status)) if !was_killed(status)) {
+    if is_job || !transcript.is_whole || !matches!(end, Ok(End::Exited(status)) if !was_killed(status)) {
         family.kill();
     }
     Ok((end?, transcript))

@@ -1,11 +1,13 @@
 //! Shell commands as executors and as tools.
 
+mod errand;
 mod exchange;
 mod images;
 mod protocol;
 
 use algal_contract::{Digest, Map, Result, Value, value};
 use algal_runtime::{EffectKind, Executor, Reply, Request, Tool, ToolCall};
+pub use errand::{Ending, Errand, Ran};
 use protocol::Shell;
 
 use crate::children::TOOL_TIMEOUT_MS;

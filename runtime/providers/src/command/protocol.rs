@@ -6,7 +6,7 @@ use std::time::Duration;
 use algal_contract::{Error, ErrorCode, Value, json};
 use algal_runtime::{Cancel, Reply, ToolCall};
 
-use super::exchange::{End, Transcript, exchange, was_killed};
+use super::exchange::{End, Terms, Transcript, exchange, was_killed};
 use crate::children::time_limit;
 use crate::{Launch, Notify, Secrets};
 
@@ -65,7 +65,9 @@ impl Shell {
         let (timeout, secrets) = (time_limit(self.timeout, cells_timeout), &self.launch.secrets);
         // Ending a write halfway would leave its outcome unknown.
         let cancel = if is_write { &Cancel::new() } else { cancel };
-        let (end, transcript) = match exchange(&self.launch, input, self.max_stdout, timeout, cancel) {
+        let start = |stdin| self.launch.start(Some(stdin), Duration::ZERO);
+        let terms = Terms { max_stdout: self.max_stdout, timeout, is_job: false };
+        let (end, transcript) = match exchange(start, input, terms, cancel) {
             Ok(ran) => ran,
             Err(error) => {
                 (self.notify)(&format!("{subject} could not be run: {error}"));

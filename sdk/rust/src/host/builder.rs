@@ -3,14 +3,17 @@
 use std::sync::{Arc, Mutex};
 
 use algal_contract::money::Price;
-use algal_options::{Options, OptionsError};
+use algal_options::{Effect, Options, OptionsError};
 use algal_project::Config;
-use algal_runtime::{EffectKind, Executor, Reply, Request, Tool};
+use algal_runtime::{EffectKind, Executor, Reply, Request, Tool, ToolCall};
 use algal_store::Database;
+use serde::de::DeserializeOwned;
 
+use super::granted::GrantedTool;
 use super::inputs::Inputs;
 use super::registry::GivenTool;
 use super::{Declaration, Host, Project, Remedy, Shared, advice};
+use crate::convert::from_value;
 use crate::event::{Event, Listener};
 use crate::traces::Traces;
 
@@ -23,6 +26,7 @@ pub struct HostBuilder {
     executors: Vec<(String, Arc<dyn Executor>)>,
     prices: Vec<(String, Price)>,
     tools: Vec<GivenTool>,
+    granted: Vec<GrantedTool>,
     listener: Option<Listener>,
     traces: Option<Traces>,
     advice: fn(Remedy) -> String,
@@ -38,6 +42,7 @@ impl HostBuilder {
             executors,
             prices: Vec::new(),
             tools,
+            granted: Vec::new(),
             listener: None,
             traces: None,
             advice: advice::plain,
@@ -83,6 +88,23 @@ impl HostBuilder {
         self
     }
 
+    /// Adds a tool that only a program [with the grant](crate::Program::with_grant) `grant` can call. `answer` is
+    /// given that program's settings. The tool's ports are those that the program declares.
+    pub fn granted_tool<S: DeserializeOwned>(
+        mut self,
+        grant: &str,
+        name: &str,
+        effect: Effect,
+        answer: impl Fn(S, &ToolCall) -> Reply + Send + Sync + 'static,
+    ) -> HostBuilder {
+        let answer = Arc::new(move |settings: &_, call: &_| match from_value(settings) {
+            Ok(settings) => answer(settings, call),
+            Err(misfit) => Err(misfit).into(),
+        });
+        self.granted.push(GrantedTool { grant: grant.into(), name: name.into(), effect, answer });
+        self
+    }
+
     /// Gives it this store, such as one [in memory](Database::in_memory), in place of the folder in the options.
     pub fn store(self, store: Database) -> HostBuilder {
         HostBuilder { store: Some(store), ..self }
@@ -118,6 +140,7 @@ impl HostBuilder {
             executors,
             prices,
             tools,
+            granted,
             listener,
             traces,
             advice,
@@ -138,6 +161,7 @@ impl HostBuilder {
                 executors,
                 prices,
                 tools,
+                granted,
                 listener,
                 traces,
                 advice,

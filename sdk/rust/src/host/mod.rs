@@ -8,6 +8,7 @@ mod builder;
 mod chat;
 mod credentials;
 mod executors;
+mod granted;
 mod images;
 mod implied;
 #[cfg(feature = "mcp")]
@@ -45,6 +46,7 @@ use self::attended::Attendants;
 pub use self::builder::HostBuilder;
 pub use self::chat::Chat;
 pub use self::executors::Probe;
+use self::granted::GrantedTool;
 use self::inputs::Inputs;
 pub use self::offline::Verifier;
 pub use self::prepared::Prepared;
@@ -79,6 +81,7 @@ struct Shared {
     executors: Vec<(String, Arc<dyn Executor>)>,
     prices: Vec<(String, Price)>,
     tools: Vec<GivenTool>,
+    granted: Vec<GrantedTool>,
     listener: Option<Listener>,
     traces: Option<Traces>,
     advice: fn(Remedy) -> String,

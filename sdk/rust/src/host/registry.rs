@@ -86,7 +86,8 @@ impl Host {
             let entry = configured(name, tool, project, program).map_err(project.blame("tools", name))?;
             registry.extend(entry.map(|entry| (name.into(), entry)));
         }
-        for GivenTool { name, declaration, tool } in &self.0.tools {
+        let granted = Vec::from_iter(self.0.granted.iter().filter_map(|tool| tool.given_to(program)));
+        for GivenTool { name, declaration, tool } in self.0.tools.iter().chain(&granted) {
             check_name(name)?;
             let signature = match declaration {
                 Declaration::Signature(signature) => Some(signature.clone()),

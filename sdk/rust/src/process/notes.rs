@@ -15,7 +15,7 @@ use super::home::{Home, in_real_folder, real};
 use super::settings;
 use crate::convert::{from_value, to_value};
 use crate::host::Host;
-use crate::program::{Program, Withheld};
+use crate::program::{Grant, Program, Withheld};
 
 const CONTRACT: &str = "algal.process-notes.v1";
 
@@ -37,6 +37,8 @@ pub(super) struct Notes {
     withheld: Option<Withheld>,
     #[serde(skip_serializing_if = "Option::is_none")]
     home: Option<Home>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grant: Option<Grant>,
     /// Whether its project could not be found.
     #[serde(skip)]
     is_lost: bool,
@@ -71,6 +73,7 @@ impl Notes {
             flags: settings::to_flags(host.overrides()),
             withheld: withheld(program, host)?,
             home: Some(Home::new(&folder, host.store()?.root())),
+            grant: program.grant.clone(),
             is_lost: false,
         })
     }
@@ -159,6 +162,7 @@ impl Notes {
             pins_tools: self.pins_tools,
             recorded_credentials: self.overrides().executor.credential_variables(),
             withheld: self.withheld.clone(),
+            grant: self.grant.clone(),
             has_no_project: self.is_lost,
             ..program.at(Path::new(self.program.as_deref().unwrap_or_default()))
         }

@@ -120,6 +120,7 @@ impl From<Manifest> for Program {
             has_no_project: false,
             recorded_credentials: Vec::new(),
             withheld: None,
+            grant: None,
         }
     }
 }

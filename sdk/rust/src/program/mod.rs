@@ -1,6 +1,7 @@
 //! A program: `.algal` source that has compiled, a manifest or a bundle.
 
 mod arguments;
+mod grant;
 mod load;
 mod parameter;
 mod revision;
@@ -22,6 +23,7 @@ use algal_project::Config;
 use algal_runtime::{Overlay, Runtime, Shelf, Store};
 
 pub use self::arguments::{Arguments, IntoArguments};
+pub(crate) use self::grant::Grant;
 pub use self::parameter::Parameter;
 pub use self::revision::{files_in, library_source};
 pub(crate) use self::signature::schema as port_schema;
@@ -52,6 +54,7 @@ pub struct Program {
     pub(crate) recorded_credentials: Vec<String>,
     /// The override that its process was given, if that is not remembered.
     pub(crate) withheld: Option<Withheld>,
+    pub(crate) grant: Option<Grant>,
 }
 
 /// What is known of a program that was compiled just now.

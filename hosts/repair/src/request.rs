@@ -1,0 +1,151 @@
+//! What a person asks for, and whether that is sound.
+
+use std::path::PathBuf;
+
+use algal::command::Secrets;
+use algal::{Error, ErrorCode, Result};
+use serde::{Deserialize, Serialize};
+
+const MAX_TASK_BYTES: usize = 32 << 10;
+const MAX_CHECKS: usize = 16;
+const MAX_CHECK_BYTES: usize = 1024;
+const MAX_PROTECTED: usize = 64;
+const OPERATORS: [&str; 9] = ["&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"];
+
+/// All that is fixed before any coding.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    /// The top folder of a git repository, which is only read.
+    pub repo: PathBuf,
+    /// Without one, the repository's HEAD, which must then stay where it is.
+    pub commit: Option<String>,
+    /// What the agent is told.
+    pub task: String,
+    /// Who codes.
+    pub agent: Agent,
+    /// A shell command that tells what became of a launch, by its key.
+    pub lookup: Option<String>,
+    /// Each is a program and its arguments.
+    pub checks: Vec<Vec<String>>,
+    /// Git pathspecs that the patch may not touch.
+    pub protect: Vec<String>,
+    /// How often the agent may be shown failing checks, at most 15.
+    pub rounds: u8,
+    /// On time and on size.
+    pub limits: Limits,
+}
+
+/// A coding agent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Agent {
+    /// A shell command, which gets the task on standard input.
+    Command(String),
+    /// One that speaks the Agent Client Protocol.
+    Acp {
+        /// The shell command that starts it.
+        command: String,
+        /// Whether it is granted more than reading and changing the files of its checkout.
+        allows_all: bool,
+    },
+}
+
+/// What an agent, a check and a patch may take.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    /// For one launch.
+    pub agent_seconds: u64,
+    /// For one run of one check.
+    pub check_seconds: u64,
+    /// What either may print.
+    pub output_bytes: u32,
+    /// The patch's size.
+    pub patch_bytes: u32,
+    /// How many files it may change.
+    pub files: u32,
+}
+
+/// A check's words, split as a shell would split them. No shell runs it, so what only a shell understands is refused.
+pub fn argument_list(line: &str) -> Result<Vec<String>> {
+    let words = shlex::split(line).ok_or_else(|| refused("it has a quote that is not closed"))?;
+    let Some(program) = words.first() else { return Err(refused("it is empty")) };
+    let is_bare = |word: &str| line.split_whitespace().any(|typed| typed == word);
+    let operator = words.iter().find(|word| OPERATORS.contains(&word.as_str()) && is_bare(word));
+    match operator.or(Some(program).filter(|word| word.contains('='))) {
+        Some(word) => Err(refused(format!(
+            "a check is run with no shell, so `{word}` would mean nothing; write it as: sh -c {}",
+            shlex::try_quote(line).unwrap_or_default()
+        ))),
+        None => Ok(words),
+    }
+}
+
+impl Agent {
+    pub(crate) fn command(&self) -> &str {
+        let (Agent::Command(command) | Agent::Acp { command, .. }) = self;
+        command
+    }
+}
+
+impl Request {
+    pub(crate) fn check(&self) -> Result<()> {
+        let checks = Vec::from_iter(self.checks.iter().map(|words| words.join(" ")));
+        let faults = [
+            (self.task.trim().is_empty(), "the task is empty".into()),
+            (self.task.len() > MAX_TASK_BYTES, format!("the task is longer than {MAX_TASK_BYTES} bytes")),
+            (self.agent.command().trim().is_empty(), "the agent's command is empty".into()),
+            (!(1..=MAX_CHECKS).contains(&checks.len()), format!("there must be 1 to {MAX_CHECKS} checks")),
+            (
+                checks.iter().any(|line| !(1..=MAX_CHECK_BYTES).contains(&line.len())),
+                format!("a check must have 1 to {MAX_CHECK_BYTES} bytes; put a longer one in a script"),
+            ),
+            (self.protect.len() > MAX_PROTECTED, format!("at most {MAX_PROTECTED} paths can be protected")),
+        ];
+        if let Some((_, fault)) = faults.into_iter().find(|(holds, _)| *holds) {
+            return Err(refused::<String>(fault));
+        }
+        let mut commands = [self.agent.command()]
+            .into_iter()
+            .chain(self.lookup.as_deref())
+            .chain(checks.iter().map(|it| &**it));
+        let secrets = Secrets::in_environment();
+        if secrets.show_in(&self.task) || commands.any(|it| secrets.show_in(it) || sets_credential(it)) {
+            return Err(refused(
+                "the task or a command spells out a credential, and would be stored; export that variable instead",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Such as `API_KEY=sk-123 agent` or `agent --api-key=sk-123`, but not `API_KEY=$OTHER agent`.
+fn sets_credential(command: &str) -> bool {
+    let assignments = command.split_whitespace().filter_map(|word| word.split_once('='));
+    assignments
+        .into_iter()
+        .any(|(name, value)| Secrets::is_name(name) && value.len() >= 8 && !value.contains('$'))
+}
+
+pub(crate) fn refused<T: Into<String>>(reason: T) -> Error {
+    Error::new(ErrorCode::ParseFailed, reason.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_bare_operators_are_refused() {
+        assert_eq!(argument_list("grep -q 'a && b' f").unwrap(), ["grep", "-q", "a && b", "f"]);
+        assert_eq!(argument_list(r"find . -exec true \;").unwrap().last().unwrap(), ";");
+        for line in ["make && make test", "make > log", "CI=1 make", "make 'test", " "] {
+            assert!(argument_list(line).is_err(), "{line}");
+        }
+    }
+
+    #[test]
+    fn a_credential_is_told_from_a_reference_to_one() {
+        assert!(sets_credential("API_KEY=sk-1234567 agent") && sets_credential("agent --token=abcdefgh"));
+        assert!(!sets_credential("API_KEY=$WORK_API_KEY agent") && !sets_credential("sort --key=2"));
+    }
+}

@@ -1,0 +1,117 @@
+//! The check runs and the legacy statuses of a revision.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+
+use crate::facts::{Check, GapKind, Revision};
+use crate::gh::{Gh, Miss};
+
+/// Past either, the evidence would not fit in one value.
+const MAX_CHECKS: usize = 1000;
+const MAX_BYTES: usize = 180_000;
+
+#[derive(Deserialize)]
+struct Runs {
+    total_count: usize,
+    check_runs: Vec<Run>,
+}
+
+#[derive(Deserialize)]
+struct Run {
+    id: u64,
+    head_sha: String,
+    name: String,
+    status: String,
+    conclusion: Option<String>,
+    html_url: Option<String>,
+    details_url: Option<String>,
+    app: Option<App>,
+}
+
+#[derive(Deserialize)]
+struct App {
+    id: u64,
+}
+
+/// GitHub lists only the latest of each context here.
+#[derive(Deserialize)]
+struct Statuses {
+    sha: String,
+    total_count: usize,
+    statuses: Vec<Status>,
+}
+
+#[derive(Deserialize)]
+struct Status {
+    id: u64,
+    context: String,
+    state: String,
+    target_url: Option<String>,
+}
+
+/// One run of a check, and the commit that GitHub says it is of.
+struct Listed {
+    id: u64,
+    commit: String,
+    check: Check,
+}
+
+/// The latest of each check, on the head and on the test merge.
+pub(crate) fn read(gh: &Gh, revision: &Revision) -> Result<Vec<Check>, Miss> {
+    let mut checks = Vec::new();
+    let commits = [("head", Some(&revision.head)), ("merge", revision.merge.as_ref())];
+    for (on, commit) in commits.into_iter().filter_map(|(on, commit)| Some((on, commit?))) {
+        checks.extend(latest(runs(gh, on, commit)?, commit)?);
+        checks.extend(latest(statuses(gh, on, commit)?, commit)?);
+    }
+    // Nobody needs the log of a check that has passed or not ended, and every poll is kept.
+    let is_uneventful =
+        |state: &str| ["success", "skipped", "neutral", "queued", "in_progress", "pending"].contains(&state);
+    checks.iter_mut().filter(|check| is_uneventful(&check.state)).for_each(|check| check.url = None);
+    if checks.len() > MAX_CHECKS || serde_json::to_vec(&checks).is_ok_and(|text| text.len() > MAX_BYTES) {
+        return Err(Miss(
+            GapKind::TooLarge,
+            format!("its {} checks are more than can be judged", checks.len()),
+        ));
+    }
+    Ok(checks)
+}
+
+/// The usual filter goes by when a run ended, and so could leave out a rerun that is under way.
+fn runs(gh: &Gh, on: &str, commit: &str) -> Result<(Vec<usize>, Vec<Listed>), Miss> {
+    let pages: Vec<Runs> = gh.pages(&format!("commits/{commit}/check-runs?filter=all"))?;
+    let listed = |run: Run| {
+        let state = run.conclusion.filter(|_| run.status == "completed").unwrap_or(run.status);
+        let (app, url) = (run.app.map(|app| app.id), run.details_url.filter(|it| !it.is_empty()));
+        let check = Check { name: run.name, on: on.into(), app, state, url: run.html_url.or(url) };
+        Listed { id: run.id, commit: run.head_sha, check }
+    };
+    let totals = pages.iter().map(|page| page.total_count).collect();
+    Ok((totals, pages.into_iter().flat_map(|page| page.check_runs).map(listed).collect()))
+}
+
+fn statuses(gh: &Gh, on: &str, commit: &str) -> Result<(Vec<usize>, Vec<Listed>), Miss> {
+    let pages: Vec<Statuses> = gh.pages(&format!("commits/{commit}/status"))?;
+    let listed = |Statuses { sha, statuses, .. }| {
+        statuses.into_iter().map(move |Status { id, context, state, target_url }| {
+            let check = Check { name: context, on: on.into(), app: None, state, url: target_url };
+            Listed { id, commit: sha.clone(), check }
+        })
+    };
+    Ok((pages.iter().map(|page| page.total_count).collect(), pages.into_iter().flat_map(listed).collect()))
+}
+
+/// `totals` are what each page says that there is. A list that changes between pages may hide an item.
+fn latest((totals, mut listed): (Vec<usize>, Vec<Listed>), commit: &str) -> Result<Vec<Check>, Miss> {
+    let read = BTreeSet::from_iter(listed.iter().map(|run| run.id)).len();
+    if let Some(total) = totals.iter().find(|total| **total != read) {
+        return Err(Miss(GapKind::Incomplete, format!("GitHub counts {total}, and listed {read}")));
+    }
+    if listed.iter().any(|run| run.commit != commit) {
+        return Err(Miss(GapKind::Incomplete, format!("some are not of the commit {commit}")));
+    }
+    listed.sort_by_key(|run| run.id);
+    let by_name = listed.into_iter().map(|Listed { check, .. }| ((check.name.clone(), check.app), check));
+    Ok(BTreeMap::from_iter(by_name).into_values().collect())
+}
