@@ -218,6 +218,7 @@ fn the_proof_kills_and_recovers_with_no_project_and_no_other_program() {
         ("ok", true.into()),
         ("approval.duplicateApprovalSameHead", true.into()),
         ("denial.publications", 0.into()),
+        ("repairCrash", Value::Null),
         ("portable.sourceMovedAway", true.into()),
         ("readCrash.ownedChildKilledAndJoined", true.into()),
         ("readCrash.status", "complete".into()),

@@ -68,3 +68,5 @@ mod tool_def;
 mod unwritable;
 mod usage;
 mod wire;
+#[cfg(unix)]
+mod workflows;

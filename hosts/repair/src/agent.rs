@@ -1,14 +1,17 @@
 //! Launching the agent, and asking its adapter what became of a launch.
 
+use std::cell::RefCell;
 use std::process::Command;
 use std::time::Duration;
 
+use algal::acp::{Stop, Trouble, Turn};
 use algal::command::{Ending, Errand};
 use algal::{Digest, ErrorCode, Reply, to_value};
 
 use crate::excerpt::tail;
-use crate::git::placed;
+use crate::git::{REDIRECTIONS, placed};
 use crate::packet::Launch;
+use crate::permissions::is_routine;
 use crate::request::Agent;
 use crate::setup::Setup;
 
@@ -68,8 +71,27 @@ fn keyed(setup: &Setup, script: &str, key: Digest) -> Command {
     command
 }
 
-fn converse(_: &Setup, _: &str, _: &str, _: bool) -> Reply {
-    unknown("TODO")
+fn converse(setup: &Setup, command: &str, task: &str, allows_all: bool) -> Reply {
+    let (folder, limits, refused) =
+        (&setup.agents_checkout(), setup.request.limits, RefCell::new(String::new()));
+    let (timeout, most_bytes) = (Duration::from_secs(limits.agent_seconds), limits.output_bytes as usize);
+    let turn =
+        Turn { command, folder, withheld: &REDIRECTIONS, prompt: task, timeout, most_bytes, cancel: None };
+    let said = turn.take(&|wish| {
+        let is_allowed = allows_all || is_routine(wish.kind, &wish.paths, folder);
+        if !is_allowed {
+            *refused.borrow_mut() += &format!("\n(refused permission to {}: {})", wish.kind, wish.title);
+        }
+        is_allowed
+    });
+    let (ending, text) = match said {
+        Ok(said) if said.stop == Stop::EndTurn => ("finished", said.text),
+        Ok(said) => ("failed", format!("{}\n(stopped with {})", said.text, said.stop)),
+        Err(Trouble::NotPrompted(reason)) => ("failed", reason),
+        Err(Trouble::TimedOut) => ("timed-out", String::new()),
+        Err(trouble) => return unknown(&tail(trouble.to_string().as_bytes(), KEPT_BYTES / 4)),
+    };
+    ended(ending, (text + &refused.take()).as_bytes())
 }
 
 fn ended(ending: &str, printed: &[u8]) -> Reply {

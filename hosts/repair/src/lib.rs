@@ -11,6 +11,7 @@ mod git;
 mod job;
 mod packet;
 mod patch;
+mod permissions;
 mod request;
 mod setup;
 mod tools;

@@ -71,28 +71,32 @@ impl Gh<'_> {
         Err(too_many_pages())
     }
 
-    /// A GraphQL query, which is never a mutation.
-    pub(crate) fn query<T: DeserializeOwned>(&self, document: &serde_json::Value) -> Result<T, Miss> {
-        self.send(&["graphql", "--input", "-"], document.to_string().into())?.read()
+    /// A GraphQL query with the variables `owner`, `name`, `number` and `after`. Raw fields never name a file.
+    pub(crate) fn query<T: DeserializeOwned>(&self, query: &str, after: Option<&str>) -> Result<T, Miss> {
+        let Request { repo, pr, .. } = self.request;
+        let texts = [("query", query), ("owner", &repo.owner), ("name", &repo.name)];
+        let texts = texts.into_iter().chain(after.map(|cursor| ("after", cursor)));
+        let fields = texts.flat_map(|(name, text)| ["-f".into(), format!("{name}={text}")]);
+        self.send("graphql", fields.chain(["-F".into(), format!("number={pr}")]))?.read()
     }
 
     fn get_response(&self, path: &str) -> Result<Response, Miss> {
         let path = format!("repos/{}/{path}", self.request.repo.full_name());
-        self.send(&[&path, "--method", "GET", "--header", API_VERSION], Vec::new())
+        self.send(&path, ["--method", "GET", "--header", API_VERSION].map(String::from))
     }
 
-    fn send(&self, words: &[&str], input: Vec<u8>) -> Result<Response, Miss> {
+    fn send(&self, endpoint: &str, flags: impl IntoIterator<Item = String>) -> Result<Response, Miss> {
         if self.quiet_until.get().is_some() {
             return Err(Miss(GapKind::RateLimited, String::new()));
         }
         let mut command = Command::new(&self.request.gh);
-        command.arg("api").args(words).arg("--include");
+        command.args(["api", endpoint, "--include"]).args(flags);
         command.args(self.request.repo.host.iter().map(|host| format!("--hostname={host}")));
         command.envs([("NO_COLOR", "1"), ("GH_PROMPT_DISABLED", "1"), ("GH_NO_UPDATE_NOTIFIER", "1")]);
         for variable in WITHHELD {
             command.env_remove(variable);
         }
-        let ran = Errand { command, input, timeout: TIMEOUT, most_bytes: MAX_REPLY_BYTES }.ask();
+        let ran = Errand { command, input: Vec::new(), timeout: TIMEOUT, most_bytes: MAX_REPLY_BYTES }.ask();
         let ran = ran.map_err(|error| Miss(GapKind::Unavailable, format!("gh could not be run: {error}")))?;
         let response = Response::of(&ran)?;
         match response.refusal() {

@@ -77,11 +77,13 @@ impl Shepherd {
         }
     }
 
-    /// Records a delivery, and polls at once unless GitHub has asked for quiet. False, and no poll, if its id is known.
+    /// Records a delivery, and polls at once unless GitHub has asked for quiet. False if its id is known, which leads
+    /// to no further poll.
     pub fn wake(self, delivery: &str) -> Result<(Shepherd, bool)> {
         let store = self.process.host().store()?;
         let is_new = Deliveries::of(&self.request.name, &store).record(delivery)?;
-        Ok((if is_new { self.tick()? } else { self }, is_new))
+        // The command that first recorded it may have been killed.
+        Ok((self.tick()?, is_new))
     }
 
     /// Waits until it has polled again, or another command has moved it.

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde_json::json;
 
 use crate::facts::Review;
 use crate::gh::{Gh, MAX_PAGES, Miss, too_many_pages};
@@ -92,11 +91,9 @@ pub(crate) fn decisions(gh: &Gh) -> Result<Vec<Review>, Miss> {
 
 /// GitHub's own decision on the reviews, and how many threads are unresolved.
 pub(crate) fn threads(gh: &Gh) -> Result<(Option<String>, usize), Miss> {
-    let (repo, mut after, mut unresolved) = (&gh.request.repo, None, 0);
+    let (mut after, mut unresolved) = (None::<String>, 0);
     for _ in 0..MAX_PAGES {
-        let variables =
-            json!({ "owner": repo.owner, "name": repo.name, "number": gh.request.pr, "after": after });
-        let answer: Answer = gh.query(&json!({ "query": THREADS, "variables": variables }))?;
+        let answer: Answer = gh.query(THREADS, after.as_deref())?;
         let PullRequest { review_decision, review_threads } = answer.data.repository.pull_request;
         unresolved += review_threads.nodes.iter().filter(|thread| !thread.is_resolved).count();
         if !review_threads.page_info.has_next_page {

@@ -7,6 +7,7 @@
 //! let turn = algal::acp::Turn {
 //!     command: "my-agent --acp",
 //!     folder: Path::new("checkout"),
+//!     withheld: &[],
 //!     prompt: "Make the tests pass.",
 //!     timeout: Duration::from_secs(600),
 //!     most_bytes: 1 << 20,
@@ -30,10 +31,12 @@ use algal_runtime::Cancel;
 /// One prompt, for an agent that is started for it. It has no `Debug`, since a command may spell out a secret.
 #[derive(Clone, Copy)]
 pub struct Turn<'a> {
-    /// The shell command that starts the agent. It inherits the whole environment.
+    /// The shell command that starts the agent.
     pub command: &'a str,
     /// Where the command runs, and the session's `cwd`.
     pub folder: &'a Path,
+    /// The environment variables that it does not inherit.
+    pub withheld: &'a [&'a str],
     /// What the agent is asked.
     pub prompt: &'a str,
     /// How long it may take from its start, apart from the time that it waits for permissions.
@@ -51,13 +54,13 @@ impl Turn<'_> {
     /// `permit` answers each request for permission, on this thread, and for that once. This is no sandbox: the agent
     /// chooses what to ask about.
     pub fn take(&self, permit: &dyn Fn(&Permission) -> bool) -> Result<Said, Trouble> {
-        let Turn { command, folder, prompt, timeout, most_bytes, cancel } = *self;
+        let Turn { command, folder, withheld, prompt, timeout, most_bytes, cancel } = *self;
         let launch = &Launch {
             script: command.into(),
             folder: Some(folder.into()),
             required: Vec::new(),
-            withheld: Vec::new(),
-            secrets: Secrets::default(),
+            withheld: withheld.iter().map(|variable| variable.to_string()).collect(),
+            secrets: Secrets::in_environment(),
         };
         let cancel = &cancel.cloned().unwrap_or_default();
         AcpTurn { launch, prompt, timeout, most_bytes, cancel, permit, hear: &|_| {} }.take()

@@ -1,5 +1,6 @@
 //! `algal demo`: a durable process that needs nothing but the binary.
 
+mod coder;
 mod crash;
 mod folder;
 mod page;
@@ -79,6 +80,9 @@ enum Action {
     /// The child that `prove` kills, and the one that recovers
     #[command(hide = true)]
     Crash(crash::Args),
+    /// The agent of the repair that `prove` kills
+    #[command(hide = true)]
+    Coder(coder::Args),
 }
 
 #[derive(clap::Args)]
@@ -112,6 +116,7 @@ impl Args {
             Action::Verify { file } => process::verify_file(&file, format),
             Action::Prove { root } => prove::run(&root, format),
             Action::Crash(args) => args.run(),
+            Action::Coder(args) => args.run(),
         }
     }
 }

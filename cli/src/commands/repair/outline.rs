@@ -116,6 +116,7 @@ fn stop(repair: &Repair) -> Result<Vec<Block>> {
         "The agent was launched, and how it ended is not known. It is not launched again unless you say so."
             .into(),
     ));
+    blocks.extend(process.standing().reason.clone().map(Block::Quote));
     blocks.push(Block::Line(format!("Its work so far is in {}", repair.checkout().display())));
     blocks.extend(
         repair.lookup_trouble.iter().map(|why| Block::Line(format!("The lookup did not settle it: {why}"))),

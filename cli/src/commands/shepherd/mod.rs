@@ -102,7 +102,7 @@ impl Args {
             Action::Wake { named: Named { name, format }, delivery } => {
                 let (shepherd, is_new) = connect(&name)?.wake(&delivery)?;
                 if !is_new && format == Format::Text {
-                    terminal::note("that delivery has been seen, so nothing was done");
+                    terminal::note("that delivery has been seen before");
                 }
                 conclude(&shepherd, format, Map::new().with("duplicate", !is_new))
             }

@@ -31,7 +31,7 @@ fn take_in(
     permit: &dyn Fn(&Permission) -> bool,
 ) -> Result<Said, Trouble> {
     let (command, timeout) = (&format!("{FUNCTIONS}{script}"), Duration::from_secs(60));
-    Turn { command, folder, prompt: "Mend it.", timeout, most_bytes: 100, cancel }.take(permit)
+    Turn { command, folder, withheld: &[], prompt: "Mend it.", timeout, most_bytes: 100, cancel }.take(permit)
 }
 
 fn take(script: &str) -> Result<Said, Trouble> {
@@ -87,7 +87,15 @@ fn trouble_says_whether_the_agent_had_the_prompt() {
 #[test]
 fn an_agent_that_never_answers_was_not_prompted() {
     let (folder, timeout) = (Path::new("."), Duration::from_millis(50));
-    let turn = Turn { command: "sleep 600", folder, prompt: "", timeout, most_bytes: 1, cancel: None };
+    let turn = Turn {
+        command: "sleep 600",
+        folder,
+        withheld: &[],
+        prompt: "",
+        timeout,
+        most_bytes: 1,
+        cancel: None,
+    };
     assert!(matches!(turn.take(&|_| false), Err(Trouble::NotPrompted(_))));
 }
 

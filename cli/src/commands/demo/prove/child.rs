@@ -2,6 +2,8 @@
 
 use std::io::{self, BufRead, BufReader};
 use std::process::{Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::Duration;
 
 use algal_contract::{Error, ErrorCode, Result, Value, json};
 
@@ -36,6 +38,20 @@ pub(super) fn kill_when_stalled<T>(words: &[&str], look: impl FnOnce() -> Result
     };
     let ended = child.kill().and_then(|()| child.wait()).map_err(lost)?;
     Ok((seen?, was_killed(ended)))
+}
+
+/// Kills the child as soon as `is_due`. True if the kill was what ended it.
+pub(super) fn kill_once(words: &[&str], is_due: impl Fn() -> bool) -> Result<bool> {
+    let mut command = Command::new(executable()?);
+    command.args(words).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut child = command.spawn().map_err(lost)?;
+    while !is_due() {
+        if child.try_wait().map_err(lost)?.is_some() {
+            return Err(failed(words, "it ended before it could be killed"));
+        }
+        thread::sleep(Duration::from_millis(10));
+    }
+    child.kill().and_then(|()| child.wait()).map(was_killed).map_err(lost)
 }
 
 #[cfg(unix)]

@@ -2,6 +2,7 @@
 
 mod child;
 mod kill;
+mod repair;
 
 use std::fs;
 use std::path::Path;
@@ -16,6 +17,7 @@ use crate::files;
 use crate::terminal::{self, Format, mask_line};
 
 const PROOF: &str = "proof.json";
+const NO_GIT: &str = "\nThe repair was not tried, since it needs git.\n";
 const PORTABLE: &str = "portable.algal.json";
 
 struct Proof {
@@ -34,7 +36,8 @@ pub(super) fn run(root: &Path, format: Format) -> Result {
             let line = |(claim, held): &(String, bool)| {
                 format!("{:6} {claim}\n", if *held { "ok" } else { "FAILED" })
             };
-            let lines: String = checks.iter().map(line).collect();
+            let skipped = (at(&document, "repairCrash") == Value::Null).then(|| NO_GIT.into());
+            let lines: String = checks.iter().map(line).chain(skipped).collect();
             terminal::print_text(&format!(
                 "{lines}\n{NO_MODEL}\nDetails: {}",
                 mask_line(&folder.file(PROOF))
@@ -50,9 +53,11 @@ impl Proof {
         let (approval, denial) = (self.approval()?, self.denial()?);
         let portable = self.portable(&at(&approval, "report.verification.digest"))?;
         let (read, write) = (self.crash("read")?, self.crash("write")?);
+        let repair = self.repair()?;
         let document = value!({
             "contract": "algal.demo-proof.v1", "ok": self.is_ok(), "fixture": NO_MODEL, "root": &self.folder.path,
             "approval": approval, "denial": denial, "portable": portable, "readCrash": read, "writeCrash": write,
+            "repairCrash": repair,
             "checks": self.checks.iter().map(|(claim, held)| value!({ "claim": claim, "ok": *held })).collect::<Value>(),
         });
         self.folder.write_json(PROOF, &document)?;
