@@ -7,7 +7,7 @@ run=COMMAND      the same for a shell command
 insist=COMMAND   the same, offering only the options that last
 note=PATH        adds the prompt to PATH, as a line of JSON
 stop=REASON      ends the turn so
-hang             waits until it is cancelled, and goes on waiting
+hang             never ends its turn
 exit, fail       exits, or answers with an error
 login, late-login  wants authentication for a session, or for the prompt
 """
@@ -43,7 +43,7 @@ class Scripted:
         return acp.NewSessionResponse(session_id="only")
 
     async def cancel(self, session_id: str, **_: Any) -> None:
-        (self.folder / "cancelled").touch()
+        """It goes on, so that the client has to end it."""
 
     async def prompt(self, session_id: str, prompt: list[Any], **_: Any) -> Any:
         for number, step in enumerate(STEPS):

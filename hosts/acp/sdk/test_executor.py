@@ -17,6 +17,14 @@ program p() -> text {
   budget { max_agent_calls: 2 }
   return agent "Look it up." using "Dover" tools [tide] max_turns 2
 }"""
+DECIDES = """program p() -> json {
+  budget { max_agent_calls: 1 }
+  return decide "Late?" using "At noon" as noul
+}"""
+CATCHES = """program p() -> text {
+  budget { max_agent_calls: 1 }
+  return try { generate "Mend it." using "the pier" } catch { "caught" }
+}"""
 RUN = "run main.algal --format text"
 
 
@@ -57,6 +65,19 @@ class Executor(Project):
         self.agent('say=It may be {"value":{"number":3}}', "run=ls", 'say=```json\n{"value":{"number":12}}\n```')
         self.assertEqual(json.loads(self.algal(RUN).stdout), {"number": 12})
         self.assertIn("number", self.lines("prompts")[0]["prompt"])
+
+    def test_a_decision_has_the_numbers_that_it_states(self) -> None:
+        self.write("main.algal", DECIDES)
+        self.agent('say={"value":{"answer":"no","answer_probabilities":{"yes":0.1,"no":0.9}}}')
+        self.assertEqual(self.algal(RUN).stdout, "0.1\n")
+
+    def test_a_try_catches_a_break_and_not_a_missing_login(self) -> None:
+        self.write("main.algal", CATCHES)
+        self.agent("exit")
+        self.assertEqual(self.algal(RUN).stdout, "caught\n")
+        self.assertIn("caught", self.algal("process start mend main.algal --format text").stdout)
+        self.agent("login")
+        self.assertIn("EFFECT_UNBOUND", self.algal(RUN, 1).stdout)
 
     def test_it_can_call_the_tools_of_a_program(self) -> None:
         self.write("main.algal", WITH_TOOL)

@@ -13,6 +13,7 @@ const CRATES: &[&str] = &[
     "compiler/analysis",
     "compiler/core",
     "fmt",
+    "hosts/acp",
     "lsp/ide",
     "options",
     "runtime/testing",
