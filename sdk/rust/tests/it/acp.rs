@@ -104,7 +104,8 @@ fn an_agent_that_has_the_prompt_and_hangs_times_out() {
     let (folder, command) = (Path::new("."), &format!("{FUNCTIONS}open; sleep 600"));
     // On a busy machine the time can run out before it has opened a session.
     let mut endings = (6..16).map(|power| Duration::from_millis(1 << power)).map(|timeout| {
-        Turn { command, folder, prompt: "", timeout, most_bytes: 1, cancel: None }.take(&|_| false)
+        Turn { command, folder, prompt: "", timeout, most_bytes: 1, withheld: &[], cancel: None }
+            .take(&|_| false)
     });
     assert_eq!(endings.find(|it| !matches!(it, Err(Trouble::NotPrompted(_)))), Some(Err(Trouble::TimedOut)));
 }
