@@ -119,7 +119,7 @@ pub(super) fn page(process: &Process, mut outline: Outline) -> Result<String> {
     let receipts = count(process.verify()?.receipts, "receipt");
     let events: String = process.events()?.iter().map(process::event_line).collect();
     let verified = format!(
-        "Replayed {receipts}, up to {}. That shows that the verdict follows from the recorded facts, and not that they are true.",
+        "Replayed {receipts}, up to `{}`. That shows that the verdict follows from the recorded facts, and not that they are true.",
         process.head().digest
     );
     let step_through = command(process, &["report", process.name(), "--out", "run.html"]);

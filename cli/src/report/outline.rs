@@ -22,6 +22,8 @@ pub(crate) enum Mood {
 
 pub(crate) enum Block {
     Line(String),
+    /// One of a list.
+    Item(String),
     /// What a program printed, or a person wrote.
     Quote(String),
     Diff(String),
@@ -44,6 +46,7 @@ impl Block {
     fn text(&self) -> String {
         match self {
             Block::Line(line) => mask_line(line) + "\n",
+            Block::Item(line) => format!("- {}\n", mask_line(line)),
             Block::Quote(text) | Block::Diff(text) => quoted(text),
             Block::Command(words) => format!("  {}\n", mask_line(&shell_line(words))),
             Block::Table(rows) => {
@@ -55,16 +58,33 @@ impl Block {
 
     fn markup(&self) -> String {
         match self {
-            Block::Line(line) => format!("<p>{}</p>\n", escape(line)),
+            Block::Line(line) => format!("<p>{}</p>\n", inline(line)),
+            Block::Item(line) => format!("<ul><li>{}</li></ul>\n", inline(line)),
             Block::Quote(text) => format!("<pre>{}</pre>\n", escape(text)),
             Block::Diff(text) => format!("<pre>{}</pre>\n", text.lines().map(diff_line).collect::<String>()),
             Block::Command(words) => format!("<pre class=\"command\">{}</pre>\n", escape(&shell_line(words))),
             Block::Table(rows) => {
-                let row = |(at, row)| format!("<tr>{}</tr>\n", cells(if at == 0 { "th" } else { "td" }, row));
-                format!("<table>\n{}</table>\n", rows.iter().enumerate().map(row).collect::<String>())
+                let cell = |text: &String| format!("<td>{}</td>", inline(text));
+                let row = |row: &Vec<_>| format!("<tr>{}</tr>\n", row.iter().map(cell).collect::<String>());
+                let body: String = rows[1..].iter().map(row).collect();
+                format!("<table>\n<tr>{}</tr>\n{body}</table>\n", cells("th", &rows[0]))
             }
         }
     }
+}
+
+/// A text that is one web address is a link, and what stands between backticks is code.
+fn inline(text: &str) -> String {
+    let shown = escape(text);
+    if text.starts_with("https://") && !text.contains(char::is_whitespace) {
+        return format!("<a href=\"{shown}\" rel=\"noreferrer\">{shown}</a>");
+    }
+    if shown.matches('`').count() % 2 == 1 {
+        return shown;
+    }
+    let part =
+        |(at, part): (usize, &str)| if at % 2 == 0 { part.into() } else { format!("<code>{part}</code>") };
+    shown.split('`').enumerate().map(part).collect()
 }
 
 fn diff_line(line: &str) -> String {
@@ -82,7 +102,7 @@ pub(crate) fn shell_line(words: &[String]) -> String {
 }
 
 const STYLE: &str =
-    ".added { color: var(--good); } .removed { color: var(--bad); } pre, table { margin: 0.5rem 0; }
+    ".added { color: var(--good); } .removed { color: var(--bad); } pre, table, ul { margin: 0.5rem 0; } a { color: inherit; }
 td { vertical-align: top; } th { white-space: nowrap; } td:not(:last-child) { overflow-wrap: break-word; }\n";
 
 impl Outline {

@@ -59,5 +59,7 @@ fn run(setup: &Setup, words: &[String], folder: &Path) -> Check {
     };
     let kept =
         if exit_code == Some(0) { KEPT_BYTES_OF_SUCCESS } else { KEPT_BYTES / setup.request.checks.len() };
-    Check { ending: ending.into(), exit_code, output: tail(&ran.output, kept), ..check }
+    // That checkout will be gone, and the agent has the same files in its own.
+    let output = String::from_utf8_lossy(&ran.output).replace(&*folder.join("").to_string_lossy(), "");
+    Check { ending: ending.into(), exit_code, output: tail(output.as_bytes(), kept), ..check }
 }

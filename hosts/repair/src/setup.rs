@@ -86,12 +86,15 @@ impl Setup {
         self.checkout_in(&self.work.join("agent"))
     }
 
-    /// A new folder among its own, which only this user can open.
+    /// A new folder among its own, which only this user can open. It is not hidden, since linters pass over those.
     pub(crate) fn scratch(&self) -> Result<tempfile::TempDir> {
         let mut folder = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        let made = folder.recursive(true).create(&self.work).and_then(|()| tempfile::tempdir_in(&self.work));
+        let made = folder
+            .recursive(true)
+            .create(&self.work)
+            .and_then(|()| tempfile::TempDir::with_prefix_in("checks-", &self.work));
         made.map_err(algal::files::unwritable(&self.work))
     }
 }

@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 from typing import Any
 
-from mock import BASE, HEAD, MERGE, PULL, REVIEWS, RULES, RUNS, STATUS, THREADS, TOKEN, World, serve
+from world import BASE, HEAD, MERGE, PULL, REVIEWS, RULES, RUNS, STATUS, THREADS, TOKEN, World, serve
 
 FORBIDDEN = (403, {"X-RateLimit-Remaining": "4000"}, {"message": "Resource not accessible by integration"})
 

@@ -48,10 +48,10 @@ pub(super) fn in_full(repair: &Repair) -> Result<Outline> {
 fn verdict(repair: &Repair, packet: &Packet) -> Vec<Block> {
     let (commit, launches) = (&repair.commit()[..12], count(packet.launches, "round"));
     let passes = format!("The patch passes its checks at {commit}, after {launches}. Nothing was committed.");
-    let reasons = packet.reasons.iter().map(|reason| format!("- {}", reason.message));
+    let reasons = packet.reasons.iter().map(|reason| Block::Item(reason.message.clone()));
     let already = "The checks passed before the agent ran, so they cannot show that the task was done.";
-    let lines = packet.is_for_review().then_some(passes).into_iter().chain(reasons);
-    lines.chain(packet.already_passing.then(|| already.into())).map(Block::Line).collect()
+    let blocks = packet.is_for_review().then_some(Block::Line(passes)).into_iter().chain(reasons);
+    blocks.chain(packet.already_passing.then(|| Block::Line(already.into()))).collect()
 }
 
 fn checks(packet: &Packet) -> Vec<Block> {
@@ -95,7 +95,7 @@ fn patch(repair: &Repair, packet: &Packet) -> Vec<Block> {
     let kept = patch.digest.into_iter().flat_map(|digest| {
         let print = command(&repair.process, &["repair", "patch", repair.process.name()]);
         [
-            Block::Line(format!("{}, {digest}. To print it for `git apply`:", count(patch.bytes, "byte"))),
+            Block::Line(format!("{}, `{digest}`. To print it for `git apply`:", count(patch.bytes, "byte"))),
             print,
         ]
     });
@@ -112,11 +112,13 @@ fn stop(repair: &Repair) -> Result<Vec<Block>> {
         blocks.extend(can_go_on.then(|| way("To go on", &["repair", "resume", name])).into_iter().flatten());
         return Ok(blocks);
     };
+    let key = call.idempotency_key.to_string();
     blocks.push(Block::Line(
         "The agent was launched, and how it ended is not known. It is not launched again unless you say so."
             .into(),
     ));
-    blocks.extend(process.standing().reason.clone().map(Block::Quote));
+    let cause = process.standing().reason.as_ref().and_then(|reason| reason.split_once(&format!("{key}: ")));
+    blocks.extend(cause.map(|(_, cause)| Block::Quote(cause.into())));
     blocks.push(Block::Line(format!("Its work so far is in {}", repair.checkout().display())));
     blocks.extend(
         repair.lookup_trouble.iter().map(|why| Block::Line(format!("The lookup did not settle it: {why}"))),
@@ -124,7 +126,6 @@ fn stop(repair: &Repair) -> Result<Vec<Block>> {
     if repair.request().lookup.is_some() {
         blocks.extend(way("To look it up again", &["repair", "resume", name]));
     }
-    let key = call.idempotency_key.to_string();
     let settle =
         |purpose, how: &[&str]| way(purpose, &[&["process", "settle", name, "--key", &key], how].concat());
     blocks.extend(settle("If it finished, to check what it left", &["--done", r#"{"ending":"finished"}"#]));

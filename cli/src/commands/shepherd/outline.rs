@@ -24,7 +24,7 @@ pub(super) fn of(shepherd: &Shepherd) -> Result<Outline> {
         .chain(packet.revision.as_ref().map(commits))
         .chain([polls])
         .chain(obstacle(process));
-    let reasons = packet.reasons.iter().map(|reason| Block::Line(format!("- {}", reason.message)));
+    let reasons = packet.reasons.iter().map(|reason| Block::Item(reason.message.clone()));
     let sections = vec![
         ("", top.map(Block::Line).collect()),
         ("Why it is not ready", reasons.collect()),
