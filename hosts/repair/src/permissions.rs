@@ -6,7 +6,8 @@ const ON_FILES: [&str; 6] = ["read", "search", "think", "edit", "delete", "move"
 
 /// Work on the files of its checkout. The agent says what a call does, so this guards against its slips alone.
 pub(crate) fn is_routine(kind: &str, paths: &[PathBuf], checkout: &Path) -> bool {
-    ON_FILES.contains(&kind) && paths.iter().all(|path| is_inside(&checkout.join(path), checkout))
+    let is_on_files = ON_FILES.contains(&kind) || (kind == "other" && !paths.is_empty());
+    is_on_files && paths.iter().all(|path| is_inside(&checkout.join(path), checkout))
 }
 
 /// A file that is yet to be made is where its nearest folder is.
@@ -28,6 +29,7 @@ mod tests {
         std::os::unix::fs::symlink(folder.path(), checkout.join("out")).unwrap();
         let allows = |kind, path: &Path| is_routine(kind, &[path.into()], &checkout);
         assert!(allows("edit", "src/new.rs".as_ref()) && allows("delete", &checkout.join("old.rs")));
+        assert!(allows("other", "a".as_ref()) && !is_routine("other", &[], &checkout));
         assert!(!allows("execute", "run.sh".as_ref()));
         for outside in [folder.path(), "new/../../a".as_ref(), "out/a".as_ref()] {
             assert!(!allows("edit", outside), "{outside:?}");

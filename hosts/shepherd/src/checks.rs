@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use crate::facts::{Check, GapKind, Revision};
+use crate::facts::{Check, GapKind, Group, Revision};
 use crate::gh::{Gh, Miss};
 
 /// Past either, the evidence would not fit in one value.
 const MAX_CHECKS: usize = 1000;
 const MAX_BYTES: usize = 180_000;
+const UNEVENTFUL: [&str; 6] = ["success", "skipped", "neutral", "queued", "in_progress", "pending"];
 
 #[derive(Deserialize)]
 struct Runs {
@@ -58,24 +59,31 @@ struct Listed {
 }
 
 /// The latest of each check, on the head and on the test merge.
-pub(crate) fn read(gh: &Gh, revision: &Revision) -> Result<Vec<Check>, Miss> {
+pub(crate) fn read(gh: &Gh, revision: &Revision) -> Result<Vec<Group>, Miss> {
     let mut checks = Vec::new();
     let commits = [("head", Some(&revision.head)), ("merge", revision.merge.as_ref())];
     for (on, commit) in commits.into_iter().filter_map(|(on, commit)| Some((on, commit?))) {
         checks.extend(latest(runs(gh, on, commit)?, commit)?);
         checks.extend(latest(statuses(gh, on, commit)?, commit)?);
     }
-    // Nobody needs the log of a check that has passed or not ended, and every poll is kept.
-    let is_uneventful =
-        |state: &str| ["success", "skipped", "neutral", "queued", "in_progress", "pending"].contains(&state);
-    checks.iter_mut().filter(|check| is_uneventful(&check.state)).for_each(|check| check.url = None);
-    if checks.len() > MAX_CHECKS || serde_json::to_vec(&checks).is_ok_and(|text| text.len() > MAX_BYTES) {
-        return Err(Miss(
-            GapKind::TooLarge,
-            format!("its {} checks are more than can be judged", checks.len()),
-        ));
+    let (count, groups) = (checks.len(), grouped(checks));
+    if count > MAX_CHECKS || serde_json::to_vec(&groups).is_ok_and(|text| text.len() > MAX_BYTES) {
+        return Err(Miss(GapKind::TooLarge, format!("its {count} checks are more than can be judged")));
     }
-    Ok(checks)
+    Ok(groups)
+}
+
+/// A receipt keeps every poll, so most checks take no more room than their names.
+fn grouped(checks: Vec<Check>) -> Vec<Group> {
+    let mut groups = BTreeMap::new();
+    for Check { name, on, app, state, url } in checks {
+        let is_eventful = !UNEVENTFUL.contains(&state.as_str());
+        let group = groups.entry((on.clone(), app, state.clone()));
+        let group = group.or_insert(Group { on, app, state, names: Vec::new(), logs: Vec::new() });
+        group.names.push(name);
+        group.logs.extend(is_eventful.then_some(url));
+    }
+    groups.into_values().collect()
 }
 
 /// The usual filter goes by when a run ended, and so could leave out a rerun that is under way.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Evidence {
     pub(crate) before: Option<Pull>,
     pub(crate) after: Option<Pull>,
-    pub(crate) checks: Vec<Check>,
+    pub(crate) checks: Vec<Group>,
     pub(crate) reviews: Vec<Review>,
     pub(crate) review_decision: Option<String>,
     pub(crate) unresolved_threads: usize,
@@ -45,6 +45,15 @@ pub struct Check {
     pub app: Option<u64>,
     pub state: String,
     pub url: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Group {
+    pub(crate) on: String,
+    pub(crate) app: Option<u64>,
+    pub(crate) state: String,
+    pub(crate) names: Vec<String>,
+    pub(crate) logs: Vec<Option<String>>,
 }
 
 #[derive(Serialize)]
