@@ -9,11 +9,11 @@ use crate::{List, Map, Text, Value, value};
 
 pub(super) struct Call<'m, 'a> {
     machine: &'m mut Machine<'a>,
-    application: &'m Application<'a>,
+    application: &'m Application,
 }
 
 impl<'m, 'a> Call<'m, 'a> {
-    pub(super) fn new(machine: &'m mut Machine<'a>, application: &'m Application<'a>) -> Self {
+    pub(super) fn new(machine: &'m mut Machine<'a>, application: &'m Application) -> Self {
         Call { machine, application }
     }
 
@@ -34,9 +34,38 @@ impl<'m, 'a> Call<'m, 'a> {
     }
 
     /// Evaluates one argument and checks its type at once.
+    #[inline]
     pub(super) fn argument<T: Operand>(&mut self, position: usize) -> Outcome<T> {
-        let value = self.machine.evaluate(&self.application.arguments[position])?;
+        let value = self.value(position)?;
         self.cast(position, value)
+    }
+
+    #[inline]
+    fn value(&mut self, position: usize) -> Outcome {
+        let argument = &self.application.arguments[position];
+        match self.machine.plain_number(argument) {
+            Some(number) => Ok(Value::Number(number)),
+            None => self.machine.evaluate(argument),
+        }
+    }
+
+    /// [`Call::all`] for two arguments of any type. It allocates nothing, and measures only what may be large.
+    #[inline]
+    pub(super) fn both(&mut self) -> Outcome<(Value, Value)> {
+        let first = self.value(0)?;
+        if !first.is_brief() {
+            self.tally(&[&first])?;
+        }
+        let second = self.value(1)?;
+        if !first.is_brief() || !second.is_brief() {
+            self.tally(&[&first, &second])?;
+        }
+        Ok((first, second))
+    }
+
+    fn tally(&self, arguments: &[&Value]) -> Outcome<()> {
+        let mut tally = Tally::new(self.language());
+        arguments.iter().try_for_each(|argument| tally.argument(argument))
     }
 
     /// Evaluates the first two arguments, each checked as soon as it has a value.
@@ -84,12 +113,12 @@ impl<'m, 'a> Call<'m, 'a> {
 
     /// Evaluates the last argument with the binders bound to `values`.
     pub(super) fn body<const N: usize>(&mut self, values: [Value; N]) -> Outcome {
-        let Application { arguments, binders, .. } = self.application;
-        self.machine.evaluate_with(binders.iter().copied().zip(values), &arguments[arguments.len() - 1])
+        let arguments = &self.application.arguments;
+        self.machine.evaluate_with(values, &arguments[arguments.len() - 1])
     }
 
     pub(super) fn look_up(&self, name: &str) -> Outcome {
-        self.machine.look_up(name).cloned().ok_or_else(|| ExprError::unbound(name))
+        self.machine.look_up(name, &self.application.visible).cloned().ok_or_else(|| ExprError::unbound(name))
     }
 
     pub(super) fn charge(&mut self, cost: usize) -> Outcome<()> {
@@ -106,6 +135,7 @@ impl<'m, 'a> Call<'m, 'a> {
         self.machine.surcharge(cost)
     }
 
+    #[inline]
     pub(super) fn cast<T: Operand>(&self, position: usize, value: Value) -> Outcome<T> {
         T::from_value(value).map_err(|value| self.type_error(position, T::WANT, kind(&value)))
     }
@@ -115,6 +145,7 @@ impl<'m, 'a> Call<'m, 'a> {
         values.into_iter().enumerate().map(|(index, value)| self.cast(index, value)).collect()
     }
 
+    #[cold]
     pub(super) fn type_error(&self, position: usize, want: &str, got: &str) -> ExprError {
         let details = value!({ "op": self.name(), "arg": position, "want": want, "got": got });
         ExprError::new(ExprErrorCode::Type, details)
@@ -170,6 +201,7 @@ macro_rules! operands {
         impl Operand for $operand {
             const WANT: &'static str = $want;
 
+            #[inline]
             fn from_value(value: Value) -> Result<Self, Value> {
                 match value {
                     $pattern $(if $guard)? => Ok($taken),

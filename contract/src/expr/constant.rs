@@ -1,7 +1,7 @@
 //! The arguments that must be written out, which the static check reads once for all their uses.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::limits::PATTERN_FUEL;
 use super::pattern::{Parsed, Pattern};
@@ -19,14 +19,14 @@ pub(super) enum ConstantKind {
 }
 
 pub(super) enum Constant {
-    Pattern(Rc<Pattern>),
+    Pattern(Arc<Pattern>),
     Schema(Schema),
     Shape(Shape),
 }
 
 #[derive(Default)]
 pub(super) struct Constants<'a> {
-    patterns: BTreeMap<&'a str, Rc<Pattern>>,
+    patterns: BTreeMap<&'a str, Arc<Pattern>>,
     /// What compiling them all costs.
     pub(super) pattern_fuel: usize,
 }
@@ -56,15 +56,15 @@ impl<'a> Constants<'a> {
         }
     }
 
-    fn pattern(&mut self, text: &'a str, refuse: impl Fn(&str) -> ExprError) -> Outcome<Rc<Pattern>> {
+    fn pattern(&mut self, text: &'a str, refuse: impl Fn(&str) -> ExprError) -> Outcome<Arc<Pattern>> {
         if let Some(known) = self.patterns.get(text) {
-            return Ok(Rc::clone(known));
+            return Ok(Arc::clone(known));
         }
         let parsed = Parsed::new(text).map_err(|reason| refuse(&reason))?;
         self.pattern_fuel += parsed.cost.compiling;
         PATTERN_FUEL.check(self.pattern_fuel)?;
-        let pattern = Rc::new(parsed.compile().map_err(|reason| refuse(&reason))?);
-        self.patterns.insert(text, Rc::clone(&pattern));
+        let pattern = Arc::new(parsed.compile().map_err(|reason| refuse(&reason))?);
+        self.patterns.insert(text, Arc::clone(&pattern));
         Ok(pattern)
     }
 }

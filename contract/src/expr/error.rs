@@ -9,7 +9,11 @@ use crate::{Value, value};
 /// It displays as the code and then the details, as in `EXPR_OP {"op":"bake"}`, which is how a manifest's
 /// parse error quotes it. A failure at run time quotes [`ExprError::to_value`] instead.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ExprError {
+pub struct ExprError(Box<Fault>);
+
+/// Boxed, so that the result of each step of an evaluation is no larger than its value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Fault {
     code: ExprErrorCode,
     details: Value,
 }
@@ -63,37 +67,37 @@ impl ExprErrorCode {
 impl ExprError {
     /// What kind of error it is.
     pub fn code(&self) -> ExprErrorCode {
-        self.code
+        self.0.code
     }
 
     /// An object of the members other than `code`, such as `op`, `what` and `max`.
     pub fn details(&self) -> &Value {
-        &self.details
+        &self.0.details
     }
 
     /// The whole error object, such as `{"code":"EXPR_DIV_ZERO","op":"div"}`.
     pub fn to_value(&self) -> Value {
-        self.details.as_map().cloned().unwrap_or_default().with("code", self.code.as_str()).into()
+        self.0.details.as_map().cloned().unwrap_or_default().with("code", self.0.code.as_str()).into()
     }
 
     /// The text that the program gave to `fail`, if that is how it ended.
     pub fn assertion(&self) -> Option<&str> {
-        self.details.get("message")?.as_str()
+        self.0.details.get("message")?.as_str()
     }
 
     /// Whether a value was too large, as opposed to too deep, or to the program's being too large.
     pub fn is_lack_of_room(&self) -> bool {
-        let what = self.details.get("what").and_then(Value::as_str).unwrap_or_default();
+        let what = self.0.details.get("what").and_then(Value::as_str).unwrap_or_default();
         // Only the size of a value makes one charge that high.
-        let cost = self.details.get("cost").and_then(Value::as_u64).unwrap_or_default();
+        let cost = self.0.details.get("cost").and_then(Value::as_u64).unwrap_or_default();
         let sizes = ["string-bytes", "output-bytes", "env-bytes", "value-bytes", "list-len", "object-keys"];
-        (self.code == ExprErrorCode::Bounds && sizes.contains(&what))
-            || (self.code == ExprErrorCode::Fuel && cost > super::MAX_LIST_ITEMS as u64)
+        (self.0.code == ExprErrorCode::Bounds && sizes.contains(&what))
+            || (self.0.code == ExprErrorCode::Fuel && cost > super::MAX_LIST_ITEMS as u64)
     }
 
     #[cold]
     pub(super) fn new(code: ExprErrorCode, details: Value) -> ExprError {
-        ExprError { code, details }
+        ExprError(Box::new(Fault { code, details }))
     }
 
     pub(super) fn explained(code: ExprErrorCode, operator: &str, what: impl Into<Value>) -> ExprError {
@@ -113,7 +117,7 @@ impl fmt::Display for ExprErrorCode {
 
 impl fmt::Display for ExprError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} {}", self.code, self.details)
+        write!(formatter, "{} {}", self.0.code, self.0.details)
     }
 }
 

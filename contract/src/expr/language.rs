@@ -1,7 +1,6 @@
 //! The two versions of the expression language.
 
-use super::machine::Machine;
-use super::{Evaluation, ExprError, limits, ops, tree};
+use super::{Evaluation, ExprError, Resolved, limits, ops};
 use crate::{Map, Value};
 
 /// A version of the expression language.
@@ -73,20 +72,17 @@ impl Language {
     ///
     /// The first rule broken.
     pub fn check(self, program: &Value, names: &[&str]) -> Result<(), ExprError> {
-        tree::read(program, self, &|name| names.contains(&name)).map(drop)
+        Resolved::new(self, program, names.iter().map(|&name| name.into()).zip(0..).collect()).map(drop)
     }
 
     /// Checks `program` against the names in `env`, then evaluates it with at most `fuel`.
     pub fn evaluate(self, program: &Value, env: &Map, fuel: u64) -> Evaluation {
-        let mut machine = Machine::new(self, env, fuel);
-        let mut stages = || {
-            limits::environment(env, self)?;
-            let tree = tree::read(program, self, &|name| env.contains_key(name))?;
-            limits::FUEL.check(usize::try_from(fuel).unwrap_or(usize::MAX))?;
-            machine.charge(tree.pattern_fuel)?;
-            limits::output(machine.evaluate(&tree.root)?, self)
-        };
-        Evaluation { result: stages(), fuel: fuel - machine.fuel_left() }
+        let resolved = limits::environment(env, self)
+            .and_then(|()| Resolved::new(self, program, env.keys().cloned().zip(0..).collect()));
+        match resolved {
+            Ok(resolved) => resolved.evaluate_within_limits(&Vec::from_iter(env.values().cloned()), fuel),
+            Err(error) => Evaluation { result: Err(error), fuel: 0 },
+        }
     }
 
     pub(super) fn pick<T>(self, shared: T, extended: T) -> T {

@@ -65,6 +65,7 @@ impl Limit {
         Limit { max, ..self }
     }
 
+    #[inline]
     pub(super) fn check(self, amount: usize) -> Outcome<()> {
         if amount <= self.max { Ok(()) } else { Err(self.exceeded()) }
     }
@@ -94,6 +95,9 @@ pub(super) fn environment(env: &Map, language: Language) -> Outcome<()> {
 }
 
 pub(super) fn output(result: Value, language: Language) -> Outcome {
+    if result.is_slight() {
+        return Ok(result);
+    }
     let measures = result.measures();
     Limits::of(language).output_bytes.check(measures.size)?;
     VALUE_DEPTH.check(measures.nesting.into())?;
@@ -101,9 +105,13 @@ pub(super) fn output(result: Value, language: Language) -> Outcome {
 }
 
 /// The limits on the value of every expression.
+#[inline]
 pub(super) fn validate(value: &Value, language: Language) -> Outcome<()> {
+    if value.is_slight() { Ok(()) } else { validate_measures(value, language) }
+}
+
+fn validate_measures(value: &Value, language: Language) -> Outcome<()> {
     match value {
-        Value::Null | Value::Bool(_) | Value::Number(_) => Ok(()),
         Value::Text(text) if text.len() <= SHORT_TEXT => Ok(()),
         // Its escapes are not counted, since that would read the text each time that it is named.
         Value::Text(text) if language == Language::Extended => EXTENDED.string_bytes.check(text.len()),

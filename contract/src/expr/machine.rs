@@ -1,59 +1,70 @@
-//! The evaluator's state: fuel and the names in scope.
+//! The evaluator's state: fuel and the values of the names in scope.
 
 use super::call::Call;
 use super::limits::{self, Limits, Tally};
-use super::tree::Expr;
+use super::tree::{Application, Expr, Place, Read};
 use super::{ExprError, ExprErrorCode, Language, Outcome, cost};
-use crate::{Map, Text, Value, value};
+use crate::{Text, Value, value};
 
 pub(super) struct Machine<'a> {
     pub(super) language: Language,
-    env: &'a Map,
+    /// The names that the program is given, each with its place in `given`.
+    names: &'a [(Text, usize)],
+    given: &'a [Value],
     /// Innermost last.
-    bound: Vec<(&'a str, Value)>,
+    bound: Vec<Value>,
     fuel_left: u64,
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn new(language: Language, env: &'a Map, fuel: u64) -> Machine<'a> {
-        Machine { language, env, bound: Vec::new(), fuel_left: fuel }
+    pub(super) fn new(
+        language: Language,
+        names: &'a [(Text, usize)],
+        given: &'a [Value],
+        fuel: u64,
+    ) -> Machine<'a> {
+        Machine { language, names, given, bound: Vec::new(), fuel_left: fuel }
     }
 
-    pub(super) fn evaluate(&mut self, expression: &Expr<'a>) -> Outcome {
+    pub(super) fn evaluate(&mut self, expression: &Expr) -> Outcome {
         let value = match expression {
-            Expr::Literal(value) => self.charge(1).map(|()| Value::clone(value))?,
+            // What a name holds has been validated, with all its parts.
+            Expr::Read(read) => return self.read(read),
+            Expr::Literal(value) => self.charge(1).map(|()| value.clone())?,
             Expr::Object(fields) => self.object(fields)?,
-            Expr::Call(application) => {
-                self.charge(application.operator.base_cost(application.arguments.len()))?;
-                let value = (application.operator.apply)(&mut Call::new(self, application))?;
-                if application.operator.builds {
-                    self.surcharge(|| cost::holding(&value))?;
-                }
-                value
-            }
+            Expr::Call(application) => self.apply(application)?,
         };
         limits::validate(&value, self.language)?;
         Ok(value)
     }
 
-    pub(super) fn evaluate_with(
-        &mut self,
-        bindings: impl Iterator<Item = (&'a str, Value)>,
-        body: &Expr<'a>,
-    ) -> Outcome {
+    pub(super) fn evaluate_with<const N: usize>(&mut self, values: [Value; N], body: &Expr) -> Outcome {
         let outer = self.bound.len();
-        self.bound.extend(bindings);
+        self.bound.extend(values);
         let outcome = self.evaluate(body);
         self.bound.truncate(outer);
         outcome
     }
 
+    /// Evaluates a number that is written out or named, as most operands are, without making a value of it.
+    /// `None`, with nothing charged, for any other expression or if the fuel would not last.
+    #[inline]
+    pub(super) fn plain_number(&mut self, expression: &Expr) -> Option<f64> {
+        let (value, cost) = match expression {
+            Expr::Literal(value) => (value, 1),
+            Expr::Read(read) if read.keys.is_empty() => (self.at(read.place), read.base_cost + 1),
+            _ => return None,
+        };
+        let number = value.as_number()?;
+        self.fuel_left = self.fuel_left.checked_sub(cost as u64)?;
+        Some(number)
+    }
+
     /// A charge is all or nothing: one that cannot be met uses no fuel.
+    #[inline]
     pub(super) fn charge(&mut self, cost: usize) -> Outcome<()> {
         let left = self.fuel_left;
-        self.fuel_left = left
-            .checked_sub(cost as u64)
-            .ok_or_else(|| ExprError::new(ExprErrorCode::Fuel, value!({ "cost": cost, "left": left })))?;
+        self.fuel_left = left.checked_sub(cost as u64).ok_or_else(|| out_of_fuel(cost, left))?;
         Ok(())
     }
 
@@ -66,23 +77,66 @@ impl<'a> Machine<'a> {
         self.fuel_left
     }
 
-    pub(super) fn look_up(&self, name: &str) -> Option<&Value> {
-        let innermost = self.bound.iter().rfind(|(bound, _)| *bound == name);
-        innermost.map(|(_, value)| value).or_else(|| self.env.get(name))
+    /// For a name that is known only now. `visible` names the bound values.
+    pub(super) fn look_up(&self, name: &str, visible: &[Text]) -> Option<&Value> {
+        Place::of(name, visible, self.names).map(|place| self.at(place))
     }
 
-    fn object(&mut self, fields: &[(&Text, Expr<'a>)]) -> Outcome {
+    #[inline]
+    fn at(&self, place: Place) -> &Value {
+        match place {
+            Place::Given(index) => &self.given[index],
+            Place::Bound(index) => &self.bound[index],
+        }
+    }
+
+    /// Charges as `get` does: for itself, and then for each argument that it reaches.
+    fn read(&mut self, read: &Read) -> Outcome {
+        self.charge(read.base_cost)?;
+        self.charge(1)?;
+        let (mut found, mut steps) = (Some(self.at(read.place)), 0);
+        for key in &read.keys {
+            let Some(holder) = found else { break };
+            (found, steps) = (holder.get(key), steps + 1);
+        }
+        let value = found.cloned().unwrap_or_default();
+        (0..steps).try_for_each(|_| self.charge(1))?;
+        Ok(value)
+    }
+
+    fn apply(&mut self, application: &Application) -> Outcome {
+        self.charge(application.base_cost)?;
+        let value = (application.operator.apply)(&mut Call::new(self, application))?;
+        if application.operator.builds {
+            self.surcharge(|| cost::holding(&value))?;
+        }
+        Ok(value)
+    }
+
+    #[inline(never)]
+    fn object(&mut self, fields: &[(Text, Expr)]) -> Outcome {
         self.charge(1)?;
         Limits::of(self.language).object_keys.check(fields.len())?;
         let mut tally = Tally::new(self.language);
-        let mut members = Vec::with_capacity(fields.len());
+        let mut members: Vec<(Text, Value)> = Vec::with_capacity(fields.len());
+        let mut counted = 0;
         for (key, field) in fields {
             let value = self.evaluate(field)?;
-            tally.member(key, &value)?;
-            members.push((Text::clone(key), value));
+            // A few brief members are far from any limit, so they are counted only once another joins them.
+            let can_wait = counted == 0 && members.len() < Value::FEW && value.is_brief_under(key);
+            members.push((key.clone(), value));
+            if !can_wait {
+                members[counted..].iter().try_for_each(|(key, value)| tally.member(key, value))?;
+                counted = members.len();
+            }
         }
         let map = Value::Map(members.into());
         self.surcharge(|| cost::holding(&map))?;
         Ok(map)
     }
+}
+
+#[cold]
+fn out_of_fuel(cost: usize, left: u64) -> ExprError {
+    ExprError::new(ExprErrorCode::Fuel, value!({ "cost": cost, "left": left }))
 }

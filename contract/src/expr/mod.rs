@@ -24,12 +24,14 @@ mod limits;
 mod machine;
 mod ops;
 mod pattern;
+mod resolved;
 mod shape;
 mod tree;
 
 pub use error::{ExprError, ExprErrorCode};
 pub use language::Language;
 pub use pattern::PatternCost;
+pub use resolved::Resolved;
 
 use crate::{Map, Value};
 

@@ -3,68 +3,91 @@
 use super::constant::{Constant, Constants};
 use super::limits::{self, in_byte_order};
 use super::ops::{self, Arity, Form, Operator};
-use super::{ExprError, ExprErrorCode, Language, Outcome};
+use super::{ExprError, ExprErrorCode, Language, Outcome, cost};
 use crate::{Text, Value, value};
 
 const MAX_BINDER_BYTES: usize = 64;
 
-pub(super) struct Tree<'a> {
-    pub(super) root: Expr<'a>,
+pub(super) struct Tree {
+    pub(super) root: Expr,
     /// What compiling its patterns cost.
     pub(super) pattern_fuel: usize,
 }
 
-pub(super) enum Expr<'a> {
+// With a tag of its own, telling the variants apart is one comparison.
+#[repr(u8)]
+pub(super) enum Expr {
     /// A scalar, a binder's name or quoted data.
-    Literal(&'a Value),
+    Literal(Value),
+    Read(Read),
     /// Fields in byte order.
-    Object(Vec<(&'a Text, Expr<'a>)>),
-    Call(Application<'a>),
+    Object(Vec<(Text, Expr)>),
+    Call(Application),
+}
+
+/// A `get` whose name and keys are all written out, and are too short to cost more for their length.
+pub(super) struct Read {
+    pub(super) base_cost: usize,
+    pub(super) place: Place,
+    pub(super) keys: Vec<Text>,
+}
+
+/// Where the value of a name is.
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    Given(usize),
+    /// Counted from the outermost binder.
+    Bound(usize),
+}
+
+impl Place {
+    /// The innermost binder of a name hides the others, and the given names.
+    pub(super) fn of(name: &str, bound: &[Text], given: &[(Text, usize)]) -> Option<Place> {
+        let outside = || given.iter().find(|(it, _)| it == name).map(|(_, place)| Place::Given(*place));
+        bound.iter().rposition(|it| it == name).map(Place::Bound).or_else(outside)
+    }
 }
 
 /// An operator with as many arguments as it takes.
-pub(super) struct Application<'a> {
+pub(super) struct Application {
     pub(super) operator: &'static Operator,
+    pub(super) base_cost: usize,
     /// Binders keep their places here, so that positions are those of the error messages.
-    pub(super) arguments: Vec<Expr<'a>>,
-    /// The names that the last argument sees, outermost first.
-    pub(super) binders: Vec<&'a str>,
+    pub(super) arguments: Vec<Expr>,
+    /// For a `get`, the binders around it, outermost first.
+    pub(super) visible: Box<[Text]>,
     /// The last argument, if it must be written out. It is then not among `arguments`.
     pub(super) constant: Option<Box<Constant>>,
 }
 
-pub(super) fn read<'a>(
-    program: &'a Value,
-    language: Language,
-    is_given: &dyn Fn(&str) -> bool,
-) -> Outcome<Tree<'a>> {
+pub(super) fn read(program: &Value, language: Language, given: &[(Text, usize)]) -> Outcome<Tree> {
     limits::program_size(program, language)?;
-    let mut reader = Reader { language, constants: Constants::default(), is_given, bound: Vec::new() };
+    let mut reader = Reader { language, constants: Constants::default(), given, bound: Vec::new() };
     Ok(Tree { root: reader.expression(program, 1)?, pattern_fuel: reader.constants.pattern_fuel })
 }
 
-struct Reader<'a, 'n> {
+struct Reader<'a> {
     language: Language,
     constants: Constants<'a>,
-    is_given: &'n dyn Fn(&str) -> bool,
-    bound: Vec<&'a str>,
+    given: &'a [(Text, usize)],
+    bound: Vec<Text>,
 }
 
-impl<'a> Reader<'a, '_> {
-    fn expression(&mut self, program: &'a Value, depth: usize) -> Outcome<Expr<'a>> {
+impl<'a> Reader<'a> {
+    fn expression(&mut self, program: &'a Value, depth: usize) -> Outcome<Expr> {
         limits::program_depth(depth, self.language)?;
         match program {
-            Value::List(parts) => self.call(parts, depth).map(Expr::Call),
+            Value::List(parts) => self.call(parts, depth),
             Value::Map(fields) => in_byte_order(fields)
                 .into_iter()
-                .map(|(key, field)| Ok((key, self.expression(field, depth + 1)?)))
+                .map(|(key, field)| Ok((key.clone(), self.expression(field, depth + 1)?)))
                 .collect::<Outcome<_>>()
                 .map(Expr::Object),
-            scalar => Ok(Expr::Literal(scalar)),
+            scalar => Ok(Expr::Literal(scalar.clone())),
         }
     }
 
-    fn call(&mut self, parts: &'a [Value], depth: usize) -> Outcome<Application<'a>> {
+    fn call(&mut self, parts: &'a [Value], depth: usize) -> Outcome<Expr> {
         let [Value::Text(name), written @ ..] = parts else {
             return Err(ExprError::new(ExprErrorCode::Parse, value!({ "what": "op head must be a string" })));
         };
@@ -72,11 +95,13 @@ impl<'a> Reader<'a, '_> {
             .ok_or_else(|| ExprError::new(ExprErrorCode::Op, value!({ "op": name })))?;
         check_arity(operator, written.len())?;
         let binders = binders(operator, written)?;
-        if let (Form::Lookup, [Value::Text(name), ..]) = (operator.form, written)
-            && !self.bound.contains(&name.as_str())
-            && !(self.is_given)(name)
-        {
-            return Err(ExprError::unbound(name));
+        if let (Form::Lookup, [Value::Text(name), path @ ..]) = (operator.form, written) {
+            let place = Place::of(name, &self.bound, self.given).ok_or_else(|| ExprError::unbound(name))?;
+            if written.iter().all(|part| part.as_str().is_some_and(|text| cost::blocks(text.len()) == 0)) {
+                limits::program_depth(depth + 1, self.language)?;
+                let keys = path.iter().filter_map(Value::as_text).cloned().collect();
+                return Ok(Expr::Read(Read { base_cost: operator.base_cost(written.len()), place, keys }));
+            }
         }
         let (written, constant) = match (operator.form, written) {
             (Form::Constant(kind), [others @ .., last]) => {
@@ -85,23 +110,25 @@ impl<'a> Reader<'a, '_> {
             _ => (written, None),
         };
         let arguments = match operator.form {
-            Form::Quotation => written.iter().map(Expr::Literal).collect(),
-            _ => self.arguments(written, &binders, depth + 1)?,
+            Form::Quotation => written.iter().cloned().map(Expr::Literal).collect(),
+            _ => self.arguments(written, binders, depth + 1)?,
         };
-        Ok(Application { operator, arguments, binders, constant })
+        let visible = if let Form::Lookup = operator.form { self.bound[..].into() } else { Box::default() };
+        let base_cost = operator.base_cost(written.len());
+        Ok(Expr::Call(Application { operator, base_cost, arguments, visible, constant }))
     }
 
     fn arguments(
         &mut self,
         written: &'a [Value],
-        binders: &[&'a str],
+        mut binders: Vec<Text>,
         depth: usize,
-    ) -> Outcome<Vec<Expr<'a>>> {
+    ) -> Outcome<Vec<Expr>> {
         let outer = self.bound.len();
         let mut arguments = Vec::with_capacity(written.len());
         for (position, argument) in written.iter().enumerate() {
             if position + 1 == written.len() {
-                self.bound.extend(binders);
+                self.bound.append(&mut binders);
             }
             arguments.push(self.expression(argument, depth)?);
         }
@@ -119,10 +146,10 @@ fn check_arity(operator: &Operator, count: usize) -> Outcome<()> {
     Err(ExprError::new(ExprErrorCode::Arity, value!({ "op": operator.name, "got": count, "want": want })))
 }
 
-fn binders<'a>(operator: &Operator, written: &'a [Value]) -> Outcome<Vec<&'a str>> {
+fn binders(operator: &Operator, written: &[Value]) -> Outcome<Vec<Text>> {
     let Form::Binding(positions) = operator.form else { return Ok(Vec::new()) };
     let binder = |&position: &usize| {
-        written[position].as_str().filter(|name| is_identifier(name)).ok_or_else(|| {
+        written[position].as_text().filter(|name| is_identifier(name)).cloned().ok_or_else(|| {
             let what = format!("binder arg {position} must be an identifier <= {MAX_BINDER_BYTES} chars");
             ExprError::explained(ExprErrorCode::Parse, operator.name, what)
         })

@@ -78,8 +78,8 @@ impl Port {
     ///
     /// `BUDGET_EXHAUSTED` for an oversized value, `TYPE_MISMATCH` for one of the wrong type.
     pub fn check(&self, value: &Value, at: &dyn Display) -> Result<()> {
-        let (size, limit) = (value.size(), limits::VALUE_BYTES);
-        if size > limit {
+        if !value.is_slight() && value.size() > limits::VALUE_BYTES {
+            let (size, limit) = (value.size(), limits::VALUE_BYTES);
             let message = format!(
                 "{at}: value {size}B exceeds maxValueBytes {limit}B — pin large payloads through a store cell"
             );

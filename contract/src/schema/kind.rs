@@ -38,7 +38,13 @@ impl Kind {
     pub(super) fn admits(self, value: &Value, version: SchemaVersion) -> bool {
         match (self, value) {
             (Kind::Integer, Value::Number(number)) => {
-                number.fract() == 0.0 && (version < SchemaVersion::V3 || number.abs() <= MAX_SAFE_INTEGER)
+                // Every larger double is whole. The cast is quicker than `fract`, which may call the C library.
+                let is_safe = number.abs() <= MAX_SAFE_INTEGER;
+                if is_safe {
+                    *number as i64 as f64 == *number
+                } else {
+                    version < SchemaVersion::V3 && number.is_finite()
+                }
             }
             (Kind::Object, Value::Map(_))
             | (Kind::Array, Value::List(_))

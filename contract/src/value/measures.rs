@@ -1,7 +1,9 @@
 //! The figures that limits are stated in, computed once for each list and map.
 
-use super::{List, Map, Value};
+use super::{List, Map, Text, Value};
 use crate::canonical;
+
+const BRIEF_TEXT: usize = 32;
 
 /// How large a value is, in every way that a limit can ask. Counts saturate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,6 +38,36 @@ impl Value {
             }
             Value::List(list) => list.measures(),
             Value::Map(map) => map.measures(),
+        }
+    }
+
+    /// The most parts of a [slight](Value::is_slight) list or map.
+    pub(crate) const FEW: usize = 16;
+
+    /// Whether it is a scalar of at most 200 canonical bytes.
+    #[inline]
+    pub(crate) fn is_brief(&self) -> bool {
+        match self {
+            Value::Null | Value::Bool(_) | Value::Number(_) => true,
+            Value::Text(text) => text.len() <= BRIEF_TEXT,
+            Value::List(_) | Value::Map(_) => false,
+        }
+    }
+
+    /// Whether it and its key are both brief.
+    #[inline]
+    pub(crate) fn is_brief_under(&self, key: &Text) -> bool {
+        key.len() <= BRIEF_TEXT && self.is_brief()
+    }
+
+    /// Whether it is brief, or holds a few parts that are. It then has under 8 KiB and is within every limit on an
+    /// expression's or a port's value, which is quicker to see than to measure.
+    #[inline]
+    pub(crate) fn is_slight(&self) -> bool {
+        match self {
+            Value::List(list) => list.len() <= Value::FEW && list.iter().all(Value::is_brief),
+            Value::Map(map) => map.len() <= Value::FEW && map.iter().all(|(key, it)| it.is_brief_under(key)),
+            scalar => scalar.is_brief(),
         }
     }
 
@@ -103,7 +135,16 @@ fn count(length: usize) -> u32 {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
     use crate::json;
+
+    #[test]
+    fn the_largest_slight_value_is_under_8_kib() {
+        let text = |last: usize| format!("{}{}", "\u{1}".repeat(BRIEF_TEXT - 1), char::from(last as u8));
+        let map = |members| Value::Map((0..members).map(|it| (text(it), text(1))).collect());
+        assert!(map(Value::FEW).is_slight() && map(Value::FEW).size() < 8192);
+        assert!(!map(Value::FEW + 1).is_slight() && !Value::from(text(1) + "x").is_slight());
+    }
 
     #[test]
     fn the_quick_check_passes_nothing_that_is_past_a_limit() {

@@ -30,6 +30,7 @@ mod diff;
 mod effect;
 pub mod envelope;
 mod ledger;
+mod pure;
 mod random;
 mod readiness;
 mod replay;
@@ -47,6 +48,7 @@ pub use effect::{
     Activity, EffectKind, Executor, ModelName, Obstacle, Refused, Reply, Request, ScriptedExecutor,
     ScriptedTool, Tool, ToolCall,
 };
+pub use pure::{Called, PureFunction};
 pub use readiness::{Lack, Need};
 pub use runtime::{Runtime, Verification};
 pub use spending::{Allowance, Prices, Shortfall, Spending};

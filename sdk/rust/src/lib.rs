@@ -43,6 +43,7 @@ mod prompt;
 pub mod report;
 mod run;
 mod script;
+pub mod syntax;
 pub mod testing;
 mod traces;
 pub mod vendor;
@@ -62,9 +63,9 @@ pub use algal_contract::{
 };
 pub use algal_options::{Effect, Options, OptionsError};
 pub use algal_runtime::{
-    Activity, Allowance, Cancel, EffectKind, Executor, Lack, ModelName, Need, Obstacle, OnCancel, Prices,
-    Refused, Reply, Request, Runtime, ScriptedExecutor, ScriptedTool, Shortfall, Spending, Tool, ToolCall,
-    Verification, diff,
+    Activity, Allowance, Called, Cancel, EffectKind, Executor, Lack, ModelName, Need, Obstacle, OnCancel,
+    Prices, Refused, Reply, Request, Runtime, ScriptedExecutor, ScriptedTool, Shortfall, Spending, Tool,
+    ToolCall, Verification, diff,
 };
 pub use baseline::Baseline;
 pub use convert::{from_value, to_value};
@@ -76,7 +77,7 @@ pub use host::{
 #[cfg(feature = "mcp")]
 pub use import::McpImport;
 pub use program::{
-    Arguments, Field, IntoArguments, Parameter, Program, Signature, Signatures, Spelling, files_in,
+    Arguments, Field, Function, IntoArguments, Parameter, Program, Signature, Signatures, Spelling, files_in,
     library_source,
 };
 pub use prompt::Prompt;

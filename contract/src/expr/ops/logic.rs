@@ -27,9 +27,9 @@ pub(super) const OPERATORS: &[Operator] = &[
 ];
 
 fn equal(call: &mut Call) -> Outcome<bool> {
-    let values: Vec<Value> = call.all()?;
-    call.charge(values.iter().map(nodes).sum())?;
-    Ok(values[0] == values[1])
+    let (a, b) = call.both()?;
+    call.charge(nodes(&a) + nodes(&b))?;
+    Ok(a == b)
 }
 
 fn nodes(value: &Value) -> usize {
@@ -40,8 +40,7 @@ fn nodes(value: &Value) -> usize {
 }
 
 fn compare(call: &mut Call) -> Outcome<Ordering> {
-    let values: Vec<Value> = call.all()?;
-    match (&values[0], &values[1]) {
+    match &call.both()? {
         (Value::Number(a), Value::Number(b)) => Ok(order::of_numbers(*a, *b)),
         (Value::Text(a), Value::Text(b)) => {
             call.surcharge(|| cost::blocks(a.len().min(b.len())))?;

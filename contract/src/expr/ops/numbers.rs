@@ -21,8 +21,13 @@ pub(super) const OPERATORS: &[Operator] = &[
     Operator::new("clamp", Exactly(3), 2, clamp),
 ];
 
-fn combine(call: &mut Call, identity: f64, operation: fn(f64, f64) -> f64) -> Outcome {
-    let result = call.all()?.into_iter().fold(identity, operation);
+fn combine(call: &mut Call, identity: f64, operation: impl Fn(f64, f64) -> f64) -> Outcome {
+    let result = if call.argument_count() == 2 {
+        let (a, b) = call.both()?;
+        operation(operation(identity, call.cast(0, a)?), call.cast(1, b)?)
+    } else {
+        call.all()?.into_iter().fold(identity, operation)
+    };
     finite(call, result)
 }
 

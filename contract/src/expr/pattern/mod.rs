@@ -3,8 +3,8 @@
 mod cost;
 mod search;
 
-use std::cell::RefCell;
 use std::fmt::Display;
+use std::sync::{Mutex, PoisonError};
 
 pub use cost::PatternCost;
 use regex_automata::nfa::thompson::{self, WhichCaptures};
@@ -45,19 +45,19 @@ impl<'a> Parsed<'a> {
         let config = thompson::Config::new().which_captures(WhichCaptures::None);
         let automaton =
             thompson::Compiler::new().configure(config).build_from_hir(&meaning).map_err(invalid)?;
-        Ok(Pattern { cost: self.cost, searcher: RefCell::new(Searcher::new(automaton)) })
+        Ok(Pattern { cost: self.cost, searcher: Mutex::new(Searcher::new(automaton)) })
     }
 }
 
 pub(super) struct Pattern {
     pub(super) cost: PatternCost,
-    searcher: RefCell<Searcher>,
+    searcher: Mutex<Searcher>,
 }
 
 impl Pattern {
     /// The first match that starts at or after the byte `from`.
     pub(super) fn find(&self, text: &str, from: usize) -> Option<Found> {
-        self.searcher.borrow_mut().find(text, from)
+        self.searcher.lock().unwrap_or_else(PoisonError::into_inner).find(text, from)
     }
 }
 

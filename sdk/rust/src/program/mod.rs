@@ -2,6 +2,7 @@
 
 mod arguments;
 mod grant;
+mod function;
 mod load;
 mod parameter;
 mod revision;
@@ -24,6 +25,7 @@ use algal_runtime::{Overlay, Runtime, Shelf, Store};
 
 pub use self::arguments::{Arguments, IntoArguments};
 pub(crate) use self::grant::Grant;
+pub use self::function::Function;
 pub use self::parameter::Parameter;
 pub use self::revision::{files_in, library_source};
 pub(crate) use self::signature::schema as port_schema;

@@ -3,6 +3,7 @@
 #[cfg(all(unix, feature = "acp"))]
 mod acp;
 mod arguments;
+mod functions;
 mod hosts;
 mod memory;
 mod processes;

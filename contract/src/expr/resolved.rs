@@ -1,0 +1,63 @@
+//! A program that is checked once and evaluated many times.
+
+use super::machine::Machine;
+use super::tree::{self, Tree};
+use super::{Evaluation, ExprError, Language, Outcome, limits};
+use crate::{Map, Text, Value};
+
+/// A checked program whose operators have been found, and whose names are places in a row of values.
+///
+/// ```
+/// use algal_contract::expr::{Language, Resolved};
+/// use algal_contract::value;
+///
+/// let triple = Resolved::new(Language::Shared, &value!(["mul", ["get", "n"], 3]), vec![("n".into(), 1)])?;
+/// assert_eq!(triple.evaluate(&[value!(null), value!(20)], 100).result, Ok(value!(60)));
+/// # Ok::<(), algal_contract::ExprError>(())
+/// ```
+pub struct Resolved {
+    language: Language,
+    names: Vec<(Text, usize)>,
+    /// Whether slight values under these names are sure to be within the limits on an environment.
+    has_few_names: bool,
+    tree: Tree,
+}
+
+impl Resolved {
+    /// Checks `program` as [`Language::check`] does. Each name comes with the place of its value.
+    ///
+    /// # Errors
+    ///
+    /// The first rule broken.
+    pub fn new(language: Language, program: &Value, names: Vec<(Text, usize)>) -> Result<Self, ExprError> {
+        let tree = tree::read(program, language, &names)?;
+        let has_few_names = names.len() <= Value::FEW && names.iter().all(|(name, _)| name.len() <= 64);
+        Ok(Resolved { language, names, has_few_names, tree })
+    }
+
+    /// What [`Language::evaluate`] gives when each name has the value at its place.
+    ///
+    /// # Panics
+    ///
+    /// If a place is past the end of `values`.
+    pub fn evaluate(&self, values: &[Value], fuel: u64) -> Evaluation {
+        if !self.has_few_names || !self.names.iter().all(|(_, place)| values[*place].is_slight()) {
+            let env: Map = self.names.iter().map(|(name, place)| (name.clone(), &values[*place])).collect();
+            if let Err(error) = limits::environment(&env, self.language) {
+                return Evaluation { result: Err(error), fuel: 0 };
+            }
+        }
+        self.evaluate_within_limits(values, fuel)
+    }
+
+    /// For values that have passed the limits on an environment.
+    pub(super) fn evaluate_within_limits(&self, values: &[Value], fuel: u64) -> Evaluation {
+        let mut machine = Machine::new(self.language, &self.names, values, fuel);
+        let mut stages = || -> Outcome {
+            limits::FUEL.check(usize::try_from(fuel).unwrap_or(usize::MAX))?;
+            machine.charge(self.tree.pattern_fuel)?;
+            limits::output(machine.evaluate(&self.tree.root)?, self.language)
+        };
+        Evaluation { result: stages(), fuel: fuel - machine.fuel_left() }
+    }
+}
