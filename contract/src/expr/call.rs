@@ -3,7 +3,7 @@
 use super::constant::Constant;
 use super::limits::{Limits, Tally};
 use super::machine::Machine;
-use super::tree::Application;
+use super::tree::{Application, Expr};
 use super::{ExprError, ExprErrorCode, Language, Outcome, cost};
 use crate::{List, Map, Text, Value, value};
 
@@ -36,23 +36,38 @@ impl<'m, 'a> Call<'m, 'a> {
     /// Evaluates one argument and checks its type at once.
     #[inline]
     pub(super) fn argument<T: Operand>(&mut self, position: usize) -> Outcome<T> {
-        let value = self.value(position)?;
-        self.cast(position, value)
-    }
-
-    #[inline]
-    fn value(&mut self, position: usize) -> Outcome {
-        let argument = &self.application.arguments[position];
-        match self.machine.plain_number(argument) {
-            Some(number) => Ok(Value::Number(number)),
-            None => self.machine.evaluate(argument),
+        match T::directly(self.machine, &self.application.arguments[position])? {
+            Some(operand) => Ok(operand),
+            None => self.value(position).and_then(|value| self.cast(position, value)),
         }
     }
 
-    /// [`Call::all`] for two arguments of any type. It allocates nothing, and measures only what may be large.
+    /// Evaluates one argument of any type.
     #[inline]
-    pub(super) fn both(&mut self) -> Outcome<(Value, Value)> {
-        let first = self.value(0)?;
+    pub(super) fn value(&mut self, position: usize) -> Outcome {
+        self.machine.evaluate(&self.application.arguments[position])
+    }
+
+    /// [`Call::all`] for two arguments. They go to `numbers` if they are plainly that, and else to `values`.
+    #[inline]
+    pub(super) fn both<T>(
+        &mut self,
+        numbers: impl FnOnce(&mut Self, f64, f64) -> Outcome<T>,
+        values: impl FnOnce(&mut Self, Value, Value) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let first = self.machine.number(&self.application.arguments[0])?;
+        if let Some(first) = first
+            && let Some(second) = self.machine.number(&self.application.arguments[1])?
+        {
+            return numbers(self, first, second);
+        }
+        let (first, second) = self.two_values(first)?;
+        values(self, first, second)
+    }
+
+    /// It measures only what may be large. `first` is the first argument, if that has been evaluated.
+    fn two_values(&mut self, first: Option<f64>) -> Outcome<(Value, Value)> {
+        let first = first.map_or_else(|| self.value(0), |number| Ok(number.into()))?;
         if !first.is_brief() {
             self.tally(&[&first])?;
         }
@@ -183,6 +198,12 @@ pub(super) trait Operand: Sized {
 
     /// Gives the value back when it is of another type.
     fn from_value(value: Value) -> Result<Self, Value>;
+
+    /// Evaluates an expression that is sure to be of this type. `None`, with nothing charged, for any other.
+    #[inline]
+    fn directly(_: &mut Machine, _: &Expr) -> Outcome<Option<Self>> {
+        Ok(None)
+    }
 }
 
 /// A whole number from zero up, of any magnitude.
@@ -197,7 +218,7 @@ impl Index {
 }
 
 macro_rules! operands {
-    ($($operand:ty, $want:literal: $pattern:pat $(if $guard:expr)? => $taken:expr;)*) => {$(
+    ($($operand:ty, $want:literal: $pattern:pat $(if $guard:expr)? => $taken:expr $(, $directly:ident)?;)*) => {$(
         impl Operand for $operand {
             const WANT: &'static str = $want;
 
@@ -208,13 +229,18 @@ macro_rules! operands {
                     other => Err(other),
                 }
             }
+
+            $(#[inline]
+            fn directly(machine: &mut Machine, expression: &Expr) -> Outcome<Option<Self>> {
+                machine.$directly(expression)
+            })?
         }
     )*};
 }
 
 operands! {
-    bool, "bool": Value::Bool(truth) => truth;
-    f64, "number": Value::Number(number) => number;
+    bool, "bool": Value::Bool(truth) => truth, truth;
+    f64, "number": Value::Number(number) => number, number;
     Index, "nonneg integer": Value::Number(number) if number >= 0.0 && number.fract() == 0.0 => Index(number);
     Text, "string": Value::Text(text) => text;
     List, "list": Value::List(list) => list;

@@ -2,6 +2,7 @@
 
 use super::call::Call;
 use super::limits::{self, Limits, Tally};
+use super::ops::{Apply, Giving};
 use super::tree::{Application, Expr, Place, Read};
 use super::{ExprError, ExprErrorCode, Language, Outcome, cost};
 use crate::{Text, Value, value};
@@ -27,15 +28,27 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn evaluate(&mut self, expression: &Expr) -> Outcome {
-        let value = match expression {
-            // What a name holds has been validated, with all its parts.
-            Expr::Read(read) => return self.read(read),
-            Expr::Literal(value) => self.charge(1).map(|()| value.clone())?,
-            Expr::Object(fields) => self.object(fields)?,
-            Expr::Call(application) => self.apply(application)?,
-        };
-        limits::validate(&value, self.language)?;
-        Ok(value)
+        match expression {
+            Expr::Read(read) => self.read(read),
+            Expr::Literal(value) => {
+                self.charge(1)?;
+                limits::validate(value, self.language)?;
+                Ok(value.clone())
+            }
+            Expr::Object(fields) => self.object(fields),
+            Expr::Call(application) => match application.operator.apply {
+                Apply::Choice(apply) => self.apply(application, apply),
+                Apply::Truth(apply) => self.apply(application, apply).map(Value::Bool),
+                Apply::Number(apply) => self.apply(application, apply).map(Value::Number),
+                Apply::Any(apply) => {
+                    let value = self.apply(application, apply)?;
+                    if application.operator.builds {
+                        self.surcharge(|| cost::holding(&value))?;
+                    }
+                    limits::validate(&value, self.language).map(|()| value)
+                }
+            },
+        }
     }
 
     pub(super) fn evaluate_with<const N: usize>(&mut self, values: [Value; N], body: &Expr) -> Outcome {
@@ -46,18 +59,31 @@ impl<'a> Machine<'a> {
         outcome
     }
 
-    /// Evaluates a number that is written out or named, as most operands are, without making a value of it.
-    /// `None`, with nothing charged, for any other expression or if the fuel would not last.
-    #[inline]
-    pub(super) fn plain_number(&mut self, expression: &Expr) -> Option<f64> {
-        let (value, cost) = match expression {
-            Expr::Literal(value) => (value, 1),
-            Expr::Read(read) if read.keys.is_empty() => (self.at(read.place), read.base_cost + 1),
-            _ => return None,
-        };
-        let number = value.as_number()?;
-        self.fuel_left = self.fuel_left.checked_sub(cost as u64)?;
-        Some(number)
+    /// Evaluates an expression that is sure to give a number. `None`, with nothing charged, for any other.
+    #[inline(always)]
+    pub(super) fn number(&mut self, expression: &Expr) -> Outcome<Option<f64>> {
+        match expression {
+            Expr::Literal(Value::Number(number)) => self.charge(1).map(|()| Some(*number)),
+            Expr::Read(read) if let (&Value::Number(number), []) = (self.at(read.place), &read.keys[..]) => {
+                self.charge(read.base_cost)?;
+                self.charge(1).map(|()| Some(number))
+            }
+            Expr::Call(application) if let Apply::Number(apply) = application.operator.apply => {
+                self.apply(application, apply).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The same for a truth.
+    #[inline(always)]
+    pub(super) fn truth(&mut self, expression: &Expr) -> Outcome<Option<bool>> {
+        match expression {
+            Expr::Call(application) if let Apply::Truth(apply) = application.operator.apply => {
+                self.apply(application, apply).map(Some)
+            }
+            _ => Ok(None),
+        }
     }
 
     /// A charge is all or nothing: one that cannot be met uses no fuel.
@@ -90,7 +116,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Charges as `get` does: for itself, and then for each argument that it reaches.
+    /// Charges as `get` does: for itself, and then for each argument that it reaches. What a name holds has been validated.
     fn read(&mut self, read: &Read) -> Outcome {
         self.charge(read.base_cost)?;
         self.charge(1)?;
@@ -104,13 +130,10 @@ impl<'a> Machine<'a> {
         Ok(value)
     }
 
-    fn apply(&mut self, application: &Application) -> Outcome {
+    #[inline(always)]
+    fn apply<T>(&mut self, application: &Application, apply: Giving<T>) -> Outcome<T> {
         self.charge(application.base_cost)?;
-        let value = (application.operator.apply)(&mut Call::new(self, application))?;
-        if application.operator.builds {
-            self.surcharge(|| cost::holding(&value))?;
-        }
-        Ok(value)
+        apply(&mut Call::new(self, application))
     }
 
     #[inline(never)]
@@ -132,6 +155,9 @@ impl<'a> Machine<'a> {
         }
         let map = Value::Map(members.into());
         self.surcharge(|| cost::holding(&map))?;
+        if counted > 0 {
+            limits::validate(&map, self.language)?;
+        }
         Ok(map)
     }
 }

@@ -72,6 +72,15 @@ impl Port {
         elements_fit && (!self.many || consumer.many || consumer.ty.is_json())
     }
 
+    /// Whether [`Port::check`] would pass it.
+    #[inline]
+    pub fn takes(&self, value: &Value) -> bool {
+        match &self.ty {
+            PortType::Json(Some(schema)) if !self.many && value.is_slight() => schema.check(value).is_ok(),
+            _ => self.check(value, &"").is_ok(),
+        }
+    }
+
     /// Checks a value against this port, which messages call `at` (usually `cell.port`).
     ///
     /// # Errors

@@ -8,7 +8,18 @@ use crate::{List, Map, Value};
 type Checked = Result<(), String>;
 
 impl Rules {
+    #[inline]
     pub(super) fn check(&self, value: &Value, version: SchemaVersion) -> Checked {
+        // The commonest case, which need not pay for the rest.
+        let is_plain_number = matches!(value, Value::Number(_))
+            && self.kinds.first().is_some_and(|kind| kind.admits(value, version))
+            && self.allowed.is_none()
+            && self.range.is_open()
+            && self.required.is_empty();
+        if is_plain_number { Ok(()) } else { self.check_fully(value, version) }
+    }
+
+    fn check_fully(&self, value: &Value, version: SchemaVersion) -> Checked {
         if !self.kinds.iter().any(|kind| kind.admits(value, version)) {
             let names: Vec<&str> = self.kinds.iter().map(|kind| kind.name()).collect();
             return Err(format!("expected {}", names.join("|")));
@@ -70,6 +81,7 @@ impl Bounds {
     }
 }
 
+#[inline]
 fn ensure(holds: bool, mismatch: &str) -> Checked {
     if holds { Ok(()) } else { Err(mismatch.to_owned()) }
 }

@@ -35,6 +35,7 @@ impl Kind {
         }
     }
 
+    #[inline]
     pub(super) fn admits(self, value: &Value, version: SchemaVersion) -> bool {
         match (self, value) {
             (Kind::Integer, Value::Number(number)) => {

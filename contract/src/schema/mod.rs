@@ -96,6 +96,7 @@ impl Schema {
     /// # Errors
     ///
     /// The first mismatch, worded as receipts record it.
+    #[inline]
     pub fn check(&self, value: &Value) -> Result<(), String> {
         self.0.rules.check(value, self.0.version)
     }

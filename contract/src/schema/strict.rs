@@ -233,7 +233,8 @@ impl<'a> Keywords<'a> {
 }
 
 impl Bounds {
-    fn is_open(self) -> bool {
+    #[inline]
+    pub(super) fn is_open(self) -> bool {
         self.least.is_none() && self.most.is_none()
     }
 

@@ -66,6 +66,7 @@ impl Map {
     }
 
     /// The number of members.
+    #[inline]
     pub fn len(&self) -> usize {
         self.0.slice.len()
     }
@@ -92,6 +93,7 @@ impl Map {
     }
 
     /// The members in canonical order.
+    #[inline]
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Text, &Value)> + ExactSizeIterator + Clone {
         self.0.slice.iter().map(|(key, value)| (key, value))
     }

@@ -1,22 +1,22 @@
 //! Branches, names and quotation.
 
 use super::Arity::{AtLeast, Exactly};
-use super::{Form, Operator};
+use super::{Apply, Form, Operator};
 use crate::Value;
 use crate::expr::call::{Call, Index, Operand, kind};
 use crate::expr::{Outcome, cost};
 
 pub(super) const OPERATORS: &[Operator] = &[
     Operator::new("get", AtLeast(1), 2, get).with_form(Form::Lookup),
-    Operator::new("if", Exactly(3), 1, branch),
-    Operator::new("let", Exactly(3), 1, bind).with_form(Form::Binding(&[0])),
+    Operator::of("if", Exactly(3), 1, Apply::Choice(branch)),
+    Operator::of("let", Exactly(3), 1, Apply::Choice(bind)).with_form(Form::Binding(&[0])),
     // Its argument is a literal, which pays the one unit that a quotation costs.
     Operator::new("quote", Exactly(1), 0, |call| call.argument(0)).with_form(Form::Quotation),
 ];
 
 fn branch(call: &mut Call) -> Outcome {
     let taken = if call.argument(0)? { 1 } else { 2 };
-    call.argument(taken)
+    call.value(taken)
 }
 
 fn bind(call: &mut Call) -> Outcome {

@@ -9,27 +9,28 @@ use crate::expr::{Outcome, cost};
 use crate::{Value, names};
 
 pub(super) const OPERATORS: &[Operator] = &[
-    Operator::new("eq", Exactly(2), 2, |call| Ok(equal(call)?.into())),
-    Operator::new("neq", Exactly(2), 2, |call| Ok((!equal(call)?).into())),
-    Operator::new("lt", Exactly(2), 2, |call| Ok(compare(call)?.is_lt().into())),
-    Operator::new("lte", Exactly(2), 2, |call| Ok(compare(call)?.is_le().into())),
-    Operator::new("gt", Exactly(2), 2, |call| Ok(compare(call)?.is_gt().into())),
-    Operator::new("gte", Exactly(2), 2, |call| Ok(compare(call)?.is_ge().into())),
-    Operator::new("and", AtLeast(1), 1, |call| stop_at(call, false)),
-    Operator::new("or", AtLeast(1), 1, |call| stop_at(call, true)),
-    Operator::new("not", Exactly(1), 1, |call| Ok((!call.argument::<bool>(0)?).into())),
-    Operator::new("isText", Exactly(1), 1, |call| is(call, "text")),
-    Operator::new("isNum", Exactly(1), 1, |call| is(call, "number")),
-    Operator::new("isBool", Exactly(1), 1, |call| is(call, "bool")),
-    Operator::new("isList", Exactly(1), 1, |call| is(call, "list")),
-    Operator::new("isMap", Exactly(1), 1, |call| is(call, "map")),
-    Operator::new("isNull", Exactly(1), 1, |call| is(call, "null")),
+    Operator::truth("eq", Exactly(2), 2, equal),
+    Operator::truth("neq", Exactly(2), 2, |call| Ok(!equal(call)?)),
+    Operator::truth("lt", Exactly(2), 2, |call| Ok(compare(call)?.is_lt())),
+    Operator::truth("lte", Exactly(2), 2, |call| Ok(compare(call)?.is_le())),
+    Operator::truth("gt", Exactly(2), 2, |call| Ok(compare(call)?.is_gt())),
+    Operator::truth("gte", Exactly(2), 2, |call| Ok(compare(call)?.is_ge())),
+    Operator::truth("and", AtLeast(1), 1, |call| stop_at(call, false)),
+    Operator::truth("or", AtLeast(1), 1, |call| stop_at(call, true)),
+    Operator::truth("not", Exactly(1), 1, |call| Ok(!call.argument::<bool>(0)?)),
+    Operator::truth("isText", Exactly(1), 1, |call| is(call, "text")),
+    Operator::truth("isNum", Exactly(1), 1, |call| is(call, "number")),
+    Operator::truth("isBool", Exactly(1), 1, |call| is(call, "bool")),
+    Operator::truth("isList", Exactly(1), 1, |call| is(call, "list")),
+    Operator::truth("isMap", Exactly(1), 1, |call| is(call, "map")),
+    Operator::truth("isNull", Exactly(1), 1, |call| is(call, "null")),
 ];
 
 fn equal(call: &mut Call) -> Outcome<bool> {
-    let (a, b) = call.both()?;
-    call.charge(nodes(&a) + nodes(&b))?;
-    Ok(a == b)
+    call.both(
+        |call, a, b| call.charge(2).map(|()| a == b),
+        |call, a, b| call.charge(nodes(&a) + nodes(&b)).map(|()| a == b),
+    )
 }
 
 fn nodes(value: &Value) -> usize {
@@ -40,7 +41,11 @@ fn nodes(value: &Value) -> usize {
 }
 
 fn compare(call: &mut Call) -> Outcome<Ordering> {
-    match &call.both()? {
+    call.both(|_, a, b| Ok(order::of_numbers(a, b)), compare_values)
+}
+
+fn compare_values(call: &mut Call, a: Value, b: Value) -> Outcome<Ordering> {
+    match (&a, &b) {
         (Value::Number(a), Value::Number(b)) => Ok(order::of_numbers(*a, *b)),
         (Value::Text(a), Value::Text(b)) => {
             call.surcharge(|| cost::blocks(a.len().min(b.len())))?;
@@ -50,15 +55,15 @@ fn compare(call: &mut Call) -> Outcome<Ordering> {
     }
 }
 
-fn stop_at(call: &mut Call, decisive: bool) -> Outcome {
+fn stop_at(call: &mut Call, decisive: bool) -> Outcome<bool> {
     for position in 0..call.argument_count() {
         if call.argument::<bool>(position)? == decisive {
-            return Ok(decisive.into());
+            return Ok(decisive);
         }
     }
-    Ok((!decisive).into())
+    Ok(!decisive)
 }
 
-fn is(call: &mut Call, wanted: &str) -> Outcome {
-    Ok((kind(&call.argument(0)?) == wanted).into())
+fn is(call: &mut Call, wanted: &str) -> Outcome<bool> {
+    Ok(kind(&call.argument(0)?) == wanted)
 }

@@ -12,6 +12,7 @@ mod text;
 use super::call::Call;
 use super::constant::ConstantKind;
 use super::{Language, Outcome};
+use crate::Value;
 
 pub(super) fn find(name: &str, language: Language) -> Option<&'static Operator> {
     match language {
@@ -43,7 +44,18 @@ fn among<const N: usize>(families: [&'static [Operator]; N], name: &str) -> Opti
     families.into_iter().flatten().find(|operator| operator.name == name)
 }
 
-type Apply = fn(&mut Call<'_, '_>) -> Outcome;
+/// What an operator does. One that always gives a truth or a number says so, and a parent that wants just that then
+/// gets it without a [`Value`] being made, moved and taken apart.
+#[derive(Clone, Copy)]
+pub(super) enum Apply {
+    Any(Giving<Value>),
+    /// Gives a value that has been validated: that of one of its arguments.
+    Choice(Giving<Value>),
+    Truth(Giving<bool>),
+    Number(Giving<f64>),
+}
+
+pub(super) type Giving<T> = fn(&mut Call<'_, '_>) -> Outcome<T>;
 
 pub(super) struct Operator {
     pub(super) name: &'static str,
@@ -78,7 +90,19 @@ pub(super) enum Form {
 }
 
 impl Operator {
-    const fn new(name: &'static str, arity: Arity, base: usize, apply: Apply) -> Operator {
+    const fn new(name: &'static str, arity: Arity, base: usize, apply: Giving<Value>) -> Operator {
+        Operator::of(name, arity, base, Apply::Any(apply))
+    }
+
+    const fn truth(name: &'static str, arity: Arity, base: usize, apply: Giving<bool>) -> Operator {
+        Operator::of(name, arity, base, Apply::Truth(apply))
+    }
+
+    const fn number(name: &'static str, arity: Arity, base: usize, apply: Giving<f64>) -> Operator {
+        Operator::of(name, arity, base, Apply::Number(apply))
+    }
+
+    const fn of(name: &'static str, arity: Arity, base: usize, apply: Apply) -> Operator {
         Operator { name, arity, form: Form::Plain, builds: false, base, apply }
     }
 

@@ -74,11 +74,17 @@ impl Straight {
         if arguments.len() != plan.arguments {
             return None;
         }
-        row[..plan.arguments].clone_from_slice(arguments);
+        for (place, argument) in row.iter_mut().zip(arguments) {
+            match (place, argument) {
+                // Moving a whole value that has just been written stalls the processor.
+                (Value::Number(old), Value::Number(new)) => *old = *new,
+                (place, argument) => *place = argument.clone(),
+            }
+        }
         let mut work = plan.fixed_work;
         for step in &plan.steps {
             match step {
-                Step::Check { place, port } => port.check(&row[*place], &"").ok()?,
+                Step::Check { place, port } => port.takes(&row[*place]).then_some(())?,
                 Step::Gather { from, to } => row[*to] = from.iter().map(|&place| &row[place]).collect(),
                 Step::Evaluate { program, fuel, to } => {
                     let evaluation = program.evaluate(row, *fuel);

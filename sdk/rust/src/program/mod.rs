@@ -1,8 +1,8 @@
 //! A program: `.algal` source that has compiled, a manifest or a bundle.
 
 mod arguments;
-mod grant;
 mod function;
+mod grant;
 mod load;
 mod parameter;
 mod revision;
@@ -24,8 +24,8 @@ use algal_project::Config;
 use algal_runtime::{Overlay, Runtime, Shelf, Store};
 
 pub use self::arguments::{Arguments, IntoArguments};
-pub(crate) use self::grant::Grant;
 pub use self::function::Function;
+pub(crate) use self::grant::Grant;
 pub use self::parameter::Parameter;
 pub use self::revision::{files_in, library_source};
 pub(crate) use self::signature::schema as port_schema;

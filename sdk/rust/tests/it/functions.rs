@@ -57,7 +57,9 @@ fn source(random: &mut Rng) -> String {
 }
 
 fn arguments(random: &mut Rng) -> Vec<Value> {
-    let words = "banana ".repeat(random.choice([0, 1, 1, 1, 3, 9, 6_000, 10_000]).unwrap());
+    let words = "banana ".repeat(random.choice([0, 1, 3, 9]).unwrap());
+    // Too long to be doubled in the shared language, or even to be named in it.
+    let words = words + &"-".repeat(if random.u32(0..16) == 0 { random.usize(33_000..80_000) } else { 0 });
     let y = random.choice([Value::Null, value!(0), value!(3)]).unwrap();
     let mut all = vec![random.i32(-2..4).into(), value!({ "across": random.i32(0..3) }), words.into(), y];
     match random.u32(0..10) {
