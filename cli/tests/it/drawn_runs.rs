@@ -6,7 +6,7 @@ use std::fs;
 use algal_contract::receipt::{EventKind, Status};
 use algal_contract::{Receipt, Value, value};
 
-use crate::examples::APPLICATIONS;
+use crate::examples::{APPLICATIONS, PLATONIK};
 use crate::sandbox::{Sandbox, at, files_under, repository, text_at};
 
 fn sandbox() -> Sandbox {
@@ -94,7 +94,7 @@ fn every_count_agrees_with_the_receipt() {
     let (sandbox, mut checked) = (sandbox(), 0);
     for entry in fs::read_dir(sandbox.path("examples")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
-        let left_out = ["README.md", "designer", "misspelt-name", "full-log"];
+        let left_out = ["README.md", "designer", "misspelt-name", "full-log", PLATONIK];
         if left_out.iter().chain(&APPLICATIONS).any(|it| *it == name) {
             continue;
         }

@@ -10,6 +10,9 @@ const NEED_A_HOST: [&str; 4] = ["expenses", "release", "research", "support"];
 /// These are applications, with no one program to run. The tests under `app` drive them.
 pub(crate) const APPLICATIONS: [&str; 2] = ["inventory", "workspace"];
 
+/// This is a crate that embeds the library, and has its own tests.
+pub(crate) const PLATONIK: &str = "platonik";
+
 /// A change to one of these digests is a change to the lowering of an extension, which callers' digests rest on.
 const EXTENDED: [(&str, &str); 13] = [
     ("impact", "sha256:febe88e721d5b4bcb9475a17c19ef0a2de2d296e12ea316ce402706d029a327a"),
@@ -33,7 +36,8 @@ fn every_example_runs_and_verifies() {
     let mut ran = 0;
     for folder in fs::read_dir(sandbox.path("examples")).unwrap().map(|entry| entry.unwrap().path()) {
         let name = folder.file_name().unwrap().to_str().unwrap();
-        if !folder.is_dir() || NEED_A_HOST.contains(&name) || APPLICATIONS.contains(&name) {
+        if !folder.is_dir() || NEED_A_HOST.contains(&name) || APPLICATIONS.contains(&name) || name == PLATONIK
+        {
             continue;
         }
         let main = if folder.join("main.algal").exists() { "main.algal" } else { "main.algal.json" };

@@ -7,7 +7,7 @@ import { AWKWARD, algal, open, quoting, quotingManifest, repository, screenshot,
 
 const examples = fs
   .readdirSync(path.join(repository, "examples"))
-  .filter((name) => !/README|designer|misspelt|inventory|workspace/.test(name));
+  .filter((name) => !/README|designer|misspelt|inventory|workspace|platonik/.test(name));
 const sources = [
   ...examples.map((name) => [name, `examples/${name}/main.algal`]),
   ["helpdesk", "examples/helpdesk/main.algal"],

@@ -162,7 +162,7 @@ function checkTotals({ receipt }, paths, { summary }) {
 
 const examples = fs
   .readdirSync(path.join(folder, "examples"))
-  .filter((name) => !/README|designer|misspelt|full-log|inventory|workspace/.test(name));
+  .filter((name) => !/README|designer|misspelt|full-log|inventory|workspace|platonik/.test(name));
 for (const name of examples) {
   test(`the report of ${name} agrees with its receipt`, async () => {
     const run = await report(name);

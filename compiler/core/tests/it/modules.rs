@@ -12,6 +12,7 @@ const CRATES: &[&str] = &[
     "cli",
     "compiler/analysis",
     "compiler/core",
+    "examples/platonik",
     "fmt",
     "hosts/acp",
     "lsp/ide",
