@@ -12,8 +12,8 @@ use platonik::genome::{Genome, STARTERS};
 use platonik::world::{Case, Event, MAX_CELLS, Mind, Senses, Suite, simulate};
 
 const TARGET: f64 = 50.0;
-const ROUNDS: usize = 41;
-const CASES: usize = 6;
+const ROUNDS: usize = 200;
+const CASES: usize = 3;
 
 fn main() -> Result<ExitCode> {
     let suite = Suite::new("wound-long", 7)?;
@@ -68,19 +68,15 @@ fn call(senses: &[Senses], mind: &mut impl Mind) {
     }
 }
 
-/// The medians of each side's nanoseconds for one turn, and of their ratio. The sides take turns, so that a slow spell
-/// falls on both.
+/// Each side's least nanoseconds for one turn, and their ratio. A median would count against the slower side, whose
+/// longer rounds are interrupted more often.
 fn race(turns: usize, mut algal: impl FnMut(), mut rust: impl FnMut()) -> [f64; 3] {
     let time = |work: &mut dyn FnMut()| {
         let start = Instant::now();
         work();
         start.elapsed().as_secs_f64() * 1e9 / turns as f64
     };
-    let rounds: Vec<_> =
-        (0..ROUNDS).map(|_| (time(&mut algal), time(&mut rust))).map(|(a, b)| [a, b, a / b]).collect();
-    std::array::from_fn(|column| {
-        let mut figures: Vec<f64> = rounds.iter().map(|round| round[column]).collect();
-        figures.sort_by(f64::total_cmp);
-        figures[ROUNDS / 2]
-    })
+    let round = |(a, b): (f64, f64), _| (a.min(time(&mut algal)), b.min(time(&mut rust)));
+    let (algal, rust) = (0..ROUNDS).fold((f64::INFINITY, f64::INFINITY), round);
+    [algal, rust, algal / rust]
 }
