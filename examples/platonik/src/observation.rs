@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::fault::Result;
-use crate::organism::Living;
+use crate::organism::{Living, label};
 use crate::trial::{Outcome, Trace, Trial};
 use crate::world::{Activation, Ending, Event, MAX_WORK, Swap};
 
@@ -47,7 +47,9 @@ pub struct Turn {
     /// The facts.
     #[serde(flatten)]
     pub activation: Activation,
-    /// The same in words. For a fault, it quotes the policy.
+    /// The label of the cell's policy.
+    pub policy: char,
+    /// The turn in words. For a fault, it quotes the policy.
     pub account: String,
 }
 
@@ -109,6 +111,7 @@ pub fn turns(trace: &Trace, sweep: u16) -> Result<Vec<Turn>> {
 impl Turn {
     fn of(turn: &Activation, living: &mut Living) -> Turn {
         let side = if turn.decision.is_some_and(|it| it.swap == Swap::Left) { "left" } else { "right" };
+        let policy = living.body[usize::from(turn.cell)];
         let account = match turn.event {
             Event::Rested => "asked for no swap".into(),
             Event::Swapped => format!("swapped {side}"),
@@ -116,10 +119,10 @@ impl Turn {
             Event::Wounded => "was wounded, and could not act".into(),
             Event::Overran => format!("used more than {MAX_WORK} fuel"),
             Event::Faulted => {
-                let policy = &mut living.policies[usize::from(living.body[usize::from(turn.cell)])];
-                format!("faulted: {}", policy.failure(turn.senses).unwrap_or_default())
+                let failure = living.policies[usize::from(policy)].failure(turn.senses);
+                format!("faulted: {}", failure.unwrap_or_default())
             }
         };
-        Turn { activation: *turn, account }
+        Turn { activation: *turn, policy: label(policy), account }
     }
 }

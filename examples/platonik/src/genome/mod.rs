@@ -58,7 +58,10 @@ impl Genome {
             (mutant.program != self.program).then_some((mutant, change))
         });
         admitted.ok_or_else(|| {
-            Code::Usage.fault(format!("the policy `{}` has no part that can mutate", self.name))
+            Code::Usage.fault(format!(
+                "no mutation of the policy `{}` compiles within {MAX_SOURCE_BYTES} bytes",
+                self.name
+            ))
         })
     }
 }

@@ -19,13 +19,15 @@ pub fn terminal(frames: &[Frame]) -> String {
     for frame in frames {
         let values = frame.values.iter().enumerate().map(|(place, &value)| {
             match (has_numbers, frame.wounded_place == Some(place)) {
-                (true, true) => paint(&format!("[{value:2}]"), [255; 3], Some(palette::WOUND)),
+                (true, true) => paint(&format!("[{value:2}]"), [255; 3], palette::WOUND),
                 (true, false) => {
-                    paint(&format!(" {value:2} "), palette::ink(value), Some(palette::of_value(value)))
+                    paint(&format!(" {value:2} "), palette::ink(value), palette::of_value(value))
                 }
-                (false, true) => paint("x", [255; 3], Some(palette::WOUND)),
+                (false, true) => paint("x", [255; 3], palette::WOUND),
+                // In colour the bar is hidden in its ground, since a thin dark one would be lost on a dark screen.
                 (false, false) => {
-                    paint(&BARS[usize::from(value) * 8 / 100].to_string(), palette::of_value(value), None)
+                    let colour = palette::of_value(value);
+                    paint(&BARS[usize::from(value) * 8 / 100].to_string(), colour, colour)
                 }
             }
         });
@@ -48,10 +50,10 @@ pub fn terminal(frames: &[Frame]) -> String {
 }
 
 fn labels(frame: &Frame) -> String {
-    frame.policies.chars().map(|it| paint(&it.to_string(), [0; 3], Some(palette::of_policy(it)))).collect()
+    frame.policies.chars().map(|it| paint(&it.to_string(), [0; 3], palette::of_policy(it))).collect()
 }
 
-fn paint(text: &str, [red, green, blue]: Colour, ground: Option<Colour>) -> String {
-    let ground = ground.map_or(String::new(), |[red, green, blue]| format!(";48;2;{red};{green};{blue}"));
-    format!("\x1b[38;2;{red};{green};{blue}{ground}m{text}\x1b[0m")
+fn paint(text: &str, ink: Colour, ground: Colour) -> String {
+    let [ink, ground] = [ink, ground].map(|[red, green, blue]| format!("2;{red};{green};{blue}"));
+    format!("\x1b[38;{ink};48;{ground}m{text}\x1b[0m")
 }

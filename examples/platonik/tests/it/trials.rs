@@ -16,6 +16,8 @@ fn both_baselines_sort_when_healthy_and_differ_when_wounded() {
     assert!(ending == "stalled" && pair["values"][0].as_u64() > pair["values"][1].as_u64());
     assert!(pair["last_turns"][0]["event"] == "wounded" && pair["last_turns"][1]["event"] == "rested");
 
+    assert_eq!(pair["last_turns"][1]["policy"], "A");
+
     let case = stall["case"]["name"].as_str().unwrap();
     let recovery =
         lab.ok(&format!("observe trial-1 --view recovery --organism starter-b --case {case}"))["recovery"]
@@ -83,6 +85,7 @@ fn resuming_changes_no_outcome_and_no_charge() {
         let run = format!("run moth starter-a --fuel-limit {cap}");
         let mut summary = pieces.ok(&format!("{run} --chunk 1"));
         assert!(summary["pending"] == 23 && summary["standings"][0]["rank"].is_null());
+        assert!(pieces.text("inspect trial-1").contains("11 pending"));
         while summary["status"] == "paused" {
             summary = pieces.ok("resume trial-1 --chunk 5");
         }

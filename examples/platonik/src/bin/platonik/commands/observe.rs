@@ -146,10 +146,10 @@ fn recovery(it: &Recovery) -> String {
 }
 
 fn turns(turns: &[Turn]) -> String {
-    let rows = turns.iter().map(|Turn { activation, account }| {
+    let rows = turns.iter().map(|Turn { activation, policy, account }| {
         let Activation { sweep, cell, place, senses: Senses { value, left, right, a, b }, fuel, .. } =
             activation;
-        row![sweep, cell, place, left, value, right, a, b, fuel, account.replace('\n', " ")]
+        row![sweep, cell, policy, place, left, value, right, a, b, fuel, account.replace('\n', " ")]
     });
-    table("sweep|cell|place|left|value|right|a|b|fuel|what it did", rows)
+    table("sweep|cell|policy|place|left|value|right|a|b|fuel|what it did", rows)
 }

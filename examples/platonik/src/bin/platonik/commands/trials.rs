@@ -7,6 +7,7 @@ use platonik::fault::{Code, Result};
 use platonik::organism::Organism;
 use platonik::save::{Change, Happening, Save};
 use platonik::trial::{Experiment, Matchup, Purpose, Standing, Status, Summary, Tally, Trial};
+use platonik::world::Ending;
 
 use super::changing::change;
 use super::organisms::load;
@@ -121,8 +122,10 @@ impl Report for Summary {
 fn standing(it: &Standing) -> Vec<String> {
     let [all, healthy, cell, place] = [it.all, it.healthy, it.wounded_cell, it.wounded_place]
         .map(|Tally { solved, of }| format!("{solved}/{of}"));
-    let unsolved = it.endings.iter().filter(|(ending, _)| **ending != platonik::world::Ending::Sorted);
-    let unsolved = joined(unsolved.map(|(ending, count)| format!("{count} {}", ending.as_str())), ", ");
+    let endings = it.endings.iter().filter(|(ending, _)| **ending != Ending::Sorted);
+    let pending = Some(("pending", it.all.of - it.endings.values().sum::<usize>())).filter(|it| it.1 > 0);
+    let unsolved = endings.map(|(ending, count)| (ending.as_str(), *count)).chain(pending);
+    let unsolved = joined(unsolved.map(|(why, count)| format!("{count} {why}")), ", ");
     let rank = it.rank.map_or("-".into(), |rank| rank.to_string());
     row![it.organism, rank, all, healthy, cell, place, it.fuel, unsolved]
 }
