@@ -90,12 +90,13 @@ pub(super) fn status(process: &Process) -> &'static str {
     }
 }
 
-/// The program's packet, with where its process stands. With no packet, `action` is null.
-pub(super) fn packet(process: &Process, result: Option<Value>) -> Map {
+/// The program's packet, with where its process stands and `more`. With no packet, `action` is null.
+pub(super) fn packet(process: &Process, result: Option<Value>, more: &Map) -> Map {
     let own = result.and_then(|result| result.as_map().cloned());
     let packet = own.unwrap_or_else(|| Map::new().with("action", Value::Null));
     let packet = packet.with("name", process.name()).with("status", status(process));
     let packet = packet.with("digest", process.head().digest);
+    let packet = more.iter().fold(packet, |packet, (key, member)| packet.with(key.clone(), member));
     obstacle(process).into_iter().fold(packet, |packet, obstacle| packet.with("obstacle", obstacle))
 }
 

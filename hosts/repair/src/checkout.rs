@@ -47,12 +47,6 @@ impl Witness {
     pub(crate) fn fingerprint(&self) -> Result<String> {
         self.git.line(&["add", "--all"]).and_then(|_| self.git.line(&["write-tree"]))
     }
-
-    /// The paths in which two trees differ, of those that match a pathspec if there are any.
-    pub(crate) fn changes(&self, old: &str, new: &str, pathspecs: &[String]) -> Result<Vec<String>> {
-        let listing = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, "--"];
-        self.git.paths(&Vec::from_iter(listing.into_iter().chain(pathspecs.iter().map(String::as_str))))
-    }
 }
 
 /// It borrows the repository's objects, so its history costs nothing.

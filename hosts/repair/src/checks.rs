@@ -30,7 +30,7 @@ pub(crate) fn run_all(setup: &Setup, patch: Option<&[u8]>) -> Result<Vec<Check>>
         let mut check = run(setup, words, &folder);
         // A check may leave what git cannot read, or no checkout at all. That is drift too.
         let seen =
-            witness.fingerprint().and_then(|after| Ok((witness.changes(&before, &after, &[])?, after)));
+            witness.fingerprint().and_then(|after| Ok((witness.git.changed_paths(&before, &after)?, after)));
         let (changed, after) = seen.unwrap_or_else(|error| (vec![error.message], format!("not {before}")));
         (check.changed, check.head) = (first(&changed, SHOWN_PATHS), Git::at(&folder).commit("HEAD"));
         (check.before, check.after) = (std::mem::replace(&mut before, after.clone()), after);

@@ -18,14 +18,14 @@ pub(crate) const REDIRECTIONS: [&str; 7] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_PREFIX",
 ];
-/// No hook or monitor runs, and nothing is written that was not asked for.
+/// Whatever the user has set, no hook runs, every change is seen, and nothing is written that was not asked for.
 const SETTINGS: [&str; 7] = [
-    "--no-optional-locks",
-    "-c",
     "core.hooksPath=/dev/null",
-    "-c",
     "core.fsmonitor=false",
-    "-c",
+    "core.ignoreStat=false",
+    "core.trustctime=true",
+    "core.checkStat=default",
+    "core.safecrlf=false",
     "gc.auto=0",
 ];
 const TIMEOUT: Duration = Duration::from_mins(10);
@@ -81,7 +81,10 @@ impl Git {
         if let Some(own) = &self.own {
             command.env("GIT_DIR", own).env("GIT_WORK_TREE", &self.folder);
         }
-        command.args(SETTINGS).args(words);
+        command
+            .arg("--no-optional-locks")
+            .args(SETTINGS.iter().flat_map(|setting| ["-c", setting]))
+            .args(words);
         let failed = |why: String| {
             let verb = words.first().map(|verb| verb.as_ref().to_string_lossy()).unwrap_or_default();
             Error::new(ErrorCode::IoFailed, format!("`git {verb}` in {} {why}", self.folder.display()))

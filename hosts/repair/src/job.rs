@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use algal::process::{Attributed, OpenCall, Process, ProcessError, Settlement};
 use algal::{Error, Host, Outcome, Program, Result, Value, from_value, to_value};
 
-use crate::git::Git;
 use crate::packet::Packet;
 use crate::request::Request;
 use crate::setup::{GRANT, Setup, real};
@@ -37,12 +36,19 @@ impl Repair {
         request.repo = real(&request.repo)?;
         if let Ok(same) = Repair::open(host, name)
             && (&same.setup.request, same.process.program().digest()) == (&request, program.digest())
+            && !same.is_outdated()
         {
             return same.resume();
         }
         let setup = Setup::fix(name, request)?;
         let started = host.processes().start(name, &program.with_grant(GRANT, &setup)?, setup.arguments()?);
         Repair { process: even_if_uncertain(started)?, lookup_trouble: None, setup }.reconcile()
+    }
+
+    /// Whether its verdict is on another commit than its request would now name.
+    fn is_outdated(&self) -> bool {
+        self.process.has_ended()
+            && self.setup.request.resolve_commit().is_ok_and(|now| now != self.setup.commit)
     }
 
     /// Reads one, and runs nothing.
@@ -94,9 +100,9 @@ impl Repair {
         &self.setup.commit
     }
 
-    /// Where the agent works, until the repair ends.
-    pub fn checkout(&self) -> PathBuf {
-        self.setup.agents_checkout()
+    /// Where the agent's work is. It goes when the repair ends, unless it has changes that no patch holds.
+    pub fn checkout(&self) -> Option<PathBuf> {
+        Some(self.setup.agents_checkout()).filter(|folder| folder.is_dir())
     }
 
     /// The program's result, once there is one.
@@ -117,14 +123,6 @@ impl Repair {
     pub fn patch(&self) -> Result<Option<Vec<u8>>> {
         let digest = self.packet()?.and_then(|packet| packet.patch?.digest);
         digest.map(|digest| patch::kept(&self.process.host().store()?, digest)).transpose()
-    }
-}
-
-impl Request {
-    /// Whether the repository has changes that no commit holds, and that a repair therefore leaves out.
-    pub fn leaves_out_changes(&self) -> bool {
-        let changes = || Git::at(&self.repo).line(&["status", "--porcelain", "--untracked-files=normal"]);
-        self.commit.is_none() && changes().is_ok_and(|listed| !listed.is_empty())
     }
 }
 

@@ -6,12 +6,14 @@
 mod agent;
 mod checkout;
 mod checks;
+mod entries;
 mod excerpt;
 mod git;
 mod job;
 mod packet;
 mod patch;
 mod permissions;
+mod protection;
 mod request;
 mod setup;
 mod tools;

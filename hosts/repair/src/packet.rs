@@ -63,7 +63,8 @@ pub struct Patch {
     pub protected: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub head: Option<String>,
-    pub holds_secret: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secret: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
 }

@@ -10,7 +10,7 @@ const MAX_TASK_BYTES: usize = 32 << 10;
 const MAX_CHECKS: usize = 16;
 const MAX_CHECK_BYTES: usize = 1024;
 const MAX_PROTECTED: usize = 64;
-const OPERATORS: [&str; 9] = ["&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"];
+const OPERATORS: [char; 8] = [';', '&', '|', '<', '>', '$', '`', '\n'];
 
 /// All that is fixed before any coding.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,8 +27,10 @@ pub struct Request {
     pub lookup: Option<String>,
     /// Each is a program and its arguments.
     pub checks: Vec<Vec<String>>,
-    /// Git pathspecs that the patch may not touch.
+    /// What the patch may not touch, as patterns of `.gitignore`. Each must cover a file of the commit.
     pub protect: Vec<String>,
+    /// The same, for paths that need not exist.
+    pub forbid: Vec<String>,
     /// How often the agent may be shown failing checks, at most 15.
     pub rounds: u8,
     /// On time and on size.
@@ -69,15 +71,29 @@ pub struct Limits {
 pub fn argument_list(line: &str) -> Result<Vec<String>> {
     let words = shlex::split(line).ok_or_else(|| refused("it has a quote that is not closed"))?;
     let Some(program) = words.first() else { return Err(refused("it is empty")) };
-    let is_bare = |word: &str| line.split_whitespace().any(|typed| typed == word);
-    let operator = words.iter().find(|word| OPERATORS.contains(&word.as_str()) && is_bare(word));
-    match operator.or(Some(program).filter(|word| word.contains('='))) {
+    let operator = bare_operator(line.trim()).map(|it| it.escape_debug().to_string());
+    match operator.or(Some(program.clone()).filter(|word| word.contains('='))) {
         Some(word) => Err(refused(format!(
             "a check is run with no shell, so `{word}` would mean nothing; write it as: sh -c {}",
             shlex::try_quote(line).unwrap_or_default()
         ))),
         None => Ok(words),
     }
+}
+
+/// The first that is neither quoted nor escaped.
+fn bare_operator(line: &str) -> Option<char> {
+    let (mut quote, mut characters) = (None, line.chars());
+    while let Some(character) = characters.next() {
+        match (quote, character) {
+            (None | Some('"'), '\\') => _ = characters.next(),
+            (None, '"' | '\'') => quote = Some(character),
+            (Some(open), _) if open == character => quote = None,
+            (None, _) if OPERATORS.contains(&character) => return Some(character),
+            _ => {}
+        }
+    }
+    None
 }
 
 impl Agent {
@@ -99,31 +115,32 @@ impl Request {
                 checks.iter().any(|line| !(1..=MAX_CHECK_BYTES).contains(&line.len())),
                 format!("a check must have 1 to {MAX_CHECK_BYTES} bytes; put a longer one in a script"),
             ),
-            (self.protect.len() > MAX_PROTECTED, format!("at most {MAX_PROTECTED} paths can be protected")),
+            (
+                self.protect.len() + self.forbid.len() > MAX_PROTECTED,
+                format!("at most {MAX_PROTECTED} paths can be protected"),
+            ),
         ];
         if let Some((_, fault)) = faults.into_iter().find(|(holds, _)| *holds) {
             return Err(refused::<String>(fault));
         }
-        let mut commands = [self.agent.command()]
-            .into_iter()
-            .chain(self.lookup.as_deref())
-            .chain(checks.iter().map(|it| &**it));
-        let secrets = Secrets::in_environment();
-        if secrets.show_in(&self.task) || commands.any(|it| secrets.show_in(it) || sets_credential(it)) {
-            return Err(refused(
-                "the task or a command spells out a credential, and would be stored; export that variable instead",
-            ));
-        }
-        Ok(())
+        let commands = [self.agent.command()].into_iter().chain(self.lookup.as_deref());
+        let mut commands = commands.chain(checks.iter().map(String::as_str));
+        let spelled = Secrets::variable_in(&self.task)
+            .or_else(|| commands.find_map(|it| Secrets::variable_in(it).or_else(|| credential_set_by(it))));
+        spelled.map_or(Ok(()), |name| {
+            Err(refused(format!(
+                "the task or a command spells out a credential, in `{name}`, and would be stored; have the command read it from the environment"
+            )))
+        })
     }
 }
 
-/// Such as `API_KEY=sk-123 agent` or `agent --api-key=sk-123`, but not `API_KEY=$OTHER agent`.
-fn sets_credential(command: &str) -> bool {
-    let assignments = command.split_whitespace().filter_map(|word| word.split_once('='));
-    assignments
-        .into_iter()
-        .any(|(name, value)| Secrets::is_name(name) && value.len() >= 8 && !value.contains('$'))
+/// As in `API_KEY=sk-123 agent` or `agent --api-key=sk-123`, but not `API_KEY=$OTHER agent`.
+fn credential_set_by(command: &str) -> Option<String> {
+    let mut assignments = command.split_whitespace().filter_map(|word| word.split_once('='));
+    let set =
+        assignments.find(|(name, value)| Secrets::guess(name, value).is_some_and(|it| !it.contains('$')));
+    set.map(|(name, _)| name.into())
 }
 
 pub(crate) fn refused<T: Into<String>>(reason: T) -> Error {
@@ -138,14 +155,24 @@ mod tests {
     fn only_bare_operators_are_refused() {
         assert_eq!(argument_list("grep -q 'a && b' f").unwrap(), ["grep", "-q", "a && b", "f"]);
         assert_eq!(argument_list(r"find . -exec true \;").unwrap().last().unwrap(), ";");
-        for line in ["make && make test", "make > log", "CI=1 make", "make 'test", " "] {
+        for line in [
+            "make && make test",
+            "make; make test",
+            "make\nmake test",
+            "make $GOAL",
+            "make > log",
+            "CI=1 make",
+            "make 'test",
+            " ",
+        ] {
             assert!(argument_list(line).is_err(), "{line}");
         }
     }
 
     #[test]
     fn a_credential_is_told_from_a_reference_to_one() {
-        assert!(sets_credential("API_KEY=sk-1234567 agent") && sets_credential("agent --token=abcdefgh"));
-        assert!(!sets_credential("API_KEY=$WORK_API_KEY agent") && !sets_credential("sort --key=2"));
+        assert_eq!(credential_set_by("API_KEY=sk-1234567 agent").as_deref(), Some("API_KEY"));
+        assert_eq!(credential_set_by("agent --token=abcdefgh").as_deref(), Some("--token"));
+        assert_eq!(credential_set_by("API_TOKEN=$WORK_TOKEN agent --sort-key=created_at"), None);
     }
 }

@@ -8,6 +8,7 @@ use algal::{Error, ErrorCode, Map, Result, Value, to_value, value};
 use serde::{Deserialize, Serialize};
 
 use crate::git::Git;
+use crate::protection::Protection;
 use crate::request::{Request, refused};
 
 pub(crate) const GRANT: &str = "repair";
@@ -31,30 +32,35 @@ impl Setup {
         if top != request.repo {
             return Err(refused(format!("{shown} is inside the repository {}; name that", top.display())));
         }
-        let commit = git.commit(request.commit.as_deref().unwrap_or("HEAD")).ok_or_else(|| {
-            refused(match &request.commit {
-                Some(name) => format!("{shown} has no commit {name}; fetch it first"),
-                None => format!("{shown} has no commit yet"),
-            })
-        })?;
+        let commit = request.resolve_commit()?;
         let id = Mailboxes::random()?.hex()[..16].to_owned();
         let work = real(&env::temp_dir())?.join(format!("algal-repair-{id}"));
         let setup = Setup { name: name.into(), id, request, commit, work };
-        setup.check_protected().map(|()| setup)
+        setup.check_is_whole().and_then(|()| setup.check_protected()).map(|()| setup)
     }
 
-    /// A slip in a path must not leave the tests open.
+    /// A partial clone fetches files as they are needed, and a checkout of ours has no remote.
+    fn check_is_whole(&self) -> Result<()> {
+        let (repo, commit) = (&self.request.repo, &self.commit);
+        let objects = ["rev-list", "--objects", "--no-walk", "--quiet", "--missing=print", commit];
+        if Git::at(repo).line(&objects)?.is_empty() {
+            return Ok(());
+        }
+        Err(refused(format!(
+            "{} is a partial clone that lacks files of the commit; to fetch them, run there: git archive {commit} > /dev/null",
+            repo.display()
+        )))
+    }
+
+    /// A slip in a path must not leave the tests open. Nor must a link, whose target could be changed.
     fn check_protected(&self) -> Result<()> {
-        let git = Git::at(&self.request.repo);
-        let nothing = git.line(&["hash-object", "-t", "tree", "--stdin"])?;
-        for path in &self.request.protect {
-            let spec = pathspec(path);
-            let found =
-                git.paths(&["diff-tree", "-r", "-z", "--name-only", &nothing, &self.commit, "--", &spec]);
-            let may_come = path.contains(['*', '?', '[']) && found.is_ok();
-            if Path::new(path).has_root() || !(may_come || found.is_ok_and(|found| !found.is_empty())) {
+        Protection::of(&self.request.forbid)?;
+        let entries = Git::at(&self.request.repo).entries(&self.commit)?;
+        for pattern in &self.request.protect {
+            let protection = Protection::of([pattern])?;
+            if !entries.iter().any(|entry| entry.is_file() && protection.covers(&entry.path)) {
                 return Err(refused(format!(
-                    "the commit has no `{path}` to protect; give a path from the repository's top, or a pattern with `*`"
+                    "the commit has no file in `{pattern}` to protect; spell it as in .gitignore, or forbid a path that need not exist"
                 )));
             }
         }
@@ -63,14 +69,14 @@ impl Setup {
 
     /// What the program is told. No folder and no agent's command is among it, so evidence has neither.
     pub(crate) fn arguments(&self) -> Result<Value> {
-        let Request { commit, task, checks, protect, rounds, limits, .. } = &self.request;
+        let Request { commit, task, checks, protect, forbid, rounds, limits, .. } = &self.request;
         let job = Map::of_present([
             ("id", Some(self.id.as_str().into())),
             ("commit", Some(self.commit.as_str().into())),
             ("head", commit.is_none().then(|| self.commit.as_str().into())),
             ("task", Some(task.as_str().into())),
             ("checks", Some(to_value(checks)?)),
-            ("protect", Some(to_value(protect)?)),
+            ("protect", Some(to_value(&[&protect[..], forbid].concat())?)),
             ("rounds", Some(to_value(rounds)?)),
             ("limits", Some(to_value(limits)?)),
         ]);
@@ -99,9 +105,22 @@ impl Setup {
     }
 }
 
-/// On many disks, `Tests/a` would overwrite `tests/a`.
-pub(crate) fn pathspec(path: &str) -> String {
-    format!(":(icase){path}")
+impl Request {
+    pub(crate) fn resolve_commit(&self) -> Result<String> {
+        let shown = self.repo.display();
+        Git::at(&self.repo).commit(self.commit.as_deref().unwrap_or("HEAD")).ok_or_else(|| {
+            refused(match &self.commit {
+                Some(name) => format!("{shown} has no commit {name}; fetch it first"),
+                None => format!("{shown} has no commit yet"),
+            })
+        })
+    }
+
+    /// Whether the repository has changes that no commit holds, and that a repair therefore leaves out.
+    pub fn leaves_out_changes(&self) -> bool {
+        let changes = || Git::at(&self.repo).line(&["status", "--porcelain", "--untracked-files=normal"]);
+        self.commit.is_none() && changes().is_ok_and(|listed| !listed.is_empty())
+    }
 }
 
 pub(crate) fn real(folder: &Path) -> Result<PathBuf> {

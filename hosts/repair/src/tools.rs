@@ -9,6 +9,7 @@ use algal::{Digest, Effect, HostBuilder, Reply, Result, ToolCall, Value, from_va
 
 use crate::checkout::check_out;
 use crate::git::Git;
+use crate::packet::Check;
 use crate::setup::{GRANT, Setup};
 use crate::{agent, checks, patch};
 
@@ -54,11 +55,29 @@ fn check(setup: &Setup, call: &ToolCall, store: &Database, tell: &impl Fn(&str))
         None => format!("running the checks at {}", &setup.commit[..12]),
     });
     let checks = checks::run_all(setup, patch.as_deref())?;
-    if patch.is_none() && checks.iter().all(|check| check.exit_code == Some(0)) {
-        tell("the checks already pass, so they cannot show that the task was done");
+    if patch.is_none() {
+        forebodings(&checks).iter().for_each(|it| tell(it));
     }
     let head = Git::at(&setup.request.repo).commit("HEAD");
     Ok(Value::of_present([("checks", Some(to_value(&checks)?)), ("head", head.map(Value::from))]))
+}
+
+/// What the first run of the checks shows, while there is still time to stop the agent.
+fn forebodings(checks: &[Check]) -> Vec<String> {
+    let of_one = |check: &Check| match check.command.join(" ") {
+        line if check.ending == "not-started" => Some(format!(
+            "`{line}` cannot be started in a fresh checkout, which has no ignored file: {}",
+            check.output
+        )),
+        line if check.before != check.after => Some(format!(
+            "`{line}` changes {}, which git does not ignore; that rejects a patch",
+            check.changed.join(", ")
+        )),
+        _ => None,
+    };
+    let already = "the checks already pass, so they cannot show that the task was done";
+    let all_pass = checks.iter().all(|check| check.exit_code == Some(0));
+    checks.iter().filter_map(of_one).chain(all_pass.then(|| already.into())).collect()
 }
 
 /// It is made aside, so that a checkout which is there is whole.

@@ -69,6 +69,13 @@ class Shepherding(unittest.TestCase):
         self.world.run("flaky", "success")
         self.assertEqual(self.expect("review")["passing"], 112)
 
+    def test_a_namesake_in_another_workflow_hides_no_failure(self) -> None:
+        self.world.run("build", "failure", suite=1)
+        self.world.run("build", "success", suite=2)
+        self.expect("review")
+        self.world.pull = {"mergeable_state": "unstable"}
+        self.assertEqual(self.expect("repair")["failing"][0]["url"], "https://git.example/runs/2")
+
     def test_legacy_statuses_and_the_test_merge_count(self) -> None:
         self.world.run("test", "in_progress", MERGE)
         self.expect("wait", "have not ended")

@@ -38,12 +38,12 @@ class World:
     asked: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
-    def run(self, name: str, state: str, commit: str = HEAD, app: int = 1) -> None:
+    def run(self, name: str, state: str, commit: str = HEAD, app: int = 1, suite: int = 1) -> None:
         run, number = description.example(RUNS)["check_runs"][0], len(self.runs) + 1
         is_over = state not in ("queued", "in_progress")
         run.update(id=number, name=name, head_sha=commit, html_url=f"https://git.example/runs/{number}")
         run.update(status="completed" if is_over else state, conclusion=state if is_over else None)
-        run["app"]["id"] = app
+        run["app"]["id"], run["check_suite"]["id"] = app, suite
         self.runs.insert(0, run)
 
     def status(self, context: str, state: str) -> None:

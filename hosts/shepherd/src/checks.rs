@@ -1,5 +1,6 @@
 //! The check runs and the legacy statuses of a revision.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
@@ -27,11 +28,12 @@ struct Run {
     conclusion: Option<String>,
     html_url: Option<String>,
     details_url: Option<String>,
-    app: Option<App>,
+    app: Option<Numbered>,
+    check_suite: Option<Numbered>,
 }
 
 #[derive(Deserialize)]
-struct App {
+struct Numbered {
     id: u64,
 }
 
@@ -54,19 +56,31 @@ struct Status {
 /// One run of a check, and the commit that GitHub says it is of.
 struct Listed {
     id: u64,
+    suite: Option<u64>,
     commit: String,
     check: Check,
 }
 
-/// The latest of each check, on the head and on the test merge.
-pub(crate) fn read(gh: &Gh, revision: &Revision) -> Result<Vec<Group>, Miss> {
-    let mut checks = Vec::new();
+/// On the head and on the test merge: the latest run of each check, and its latest in each earlier suite.
+pub(crate) fn read(gh: &Gh, revision: &Revision) -> Result<[Vec<Group>; 2], Miss> {
+    let (mut latest, mut older, mut lists) = (Vec::new(), Vec::new(), Vec::new());
     let commits = [("head", Some(&revision.head)), ("merge", revision.merge.as_ref())];
     for (on, commit) in commits.into_iter().filter_map(|(on, commit)| Some((on, commit?))) {
-        checks.extend(latest(runs(gh, on, commit)?, commit)?);
-        checks.extend(latest(statuses(gh, on, commit)?, commit)?);
+        lists.extend([whole(runs(gh, on, commit)?, commit)?, whole(statuses(gh, on, commit)?, commit)?]);
     }
-    let (count, groups) = (checks.len(), grouped(checks));
+    for listed in lists {
+        let mut suites_of = BTreeMap::<_, BTreeSet<_>>::new();
+        for Listed { suite, check, .. } in listed {
+            let suites = suites_of.entry((check.name.clone(), check.app)).or_default();
+            match (suites.insert(suite), suites.len()) {
+                (true, 1) => latest.push(check),
+                (true, _) => older.push(check),
+                (false, _) => {}
+            }
+        }
+    }
+    older.retain(|check: &Check| check.state != "success");
+    let (count, groups) = (latest.len() + older.len(), [latest, older].map(grouped));
     if count > MAX_CHECKS || serde_json::to_vec(&groups).is_ok_and(|text| text.len() > MAX_BYTES) {
         return Err(Miss(GapKind::TooLarge, format!("its {count} checks are more than can be judged")));
     }
@@ -74,7 +88,8 @@ pub(crate) fn read(gh: &Gh, revision: &Revision) -> Result<Vec<Group>, Miss> {
 }
 
 /// A receipt keeps every poll, so most checks take no more room than their names.
-fn grouped(checks: Vec<Check>) -> Vec<Group> {
+fn grouped(mut checks: Vec<Check>) -> Vec<Group> {
+    checks.sort_by(|a, b| a.name.cmp(&b.name));
     let mut groups = BTreeMap::new();
     for Check { name, on, app, state, url } in checks {
         let is_eventful = !UNEVENTFUL.contains(&state.as_str());
@@ -93,7 +108,7 @@ fn runs(gh: &Gh, on: &str, commit: &str) -> Result<(Vec<usize>, Vec<Listed>), Mi
         let state = run.conclusion.filter(|_| run.status == "completed").unwrap_or(run.status);
         let (app, url) = (run.app.map(|app| app.id), run.details_url.filter(|it| !it.is_empty()));
         let check = Check { name: run.name, on: on.into(), app, state, url: run.html_url.or(url) };
-        Listed { id: run.id, commit: run.head_sha, check }
+        Listed { id: run.id, suite: run.check_suite.map(|suite| suite.id), commit: run.head_sha, check }
     };
     let totals = pages.iter().map(|page| page.total_count).collect();
     Ok((totals, pages.into_iter().flat_map(|page| page.check_runs).map(listed).collect()))
@@ -104,14 +119,14 @@ fn statuses(gh: &Gh, on: &str, commit: &str) -> Result<(Vec<usize>, Vec<Listed>)
     let listed = |Statuses { sha, statuses, .. }| {
         statuses.into_iter().map(move |Status { id, context, state, target_url }| {
             let check = Check { name: context, on: on.into(), app: None, state, url: target_url };
-            Listed { id, commit: sha.clone(), check }
+            Listed { id, suite: None, commit: sha.clone(), check }
         })
     };
     Ok((pages.iter().map(|page| page.total_count).collect(), pages.into_iter().flat_map(listed).collect()))
 }
 
-/// `totals` are what each page says that there is. A list that changes between pages may hide an item.
-fn latest((totals, mut listed): (Vec<usize>, Vec<Listed>), commit: &str) -> Result<Vec<Check>, Miss> {
+/// The newest first. `totals` are what each page says that there is. A list that changes between pages may hide an item.
+fn whole((totals, mut listed): (Vec<usize>, Vec<Listed>), commit: &str) -> Result<Vec<Listed>, Miss> {
     let read = BTreeSet::from_iter(listed.iter().map(|run| run.id)).len();
     if let Some(total) = totals.iter().find(|total| **total != read) {
         return Err(Miss(GapKind::Incomplete, format!("GitHub counts {total}, and listed {read}")));
@@ -119,7 +134,6 @@ fn latest((totals, mut listed): (Vec<usize>, Vec<Listed>), commit: &str) -> Resu
     if listed.iter().any(|run| run.commit != commit) {
         return Err(Miss(GapKind::Incomplete, format!("some are not of the commit {commit}")));
     }
-    listed.sort_by_key(|run| run.id);
-    let by_name = listed.into_iter().map(|Listed { check, .. }| ((check.name.clone(), check.app), check));
-    Ok(BTreeMap::from_iter(by_name).into_values().collect())
+    listed.sort_by_key(|run| Reverse(run.id));
+    Ok(listed)
 }

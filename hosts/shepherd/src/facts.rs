@@ -9,6 +9,7 @@ pub(crate) struct Evidence {
     pub(crate) before: Option<Pull>,
     pub(crate) after: Option<Pull>,
     pub(crate) checks: Vec<Group>,
+    pub(crate) older_checks: Vec<Group>,
     pub(crate) reviews: Vec<Review>,
     pub(crate) review_decision: Option<String>,
     pub(crate) unresolved_threads: usize,
@@ -88,6 +89,7 @@ pub(crate) struct Gap {
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum GapKind {
     Forbidden,
+    LoggedOut,
     TooLarge,
     RateLimited,
     Unavailable,

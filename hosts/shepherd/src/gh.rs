@@ -125,7 +125,7 @@ impl Response {
             (Ending::TimedOut, _) => Err(Miss(GapKind::Unavailable, "no reply came in a minute".into())),
             (Ending::Overran, _) => Err(Miss(GapKind::TooLarge, "a reply is larger than 32 MiB".into())),
             (_, Some(response)) => Ok(response),
-            (Ending::Exited(NOT_LOGGED_IN), None) => Err(Miss(GapKind::Forbidden, brief(&ran.complaint))),
+            (Ending::Exited(NOT_LOGGED_IN), None) => Err(Miss(GapKind::LoggedOut, brief(&ran.complaint))),
             (_, None) => {
                 Err(Miss(GapKind::Unavailable, format!("gh gave no reply: {}", brief(&ran.complaint))))
             }
@@ -149,7 +149,8 @@ impl Response {
         let kind = match (self.status, said.kind.as_str()) {
             (429, _) | (_, "RATE_LIMITED") => GapKind::RateLimited,
             (200 | 403, _) if is_limit => GapKind::RateLimited,
-            (401 | 403 | 404 | 451, _) | (_, "FORBIDDEN" | "NOT_FOUND" | "INSUFFICIENT_SCOPES") => {
+            (401, _) => GapKind::LoggedOut,
+            (403 | 404 | 451, _) | (_, "FORBIDDEN" | "NOT_FOUND" | "INSUFFICIENT_SCOPES") => {
                 GapKind::Forbidden
             }
             _ => GapKind::Unavailable,

@@ -14,9 +14,10 @@ use crate::facts::Packet;
 use crate::request::{GRANT, Request};
 
 /// The files of the program that decides, the entry first.
-pub const PROGRAM: [(&str, &str); 5] = [
+pub const PROGRAM: [(&str, &str); 6] = [
     ("main.algal", include_str!("../program/main.algal")),
     ("facts.algal", include_str!("../program/facts.algal")),
+    ("checks.algal", include_str!("../program/checks.algal")),
     ("verdict.algal", include_str!("../program/verdict.algal")),
     ("verdict_tests.algal", include_str!("../program/verdict_tests.algal")),
     ("samples.algal", include_str!("../program/samples.algal")),

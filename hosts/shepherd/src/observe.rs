@@ -35,12 +35,22 @@ pub(crate) fn evidence(gh: &Gh) -> Evidence {
     let Some(open) = before.as_ref().filter(|pull| pull.state == "open") else {
         return Evidence { before, gaps, ..Evidence::default() };
     };
-    let checks = or_gap(checks::read(gh, &open.revision), "checks", &mut gaps);
+    let [checks, older_checks] = or_gap(checks::read(gh, &open.revision), "checks", &mut gaps);
     let reviews = or_gap(reviews::decisions(gh), "reviews", &mut gaps);
     let (review_decision, unresolved_threads) = or_gap(reviews::threads(gh), "threads", &mut gaps);
     let rules = or_gap(rules::read(gh, &open.base_branch), "rules", &mut gaps);
     let after = or_gap(pull(gh).map(Some), "the pull request", &mut gaps);
-    Evidence { before, after, checks, reviews, review_decision, unresolved_threads, rules, gaps }
+    Evidence {
+        before,
+        after,
+        checks,
+        older_checks,
+        reviews,
+        review_decision,
+        unresolved_threads,
+        rules,
+        gaps,
+    }
 }
 
 /// After a rate limit nothing more is read, and that is said once.

@@ -6,7 +6,7 @@ use algal_contract::admit::Graph;
 use algal_contract::manifest::CellKind;
 use algal_contract::{Digest, Error, ErrorCode, Reason, Receipt, Result, Value, value};
 use algal_runtime::durable::Process;
-use algal_runtime::{Cancel, Runtime};
+use algal_runtime::{Cancel, Runtime, Shelf};
 
 use crate::approver::Approver;
 use crate::built_in::BuiltIn;
@@ -77,11 +77,27 @@ impl Claim {
         let intent = match head.record.status {
             Status::Ready => Snapshot::of(head.intent("start")),
             // A chain has no room for more, so the last generation goes further and gets a new outcome.
-            _ if head.record.generation == head.record.max_generations => links[links.len() - 2].0.clone(),
+            _ if head.record.generation == head.record.max_generations => {
+                self.release_replaced();
+                links[links.len() - 2].0.clone()
+            }
             _ => Snapshot::of(head.intent(how.woken_by.as_deref().unwrap_or("manual"))),
         };
         let journal = Journal::new(&intent, head.digest, how.max_recoveries);
         self.run(runtime, how, (head, self.receipt()), intent, journal)
+    }
+
+    /// Each outcome of the last generation holds all before it, so keeping them all would grow as a square. The one
+    /// that the head replaced goes only now, since a reader may have just found it.
+    fn release_replaced(&self) {
+        let Snapshot { record: head, .. } = self.head();
+        let journal = self.processes.look(&head.name, |tx, _| Journal::latest(tx, &head.name)).ok().flatten();
+        let replaced = journal.and_then(|it| chain::record(&self.processes.store, it.resumes).ok());
+        let replaced = replaced
+            .filter(|it| it.record.generation == head.generation && it.record.receipt != head.receipt);
+        if let Some(receipt) = replaced.and_then(|it| it.record.receipt) {
+            self.pen.stage(move |page| page.tx.release(page.name, Shelf::Runs, receipt));
+        }
     }
 
     /// Runs the dispatch of an uncertain head again. What its journal shows as completed is not repeated.

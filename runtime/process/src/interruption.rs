@@ -46,6 +46,14 @@ impl Processes {
         journal.damage.clone().map_or(Ok(journal.to_value()), Err)
     }
 
+    /// The outcome that an uncertain `head` is to replace, if its dispatch extends the last generation. No record of
+    /// the chain names it.
+    pub fn extended(&self, head: &Snapshot) -> Result<Option<Snapshot>> {
+        let resumes = self.look(&head.record.name, |tx, _| Journal::interrupted(tx, head))?.resumes;
+        let is_extension = head.record.previous.is_some_and(|previous| previous != resumes);
+        is_extension.then(|| chain::record(&self.store, resumes)).transpose()
+    }
+
     /// What the journal of an uncertain `head` shows. `runtime` is used only to replay.
     pub fn interruption(&self, head: &Snapshot, runtime: &Runtime) -> Result<Interruption> {
         let (standing, journal) =

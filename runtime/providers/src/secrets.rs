@@ -27,6 +27,7 @@ const PLACEHOLDERS: [&str; 13] = [
 const LONGEST_TRIFLE: usize = 4;
 /// Nobody has said that such a variable holds a credential, and a short word turns up anywhere.
 const SHORTEST_GUESSED: usize = 8;
+const LONGEST_WORD: usize = 20;
 
 /// The values of credentials. It has no `Debug`, so that it cannot be printed by accident.
 #[derive(Clone, Default)]
@@ -38,23 +39,31 @@ impl Secrets {
         Secrets::of(names.iter().filter_map(|name| env::var(name).ok()))
     }
 
-    /// Those in every variable that is [named like one](Self::is_name), for a child that inherits them all. A short
-    /// value, or the path of a file, is taken for a setting.
+    /// Those that the environment [seems to hold](Self::guess), for a child that inherits all of it.
     pub fn in_environment() -> Secrets {
-        let named = env::vars_os().filter(|(name, _)| Secrets::is_name(&name.to_string_lossy()));
-        let values = named.filter_map(|(_, value)| value.into_string().ok());
-        Secrets::of(values.filter(|value| value.len() >= SHORTEST_GUESSED && !Path::new(value).is_absolute()))
+        Secrets::of(guessed().map(|(_, secret)| secret))
     }
 
-    /// Whether a variable of this name, such as `GH_TOKEN` or `PGPASSWORD`, usually holds a credential.
-    pub fn is_name(variable: &str) -> bool {
-        let name = variable.to_ascii_uppercase();
-        let endings = ["KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIALS", "_PAT"];
-        endings.iter().any(|ending| name.ends_with(ending))
+    /// The variable whose such secret is in the text, if there is one.
+    pub fn variable_in(text: &str) -> Option<String> {
+        guessed().find(|(_, secret)| Secrets::of([secret.clone()]).show_in(text)).map(|(name, _)| name)
     }
 
-    /// Whether any of them is in the text.
-    pub fn show_in(&self, text: &str) -> bool {
+    /// The secret in a setting: the password of a URL, or the value of one that is named like `GH_TOKEN` or
+    /// `PGPASSWORD`. A short value or a file's path is none, and nor is a `KEY` that is a word.
+    pub fn guess<'a>(name: &str, value: &'a str) -> Option<&'a str> {
+        let (name, endings) =
+            (name.to_ascii_uppercase(), ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIALS", "_PAT"]);
+        let is_word = value.len() < LONGEST_WORD && !value.contains(|it: char| it.is_ascii_digit());
+        let is_named =
+            endings.iter().any(|ending| name.ends_with(ending)) || (name.ends_with("KEY") && !is_word);
+        let password =
+            || Some(value.split_once("://")?.1.split('/').next()?.rsplit_once('@')?.0.split_once(':')?.1);
+        let secret = if is_named && !Path::new(value).is_absolute() { Some(value) } else { password() };
+        secret.filter(|secret| secret.len() >= SHORTEST_GUESSED)
+    }
+
+    fn show_in(&self, text: &str) -> bool {
         self.0.iter().any(|secret| text.contains(secret))
     }
 
@@ -109,9 +118,33 @@ impl Secrets {
     }
 }
 
+fn guessed() -> impl Iterator<Item = (String, String)> {
+    env::vars_os().filter_map(|(name, value)| {
+        let name = name.into_string().ok()?;
+        let secret = Secrets::guess(&name, value.to_str()?)?.into();
+        Some((name, secret))
+    })
+}
+
 #[cfg(all(test, feature = "chat"))]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_secret_is_told_from_a_setting() {
+        assert_eq!(Secrets::guess("PGPASSWORD", "correcthorse"), Some("correcthorse"));
+        assert_eq!(
+            Secrets::guess("DATABASE_URL", "postgres://u:hunter2hunter2@db/x"),
+            Some("hunter2hunter2")
+        );
+        for (name, value) in [
+            ("CACHE_KEY", "production"),
+            ("SSH_KEY", "/keys/id_25519"),
+            ("URL", "https://a.example:8443/@someone"),
+        ] {
+            assert_eq!(Secrets::guess(name, value), None);
+        }
+    }
 
     #[test]
     fn a_key_is_known_without_its_scheme() {

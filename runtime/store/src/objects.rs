@@ -26,6 +26,16 @@ impl Tx<'_> {
         self.add_holder(process, shelf, digest).map(|()| digest)
     }
 
+    /// Has a process let go of an object, which is removed unless it is pinned or another holds it.
+    pub fn release(&self, process: &str, shelf: Shelf, digest: Digest) -> Result<()> {
+        let (one, object) = ("shelf = ?1 AND digest = ?2", params![word(shelf), Address(digest)]);
+        let hold =
+            format!("DELETE FROM holds WHERE object = (SELECT id FROM objects WHERE {one}) AND process = ?3");
+        self.run(&hold, params![word(shelf), Address(digest), process])?;
+        let unheld = "NOT is_pinned AND NOT EXISTS (SELECT 1 FROM holds WHERE object = id)";
+        self.run(&format!("DELETE FROM objects WHERE {one} AND {unheld}"), object).map(drop)
+    }
+
     /// Overwrites a slot.
     pub fn write_slot(&self, name: &str, value: &Value) -> Result<()> {
         check_slot_name(name)?;

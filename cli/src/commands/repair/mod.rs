@@ -79,10 +79,10 @@ impl Args {
 }
 
 fn print(repair: &Repair, format: Format) -> Result<()> {
-    let packet = workflow::packet(&repair.process, repair.result()?);
-    let packet = repair.open_launch()?.into_iter().fold(packet, |packet: Map, call| {
-        packet.with("key", call.idempotency_key).with("checkout", &*repair.checkout().to_string_lossy())
-    });
+    let key = repair.open_launch()?.map(|call| call.idempotency_key.into());
+    let checkout = repair.checkout().map(|folder| folder.to_string_lossy().as_ref().into());
+    let more = Map::of_present([("key", key), ("checkout", checkout)]);
+    let packet = workflow::packet(&repair.process, repair.result()?, &more);
     workflow::print(format, packet, &outline::in_brief(repair)?)
 }
 

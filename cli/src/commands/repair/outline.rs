@@ -12,37 +12,38 @@ const SHOWN_PATCH_BYTES: usize = 256 << 10;
 
 /// For a terminal.
 pub(super) fn in_brief(repair: &Repair) -> Result<Outline> {
+    outline(repair, false)
+}
+
+/// With the task, the agent's last words and the patch itself.
+pub(super) fn in_full(repair: &Repair) -> Result<Outline> {
+    outline(repair, true)
+}
+
+fn outline(repair: &Repair, is_full: bool) -> Result<Outline> {
     let name = repair.process.name().to_owned();
+    let task = ("Task", Vec::from_iter(is_full.then(|| Block::Quote(repair.request().task.clone()))));
     let Some(packet) = repair.packet()? else {
         let status = status(&repair.process).into();
-        return Ok(Outline { name, status, mood: Mood::Waiting, sections: vec![("", stop(repair)?)] });
+        return Ok(Outline { name, status, mood: Mood::Waiting, sections: vec![("", stop(repair)?), task] });
     };
+    let diff = if is_full { repair.patch()? } else { None }.map(|patch| match patch.len() {
+        ..=SHOWN_PATCH_BYTES => Block::Diff(String::from_utf8_lossy(&patch).into()),
+        _ => Block::Line("It is too long to show here.".into()),
+    });
     let sections = vec![
-        ("", verdict(repair, &packet)),
+        ("", verdict(repair, &packet).into_iter().chain(work(repair)).collect()),
+        task,
         ("Checks", checks(&packet)),
-        ("Agent", Vec::from_iter(agent(&packet).filter(|_| !packet.is_for_review()))),
-        ("Patch", patch(repair, &packet)),
+        ("Agent", Vec::from_iter(agent(&packet).filter(|_| is_full || !packet.is_for_review()))),
+        ("Patch", patch(repair, &packet).into_iter().chain(diff).collect()),
     ];
     let mood = if packet.is_for_review() { Mood::Good } else { Mood::Bad };
     Ok(Outline { name, status: packet.action, mood, sections })
 }
 
-/// With the task, the agent's last words and the patch itself.
-pub(super) fn in_full(repair: &Repair) -> Result<Outline> {
-    let mut outline = in_brief(repair)?;
-    let (packet, patch) = (repair.packet()?.unwrap_or_default(), repair.patch()?.unwrap_or_default());
-    for (heading, blocks) in &mut outline.sections {
-        match *heading {
-            "Agent" => *blocks = Vec::from_iter(agent(&packet)),
-            "Patch" if patch.len() > SHOWN_PATCH_BYTES => {
-                blocks.push(Block::Line("It is too long to show here.".into()))
-            }
-            "Patch" if !patch.is_empty() => blocks.push(Block::Diff(String::from_utf8_lossy(&patch).into())),
-            _ => {}
-        }
-    }
-    outline.sections.insert(1, ("Task", vec![Block::Quote(repair.request().task.clone())]));
-    Ok(outline)
+fn work(repair: &Repair) -> Option<Block> {
+    repair.checkout().map(|folder| Block::Line(format!("The agent's work is in {}", folder.display())))
 }
 
 fn verdict(repair: &Repair, packet: &Packet) -> Vec<Block> {
@@ -119,7 +120,7 @@ fn stop(repair: &Repair) -> Result<Vec<Block>> {
     ));
     let cause = process.standing().reason.as_ref().and_then(|reason| reason.split_once(&format!("{key}: ")));
     blocks.extend(cause.map(|(_, cause)| Block::Quote(cause.into())));
-    blocks.push(Block::Line(format!("Its work so far is in {}", repair.checkout().display())));
+    blocks.push(work(repair).unwrap_or(Block::Line("Its checkout is gone.".into())));
     blocks.extend(
         repair.lookup_trouble.iter().map(|why| Block::Line(format!("The lookup did not settle it: {why}"))),
     );

@@ -45,9 +45,12 @@ pub(super) struct Args {
     /// A program and its arguments, which must exit with 0. No shell runs it. Repeat it for more
     #[arg(long, value_name = "COMMAND", required = true, value_parser = check)]
     check: Vec<Words>,
-    /// A path or a pattern that the patch may not touch. Repeat it for more
+    /// Files that the patch may not touch, spelled as in .gitignore. Repeat it for more
     #[arg(long, value_name = "PATH")]
     protect: Vec<String>,
+    /// The same, for a path that need not exist
+    #[arg(long, value_name = "PATH")]
+    forbid: Vec<String>,
     /// How often to give the agent the failing output, and launch it again
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u8).range(..=15))]
     rounds: u8,
@@ -92,6 +95,7 @@ impl Args {
             lookup: self.lookup.map(anchored),
             checks: self.check.into_iter().map(|Words(words)| words).collect(),
             protect: self.protect,
+            forbid: self.forbid,
             rounds: self.rounds,
             limits: Limits {
                 agent_seconds: self.agent_timeout.as_secs(),

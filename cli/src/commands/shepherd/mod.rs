@@ -162,10 +162,10 @@ fn watch(shepherd: Shepherd, format: Format) -> Result {
 }
 
 fn print(shepherd: &Shepherd, format: Format, more: Map) -> Result {
-    let due = shepherd.next_poll().map(|due| ("next_poll".into(), due.to_string().into()));
-    let added = more.iter().map(|(key, member)| (key.clone(), member.clone())).chain(due);
-    let packet = workflow::packet(&shepherd.process, shepherd.result()?);
-    workflow::print(format, added.fold(packet, |all, (key, it)| all.with(key, it)), &outline::of(shepherd)?)?;
+    let more =
+        shepherd.next_poll().into_iter().fold(more, |more, due| more.with("next_poll", due.to_string()));
+    let packet = workflow::packet(&shepherd.process, shepherd.result()?, &more);
+    workflow::print(format, packet, &outline::of(shepherd)?)?;
     Ok(Exit::Success)
 }
 

@@ -60,8 +60,9 @@ fn a_patch_of_every_kind_of_change_applies_and_the_repository_is_untouched() {
 #[test]
 fn each_broken_rule_is_a_rejection() {
     let sandbox = project();
+    sandbox.write("gitconfig", "[core]\nignoreStat = true\n");
     let cheat = "echo true > tests/sum.sh";
-    let cases: [(&str, &[&str], &[&str]); 14] = [
+    let cases: [(&str, &[&str], &[&str]); 15] = [
         ("echo 4 > sum.txt", &[], &["check-failed"]),
         ("true", &[], &["no-change", "check-failed"]),
         (cheat, &["--protect", "tests/"], &["protected"]),
@@ -83,13 +84,52 @@ fn each_broken_rule_is_a_rejection() {
         ("echo 2 > sum.txt; git init -q inner", &[], &["unreadable"]),
         (FIX, &["--check", "sh -c 'echo >> sum.txt'"], &["drift"]),
         (FIX, &["--check", "git commit -q --allow-empty -m x"], &["head-moved"]),
-        (FIX, &["--check", "./absent"], &["check-failed"]),
+        ("echo 2 > sum.txt; touch Conftest.py", &["--forbid", "conftest.py"], &["protected"]),
+        (FIX, &["--check", "./absent", "--rounds", "1"], &["not-started"]),
     ];
     for (number, (agent, flags, codes)) in cases.into_iter().enumerate() {
         assert_eq!(rejections(&sandbox, &format!("r{number}"), agent, flags), codes, "{agent} {flags:?}");
     }
     assert!(sandbox.run("algal repair patch r0", 0).stderr.contains("was rejected"));
     sandbox.refuses("algal repair patch r9", "STORE_MISS", &["larger than the limit"]);
+    let kept = text_at(&sandbox.run("algal repair inspect r9", 0).json(), "checkout");
+    assert_eq!(shell(&sandbox, &format!("tail -1 '{kept}/a'")), "1000");
+}
+
+#[test]
+fn work_in_another_repository_is_not_dropped_silently() {
+    let sandbox = project();
+    shell(
+        &sandbox,
+        "cd repo; git init -q lib; git -C lib commit -q --allow-empty -m 1; git add lib 2> /dev/null; git commit -qm lib",
+    );
+    for (name, work) in
+        [("a", "touch lib/new.c"), ("b", "git init -q tool; git -C tool commit -q --allow-empty -m 1")]
+    {
+        assert_eq!(rejections(&sandbox, name, &format!("{FIX}; {work}"), &[]), ["unreadable"]);
+    }
+    Ran::of(&mut start(&sandbox, "c", FIX, &[]), 0);
+}
+
+#[test]
+fn a_file_that_git_would_only_normalise_is_not_in_the_patch() {
+    let sandbox = project();
+    sandbox.write("repo/old.md", "a\r\n");
+    shell(
+        &sandbox,
+        "cd repo; git add .; echo '*.md text' > .gitattributes; git add .gitattributes; git commit -qm crlf",
+    );
+    let packet = Ran::of(&mut start(&sandbox, "a", FIX, &["--protect", "old.md"]), 0).json();
+    assert_eq!(at(&packet, "patch.files"), algal_contract::value!(["sum.txt"]));
+}
+
+#[test]
+fn an_old_verdict_is_not_given_for_a_new_commit() {
+    let sandbox = project();
+    let first = Ran::of(&mut start(&sandbox, "a", FIX, &[]), 0).json();
+    assert_eq!(Ran::of(&mut start(&sandbox, "a", FIX, &[]), 0).json(), first);
+    shell(&sandbox, "git -C repo commit -q --allow-empty -m later");
+    assert_eq!(Ran::of(&mut start(&sandbox, "a", FIX, &[]), 2).stdout, "");
 }
 
 #[test]
@@ -209,16 +249,19 @@ fn no_secret_is_kept() {
 #[test]
 fn a_mistake_in_the_request_uses_no_name() {
     let sandbox = project();
-    shell(&sandbox, "git init -q unborn");
+    shell(&sandbox, "git init -q unborn; git -C repo config uploadpack.allowFilter true");
+    shell(&sandbox, "git clone -q --no-checkout --filter=blob:none file://$HERE/repo partial");
     for (flags, words) in [
         (["--repo", "absent"], "absent"),
         (["--repo", "tmp"], "not a git repository"),
         (["--repo", "repo/tests"], "is inside the repository"),
         (["--repo", "unborn"], "no commit yet"),
         (["--commit", "nowhere"], "has no commit nowhere"),
-        (["--protect", "test"], "no `test` to protect"),
+        (["--protect", "test"], "no file in `test` to protect"),
         (["--protect", "../repo/tests"], "to protect"),
-        (["--check", "make && make test"], "sh -c"),
+        (["--protect", "tset*"], "to protect"),
+        (["--repo", "partial"], "partial clone"),
+        (["--check", "make; make test"], "sh -c"),
         (["--task", " "], "task is empty"),
         (["--rounds", "16"], "--rounds"),
     ] {

@@ -140,6 +140,23 @@ fn a_kill_at_any_durable_step_loses_no_delivery() {
 }
 
 #[test]
+fn a_long_watch_keeps_few_receipts_and_never_shows_an_old_poll() {
+    let sandbox = github("queued");
+    sandbox.run(&format!("{START} --interval 1h"), 0);
+    for delivery in 2..=6 {
+        sandbox.run(&format!("algal shepherd wake pr --delivery {delivery}"), 0);
+    }
+    assert_eq!(at(&sandbox.run("algal runs", 0).json(), "runs").as_list().unwrap().len(), 3);
+    sandbox.write("gh", "#!/bin/sh\nkill -9 $PPID");
+    assert!(!sandbox.command("algal shepherd wake pr --delivery 7").status().unwrap().success());
+    assert_eq!(at(&sandbox.run("algal shepherd inspect pr", 0).json(), "polls"), 6.into());
+    sandbox.refuses("algal shepherd export pr", "IO_FAILED", &["middle of a dispatch"]);
+    sandbox.write("gh", GH);
+    assert_eq!(at(&sandbox.run("algal shepherd tick pr", 0).json(), "polls"), 7.into());
+    shell(&sandbox, "$ALGAL store check; $ALGAL shepherd export pr > e; $ALGAL process verify-evidence e");
+}
+
+#[test]
 fn a_thousand_checks_are_judged_and_more_are_refused() {
     let sandbox = github("queued");
     let required = Vec::from_iter((900..1000).map(|id| format!("test (linux, {id})"))).join(",");
@@ -181,7 +198,7 @@ fn a_repair_takes_a_repair_packet_at_its_commit() {
 fn a_copy_passes_its_tests_and_a_missing_gh_uses_no_name() {
     let sandbox = github("success");
     sandbox.run("algal shepherd copy mine", 0);
-    assert!(sandbox.run("algalc test mine", 0).stdout.contains("17 tests"));
+    assert!(sandbox.run("algalc test mine", 0).stdout.contains("19 tests"));
     sandbox.refuses(&format!("{START}-absent"), "EFFECT_UNBOUND", &["gh-absent"]);
     assert_eq!(stands(&sandbox, &format!("{START} --program mine/main.algal"), 0).0, "review");
 }

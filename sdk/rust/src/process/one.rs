@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use algal_contract::{Error, Manifest, Reason, Receipt, Result, Value};
+use algal_contract::{Error, ErrorCode, Manifest, Reason, Receipt, Result, Value};
 use algal_process::{
     Claim, Interruption, Moved, ProcessEvent, Question, Snapshot, Standing, Status, Verified,
 };
@@ -167,7 +167,12 @@ impl Process {
 
     /// Its latest receipt, if it has finished a run.
     pub fn receipt(&self) -> Result<Option<Receipt>> {
-        self.stored.receipt(&self.head.record)
+        self.stored.receipt(&self.extended()?.as_ref().unwrap_or(&self.head).record)
+    }
+
+    fn extended(&self) -> Result<Option<Snapshot>> {
+        let is_under_way = self.status() == Status::Uncertain && self.standing.head == self.head.digest;
+        if is_under_way { self.stored.extended(&self.head) } else { Ok(None) }
     }
 
     /// The same as a run, which has its result.
@@ -226,8 +231,25 @@ impl Process {
     }
 
     /// All of it as one document, which [`Evidence::verify`](super::Evidence::verify) checks with no store.
+    ///
+    /// # Errors
+    ///
+    /// While its last generation is being extended, unless it is abandoned: the evidence would lack finished work.
     pub fn export(&self) -> Result<Value> {
-        self.stored.export(self.name(), &self.host.tool_signatures(&self.program)?)
+        let evidence = self.stored.export(self.name(), &self.host.tool_signatures(&self.program)?)?;
+        // The head may have moved since this was read.
+        let (standing, head) = self.stored.inspect(self.name())?;
+        let is_extending = head.record.status == Status::Uncertain && self.stored.extended(&head)?.is_some();
+        let has_moved = evidence.get("head") != Some(&head.digest.into());
+        let is_last = head.record.generation == head.record.max_generations;
+        if !standing.is_abandoned && (is_extending || (is_last && has_moved)) {
+            let message = format!(
+                "the process `{}` is in the middle of a dispatch, so its evidence could lack finished work; export it once that has ended",
+                self.name()
+            );
+            return Err(Error::new(ErrorCode::IoFailed, message));
+        }
+        Ok(evidence)
     }
 }
 
