@@ -63,7 +63,8 @@ class Scripted:
                 name, _, text = rest.partition("=")
                 path = self.folder / name
                 place = schema.ToolCallLocation(path=str(path))
-                if await self.may(call, KINDS, title=f"Write {name}", kind="edit", locations=[place]):
+                diff = schema.FileEditToolCallContent(path=str(path), new_text=text)
+                if await self.may(call, KINDS, title=f"Write {name}", kind="edit", locations=[place], content=[diff]):
                     path.write_text(text)
             case "run" | "insist":
                 kinds = KINDS if verb == "run" else KINDS[:2]

@@ -50,12 +50,12 @@ class Conversations(Served):
         self.assertEqual(editor.chunks(session)[:2], ["We ", "ope"])
         self.assertEqual(editor.text(session), f"We open at nine. \n\nReceipt: `{self.verify(response)}`")
 
-    async def test_a_draft_is_a_thought_and_a_changed_answer_is_shown_too(self) -> None:
+    async def test_a_draft_is_a_thought_and_a_changed_answer_is_shown_once(self) -> None:
         self.agent("say=tide")
         editor, session = await self.serve(TWO_STEPS)
         await editor.prompt(session, "When?")
-        self.assertEqual(editor.text(session, "agent_thought_chunk"), "tide")
-        self.assertRegex(editor.text(session), "^tide\n\nTIDE\n\nReceipt")
+        self.assertEqual(editor.text(session, "agent_thought_chunk"), "tide\n\ntide")
+        self.assertRegex(editor.text(session), "^TIDE\n\nReceipt")
 
     async def test_a_conversation_goes_on_after_a_restart_without_its_failed_turn(self) -> None:
         self.write("answers.json", '{"reply": ["One.", 2, "Three."]}')
@@ -73,12 +73,19 @@ class Conversations(Served):
         self.assertEqual(again.text(session), editor.text(session))
         self.assertEqual(self.history(await again.prompt(session, "d")), ["a", "One.", "c", "Three.", "d"])
 
-    async def test_a_long_conversation_loses_its_oldest_turns_and_a_long_prompt_is_refused(self) -> None:
+    async def test_a_long_conversation_is_compacted_and_a_long_prompt_is_refused(self) -> None:
         self.write("answers.json", '{"reply": "Noted."}')
         editor, session = await self.serve(CHAT, "--responses answers.json")
+        await editor.prompt(session, "The pier")
         for letter in "abcdef":
             response = await editor.prompt(session, letter * 20_000)
-        self.assertEqual("".join(message[0] for message in self.history(response)), "cNdNeNf")
+        asked = self.history(response)[::2]
+        self.assertEqual((asked[0], asked[-2:]), ("The pier", ["e" * 20_000, "f" * 20_000]))
+        self.assertEqual(asked[1], "a" * 1500 + "\n[18500 more bytes are left out]")
+        self.assertIn("shortened", editor.text(session, "agent_thought_chunk"))
+        for letter in "ghijklmnopqrstuvwxyzABCDEFGHIJ":
+            response = await editor.prompt(session, letter * 3000)
+        self.assertEqual((self.history(response)[-1][0], "The pier" in self.history(response)), ("J", False))
         for size, words in [(200_000, "too long"), (300_000, "the limit is 262144")]:
             with self.assertRaisesRegex(acp.RequestError, words):
                 await editor.prompt(session, "x" * size)

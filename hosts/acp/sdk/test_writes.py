@@ -18,6 +18,7 @@ program notice(line: text) -> text {
     yield generate "Report." using posted
   } else { "Declined" }
 }"""
+ASKS = 'program p(task: text) -> text { budget { max_agent_calls: 1 } return generate "Do it." using task %s }'
 TOOLS = """[tools."look.v1"]
 effect = "read"
 command = '''cat > /dev/null; echo '{"ok": true}' '''
@@ -28,8 +29,8 @@ command = '''cat >> posts; echo >> posts; while [ -e hold ]; do sleep 0.02; done
 
 
 class Writes(Served):
-    async def serve(self, *steps: str, clause: str = "") -> tuple[Editor, str]:
-        self.write("main.algal", NOTICE % clause)
+    async def serve(self, *steps: str, clause: str = "", source: str = NOTICE) -> tuple[Editor, str]:
+        self.write("main.algal", source % clause)
         self.agent(*steps, "say=Posted.", more=TOOLS)
         editor = await self.editor()
         return editor, await editor.begin()
@@ -52,9 +53,10 @@ class Writes(Served):
         denied, approved = (["Post this?", "pending", status] for status in ("failed", "completed"))
         self.assertEqual((self.posts(), editor.calls()), (1, [look, denied, look, approved, post]))
 
+        no, yes = (["Post this?", "in_progress", status] for status in ("failed", "completed"))
         again = await self.editor()
         await again.load(session)
-        self.assertEqual((self.posts(), again.calls(), again.questions), (1, [look, look, post], []))
+        self.assertEqual((self.posts(), again.calls(), again.questions), (1, [look, no, look, yes, post], []))
 
     async def test_cancelling_ends_the_wait_for_an_approval_and_a_late_yes_does_nothing(self) -> None:
         editor, session = await self.serve()
@@ -84,6 +86,33 @@ class Writes(Served):
         await editor.prompt(session, "Closed")
         self.assertEqual([call.title for call, _ in editor.questions[1:]], ["Write yes.txt", "Write no.txt"])
         self.assertEqual((self.has("yes.txt"), self.has("no.txt")), (True, False))
+        self.assertIn("\n+new", editor.questions[1][0].content[0].content.text)
+
+    async def test_what_a_coding_agent_was_allowed_is_not_repeated_unasked(self) -> None:
+        editor, session = await self.serve("edit=a.txt=new", "exit", source=ASKS)
+        # The second turn is allowed, and fails before it changes anything.
+        for choices in (["allow_once"], ["allow_once", "reject_once"]):
+            for choice in choices:
+                editor.choices.put_nowait(choice)
+            with self.assertRaisesRegex(acp.RequestError, "broke off"):
+                await editor.prompt(session, "Mend")
+        editor.choices.put_nowait("reject_once")
+        self.assertEqual((await editor.prompt(session, "Mend")).stop_reason, "cancelled")
+        self.assertIn("Write a.txt may or may not", editor.questions[-1][0].content[0].content.text)
+
+    async def test_a_last_write_that_outlasts_a_cancel_is_not_repeated_unasked(self) -> None:
+        editor, session = await self.serve(source=NOTICE.replace('generate "Report." using posted', "to_text(posted)"))
+        self.write("hold", "")
+        editor.choices.put_nowait("allow_once")
+        turn = editor.prompt(session, "Closed")
+        await until(self.posts)
+        await editor.connection.cancel(session_id=session)
+        await editor.begin()
+        (self.folder / "hold").unlink()
+        self.assertEqual((await turn).stop_reason, "cancelled")
+        editor.choices.put_nowait("reject_once")
+        await editor.prompt(session, "Closed")
+        self.assertIn("may repeat the writes", editor.questions[-1][0].title)
 
     async def test_a_write_outlasts_a_cancel_and_is_not_repeated_unasked(self) -> None:
         editor, session = await self.serve()

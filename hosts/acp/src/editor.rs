@@ -76,7 +76,7 @@ impl Editor {
     }
 
     pub(crate) fn begin_call(&self, call: &Call) {
-        let shown = ToolCall::new(call.id.clone(), escaped(&call.tool))
+        let shown = ToolCall::new(call.id.clone(), escaped(&(self.reveal)(&call.tool)))
             .kind(if call.is_write { ToolKind::Other } else { ToolKind::Read })
             .status(ToolCallStatus::InProgress)
             .content(vec![self.block(&call.inputs)]);
@@ -87,7 +87,11 @@ impl Editor {
         let unknown = (call.fate == Fate::Unknown).then(|| "It may or may not have taken effect.".into());
         let blocks =
             [&call.inputs, &call.result].into_iter().filter(|it| !it.is_empty()).map(|it| self.block(it));
-        self.finish(call.id.clone(), call.fate == Fate::Done, blocks.chain(unknown).collect());
+        self.finish(
+            call.id.clone(),
+            matches!(call.fate, Fate::Done | Fate::Allowed),
+            blocks.chain(unknown).collect(),
+        );
     }
 
     /// Waits for the person's choice. An editor that withdraws the question has cancelled the turn.

@@ -5,6 +5,7 @@
 //! release.
 
 mod approver;
+mod compaction;
 mod editor;
 mod markdown;
 mod prompt;

@@ -1,7 +1,7 @@
 //! An editor's prompt as the one text that a program gets.
 
 use agent_client_protocol::v1::schema::{ContentBlock, EmbeddedResourceResource};
-use algal::{Error, ErrorCode, Result};
+use algal::{Error, ErrorCode, Result, Value};
 
 use crate::markdown::{escaped, fenced};
 
@@ -36,10 +36,10 @@ pub(crate) fn text_of(blocks: &[ContentBlock]) -> Result<String> {
         is_after_text = matches!(block, ContentBlock::Text(_));
     }
     text += &attached;
-    if text.len() > MAX_BYTES {
+    let size = Value::from(text.as_str()).size();
+    if size > MAX_BYTES {
         let message = format!(
-            "the prompt has {} bytes with what is attached, and the limit is {MAX_BYTES}",
-            text.len()
+            "the prompt has {size} bytes as JSON, with what is attached, and the limit is {MAX_BYTES}"
         );
         return Err(Error::new(ErrorCode::BudgetExhausted, message));
     }

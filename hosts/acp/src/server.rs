@@ -70,7 +70,9 @@ pub(crate) fn serve(
         )
         .on_receive_notification(
             async |notice: CancelNotification, _| {
-                locked(&server.running).get(&*notice.session_id.0).inspect(|it| it.cancel());
+                if let Some(turn) = locked(&server.running).get(&*notice.session_id.0) {
+                    turn.cancel();
+                }
                 Ok(())
             },
             on_receive_notification!(),
@@ -138,7 +140,7 @@ impl Server {
         self.answer(responder, move |server| {
             let ending = locked(&session).take_turn(&server.agent, &text, &cancel);
             drop(running);
-            response(ending.map_err(failure)?, &cancel)
+            response(ending.map_err(failure)?)
         })
     }
 
@@ -171,11 +173,11 @@ impl Drop for Running {
     }
 }
 
-fn response(Ending { outcome, receipt }: Ending, cancel: &Cancel) -> Result<PromptResponse> {
+fn response(Ending { outcome, was_cancelled, receipt }: Ending) -> Result<PromptResponse> {
     let meta = Meta::from_iter(receipt.map(|address| ("receiptDigest".into(), address.to_string().into())));
     let stop = match outcome {
         // The protocol asks for this even if the run got to its end.
-        _ if cancel.is_cancelled() => StopReason::Cancelled,
+        _ if was_cancelled => StopReason::Cancelled,
         Outcome::Cancelled => StopReason::Cancelled,
         Outcome::Text(_) | Outcome::Json(_) => StopReason::EndTurn,
         Outcome::Failed(reason) => {

@@ -6,7 +6,8 @@ use agent_client_protocol::Client;
 use agent_client_protocol::v1::ConnectionTo;
 use algal::{Cancel, Chat, Error, Result, Run, RunOptions, Value};
 
-use crate::approver::{self, Approver, indented};
+use crate::approver::{Approver, indented};
+use crate::compaction::shorten;
 use crate::editor::{Editor, Question};
 use crate::markdown::fenced;
 use crate::transcript::{Ending, Entry, Outcome, Transcript, Turn};
@@ -31,16 +32,12 @@ impl Session {
         transcript: Transcript,
     ) -> Result<Session> {
         let editor = Editor::new(connection, &transcript.id, agent.reveal)?;
-        let asked = editor.clone();
-        let host = (agent.host.with_approver(Approver(editor.clone())))
-            .with_permit(move |wish, request| approver::permits(&asked, wish, request));
+        let transcript = Arc::new(Mutex::new(transcript));
+        let approver = Approver { editor: editor.clone(), transcript: transcript.clone() };
+        let host = agent.host.with_approver(approver.clone());
+        let host = host.with_permit(move |wish, request| approver.permits(wish, request));
         let chat = host.converse(&agent.program, agent.arguments.clone(), &agent.options)?;
-        Ok(Session {
-            editor,
-            transcript: Arc::new(Mutex::new(transcript)),
-            opening: chat.history().into(),
-            chat,
-        })
+        Ok(Session { editor, transcript, opening: chat.history().into(), chat })
     }
 
     /// Shows every turn, and runs nothing.
@@ -60,11 +57,20 @@ impl Session {
     /// Runs the program once. A run is never resumed, so nothing that it sent is sent again.
     pub(crate) fn take_turn(&mut self, agent: &Agent, prompt: &str, cancel: &Cancel) -> Result<Ending> {
         let _floor = locked(&self.transcript).take_floor()?;
-        let history = self.opening.iter().cloned().chain(locked(&self.transcript).history()).collect();
+        let mut history =
+            Vec::from_iter(self.opening.iter().cloned().chain(locked(&self.transcript).history()));
+        // The rest is for the program's own instruction and context.
+        let room = agent.program.manifest().budgets().max_context_bytes * 3 / 4;
+        let is_compacted = shorten(&mut history, room.saturating_sub(prompt.len()));
         self.chat.go_on_from(history);
         self.chat.check_fits(prompt)?;
         if !self.may_go_on(cancel) {
-            return Ok(Ending { outcome: Outcome::Cancelled, receipt: None });
+            self.editor.say("Nothing was run.");
+            return Ok(Ending { outcome: Outcome::Cancelled, was_cancelled: true, receipt: None });
+        }
+        if is_compacted && agent.program.history().is_ok() {
+            self.editor
+                .think("The conversation is long, so its oldest messages are shortened or left out.\n\n");
         }
         locked(&self.transcript).add(Entry::Prompted(prompt.into()))?;
 
@@ -79,7 +85,8 @@ impl Session {
         };
         let run = self.chat.say_with(prompt, &options);
         let kept = run.as_ref().ok().map(|run| agent.host.keep(run)).transpose();
-        let ending = Ending { outcome: outcome(run, cancel), receipt: kept.clone().unwrap_or_default() };
+        let (outcome, was_cancelled) = (outcome(run, cancel), cancel.is_cancelled());
+        let ending = Ending { outcome, was_cancelled, receipt: kept.clone().unwrap_or_default() };
 
         let mut watcher = locked(&watcher);
         let mut transcript = locked(&self.transcript);
@@ -100,11 +107,11 @@ impl Session {
 
     /// People send a prompt again when it seems to have done nothing, and a new run would then repeat its writes.
     fn may_go_on(&self, cancel: &Cancel) -> bool {
-        let Some(writes) = locked(&self.transcript).turns.last().and_then(Turn::loose_writes) else {
+        let Some(writes) = locked(&self.transcript).loose_writes() else {
             return true;
         };
         let question = Question {
-            title: "A new run may repeat the writes of the last turn. Run it?",
+            title: "A new run may repeat the writes of a turn that did not finish. Run it?",
             subject: &writes,
             yes: Some(GO_ON),
             noes: &["do not run it"],

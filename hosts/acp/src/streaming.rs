@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use algal::contract::manifest::CellKind;
-use algal::{Manifest, Text};
+use algal::contract::manifest::{Cell, CellKind};
+use algal::{Manifest, Text, Value};
 
 use crate::editor::Editor;
 
 pub(crate) struct Stream {
     editor: Editor,
-    /// The cells whose answers go on to a model, a tool or a person.
+    /// The cells whose answers are anything but the result as it stands.
     drafts: BTreeSet<Text>,
     /// The path whose text is being shown. Under `--jobs` others come at the same time, and wait.
     current: Option<String>,
@@ -58,16 +58,29 @@ impl Stream {
     }
 }
 
+/// A program may check an answer, or quote a part of it. All that is upstream of such a step is a draft.
 fn drafts(manifest: &Manifest) -> BTreeSet<Text> {
-    let acts =
-        manifest.cells().iter().filter(|cell| !matches!(cell.kind, CellKind::Expr(_) | CellKind::Fn { .. }));
+    let acts = manifest.cells().iter().filter(|cell| !only_passes_on(cell));
+    // These edges say only when a cell runs.
+    let orderings = manifest.edges().iter().filter(|edge| edge.to.port.starts_with("source-"));
+    let mut drafts = BTreeSet::from_iter(orderings.map(|edge| edge.from.cell.clone()));
     let mut feeders = BTreeMap::<_, Vec<_>>::new();
     for edge in manifest.edges() {
         feeders.entry(&edge.to.cell).or_default().push(&edge.from.cell);
     }
-    let (mut drafts, mut open) = (BTreeSet::new(), Vec::from_iter(acts.map(|cell| &cell.id)));
+    let mut open = Vec::from_iter(acts.map(|cell| &cell.id));
     while let Some(cell) = open.pop() {
         open.extend(feeders.remove(cell).into_iter().flatten().filter(|it| drafts.insert((*it).clone())));
     }
     drafts
+}
+
+/// A name, its `trim`, or whichever arm of a branch has run.
+fn only_passes_on(cell: &Cell) -> bool {
+    let CellKind::Expr(expression) = &cell.kind else { return false };
+    let is_name = |term: &Value| matches!(term.as_list().map(|it| &it[..]), Some([get, _]) if get.as_str() == Some("get"));
+    let program = &expression.expr.program;
+    let is_trimmed = matches!(program.as_list().map(|it| &it[..]), Some([trim, name])
+        if matches!(trim.as_str(), Some("trim" | "unicodeTrim")) && is_name(name));
+    is_name(program) || is_trimmed || expression.inputs.get("selected").is_some()
 }

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 const CONTRACT: &str = "algal.acp-entry.v1";
 const ID_DIGITS: usize = 32;
+/// How much of a call's inputs, and of its answer, is shown and kept beside the receipt.
+const SHOWN_BYTES: usize = 4096;
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -46,13 +48,18 @@ pub(crate) struct Call {
 pub(crate) enum Fate {
     /// It was sent, and no answer is on record.
     Unknown,
+    /// A person let a coding agent do it, and no more is known.
+    Allowed,
     Done,
     Failed,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Ending {
     pub(crate) outcome: Outcome,
+    /// A run may get to its end all the same, and the editor then shows the turn as cancelled.
+    pub(crate) was_cancelled: bool,
     /// There is none if the run could not start, or the store did not take it.
     pub(crate) receipt: Option<Digest>,
 }
@@ -133,6 +140,12 @@ impl Transcript {
         self.turns.iter().filter_map(messages).flatten()
     }
 
+    /// The writes of all the turns since the last that finished.
+    pub(crate) fn loose_writes(&self) -> Option<String> {
+        let unfinished = self.turns.rsplit(Turn::has_finished).next().unwrap_or_default();
+        unfinished.iter().filter_map(Turn::loose_writes).reduce(|all, more| all + "\n" + &more)
+    }
+
     fn named(store: Database, id: &str) -> Transcript {
         Transcript {
             id: id.into(),
@@ -191,15 +204,21 @@ impl Turn {
         }
     }
 
-    /// An account of what it may have changed, if it gave no result.
+    fn has_finished(&self) -> bool {
+        self.reply().is_some() && self.ending.as_ref().is_some_and(|ending| !ending.was_cancelled)
+    }
+
+    /// An account of what it may have changed, if it did not finish.
     pub(crate) fn loose_writes(&self) -> Option<String> {
         let line = |Call { tool, inputs, fate, .. }: &Call| match fate {
             Fate::Done => Some(format!("\n{tool} took effect, with {inputs}")),
-            Fate::Unknown => Some(format!("\n{tool} may or may not have taken effect, with {inputs}")),
+            Fate::Unknown | Fate::Allowed => {
+                Some(format!("\n{tool} may or may not have taken effect, with {inputs}"))
+            }
             Fate::Failed => None,
         };
         let lines: String = self.calls.iter().filter(|call| call.is_write).filter_map(line).collect();
-        (self.reply().is_none() && !lines.is_empty())
+        (!self.has_finished() && !lines.is_empty())
             .then(|| format!("This turn did not finish, and had already sent these writes:{lines}"))
     }
 }
@@ -209,4 +228,12 @@ pub(crate) fn fresh_id() -> Result<String> {
     getrandom::fill(&mut bytes)
         .map_err(|error| Error::new(ErrorCode::IoFailed, format!("no random id: {error}")))?;
     Ok(format!("{:0ID_DIGITS$x}", u128::from_le_bytes(bytes)))
+}
+
+pub(crate) fn clipped(mut text: String) -> String {
+    if text.len() > SHOWN_BYTES {
+        text.truncate(text.floor_char_boundary(SHOWN_BYTES));
+        text.push('…');
+    }
+    text
 }

@@ -8,10 +8,7 @@ use algal::{Activity, Cancel, Error, Event, Program, Text, ToolCall, Value};
 use crate::editor::Editor;
 use crate::locked;
 use crate::streaming::Stream;
-use crate::transcript::{Call, Entry, Fate, Transcript};
-
-/// How much of a call's inputs, and of its answer, is shown and kept beside the receipt.
-const SHOWN_BYTES: usize = 4096;
+use crate::transcript::{Call, Entry, Fate, Transcript, clipped};
 
 pub(crate) struct Watcher {
     pub(crate) stream: Stream,
@@ -81,12 +78,4 @@ impl Watcher {
             self.cancel.cancel();
         }
     }
-}
-
-fn clipped(mut text: String) -> String {
-    if text.len() > SHOWN_BYTES {
-        text.truncate(text.floor_char_boundary(SHOWN_BYTES));
-        text.push('…');
-    }
-    text
 }

@@ -78,7 +78,7 @@ fn converse(setup: &Setup, command: &str, task: &str, allows_all: bool) -> Reply
     let turn =
         Turn { command, folder, withheld: &REDIRECTIONS, prompt: task, timeout, most_bytes, cancel: None };
     let said = turn.take(&|wish| {
-        let is_allowed = allows_all || is_routine(wish.kind, &wish.paths, folder);
+        let is_allowed = wish.can_be_allowed && (allows_all || is_routine(wish.kind, &wish.paths, folder));
         if !is_allowed {
             *refused.borrow_mut() += &format!("\n(refused permission to {}: {})", wish.kind, wish.title);
         }

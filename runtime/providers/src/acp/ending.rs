@@ -6,7 +6,7 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Said {
-    /// Its messages, without its thoughts. A blank line stands where it used a tool between two of them.
+    /// Its messages, without its thoughts. A blank line stands between each two.
     pub text: String,
     /// Why it stopped.
     pub stop: Stop,

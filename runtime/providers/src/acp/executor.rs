@@ -78,7 +78,7 @@ impl AcpExecutor {
 
         let (streams, shown) = (request.wants_text() && task.can_stream(), Cell::new(0));
         let show = |safe: String| {
-            if let Some(text) = safe.get(shown.get()..).filter(|more| !more.is_empty()) {
+            if let Some(text) = safe.get(shown.get()..).filter(|more| streams && !more.is_empty()) {
                 request.tell(Activity::Text { path, text });
                 shown.set(safe.len());
             }
@@ -90,11 +90,11 @@ impl AcpExecutor {
             most_bytes: MAX_ANSWER_BYTES,
             cancel: &request.cancel,
             permit: &|wish| self.permits(wish, request),
-            hear: &|text| _ = streams.then(|| show(secrets.redact_so_far(visible(text)))),
+            hear: &|text| show(secrets.redact_so_far(visible(text))),
         };
         let trouble = match turn.take() {
             Ok(said) => {
-                streams.then(|| show(secrets.redact(visible(&said.text))));
+                show(secrets.redact(visible(&said.text)));
                 return self.read(&task, &said, request);
             }
             Err(trouble) => trouble,
@@ -114,11 +114,13 @@ impl AcpExecutor {
     }
 
     fn permits(&self, wish: &Permission, request: &Request) -> bool {
-        let Some(permit) = &self.permit else {
-            self.tell(request, &format!("refused, since nobody is here to allow it: {}", wish.title));
-            return false;
+        let why = match &self.permit {
+            _ if !wish.can_be_allowed => "leave cannot be given just once",
+            None => "nobody is here to allow it",
+            Some(permit) => return permit(wish, request),
         };
-        permit(wish, request)
+        self.tell(request, &format!("refused, since {why}: {}", wish.title));
+        false
     }
 
     fn read(&self, task: &Task, said: &Said, request: &Request) -> Reply {
@@ -157,8 +159,6 @@ impl AcpExecutor {
 fn prompt(task: &Task) -> String {
     let turns = task.turns(false);
     match &turns[..] {
-        // An agent takes a prompt that starts with a slash for one of its own commands.
-        [Turn::User(text, _)] if text.trim_start().starts_with('/') => format!("Your task:\n{text}"),
         [Turn::User(text, _)] => text.clone(),
         _ => {
             let line =

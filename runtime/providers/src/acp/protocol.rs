@@ -8,8 +8,7 @@ use std::sync::mpsc::SyncSender;
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::schema::{
     CancelNotification, Implementation, InitializeRequest, NewSessionRequest, PromptRequest,
-    RequestPermissionRequest, RequestPermissionResponse, SessionId, SessionNotification, SessionUpdate,
-    StopReason,
+    RequestPermissionRequest, RequestPermissionResponse, SessionId, SessionNotification, StopReason,
 };
 use agent_client_protocol::v1::{ConnectionTo, Responder};
 use agent_client_protocol::{
@@ -23,7 +22,7 @@ use super::wire::{Overlong, wire};
 pub(super) enum Event {
     /// The agent has opened a session, and gets nothing more until it is prompted.
     Opened(Session),
-    Update(Box<SessionUpdate>),
+    Update(Box<SessionNotification>),
     Asked(Box<RequestPermissionRequest>, Responder<RequestPermissionResponse>),
     Stopped(Stop),
     Failed(Failure),
@@ -45,13 +44,15 @@ pub(super) enum Failure {
 /// Dropping it closes the agent's input.
 pub(super) struct Session {
     connection: ConnectionTo<Agent>,
-    id: SessionId,
+    pub(super) id: SessionId,
     events: SyncSender<Event>,
     _open: futures::channel::oneshot::Sender<()>,
 }
 
 impl Session {
     pub(super) fn prompt(&self, text: &str) -> Result<(), Error> {
+        // An agent takes a prompt that starts with a slash for one of its own commands.
+        let text = if text.trim_start().starts_with('/') { &format!("Your task:\n{text}") } else { text };
         let (request, events) = (PromptRequest::new(self.id.clone(), vec![text.into()]), self.events.clone());
         self.connection.prepare_request(request).on_receiving_result(async move |result| {
             _ = events.send(match result {
@@ -82,7 +83,7 @@ pub(super) fn converse(output: ChildStdout, input: ChildStdin, folder: PathBuf, 
         .v1()
         .on_receive_notification(
             async move |notification: SessionNotification, _| {
-                _ = updates.send(Event::Update(Box::new(notification.update)));
+                _ = updates.send(Event::Update(Box::new(notification)));
                 Ok(())
             },
             on_receive_notification!(),

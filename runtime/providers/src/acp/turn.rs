@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use agent_client_protocol::v1::schema::{ContentBlock, ContentChunk, SessionUpdate};
+use agent_client_protocol::v1::schema::{ContentBlock, ContentChunk, MessageId, SessionUpdate};
 use algal_runtime::Cancel;
 
 use super::ending::{Said, Stop, Trouble};
@@ -68,7 +68,8 @@ struct Watch {
     has_begun: bool,
     text: String,
     last_message_at: usize,
-    is_after_tool: bool,
+    is_between_messages: bool,
+    message: Option<MessageId>,
     calls: Calls,
     stderr: Diagnostics,
     status: Option<ExitStatus>,
@@ -152,9 +153,11 @@ impl Watch {
                     session.prompt(turn.prompt).map_err(|_| Cut::Failed(Failure::HungUp))?;
                     self.session = Some(session);
                 }
-                Some(Event::Update(update)) if self.session.is_some() => {
+                Some(Event::Update(notice))
+                    if self.session.as_ref().is_some_and(|it| it.id == notice.session_id) =>
+                {
                     let before = self.text.len();
-                    self.note(*update);
+                    self.note(notice.update);
                     if self.text.len() > turn.most_bytes {
                         return refused(format!("said more than {} bytes", turn.most_bytes));
                     } else if self.text.len() > before {
@@ -163,10 +166,11 @@ impl Watch {
                 }
                 Some(Event::Asked(request, responder)) => {
                     let (asked, is_prompted) = (Instant::now(), self.session.is_some());
-                    (self.has_begun, self.is_after_tool) = (is_prompted, true);
-                    let wish = Permission::of(self.calls.note(request.tool_call), &turn.launch.secrets);
-                    let permit = || is_prompted && (turn.permit)(&wish) && !turn.cancel.is_cancelled();
-                    _ = responder.respond(permission::answer(&request.options, permit));
+                    (self.has_begun, self.is_between_messages) = (is_prompted, true);
+                    let call = self.calls.note(request.tool_call);
+                    let wish = Permission::of(call, &request.options, &turn.launch.secrets);
+                    let is_allowed = is_prompted && (turn.permit)(&wish) && !turn.cancel.is_cancelled();
+                    _ = responder.respond(permission::answer(&request.options, is_allowed));
                     allowed = allowed.saturating_add(asked.elapsed());
                 }
                 Some(Event::Stopped(stop)) => return Ok(stop),
@@ -186,9 +190,16 @@ impl Watch {
 
     fn note(&mut self, update: SessionUpdate) {
         match update {
-            SessionUpdate::AgentMessageChunk(ContentChunk { content: ContentBlock::Text(more), .. }) => {
+            SessionUpdate::AgentMessageChunk(ContentChunk {
+                content: ContentBlock::Text(more),
+                message_id,
+                ..
+            }) => {
+                if message_id.is_some() && message_id != self.message {
+                    (self.message, self.is_between_messages) = (message_id, true);
+                }
                 if !more.text.trim().is_empty()
-                    && std::mem::take(&mut self.is_after_tool)
+                    && std::mem::take(&mut self.is_between_messages)
                     && !self.text.is_empty()
                 {
                     self.text += "\n\n";
@@ -197,13 +208,12 @@ impl Watch {
                 self.text += &more.text;
             }
             SessionUpdate::ToolCall(call) => {
-                self.is_after_tool = true;
+                self.is_between_messages = true;
                 self.calls.note(call.into());
             }
             SessionUpdate::ToolCallUpdate(change) => _ = self.calls.note(change),
-            SessionUpdate::AgentMessageChunk(_)
-            | SessionUpdate::AgentThoughtChunk(_)
-            | SessionUpdate::Plan(_) => {}
+            SessionUpdate::AgentThoughtChunk(_) => self.is_between_messages |= self.message.is_none(),
+            SessionUpdate::AgentMessageChunk(_) | SessionUpdate::Plan(_) => {}
             _ => return,
         }
         self.has_begun = true;

@@ -38,7 +38,7 @@ pub fn wire(
             let line = match (std::mem::replace(&mut is_skipping, is_cut), bytes.trim_ascii()) {
                 (false, _) if is_cut => Err(Overlong),
                 (true, _) | (_, []) => continue,
-                (false, line) => Ok(String::from_utf8_lossy(line).into_owned()),
+                (false, line) => Ok(without_lone_surrogates(String::from_utf8_lossy(line).into_owned())),
             };
             if vet(line).is_some_and(|line| block_on(arrivals.send(Ok(line))).is_err()) {
                 return;
@@ -52,4 +52,31 @@ pub fn wire(
             .try_for_each(|line| output.write_all((line + "\n").as_bytes()).and_then(|()| output.flush()));
     });
     (Lines::new(outgoing.sink_map_err(|_| io::ErrorKind::BrokenPipe.into()), incoming), writer)
+}
+
+/// JavaScript writes one when it cuts a text within a character, and the library would drop the whole message.
+fn without_lone_surrogates(mut line: String) -> String {
+    let unit =
+        |line: &str, at: usize| u16::from_str_radix(line.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let mut at = 0;
+    while let Some(found) = line.as_bytes().get(at..).and_then(|rest| rest.iter().position(|it| *it == b'\\'))
+    {
+        at += found;
+        match (unit(&line, at), unit(&line, at + 6)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => at += 6,
+            (Some(0xD800..0xE000), _) => line.replace_range(at..at + 6, "\\ufffd"),
+            _ => {}
+        }
+        at += 2;
+    }
+    line
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_lone_surrogate_is_replaced() {
+        let mended = super::without_lone_surrogates(r"\ud83d\ude00 \\ud83d \ud83d\n \ude00 \é \".into());
+        assert_eq!(mended, r"\ud83d\ude00 \\ud83d \ufffd\n \ufffd \é \");
+    }
 }

@@ -48,6 +48,15 @@ fn noise_and_unknown_requests_are_passed_over() {
 }
 
 #[test]
+fn messages_are_told_apart_and_those_of_other_sessions_are_left_out() {
+    let script = r#"open; chunk() {
+        send '"method":"session/update","params":{"sessionId":"'$1'","update":{"sessionUpdate":"agent_message_chunk","messageId":"'$2'","content":{"type":"text","text":"'$3'"}}}'
+    }; chunk s m1 One; chunk s m2 Tw; chunk other m3 x; chunk s m2 'o\ud83d'; finish"#;
+    let said = take(script).unwrap();
+    assert_eq!((&*said.text, said.last_message()), ("One\n\nTwo\u{fffd}", "Two\u{fffd}"));
+}
+
+#[test]
 fn the_host_sees_what_is_asked_and_the_agent_gets_its_answer() {
     for (is_allowed, word) in [(true, r#""optionId":"go""#), (false, "cancelled")] {
         let (folder, seen) = (tempfile::tempdir().unwrap(), RefCell::new(Vec::new()));
