@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::address::Address;
 use crate::fault::{Code, Fault, Result};
+use crate::genome::{Genome, STARTERS};
+use crate::name;
+use crate::organism::Parent;
 use crate::trial::{Experiment, Outcome, Summary, Trial};
 use crate::world::Rules;
 
@@ -68,6 +71,7 @@ impl Expedition {
         if trial.experiment != *experiment {
             return Err(mismatch(format!("its cases are not those of the world with the seed {world_seed}")));
         }
+        check_names(experiment)?;
         trial.advance(|done| {
             progress(done.len());
             let agrees = done.last().is_none_or(|last| *last == outcomes[done.len() - 1]);
@@ -86,6 +90,30 @@ impl Expedition {
         }
         Ok(())
     }
+}
+
+/// A finding is stated in names, so no organism may pass for a starter, or for another's parent.
+fn check_names(Experiment { name, organisms, .. }: &Experiment) -> Result<()> {
+    let (genomes, parents) =
+        (organisms.iter().flat_map(|it| &it.genomes), organisms.iter().flat_map(|it| &it.parents));
+    let names = organisms.iter().map(|it| &it.name).chain(genomes.clone().map(|it| &it.name));
+    for name in names.chain(parents.clone().map(|it| &it.name)).chain([name]) {
+        name::check(name).map_err(|rule| mismatch(format!("{name:?} is no name: {rule}")))?;
+    }
+    for (starter, source) in STARTERS {
+        let own = organisms.iter().filter(|it| it.name == starter).flat_map(|it| &it.genomes);
+        let program = Genome::admit(starter, starter, source)?.program;
+        if own.chain(genomes.clone().filter(|it| it.name == starter)).any(|it| it.program != program) {
+            return Err(mismatch(format!("what it calls `{starter}` is not that starter")));
+        }
+    }
+    for Parent { name, organism } in parents {
+        let entrant = organisms.iter().find(|it| it.name == *name).map(Address::of).transpose()?;
+        if entrant.is_some_and(|entrant| entrant != *organism) {
+            return Err(mismatch(format!("what it calls `{name}` is not the parent of that name")));
+        }
+    }
+    Ok(())
 }
 
 fn mismatch(message: impl Into<String>) -> Fault {

@@ -8,6 +8,7 @@ pub mod checker;
 pub mod expedition;
 pub mod fault;
 pub mod genome;
+pub mod name;
 pub mod notebook;
 pub mod observation;
 pub mod organism;

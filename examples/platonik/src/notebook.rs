@@ -148,6 +148,9 @@ fn evaluate(
         _ if ending == Ending::CutOff && sweep.is_none_or(|sweep| sweep >= last) => {
             return Err(format!("the trial's fuel cut the case off, and its trace stops at sweep {last}"));
         }
+        Some(sweep) if sweep == last && trace.ends_within_a_sweep() => {
+            return Err(format!("the case ended in the middle of sweep {last}"));
+        }
         None => trace.end(),
         Some(sweep) => {
             trace.frames.get(usize::from(sweep)).ok_or(format!("the trace ends at sweep {last}"))?
@@ -156,8 +159,9 @@ fn evaluate(
     let facts = facts(frame, ending).map_err(|error| error.message)?;
     let arguments: Vec<Value> =
         claim.parameters().iter().map(|it| facts.get(&it.name).cloned().unwrap_or_default()).collect();
-    let result =
-        claim.call(&arguments).result.map_err(|error| format!("it has no value here: {}", error.message))?;
+    let result = claim.call(&arguments).result.map_err(|error| {
+        format!("it has no value here: {}", claim.diagnose(&arguments).map_or(error.message, |it| it.message))
+    })?;
     Ok(result == value!(true))
 }
 

@@ -34,6 +34,14 @@ impl Source<'_> {
         Ok((program, function))
     }
 
+    pub(crate) fn run_tests(&self, program: &Program) -> Result<()> {
+        let Some(failed) = program.test(|_| true).find(|test| !test.passed) else { return Ok(()) };
+        let place =
+            Place { file: self.file.into(), line: failed.span.start.line, column: failed.span.start.column };
+        let message = format!("its test {:?} fails; `algalc test` says why", failed.title.as_str());
+        Err(Fault { place: Some(place), ..Code::InvalidSource.fault(message) })
+    }
+
     fn first_of(&self, findings: &Findings) -> Fault {
         let first = &findings.diagnostics[0];
         let help = first.help.as_ref().map_or(String::new(), |help| format!("; {help}"));

@@ -10,7 +10,7 @@ use crate::world::Senses;
 /// The most source in a policy.
 pub const MAX_SOURCE_BYTES: usize = 4_096;
 /// The fields of an answer that set registers.
-pub const REGISTERS: [&str; 2] = ["a", "b"];
+const REGISTERS: [&str; 2] = ["a", "b"];
 pub(super) const SWAPS: [&str; 3] = ["left", "none", "right"];
 
 pub(super) fn admit(source: &Source) -> Result<(Program, Function)> {

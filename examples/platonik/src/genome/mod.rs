@@ -4,8 +4,8 @@ mod contract;
 mod mutation;
 mod policy;
 
+pub use contract::MAX_SOURCE_BYTES;
 pub(crate) use contract::refuse_effects;
-pub use contract::{MAX_SOURCE_BYTES, REGISTERS};
 pub use policy::Policy;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -34,10 +34,12 @@ pub struct Genome {
 }
 
 impl Genome {
-    /// Admits the text of `file`, or says where it breaks the language or the contract.
+    /// Admits the text of `file`, or says where it breaks the language, the contract or a test of its own.
     pub fn admit(name: &str, file: &str, text: &str) -> Result<Genome> {
         let source = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
-        let (program, _) = contract::admit(&Source { file, text: &source })?;
+        let written = Source { file, text: &source };
+        let (program, _) = contract::admit(&written)?;
+        written.run_tests(&program)?;
         Ok(Genome { name: name.into(), program: Address(program.digest()), source })
     }
 

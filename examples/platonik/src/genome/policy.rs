@@ -22,7 +22,8 @@ impl Policy {
 
     /// Why it fails on these senses, if it does.
     pub fn failure(&mut self, senses: Senses) -> Option<String> {
-        self.call(senses).result.err().map(|error| error.message)
+        self.call(senses).result.err()?;
+        self.function.diagnose(&self.arguments).map(|problem| problem.to_string())
     }
 
     #[inline]

@@ -30,6 +30,8 @@ pub struct Comparison {
 pub struct Matchup {
     /// How the child ranks beside the other.
     pub verdict: Verdict,
+    /// Whether both solved as many cases, so that fuel alone decided.
+    pub on_fuel: bool,
     /// The cases that only the child solved.
     pub gained: Vec<String>,
     /// The cases that only the other solved.
@@ -85,7 +87,8 @@ impl Matchup {
             Ordering::Equal => Verdict::Same,
             Ordering::Greater => Verdict::Worse,
         };
-        Matchup { verdict, gained: only(child, other), lost: only(other, child) }
+        let on_fuel = verdict != Verdict::Same && score(child).0 == score(other).0;
+        Matchup { verdict, on_fuel, gained: only(child, other), lost: only(other, child) }
     }
 }
 

@@ -16,6 +16,7 @@ pub use trace::{Frame, SeenCell, Trace};
 
 use crate::fault::{Code, Result};
 use crate::organism::Organism;
+use crate::world::ACTIVATION_FUEL;
 
 /// An experiment, and as much of it as has been done.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +35,8 @@ impl Trial {
         let mut living = self.experiment.organisms.iter().map(Organism::live).collect::<Result<Vec<_>>>()?;
         let mut allowance = self.experiment.fuel_limit.saturating_sub(self.fuel());
         for (_, case, organism) in self.experiment.runs().skip(self.outcomes.len()) {
-            if go_on(&self.outcomes).is_break() {
+            // Once the fuel is spent there is nothing to pause for.
+            if allowance >= ACTIVATION_FUEL && go_on(&self.outcomes).is_break() {
                 break;
             }
             let name = &self.experiment.organisms[organism].name;

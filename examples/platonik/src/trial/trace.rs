@@ -85,6 +85,16 @@ impl Trace {
         &self.frames[self.frames.len() - 1]
     }
 
+    /// Whether some cell never had its turn in the last sweep.
+    pub fn ends_within_a_sweep(&self) -> bool {
+        !self.turns.len().is_multiple_of(self.case.ids.len())
+    }
+
+    /// The last sweep in which a cell moved, or 0.
+    pub fn last_move(&self) -> u16 {
+        self.turns.iter().rfind(|turn| turn.event == Event::Swapped).map_or(0, |turn| turn.sweep)
+    }
+
     /// At most `most` frames, evenly spread, with the first and the last.
     pub fn sample(&self, most: usize) -> Vec<Frame> {
         let (count, last) = (most.min(self.frames.len()), self.frames.len() - 1);

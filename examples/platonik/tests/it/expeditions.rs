@@ -26,7 +26,7 @@ fn the_golden_expedition_replays_with_no_save_and_its_commands_give_its_outcomes
 fn a_paused_or_capped_trial_replays_as_that() {
     let lab = Lab::new();
     for (flag, status) in
-        [("--chunk 2", "paused"), ("--fuel-limit 90000", "capped"), ("--fuel-limit 0", "capped")]
+        [("--chunk 2", "paused"), ("--fuel-limit 90000", "capped"), ("--fuel-limit 0 --chunk 1", "capped")]
     {
         let trial = lab.ok(&format!("compare moth {flag}"))["trial"].take();
         let exported = lab.ok(&format!("export {trial} --output e.json --force"));
@@ -92,6 +92,27 @@ fn an_altered_file_is_refused_even_with_new_digests() {
 }
 
 #[test]
+fn no_organism_passes_for_a_starter_or_a_parent_and_no_name_for_a_line() {
+    let lab = Lab::new();
+    lab.add("idle", r#"{ swap: "none" }"#);
+    lab.ok("breed moth --seed 1 --name child");
+    lab.ok("compare child --against idle,starter-a --chunk 3");
+    lab.ok("export trial-1 --output e.json");
+    assert!(lab.text("replay e.json").contains("only 3 of its 108 cases"));
+    for (name, words) in
+        [("starter-b", "not that starter"), ("moth", "not the parent"), (r"a\nb", "is no name")]
+    {
+        let mut altered: Value =
+            serde_json::from_str(&lab.read("e.json").replace("\"idle\"", &format!("\"{name}\""))).unwrap();
+        for part in ["experiment", "outcomes"] {
+            altered["summary"][part] = json!(Address::of(&altered[part]).unwrap());
+        }
+        lab.write("altered.json", altered.to_string());
+        lab.refuses("replay altered.json", "mismatch", words);
+    }
+}
+
+#[test]
 fn export_replaces_another_file_only_when_told_to() {
     let lab = Lab::new();
     lab.ok("run starter-a --chunk 1");
@@ -103,5 +124,6 @@ fn export_replaces_another_file_only_when_told_to() {
         lab.ok("export trial-1 --output mine.json")
     );
     lab.refuses("export trial-1 --output gone/e.json", "storage", "gone/e.json: it cannot be written");
+    lab.refuses("export trial-1 --output .platonik/sqlite/store.db --force", "usage", "a part of a save");
     lab.refuses("export trial-1 --output . --force", "storage", "not a plain file");
 }

@@ -45,7 +45,7 @@ fn failed_actions_are_charged_and_no_limit_is_passed() {
         turns.as_array().unwrap().iter().find(|it| it["event"] == event).unwrap()["fuel"].as_u64()
     };
     assert_eq!(fuel("hit-wall"), fuel("rested").map(|fuel| fuel + 20));
-    assert!(lab.text("observe trial-1 --view stall --organism divider").contains("EXPR_DIV_ZERO"));
+    assert!(lab.text("observe trial-1 --view stall --organism divider").contains("faulted: policy.algal:"));
 
     for cap in [0, 2_019, 2_020, 10_000, 200_000] {
         let summary = lab.ok(&format!("run basher divider glutton --fuel-limit {cap}"));

@@ -14,7 +14,7 @@ fn a_claim_has_one_of_four_verdicts() {
         ("'fuel == 0 && swaps == 0 && len(values) == 12' --sweep 0", "true", ""),
         ("'sortedness == 100'", "false", ""),
         ("sorted --sweep 300", "unknown", "the trace ends at sweep"),
-        ("'values[12] > 0'", "unknown", "out of range"),
+        ("'values[12] > 0'", "unknown", "has 12 items"),
         ("'sorted && mood > 3'", "invalid", "claim:1:11: "),
         ("'swaps + 1'", "invalid", "boolean"),
         ("'sorted &&'", "invalid", "expected"),

@@ -33,8 +33,10 @@ fn a_refusal_names_its_file_line_and_column() {
     lab.write("bad.algal", b"\xff");
     lab.refuses("add bad.algal --name bad", "invalid-source", "bad.algal: it is not UTF-8");
     lab.write("bad.algal", " ".repeat(1 << 20));
-    lab.refuses("add bad.algal --name bad", "storage", "larger than the limit");
-    lab.refuses("add gone.algal --name bad", "storage", "gone.algal: it cannot be read");
+    lab.refuses("add bad.algal --name bad", "invalid-source", "larger than the limit");
+    lab.refuses("add gone.algal --name bad", "not-found", "gone.algal: there is no such file");
+    lab.write("bad.algal", STARTERS[0].1.replace("right: 9", "right: 1"));
+    lab.refuses("add bad.algal --name bad", "invalid-source", "waits behind a larger value");
     assert_eq!(lab.revision(), 2);
 }
 

@@ -5,6 +5,7 @@ mod advice;
 mod agreement;
 mod attended;
 mod builder;
+mod calls;
 mod chat;
 mod credentials;
 mod executors;

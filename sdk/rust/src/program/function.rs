@@ -11,6 +11,7 @@ use super::{Field, Program};
 /// A pure program, ready to be called many times. Each thread needs its own clone, which is cheap.
 #[derive(Clone)]
 pub struct Function {
+    pub(crate) program: Program,
     pure: PureFunction,
     parameters: Vec<Field>,
     /// How many arguments reach the last parameter that has no default.
@@ -45,7 +46,7 @@ impl Program {
             )
         })?;
         let required = parameters.iter().rposition(|it| !it.optional).map_or(0, |last| last + 1);
-        Ok(Function { pure, parameters, required })
+        Ok(Function { program: self.clone(), pure, parameters, required })
     }
 }
 

@@ -150,8 +150,8 @@ pub(crate) struct Run {
 #[derive(Args, Serialize)]
 pub(crate) struct Compare {
     pub(crate) child: String,
-    /// An organism to compare with; may be repeated [default: the child's parents]
-    #[arg(long, value_name = "ORGANISM")]
+    /// Organisms to compare with, with commas between them [default: the child's parents]
+    #[arg(long, value_name = "ORGANISM", value_delimiter = ',')]
     pub(crate) against: Vec<String>,
     #[command(flatten)]
     pub(crate) budget: Budget,
@@ -235,12 +235,7 @@ pub(crate) struct Note {
 }
 
 fn name(text: &str) -> Result<String, &'static str> {
-    let is_name = text.len() <= 64
-        && text.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
-    is_name
-        .then(|| text.into())
-        .ok_or("use up to 64 ASCII letters, digits, `.`, `_` and `-`, with a letter or digit first")
+    platonik::name::check(text).map(|()| text.into())
 }
 
 fn short_text(text: &str) -> Result<String, String> {

@@ -8,6 +8,7 @@ use platonik::save::Changed;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::progress;
 use crate::text::harmless;
 
 pub(crate) const SCHEMA: &str = "platonik.reply.v1";
@@ -30,7 +31,7 @@ pub(crate) struct Answer {
     revision: Option<u64>,
     request_id: Option<String>,
     is_retry: bool,
-    pub(crate) is_cancelled: bool,
+    is_cancelled: bool,
 }
 
 /// The one JSON object that a command writes with `--json`.
@@ -73,11 +74,17 @@ impl Answer {
         }
     }
 
+    /// A trial may have got to its end in spite of Ctrl-C.
+    pub(crate) fn noting_pause(self) -> Answer {
+        Answer { is_cancelled: progress::is_cancelled() && self.json["status"] == "paused", ..self }
+    }
+
     pub(crate) fn of_change(
         Changed { request_id, revision, is_retry, result }: Changed<impl Report>,
     ) -> Answer {
         let mut answer = Answer::of(&result, Some(revision));
-        answer.text += &format!("Saved as revision {revision}, by the request {request_id}.\n");
+        let verb = if is_retry { "That was saved earlier" } else { "Saved" };
+        answer.text += &format!("{verb} as revision {revision}, by the request {request_id}.\n");
         Answer { request_id: Some(request_id), is_retry, ..answer }
     }
 }

@@ -46,10 +46,9 @@ pub(super) fn export(folder: &Path, trial: &str, output: &Path, force: bool) -> 
 }
 
 pub(super) fn replay(file: &Path) -> Result<Answer> {
-    let expedition =
-        Expedition::parse(&files::read(file, MAX_BYTES)?).map_err(|it| files::about(file, it))?;
-    let bar = progress::bar(expedition.outcomes.len());
-    expedition.replay(|done| bar.set_position(done as u64)).map_err(|it| files::about(file, it))?;
+    let expedition = Expedition::parse(&files::read(file, MAX_BYTES, Code::Storage)?)
+        .map_err(|it| files::about(file, it))?;
+    expedition.replay(progress::of(expedition.outcomes.len(), "")).map_err(|it| files::about(file, it))?;
     let (file, digest, matched) =
         (file.display().to_string(), Address::of(&expedition)?, expedition.outcomes.len());
     Ok(Answer::of(&Replayed { file, digest, matched, summary: expedition.summary }, None))
@@ -64,8 +63,15 @@ impl Report for Exported {
 impl Report for Replayed {
     fn text(&self) -> String {
         let Replayed { file, digest, matched, summary } = self;
+        let lacking = match summary.pending {
+            0 => String::new(),
+            _ => format!(
+                "It has only {matched} of its {} cases, so it shows nothing of the rest.\n",
+                summary.planned
+            ),
+        };
         format!(
-            "{}Ran {file} again: all {matched} outcomes and their costs match.\n{digest}\n",
+            "{}Ran {file} again: all {matched} outcomes and their costs match.\n{lacking}{digest}\n",
             summary.text()
         )
     }

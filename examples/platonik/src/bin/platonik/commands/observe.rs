@@ -8,7 +8,7 @@ use platonik::organism::label;
 use platonik::picture;
 use platonik::save::Save;
 use platonik::trial::{Frame, Outcome, Trace, Trial};
-use platonik::world::{Activation, Case, RESERVED, RESERVED_NOTICE, Senses};
+use platonik::world::{Activation, Case, Ending, RESERVED, RESERVED_NOTICE, Senses};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -34,7 +34,9 @@ pub(super) struct Observation {
     recovery: Option<Recovery>,
     /// In the view `stall`, the first six.
     stuck_pairs: Vec<StuckPair>,
-    /// Those of `--sweep`, in order.
+    /// The last sweep in which a cell moved, or 0.
+    last_move: u16,
+    /// Those of `--sweep`, in order. If a policy overran, by default those of the last sweep.
     turns: Vec<Turn>,
     /// The file that was drawn.
     svg: Option<String>,
@@ -47,7 +49,9 @@ pub(super) fn observe(folder: &Path, flags: &Observe) -> Result<Answer> {
     let trial = save.trial(&flags.trial)?;
     let (trace, is_reserved) = choose(&trial, flags)?;
     let last = trace.end().sweep;
-    let sweep = flags.sweep.or((flags.view == View::Turns).then_some(last));
+    let sweep = flags
+        .sweep
+        .or((flags.view == View::Turns || trace.outcome.ending == Ending::Overran).then_some(last));
     if sweep > Some(last) {
         return Err(Code::NotFound.fault(format!("`{}` ended in sweep {last}", trace.case.name)));
     }
@@ -62,6 +66,7 @@ pub(super) fn observe(folder: &Path, flags: &Observe) -> Result<Answer> {
         frames: trace.sample(flags.rows.into()),
         recovery: Recovery::of(&trace, &trial).filter(|_| flags.view == View::Recovery),
         stuck_pairs: if flags.view == View::Stall { observation::stuck_pairs(&trace)? } else { Vec::new() },
+        last_move: trace.last_move(),
         turns: sweep.map(|sweep| observation::turns(&trace, sweep)).transpose()?.unwrap_or_default(),
         svg: flags.svg.as_ref().map(|path| path.display().to_string()),
         notice: is_reserved.then_some(RESERVED_NOTICE),
@@ -111,11 +116,16 @@ impl Report for Observation {
             text += &format!("By chance, clustering would be {}%.\n", self.clustering_by_chance);
         }
         text.extend(self.recovery.iter().map(recovery));
+        if self.view == View::Stall && self.last_move + 1 < *sweeps {
+            text +=
+                &format!("No cell moved after sweep {}, though registers still changed.\n", self.last_move);
+        }
         for StuckPair { place, values: [left, right], last_turns } in &self.stuck_pairs {
-            text += &format!(
-                "\n{left} at place {place} is still before {right}. Their last turns:\n{}",
-                turns(last_turns)
-            );
+            text += &format!("\n{left} at place {place} is still before {right}.");
+            text += &match &last_turns[..] {
+                [] => " Neither had a turn.\n".into(),
+                some => format!(" Their last turns:\n{}", turns(some)),
+            };
         }
         if self.view == View::Stall && self.stuck_pairs.is_empty() {
             text += "No neighbours ended out of order.\n";
@@ -132,6 +142,9 @@ impl Report for Observation {
 fn recovery(it: &Recovery) -> String {
     let verdict = match it.recovered {
         Some(true) => "It recovered",
+        Some(false) if it.inversions_at_end == 0 => {
+            "It was in order, but ran out of fuel before that sweep ended"
+        }
         Some(false) => "It did not recover",
         None => "Whether it would recover is not known",
     };

@@ -27,9 +27,9 @@ pub(super) struct Specimen {
 pub(super) fn add(folder: &Path, flags: &Changing<Add>) -> Result<Answer> {
     let Add { file, name, parents } = &flags.input;
     // With CRLF and a byte order mark, a file is longer than its source.
-    let text = String::from_utf8(files::read(file, 4 * MAX_SOURCE_BYTES)?).map_err(|error| {
-        files::about(file, Code::InvalidSource.fault(format!("it is not UTF-8: {error}")))
-    })?;
+    let text = String::from_utf8(files::read(file, 4 * MAX_SOURCE_BYTES, Code::InvalidSource)?).map_err(
+        |error| files::about(file, Code::InvalidSource.fault(format!("it is not UTF-8: {error}"))),
+    )?;
     if parents.len() >= MAX_ORGANISMS || (1..parents.len()).any(|it| parents[..it].contains(&parents[it])) {
         return Err(Code::Usage.fault(format!("name at most {} parents, each once", MAX_ORGANISMS - 1)));
     }

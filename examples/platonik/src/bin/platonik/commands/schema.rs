@@ -99,7 +99,7 @@ fn guide() -> Guide {
          Values are 1 to 99. A wall reads as {LEFT_WALL} on the left and {RIGHT_WALL} on the right.\n\
          The registers a and b start at 0.\n\
          It answers with a record of `swap`, and perhaps new values of `a` and `b`, which wrap modulo 256.\n\
-         A turn costs 200 fuel, 100 more for each `let`, a few for each operation, and {SWAP_FUEL} to ask for a swap.\n\
+         A turn costs 200 fuel (100 with no sensor), 100 more for each `let`, a few for each operation, and {SWAP_FUEL} to ask for a swap.\n\
          Failed turns are charged. A policy that uses over {MAX_WORK} in one turn fails the case."
     );
     Guide {

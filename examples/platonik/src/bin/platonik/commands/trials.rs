@@ -18,15 +18,15 @@ use crate::text::{joined, row, table, word};
 
 pub(super) fn run(folder: &Path, flags: &Changing<Run>) -> Result<Answer> {
     let Run { organisms, suite, budget } = &flags.input;
-    let answer = change(folder, ("run", flags, ""), |save, change| {
+    change(folder, ("run", flags, ""), |save, change| {
         start(save, change, Purpose::Run { suite: suite.clone() }, load(save, organisms)?, budget)
-    });
-    answer.map(noting_cancellation)
+    })
+    .map(Answer::noting_pause)
 }
 
 pub(super) fn compare(folder: &Path, flags: &Changing<Compare>) -> Result<Answer> {
     let Compare { child, against, budget } = &flags.input;
-    let answer = change(folder, ("compare", flags, ""), |save, change| {
+    change(folder, ("compare", flags, ""), |save, change| {
         let child = save.organism(child)?;
         let parents: Vec<_> = child.parents.iter().map(|parent| parent.name.clone()).collect();
         let others = load(save, if against.is_empty() { &parents } else { against })?;
@@ -36,13 +36,13 @@ pub(super) fn compare(folder: &Path, flags: &Changing<Compare>) -> Result<Answer
             );
         }
         start(save, change, Purpose::Compare {}, [vec![child], others].concat(), budget)
-    });
-    answer.map(noting_cancellation)
+    })
+    .map(Answer::noting_pause)
 }
 
 pub(super) fn resume(folder: &Path, flags: &Changing<Resume>) -> Result<Answer> {
     let Resume { trial: name, chunk } = &flags.input;
-    let answer = change(folder, ("resume", flags, ""), |save, change| {
+    change(folder, ("resume", flags, ""), |save, change| {
         let trial = save.trial(name)?;
         match trial.status() {
             Status::Paused => advance(trial, change, *chunk),
@@ -50,8 +50,8 @@ pub(super) fn resume(folder: &Path, flags: &Changing<Resume>) -> Result<Answer> 
                 Err(Code::Usage.fault(format!("`{name}` is {}; only a paused trial resumes", word(ended))))
             }
         }
-    });
-    answer.map(noting_cancellation)
+    })
+    .map(Answer::noting_pause)
 }
 
 fn start(
@@ -72,9 +72,9 @@ fn advance(mut trial: Trial, change: &mut Change, chunk: Option<u32>) -> Result<
     let fuel_before = trial.fuel();
     let pause_at = chunk.map(|chunk| trial.outcomes.len().saturating_add(chunk as usize));
     progress::catch_interrupt();
-    let bar = progress::bar(trial.experiment.runs().count()).with_message("(Ctrl-C pauses)");
+    let mut show = progress::of(trial.experiment.runs().count(), "(Ctrl-C pauses)");
     trial.advance(|done| {
-        bar.set_position(done.len() as u64);
+        show(done.len());
         let is_pause = progress::is_cancelled() || pause_at == Some(done.len());
         if is_pause { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
@@ -85,11 +85,6 @@ fn advance(mut trial: Trial, change: &mut Change, chunk: Option<u32>) -> Result<
     };
     change.record(kind, &trial.experiment.name, &trial.outcomes, trial.fuel() - fuel_before)?;
     trial.summary()
-}
-
-fn noting_cancellation(mut answer: Answer) -> Answer {
-    answer.is_cancelled = progress::is_cancelled();
-    answer
 }
 
 impl Report for Summary {
@@ -108,8 +103,10 @@ impl Report for Summary {
             text += &format!("\n{}", table(&headings, suite.iter().map(standing)));
         }
         if let Some(first) = self.comparisons.first() {
-            let matchup =
-                |it: &Matchup| format!("{} (+{} -{})", word(it.verdict), it.gained.len(), it.lost.len());
+            let matchup = |it: &Matchup| {
+                let ground = if it.on_fuel { " on fuel" } else { "" };
+                format!("{}{ground} (+{} -{})", word(it.verdict), it.gained.len(), it.lost.len())
+            };
             let rows = (self.comparisons.iter())
                 .map(|it| row![it.against, matchup(&it.training), matchup(&it.reserved), word(it.finding)]);
             let headings = format!("{} against|training (cases)|reserved (cases)|improvement", first.child);
