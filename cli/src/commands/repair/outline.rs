@@ -109,6 +109,7 @@ fn stop(repair: &Repair) -> Result<Vec<Block>> {
     let way = |purpose: &str, words: &[&str]| [Block::Line(format!("{purpose}:")), command(process, words)];
     let mut blocks = Vec::from_iter(obstacle(process).map(Block::Line));
     let Some(call) = repair.open_launch()? else {
+        blocks.extend(work(repair));
         let can_go_on = !process.has_ended() && !process.is_running();
         blocks.extend(can_go_on.then(|| way("To go on", &["repair", "resume", name])).into_iter().flatten());
         return Ok(blocks);
