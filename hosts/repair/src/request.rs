@@ -121,7 +121,7 @@ impl Request {
             ),
         ];
         if let Some((_, fault)) = faults.into_iter().find(|(holds, _)| *holds) {
-            return Err(refused::<String>(fault));
+            return Err(refused(fault));
         }
         let commands = [self.agent.command()].into_iter().chain(self.lookup.as_deref());
         let mut commands = commands.chain(checks.iter().map(String::as_str));
@@ -143,7 +143,7 @@ fn credential_set_by(command: &str) -> Option<String> {
     set.map(|(name, _)| name.into())
 }
 
-pub(crate) fn refused<T: Into<String>>(reason: T) -> Error {
+pub(crate) fn refused(reason: impl Into<String>) -> Error {
     Error::new(ErrorCode::ParseFailed, reason.into())
 }
 

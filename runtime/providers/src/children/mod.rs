@@ -12,7 +12,9 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use algal_contract::{Error, ErrorCode};
-pub(crate) use diagnostics::{Diagnostics, SHOWN_BYTES};
+pub(crate) use diagnostics::Diagnostics;
+#[cfg(any(feature = "command", feature = "mcp"))]
+pub(crate) use diagnostics::SHOWN_BYTES;
 pub(crate) use platform::{Family, shell};
 
 use crate::Launch;
