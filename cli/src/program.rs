@@ -108,8 +108,7 @@ impl ProgramArgs {
 
     /// Also refuses source that compiles, and is known to give a wrong result.
     pub(crate) fn load_for_running(&self) -> Result<Program, Failure> {
-        let program = self.load()?;
-        program.objections().map_or(Ok(program), |objections| Err(objections.into()))
+        without_objections(self.load()?)
     }
 
     /// The same for a run on scripted answers, which some objections do not stop.
@@ -170,4 +169,9 @@ impl RecordedArgs {
         };
         Ok((receipt, program))
     }
+}
+
+/// Source that has a denied lint does not run.
+pub(crate) fn without_objections(program: Program) -> Result<Program, Failure> {
+    program.objections().map_or(Ok(program), |objections| Err(objections.into()))
 }

@@ -143,6 +143,16 @@ pub(crate) fn mask_line(text: &str) -> String {
     unseen::replace(&line, unseen::spelled)
 }
 
+/// The words as a shell would take them. Only a NUL cannot be quoted, and no path or argument has one.
+pub(crate) fn shell_line(words: &[String]) -> String {
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+}
+
+/// The same, to be shown and pasted.
+pub(crate) fn shown_command(words: &[String]) -> String {
+    mask_line(&shell_line(words))
+}
+
 /// Someone else's text with all of it in view, behind a bar that keeps it from passing for ours.
 pub(crate) fn quoted(text: &str) -> String {
     let barred = |line: &str| if line.is_empty() { "  │\n".into() } else { format!("  │ {line}\n") };

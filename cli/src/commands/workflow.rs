@@ -11,9 +11,9 @@ use algal_contract::{Map, Value};
 use super::init::write_project;
 use crate::exit::Result;
 use crate::host::{ExecutorFlags, HostFlags};
-use crate::process;
 use crate::report::outline::{Block, Outline};
-use crate::terminal::{Format, count};
+use crate::terminal::{self, Format, count};
+use crate::{process, program};
 
 type Files = [(&'static str, &'static str)];
 
@@ -57,8 +57,7 @@ impl ProgramFlag {
         let Some(path) = self.program.as_deref() else {
             return host.compile(built_in[0].0, built_in.to_vec());
         };
-        let program = Program::load(path, None, Dialect::Extended)?;
-        program.objections().map_or(Ok(program), |objections| Err(objections.into()))
+        program::without_objections(Program::load(path, None, Dialect::Extended)?)
     }
 }
 
@@ -106,8 +105,16 @@ pub(super) fn obstacle(process: &Process) -> Option<String> {
     process::failure(process).or(standing.reason.clone().filter(|_| standing.waits_for == Some(Wait::Retry)))
 }
 
-pub(super) fn print(format: Format, packet: Map, outline: &Outline) -> Result<()> {
-    format.print(&packet.into(), &outline.text())
+/// The outline reads the receipt again, so it is made only for text.
+pub(super) fn print(
+    format: Format,
+    packet: Map,
+    outline: impl FnOnce() -> algal::Result<Outline>,
+) -> Result<()> {
+    match format {
+        Format::Json => terminal::print_json(&packet.into()),
+        Format::Text => terminal::print_text(&outline()?.text()),
+    }
 }
 
 /// A command to copy, for the store that the process is in.

@@ -7,7 +7,7 @@ use algal::process::{Process, Question};
 use algal::store::Database;
 use algal_contract::{Map, Value};
 
-use crate::terminal::mask_line;
+use crate::terminal::{mask_line, shown_command};
 
 const DECISIONS: [&str; 2] = ["approve", "deny"];
 
@@ -49,7 +49,7 @@ pub(crate) fn question_value(process: &Process, question: &Question) -> Value {
 
 pub(super) fn advice(process: &Process, purpose: &str, verb: &str, more: &[&str]) -> String {
     let reminder = if verb == "abandon" { String::new() } else { reminder(process) };
-    format!("  {purpose}{reminder}:\n    {}\n", line(&command(process, verb, more)))
+    format!("  {purpose}{reminder}:\n    {}\n", shown_command(&command(process, verb, more)))
 }
 
 /// It stands outside the command, where a placeholder would be pasted and run.
@@ -70,18 +70,14 @@ pub(super) fn obstacle(process: &Process) -> String {
 
 /// The two commands that continue whichever processes are due.
 pub(super) fn unattended(process: &Process, purpose: &str) -> String {
-    let [pass, worker] =
-        [&["algal", "process", "schedule"][..], &["algal", "worker"]].map(|it| line(&in_store(process, it)));
+    let [pass, worker] = [&["algal", "process", "schedule"][..], &["algal", "worker"]]
+        .map(|it| shown_command(&in_store(process, it)));
     format!("  {purpose}{}:\n    {pass}\n  or keep this running:\n    {worker}\n", reminder(process))
 }
 
 /// The commands' stores are all in folders.
 pub(crate) fn folder_of(store: &Database) -> &Path {
     store.root().unwrap_or(Path::new(DEFAULT_STORE))
-}
-
-fn line(words: &[String]) -> String {
-    mask_line(&shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
 }
 
 /// The words of `algal process VERB NAME …`. The process remembers its other flags.

@@ -2,7 +2,7 @@
 
 use super::columns::{self, Column, paragraphs};
 use super::page::{cells, escape, frame};
-use crate::terminal::{mask_line, quoted};
+use crate::terminal::{mask_line, quoted, shell_line, shown_command};
 
 /// Every text in it may be someone else's.
 pub(crate) struct Outline {
@@ -48,7 +48,7 @@ impl Block {
             Block::Line(line) => mask_line(line) + "\n",
             Block::Item(line) => format!("- {}\n", mask_line(line)),
             Block::Quote(text) | Block::Diff(text) => quoted(text),
-            Block::Command(words) => format!("  {}\n", mask_line(&shell_line(words))),
+            Block::Command(words) => format!("  {}\n", shown_command(words)),
             Block::Table(rows) => {
                 let column = |at: usize| Column::text(&rows[0][at], rows[1..].iter().map(|row| &row[at]));
                 columns::table(&Vec::from_iter((0..rows[0].len()).map(column)))
@@ -95,10 +95,6 @@ fn diff_line(line: &str) -> String {
         _ => "denied",
     };
     format!("<span class=\"{class}\">{}</span>\n", escape(line))
-}
-
-pub(crate) fn shell_line(words: &[String]) -> String {
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
 }
 
 const STYLE: &str =

@@ -1,6 +1,8 @@
 """`algal acp` as the agent of an editor that the SDK speaks for: tools, approvals, and writes that are cut off."""
 
+import asyncio
 import contextlib
+from typing import Any
 
 import acp
 from editor import Editor, Served, until
@@ -37,6 +39,14 @@ class Writes(Served):
 
     def posts(self) -> int:
         return (self.folder / "posts").read_text().count("idempotencyKey") if self.has("posts") else 0
+
+    async def begin_write(self, editor: Editor, session: str) -> asyncio.Task[Any]:
+        """The turn, once its write is under way. That lasts until the file `hold` goes."""
+        self.write("hold", "")
+        editor.choices.put_nowait("allow_once")
+        turn = editor.prompt(session, "Closed")
+        await until(self.posts)
+        return turn
 
     async def test_an_approval_is_a_permission_request_and_calls_are_shown(self) -> None:
         editor, session = await self.serve()
@@ -102,10 +112,7 @@ class Writes(Served):
 
     async def test_a_last_write_that_outlasts_a_cancel_is_not_repeated_unasked(self) -> None:
         editor, session = await self.serve(source=NOTICE.replace('generate "Report." using posted', "to_text(posted)"))
-        self.write("hold", "")
-        editor.choices.put_nowait("allow_once")
-        turn = editor.prompt(session, "Closed")
-        await until(self.posts)
+        turn = await self.begin_write(editor, session)
         await editor.connection.cancel(session_id=session)
         await editor.begin()
         (self.folder / "hold").unlink()
@@ -116,10 +123,7 @@ class Writes(Served):
 
     async def test_a_write_outlasts_a_cancel_and_is_not_repeated_unasked(self) -> None:
         editor, session = await self.serve()
-        self.write("hold", "")
-        editor.choices.put_nowait("allow_once")
-        turn = editor.prompt(session, "Closed")
-        await until(self.posts)
+        turn = await self.begin_write(editor, session)
         await editor.connection.cancel(session_id=session)
         # Messages are taken in order, so the cancellation has been heard once this is answered.
         await editor.begin()
@@ -134,10 +138,7 @@ class Writes(Served):
 
     async def test_a_write_that_a_kill_cuts_off_is_on_record_and_is_not_repeated_unasked(self) -> None:
         editor, session = await self.serve()
-        self.write("hold", "")
-        editor.choices.put_nowait("allow_once")
-        turn = editor.prompt(session, "Closed")
-        await until(self.posts)
+        turn = await self.begin_write(editor, session)
         editor.process.kill()
         with contextlib.suppress(ConnectionError, acp.RequestError):
             await turn
@@ -156,10 +157,7 @@ class Writes(Served):
 
     async def test_when_the_editor_leaves_a_write_is_finished_and_stored(self) -> None:
         editor, session = await self.serve()
-        self.write("hold", "")
-        editor.choices.put_nowait("allow_once")
-        turn = editor.prompt(session, "Closed")
-        await until(self.posts)
+        turn = await self.begin_write(editor, session)
         assert editor.process.stdin
         editor.process.stdin.close()
         await editor.process.stdin.wait_closed()

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use algal::process::Mailboxes;
 use algal::store::{Advance, Chain, Database, Lease, Link, Shelf, Store, Ticket};
 use algal::{Digest, Error, ErrorCode, Result, Value, from_value, to_value, value};
 use serde::{Deserialize, Serialize};
@@ -224,10 +225,7 @@ impl Turn {
 }
 
 pub(crate) fn fresh_id() -> Result<String> {
-    let mut bytes = [0; ID_DIGITS / 2];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| Error::new(ErrorCode::IoFailed, format!("no random id: {error}")))?;
-    Ok(format!("{:0ID_DIGITS$x}", u128::from_le_bytes(bytes)))
+    Ok(Mailboxes::random()?.hex()[..ID_DIGITS].into())
 }
 
 pub(crate) fn clipped(mut text: String) -> String {

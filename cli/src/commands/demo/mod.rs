@@ -155,7 +155,7 @@ fn export(folder: &Folder, format: Format) -> Result {
                 "evidence {}, {} bytes\nTo verify it, here or on any other machine:\n  {}",
                 document.digest(),
                 document.size(),
-                report::shell_line(&verify)
+                terminal::shown_command(&verify)
             ))?;
         }
     }

@@ -8,7 +8,7 @@ use algal_contract::{Map, Receipt, Result, Text, Value, value};
 
 use super::folder::{EVIDENCE, Folder, PAGE, PUBLICATION, failed};
 use super::review::{ACTION, FIXTURE, NAME};
-use crate::terminal::mask_line;
+use crate::terminal;
 
 pub(super) const NO_MODEL: &str = "No model was called: a built-in fixture gave the brief.";
 const SCENARIO: &str =
@@ -180,8 +180,12 @@ impl Report<'_> {
             Standing::Waiting => [("To approve", "approve"), ("To deny", "deny")],
             _ => [("To export the evidence", "export"), ("To verify that anywhere", "verify")],
         };
-        let line =
-            |verb| self.commands.iter().find(|(own, _)| *own == verb).map(|(_, words)| shell_line(words));
+        let line = |verb| {
+            self.commands
+                .iter()
+                .find(|(own, _)| *own == verb)
+                .map(|(_, words)| terminal::shown_command(words))
+        };
         steps.into_iter().filter_map(|(purpose, verb)| Some((purpose, line(verb)?))).collect()
     }
 
@@ -240,9 +244,4 @@ pub(super) fn executable() -> Result<String> {
 /// The words of `algal demo …`, starting with this executable.
 pub(super) fn command(words: &[&str]) -> Result<Vec<String>> {
     Ok([executable()?, "demo".into()].into_iter().chain(words.iter().map(|word| word.to_string())).collect())
-}
-
-pub(super) fn shell_line(words: &[String]) -> String {
-    // Only a NUL cannot be quoted, and no path has one.
-    mask_line(&shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
 }

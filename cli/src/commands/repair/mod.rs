@@ -83,7 +83,7 @@ fn print(repair: &Repair, format: Format) -> Result<()> {
     let checkout = repair.checkout().map(|folder| folder.to_string_lossy().as_ref().into());
     let more = Map::of_present([("key", key), ("checkout", checkout)]);
     let packet = workflow::packet(&repair.process, repair.result()?, &more);
-    workflow::print(format, packet, &outline::in_brief(repair)?)
+    workflow::print(format, packet, || outline::in_brief(repair))
 }
 
 /// With no verdict it is an error, and a script's user is told the ways on as well.

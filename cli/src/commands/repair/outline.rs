@@ -4,8 +4,8 @@ use algal::Result;
 use algal_repair::{Check, Packet, Repair};
 
 use crate::commands::workflow::{command, obstacle, status};
-use crate::report::outline::{Block, Mood, Outline, shell_line};
-use crate::terminal::count;
+use crate::report::outline::{Block, Mood, Outline};
+use crate::terminal::{count, shell_line};
 
 /// A page is for reading, and `patch` has the rest.
 const SHOWN_PATCH_BYTES: usize = 256 << 10;

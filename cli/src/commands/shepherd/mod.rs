@@ -165,7 +165,7 @@ fn print(shepherd: &Shepherd, format: Format, more: Map) -> Result {
     let more =
         shepherd.next_poll().into_iter().fold(more, |more, due| more.with("next_poll", due.to_string()));
     let packet = workflow::packet(&shepherd.process, shepherd.result()?, &more);
-    workflow::print(format, packet, &outline::of(shepherd)?)?;
+    workflow::print(format, packet, || outline::of(shepherd))?;
     Ok(Exit::Success)
 }
 

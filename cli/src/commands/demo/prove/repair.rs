@@ -10,7 +10,7 @@ use super::{Proof, at, child};
 use crate::commands::demo::coder::{KNOWN, LAUNCHES, MENDED};
 use crate::commands::demo::folder::{EVIDENCE, Folder, failed};
 use crate::commands::demo::report::executable;
-use crate::report::outline::shell_line;
+use crate::terminal::shell_line;
 
 const NAME: &str = "repair";
 const BROKEN: &str = "wrong";
