@@ -1,0 +1,1 @@
+//! Serves the programs of an ALGAL project over HTTP and MCP.
