@@ -24,6 +24,8 @@
 #[cfg(feature = "acp")]
 pub mod acp;
 mod baseline;
+#[doc(hidden)]
+pub mod client;
 mod convert;
 mod event;
 mod expansion;

@@ -98,9 +98,7 @@ impl Run {
     ///
     /// If the run did not complete, with the reason and its place; or if the result is no `T`.
     pub fn output<T: DeserializeOwned>(&self) -> Result<T> {
-        let (outputs, declared) =
-            (self.outputs(), self.program.manifest.interface().map(|it| it.outputs.len()));
-        if self.outcome() != Outcome::Complete || outputs.is_empty() {
+        let Some(result) = self.result() else {
             let ending = self.diagnosis().and_then(|diagnosis| diagnosis.ending);
             let code = match self.outcome() {
                 Outcome::Suspended => ErrorCode::EffectSuspended,
@@ -115,10 +113,18 @@ impl Run {
                 code,
                 ending.map_or("the run gave no result".into(), |it| it.to_string()),
             ));
-        }
+        };
+        from_value(&result)
+    }
+
+    /// The same as a value, if there is one.
+    pub fn result(&self) -> Option<Value> {
+        let (outputs, declared) =
+            (self.outputs(), self.program.manifest.interface().map(|it| it.outputs.len()));
         match &outputs[..] {
-            [(_, only)] if declared == Some(1) => from_value(only),
-            _ => from_value(&Map::from_iter(outputs).into()),
+            _ if self.outcome() != Outcome::Complete || outputs.is_empty() => None,
+            [(_, only)] if declared == Some(1) => Some((*only).clone()),
+            _ => Some(Map::from_iter(outputs).into()),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Durable processes: runs that wait for months, survive a kill, and leave evidence that verifies anywhere.
 
+mod ahead;
 mod dispatch;
 mod error;
 mod home;
@@ -22,6 +23,7 @@ pub use algal_process::{
 };
 pub use algal_runtime::durable::NOBODY;
 
+pub use self::ahead::{Step, StepKind};
 pub use self::dispatch::Decided;
 pub use self::error::ProcessError;
 pub use self::one::Process;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use algal_analysis::Questions;
 use algal_analysis::typing::{Shape, Slot, Typing};
 use algal_contract::manifest::{Endpoint, Port, PortType};
-use algal_contract::{Value, value};
+use algal_contract::{Digest, Map, Value, json, value};
 
 use super::{Parameter, Program};
 
@@ -43,7 +43,66 @@ pub struct Field {
     pub optional: bool,
 }
 
+impl Signature {
+    /// The JSON Schema of its arguments by name, with their defaults.
+    pub fn input_schema(&self) -> Value {
+        let property = |Field { name, schema, .. }: &Field| {
+            let default = self.defaults.get(name).and_then(|text| json::parse(text).ok());
+            let with_default =
+                schema.as_map().zip(default).map(|(it, default)| it.with("default", default).into());
+            (name.clone(), with_default.unwrap_or_else(|| schema.clone()))
+        };
+        let properties: Map = self.inputs.iter().map(property).collect();
+        let required: Value = self.inputs.iter().filter(|it| !it.optional).map(|it| &it.name).collect();
+        value!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+    }
+
+    /// The JSON Schema of [its result](crate::Run::result).
+    pub fn output_schema(&self) -> Value {
+        match &self.outputs[..] {
+            [] => value!({}),
+            [only] => only.schema.clone(),
+            several => {
+                let properties: Map = several.iter().map(|it| (it.name.clone(), &it.schema)).collect();
+                value!({ "type": "object", "properties": properties })
+            }
+        }
+    }
+
+    /// It changes with the names and types that a caller depends on, and not with a comment, a prompt or a default's value.
+    pub fn digest(&self) -> Digest {
+        let input = |it: &Field| value!([&it.name, it.optional, without_descriptions(&it.schema)]);
+        value!([self.inputs.iter().map(input).collect::<Value>(), self.output_schema()]).digest()
+    }
+}
+
+/// Undoes [`describe`].
+fn without_descriptions(schema: &Value) -> Value {
+    let Some(mut keywords) = schema.as_map().map(|it| it.without("description")) else {
+        return schema.clone();
+    };
+    if let Some(items) = schema.get("items") {
+        keywords = keywords.with("items", without_descriptions(items));
+    }
+    let properties = schema.get("properties").and_then(Value::as_map).into_iter().flat_map(Map::iter);
+    let properties: Map = properties
+        .map(|(name, property)| (name.clone(), without_descriptions(property)))
+        .filter(|(_, property)| *property != value!({}))
+        .collect();
+    if properties.is_empty() {
+        keywords.without("properties")
+    } else {
+        keywords.with("properties", properties)
+    }
+    .into()
+}
+
 impl Program {
+    /// The manifest's key, with `_` for `-`. For source, that is the name after `program`.
+    pub fn name(&self) -> String {
+        name_of(self.manifest.key())
+    }
+
     /// What it takes and gives.
     pub fn signature(&self) -> Signature {
         let compiled = self.compiled();
@@ -66,7 +125,7 @@ impl Program {
         let written = typing.as_ref().and_then(|typing| typing.parse().root().program()?.description());
         let manifest = &self.manifest;
         Signature {
-            name: manifest.key().trim_start_matches("organism:").replace('-', "_"),
+            name: self.name(),
             description: written.unwrap_or_else(|| manifest.note().unwrap_or(manifest.name()).to_string()),
             inputs,
             outputs: self.outputs().unwrap_or_default(),
@@ -94,6 +153,10 @@ impl Program {
         });
         outputs.collect()
     }
+}
+
+pub(crate) fn name_of(key: &str) -> String {
+    key.trim_start_matches("organism:").replace('-', "_")
 }
 
 pub(crate) fn schema(port: &Port) -> Value {
