@@ -60,6 +60,14 @@ impl Database {
         same_file::Handle::from_path(self.0.file.parent().filter(|_| self.root().is_some())?).ok()
     }
 
+    /// Closes its connection until it is next used. SQLite loses its locks if a connection is open across a `fork`.
+    #[doc(hidden)]
+    pub fn disconnect(&self) {
+        if self.root().is_some() {
+            self.0.connection.lock().unwrap_or_else(PoisonError::into_inner).take();
+        }
+    }
+
     /// Tries a write, so that a run need not find out late that it cannot be kept.
     pub fn check_writable(&self) -> Result<()> {
         self.write(|tx| tx.run(folder::STAMP, []).map(drop))

@@ -1,6 +1,6 @@
 //! Adding what Rust supplies to what the options name.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use algal_contract::money::Price;
 use algal_options::{Effect, Options, OptionsError};
@@ -150,7 +150,7 @@ impl HostBuilder {
         let images = store.clone().unwrap_or_else(Database::in_memory);
         let inputs = Inputs::of(options.overrides.clone());
         let own = Project::new(Arc::new(Config::new(options)?));
-        let (others, compiled) = (follows_projects.then(Mutex::default), Mutex::default());
+        let (others, compiled) = (follows_projects.then(Arc::default), Arc::default());
         Ok(Host(
             Arc::new(Shared {
                 own,
@@ -170,6 +170,22 @@ impl HostBuilder {
             Default::default(),
             Default::default(),
         ))
+    }
+}
+
+impl Host {
+    /// The same host, with the same connections and store, and also the executors and tools that `add` gives the
+    /// builder. It is cheap enough to make for one run. Nothing else of the builder is used.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn extended(&self, add: impl FnOnce(HostBuilder) -> HostBuilder) -> Host {
+        let shared = Shared::clone(&self.0);
+        let (executors, tools) = (shared.executors.clone(), shared.tools.clone());
+        let HostBuilder { executors, tools, .. } =
+            add(HostBuilder { executors, tools, ..HostBuilder::new(Options::default()) });
+        let mut host = self.clone();
+        host.0 = Arc::new(Shared { executors, tools, ..shared });
+        host
     }
 }
 

@@ -11,6 +11,7 @@ use crate::program::Program;
 
 pub(super) type Answer = Arc<dyn Fn(&Value, &ToolCall) -> Reply + Send + Sync>;
 
+#[derive(Clone)]
 pub(super) struct GrantedTool {
     pub(super) grant: String,
     pub(super) name: String,

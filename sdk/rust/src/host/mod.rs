@@ -24,6 +24,7 @@ mod project;
 mod providers;
 mod registry;
 mod running;
+mod spelled;
 mod stand_in;
 mod tools;
 mod trial;
@@ -71,14 +72,17 @@ pub struct Host(Arc<Shared>, Arc<Inputs>, Trial, Attendants);
 /// A host keeps this many processes' sources compiled.
 const MAX_COMPILED: usize = 32;
 
+type Common<K, V> = Arc<Mutex<BTreeMap<K, V>>>;
+
+#[derive(Clone)]
 struct Shared {
     own: Arc<Project>,
     /// By folder. It is there if the host follows each program's own project.
-    others: Option<Mutex<BTreeMap<PathBuf, Arc<Project>>>>,
+    others: Option<Common<PathBuf, Arc<Project>>>,
     store: Option<Database>,
     /// The store or, lacking one, one in memory.
     images: Database,
-    compiled: Mutex<BTreeMap<(Digest, String), Option<Program>>>,
+    compiled: Common<(Digest, String), Option<Program>>,
     executors: Vec<(String, Arc<dyn Executor>)>,
     prices: Vec<(String, Price)>,
     tools: Vec<GivenTool>,

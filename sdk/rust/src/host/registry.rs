@@ -9,7 +9,7 @@ use algal_contract::{Error, ErrorCode, Map, Result, Text, Value, value};
 use algal_options::{Effect, Variables};
 use algal_runtime::Tool;
 
-use super::{Host, Project, implied};
+use super::{Host, Project, implied, spelled};
 use crate::files;
 use crate::program::Program;
 
@@ -53,8 +53,12 @@ pub enum Declaration {
     Signature(ToolSignature),
     /// Only whether it writes. Its ports are those that each program declares, and it costs nothing.
     Effect(Effect),
+    /// The same, but its inputs and outputs go by their names in the source, and an optional output may be null.
+    /// Without an effect, it has the one that each program declares.
+    Source(Option<Effect>),
 }
 
+#[derive(Clone)]
 pub(super) struct GivenTool {
     pub(super) name: String,
     pub(super) declaration: Declaration,
@@ -89,14 +93,21 @@ impl Host {
         let granted = Vec::from_iter(self.0.granted.iter().filter_map(|tool| tool.given_to(program)));
         for GivenTool { name, declaration, tool } in self.0.tools.iter().chain(&granted) {
             check_name(name)?;
-            let signature = match declaration {
-                Declaration::Signature(signature) => Some(signature.clone()),
-                Declaration::Effect(effect) => {
-                    let table = algal_options::Tool { effect: Some(*effect), ..Default::default() };
-                    written(name, &table, program).map(|it| ToolSignature::parse(&it, name)).transpose()?
+            let with_effect = |effect| {
+                let table = algal_options::Tool { effect: Some(effect), ..Default::default() };
+                written(name, &table, program).map(|it| ToolSignature::parse(&it, name)).transpose()
+            };
+            let (signature, tool) = match declaration {
+                Declaration::Signature(signature) => (Some(signature.clone()), tool.clone()),
+                Declaration::Effect(effect) => (with_effect(*effect)?, tool.clone()),
+                Declaration::Source(effect) => {
+                    let Some(declared) = program.tools().iter().find(|it| it.name == name) else { continue };
+                    let writes = declared.signature.effect == ToolEffect::Write;
+                    let effect = effect.unwrap_or(if writes { Effect::Write } else { Effect::Read });
+                    (with_effect(effect)?, spelled::as_in_source(tool.clone(), declared, program))
                 }
             };
-            let (exec, folder) = (Exec::Given(tool.clone()), project.folder().into());
+            let (exec, folder) = (Exec::Given(tool), project.folder().into());
             registry.extend(
                 signature
                     .map(|signature| (name.into(), Entry { signature, exec, folder, written: Map::new() })),

@@ -1,0 +1,79 @@
+//! A tool whose inputs and outputs go by their names in the source, and not by its ports'.
+
+use std::sync::Arc;
+
+use algal_analysis::Questions;
+use algal_contract::manifest::Ports;
+use algal_contract::{Digest, Map, Result, Text, Value};
+use algal_runtime::{Reply, Tool, ToolCall};
+
+use crate::program::Program;
+
+pub(super) fn as_in_source(
+    tool: Arc<dyn Tool>,
+    declared: &algal_compiler::Tool,
+    program: &Program,
+) -> Arc<dyn Tool> {
+    let parameters = parameters(declared, program).unwrap_or_default();
+    Arc::new(Spelled { tool, parameters, outputs: declared.signature.outputs.clone() })
+}
+
+fn parameters(declared: &algal_compiler::Tool, program: &Program) -> Option<Vec<Text>> {
+    let ((files, compiler), at) = (program.compiled()?, &declared.location);
+    let text = files.text(&at.source)?;
+    let callable =
+        compiler.typing(&at.source)?.callee(text.get(std::ops::Range::<usize>::from(at.range))?)?;
+    Some(callable.parameters.into_iter().map(|slot| slot.name).collect())
+}
+
+struct Spelled {
+    tool: Arc<dyn Tool>,
+    parameters: Vec<Text>,
+    outputs: Ports,
+}
+
+fn port_of(name: &str) -> String {
+    name.replace('_', "-").to_ascii_lowercase()
+}
+
+fn by_port(answer: &Value, outputs: &Ports) -> Value {
+    let Some(fields) = answer.as_map() else { return answer.clone() };
+    let is_left_out = |port: &str, value: &Value| {
+        value.is_null() && outputs.get(port).is_some_and(|it| it.optional && it.check(value, &port).is_err())
+    };
+    let ports = fields.iter().map(|(name, value)| (port_of(name), value));
+    ports.filter(|(port, value)| !is_left_out(port, value)).collect::<Map>().into()
+}
+
+impl Program {
+    /// The output ports of a tool that it declares, for a result whose fields go by their names in the source.
+    #[doc(hidden)]
+    pub fn tool_outputs(&self, tool: &str, result: &Value) -> Value {
+        let declared = self.tools().iter().find(|it| it.name == tool);
+        declared.map_or_else(|| result.clone(), |it| by_port(result, &it.signature.outputs))
+    }
+}
+
+impl Tool for Spelled {
+    fn call(&self, call: &ToolCall) -> Reply {
+        let name =
+            |port: &Text| self.parameters.iter().find(|name| port_of(name) == *port).unwrap_or(port).clone();
+        let mut call = call.clone();
+        call.inputs = call.inputs.iter().map(|(port, value)| (name(port), value)).collect();
+        let mut reply = self.tool.call(&call);
+        reply.result = reply.result.map(|answer| by_port(&answer, &self.outputs));
+        reply
+    }
+
+    fn check(&self) -> Result<()> {
+        self.tool.check()
+    }
+
+    fn identity(&self) -> Option<Digest> {
+        self.tool.identity()
+    }
+
+    fn is_script(&self) -> bool {
+        self.tool.is_script()
+    }
+}
