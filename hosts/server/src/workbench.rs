@@ -1,4 +1,32 @@
 //! The workbench's files, which are built into the binary.
 
 /// Each file's name and its text.
-pub(crate) const FILES: &[(&str, &str)] = &[("index.html", include_str!("../workbench/index.html"))];
+pub(crate) const FILES: &[(&str, &str)] = &[
+    ("api.js", include_str!("../workbench/api.js")),
+    ("approval.js", include_str!("../workbench/approval.js")),
+    ("controls.js", include_str!("../workbench/controls.js")),
+    ("dom.js", include_str!("../workbench/dom.js")),
+    ("fields.js", include_str!("../workbench/fields.js")),
+    ("icon.svg", include_str!("../workbench/icon.svg")),
+    ("inbox.js", include_str!("../workbench/inbox.js")),
+    ("index.html", include_str!("../workbench/index.html")),
+    ("listing.js", include_str!("../workbench/listing.js")),
+    ("live.js", include_str!("../workbench/live.js")),
+    ("main.js", include_str!("../workbench/main.js")),
+    ("parts.js", include_str!("../workbench/parts.js")),
+    ("pending.js", include_str!("../workbench/pending.js")),
+    ("processes.js", include_str!("../workbench/processes.js")),
+    ("programs.js", include_str!("../workbench/programs.js")),
+    ("report.js", include_str!("../workbench/report.js")),
+    ("runs.js", include_str!("../workbench/runs.js")),
+    ("settlement.js", include_str!("../workbench/settlement.js")),
+    ("shell.js", include_str!("../workbench/shell.js")),
+    ("style.css", include_str!("../workbench/style.css")),
+    ("token.js", include_str!("../workbench/token.js")),
+    ("trial.js", include_str!("../workbench/trial.js")),
+    ("uncertain.js", include_str!("../workbench/uncertain.js")),
+    ("unseen.js", include_str!("../workbench/unseen.js")),
+    ("value.js", include_str!("../workbench/value.js")),
+    ("views.js", include_str!("../workbench/views.js")),
+    ("words.js", include_str!("../workbench/words.js")),
+];
