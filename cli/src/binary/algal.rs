@@ -86,6 +86,12 @@ enum Command {
     /// Serve a program to an editor, over the Agent Client Protocol
     #[command(after_help = example!("algal acp main.algal --model ollama/llama3.2"))]
     Acp(acp::Args),
+    /// Serve a project's programs over HTTP, with the workbench and a worker
+    #[command(after_help = example!("algal serve . --listen 127.0.0.1:7070"))]
+    Serve(serve::Args),
+    /// Offer a project's programs as MCP tools, on standard input and output
+    #[command(after_help = example!("algal mcp ."))]
+    Mcp(serve::Project),
     /// Run a program on each row of a file
     #[command(after_help = example!("algal batch main.algal --rows tickets.csv --out results.csv --jobs 16"))]
     Batch(batch::Args),
@@ -208,6 +214,8 @@ impl Command {
             Command::Call(args) => args.run(store),
             Command::Chat(args) => args.run(store),
             Command::Acp(args) => args.run(store),
+            Command::Serve(args) => args.run(dir),
+            Command::Mcp(project) => project.serve_mcp(dir),
             Command::Batch(args) => args.run(store),
             Command::Eval(args) => args.run(store),
             Command::Improve(args) => args.run(store),

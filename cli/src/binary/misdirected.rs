@@ -10,7 +10,7 @@ const OWN_COMMANDS: [(&str, &str); 2] = [
     (
         "algal",
         "digest explain dependencies envelope lock run chat call batch eval improve resume verify replay diagnose report \
-         acp \
+         acp serve mcp \
          diff inspect process worker mailbox memory context demo pack unpack tool-def import-mcp store slot slots runs \
          manifests manifest app repair shepherd foundry doctor version",
     ),

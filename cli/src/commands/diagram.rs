@@ -119,7 +119,7 @@ pub(super) fn subject<'a>(
     written: &Program,
     compiled: Option<&'a (&Findings, Compiler)>,
     run: Option<(&'a Receipt, &Path)>,
-) -> Result<Subject<'a>> {
+) -> algal::Result<Subject<'a>> {
     let mut subject = Subject::new(program.manifest(), program.modules());
     if let Some((findings, compiler)) = compiled {
         let source = Source { compiler, entry: &findings.entry };

@@ -43,6 +43,7 @@ pub(crate) mod resume;
 pub(crate) mod rule;
 pub(crate) mod run;
 pub(crate) mod runs;
+pub(crate) mod serve;
 pub(crate) mod shell;
 pub(crate) mod shepherd;
 pub(crate) mod slot;

@@ -1,8 +1,9 @@
 //! `algal report`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use algal::store::Database;
+use algal::{Host, Prices};
 use algal_contract::receipt::Outcome;
 use algal_diagram::{Remarks, Replay, View};
 
@@ -30,44 +31,56 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, store: Database) -> Result {
-        let Recorded { receipt, program, is_verified, uncertainty } = self.recorded.load(&store)?;
-        let host = self.host.offline(&store)?;
+        let recorded = self.recorded.load(&store)?;
+        let (host, name) = (self.host.offline(&store)?, &self.recorded.run);
         // A mistake in the flags stops the command, where a run that cannot be replayed does not.
-        host.tool_signatures(&program)?;
-        let (linked, compiled) = (host.link(&program)?, program.compiled());
-        let subject = subject(&linked, &program, compiled.as_ref(), Some((&receipt, &self.recorded.run)))?;
-        let replay = match host.verify(&program, &receipt) {
-            _ if is_verified => Replay::Same,
-            Ok(found) if found.is_ok() => Replay::Same,
-            Ok(found) => {
-                terminal::warn("the receipt does not verify; the page says how its replay differs");
-                Replay::Different(found.mismatches)
-            }
-            Err(error) => {
-                let reason = error.message;
-                terminal::warn(format_args!("the run could not be replayed: {reason}"));
-                Replay::Impossible(reason)
-            }
-        };
-        let ending = diagnosis::explain(&program, &receipt)
-            .or_else(|| (receipt.outcome != Outcome::Complete).then(|| summary(&receipt)));
-        let later = uncertainty.map(|text| {
-            format!("After this run, the process became uncertain.\n{}", anstream::adapter::strip_str(&text))
-        });
-        let explanation = ending.into_iter().chain(later).reduce(|first, second| first + "\n" + &second);
+        host.tool_signatures(&recorded.program)?;
         // A process may remember a price from its flags.
         let process = self.recorded.process(&store)?;
-        let configured = process.as_ref().map_or(&host, |process| process.host()).prices(&program);
-        let prices = self.price.or(&receipt, || configured.unwrap_or_default());
-        let spent = spending::recorded(&receipt, &prices);
-        let costs = receipt.effects.iter().map(|effect| {
-            let cost = prices.of_effect(effect);
-            cost.money.filter(|_| cost.unpriced == 0 && !effect.cached)
-        });
-        let remarks = Remarks { replay: Some(replay), explanation, spent, costs: costs.collect() };
-        let view = if program.has_source() { View::Source } else { View::Exact };
-        let page = subject.page(view, None, &remarks).map_err(files::about(self.recorded.run.display()))?;
-        let inputs = [program.files(), host.input_files(), vec![self.recorded.run.clone()]].concat();
+        let configured = process.as_ref().map_or(&host, |process| process.host()).prices(&recorded.program);
+        let prices = self.price.or(&recorded.receipt, || configured.unwrap_or_default());
+        let (page, replay) = render(&recorded, name, &host, &prices)?;
+        match replay {
+            Replay::Same => {}
+            Replay::Different(_) => {
+                terminal::warn("the receipt does not verify; the page says how its replay differs");
+            }
+            Replay::Impossible(reason) => {
+                terminal::warn(format_args!("the run could not be replayed: {reason}"))
+            }
+        }
+        let inputs = [recorded.program.files(), host.input_files(), vec![name.clone()]].concat();
         deliver(page, self.out.as_deref(), &inputs)
     }
+}
+
+/// The page, and what it says of the run's replay. Errors call the run by `name`.
+pub(super) fn render(
+    Recorded { receipt, program, is_verified, uncertainty }: &Recorded,
+    name: &Path,
+    host: &Host,
+    prices: &Prices,
+) -> algal::Result<(String, Replay)> {
+    let (linked, compiled) = (host.link(program)?, program.compiled());
+    let subject = subject(&linked, program, compiled.as_ref(), Some((receipt, name)))?;
+    let replay = match host.verify(program, receipt) {
+        _ if *is_verified => Replay::Same,
+        Ok(found) if found.is_ok() => Replay::Same,
+        Ok(found) => Replay::Different(found.mismatches),
+        Err(error) => Replay::Impossible(error.message),
+    };
+    let ending = diagnosis::explain(program, receipt)
+        .or_else(|| (receipt.outcome != Outcome::Complete).then(|| summary(receipt)));
+    let later = uncertainty.as_ref().map(|text| {
+        format!("After this run, the process became uncertain.\n{}", anstream::adapter::strip_str(text))
+    });
+    let explanation = ending.into_iter().chain(later).reduce(|first, second| first + "\n" + &second);
+    let spent = spending::recorded(receipt, prices);
+    let costs = receipt.effects.iter().map(|effect| {
+        let cost = prices.of_effect(effect);
+        cost.money.filter(|_| cost.unpriced == 0 && !effect.cached)
+    });
+    let remarks = Remarks { replay: Some(replay.clone()), explanation, spent, costs: costs.collect() };
+    let view = if program.has_source() { View::Source } else { View::Exact };
+    Ok((subject.page(view, None, &remarks).map_err(files::about(name.display()))?, replay))
 }

@@ -1,4 +1,4 @@
-//! `algal worker`.
+//! `algal worker`, and what the servers share with it.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use algal::process::{Process, ProcessError, ProcessOptions, Status, Time, Wait};
 use algal::store::Database;
-use algal::{Allowance, Cancel, Event};
+use algal::{Allowance, Cancel, Event, Host};
 use algal_contract::{Error, ErrorCode, Value};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -33,28 +33,52 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, store: Database) -> Result {
-        let is_signalled =
-            catch_signals().map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))?;
-        let (Connection { host, executors, max_recoveries, .. }, output) =
-            (self.connection, self.output.for_people());
+        let (output, unattended) = (self.output.for_people(), Unattended::new(self.connection, &store)?);
+        let waiting = if store.exists()? { "" } else { ", once there is a store there" };
+        let processes = unattended.host.processes().with(unattended.options.clone());
+        unattended.until_stopped(Some(&output), |stop, report| {
+            let folder = process::folder_of(&store);
+            terminal::note(terminal::mask_line(&format!("serving {}{waiting}", folder.display())));
+            processes.serve(self.concurrency.into(), stop, report)
+        })
+    }
+}
+
+type Moved = std::result::Result<Process, ProcessError>;
+
+/// A host that nobody sits at.
+pub(super) struct Unattended {
+    pub(super) host: Host,
+    pub(super) options: ProcessOptions,
+    allowance: Allowance,
+}
+
+impl Unattended {
+    pub(super) fn new(connection: Connection, store: &Database) -> Result<Unattended> {
+        let Connection { host, executors, max_recoveries, .. } = connection;
         let shows_requests = executors.show_requests;
         // A spinner serves one run, and leaves at once on Ctrl-C.
         let Live { host, options: mut run, .. } =
-            Live::new(host.overrides(), &executors, &store, |builder, _| {
+            Live::new(host.overrides(), &executors, store, |builder, _| {
                 builder.follow_projects().on_event(move |event| hear(event, shows_requests))
             })?;
         run.whole_answers = true;
         let allowance = run.allowance.get_or_insert_with(Allowance::default).clone();
-        let processes = host.processes().with(ProcessOptions {
-            run: run.clone(),
-            max_recoveries,
-            ..ProcessOptions::default()
-        });
-        let waiting = if store.exists()? { "" } else { ", once there is a store there" };
-        terminal::note(terminal::mask_line(&format!(
-            "serving {}{waiting}",
-            process::folder_of(&store).display()
-        )));
+        Ok(Unattended {
+            host,
+            options: ProcessOptions { run, max_recoveries, ..ProcessOptions::default() },
+            allowance,
+        })
+    }
+
+    /// `work` is given what a signal cancels, and what logs a dispatch to `output`.
+    pub(super) fn until_stopped(
+        &self,
+        output: Option<&Output>,
+        work: impl FnOnce(&Cancel, &(dyn Fn(Moved) + Sync)) -> algal::Result<()>,
+    ) -> Result {
+        let is_signalled =
+            catch_signals().map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))?;
         let stop = Cancel::new();
         thread::scope(|scope| {
             scope.spawn(|| {
@@ -67,18 +91,21 @@ impl Args {
                     }
                 }
             });
-            let served = processes.serve(self.concurrency.into(), &stop, |moved| {
-                report(moved, &output);
+            let worked = work(&stop, &|moved| {
+                report(moved, output);
                 // No process could go far, and each would be tried again and again.
-                if allowance.is_exhausted() {
+                if self.allowance.is_exhausted() {
                     stop.cancel();
                 }
             });
             stop.cancel();
-            served
+            worked
         })?;
-        spending::tell(allowance.spent());
-        Ok(Exit::answer(!spending::tell_shortfall(&run, "the processes wait for another worker")))
+        spending::tell(self.allowance.spent());
+        Ok(Exit::answer(!spending::tell_shortfall(
+            &self.options.run,
+            "the processes wait for another worker",
+        )))
     }
 }
 
@@ -103,12 +130,13 @@ fn hear(event: Event, shows_requests: bool) {
 }
 
 /// A log that cannot be written must not stop the work.
-fn report(moved: std::result::Result<Process, ProcessError>, output: &Output) {
+fn report(moved: Moved, output: Option<&Output>) {
     let process = match moved {
         Ok(process) => process,
         Err(error) if error.name.is_empty() => return terminal::warn(error),
         Err(error) => return process::pass_over(error),
     };
+    let Some(output) = output else { return };
     let (standing, failure) = (process.standing(), process::failure(&process));
     let reason = failure
         .or_else(|| standing.reason.clone())

@@ -1,6 +1,7 @@
 //! The processes in a store, for reading.
 
 use algal_contract::{Error, ErrorCode, Manifest, Receipt, Result, Text, Value};
+use algal_runtime::Time;
 use algal_runtime::{Runtime, Shelf, Store};
 use algal_store::{Database, Tx, params};
 
@@ -45,6 +46,32 @@ impl Processes {
         let sql = format!("SELECT name FROM {chosen} AND name > ? ORDER BY name LIMIT ?");
         let names = self.store.read(|tx| tx.cells::<String>(&sql, params![after, most]))?;
         Ok(names.into_iter().map(Text::from).collect())
+    }
+
+    /// Up to `most` names with their times, the latest to change first, from after such a pair. Each has `text` in its
+    /// own name or its program's, and has the `status`, if one is given.
+    pub fn latest(
+        &self,
+        text: &str,
+        status: Option<&str>,
+        after: Option<(Time, &str)>,
+        most: u32,
+    ) -> Result<Vec<(Time, Text)>> {
+        let sql = "SELECT since, name FROM processes
+            WHERE (?1 IS NULL OR (status = ?1 AND NOT is_abandoned)) AND (since, name) < (?2, ?3)
+            AND (instr(name, ?4) OR EXISTS (
+              SELECT 1 FROM events WHERE process = name AND kind = 'created'
+              AND CASE WHEN json_valid(body) THEN instr(replace(lower(body ->> 'program'), '_', '-'), ?4) END))
+            ORDER BY since DESC, name DESC LIMIT ?5";
+        let (Time(since), name) = after.unwrap_or((Time(i64::MAX), ""));
+        let wanted = params![status, since, name, text.to_lowercase().replace('_', "-"), most];
+        let rows = self.store.read(|tx| tx.rows::<(i64, String)>(sql, wanted))?;
+        Ok(rows.into_iter().map(|(since, name)| (Time(since), name.into())).collect())
+    }
+
+    /// Whether a process has ever had this name.
+    pub fn is_used(&self, name: &str) -> Result<bool> {
+        Ok(self.store.read(|tx| standing::was_pruned(tx, name))?.is_some())
     }
 
     /// Its row, and its newest record, which is checked only on its own.

@@ -15,6 +15,7 @@ mod logbook;
 mod migration;
 mod objects;
 mod privacy;
+mod runs;
 mod transaction;
 mod upkeep;
 
@@ -23,6 +24,7 @@ pub use chain::{Advance, Chain, Link, Ticket};
 pub use database::Database;
 pub use lease::Lease;
 pub use logbook::Logbook;
+pub use runs::KeptRun;
 pub use rusqlite::params;
 pub use transaction::{Address, Json, Tx};
 pub use upkeep::Freed;

@@ -3,12 +3,13 @@
 //! A member that does not apply is absent, never null.
 
 use algal_contract::receipt::{Effect, Outcome};
-use algal_contract::{Error, Result, Value, value};
+use algal_contract::{Digest, Error, Receipt, Result, Value, value};
 use algal_process::{Interruption, OpenCall, Question};
 use algal_runtime::{Activity, Spending};
 
 use crate::event::Event;
 use crate::process::{Process, Step};
+use crate::program::name_of;
 use crate::run::{Problem, Run};
 
 /// `{outcome, result?, failure?, handled?, cost}`. The receipt is left out, since many callers never read it.
@@ -47,6 +48,14 @@ pub fn problem(problem: &Problem) -> Value {
         ("cell", problem.cell.as_ref().map(Value::from)),
         ("help", problem.help.as_ref().map(Value::from)),
     ])
+}
+
+/// `{id, program, outcome, calls}` of the stored receipt with the address `id`.
+pub fn kept_run(id: Digest, receipt: &Receipt) -> Value {
+    value!({
+        "id": id, "program": name_of(&receipt.manifest_key), "outcome": receipt.outcome.as_str(),
+        "calls": receipt.effects.len(),
+    })
 }
 
 /// `{code, message}`.

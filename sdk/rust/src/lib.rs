@@ -74,7 +74,7 @@ pub use convert::{from_value, to_value};
 pub use event::{Event, Listener};
 pub use findings::{Findings, LoadError};
 pub use host::{
-    Chat, Declaration, Host, HostBuilder, Prepared, Preview, Probe, Remedy, RunOptions, Verifier,
+    Chat, Conduct, Declaration, Host, HostBuilder, Prepared, Preview, Probe, Remedy, RunOptions, Verifier,
 };
 #[cfg(feature = "mcp")]
 pub use import::McpImport;
@@ -108,7 +108,7 @@ pub mod options {
 /// Where manifests, values and receipts are kept by digest, and slots by name.
 pub mod store {
     pub use algal_runtime::{Cache, DirectoryTransport, MemoryStore, Shelf, Store, Transport, unpack};
-    pub use algal_store::{Advance, Chain, Database, Freed, Lease, Link, Logbook, Ticket};
+    pub use algal_store::{Advance, Chain, Database, Freed, KeptRun, Lease, Link, Logbook, Ticket};
 }
 
 #[cfg(doctest)]

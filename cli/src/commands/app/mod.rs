@@ -3,7 +3,7 @@
 mod change;
 mod init;
 mod look;
-mod page;
+pub(super) mod page;
 mod propose;
 mod text;
 mod why;

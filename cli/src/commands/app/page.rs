@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use algal::Digest;
+use algal_application::Application;
 use algal_application::account::{Account, Explanation, Held, Moment, View};
 use algal_application::stored::Cost;
 
@@ -49,14 +51,26 @@ struct Report {
 impl Args {
     pub(super) fn run(self, dir: Option<&Path>) -> Result {
         let (application, state) = self.moment.find(&self.folder, dir)?;
-        let (explanations, changes) =
-            (application.explanations(state)?, application.history(state, MOST_CHANGES)?);
-        let report = Report { account: application.account(state)?, explanations, changes };
+        let report = Report::of(&application, state)?;
         let written = match self.format {
             Form::Html => render(&report),
             Form::Json => crate::terminal::json_line(&algal::report::document(&report)),
         };
         deliver(written, self.out.as_deref(), &application.files(state)?)
+    }
+}
+
+/// The page of an application's newest state.
+pub(crate) fn newest(folder: &Path) -> algal::Result<String> {
+    let application = super::offline(folder, None)?;
+    Ok(render(&Report::of(&application, application.find(None)?)?))
+}
+
+impl Report {
+    fn of(application: &Application, state: Digest) -> algal::Result<Report> {
+        let (explanations, changes) =
+            (application.explanations(state)?, application.history(state, MOST_CHANGES)?);
+        Ok(Report { account: application.account(state)?, explanations, changes })
     }
 }
 

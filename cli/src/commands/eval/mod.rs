@@ -1,6 +1,6 @@
 //! `algal eval`.
 
-mod page;
+pub(super) mod page;
 mod plot;
 pub(super) mod text;
 

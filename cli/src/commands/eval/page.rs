@@ -12,7 +12,7 @@ use crate::terminal::count;
 /// Of one value. The receipt has all of it.
 const MOST_CHARACTERS: usize = 2_000;
 
-pub(super) fn render(report: &Report, store: &Database) -> Result<String> {
+pub(crate) fn render(report: &Report, store: &Database) -> Result<String> {
     let Report { candidates, cases, .. } = report;
     let scorer = report.scorer.as_ref().map_or("A result must equal what is expected.".into(), |it| {
         format!("Scored by {}.", escape(&it.program))

@@ -26,6 +26,7 @@ pub struct Remarks {
 }
 
 /// The verdict of a replay.
+#[derive(Clone)]
 pub enum Replay {
     /// It gave the same receipt.
     Same,

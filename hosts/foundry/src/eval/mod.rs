@@ -89,3 +89,10 @@ pub fn verify(host: &Host, document: &Value) -> Result<Checked> {
     }
     Ok(checked)
 }
+
+/// Reads a report's file, and checks none of its figures.
+pub fn read(path: &std::path::Path) -> Result<Report> {
+    sealed::open(&sealed::read(path)?, CONTRACT)
+        .map(|(report, ..)| report)
+        .map_err(algal::files::about(path.display()))
+}

@@ -56,6 +56,7 @@ impl Launch {
         for variable in &self.withheld {
             command.env_remove(variable);
         }
+        command.envs(self.required.iter().filter_map(|name| Some((name, env::var_os(name)?))));
         command
     }
 }
@@ -66,9 +67,20 @@ pub(crate) fn start(
     stdin: Option<PipeReader>,
     grace: Duration,
 ) -> io::Result<(Family, Child)> {
+    withhold_tokens(&mut command);
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
     command.stdin(stdin.map_or_else(Stdio::piped, Stdio::from));
     Family::start(command, grace)
+}
+
+/// With one of a server's tokens, an agent could approve its own work. A child gets only one that it is set outright.
+fn withhold_tokens(command: &mut Command) {
+    for (name, _) in env::vars_os() {
+        let is_token = name.to_str().is_some_and(|name| name.starts_with("ALGAL_TOKEN"));
+        if is_token && !command.get_envs().any(|(set, _)| set == name) {
+            command.env_remove(name);
+        }
+    }
 }
 
 /// Hands over each piece that comes from a pipe, until it closes or `take` returns false.

@@ -3,7 +3,7 @@
 use std::iter;
 
 use algal_contract::{Result, Text};
-use algal_process::{ProcessEvent, Question, Selection, Snapshot};
+use algal_process::{ProcessEvent, Question, Selection, Snapshot, Time};
 
 use super::{Process, ProcessError, Processes};
 
@@ -19,6 +19,27 @@ impl Processes {
         let stored = self.stored()?;
         let selection = if all { Selection::All } else { Selection::Kept };
         self.each(selection, after, move |name| stored.head(name).map(|(_, head)| Some(head)))
+    }
+
+    /// Up to `most`, the latest to change first, each with its place in that order. Each has `text` in its own name or
+    /// its program's, and has the `status`, if one is given. `after` is the place at which an earlier page ended.
+    pub fn latest(
+        &self,
+        text: &str,
+        status: Option<&str>,
+        after: Option<(Time, &str)>,
+        most: u32,
+    ) -> Result<impl Iterator<Item = ((Time, Text), Result<Process>)>> {
+        let stored = self.stored()?;
+        Ok(stored.latest(text, status, after, most)?.into_iter().map(move |place| {
+            let process = stored.head(&place.1).and_then(|(standing, head)| self.at(standing, head));
+            (place, process)
+        }))
+    }
+
+    /// Whether a process has ever had this name, which no other can then have.
+    pub fn is_used(&self, name: &str) -> Result<bool> {
+        self.stored()?.is_used(name)
     }
 
     /// Each that waits for a person, with its question, by name. Only as many are read as are taken.
