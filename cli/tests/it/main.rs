@@ -59,6 +59,8 @@ mod sandbox;
 mod saved_files;
 mod scripts;
 #[cfg(unix)]
+#[cfg(unix)]
+mod server;
 mod shown_text;
 mod snippets;
 mod store;

@@ -5,8 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use algal::syntax::{self, Kind, Node};
 use algal::{
-    Code, Conduct, Digest, Error, ErrorCode, Host, LoadError, Prepared, Program, Signature, Value, value,
+    Code, Conduct, Digest, Error, ErrorCode, Host, LoadError, Prepared, Program, Signature, Value, files,
+    value,
 };
 
 use crate::refusal::{Refusal, Result};
@@ -202,8 +204,11 @@ fn importers(imports: &[(PathBuf, Vec<PathBuf>)]) -> BTreeMap<PathBuf, &Path> {
 }
 
 fn imports_of_broken(path: &Path) -> Vec<PathBuf> {
-    let text = fs::read_to_string(path).unwrap_or_default();
-    let named = text.split('"').filter(|it| it.ends_with(".algal"));
+    let text = files::read_bytes(path, files::SMALL, |it| Ok(String::from_utf8_lossy(&it).into_owned()))
+        .unwrap_or_default();
+    let tree = syntax::parse(&text);
+    let imports = tree.descendants().filter(|it| it.kind == Kind::Import).flat_map(Node::descendants);
+    let named = imports.filter(|it| it.kind == Kind::Literal).map(|it| text[it.range].trim_matches('"'));
     named.map(|it| path.with_file_name(it)).collect()
 }
 

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use algal::process::Process;
+use algal::process::{Process, Wait};
 use algal::{Value, client, value};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, JsonObject,
@@ -121,8 +121,7 @@ impl Tools {
             let (name, is_last) = (name.clone(), Instant::now() >= until);
             let look = move |service: &Service| {
                 let process = service.open(&name)?;
-                let is_moving =
-                    process.is_running() || process.standing().waits_for == Some(algal::process::Wait::Start);
+                let is_moving = process.was_running() || process.standing().waits_for == Some(Wait::Start);
                 (is_last || !is_moving).then(|| for_agent(&process)).transpose()
             };
             if let Some(process) = self.0.errand(look).await? {

@@ -4,7 +4,7 @@
 
 use algal_contract::receipt::{Effect, Outcome};
 use algal_contract::{Digest, Error, Receipt, Result, Value, value};
-use algal_process::{Interruption, OpenCall, Question};
+use algal_process::{Interruption, OpenCall, Question, Status};
 use algal_runtime::{Activity, Spending};
 
 use crate::event::Event;
@@ -64,13 +64,17 @@ pub fn error(error: &Error) -> Value {
 }
 
 /// `{name, program, status, generation, since, hasReceipt, waitsFor?, reason?, abandoned?, running?}`, which is quick.
+///
+/// A record is `uncertain` all through a dispatch. Here it is `running` then, and `uncertain` only once it has stopped.
 pub fn standing(process: &Process) -> Value {
     let (standing, record) = (process.standing(), &process.head().record);
-    let is_running = !process.has_ended() && process.is_running();
+    let is_running = process.was_running();
+    let status =
+        if is_running && record.status == Status::Uncertain { "running" } else { record.status.as_str() };
     Value::of_present([
         ("name", Some(process.name().into())),
         ("program", Some(process.program().name().into())),
-        ("status", Some(record.status.as_str().into())),
+        ("status", Some(status.into())),
         ("generation", Some(record.generation.into())),
         ("since", Some(standing.since.to_string().into())),
         ("hasReceipt", Some(record.receipt.is_some().into())),

@@ -106,7 +106,7 @@ impl Project {
             return Err(usage(format_args!("{} is not a folder{advice}", folder.display())).into());
         }
         // An MCP client starts the command in a folder of its own choosing.
-        let store = Database::at(dir.unwrap_or_else(|| folder.join(DEFAULT_STORE)));
+        let store = Database::at(dir.unwrap_or_else(|| store_in(&folder)));
         let unattended = Unattended::new(connection, &store)?;
         let catalog = match program.is_empty() {
             true => Catalog::of_found(&unattended.host, &folder, &sources(&folder)?),
@@ -141,6 +141,11 @@ impl Opened {
             serve(Server { host, catalog, options, most_runs, concurrency, stop: stop.clone(), report })
         })
     }
+}
+
+/// With no `./` in front, so that the commands that are printed need no `--dir` for it.
+fn store_in(folder: &Path) -> PathBuf {
+    folder.strip_prefix(".").unwrap_or(folder).join(DEFAULT_STORE)
 }
 
 /// An application decides when its own programs run, so those are left out.

@@ -31,7 +31,7 @@ impl Pages for Written {
         let unrun =
             || format!("the process `{}` has not finished a run, so it has no report", process.name());
         let receipt = process.receipt()?.ok_or_else(|| Error::new(ErrorCode::StoreMiss, unrun()))?;
-        let has_stopped = process.status() == Status::Uncertain && !process.is_running();
+        let has_stopped = process.status() == Status::Uncertain && !process.was_running();
         let uncertainty = has_stopped.then(|| process::uncertainty(process)).transpose()?;
         stepped(process.host(), process.program(), receipt, uncertainty)
     }

@@ -3,7 +3,7 @@
 use std::sync::PoisonError;
 
 use algal::contract::names::is_id;
-use algal::process::{Mailboxes, Process, ProcessError, ProcessEvent, Question, Time};
+use algal::process::{Mailboxes, Process, ProcessError, ProcessEvent, Question, Status, Time};
 use algal::{Text, Value, client, value};
 
 use super::paging::{Row, page};
@@ -72,13 +72,14 @@ impl Service {
     pub(crate) fn evidence(&self, name: &str) -> Result<Value> {
         let process = self.open(name)?;
         process.export().map_err(|error| match process.status() {
-            algal::process::Status::Uncertain => Refusal::conflict(error.message),
+            Status::Uncertain => Refusal::conflict(error.message),
             _ => error.into(),
         })
     }
 
     pub(crate) fn list(&self, search: &Search) -> Result<Value> {
-        let status = search.status(&["ready", "uncertain", "suspended", "complete", "failed", "stuck"])?;
+        let status =
+            search.status(&["ready", "running", "uncertain", "suspended", "complete", "failed", "stuck"])?;
         let after = search.after(|it| {
             let (since, name) = it.split_once('.')?;
             Some((Time(since.parse().ok()?), name))
@@ -88,11 +89,20 @@ impl Service {
             place: format!("{since}.{name}"),
             item: process.map(|it| client::standing(&it)),
         };
-        let limit = search.limit()?;
+        // The store has one word for two of them, and only a process's lock tells them apart.
+        let (stored, limit) =
+            (status.map(|it| if it == "running" { "uncertain" } else { it }), search.limit()?);
+        let most = if stored == Some("uncertain") { u32::MAX } else { limit + 1 };
+        let is_wanted = |row: &Row| match (&row.item, status) {
+            (Ok(item), Some(status)) if stored == Some("uncertain") => {
+                item.get("status") == Some(&status.into())
+            }
+            _ => true,
+        };
         Ok(page(
             "processes",
             limit,
-            self.processes.latest(search.q.trim(), status, after, limit + 1)?.map(row),
+            self.processes.latest(search.q.trim(), stored, after, most)?.map(row).filter(is_wanted),
         ))
     }
 

@@ -212,6 +212,13 @@ impl Process {
         self.stored.is_claimed(self.name())
     }
 
+    /// The same as of when it was read, although that dispatch may have ended since.
+    #[doc(hidden)]
+    pub fn was_running(&self) -> bool {
+        let has_moved = || self.stored.head(self.name()).is_ok_and(|(now, _)| now != self.standing);
+        !self.has_ended() && (self.is_running() || (self.status() == Status::Uncertain && has_moved()))
+    }
+
     /// Where it stopped, if it is uncertain.
     pub fn interruption(&self) -> Result<Option<Interruption>> {
         // Only the place is lost if this host cannot replay it.

@@ -2,6 +2,7 @@
 
 #[cfg(all(unix, feature = "acp"))]
 mod acp;
+mod ahead;
 mod arguments;
 mod functions;
 mod hosts;

@@ -1,0 +1,3 @@
+# shellcheck shell=sh
+if grep -q slowly; then touch begun; sleep 60; fi
+echo '"Hello"'
