@@ -57,13 +57,14 @@ export async function approval(name, wanted, me, signal) {
     const current = asked();
     // A dispatch that finds nothing new hides the question for a moment.
     const closure = event?.event ?? (current ? closureOf(current) : process.running ? undefined : "closed");
-    if (!closure || mine === "sending") return;
     const hadFocus = actions.contains(document.activeElement);
-    const isUnsent = mine !== "recorded" && note.value !== "" && note.value !== event?.note;
-    actions.remove();
-    forbidden.remove();
-    note.readOnly = true;
-    if (!isUnsent && document.activeElement !== note) noteField.remove();
+    const isUnsent = mine !== "recorded" && note.value.trim() !== (event?.note ?? "") && note.value !== "";
+    const isOpen = closure === undefined;
+    actions.hidden = forbidden.hidden = !isOpen;
+    note.readOnly = !isOpen;
+    noteField.hidden = !isOpen && !isUnsent && document.activeElement !== note;
+    sequel.hidden = onward.hidden = isOpen;
+    if (isOpen) return redraw(verdict, undefined, () => undefined);
     redraw(verdict, [closure, event, mine], () => [
       closed(closure, event),
       mine === "too late" && h("p", {}, "That came first, so yours was not recorded."),
@@ -108,7 +109,7 @@ export async function approval(name, wanted, me, signal) {
     if (reply?.isNew) mine = "recorded";
     else mine = reply || (status === 409 && isClosed) ? "too late" : "unsent";
     if (mine === "recorded") drafts.delete(proposal);
-    if (mine === "unsent") {
+    if (mine === "unsent" && !(status === 0 && isClosed)) {
       const help =
         status === 0 ? "The decision may not have arrived. It is safe to send it again." : undefined;
       fill(trouble, problem({ message: messageOf(failure), help }));

@@ -35,8 +35,13 @@ export function runs(visit) {
 export async function run({ signal }, id) {
   /** @type {Run} */
   const run = await get(url`/v1/runs/${id}`, signal);
-  const title = `Run ${short(id)}`;
-  const parts = [back("#/runs", "Runs"), heading(title, badge(run.outcome)), ending(run), report("run", id)];
+  const title = `Run of ${run.program}`;
+  const parts = [
+    back("#/runs", "Runs"),
+    heading(title, badge(run.outcome), h("code", { class: "muted" }, short(id))),
+    ending(run),
+    report("run", id),
+  ];
   return { title, element: h("div", { class: "page wide" }, parts) };
 }
 
@@ -44,7 +49,7 @@ export async function run({ signal }, id) {
  * What a run cost and gave.
  * @type {(run: Run) => Child}
  */
-export function ending({ result, failure, handled, cost }) {
+export function ending({ result, failure, handled, cost, unkept }) {
   const spent = [
     count(cost.calls, "model call"),
     cost.tokensIn + cost.tokensOut > 0 && `${count(cost.tokensIn, "token")} in, ${cost.tokensOut} out`,
@@ -54,6 +59,7 @@ export function ending({ result, failure, handled, cost }) {
   const caught = handled?.map((each) => problem(each, "wait"));
   return [
     h("p", { class: "muted" }, spent.filter(Boolean).join(" · ")),
+    unkept && problem({ message: `Its receipt could not be kept: ${unkept}` }, "wait"),
     result !== undefined && section("Result", showValue(result)),
     failure && section("Failure", problem(failure)),
     caught && section("Failures that it handled", caught),

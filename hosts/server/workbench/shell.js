@@ -68,13 +68,12 @@ export async function shell(me, signOut, signal) {
     if (takesFocus) focus();
   }
 
-  const project = me.project.split(/[/\\]/).findLast(Boolean);
   const logo = h("img", { src: "/workbench/icon.svg", alt: "", width: 22, height: 22 });
   const header = h(
     "header",
     {},
     button("Skip to the content", focus, "skip"),
-    h("div", { class: "brand" }, logo, h("strong", {}, "ALGAL"), h("span", { title: me.project }, project)),
+    h("div", { class: "brand" }, logo, h("strong", {}, "ALGAL"), h("span", {}, me.project)),
     h("nav", { "aria-label": "Sections" }, links),
     h("div", { class: "account" }, h("span", {}, me.name), button("Sign out", signOut, "quiet")),
   );

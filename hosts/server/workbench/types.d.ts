@@ -50,8 +50,9 @@ interface Problem {
 }
 
 interface Run {
-  id: string;
-  program?: string;
+  id?: string;
+  unkept?: string;
+  program: string;
   outcome: string;
   result?: Json;
   failure?: Problem;
@@ -64,7 +65,6 @@ interface RunSummary {
   program: string;
   outcome: string;
   calls: number;
-  at?: string;
 }
 
 interface RunEvent {
