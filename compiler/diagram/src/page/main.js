@@ -23,7 +23,7 @@ function show(next) {
     element.classList.toggle("selected", step === shown.step);
     element.classList.toggle("ahead", isAhead);
   }
-  part("diagram").querySelector(".selected > .box")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  scrollWithin(part("diagram"), ".selected > .box");
   showTrail();
   showSource(shown);
   showDetails(shown, show);
