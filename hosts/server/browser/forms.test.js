@@ -126,7 +126,7 @@ test("a failure is shown with its place", async (t) => {
   await page.getByLabel("cents").fill("600");
   await page.getByLabel("people").fill("0");
   await run(page);
-  await sees(page, /EXPR_FAILED at .*share\.algal:4/);
+  await sees(page, /EXPR_FAILED at .*share\.algal:5/);
 });
 
 test("an image is stored and reaches the model, and another kind of file is refused", async (t) => {

@@ -71,6 +71,7 @@ test("each view fits the window, and axe finds nothing wrong with it", async (t)
     await page.goto(`${site.origin}/#/${place}`);
     await sees(page.locator("main"), text);
     if (await page.locator(".report").count()) await button(page.frameLocator("iframe"), "First").waitFor();
+    assert.equal(await page.evaluate(() => scrollY), 0, name);
     await inspect(page, name);
   }
   await page.goto(`${site.origin}/#/programs/story`);

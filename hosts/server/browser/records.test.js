@@ -26,7 +26,7 @@ test("processes are paged, searched and filtered, and the address keeps the plac
   await page.getByLabel("Status").selectOption("Failed");
   await hasRows(page, 1);
   await link(page, "job-10").click();
-  await sees(page, /share\.algal:4/);
+  await sees(page, /share\.algal:5/);
   await page.goBack();
   await hasRows(page, 1);
   assert.equal(await page.getByLabel("Search").inputValue(), "job-1");
@@ -129,7 +129,7 @@ test("runs are paged and filtered, and each opens its report", async (t) => {
   await page.getByLabel("Outcome").selectOption("Failed");
   await hasRows(page, 1);
   await page.locator("tbody a").click();
-  await sees(page, /EXPR_FAILED at .*share\.algal:4/);
+  await sees(page, /EXPR_FAILED at .*share\.algal:5/);
   await sees(page.frameLocator("iframe"), "verified");
 });
 
@@ -140,7 +140,9 @@ test("evaluations and applications open their pages", async (t) => {
   site.copyExample("classify");
   await site.algal(
     "eval",
-    "classify/keywords.algal",
+    "classify/main.algal",
+    "--responses",
+    "classify/responses.json",
     "--cases",
     "classify/cases.csv",
     "--out",
@@ -150,7 +152,7 @@ test("evaluations and applications open their pages", async (t) => {
   await site.algal("app", "start", "tasks");
   await page.reload();
   await link(page, "report.json").click();
-  await sees(page.frameLocator("iframe"), "65.0%");
+  await sees(page.frameLocator("iframe"), "33.3%");
   await link(page, "Applications").click();
   await link(page, "tasks").click();
   await sees(page.frameLocator("iframe"), "remind");

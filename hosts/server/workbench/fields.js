@@ -57,11 +57,11 @@ function takesNull(schema) {
 }
 
 /**
- * A required `json` field has no schema, and is named only as required.
+ * The required come first. A `json` field has no schema, and is named only among them.
  * @type {(schema: Schema) => string[]}
  */
 function namesOf(schema) {
-  return [...new Set([...Object.keys(schema.properties ?? {}), ...(schema.required ?? [])])];
+  return [...new Set([...(schema.required ?? []), ...Object.keys(schema.properties ?? {})])];
 }
 
 /** @type {(slot: Slot) => Field} */

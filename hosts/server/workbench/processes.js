@@ -21,6 +21,8 @@ const WAITS = {
   retry: "another try",
 };
 
+const BEHIND = "This is the last run that was recorded whole. The history above has what came after it.";
+
 /** @type {(visit: Visit) => Promise<View>} */
 export function processes(visit) {
   const warning = h("a", { class: "badge alarm", href: "#/processes?status=uncertain" });
@@ -111,7 +113,9 @@ export async function process({ me, signal }, name) {
     if (hadFocus && !state.contains(document.activeElement)) title.querySelector("h1")?.focus();
     // A person who is stepping through the report keeps their place.
     if (process.hasReceipt && !process.running && !steps.contains(document.activeElement)) {
-      redraw(steps, [process.generation, process.status], () => report("process", name));
+      redraw(steps, [process.generation, process.status], () =>
+        report("process", name, process.uncertain && BEHIND),
+      );
     }
   }
 
@@ -157,6 +161,6 @@ function historyItem({ at, event, program, executor, outcome, by, error, reason,
     outcome && ` as ${outcome.replace("-", " ")}`,
     by && ` by ${by}`,
   ];
-  const detail = note ?? error ?? reason;
+  const detail = note ?? error ?? (wait !== "person" && reason);
   return h("li", {}, h("div", {}, sentence, detail && h("div", { class: "text muted" }, detail)), when(at));
 }

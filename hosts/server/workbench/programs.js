@@ -64,7 +64,7 @@ export async function program({ me, signal }, name) {
 /** @type {(program: Program, signal: AbortSignal) => HTMLElement} */
 function trying({ name, input, parameters, waits }, signal) {
   const fields = members(input, parameters, tried.get(name));
-  const output = h("div");
+  const output = h("div", { class: "output" });
   const read = () => tried.set(name, fields.read()).get(name);
   const controls = waits ? starting(name, read, signal) : running(name, read, output, signal);
   const none = parameters.length === 0 && h("p", {}, "It takes none.");

@@ -4,8 +4,8 @@ import { button, fill, h } from "./dom.js";
 import { back, damage, empty, heading, problem } from "./parts.js";
 import { capital } from "./words.js";
 
-/** @type {(kind: "process" | "run" | "evaluation" | "application", id: string) => HTMLElement} */
-export function report(kind, id) {
+/** @type {(kind: "process" | "run" | "evaluation" | "application", id: string, remark?: string) => HTMLElement} */
+export function report(kind, id, remark) {
   const trouble = h("div", { role: "alert" });
   const frame = h("div");
   /**
@@ -31,7 +31,14 @@ export function report(kind, id) {
     "quiet",
   );
   const title = h("div", { class: "heading" }, h("h2", { class: "label" }, "Report"), apart);
-  return h("section", { class: "report" }, title, trouble, frame);
+  return h(
+    "section",
+    { class: "report" },
+    title,
+    remark && h("p", { class: "hint" }, remark),
+    trouble,
+    frame,
+  );
 }
 
 /**

@@ -31,7 +31,7 @@ export async function shell(me, signOut, signal) {
   ]);
   const links = SECTIONS.map((name) => h("a", { href: `#/${name}` }, capital(name), tallies.get(name)));
   const main = h("main");
-  const focus = () => [...main.querySelectorAll("h1, h2")].filter(isShown)[0]?.focus();
+  const focus = () => main.querySelector("h1")?.focus();
   let title = "";
 
   function drawCounts() {
@@ -83,9 +83,6 @@ export async function shell(me, signOut, signal) {
   addEventListener("hashchange", () => show(true), { signal });
   await show(false);
 }
-
-/** @type {(element: Element) => element is HTMLElement} */
-const isShown = (element) => element instanceof HTMLElement && element.offsetParent !== null;
 
 /** @type {(error: unknown, retry: () => void) => View} */
 function failed(error, retry) {
