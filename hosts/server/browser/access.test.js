@@ -83,6 +83,17 @@ test("a lost server is said to be lost, and what happened meanwhile is shown whe
   await link(page, "share(").waitFor();
 });
 
+test("an inbox that cannot be read is said to be out of date", async (t) => {
+  const site = await serve(t);
+  const page = await site.open();
+  await page.route("**/v1/approvals?*", (route) => route.fulfill({ status: 503 }));
+  await site.ask("notes");
+  await sees(page, "The server answered 503. What you see may be out of date");
+  await page.unrouteAll();
+  await button(page, "Approve").waitFor();
+  await page.getByText("out of date").waitFor({ state: "detached" });
+});
+
 test("an address that names nothing says so", async (t) => {
   const site = await serve(t);
   const page = await site.open();

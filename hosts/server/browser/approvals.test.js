@@ -41,6 +41,9 @@ test("the keyboard alone denies one question and goes on to the next", async (t)
   await site.ask("second", "offer", { terms: "Ten days" });
   const page = await site.open("", TOKENS.desk);
   const tabTo = (locator) => until(() => page.keyboard.press("Tab").then(() => hasFocus(locator)));
+  await tabTo(rows(page).first().getByRole("link"));
+  await page.keyboard.press("Enter");
+  assert.ok(await hasFocus(page.getByRole("heading", { name: "Publish this release?" })));
   await tabTo(page.getByLabel("Note"));
   await page.keyboard.type("Too soon\nAsk again");
   await tabTo(button(page, "Deny"));

@@ -116,6 +116,7 @@ test("a model's text is shown as it comes, and a run can be cancelled", async (t
   await button(page, "Cancel").click();
   await sees(page, /^cancelled$/);
   assert.ok(await hasFocus(button(page, "Run")));
+  await until(() => site.model.dropped === 1);
   await until(async () => (await site.api("runs")).runs.length === 2);
   assert.notEqual((await site.api("runs")).runs[0].outcome, "complete");
 });

@@ -32,6 +32,11 @@ test("processes are paged, searched and filtered, and the address keeps the plac
   assert.equal(await page.getByLabel("Search").inputValue(), "job-1");
   await page.getByLabel("Search").fill("zebra");
   await sees(page, "Nothing matches");
+  for (const status of await page.getByRole("option").allTextContents()) {
+    const answered = page.waitForResponse(/q=zebra/);
+    await page.getByLabel("Status").selectOption(status);
+    assert.equal((await answered).status(), 200, status);
+  }
 });
 
 test("a table changes under the pointer without moving, and takes new rows once it has left", async (t) => {
@@ -114,7 +119,7 @@ test("uncertain processes stand out, and are settled in each of the three ways",
   await page.getByLabel("It failed").check();
   await button(page, "Settle").click();
   await page.getByRole("heading", { name: "Failure" }).waitFor();
-  await page.getByRole("link", { name: "Processes", exact: true }).nth(1).waitFor();
+  await link(page, /uncertain/).waitFor({ state: "detached" });
 });
 
 test("runs are paged and filtered, and each opens its report", async (t) => {

@@ -79,6 +79,10 @@ export async function inbox({ place, me, signal }) {
     chosen.id === undefined && pending.open.length > 0 && SIDE_BY_SIDE.matches
       ? choose(chosen, false)
       : drawList();
+  // Choosing the open question again changes no address, but the keyboard still needs a way to it.
+  list.addEventListener("click", ({ target }) => {
+    if (target instanceof Element && target.closest("[aria-current]")) detail.querySelector("h2")?.focus();
+  });
   pending.addEventListener("change", update, { signal });
   SIDE_BY_SIDE.addEventListener("change", update, { signal });
   await choose(place, false);

@@ -1,5 +1,5 @@
 // Following the store's events, so that views update by themselves.
-import { Failure, get, withQuery } from "./api.js";
+import { Failure, get, messageOf, withQuery } from "./api.js";
 
 const PAUSE_MS = 1000;
 const PATIENCE_MS = 15_000;
@@ -7,6 +7,11 @@ const PAGE = 500;
 
 /** @type {Set<(events: ProcessEvent[]) => void>} */
 const listeners = new Set();
+/**
+ * Why each view that is behind could not be loaded.
+ * @type {Map<unknown, string>}
+ */
+const behind = new Map();
 
 /**
  * Calls `listener` after each look at the store, about once a second, with what has happened.
@@ -34,14 +39,22 @@ export function keepFresh(signal, { matters, seconds }, load) {
   let loading;
   const start = async () => {
     isStale = false;
-    await load().catch(() => {
+    try {
+      await load();
+      behind.delete(load);
+    } catch (error) {
       isStale = true;
-    });
+      // A lost server is noticed by `follow`, which also notices that it is back.
+      const isLost = error instanceof Failure && error.status === 0;
+      if (!signal.aborted && !isLost) behind.set(load, messageOf(error));
+    }
     loadedAt = Date.now();
     loading = undefined;
   };
+  signal.addEventListener("abort", () => behind.delete(load));
   onEvents(signal, (events) => {
-    isStale ||= events.some(matters) || (!loading && Date.now() - loadedAt > seconds * 1000);
+    isStale ||=
+      events.some(matters) || (!loading && !document.hidden && Date.now() - loadedAt > seconds * 1000);
     if (isStale) loading ??= start();
   });
   return async () => {
@@ -53,7 +66,7 @@ export function keepFresh(signal, { matters, seconds }, load) {
 
 /**
  * Resolves once it knows where the events end, and follows them from there until `signal` aborts.
- * @type {(signal: AbortSignal, onTrouble: (failure: Failure | undefined) => void) => Promise<void>}
+ * @type {(signal: AbortSignal, onTrouble: (why: string | undefined) => void) => Promise<void>}
  */
 export async function follow(signal, onTrouble) {
   /** @type {{last: number}} */
@@ -65,12 +78,12 @@ export async function follow(signal, onTrouble) {
     try {
       events = await eventsAfter(last, undefined, AbortSignal.timeout(PATIENCE_MS));
     } catch (error) {
-      if (!signal.aborted && error instanceof Failure) onTrouble(error);
+      if (!signal.aborted) onTrouble(messageOf(error));
     }
     setTimeout(look, events?.length === PAGE ? 0 : PAUSE_MS);
     if (!events || signal.aborted) return;
     last = events.at(-1)?.id ?? last;
-    onTrouble(undefined);
+    onTrouble([...behind.values()][0]);
     for (const listener of [...listeners]) listener(events);
   };
   setTimeout(look, PAUSE_MS);

@@ -1,5 +1,5 @@
 // Signing in and out.
-import { authorize, Failure, get, messageOf } from "./api.js";
+import { authorize, get, messageOf } from "./api.js";
 import { fill, form, h, labelled } from "./dom.js";
 import { problem } from "./parts.js";
 import { shell } from "./shell.js";
@@ -36,7 +36,7 @@ async function signIn(token) {
   } catch (error) {
     if (signal.aborted) return;
     session.abort();
-    askForToken(messageOf(error), error instanceof Failure ? token : "");
+    askForToken(messageOf(error), token);
   }
 }
 

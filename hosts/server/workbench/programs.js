@@ -22,7 +22,7 @@ export async function programs({ signal }) {
     return h("li", {}, h("a", { href: url`#/programs/${program.name}` }, parts));
   });
   const faults = unserved.map(({ path, message }) =>
-    notice("bad", h("p", {}, h("strong", {}, path)), h("pre", {}, message)),
+    notice("wait", h("p", {}, h("strong", {}, path)), h("pre", {}, message)),
   );
   const parts = [
     heading("Programs"),

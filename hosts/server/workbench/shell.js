@@ -14,10 +14,10 @@ import { capital, refreshTimes } from "./words.js";
  */
 export async function shell(me, signOut, signal) {
   const health = h("div", { class: "health", role: "alert" });
-  await follow(signal, (failure) =>
-    redraw(health, failure?.message, () => {
-      if (!failure) return undefined;
-      return h("p", {}, h("strong", {}, failure.message), " What you see may be out of date. Trying again…");
+  await follow(signal, (why) =>
+    redraw(health, why, () => {
+      if (!why) return undefined;
+      return h("p", {}, h("strong", {}, why), " What you see may be out of date. Trying again…");
     }),
   );
   await Promise.all([pending.follow(signal), uncertain.follow(signal)]);
