@@ -32,10 +32,8 @@ test("processes are paged, searched and filtered, and the address keeps the plac
   assert.equal(await page.getByLabel("Search").inputValue(), "job-1");
   await page.getByLabel("Search").fill("zebra");
   await sees(page, "Nothing matches");
-  for (const status of await page.getByRole("option").allTextContents()) {
-    const answered = page.waitForResponse(/q=zebra/);
-    await page.getByLabel("Status").selectOption(status);
-    assert.equal((await answered).status(), 200, status);
+  for (const status of await page.getByRole("option").evaluateAll((all) => all.map((it) => it.value))) {
+    assert.deepEqual((await site.api(`processes?q=zebra&status=${status}`)).processes, []);
   }
 });
 
@@ -62,6 +60,11 @@ test("a process has its history, its evidence, and a report that cannot reach th
   await site.decide(question, "approve", "Fine");
   await sees(page, "Approved by finance");
   await report.locator("#outcome").getByText("complete").waitFor();
+  const isInPane = (mark) => {
+    const [inner, outer] = [mark, mark.closest("#source")].map((it) => it.getBoundingClientRect());
+    return inner.top >= outer.top - 1 && inner.bottom <= outer.bottom + 1;
+  };
+  assert.ok(await report.locator("#source mark").first().evaluate(isInPane));
   await button(report, "First").click();
   await button(report, "Next →").click();
   await sees(report, /^2 of \d+/);
