@@ -33,6 +33,7 @@ test("each view fits the window, and axe finds nothing wrong with it", async (t)
   await inspect(page, "empty");
 
   await site.strand("release-2-0");
+  await page.reload();
   const receipts = ["Flight 420.00", "Dinner 64.00"];
   await site.ask("claim-1042", "expenses", { employee: "E-17", receipts, limit_cents: 10000 });
   const release = await site.ask("release-2-1");
@@ -41,7 +42,7 @@ test("each view fits the window, and axe finds nothing wrong with it", async (t)
   await site.api("programs/share/runs", { cents: 600, people: 4 });
   await link(page, "offer-mill").waitFor();
   await site.decide(release, "approve", "Checked against the list of changes.");
-  await page.locator(".questions").getByText("approved").last().waitFor();
+  await link(page, /release-2-1.*approved/).waitFor();
   await link(page, "claim-1042 ·").click();
   await sees(page, "payroll.reimburse.v1");
   await page.getByLabel("Note").fill("The flight was agreed in advance.");
