@@ -57,14 +57,14 @@ test("a process has its history, its evidence, and a report that cannot reach th
   await link(page, "Review the proposal").waitFor();
   const report = page.frameLocator("iframe");
   await report.locator("#outcome").getByText("suspended").waitFor();
-  await site.decide(question, "approve", "Fine");
-  await sees(page, "Approved by finance");
-  await report.locator("#outcome").getByText("complete").waitFor();
   const isInPane = (mark) => {
     const [inner, outer] = [mark, mark.closest("#source")].map((it) => it.getBoundingClientRect());
     return inner.top >= outer.top - 1 && inner.bottom <= outer.bottom + 1;
   };
   assert.ok(await report.locator("#source mark").first().evaluate(isInPane));
+  await site.decide(question, "approve", "Fine");
+  await sees(page, "Approved by finance");
+  await report.locator("#outcome").getByText("complete").waitFor();
   await button(report, "First").click();
   await button(report, "Next →").click();
   await sees(report, /^2 of \d+/);
