@@ -171,4 +171,8 @@ impl Executor for Function {
     fn is_concurrent(&self) -> bool {
         true
     }
+
+    fn heeds_cancel(&self) -> bool {
+        true
+    }
 }

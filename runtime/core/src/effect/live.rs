@@ -202,6 +202,8 @@ impl Services {
         let patience = Patience { limit: request.timeout, cancel: self.cancel.as_ref() };
         let mut reply = if patience.is_endless() || executor.is_script() {
             executor.execute(request)
+        } else if patience.limit.is_none() && executor.heeds_cancel() {
+            patience.unless_cancelled(executor.execute(request))
         } else {
             let (executor, request) = (Arc::clone(executor), request.clone());
             patience.wait_for(call, move || executor.execute(&request))?

@@ -61,6 +61,12 @@ pub trait Executor: Send + Sync {
         false
     }
 
+    /// True if `execute` returns at once whenever the request's token is cancelled. A run then needs no thread for each
+    /// request, from which to walk away.
+    fn heeds_cancel(&self) -> bool {
+        false
+    }
+
     /// A digest of how it is set up. Answers are cached under it, so without one they never are.
     fn identity(&self) -> Option<Digest> {
         None
@@ -120,6 +126,10 @@ impl<E: Executor + ?Sized> Executor for Arc<E> {
 
     fn is_concurrent(&self) -> bool {
         (**self).is_concurrent()
+    }
+
+    fn heeds_cancel(&self) -> bool {
+        (**self).heeds_cancel()
     }
 
     fn identity(&self) -> Option<Digest> {

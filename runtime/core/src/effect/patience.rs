@@ -42,17 +42,21 @@ impl Patience<'_> {
         late: impl FnOnce(Duration) -> Reply,
         work: impl FnOnce() -> Reply + Send + 'static,
     ) -> Result<Reply> {
-        let is_cancelled = || self.cancel.is_some_and(Cancel::is_cancelled);
         let reply = self.reply_of(work)?;
-        let Some(mut reply) = reply.or_else(|| self.limit.filter(|_| !is_cancelled()).map(late)) else {
-            return Ok(Reply::cancelled());
-        };
-        // The cancellation may have caused the failure, so a `retry` or a failure edge must not see it.
-        if reply.result.is_err() && is_cancelled() {
-            reply =
-                Reply { result: Err(Reason::Cancelled.into()), uncertain: false, wake: Vec::new(), ..reply };
+        let reply = reply.or_else(|| self.limit.filter(|_| !self.is_cancelled()).map(late));
+        Ok(reply.map_or_else(Reply::cancelled, |reply| self.unless_cancelled(reply)))
+    }
+
+    /// The cancellation may have caused a failure, so a `retry` or a failure edge must not see it.
+    pub(super) fn unless_cancelled(self, reply: Reply) -> Reply {
+        if reply.result.is_ok() || !self.is_cancelled() {
+            return reply;
         }
-        Ok(reply)
+        Reply { result: Err(Reason::Cancelled.into()), uncertain: false, wake: Vec::new(), ..reply }
+    }
+
+    fn is_cancelled(self) -> bool {
+        self.cancel.is_some_and(Cancel::is_cancelled)
     }
 
     fn reply_of(self, work: impl FnOnce() -> Reply + Send + 'static) -> Result<Option<Reply>> {

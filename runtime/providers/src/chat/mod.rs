@@ -142,6 +142,10 @@ impl Executor for ChatExecutor {
         true
     }
 
+    fn heeds_cancel(&self) -> bool {
+        true
+    }
+
     fn identity(&self) -> Option<Digest> {
         Some(self.identity)
     }
