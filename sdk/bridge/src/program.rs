@@ -22,7 +22,8 @@ pub(crate) struct Loaded {
 impl Project {
     /// Reads a `.algal` file, a manifest or a bundle. With a `signature`, that must be the digest of the program's.
     pub fn load(&self, path: &Path, signature: Option<&str>) -> Result<Program> {
-        let program = self.live()?.host.load(path)?;
+        // A process notes where its file is, and the working directory may have changed by then.
+        let program = self.live()?.host.load(path)?.at(&std::path::absolute(path).unwrap_or(path.into()));
         if let Some((expected, found)) = signature.map(|expected| (expected, program.signature().digest()))
             && expected != found.to_string()
         {

@@ -79,3 +79,8 @@ __all__ = [
     "verify",
     "verify_evidence",
 ]
+
+# So that a traceback shows the name by which an exception is caught.
+for _name in __all__:
+    if isinstance(_item := globals()[_name], type) and issubclass(_item, Exception):
+        _item.__module__ = __name__
