@@ -9,7 +9,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use super::misdirected;
 use crate::commands::diagram::Form;
 use crate::commands::{
-    bounds, compile, diagram, example, findings, fmt, init, lsp, rule, shell, test, vendor,
+    bounds, compile, diagram, example, findings, fmt, init, lsp, rule, shell, test, types, vendor,
 };
 use crate::exit::{Exit, Failure, Result, usage};
 use crate::report::{self, Style};
@@ -61,6 +61,9 @@ enum Command {
     /// Draw a program, or what a run of it did
     #[command(after_help = example!("algalc diagram main.algal --view source --format svg --out main.svg"))]
     Diagram(diagram::Drawing),
+    /// Write a typed client of a program, in Python or TypeScript
+    #[command(after_help = example!("algalc types triage.algal --lang python --out triage_client.py"))]
+    Types(types::Args),
     /// Write a small working project
     #[command(after_help = example!("algalc init hello"))]
     Init(init::Args),
@@ -122,6 +125,7 @@ impl Command {
             }
             Command::Fmt(args) => args.run(format),
             Command::Bounds(args) => args.run(format),
+            Command::Types(args) => args.run(),
             Command::Init(args) => args.run(format),
             Command::Vendor(args) => args.run(format),
             Command::Rule(args) => args.run(format),

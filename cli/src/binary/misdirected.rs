@@ -6,7 +6,7 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 /// Names, so that neither binary has to hold the other's commands. Those that both have are left out.
 const OWN_COMMANDS: [(&str, &str); 2] = [
-    ("algalc", "test bounds init vendor rule lsp"),
+    ("algalc", "test bounds types init vendor rule lsp"),
     (
         "algal",
         "digest explain dependencies envelope lock run chat call batch eval improve resume verify replay diagnose report \

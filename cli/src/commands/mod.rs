@@ -51,6 +51,7 @@ pub(crate) mod slots;
 pub(crate) mod store;
 pub(crate) mod test;
 pub(crate) mod tool_def;
+pub(crate) mod types;
 pub(crate) mod unpack;
 pub(crate) mod vendor;
 pub(crate) mod verify;

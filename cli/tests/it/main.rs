@@ -67,6 +67,7 @@ mod store;
 mod testing;
 mod tool_def;
 #[cfg(unix)]
+mod types;
 mod unwritable;
 mod usage;
 mod wire;

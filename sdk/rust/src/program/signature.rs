@@ -1,9 +1,11 @@
 //! What a program takes and gives, as JSON Schema.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use algal_analysis::Questions;
 use algal_analysis::typing::{Shape, Slot, Typing};
+use algal_compiler::interface::interface;
+use algal_compiler::types::Declared;
 use algal_contract::manifest::{Endpoint, Port, PortType};
 use algal_contract::{Digest, Map, Value, json, value};
 
@@ -27,6 +29,8 @@ pub struct Signature {
     pub result_type: Option<String>,
     /// The names of that type's fields in their order, if it is a record.
     pub result_fields: Vec<String>,
+    /// The path of each field in those types. A schema leaves out an optional one of the type `json`.
+    field_paths: BTreeSet<String>,
 }
 
 /// A parameter or a result.
@@ -72,7 +76,8 @@ impl Signature {
     /// It changes with the names and types that a caller depends on, and not with a comment, a prompt or a default's value.
     pub fn digest(&self) -> Digest {
         let input = |it: &Field| value!([&it.name, it.optional, without_descriptions(&it.schema)]);
-        value!([self.inputs.iter().map(input).collect::<Value>(), self.output_schema()]).digest()
+        let paths: Value = self.field_paths.iter().collect();
+        value!([self.inputs.iter().map(input).collect::<Value>(), self.output_schema(), paths]).digest()
     }
 }
 
@@ -136,7 +141,15 @@ impl Program {
                 .collect(),
             result_fields: record.flat_map(Shape::fields).map(|field| field.name.to_string()).collect(),
             result_type: result.map(|shape| shape.to_string()),
+            field_paths: self.field_paths().unwrap_or_default(),
         }
+    }
+
+    fn field_paths(&self) -> Option<BTreeSet<String>> {
+        let (files, compiler) = self.compiled()?;
+        let declared = interface(compiler.db(), compiler.file(&files.entry)?)?;
+        let parameters = declared.parameters.iter().map(|(name, ty)| (name.text.as_str(), ty));
+        Some(parameters.chain([("", &declared.result)]).flat_map(|(name, ty)| paths_in(name, ty)).collect())
     }
 
     /// The type of an output follows from the cells before it, so the manifest must be admitted.
@@ -153,6 +166,26 @@ impl Program {
         });
         outputs.collect()
     }
+}
+
+fn paths_in(path: &str, ty: &Declared) -> Vec<String> {
+    let records = match ty {
+        Declared::List { item: inner, .. } | Declared::Optional(inner) => return paths_in(path, inner),
+        Declared::Record(record) => vec![(path.to_owned(), record)],
+        Declared::Union(union) => {
+            union.variants.iter().map(|it| (format!("{path}/{}", it.name.text), it)).collect()
+        }
+        _ => Vec::new(),
+    };
+    let mut paths = Vec::new();
+    for (owner, record) in records {
+        for field in &record.fields {
+            let path = format!("{owner}.{}", field.name.text);
+            paths.extend(paths_in(&path, &field.ty));
+            paths.push(path);
+        }
+    }
+    paths
 }
 
 pub(crate) fn name_of(key: &str) -> String {

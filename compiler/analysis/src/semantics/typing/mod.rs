@@ -7,7 +7,7 @@ mod scope;
 mod shape;
 mod target;
 
-use algal_compiler::origin::Loc;
+use algal_compiler::origin::{Loc, Origin};
 use algal_syntax::Parse;
 use algal_syntax::ast::{self, AstNode};
 use text_size::TextRange;
@@ -127,6 +127,11 @@ impl<'db> Typing<'db> {
             Some(field) => field.description(),
             None => ast::Param::cast(declaration)?.description(),
         }
+    }
+
+    /// The `///` lines above any declaration, whose name is at `name`.
+    pub fn description_at(&self, name: Origin) -> Option<String> {
+        ast::description(&written::declaration(self.db, name)?)
     }
 
     fn range(&self, loc: Loc) -> TextRange {
