@@ -1,0 +1,5 @@
+//! Has the linker leave Node's symbols for Node to supply.
+
+fn main() {
+    napi_build::setup();
+}
