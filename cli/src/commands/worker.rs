@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use algal::process::{Process, ProcessError, ProcessOptions, Status, Time, Wait};
+use algal::process::{ProcessOptions, Status, Time, Wait};
 use algal::store::Database;
 use algal::{Allowance, Cancel, Event, Host};
 use algal_contract::{Error, ErrorCode, Value};
+use algal_server::Moved;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
@@ -39,12 +40,20 @@ impl Args {
         unattended.until_stopped(Some(&output), |stop, report| {
             let folder = process::folder_of(&store);
             terminal::note(terminal::mask_line(&format!("serving {}{waiting}", folder.display())));
-            processes.serve(self.concurrency.into(), stop, report)
-        })
+            processes.serve(self.concurrency.into(), stop, |moved| {
+                report(moved);
+                // No process could go far, and each would be tried again and again.
+                if unattended.allowance.is_exhausted() {
+                    stop.cancel();
+                }
+            })
+        })?;
+        Ok(Exit::answer(!spending::tell_shortfall(
+            &unattended.options.run,
+            "the processes wait for another worker",
+        )))
     }
 }
-
-type Moved = std::result::Result<Process, ProcessError>;
 
 /// A host that nobody sits at.
 pub(super) struct Unattended {
@@ -76,7 +85,7 @@ impl Unattended {
         &self,
         output: Option<&Output>,
         work: impl FnOnce(&Cancel, &(dyn Fn(Moved) + Sync)) -> algal::Result<()>,
-    ) -> Result {
+    ) -> Result<()> {
         let is_signalled =
             catch_signals().map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))?;
         let stop = Cancel::new();
@@ -91,21 +100,12 @@ impl Unattended {
                     }
                 }
             });
-            let worked = work(&stop, &|moved| {
-                report(moved, output);
-                // No process could go far, and each would be tried again and again.
-                if self.allowance.is_exhausted() {
-                    stop.cancel();
-                }
-            });
+            let worked = work(&stop, &|moved| report(moved, output));
             stop.cancel();
             worked
         })?;
         spending::tell(self.allowance.spent());
-        Ok(Exit::answer(!spending::tell_shortfall(
-            &self.options.run,
-            "the processes wait for another worker",
-        )))
+        Ok(())
     }
 }
 

@@ -83,6 +83,17 @@ class Stdio(unittest.IsolatedAsyncioTestCase):
             self.assertEqual(runs[0]["outcome"], "suspended")
 
 
+class OthersWork(unittest.IsolatedAsyncioTestCase):
+    async def test_a_session_runs_no_process_that_it_was_not_asked_about(self) -> None:
+        folder = project(self)
+        algal(folder, "process", "create", "a-other", "greet.algal", "--arg", "full_name=Ada")
+        async with Client(StdioServerParameters(command=ALGAL, args=["mcp", str(folder)])) as client:
+            await client.call_tool("notice", {"line": "Closed"})
+            self.assertEqual(algal(folder, "process", "inspect", "a-other")["process"]["status"], "ready")
+            asked = await client.call_tool("process-status", {"name": "a-other"})
+            self.assertEqual(asked.structured_content["result"], "Hello")
+
+
 class StdioWithHandshake(Stdio):
     mode = "legacy"
 

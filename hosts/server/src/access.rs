@@ -119,7 +119,7 @@ impl Caller {
     }
 
     pub(crate) fn check_may_approve(&self) -> Result<()> {
-        self.check(self.may_approve, "approve, deny or settle")
+        self.check(self.may_approve, "decide, settle or change mail")
     }
 
     fn check(&self, may: bool, act: &str) -> Result<()> {

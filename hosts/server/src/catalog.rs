@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use algal::syntax::{self, Kind, Node};
 use algal::{
-    Code, Conduct, Digest, Error, ErrorCode, Host, LoadError, Prepared, Program, Signature, Value, files,
-    value,
+    Code, Conduct, Digest, Error, ErrorCode, Host, LoadError, Program, Signature, Value, files, value,
 };
 
 use crate::refusal::{Refusal, Result};
@@ -35,12 +34,12 @@ pub(crate) struct Served {
     pub(crate) program: Program,
     pub(crate) signature: Signature,
     pub(crate) conduct: Conduct,
-    prepared: OnceLock<Arc<Prepared>>,
 }
 
 impl Catalog {
     /// Those of the files found in `folder` that are sound, have a name of their own, and are safe to call alone.
-    pub fn of_found(host: &Host, folder: &Path, files: &[PathBuf]) -> Catalog {
+    /// The `others` are not served, and may import those that are.
+    pub fn of_found(host: &Host, folder: &Path, files: &[PathBuf], others: &[PathBuf]) -> Catalog {
         let mut catalog = Catalog::empty(folder);
         let mut sound = Vec::new();
         for path in files {
@@ -50,10 +49,10 @@ impl Catalog {
                 Err(error) => catalog.leave_out(path, error.to_string(), true),
             }
         }
-        // A caller that is broken for now still shows what it imports to be a part of it.
-        let broken = catalog.unserved.iter().map(|it| (it.path.clone(), imports_of_broken(&it.path)));
+        let unloaded = catalog.unserved.iter().map(|it| &it.path).chain(others);
+        let unloaded = unloaded.map(|path| (path.clone(), imports_of_unloaded(path, files)));
         let imports: Vec<(PathBuf, Vec<PathBuf>)> =
-            sound.iter().map(|it| (it.program.path().into(), it.program.files())).chain(broken).collect();
+            sound.iter().map(|it| (it.program.path().into(), it.program.files())).chain(unloaded).collect();
         let importers = importers(&imports);
         let mut by_name: BTreeMap<String, Vec<Arc<Served>>> = BTreeMap::new();
         for served in sound {
@@ -108,7 +107,12 @@ impl Catalog {
         self.served.keys().map(String::as_str)
     }
 
-    /// The others.
+    /// Those of them that can write, and never wait for anyone.
+    pub fn unasking_writers(&self) -> impl Iterator<Item = &str> {
+        self.all().filter(|it| it.conduct.writes && !it.conduct.waits).map(|it| &*it.signature.name)
+    }
+
+    /// The files that are not served.
     pub fn unserved(&self) -> &[Unserved] {
         &self.unserved
     }
@@ -134,7 +138,7 @@ impl Catalog {
 
     pub(crate) fn to_value(&self) -> Value {
         let program = |served: &Arc<Served>| {
-            let Served { program, signature, conduct, .. } = &**served;
+            let Served { program, signature, conduct } = &**served;
             Value::of_present([
                 ("name", Some((&signature.name).into())),
                 ("description", served.description().map(Value::from)),
@@ -175,22 +179,12 @@ impl Served {
             return Err(objections.into());
         }
         let (signature, conduct) = (program.signature(), host.conduct(&program)?);
-        Ok(Served { program, signature, conduct, prepared: OnceLock::new() })
+        Ok(Served { program, signature, conduct })
     }
 
     /// Without a comment, a signature's description only repeats the name.
     pub(crate) fn description(&self) -> Option<&str> {
         Some(&*self.signature.description).filter(|it| *it != self.program.manifest().name())
-    }
-
-    /// What it lacks now, such as a command, may be there for a later request.
-    pub(crate) fn prepared(&self, host: &Host) -> Result<Arc<Prepared>> {
-        if let Some(prepared) = self.prepared.get() {
-            return Ok(prepared.clone());
-        }
-        let prepared = Arc::new(host.prepare(&self.program)?);
-        // Each run takes scripted answers from their beginning.
-        Ok(if prepared.takes_turns() { prepared } else { self.prepared.get_or_init(|| prepared).clone() })
     }
 }
 
@@ -203,13 +197,18 @@ fn importers(imports: &[(PathBuf, Vec<PathBuf>)]) -> BTreeMap<PathBuf, &Path> {
     pairs.collect()
 }
 
-fn imports_of_broken(path: &Path) -> Vec<PathBuf> {
+/// A caller that is broken for now still shows what is a part of it. A file that is not where it says may have been moved.
+fn imports_of_unloaded(path: &Path, files: &[PathBuf]) -> Vec<PathBuf> {
     let text = files::read_bytes(path, files::SMALL, |it| Ok(String::from_utf8_lossy(&it).into_owned()))
         .unwrap_or_default();
     let tree = syntax::parse(&text);
     let imports = tree.descendants().filter(|it| it.kind == Kind::Import).flat_map(Node::descendants);
     let named = imports.filter(|it| it.kind == Kind::Literal).map(|it| text[it.range].trim_matches('"'));
-    named.map(|it| path.with_file_name(it)).collect()
+    let meant = |named: PathBuf| match named.exists() {
+        true => vec![named],
+        false => files.iter().filter(|it| it.file_name() == named.file_name()).cloned().collect(),
+    };
+    named.flat_map(|it| meant(path.with_file_name(it))).collect()
 }
 
 fn real(path: &Path) -> PathBuf {

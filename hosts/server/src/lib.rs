@@ -18,3 +18,4 @@ pub use catalog::{Catalog, Unserved};
 pub use http::Door;
 pub use pages::{Document, Pages, Shelf};
 pub use server::Server;
+pub use service::Moved;

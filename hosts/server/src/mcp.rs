@@ -14,7 +14,6 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde::Deserialize;
 use tokio::time::{Instant, sleep};
-use tokio_util::sync::CancellationToken;
 
 use crate::catalog::Served;
 use crate::refusal::{Refusal, Result};
@@ -35,7 +34,7 @@ struct Named {
     name: String,
 }
 
-pub(crate) async fn serve_stdio(service: Arc<Service>, stopping: CancellationToken) -> io::Result<()> {
+pub(crate) async fn serve_stdio(service: Arc<Service>) -> io::Result<()> {
     let session = async {
         match Tools(service.clone()).serve(rmcp::transport::stdio()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
@@ -44,10 +43,10 @@ pub(crate) async fn serve_stdio(service: Arc<Service>, stopping: CancellationTok
         }
     };
     let drained = async {
-        stopping.cancelled().await;
+        service.stopping.cancelled().await;
         service.idle().await;
         // For the last answers to be written.
-        sleep(GLANCE).await;
+        sleep(4 * GLANCE).await;
     };
     tokio::select! {
         ended = session => ended,
@@ -118,9 +117,12 @@ impl Tools {
     async fn status(&self, name: String) -> Result<CallToolResult> {
         let until = Instant::now() + PATIENCE;
         loop {
-            let (name, is_last) = (name.clone(), Instant::now() >= until);
+            let (name, is_last) = (name.clone(), Instant::now() >= until || self.0.stopping.is_cancelled());
             let look = move |service: &Service| {
                 let process = service.open(&name)?;
+                if service.catalog.get(&process.program().name()).is_ok() {
+                    service.adopt(&name);
+                }
                 let is_moving = process.was_running() || process.standing().waits_for == Some(Wait::Start);
                 (is_last || !is_moving).then(|| for_agent(&process)).transpose()
             };

@@ -4,15 +4,14 @@ use std::io;
 use std::sync::Arc;
 use std::thread;
 
-use algal::process::{Process, ProcessError, ProcessOptions};
+use algal::process::ProcessOptions;
 use algal::{Cancel, Error, ErrorCode, Host, Result};
-use tokio_util::sync::CancellationToken;
 
 use crate::catalog::Catalog;
 use crate::http::{self, Door};
 use crate::mcp;
 use crate::pages::Pages;
-use crate::service::{MOST_ERRANDS, Service};
+use crate::service::{MOST_DECISIONS, MOST_ERRANDS, Moved, Service};
 
 /// As much as a command's main thread has.
 const STACK_BYTES: usize = 8 << 20;
@@ -25,20 +24,22 @@ pub struct Server<'a> {
     pub catalog: Catalog,
     /// For processes. Its `run` is for plain runs too.
     pub options: ProcessOptions,
-    /// How many runs, decisions and settlements may be under way at once.
+    /// How many plain runs may be under way at once.
     pub most_runs: u32,
     /// How many processes the worker runs at once.
     pub concurrency: usize,
+    /// Whether it runs every process in the store, and not just those that its own callers start.
+    pub works_for_all: bool,
     /// Once this is cancelled, no request is taken, and those under way are finished.
     pub stop: Cancel,
     /// Hears of each dispatch that the worker makes.
-    pub report: &'a (dyn Fn(std::result::Result<Process, ProcessError>) + Sync),
+    pub report: &'a (dyn Fn(Moved) + Sync),
 }
 
 impl Server<'_> {
     /// Answers HTTP until it is stopped.
     pub fn serve_http(self, door: Door, pages: impl Pages + 'static) -> Result<()> {
-        self.serve(|service, stopping| http::serve(door, service, Box::new(pages), stopping))
+        self.serve(|service| http::serve(door, service, Box::new(pages)))
     }
 
     /// Speaks MCP on standard input and output, until that closes or it is stopped.
@@ -46,32 +47,27 @@ impl Server<'_> {
         self.serve(mcp::serve_stdio)
     }
 
-    fn serve<F: Future<Output = io::Result<()>>>(
-        self,
-        front: impl FnOnce(Arc<Service>, CancellationToken) -> F,
-    ) -> Result<()> {
-        let Server { host, catalog, options, most_runs, concurrency, stop, report } = self;
+    fn serve<F: Future<Output = io::Result<()>>>(self, front: impl FnOnce(Arc<Service>) -> F) -> Result<()> {
+        let Server { host, catalog, options, most_runs, concurrency, works_for_all, stop, report } = self;
         let failed = |error: io::Error| Error::new(ErrorCode::IoFailed, format!("cannot serve: {error}"));
         allow_open_files(u64::from(most_runs) + concurrency as u64);
         // A run keeps a thread while it waits. A few more read standard input, and write standard output.
         let runtime = tokio::runtime::Builder::new_multi_thread()
-            .max_blocking_threads((most_runs + MOST_ERRANDS) as usize + 4)
+            .max_blocking_threads((most_runs + MOST_DECISIONS + MOST_ERRANDS) as usize + 4)
             .thread_stack_size(STACK_BYTES)
             .enable_all()
             .build()
             .map_err(failed)?;
-        let processes = host.processes().with(options.clone());
-        let service = Arc::new(Service::new(host, catalog, processes, options.run, most_runs));
-        let stopping = CancellationToken::new();
-        let told = stopping.clone();
+        let service = Arc::new(Service::new(host, catalog, options, most_runs, works_for_all));
+        let told = service.stopping.clone();
         let _link = stop.on_cancel(move || told.cancel());
         let served = thread::scope(|scope| {
             let worker = scope.spawn(|| {
-                let worked = service.processes.serve(concurrency, &stop, report);
+                let worked = service.work(concurrency, &stop, report);
                 stop.cancel();
                 worked
             });
-            let served = runtime.block_on(front(service.clone(), stopping));
+            let served = runtime.block_on(front(service.clone()));
             stop.cancel();
             runtime.block_on(service.idle());
             worker.join().expect("the worker does not panic").and(served.map_err(failed))

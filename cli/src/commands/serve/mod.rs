@@ -15,7 +15,7 @@ use algal_server::{Catalog, Door, Server, Tokens};
 use self::pages::Written;
 use super::process::{Connection, Output};
 use super::worker::Unattended;
-use crate::exit::{Result, usage};
+use crate::exit::{Exit, Result, usage};
 use crate::terminal::{self, count, mask_line};
 
 #[derive(clap::Args)]
@@ -57,6 +57,8 @@ struct Opened {
     catalog: Catalog,
     most_runs: u32,
     concurrency: usize,
+    /// Scripted answers must not reach a process that someone else has started.
+    is_scripted: bool,
 }
 
 impl Args {
@@ -96,7 +98,8 @@ impl Project {
             return Err(usage(format_args!("{} has no program to serve", folder.display())).into());
         }
         terminal::note(format_args!("serving {} on standard input and output", opened.offer()));
-        opened.serve(None, |server| server.serve_mcp())
+        // A client ends its server without warning, which must not cut off anyone else's write.
+        opened.serve(None, |server| Server { works_for_all: false, ..server }.serve_mcp())
     }
 
     fn open(self, dir: Option<PathBuf>) -> Result<Opened> {
@@ -107,9 +110,11 @@ impl Project {
         }
         // An MCP client starts the command in a folder of its own choosing.
         let store = Database::at(dir.unwrap_or_else(|| store_in(&folder)));
+        let is_scripted = connection.executors.has_script();
         let unattended = Unattended::new(connection, &store)?;
         let catalog = match program.is_empty() {
-            true => Catalog::of_found(&unattended.host, &folder, &sources(&folder)?),
+            true => sources(&folder)
+                .map(|(own, others)| Catalog::of_found(&unattended.host, &folder, &own, &others))?,
             false => Catalog::of_named(&unattended.host, &folder, &program)?,
         };
         for left in catalog.unserved() {
@@ -121,7 +126,18 @@ impl Project {
                 terminal::note(text + "; --program names what to serve")
             }
         }
-        Ok(Opened { store, unattended, catalog, most_runs: max_runs, concurrency: concurrency.into() })
+        let writers = Vec::from_iter(catalog.unasking_writers().filter(|_| program.is_empty())).join(", ");
+        if !writers.is_empty() {
+            terminal::note(mask_line(&format!("a caller can have these write, with no approval: {writers}")));
+        }
+        Ok(Opened {
+            store,
+            unattended,
+            catalog,
+            most_runs: max_runs,
+            concurrency: concurrency.into(),
+            is_scripted,
+        })
     }
 }
 
@@ -135,11 +151,22 @@ impl Opened {
     }
 
     fn serve(self, output: Option<&Output>, serve: impl FnOnce(Server) -> algal::Result<()>) -> Result {
-        let Opened { unattended, catalog, most_runs, concurrency, .. } = self;
+        let Opened { unattended, catalog, most_runs, concurrency, is_scripted, .. } = self;
         let (host, options) = (unattended.host.clone(), unattended.options.clone());
         unattended.until_stopped(output, |stop, report| {
-            serve(Server { host, catalog, options, most_runs, concurrency, stop: stop.clone(), report })
-        })
+            let works_for_all = !is_scripted;
+            serve(Server {
+                host,
+                catalog,
+                options,
+                most_runs,
+                concurrency,
+                works_for_all,
+                stop: stop.clone(),
+                report,
+            })
+        })?;
+        Ok(Exit::Success)
     }
 }
 
@@ -148,14 +175,14 @@ fn store_in(folder: &Path) -> PathBuf {
     folder.strip_prefix(".").unwrap_or(folder).join(DEFAULT_STORE)
 }
 
-/// An application decides when its own programs run, so those are left out.
-fn sources(folder: &Path) -> algal::Result<Vec<PathBuf>> {
+/// An application decides when its own programs run, so those come second, apart from the rest.
+fn sources(folder: &Path) -> algal::Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     let found = discover(folder)?;
     let applications: Vec<&PathBuf> = found.folders.iter().filter(|it| is_application(it)).collect();
     let is_alone = |path: &PathBuf| {
         dunce::canonicalize(path).is_ok_and(|real| !applications.iter().any(|it| real.starts_with(it)))
     };
-    Ok(found.entries.iter().map(|it| it.path()).filter(is_alone).collect())
+    Ok(found.entries.iter().map(|it| it.path()).partition(is_alone))
 }
 
 fn discover(folder: &Path) -> algal::Result<Discovery> {

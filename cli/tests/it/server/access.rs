@@ -69,9 +69,7 @@ fn a_named_token_has_one_right_and_signs_its_decisions() {
     let sandbox = project();
     let server = Server::start(&sandbox, "");
     let approval = with(&server.asking("pier"), "note", "Checked");
-    for route in
-        ["/v1/programs/greet/runs", "/v1/programs/notice/processes", "/v1/images", "/v1/mailboxes", "/mcp"]
-    {
+    for route in ["/v1/programs/greet/runs", "/v1/programs/notice/processes", "/v1/images", "/mcp"] {
         server.ask(&format!("POST {route}"), &[APPROVER], "{}").refuses(403, "`desk` may not run");
     }
     for route in ["decisions", "settlements"] {

@@ -46,11 +46,20 @@ fn a_write_cannot_be_reached_around_its_callers_approval() {
     let sandbox = project();
     sandbox.write("parts/publish.algal", WRITER);
     assert_eq!(names(&Server::start(&sandbox, "")), ["greet", "notice", "publish"]);
+    assert!(sandbox.read("server.log").contains("with no approval: publish\n"));
+    let retried = Server::start(&sandbox, "").ask(
+        "POST /v1/programs/publish/runs",
+        &["Idempotency-Key: 1"],
+        r#"{"line":"x"}"#,
+    );
+    retried.refuses(422, "would write again");
     sandbox.write("guard.algal", GUARD);
     assert_eq!(names(&Server::start(&sandbox, "")), ["greet", "guard", "notice"]);
     assert_eq!(names(&Server::start(&sandbox, "--program parts/publish.algal")), ["publish"]);
-    sandbox.write("guard.algal", GUARD.replace("using line", "using lime"));
-    assert_eq!(names(&Server::start(&sandbox, "")), ["greet", "notice"]);
+    for broken in [GUARD.replace("using line", "using lime"), GUARD.replace("parts/", "moved/")] {
+        sandbox.write("guard.algal", broken);
+        assert_eq!(names(&Server::start(&sandbox, "")), ["greet", "notice"]);
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Mail needs a token, and a handle too unless that token may approve.
+//! Mail can stand for a decision, so it needs a token that may approve.
 
 use super::*;
 
@@ -17,9 +17,8 @@ fn a_message_wakes_a_process_and_a_handle_alone_grants_nothing() {
     let sandbox = project();
     sandbox.write("listen.algal", LISTEN);
     let server = Server::start(&sandbox, "");
-    let create = || server.ask("POST /v1/mailboxes", &[RUNNER], r#"{"name":"desk"}"#);
-    let desk = create().json(200);
-    create().refuses(409, "exists");
+    let desk = server.post("/v1/mailboxes", r#"{"name":"desk"}"#).json(200);
+    server.post("/v1/mailboxes", r#"{"name":"desk","maxMessages":2}"#).refuses(409, "exists");
     assert!(!server.ask("GET /v1/mailboxes", &[RUNNER], "").body.contains("cap:"));
     server
         .post("/v1/programs/listen/processes?name=watch", value!({ "inbox": at(&desk, "receive") }))
@@ -27,14 +26,11 @@ fn a_message_wakes_a_process_and_a_handle_alone_grants_nothing() {
     assert_eq!(text_at(&server.once("watch", "suspended"), "waitsFor"), "mail");
 
     let (letter, route) = (value!({ "message": "high tide" }), format!("POST {MESSAGES}"));
-    let with_handle = with(&letter, "handle", at(&desk, "send"));
-    server.ask(&route, &["Authorization:"], &with_handle).json(401);
-    server
-        .ask(&route, &[&format!("Authorization: Bearer {}", text_at(&desk, "send"))], &with_handle)
-        .json(401);
-    server.ask(&route, &[RUNNER], &letter).refuses(403, "send handle");
-    server.ask(&route, &[RUNNER], with(&letter, "handle", at(&desk, "receive"))).refuses(403, "send handle");
-    server.ask(&route, &[RUNNER], &with_handle).json(200);
+    server.ask(&route, &[&format!("Authorization: Bearer {}", text_at(&desk, "send"))], &letter).json(401);
+    for change in [&route, "POST /v1/mailboxes", &format!("DELETE {MESSAGES}/any")] {
+        server.ask(change, &[RUNNER], &letter).refuses(403, "change mail");
+    }
+    server.ask(&route, &["Authorization: Bearer approves"], &letter).json(200);
     assert_eq!(text_at(&server.once("watch", "complete"), "result"), "high tide");
 }
 

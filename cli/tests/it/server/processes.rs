@@ -3,6 +3,7 @@
 use std::thread;
 
 use super::*;
+use crate::providers::mock::{Mock, Response, completion};
 
 const START: &str = "POST /v1/programs/greet/processes";
 
@@ -128,4 +129,50 @@ fn processes_are_paged_latest_first_and_searched() {
         column(&server.get(&format!("/v1/events?after={last}&limit=1")), "events", "event"),
         ["created"]
     );
+}
+
+#[test]
+fn two_servers_on_one_store_take_each_key_and_each_decision_once() {
+    let sandbox = project();
+    let servers = [(); 2].map(|()| Server::start(&sandbox, ""));
+    let at_both = |ask: &(dyn Fn(&Server) -> Reply + Sync)| {
+        thread::scope(|scope| {
+            servers.each_ref().map(|it| scope.spawn(move || ask(it))).map(|it| it.join().unwrap())
+        })
+    };
+    for number in 0..8 {
+        let key = format!("Idempotency-Key: {number}");
+        let started = at_both(&|it| it.ask(START, &[&key], r#"{"full_name":"Ada"}"#));
+        assert_eq!(started.map(|it| it.status).iter().sum::<u16>(), 200 + 202);
+        let (name, route) = (format!("p{number}"), format!("/v1/processes/p{number}/decisions"));
+        let approval = servers[0].asking(&name);
+        let [first, second] = at_both(&|it| it.post(&route, &approval)).map(|it| at(&it.json(200), "isNew"));
+        assert_ne!(first, second);
+    }
+    assert_eq!(sandbox.read("posts").len(), 8);
+}
+
+#[test]
+fn scripted_answers_reach_only_the_processes_that_the_server_starts() {
+    let sandbox = project();
+    sandbox.write("answers.json", r#"{"result":"Scripted"}"#);
+    sandbox.run("algal process create a-real greet.algal --arg full_name=Ada", 0);
+    let server = Server::start(&sandbox, "--responses answers.json --concurrency 1");
+    server.ask(&format!("{START}?name=mock"), &[], r#"{"full_name":"Bo"}"#).json(202);
+    assert_eq!(text_at(&server.once("mock", "complete"), "result"), "Scripted");
+    assert_eq!(text_at(&server.get("/v1/processes/a-real"), "status"), "ready");
+}
+
+#[test]
+fn a_request_past_the_limit_on_cost_stops_no_other() {
+    let model = Mock::in_turn(vec![Response::status(200, completion("Hello"))]);
+    let sandbox = project();
+    let flags = "--model m --max-cost 0.02 --price input=10,output=10 --max-tokens 100";
+    let mut server = Server::start(&sandbox, &format!("--base-url {} {flags}", model.url()));
+    server.ask(&format!("{START}?name=large"), &[], value!({ "full_name": "a".repeat(30_000) })).json(202);
+    assert_eq!(text_at(&server.once("large", "suspended"), "waitsFor"), "retry");
+    server.ask(&format!("{START}?name=small"), &[], r#"{"full_name":"Bo"}"#).json(202);
+    server.once("small", "complete");
+    server.terminate();
+    assert!(server.child.wait().unwrap().success());
 }

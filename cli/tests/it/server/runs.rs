@@ -67,6 +67,9 @@ fn bad_arguments_are_refused_before_anything_runs() {
     server.post("/v1/programs/p/runs", absent).refuses(422, "/v1/images");
     server.post("/v1/images", "words").refuses(422, "not a PNG");
     let image = at(&server.post("/v1/images", "%PDF-1.7\n").json(200), "image");
+    server
+        .post("/v1/programs/p/runs", value!({ "scan": with(&image, "media_type", "image/png") }))
+        .refuses(422, "is application/pdf");
     assert_eq!(
         at(&server.post("/v1/programs/p/runs", value!({ "scan": image.clone() })).json(200), "result"),
         image
@@ -112,7 +115,7 @@ fn past_its_limits_it_refuses_and_then_goes_on() {
     let refused = server.post(RUN, ADA);
     refused.refuses(429, "2 runs");
     assert!(refused.head.contains("retry-after: 1"));
-    server.get("/v1/approvals");
+    server.post("/v1/processes/pier/decisions", server.asking("pier")).json(200);
     sandbox.write("go", "");
     assert_eq!(waiting.map(|it| Reply::read(it).status), [200, 200]);
     server.post(RUN, ADA.to_owned() + &" ".repeat((1 << 20) - ADA.len())).json(200);
@@ -167,6 +170,7 @@ fn runs_are_paged_newest_first_and_searched() {
     assert_eq!(column(&server.get("/v1/runs?outcome=failed&q="), "runs", "id"), ids[4..]);
     assert_eq!(at(&server.get("/v1/runs?q=%25"), "runs"), value!([]));
     server.ask("GET /v1/runs?limit=501", &[], "").refuses(422, "1 to 500");
+    server.ask("GET /v1/approvals?q=pier", &[], "").refuses(422, "no filter `q`");
     server.ask("GET /v1/runs?limt=5", &[], "").refuses(400, "limt");
 
     sandbox.alter(&format!("UPDATE objects SET body = '{{' WHERE digest = '{}'", ids[0]));

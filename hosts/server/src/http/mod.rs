@@ -19,7 +19,6 @@ use axum::routing::{any, delete, get, post};
 use axum::{Extension, Router, middleware};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
-use tokio_util::sync::CancellationToken;
 
 pub use self::door::Door;
 use self::wire::{Answer, Json};
@@ -29,16 +28,11 @@ use crate::pages::Pages;
 use crate::refusal::{Refusal, Result};
 use crate::service::Service;
 
-pub(crate) async fn serve(
-    door: Door,
-    service: Arc<Service>,
-    pages: Box<dyn Pages>,
-    stopping: CancellationToken,
-) -> io::Result<()> {
+pub(crate) async fn serve(door: Door, service: Arc<Service>, pages: Box<dyn Pages>) -> io::Result<()> {
     let Door { listener, tokens, hosts } = door;
     let seal = Mailboxes::random().map_err(io::Error::other)?;
     let site = Arc::new(wire::Site::new(service.clone(), pages, tokens, hosts, seal));
-    door::admit(listener, router(site), stopping, service.idle()).await
+    door::admit(listener, router(site), service.stopping.clone(), service.idle()).await
 }
 
 fn router(site: wire::Shared) -> Router {

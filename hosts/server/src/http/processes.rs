@@ -51,7 +51,7 @@ pub(super) async fn decide(
     body: Body,
 ) -> Answer {
     caller.check_may_approve()?;
-    let (slot, request) = (site.service.slot()?, wire::form::<DecisionRequest>(body).await?);
+    let (slot, request) = (site.service.slot_for_person()?, wire::form::<DecisionRequest>(body).await?);
     site.service.in_slot(slot, move |it| it.decide(&caller, &name, request)).await.map(Json)
 }
 
@@ -62,7 +62,7 @@ pub(super) async fn settle(
     body: Body,
 ) -> Answer {
     caller.check_may_approve()?;
-    let (slot, request) = (site.service.slot()?, wire::form::<SettlementRequest>(body).await?);
+    let (slot, request) = (site.service.slot_for_person()?, wire::form::<SettlementRequest>(body).await?);
     site.service.in_slot(slot, move |it| it.settle(&caller, &name, request)).await.map(Json)
 }
 

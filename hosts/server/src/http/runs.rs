@@ -29,6 +29,12 @@ pub(super) async fn run(
     caller.check_may_run()?;
     let (service, client) = (&site.service, CancelOnDrop::default());
     let (served, slot, cancel) = (service.catalog.get(&name)?, service.slot()?, client.0.clone());
+    if served.conduct.writes && wire::idempotency_key(&headers)?.is_some() {
+        let route = format!("/v1/programs/{name}/processes");
+        return Err(Refusal::invalid(format!(
+            "a retry of this run would write again, whatever its Idempotency-Key; use {route}"
+        )));
+    }
     let given = wire::object(body).await?;
     let accepted = headers.get(header::ACCEPT).and_then(|it| it.to_str().ok()).unwrap_or_default();
     if !accepted.to_lowercase().contains("text/event-stream") {

@@ -1,5 +1,8 @@
 //! What only a person gives a process: a decision, or a settlement.
 
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
 use algal::process::{Decision, Process, ProcessError, Settlement};
 use algal::{Digest, ErrorCode, Value, client, value};
 use serde::{Deserialize, Deserializer};
@@ -9,6 +12,8 @@ use crate::access::Caller;
 use crate::refusal::{Refusal, Result};
 
 const MOST_NOTE_CHARACTERS: usize = 4_000;
+/// For another who holds the process to let go, or to show what they have decided.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -60,14 +65,23 @@ impl Service {
             let about_it = Some(&Value::from(proposal));
             Ok(before.events()?.iter().any(|it| it.kind == event && it.details.get("proposal") == about_it))
         };
-        // Whoever gave it first may still hold the process.
-        let (process, is_new) = match is_on_record()? {
-            true => (before.clone(), false),
-            false => match self.processes.decide(name, proposal, signed) {
-                Ok(decided) => (decided.process, decided.is_new),
-                Err(stopped) if stopped.process.is_none() && is_on_record()? => (self.open(name)?, false),
-                Err(stopped) => (self.after(name, stopped)?, true),
-            },
+        let until = Instant::now() + PATIENCE;
+        let (process, is_new) = loop {
+            // Whoever gave it first may still hold the process.
+            if is_on_record()? {
+                break (self.open(name)?, false);
+            }
+            match self.processes.decide(name, proposal, signed.clone()) {
+                Ok(decided) => break (decided.process, decided.is_new),
+                Err(stopped)
+                    if stopped.process.is_none()
+                        && stopped.error.code == ErrorCode::IoFailed
+                        && Instant::now() < until =>
+                {
+                    sleep(PATIENCE / 20);
+                }
+                Err(stopped) => break (self.after(name, stopped)?, true),
+            }
         };
         Ok(value!({ "isNew": is_new, "process": client::process(&process)? }))
     }

@@ -21,6 +21,13 @@ pub(crate) struct Search {
 }
 
 impl Search {
+    /// A filter that is ignored would give more than was asked for.
+    pub(super) fn check_has_only(&self, taken: &[&str]) -> Result<()> {
+        let filters = [("q", &self.q), ("status", &self.status), ("process", &self.process)];
+        let stray = filters.into_iter().find(|(name, given)| !given.is_empty() && !taken.contains(name));
+        stray.map_or(Ok(()), |(name, _)| Err(Refusal::invalid(format!("this list has no filter `{name}`"))))
+    }
+
     pub(super) fn limit(&self) -> Result<u32> {
         let limit = Some(self.limit.unwrap_or(USUAL)).filter(|it| (1..=MOST).contains(it));
         limit.ok_or_else(|| Refusal::invalid(format!("`limit` must be from 1 to {MOST}")))

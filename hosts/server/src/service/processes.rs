@@ -51,7 +51,11 @@ impl Service {
         let (arguments, name) = (self.arguments(served, given)?, naming.name(&served.signature.name)?);
         let _turn = self.creating.lock().unwrap_or_else(PoisonError::into_inner);
         if !self.processes.is_used(&name)? {
-            return Ok((self.processes.create(&name, &served.program, arguments)?, true));
+            match self.processes.create(&name, &served.program, arguments.clone()) {
+                // Another server has made it meanwhile.
+                Err(_) if self.processes.is_used(&name)? => {}
+                made => return Ok((made.inspect(|_| self.adopt(&name))?, true)),
+            }
         }
         let earlier = self.processes.open(&name).map_err(|error| Refusal::conflict(error.message))?;
         // The source may have been edited between a request and its retry.
@@ -78,6 +82,7 @@ impl Service {
     }
 
     pub(crate) fn list(&self, search: &Search) -> Result<Value> {
+        search.check_has_only(&["q", "status"])?;
         let status =
             search.status(&["ready", "running", "uncertain", "suspended", "complete", "failed", "stuck"])?;
         let after = search.after(|it| {
@@ -107,6 +112,7 @@ impl Service {
     }
 
     pub(crate) fn pending(&self, search: &Search) -> Result<Value> {
+        search.check_has_only(&[])?;
         let row = |found: std::result::Result<(Process, Question), ProcessError>| {
             let (name, item) = match found {
                 Ok((process, question)) => (process.name().into(), Ok(client::question(&process, &question))),
@@ -119,6 +125,7 @@ impl Service {
 
     /// `last` is what to ask for the next with. With no `after` and no process, it is all that is given.
     pub(crate) fn events(&self, search: &Search) -> Result<Value> {
+        search.check_has_only(&["process"])?;
         let name = Some(&*search.process).filter(|it| !it.is_empty());
         let after = match search.after(|it| it.parse::<u32>().ok())? {
             Some(after) => after.into(),

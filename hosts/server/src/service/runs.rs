@@ -1,7 +1,5 @@
 //! Plain runs, and the receipts that they leave.
 
-use std::sync::Arc;
-
 use algal::store::{KeptRun, Store};
 use algal::{
     Arguments, Cancel, Digest, Listener, Prepared, Program, Receipt, Run, RunOptions, Value, client,
@@ -23,7 +21,7 @@ impl Drop for CancelOnDrop {
 }
 
 /// A run that nothing stands in the way of.
-pub(crate) struct Ready(Arc<Prepared>, Arguments);
+pub(crate) struct Ready(Prepared, Arguments);
 
 impl Service {
     pub(crate) fn ready(&self, served: &Served, given: &Value) -> Result<Ready> {
@@ -34,7 +32,7 @@ impl Service {
             )));
         }
         let arguments = self.arguments(served, given)?;
-        Ok(Ready(served.prepared(&self.host)?, arguments))
+        Ok(Ready(self.host.prepare(&served.program)?, arguments))
     }
 
     /// Its receipt is kept however it ends, since it may tell of a write.
@@ -55,6 +53,7 @@ impl Service {
     }
 
     pub(crate) fn runs(&self, search: &Search) -> Result<Value> {
+        search.check_has_only(&["q", "status"])?;
         let (store, limit) = (self.host.store()?, search.limit()?);
         let outcome = search.status(&["complete", "failed", "stuck", "suspended"])?;
         let before = search.after(|it| it.parse().ok())?;

@@ -47,11 +47,6 @@ impl Mailbox {
         document::read(document, MAILBOX)
     }
 
-    /// Whether [`Mailboxes::create`] made it from this secret, and so did not find it there.
-    pub fn is_made_from(&self, secret: Digest) -> bool {
-        self.send == handles(&self.name, secret)[0]
-    }
-
     /// `algal.mailbox.v1`.
     pub fn to_value(&self) -> Value {
         value!({
@@ -65,11 +60,6 @@ fn handle(class: &str, mailbox: &str, nonce: &str) -> Text {
     let digest =
         value!({ "contract": CAPABILITY, "capability": class, "mailbox": mailbox, "nonce": nonce }).digest();
     format!("cap:{class}:{digest}").into()
-}
-
-fn handles(mailbox: &str, secret: Digest) -> [Text; 2] {
-    [(SEND, "send"), (RECEIVE, "receive")]
-        .map(|(class, end)| handle(class, mailbox, &format!("{}-{end}", secret.hex())))
 }
 
 fn denied(message: &str) -> Error {
@@ -96,7 +86,8 @@ impl Mailboxes {
         secret: Digest,
     ) -> Result<Mailbox> {
         check_name("mailbox", name)?;
-        let [send, receive] = handles(name, secret);
+        let [send, receive] = [(SEND, "send"), (RECEIVE, "receive")]
+            .map(|(class, end)| handle(class, name, &format!("{}-{end}", secret.hex())));
         let mailbox = Mailbox::parse(
             &Mailbox { name: name.into(), max_messages, max_message_bytes, send, receive }.to_value(),
         )?;

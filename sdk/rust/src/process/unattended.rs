@@ -63,8 +63,26 @@ impl Processes {
         stop: &Cancel,
         report: impl Fn(Result<Process, ProcessError>) + Sync,
     ) -> Result<()> {
+        self.serve_only(None, concurrency, stop, report)
+    }
+
+    /// The same for only the processes whose names are `chosen`, if that is given.
+    #[doc(hidden)]
+    pub fn serve_only(
+        &self,
+        chosen: Option<&dyn Fn(&str) -> bool>,
+        concurrency: usize,
+        stop: &Cancel,
+        report: impl Fn(Result<Process, ProcessError>) + Sync,
+    ) -> Result<()> {
         let (processes, stored, report) = (&self.for_any(), self.stored()?, &report);
-        let mut queue = VecDeque::from(stored.due(Seeker::Worker, BATCH)?);
+        let due = |most| match chosen {
+            None => stored.due(Seeker::Worker, most),
+            Some(chosen) => {
+                Ok(stored.due(Seeker::Worker, u32::MAX)?.into_iter().filter(|it| chosen(it)).collect())
+            }
+        };
+        let mut queue = VecDeque::from(due(BATCH)?);
         let (this, mut passed_over, mut looked) = (&thread::current(), BTreeSet::new(), Instant::now());
         let (store, mut served) = (self.host.store()?, None);
         thread::scope(|scope| {
@@ -93,7 +111,7 @@ impl Processes {
                     (passed_over, looked) = (BTreeSet::new(), Instant::now());
                 }
                 if queue.is_empty() && running.len() < concurrency {
-                    match stored.due(Seeker::Worker, BATCH + running.len() as u32) {
+                    match due(BATCH + running.len() as u32) {
                         Ok(due) => queue.extend(due),
                         Err(fault) => {
                             report(Err(fault.into()));
