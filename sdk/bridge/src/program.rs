@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use algal::report::{Costs, document};
-use algal::{Arguments, Error, ErrorCode, IntoArguments, LoadError, Receipt, Value, value};
+use algal::{Arguments, Error, ErrorCode, LoadError, Receipt, Value, value};
 
 use crate::failure::{self, Failure, Result};
 use crate::project::Project;
@@ -74,7 +74,7 @@ impl Program {
     /// Values by the parameters' names. Those that a run would refuse are refused here, with the place in them.
     pub(crate) fn arguments(&self, named: &Value) -> Result<Arguments> {
         let (program, refuse) = (&self.0.program, |error| Failure::new("argument", error));
-        let arguments = named.into_arguments(program).map_err(refuse)?;
+        let arguments = Arguments::of_value(named.clone(), program).map_err(refuse)?;
         let misfit = arguments.misfits(&program.parameters()).next();
         misfit.map_or(Ok(arguments), |misfit| Err(refuse(Error::new(ErrorCode::TypeMismatch, misfit))))
     }

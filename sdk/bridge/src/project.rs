@@ -163,13 +163,14 @@ impl Project {
             options,
             outbox: outbox.clone(),
         };
-        threads.run(Box::new(move || {
+        threads.run(Box::new(move |release| {
             let number = NEXT.fetch_add(1, Ordering::Relaxed);
             locked(&running).insert(number, outbox.clone());
             let ended = panic::catch_unwind(AssertUnwindSafe(|| work(context)));
             locked(&running).remove(&number);
             let crash =
                 |_| Err(Error::new(ErrorCode::Internal, "ALGAL crashed; standard error says where").into());
+            release();
             outbox.send(Message::Done(ended.unwrap_or_else(crash)));
         }))?;
         Ok(Job { cancel })

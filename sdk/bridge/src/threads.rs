@@ -1,8 +1,8 @@
 //! A thread for each job under way. One that has finished waits a while for the next, which is cheaper than starting.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use algal::{Error, ErrorCode};
@@ -11,51 +11,42 @@ const LONGEST_IDLE: Duration = Duration::from_secs(10);
 /// As much as a main thread has. Only what is used takes memory.
 const STACK_BYTES: usize = 8 << 20;
 
-type Work = Box<dyn FnOnce() + Send>;
+/// It must call its argument once, just before it tells of its end, so that its caller's next job gets the same thread.
+type Work = Box<dyn FnOnce(&dyn Fn()) + Send>;
 
 #[derive(Default)]
 pub(crate) struct Threads {
-    state: Mutex<State>,
-    has_work: Condvar,
-}
-
-#[derive(Default)]
-struct State {
-    /// Never longer than there are idle threads.
-    queue: VecDeque<Work>,
-    idle: usize,
+    /// The last is taken first, since its caches are the warmest.
+    idle: Mutex<Vec<(ThreadId, Sender<Work>)>>,
 }
 
 impl Threads {
     pub(crate) fn run(self: &Arc<Self>, work: Work) -> algal::Result<()> {
-        let mut state = locked(&self.state);
-        if state.idle > state.queue.len() {
-            state.queue.push_back(work);
-            drop(state);
-            self.has_work.notify_one();
-            return Ok(());
-        }
-        drop(state);
-        let threads = self.clone();
-        let serve = move || {
-            work();
-            while let Some(work) = threads.next() {
-                work();
-            }
-        };
-        let started = thread::Builder::new().name("algal".into()).stack_size(STACK_BYTES).spawn(serve);
+        let idle = locked(&self.idle).pop();
+        let sender = idle.map_or_else(|| self.start(), |(_, sender)| Ok(sender))?;
+        sender.send(work).map_err(|_| Error::new(ErrorCode::Internal, "a thread has crashed"))
+    }
+
+    fn start(self: &Arc<Self>) -> algal::Result<Sender<Work>> {
+        let (sender, queue) = mpsc::channel();
+        let (threads, own) = (self.clone(), sender.clone());
+        let builder = thread::Builder::new().name("algal".into()).stack_size(STACK_BYTES);
+        let started = builder.spawn(move || threads.serve(&own, &queue));
         started
-            .map(drop)
+            .map(|_| sender)
             .map_err(|error| Error::new(ErrorCode::IoFailed, format!("cannot start a thread: {error}")))
     }
 
-    fn next(&self) -> Option<Work> {
-        let mut state = locked(&self.state);
-        state.idle += 1;
-        let waited = self.has_work.wait_timeout_while(state, LONGEST_IDLE, |state| state.queue.is_empty());
-        let (mut state, _) = waited.unwrap_or_else(PoisonError::into_inner);
-        state.idle -= 1;
-        state.queue.pop_front()
+    fn serve(&self, own: &Sender<Work>, queue: &Receiver<Work>) {
+        let id = thread::current().id();
+        loop {
+            match queue.recv_timeout(LONGEST_IDLE) {
+                Ok(work) => work(&|| locked(&self.idle).push((id, own.clone()))),
+                // If it is no longer listed, its next work is on the way.
+                Err(_) if locked(&self.idle).extract_if(.., |(other, _)| *other == id).count() > 0 => return,
+                Err(_) => {}
+            }
+        }
     }
 }
 

@@ -94,9 +94,9 @@ def of_failure(json: Json) -> Error:
     return make(kind, json["message"], **members)
 
 
-def of_run(run: Run, summary: Json) -> Error:
+def of_run(run: Run) -> Error:
     """For a run that did not complete."""
     kind: type[Error] = RunSuspended if run.outcome == "suspended" else RunFailed
-    kind = UncertainWrite if "uncertain" in summary else Cancelled if "cancelled" in summary else kind
+    kind = UncertainWrite if "uncertain" in run._summary else Cancelled if "cancelled" in run._summary else kind
     failure = run.failure or records.problem({"message": f"the run is {run.outcome}"})
     return make(kind, str(failure), code=failure.code, place=failure.place, help=failure.help, run=run)

@@ -305,9 +305,9 @@ def _joined(arguments: object, named: Json) -> Json:
 
 
 def _read_run(finished: native.Finished, exceptions: Exceptions) -> tuple[Run, Error | None]:
-    summary = finished.summary()
-    run = Run(summary, finished.receipt, exceptions)
-    return run, None if summary["outcome"] == "complete" and "failure" not in summary else errors.of_run(run, summary)
+    is_complete, result = finished.result()
+    run = Run(result, finished, exceptions)
+    return run, None if is_complete else errors.of_run(run)
 
 
 def _read_batch(json: Json, exceptions: Exceptions) -> tuple[Batch, Error | None]:

@@ -1,7 +1,9 @@
 """What runs, batches and processes give. Each is made from the JSON that all of ALGAL's clients get."""
 
-from collections.abc import Callable
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
+
+from ._native import Finished
 
 Json = dict[str, Any]
 
@@ -63,26 +65,26 @@ def diagnostic(json: Json) -> Diagnostic:
 class Run:
     """A run that has ended or is suspended."""
 
-    __slots__ = ("_receipt", "_summary", "exceptions", "result")
-
-    def __init__(self, summary: Json, receipt: Json | Callable[[], Json], exceptions: tuple[BaseException, ...] = ()):
-        self._summary, self._receipt = summary, receipt
-        self.result: Any = summary.get("result")
+    def __init__(self, result: Any, finished: Finished, exceptions: tuple[BaseException, ...]) -> None:
+        self._finished = finished
+        self.result = result
         """What the program returned, or None if it did not complete."""
         self.exceptions = exceptions
         """What your functions raised, also where the program went on."""
+
+    @cached_property
+    def _summary(self) -> Json:
+        return self._finished.summary()
 
     @property
     def outcome(self) -> Literal["complete", "failed", "suspended", "stuck"]:
         outcome: Literal["complete", "failed", "suspended", "stuck"] = self._summary["outcome"]
         return outcome
 
-    @property
+    @cached_property
     def receipt(self) -> Json:
         """Its record, as JSON. It verifies offline, and a suspended run is resumed from it."""
-        if not isinstance(self._receipt, dict):
-            self._receipt = self._receipt()
-        return self._receipt
+        return self._finished.receipt()
 
     @property
     def cost(self) -> Cost:
@@ -98,8 +100,9 @@ class Run:
         """The failures that it went on from, as after a `try`."""
         return [problem(json) for json in self._summary.get("handled", ())]
 
-    def __reduce__(self) -> tuple[type["Run"], tuple[Json, Json]]:
-        return Run, (self._summary, self.receipt)
+    def __getstate__(self) -> Json:
+        # Not every exception can be pickled.
+        return {"result": self.result, "exceptions": (), "_summary": self._summary, "receipt": self.receipt}
 
     def __repr__(self) -> str:
         return f"<algal.Run {self.outcome}: {self.failure.message if self.failure else repr(self.result)}>"

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use algal::Value;
 use algal_bridge::Answer;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -107,6 +108,14 @@ pub(crate) struct Finished(pub(crate) Box<algal_bridge::Finished>);
 
 #[pymethods]
 impl Finished {
+    /// Whether it gave a result, and that. Most callers need no more.
+    fn result<'py>(&self, py: Python<'py>) -> PyResult<(bool, Bound<'py, PyAny>)> {
+        let summary = self.0.summary();
+        let is_complete = summary.get("outcome").and_then(Value::as_str) == Some("complete")
+            && summary.get("failure").is_none();
+        Ok((is_complete, object(py, summary.get("result").unwrap_or(&Value::Null))?))
+    }
+
     fn summary<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         object(py, self.0.summary())
     }

@@ -152,15 +152,20 @@ fn is_meant(value: &Value, schema: &Value, has_wrapper: bool) -> bool {
 
 /// A record may itself have a field called `value`, so a bare reading wins if only it fits.
 fn unwrapped(found: &Value, schema: &Value, is_enforced: bool) -> Value {
-    let bare = conform(schema, found, is_enforced);
     let Some(inner) = found.get("value").map(|inner| conform(schema, inner, is_enforced)) else {
-        return bare;
+        return conform(schema, found, is_enforced);
     };
     let is_alone = found.as_map().is_some_and(|members| members.len() == 1);
     let fits = |answer: &Value| misfit(schema, answer).is_none();
+    let inner_fits = fits(&inner);
+    // Nearly every reply is just as it was asked for.
+    if inner_fits && is_alone {
+        return inner;
+    }
+    let bare = conform(schema, found, is_enforced);
     let has_own = fields(narrowed(schema, found)).is_some_and(|fields| fields.contains_key("value"));
-    let is_bare = match (fits(&inner), fits(&bare)) {
-        (true, true) => !is_alone,
+    let is_bare = match (inner_fits, fits(&bare)) {
+        (true, true) => true,
         (false, false) => has_own && inner.as_map().is_none(),
         (false, true) => !is_alone || has_own,
         (true, false) => false,

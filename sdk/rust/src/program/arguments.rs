@@ -29,17 +29,7 @@ pub trait IntoArguments {
 
 impl<T: Serialize> IntoArguments for T {
     fn into_arguments(self, program: &Program) -> Result<Arguments> {
-        let named = to_value(&self).map_err(files::about("the arguments"))?;
-        let named = if named.is_null() { Map::new() } else { files::object(named, "{NAME: value}")? };
-        let parameters = program.parameters();
-        let is_left_out = |name: &str, value: &Value| {
-            let port = find(name, &parameters).map(|parameter| parameter.port);
-            value.is_null() && port.is_some_and(|port| port.optional && port.check(value, &name).is_err())
-        };
-        let given = named.iter_written().filter(|(name, value)| !is_left_out(name, value));
-        let given: Map = given.map(|(name, value)| (name.clone(), value)).collect();
-        let arguments = Arguments::of_members(&given, &parameters)?;
-        arguments.check_complete(program).map(|()| arguments)
+        Arguments::of_value(to_value(&self).map_err(files::about("the arguments"))?, program)
     }
 }
 
@@ -73,6 +63,21 @@ impl Arguments {
             top.get("input").and_then(Value::as_map).filter(is_wrapper).unwrap_or(&top),
             &parameters,
         )
+    }
+
+    /// As [`IntoArguments`], for what is a value already.
+    #[doc(hidden)]
+    pub fn of_value(named: Value, program: &Program) -> Result<Arguments> {
+        let named = if named.is_null() { Map::new() } else { files::object(named, "{NAME: value}")? };
+        let parameters = program.parameters();
+        let is_left_out = |name: &str, value: &Value| {
+            let port = find(name, &parameters).map(|parameter| parameter.port);
+            value.is_null() && port.is_some_and(|port| port.optional && port.check(value, &name).is_err())
+        };
+        let given = named.iter_written().filter(|(name, value)| !is_left_out(name, value));
+        let given: Map = given.map(|(name, value)| (name.clone(), value)).collect();
+        let arguments = Arguments::of_members(&given, &parameters)?;
+        arguments.check_complete(program).map(|()| arguments)
     }
 
     fn of_members(members: &Map, parameters: &[Parameter]) -> Result<Arguments> {
