@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
-use std::time::Duration;
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
 use std::{fmt, mem};
 
 use algal_contract::{Reason, Result};
@@ -18,6 +19,14 @@ struct State {
     is_cancelled: bool,
     actions: BTreeMap<u64, Box<dyn FnOnce() + Send>>,
     next_action: u64,
+    poll: Option<Poll>,
+}
+
+struct Poll {
+    thread: ThreadId,
+    interval: Duration,
+    last: Instant,
+    should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
 }
 
 /// Keeps an action of [`Cancel::on_cancel`] waiting, until it is dropped.
@@ -32,6 +41,46 @@ impl Cancel {
     /// One that is not cancelled yet.
     pub fn new() -> Cancel {
         Cancel::default()
+    }
+
+    /// One that cancels itself when `should_stop` says so. That is asked on this thread alone, once in each `interval`
+    /// while it waits for a model or a read. Python can hear of Ctrl-C in no other way.
+    #[doc(hidden)]
+    pub fn polling(interval: Duration, should_stop: impl Fn() -> bool + Send + Sync + 'static) -> Cancel {
+        let (thread, last) = (thread::current().id(), Instant::now());
+        let poll = Some(Poll { thread, interval, last, should_stop: Arc::new(should_stop) });
+        Cancel(Arc::new(Mutex::new(State { poll, ..State::default() })))
+    }
+
+    /// Waits up to `limit` for a message, and [polls](Self::polling) meanwhile. Cancelling does not end the wait.
+    #[doc(hidden)]
+    pub fn receive<T>(&self, messages: &mpsc::Receiver<T>, limit: Duration) -> Option<T> {
+        let start = Instant::now();
+        loop {
+            let (slice, left) = (self.poll(), limit.saturating_sub(start.elapsed()));
+            match messages.recv_timeout(slice.min(left)) {
+                Err(mpsc::RecvTimeoutError::Timeout) if slice < left => {}
+                received => return received.ok(),
+            }
+        }
+    }
+
+    /// Asks if that is due, and gives the time until it next is.
+    fn poll(&self) -> Duration {
+        let mut state = self.state();
+        let Some(poll) = state.poll.as_mut().filter(|it| it.thread == thread::current().id()) else {
+            return Duration::MAX;
+        };
+        if let Some(left) = poll.interval.checked_sub(poll.last.elapsed()) {
+            return left;
+        }
+        poll.last = Instant::now();
+        let (interval, should_stop) = (poll.interval, poll.should_stop.clone());
+        drop(state);
+        if should_stop() {
+            self.cancel();
+        }
+        interval
     }
 
     /// Cancels, and does not wait for the run to stop.
@@ -66,7 +115,7 @@ impl Cancel {
     pub fn sleep(&self, duration: Duration) -> Result<()> {
         let (wake, woken) = mpsc::channel();
         let _waiting = self.on_cancel(move || _ = wake.send(()));
-        _ = woken.recv_timeout(duration);
+        self.receive(&woken, duration);
         self.check()
     }
 

@@ -1,6 +1,7 @@
 //! Waiting for async code from a thread of any kind.
 
 use std::sync::mpsc;
+use std::time::Duration;
 
 use algal_contract::{Error, ErrorCode, Result};
 use algal_runtime::Cancel;
@@ -25,7 +26,7 @@ impl Background {
         let (sender, result) = mpsc::channel();
         let task = self.0.as_ref()?.spawn(async move { _ = sender.send(work.await) });
         let _armed = cancel.on_cancel(move || task.abort());
-        result.recv().ok()
+        cancel.receive(&result, Duration::MAX)
     }
 }
 

@@ -142,10 +142,26 @@ impl Project {
         callback: impl Fn(Message) + Send + 'static,
         work: impl FnOnce(Context) -> Result<Output> + Send + 'static,
     ) -> Result<Job> {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        let (settings, live, cancel) = (JobSettings::read(settings)?, self.live()?, Cancel::new());
+        let cancel = Cancel::new();
+        let context = self.context(settings, callback, cancel.clone())?;
+        let (threads, outbox) = (context.live.threads.clone(), context.outbox.clone());
+        threads.run(Box::new(move |release| {
+            let ended = context.carry_out(work);
+            release();
+            outbox.send(Message::Done(ended));
+        }))?;
+        Ok(Job { cancel })
+    }
+
+    pub(crate) fn context(
+        &self,
+        settings: &Value,
+        callback: impl Fn(Message) + Send + 'static,
+        cancel: Cancel,
+    ) -> Result<Context> {
+        let (settings, live) = (JobSettings::read(settings)?, self.live()?);
         let outbox = Outbox::new(Box::new(callback));
-        let mut options = RunOptions { cancel: Some(cancel.clone()), ..settings.run_options() };
+        let mut options = RunOptions { cancel: Some(cancel), ..settings.run_options() };
         if settings.events {
             let outbox = outbox.clone();
             let pass_on = move |event: Event| {
@@ -153,27 +169,26 @@ impl Project {
             };
             options.on_event = Some(Arc::new(pass_on));
         }
-        let (functions, threads) = (&self.0.functions, live.threads.clone());
-        let (host, running) = (functions.added_to(&live.host, &outbox), live.running.clone());
-        let context = Context {
-            live,
-            host,
-            has_functions: !functions.is_empty(),
-            settings,
-            options,
-            outbox: outbox.clone(),
-        };
-        threads.run(Box::new(move |release| {
-            let number = NEXT.fetch_add(1, Ordering::Relaxed);
-            locked(&running).insert(number, outbox.clone());
-            let ended = panic::catch_unwind(AssertUnwindSafe(|| work(context)));
-            locked(&running).remove(&number);
-            let crash =
-                |_| Err(Error::new(ErrorCode::Internal, "ALGAL crashed; standard error says where").into());
-            release();
-            outbox.send(Message::Done(ended.unwrap_or_else(crash)));
-        }))?;
-        Ok(Job { cancel })
+        let host = self.0.functions.added_to(&live.host, &outbox);
+        Ok(Context { live, host, has_functions: self.has_functions(), settings, options, outbox })
+    }
+
+    pub(crate) fn has_functions(&self) -> bool {
+        !self.0.functions.is_empty()
+    }
+}
+
+impl Context {
+    /// Does the work on this thread, as one of the jobs under way.
+    pub(crate) fn carry_out<T>(self, work: impl FnOnce(Context) -> Result<T>) -> Result<T> {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        let (number, running) = (NEXT.fetch_add(1, Ordering::Relaxed), self.live.running.clone());
+        locked(&running).insert(number, self.outbox.clone());
+        let ended = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
+        locked(&running).remove(&number);
+        ended.unwrap_or_else(|_| {
+            Err(Error::new(ErrorCode::Internal, "ALGAL crashed; standard error says where").into())
+        })
     }
 }
 

@@ -1,8 +1,9 @@
 //! Plain runs.
 
-use std::sync::Arc;
+use std::mem;
+use std::sync::{Arc, Mutex};
 
-use algal::{Prepared, Value};
+use algal::{Arguments, Cancel, Prepared, Value};
 
 use crate::failure::Result;
 use crate::finished::Finished;
@@ -20,13 +21,39 @@ impl Program {
         callback: impl Fn(Message) + Send + 'static,
     ) -> Result<Job> {
         let (this, arguments) = (self.clone(), self.arguments(arguments)?);
-        self.project().start(settings, callback, move |context| {
-            let run = match this.prepared(&context)? {
-                Some(prepared) => prepared.run(arguments, &context.options)?,
-                None => context.host.run(&this.0.program, arguments, &context.options)?,
-            };
-            Ok(Output::Run(Finished::of(run, &context.options)))
-        })
+        self.project()
+            .start(settings, callback, move |context| this.run_in(&context, arguments).map(Output::Run))
+    }
+
+    /// Whether it suits [`run_here`](Self::run_here): it calls none of the language's functions, and no tool, for which
+    /// a cancellation might have to wait.
+    pub fn can_run_here(&self) -> bool {
+        let program = &self.0.program;
+        program.has_source() && program.tools().is_empty() && !self.project().has_functions()
+    }
+
+    /// A run with no settings on this very thread, which spares two switches between threads. It also gives the
+    /// [notices](Message::Notice).
+    pub fn run_here(&self, arguments: &Value, cancel: Cancel) -> (Result<Box<Finished>>, Vec<String>) {
+        let notices = Arc::<Mutex<Vec<String>>>::default();
+        let noted = notices.clone();
+        let note = move |message| {
+            if let Message::Notice(text) = message {
+                locked(&noted).push(text);
+            }
+        };
+        let ended = self.project().context(&Value::Null, note, cancel).and_then(|context| {
+            context.carry_out(|context| self.run_in(&context, self.arguments(arguments)?))
+        });
+        (ended, mem::take(&mut locked(&notices)))
+    }
+
+    fn run_in(&self, context: &Context, arguments: Arguments) -> Result<Box<Finished>> {
+        let run = match self.prepared(context)? {
+            Some(prepared) => prepared.run(arguments, &context.options)?,
+            None => context.host.run(&self.0.program, arguments, &context.options)?,
+        };
+        Ok(Finished::of(run, &context.options))
     }
 
     /// Continues the suspended run that a receipt records. It gives an [`Output::Run`].

@@ -13,7 +13,7 @@ from . import _native as native
 from . import _records as records
 from ._errors import ArgumentError, Error
 from ._functions import Executor, Functions, Request, Tool
-from ._job import Exceptions, Task
+from ._job import MOST_NOTICES, Exceptions, Task, warn
 from ._options import DEFAULTS, Cancel, Options
 from ._processes import Processes
 from ._records import Batch, Diagnostic, Event, Json, Process, Run, Verification
@@ -140,6 +140,7 @@ class Program:
 
     def __init__(self, project: Project, loaded: native.Program, options: Options) -> None:
         self.project, self._native, self._options = project, loaded, options
+        self._runs_here = options is DEFAULTS and loaded.can_run_here()
 
     def with_options(
         self,
@@ -163,7 +164,12 @@ class Program:
 
     def run(self, arguments: object = None, /, **named: object) -> Run:
         """Runs it. A run with no result raises `RunFailed`, `RunSuspended` or `UncertainWrite`."""
-        return finish(self._run(arguments, named))
+        if not self._runs_here:
+            return finish(self._run(arguments, named))
+        run, error = _read_run(self._native.run_here(_joined(arguments, named), _log), ())
+        if error:
+            raise error
+        return run
 
     async def arun(self, arguments: object = None, /, **named: object) -> Run:
         """The same on the running loop. Cancelling the task cancels the run."""
@@ -302,6 +308,11 @@ def _joined(arguments: object, named: Json) -> Json:
     if twice := members.keys() & named.keys():
         raise errors.make(ArgumentError, f"the parameter `{min(twice)}` is given twice")
     return {**members, **named}
+
+
+def _log(notices: list[str]) -> None:
+    for notice in list(dict.fromkeys(notices))[:MOST_NOTICES]:
+        warn(notice)
 
 
 def _read_run(finished: native.Finished, exceptions: Exceptions) -> tuple[Run, Error | None]:

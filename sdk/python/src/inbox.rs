@@ -14,7 +14,7 @@ use crate::job::{Call, Finished};
 use crate::values::{exception, object};
 
 /// Python runs a signal's handler only when it is asked to.
-const LOOK_FOR_SIGNALS: Duration = Duration::from_millis(50);
+pub(crate) const LOOK_FOR_SIGNALS: Duration = Duration::from_millis(50);
 
 /// The job's tag, the kind of message, and its content.
 type Letter<'py> = (u64, &'static str, Bound<'py, PyAny>);

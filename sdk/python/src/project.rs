@@ -1,13 +1,14 @@
 //! Projects and programs. A method that starts a job ends with its settings, an inbox, and the job's tag there.
 
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use algal::Value;
+use algal::{Cancel, Value};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::inbox::Inbox;
-use crate::job::Job;
+use crate::inbox::{Inbox, LOOK_FOR_SIGNALS};
+use crate::job::{Finished, Job};
 use crate::values::{object, raising, value};
 
 type Any<'py> = Bound<'py, PyAny>;
@@ -62,6 +63,29 @@ impl Program {
     fn run(&self, arguments: &Any, settings: &Any, inbox: &Inbox, tag: u64) -> PyResult<Job> {
         let started = self.0.run(&value(arguments, "arguments")?, &options(settings)?, inbox.slot(tag));
         raising(arguments.py(), started).map(Job)
+    }
+
+    fn can_run_here(&self) -> bool {
+        self.0.can_run_here()
+    }
+
+    /// `log` is given any notices. What a signal's handler raises cancels the run, and is raised here.
+    fn run_here(&self, py: Python, arguments: &Any, log: &Any) -> PyResult<Finished> {
+        let (arguments, interruption) = (value(arguments, "arguments")?, Arc::new(Mutex::new(None)));
+        let heard = interruption.clone();
+        let cancel = Cancel::polling(LOOK_FOR_SIGNALS, move || {
+            let Some(Err(raised)) = Python::try_attach(|py| py.check_signals()) else { return false };
+            heard.lock().unwrap_or_else(PoisonError::into_inner).replace(raised);
+            true
+        });
+        let (ended, notices) = py.detach(|| self.0.run_here(&arguments, cancel));
+        if let Some(raised) = interruption.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            return Err(raised);
+        }
+        if !notices.is_empty() {
+            log.call1((notices,))?;
+        }
+        raising(py, ended).map(Finished)
     }
 
     fn resume(&self, receipt: &Any, settings: &Any, inbox: &Inbox, tag: u64) -> PyResult<Job> {

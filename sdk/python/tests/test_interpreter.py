@@ -40,11 +40,39 @@ class Interpreter(Case):
 
     def test_ctrl_c_stops_a_wait(self) -> None:
         self.model.is_open.clear()
-        for call in "greet.run(name='Ada')", "asyncio.run(greet.arun(name='Ada'))", "greet.batch([{'name': 'Ada'}])":
+        for call in [
+            "greet.run(name='Ada')",
+            "greet.with_options(jobs=2).run(name='Ada')",
+            "asyncio.run(greet.arun(name='Ada'))",
+            "greet.batch([{'name': 'Ada'}])",
+        ]:
             child = self.spawn(f"import asyncio\ntry:\n  {call}\nexcept KeyboardInterrupt:\n  print('stopped')")
             self.model.await_request()
             child.send_signal(signal.SIGINT)
             self.assert_prints(child, "stopped\n")
+
+    def test_ctrl_c_stops_a_command_that_stands_for_a_model(self) -> None:
+        script = """
+            import os
+            try:
+                algal.load("main.algal", model={"command": f"kill -INT {os.getpid()}; sleep 600"}).run(name="Ada")
+            except KeyboardInterrupt:
+                print("stopped")
+        """
+        self.assert_prints(self.spawn(script), "stopped\n")
+
+    def test_a_handler_that_does_not_raise_is_run_and_stops_nothing(self) -> None:
+        script = """
+            signal.signal(signal.SIGUSR1, lambda *_: print("heard", flush=True))
+            print(greet.run(name="Ada").result)
+        """
+        self.model.is_open.clear()
+        child = self.spawn(script)
+        self.model.await_request()
+        child.send_signal(signal.SIGUSR1)
+        self.assertEqual(child.stdout and child.stdout.readline(), "heard\n")
+        self.model.is_open.set()
+        self.assert_prints(child, "Hello there\n")
 
     def test_an_interruption_at_any_moment_leaves_nothing_waiting(self) -> None:
         script = """

@@ -75,13 +75,13 @@ impl Patience<'_> {
             .map_err(|error| Error::new(ErrorCode::Internal, format!("cannot start a thread: {error}")))?;
         let mut wait = limit.map_or(Duration::MAX, |limit| limit + WIND_DOWN);
         loop {
-            match events.recv_timeout(wait) {
+            match self.cancel.map_or_else(|| events.recv_timeout(wait).ok(), |it| it.receive(&events, wait)) {
                 // A panic surfaces as it would with no thread.
-                Ok(Event::Ended(reply)) => {
+                Some(Event::Ended(reply)) => {
                     return Ok(reply.unwrap_or_else(|cause| panic::resume_unwind(cause)));
                 }
-                Ok(Event::Cancelled) => wait = WIND_DOWN,
-                Err(_) => return Ok(None),
+                Some(Event::Cancelled) => wait = WIND_DOWN,
+                None => return Ok(None),
             }
         }
     }
