@@ -1,7 +1,7 @@
 """maturin's build backend, with the commands `algal` and `algalc` added to the wheel.
 
-maturin builds either an extension or binaries, but it installs whatever is in `algal.data/scripts`. The setting
-`profile` names Cargo's profile, which is `release` by default.
+maturin builds either an extension or binaries, but it installs whatever is in `algal._native.data/scripts`.
+The setting `profile` names Cargo's profile, which is `release` by default.
 """
 
 import json
@@ -13,7 +13,7 @@ from typing import Any
 
 import maturin
 
-DATA = Path("algal.data")
+DATA = Path("algal._native.data")
 
 if not shutil.which("cargo"):
     raise SystemExit("algal is built from source, which needs Rust's `cargo` on the PATH, and a C compiler")
