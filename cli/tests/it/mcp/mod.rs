@@ -180,6 +180,15 @@ fn a_write_whose_result_is_unusable_stops_the_run() {
 }
 
 #[test]
+fn a_server_that_has_stopped_is_started_again_for_the_next_run() {
+    let sandbox = project(TIDE, "high_water", "", "");
+    sandbox.write("ports.csv", "port\nOban\nMaelstrom\nOban\n");
+    sandbox.run("algal batch main.algal --rows ports.csv --out tides.jsonl --jobs 1", 1);
+    let complete = Vec::from_iter(sandbox.read("tides.jsonl").lines().map(|it| it.contains(r#""complete""#)));
+    assert_eq!(complete, [true, false, true]);
+}
+
+#[test]
 fn a_message_without_end_is_refused() {
     let sandbox = project(TIDE, "high_water", "cat /dev/zero;", "");
     let said = sandbox.run(&run("Oban"), 2).stderr;

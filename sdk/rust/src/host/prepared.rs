@@ -7,6 +7,7 @@ use algal_contract::manifest::CellKind;
 use algal_contract::{Receipt, Result};
 use algal_runtime::Runtime;
 
+use super::providers::Server;
 use super::running::Start;
 use super::{Host, RunOptions};
 use crate::program::{IntoArguments, Program};
@@ -24,6 +25,8 @@ pub struct Prepared {
     pub(super) script: Option<Arc<Script>>,
     /// The names of the host's models.
     pub(super) models: Vec<String>,
+    /// The MCP servers that its runtime may call.
+    pub(super) servers: Vec<Arc<dyn Server>>,
 }
 
 impl Host {

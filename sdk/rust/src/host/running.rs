@@ -13,6 +13,7 @@ use algal_store::Database;
 
 use super::credentials::Credentials;
 use super::offline::declare;
+use super::project::locked;
 use super::{Host, Prepared, tools};
 use crate::event::{Event, Listener};
 use crate::program::{IntoArguments, Program};
@@ -107,8 +108,17 @@ impl Host {
     ) -> Result<Prepared> {
         let (runtime, models) = self.connected(program, script.clone())?;
         let graph = self.admit_on(&runtime, program)?;
-        let prepared =
-            Prepared { host: self.clone(), program: program.clone(), runtime, graph, script, models };
+        let servers =
+            locked(&self.project(program)?.servers).values().filter(|it| it.is_running()).cloned().collect();
+        let prepared = Prepared {
+            host: self.clone(),
+            program: program.clone(),
+            runtime,
+            graph,
+            script,
+            models,
+            servers,
+        };
         prepared.check_from(checkpoint, options)?;
         let store = self.store().ok().filter(|_| can_write_to_store(&prepared.graph));
         store.map_or(Ok(()), |store| store.check_writable()).map(|()| prepared)
@@ -219,7 +229,11 @@ impl Prepared {
     pub(super) fn execute(&self, start: Start, options: &RunOptions) -> Result<Run> {
         let Prepared { host, program, graph, .. } = self;
         let checkpoint = if let Start::Resumed(checkpoint) = start { Some(checkpoint) } else { None };
-        let runtime = host.apply(self.runtime.clone(), options)?;
+        // A server that has stopped would otherwise fail every later run of a host that lasts for months.
+        let runtime = match self.servers.iter().all(|it| it.is_running()) {
+            true => host.apply(self.runtime.clone(), options)?,
+            false => host.live(program, options, self.script.clone())?,
+        };
         if let Start::Fresh(arguments) = start {
             // Its receipt may be resumed after any process that shares them has gone.
             host.0.images.pin_images_in(arguments)?;
