@@ -73,6 +73,9 @@ class ReceiptMismatch(Error):
     mismatches: list[str]
 
 
+_OPTIONS = {"maxCost": "max_cost", "maxCalls": "max_calls", "retryFailed": "retry_failed"}
+
+
 def make(kind: type[Error], message: str, **members: Any) -> Error:
     error = kind(message)
     vars(error).update(members)
@@ -91,7 +94,8 @@ def of_failure(json: Json) -> Error:
         members["process"] = process = records.process(json["process"])
         if process.uncertain and process.uncertain.needs_settling:
             kind, members["place"] = UncertainWrite, process.uncertain.place
-    return make(kind, json["message"], **members)
+    subject, colon, rest = json["message"].partition(":")
+    return make(kind, _OPTIONS.get(subject, subject) + colon + rest, **members)
 
 
 def of_run(run: Run) -> Error:

@@ -287,6 +287,8 @@ class Program:
     def _batch(
         self, rows: Iterable[object] | Path, out: Path | None, arguments: object, retry_failed: bool, restart: bool
     ) -> Task[Batch]:
+        if isinstance(rows, Mapping):
+            raise errors.make(ArgumentError, "the rows must be a list of mappings or models, or the path of a file")
         given = os.path.abspath(rows) if isinstance(rows, str | os.PathLike) else list(rows)
         plan = {
             "out": None if out is None else os.path.abspath(out),

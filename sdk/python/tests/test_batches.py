@@ -48,6 +48,7 @@ class Batches(Case):
         greet = self.load(GREET, executors={"echo": echo})
         self.assertEqual(greet.batch([]).results, [])
         self.assertRaisesRegex(algal.ArgumentError, r"rows\[1\]", greet.batch, [{"name": "a"}, "b"])
+        self.assertRaisesRegex(algal.ArgumentError, "a list", greet.batch, {"name": ["a"]})
         self.assertRaisesRegex(algal.ArgumentError, "cannot hold", greet.batch, [{"name": 2**60}])
         self.assertRaisesRegex(algal.Error, "`name`", greet.batch, [{"nmae": "a"}])
 

@@ -6,7 +6,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-from support import GREET, PATIENCE, Case
+from support import GREET, PATIENCE, PAY, Case
 
 OPENING = "import algal\ngreet = algal.load('main.algal')\n"
 
@@ -60,6 +60,27 @@ class Interpreter(Case):
                 print("stopped")
         """
         self.assert_prints(self.spawn(script), "stopped\n")
+
+    def test_only_a_second_ctrl_c_leaves_a_write(self) -> None:
+        script = """
+            import asyncio, os
+
+            async def pay(cents):
+                os.kill(os.getpid(), signal.SIGINT)
+                while not algal.current_call().cancelled:
+                    await asyncio.sleep(0.01)
+                await asyncio.sleep(0.2)
+                print("still writing", flush=True)
+                os.kill(os.getpid(), signal.SIGINT)
+                await asyncio.Event().wait()
+
+            try:
+                algal.load("pay.algal", tools={"pay.v1": pay}).run(cents=5)
+            except KeyboardInterrupt:
+                print("stopped")
+        """
+        Path("pay.algal").write_text(PAY)
+        self.assert_prints(self.spawn(script), "still writing\nstopped\n")
 
     def test_a_handler_that_does_not_raise_is_run_and_stops_nothing(self) -> None:
         script = """

@@ -92,6 +92,7 @@ class Running(Case):
         self.assertRaisesRegex(algal.ArgumentError, "twice", share.run, {"cents": 1}, cents=2)
         self.assertRaisesRegex(algal.ArgumentError, "by name", share.run, 1)
         self.assertRaisesRegex(algal.ArgumentError, "jobs", share.with_options(jobs=0).run, cents=1)
+        self.assertRaisesRegex(algal.ArgumentError, "^max_cost", share.with_options(max_cost=-1).run, cents=1)
         self.assertEqual(share.run(cents=5, people=None).result, 2.5)
 
     def test_no_name_of_a_parameter_is_taken(self) -> None:
