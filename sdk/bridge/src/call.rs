@@ -9,7 +9,7 @@ use algal::{Activity, Digest, Request, Value};
 pub struct Call {
     id: u64,
     details: Value,
-    request: Option<Request>,
+    request: Option<Box<Request>>,
     answers: Sender<Heard>,
 }
 
@@ -46,7 +46,7 @@ impl Call {
         request: Option<Request>,
     ) -> (Call, Sender<Heard>, mpsc::Receiver<Heard>) {
         static NEXT: AtomicU64 = AtomicU64::new(1);
-        let (answers, heard) = mpsc::channel();
+        let ((answers, heard), request) = (mpsc::channel(), request.map(Box::new));
         let call =
             Call { id: NEXT.fetch_add(1, Ordering::Relaxed), details, request, answers: answers.clone() };
         (call, answers, heard)

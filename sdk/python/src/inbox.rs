@@ -76,8 +76,9 @@ impl Inbox {
     fn take<'py>(&self, py: Python<'py>) -> PyResult<Vec<Letter<'py>>> {
         let mut letters = self.0.letters();
         let taken = Vec::from_iter(letters.iter_mut().flat_map(|letters| letters.drain(..)));
-        if let Some((reader, _)) = self.0.bell.as_ref().filter(|_| !taken.is_empty()) {
-            (&*reader).read_exact(&mut [0])?;
+        if let Some(mut reader) = self.0.bell.as_ref().map(|(reader, _)| reader).filter(|_| !taken.is_empty())
+        {
+            reader.read_exact(&mut [0])?;
         }
         drop(letters);
         taken.into_iter().map(|taken| letter(py, taken)).collect()
@@ -91,8 +92,8 @@ impl Inbox {
             let mut letters = shared.letters();
             let Some(queue) = letters.as_mut() else { return turn_away(message) };
             queue.push_back((tag, message));
-            match &shared.bell {
-                Some((_, writer)) if queue.len() == 1 => _ = (&*writer).write_all(&[0]),
+            match shared.bell.as_ref().map(|(_, writer)| writer) {
+                Some(mut writer) if queue.len() == 1 => _ = writer.write_all(&[0]),
                 Some(_) => {}
                 None => {
                     drop(letters);
