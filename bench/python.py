@@ -51,10 +51,11 @@ def seconds_to(statement: str) -> float:
     return float(subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.PIPE).stdout)
 
 
-def medians(rounds: int, turn: Callable[[], tuple[float, float]], scale: float) -> list[float]:
+def medians(rounds: int, turn: Callable[[], tuple[float, float]], scale: float) -> tuple[float, float]:
     """Ours and theirs, which take turns. The first round only warms them up."""
     turns = [turn() for _ in range(rounds + 1)][1:]
-    return [statistics.median(side) * scale for side in zip(*turns, strict=True)]
+    ours, theirs = (statistics.median(side) * scale for side in zip(*turns, strict=True))
+    return ours, theirs
 
 
 def main() -> None:

@@ -126,6 +126,7 @@ class _Hub:
 _hubs: WeakKeyDictionary[asyncio.AbstractEventLoop, ref[_Hub]] = WeakKeyDictionary()
 _tags = itertools.count()
 _background: dict[int, asyncio.AbstractEventLoop] = {}
+_background_tasks: set[asyncio.Task[Any] | None] = set()
 
 
 def _hub_of(loop: asyncio.AbstractEventLoop) -> _Hub:
@@ -140,7 +141,12 @@ def in_background(awaitable: Awaitable[T]) -> concurrent.futures.Future[T]:
     """For a caller with no loop. It is always the same one, since an async client is tied to its first loop."""
 
     async def wait() -> T:
-        return await awaitable
+        # The loop holds it only weakly, and a caller may leave a write unfinished.
+        _background_tasks.add(task := asyncio.current_task())
+        try:
+            return await awaitable
+        finally:
+            _background_tasks.discard(task)
 
     # A thread does not survive a fork.
     if (loop := _background.get(os.getpid())) is None:
