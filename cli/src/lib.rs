@@ -14,6 +14,8 @@ mod extensions;
 mod files;
 mod host;
 mod input;
+#[doc(hidden)]
+pub mod kit;
 mod process;
 mod program;
 mod recorded;

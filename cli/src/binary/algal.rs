@@ -302,7 +302,7 @@ fn asking_for_json() -> std::result::Result<Vec<OsString>, clap::Error> {
 }
 
 /// Scripts read the last line of standard error as JSON; someone at a terminal is better served by text.
-fn error_format() -> Format {
+pub(crate) fn error_format() -> Format {
     if io::stderr().is_terminal() { Format::Text } else { Format::Json }
 }
 
@@ -312,7 +312,7 @@ fn report_failure(failure: &Failure, format: Format, diagnostic_format: Option<F
     Exit::CouldNotRun
 }
 
-fn report_usage(error: &clap::Error) -> Exit {
+pub(crate) fn report_usage(error: &clap::Error) -> Exit {
     if !error.use_stderr() {
         return report::help(error, error_format());
     }

@@ -7,4 +7,5 @@ mod misdirected;
 mod reference;
 
 pub use self::algal::algal;
+pub(crate) use self::algal::{error_format, report_usage};
 pub use self::algalc::algalc;

@@ -5,14 +5,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use algal::report::document;
 use algal::store::Database;
+use algal::{Host, Program};
 use algal_contract::value;
-use algal_foundry::batch::{Batch, Ending, Rerun, State, Summary};
+use algal_foundry::batch::{Batch, Elsewhere, Ending, Rerun, State, Summary};
 use algal_foundry::{Crew, Halt, Progress};
 
 use crate::arguments::ArgumentFlags;
 use crate::exit::{Exit, Result, usage};
 use crate::files;
-use crate::host::{ExecutorFlags, HostFlags, tell_shortfall};
+use crate::host::{ExecutorFlags, Gauge, HostFlags, tell_shortfall};
 use crate::program::ProgramArgs;
 use crate::terminal::{self, Format, count, mask_line};
 
@@ -22,7 +23,19 @@ const MOST_TROUBLES: u64 = 20;
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
-    program: ProgramArgs,
+    rows: Rows,
+    #[command(flatten)]
+    executors: ExecutorFlags,
+    #[command(flatten)]
+    host: HostFlags,
+}
+
+// What is run, wherever that is done.
+#[derive(clap::Args)]
+#[group(id = "batch")]
+pub(crate) struct Rows {
+    #[command(flatten)]
+    pub(crate) program: ProgramArgs,
     /// CSV, TSV or JSON lines, with a column for each parameter that no flag gives; - is standard input
     #[arg(long, value_name = "FILE")]
     rows: PathBuf,
@@ -37,20 +50,26 @@ pub(crate) struct Args {
     restart: bool,
     /// How to write the summary
     #[arg(long, default_value = "text")]
-    format: Format,
+    pub(crate) format: Format,
     #[command(flatten)]
     arguments: ArgumentFlags,
-    #[command(flatten)]
-    executors: ExecutorFlags,
-    #[command(flatten)]
-    host: HostFlags,
 }
 
 impl Args {
     pub(crate) fn run(self, store: Database) -> Result {
-        let program = self.program.load_for_running()?;
-        let arguments = self.arguments.read_some(&program, &store)?;
-        let (host, crew, gauge) = self.host.crewed(&self.executors, &store, "row")?;
+        let program = self.rows.program.load_for_running()?;
+        self.rows.run(&program, self.host.crewed(&self.executors, &store, "row")?, None)
+    }
+}
+
+impl Rows {
+    pub(crate) fn run(
+        &self,
+        program: &Program,
+        (host, crew, gauge): (Host, Crew, Gauge),
+        elsewhere: Option<&dyn Elsewhere>,
+    ) -> Result {
+        let arguments = self.arguments.read_some(program, &host.store()?)?;
         if self.out == *"-" {
             return Err(usage("--out must name a file, since a batch goes on from it").into());
         }
@@ -71,9 +90,9 @@ impl Args {
         };
         let (rows, out, on_trouble) = (&self.rows, &self.out, &on_trouble);
         let summary =
-            Batch { host: &host, program: &program, rows, out, arguments, rerun, on_trouble }.run(&crew)?;
+            Batch { host: &host, program, rows, out, arguments, rerun, elsewhere, on_trouble }.run(&crew)?;
         drop(gauge);
-        self.tell(&summary, &crew)?;
+        self.tell(&summary, &crew, elsewhere.map_or("algal process", |it| it.command()))?;
         match summary.halt {
             None => Ok(Exit::answer(summary.progress.failed == 0)),
             Some(Halt::Budget) => Ok(Exit::Negative),
@@ -81,7 +100,7 @@ impl Args {
         }
     }
 
-    fn tell(&self, Summary { progress, waiting, halt }: &Summary, crew: &Crew) -> Result<()> {
+    fn tell(&self, Summary { progress, waiting, halt }: &Summary, crew: &Crew, command: &str) -> Result<()> {
         let &Progress { done, reused, failed, total, spent } = progress;
         let counts = [
             ("complete", done - failed),
@@ -104,9 +123,9 @@ impl Args {
         match halt {
             Some(Halt::Budget) => tell_shortfall(crew),
             Some(_) => terminal::note("once that is mended, the same command goes on"),
-            None if *waiting > 0 => terminal::note(
-                "the same command goes on with the rows that wait; `algal process pending` lists any approvals",
-            ),
+            None if *waiting > 0 => terminal::note(format_args!(
+                "the same command goes on with the rows that wait; `{command} pending` lists any approvals"
+            )),
             None => {}
         }
         Ok(())

@@ -118,7 +118,7 @@ fn catch_signals() -> std::io::Result<Arc<AtomicBool>> {
     Ok(is_signalled)
 }
 
-fn hear(event: Event, shows_requests: bool) {
+pub(crate) fn hear(event: Event, shows_requests: bool) {
     match event {
         Event::Notice(text) => terminal::note(text),
         Event::Warning(text) => terminal::warn(text),

@@ -106,6 +106,14 @@ impl EndpointFlags {
 }
 
 impl ExecutorFlags {
+    pub(crate) fn of(
+        endpoint: EndpointFlags,
+        executor_cmd: Option<String>,
+        show_requests: bool,
+    ) -> ExecutorFlags {
+        ExecutorFlags { endpoint, executor_cmd, show_requests, ..ExecutorFlags::default() }
+    }
+
     /// Whether any answer is to come from a file.
     pub(crate) fn has_script(&self) -> bool {
         self.responses.is_some() || self.responses_from.is_some()

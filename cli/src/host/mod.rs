@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use algal::options::Overrides;
 use algal::store::Database;
-use algal::{Host, HostBuilder, Options, Program, Remedy, RunOptions};
+use algal::{Event, Host, HostBuilder, Options, Program, Remedy, RunOptions};
 use algal_contract::Result;
 use algal_contract::admit::Graph;
 
@@ -66,6 +66,17 @@ impl HostFlags {
     /// For a command that calls no model or tool.
     pub(crate) fn offline(&self, store: &Database) -> Result<Host> {
         Ok(builder(Some(store), self.overrides(), &Progress::default()).follow_projects().build()?)
+    }
+
+    /// For calls that another machine asks for. It has no store, and no tool that comes with a grant.
+    pub(crate) fn storeless(
+        executors: &ExecutorFlags,
+        hear: impl Fn(Event) + Send + Sync + 'static,
+    ) -> Result<Host> {
+        let mut overrides = Overrides::default();
+        executors.apply(&mut overrides)?;
+        let host = builder(None, overrides, &Progress::default()).follow_projects().on_event(hear).build()?;
+        check_endpoint(&host).map(|()| host)
     }
 
     /// For a process, which waits for an approval, or an editor, which is asked for it.

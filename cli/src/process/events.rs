@@ -15,12 +15,13 @@ pub(crate) fn event_line(event: &ProcessEvent) -> String {
     )
 }
 
-/// One line for a settlement in evidence.
+/// One line for a settlement in evidence, or for anything else that says when it was, and what `event`.
 pub(crate) fn settlement_line(record: &Value) -> String {
+    let text = |key| record.get(key).and_then(Value::as_str);
     format!(
         "{}  {}\n",
-        mask_line(record.get("at").and_then(Value::as_str).unwrap_or_default()),
-        sentence("settled", record)
+        mask_line(text("at").unwrap_or_default()),
+        sentence(text("event").unwrap_or("settled"), record)
     )
 }
 

@@ -6,6 +6,7 @@ mod state;
 mod uncertainty;
 
 use algal::process::ProcessError;
+use algal::{Map, Run};
 use algal_contract::Error;
 
 pub(crate) use self::advice::{answers, folder_of, in_store, question_value};
@@ -20,6 +21,12 @@ pub(crate) fn stopped(ProcessError { error, process, unstored, .. }: ProcessErro
     process.and_then(|process| describe(&process).ok()).iter().for_each(|text| terminal::eprint_styled(text));
     unstored.iter().for_each(|receipt| aftermath::rescue(receipt));
     error
+}
+
+/// A snapshot, with the outputs of the run that completed it, and any failures that it handled.
+pub(crate) fn with_outputs(snapshot: &Map, run: &Run) -> Map {
+    let json = snapshot.with("outputs", Map::from_iter(run.interface_outputs()));
+    aftermath::handled(run.receipt()).into_iter().fold(json, |json, list| json.with("handled", list))
 }
 
 /// Up to `most` of the sound ones, and whether all were. One that is damaged is reported, and hides no other.

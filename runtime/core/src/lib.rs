@@ -58,9 +58,11 @@ pub use time::Time;
 /// What durable processes need of the runtime.
 #[doc(hidden)]
 pub mod durable {
+    pub use crate::ahead::relayed::{Answer, Foreseen, Known};
     pub use crate::bundle::failed;
     pub use crate::effect::NOBODY;
-    pub use crate::effect::journal::{Binding, Ending, Journal, Process};
+    pub use crate::effect::errand::{Errand, Performed, Route, Target, Turn};
+    pub use crate::effect::journal::{Binding, Ending, Journal, Process, process_key};
     pub use crate::effect::{check_answer, deadline_of};
     pub use crate::random::digest as random_digest;
     pub use crate::store::{check_slot_name, in_canonical_order};

@@ -204,10 +204,13 @@ impl<'a> Run<'a> {
             None => RunId::new(graph, &runtime.services)?,
         };
         let pace = Pace::of(if replay.is_offline() { 1 } else { runtime.jobs }, graph, &args);
-        let mut run = Run { admitter, id, ..Run::new(runtime, manifest, store, replay, pace) };
-        run.ledger.note_args(&args);
-        let ending = run.frame(&mut Frame::root(graph, &args));
-        run.collect_unused(runtime.services.process.is_some() && matches!(ending, Err(Stop::Suspend)));
+        Run { admitter, id, ..Run::new(runtime, manifest, store, replay, pace) }.finish(graph, &args)
+    }
+
+    pub(crate) fn finish(mut self, graph: &Graph, args: &Map) -> Result<Receipt> {
+        self.ledger.note_args(args);
+        let ending = self.frame(&mut Frame::root(graph, args));
+        self.collect_unused(self.runtime.services.process.is_some() && matches!(ending, Err(Stop::Suspend)));
         let ending = match ending {
             Ok(()) => (Outcome::Complete, None),
             Err(Stop::Fail(failure)) => (Outcome::Failed, Some(failure)),
@@ -215,11 +218,11 @@ impl<'a> Run<'a> {
             Err(Stop::Abort(error)) => return Err(error),
             Err(Stop::Unknown) => unreachable!("a real run waits for its answers"),
         };
-        let version = match run.id.filter(|_| ending.0 == Outcome::Suspended) {
+        let version = match self.id.filter(|_| ending.0 == Outcome::Suspended) {
             Some(id) => id.stamp(),
-            None => run.replay.runtime_version().unwrap_or(RUNTIME_VERSION).into(),
+            None => self.replay.runtime_version().unwrap_or(RUNTIME_VERSION).into(),
         };
-        run.ledger.close(manifest, version, ending)
+        self.ledger.close(graph.manifest(), version, ending)
     }
 
     pub(crate) fn frame(&mut self, frame: &mut Frame) -> Step<()> {

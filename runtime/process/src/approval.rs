@@ -16,6 +16,7 @@ use crate::record::{Record, Status};
 
 /// The executor that receipts name for a person's decision.
 pub(crate) const EXECUTOR: &str = "approval";
+pub(crate) const WAITING: &str = "waiting for a person";
 const DECISION: &str = "algal.process-decision.v1";
 
 /// An `approve` that a process waits at.
@@ -68,23 +69,43 @@ impl Verdict {
         }
     }
 
-    /// Has the next commit record it, with its event.
-    pub(crate) fn stage(self, pen: &Pen, proposal: Digest, details: Map) {
-        let record = value!({ "contract": DECISION, "proposal": proposal, "decision": self.as_str() });
-        let event = match self {
+    pub(crate) fn event(self) -> &'static str {
+        match self {
             Verdict::Decided(Decision::Approve) => "approved",
             Verdict::Decided(Decision::Deny) => "denied",
             Verdict::Expired => EXPIRED,
-        };
+        }
+    }
+
+    /// Has the next commit record it, with its event.
+    pub(crate) fn stage(self, pen: &Pen, proposal: Digest, details: Map) {
+        let record = value!({ "contract": DECISION, "proposal": proposal, "decision": self.as_str() });
         pen.stage(move |page| {
             let row = params![page.name, Address(proposal), Json(record)];
             page.tx.run("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?)", row)?;
-            page.tell(event, &details.with("proposal", proposal).into())
+            page.tell(self.event(), &details.with("proposal", proposal).into())
         });
     }
 }
 
 impl Question {
+    pub(crate) fn new(
+        process: &str,
+        path: &Text,
+        (request, digest): (&Value, Digest),
+        deadline: Option<Time>,
+    ) -> Question {
+        Question {
+            proposal: proposal(process, path, digest),
+            path: path.clone(),
+            request_digest: digest,
+            prompt: request.get("prompt").and_then(Value::as_text).cloned().unwrap_or_default(),
+            subject: Question::subject_of(request),
+            decision: None,
+            deadline,
+        }
+    }
+
     /// Whether its deadline has passed with no decision. The next dispatch answers it `expired`.
     pub fn has_expired(&self) -> bool {
         self.decision.is_none() && self.deadline.is_some_and(|deadline| deadline <= Time::now())
@@ -144,14 +165,11 @@ impl Processes {
             .get(Shelf::Values, request_digest)?
             .ok_or_else(|| Error::new(ErrorCode::StoreMiss, message()))?;
         let proposal = proposal(&record.name, path, request_digest);
+        let (decision, deadline) =
+            (self.decision(&record.name, proposal)?, receipt.as_ref().and_then(deadline_of));
         Ok(Some(Question {
-            proposal,
-            path: path.clone(),
-            request_digest,
-            prompt: request.get("prompt").and_then(Value::as_text).cloned().unwrap_or_default(),
-            subject: Question::subject_of(&request),
-            decision: self.decision(&record.name, proposal)?,
-            deadline: receipt.as_ref().and_then(deadline_of),
+            decision,
+            ..Question::new(&record.name, path, (&request, request_digest), deadline)
         }))
     }
 
@@ -182,21 +200,26 @@ impl Processes {
     }
 }
 
-impl Claim {
-    /// Whether the process still waits for this decision. If not, it was made and used before.
-    ///
-    /// # Errors
-    ///
-    /// `CAPABILITY_DENIED` for the opposite of an earlier decision, or a proposal that has expired or never waited.
-    pub fn awaits(&self, proposal: Digest, decision: Decision) -> Result<bool> {
-        let record = &self.head().record;
-        let (question, name) = (self.processes.question(record)?, &record.name);
-        let waiting = question.as_ref().map(|question| question.proposal);
-        // Only the holder of the claim decides or expires it, so one of the two happens.
-        let passed =
-            question.filter(|it| it.proposal == proposal && it.has_expired()).and_then(|it| it.deadline);
-        let message = match self.processes.verdict(name, proposal)? {
-            _ if let Some(deadline) = passed => {
+/// A decision that someone gives.
+pub(crate) struct Offer {
+    pub(crate) proposal: Digest,
+    pub(crate) decision: Decision,
+    pub(crate) now: Time,
+}
+
+impl Offer {
+    /// As [`Claim::awaits`]. `earlier` is how its proposal has ended, if it has.
+    pub(crate) fn is_awaited(
+        &self,
+        record: &Record,
+        question: Option<&Question>,
+        earlier: Option<Verdict>,
+    ) -> Result<bool> {
+        let (&Offer { proposal, decision, now }, name) = (self, &record.name);
+        let waiting = question.map(|question| question.proposal);
+        let open = question.filter(|it| it.proposal == proposal && it.decision.is_none());
+        let message = match earlier {
+            _ if let Some(deadline) = open.and_then(|it| it.deadline).filter(|it| *it <= now) => {
                 format!("this proposal of `{name}` expired at {deadline}, and can no longer be decided")
             }
             Some(Verdict::Expired) => {
@@ -217,6 +240,21 @@ impl Claim {
             _ => return Ok(waiting == Some(proposal)),
         };
         Err(Error::new(ErrorCode::CapabilityDenied, message))
+    }
+}
+
+impl Claim {
+    /// Whether the process still waits for this decision. If not, it was made and used before.
+    ///
+    /// # Errors
+    ///
+    /// `CAPABILITY_DENIED` for the opposite of an earlier decision, or a proposal that has expired or never waited.
+    pub fn awaits(&self, proposal: Digest, decision: Decision) -> Result<bool> {
+        let record = &self.head().record;
+        let (question, earlier) =
+            (self.processes.question(record)?, self.processes.verdict(&record.name, proposal)?);
+        // Only the holder of the claim decides or expires it, so one of the two happens.
+        Offer { proposal, decision, now: Time::now() }.is_awaited(record, question.as_ref(), earlier)
     }
 
     /// Stages a decision that the process [awaits](Self::awaits). The dispatch uses it, and commits it with itself.

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use algal_contract::{Digest, Error, Map, Result, Value};
 use algal_runtime::{EffectKind, Executor, Reply, Request, Time};
 
-use crate::approval::{Decision, EXECUTOR, Verdict, proposal};
+use crate::approval::{Decision, EXECUTOR, Verdict, WAITING, proposal};
 use crate::claim::Claim;
 use crate::pen::Pen;
 use crate::processes::Processes;
@@ -65,6 +65,6 @@ impl Executor for Approver {
             }
             None => _ = self.asked.set(request.document.clone()),
         }
-        Reply::suspend("waiting for a person")
+        Reply::suspend(WAITING)
     }
 }

@@ -1,5 +1,7 @@
 //! The tools that need no set-up: two for mailboxes, and two for time.
 
+use std::time::Duration;
+
 use algal_contract::admit::ToolSignature;
 use algal_contract::duration::parse_duration;
 use algal_contract::{Digest, Error, ErrorCode, Result, Value, value};
@@ -90,14 +92,21 @@ pub(crate) fn message_of(call: &ToolCall) -> Value {
 
 /// When a sleep that began now would end.
 pub(crate) fn end_of(call: &ToolCall) -> Result<Time> {
-    let length = parse_duration(call.inputs.get("duration").and_then(Value::as_str).unwrap_or_default());
-    let refusal =
-        |error: Error| Error::new(ErrorCode::ToolFailed, format!("{}: {}", call.tool, error.message));
-    Ok(Time::now().after(length.map_err(refusal)?))
+    Ok(Time::now().after(length_of_sleep(call.inputs.get("duration"))?))
+}
+
+pub(crate) fn length_of_sleep(written: Option<&Value>) -> Result<Duration> {
+    let refusal = |error: Error| {
+        Error::new(ErrorCode::ToolFailed, format!("{}: {}", BuiltIn::Sleep.name(), error.message))
+    };
+    parse_duration(written.and_then(Value::as_str).unwrap_or_default()).map_err(refusal)
 }
 
 pub(crate) fn clock() -> Value {
-    let now = Time::now();
+    reading(Time::now())
+}
+
+pub(crate) fn reading(now: Time) -> Value {
     value!({ "utc": now.to_string(), "unix-ms": now.0 })
 }
 

@@ -34,8 +34,8 @@ pub struct Claim {
 
 /// A process to be.
 pub struct Plan {
-    origin: Snapshot,
-    manifest: Manifest,
+    pub(crate) origin: Snapshot,
+    pub(crate) manifest: Manifest,
     is_limited: bool,
 }
 

@@ -23,6 +23,7 @@ mod outcome;
 mod pen;
 mod processes;
 mod record;
+pub mod relay;
 mod settlement;
 mod standing;
 mod upkeep;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use algal_contract::admit::ToolSignature;
 use algal_contract::receipt::{Effect, EventKind};
-use algal_contract::{Digest, Error, ErrorCode, Map, Result, Text, Value, value};
+use algal_contract::{Digest, Error, ErrorCode, Map, Receipt, Result, Text, Value, value};
 use algal_runtime::durable::{Binding, check_answer};
 use algal_runtime::{Runtime, Time};
 use algal_store::{Json, Tx};
@@ -12,10 +12,10 @@ use algal_store::{Json, Tx};
 use crate::claim::Claim;
 use crate::events::Attributed;
 use crate::journal::Journal;
-use crate::record::Status;
+use crate::record::{Snapshot, Status};
 
 pub(crate) const CONTRACT: &str = "algal.process-settlement.v1";
-const EVENT: &str = "settled";
+pub(crate) const EVENT: &str = "settled";
 
 /// What became of a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +35,41 @@ impl Settlement {
             Settlement::NotDone => "not-done",
             Settlement::Failed => "failed",
         }
+    }
+
+    /// How the call has ended, unless it is to be made again. `record` is that of this settlement.
+    pub(crate) fn effect(
+        &self,
+        call: &Binding,
+        record: &Value,
+        tools: &BTreeMap<Text, ToolSignature>,
+    ) -> Result<Option<Effect>> {
+        let code =
+            if call.executor.starts_with("tool:") { ErrorCode::ToolFailed } else { ErrorCode::EffectFailed };
+        let result = match self {
+            Settlement::NotDone => return Ok(None),
+            Settlement::Failed => Err(Error::new(code, "a person settled this call as failed")),
+            Settlement::Done(answer) => Ok(fitted(call, answer, tools)?),
+        };
+        Ok(Some(ending(call, result, record)))
+    }
+}
+
+impl Attributed<Settlement> {
+    pub(crate) fn record(&self, intent: &Snapshot, call: Option<&Binding>, at: Time) -> Value {
+        let of_call = call.iter().flat_map(|call| {
+            [
+                ("executor", value!(&call.executor)),
+                ("idempotencyKey", call.idempotency_key.into()),
+                ("requestDigest", call.request_digest.into()),
+            ]
+        });
+        let record = of_call.fold(self.members(), |record, (key, member)| record.with(key, member));
+        let record = record
+            .with("contract", CONTRACT)
+            .with("process", &intent.record.name)
+            .with("intent", intent.digest);
+        record.with("outcome", self.what.as_str()).with("at", at.to_string()).into()
     }
 }
 
@@ -65,41 +100,17 @@ impl Claim {
         if key.is_some() && key != call.as_ref().map(|call| call.idempotency_key) {
             return refusal("has no unsettled call with that key; look at it first".into());
         }
-        let of_call = call.iter().flat_map(|call| {
-            [
-                ("executor", value!(&call.executor)),
-                ("idempotencyKey", call.idempotency_key.into()),
-                ("requestDigest", call.request_digest.into()),
-            ]
-        });
-        let record = of_call.fold(settlement.members(), |record, (key, member)| record.with(key, member));
-        let record =
-            record.with("contract", CONTRACT).with("process", name).with("intent", self.head().digest);
-        let record =
-            Value::from(record.with("outcome", settlement.what.as_str()).with("at", Time::now().to_string()));
-        match (&settlement.what, &call) {
-            (Settlement::NotDone, Some(_)) => journal.allow_repeat(),
-            (Settlement::NotDone, None) => {}
-            (_, None) => {
-                return refusal("was stopped between calls, so it needs only to be recovered".into());
-            }
-            (Settlement::Failed, Some(call)) => {
-                let code = if call.executor.starts_with("tool:") {
-                    ErrorCode::ToolFailed
-                } else {
-                    ErrorCode::EffectFailed
-                };
-                journal.complete(&ending(
-                    call,
-                    Err(Error::new(code, "a person settled this call as failed")),
-                    &record,
-                ));
-            }
-            (Settlement::Done(answer), Some(call)) => {
-                let effect = ending(call, Ok(fitted(call, answer, tools)?), &record);
-                self.rehearse(&journal, &effect, runtime)?;
-                journal.complete(&effect);
-            }
+        let record = settlement.record(self.head(), call.as_ref(), Time::now());
+        match &call {
+            None if settlement.what == Settlement::NotDone => {}
+            None => return refusal("was stopped between calls, so it needs only to be recovered".into()),
+            Some(call) => match settlement.what.effect(call, &record, tools)? {
+                None => journal.allow_repeat(),
+                Some(effect) => {
+                    self.rehearse(&journal, &effect, runtime)?;
+                    journal.complete(&effect);
+                }
+            },
         }
         journal.recoveries = 0;
         self.pen.commit(|page| {
@@ -119,27 +130,27 @@ impl Claim {
         self.interrupted()
     }
 
-    /// A slip in the answer must not end the process. The asking cell checks it, and for a tool in source so does
-    /// the cell that holds it to its declaration.
     fn rehearse(&self, journal: &Journal, effect: &Effect, runtime: &Runtime) -> Result<()> {
-        let (Some(replayed), known) =
-            self.processes.replay_journal(self.head(), journal, Some(effect), runtime)?
-        else {
-            return Ok(());
-        };
-        let mut asked =
-            replayed.events.iter().enumerate().filter(|(_, event)| event.kind == EventKind::Effect);
-        let Some((at, call)) = asked.nth(known) else { return Ok(()) };
-        let checker = call.path.as_ref().map(|path| Text::from(format!("{path}-result")));
-        let is_checking = |path: &Option<Text>| *path == call.path || *path == checker;
-        let after = replayed.events[at + 1..]
-            .iter()
-            .take_while(|it| it.kind != EventKind::Effect)
-            .filter(|it| is_checking(&it.path));
-        let mut failures =
-            after.filter_map(|event| replayed.cells.get(event.path.as_ref()?)?.failure.as_ref());
-        failures.next().map_or(Ok(()), |error| Err(misfit(error)))
+        match self.processes.replay_journal(self.head(), journal, Some(effect), runtime)? {
+            (Some(replayed), known) if effect.result.is_ok() => check_is_taken(&replayed, known),
+            _ => Ok(()),
+        }
     }
+}
+
+/// A slip in the answer must not end the process. The asking cell checks it, and for a tool in source so does the cell
+/// that holds it to its declaration. `known` effects come before it in the run.
+pub(crate) fn check_is_taken(replayed: &Receipt, known: usize) -> Result<()> {
+    let mut asked = replayed.events.iter().enumerate().filter(|(_, event)| event.kind == EventKind::Effect);
+    let Some((at, call)) = asked.nth(known) else { return Ok(()) };
+    let checker = call.path.as_ref().map(|path| Text::from(format!("{path}-result")));
+    let is_checking = |path: &Option<Text>| *path == call.path || *path == checker;
+    let after = replayed.events[at + 1..]
+        .iter()
+        .take_while(|it| it.kind != EventKind::Effect)
+        .filter(|it| is_checking(&it.path));
+    let mut failures = after.filter_map(|event| replayed.cells.get(event.path.as_ref()?)?.failure.as_ref());
+    failures.next().map_or(Ok(()), |error| Err(misfit(error)))
 }
 
 /// The records of a process's settlements, oldest first.

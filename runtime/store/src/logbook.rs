@@ -38,7 +38,7 @@ struct Queue {
 struct Entry {
     key: Digest,
     note: String,
-    receipt: (Digest, String),
+    receipt: Option<(Digest, String)>,
 }
 
 impl Database {
@@ -107,7 +107,12 @@ impl Logbook {
         let mut text = String::new();
         receipt.write(|piece| text.push_str(piece));
         let address = Digest::of_bytes(text.as_bytes());
-        self.commit(Entry { key, note: note(address).canonical(), receipt: (address, text) })
+        self.commit(Entry { key, note: note(address).canonical(), receipt: Some((address, text)) })
+    }
+
+    /// The same for a note that has no receipt.
+    pub fn jot(&self, key: Digest, note: &Value) -> Result<()> {
+        self.commit(Entry { key, note: note.canonical(), receipt: None })
     }
 
     fn commit(&self, entry: Entry) -> Result<()> {
@@ -137,8 +142,8 @@ impl Logbook {
         written
     }
 
-    fn insert(&self, tx: &Tx, Entry { key, note, receipt: (address, text) }: &Entry) -> Result<()> {
-        tx.file_under(Shelf::Runs, *address, text, true)?;
+    fn insert(&self, tx: &Tx, Entry { key, note, receipt }: &Entry) -> Result<()> {
+        receipt.iter().try_for_each(|(address, text)| tx.file_under(Shelf::Runs, *address, text, true))?;
         let sql = "INSERT INTO logbook_notes
             VALUES (?1, (SELECT coalesce(max(ordinal), 0) + 1 FROM logbook_notes WHERE logbook = ?1), ?2, ?3)";
         tx.run(sql, params![self.id, Address(*key), note]).map(drop)

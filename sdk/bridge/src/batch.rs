@@ -76,6 +76,7 @@ impl Program {
             out: &out,
             arguments,
             rerun,
+            elsewhere: None,
             on_trouble: &|_, _, _| {},
         };
         let report = report(batch.run(&crew(context))?);

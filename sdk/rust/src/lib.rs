@@ -42,6 +42,8 @@ pub mod parallel;
 pub mod process;
 mod program;
 mod prompt;
+#[doc(hidden)]
+pub mod relay;
 pub mod report;
 mod run;
 mod script;

@@ -55,7 +55,7 @@ pub(super) struct Settle {
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
-struct Outcome {
+pub(crate) struct Outcome {
     /// It took effect, and this is its answer: JSON, or a file of it; - is standard input
     #[arg(long, value_name = "OUTPUT", allow_hyphen_values = true)]
     done: Option<String>,
@@ -68,7 +68,7 @@ struct Outcome {
 }
 
 #[derive(clap::Args)]
-struct Author {
+pub(crate) struct Author {
     /// Who says so [default: your login]
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     by: Option<String>,
@@ -77,8 +77,18 @@ struct Author {
     note: Option<String>,
 }
 
+impl Outcome {
+    pub(crate) fn read(&self) -> algal_contract::Result<Settlement> {
+        Ok(match &self.done {
+            Some(output) => Settlement::Done(answer(output)?),
+            None if self.failed => Settlement::Failed,
+            None => Settlement::NotDone,
+        })
+    }
+}
+
 impl Author {
-    fn sign<T>(self, what: T) -> Attributed<T> {
+    pub(crate) fn sign<T>(self, what: T) -> Attributed<T> {
         let named =
             ["LOGNAME", "USER"].into_iter().find_map(|name| env::var(name).ok().filter(|it| !it.is_empty()));
         Attributed { what, by: self.by.or(named).or_else(|| whoami::username().ok()), note: self.note }
@@ -126,11 +136,7 @@ impl Decide {
 impl Settle {
     pub(super) fn run(self, store: &Database) -> Result {
         let Settle { target, outcome, key, author } = self;
-        let settlement = match outcome.done {
-            Some(output) => Settlement::Done(answer(&output)?),
-            None if outcome.failed => Settlement::Failed,
-            None => Settlement::NotDone,
-        };
+        let settlement = outcome.read()?;
         let settled = target.processes(store)?.settle(&target.name, key, author.sign(settlement));
         conclude(&settled.map_err(process::stopped)?, &target.output.for_people(), true)
     }

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use algal::process::{Process, ProcessOptions, Processes, Snapshot, Status, Wait};
 use algal::store::Database;
 use algal_contract::receipt::Outcome;
-use algal_contract::{Digest, Map, Value, value};
+use algal_contract::{Digest, Value, value};
 
 use super::Output;
 use crate::commands::parse_digest;
 use crate::exit::{Exit, Result};
 use crate::host::{ExecutorFlags, HostFlags, Live};
-use crate::report::{aftermath, spending};
+use crate::report::spending;
 use crate::{process, terminal};
 
 #[derive(clap::Args)]
@@ -97,12 +97,8 @@ fn with_ending(process: &Process, snapshot: Value) -> algal_contract::Result<Val
     if let Some(question) = process.question()? {
         json = json.with("pending", process::question_value(process, &question));
     }
-    if let Some(run) = process.run()?.filter(|_| process.status() == Status::Ran(Outcome::Complete)) {
-        json = json.with("outputs", Map::from_iter(run.interface_outputs()));
-        json =
-            aftermath::handled(run.receipt()).into_iter().fold(json, |json, list| json.with("handled", list));
-    }
-    Ok(json.into())
+    let run = process.run()?.filter(|_| process.status() == Status::Ran(Outcome::Complete));
+    Ok(run.iter().fold(json, |json, run| process::with_outputs(&json, run)).into())
 }
 
 /// Why a process waits, unless that is for a person, a message or a timer, as its program means it to.

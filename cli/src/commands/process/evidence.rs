@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use algal::process::{Evidence, Process, Verified};
 use algal::store::Database;
-use algal_contract::{Error, ErrorCode, value};
+use algal_contract::{Error, ErrorCode, Value, value};
 
 use super::Output;
 use crate::commands::replay::Revision;
@@ -77,26 +77,24 @@ impl Export {
     pub(crate) fn run(self, store: &Database) -> Result {
         let Check { name, output, host } = self.check;
         let process = host.offline(store)?.processes().open(&name)?;
-        let document = process.export()?;
-        // With no final newline, the file's own SHA-256 is the evidence's digest.
-        match &self.out {
-            Some(path) => files::write_all(
-                &[(path, document.canonical())],
-                &[process.host().input_files(), process.program().files()].concat(),
-            )?,
-            None if !output.is_text() => terminal::print_json_text(&document.canonical())?,
-            None => terminal::note("add --out FILE to keep the evidence itself"),
-        }
-        if output.is_text() {
-            let summary = account(&Evidence::verify(&document)?);
-            terminal::print_text(&format!(
-                "{summary}evidence {}, {} bytes",
-                document.digest(),
-                document.size()
-            ))?;
-        }
-        Ok(Exit::Success)
+        let inputs = [process.host().input_files(), process.program().files()].concat();
+        hand_over(&process.export()?, self.out.as_deref(), output.is_text(), &inputs)
     }
+}
+
+/// Writes or prints evidence.
+pub(crate) fn hand_over(document: &Value, out: Option<&Path>, is_text: bool, inputs: &[PathBuf]) -> Result {
+    // With no final newline, the file's own SHA-256 is the evidence's digest.
+    match out {
+        Some(path) => files::write_all(&[(path, document.canonical())], inputs)?,
+        None if !is_text => terminal::print_json_text(&document.canonical())?,
+        None => terminal::note("add --out FILE to keep the evidence itself"),
+    }
+    if is_text {
+        let summary = account(&Evidence::verify(document)?);
+        terminal::print_text(&format!("{summary}evidence {}, {} bytes", document.digest(), document.size()))?;
+    }
+    Ok(Exit::Success)
 }
 
 pub(crate) fn verify_file(path: &Path, format: Format) -> Result {

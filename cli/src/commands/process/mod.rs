@@ -1,9 +1,9 @@
 //! `algal process`.
 
 mod create;
-mod decide;
+pub(crate) mod decide;
 mod dispatch;
-mod evidence;
+pub(crate) mod evidence;
 mod prune;
 mod show;
 mod tail;

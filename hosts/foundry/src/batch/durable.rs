@@ -20,6 +20,20 @@ pub(super) fn is_needed(graph: &Graph) -> bool {
     })
 }
 
+/// Whether a run has made a write. Given none, whether a run could.
+pub(super) fn writes(graph: &Graph, receipt: Option<&Receipt>) -> bool {
+    let was_called = |name: &str| {
+        let is_it =
+            |executor: &str| executor.strip_prefix("tool:").and_then(|it| it.split(' ').next()) == Some(name);
+        receipt.is_none_or(|it| it.effects.iter().any(|it| it.result.is_ok() && is_it(&it.executor)))
+    };
+    graph.any_cell(&|_, node| {
+        node.callees.iter().any(|(name, it)| {
+            matches!(it, Callee::Tool(tool) if tool.effect == ToolEffect::Write) && was_called(name)
+        })
+    })
+}
+
 /// Moves the row's process on as far as it can go. Each retry of a failure is a process of its own.
 pub(super) fn attempt(
     batch: &Batch,

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use algal::process::Time;
 use algal::store::{Database, Logbook};
 use algal::{Digest, Error, ErrorCode, Receipt, Result, Value, files, value};
 
@@ -103,6 +104,14 @@ impl History {
             ending.to_note()
         })?;
         Ok(ending)
+    }
+
+    /// When the process of this name was first handed to someone else, which is now if it never was.
+    pub(super) fn first_sent(&self, name: &str) -> Result<Time> {
+        let key = Value::from(name).digest();
+        let noted = self.logbook.note(key)?.and_then(|it| Time::parse(it.get("sent")?.as_str()?));
+        let now = Time::now();
+        noted.map_or_else(|| self.logbook.jot(key, &value!({ "sent": now.to_string() })).map(|()| now), Ok)
     }
 
     pub(super) fn process_name(&self, key: Digest) -> String {

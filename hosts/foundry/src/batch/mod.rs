@@ -3,6 +3,7 @@
 //! The store notes each row that has ended, under the name of the output. So a batch that is run again goes on.
 
 mod durable;
+mod elsewhere;
 mod ending;
 mod history;
 mod output;
@@ -10,14 +11,16 @@ mod sheet;
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
+use algal::contract::admit::Graph;
 use algal::store::Store;
 use algal::{
     Arguments, Digest, Error, ErrorCode, Field, Host, Map, Outcome, Prepared, Program, Receipt, Result,
     Signature, Value, value,
 };
 
+pub use self::elsewhere::{Elsewhere, Remote};
 pub use self::ending::{Ending, State};
 use self::history::History;
 pub use self::history::Rerun;
@@ -39,6 +42,8 @@ pub struct Batch<'a> {
     pub arguments: Arguments,
     /// What becomes of the rows that ended before.
     pub rerun: Rerun,
+    /// Who runs the rows, if the host does not.
+    pub elsewhere: Option<&'a dyn Elsewhere>,
     /// Hears of each row that has no result, with its number and its line, in order.
     pub on_trouble: &'a (dyn Fn(u64, u64, &Ending) + Sync),
 }
@@ -68,6 +73,7 @@ struct Running<'a> {
     signature: Signature,
     table: Table,
     history: History,
+    graph: Arc<Graph>,
     /// A program that can write or wait is not run from this, but as a process for each row.
     prepared: Option<Prepared>,
     output: Mutex<Output<'a>>,
@@ -83,16 +89,18 @@ impl Batch<'_> {
         let Batch { host, program, .. } = *self;
         let signature = program.signature();
         let table = self.table(&signature)?;
-        let is_durable = durable::is_needed(&host.admit(program)?.0);
+        let graph = host.admit(program)?.0;
+        let is_durable = durable::is_needed(&graph);
         // A process would wait for a model that the host lacks.
-        let prepared =
-            if is_durable { host.without_writes().prepare(program)? } else { host.prepare(program)? };
-        let crew = crew.fit_for([&prepared])?;
+        let prepare =
+            || if is_durable { host.without_writes().prepare(program) } else { host.prepare(program) };
+        let prepared = self.elsewhere.is_none().then(prepare).transpose()?;
+        let crew = crew.fit_for(&prepared)?;
         let history = History::open(self, is_durable.then(|| self.inputs(&table, &signature)))?;
         host.keep_program(program)?;
         let output = Mutex::new(Output::create(self, &table, &signature, history.noted())?);
-        let prepared = (!is_durable).then_some(prepared);
-        Running { batch: self, crew, signature, table, history, prepared, output }.finish()
+        let prepared = prepared.filter(|_| !is_durable);
+        Running { batch: self, crew, signature, table, history, graph, prepared, output }.finish()
     }
 
     /// What a row's arguments depend on, apart from its cells.
@@ -148,7 +156,8 @@ impl Running<'_> {
             locked(&self.output).close()
         })();
         let (halt, (progress, waiting)) = (halt?, rest?);
-        Ok(Summary { progress: Progress { spent: self.crew.spent(), ..progress }, waiting, halt })
+        let spent = self.batch.elsewhere.map_or_else(|| self.crew.spent(), Elsewhere::spent);
+        Ok(Summary { progress: Progress { spent, ..progress }, waiting, halt })
     }
 
     /// `None` for a row that needs no run. `seen` counts the rows with equal arguments, which are told apart by that
@@ -185,9 +194,19 @@ impl Running<'_> {
     }
 
     fn attempt(&self, job: &mut Job, turn: &Turn) -> Result<Tried> {
-        let (ending, receipt) = match &self.prepared {
-            Some(prepared) => self.run_plainly(prepared, job, turn)?,
-            None => durable::attempt(self.batch, &self.history.process_name(job.key), &job.arguments, turn)?,
+        let name = || self.history.process_name(job.key);
+        let (ending, receipt) = match (self.batch.elsewhere, &self.prepared) {
+            (Some(elsewhere), _) => {
+                let writes = |receipt: Option<&Receipt>| durable::writes(&self.graph, receipt);
+                elsewhere::attempt(
+                    elsewhere,
+                    &self.history,
+                    (&name(), &job.arguments, job.earlier.as_ref()),
+                    &writes,
+                )?
+            }
+            (None, Some(prepared)) => self.run_plainly(prepared, job, turn)?,
+            (None, None) => durable::attempt(self.batch, &name(), &job.arguments, turn)?,
         };
         let is_stopped = ending.outcome == State::Suspended && turn.was_stopped();
         // A failure stays on record until a retry has ended.

@@ -3,6 +3,7 @@
 //! The run itself stays sequential, and takes each answer only when it comes to that request. So the receipt is
 //! the one that a run with no lookahead gives on the same answers.
 
+pub(crate) mod relayed;
 mod scout;
 
 use std::collections::BTreeMap;
@@ -28,6 +29,8 @@ pub(crate) enum Pace<'a> {
     Ahead(Box<Lookahead>),
     /// This is no real run: it only finds out what the real one will ask.
     Scouting(Box<Scout<'a>>),
+    /// Its calls are made elsewhere, and it stops at the first that has no answer.
+    Relayed(Box<relayed::Relayed<'a>>),
 }
 
 pub(crate) struct Lookahead {
@@ -58,25 +61,20 @@ struct Sent {
 }
 
 impl Pace<'_> {
-    pub(crate) fn of(jobs: usize, graph: &Arc<Graph>, args: &Map) -> Pace<'static> {
+    pub(crate) fn of(jobs: usize, graph: &Arc<Graph>, args: &Map) -> Self {
         if jobs < 2 || changes_its_store(graph) {
             return Pace::OneAtATime;
         }
-        let (graph, args, replies) = (graph.clone(), args.clone(), mpsc::channel());
-        Pace::Ahead(Box::new(Lookahead {
-            graph,
-            args,
-            recorded: BTreeMap::new(),
-            sent: BTreeMap::new(),
-            total_sent: 0,
-            replies,
-        }))
+        Pace::Ahead(Box::new(Lookahead::new(graph, args)))
     }
 
     pub(crate) fn note(&mut self, path: &Text, effect: &Effect) {
-        if let Pace::Ahead(ahead) = self {
-            ahead.recorded.entry(path.clone()).or_default().push(effect.clone());
-        }
+        let ahead = match self {
+            Pace::Ahead(ahead) => ahead,
+            Pace::Relayed(relayed) => &mut relayed.ahead,
+            Pace::OneAtATime | Pace::Scouting(_) => return,
+        };
+        ahead.recorded.entry(path.clone()).or_default().push(effect.clone());
     }
 }
 
@@ -86,6 +84,11 @@ fn changes_its_store(graph: &Graph) -> bool {
 }
 
 impl Lookahead {
+    fn new(graph: &Arc<Graph>, args: &Map) -> Lookahead {
+        let (graph, args, replies) = (graph.clone(), args.clone(), mpsc::channel());
+        Lookahead { graph, args, recorded: BTreeMap::new(), sent: BTreeMap::new(), total_sent: 0, replies }
+    }
+
     fn in_flight(&self) -> usize {
         self.sent.values().filter(|sent| sent.effect.is_none()).count()
     }

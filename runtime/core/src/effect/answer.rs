@@ -9,7 +9,7 @@ use algal_contract::{Digest, ErrorCode, Reason, Text, Value, value};
 
 use super::deadline::with_deadline;
 use super::journal::Ending;
-use super::live::{lacks_set_up, met_outage};
+use super::live::lacks_set_up;
 use super::{Activity, Call, EffectKind, NOBODY, Request};
 use crate::ahead::Pace;
 use crate::schedule::{Run, Step, Stop, fail};
@@ -25,6 +25,7 @@ impl Run<'_> {
         self.ledger.announce_effect(path, call.digest());
         let past = match &mut self.pace {
             Pace::Scouting(scout) => scout.recorded(path),
+            Pace::Relayed(_) => Some(self.relayed(path, call)?),
             _ => self.replay.take(call),
         };
         let is_new = past.is_none() && !self.replay.is_offline() && self.runtime.services.process.is_none();
@@ -67,14 +68,7 @@ impl Run<'_> {
         }
         self.was_uncertain = false;
         let effect = self.fresh(call, accepts)?;
-        let ending = match call.tool_call() {
-            None if binding.is_read && met_outage(&effect) => Ending::Passing,
-            _ if !self.was_uncertain || effect.is_suspension() => Ending::Known,
-            Some(tool_call) if tool_call.is_write => Ending::UnknownWrite,
-            Some(_) if met_outage(&effect) => Ending::Passing,
-            None if binding.is_read => Ending::Known,
-            _ => Ending::Unanswered,
-        };
+        let ending = Ending::of(call, &binding, &effect, self.was_uncertain);
         journal.after(&effect, ending).map_err(Stop::Abort)?;
         Ok(effect)
     }
@@ -118,7 +112,7 @@ impl Run<'_> {
     fn ask_early(&mut self, request: &Request) -> Step<Effect> {
         let mut pace = mem::replace(&mut self.pace, Pace::OneAtATime);
         let effect = match &mut pace {
-            Pace::OneAtATime => self.ask_now(Call::Model(request)),
+            Pace::OneAtATime | Pace::Relayed(_) => self.ask_now(Call::Model(request)),
             Pace::Ahead(ahead) => self.wait_looking_ahead(ahead, request).map_err(Stop::Abort),
             Pace::Scouting(scout) => scout.foresee(request, self.cache_key(request).is_some()),
         };

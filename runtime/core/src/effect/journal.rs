@@ -6,7 +6,7 @@ use std::time::Duration;
 use algal_contract::receipt::Effect;
 use algal_contract::{Digest, Result, Text, Value, value};
 
-use super::{Call, EffectKind, Executor, Request, Services, ToolCall};
+use super::{Call, EffectKind, Executor, Request, Services, ToolCall, met_outage};
 use crate::Cancel;
 
 /// Hears of each call that the checkpoint cannot answer, before it is made and after. An error from it ends the run
@@ -74,6 +74,19 @@ pub struct Process {
     pub stop: Cancel,
 }
 
+impl Ending {
+    pub(super) fn of(call: Call, binding: &Binding, effect: &Effect, is_uncertain: bool) -> Ending {
+        match call.tool_call() {
+            None if binding.is_read && met_outage(effect) => Ending::Passing,
+            _ if !is_uncertain || effect.is_suspension() => Ending::Known,
+            Some(tool_call) if tool_call.is_write => Ending::UnknownWrite,
+            Some(_) if met_outage(effect) => Ending::Passing,
+            None if binding.is_read => Ending::Known,
+            _ => Ending::Unanswered,
+        }
+    }
+}
+
 impl Binding {
     /// The record of this call, had it ended so.
     pub fn ending(&self, result: Result<Value>) -> Effect {
@@ -81,10 +94,14 @@ impl Binding {
     }
 }
 
+/// The idempotency key of a request in the process of this name.
+pub fn process_key(name: &str, request: Digest) -> Digest {
+    value!({ "contract": "algal.process-effect.v1", "process": name, "requestDigest": request }).digest()
+}
+
 impl Process {
     pub(crate) fn key(&self, request: Digest) -> Digest {
-        value!({ "contract": "algal.process-effect.v1", "process": &self.name, "requestDigest": request })
-            .digest()
+        process_key(&self.name, request)
     }
 
     /// Whether this is what `approve` compiles to. A gate with other labels asks something else.

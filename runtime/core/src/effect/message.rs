@@ -30,6 +30,11 @@ pub enum EffectKind {
 }
 
 impl EffectKind {
+    pub(crate) fn named(name: &str) -> Option<EffectKind> {
+        use EffectKind::{Agent, Classifier, Decide, Gate, Recall};
+        [Agent, Classifier, Gate, Decide, Recall].into_iter().find(|it| it.as_str() == name)
+    }
+
     /// The request's `kind`.
     pub fn as_str(self) -> &'static str {
         match self {

@@ -2,6 +2,7 @@
 
 mod answer;
 mod deadline;
+pub(crate) mod errand;
 pub(crate) mod journal;
 mod live;
 mod message;

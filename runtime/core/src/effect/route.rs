@@ -61,7 +61,7 @@ fn is_model(executor: &Arc<dyn Executor>) -> bool {
     !executor.is_script() && MODEL_KINDS.into_iter().any(|kind| executor.serves(kind))
 }
 
-struct Nobody;
+pub(super) struct Nobody;
 
 impl Executor for Nobody {
     fn id(&self) -> &str {

@@ -9,7 +9,7 @@ use algal_runtime::{Shelf, Store};
 
 use super::{CONTRACT, Evidence, Lookup, MAX_TOOLS, offline};
 use crate::built_in::BuiltIn;
-use crate::chain::Chain;
+use crate::chain::{self, Chain};
 use crate::processes::Processes;
 use crate::settlement;
 
@@ -17,12 +17,25 @@ impl Processes {
     /// The evidence of a process, which has been verified. `tools` are all of the host's.
     pub fn export(&self, name: &str, tools: &BTreeMap<Text, ToolSignature>) -> Result<Value> {
         let (_, chain) = self.load(name)?;
-        let tools = &self.listed(&chain, tools)?;
+        let settlements = self.store.read(|tx| settlement::of(tx, name))?;
+        Export { store: &self.store, settlements: &settlements }.of(&chain, tools)
+    }
+}
+
+/// What evidence is made from, beside a chain.
+pub(crate) struct Export<'a> {
+    pub(crate) store: &'a dyn Store,
+    pub(crate) settlements: &'a [Value],
+}
+
+impl Export<'_> {
+    pub(crate) fn of(&self, chain: &Chain, tools: &BTreeMap<Text, ToolSignature>) -> Result<Value> {
+        let tools = &self.listed(chain, tools)?;
         // What was stored only after a run had missed it is left out, unless a later generation read it.
-        let hidden = recorded_misses(&chain);
-        let document = self.gather(&chain, tools, &hidden).or_else(|error| match hidden.is_empty() {
+        let hidden = recorded_misses(chain);
+        let document = self.gather(chain, tools, &hidden).or_else(|error| match hidden.is_empty() {
             true => Err(error),
-            false => self.gather(&chain, tools, &BTreeSet::new()),
+            false => self.gather(chain, tools, &BTreeSet::new()),
         })?;
         Evidence::verify(&document).map(|_| document)
     }
@@ -33,7 +46,7 @@ impl Processes {
         chain: &Chain,
         tools: &BTreeMap<Text, ToolSignature>,
     ) -> Result<BTreeMap<Text, ToolSignature>> {
-        let graph = offline(tools).admit(&self.manifest(&chain.head().record)?, &self.store)?;
+        let graph = offline(tools).admit(&chain::manifest(self.store, &chain.head().record)?, self.store)?;
         let effects = chain.latest_receipt().into_iter().flat_map(|receipt| &receipt.effects);
         let called = BTreeSet::from_iter(
             effects.filter_map(|it| it.executor.strip_prefix("tool:")?.split(' ').next()),
@@ -91,9 +104,10 @@ impl Processes {
             on(shelf).filter(|(_, found)| found.is_none()).map(|(digest, _)| digest).collect::<Value>()
         };
         let head = chain.head();
-        let settlements = self.store.read(|tx| settlement::of(tx, &head.record.name))?;
-        let values =
-            settlements.iter().fold(present(Shelf::Values), |all, it| all.with(it.digest().to_string(), it));
+        let values = self
+            .settlements
+            .iter()
+            .fold(present(Shelf::Values), |all, it| all.with(it.digest().to_string(), it));
         Ok(value!({
             "contract": CONTRACT,
             "head": head.digest,

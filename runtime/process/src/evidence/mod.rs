@@ -1,6 +1,6 @@
 //! `algal.process-evidence.v1`: a whole process in one document, which verifies with nothing else.
 
-mod export;
+pub(crate) mod export;
 mod lookup;
 mod parts;
 
@@ -127,7 +127,7 @@ fn inconsistent(why: &str) -> Error {
     Error::new(ErrorCode::ReceiptMismatch, format!("the evidence is inconsistent: {why}"))
 }
 
-fn offline(tools: &BTreeMap<Text, ToolSignature>) -> Runtime {
+pub(crate) fn offline(tools: &BTreeMap<Text, ToolSignature>) -> Runtime {
     tools.iter().fold(Runtime::new(), |runtime, (name, signature)| {
         runtime.with_tool_signature(name, signature.clone())
     })

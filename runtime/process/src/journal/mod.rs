@@ -13,6 +13,7 @@ use algal_store::{Address, Json, Tx, params};
 
 use self::entry::Entry;
 pub(crate) use self::follow::{Recorder, Setting};
+pub(crate) use self::provisional::fatal_effect;
 pub(crate) use self::slots::Journaled;
 use crate::built_in::BuiltIn;
 use crate::record::Snapshot;

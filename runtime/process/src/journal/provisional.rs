@@ -55,7 +55,7 @@ impl Recorder {
 }
 
 /// The last effect and its error, if that is what the run failed of.
-fn fatal_effect(receipt: &Receipt) -> Option<(&Effect, &Error)> {
+pub(crate) fn fatal_effect(receipt: &Receipt) -> Option<(&Effect, &Error)> {
     let (effect, failure) = receipt.effects.last().zip(receipt.failure.as_ref())?;
     let cause = effect.result.as_ref().err()?;
     // A program that caught the error may quote it in a failure of its own.

@@ -88,6 +88,12 @@ impl Host {
         })
     }
 
+    /// The names of built-in tools under which it has others.
+    pub(crate) fn replaced_built_ins(&self, program: &Program) -> Result<Vec<Text>> {
+        let registry = self.registry(&*self.project(program)?, program)?;
+        Ok(registry.into_keys().filter(|name| BuiltIn::named(name).is_some()).collect())
+    }
+
     /// A runtime that can admit and verify. It knows tools by their signatures alone.
     pub(crate) fn offline(&self, program: &Program) -> Result<Runtime> {
         let signatures = self.tool_signatures(program)?;

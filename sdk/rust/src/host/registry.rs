@@ -81,8 +81,8 @@ impl Host {
     /// A later source hides an earlier one's tool of the same name.
     pub(super) fn registry(&self, project: &Project, program: &Program) -> Result<Registry> {
         let mut registry = Registry::new();
-        for declared in program.tools() {
-            let (name, is_write) = (&declared.name, declared.signature.effect == ToolEffect::Write);
+        for (name, declared) in program.declarations() {
+            let is_write = declared.effect == ToolEffect::Write;
             let Some(table) = implied::table(project.options(), name, is_write) else { continue };
             registry.extend(configured(name, &table, project, program)?.map(|entry| (name.clone(), entry)));
         }
@@ -165,7 +165,7 @@ fn configured(
 
 /// The signature as a registry spells it. `None` if its ports are neither in the table nor declared by this program.
 fn written(name: &str, tool: &algal_options::Tool, program: &Program) -> Option<Value> {
-    let declared = program.tools().iter().find(|declared| declared.name == name).map(|it| &it.signature);
+    let declared = program.declarations().find(|(own, _)| *own == name).map(|(_, signature)| signature);
     Some(value!({
         "inputs": tool.inputs.clone().or_else(|| Some(declared?.inputs.to_value()))?,
         "outputs": tool.outputs.clone().or_else(|| Some(declared?.outputs.to_value()))?,

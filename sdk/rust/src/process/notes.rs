@@ -159,6 +159,7 @@ impl Notes {
             compiled.filter(|program| program.manifest == manifest).unwrap_or_else(|| manifest.into());
         Program {
             recorded_tools: self.tools.iter().filter_map(signature).collect(),
+            remembered_tools: self.tools.iter().filter_map(signature).collect(),
             pins_tools: self.pins_tools,
             recorded_credentials: self.overrides().executor.credential_variables(),
             withheld: self.withheld.clone(),

@@ -116,6 +116,7 @@ impl From<Manifest> for Program {
             values: Vec::new(),
             source: None,
             recorded_tools: Signatures::new(),
+            remembered_tools: Signatures::new(),
             pins_tools: false,
             has_no_project: false,
             recorded_credentials: Vec::new(),

@@ -48,6 +48,8 @@ pub struct Program {
     pub(crate) source: Option<Arc<Source>>,
     /// The tools that its process or its evidence recorded. They serve a replay, and never a run.
     pub(crate) recorded_tools: Signatures,
+    /// What stands for the source's declarations of tools, if a later compiler no longer gives its manifest.
+    pub(crate) remembered_tools: Signatures,
     /// Whether its process has only ever run with their costs and limits, on which its receipts then depend.
     pub(crate) pins_tools: bool,
     /// Whether its process's project is gone, so that no `algal.toml` is looked for.
@@ -202,6 +204,12 @@ impl Program {
     #[doc(hidden)]
     pub fn tools(&self) -> &[algal_compiler::Tool] {
         self.source.as_ref().map_or(&[], |source| &source.compiled.tools)
+    }
+
+    /// The name and signature of each of those, also when the source is no longer at hand.
+    pub(crate) fn declarations(&self) -> impl Iterator<Item = (&Text, &ToolSignature)> {
+        let remembered = self.remembered_tools.iter().filter(|_| !self.has_source());
+        self.tools().iter().map(|it| (&it.name, &it.signature)).chain(remembered)
     }
 
     /// Has the runtime tell executors what the source knows of each request.

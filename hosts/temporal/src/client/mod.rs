@@ -1,0 +1,213 @@
+//! What the commands and the activities ask of Temporal.
+
+mod mail;
+mod namespace;
+mod watching;
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use algal::relay::Ledger;
+use algal::{Error, ErrorCode, Program, Result, Run};
+use futures_util::{StreamExt, TryStreamExt};
+use serde::de::DeserializeOwned;
+use temporalio_client::envconfig::LoadClientConfigProfileOptions;
+use temporalio_client::errors::{
+    WorkflowInteractionError, WorkflowQueryError, WorkflowStartError, WorkflowUpdateError,
+};
+use temporalio_client::{
+    Client, ClientOptions, Connection, NamespacedClient, WorkflowHandle, WorkflowIdReusePolicy,
+    WorkflowStartOptions,
+};
+use temporalio_common::protos::temporal::api::history::v1::history_event::Attributes;
+use tokio::time::timeout;
+
+pub use self::watching::{Patience, Watch};
+use crate::process::ProcessWorkflow;
+use crate::programs;
+use crate::protocol::{Decide, Document, PROCESS, Piece, REPEATED, Settle, Start, WAITS_FOR, unspelled};
+
+/// A worker that takes a large process over must first run it again.
+const QUERY_TIMEOUT: Duration = Duration::from_secs(150);
+
+#[derive(Clone)]
+pub struct Temporal {
+    pub client: Client,
+    pub queue: String,
+}
+
+pub fn failed(cause: impl Display) -> Error {
+    Error::new(ErrorCode::IoFailed, format!("Temporal: {cause}"))
+}
+
+fn unknown(name: &str) -> Error {
+    let message = format!(
+        "there is no process `{name}` in this namespace, or it ended longer ago than the namespace keeps one"
+    );
+    Error::new(ErrorCode::StoreMiss, message)
+}
+
+impl Temporal {
+    /// By Temporal's own variables and `temporal.toml`.
+    pub async fn connect(queue: String) -> Result<Temporal> {
+        let (connection, options) =
+            ClientOptions::load_from_config(LoadClientConfigProfileOptions::default()).map_err(failed)?;
+        let address = connection.target.origin().ascii_serialization();
+        let unreached = |cause| {
+            failed(format_args!("cannot connect to {address}, which TEMPORAL_ADDRESS can change: {cause}"))
+        };
+        let connection = Connection::connect(connection).await.map_err(unreached)?;
+        Ok(Temporal { client: Client::new(connection, options).map_err(failed)?, queue })
+    }
+
+    fn process(&self, name: &str) -> WorkflowHandle<Client, ProcessWorkflow> {
+        self.client.get_workflow_handle(name)
+    }
+
+    pub async fn start(&self, name: &str, start: Start, task_timeout: Duration) -> Result<()> {
+        let options = WorkflowStartOptions::new(&self.queue, name)
+            .id_reuse_policy(WorkflowIdReusePolicy::RejectDuplicate);
+        match self
+            .client
+            .start_workflow(ProcessWorkflow::run, start, options.task_timeout(task_timeout).build())
+            .await
+        {
+            Err(WorkflowStartError::AlreadyStarted { .. }) => Err(Error::new(
+                ErrorCode::IoFailed,
+                format!("the process `{name}` exists, and a name is never used twice"),
+            )),
+            started => started.map(drop).map_err(failed),
+        }
+    }
+
+    /// What it was started with. This needs no worker.
+    pub async fn start_of(&self, name: &str) -> Result<Start> {
+        let first = match self.process(name).fetch_history(Default::default()).next().await {
+            None | Some(Err(WorkflowInteractionError::NotFound(_))) => return Err(unknown(name)),
+            Some(event) => event.map_err(failed)?,
+        };
+        let Some(Attributes::WorkflowExecutionStartedEventAttributes(started)) = first.attributes else {
+            return Err(unknown(name));
+        };
+        let payload = started.input.into_iter().flat_map(|it| it.payloads).next().unwrap_or_default();
+        serde_json::from_slice(&payload.data)
+            .map_err(|cause| failed(format_args!("`{name}` is no process of this release: {cause}")))
+    }
+
+    /// A worker answers this.
+    pub async fn read<T: DeserializeOwned>(&self, name: &str, document: Document) -> Result<T> {
+        let (handle, mut whole, mut known) = (self.process(name), String::new(), None);
+        loop {
+            let query =
+                handle.query(ProcessWorkflow::read, (document.clone(), whole.len()), Default::default());
+            let Piece { text, length, digest } = answered(name, query).await?;
+            if known.replace(digest).is_some_and(|it| it != digest) {
+                whole.clear();
+                continue;
+            }
+            whole += &text;
+            if whole.len() >= length {
+                return serde_json::from_str(&whole).map_err(failed);
+            }
+        }
+    }
+
+    /// Its latest run. `program` is used if it is the one that was run, since it knows where its files are.
+    pub async fn run_of(
+        &self,
+        name: &str,
+        start: &Start,
+        program: Option<&Program>,
+        ledger: Option<Ledger>,
+    ) -> Result<Run> {
+        let ledger = match ledger {
+            Some(ledger) => ledger,
+            None => self.read(name, Document::Ledger).await?,
+        };
+        let unrun =
+            || Error::new(ErrorCode::StoreMiss, format!("the process `{name}` has not finished a run"));
+        let receipt = start.course(name)?.receipt(&ledger)?.ok_or_else(unrun)?;
+        let given = program.filter(|it| it.digest() == receipt.manifest_digest).cloned();
+        Run::new(&given.unwrap_or_else(|| programs::open(&start.program).1), receipt)
+    }
+
+    /// Whether the decision is new.
+    pub async fn decide(&self, name: &str, decide: Decide) -> Result<bool> {
+        let (proposal, wanted) = (decide.proposal, decide.signed().what);
+        let handle = self.process(name);
+        match handle.execute_update(ProcessWorkflow::decide, decide, Default::default()).await {
+            Err(WorkflowUpdateError::Failed(refusal)) if refusal.message.ends_with(REPEATED) => Ok(false),
+            // A workflow that has closed takes no update, and still knows what was decided.
+            Err(WorkflowUpdateError::NotFound(_)) => {
+                let handle = self.process(name);
+                let query = handle.query(
+                    ProcessWorkflow::awaits,
+                    (proposal, wanted.as_str() == "approve"),
+                    Default::default(),
+                );
+                let is_awaited = answered(name, query).await?.map_err(|it| unspelled(&it))?;
+                if is_awaited { Err(closed(name)) } else { Ok(false) }
+            }
+            updated => accepted(name, updated).map(|()| true),
+        }
+    }
+
+    pub async fn settle(&self, name: &str, settle: Settle) -> Result<()> {
+        accepted(
+            name,
+            self.process(name).execute_update(ProcessWorkflow::settle, settle, Default::default()).await,
+        )
+    }
+
+    /// The names of those on its task queue that wait for a person, in order. Temporal's index may be a moment behind.
+    pub async fn asking(&self) -> Result<Vec<String>> {
+        let (queue, waits_for) = (&self.queue, WAITS_FOR.name());
+        let mut names = self.search(&format!("TaskQueue = '{queue}' AND ExecutionStatus = 'Running' AND {waits_for} = 'person'")).await?;
+        names.sort();
+        Ok(names)
+    }
+
+    async fn search(&self, condition: &str) -> Result<Vec<String>> {
+        let found = self
+            .client
+            .list_workflows(format!("WorkflowType = '{PROCESS}' AND {condition}"), Default::default());
+        match found.map_ok(|it| it.id().to_owned()).try_collect().await {
+            // No worker has made the attributes yet, so no process has run.
+            Err(_) if !self.has_attributes().await? => Ok(Vec::new()),
+            found => found.map_err(failed),
+        }
+    }
+
+    pub fn namespace(&self) -> String {
+        self.client.namespace()
+    }
+}
+
+async fn answered<T>(
+    name: &str,
+    query: impl Future<Output = std::result::Result<T, WorkflowQueryError>>,
+) -> Result<T> {
+    let unanswered =
+        |cause: &dyn Display| failed(format_args!("no worker has answered for `{name}`: {cause}"));
+    match timeout(QUERY_TIMEOUT, query).await.map_err(|cause| unanswered(&cause.to_string()))? {
+        Err(WorkflowQueryError::NotFound(_)) => Err(unknown(name)),
+        Err(WorkflowQueryError::Rpc(status)) => Err(unanswered(status.message())),
+        answer => answer.map_err(failed),
+    }
+}
+
+fn closed(name: &str) -> Error {
+    Error::new(ErrorCode::CapabilityDenied, format!("the process `{name}` has ended, or been abandoned"))
+}
+
+fn accepted(name: &str, updated: std::result::Result<Option<String>, WorkflowUpdateError>) -> Result<()> {
+    match updated {
+        Ok(refusal) => refusal.map_or(Ok(()), |it| Err(unspelled(&it))),
+        Err(WorkflowUpdateError::Failed(refusal)) => Err(unspelled(&refusal.message)),
+        Err(WorkflowUpdateError::NotFound(_)) => Err(closed(name)),
+        Err(WorkflowUpdateError::Rpc(status)) => {
+            Err(failed(format_args!("{}; `inspect` shows whether it was taken, if a worker is running", status.message())))
+        }
+        Err(error) => Err(failed(error)),
+    }
+}

@@ -1,0 +1,143 @@
+//! Waiting for a process to end or to wait, through restarts of the server.
+
+use std::fmt::Display;
+use std::pin::pin;
+use std::time::Duration;
+
+use algal::relay::Ledger;
+use algal::{ErrorCode, Result};
+use temporalio_client::WorkflowExecutionStatus;
+use temporalio_client::errors::{WorkflowGetResultError, WorkflowInteractionError};
+use tokio::time::{Instant, sleep, timeout};
+
+use super::{Temporal, failed, unknown};
+use crate::protocol::{Document, Ending, NOTHING, Stage, Status, WAITS_FOR};
+
+const LONGEST_OUTAGE: Duration = Duration::from_secs(120);
+const LONGEST_GLANCE: Duration = Duration::from_secs(3);
+/// A worker that is there has answered long before this.
+const UNSERVED: Duration = Duration::from_secs(10);
+
+pub struct Watch<'a> {
+    pub first_look: Duration,
+    /// Whether this wait is one to return at.
+    pub is_enough: &'a (dyn Fn(&Stage) -> bool + Sync),
+    pub tell: &'a (dyn Fn(String) + Sync),
+}
+
+/// Bears with failures of the server for a while.
+#[derive(Default)]
+pub struct Patience(Option<Instant>);
+
+impl Patience {
+    pub async fn bear(&mut self, error: impl Display) -> Result<()> {
+        let error = failed(error.to_string().trim_start_matches("Temporal: "));
+        if self.0.get_or_insert_with(Instant::now).elapsed() > LONGEST_OUTAGE {
+            return Err(error);
+        }
+        sleep(Duration::from_secs(1)).await;
+        Ok(())
+    }
+}
+
+/// What the server itself knows of a workflow.
+struct Glance {
+    is_open: bool,
+    is_waiting: bool,
+    is_untouched: bool,
+}
+
+impl Temporal {
+    pub async fn exists(&self, name: &str) -> Result<bool> {
+        let mut patience = Patience::default();
+        loop {
+            match self.glance(name).await {
+                Err(error) if error.code != ErrorCode::StoreMiss => patience.bear(error.message).await?,
+                found => return Ok(found.is_ok()),
+            }
+        }
+    }
+
+    /// Where it stands now, with its ledger if that came at no cost.
+    pub async fn look(&self, name: &str) -> Result<(Status, Option<Ledger>)> {
+        match self.glance(name).await?.is_open {
+            true => Ok((self.read(name, Document::Status).await?, None)),
+            false => self.closed(name).await,
+        }
+    }
+
+    /// The same, once it has ended or waits.
+    pub async fn rest(&self, name: &str, watch: Watch<'_>) -> Result<(Status, Option<Ledger>)> {
+        let mut patience = Patience::default();
+        loop {
+            let rested = tokio::select! {
+                closed = self.closed(name) => closed,
+                waiting = self.waiting(name, &watch, &mut patience) => waiting.map(|status| (status, None)),
+            };
+            match rested {
+                Err(error) if error.code == ErrorCode::IoFailed => patience.bear(error.message).await?,
+                rested => return rested,
+            }
+        }
+    }
+
+    /// Does something that only a worker can answer, and says so if that takes long.
+    pub async fn with_notice<T>(&self, work: impl Future<Output = T>, tell: &(dyn Fn(String) + Sync)) -> T {
+        let mut work = pin!(work);
+        if let Ok(done) = timeout(UNSERVED, work.as_mut()).await {
+            return done;
+        }
+        tell(self.unserved());
+        work.await
+    }
+
+    fn unserved(&self) -> String {
+        format!("waiting for a worker; `algal-temporal worker --task-queue {}` starts one", self.queue)
+    }
+
+    async fn glance(&self, name: &str) -> Result<Glance> {
+        match self.process(name).describe(Default::default()).await {
+            Ok(it) => Ok(Glance {
+                is_open: it.status() == WorkflowExecutionStatus::Running,
+                is_waiting: it.search_attributes().get(&WAITS_FOR).is_some_and(|it| it != NOTHING),
+                is_untouched: it.history_length() <= 2,
+            }),
+            Err(WorkflowInteractionError::NotFound(_)) => Err(unknown(name)),
+            Err(error) => Err(failed(error)),
+        }
+    }
+
+    async fn closed(&self, name: &str) -> Result<(Status, Option<Ledger>)> {
+        match self.process(name).get_result(Default::default()).await {
+            Ok(Ending { record: Some((status, ledger)), .. }) => return Ok((status, Some(ledger))),
+            Err(WorkflowGetResultError::NotFound(_)) => return Err(unknown(name)),
+            Err(error) if !error.is_workflow_outcome() => return Err(failed(error)),
+            _ => {}
+        }
+        let status: Status = self.read(name, Document::Status).await?;
+        let stage = if matches!(status.stage, Stage::Ended) { Stage::Ended } else { Stage::Abandoned };
+        Ok((Status { stage, ..status }, None))
+    }
+
+    /// Only the server is asked until it shows a wait.
+    async fn waiting(&self, name: &str, watch: &Watch<'_>, patience: &mut Patience) -> Result<Status> {
+        let (mut pause, mut silent_since) = (watch.first_look, Some(Instant::now()));
+        loop {
+            sleep(pause).await;
+            pause = (pause * 3 / 2).min(LONGEST_GLANCE);
+            let glance = self.glance(name).await?;
+            if silent_since.take_if(|it| glance.is_untouched && it.elapsed() > UNSERVED).is_some() {
+                (watch.tell)(self.unserved());
+            }
+            if glance.is_open && glance.is_waiting {
+                let status: Status = self.read(name, Document::Status).await?;
+                if status.stage.waits_for().is_some() && (watch.is_enough)(&status.stage) {
+                    return Ok(status);
+                }
+            }
+            if glance.is_open {
+                *patience = Patience::default();
+            }
+        }
+    }
+}

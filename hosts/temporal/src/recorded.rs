@@ -1,0 +1,34 @@
+//! The histories that earlier releases have recorded still replay, so an upgrade breaks no running workflow.
+
+use std::fs;
+
+use temporalio_client::WorkflowHistory;
+use temporalio_sdk::workflow_replayer::{WorkflowReplayer, WorkflowReplayerOptions};
+
+use crate::batch::parent::BatchWorkflow;
+use crate::process::ProcessWorkflow;
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/histories");
+
+async fn replay(json: &str) -> Result<(), String> {
+    let options = WorkflowReplayerOptions::new().register_workflow::<ProcessWorkflow>().unwrap();
+    let replayer =
+        WorkflowReplayer::new(options.register_workflow::<BatchWorkflow>().unwrap().build()).unwrap();
+    let history = WorkflowHistory::from_json(json.as_bytes()).unwrap();
+    replayer.replay_workflow(history).await.map(drop).map_err(|error| format!("{error:?}"))
+}
+
+#[tokio::test]
+async fn every_history_replays() {
+    let files = Vec::from_iter(fs::read_dir(FOLDER).unwrap().map(|it| it.unwrap().path()));
+    assert!(files.len() >= 8);
+    for file in files {
+        assert_eq!(replay(&fs::read_to_string(&file).unwrap()).await, Ok(()), "{}", file.display());
+    }
+}
+
+#[tokio::test]
+async fn a_history_with_another_call_does_not() {
+    let recorded = fs::read_to_string(format!("{FOLDER}/approved.json")).unwrap();
+    assert!(replay(&recorded.replace("algal.write", "algal.read")).await.is_err());
+}

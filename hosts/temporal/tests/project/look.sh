@@ -1,0 +1,5 @@
+# shellcheck shell=sh
+cat > /dev/null
+echo >> looks.log
+# AFTER
+echo '{"text": "calm"}'

@@ -1,0 +1,4 @@
+# shellcheck shell=sh
+printf '%s\n' "$(cat)" >> board.log
+# AFTER
+echo '{"ok": true}'

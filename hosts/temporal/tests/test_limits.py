@@ -1,0 +1,55 @@
+"""A run fits in Temporal's limits, or is refused before it starts."""
+
+import json
+
+from cluster import OnTemporal
+
+LARGE = """record Sea { text: text }
+read tool look(place: text) -> Sea from "board.look.v1"
+program large(page: text, models: [number], looks: [number]) -> number {
+  budget { max_agent_calls: 64, max_steps: 1024, max_work: WORK, max_context_bytes: 262144, max_output_bytes: 262144 }
+  let said = each number in models max_items 64 {
+    let answer = generate "Say." using page
+    yield len(answer)
+  }
+  let seen = each number in looks max_items LOOKS {
+    let sea = call look using { place: page }
+    yield len(sea.text)
+  }
+  return sum(said) + sum(seen)
+}"""
+SIZE = 255_000
+
+
+class Limits(OnTemporal):
+    def large(self, looks: int) -> list[str]:
+        (self.folder / "large.algal").write_text(LARGE.replace("LOOKS", str(looks)).replace("WORK", "100000000"))
+        arguments = {"page": "p" * SIZE, "models": list(range(64)), "looks": list(range(looks))}
+        (self.folder / "args.json").write_text(json.dumps(arguments))
+        return ["large.algal", "--args", "args.json"]
+
+    def test_the_largest_run_that_is_taken_finishes_and_one_more_call_is_refused(self) -> None:
+        self.refuses("BUDGET_EXHAUSTED", "a history has room for 30", "start", "larger", *self.large(51))
+        self.refuses("STORE_MISS", "no process", "inspect", "larger")
+        self.model.answer = lambda _: "m" * SIZE
+        (self.folder / "sea.json").write_text(json.dumps({"text": "s" * SIZE}))
+        (self.folder / "look.sh").write_text("cat > /dev/null; cat sea.json")
+        self.worker()
+        self.remote("start", "largest", *self.large(50), "--detach")
+        self.assertEqual(self.server.temporal("workflow", "result", "-w", "largest")["result"]["result"], 114 * SIZE)
+        size = self.server.temporal("workflow", "describe", "-w", "largest")["workflowExecutionInfo"]["historySizeBytes"]
+        self.assertTrue(29e6 < int(size) < 50e6, size)
+
+    def test_what_needs_a_store_or_outgrows_a_payload_is_refused(self) -> None:
+        (self.folder / "scan.algal").write_text("program scan(page: image) -> image { budget { max_agent_calls: 0 } return page }")
+        (self.folder / "page.pdf").write_text("%PDF-1.7\n")
+        self.refuses("MANIFEST_INVALID", "uses an image", "start", "scan", "scan.algal", "--arg", "page=@page.pdf")
+        self.refuses("PARSE_FAILED", "cannot name a process", "start", "Pier", "echo.algal", "--arg", "note=x")
+        self.refuses("INPUT_MISSING", "`note`", "start", "bare", "echo.algal")
+        self.refuses("PARSE_FAILED", "no chat endpoint", "worker", "--rate", "shell=1")
+
+    def test_an_answer_that_no_payload_could_hold_fails_its_run(self) -> None:
+        self.model.answer = lambda _: "m" * 2_000_000
+        self.worker()
+        self.assertEqual(self.remote("start", "wordy", "echo.algal", "--arg", "note=x", status=1)["process"]["status"], "failed")
+        self.verified("wordy")
