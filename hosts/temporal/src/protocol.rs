@@ -2,7 +2,7 @@
 //! process lasts, so a later release must read it as it is.
 
 use algal::process::{Attributed, Decision, Settlement};
-use algal::relay::{Course, Errand, Ledger, Parcel, Route, Target, Turn};
+use algal::relay::{Course, Errand, Parcel, Route, Target, Turn};
 use algal::{Digest, Error, ErrorCode, Result, Text, Value};
 use serde::{Deserialize, Serialize};
 use temporalio_common::search_attributes::SearchAttributeKey;
@@ -36,15 +36,6 @@ impl Start {
     pub fn course(&self, name: &str) -> Result<Course> {
         Course::new(name, &self.program.bundle, &self.args.as_map().cloned().unwrap_or_default())
     }
-}
-
-/// A workflow's result. Each part is left out if it would make that too large; queries give them then.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Ending {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub result: Option<Value>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub record: Option<(Status, Ledger)>,
 }
 
 /// Where a process stands.
@@ -96,7 +87,6 @@ impl Stage {
 #[serde(rename_all = "camelCase")]
 pub enum Document {
     Status,
-    Ledger,
     Errand(Turn),
 }
 

@@ -23,7 +23,11 @@ const ACTIVITY_POLLERS: usize = 4;
 /// which the server holds to that rate across all its workers.
 pub async fn serve(temporal: Temporal, host: Host, slots: usize, rates: BTreeMap<String, f64>) -> Result<()> {
     // Only the SDK knows of a task that fails, or a server that cannot be reached.
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(false).with_max_level(LevelFilter::WARN).init();
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_ansi(false)
+        .with_max_level(LevelFilter::WARN)
+        .init();
     temporal.add_attributes().await?;
     let runtime = Runtime::from_current_tokio(Default::default()).map_err(failed)?;
     let queue_of = |executor: &String| format!("{}/{executor}", temporal.queue);

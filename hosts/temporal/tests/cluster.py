@@ -161,7 +161,7 @@ class OnTemporal(unittest.TestCase):
     def ended(self, name: str) -> Any:
         """Its result, once its evidence has verified."""
         eventually(lambda: self.remote("inspect", name)["process"]["status"] in ("complete", "failed"))
-        return self.verified(name) and self.server.temporal("workflow", "result", "-w", name)["result"].get("result")
+        return self.verified(name) and self.server.temporal("workflow", "result", "-w", name)["result"]
 
     def verified(self, name: str) -> Any:
         evidence = self.remote("export", name)

@@ -36,7 +36,7 @@ class Limits(OnTemporal):
         (self.folder / "look.sh").write_text("cat > /dev/null; cat sea.json")
         self.worker()
         self.remote("start", "largest", *self.large(50), "--detach")
-        self.assertEqual(self.server.temporal("workflow", "result", "-w", "largest")["result"]["result"], 114 * SIZE)
+        self.assertEqual(self.server.temporal("workflow", "result", "-w", "largest")["result"], 114 * SIZE)
         size = self.server.temporal("workflow", "describe", "-w", "largest")["workflowExecutionInfo"]["historySizeBytes"]
         self.assertTrue(29e6 < int(size) < 50e6, size)
 

@@ -72,7 +72,7 @@ impl Sender {
     }
 
     /// An obstacle is for the workers to outlast, so the row is waited for.
-    async fn remote(&self, name: &str, start: Option<Start>) -> Result<Remote> {
+    async fn remote(&self, name: &str) -> Result<Remote> {
         let temporal = &self.parent.temporal;
         let is_enough = |stage: &Stage| match stage {
             Stage::Waiting { what, reason } if what == "retry" => {
@@ -83,19 +83,15 @@ impl Sender {
         };
         let watch =
             Watch { first_look: Duration::from_secs(1), is_enough: &is_enough, tell: &|it| self.tell(it) };
-        let (status, ledger) = temporal.rest(name, watch).await?;
-        match status.stage {
-            Stage::Uncertain { .. } => return Ok(Remote::Uncertain),
-            Stage::Abandoned => return Ok(Remote::Abandoned),
-            _ => {}
-        }
-        let run = match start {
-            Some(start) => temporal.run_of(name, &start, Some(&self.program), ledger).await?,
-            None => {
-                temporal.run_of(name, &temporal.start_of(name).await?, Some(&self.program), ledger).await?
-            }
-        };
-        Ok(Remote::Ran(Box::new(run)))
+        let look = temporal.rest(name, watch).await?;
+        Ok(match look.status.stage {
+            Stage::Uncertain { .. } => Remote::Uncertain,
+            Stage::Abandoned => Remote::Abandoned,
+            _ => temporal
+                .run(name, look, Some(&self.program))
+                .await?
+                .map_or(Remote::Uncertain, |it| Remote::Ran(Box::new(it))),
+        })
     }
 
     fn tell(&self, news: String) {
@@ -114,7 +110,7 @@ impl Elsewhere for Sender {
     fn follow(&self, name: &str) -> Result<Option<Remote>> {
         self.runtime.block_on(async {
             match self.parent.temporal.exists(name).await? {
-                true => self.remote(name, None).await.map(Some),
+                true => self.remote(name).await.map(Some),
                 false => Ok(None),
             }
         })
@@ -127,7 +123,7 @@ impl Elsewhere for Sender {
         _ = self.orders.send((Row { name: name.into(), args: start.args.clone() }, reply));
         let remote = self.runtime.block_on(async {
             replied.await.map_err(failed)??;
-            self.remote(name, Some(start)).await
+            self.remote(name).await
         });
         remote.inspect(|it| {
             if let Remote::Ran(run) = it {

@@ -17,7 +17,7 @@ impl Temporal {
         for name in
             self.search(&format!("ExecutionStatus != 'Running' AND {has_it}")).await?.iter().take(MOST_ASKED)
         {
-            if self.expects(name, letter).await? == Ok(false) {
+            if self.replay(name).await?.relay.expects(letter.mailbox, letter.key, letter.id()) == Ok(false) {
                 return Ok(());
             }
         }
@@ -34,23 +34,15 @@ impl Temporal {
 
     pub async fn send_to(&self, name: &str, letter: &Letter) -> Result<()> {
         letter.check()?;
-        if self.expects(name, letter).await?? {
-            self.process(name)
-                .signal(ProcessWorkflow::mail, letter.clone(), Default::default())
-                .await
-                .map_err(failed)?;
-        }
-        Ok(())
-    }
-
-    /// The inner error is the process's refusal.
-    async fn expects(&self, name: &str, letter: &Letter) -> Result<Result<bool>> {
         let handle = self.process(name);
         let query = handle.query(
             ProcessWorkflow::expects,
             [letter.mailbox, letter.key, letter.id()],
             Default::default(),
         );
-        Ok(answered(name, query).await?.map_err(|it| unspelled(&it)))
+        if answered(name, query).await?.map_err(|it: String| unspelled(&it))? {
+            handle.signal(ProcessWorkflow::mail, letter.clone(), Default::default()).await.map_err(failed)?;
+        }
+        Ok(())
     }
 }

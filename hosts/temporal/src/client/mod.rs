@@ -7,8 +7,8 @@ mod watching;
 use std::fmt::Display;
 use std::time::Duration;
 
-use algal::relay::Ledger;
-use algal::{Error, ErrorCode, Program, Result, Run};
+use algal::process::Time;
+use algal::{Error, ErrorCode, Result};
 use futures_util::{StreamExt, TryStreamExt};
 use serde::de::DeserializeOwned;
 use temporalio_client::envconfig::LoadClientConfigProfileOptions;
@@ -19,16 +19,15 @@ use temporalio_client::{
     Client, ClientOptions, Connection, NamespacedClient, WorkflowHandle, WorkflowIdReusePolicy,
     WorkflowStartOptions,
 };
+use temporalio_common::protos::temporal::api::history::v1::History;
 use temporalio_common::protos::temporal::api::history::v1::history_event::Attributes;
-use tokio::time::timeout;
+use tokio::runtime::Handle;
+use tokio::task::spawn_blocking;
 
-pub use self::watching::{Patience, Watch};
+pub use self::watching::{Look, Patience, Watch};
 use crate::process::ProcessWorkflow;
-use crate::programs;
+use crate::process::replay::Replayed;
 use crate::protocol::{Decide, Document, PROCESS, Piece, REPEATED, Settle, Start, WAITS_FOR, unspelled};
-
-/// A worker that takes a large process over must first run it again.
-const QUERY_TIMEOUT: Duration = Duration::from_secs(150);
 
 #[derive(Clone)]
 pub struct Temporal {
@@ -112,23 +111,21 @@ impl Temporal {
         }
     }
 
-    /// Its latest run. `program` is used if it is the one that was run, since it knows where its files are.
-    pub async fn run_of(
-        &self,
-        name: &str,
-        start: &Start,
-        program: Option<&Program>,
-        ledger: Option<Ledger>,
-    ) -> Result<Run> {
-        let ledger = match ledger {
-            Some(ledger) => ledger,
-            None => self.read(name, Document::Ledger).await?,
+    /// All of its state. This needs no worker, but one must have begun it.
+    pub async fn replay(&self, name: &str) -> Result<Replayed> {
+        let events = match self.process(name).fetch_history(Default::default()).into_events().await {
+            Err(WorkflowInteractionError::NotFound(_)) => return Err(unknown(name)),
+            events => events.map_err(failed)?,
         };
-        let unrun =
-            || Error::new(ErrorCode::StoreMiss, format!("the process `{name}` has not finished a run"));
-        let receipt = start.course(name)?.receipt(&ledger)?.ok_or_else(unrun)?;
-        let given = program.filter(|it| it.digest() == receipt.manifest_digest).cloned();
-        Run::new(&given.unwrap_or_else(|| programs::open(&start.program).1), receipt)
+        let (runtime, history) = (Handle::current(), History { events });
+        let replay =
+            move || runtime.block_on(Replayed::of(history.into())).map_err(|cause| cause.to_string());
+        let refusal =
+            |why: &str| Error::new(ErrorCode::ReceiptMismatch, format!("the process `{name}` {why}"));
+        match spawn_blocking(replay).await.map_err(failed)? {
+            Ok(replayed) => replayed.ok_or_else(|| refusal("has not been begun by any worker")),
+            Err(cause) => Err(refusal(&format!("does not replay on this release: {cause}"))),
+        }
     }
 
     /// Whether the decision is new.
@@ -139,13 +136,7 @@ impl Temporal {
             Err(WorkflowUpdateError::Failed(refusal)) if refusal.message.ends_with(REPEATED) => Ok(false),
             // A workflow that has closed takes no update, and still knows what was decided.
             Err(WorkflowUpdateError::NotFound(_)) => {
-                let handle = self.process(name);
-                let query = handle.query(
-                    ProcessWorkflow::awaits,
-                    (proposal, wanted.as_str() == "approve"),
-                    Default::default(),
-                );
-                let is_awaited = answered(name, query).await?.map_err(|it| unspelled(&it))?;
+                let is_awaited = self.replay(name).await?.relay.awaits(proposal, wanted, Time::now())?;
                 if is_awaited { Err(closed(name)) } else { Ok(false) }
             }
             updated => accepted(name, updated).map(|()| true),
@@ -162,7 +153,11 @@ impl Temporal {
     /// The names of those on its task queue that wait for a person, in order. Temporal's index may be a moment behind.
     pub async fn asking(&self) -> Result<Vec<String>> {
         let (queue, waits_for) = (&self.queue, WAITS_FOR.name());
-        let mut names = self.search(&format!("TaskQueue = '{queue}' AND ExecutionStatus = 'Running' AND {waits_for} = 'person'")).await?;
+        let mut names = self
+            .search(&format!(
+                "TaskQueue = '{queue}' AND ExecutionStatus = 'Running' AND {waits_for} = 'person'"
+            ))
+            .await?;
         names.sort();
         Ok(names)
     }
@@ -187,9 +182,8 @@ async fn answered<T>(
     name: &str,
     query: impl Future<Output = std::result::Result<T, WorkflowQueryError>>,
 ) -> Result<T> {
-    let unanswered =
-        |cause: &dyn Display| failed(format_args!("no worker has answered for `{name}`: {cause}"));
-    match timeout(QUERY_TIMEOUT, query).await.map_err(|cause| unanswered(&cause.to_string()))? {
+    let unanswered = |cause: &str| failed(format_args!("no worker has answered for `{name}`: {cause}"));
+    match query.await {
         Err(WorkflowQueryError::NotFound(_)) => Err(unknown(name)),
         Err(WorkflowQueryError::Rpc(status)) => Err(unanswered(status.message())),
         answer => answer.map_err(failed),
@@ -202,12 +196,13 @@ fn closed(name: &str) -> Error {
 
 fn accepted(name: &str, updated: std::result::Result<Option<String>, WorkflowUpdateError>) -> Result<()> {
     match updated {
-        Ok(refusal) => refusal.map_or(Ok(()), |it| Err(unspelled(&it))),
+        Ok(refusal) => refusal.map_or(Ok(()), |it: String| Err(unspelled(&it))),
         Err(WorkflowUpdateError::Failed(refusal)) => Err(unspelled(&refusal.message)),
         Err(WorkflowUpdateError::NotFound(_)) => Err(closed(name)),
-        Err(WorkflowUpdateError::Rpc(status)) => {
-            Err(failed(format_args!("{}; `inspect` shows whether it was taken, if a worker is running", status.message())))
-        }
+        Err(WorkflowUpdateError::Rpc(status)) => Err(failed(format_args!(
+            "{}; `inspect` shows whether it was taken, if a worker is running",
+            status.message()
+        ))),
         Err(error) => Err(failed(error)),
     }
 }

@@ -4,14 +4,14 @@ use std::fmt::Display;
 use std::pin::pin;
 use std::time::Duration;
 
-use algal::relay::Ledger;
-use algal::{ErrorCode, Result};
+use algal::{ErrorCode, Program, Result, Run};
 use temporalio_client::WorkflowExecutionStatus;
 use temporalio_client::errors::{WorkflowGetResultError, WorkflowInteractionError};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{Temporal, failed, unknown};
-use crate::protocol::{Document, Ending, NOTHING, Stage, Status, WAITS_FOR};
+use crate::process::replay::Replayed;
+use crate::protocol::{Document, NOTHING, Stage, Status, WAITS_FOR};
 
 const LONGEST_OUTAGE: Duration = Duration::from_secs(120);
 const LONGEST_GLANCE: Duration = Duration::from_secs(3);
@@ -23,6 +23,12 @@ pub struct Watch<'a> {
     /// Whether this wait is one to return at.
     pub is_enough: &'a (dyn Fn(&Stage) -> bool + Sync),
     pub tell: &'a (dyn Fn(String) + Sync),
+}
+
+/// Where a process stands and, if its workflow has closed, all of its state.
+pub struct Look {
+    pub status: Status,
+    replayed: Option<Box<Replayed>>,
 }
 
 /// Bears with failures of the server for a while.
@@ -58,27 +64,39 @@ impl Temporal {
         }
     }
 
-    /// Where it stands now, with its ledger if that came at no cost.
-    pub async fn look(&self, name: &str) -> Result<(Status, Option<Ledger>)> {
+    /// Where it stands now.
+    pub async fn look(&self, name: &str) -> Result<Look> {
         match self.glance(name).await?.is_open {
-            true => Ok((self.read(name, Document::Status).await?, None)),
+            true => Ok(Look { status: self.read(name, Document::Status).await?, replayed: None }),
             false => self.closed(name).await,
         }
     }
 
     /// The same, once it has ended or waits.
-    pub async fn rest(&self, name: &str, watch: Watch<'_>) -> Result<(Status, Option<Ledger>)> {
+    pub async fn rest(&self, name: &str, watch: Watch<'_>) -> Result<Look> {
         let mut patience = Patience::default();
         loop {
             let rested = tokio::select! {
                 closed = self.closed(name) => closed,
-                waiting = self.waiting(name, &watch, &mut patience) => waiting.map(|status| (status, None)),
+                waiting = self.waiting(name, &watch, &mut patience) => waiting.map(|status| Look { status, replayed: None }),
             };
             match rested {
                 Err(error) if error.code == ErrorCode::IoFailed => patience.bear(error.message).await?,
                 rested => return rested,
             }
         }
+    }
+
+    /// Its latest run, if it has finished one. `program` is used if it is what was run, since it knows where its files are.
+    pub async fn run(&self, name: &str, look: Look, program: Option<&Program>) -> Result<Option<Run>> {
+        let Replayed { relay, program: own } = match look.replayed {
+            Some(replayed) => *replayed,
+            None => self.replay(name).await?,
+        };
+        relay
+            .latest_receipt()?
+            .map(|it| Run::new(program.filter(|it| it.digest() == own.digest()).unwrap_or(&own), it))
+            .transpose()
     }
 
     /// Does something that only a worker can answer, and says so if that takes long.
@@ -107,16 +125,17 @@ impl Temporal {
         }
     }
 
-    async fn closed(&self, name: &str) -> Result<(Status, Option<Ledger>)> {
+    /// Waits for its workflow to close.
+    async fn closed(&self, name: &str) -> Result<Look> {
         match self.process(name).get_result(Default::default()).await {
-            Ok(Ending { record: Some((status, ledger)), .. }) => return Ok((status, Some(ledger))),
             Err(WorkflowGetResultError::NotFound(_)) => return Err(unknown(name)),
             Err(error) if !error.is_workflow_outcome() => return Err(failed(error)),
             _ => {}
         }
-        let status: Status = self.read(name, Document::Status).await?;
+        let replayed = self.replay(name).await?;
+        let status = replayed.status();
         let stage = if matches!(status.stage, Stage::Ended) { Stage::Ended } else { Stage::Abandoned };
-        Ok((Status { stage, ..status }, None))
+        Ok(Look { status: Status { stage, ..status }, replayed: Some(Box::new(replayed)) })
     }
 
     /// Only the server is asked until it shows a wait.

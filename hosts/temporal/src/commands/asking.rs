@@ -143,7 +143,7 @@ impl Settle {
     pub(super) fn run(self, session: &Session) -> Result {
         let (settlement, Inspect { name, output }) = (self.signer.sign(self.fate.read()?), self.process);
         let temporal = session.connect()?;
-        let Stage::Uncertain { key, .. } = session.ask(&temporal, temporal.look(&name))?.0.stage else {
+        let Stage::Uncertain { key, .. } = session.ask(&temporal, temporal.look(&name))?.status.stage else {
             return Err(Error::new(
                 ErrorCode::CapabilityDenied,
                 format!("the process `{name}` has no call to settle"),
@@ -167,7 +167,7 @@ impl Send {
                 let letter = Letter { mailbox, key, message };
                 return temporal.send(&letter).await.map(|()| letter.id());
             }
-            let [mailbox] = temporal.look(name).await?.0.mailboxes[..] else {
+            let [mailbox] = temporal.look(name).await?.status.mailboxes[..] else {
                 return Err(kit::mistake(format_args!(
                     "the process `{name}` has no mailbox, or several; give a handle"
                 )));
@@ -186,12 +186,12 @@ impl Send {
 impl Inspect {
     pub(super) fn run(self, session: &Session) -> Result {
         let temporal = session.connect()?;
-        let (status, ledger) = session.ask(&temporal, temporal.look(&self.name))?;
+        let look = session.ask(&temporal, temporal.look(&self.name))?;
         if self.output.is_text() {
-            let run = session.ask(&temporal, output::ended(&temporal, &self.name, &status, None, ledger))?;
+            let (status, run) = session.runtime.block_on(output::ended(&temporal, &self.name, look, None))?;
             output::print_text(&status, &status.acts.iter().map(kit::act).collect::<String>(), run.as_ref())?;
         } else {
-            output::print_json(&status, status.head.clone())?;
+            output::print_json(&look.status, look.status.head.clone())?;
         }
         Ok(true)
     }
@@ -200,13 +200,7 @@ impl Inspect {
 impl Export {
     pub(super) fn run(self, session: &Session) -> Result {
         let (temporal, Inspect { name, output }) = (session.connect()?, self.process);
-        let evidence = session.ask(&temporal, async {
-            let ledger = match temporal.look(&name).await?.1 {
-                Some(ledger) => ledger,
-                None => temporal.read(&name, Document::Ledger).await?,
-            };
-            temporal.start_of(&name).await?.course(&name)?.export(&ledger)
-        })?;
+        let evidence = session.runtime.block_on(temporal.replay(&name))?.relay.export()?;
         kit::hand_over_evidence(&evidence, self.out.as_deref(), output.is_text())
     }
 }

@@ -106,6 +106,7 @@ fn digest(text: &str) -> std::result::Result<Digest, &'static str> {
 
 /// It is written into queries, and a `/` leads to the queue of an executor with a rate.
 fn queue(text: &str) -> std::result::Result<String, &'static str> {
-    let is_plain = !text.is_empty() && text.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it));
+    let is_plain =
+        !text.is_empty() && text.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it));
     is_plain.then(|| text.into()).ok_or("expected letters, digits, `.`, `_` and `-`")
 }

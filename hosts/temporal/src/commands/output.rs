@@ -3,12 +3,11 @@
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
-use algal::relay::Ledger;
 use algal::{Map, Outcome, Program, Run, Value, value};
 use algal_cli::kit::{self, Result, line};
 
 use super::Session;
-use crate::client::{Temporal, Watch};
+use crate::client::{Look, Temporal, Watch};
 use crate::protocol::{Stage, Status};
 
 #[derive(clap::Args)]
@@ -38,8 +37,8 @@ impl Output {
     ) -> Result<bool> {
         let watch =
             Watch { first_look: Duration::from_millis(40), is_enough: &|_| true, tell: &|it| kit::note(&it) };
-        let (status, ledger) = session.runtime.block_on(temporal.rest(name, watch))?;
-        let run = session.runtime.block_on(ended(temporal, name, &status, program, ledger))?;
+        let look = session.runtime.block_on(temporal.rest(name, watch))?;
+        let (status, run) = session.runtime.block_on(ended(temporal, name, look, program))?;
         let is_complete = run.as_ref().is_some_and(|it| it.outcome() == Outcome::Complete);
         if self.is_for_people(session) {
             print_text(&status, "", run.as_ref())?;
@@ -56,17 +55,17 @@ impl Output {
     }
 }
 
+/// Its status, and its run if it has ended.
 pub async fn ended(
     temporal: &Temporal,
     name: &str,
-    status: &Status,
+    look: Look,
     program: Option<&Program>,
-    ledger: Option<Ledger>,
-) -> algal::Result<Option<Run>> {
-    if !matches!(status.stage, Stage::Ended) {
-        return Ok(None);
+) -> algal::Result<(Status, Option<Run>)> {
+    match look.status.stage {
+        Stage::Ended => Ok((look.status.clone(), temporal.run(name, look, program).await?)),
+        _ => Ok((look.status, None)),
     }
-    temporal.run_of(name, &temporal.start_of(name).await?, program, ledger).await.map(Some)
 }
 
 /// What a record cannot say goes to standard error.

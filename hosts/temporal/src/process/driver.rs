@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use algal::process::Time;
 use algal::relay::{Errand, Performed, Route};
-use algal::{Error, Outcome, Run};
+use algal::{Error, Outcome, Run, Value};
 use temporalio_common::error::ApplicationFailure;
 use temporalio_sdk::{
     CancellableFuture, LocalActivityOptions, TimerOptions, TimerResult, WorkflowContext, WorkflowResult,
@@ -20,8 +20,8 @@ use temporalio_sdk::{
 use super::flight::{self, Flight};
 use super::{ProcessWorkflow, status};
 use crate::activities::Activities;
-use crate::limits::{ALL_INLINE_BYTES, INLINE_BYTES, PIECE_BYTES, size_of};
-use crate::protocol::{Ending, MAILBOXES, NOTHING, PROGRAM, Routing, WAITS_FOR, Way, spelled, unspelled};
+use crate::limits::{ALL_INLINE_BYTES, INLINE_BYTES, PAYLOAD_BYTES, size_of};
+use crate::protocol::{MAILBOXES, NOTHING, PROGRAM, Routing, WAITS_FOR, Way, spelled, unspelled};
 
 struct Driver<'a> {
     context: &'a WorkflowContext<ProcessWorkflow>,
@@ -37,7 +37,7 @@ pub fn time(given: Option<SystemTime>) -> Time {
     Time(given.and_then(|it| it.duration_since(UNIX_EPOCH).ok()).map_or(0, |it| it.as_millis() as i64))
 }
 
-pub async fn drive(context: &WorkflowContext<ProcessWorkflow>) -> WorkflowResult<Ending> {
+pub async fn drive(context: &WorkflowContext<ProcessWorkflow>) -> WorkflowResult<Value> {
     context.state(|it| it.fault.clone()).map_or(Ok(()), |fault| Err(failure(fault)))?;
     let (name, mailboxes) = context.state(|it| (it.program.1.name(), it.relay.course().mailboxes()));
     let mailboxes = (!mailboxes.is_empty())
@@ -56,7 +56,7 @@ fn briefly() -> LocalActivityOptions {
 }
 
 impl Driver<'_> {
-    async fn run(mut self) -> WorkflowResult<Ending> {
+    async fn run(mut self) -> WorkflowResult<Value> {
         let context = self.context;
         loop {
             let now = self.now();
@@ -181,7 +181,7 @@ impl Driver<'_> {
     }
 
     /// Ends as cancelled, once the history has the fate of any write.
-    async fn withdraw(mut self) -> WorkflowResult<Ending> {
+    async fn withdraw(mut self) -> WorkflowResult<Value> {
         for flight in std::mem::take(&mut self.flights).into_iter().filter(|it| !it.is_repeatable) {
             self.land(&flight.errand, flight.landing.await);
         }
@@ -189,16 +189,12 @@ impl Driver<'_> {
     }
 }
 
-fn ending(workflow: &ProcessWorkflow) -> WorkflowResult<Ending> {
+/// Its result, for Temporal's own tools. One that no payload could hold is in the evidence alone.
+fn ending(workflow: &ProcessWorkflow) -> WorkflowResult<Value> {
     let ProcessWorkflow { relay, program: (_, program), .. } = workflow;
     let run = Run::new(program, relay.receipt().expect("it has ended").clone()).map_err(failure)?;
     if run.outcome() != Outcome::Complete {
-        return Err(failure(run.output::<algal::Value>().expect_err("it has no result")));
+        return Err(failure(run.output::<Value>().expect_err("it has no result")));
     }
-    let record =
-        Some((status::of(relay, program), relay.ledger())).filter(|it| size_of(it) <= PIECE_BYTES / 4);
-    Ok(Ending {
-        result: run.result().filter(|it| it.size() <= PIECE_BYTES),
-        record: record.map(|(status, ledger)| (status, ledger.clone())),
-    })
+    Ok(run.result().filter(|it| it.size() <= PAYLOAD_BYTES).unwrap_or_default())
 }

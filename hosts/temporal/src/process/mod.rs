@@ -2,19 +2,20 @@
 
 mod driver;
 mod flight;
+pub mod replay;
 mod status;
 
 use std::collections::BTreeMap;
 
 use algal::process::Time;
 use algal::relay::{Errand, Letter, Relay, Turn};
-use algal::{Digest, Error, ErrorCode, Program};
+use algal::{Digest, Error, ErrorCode, Program, Value};
 use temporalio_macros::{workflow, workflow_methods};
 use temporalio_sdk::{SyncWorkflowContext, WorkflowContext, WorkflowContextView, WorkflowResult};
 
 use crate::limits::{NOTE_BYTES, PIECE_BYTES};
 use crate::programs;
-use crate::protocol::{Decide, Document, Ending, Piece, REPEATED, Settle, Start, Status, spelled};
+use crate::protocol::{Decide, Document, Piece, REPEATED, Settle, Start, Status, spelled};
 
 type Verdict = Result<(), Box<dyn std::error::Error + Send + Sync>>;
 
@@ -47,7 +48,7 @@ impl ProcessWorkflow {
     }
 
     #[run(name = "algal.process")]
-    pub async fn run(context: &mut WorkflowContext<Self>) -> WorkflowResult<Ending> {
+    pub async fn run(context: &mut WorkflowContext<Self>) -> WorkflowResult<Value> {
         driver::drive(context).await
     }
 
@@ -96,13 +97,6 @@ impl ProcessWorkflow {
         self.relay.expects(mailbox, key, id).map_err(spelled)
     }
 
-    /// Whether it waits for this proposal to be approved, or denied.
-    #[query]
-    pub fn awaits(&self, _: &WorkflowContextView, decision: (Digest, bool)) -> Expectation {
-        let decide = Decide { proposal: decision.0, approve: decision.1, by: None, note: None };
-        self.relay.awaits(decide.proposal, decide.signed().what, self.now).map_err(spelled)
-    }
-
     /// For Temporal's own tools. Ours read it in pieces.
     #[query]
     pub fn status(&self, _: &WorkflowContextView) -> Status {
@@ -114,7 +108,6 @@ impl ProcessWorkflow {
     pub fn read(&self, _: &WorkflowContextView, wanted: (Document, usize)) -> Piece {
         let whole = match &wanted.0 {
             Document::Status => serde_json::to_string(&status::of(&self.relay, &self.program.1)),
-            Document::Ledger => serde_json::to_string(self.relay.ledger()),
             Document::Errand(turn) => serde_json::to_string(&self.under_way.get(turn)),
         };
         let whole = whole.expect("each has a form in JSON");

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use algal_contract::admit::Graph;
 use algal_contract::receipt::Effect;
 use algal_contract::{Error, ErrorCode, Map, Receipt, Result, Text};
-use serde::{Deserialize, Serialize};
 
 use super::{Lookahead, Pace, Sent, changes_its_store};
 use crate::effect::Call;
@@ -17,7 +16,7 @@ use crate::schedule::{Run, Step, Stop};
 use crate::{EffectKind, Executor, Overlay, Reply, Request, Runtime, Store, ToolCall};
 
 /// How a call ended.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Answer {
     /// Which call.
     pub turn: Turn,

@@ -36,22 +36,20 @@ pub struct Tools {
 }
 
 /// All that has come to a process since its start.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Ledger {
+#[derive(Default)]
+pub(super) struct Ledger {
     pub(super) tools: Tools,
     pub(super) answers: Vec<Answer>,
     pub(super) generations: Vec<Generation>,
     pub(super) settlements: Vec<Value>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Generation {
     pub(super) cause: Text,
     pub(super) stop: Option<Stop>,
 }
 
 /// Where a generation ended.
-#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Stop {
     /// How many had come.
     pub(super) answers: usize,
@@ -92,14 +90,12 @@ impl Course {
         &self.origin.record
     }
 
-    /// Its latest receipt, if it has finished a run.
-    pub fn receipt(&self, ledger: &Ledger) -> Result<Option<Receipt>> {
+    pub(super) fn receipt(&self, ledger: &Ledger) -> Result<Option<Receipt>> {
         let stop = ledger.generations.iter().rev().find_map(|it| it.stop.as_ref());
         stop.map(|stop| self.replay(&self.engine(&ledger.tools)?, ledger, stop)).transpose()
     }
 
-    /// Its evidence, which has been verified.
-    pub fn export(&self, ledger: &Ledger) -> Result<Value> {
+    pub(super) fn export(&self, ledger: &Ledger) -> Result<Value> {
         let (engine, mut store, mut head) =
             (self.engine(&ledger.tools)?, Overlay::new(&self.store), self.origin.clone());
         store.put(Shelf::Values, &head.record.to_value())?;

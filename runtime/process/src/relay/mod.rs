@@ -19,8 +19,8 @@ use algal_runtime::Time;
 use algal_runtime::durable::{Answer, Foreseen, check_answer};
 pub use algal_runtime::durable::{Errand, Performed, Route, Target, Turn};
 
-pub use self::course::{Course, Ledger, Tools};
-use self::course::{Engine, Generation, Stop};
+pub use self::course::{Course, Tools};
+use self::course::{Engine, Generation, Ledger, Stop};
 pub use self::letter::{Letter, mailbox_of, own_mailbox};
 use self::pause::Pause;
 pub use self::size::Size;
@@ -200,9 +200,14 @@ impl Relay {
         &self.course
     }
 
-    /// All that its receipts and its evidence are made from.
-    pub fn ledger(&self) -> &Ledger {
-        &self.ledger
+    /// Its latest receipt, if it has finished a run.
+    pub fn latest_receipt(&self) -> Result<Option<Receipt>> {
+        self.receipt().map_or_else(|| self.course.receipt(&self.ledger), |it| Ok(Some(it.clone())))
+    }
+
+    /// Its evidence, which has been verified.
+    pub fn export(&self) -> Result<Value> {
+        self.course.export(&self.ledger)
     }
 
     /// Its newest record.
