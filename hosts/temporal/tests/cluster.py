@@ -93,7 +93,7 @@ class Chat(BaseHTTPRequestHandler):
 def payloads(history: Any) -> str:
     """All that a history holds, with its payloads decoded."""
     if isinstance(history, dict):
-        parts = (base64.b64decode(it).decode() if key == "data" else payloads(it) for key, it in history.items())
+        parts = (base64.b64decode(it).decode() if key == "data" and isinstance(it, str) else payloads(it) for key, it in history.items())
         return " ".join(parts)
     return " ".join(map(payloads, history)) if isinstance(history, list) else str(history)
 
