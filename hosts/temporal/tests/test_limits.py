@@ -13,10 +13,16 @@ program large(page: text, models: [number], looks: [number]) -> number {
     yield len(answer)
   }
   let seen = each number in looks max_items LOOKS {
-    let sea = call look using { place: page }
+    let sea = call look using { place: "x" }
     yield len(sea.text)
   }
   return sum(said) + sum(seen)
+}"""
+MANY = """record Sea { text: text }
+read tool look(place: json) -> Sea from "board.look.v1"
+program many(items: [number]) -> number {
+  budget { max_agent_calls: 0, max_steps: 1024, max_work: 10000000 }
+  return len(each row in items max_items 14 { each place in items max_items 14 { call look using { place } } })
 }"""
 SIZE = 255_000
 
@@ -35,12 +41,19 @@ class Limits(OnTemporal):
         (self.folder / "sea.json").write_text(json.dumps({"text": "s" * SIZE}))
         (self.folder / "look.sh").write_text("cat > /dev/null; cat sea.json")
         self.worker()
-        self.remote("start", "largest", *self.large(50), "--detach")
-        self.assertEqual(self.server.temporal("workflow", "result", "-w", "largest")["result"], 114 * SIZE)
-        size = self.server.temporal("workflow", "describe", "-w", "largest")["workflowExecutionInfo"]["historySizeBytes"]
-        self.assertTrue(29e6 < int(size) < 50e6, size)
+        # No receipt has room for all its answers, so it ends there, as it does locally.
+        ended = self.remote("start", "largest", *self.large(50), status=1)
+        self.assertEqual(ended["digest"], self.local("process", "start", "largest", *self.large(50), status=1)["digest"])
+        info = self.server.temporal("workflow", "describe", "-w", "largest")["workflowExecutionInfo"]
+        self.assertTrue(20e6 < int(info["historySizeBytes"]) < 50e6, info["historySizeBytes"])
 
-    def test_what_needs_a_store_or_outgrows_a_payload_is_refused(self) -> None:
+    def test_a_run_of_hundreds_of_calls_finishes(self) -> None:
+        (self.folder / "many.algal").write_text(MANY)
+        self.worker()
+        ended = self.remote("start", "many", "many.algal", "--arg-json", f"items={list(range(14))}")
+        self.assertEqual((ended["outputs"]["result"], len(self.lines("looks.log"))), (14, 196))
+
+    def test_what_needs_a_store_or_is_mistaken_is_refused(self) -> None:
         (self.folder / "scan.algal").write_text("program scan(page: image) -> image { budget { max_agent_calls: 0 } return page }")
         (self.folder / "page.pdf").write_text("%PDF-1.7\n")
         self.refuses("MANIFEST_INVALID", "uses an image", "start", "scan", "scan.algal", "--arg", "page=@page.pdf")

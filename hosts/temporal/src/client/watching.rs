@@ -110,7 +110,10 @@ impl Temporal {
     }
 
     fn unserved(&self) -> String {
-        format!("no answer yet; if no worker is running, `algal-temporal worker --task-queue {}` starts one", self.queue)
+        format!(
+            "no answer yet; if no worker is running, `algal-temporal worker --task-queue {}` starts one",
+            self.queue
+        )
     }
 
     async fn glance(&self, name: &str) -> Result<Glance> {

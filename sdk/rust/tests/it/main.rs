@@ -8,6 +8,6 @@ mod functions;
 mod hosts;
 mod memory;
 mod processes;
-mod relay;
 mod projects;
+mod relay;
 mod spending;

@@ -48,7 +48,9 @@ impl Executor for Fickle {
     fn execute(&self, request: &Request) -> Reply {
         match request.refused {
             _ if one_in(11, request.digest) => Reply::error(ErrorCode::EffectFailed, "no"),
-            None if one_in(3, request.digest) && request.document.canonical().len() % 2 == 0 => Reply::answer(Value::Null),
+            None if one_in(3, request.digest) && request.document.canonical().len() % 2 == 0 => {
+                Reply::answer(Value::Null)
+            }
             Some(ref refused) => Reply::answer(value!({ "size": refused.answer.iter().count() })),
             None => Reply::answer(value!({ "size": request.path.len() })),
         }
@@ -151,5 +153,8 @@ fn a_program_that_a_later_compiler_refuses_keeps_its_tools() {
     let changed = Value::from(sent.as_map().unwrap().with("sources", value!([["p.algal", "not a program"]])));
     let opened = from_value::<Parcel>(&changed).unwrap().open(&[]);
     assert_eq!((opened.has_source(), opened.digest()), (false, program.digest()));
-    assert_eq!(host.relayed_tools(&opened).unwrap().signatures, host.relayed_tools(&program).unwrap().signatures);
+    assert_eq!(
+        host.relayed_tools(&opened).unwrap().signatures,
+        host.relayed_tools(&program).unwrap().signatures
+    );
 }
