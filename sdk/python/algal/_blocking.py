@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from _thread import get_ident
 from collections.abc import Awaitable
 from contextvars import copy_context
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ._functions import Request
@@ -12,10 +14,7 @@ from ._native import Call, Inbox
 from ._records import Event
 
 if TYPE_CHECKING:
-    from concurrent.futures import ThreadPoolExecutor
-
-# Twice the most jobs, since a function that was given up may still hold a thread.
-MOST_THREADS = 128
+    from concurrent.futures import Future
 
 
 def finish(task: Task[T]) -> T:
@@ -26,10 +25,8 @@ def finish(task: Task[T]) -> T:
 
 
 class BlockingJob(Job[T]):
-    _pool: ThreadPoolExecutor | None = None
-
     def __init__(self, task: Task[T], is_followed: bool) -> None:
-        self._inbox = Inbox(False)
+        self._inbox, self._caller = Inbox(False), get_ident()
         super().__init__(task, self._inbox, 0, is_followed)
 
     def next_event(self) -> Event | None:
@@ -40,8 +37,9 @@ class BlockingJob(Job[T]):
                 _, kind, content = self._inbox.wait()
                 event, content = self.handle(kind, content), None
                 if event:
-                    if self.task.options.on_event:
-                        self.task.options.on_event(event)
+                    listener = self.task.options.on_event
+                    if listener and isinstance(heard := listener(event), Awaitable):
+                        self._in_background(heard).result()
                     return event
         except BaseException as interruption:
             self.native.cancel()
@@ -63,22 +61,13 @@ class BlockingJob(Job[T]):
             self.close()
         self.report_hidden_write()
 
-    def close(self) -> None:
-        super().close()
-        if self._pool:
-            self._pool.shutdown(wait=False)
-
     def invoke(self, begun: Begun) -> None:
         context = copy_context()
         context.run(begun.enter)
-        if not self._needs_thread(begun):
-            context.run(self._call, begun)
-            return
-        if self._pool is None:
-            from concurrent.futures import ThreadPoolExecutor
-
-            self._pool = ThreadPoolExecutor(MOST_THREADS, "algal")
-        self._pool.submit(context.run, self._call, begun)
+        if self._needs_thread(begun):
+            context.run(begun.on_thread, partial(self._call, begun, may_raise=False))
+        else:
+            context.run(self._call, begun, may_raise=True)
 
     def _needs_thread(self, begun: Begun) -> bool:
         """The caller's thread suits code that is not thread-safe, but can do only one thing at a time."""
@@ -87,20 +76,25 @@ class BlockingJob(Job[T]):
             return jobs != 1
         return isinstance(invocation, Request) and (invocation.wants_text or jobs not in (None, 1))
 
-    def _call(self, begun: Begun) -> None:
+    def _call(self, begun: Begun, may_raise: bool) -> None:
         try:
             value: Any = begun.function()
+            future = self._in_background(value) if isinstance(value, Awaitable) else None
         except Exception as exception:
             self.raised(begun.call, exception)
         except BaseException as interruption:
             # Cancelled first, so that the program cannot catch this and go on.
             self.native.cancel()
             self.raised(begun.call, interruption)
-            raise
+            if may_raise:
+                raise
         else:
-            if isinstance(value, Awaitable):
-                from ._loops import in_background
-
-                self.follow(begun.call, in_background(value))
+            if future:
+                self.follow(begun.call, future)
             else:
                 self.returned(begun.call, value)
+
+    def _in_background(self, awaitable: Awaitable[Any]) -> Future[Any]:
+        from ._loops import in_background
+
+        return in_background(awaitable, self._caller)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextvars import copy_context
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from . import _native as native
-from ._errors import Error, UncertainWrite
+from ._errors import ArgumentError, Error, UncertainWrite
 from ._functions import CURRENT, Answer, Failed, Functions, Request, ToolCall, Unavailable
 from ._options import Options
 from ._records import Event, Json
+from ._values import plain
 
 if TYPE_CHECKING:
     import asyncio
@@ -54,6 +56,13 @@ class Begun(NamedTuple):
         """Run this in the function's own context."""
         if isinstance(self.invocation, ToolCall):
             CURRENT.set(self.invocation)
+
+    def on_thread(self, work: Callable[[], object]) -> None:
+        """A pool would have calls queue, and the interpreter's exit wait for those given up. It waits for a write."""
+        from threading import Thread
+
+        is_write = isinstance(self.invocation, ToolCall) and self.invocation.effect == "write"
+        Thread(target=copy_context().run, args=(work,), name="algal", daemon=not is_write).start()
 
 
 class Job(Generic[T]):
@@ -142,8 +151,7 @@ class Job(Generic[T]):
     def returned(self, call: native.Call, value: object) -> None:
         try:
             if isinstance(value, Answer):
-                usage = {"tokensIn": value.tokens_in, "tokensOut": value.tokens_out, "model": value.model}
-                call.returned(value.value, usage)
+                call.returned(value.value, _usage(value))
             else:
                 call.returned(value, None)
         except Exception as misfit:
@@ -171,6 +179,17 @@ class Job(Generic[T]):
         """For when an interruption is raised in place of the job's own error."""
         if isinstance(self._error, UncertainWrite):
             warn(str(self._error))
+
+
+def _usage(answer: Answer) -> Json:
+    """A count that went unread would make the run look cheaper than it is."""
+    counts = {"tokensIn": plain(answer.tokens_in), "tokensOut": plain(answer.tokens_out)}
+    for count in counts.values():
+        if count is not None and not (type(count) in (int, float) and 0 <= count < 2**53 and count % 1 == 0):
+            raise ArgumentError("an answer's `tokens_in` and `tokens_out` must be whole numbers, 0 or more")
+    if not isinstance(answer.model, str | None):
+        raise ArgumentError("an answer's `model` must be its name")
+    return {**counts, "model": answer.model}
 
 
 def warn(text: str) -> None:

@@ -12,6 +12,7 @@ from collections.abc import Awaitable
 from typing import Any
 from weakref import WeakKeyDictionary, ref
 
+from ._errors import Error
 from ._job import Begun, Job, T, Task
 from ._native import Inbox
 from ._records import Event
@@ -95,16 +96,27 @@ class AsyncJob(Job[T]):
 async def _call(begun: Begun) -> Any:
     begun.enter()
     function = begun.function
-    value = function() if inspect.iscoroutinefunction(function) else await asyncio.to_thread(_plainly, begun)
+    value = function() if inspect.iscoroutinefunction(function) else await _plainly(begun)
     return await value if isinstance(value, Awaitable) else value
 
 
-def _plainly(begun: Begun) -> Any:
-    try:
-        return begun.function()
-    except StopIteration as stop:
-        # A future cannot hold this one, and would never be done.
-        raise RuntimeError("the function raised StopIteration") from stop
+def _plainly(begun: Begun) -> asyncio.Future[Any]:
+    future: concurrent.futures.Future[Any] = concurrent.futures.Future()
+    future.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            future.set_result(begun.function())
+        except StopIteration as stop:
+            # A loop's future cannot hold this one, and would never be done.
+            error = RuntimeError("the function raised StopIteration")
+            error.__cause__ = stop
+            future.set_exception(error)
+        except BaseException as exception:
+            future.set_exception(exception)
+
+    begun.on_thread(work)
+    return asyncio.wrap_future(future)
 
 
 class _Hub:
@@ -126,6 +138,7 @@ class _Hub:
 _hubs: WeakKeyDictionary[asyncio.AbstractEventLoop, ref[_Hub]] = WeakKeyDictionary()
 _tags = itertools.count()
 _background: dict[int, asyncio.AbstractEventLoop] = {}
+_background_thread: dict[int, int] = {}
 _background_tasks: set[asyncio.Task[Any] | None] = set()
 
 
@@ -137,8 +150,12 @@ def _hub_of(loop: asyncio.AbstractEventLoop) -> _Hub:
     return hub
 
 
-def in_background(awaitable: Awaitable[T]) -> concurrent.futures.Future[T]:
-    """For a caller with no loop. It is always the same one, since an async client is tied to its first loop."""
+def in_background(awaitable: Awaitable[T], caller: int) -> concurrent.futures.Future[T]:
+    """For the thread `caller`, which blocks. It is always one loop, since an async client is tied to its first."""
+    if caller == _background_thread.get(os.getpid()):
+        if inspect.iscoroutine(awaitable):
+            awaitable.close()
+        raise Error("a plain run inside an async function would wait for the loop that it holds up; await `arun`")
 
     async def wait() -> T:
         # The loop holds it only weakly, and a caller may leave a write unfinished.
@@ -159,6 +176,7 @@ def in_background(awaitable: Awaitable[T]) -> concurrent.futures.Future[T]:
 
 
 def _serve(loop: asyncio.AbstractEventLoop) -> None:
+    _background_thread[os.getpid()] = threading.get_ident()
     while True:
         # A function that raises one of these stops the loop. Its task has it too, and others still need the loop.
         with contextlib.suppress(KeyboardInterrupt, SystemExit):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ._errors import ArgumentError
 from ._native import Job
 from ._records import Event, Json
 
@@ -39,6 +40,11 @@ class Options(NamedTuple):
     check: bool | None = None
 
     def merged(self, changes: "Options") -> "Options":
+        """The native half checks the other options."""
+        if not isinstance(changes.cancel, Cancel | None):
+            raise ArgumentError("cancel must be an `algal.Cancel`")
+        if changes.on_event is not None and not callable(changes.on_event):
+            raise ArgumentError("on_event must be a function")
         return Options._make(old if new is None else new for old, new in zip(self, changes, strict=True))
 
     def settings(self, is_followed: bool) -> Json | None:

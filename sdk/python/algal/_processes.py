@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 from . import _native as native
 from . import _records as records
+from ._errors import Error
 from ._functions import Functions
-from ._job import T, Task
+from ._job import Exceptions, T, Task
 from ._options import DEFAULTS, Cancel, Options
 from ._records import Event, Json, Process, Question
 from ._waiting import afinish, finish
@@ -123,8 +124,12 @@ class Processes:
         return finish(self._task(read, order, DEFAULTS))
 
     def _move(self, **order: object) -> Task[Process]:
-        return self._task(records.process, order, self._options)
+        return Task(partial(self._project.processes, order), read_process, self._functions, self._options)
 
     def _task(self, read: Callable[[Any], T], order: Json, options: Options) -> Task[T]:
         start, is_parallel = partial(self._project.processes, order), order["do"] == "serve"
         return Task(start, lambda json, _: (read(json), None), self._functions, options, is_parallel)
+
+
+def read_process(json: Json, exceptions: Exceptions) -> tuple[Process, Error | None]:
+    return records.process(json)._replace(exceptions=exceptions), None

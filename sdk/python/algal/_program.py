@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Protocol
 from weakref import WeakSet
 
 from . import _errors as errors
@@ -15,7 +15,7 @@ from ._errors import ArgumentError, Error
 from ._functions import Executor, Functions, Request, Tool
 from ._job import MOST_NOTICES, Exceptions, Task, warn
 from ._options import DEFAULTS, Cancel, Options
-from ._processes import Processes
+from ._processes import Processes, read_process
 from ._records import Batch, Diagnostic, Event, Json, Process, Run, Verification
 from ._streams import AsyncStream, Stream
 from ._values import plain
@@ -44,9 +44,18 @@ def load(
     return project._load(path, signature)
 
 
-def verify(receipt: Mapping[str, Any], program: Program) -> Verification:
+class _Client(Protocol):
+    """What the `load` of a typed client gives."""
+
+    untyped: Program
+
+
+def verify(receipt: Mapping[str, Any], program: Program | _Client) -> Verification:
     """Replays a receipt, calling nothing, or raises `ReceiptMismatch`. It does not show that answers are right."""
-    found = program._native.verify(receipt)
+    untyped = getattr(program, "untyped", program)
+    if not isinstance(untyped, Program):
+        raise ArgumentError(f"give the receipt and then a program from `load`, and not a {type(program).__name__}")
+    found = untyped._native.verify(receipt)
     if not found["ok"]:
         message = f"the receipt is not a run of this program: {'; '.join(found['mismatches'])}"
         raise errors.make(errors.ReceiptMismatch, message, code="RECEIPT_MISMATCH", mismatches=found["mismatches"])
@@ -78,6 +87,9 @@ class Project:
         responses: Path | None = None,
         store: Path | None = None,
     ) -> None:
+        for option, given in ("tools", tools), ("executors", executors):
+            if not isinstance(given, Mapping | None):
+                raise ArgumentError(f"{option} must be a dict that has a function for each name")
         self._functions = functions = Functions(
             {name: it if isinstance(it, Tool) else Tool(it) for name, it in (tools or {}).items()},
             {name: it if isinstance(it, Executor) else Executor(it) for name, it in (executors or {}).items()},
@@ -282,7 +294,7 @@ class Program:
 
     def _start(self, name: str, arguments: object, named: Json) -> Task[Process]:
         start = partial(self._native.start, name, _joined(arguments, named))
-        return Task(start, lambda json, _: (records.process(json), None), self.project._functions, self._options)
+        return Task(start, read_process, self.project._functions, self._options)
 
     def _batch(
         self, rows: Iterable[object] | Path, out: Path | None, arguments: object, retry_failed: bool, restart: bool

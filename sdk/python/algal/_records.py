@@ -233,6 +233,8 @@ class Process(NamedTuple):
     failure: Problem | None
     question: Question | None
     uncertain: Interruption | None
+    exceptions: tuple[BaseException, ...] = ()
+    """What your functions raised during the call that gave this."""
 
 
 def process(json: Json) -> Process:

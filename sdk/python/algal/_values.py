@@ -22,7 +22,7 @@ def plain(value: Any) -> Any:
         return value._asdict()
     if _is_a(value, "datetime", "date") or _is_a(value, "datetime", "time"):
         return value.isoformat()
-    if _is_a(value, "uuid", "UUID"):
+    if _is_a(value, "uuid", "UUID") or _is_a(value, "pydantic.networks", "AnyUrl"):
         return str(value)
     if _is_a(value, "numpy", "generic") or _is_a(value, "numpy", "ndarray"):
         return value.tolist()

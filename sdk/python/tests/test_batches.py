@@ -22,6 +22,11 @@ class Batches(Case):
         self.assertEqual([row.result for row in batch.results], [f"<name>{name}</name>" for name in "abc"])
         self.assertEqual((batch.rows, batch.complete, batch.cost.calls, progress), (3, 3, 3, [1, 2, 3]))
 
+    async def test_a_loops_own_pool_does_not_limit_plain_functions(self) -> None:
+        together = threading.Barrier(40)
+        greet = self.load(GREET, executors={"model": lambda _: str(together.wait(PATIENCE))})
+        self.assertEqual((await greet.with_options(jobs=40).abatch([{"name": "Ada"}] * 40)).complete, 40)
+
     async def test_a_row_that_fails_is_reported_and_stops_no_other(self) -> None:
         async def model(request: algal.Request) -> str:
             await asyncio.sleep(0)

@@ -54,7 +54,7 @@ wider = shapes.Order.model_validate({**order.model_dump(), "extra": None, "last"
 assert shapes.run(order=wider).untyped.result["order"].keys() & {"extra", "last", "other"} == {"extra", "other"}
 
 program = shapes.load(store=":memory:").with_options(jobs=2)
-assert program.verify(run.receipt).ok
+assert program.verify(run.receipt).ok and algal.verify(run.receipt, program).ok
 scan = program.image(b"%PDF-1.7")
 assert program.run(order=order.model_copy(update={"scan": scan})).result.order.scan == scan
 assert program.image_bytes(scan) == b"%PDF-1.7"

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable
 from contextvars import ContextVar
+from typing import Any
 from unittest import mock
 
 import algal
@@ -79,6 +80,24 @@ class Tools(Case):
         look = self.load(FIND, tools={"find.v1": lambda orderId: {"item_name": greet.run(name=orderId).result}})
         self.assertIn("Ada", look.run(id="Ada").result["item_name"])
 
+    def test_a_plain_run_inside_an_async_function_fails_and_does_not_hang(self) -> None:
+        async def model(_: algal.Request) -> str:
+            return "Hi"
+
+        async def find(orderId: str) -> object:
+            return {"item_name": greet.run(name=orderId).result}
+
+        greet = self.load(GREET, executors={"model": model})
+        with self.assertRaises(algal.RunFailed) as raised:
+            self.load(FIND, tools={"find.v1": find}).run(id="7")
+        self.assertIn("await `arun`", str(raised.exception.__cause__ and raised.exception.__cause__.__cause__))
+        self.assertEqual(greet.run(name="Ada").result, "Hi")
+
+    def test_a_process_has_what_a_function_raised(self) -> None:
+        exception = KeyError("7")
+        process = self.load(FIND, tools={"find.v1": raising(exception)}).start("look", id="7")
+        self.assertEqual((process.status, process.exceptions), ("failed", (exception,)))
+
     def test_the_text_of_an_exception_stays_out_of_the_receipt(self) -> None:
         exception = ConnectionError("postgres://admin:hunter2@db")
         with self.assertRaisesRegex(algal.RunFailed, "main.algal:6:10: .*raised ConnectionError") as raised:
@@ -138,6 +157,22 @@ class Executors(Case):
     def test_usage_is_priced(self) -> None:
         model = algal.Executor(lambda _: algal.Answer("Hi", 2000, 100), price={"input": 1, "output": 10})
         self.assertEqual(self.load(GREET, executors={"own": model}).run(name="Ada").cost, (1, 2000, 100, 0.003, 0))
+
+    def test_usage_that_cannot_be_counted_is_refused(self) -> None:
+        usages: list[tuple[Any, ...]] = [("2000", 1), (1, -1), (1.5, 1), (True, 1), (1, 1, 7)]
+        for usage in usages:
+            greet = self.load(GREET, executors={"own": mock.Mock(return_value=algal.Answer("Hi", *usage))})
+            with self.subTest(usage), self.assertRaises(algal.RunFailed) as raised:
+                greet.run(name="Ada")
+            self.assertIsInstance(raised.exception.__cause__, algal.ArgumentError)
+
+    def test_a_plain_run_awaits_an_async_listener(self) -> None:
+        async def hear(event: algal.Event) -> None:
+            kinds.append(event.kind)
+
+        kinds: list[str] = []
+        self.load(GREET, executors={"echo": echo}).with_options(on_event=hear).run(name="Ada")
+        self.assertEqual(kinds, ["began", "call", "answered", "ended"])
 
     def test_a_decision_takes_a_label(self) -> None:
         source = """program sort(email: text) -> text {

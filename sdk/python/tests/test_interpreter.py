@@ -61,6 +61,23 @@ class Interpreter(Case):
         """
         self.assert_prints(self.spawn(script), "stopped\n")
 
+    def test_a_plain_function_that_was_given_up_does_not_hold_the_exit(self) -> None:
+        script = """
+            import asyncio, os, threading
+
+            def model(request):
+                os.kill(os.getpid(), signal.SIGINT)
+                threading.Event().wait()
+
+            greet = algal.load("main.algal", executors={"model": model})
+            for call in lambda: greet.batch([{"name": "Ada"}]), lambda: asyncio.run(greet.arun(name="Ada")):
+                try:
+                    call()
+                except KeyboardInterrupt:
+                    print("stopped")
+        """
+        self.assert_prints(self.spawn(script), "stopped\nstopped\n")
+
     def test_only_a_second_ctrl_c_leaves_a_write(self) -> None:
         script = """
             import asyncio, os

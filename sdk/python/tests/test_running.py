@@ -41,6 +41,7 @@ class Loading(Case):
         self.assertRaisesRegex(algal.Error, "nowhere", algal.load, "nowhere/main.algal")
         self.assertRaisesRegex(algal.ArgumentError, "modle", self.load, SHARE, model={"modle": "x"})
         self.assertRaisesRegex(algal.ArgumentError, "must be a function", self.load, SHARE, tools={"a": 1})
+        self.assertRaisesRegex(algal.ArgumentError, "must be a dict", self.load, SHARE, tools=[print])
         Path("algal.toml").write_text("strcit = true")
         self.assertRaisesRegex(algal.Error, "algal.toml:1:1", self.load, SHARE)
 
@@ -92,6 +93,8 @@ class Running(Case):
         self.assertRaisesRegex(algal.ArgumentError, "twice", share.run, {"cents": 1}, cents=2)
         self.assertRaisesRegex(algal.ArgumentError, "by name", share.run, 1)
         self.assertRaisesRegex(algal.ArgumentError, "jobs", share.with_options(jobs=0).run, cents=1)
+        self.assertRaisesRegex(algal.ArgumentError, "^cancel", share.with_options, cancel=object())
+        self.assertRaisesRegex(algal.ArgumentError, "^on_event", share.with_options, on_event=[])
         self.assertRaisesRegex(algal.ArgumentError, "^max_cost", share.with_options(max_cost=-1).run, cents=1)
         self.assertEqual(share.run(cents=5, people=None).result, 2.5)
 
@@ -115,6 +118,7 @@ class Running(Case):
         receipt["effects"][0]["output"] = "Go away"
         self.assertRaises(algal.ReceiptMismatch, algal.verify, receipt, greet)
         self.assertRaisesRegex(algal.ArgumentError, "receipt", algal.verify, {}, greet)
+        self.assertRaisesRegex(algal.ArgumentError, "from `load`", algal.verify, {}, "main.algal")
 
     def test_a_limit_suspends_a_run_before_the_request(self) -> None:
         endpoint, greet = self.endpoint(), self.load(GREET)

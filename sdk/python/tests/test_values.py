@@ -90,3 +90,7 @@ class Values(Case):
         self.assertEqual(see.run(scan=scan).result, "b'%PDF-1.7'")
         self.assertEqual(see.project.image_bytes(scan), b"%PDF-1.7")
         self.assertRaises(algal.Error, see.project.image, b"plain text")
+
+    def test_a_url_of_pydantics_is_text(self) -> None:
+        url = pydantic.TypeAdapter(pydantic.HttpUrl).validate_python("https://example.com/a")
+        self.assertEqual(self.load(SAME).run(value=url).result, "https://example.com/a")
