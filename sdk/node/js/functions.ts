@@ -126,11 +126,14 @@ export class Functions {
       report,
     });
     if (!(Symbol.asyncIterator in Object(answer))) return answer;
-    let text = "";
+    let [text, held] = ["", ""];
     for await (const piece of answer as AsyncIterable<unknown>) {
       signal.throwIfAborted();
       if (typeof piece !== "string") throw new TypeError(`\`${request.name}\` must yield only strings`);
-      call.text(piece);
+      // Half of a surrogate pair waits for the other.
+      const ready = held + piece;
+      held = /[\ud800-\udbff]$/.test(ready) ? ready.slice(-1) : "";
+      if (ready !== held) call.text(ready.slice(0, ready.length - held.length));
       text += piece;
     }
     return text;
@@ -139,11 +142,15 @@ export class Functions {
 
 /** Every call must be answered, whatever JavaScript has put in an error's members. */
 function answerThrown(call: native.Call, error: unknown): void {
-  const { message, retryAfterMs } = Object(error) as Record<string, unknown>;
-  if (error instanceof Unavailable) call.unavailable(String(message), Number(retryAfterMs));
-  else if (error instanceof Failed) call.failed(String(message));
-  // Only the class goes in the receipt, since the message may hold a secret.
-  else call.raised(error instanceof Error ? error.constructor.name : "an exception");
+  try {
+    const { message, retryAfterMs } = Object(error) as Record<string, unknown>;
+    if (error instanceof Unavailable) call.unavailable(String(message), Number(retryAfterMs));
+    else if (error instanceof Failed) call.failed(String(message));
+    // Only the class goes in the receipt, since the message may hold a secret.
+    else call.raised((error instanceof Error && error.constructor.name) || "an exception");
+  } catch {
+    call.raised("an exception");
+  }
 }
 
 /** A count that went unread would make the run look cheaper than it is. */
@@ -177,7 +184,7 @@ function named<F>(given: unknown, option: string): Named<F> {
         `${option}[${JSON.stringify(name)}] must be a function, or have one as \`execute\``,
       );
     }
-    all.functions.set(name, execute);
+    all.functions.set(name, execute.bind(entry) as F);
     all.settings.push({ ...settings, name });
   }
   return all;

@@ -1,6 +1,6 @@
 // Following work that is under way on the addon's threads, from its start to its last message.
 
-import { AbortError, ArgumentError, detailed, natively, ofFailure } from "./errors.js";
+import { AbortError, ArgumentError, UncertainWrite, detailed, natively, ofFailure } from "./errors.js";
 import type { Details, Functions } from "./functions.js";
 import type * as native from "./native.js";
 import { onAbort } from "./signals.js";
@@ -10,8 +10,8 @@ import { encode } from "./values.js";
 export interface JobOptions<Event> {
   /** Stops it at the first call that it cannot finish. A write that is under way is waited for. */
   signal?: AbortSignal | undefined;
-  /** Hears what happens, streamed text included. If it throws, the work is stopped and rejects with that. */
-  onEvent?: ((event: Event) => void) | undefined;
+  /** Hears what happens, streamed text included. If it throws or rejects, the work is stopped and rejects with that. */
+  onEvent?: ((event: Event) => unknown) | undefined;
   /** How many requests, rows or processes may be under way at once, up to 64. */
   jobs?: number | undefined;
   /** Keep the answers of endpoints in the store, and use them again. */
@@ -23,7 +23,7 @@ export interface JobOptions<Event> {
 }
 
 /** Hears what belongs in a log. `thrown` is what a tool or an executor threw. */
-export type NoticeListener = (message: string, thrown?: unknown) => void;
+export type NoticeListener = (message: string, thrown?: unknown) => unknown;
 
 /** What all the jobs of a project share. */
 export interface Surroundings {
@@ -57,12 +57,18 @@ export async function follow<Event>(
   const ended = follower.start(encode({ ...settings, events: onEvent !== undefined }, "options"), start);
   const forget = signal && onAbort(signal, follower.cancel);
   const ending = await ended.finally(forget);
-  if (follower.fault) throw follower.fault.error;
+  if (follower.fault && !isUncertain(ending.last)) throw follower.fault.error;
   if (ending.last.kind === "failed") {
     const error = ofFailure(ending.last.json, ending.thrown && { cause: ending.thrown.error });
     throw detailed(error, { notices: ending.notices });
   }
   return ending;
+}
+
+/** Whether it ends as an `UncertainWrite`, which no other error may hide. */
+function isUncertain({ kind, json, receipt }: native.Delivery): boolean {
+  if (kind === "failed") return ofFailure(json) instanceof UncertainWrite;
+  return receipt !== undefined && "uncertain" in (JSON.parse(json) as object);
 }
 
 /** The same for a job that gives a value. */
@@ -86,13 +92,14 @@ class Follower<Event> {
   /** The first error that a listener threw. */
   fault?: { error: unknown };
   readonly #surroundings: Surroundings;
-  readonly #onEvent: ((event: Event) => void) | undefined;
+  readonly #onEvent: ((event: Event) => unknown) | undefined;
   readonly #calls = new Map<number, AbortController>();
   readonly #clues: Omit<Ending, "last"> = {};
   #job?: native.Job;
   #isCancelled = false;
+  #hasEnded = false;
 
-  constructor(surroundings: Surroundings, onEvent: ((event: Event) => void) | undefined) {
+  constructor(surroundings: Surroundings, onEvent: ((event: Event) => unknown) | undefined) {
     this.#surroundings = surroundings;
     this.#onEvent = onEvent;
   }
@@ -100,8 +107,8 @@ class Follower<Event> {
   start(settings: string, start: Start): Promise<Ending> {
     return new Promise((resolve) => {
       const sink = (delivery: native.Delivery) => {
-        if (delivery.kind === "done" || delivery.kind === "failed")
-          resolve({ last: delivery, ...this.#clues });
+        this.#hasEnded = delivery.kind === "done" || delivery.kind === "failed";
+        if (this.#hasEnded) resolve({ last: delivery, ...this.#clues });
         else this.#hear(delivery);
       };
       this.#job = natively(() => start(settings, sink));
@@ -143,12 +150,20 @@ class Follower<Event> {
     this.#calls.delete(id);
   }
 
-  #tell(listen: () => void): void {
-    try {
-      if (!this.fault) listen();
-    } catch (error) {
-      this.fault = { error };
+  #tell(listen: () => unknown): void {
+    if (this.fault) return;
+    const fail = (error: unknown) => {
+      // Nobody is left to be told, so it is Node's to report.
+      if (this.#hasEnded) throw error;
+      this.fault ??= { error };
       this.cancel();
+    };
+    try {
+      const heard = listen();
+      // Unhandled, this would end Node, perhaps in the middle of a write.
+      if (heard instanceof Promise) void heard.catch(fail);
+    } catch (error) {
+      fail(error);
     }
   }
 }

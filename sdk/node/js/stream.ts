@@ -3,6 +3,7 @@
 import { EventEmitter, on } from "node:events";
 
 import type { Run, RunEvent } from "./data.js";
+import { UncertainWrite } from "./errors.js";
 import { type JobOptions, checkSignal } from "./job.js";
 import { onAbort } from "./signals.js";
 
@@ -24,7 +25,7 @@ export async function* stream<Result>(
   const events = on(emitter, "event", { close: ["end"] }) as AsyncIterable<[RunEvent]>;
   const run = start({ signal: leaving.signal, onEvent: (event) => emitter.emit("event", event) });
   const end = () => emitter.emit("end");
-  const ended = run.then(end, end);
+  run.then(end, end);
   try {
     for await (const [event] of events) yield event;
     yield { event: "result", run: await run };
@@ -32,6 +33,8 @@ export async function* stream<Result>(
     // A loop that is left early stops the run, and waits for any write.
     leave();
     forget?.();
-    await ended;
+    await run.catch((error: unknown) => {
+      if (error instanceof UncertainWrite) throw error;
+    });
   }
 }

@@ -5,7 +5,7 @@ import { setImmediate } from "node:timers/promises";
 
 import * as algal from "algal";
 
-import { GREET, REFUND, rejection, saved } from "./support.mjs";
+import { GREET, REFUND, gate, rejection, saved } from "./support.mjs";
 
 const find = ({ order_id }: { order_id: string }) => ({ item_name: `kettle ${order_id}` });
 const refund = (tools: Record<string, algal.Tool>) =>
@@ -135,4 +135,52 @@ test("a function runs in its caller's async context, and can run a program itsel
     runs.map((it) => it.result),
     ["a", "b"],
   );
+});
+
+test("a character that two pieces split is heard whole", async () => {
+  async function* local() {
+    for (const piece of "a😀".split("")) yield await setImmediate(piece);
+  }
+  const pieces: string[] = [];
+  const onEvent = (it: algal.RunEvent) => it.event === "text" && pieces.push(it.text);
+  await algal.load(saved(GREET), { executors: { local } }).run({ name: "Ada" }, { onEvent });
+  assert.deepEqual(pieces, ["a", "😀"]);
+});
+
+test("`execute` is called on its object", async () => {
+  class Payments {
+    readonly #id = "p7";
+    execute() {
+      return { payment_id: this.#id };
+    }
+  }
+  assert.equal((await refund({ "pay.v1": new Payments() }).run({ order_id: "7" })).result, "p7");
+});
+
+test("an error with no class leaves no run waiting", async () => {
+  const odd = () => Promise.reject(Object.assign(new Error(), { constructor: undefined }));
+  await rejection(refund({ "find.v1": odd }).run({ order_id: "7" }), algal.RunFailed);
+});
+
+test("a listener that rejects stops the run with its error", async () => {
+  const program = refund({ "find.v1": () => new Promise(() => undefined) });
+  const onEvent = () => Promise.reject(new RangeError());
+  await rejection(program.run({ order_id: "7" }, { onEvent }), RangeError);
+});
+
+test("neither a listener's error nor leaving a stream hides an uncertain write", async () => {
+  const broken = refund({ "pay.v1": () => Promise.reject(new Error()) });
+  const onEvent = (it: algal.RunEvent) => {
+    if (it.event === "ended") throw new RangeError();
+  };
+  await rejection(broken.run({ order_id: "7" }, { onEvent }), algal.UncertainWrite);
+
+  const [begun, begin] = gate();
+  const pay = () => {
+    begin();
+    throw new Error();
+  };
+  const events = refund({ "pay.v1": pay }).stream({ order_id: "7" });
+  await Promise.all([events.next(), begun]);
+  await rejection(events.return(), algal.UncertainWrite);
 });
