@@ -63,7 +63,9 @@ class Server:
 
     async def ask(self, line: str, body: str = "", key: str = "none") -> tuple[int, Any]:
         reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
-        head = f"Host: localhost\r\nAuthorization: Bearer bench\r\nIdempotency-Key: {key}\r\nContent-Length: {len(body)}"
+        head = (
+            f"Host: localhost\r\nAuthorization: Bearer bench\r\nIdempotency-Key: {key}\r\nContent-Length: {len(body)}"
+        )
         try:
             writer.write(f"{line} HTTP/1.1\r\n{head}\r\n\r\n{body}".encode())
             status, answer = await read_message(reader)
@@ -93,7 +95,9 @@ async def hold(server: Server, model: Model) -> bool:
     start = time.perf_counter()
     model.opened.set()
     right = sum(run.get("result") == note for (_, run), note in zip(await asyncio.gather(*runs), notes, strict=True))
-    print("| Waiting at once | All waiting after | A list meanwhile | A 429 | Right answers | All kept after | Peak memory |")
+    print(
+        "| Waiting | After | A list meanwhile | A 429 | Right answers | Stored after | Peak memory |"
+    )
     print("| ---: " * 7 + "|")
     times = f"{filled:.2f} s | {listing:.1f} ms | {refusal:.1f} ms | {right} | {time.perf_counter() - start:.2f} s"
     print(f"| {held} | {times} | {server.mebibytes():.0f} MiB |\n")
@@ -110,7 +114,9 @@ async def kill_under_load(server: Server) -> bool:
             note = next(notes)
             while note not in accepted:
                 try:
-                    status, process = await server.ask("POST /v1/programs/echo/processes", json.dumps({"note": note}), note)
+                    status, process = await server.ask(
+                        "POST /v1/programs/echo/processes", json.dumps({"note": note}), note
+                    )
                 except (OSError, asyncio.IncompleteReadError):
                     await asyncio.sleep(0.01)
                 else:

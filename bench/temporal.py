@@ -1,4 +1,4 @@
-"""What Temporal adds to a call and to a run, and how a batch gains from more workers: temporal.py ALGAL ALGAL_TEMPORAL"""
+"""What Temporal adds to a call and a run, and what a batch gains from workers: temporal.py ALGAL ALGAL_TEMPORAL"""
 
 import json
 import os

@@ -25,7 +25,12 @@ class Manual(unittest.TestCase):
                 script += text.replace("7070", port)
         path = f"{Path(ALGAL).parent}:{os.environ['PATH']}"
         ran = subprocess.run(
-            ["bash", "-c", script], cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True, check=False
+            ["bash", "-c", script],
+            cwd=folder,
+            env=os.environ | {"PATH": path},
+            capture_output=True,
+            text=True,
+            check=False,
         )
         self.assertEqual(ran.returncode, 0, ran.stdout + ran.stderr)
         shown = re.findall(r"^# (.*)", script, re.M)

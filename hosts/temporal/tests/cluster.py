@@ -44,7 +44,9 @@ class Server:
         command += ["--db-filename", str(self.database)]
         self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         probe = ["temporal", "workflow", "count"]
-        eventually(lambda: subprocess.run(probe, env=self.environment, capture_output=True, check=False).returncode == 0)
+        eventually(
+            lambda: subprocess.run(probe, env=self.environment, capture_output=True, check=False).returncode == 0
+        )
 
     def kill(self) -> None:
         self.process.kill()
@@ -93,7 +95,10 @@ class Chat(BaseHTTPRequestHandler):
 def payloads(history: Any) -> str:
     """All that a history holds, with its payloads decoded."""
     if isinstance(history, dict):
-        parts = (base64.b64decode(it).decode() if key == "data" and isinstance(it, str) else payloads(it) for key, it in history.items())
+        parts = (
+            base64.b64decode(it).decode() if key == "data" and isinstance(it, str) else payloads(it)
+            for key, it in history.items()
+        )
         return " ".join(parts)
     return " ".join(map(payloads, history)) if isinstance(history, list) else str(history)
 
@@ -130,13 +135,21 @@ class OnTemporal(unittest.TestCase):
             worker = subprocess.Popen(command, env=self.server.environment | variables, stderr=errors)
         self.addCleanup(worker.wait)
         self.addCleanup(worker.kill)
-        eventually(lambda: "serving" in log.read_text() or self.assertIsNone(worker.poll(), log.read_text()))
+        eventually(lambda: "serving" in log.read_text() or worker.poll() is not None)
+        self.assertIsNone(worker.poll(), log.read_text())
         return worker
 
     def attempt(self, command: list[str], text: str = "") -> subprocess.CompletedProcess:
         environment = self.server.environment
         return subprocess.run(
-            command, cwd=self.folder, env=environment, input=text, capture_output=True, text=True, check=False, timeout=400
+            command,
+            cwd=self.folder,
+            env=environment,
+            input=text,
+            capture_output=True,
+            text=True,
+            check=False,
+            timeout=400,
         )
 
     def remote(self, *words: str, status: int = 0, text: str = "") -> Any:

@@ -44,7 +44,9 @@ class Batches(OnTemporal):
 
         self.assertEqual(outcomes(status=1), ["suspended", "suspended", "failed"])
         self.assertIn("`algal-temporal pending`", self.said)
-        [parent] = self.server.temporal("workflow", "list", "-q", f"TaskQueue = '{self.queue}' AND WorkflowType = 'algal.batch'")
+        [parent] = self.server.temporal(
+            "workflow", "list", "-q", f"TaskQueue = '{self.queue}' AND WorkflowType = 'algal.batch'"
+        )
         approve(2)
         self.model.answer = lambda _: "Hello"
         self.assertEqual(outcomes(status=1), ["complete", "complete", "failed"])
@@ -60,5 +62,9 @@ class Batches(OnTemporal):
         self.assertEqual(self.remote("batch", "echo.algal", *self.rows("note", 48), "--out", "out.csv")["complete"], 48)
         # The server allows a first burst. A slow machine can only make this longer.
         self.assertGreater(self.model.times[-1] - self.model.times[0], (48 - 12) / 4)
-        [call] = self.activities(self.server.temporal("workflow", "list", "-q", f"TaskQueue = '{self.queue}' AND AlgalProgram = 'echo'")[0]["execution"]["workflowId"])
+        [call] = self.activities(
+            self.server.temporal("workflow", "list", "-q", f"TaskQueue = '{self.queue}' AND AlgalProgram = 'echo'")[0][
+                "execution"
+            ]["workflowId"]
+        )
         self.assertEqual(call["activityTaskScheduledEventAttributes"]["taskQueue"]["name"], f"{self.queue}/writer")

@@ -22,7 +22,8 @@ MANY = """record Sea { text: text }
 read tool look(place: json) -> Sea from "board.look.v1"
 program many(items: [number]) -> number {
   budget { max_agent_calls: 0, max_steps: 1024, max_work: 10000000 }
-  return len(each row in items max_items 14 { each place in items max_items 14 { call look using { place } } })
+  let seen = each row in items max_items 14 { each place in items max_items 14 { call look using { place } } }
+  return len(seen)
 }"""
 SIZE = 255_000
 
@@ -43,7 +44,9 @@ class Limits(OnTemporal):
         self.worker()
         # No receipt has room for all its answers, so it ends there, as it does locally.
         ended = self.remote("start", "largest", *self.large(50), status=1)
-        self.assertEqual(ended["digest"], self.local("process", "start", "largest", *self.large(50), status=1)["digest"])
+        self.assertEqual(
+            ended["digest"], self.local("process", "start", "largest", *self.large(50), status=1)["digest"]
+        )
         info = self.server.temporal("workflow", "describe", "-w", "largest")["workflowExecutionInfo"]
         self.assertTrue(20e6 < int(info["historySizeBytes"]) < 50e6, info["historySizeBytes"])
 
@@ -54,7 +57,9 @@ class Limits(OnTemporal):
         self.assertEqual((ended["outputs"]["result"], len(self.lines("looks.log"))), (14, 196))
 
     def test_what_needs_a_store_or_is_mistaken_is_refused(self) -> None:
-        (self.folder / "scan.algal").write_text("program scan(page: image) -> image { budget { max_agent_calls: 0 } return page }")
+        (self.folder / "scan.algal").write_text(
+            "program scan(page: image) -> image { budget { max_agent_calls: 0 } return page }"
+        )
         (self.folder / "page.pdf").write_text("%PDF-1.7\n")
         self.refuses("MANIFEST_INVALID", "uses an image", "start", "scan", "scan.algal", "--arg", "page=@page.pdf")
         self.refuses("PARSE_FAILED", "cannot name a process", "start", "Pier", "echo.algal", "--arg", "note=x")
@@ -64,5 +69,7 @@ class Limits(OnTemporal):
     def test_an_answer_that_no_payload_could_hold_fails_its_run(self) -> None:
         self.model.answer = lambda _: "m" * 2_000_000
         self.worker()
-        self.assertEqual(self.remote("start", "wordy", "echo.algal", "--arg", "note=x", status=1)["process"]["status"], "failed")
+        self.assertEqual(
+            self.remote("start", "wordy", "echo.algal", "--arg", "note=x", status=1)["process"]["status"], "failed"
+        )
         self.verified("wordy")

@@ -21,7 +21,9 @@ class Manual(OnTemporal):
                 script += text
         path = os.pathsep.join([*(str(Path(it).parent) for it in (ALGAL_TEMPORAL, ALGAL)), os.environ["PATH"]])
         environment = self.server.environment | {"PATH": path}
-        ran = subprocess.run(["bash", "-c", script], cwd=folder, env=environment, capture_output=True, text=True, check=False)
+        ran = subprocess.run(
+            ["bash", "-c", script], cwd=folder, env=environment, capture_output=True, text=True, check=False
+        )
         self.assertEqual(ran.returncode, 0, ran.stdout + ran.stderr)
         shown, printed = re.findall(r"^# (.*)", script, re.M), iter(ran.stdout.splitlines())
         self.assertGreater(len(shown), 4)

@@ -41,15 +41,18 @@ class Twins(OnTemporal):
         self.assertEqual(remote, local, "the tool is told the same, its idempotency key included")
         eventually(lambda: self.remote("pending") == {"pending": []})
 
-        calls = [(it["activityTaskScheduledEventAttributes"], payloads(it["userMetadata"])) for it in self.activities("approved")]
+        calls = [
+            (it["activityTaskScheduledEventAttributes"], payloads(it["userMetadata"]))
+            for it in self.activities("approved")
+        ]
         self.assertEqual([it["activityType"]["name"] for it, _ in calls], ["algal.model", "algal.write"])
         self.assertEqual([it["retryPolicy"].get("maximumAttempts") for it, _ in calls], [None, 1])
         self.assertIn("draft (notice.algal:8:15)", calls[0][1])
 
     def test_failures_retries_and_routes_leave_the_same_receipts(self) -> None:
         (self.folder / "careful.algal").write_text(CAREFUL)
-        script = iter(['{"count": "many"}', "not JSON", '{"count": 3}', 400] * 2)
-        self.model.answer = lambda _: next(script, "Hello")
+        script: list[str | int] = ['{"count": "many"}', "not JSON", '{"count": 3}', 400] * 2
+        self.model.answer = lambda _: script.pop(0) if script else "Hello"
         self.worker()
         ended = self.twins("start", "careful", "careful.algal", "--arg", "note=x", "--jobs", "1")
         self.assertEqual(ended["outputs"]["result"], "3 caught From the shell")
@@ -120,7 +123,9 @@ class Waits(OnTemporal):
         self.remote("start", "teller", "tell.algal", "--arg", f"outbox={outbox}")
         self.assertEqual(self.ended("watch"), ["first", "from a process"])
         self.ended("teller")
-        eventually(lambda: self.server.temporal("workflow", "list", "-q", "WorkflowId='watch' AND ExecutionStatus='Completed'"))
+        eventually(
+            lambda: self.server.temporal("workflow", "list", "-q", "WorkflowId='watch' AND ExecutionStatus='Completed'")
+        )
         self.assertEqual(self.remote("send", outbox, "-", *key, text='"first"'), sent)
         self.refuses("CAPABILITY_DENIED", "no running process", "send", outbox, "-", text="1")
         self.record("mail", "watch")
@@ -138,7 +143,9 @@ class Waits(OnTemporal):
         for name in ("page-a", "page-b", "page-c"):
             self.server.temporal("workflow", "cancel", "-w", name)
         eventually(lambda: "cancelled or terminated" in self.remote("inspect", "page-a", "--format", "text"))
-        self.refuses("CAPABILITY_DENIED", "abandoned", "approve", "page-a", "--proposal", first["pending"][0]["proposal"])
+        self.refuses(
+            "CAPABILITY_DENIED", "abandoned", "approve", "page-a", "--proposal", first["pending"][0]["proposal"]
+        )
         self.record("cancelled", "page-a")
 
 
@@ -157,7 +164,9 @@ class Safety(OnTemporal):
         self.assertEqual(len(self.server.temporal("workflow", "list", "-q", "AlgalWaitsFor = 'settlement'")), 3)
         self.refuses("TYPE_MISMATCH", "nothing was settled", "settle", "done", "--done", '{"ok": "yes"}')
         self.refuses("CAPABILITY_DENIED", "that key", "settle", "done", "--failed", "--key", "sha256:" + "0" * 64)
-        self.assertEqual(self.remote("settle", "done", "--done", '{"ok": true}', "--by", "desk")["outputs"]["result"], "Posted")
+        self.assertEqual(
+            self.remote("settle", "done", "--done", '{"ok": true}', "--by", "desk")["outputs"]["result"], "Posted"
+        )
         self.assertIn("as done by desk", self.remote("export", "done", "--format", "text"))
         self.refuses("CAPABILITY_DENIED", "no call to settle", "settle", "done", "--not-done")
         self.assertEqual(self.remote("settle", "failed", "--failed", status=1)["process"]["status"], "failed")
@@ -186,8 +195,8 @@ class Safety(OnTemporal):
         (self.folder / "go").touch()
         self.worker()
         self.assertEqual(self.ended("read"), "calm")
-        for name in ("write", "command"):
-            eventually(lambda name=name: "fell silent" in self.remote("inspect", name, "--format", "text"))
+        eventually(lambda: "fell silent" in self.remote("inspect", "write", "--format", "text"))
+        eventually(lambda: "fell silent" in self.remote("inspect", "command", "--format", "text"))
         self.assertEqual([len(self.lines(it)) for it in logs], [1, 2, 1])
         self.record("lost-write", "write")
         for name in ("write", "command"):
@@ -199,7 +208,9 @@ class Safety(OnTemporal):
         script = iter([429, 503])
         self.model.answer = lambda _: next(script, "Hello")
         self.worker()
-        self.assertEqual(self.remote("start", "patient", "notice.algal", "--arg", "topic=x")["process"]["status"], "ready")
+        self.assertEqual(
+            self.remote("start", "patient", "notice.algal", "--arg", "topic=x")["process"]["status"], "ready"
+        )
         self.assertIn("board.post.v1", self.said)
         self.edit("algal.toml", "board.other.v1", "board.post.v1")
         [asked] = eventually(lambda: self.remote("pending")["pending"])

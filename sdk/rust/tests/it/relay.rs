@@ -48,7 +48,7 @@ impl Executor for Fickle {
     fn execute(&self, request: &Request) -> Reply {
         match request.refused {
             _ if one_in(11, request.digest) => Reply::error(ErrorCode::EffectFailed, "no"),
-            None if one_in(3, request.digest) && request.document.canonical().len() % 2 == 0 => {
+            None if one_in(3, request.digest) && request.document.size().is_multiple_of(2) => {
                 Reply::answer(Value::Null)
             }
             Some(ref refused) => Reply::answer(value!({ "size": refused.answer.iter().count() })),
