@@ -23,10 +23,12 @@ use crate::activities::Activities;
 use crate::limits::{ALL_INLINE_BYTES, INLINE_BYTES, PAYLOAD_BYTES, size_of};
 use crate::protocol::{MAILBOXES, NOTHING, PROGRAM, Routing, WAITS_FOR, Way, spelled, unspelled};
 
+type Timer<'a> = Pin<Box<dyn CancellableFuture<Output = TimerResult> + 'a>>;
+
 struct Driver<'a> {
     context: &'a WorkflowContext<ProcessWorkflow>,
     flights: Vec<Flight<'a>>,
-    timer: Option<(Time, Pin<Box<dyn CancellableFuture<Output = TimerResult> + 'a>>)>,
+    timer: Option<(Time, Timer<'a>)>,
     /// Forgotten at each wait, since the workers may be set up otherwise after it.
     ways: BTreeMap<Route, Way>,
     inline_bytes: usize,
