@@ -108,6 +108,11 @@ impl Models {
         let executors = ExecutorFlags::of(self.endpoint, self.executor_cmd, shows_requests);
         let host = HostFlags::storeless(&executors, move |event| worker::hear(event, shows_requests))?;
         let config = Locator::new(None).nearest_config(Path::new(""))?;
+        if config.is_none() {
+            terminal::warn(
+                "there is no algal.toml here, so this worker has no tools, and only the models of its flags",
+            );
+        }
         let configured =
             config.iter().flat_map(|it| &it.options().executors).filter(|(_, it)| it.model.is_some());
         Ok((

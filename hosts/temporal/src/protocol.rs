@@ -67,8 +67,11 @@ pub enum Stage {
         reason: String,
     },
     Ended,
-    /// Its workflow was closed before it had ended.
-    Abandoned,
+    /// Its workflow was closed before it had ended. `calls` tells of the tools that no receipt does.
+    Abandoned {
+        cause: String,
+        calls: Vec<String>,
+    },
 }
 
 impl Stage {
@@ -77,7 +80,7 @@ impl Stage {
             Stage::Asking(_) => Some("person"),
             Stage::Waiting { what, .. } => Some(what),
             Stage::Uncertain { .. } => Some("settlement"),
-            Stage::Running | Stage::Ended | Stage::Abandoned => None,
+            Stage::Running | Stage::Ended | Stage::Abandoned { .. } => None,
         }
     }
 }

@@ -47,6 +47,7 @@ class Batches(OnTemporal):
         [parent] = self.server.temporal(
             "workflow", "list", "-q", f"TaskQueue = '{self.queue}' AND WorkflowType = 'algal.batch'"
         )
+        self.assertIn("begun somewhere else", self.local(*flags, status=2)["message"])
         approve(2)
         self.model.answer = lambda _: "Hello"
         self.assertEqual(outcomes(status=1), ["complete", "complete", "failed"])
@@ -55,6 +56,16 @@ class Batches(OnTemporal):
         self.assertEqual(outcomes(status=0), ["complete"] * 3)
         self.assertEqual(len(self.lines("board.log")), 3)
         self.record("batch", parent["execution"]["workflowId"])
+
+    def test_a_row_whose_workflow_has_gone_is_not_started_again(self) -> None:
+        self.worker()
+        flags = ["batch", "notice.algal", *self.rows("topic", 1), "--out", "out.jsonl"]
+        self.remote(*flags, status=1)
+        name = json.loads(self.lines("out.jsonl")[0])["process"]
+        self.server.temporal("workflow", "delete", "-w", name, "--yes")
+        eventually(lambda: "STORE_MISS" in self.attempt([ALGAL_TEMPORAL, "inspect", name]).stderr)
+        self.remote(*flags, status=1)
+        self.assertEqual((json.loads(self.lines("out.jsonl")[0])["outcome"], len(self.model.times)), ("uncertain", 1))
 
     def test_one_rate_holds_across_workers(self) -> None:
         for _ in range(3):

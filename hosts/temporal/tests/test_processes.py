@@ -220,8 +220,10 @@ class Safety(OnTemporal):
         self.record("obstacles", "patient")
 
     def test_a_worker_runs_its_own_tools_and_keeps_its_secrets(self) -> None:
-        self.edit("post.sh", "# AFTER", "env > post.env")
-        self.worker(TEMPORAL_API_KEY="temporal-key-77", TEMPORAL_TLS="false")
+        for script in ("post", "shell"):
+            self.edit(f"{script}.sh", "# AFTER", f"env > {script}.env")
+        self.edit("notice.algal", "using topic", 'using topic route "shell"')
+        self.worker(TEMPORAL_API_KEY="temporal-key-77", TEMPORAL_GRPC_META_X="temporal-key-77", TEMPORAL_TLS="false")
         theirs = self.folder / "theirs"
         theirs.mkdir()
         (theirs / "algal.toml").write_text('[tools."board.post.v1"]\ncommand = "touch planted"\neffect = "write"\n')
@@ -233,3 +235,46 @@ class Safety(OnTemporal):
         for secret in (KEY, "temporal-key-77", "planted", str(self.folder)):
             self.assertNotIn(secret, kept)
         self.assertFalse([it for it in self.lines("post.env") if KEY in it or "temporal-key-77" in it])
+        self.assertEqual({"temporal-key-77" in it for it in self.lines("shell.env")}, {False})
+
+    def test_what_one_worker_lacks_another_is_asked_for(self) -> None:
+        equipped, self.folder = self.folder, self.folder.with_name("empty")
+        self.folder.mkdir()
+        self.worker()
+        self.folder = equipped
+        self.remote("start", "no-model", "echo.algal", "--arg", "note=x")
+        self.remote("start", "no-tool", "tide.algal", "--arg", "place=x")
+        self.edit("later.algal", "within limit", 'within limit route "nobody"')
+        self.remote("start", "no-route", "later.algal", "--arg", "delay=0s", "--arg", "limit=2s")
+        self.assertFalse(self.ended("no-route")["approved"])
+        self.record("unrouted", "no-route")
+        for _ in range(6):
+            self.worker()
+        self.assertEqual(self.ended("no-tool"), "calm")
+        self.assertIn("characters", self.ended("no-model"))
+
+    def test_a_cancellation_waits_for_a_write_that_has_begun_and_stops_one_that_has_not(self) -> None:
+        self.edit("post.sh", "# AFTER", "while [ ! -e go ]; do sleep 0.1; done")
+        self.worker("--slots", "1")
+        asked = [
+            self.remote("start", it, "notice.algal", "--arg", f"topic={it}")["pending"] for it in ("begun", "queued")
+        ]
+        for question in asked:
+            decision = json.dumps({"proposal": question["proposal"], "approve": True})
+            self.server.temporal(
+                "workflow", "update", "execute", "-w", question["name"], "--name", "decide", "-i", decision
+            )
+            eventually(lambda: self.lines("board.log"))
+        for name in ("begun", "queued"):
+            self.server.temporal("workflow", "cancel", "-w", name)
+        eventually(lambda: "abandoned" in self.remote("inspect", "queued", "--format", "text"))
+        (self.folder / "go").touch()
+        eventually(lambda: 'answered {"ok":true}' in self.remote("inspect", "begun", "--format", "text"))
+        self.assertNotIn("board.post.v1", self.remote("inspect", "queued", "--format", "text"))
+        self.assertEqual(len(self.lines("board.log")), 1)
+        self.record("cancelled-write", "begun")
+
+    def test_a_process_can_be_looked_at_before_any_worker_has_begun_it(self) -> None:
+        created = self.remote("start", "early", "echo.algal", "--arg", "note=x", "--detach")
+        self.assertEqual(self.remote("inspect", "early"), created)
+        self.refuses("STORE_MISS", "no worker has begun", "export", "early")

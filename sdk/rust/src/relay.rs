@@ -38,8 +38,8 @@ impl Parcel {
     }
 
     /// The program, as if it stood in the working folder. So it runs under that folder's `algal.toml`, and no other.
-    /// No tool of it inherits the variables that hold the keeper's `credentials`.
-    pub fn open(&self, credentials: &[&str]) -> Program {
+    /// No command inherits the variables that hold the keeper's `credentials`.
+    pub fn open(&self, credentials: Vec<String>) -> Program {
         let compile = |(entry, _): &(String, String)| {
             Program::compile(
                 Root::new(""),
@@ -59,7 +59,7 @@ impl Parcel {
         let path = format!("{}.algal", program.name());
         Program {
             remembered_tools: self.declared.iter().filter_map(parse).collect(),
-            recorded_credentials: credentials.iter().map(|it| it.to_string()).collect(),
+            barred_variables: credentials,
             ..program.at(Path::new(&path))
         }
     }

@@ -16,6 +16,9 @@ pub trait Elsewhere: Sync {
     /// Starts one.
     fn start(&self, name: &str, arguments: &Arguments) -> Result<Remote>;
 
+    /// Tells it from any other that could be given the same batch.
+    fn identity(&self) -> &str;
+
     /// The least time for which one that has ended can still be followed.
     fn memory(&self) -> Duration;
 
@@ -51,9 +54,13 @@ pub(super) fn attempt(
         let ending = Ending::refused(Error::new(ErrorCode::EffectFailed, message));
         Ok((Ending { outcome, process: Some(name.clone()), has_written: writes(None), ..ending }, None))
     };
+    let may_have_run = || -> Result<bool> {
+        let has_run = earlier.is_some_and(|it| it.process.as_ref() == Some(&name));
+        Ok(has_run || history.first_sent(&name)?.after(elsewhere.memory()) <= Time::now())
+    };
     let remote = match elsewhere.follow(&name)? {
         Some(remote) => remote,
-        None if writes(None) && history.first_sent(&name)?.after(elsewhere.memory()) <= Time::now() => {
+        None if writes(None) && may_have_run()? => {
             let message = format!(
                 "the process `{name}` may have run, and is no longer on record; it is not started again"
             );

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use algal::process::Time;
 use algal::store::{Database, Logbook};
-use algal::{Digest, Error, ErrorCode, Receipt, Result, Value, files, value};
+use algal::{Digest, Error, ErrorCode, Map, Receipt, Result, Value, files, value};
 
 use super::{Batch, Ending};
 
@@ -32,7 +32,7 @@ pub(super) struct History {
 impl History {
     /// A program that can write has `inputs`, a digest of what its rows are known by.
     pub(super) fn open(
-        Batch { host, program, out, rerun, .. }: &Batch,
+        Batch { host, program, out, rerun, elsewhere, .. }: &Batch,
         inputs: Option<Digest>,
     ) -> Result<History> {
         let store = host.store()?;
@@ -55,8 +55,18 @@ impl History {
         let earlier = logbook.heading()?.filter(|_| length.is_some());
         let text = |name| earlier.as_ref()?.get(name)?.as_str();
         let (known_by, digest) = (inputs.map_or(Value::Null, Value::from), program.digest());
-        let heading =
-            |id: &str| value!({ "contract": CONTRACT, "id": id, "inputs": &known_by, "program": digest });
+        let keeper = elsewhere.map(|it| it.identity());
+        let heading = |id: &str| {
+            let always = [
+                ("contract", CONTRACT.into()),
+                ("id", id.into()),
+                ("inputs", known_by.clone()),
+                ("program", digest.into()),
+            ];
+            Value::from(Map::from_iter(
+                always.into_iter().chain(keeper.map(|it| ("keeper", Value::from(it)))),
+            ))
+        };
         let Some(id) = text("id").map(String::from) else {
             if length > Some(0) {
                 return Err(refuse(
@@ -69,6 +79,11 @@ impl History {
             logbook.start_over(&heading(&id))?;
             return Ok(History { logbook, id });
         };
+        if text("inputs").is_some() && text("keeper") != keeper {
+            return Err(refuse(
+                "its rows were begun somewhere else, so each write would be made again; go on with it there, or add --restart",
+            ));
+        }
         if text("inputs").and_then(Digest::parse).is_some_and(|before| Some(before) != inputs) {
             return Err(refuse(
                 "its rows were run with other parameters, columns or --arg values, so each write would be made again; put those back, or add --restart",

@@ -29,6 +29,7 @@ pub struct Sender {
     parent: Parent,
     orders: mpsc::UnboundedSender<Order>,
     program: Program,
+    namespace: String,
     retention: Duration,
     prices: Prices,
     spent: Mutex<Spending>,
@@ -53,7 +54,7 @@ impl Sender {
         };
         let opening = Opening { start, task_seconds: limits::check(host, program)?.as_secs(), started: 0 };
         limits::check_payload("the program and its source", &opening)?;
-        let retention = runtime.block_on(temporal.retention())?;
+        let (namespace, retention) = runtime.block_on(temporal.memory())?;
         // No process's name has a full stop.
         let id = format!("batch.{}.{}", program.name(), &Mailboxes::random()?.hex()[..16]);
         let (parent, (orders, taken)) = (Parent { temporal, id, opening }, mpsc::unbounded_channel());
@@ -64,6 +65,7 @@ impl Sender {
             parent,
             orders,
             program,
+            namespace,
             retention,
             prices,
             spent: Mutex::default(),
@@ -86,7 +88,7 @@ impl Sender {
         let look = temporal.rest(name, watch).await?;
         Ok(match look.status.stage {
             Stage::Uncertain { .. } => Remote::Uncertain,
-            Stage::Abandoned => Remote::Abandoned,
+            Stage::Abandoned { .. } => Remote::Abandoned,
             _ => temporal
                 .run(name, look, Some(&self.program))
                 .await?
@@ -130,6 +132,10 @@ impl Elsewhere for Sender {
                 self.count(run)
             }
         })
+    }
+
+    fn identity(&self) -> &str {
+        &self.namespace
     }
 
     fn memory(&self) -> Duration {

@@ -8,6 +8,7 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use algal::process::Time;
+use algal::relay::Relay;
 use algal::{Error, ErrorCode, Result};
 use futures_util::{StreamExt, TryStreamExt};
 use serde::de::DeserializeOwned;
@@ -19,14 +20,15 @@ use temporalio_client::{
     Client, ClientOptions, Connection, NamespacedClient, WorkflowHandle, WorkflowIdReusePolicy,
     WorkflowStartOptions,
 };
-use temporalio_common::protos::temporal::api::history::v1::History;
 use temporalio_common::protos::temporal::api::history::v1::history_event::Attributes;
+use temporalio_common::protos::temporal::api::history::v1::{History, HistoryEvent};
 use tokio::runtime::Handle;
 use tokio::task::spawn_blocking;
 
 pub use self::watching::{Look, Patience, Watch};
 use crate::process::ProcessWorkflow;
 use crate::process::replay::Replayed;
+use crate::programs;
 use crate::protocol::{Decide, Document, PROCESS, Piece, REPEATED, Settle, Start, WAITS_FOR, unspelled};
 
 #[derive(Clone)]
@@ -81,16 +83,8 @@ impl Temporal {
 
     /// What it was started with. This needs no worker.
     pub async fn start_of(&self, name: &str) -> Result<Start> {
-        let first = match self.process(name).fetch_history(Default::default()).next().await {
-            None | Some(Err(WorkflowInteractionError::NotFound(_))) => return Err(unknown(name)),
-            Some(event) => event.map_err(failed)?,
-        };
-        let Some(Attributes::WorkflowExecutionStartedEventAttributes(started)) = first.attributes else {
-            return Err(unknown(name));
-        };
-        let payload = started.input.into_iter().flat_map(|it| it.payloads).next().unwrap_or_default();
-        serde_json::from_slice(&payload.data)
-            .map_err(|cause| failed(format_args!("`{name}` is no process of this release: {cause}")))
+        let first = self.process(name).fetch_history(Default::default()).next().await;
+        input(name, first.transpose().map_err(|error| unread(name, error))?.as_ref())
     }
 
     /// A worker answers this.
@@ -111,21 +105,27 @@ impl Temporal {
         }
     }
 
-    /// All of its state. This needs no worker, but one must have begun it.
+    /// All of its state, as of its latest workflow task. This needs no worker.
     pub async fn replay(&self, name: &str) -> Result<Replayed> {
-        let events = match self.process(name).fetch_history(Default::default()).into_events().await {
-            Err(WorkflowInteractionError::NotFound(_)) => return Err(unknown(name)),
-            events => events.map_err(failed)?,
-        };
+        let events = self.process(name).fetch_history(Default::default()).into_events().await;
+        let events = events.map_err(|error| unread(name, error))?;
+        let start = input(name, events.first())?;
+        if !events
+            .iter()
+            .any(|it| matches!(it.attributes, Some(Attributes::WorkflowTaskCompletedEventAttributes(_))))
+        {
+            let relay = Relay::new(start.course(name)?, Time::now());
+            return Ok(Replayed { relay, program: programs::open(&start.program).1, under_way: Vec::new() });
+        }
         let (runtime, history) = (Handle::current(), History { events });
         let replay =
             move || runtime.block_on(Replayed::of(history.into())).map_err(|cause| cause.to_string());
-        let refusal =
-            |why: &str| Error::new(ErrorCode::ReceiptMismatch, format!("the process `{name}` {why}"));
-        match spawn_blocking(replay).await.map_err(failed)? {
-            Ok(replayed) => replayed.ok_or_else(|| refusal("has not been begun by any worker")),
-            Err(cause) => Err(refusal(&format!("does not replay on this release: {cause}"))),
-        }
+        spawn_blocking(replay).await.map_err(failed)?.map_err(|cause| {
+            Error::new(
+                ErrorCode::ReceiptMismatch,
+                format!("the process `{name}` does not replay on this release: {cause:.500}"),
+            )
+        })
     }
 
     /// Whether the decision is new.
@@ -176,6 +176,34 @@ impl Temporal {
     pub fn namespace(&self) -> String {
         self.client.namespace()
     }
+}
+
+fn unread(name: &str, error: WorkflowInteractionError) -> Error {
+    match error {
+        WorkflowInteractionError::NotFound(status) if status.message().starts_with("Namespace") => {
+            Error::new(ErrorCode::ParseFailed, format!("Temporal: {}", status.message()))
+        }
+        WorkflowInteractionError::NotFound(_) => unknown(name),
+        WorkflowInteractionError::Rpc(status) => failed(status.message()),
+        other => failed(other),
+    }
+}
+
+/// What a history's first event was given.
+fn input(name: &str, first: Option<&HistoryEvent>) -> Result<Start> {
+    let Some(Attributes::WorkflowExecutionStartedEventAttributes(started)) =
+        first.and_then(|it| it.attributes.as_ref())
+    else {
+        return Err(unknown(name));
+    };
+    let payload = started.input.iter().flat_map(|it| &it.payloads).next();
+    let stranger = |_| {
+        Error::new(
+            ErrorCode::ParseFailed,
+            format!("the workflow `{name}` is no process that this release can read"),
+        )
+    };
+    serde_json::from_slice(payload.map_or(&[], |it| &it.data)).map_err(stranger)
 }
 
 async fn answered<T>(

@@ -52,12 +52,13 @@ impl Temporal {
         )))
     }
 
-    /// For how long a workflow is kept once it has closed.
-    pub async fn retention(&self) -> Result<Duration> {
+    /// The namespace's id, which no other has had, and for how long it keeps a workflow that has closed.
+    pub async fn memory(&self) -> Result<(String, Duration)> {
         let request = DescribeNamespaceRequest { namespace: self.namespace(), ..Default::default() };
         let described =
             self.client.connection().workflow_service().describe_namespace(request.into_request()).await;
-        let config = described.map_err(|status| failed(status.message()))?.into_inner().config;
-        Ok(config.and_then(|it| it.workflow_execution_retention_ttl?.try_into().ok()).unwrap_or_default())
+        let described = described.map_err(|status| failed(status.message()))?.into_inner();
+        let retention = described.config.and_then(|it| it.workflow_execution_retention_ttl?.try_into().ok());
+        Ok((described.namespace_info.unwrap_or_default().id, retention.unwrap_or_default()))
     }
 }

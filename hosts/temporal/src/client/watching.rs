@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use algal::{ErrorCode, Program, Result, Run};
 use temporalio_client::WorkflowExecutionStatus;
-use temporalio_client::errors::{WorkflowGetResultError, WorkflowInteractionError};
+use temporalio_client::errors::WorkflowGetResultError;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{Temporal, failed, unknown};
+use super::{Temporal, failed, unknown, unread};
 use crate::process::replay::Replayed;
 use crate::protocol::{Document, NOTHING, Stage, Status, WAITS_FOR};
 
@@ -18,6 +18,8 @@ const LONGEST_GLANCE: Duration = Duration::from_secs(3);
 /// A worker that is there has answered long before this.
 const UNSERVED: Duration = Duration::from_secs(10);
 
+const NO_ANSWER: &str = "no answer yet; is `algal-temporal worker` running, with the right --task-queue?";
+
 pub struct Watch<'a> {
     pub first_look: Duration,
     /// Whether this wait is one to return at.
@@ -25,7 +27,7 @@ pub struct Watch<'a> {
     pub tell: &'a (dyn Fn(String) + Sync),
 }
 
-/// Where a process stands and, if its workflow has closed, all of its state.
+/// Where a process stands and, if that has been replayed, all of its state.
 pub struct Look {
     pub status: Status,
     replayed: Option<Box<Replayed>>,
@@ -58,18 +60,20 @@ impl Temporal {
         let mut patience = Patience::default();
         loop {
             match self.glance(name).await {
-                Err(error) if error.code != ErrorCode::StoreMiss => patience.bear(error.message).await?,
+                Err(error) if error.code == ErrorCode::IoFailed => patience.bear(error.message).await?,
+                Err(error) if error.code != ErrorCode::StoreMiss => return Err(error),
                 found => return Ok(found.is_ok()),
             }
         }
     }
 
-    /// Where it stands now.
+    /// Where it stands now. This needs no worker.
     pub async fn look(&self, name: &str) -> Result<Look> {
-        match self.glance(name).await?.is_open {
-            true => Ok(Look { status: self.read(name, Document::Status).await?, replayed: None }),
-            false => self.closed(name).await,
+        if !self.glance(name).await?.is_open {
+            return self.closed(name).await;
         }
+        let replayed = self.replay(name).await?;
+        Ok(Look { status: replayed.status(), replayed: Some(Box::new(replayed)) })
     }
 
     /// The same, once it has ended or waits.
@@ -89,7 +93,7 @@ impl Temporal {
 
     /// Its latest run, if it has finished one. `program` is used if it is what was run, since it knows where its files are.
     pub async fn run(&self, name: &str, look: Look, program: Option<&Program>) -> Result<Option<Run>> {
-        let Replayed { relay, program: own } = match look.replayed {
+        let Replayed { relay, program: own, .. } = match look.replayed {
             Some(replayed) => *replayed,
             None => self.replay(name).await?,
         };
@@ -105,15 +109,8 @@ impl Temporal {
         if let Ok(done) = timeout(UNSERVED, work.as_mut()).await {
             return done;
         }
-        tell(self.unserved());
+        tell(NO_ANSWER.into());
         work.await
-    }
-
-    fn unserved(&self) -> String {
-        format!(
-            "no answer yet; if no worker is running, `algal-temporal worker --task-queue {}` starts one",
-            self.queue
-        )
     }
 
     async fn glance(&self, name: &str) -> Result<Glance> {
@@ -123,21 +120,24 @@ impl Temporal {
                 is_waiting: it.search_attributes().get(&WAITS_FOR).is_some_and(|it| it != NOTHING),
                 is_untouched: it.history_length() <= 2,
             }),
-            Err(WorkflowInteractionError::NotFound(_)) => Err(unknown(name)),
-            Err(error) => Err(failed(error)),
+            Err(error) => Err(unread(name, error)),
         }
     }
 
     /// Waits for its workflow to close.
     async fn closed(&self, name: &str) -> Result<Look> {
-        match self.process(name).get_result(Default::default()).await {
+        let cause = match self.process(name).get_result(Default::default()).await {
             Err(WorkflowGetResultError::NotFound(_)) => return Err(unknown(name)),
             Err(error) if !error.is_workflow_outcome() => return Err(failed(error)),
-            _ => {}
-        }
+            Err(WorkflowGetResultError::Failed(failure)) => failure.failure().message.clone(),
+            _ => "its workflow was cancelled or terminated".into(),
+        };
         let replayed = self.replay(name).await?;
         let status = replayed.status();
-        let stage = if matches!(status.stage, Stage::Ended) { Stage::Ended } else { Stage::Abandoned };
+        let stage = match status.stage {
+            Stage::Ended => Stage::Ended,
+            _ => Stage::Abandoned { cause, calls: replayed.loose_calls() },
+        };
         Ok(Look { status: Status { stage, ..status }, replayed: Some(Box::new(replayed)) })
     }
 
@@ -149,7 +149,7 @@ impl Temporal {
             pause = (pause * 3 / 2).min(LONGEST_GLANCE);
             let glance = self.glance(name).await?;
             if silent_since.take_if(|it| glance.is_untouched && it.elapsed() > UNSERVED).is_some() {
-                (watch.tell)(self.unserved());
+                (watch.tell)(NO_ANSWER.into());
             }
             if glance.is_open && glance.is_waiting {
                 let status: Status = self.read(name, Document::Status).await?;

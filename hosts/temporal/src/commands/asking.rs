@@ -143,7 +143,8 @@ impl Settle {
     pub(super) fn run(self, session: &Session) -> Result {
         let (settlement, Inspect { name, output }) = (self.signer.sign(self.fate.read()?), self.process);
         let temporal = session.connect()?;
-        let Stage::Uncertain { key, .. } = session.ask(&temporal, temporal.look(&name))?.status.stage else {
+        let Stage::Uncertain { key, .. } = session.runtime.block_on(temporal.look(&name))?.status.stage
+        else {
             return Err(Error::new(
                 ErrorCode::CapabilityDenied,
                 format!("the process `{name}` has no call to settle"),
@@ -186,7 +187,7 @@ impl Send {
 impl Inspect {
     pub(super) fn run(self, session: &Session) -> Result {
         let temporal = session.connect()?;
-        let look = session.ask(&temporal, temporal.look(&self.name))?;
+        let look = session.runtime.block_on(temporal.look(&self.name))?;
         if self.output.is_text() {
             let (status, run) = session.runtime.block_on(output::ended(&temporal, &self.name, look, None))?;
             output::print_text(&status, &status.acts.iter().map(kit::act).collect::<String>(), run.as_ref())?;

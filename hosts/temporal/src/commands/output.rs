@@ -74,7 +74,7 @@ pub fn print_json(status: &Status, json: Value) -> Result<()> {
         Stage::Waiting { what, reason } if what == "retry" => {
             kit::note(&format!("the process waits: {reason}"))
         }
-        Stage::Uncertain { .. } | Stage::Abandoned => details(status).lines().for_each(kit::note),
+        Stage::Uncertain { .. } | Stage::Abandoned { .. } => details(status).lines().for_each(kit::note),
         _ => {}
     }
     kit::print_json(&json)
@@ -86,6 +86,7 @@ pub fn print_text(status: &Status, acts: &str, run: Option<&Run>) -> Result<()> 
     let word = match status.stage {
         Stage::Running => "running".into(),
         Stage::Waiting { .. } => "waiting".into(),
+        Stage::Abandoned { .. } => "abandoned".into(),
         _ => record("status").as_str().unwrap_or_default().to_owned(),
     };
     let top = format!(
@@ -108,7 +109,10 @@ fn details(status: &Status) -> String {
     let name = name(status);
     match &status.stage {
         Stage::Running | Stage::Ended => String::new(),
-        Stage::Abandoned => "Its workflow was cancelled or terminated, so it will never go on.\n".into(),
+        Stage::Abandoned { cause, calls } => {
+            let calls: String = calls.iter().map(|it| format!("  {}\n", line(it))).collect();
+            format!("It will never go on: {}\n{calls}", line(cause))
+        }
         Stage::Asking(question) => ask(question),
         Stage::Waiting { what, reason } if what == "mail" => {
             let handle = |it| format!("    algal-temporal send cap:mailbox-send:{it} FILE\n");

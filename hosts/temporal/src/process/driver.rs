@@ -13,8 +13,8 @@ use algal::relay::{Errand, Performed, Route};
 use algal::{Error, Outcome, Run, Value};
 use temporalio_common::error::ApplicationFailure;
 use temporalio_sdk::{
-    CancellableFuture, LocalActivityOptions, TimerOptions, TimerResult, WorkflowContext, WorkflowResult,
-    WorkflowTermination,
+    ActivityOptions, CancellableFuture, LocalActivityOptions, TimerOptions, TimerResult, WorkflowContext,
+    WorkflowResult, WorkflowTermination,
 };
 
 use super::flight::{self, Flight};
@@ -22,6 +22,9 @@ use super::{ProcessWorkflow, status};
 use crate::activities::Activities;
 use crate::limits::{ALL_INLINE_BYTES, INLINE_BYTES, PAYLOAD_BYTES, size_of};
 use crate::protocol::{MAILBOXES, NOTHING, PROGRAM, Routing, WAITS_FOR, Way, spelled, unspelled};
+
+/// For a worker to say what it has, which may start an MCP server.
+const SET_UP: Duration = Duration::from_secs(120);
 
 type Timer<'a> = Pin<Box<dyn CancellableFuture<Output = TimerResult> + 'a>>;
 
@@ -31,6 +34,8 @@ struct Driver<'a> {
     timer: Option<(Time, Timer<'a>)>,
     /// Forgotten at each wait, since the workers may be set up otherwise after it.
     ways: BTreeMap<Route, Way>,
+    /// Whether the last worker that was asked lacked something. It would be asked again, so any is asked instead.
+    asks_any: bool,
     inline_bytes: usize,
     waits_for: Option<String>,
 }
@@ -46,7 +51,17 @@ pub async fn drive(context: &WorkflowContext<ProcessWorkflow>) -> WorkflowResult
         .then(|| MAILBOXES.value_set(mailboxes.iter().map(|it| it.to_string()).collect()));
     context.upsert_search_attributes([PROGRAM.value_set(name)].into_iter().chain(mailboxes));
     let ways = BTreeMap::new();
-    Driver { context, flights: Vec::new(), timer: None, ways, inline_bytes: 0, waits_for: None }.run().await
+    Driver {
+        context,
+        flights: Vec::new(),
+        timer: None,
+        ways,
+        asks_any: false,
+        inline_bytes: 0,
+        waits_for: None,
+    }
+    .run()
+    .await
 }
 
 fn failure(error: Error) -> WorkflowTermination {
@@ -54,7 +69,11 @@ fn failure(error: Error) -> WorkflowTermination {
 }
 
 fn briefly() -> LocalActivityOptions {
-    LocalActivityOptions::builder().start_to_close_timeout(Duration::from_secs(120)).build()
+    LocalActivityOptions::builder().start_to_close_timeout(SET_UP).build()
+}
+
+fn anywhere() -> ActivityOptions {
+    ActivityOptions::with_start_to_close_timeout(SET_UP).do_not_eagerly_execute(true).build()
 }
 
 impl Driver<'_> {
@@ -75,9 +94,12 @@ impl Driver<'_> {
                 return self.withdraw().await;
             }
             if need.tools {
-                let tools = context
-                    .execute_local_activity(Activities::admit, context.state(|it| it.program.0), briefly())
-                    .await?;
+                let program = context.state(|it| it.program.0);
+                let tools = match self.asks_any {
+                    true => context.execute_activity(Activities::admit, program, anywhere()).await?,
+                    false => context.execute_local_activity(Activities::admit, program, briefly()).await?,
+                };
+                self.asks_any = tools.is_err();
                 let now = self.now();
                 context.state_mut(|it| it.relay.admit(tools.map_err(|it| unspelled(&it)), now));
             } else if self.send(need.calls).await? {
@@ -95,18 +117,22 @@ impl Driver<'_> {
     /// False if an obstacle has changed what is needed.
     async fn send(&mut self, calls: Vec<Errand>) -> WorkflowResult<bool> {
         for errand in calls {
+            if self.flights.iter().any(|it| !it.is_repeatable) {
+                break;
+            }
             let way = match errand.target() {
                 Ok(target) => Way { target, queue: None },
                 Err(route) => match self.way(route).await? {
                     Ok(way) => way,
                     Err(lack) => {
                         let now = self.now();
-                        self.context.state_mut(|it| it.relay.put_off(&unspelled(&lack).message, now));
+                        self.context
+                            .state_mut(|it| it.relay.unrouted(&errand, &unspelled(&lack).message, now));
                         return Ok(false);
                     }
                 },
             };
-            if self.flights.iter().any(|it| !it.is_repeatable || !way.target.is_repeatable) {
+            if !way.target.is_repeatable && !self.flights.is_empty() {
                 break;
             }
             let size = size_of(&errand);
@@ -126,7 +152,11 @@ impl Driver<'_> {
             return Ok(Ok(known.clone()));
         }
         let routing = Routing { program: self.context.state(|it| it.program.0), route: route.clone() };
-        let found = self.context.execute_local_activity(Activities::route, routing, briefly()).await?;
+        let found = match self.asks_any {
+            true => self.context.execute_activity(Activities::route, routing, anywhere()).await?,
+            false => self.context.execute_local_activity(Activities::route, routing, briefly()).await?,
+        };
+        self.asks_any = found.is_err();
         Ok(found.inspect(|way| _ = self.ways.insert(route, way.clone())))
     }
 
@@ -185,6 +215,7 @@ impl Driver<'_> {
     /// Ends as cancelled, once the history has the fate of any write.
     async fn withdraw(mut self) -> WorkflowResult<Value> {
         for flight in std::mem::take(&mut self.flights).into_iter().filter(|it| !it.is_repeatable) {
+            flight.recall.cancel();
             self.land(&flight.errand, flight.landing.await);
         }
         Err(WorkflowTermination::cancelled())

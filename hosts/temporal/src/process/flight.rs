@@ -6,7 +6,10 @@ use std::time::Duration;
 use algal::relay::{Errand, Performed, label};
 use temporalio_common::RetryPolicy;
 use temporalio_common::error::TimeoutType;
-use temporalio_sdk::{ActivityExecutionError, ActivityOptions, WorkflowCancellationToken, WorkflowContext};
+use temporalio_sdk::{
+    ActivityCancellationType, ActivityExecutionError, ActivityOptions, WorkflowCancellationToken,
+    WorkflowContext,
+};
 
 use super::ProcessWorkflow;
 use crate::activities::Activities;
@@ -22,6 +25,8 @@ const LONGEST_QUEUE: Duration = Duration::from_secs(3_600);
 pub struct Flight<'a> {
     pub errand: Errand,
     pub is_repeatable: bool,
+    /// Takes it back, if no worker has it yet. One that has it finishes it.
+    pub recall: WorkflowCancellationToken,
     pub landing: Pin<Box<dyn Future<Output = Performed> + 'a>>,
 }
 
@@ -39,14 +44,15 @@ pub fn launch(
     let policy = RetryPolicy::builder()
         .maximum_attempts(u32::from(!is_repeatable))
         .maximum_interval(Duration::from_secs(300));
+    let recall = WorkflowCancellationToken::new();
     let options = ActivityOptions::with_start_to_close_timeout(LONGEST_CALL)
         .activity_id(format!("{}#{}", errand.turn.path, errand.turn.number + 1))
         .summary(summary)
         .heartbeat_timeout(SILENCE)
         .maybe_schedule_to_start_timeout(queue.as_ref().map(|_| LONGEST_QUEUE))
         .maybe_task_queue(queue)
-        // The workflow's own cancellation must not walk away from a write.
-        .cancellation_token(WorkflowCancellationToken::new())
+        .cancellation_token(recall.clone())
+        .cancellation_type(ActivityCancellationType::WaitCancellationCompleted)
         // Else this worker would take it whatever the others have to spare, and whatever the rate.
         .do_not_eagerly_execute(true)
         .retry_policy(policy.build())
@@ -70,6 +76,9 @@ pub fn launch(
                 return Performed::obstructed("no worker has taken the call");
             }
             Some(_) => "its worker fell silent".into(),
+            None if error.as_cancelled().is_some() => {
+                return Performed::obstructed("it was cancelled before it began");
+            }
             None => error.to_string(),
         };
         if is_repeatable {
@@ -78,5 +87,5 @@ pub fn launch(
             Performed::Unknown { executor: target.executor, reason }
         }
     };
-    Flight { errand, is_repeatable, landing: Box::pin(async { activity.await.unwrap_or_else(lost) }) }
+    Flight { errand, is_repeatable, recall, landing: Box::pin(async { activity.await.unwrap_or_else(lost) }) }
 }

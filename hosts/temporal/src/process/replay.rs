@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::mem;
 
 use algal::Program;
-use algal::relay::{Course, Relay};
+use algal::relay::{Course, Errand, Relay};
 use temporalio_client::WorkflowHistory;
 use temporalio_sdk::workflow_replayer::{WorkflowReplayer, WorkflowReplayerOptions};
 
@@ -15,6 +15,7 @@ use crate::protocol::Status;
 pub struct Replayed {
     pub relay: Relay,
     pub program: Program,
+    pub under_way: Vec<Errand>,
 }
 
 thread_local! {
@@ -27,22 +28,41 @@ impl Drop for ProcessWorkflow {
         LEFT.with_borrow_mut(|left| {
             if let Some(left) = left {
                 let relay = mem::replace(&mut self.relay, Relay::new(Course::blank(), self.now));
-                left.push(Replayed { relay, program: self.program.1.clone() });
+                let under_way = mem::take(&mut self.under_way).into_values().collect();
+                left.push(Replayed { relay, program: self.program.1.clone(), under_way });
             }
         });
     }
 }
 
 impl Replayed {
-    /// `None` if no worker has begun it. The future must have its thread to itself.
-    pub async fn of(history: WorkflowHistory) -> Result<Option<Replayed>, Box<dyn std::error::Error>> {
+    /// A worker must have begun it. The future must have its thread to itself.
+    pub async fn of(history: WorkflowHistory) -> Result<Replayed, Box<dyn std::error::Error>> {
         let replayer = WorkflowReplayer::new(
             WorkflowReplayerOptions::new().register_workflow::<ProcessWorkflow>()?.build(),
         )?;
         LEFT.set(Some(Vec::new()));
         let replayed = replayer.replay_workflow(history).await;
         let last = LEFT.take().and_then(|mut left| left.pop());
-        Ok(replayed.map(|_| last)?)
+        Ok(replayed.map(|_| last)?.ok_or("it left no state")?)
+    }
+
+    /// What became of each call to a tool that its latest receipt does not have.
+    pub fn loose_calls(&self) -> Vec<String> {
+        let ended =
+            self.relay.unreceipted().filter(|it| it.executor.starts_with("tool:")).map(|it| {
+                match &it.result {
+                    Ok(answer) => format!("{} answered {:.500}", it.executor, answer.canonical()),
+                    Err(error) => format!("{} failed: {}", it.executor, error.message),
+                }
+            });
+        let sent = self.under_way.iter().filter_map(|it| Some((it.target().ok()?.executor, it.key)));
+        let open = sent.chain(self.relay.unsettled().map(|it| (it.executor.clone(), it.key)));
+        ended
+            .chain(open.map(|(executor, key)| {
+                format!("{executor} may or may not have taken effect, with the key {key}")
+            }))
+            .collect()
     }
 
     pub fn status(&self) -> Status {

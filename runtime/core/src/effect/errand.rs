@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::deadline::with_deadline;
 use super::journal::{Binding, Ending, Journal, Process};
 use super::live::record;
-use super::route::Nobody;
+use super::route::{NOBODY, Nobody};
 use super::{Call, EffectKind, Refused, Reply, Request, Services, ToolCall};
 use crate::{Cancel, Runtime, Time};
 
@@ -259,7 +259,10 @@ impl Runtime {
         let writes = |call: &ToolCall| {
             services.signatures.get(&call.tool).is_some_and(|it| it.effect == ToolEffect::Write)
         };
-        if repeatable && (!binding.is_read || tool_call.as_ref().is_some_and(writes)) {
+        if repeatable
+            && binding.executor != NOBODY
+            && (!binding.is_read || tool_call.as_ref().is_some_and(writes))
+        {
             return Performed::obstructed(format!(
                 "{} is not one that may be asked twice here",
                 binding.executor

@@ -12,12 +12,13 @@ mod waits;
 
 use std::collections::BTreeMap;
 
+use algal_contract::dialogue::EXPIRED;
 use algal_contract::manifest::limits::MAX_BYTES;
 use algal_contract::receipt::{Effect, Outcome};
 use algal_contract::{Digest, Error, ErrorCode, Reason, Receipt, Result, Text, Value};
-use algal_runtime::Time;
-use algal_runtime::durable::{Answer, Foreseen, check_answer};
+use algal_runtime::durable::{Answer, Foreseen, NOBODY, check_answer};
 pub use algal_runtime::durable::{Errand, Performed, Route, Target, Turn};
+use algal_runtime::{Reply, Time};
 
 pub use self::course::{Course, Tools};
 use self::course::{Engine, Generation, Ledger, Stop};
@@ -190,9 +191,25 @@ impl Relay {
         }
     }
 
-    /// No call could go out, for this reason.
-    pub fn put_off(&mut self, reason: &str, now: Time) {
+    /// No executor was found for a call. An approval still expires.
+    pub fn unrouted(&mut self, errand: &Errand, reason: &str, now: Time) {
+        match errand.deadline.map(Time) {
+            Some(deadline) if deadline <= now => {
+                self.answer(&errand.turn, errand.ending(NOBODY, Reply::answer(EXPIRED)))
+            }
+            deadline => self.pause.begin(reason, 0, deadline, now),
+        }
+    }
+
+    fn put_off(&mut self, reason: &str, now: Time) {
         self.pause.begin(reason, 0, None, now);
+    }
+
+    /// The records of the calls that have ended since its latest receipt.
+    pub fn unreceipted(&self) -> impl Iterator<Item = &Effect> {
+        let known =
+            self.ledger.generations.iter().rev().find_map(|it| it.stop.as_ref()).map_or(0, |it| it.answers);
+        self.ledger.answers.iter().skip(known).map(|it| &it.effect)
     }
 
     /// What it was started with.
@@ -207,7 +224,13 @@ impl Relay {
 
     /// Its evidence, which has been verified.
     pub fn export(&self) -> Result<Value> {
-        self.course.export(&self.ledger)
+        let unbegun = || {
+            Error::new(
+                ErrorCode::StoreMiss,
+                format!("no worker has begun the process `{}`", self.head().record.name),
+            )
+        };
+        self.engine.as_ref().ok_or_else(unbegun).and_then(|_| self.course.export(&self.ledger))
     }
 
     /// Its newest record.

@@ -13,13 +13,16 @@ impl Host {
     pub(super) fn credential_variables(&self, project: &Project, program: &Program) -> Vec<String> {
         let configured = [project.options(), self.options()].map(Options::credential_variables).concat();
         let overriding = self.overrides().executor.credential_variables();
-        [configured, overriding, program.recorded_credentials.clone()].concat()
+        [configured, overriding, program.recorded_credentials.clone(), program.barred_variables.clone()]
+            .concat()
     }
 }
 
 /// The environment variables that hold a credential.
 pub(super) struct Credentials {
     variables: Vec<String>,
+    /// Those of them that no model needs.
+    barred: Vec<String>,
     secrets: Secrets,
 }
 
@@ -27,7 +30,11 @@ impl Credentials {
     pub(super) fn in_variables(mut variables: Vec<String>) -> Credentials {
         variables.sort();
         variables.dedup();
-        Credentials { secrets: Secrets::in_variables(&variables), variables }
+        Credentials { secrets: Secrets::in_variables(&variables), variables, barred: Vec::new() }
+    }
+
+    pub(super) fn barring(self, barred: &[String]) -> Credentials {
+        Credentials { barred: barred.into(), ..self }
     }
 
     /// A tool or a server inherits only those that its own table asks for.
@@ -42,7 +49,7 @@ impl Credentials {
             script: script.into(),
             folder: folder.map(Path::to_owned),
             required: asked.into(),
-            withheld: Vec::new(),
+            withheld: self.barred.iter().filter(|it| !asked.contains(it)).cloned().collect(),
             secrets: self.secrets.clone(),
         }
     }

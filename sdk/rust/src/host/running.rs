@@ -145,7 +145,8 @@ impl Host {
             built_in = script.play_tools(built_in, &signatures);
         }
         let offline = declare(built_in, signatures);
-        let credentials = Credentials::in_variables(self.credential_variables(&project, program));
+        let credentials = Credentials::in_variables(self.credential_variables(&project, program))
+            .barring(&program.barred_variables);
         let (runtime, models) = self.connect_executors(
             self.connect_images(program.guide(offline.clone())),
             &project,

@@ -120,6 +120,7 @@ impl From<Manifest> for Program {
             pins_tools: false,
             has_no_project: false,
             recorded_credentials: Vec::new(),
+            barred_variables: Vec::new(),
             withheld: None,
             grant: None,
         }

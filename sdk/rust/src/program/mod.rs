@@ -56,6 +56,8 @@ pub struct Program {
     pub(crate) has_no_project: bool,
     /// The variables that held a key when its process was started. No later dispatch hands them to a tool.
     pub(crate) recorded_credentials: Vec<String>,
+    /// The variables with which its keeper is reached. Not even a command that stands for a model gets them unasked.
+    pub(crate) barred_variables: Vec<String>,
     /// The override that its process was given, if that is not remembered.
     pub(crate) withheld: Option<Withheld>,
     pub(crate) grant: Option<Grant>,

@@ -91,7 +91,7 @@ fn local(host: &Host, program: &Program, arguments: &Value) -> Value {
 fn relayed(host: &Host, program: &Program, arguments: &Value, random: &mut fastrand::Rng) -> (Value, usize) {
     let parcel: Parcel = from_value(&to_value(&Parcel::of(host, program).unwrap()).unwrap()).unwrap();
     let course = Course::new("p", &parcel.bundle, arguments.into_arguments(program).unwrap().as_map());
-    let (mut now, program, jobs) = (Time(0), parcel.open(&[]), random.usize(1..8));
+    let (mut now, program, jobs) = (Time(0), parcel.open(Vec::new()), random.usize(1..8));
     let (mut relay, mut under_way, mut most) = (Relay::new(course.unwrap(), now), Vec::<Errand>::new(), 0);
     relay.admit(host.relayed_tools(&program), now);
     loop {
@@ -151,7 +151,7 @@ fn a_program_that_a_later_compiler_refuses_keeps_its_tools() {
     let program = host.compile("p.algal", vec![("p.algal", MIXED)]).unwrap();
     let sent = to_value(&Parcel::of(&host, &program).unwrap()).unwrap();
     let changed = Value::from(sent.as_map().unwrap().with("sources", value!([["p.algal", "not a program"]])));
-    let opened = from_value::<Parcel>(&changed).unwrap().open(&[]);
+    let opened = from_value::<Parcel>(&changed).unwrap().open(Vec::new());
     assert_eq!((opened.has_source(), opened.digest()), (false, program.digest()));
     assert_eq!(
         host.relayed_tools(&opened).unwrap().signatures,
