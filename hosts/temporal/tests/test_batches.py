@@ -62,7 +62,7 @@ class Batches(OnTemporal):
         flags = ["batch", "notice.algal", *self.rows("topic", 1), "--out", "out.jsonl"]
         self.remote(*flags, status=1)
         name = json.loads(self.lines("out.jsonl")[0])["process"]
-        self.server.temporal("workflow", "delete", "-w", name, "--yes")
+        self.result(["temporal", "workflow", "delete", "-w", name], 0, "y\n")
         eventually(lambda: "STORE_MISS" in self.attempt([ALGAL_TEMPORAL, "inspect", name]).stderr)
         self.remote(*flags, status=1)
         self.assertEqual((json.loads(self.lines("out.jsonl")[0])["outcome"], len(self.model.times)), ("uncertain", 1))

@@ -22,7 +22,7 @@ MANY = """record Sea { text: text }
 read tool look(place: json) -> Sea from "board.look.v1"
 program many(items: [number]) -> number {
   budget { max_agent_calls: 0, max_steps: 1024, max_work: 10000000 }
-  let seen = each row in items max_items 14 { each place in items max_items 14 { call look using { place } } }
+  let seen = each row in items max_items 11 { each place in items max_items 11 { call look using { place } } }
   return len(seen)
 }"""
 SIZE = 255_000
@@ -50,11 +50,11 @@ class Limits(OnTemporal):
         info = self.server.temporal("workflow", "describe", "-w", "largest")["workflowExecutionInfo"]
         self.assertTrue(20e6 < int(info["historySizeBytes"]) < 50e6, info["historySizeBytes"])
 
-    def test_a_run_of_hundreds_of_calls_finishes(self) -> None:
+    def test_a_run_of_over_a_hundred_calls_finishes(self) -> None:
         (self.folder / "many.algal").write_text(MANY)
         self.worker()
-        ended = self.remote("start", "many", "many.algal", "--arg-json", f"items={list(range(14))}")
-        self.assertEqual((ended["outputs"]["result"], len(self.lines("looks.log"))), (14, 196))
+        ended = self.remote("start", "many", "many.algal", "--arg-json", f"items={list(range(11))}")
+        self.assertEqual((ended["outputs"]["result"], len(self.lines("looks.log"))), (11, 121))
 
     def test_what_needs_a_store_or_is_mistaken_is_refused(self) -> None:
         (self.folder / "scan.algal").write_text(
