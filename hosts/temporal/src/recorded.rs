@@ -2,7 +2,9 @@
 
 use std::fs;
 
+use prost_reflect::{DescriptorPool, DynamicMessage};
 use temporalio_client::WorkflowHistory;
+use temporalio_protos::temporal::api::history::v1::History;
 use temporalio_sdk::workflow_replayer::{WorkflowReplayer, WorkflowReplayerOptions};
 
 use crate::batch::parent::BatchWorkflow;
@@ -10,11 +12,19 @@ use crate::process::ProcessWorkflow;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/histories");
 
+/// They are in the JSON of Temporal's own tools. The SDK's own form changes with its fields.
+fn parse(json: &str) -> History {
+    let descriptors = DescriptorPool::decode(&include_bytes!(env!("TEMPORAL_DESCRIPTORS"))[..]).unwrap();
+    let history = descriptors.get_message_by_name("temporal.api.history.v1.History").unwrap();
+    let message = DynamicMessage::deserialize(history, &mut serde_json::Deserializer::from_str(json));
+    message.unwrap().transcode_to().unwrap()
+}
+
 async fn replay(json: &str) -> Result<(), String> {
     let options = WorkflowReplayerOptions::new().register_workflow::<ProcessWorkflow>().unwrap();
     let replayer =
         WorkflowReplayer::new(options.register_workflow::<BatchWorkflow>().unwrap().build()).unwrap();
-    let history = WorkflowHistory::from_json(json.as_bytes()).unwrap();
+    let history = WorkflowHistory::from(parse(json));
     replayer.replay_workflow(history).await.map(drop).map_err(|error| format!("{error:?}"))
 }
 
