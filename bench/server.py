@@ -95,9 +95,7 @@ async def hold(server: Server, model: Model) -> bool:
     start = time.perf_counter()
     model.opened.set()
     right = sum(run.get("result") == note for (_, run), note in zip(await asyncio.gather(*runs), notes, strict=True))
-    print(
-        "| Waiting | After | A list meanwhile | A 429 | Right answers | Stored after | Peak memory |"
-    )
+    print("| Waiting | After | A list meanwhile | A 429 | Right answers | Stored after | Peak memory |")
     print("| ---: " * 7 + "|")
     times = f"{filled:.2f} s | {listing:.1f} ms | {refusal:.1f} ms | {right} | {time.perf_counter() - start:.2f} s"
     print(f"| {held} | {times} | {server.mebibytes():.0f} MiB |\n")
