@@ -49,10 +49,7 @@ impl Host {
     /// Whether anything would answer this program's model requests.
     pub fn has_model_for(&self, program: &Program) -> Result<bool> {
         let (project, none) = (self.project(program)?, Credentials::in_variables(Vec::new()));
-        Ok(!self
-            .connect_executors(Runtime::new(), &project, &none, program.withheld.as_ref(), None)?
-            .1
-            .is_empty())
+        Ok(!self.connect_executors(Runtime::new(), &project, &none, Some(program), None)?.1.is_empty())
     }
 
     /// Whether the options that a program runs under name any executor.
@@ -81,12 +78,13 @@ impl Host {
         mut runtime: Runtime,
         project: &Project,
         credentials: &Credentials,
-        withheld: Option<&Withheld>,
+        program: Option<&Program>,
         script: Option<Arc<Script>>,
     ) -> Result<(Runtime, Vec<String>)> {
         runtime = runtime.with_prices(self.prices_in(project)?);
         let mut unrouted = self.overriding_executors(credentials, script)?;
-        let withheld = withheld.filter(|_| unrouted.is_empty());
+        let withheld = program.and_then(|it| it.withheld.as_ref()).filter(|_| unrouted.is_empty());
+        let supplied = program.map_or(&[][..], |it| &it.supplied.models);
         let commands = self.named_commands()?.iter().map(|(name, script)| {
             providers::command_executor(
                 Some(name),
@@ -101,17 +99,21 @@ impl Host {
         // Someone who scripts the answers expects no model to be called.
         let is_scripted = self.overrides().responses.is_some();
         let given = self.0.executors.iter().filter(|(_, executor)| !is_scripted || !is_model(executor));
-        let mut configured = if is_scripted { Vec::new() } else { self.routes(project, credentials)? };
+        let mut configured =
+            if is_scripted { Vec::new() } else { self.routes(project, credentials, supplied)? };
         let replaced = withheld.filter(|it| it.replaces_project);
         configured.retain(|(route, _)| route != DEFAULT || !replaced.is_some_and(|it| it.is_endpoint));
-        let has_default = !unrouted.is_empty()
-            || replaced.is_some()
-            || given.clone().any(|(_, executor)| is_model(executor));
+        let has_function = given.clone().any(|(_, executor)| is_model(executor));
+        if let Some(name) =
+            supplied.first().filter(|_| unrouted.is_empty() && withheld.is_none() && !has_function)
+        {
+            unrouted.push(Absent::for_function(name));
+        }
+        let has_default = !unrouted.is_empty() || replaced.is_some() || has_function;
         let default = configured.iter().rfind(|(route, _)| route == DEFAULT).or(configured.first());
         unrouted.extend(given.clone().chain(default.filter(|_| !has_default)).map(|(_, it)| it.clone()));
         if let Some(Withheld { flags, is_endpoint, replaces_project, replaces_commands }) = withheld {
-            let absent: Arc<dyn Executor> =
-                Arc::new(Absent { advice: (self.0.advice)(Remedy::Withheld(flags)) });
+            let absent: Arc<dyn Executor> = Absent::for_override(&(self.0.advice)(Remedy::Withheld(flags)));
             if *is_endpoint {
                 runtime = runtime.with_route(DEFAULT, absent.clone());
             }
@@ -187,13 +189,19 @@ impl Host {
         settings.model.as_ref().map(|_| self.endpoint(&self.0.own, None, settings)).transpose()
     }
 
-    /// Each executor under its own name, and then under those of its routes.
-    fn routes(&self, project: &Project, credentials: &Credentials) -> Result<Vec<Named>> {
+    /// Each executor under its own name, and then under those of its routes. `supplied` are the names of a process's functions.
+    fn routes(
+        &self,
+        project: &Project,
+        credentials: &Credentials,
+        supplied: &[String],
+    ) -> Result<Vec<Named>> {
         let (options, mut routes) = (project.options(), Vec::<Named>::new());
         for (name, settings) in &options.executors {
             let given = self.0.executors.iter().find(|(own, _)| own == name);
             let executor = match (given, &settings.command, &settings.acp) {
                 (Some((_, given)), ..) => Ok(given.clone()),
+                _ if supplied.contains(name) => Ok(Absent::for_function(name) as Arc<dyn Executor>),
                 (None, Some(script), _) => {
                     let launch =
                         credentials.for_executor(script, &settings.credential_env, Some(project.folder()));
@@ -234,7 +242,7 @@ impl Host {
     }
 }
 
-fn is_model(executor: &Arc<dyn Executor>) -> bool {
+pub(super) fn is_model(executor: &Arc<dyn Executor>) -> bool {
     [EffectKind::Agent, EffectKind::Classifier, EffectKind::Decide]
         .into_iter()
         .any(|kind| executor.serves(kind))

@@ -9,6 +9,7 @@ use algal_contract::{Error, ErrorCode, Map, Result, Text, Value, value};
 use algal_options::{Effect, Variables};
 use algal_runtime::Tool;
 
+use super::absent::Absent;
 use super::{Host, Project, implied, spelled};
 use crate::files;
 use crate::program::Program;
@@ -89,6 +90,11 @@ impl Host {
         for (name, tool) in &project.options().tools {
             let entry = configured(name, tool, project, program).map_err(project.blame("tools", name))?;
             registry.extend(entry.map(|entry| (name.into(), entry)));
+        }
+        for name in &program.supplied.tools {
+            if let Some(entry) = registry.get_mut(name.as_str()) {
+                entry.exec = Exec::Given(Absent::for_function(name));
+            }
         }
         let granted = Vec::from_iter(self.0.granted.iter().filter_map(|tool| tool.given_to(program)));
         for GivenTool { name, declaration, tool } in self.0.tools.iter().chain(&granted) {

@@ -151,7 +151,7 @@ impl Host {
             self.connect_images(program.guide(offline.clone())),
             &project,
             &credentials,
-            program.withheld.as_ref(),
+            Some(program),
             script,
         )?;
         let admit = || self.admit_on(&offline, program);

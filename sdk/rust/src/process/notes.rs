@@ -15,7 +15,7 @@ use super::home::{Home, in_real_folder, real};
 use super::settings;
 use crate::convert::{from_value, to_value};
 use crate::host::Host;
-use crate::program::{Grant, Program, Withheld};
+use crate::program::{Grant, Program, Supplied, Withheld};
 
 const CONTRACT: &str = "algal.process-notes.v1";
 
@@ -35,6 +35,8 @@ pub(super) struct Notes {
     flags: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     withheld: Option<Withheld>,
+    #[serde(skip_serializing_if = "Supplied::is_empty")]
+    supplied: Supplied,
     #[serde(skip_serializing_if = "Option::is_none")]
     home: Option<Home>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,6 +74,7 @@ impl Notes {
             pins_tools: true,
             flags: settings::to_flags(host.overrides()),
             withheld: withheld(program, host)?,
+            supplied: host.supplied(program)?,
             home: Some(Home::new(&folder, host.store()?.root())),
             grant: program.grant.clone(),
             is_lost: false,
@@ -163,6 +166,7 @@ impl Notes {
             pins_tools: self.pins_tools,
             recorded_credentials: self.overrides().executor.credential_variables(),
             withheld: self.withheld.clone(),
+            supplied: self.supplied.clone(),
             grant: self.grant.clone(),
             has_no_project: self.is_lost,
             ..program.at(Path::new(self.program.as_deref().unwrap_or_default()))

@@ -31,7 +31,7 @@ pub use self::revision::{files_in, library_source};
 pub use self::signature::{Field, Signature};
 pub(crate) use self::signature::{name_of, schema as port_schema};
 pub use self::spelling::Spelling;
-pub(crate) use self::withheld::Withheld;
+pub(crate) use self::withheld::{Supplied, Withheld};
 use crate::files;
 use crate::findings::{Findings, LoadError};
 
@@ -60,6 +60,8 @@ pub struct Program {
     pub(crate) barred_variables: Vec<String>,
     /// The override that its process was given, if that is not remembered.
     pub(crate) withheld: Option<Withheld>,
+    /// The functions that its process was started with.
+    pub(crate) supplied: Supplied,
     pub(crate) grant: Option<Grant>,
 }
 

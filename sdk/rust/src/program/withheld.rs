@@ -1,4 +1,4 @@
-//! What is known of an overriding model that a process was given, and does not remember.
+//! What is known of the models and tools that a process was given, and cannot remember.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,4 +14,18 @@ pub(crate) struct Withheld {
     pub(crate) replaces_project: bool,
     /// The same for named commands.
     pub(crate) replaces_commands: bool,
+}
+
+/// The names of an application's own functions, where the project's models or tools would otherwise take their calls.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Supplied {
+    pub(crate) models: Vec<String>,
+    pub(crate) tools: Vec<String>,
+}
+
+impl Supplied {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.models.is_empty() && self.tools.is_empty()
+    }
 }

@@ -11,3 +11,5 @@ mod processes;
 mod projects;
 mod relay;
 mod spending;
+#[cfg(feature = "command")]
+mod supplied;
