@@ -166,7 +166,7 @@ impl Notes {
             pins_tools: self.pins_tools,
             recorded_credentials: self.overrides().executor.credential_variables(),
             withheld: self.withheld.clone(),
-            supplied: self.supplied.clone(),
+            supplied: Box::new(self.supplied.clone()),
             grant: self.grant.clone(),
             has_no_project: self.is_lost,
             ..program.at(Path::new(self.program.as_deref().unwrap_or_default()))

@@ -122,7 +122,7 @@ impl From<Manifest> for Program {
             recorded_credentials: Vec::new(),
             barred_variables: Vec::new(),
             withheld: None,
-            supplied: super::Supplied::default(),
+            supplied: Box::default(),
             grant: None,
         }
     }

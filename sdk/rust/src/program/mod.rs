@@ -61,7 +61,7 @@ pub struct Program {
     /// The override that its process was given, if that is not remembered.
     pub(crate) withheld: Option<Withheld>,
     /// The functions that its process was started with.
-    pub(crate) supplied: Supplied,
+    pub(crate) supplied: Box<Supplied>,
     pub(crate) grant: Option<Grant>,
 }
 
