@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use algal_analysis::Questions;
+use algal_compiler::hir::kebab;
 use algal_contract::manifest::Ports;
 use algal_contract::{Digest, Map, Result, Text, Value};
 use algal_runtime::{Reply, Tool, ToolCall};
@@ -32,16 +33,12 @@ struct Spelled {
     outputs: Ports,
 }
 
-fn port_of(name: &str) -> String {
-    name.replace('_', "-").to_ascii_lowercase()
-}
-
 fn by_port(answer: &Value, outputs: &Ports) -> Value {
     let Some(fields) = answer.as_map() else { return answer.clone() };
     let is_left_out = |port: &str, value: &Value| {
         value.is_null() && outputs.get(port).is_some_and(|it| it.optional && it.check(value, &port).is_err())
     };
-    let ports = fields.iter().map(|(name, value)| (port_of(name), value));
+    let ports = fields.iter().map(|(name, value)| (kebab(name), value));
     ports.filter(|(port, value)| !is_left_out(port, value)).collect::<Map>().into()
 }
 
@@ -57,7 +54,7 @@ impl Program {
 impl Tool for Spelled {
     fn call(&self, call: &ToolCall) -> Reply {
         let name =
-            |port: &Text| self.parameters.iter().find(|name| port_of(name) == *port).unwrap_or(port).clone();
+            |port: &Text| self.parameters.iter().find(|name| kebab(name) == *port).unwrap_or(port).clone();
         let mut call = call.clone();
         call.inputs = call.inputs.iter().map(|(port, value)| (name(port), value)).collect();
         let mut reply = self.tool.call(&call);
