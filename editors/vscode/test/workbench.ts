@@ -172,7 +172,8 @@ function startCodeServer(home: string, log: string, settings: object): ChildProc
   };
   const program = path.join(bin, "code-server");
   const folders = ["--user-data-dir", data, "--extensions-dir", path.join(home, "extensions")];
-  execFileSync(program, [...folders, "--install-extension", path.join(EXTENSION, "algal.vsix")], { env });
+  const packed = process.env.ALGAL_VSIX ?? path.join(EXTENSION, "algal.vsix");
+  execFileSync(program, [...folders, "--install-extension", packed], { env });
   const flags = [
     "--bind-addr=127.0.0.1:0",
     "--auth=none",
