@@ -57,6 +57,20 @@ fn a_process_remembers_which_variable_held_its_key() {
 }
 
 #[test]
+fn so_does_a_suspended_run_however_often_it_is_resumed() {
+    let sandbox = project(&format!("return {PAY}"), "exit 75");
+    sandbox.write("first.json", run(&sandbox, &format!("{RUN} {ENDPOINT}"), 1).stdout);
+    let second = run(&sandbox, "algal resume first.json main.algal", 1).json();
+    verifies(&sandbox, &second);
+    pay_then(&sandbox, &format!("echo \"$MODEL_KEY,$BANK_KEY\" > seen; {PAID}"));
+    let last = run(&sandbox, "algal resume run.json main.algal", 0).json();
+    assert_eq!(sandbox.read("seen").trim(), format!(",{BANK_KEY}"));
+    assert_eq!(text_at(&last, "runtime.version"), "0.1.0");
+    let keys = Vec::from_iter(payments(&sandbox).iter().map(|call| text_at(call, "idempotencyKey")));
+    assert_eq!(keys, vec![keys[0].clone(); 3]);
+}
+
+#[test]
 fn a_key_that_is_pasted_for_its_name_is_never_quoted() {
     let sandbox = looking();
     run(&sandbox, &format!("{RUN} --executor-cmd true {}", ENDPOINT.replace("MODEL_KEY", MODEL_KEY)), 2);

@@ -11,7 +11,7 @@ use algal_process::BuiltIn;
 use algal_runtime::{Allowance, Cache, Cancel, Obstacle, Runtime, Spending, Store};
 use algal_store::Database;
 
-use super::credentials::Credentials;
+use super::credentials::{Credentials, marked_in};
 use super::offline::declare;
 use super::project::locked;
 use super::{Host, Prepared, tools};
@@ -73,7 +73,9 @@ impl Host {
     /// Continues a suspended or cancelled run. No call that the receipt has an answer for is made again.
     pub fn resume(&self, program: &Program, checkpoint: &Receipt, options: &RunOptions) -> Result<Run> {
         let script = self.script(program, Some(checkpoint))?;
-        self.ready(program, Some(checkpoint), options, script)?.resume(checkpoint, options)
+        let mut program = program.clone();
+        program.recorded_credentials.extend(marked_in(checkpoint));
+        self.ready(&program, Some(checkpoint), options, script)?.resume(checkpoint, options)
     }
 
     /// Finds a store that could not [keep](Self::keep) a run, before any effect is paid for.
@@ -249,7 +251,7 @@ impl Prepared {
             Start::Fresh(arguments) => runtime.run(&program.manifest, arguments, &mut *store),
             Start::Resumed(checkpoint) => runtime.resume(checkpoint, &program.manifest, &mut *store),
         });
-        Ok(Run::new(program, receipt?)?.having_spent(spent))
+        Ok(Run::new(program, host.mark_credentials(program, receipt?)?)?.having_spent(spent))
     }
 
     /// A run's own admission stores what a transport fetches, and counts towards the limits of what it spawns.
