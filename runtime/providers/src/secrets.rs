@@ -94,7 +94,7 @@ impl Secrets {
         self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
     }
 
-    #[cfg(feature = "chat")]
+    #[cfg(any(feature = "chat", feature = "command", feature = "mcp"))]
     pub(crate) fn and(&self, others: &Secrets) -> Secrets {
         let mut spellings = [&self.0[..], &others.0].concat();
         spellings.sort_by_key(|spelling| usize::MAX - spelling.len());

@@ -49,6 +49,22 @@ fn a_tool_runs_in_its_registrys_folder() {
 }
 
 #[test]
+fn an_agent_is_not_told_a_secret_that_nobody_has_named() {
+    let sandbox = with_config(r#"echo "$DATABASE_URL refused $SHOP_TOKEN" >&2; exit 3"#, "effect = 'read'");
+    let agent = r#"import tide from "./main.algal"
+    program ask() -> text {
+      budget { max_agent_calls: 2 }
+      return agent "When is high water?" using {} tools [tide] max_turns 2
+    }"#;
+    sandbox.write("agent.algal", agent);
+    sandbox.write("r.json", r#"{"ask": [{"tool": "tide", "inputs": {"port": "Oban"}}, "Unknown."]}"#);
+    let secrets = [("DATABASE_URL", "postgres://me:hunter2hunter2@db"), ("SHOP_TOKEN", "shop-0123456789")];
+    let ran = Ran::of(sandbox.command("algal run agent.algal --responses r.json").envs(secrets), 0);
+    let told = text_at(&ran.json(), "cells.result-turns.outputs.result.0.error");
+    assert!(told.ends_with("postgres://me:[redacted]@db refused [redacted]"), "{told}");
+}
+
+#[test]
 fn an_agent_alone_is_told_the_end_of_what_a_failed_tool_printed() {
     let complain = r#"seq 5000 | tr -d '\n' >&2; echo >&2; echo "no port Oban for $TIDE_KEY" >&2; exit 3"#;
     let sandbox = with_config(complain, "effect = 'read'\ncredential_env = 'TIDE_KEY'");

@@ -79,7 +79,9 @@ impl Shell {
             match reported_failure(&end) {
                 None if is_write => reply.uncertain(),
                 Some(code) if is_for_agent => {
-                    let lines = transcript.stderr.last_lines(MAX_REASON_BYTES, secrets);
+                    // This goes to a model and into the receipt, and the command inherits secrets that nobody has named.
+                    let secrets = secrets.and(&crate::Secrets::in_environment());
+                    let lines = transcript.stderr.last_lines(MAX_REASON_BYTES, &secrets);
                     let said = if lines.is_empty() {
                         " and gave no reason".into()
                     } else {

@@ -200,9 +200,9 @@ impl Connection {
         is_open && !self.was_ended() && !self.is_doubtful.load(Ordering::Relaxed)
     }
 
-    /// A server's words with no credential in them, and cut short only after that.
+    /// A server's words with no credential in them, named or not, and cut short only after that.
     pub(super) fn shown(&self, words: &str) -> String {
-        self.secrets.redact(words).chars().take(SHOWN_BYTES).collect()
+        self.secrets.and(&Secrets::in_environment()).redact(words).chars().take(SHOWN_BYTES).collect()
     }
 }
 
