@@ -16,6 +16,8 @@ pub(crate) enum Exit {
     /// The command ran and its answer is no.
     Negative = 1,
     CouldNotRun = 2,
+    /// By Ctrl-C.
+    Interrupted = 130,
 }
 
 impl Exit {

@@ -4,7 +4,11 @@ use std::io::{self, BufRead};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, TryRecvError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+use algal::Cancel;
+
+const GLANCE: Duration = Duration::from_millis(50);
 
 /// A read cannot be called off, so the next wait takes over the one that was given up.
 static ABANDONED: Mutex<Option<Receiver<Line>>> = Mutex::new(None);
@@ -16,10 +20,10 @@ pub(crate) enum Line {
     TooLate,
 }
 
-/// The next line. One that came for a question that had expired answers no other.
-pub(crate) fn line(deadline: Option<Instant>) -> Line {
+/// The next line. One that came for a question that had expired answers no other. Cancelling ends the input.
+pub(crate) fn line(deadline: Option<Instant>, cancel: Option<&Cancel>) -> Line {
     let waiting = abandoned().take().filter(|it| matches!(it.try_recv(), Err(TryRecvError::Empty)));
-    if waiting.is_none() && deadline.is_none() {
+    if waiting.is_none() && deadline.is_none() && cancel.is_none() {
         return read();
     }
     let coming = waiting.unwrap_or_else(|| {
@@ -27,15 +31,18 @@ pub(crate) fn line(deadline: Option<Instant>) -> Line {
         thread::spawn(move || sender.send(read()));
         coming
     });
-    let Some(deadline) = deadline else { return coming.recv().unwrap_or(Line::End) };
-    match coming.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-        Ok(line) => line,
-        Err(RecvTimeoutError::Disconnected) => Line::End,
-        Err(RecvTimeoutError::Timeout) => {
-            *abandoned() = Some(coming);
-            Line::TooLate
+    let ending = loop {
+        let left = deadline.map_or(GLANCE, |it| it.saturating_duration_since(Instant::now()));
+        match coming.recv_timeout(left.min(GLANCE)) {
+            Ok(line) => return line,
+            Err(RecvTimeoutError::Disconnected) => return Line::End,
+            Err(RecvTimeoutError::Timeout) if left < GLANCE => break Line::TooLate,
+            Err(RecvTimeoutError::Timeout) if cancel.is_some_and(Cancel::is_cancelled) => break Line::End,
+            Err(RecvTimeoutError::Timeout) => {}
         }
-    }
+    };
+    *abandoned() = Some(coming);
+    ending
 }
 
 fn abandoned() -> MutexGuard<'static, Option<Receiver<Line>>> {

@@ -34,7 +34,7 @@ impl Args {
         } else {
             self.arguments.read(&program, &store)
         }?;
-        let live = self.host.interactive(&self.executors, &store)?;
+        let live = self.host.interactive(&self.executors, &store)?.suspendable();
         live.host.check_can_keep()?;
         let run = live.host.run(&program, args, &live.options)?;
         let (receipt, stored) = (run.receipt(), keep(&run, &live));
@@ -60,7 +60,7 @@ impl Args {
         ]))?;
         sign_off(&run, &live);
         tell(&run, &live);
-        Ok(Exit::answer(complete && stored.is_ok()))
+        Ok(if live.interrupted(&run) { Exit::Interrupted } else { Exit::answer(complete && stored.is_ok()) })
     }
 }
 

@@ -65,7 +65,7 @@ fn next_line() -> Option<Vec<u8>> {
     };
     loop {
         prompt("> ");
-        match input::line(None) {
+        match input::line(None, None) {
             Line::Read(line) if line.trim_ascii().is_empty() => {}
             Line::Read(line) => return Some(line),
             Line::End | Line::TooLate => {

@@ -22,7 +22,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, store: Database) -> Result {
         let (checkpoint, program) = self.recorded.load(&store)?;
-        let live = self.host.interactive(&self.executors, &store)?;
+        let live = self.host.interactive(&self.executors, &store)?.suspendable();
         self.ending.prepare(&live)?;
         self.ending.finish(&live.host.resume(&program, &checkpoint, &live.options)?, &live)
     }

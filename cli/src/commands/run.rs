@@ -37,7 +37,7 @@ impl Args {
             false => self.program.load_for_running()?,
         };
         let args = self.arguments.read(&program, &store)?;
-        let live = self.host.interactive(&self.executors, &store)?;
+        let live = self.host.interactive(&self.executors, &store)?.suspendable();
         if self.executors.show_requests && !live.host.has_model_for(&program)? {
             return preview(&live.host.preview(&program, args)?);
         }
@@ -78,7 +78,11 @@ impl Ending {
 
     pub(super) fn finish(&self, run: &Run, live: &Live) -> Result {
         let receipt = run.receipt();
-        let address = self.write.then(|| keep(run, live));
+        let is_cut_short = live.interrupted(run) || receipt.is_out_of_allowance();
+        // Text is no receipt, and without one all that was done would be done again.
+        let is_needed =
+            is_cut_short && self.format == Format::Text && receipt.effects.iter().any(|it| it.result.is_ok());
+        let address = (self.write || is_needed).then(|| keep(run, live));
         if let Some(Ok(address)) = address {
             terminal::note(format_args!(
                 "stored manifest {}\nstored receipt {address}",
@@ -93,8 +97,8 @@ impl Ending {
         }
         printed?;
         tell(run, live);
-        if receipt.is_out_of_allowance() && self.format == Format::Text && !self.write {
-            terminal::note("this run's receipt was not kept; --write keeps one");
+        if live.interrupted(run) {
+            return Ok(Exit::Interrupted);
         }
         Ok(Exit::answer(run.outcome() == Outcome::Complete && !is_lost))
     }
@@ -139,6 +143,8 @@ pub(super) fn tell(run: &Run, live: &Live) {
     report::spending::tell(run.spent());
     if run.receipt().is_out_of_allowance() {
         report::spending::tell_shortfall(&live.options, "`algal resume` goes on from the run's receipt");
+    } else if live.interrupted(run) {
+        terminal::note("interrupted; `algal resume` goes on from the run's receipt");
     }
 }
 

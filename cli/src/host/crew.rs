@@ -10,7 +10,6 @@ use algal_contract::Result;
 use algal_foundry::{Crew, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::progress::exit_on_interrupt;
 use super::{ExecutorFlags, HostFlags, Live};
 use crate::report::request;
 use crate::terminal;
@@ -49,7 +48,7 @@ impl HostFlags {
         let Live { host, options, .. } = Live::new(self.overrides(), executors, store, |builder, _| {
             builder.follow_projects().on_event(hear)
         })?;
-        exit_on_interrupt();
+        super::interrupt::listen();
         let own = bar.clone();
         let crew = Crew {
             jobs: executors.jobs.unwrap_or(DEFAULT_JOBS).into(),

@@ -3,6 +3,7 @@
 mod allowance;
 mod crew;
 mod executors;
+mod interrupt;
 mod prices;
 mod progress;
 mod prompt;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 
 use algal::options::Overrides;
 use algal::store::Database;
-use algal::{Event, Host, HostBuilder, Options, Program, Remedy, RunOptions};
+use algal::{Cancel, Event, Host, HostBuilder, Options, Outcome, Program, Remedy, Run, RunOptions};
 use algal_contract::Result;
 use algal_contract::admit::Graph;
 
@@ -108,6 +109,17 @@ impl HostFlags {
 }
 
 impl Live {
+    /// For a command that makes one run, whose receipt Ctrl-C must not lose.
+    pub(crate) fn suspendable(mut self) -> Live {
+        self.options.cancel = Some(interrupt::suspend_first());
+        self
+    }
+
+    /// Whether Ctrl-C has suspended this run.
+    pub(crate) fn interrupted(&self, run: &Run) -> bool {
+        run.outcome() == Outcome::Suspended && self.options.cancel.as_ref().is_some_and(Cancel::is_cancelled)
+    }
+
     /// Unless `finish` has it follow projects, no `algal.toml` is looked for.
     pub(crate) fn new(
         mut overrides: Overrides,

@@ -1,8 +1,7 @@
-//! What a run is doing, on standard error, and ending it on Ctrl-C.
+//! What a run is doing, on standard error.
 
 use std::io::{self, IsTerminal};
-use std::process;
-use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use algal::process::NOBODY;
@@ -13,7 +12,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::report::request;
 use crate::terminal::{self, count, mask_line};
 
-const INTERRUPTED_STATUS: i32 = 130;
 /// The end of an answer that is still coming. It is wiped afterwards, so it must fit on the screen.
 const SHOWN_BYTES: usize = 600;
 const SHOWN_LINES: usize = 8;
@@ -88,7 +86,7 @@ impl Progress {
                 self.state().attempts += 1
             }
             Activity::Started { path, executor } => {
-                exit_on_interrupt();
+                super::interrupt::listen();
                 let mut state = self.state();
                 state.attempts += u64::from(!executor.starts_with("tool:"));
                 state.running.push(path.into());
@@ -190,19 +188,6 @@ impl State {
 
 fn add(totals: &mut [u64; 2], more: [u64; 2]) {
     totals.iter_mut().zip(more).for_each(|(total, more)| *total = total.saturating_add(more));
-}
-
-/// Children end with this process, and every write to the store is atomic, so it can end at any moment.
-pub(super) fn exit_on_interrupt() {
-    static INSTALLED: Once = Once::new();
-    INSTALLED.call_once(|| {
-        // This leaves alone a signal that the caller has chosen to ignore.
-        _ = ctrlc::try_set_handler(|| {
-            terminal::note("\ninterrupted; a call that was under way may have taken effect");
-            super::traces::finish();
-            process::exit(INTERRUPTED_STATUS);
-        });
-    });
 }
 
 #[cfg(test)]

@@ -29,7 +29,7 @@ impl Prompt {
         self.0.aside(|| {
             terminal::note(terminal::quoted(&account.join("\n")));
             _ = write!(io::stderr(), "{} [y/N] ", terminal::question("Let the agent do this once?"));
-            matches!(input::line(deadline), Line::Read(line) if matches!(line.trim_ascii(), b"y" | b"yes"))
+            matches!(input::line(deadline, Some(&request.cancel)), Line::Read(line) if matches!(line.trim_ascii(), b"y" | b"yes"))
         })
     }
 }
@@ -63,7 +63,7 @@ impl Executor for Prompt {
                     terminal::question(prompt),
                     mask_line(&labels.join("/"))
                 );
-                let line = match input::line(deadline) {
+                let line = match input::line(deadline, Some(&request.cancel)) {
                     Line::Read(line) => String::from_utf8_lossy(&line).into_owned(),
                     Line::End => return Reply::suspend("the terminal gave no answer"),
                     Line::TooLate => {

@@ -136,22 +136,60 @@ fn a_job_that_keeps_the_output_open_does_not_hold_up_the_answer() {
 }
 
 #[test]
-fn ctrl_c_ends_children_and_records_nothing() {
+fn ctrl_c_ends_a_read_and_gives_a_receipt_that_goes_on() {
     let (sandbox, grandchild) = project("wait", 90_000);
-    let line = format!("{RUN} --write --dir store");
-    let algal = with_signals(&sandbox, "--default-signal", &line)
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let algal = with_signals(&sandbox, "--default-signal", RUN).stdout(Stdio::piped()).spawn().unwrap();
     grandchild.starts();
     kill_process(Pid::from_child(&algal), Signal::INT).unwrap();
     let output = algal.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), output.stdout), (Some(130), Vec::new()));
+    assert_eq!(output.status.code(), Some(130));
     grandchild.ends();
 
+    sandbox.write("stopped.json", output.stdout);
     sandbox.write("tool.sh", r#"echo '{"height":4.2}'"#);
-    sandbox.run(&line, 0);
-    assert_eq!(sandbox.run("algal runs --dir store", 0).stdout.matches("outcome").count(), 1);
-    sandbox.run("algal store check --dir store", 0);
+    sandbox.run("algal resume stopped.json main.algal", 0);
+}
+
+/// A run of two writes, with the first under way until the pipe `go` is written to. It has heard one Ctrl-C.
+fn interrupted_in_a_write() -> (Sandbox, Grandchild, std::process::Child) {
+    let (sandbox, grandchild) = project(r#"cat >> calls; read -r _ < go; echo '{"ok":true}'"#, 90_000);
+    sandbox.write("tool.sh", sandbox.read("tool.sh").replace("sleep 100 &", ""));
+    sandbox.write("algal.toml", sandbox.read("algal.toml").replace("'read'", "'write'"));
+    let program = r#"record Done { ok: boolean }
+    write tool mark(port: text) -> Done from "tide.v1"
+    program twice(port: text) -> Done {
+      budget { max_agent_calls: 0 }
+      let first = call mark using { port }
+      return call mark using { port: "after \(first.ok)" }
+    }"#;
+    sandbox.write("main.algal", program);
+    Ran::of(sandbox.spawner("mkfifo").arg("go"), 0);
+    let mut command = with_signals(&sandbox, "--default-signal", &format!("{RUN} --format text"));
+    let mut algal = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    grandchild.starts();
+    kill_process(Pid::from_child(&algal), Signal::INT).unwrap();
+    let mut said = BufReader::new(algal.stderr.as_mut().unwrap()).lines();
+    assert!(said.any(|line| line.unwrap().starts_with("suspending")));
+    (sandbox, grandchild, algal)
+}
+
+#[test]
+fn ctrl_c_lets_a_write_finish_and_stores_a_receipt_that_is_not_printed() {
+    let (sandbox, _grandchild, algal) = interrupted_in_a_write();
+    sandbox.write("go", "\n");
+    let output = algal.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    let said = String::from_utf8(output.stderr).unwrap();
+    let address = said.lines().find_map(|line| line.strip_prefix("stored receipt ")).expect(&said);
+    sandbox.write("tool.sh", r#"cat >> calls; echo '{"ok":true}'"#);
+    sandbox.run(&format!("algal resume {address} main.algal"), 0);
+    assert_eq!(["Oban", "after true"].map(|port| sandbox.read("calls").matches(port).count()), [1, 1]);
+}
+
+#[test]
+fn a_second_ctrl_c_ends_even_a_write() {
+    let (_sandbox, grandchild, algal) = interrupted_in_a_write();
+    kill_process(Pid::from_child(&algal), Signal::INT).unwrap();
+    assert_eq!(algal.wait_with_output().unwrap().status.code(), Some(130));
+    grandchild.ends();
 }
