@@ -8,6 +8,12 @@ pub fn count(number: impl Display, noun: &str) -> String {
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
+/// Whether one word is so near another that it was probably meant for it. A short word is near too many.
+pub fn is_slip(word: &str, meant: &str) -> bool {
+    let (length, most) = (word.chars().count(), (meant.chars().count() / 4).min(2));
+    length.abs_diff(meant.chars().count()) <= most && (1..=most).contains(&strsim::osa_distance(word, meant))
+}
+
 /// Says that the program has no `name` among the `known`, and which was probably meant.
 pub(crate) fn unknown<'a>(noun: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
     let mut known: Vec<&str> = known.collect();

@@ -171,3 +171,19 @@ fn random_cells_come_back_as_they_were_written() {
         );
     }
 }
+
+#[test]
+fn a_misspelt_name_does_not_leave_a_parameter_its_default() {
+    let (signature, sandbox) = (r#"(word: text, language: text = "en") -> json"#, Sandbox::new());
+    sandbox.write("main.algal", pure(signature, "[language]"));
+    sandbox.write("rows.csv", "word,Langauge\na,de\n");
+    let batch = "algal batch main.algal --rows rows.csv --out out.jsonl";
+    sandbox.refuses(batch, "PARSE_FAILED", &["rows.csv", "`Langauge` and no `language`"]);
+    sandbox.run(&format!("{batch} --arg language=fr"), 0);
+
+    let results = |name, file: &str| read(signature, "[language]", name, file);
+    assert_eq!(results("rows.csv", "word,words,languages,language\na,2,3,\n"), value!([["en"]]));
+    let rows =
+        results("rows.jsonl", "{\"word\":\"a\",\"language\":\"de\"}\n{\"word\":\"b\",\"langage\":\"de\"}");
+    assert!(rows.canonical().starts_with(r#"[["de"],"there is `langage` and no"#), "{rows}");
+}

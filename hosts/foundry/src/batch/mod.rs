@@ -120,6 +120,7 @@ impl Batch<'_> {
                 schema: input.schema.clone(),
                 is_required: !has_default,
                 has_default,
+                is_given: self.arguments.has(&input.target),
             }
         });
         let table = Table::open(self.rows, wanted.collect())?;

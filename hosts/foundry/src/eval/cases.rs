@@ -84,6 +84,7 @@ pub fn read_cases(
         schema,
         is_required,
         has_default: !is_required,
+        is_given: false,
     };
     let own = [
         column("id", value!({ "type": "string" }), false),
@@ -93,6 +94,7 @@ pub fn read_cases(
     ];
     let parameter = |Field { name, schema, optional, target, .. }: &Field| Wanted {
         has_default: *optional || rest.has(target),
+        is_given: rest.has(target),
         ..column(name, schema.clone(), false)
     };
     let table =

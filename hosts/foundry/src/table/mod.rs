@@ -30,6 +30,8 @@ pub(crate) struct Wanted {
     pub(crate) is_required: bool,
     /// Whether an empty cell stands for no value at all, since there is a default.
     pub(crate) has_default: bool,
+    /// Whether the caller has a value for it, and so expects no column.
+    pub(crate) is_given: bool,
 }
 
 pub(crate) struct Table {
@@ -48,6 +50,8 @@ struct Column {
     wanted: Wanted,
     /// The places in the header that have its name. JSON lines may spell it in several ways.
     places: Vec<usize>,
+    /// Those whose name is not asked for, and looks like a misspelling of its own.
+    slips: Vec<usize>,
     habits: Habits,
 }
 
@@ -98,11 +102,11 @@ impl Table {
         if is_json {
             table.header = lines::keys(table.source.text()?)?;
         }
-        table.columns = wanted.into_iter().map(|wanted| table.column(wanted)).collect::<Result<_>>()?;
+        table.columns = wanted.iter().map(|one| table.column(one.clone(), &wanted)).collect::<Result<_>>()?;
         for row in table.read()? {
             let row = row?;
             table.count = row.number;
-            for Column { wanted, places, habits } in &mut table.columns {
+            for Column { wanted, places, habits, .. } in &mut table.columns {
                 places
                     .iter()
                     .filter_map(|at| row.cells.get(*at)?.text())
@@ -112,7 +116,13 @@ impl Table {
         Ok(table)
     }
 
-    fn column(&self, wanted: Wanted) -> Result<Column> {
+    fn column(&self, wanted: Wanted, all: &[Wanted]) -> Result<Column> {
+        let is_slip = |at: &usize| {
+            let name = &self.header[*at];
+            algal::words::is_slip(&letters(name), &letters(&wanted.name))
+                && !all.iter().any(|it| same_name(name, &it.name))
+        };
+        let slips: Vec<usize> = (0..self.header.len()).filter(|at| !wanted.is_given && is_slip(at)).collect();
         let is_named = |at: &usize| same_name(&self.header[*at], &wanted.name);
         let mut places: Vec<usize> = (0..self.header.len()).filter(is_named).collect();
         let exact: Vec<usize> = places.iter().copied().filter(|at| self.header[*at] == wanted.name).collect();
@@ -131,6 +141,7 @@ impl Table {
                     format!("no column is called `{}`; there is {has}", wanted.name),
                 ))
             }
+            0 if !slips.is_empty() => Err(self.slip(slips[0], &wanted)),
             2.. if self.dialect.is_some() => Err(refuse(format!(
                 "the columns {} all stand for `{}`; keep one",
                 listed(&mut places.into_iter()),
@@ -139,9 +150,15 @@ impl Table {
             _ => Ok(Column {
                 wanted,
                 places,
+                slips,
                 habits: Habits::new(self.dialect.as_ref().is_some_and(Dialect::has_semicolons)),
             }),
         }
+    }
+
+    fn slip(&self, at: usize, Wanted { name, .. }: &Wanted) -> Error {
+        let found = &self.header[at];
+        refuse(format!("there is `{found}` and no `{name}`; rename it, or give `{name}` too, even if empty"))
     }
 
     /// For each column that is asked for, whether the file has it.
@@ -167,7 +184,12 @@ impl Table {
     /// A row's value for each column that is asked for, if it has one. `host` keeps the images that it names.
     pub(crate) fn values(&self, row: &Row, host: &Host) -> Result<Vec<Option<Value>>> {
         row.fault.clone().map_or(Ok(()), Err)?;
-        let value = |Column { wanted, places, habits }: &Column| {
+        let value = |Column { wanted, places, slips, habits }: &Column| {
+            // Each of JSON's lines spells its keys anew.
+            let is_there = |at: &&usize| matches!(row.cells.get(**at), Some(Cell::Json(_)));
+            if let (None, Some(at)) = (places.iter().find(is_there), slips.iter().find(is_there)) {
+                return Err(self.slip(*at, wanted));
+            }
             let mut cells =
                 places.iter().filter_map(|at| row.cells.get(*at)).filter(|it| !matches!(it, Cell::Absent));
             let value = match (cells.next(), cells.next()) {
@@ -200,8 +222,9 @@ impl Cell {
 
 /// `Customer ID`, `customerId` and `customer_id` are one name.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    let letters = |name: &str| {
-        name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
-    };
     letters(a) == letters(b)
+}
+
+fn letters(name: &str) -> String {
+    name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
