@@ -94,6 +94,11 @@ impl Logbook {
         self.earlier.len() as u64
     }
 
+    /// Those keys, in no order.
+    pub fn keys(&self) -> impl Iterator<Item = Digest> {
+        self.earlier.keys().copied()
+    }
+
     /// The note that this key had then.
     pub fn note(&self, key: Digest) -> Result<Option<Value>> {
         let Some(ordinal) = self.earlier.get(&key) else { return Ok(None) };

@@ -98,6 +98,24 @@ fn the_results_of_two_programs_are_never_mixed_unasked() {
 }
 
 #[test]
+fn nor_are_those_of_two_models() {
+    let mock = shouting();
+    let sandbox = project(&mock, 2);
+    sandbox.write("r.json", r#"{"reply": "Rehearsed"}"#);
+    sandbox.run(&format!("{BATCH} --responses r.json"), 0);
+    sandbox.refuses(BATCH, "IO_FAILED", &["scripted answers", "--restart"]);
+    sandbox.run(&format!("{BATCH} --restart"), 0);
+
+    sandbox.write("algal.toml", executor("default", &mock) + &executor("spare", &mock));
+    sandbox.run(BATCH, 0);
+    sandbox.write("algal.toml", executor("spare", &mock));
+    sandbox.refuses(BATCH, "IO_FAILED", &["default", "spare"]);
+    sandbox.run(&format!("{BATCH} --retry-failed"), 0);
+    sandbox.run(BATCH, 0);
+    assert_eq!(mock.received().len(), 2);
+}
+
+#[test]
 fn no_file_of_the_users_is_replaced_and_nothing_is_asked_of_a_doomed_batch() {
     let mock = shouting();
     let sandbox = project(&mock, 2);
@@ -126,7 +144,7 @@ fn the_limit_on_cost_holds_with_requests_in_flight_and_the_rest_can_follow() {
     let mock = shouting();
     let sandbox = project(&mock, 200);
     let capped = format!(
-        "{BATCH} --jobs 8 --param max_tokens=50 --model m --base-url {} --price input=1000,output=1000 --max-cost 4 --json",
+        "{BATCH} --jobs 8 --param max_tokens=50 --model default --base-url {} --price input=1000,output=1000 --max-cost 4 --json",
         mock.url()
     );
     let summary = sandbox.run(&capped, 1).json();

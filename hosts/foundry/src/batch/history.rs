@@ -7,17 +7,17 @@ use algal::process::Time;
 use algal::store::{Database, Logbook};
 use algal::{Digest, Error, ErrorCode, Map, Receipt, Result, Value, files, value};
 
-use super::{Batch, Ending};
+use super::{Batch, Ending, State};
 
 const CONTRACT: &str = "algal.batch.v1";
 
 /// What a batch does about the rows that ended in an earlier one with the same output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Rerun {
-    /// It keeps them all, and is refused if the program has changed.
+    /// It keeps them all, and is refused if the program or a model has changed.
     #[default]
     GoOn,
-    /// It runs again those that failed and had made no write. The program may have changed.
+    /// It runs again those that failed and had made no write. Either may have changed.
     RetryFailed,
     /// It forgets them all, and so makes their writes again.
     Restart,
@@ -56,11 +56,13 @@ impl History {
         let text = |name| earlier.as_ref()?.get(name)?.as_str();
         let (known_by, digest) = (inputs.map_or(Value::Null, Value::from), program.digest());
         let keeper = elsewhere.map(|it| it.identity());
+        let models = if elsewhere.is_some() { Map::new() } else { host.models_by_route(program)? };
         let heading = |id: &str| {
             let always = [
                 ("contract", CONTRACT.into()),
                 ("id", id.into()),
                 ("inputs", known_by.clone()),
+                ("models", Value::from(&models)),
                 ("program", digest.into()),
             ];
             Value::from(Map::from_iter(
@@ -95,9 +97,26 @@ impl History {
                     "its rows were run by another version of the program; add --retry-failed to keep those that completed, or --restart to run them all again",
                 ));
             }
-            logbook.set_heading(&heading(&id))?;
         }
-        Ok(History { logbook, id })
+        let (now, history) = (heading(&id), History { logbook, id });
+        let before = earlier.as_ref().and_then(|it| it.get("models")?.as_map());
+        let changed =
+            models.iter().find_map(|(route, now)| Some((before?.get(route).filter(|it| *it != now)?, now)));
+        if let Some((was, is)) = changed.filter(|_| *rerun == Rerun::GoOn && history.has_results()) {
+            return Err(refuse(&format!(
+                "its rows were answered by {was}, and the model is now {is}; add --retry-failed to keep those that completed, or --restart to run them all again"
+            )));
+        }
+        if earlier.as_ref() != Some(&now) {
+            history.logbook.set_heading(&now)?;
+        }
+        Ok(history)
+    }
+
+    fn has_results(&self) -> bool {
+        self.logbook
+            .keys()
+            .any(|key| matches!(self.ending(key), Ok(Some(it)) if it.outcome == State::Complete))
     }
 
     /// How many rows were on record when it was opened.

@@ -1,9 +1,10 @@
 //! Who answers model requests, and the order in which they are asked.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use algal_contract::{Receipt, Result};
+use algal_contract::{Map, Receipt, Result, Value};
 use algal_providers::Notify;
 use algal_runtime::{EffectKind, Executor, Runtime, ScriptedExecutor};
 
@@ -50,6 +51,30 @@ impl Host {
     pub fn has_model_for(&self, program: &Program) -> Result<bool> {
         let (project, none) = (self.project(program)?, Credentials::in_variables(Vec::new()));
         Ok(!self.connect_executors(Runtime::new(), &project, &none, Some(program), None)?.1.is_empty())
+    }
+
+    /// For each route of a program's project, `default` among them, the name of its model or the kind of its stand-in.
+    #[doc(hidden)]
+    pub fn models_by_route(&self, program: &Program) -> Result<Map> {
+        let (project, overrides) = (self.project(program)?, self.overrides());
+        let options = project.options();
+        let name = |it: &'_ algal_options::Executor| it.model.clone().unwrap_or_else(|| "a command".into());
+        let mut models =
+            BTreeMap::from_iter(options.executors.values().take(1).map(|it| (DEFAULT, name(it))));
+        models.extend(options.executors.iter().map(|(route, it)| (route.as_str(), name(it))));
+        let aliases = options.routes.iter();
+        models.extend(
+            aliases.filter_map(|(route, it)| Some((route.as_str(), name(options.executors.get(it)?)))),
+        );
+        let overriding = &overrides.executor;
+        if overrides.responses.is_some() {
+            models = BTreeMap::from([(DEFAULT, "scripted answers".into())]);
+        } else if overriding.model.is_some() || overriding.command.is_some() {
+            models.insert(DEFAULT, name(overriding));
+        } else if self.0.executors.iter().any(|(_, it)| is_model(it)) {
+            models.insert(DEFAULT, "a function".into());
+        }
+        Ok(models.into_iter().map(|(route, model)| (route, Value::from(model))).collect())
     }
 
     /// Whether the options that a program runs under name any executor.
