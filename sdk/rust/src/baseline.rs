@@ -30,6 +30,8 @@ pub struct Baseline {
     /// The file's folder, with links resolved. The paths in it start here.
     folder: PathBuf,
     programs: Programs,
+    /// Those of them whose files are no longer there.
+    gone: Vec<String>,
 }
 
 impl Baseline {
@@ -52,7 +54,7 @@ impl Baseline {
         &self.path
     }
 
-    /// The recorded bounds of the program in `file`. Nothing guards a program until it has some.
+    /// The recorded bounds of the program in `file`.
     pub fn get(&self, file: &Path) -> Option<ByMeasure<u64>> {
         self.programs.get(&self.name(file)).map(|(amounts, _)| *amounts)
     }
@@ -72,15 +74,28 @@ impl Baseline {
     /// The same for an entry that compiles.
     #[doc(hidden)]
     pub fn rises(&self, files: &Findings, rates: &Rates) -> Vec<Diagnostic> {
-        let recorded = self.programs.get(&self.name(&files.root.real_path(&files.entry)));
-        let Some(((before, cost), compiler)) = recorded.zip(files.compiler()) else {
-            return Vec::new();
+        let Some(compiler) = files.compiler() else { return Vec::new() };
+        let above = |name: &str| -> Vec<Diagnostic> {
+            let (before, cost) = &self.programs[name];
+            Measure::ALL
+                .into_iter()
+                .filter_map(|of| compiler.bound_rose(&files.entry, of, *before.get(of)))
+                .chain(cost.and_then(|cost| compiler.cost_rose(&files.entry, rates, cost)))
+                .collect()
         };
-        Measure::ALL
-            .into_iter()
-            .filter_map(|of| compiler.bound_rose(&files.entry, of, *before.get(of)))
-            .chain(cost.and_then(|cost| compiler.cost_rose(&files.entry, rates, cost)))
-            .collect()
+        let name = self.name(&files.root.real_path(&files.entry));
+        if self.programs.contains_key(&name) {
+            return above(&name);
+        }
+        self.former_names(&name).map(above).find(|rises| !rises.is_empty()).unwrap_or_default()
+    }
+
+    /// What a program with no record may have been called: of the files that are gone, those whose paths end most alike.
+    fn former_names(&self, name: &str) -> impl Iterator<Item = &str> {
+        let likeness =
+            move |old: &str| old.rsplit('/').zip(name.rsplit('/')).take_while(|(a, b)| a == b).count();
+        let most = self.gone.iter().map(|old| likeness(old)).max();
+        self.gone.iter().map(String::as_str).filter(move |old| Some(likeness(old)) == most)
     }
 
     /// The file's text with these bounds and costs recorded. Any other program keeps its record for as long as its file
@@ -96,7 +111,8 @@ impl Baseline {
 
     fn at(path: &Path, programs: Programs) -> Result<Baseline> {
         let folder = dunce::canonicalize(path.with_file_name(".")).map_err(files::unwritable(path))?;
-        Ok(Baseline { path: path.into(), folder, programs })
+        let gone = programs.keys().filter(|name| !folder.join(name).exists()).cloned().collect();
+        Ok(Baseline { path: path.into(), folder, programs, gone })
     }
 
     fn name(&self, file: &Path) -> String {

@@ -210,7 +210,7 @@ impl Plan {
     }
 }
 
-/// A new program passes, but nothing guards it until it is recorded.
+/// Nothing guards a new program until it is recorded.
 fn note_unrecorded(baseline: &Baseline, checked: impl Iterator<Item = (PathBuf, Bounds, Option<Money>)>) {
     let (new, mut uncosted): (Vec<_>, Vec<_>) = checked.partition(|(file, ..)| baseline.get(file).is_none());
     uncosted.retain(|(file, _, cost)| cost.is_some() && baseline.cost(file).is_none());

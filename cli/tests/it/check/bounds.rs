@@ -65,6 +65,18 @@ fn a_baseline_fails_a_rise_from_any_working_directory() {
 }
 
 #[test]
+fn a_program_that_is_moved_or_renamed_keeps_its_record() {
+    let sandbox = project(&[("old/a.algal", &costing(2)), ("old/b.algal", &costing(4))]);
+    sandbox.run("algalc check --baseline b.json --update-baseline", 0);
+    std::fs::rename(sandbox.path("old"), sandbox.path("new")).unwrap();
+    sandbox.run("algalc check --baseline b.json", 0);
+    std::fs::remove_file(sandbox.path("new/a.algal")).unwrap();
+    sandbox.write("new/c.algal", costing(3));
+    let report = sandbox.run("algalc check --baseline b.json --format json", 1).json();
+    assert_eq!(listed(&report), ["new/c.algal error bound-rose"; 3]);
+}
+
+#[test]
 fn an_update_forgets_only_files_that_are_gone() {
     let sandbox = Sandbox::new();
     ["broken", "checked", "gone", "unchecked"]
