@@ -12,6 +12,7 @@ use crate::excerpt::{first, tail};
 use crate::git::{Git, placed};
 use crate::packet::Check;
 use crate::setup::Setup;
+use crate::twins::Twins;
 
 /// The checks share this, so that their outcomes always fit in one value.
 const KEPT_BYTES: usize = 16_000;
@@ -42,9 +43,9 @@ pub(crate) fn run_all(setup: &Setup, patch: Option<&[u8]>) -> Result<Vec<Check>>
 fn run(setup: &Setup, words: &[String], folder: &Path) -> Check {
     let (limits, program) = (setup.request.limits, Path::new(&words[0]));
     let is_path = program.components().count() > 1;
-    let mut command =
-        placed(Command::new(if is_path { folder.join(program) } else { program.into() }), folder);
-    command.args(&words[1..]);
+    let mut command = Command::new(if is_path { folder.join(program) } else { program.into() });
+    Twins { repo: &setup.request.repo, checkout: folder }.redirect(command.args(&words[1..]));
+    let command = placed(command, folder);
     let (timeout, most_bytes) = (Duration::from_secs(limits.check_seconds), limits.output_bytes as usize);
     let check = Check { command: words.into(), ..Check::default() };
     let ran = match (Errand { command, input: Vec::new(), timeout, most_bytes }).perform() {

@@ -17,6 +17,7 @@ mod protection;
 mod request;
 mod setup;
 mod tools;
+mod twins;
 
 pub use self::job::{PROGRAM, Repair};
 pub use self::packet::{Check, Launch, Packet, Patch, Reason};

@@ -228,6 +228,25 @@ fn checks_that_already_pass_are_said_to() {
 }
 
 #[test]
+fn a_check_that_would_load_the_users_own_tree_gets_the_patched_one() {
+    let sandbox = project();
+    shell(&sandbox, "cd repo; echo 2 > sum.txt; touch setup.py; git add .; git commit -qm two; mkdir built");
+    let repo = shell(&sandbox, "ln -s repo link; echo $HERE/link");
+    let checks = [
+        "sh -c 'grep -qx 2 ${LIB#*:}/sum.txt'",
+        "sh -c 'grep -qx 2 $PYTHONPATH/sum.txt'",
+        "sh -c 'test -d ${LIB%:*}'",
+    ];
+    let flags = Vec::from_iter(checks.into_iter().flat_map(|check| ["--check", check]));
+    let mut command = start(&sandbox, "a", "echo 5 > sum.txt", &flags);
+    let packet =
+        Ran::of(command.env("LIB", format!("{repo}/built:{repo}")).env_remove("PYTHONPATH"), 1).json();
+    assert_eq!(at(&packet, "already_passing"), true.into());
+    let passed = [1, 2, 3].map(|number| at(&packet, &format!("checks.{number}.passed")));
+    assert_eq!(passed, [false, false, true].map(Value::from));
+}
+
+#[test]
 fn no_secret_is_kept() {
     let (sandbox, key) = (project(), "sk-live-0123456789");
     let run = |name, agent: &str, status| {
