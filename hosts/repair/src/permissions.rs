@@ -2,11 +2,12 @@
 
 use std::path::{Component, Path, PathBuf};
 
-const ON_FILES: [&str; 6] = ["read", "search", "think", "edit", "delete", "move"];
+const ON_NAMED_FILES: [&str; 5] = ["read", "edit", "delete", "move", "other"];
+const NEED_NO_PATH: [&str; 2] = ["search", "think"];
 
 /// Work on the files of its checkout. The agent says what a call does, so this guards against its slips alone.
 pub(crate) fn is_routine(kind: &str, paths: &[PathBuf], checkout: &Path) -> bool {
-    let is_on_files = ON_FILES.contains(&kind) || (kind == "other" && !paths.is_empty());
+    let is_on_files = NEED_NO_PATH.contains(&kind) || (ON_NAMED_FILES.contains(&kind) && !paths.is_empty());
     is_on_files && paths.iter().all(|path| is_inside(&checkout.join(path), checkout))
 }
 
@@ -29,7 +30,12 @@ mod tests {
         std::os::unix::fs::symlink(folder.path(), checkout.join("out")).unwrap();
         let allows = |kind, path: &Path| is_routine(kind, &[path.into()], &checkout);
         assert!(allows("edit", "src/new.rs".as_ref()) && allows("delete", &checkout.join("old.rs")));
-        assert!(allows("other", "a".as_ref()) && !is_routine("other", &[], &checkout));
+        assert!(allows("other", "a".as_ref()) && is_routine("search", &[], &checkout));
+        assert!(!["read", "edit", "delete", "move", "other"].iter().any(|kind| is_routine(
+            kind,
+            &[],
+            &checkout
+        )));
         assert!(!allows("execute", "run.sh".as_ref()));
         for outside in [folder.path(), "new/../../a".as_ref(), "out/a".as_ref()] {
             assert!(!allows("edit", outside), "{outside:?}");
