@@ -283,6 +283,7 @@ fn a_mistake_in_the_request_uses_no_name() {
         (["--check", "make; make test"], "sh -c"),
         (["--task", " "], "task is empty"),
         (["--rounds", "16"], "--rounds"),
+        (["--agent", "no-such-agent --yes"], "no program `no-such-agent`"),
     ] {
         let ran = Ran::of(&mut start(&sandbox, "a", FIX, &flags), 2);
         assert!(ran.stderr.contains(words), "{flags:?}: {}", ran.stderr);

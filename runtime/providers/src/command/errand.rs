@@ -1,14 +1,15 @@
 //! Running any program for a tool in Rust, within limits.
 
 use std::io;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use algal_runtime::Cancel;
 
 use super::exchange::{End, Terms, exchange, was_killed};
-use crate::Secrets;
 use crate::children::{SHOWN_BYTES, shell, start};
+use crate::{Launch, Secrets};
 
 /// One run of a program. It and all that it starts end when this process does, however that happens.
 #[derive(Debug)]
@@ -51,6 +52,12 @@ impl Errand {
     /// The command that has the system's shell run `script`.
     pub fn shell(script: &str) -> Command {
         shell(script)
+    }
+
+    /// Fails with `EFFECT_UNBOUND` if a file that the script plainly starts is not there. It runs nothing.
+    pub fn check(script: &str, folder: &Path) -> algal_contract::Result<()> {
+        let (script, folder, secrets) = (script.into(), Some(folder.into()), Secrets::in_environment());
+        Launch { script, folder, required: Vec::new(), withheld: Vec::new(), secrets }.check()
     }
 
     /// For a program whose output is an answer.
