@@ -19,15 +19,15 @@ const SHOWN_DIGITS: usize = 40;
 pub fn parse_exact(text: impl AsRef<[u8]>) -> Result<Value> {
     let text = text.as_ref();
     let value = parse(text)?;
-    let Some(digits) = rounded(text).next().map(|(_, digits)| digits) else { return Ok(value) };
-    let before = String::from_utf8_lossy(&text[..digits.start]);
+    let Some(number) = rounded(text).next().map(|(at, _)| at) else { return Ok(value) };
+    let before = String::from_utf8_lossy(&text[..number.start]);
     let (line, start) = before.split('\n').enumerate().last().unwrap_or_default();
     let (line, column) = (line + 1, start.chars().count() + 1);
-    let written = String::from_utf8_lossy(&text[digits.clone()]);
+    let written = String::from_utf8_lossy(&text[number.clone()]);
     let message = format!(
         "the number {written:.SHOWN_DIGITS$} at line {line} column {column} would become {}; \
          put it in double quotes to keep its digits, as text",
-        parse(&text[digits])?
+        parse(&text[number])?
     );
     Err(Error::new(ErrorCode::ParseFailed, message))
 }
@@ -47,14 +47,29 @@ pub fn parse_keeping_digits(text: impl AsRef<[u8]>) -> Result<Value> {
 pub fn quote_rounded(text: &[u8]) -> Cow<'_, [u8]> {
     let (mut quoted, mut copied) = (Vec::new(), 0);
     for (number, digits) in rounded(text) {
-        quoted.extend([&text[copied..number.start], b"\"", &text[digits], b"\""].concat());
+        quoted.extend([&text[copied..number.start], b"\"", digits.as_bytes(), b"\""].concat());
         copied = number.end;
     }
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned([&quoted, &text[copied..]].concat()) }
 }
 
-/// Whether this is a whole number, written out in full, that would be written back with other digits.
+/// Whether this is a whole number, with every digit written, that would be written back with other digits.
 pub fn is_rounded(number: &str) -> bool {
+    number.len() > SAFE_DIGITS && in_full(number).is_some_and(|whole| is_rounded_in_full(&whole))
+}
+
+/// Without its exponent. `None` if that stands for digits that are not written, as in a measurement such as `6.02e23`.
+fn in_full(number: &str) -> Option<Cow<'_, str>> {
+    let Some((digits, exponent)) = number.split_once(['e', 'E']) else { return Some(number.into()) };
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let (sign, whole) = whole.split_at(usize::from(whole.starts_with('-')));
+    let (all, point) = ([whole, fraction].concat(), whole.len().checked_add_signed(exponent.parse().ok()?)?);
+    let (whole, fraction) = all.split_at_checked(point)?;
+    Some(format!("{sign}{}.{fraction}", whole.trim_start_matches('0')).into())
+}
+
+/// The same for one with no exponent.
+pub(crate) fn is_rounded_in_full(number: &str) -> bool {
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     let digits = whole.strip_prefix('-').unwrap_or(whole);
     digits.len() > SAFE_DIGITS
@@ -65,11 +80,11 @@ pub fn is_rounded(number: &str) -> bool {
             .is_ok_and(|double| !double.is_finite() || Value::from(double).canonical() != whole)
 }
 
-/// Where each such number stands, and where its sign and digits do, without any `.0`.
-fn rounded(text: &[u8]) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+/// Where each such number stands, and its sign and digits, without any `.0` or exponent.
+fn rounded(text: &[u8]) -> impl Iterator<Item = (Range<usize>, String)> {
     numbers(text).filter_map(|at| {
         let number = str::from_utf8(&text[at.clone()]).ok().filter(|number| is_rounded(number))?;
-        Some((at.clone(), at.start..at.start + number.find('.').unwrap_or(number.len())))
+        Some((at, in_full(number)?.split('.').next()?.into()))
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod digits;
 
+pub(crate) use digits::is_rounded_in_full;
 pub use digits::{is_rounded, parse_exact, parse_keeping_digits, quote_rounded};
 
 use crate::{Error, ErrorCode, Result, Value};

@@ -123,3 +123,17 @@ fn the_cases_of_a_lock_are_read_as_a_run_reads_them() {
         sandbox.refuses(line, "PARSE_FAILED", &["case `a`", "args.json", ID, "quotes"]);
     }
 }
+
+#[test]
+fn an_exponent_hides_nothing() {
+    for number in ["1.234567890123456789E+18", "1234567890123456789e0", "0.12345678901234567890e19"] {
+        assert!(json::parse_exact(number).is_err(), "{number}");
+        assert_eq!(json::parse_keeping_digits(format!("[-{number}]")).unwrap(), value!([format!("-{ID}")]));
+    }
+    for number in ["6.0221407599999999e23", "1.2345678901234568e+16", "1.2345678901234567891e-5", "1e18"] {
+        assert_eq!(json::parse_exact(number).unwrap(), json::parse(number).unwrap());
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("number.algal", pure("(n: number) -> number", "n"));
+    sandbox.refuses("algal run number.algal --arg n=9.007199254740993e15", "PARSE_FAILED", &["quotes"]);
+}

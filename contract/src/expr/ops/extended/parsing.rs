@@ -19,7 +19,7 @@ fn to_number(call: &mut Call) -> Outcome {
     let text: Text = call.argument(0)?;
     call.charge(text.len() / DECODED_BLOCK_BYTES)?;
     let written = trimmed(&text);
-    let is_rounded = json::is_rounded(written.trim_start_matches(['+', '-']).trim_start_matches('0'));
+    let is_rounded = json::is_rounded_in_full(written.trim_start_matches(['+', '-']).trim_start_matches('0'));
     // Besides decimals Rust reads only infinities and NaN, which become null as values.
     Ok(written.parse::<f64>().ok().filter(|_| !is_rounded).map_or(Value::Null, Value::from))
 }
