@@ -81,9 +81,24 @@ fn spell_number(number: f64, buffer: &mut ryu_js::Buffer) -> &str {
     if number.is_finite() { buffer.format_finite(number) } else { "null" }
 }
 
-/// Has no early exit, so that it vectorises.
+/// Has no early exit, so that it vectorises. Keys are too short for that, and a table is then quicker.
+#[inline]
 fn has_escapes(text: &str) -> bool {
-    text.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'"') | (byte == b'\\'))
+    const fn is_escaped(byte: u8) -> bool {
+        (byte < b' ') | (byte == b'"') | (byte == b'\\')
+    }
+    static ESCAPED: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < 256 {
+            table[byte] = is_escaped(byte as u8);
+            byte += 1;
+        }
+        table
+    };
+    if text.len() < 16 {
+        return text.bytes().any(|byte| ESCAPED[usize::from(byte)]);
+    }
+    text.bytes().fold(false, |found, byte| found | is_escaped(byte))
 }
 
 fn short_escape(character: char) -> Option<&'static str> {

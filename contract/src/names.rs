@@ -36,7 +36,16 @@ pub fn utf16_order(a: &str, b: &str) -> Ordering {
 }
 
 /// Orders keys as canonical JSON does: index keys by value, then the rest by UTF-16 code units.
+#[inline]
 pub(crate) fn canonical_order(a: &str, b: &str) -> Ordering {
+    match (a.as_bytes(), b.as_bytes()) {
+        // Most keys are words, and their first letters tell them apart.
+        ([a @ b'A'..=b'z', ..], [b @ b'A'..=b'z', ..]) if a != b => a.cmp(b),
+        _ => order_of_any_keys(a, b),
+    }
+}
+
+fn order_of_any_keys(a: &str, b: &str) -> Ordering {
     match (index_key(a), index_key(b)) {
         (None, None) => utf16_order(a, b),
         (Some(a), Some(b)) => a.cmp(&b),

@@ -15,8 +15,8 @@ pub struct Expansion {
     pub cells: usize,
     /// Their edges.
     pub edges: usize,
-    /// Bytes of their normal forms.
-    pub bytes: usize,
+    /// Bytes of the children's normal forms. The root's own are measured only near the limit.
+    pub child_bytes: usize,
     /// How deep the deepest lies; 0 without children.
     pub depth: usize,
 }
@@ -25,7 +25,12 @@ impl Expansion {
     /// One manifest, without its children.
     pub(super) fn of(manifest: &Manifest) -> Expansion {
         let (cells, edges) = (manifest.cells().len(), manifest.edges().len());
-        Expansion { manifests: 1, cells, edges, bytes: manifest.to_value().size(), depth: 0 }
+        Expansion { manifests: 1, cells, edges, child_bytes: 0, depth: 0 }
+    }
+
+    /// That of `manifest`, as a part of another's.
+    pub(super) fn embedded(self, manifest: &Manifest) -> Expansion {
+        Expansion { child_bytes: self.child_bytes + manifest.size(), ..self }
     }
 
     /// This, with `part` embedded `depth` below the root.
@@ -34,22 +39,35 @@ impl Expansion {
             manifests: self.manifests + part.manifests,
             cells: self.cells + part.cells,
             edges: self.edges + part.edges,
-            bytes: self.bytes + part.bytes,
+            child_bytes: self.child_bytes + part.child_bytes,
             depth: self.depth.max(depth + part.depth),
         }
+    }
+}
+
+/// What the admission of one root has met so far.
+pub(super) struct Tally {
+    root: Manifest,
+    total: Expansion,
+}
+
+impl Tally {
+    pub(super) fn new(root: &Manifest) -> Tally {
+        Tally { root: root.clone(), total: Expansion::default() }
     }
 
     /// Counts one manifest, without its children.
     pub(super) fn count(&mut self, manifest: &Manifest, depth: usize) -> Result<(), AdmitError> {
-        *self = self.with(Expansion::of(manifest), depth);
-        self.check().map_err(|error| AdmitError::new(error, manifest, Site::Whole))
+        let own = Expansion::of(manifest);
+        self.total = self.total.with(if depth == 0 { own } else { own.embedded(manifest) }, depth);
+        self.check(self.total).map_err(|error| AdmitError::new(error, manifest, Site::Whole))
     }
 
-    /// Counts one more use of an admitted graph, in one step if it fits.
+    /// Counts one more use of an admitted child, in one step if it fits.
     pub(super) fn count_again(&mut self, graph: &Graph, depth: usize) -> Result<(), AdmitError> {
-        let total = self.with(graph.expansion, depth);
-        if total.check().is_ok() {
-            *self = total;
+        let total = self.total.with(graph.expansion.embedded(&graph.manifest), depth);
+        if self.check(total).is_ok() {
+            self.total = total;
             return Ok(());
         }
         // Which limit strikes first decides the message, so follow the one path on which it does.
@@ -63,16 +81,18 @@ impl Expansion {
         Ok(())
     }
 
-    fn check(&self) -> Result<()> {
-        if self.depth > limits::EXPANDED_DEPTH {
+    fn check(&self, total: Expansion) -> Result<()> {
+        if total.depth > limits::EXPANDED_DEPTH {
             let message = format!("embedding chain exceeds compile depth {}", limits::EXPANDED_DEPTH);
             refuse(ErrorCode::DepthExceeded, message)
-        } else if self.manifests > limits::EXPANDED_MANIFESTS
-            || self.cells > limits::EXPANDED_CELLS
-            || self.edges > limits::EXPANDED_EDGES
+        } else if total.manifests > limits::EXPANDED_MANIFESTS
+            || total.cells > limits::EXPANDED_CELLS
+            || total.edges > limits::EXPANDED_EDGES
         {
             refuse(ErrorCode::BudgetExhausted, "expanded compilation count budget exceeded")
-        } else if self.bytes > limits::EXPANDED_BYTES {
+        } else if total.child_bytes + limits::MANIFEST_BYTES > limits::EXPANDED_BYTES
+            && total.child_bytes + self.root.size() > limits::EXPANDED_BYTES
+        {
             refuse(ErrorCode::BudgetExhausted, "expanded compilation manifest byte budget exceeded")
         } else {
             Ok(())

@@ -48,7 +48,7 @@ impl Graph {
     /// value that an extended expression makes may pass through any cell.
     pub fn gives_extended_room(&self) -> bool {
         let is_extended = |cell: &Cell, _: &Node| {
-            cell.kind.expression().is_some_and(|it| it.language == Language::Extended)
+            cell.kind.expression().is_some_and(|it| it.language() == Language::Extended)
         };
         self.manifest().budgets().gives_extended_room() || self.any_cell(&is_extended)
     }

@@ -45,6 +45,7 @@ pub use tool::{CONTEXT_TOOL, ToolEffect, ToolSignature};
 use crate::manifest::{CellKind, ChildCell, Manifest};
 use crate::{Digest, ErrorCode, Reason, Result, Text};
 use error::refuse;
+use expansion::Tally;
 use reach::Reach;
 
 /// Admits a manifest and everything it embeds. Each distinct child is checked once.
@@ -53,7 +54,7 @@ use reach::Reach;
 ///
 /// The first fault found, and where it is.
 pub fn admit(manifest: &Manifest, catalog: &mut dyn Catalog) -> Result<Arc<Graph>, AdmitError> {
-    Admission::new(catalog, &mut BTreeMap::new()).graph(manifest, 0)
+    Admission::new(manifest, catalog, &mut BTreeMap::new()).graph(manifest, 0)
 }
 
 /// Admits manifests and remembers the results, so that none is looked up or checked again.
@@ -81,7 +82,7 @@ impl Admitter {
         if let Some(graph) = known.filter(|graph| graph.manifest.is_clone_of(manifest)) {
             return Ok(graph.clone());
         }
-        let mut admission = Admission::new(catalog, &mut self.children);
+        let mut admission = Admission::new(manifest, catalog, &mut self.children);
         let graph = admission.graph(manifest, 0)?;
         if admission.fetches == 0 {
             self.roots.insert(manifest.digest(), graph.clone());
@@ -94,18 +95,22 @@ impl Admitter {
 struct Admission<'a> {
     catalog: &'a mut dyn Catalog,
     admitted: &'a mut BTreeMap<Digest, Arc<Graph>>,
-    total: Expansion,
+    tally: Tally,
     /// A graph that records a fetch is never reused: its next use finds that child in the store.
     fetches: usize,
 }
 
 impl<'a> Admission<'a> {
-    fn new(catalog: &'a mut dyn Catalog, admitted: &'a mut BTreeMap<Digest, Arc<Graph>>) -> Self {
-        Admission { catalog, admitted, total: Expansion::default(), fetches: 0 }
+    fn new(
+        root: &Manifest,
+        catalog: &'a mut dyn Catalog,
+        admitted: &'a mut BTreeMap<Digest, Arc<Graph>>,
+    ) -> Self {
+        Admission { catalog, admitted, tally: Tally::new(root), fetches: 0 }
     }
 
     fn graph(&mut self, manifest: &Manifest, depth: usize) -> Result<Arc<Graph>, AdmitError> {
-        self.total.count(manifest, depth)?;
+        self.tally.count(manifest, depth)?;
         check_ids(manifest)?;
         let children = (0..manifest.cells().len()).map(|index| self.child(manifest, index, depth + 1));
         let children = children.collect::<Result<Vec<_>, _>>()?;
@@ -121,7 +126,7 @@ impl<'a> Admission<'a> {
 
         let digest = child_digest(&cell.id, embedding).map_err(here)?;
         if let Some(graph) = self.admitted.get(&digest) {
-            self.total.count_again(graph, depth).map_err(below)?;
+            self.tally.count_again(graph, depth).map_err(below)?;
             return Ok(Some(Child { graph: graph.clone(), fetched_via: None }));
         }
         let (manifest, fetched_via) = self.find(&cell.id, digest, embedding.via.as_ref()).map_err(here)?;
@@ -180,8 +185,8 @@ fn connect(
     catalog: &mut dyn Catalog,
 ) -> Result<Graph, AdmitError> {
     let at = |site| move |error| AdmitError::new(error, manifest, site);
-    let expansion = (children.iter().flatten())
-        .fold(Expansion::of(manifest), |total, child| total.with(child.graph.expansion, 1));
+    let parts = children.iter().flatten().map(|child| child.graph.expansion.embedded(&child.graph.manifest));
+    let expansion = parts.fold(Expansion::of(manifest), |total, part| total.with(part, 1));
 
     let mut nodes = Vec::with_capacity(children.len());
     for (index, (cell, child)) in manifest.cells().iter().zip(children).enumerate() {

@@ -77,11 +77,10 @@ impl Language {
 
     /// Checks `program` against the names in `env`, then evaluates it with at most `fuel`.
     pub fn evaluate(self, program: &Value, env: &Map, fuel: u64) -> Evaluation {
-        let resolved = limits::environment(env, self)
-            .and_then(|()| Resolved::new(self, program, env.keys().cloned().zip(0..).collect()));
-        match resolved {
-            Ok(resolved) => resolved.evaluate_within_limits(&Vec::from_iter(env.values().cloned()), fuel),
-            Err(error) => Evaluation { result: Err(error), fuel: 0 },
+        match Resolved::for_env(self, program, env) {
+            Ok(resolved) => resolved.evaluate_in(env, fuel),
+            // A fault of the environment is the first to be reported.
+            Err(error) => Evaluation { result: limits::environment(env, self).and(Err(error)), fuel: 0 },
         }
     }
 

@@ -1,5 +1,7 @@
 //! A program that is checked once and evaluated many times.
 
+use smallvec::SmallVec;
+
 use super::machine::Machine;
 use super::tree::{self, Tree};
 use super::{Evaluation, ExprError, Language, Outcome, limits};
@@ -35,6 +37,21 @@ impl Resolved {
         Ok(Resolved { language, names, has_few_names, tree })
     }
 
+    /// For the names of `env`, at the places that they have there.
+    pub(crate) fn for_env(language: Language, program: &Value, env: &Map) -> Result<Self, ExprError> {
+        Resolved::new(language, program, env.keys().cloned().zip(0..).collect())
+    }
+
+    /// Whether `env` has the names that [`Resolved::for_env`] was given.
+    pub(crate) fn is_for(&self, env: &Map) -> bool {
+        env.keys().eq(self.names.iter().map(|(name, _)| name))
+    }
+
+    /// Evaluates it in an environment that it [is for](Resolved::is_for).
+    pub(crate) fn evaluate_in(&self, env: &Map, fuel: u64) -> Evaluation {
+        self.evaluate(&SmallVec::<[Value; 8]>::from_iter(env.values().cloned()), fuel)
+    }
+
     /// What [`Language::evaluate`] gives when each name has the value at its place.
     ///
     /// # Panics
@@ -47,11 +64,6 @@ impl Resolved {
                 return Evaluation { result: Err(error), fuel: 0 };
             }
         }
-        self.evaluate_within_limits(values, fuel)
-    }
-
-    /// For values that have passed the limits on an environment.
-    pub(super) fn evaluate_within_limits(&self, values: &[Value], fuel: u64) -> Evaluation {
         let mut machine = Machine::new(self.language, &self.names, values, fuel);
         let mut stages = || -> Outcome {
             limits::FUEL.check(usize::try_from(fuel).unwrap_or(usize::MAX))?;

@@ -53,8 +53,9 @@ pub struct Manifest(Arc<Shared>);
 
 struct Shared {
     parts: Parts,
-    normal: Value,
-    digest: OnceLock<Digest>,
+    normal: OnceLock<Value>,
+    /// Of the normal form, with its bytes.
+    digest: OnceLock<(Digest, usize)>,
 }
 
 struct Parts {
@@ -75,20 +76,37 @@ impl Manifest {
     /// The first fault found: `BUDGET_EXHAUSTED` for a document that is too large or too deep, otherwise
     /// `PARSE_FAILED`. A `spawn` cell copies the message into its receipt, so the wording is fixed.
     pub fn parse(document: &Value) -> Result<Manifest> {
-        let parts = parse::manifest(document)?;
-        let normal = parts.to_value();
-        parse::check_size(&normal)?;
-        Ok(Manifest(Arc::new(Shared { parts, normal, digest: OnceLock::new() })))
+        let is_far_from_limits = parse::is_far_from_limits(document);
+        let parts = parse::manifest(document, is_far_from_limits)?;
+        let manifest = Manifest(Arc::new(Shared { parts, normal: OnceLock::new(), digest: OnceLock::new() }));
+        if !is_far_from_limits {
+            parse::check_size(manifest.normal())?;
+        }
+        debug_assert!(parse::check_size(manifest.normal()).is_ok());
+        Ok(manifest)
+    }
+
+    fn normal(&self) -> &Value {
+        self.0.normal.get_or_init(|| self.0.parts.to_value())
     }
 
     /// The manifest's identity: the digest of its normal form, computed once.
     pub fn digest(&self) -> Digest {
-        *self.0.digest.get_or_init(|| self.0.normal.digest())
+        self.digest_and_size().0
+    }
+
+    /// The canonical bytes of the normal form.
+    pub(crate) fn size(&self) -> usize {
+        self.digest_and_size().1
+    }
+
+    fn digest_and_size(&self) -> &(Digest, usize) {
+        self.0.digest.get_or_init(|| self.normal().digest_and_size())
     }
 
     /// The normal form. Ports, carries and questions remember the order in which they were written.
     pub fn to_value(&self) -> Value {
-        self.0.normal.clone()
+        self.normal().clone()
     }
 
     /// `organism:` and an id.
@@ -135,7 +153,7 @@ impl Manifest {
     pub fn uses_extended_expressions(&self) -> bool {
         let in_cells = self.cells().iter().filter_map(|cell| cell.kind.expression());
         let in_guards = self.edges().iter().filter_map(|edge| edge.guard.as_ref()?.expression());
-        in_cells.chain(in_guards).any(|expression| expression.language == Language::Extended)
+        in_cells.chain(in_guards).any(|expression| expression.language() == Language::Extended)
     }
 
     /// Whether one is a clone of the other, and so agrees on written order as well as on the digest.
@@ -160,7 +178,7 @@ impl fmt::Debug for Manifest {
 
 impl Serialize for Manifest {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.normal.serialize(serializer)
+        self.normal().serialize(serializer)
     }
 }
 

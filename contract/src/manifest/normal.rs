@@ -311,7 +311,7 @@ fn endpoint(endpoint: &Endpoint) -> Value {
 }
 
 fn envelope(expression: &Expression) -> Value {
-    value!({ "contract": expression.language.contract(), "program": &expression.program })
+    value!({ "contract": expression.language().contract(), "program": expression.program() })
 }
 
 fn list(texts: &[Text]) -> Value {

@@ -1,9 +1,10 @@
 //! The shared, immutable array.
 
-use std::fmt;
 use std::ops::Deref;
 use std::sync::OnceLock;
+use std::{fmt, mem};
 
+use smallvec::SmallVec;
 use triomphe::ThinArc;
 
 use super::{Measures, Value};
@@ -15,6 +16,15 @@ pub struct List(ThinArc<OnceLock<Measures>, Value>);
 impl List {
     pub(super) fn of(items: impl ExactSizeIterator<Item = Value>) -> List {
         List(ThinArc::from_header_and_iter(OnceLock::new(), items))
+    }
+
+    /// Moves the items out, and leaves nulls. It is not generic, so all callers share its code.
+    fn take(items: &mut [Value]) -> List {
+        List::of(items.iter_mut().map(mem::take))
+    }
+
+    pub(super) fn known_measures(&self) -> Option<&Measures> {
+        self.0.header.header.get()
     }
 
     pub(super) fn measures(&self) -> Measures {
@@ -42,9 +52,16 @@ impl From<Vec<Value>> for List {
     }
 }
 
+impl<const N: usize> From<[Value; N]> for List {
+    fn from(mut items: [Value; N]) -> Self {
+        List::take(&mut items)
+    }
+}
+
 impl<T: Into<Value>> FromIterator<T> for List {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        items.into_iter().map(Into::into).collect::<Vec<_>>().into()
+        let mut items: SmallVec<[Value; 8]> = items.into_iter().map(Into::into).collect();
+        List::take(&mut items)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 use std::{array, fmt, mem};
 
+use smallvec::SmallVec;
 use triomphe::ThinArc;
 
 use super::{Measures, Text, Value};
@@ -50,7 +51,7 @@ impl Map {
         if members.is_sorted_by(|a, b| canonical_order(&a.0, &b.0).is_lt()) {
             return Map(ThinArc::from_header_and_iter(Notes::default(), members.iter_mut().map(mem::take)));
         }
-        let mut order: Vec<u32> = (0..members.len() as u32).collect();
+        let mut order: SmallVec<[u32; 16]> = (0..members.len() as u32).collect();
         order.sort_by(|&a, &b| canonical_order(&members[a as usize].0, &members[b as usize].0));
         // Of two with one key, the earlier keeps its place and takes the later's value.
         order.dedup_by(|&mut later, &mut earlier| {
@@ -111,7 +112,7 @@ impl Map {
     /// The members as JavaScript would visit them: index keys ascending, then the rest as written.
     pub fn iter_written(&self) -> impl ExactSizeIterator<Item = (&Text, &Value)> {
         let (sorted, written) = (&self.0.slice, &self.0.header.header.written);
-        let mut order: Vec<usize> = (0..written.len()).collect();
+        let mut order: SmallVec<[usize; 8]> = (0..written.len()).collect();
         order.sort_by_key(|&index| index_key(&sorted[index].0).is_none().then(|| written[index]));
         (0..sorted.len()).map(move |position| {
             let (key, value) = &sorted[order.get(position).copied().unwrap_or(position)];
@@ -129,6 +130,10 @@ impl Map {
     pub fn without(&self, key: &str) -> Map {
         let others = self.iter_written().filter(|(name, _)| *name != key);
         others.map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+
+    pub(super) fn known_measures(&self) -> Option<&Measures> {
+        self.0.header.header.measures.get()
     }
 
     pub(super) fn measures(&self) -> Measures {
@@ -156,7 +161,8 @@ impl<const N: usize> From<[(Text, Value); N]> for Map {
 
 impl<K: Into<Text>, V: Into<Value>> FromIterator<(K, V)> for Map {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(members: I) -> Self {
-        members.into_iter().map(|(key, value)| (key.into(), value.into())).collect::<Vec<_>>().into()
+        let members = members.into_iter().map(|(key, value)| (key.into(), value.into()));
+        Map::take(&mut SmallVec::<[_; 8]>::from_iter(members))
     }
 }
 

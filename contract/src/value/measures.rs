@@ -27,6 +27,7 @@ pub struct Measures {
 
 impl Value {
     /// This value's measures. Lists and maps remember theirs.
+    #[inline]
     pub fn measures(&self) -> Measures {
         let scalar = |size| Measures { size, nodes: 1, ..Measures::default() };
         match self {
@@ -38,6 +39,15 @@ impl Value {
             }
             Value::List(list) => list.measures(),
             Value::Map(map) => map.measures(),
+        }
+    }
+
+    /// Those of a list or a map that has been measured.
+    pub(super) fn known_measures(&self) -> Option<&Measures> {
+        match self {
+            Value::List(list) => list.known_measures(),
+            Value::Map(map) => map.known_measures(),
+            _ => None,
         }
     }
 
@@ -82,6 +92,10 @@ impl Value {
         const LONGEST_NUMBER: usize = "-0.0000012345678901234567,".len();
         let longest_text =
             |text: &str| text.len().saturating_mul(r"\u0000".len()).saturating_add(r#""","#.len());
+        if let Some(known) = self.known_measures() {
+            *room = room.checked_sub(known.size)?.checked_sub(",".len())?;
+            return (known.depth <= depth).then_some(());
+        }
         let own = if let Value::Text(text) = self { longest_text(text) } else { LONGEST_NUMBER };
         *room = room.checked_sub(own)?;
         match self {
@@ -149,11 +163,13 @@ mod tests {
     #[test]
     fn the_quick_check_passes_nothing_that_is_past_a_limit() {
         for text in ["-0.0000012345678901234567", r#""\u0001\u0002""#, r#"{"\u0001":[[],{"":[false,""]}]}"#] {
-            let value = json::parse(text).unwrap();
-            let (size, depth) = (value.size(), value.measures().depth);
-            assert!(value.is_surely_within(1000, depth), "{text}");
-            assert!(!value.is_surely_within(size - 1, depth), "{text}");
-            assert!(depth == 0 || !value.is_surely_within(1000, depth - 1), "{text}");
+            let [measured, fresh] = [text; 2].map(|text| json::parse(text).unwrap());
+            let (size, depth) = (measured.size(), measured.measures().depth);
+            for value in [measured, fresh] {
+                assert!(value.is_surely_within(1000, depth), "{text}");
+                assert!(!value.is_surely_within(size - 1, depth), "{text}");
+                assert!(depth == 0 || !value.is_surely_within(1000, depth - 1), "{text}");
+            }
         }
     }
 }

@@ -55,7 +55,14 @@ impl Value {
 
     /// The SHA-256 of the canonical form.
     pub fn digest(&self) -> Digest {
-        Digest::of_bytes(self.canonical().as_bytes())
+        self.digest_and_size().0
+    }
+
+    pub(crate) fn digest_and_size(&self) -> (Digest, usize) {
+        // Measuring would cost as much as writing.
+        let mut text = String::with_capacity(self.known_measures().map_or(4096, |it| it.size));
+        canonical::write(self, &mut text);
+        (Digest::of_bytes(text.as_bytes()), text.len())
     }
 
     /// The length of the canonical form in bytes. Lists and maps remember theirs.
@@ -133,7 +140,7 @@ impl fmt::Debug for Value {
 /// ```
 #[macro_export]
 macro_rules! value {
-    (@items [$($done:expr,)*]) => { ::std::vec![$($done,)*] };
+    (@items [$($done:expr,)*]) => { [$($done,)*] };
     (@items [$($done:expr,)*] $item:tt $(, $($rest:tt)*)?) => {
         $crate::value!(@items [$($done,)* $crate::value!($item),] $($($rest)*)?)
     };

@@ -65,6 +65,15 @@ fn a_hundred_billion_instances_are_refused_without_expanding_them() {
 }
 
 #[test]
+fn the_bytes_of_the_root_count_towards_the_limit() {
+    let files = |letters: usize| tower(constant("x".repeat(letters).into()), 2, 16);
+    let bytes = files(0).into_iter().zip([256, 16, 1]).map(|(file, uses)| uses * file.to_value().size());
+    let most = ((64 << 20) - bytes.sum::<usize>()) / 256;
+    let is_admitted = |files: Vec<Manifest>| admit(&files[2], &mut Host::storing(&files)).is_ok();
+    assert!(is_admitted(files(most)) && !is_admitted(files(most + 1)));
+}
+
+#[test]
 fn a_helper_is_admitted_once_and_counted_at_every_use() {
     let files = tower(constant(value!(0)), 2, 24);
     let (mut host, mut admitter) = (Host::storing(&files), Admitter::default());
@@ -72,7 +81,7 @@ fn a_helper_is_admitted_once_and_counted_at_every_use() {
     let total = graph.expansion();
     assert_eq!((total.manifests, total.cells, total.depth), (601, 24 + 576 + 576, 2));
     let size = |level: usize| files[level].to_value().size();
-    assert_eq!(total.bytes, size(2) + 24 * size(1) + 576 * size(0));
+    assert_eq!(total.child_bytes, 24 * size(1) + 576 * size(0));
 
     assert!(Arc::ptr_eq(&graph, &admitter.admit(&files[2], &mut host).unwrap()));
     assert_eq!(admitter.admit(&caller([&files[1]]), &mut host).unwrap().expansion().manifests, 26);

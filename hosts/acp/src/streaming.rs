@@ -79,7 +79,7 @@ fn drafts(manifest: &Manifest) -> BTreeSet<Text> {
 fn only_passes_on(cell: &Cell) -> bool {
     let CellKind::Expr(expression) = &cell.kind else { return false };
     let is_name = |term: &Value| matches!(term.as_list().map(|it| &it[..]), Some([get, _]) if get.as_str() == Some("get"));
-    let program = &expression.expr.program;
+    let program = expression.expr.program();
     let is_trimmed = matches!(program.as_list().map(|it| &it[..]), Some([trim, name])
         if matches!(trim.as_str(), Some("trim" | "unicodeTrim")) && is_name(name));
     is_name(program) || is_trimmed || expression.inputs.get("selected").is_some()

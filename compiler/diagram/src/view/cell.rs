@@ -61,7 +61,7 @@ fn details(kind: &CellKind) -> Vec<String> {
         CellKind::Const { values, .. } => {
             values.iter().map(|(name, value)| format!("{name} = {}", value.canonical())).collect()
         }
-        CellKind::Expr(expr) => vec![expr.expr.program.canonical()],
+        CellKind::Expr(expr) => vec![expr.expr.program().canonical()],
         CellKind::Agent(agent) => {
             let tools = (!agent.tools.is_empty()).then(|| format!("tools: {}", agent.tools.join(", ")));
             [Some(quoted(&agent.prompt)), tools, route(&agent.dispatch)].into_iter().flatten().collect()
@@ -70,7 +70,7 @@ fn details(kind: &CellKind) -> Vec<String> {
             let questions = decide.questions.iter().map(|question| quoted(&question.instructions));
             decide.prompt.iter().map(quoted).chain(questions).chain(route(&decide.dispatch)).collect()
         }
-        CellKind::Recall(recall) => [format!("query {}", recall.query.program.canonical())]
+        CellKind::Recall(recall) => [format!("query {}", recall.query.program().canonical())]
             .into_iter()
             .chain(route(&recall.dispatch))
             .collect(),

@@ -127,7 +127,7 @@ fn condition(guard: &Guard) -> String {
     match guard {
         Guard::Label(label) => label.to_string(),
         Guard::Field { field, equals } => format!("{field} = {equals}"),
-        Guard::Expr(expression) => expression.program.canonical(),
+        Guard::Expr(expression) => expression.program().canonical(),
     }
 }
 

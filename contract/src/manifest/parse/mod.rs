@@ -21,10 +21,16 @@ use crate::{Error, ErrorCode, Result, Text, Value, expr};
 /// The longest `kind` or `type` that is quoted back as unknown.
 const KIND_UNITS: usize = 16;
 
-pub(super) fn manifest(document: &Value) -> Result<Parts> {
+/// Whether the normal form of a document is sure to be within the limits too. It only spells out short forms and
+/// defaults, which adds one level and does not treble the size.
+pub(super) fn is_far_from_limits(document: &Value) -> bool {
+    document.is_surely_within(limits::MANIFEST_BYTES / 3, limits::JSON_DEPTH - 1)
+}
+
+pub(super) fn manifest(document: &Value, is_far_from_limits: bool) -> Result<Parts> {
     let top = Field::root(document, &"manifest").object()?;
     check_counts(&top)?;
-    if !document.is_surely_within(limits::MANIFEST_BYTES, limits::JSON_DEPTH) {
+    if !is_far_from_limits {
         check_size(document)?;
     }
     top.allow(&["contract", "key", "name", "budgets", "cells", "edges", "note", "interface"])?;
@@ -113,16 +119,15 @@ fn envelope(field: Field<'_>) -> Result<Expression> {
         // A `spawn` cell records this wording, so it cannot name both languages.
         return field.fail(format_args!(r#".contract must be "{}""#, expr::CONTRACT));
     };
-    Ok(Expression { language, program: envelope.required("program")?.value.clone() })
+    Ok(Expression::new(language, envelope.required("program")?.value.clone()))
 }
 
 /// The static check of the program in the envelope `field`.
-fn check_program(
-    field: Field<'_>,
-    Expression { language, program }: &Expression,
-    names: &[&str],
-) -> Result<()> {
-    language.check(program, names).or_else(|error| field.fail(format_args!(".program: {error}")))
+fn check_program(field: Field<'_>, expression: &Expression, names: &[&str]) -> Result<()> {
+    expression
+        .language()
+        .check(expression.program(), names)
+        .or_else(|error| field.fail(format_args!(".program: {error}")))
 }
 
 /// The checked program in an envelope.

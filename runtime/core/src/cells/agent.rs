@@ -94,7 +94,7 @@ impl Run<'_> {
                     .map_err(|cause| Error::of_expression("labelsExpr", &cause))?;
                 let labels = read_labels(
                     &result,
-                    program.language,
+                    program.language(),
                     [("onMiss", on_miss), ("shadow.take", &agent.shadow)],
                 )
                 .or_else(|fault| fail(ErrorCode::ExprFailed, format!("cell \"{}\" {fault}", at.id())))?;

@@ -18,7 +18,7 @@ impl Activation<'_> {
             |node: &Node| node.incoming.iter().any(|edge| graph.wires()[*edge].from.cell == self.index);
         graph.cells().filter(|(_, node)| reads_answer(node) && !node.handled).any(|(cell, node)| {
             let CellKind::Expr(check) = &cell.kind else { return false };
-            let inputs = self.inputs_with(answer, node).filter(|_| has_conditions(&check.expr.program));
+            let inputs = self.inputs_with(answer, node).filter(|_| has_conditions(check.expr.program()));
             inputs.is_some_and(|inputs| check.expr.evaluate(&inputs).result.is_err())
         })
     }

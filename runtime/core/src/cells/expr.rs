@@ -15,14 +15,12 @@ impl Run<'_> {
             Err(cause) => cause,
         };
         let error = Error::of_expr_cell(&cause);
-        let is_cramped = expression.language == Language::Shared && cause.is_lack_of_room();
+        let is_cramped = expression.language() == Language::Shared && cause.is_lack_of_room();
         // The message names the limit, so a receipt that holds this one was made with no second evaluation.
         if !is_cramped || !self.has_room || self.replay.has_failed_with(at.path, &error) {
             return Err(error);
         }
-        let mut extended = expression.clone();
-        extended.language = Language::Extended;
-        self.evaluate(&extended, &at.inputs).map_err(|cause| Error::of_expr_cell(&cause))
+        self.evaluate(&expression.extended(), &at.inputs).map_err(|cause| Error::of_expr_cell(&cause))
     }
 
     /// Evaluates a program, and charges its fuel.

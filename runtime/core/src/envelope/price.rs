@@ -17,7 +17,9 @@ pub(super) fn cell(cell: &Cell, node: &Node, budgets: &Budgets, has_room: bool) 
         CellKind::Slot(slot) if slot.mode == SlotMode::Read => units(0),
         CellKind::Store | CellKind::Load | CellKind::Slot(_) => units(tariff::bytes(limits::VALUE_BYTES)),
         CellKind::Fn { .. } | CellKind::Tool { .. } => units(costliest_callee(node)),
-        CellKind::Expr(cell) if cell.expr.language == Language::Shared => units(second_evaluation(has_room)),
+        CellKind::Expr(cell) if cell.expr.language() == Language::Shared => {
+            units(second_evaluation(has_room))
+        }
         CellKind::Expr(_) => units(0),
         CellKind::Agent(cell) => agent(cell, node, budgets),
         CellKind::Decide(cell) => {
@@ -34,7 +36,7 @@ pub(super) fn edge(edge: &Edge) -> Work {
 }
 
 fn fuel(expression: Option<&Expression>) -> u64 {
-    expression.map_or(0, |expression| expression.language.runtime_fuel())
+    expression.map_or(0, |expression| expression.language().runtime_fuel())
 }
 
 /// What an `expr` cell in the shared language may use after it has run out of room.

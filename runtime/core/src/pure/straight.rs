@@ -132,9 +132,9 @@ impl Planner<'_> {
             Some((name.clone(), self.input(node, position, port)?))
         };
         let names = node.inputs.iter().enumerate().map(input).collect::<Option<_>>()?;
-        let program = Resolved::new(expression.language, &expression.program, names).ok()?;
+        let program = Resolved::new(expression.language(), expression.program(), names).ok()?;
         let to = self.add(Value::Null);
-        self.steps.push(Step::Evaluate { program, fuel: expression.language.runtime_fuel(), to });
+        self.steps.push(Step::Evaluate { program, fuel: expression.language().runtime_fuel(), to });
         Some(to)
     }
 
