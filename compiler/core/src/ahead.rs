@@ -7,7 +7,7 @@ use crate::db::{Db, File};
 use crate::imports::{self, Link};
 use crate::pool::thread_pool;
 use crate::sources::MAX_FILES;
-use crate::{Compiler, Diagnostic, Dialect, report, seal};
+use crate::{Compiler, Diagnostic, Dialect, Settings, lint, report, seal};
 
 /// With less text to share, a thread costs more than it saves.
 const BYTES_PER_THREAD: usize = 64 << 10;
@@ -37,6 +37,7 @@ fn analyse(db: &dyn Db, entry: File, file: File) {
         return;
     }
     Meter::new(db, entry).file(file);
+    lint::stopping_a_run(db, file, &Settings::default());
     if let Ok(sealed) = seal::seal(db, file) {
         // A manifest keeps its digest.
         _ = sealed.manifest.digest();

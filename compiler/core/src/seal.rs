@@ -15,17 +15,9 @@ pub struct Sealed {
     pub generated: Vec<Manifest>,
 }
 
-impl PartialEq for Sealed {
-    fn eq(&self, other: &Sealed) -> bool {
-        // An edit mostly shows early, and hashing would read it all.
-        self.manifest.to_value() == other.manifest.to_value()
-    }
-}
-
-impl Eq for Sealed {}
-
 /// The manifest of a file. It means something only if the file and its imports have no errors.
-#[salsa::tracked]
+// A plan that has changed nearly always gives another manifest, so comparing them would only cost time.
+#[salsa::tracked(no_eq)]
 pub fn seal(db: &dyn Db, file: File) -> Result<Sealed> {
     let mut generated = Vec::new();
     let budget = hir::module(db, file).program.as_ref().map(|program| &program.budget);

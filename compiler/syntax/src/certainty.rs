@@ -2,6 +2,8 @@
 //!
 //! After an unclosed string, prose is read as code. An edit that is safe in code would rewrite that prose.
 
+use std::sync::Arc;
+
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -20,7 +22,7 @@ pub(crate) fn confirm(text: &str, errors: &mut [SyntaxError]) {
 fn mends_whole(text: &str, errors: &[SyntaxError], rounds: usize) -> bool {
     let fixes = errors.iter().map(|error| error.fix.as_ref().filter(|fix| fix.certain));
     let Some(fixes) = fixes.collect::<Option<Vec<_>>>().filter(|_| rounds > 0) else { return false };
-    let mended = apply(text, fixes);
+    let mended = Arc::from(apply(text, fixes));
     let left = crate::read(&mended).errors;
     left.is_empty() || mends_whole(&mended, &left, rounds - 1)
 }

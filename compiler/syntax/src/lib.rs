@@ -36,12 +36,17 @@ pub use tree::{SyntaxElement, SyntaxNode, SyntaxToken};
 ///
 /// If `text` has 4 GiB or more, which a [`TextRange`] cannot address.
 pub fn parse(text: &str) -> Parse {
+    parse_shared(&text.into())
+}
+
+/// Like [`parse`], but the tree holds no copy of the text.
+pub fn parse_shared(text: &Arc<str>) -> Parse {
     let mut parse = read(text);
     certainty::confirm(text, &mut parse.errors);
     parse
 }
 
-fn read(text: &str) -> Parse {
+fn read(text: &Arc<str>) -> Parse {
     if text.len() > limits::MAX_BYTES {
         return oversized(text);
     }
@@ -53,7 +58,7 @@ fn read(text: &str) -> Parse {
     if lexed.truncated {
         grammar_errors.clear();
     }
-    let tree = Arc::new(Tree::build(text, &lexed.leaves, &events));
+    let tree = Arc::new(Tree::build(text.clone(), &lexed.leaves, &events));
     if !errors.is_empty() {
         lexer::reconsider_operators(&mut errors, &mut grammar_errors, &SyntaxNode::root(tree.clone()));
     }
@@ -74,7 +79,7 @@ fn oversized(text: &str) -> Parse {
 /// A tree that holds all of `text` as one token, for a file in another notation.
 pub fn unparsed(text: &str) -> Parse {
     let leaf = lexer::Leaf { kind: SyntaxKind::Unknown, range: TextRange::up_to(TextSize::of(text)) };
-    Parse { tree: Arc::new(Tree::build(text, &[leaf], &[])), errors: Vec::new() }
+    Parse { tree: Arc::new(Tree::build(text.into(), &[leaf], &[])), errors: Vec::new() }
 }
 
 /// A parsed file: its tree and its errors.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use algal::{Findings, Sources};
+use algal::{Findings, Sources, parallel};
 use algal_application::{FILE_NAME, check_folder, is_definition};
 use algal_compiler::Diagnostic;
 use algal_project::Discovery;
@@ -22,8 +22,8 @@ pub(super) fn check(named: &[PathBuf], sources: &Discovery) -> Vec<Application> 
     let is_one =
         |folder: &&PathBuf| algal::files_in(folder).read(FILE_NAME).is_ok_and(|text| is_definition(&text));
     let named = named.iter().filter_map(|path| Some(dunce::canonicalize(path).ok()?.parent()?.to_owned()));
-    let folders =
-        std::collections::BTreeSet::from_iter(named.chain(sources.folders.iter().filter(is_one).cloned()));
+    let found = parallel::chunked(&sources.folders, |some| some.iter().filter(is_one).cloned().collect());
+    let folders = std::collections::BTreeSet::from_iter(named.chain(found));
     let here = dunce::canonicalize(".").unwrap_or_default();
     let shown = folders.into_iter().map(|folder| pathdiff::diff_paths(&folder, &here).unwrap_or(folder));
     shown.map(|folder| Application { errors: check_folder(&folder), folder }).collect()

@@ -40,8 +40,11 @@ use crate::types::Declared;
 /// The tree, for the few things that need it after the module is built. That of a file of rules is empty of nodes.
 #[salsa::tracked]
 pub fn parse(db: &dyn Db, file: File) -> algal_syntax::Parse {
-    let read = if file.holds_rules(db) { algal_syntax::unparsed } else { algal_syntax::parse };
-    read(file.text(db))
+    match file.content(db) {
+        _ if file.holds_rules(db) => algal_syntax::unparsed(file.text(db)),
+        Ok(text) => algal_syntax::parse_shared(text),
+        Err(_) => algal_syntax::parse(""),
+    }
 }
 
 #[salsa::tracked(no_eq)]

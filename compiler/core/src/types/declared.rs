@@ -1,6 +1,6 @@
 //! Types as a program writes them, bounds and formats included.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use algal_contract::manifest::limits::LABELS;
 use algal_contract::schema::{Format, TAG};
@@ -60,7 +60,7 @@ pub struct DeclaredRecord {
     pub closed: bool,
     pub fields: Vec<DeclaredField>,
     // Both are kept because records nest, and each would be worked out again at every use.
-    pub(super) schema: Schema,
+    schema: OnceLock<Schema>,
     ty: Type,
 }
 
@@ -168,8 +168,11 @@ impl DeclaredRecord {
             flags: Vec::new(),
             copies: Vec::new(),
         };
-        let schema = Schema::of_record(&fields, closed);
-        DeclaredRecord { name, closed, fields, schema, ty: Type::Record(Arc::new(record)) }
+        DeclaredRecord { name, closed, fields, schema: OnceLock::new(), ty: Type::Record(Arc::new(record)) }
+    }
+
+    pub(super) fn schema(&self) -> &Schema {
+        self.schema.get_or_init(|| Schema::of_record(&self.fields, self.closed))
     }
 
     pub fn variant(label: Symbol, mut fields: Vec<DeclaredField>) -> DeclaredRecord {
@@ -198,6 +201,21 @@ impl Eq for DeclaredRecord {}
 impl Declared {
     /// `text` with no bounds.
     pub const TEXT: Declared = Declared::Text(Range { min: None, max: None });
+
+    /// Whether it is a text, a number or the like with no list of allowed values, whose schema is a few words.
+    pub fn is_simple(&self) -> bool {
+        match self {
+            Declared::Text(_) | Declared::Format(_) | Declared::Boolean | Declared::Json => true,
+            Declared::Number { allowed, .. } => allowed.is_empty(),
+            Declared::Optional(inner) => inner.is_simple(),
+            Declared::Error
+            | Declared::OneOf(_)
+            | Declared::Record(_)
+            | Declared::Union(_)
+            | Declared::List { .. }
+            | Declared::Cap(_) => false,
+        }
+    }
 
     /// Whether an `image` is anywhere in it.
     pub fn holds_image(&self) -> bool {

@@ -43,10 +43,10 @@ impl Schema {
         let mut sorted: Vec<_> = variants.iter().collect();
         sorted.sort_by_key(|variant| &variant.name.text);
         let mut schema = Builder::new("object");
-        schema.levels = sorted.iter().map(|variant| variant.schema.levels).max().unwrap_or(1);
+        schema.levels = sorted.iter().map(|variant| variant.schema().levels).max().unwrap_or(1);
         schema.add(
             "anyOf",
-            sorted.iter().map(|it| it.schema.document.clone()).collect::<Value>(),
+            sorted.iter().map(|it| it.schema().document.clone()).collect::<Value>(),
             EXTENDED_VERSION,
         );
         schema.finish()
@@ -96,7 +96,7 @@ impl Declared {
     pub fn schema(&self) -> Schema {
         let mut schema;
         match self {
-            Declared::Record(record) => return record.schema.clone(),
+            Declared::Record(record) => return record.schema().clone(),
             Declared::Union(union) => return union.schema.clone(),
             Declared::Optional(inner) => return inner.schema().or_null(),
             Declared::Error | Declared::Json | Declared::Cap(_) => {

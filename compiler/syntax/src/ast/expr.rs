@@ -96,9 +96,9 @@ views! {
         /// The left operand.
         left -> Option<Expr> = |node| child(node);
         /// The operator.
-        op -> Option<BinaryOp> = |node| tokens(node).find_map(|token| BinaryOp::of(token.kind()));
+        op -> Option<BinaryOp> = |node| BinaryOp::of(node.find_token(|kind| BinaryOp::of(kind).is_some())?.kind());
         /// The operator's token.
-        op_token -> Option<SyntaxToken> = |node| tokens(node).find(|token| token.kind().precedence().is_some());
+        op_token -> Option<SyntaxToken> = |node| node.find_token(|kind| kind.precedence().is_some());
         /// The right operand.
         right -> Option<Expr> = |node| children(node).nth(1);
     }

@@ -147,7 +147,7 @@ fn children<N>(node: &SyntaxNode) -> Children<N> {
 }
 
 fn child<N: AstNode>(node: &SyntaxNode) -> Option<N> {
-    node.children().find_map(N::cast)
+    node.find_child(N::can_cast).and_then(N::cast)
 }
 
 /// The items of the node's list.
@@ -160,11 +160,11 @@ fn tokens(node: &SyntaxNode) -> impl Iterator<Item = SyntaxToken> + use<> {
 }
 
 fn token(node: &SyntaxNode, kind: SyntaxKind) -> Option<SyntaxToken> {
-    tokens(node).find(|token| token.kind() == kind)
+    node.find_token(|found| found == kind)
 }
 
 fn clause(node: &SyntaxNode, keyword: SyntaxKind) -> Option<Clause> {
-    children::<Clause>(node).find(|clause| clause.keyword().is_some_and(|token| token.kind() == keyword))
+    node.find_child_starting_with(SyntaxKind::Clause, keyword).map(Clause)
 }
 
 /// What the clause with this keyword introduces.

@@ -1,6 +1,6 @@
 //! Views of the pieces that many constructs share.
 
-use super::{AstNode, Children, Expr, child, children, token, tokens};
+use super::{AstNode, Children, Expr, child, children, token};
 use crate::{SyntaxKind as K, SyntaxNode, SyntaxToken, literal};
 
 views! {
@@ -36,11 +36,11 @@ views! {
     List {
         /// The opening bracket.
         open -> Option<SyntaxToken> = |node| {
-            tokens(node).find(|token| matches!(token.kind(), K::LParen | K::LBrace | K::LBracket))
+            node.find_token(|kind| matches!(kind, K::LParen | K::LBrace | K::LBracket))
         };
         /// The closing bracket.
         close -> Option<SyntaxToken> = |node| {
-            tokens(node).find(|token| matches!(token.kind(), K::RParen | K::RBrace | K::RBracket))
+            node.find_token(|kind| matches!(kind, K::RParen | K::RBrace | K::RBracket))
         };
     }
 

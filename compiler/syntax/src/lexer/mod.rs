@@ -130,7 +130,7 @@ impl<'s> Lexer<'s> {
         let (word, end) = (raw.slice(), self.at + raw.span().end);
         match kind {
             Raw::Whitespace => self.trivia(K::Whitespace, end),
-            Raw::LineComment => self.trivia(K::LineComment, self.line_end(self.at)),
+            Raw::LineComment => self.leaf(K::LineComment, self.line_end(self.at)),
             Raw::BlockComment => self.block_comment(),
             Raw::Word if self.text[end..].starts_with(char::is_alphanumeric) => self.foreign_word(),
             Raw::Word => self.push(K::keyword(word).unwrap_or(K::Ident), end),
@@ -149,7 +149,8 @@ impl<'s> Lexer<'s> {
     /// Where the line around `at` ends, before its LF or CRLF.
     fn line_end(&self, at: usize) -> usize {
         let rest = &self.text[at..];
-        at + rest.split_once('\n').map_or(rest, |(line, _)| line.strip_suffix('\r').unwrap_or(line)).len()
+        let line = memchr::memchr(b'\n', rest.as_bytes()).map(|end| &rest[..end]);
+        at + line.map_or(rest, |line| line.strip_suffix('\r').unwrap_or(line)).len()
     }
 
     fn leaf(&mut self, kind: K, end: usize) {
@@ -165,6 +166,7 @@ impl<'s> Lexer<'s> {
         self.leaf(kind, end);
     }
 
+    #[inline]
     fn push(&mut self, kind: K, end: usize) {
         self.out.tokens.push(Token {
             kind,

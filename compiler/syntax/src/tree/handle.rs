@@ -66,6 +66,19 @@ impl Handle {
         (index < self.tree.leaves).then(|| SyntaxToken(self.at(index)))
     }
 
+    /// It makes a handle only for the child that it finds.
+    #[inline]
+    fn find_inside(&self, is_wanted: impl Fn(u32, SyntaxKind) -> bool) -> Option<Handle> {
+        let (elements, mut index) = (&self.tree.elements[..], self.data().first_child);
+        loop {
+            let child = elements.get(index as usize)?;
+            if is_wanted(index, child.kind) {
+                return Some(self.at(index));
+            }
+            index = child.next_sibling;
+        }
+    }
+
     fn parent(&self) -> Option<SyntaxNode> {
         self.element(self.data().parent)?.into_node()
     }
@@ -135,6 +148,27 @@ impl SyntaxNode {
             next.index = next.data().next_sibling;
             Some(found)
         })
+    }
+
+    /// The first node directly inside it whose kind is wanted.
+    #[inline]
+    pub(crate) fn find_child(&self, is_wanted: impl Fn(SyntaxKind) -> bool) -> Option<SyntaxNode> {
+        let leaves = self.0.tree.leaves;
+        self.0.find_inside(|index, kind| index >= leaves && is_wanted(kind)).map(SyntaxNode)
+    }
+
+    /// The first node of this kind directly inside it that starts with a token of that one.
+    pub(crate) fn find_child_starting_with(&self, node: SyntaxKind, token: SyntaxKind) -> Option<SyntaxNode> {
+        let elements = &self.0.tree.elements;
+        let starts = |index: u32| elements[elements[index as usize].first_child as usize].kind == token;
+        self.0.find_inside(|index, kind| kind == node && starts(index)).map(SyntaxNode)
+    }
+
+    /// The first token directly inside it whose kind is wanted.
+    #[inline]
+    pub(crate) fn find_token(&self, is_wanted: impl Fn(SyntaxKind) -> bool) -> Option<SyntaxToken> {
+        let leaves = self.0.tree.leaves;
+        self.0.find_inside(|index, kind| index < leaves && is_wanted(kind)).map(SyntaxToken)
     }
 
     /// The next node with the same parent.

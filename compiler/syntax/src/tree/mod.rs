@@ -6,6 +6,7 @@
 mod handle;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use text_size::{TextRange, TextSize};
 
@@ -23,7 +24,7 @@ pub(crate) struct Event {
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Tree {
-    text: Box<str>,
+    text: Arc<str>,
     elements: Vec<Element>,
     /// How many of the elements are leaves.
     leaves: u32,
@@ -42,32 +43,30 @@ struct Element {
 }
 
 impl Tree {
-    pub(crate) fn build(text: &str, leaves: &[Leaf], events: &[Event]) -> Tree {
+    pub(crate) fn build(text: Arc<str>, leaves: &[Leaf], events: &[Event]) -> Tree {
         let element =
             |kind, range| Element { kind, range, parent: NONE, first_child: NONE, next_sibling: NONE };
         let mut elements = Vec::with_capacity(leaves.len() + events.len() + 1);
         elements.extend(leaves.iter().map(|leaf| element(leaf.kind, leaf.range)));
-        // The elements that have no parent yet, each after the index of its first leaf.
-        let mut orphans: Vec<(u32, u32)> = Vec::with_capacity(64);
-        let mut taken = 0;
+        // The nodes that have no parent yet, each with its leaves.
+        let mut orphans: Vec<(u32, Range<usize>)> = Vec::with_capacity(64);
         for event in events.iter().chain([&Event { kind: SyntaxKind::SourceFile, leaves: 0..leaves.len() }]) {
-            let (start, end, own) =
-                (event.leaves.start as u32, event.leaves.end as u32, elements.len() as u32);
-            orphans.extend((taken..end).map(|leaf| (leaf, leaf)));
-            taken = end;
-            let mut first_child = NONE;
-            while let Some((_, child)) = orphans.pop_if(|(first, _)| *first >= start) {
+            let own = elements.len() as u32;
+            let (mut first_child, mut end) = (NONE, event.leaves.end);
+            while end > event.leaves.start {
+                let node = orphans.pop_if(|(_, leaves)| leaves.end == end);
+                let (child, leaves) = node.unwrap_or((end as u32 - 1, end - 1..end));
                 let adopted = &mut elements[child as usize];
                 (adopted.parent, adopted.next_sibling) = (own, first_child);
-                first_child = child;
+                (first_child, end) = (child, leaves.start);
             }
             let covered = &leaves[event.leaves.clone()];
             let range =
                 covered.first().zip(covered.last()).map(|(first, last)| first.range.cover(last.range));
             elements.push(Element { first_child, ..element(event.kind, range.unwrap_or_default()) });
-            orphans.push((start, own));
+            orphans.push((own, event.leaves.clone()));
         }
-        Tree { text: text.into(), elements, leaves: leaves.len() as u32 }
+        Tree { text, elements, leaves: leaves.len() as u32 }
     }
 
     fn root(&self) -> u32 {

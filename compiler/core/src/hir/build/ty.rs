@@ -72,6 +72,10 @@ impl Builder<'_> {
     }
 
     pub(super) fn has_room(&mut self, ty: &Declared, loc: Loc) -> bool {
+        // Many records never reach a port, and need no schema.
+        if matches!(ty, Declared::Record(record) if record.fields.iter().all(|field| field.ty.is_simple())) {
+            return true;
+        }
         let schema = ty.schema();
         let size = schema.document.size();
         let message = if schema.levels > MAX_SCHEMA_LEVELS {
