@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use algal_contract::{Error, ErrorCode, Result, Value, json, value};
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use crate::database::commit;
@@ -151,6 +152,8 @@ fn connect(file: &Path, more: OpenFlags) -> rusqlite::Result<Connection> {
     let connection = Connection::open_with_flags(file, flags | OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     connection.busy_timeout(TURN_TO_WRITE)?;
     connection.set_prepared_statement_cache_capacity(64);
+    // Without it, SQLite compiles a statement again for each new value of its parameters.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection
         .execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 0")?;
     Ok(connection)

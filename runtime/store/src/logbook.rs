@@ -1,7 +1,7 @@
 //! What a long job has finished, so that it can go on after a kill.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 use std::{mem, thread};
 
@@ -22,7 +22,8 @@ pub struct Logbook {
     /// Where each note stands that it had when it was opened. With no index to keep, a note is only appended.
     earlier: HashMap<Digest, i64>,
     queue: Mutex<Queue>,
-    committed: Condvar,
+    /// Held during a commit. It says whether the last one was shared.
+    turn: Mutex<bool>,
     _lease: Lease,
 }
 
@@ -31,8 +32,6 @@ pub struct Logbook {
 struct Queue {
     entries: Vec<Entry>,
     outcome: Arc<OnceLock<Result<()>>>,
-    is_committing: bool,
-    is_busy: bool,
 }
 
 struct Entry {
@@ -62,7 +61,7 @@ impl Database {
             id,
             earlier,
             queue: Mutex::default(),
-            committed: Condvar::new(),
+            turn: Mutex::default(),
             _lease: lease,
         }))
     }
@@ -120,31 +119,22 @@ impl Logbook {
         self.commit(Entry { key, note: note.canonical(), receipt: None })
     }
 
+    /// The first in the queue commits it, and the others sleep until that is done.
     fn commit(&self, entry: Entry) -> Result<()> {
         let mut queue = self.queue();
+        let (is_first, outcome) = (queue.entries.is_empty(), queue.outcome.clone());
         queue.entries.push(entry);
-        let outcome = queue.outcome.clone();
-        queue = self
-            .committed
-            .wait_while(queue, |queue| queue.is_committing && outcome.get().is_none())
-            .unwrap_or_else(PoisonError::into_inner);
-        if let Some(outcome) = outcome.get() {
-            return outcome.clone();
-        }
-        queue.is_committing = true;
-        if queue.is_busy {
-            drop(queue);
-            thread::sleep(GATHERING);
-            queue = self.queue();
-        }
-        let next = Queue { is_committing: true, is_busy: queue.entries.len() > 1, ..Queue::default() };
-        let entries = mem::replace(&mut *queue, next).entries;
         drop(queue);
-        let written = self.store.write(|tx| entries.iter().try_for_each(|entry| self.insert(tx, entry)));
-        _ = outcome.set(written.clone());
-        self.queue().is_committing = false;
-        self.committed.notify_all();
-        written
+        if is_first {
+            let mut was_shared = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+            if *was_shared {
+                thread::sleep(GATHERING);
+            }
+            let entries = mem::take(&mut *self.queue()).entries;
+            *was_shared = entries.len() > 1;
+            _ = outcome.set(self.store.write(|tx| entries.iter().try_for_each(|it| self.insert(tx, it))));
+        }
+        outcome.wait().clone()
     }
 
     fn insert(&self, tx: &Tx, Entry { key, note, receipt }: &Entry) -> Result<()> {
