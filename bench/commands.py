@@ -52,6 +52,7 @@ def prepare(algal: str, workloads: Path) -> list[str]:
     (workloads / "gleam/src").mkdir(parents=True)
     (workloads / "gleam/gleam.toml").write_text('name = "hello"\nversion = "1.0.0"\ntarget = "javascript"\n')
     (workloads / "gleam/src/hello.gleam").write_text('pub fn hello(name: String) -> String {\n  "Hello, " <> name\n}\n')
+    subprocess.run(["rustc", "-O", "-o", workloads / "nothing", "-"], input=b"fn main() {}", check=True)
     shutil.copy(workloads / "tiny/main.algal", workloads / "formatted.algal")
     subprocess.run([f"{algal}c", "fmt", "formatted.algal"], cwd=workloads, check=True, capture_output=True)
     run = [algal, "run", "main.algal", "--args", "args.json", "--responses", "responses.json"]
@@ -71,15 +72,18 @@ def main(binaries: Path, tools: Path, at: Path) -> None:
     verify = [algal, "verify", "receipts/0.json", "main.algal"]
     works = [
         true := Work("`/bin/true`", at, ["/bin/true"]),
+        Work("a Rust program that does nothing", at, [str(at / "nothing")]),
+        Work("`algalc --version`", at, [algalc, "--version"]),
+        Work("`algal version`", at, [algal, "version"]),
         tiny := Work("`algalc check` of `tiny`", at / "tiny", [algalc, "check", "main.algal"], 10, 2.2, 8),
         ruff := Work("`ruff check` of a like file", at, [str(tools / "ruff"), "check", "--no-cache", "tiny.py"]),
         gleam := Work("`gleam check` of a like project", at / "gleam", [str(tools / "gleam"), "check"]),
         Work("`algalc fmt --check` of `tiny`", at, [algalc, "fmt", "--check", "formatted.algal"], 10, 3),
-        Work("`algalc compile` of `limit`", at / "limit", [algalc, "compile", "m0.algal"], 3, 33, 25),
+        Work("`algalc compile` of `limit`", at / "limit", [algalc, "compile", "m0.algal"], 3, 20, 25),
         Work("`algal run` of `each`", at / "each", run, 10, 4, 12),
         Work("`algal verify` of that run", at / "each", verify, 10, 4, 12),
         Work("`algal diagram` of 64 cells, as SVG", at, [algal, "diagram", "cells.algal", "--format", "svg"], 3, 100),
-        small := Work("`algalc check` of 1,000 projects", at / "workspace", [algalc, "check"], 1, 200, 100),
+        small := Work("`algalc check` of 1,000 projects", at / "workspace", [algalc, "check"], 1, 120, 100),
     ]
     slow = [
         large := Work("`algalc check` of 10,000 projects", at / "large/workspace", [algalc, "check"], 1, None, 500),
@@ -99,8 +103,10 @@ def main(binaries: Path, tools: Path, at: Path) -> None:
         print(f"| {work.title} | {figures} | {work.most_mib or ''} |")
         if ratio > (work.most_ratio or ratio) or mib > (work.most_mib or mib):
             missed.append(work.title)
-    if tiny.median() >= min(ruff.median(), gleam.median()):
-        missed.append("faster than Ruff and Gleam")
+    if tiny.median() > ruff.median() / 4:
+        missed.append("a quarter of Ruff's time")
+    if tiny.median() >= gleam.median():
+        missed.append("faster than Gleam")
     if large.median() > 12 * small.median():
         missed.append("at most 12 times as long for 10 times the projects")
     if missed:
