@@ -12,6 +12,7 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use super::help::{self, Job};
 use super::misdirected;
 use crate::commands::{self, *};
 use crate::exit::{Exit, Failure, Result, usage};
@@ -26,6 +27,8 @@ use crate::terminal::{self, Format};
     after_help = "\
 Example:
   algal run main.algal --arg message=Hello --responses responses.json --format text
+
+`algal help COMMAND` has a command's flags. To start, check or test a project, see `algalc --help`.
 
 Exit status: 0 success, 1 the answer is no, 2 the command could not run."
 )]
@@ -43,55 +46,37 @@ pub(super) struct Cli {
     json: bool,
 }
 
+/// Where each job begins in the list below. A new command goes among those of its job.
+const JOBS: [Job; 10] = [
+    ("Run a program", "run"),
+    ("Run over data, measure and improve", "batch"),
+    ("Wait for people, timers and messages", "process"),
+    ("Connect to other software", "serve"),
+    ("Look into a run", "verify"),
+    ("Look into a program", "check"),
+    ("Build and ship a program", "fmt"),
+    ("Applications, memory and ready-made workflows", "app"),
+    ("Use the store", "store"),
+    ("Set up", "doctor"),
+];
+
 // Deferred, so that start-up builds the flags of the chosen command alone.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
-    /// Compile source to a manifest
-    #[command(after_help = example!("algal compile main.algal --out main.algal.json --bundle-out app.bundle.json"))]
-    Compile(compile::Args),
-    /// Format source
-    #[command(after_help = example!("algal fmt src --check"))]
-    Fmt(fmt::Args),
-    /// Admit a program without running it
-    #[command(after_help = example!("algal check main.algal --strict"))]
-    Check(check::Args),
-    /// Print a program's digest
-    #[command(after_help = example!("algal digest main.algal"))]
-    Digest(digest::Args),
-    /// Show the ports of every cell, and the edges
-    #[command(after_help = example!("algal explain main.algal"))]
-    Explain(explain::Args),
-    /// Draw a program, or what a run of it did
-    #[command(after_help = example!("algal diagram main.algal --view source --format svg --out main.svg"))]
-    Diagram(diagram::Args),
-    /// List a project's files, modules and call sites
-    #[command(after_help = example!("algal dependencies main.algal --estimate --format text"))]
-    Dependencies(dependencies::Args),
-    /// Bound what a program can spend and touch
-    #[command(after_help = example!("algal envelope main.algal --capability mailbox-send --format text"))]
-    Envelope(envelope::Args),
-    /// Pin what a project compiles to, or verify that it still does
-    #[command(after_help = example!("algal lock main.algal --out main.lock.json\n  algal lock main.algal --verify main.lock.json"))]
-    Lock(lock::Args),
     /// Run a program and print its receipt
     #[command(after_help = example!("algal run main.algal --arg message=Hello --responses responses.json --format text"))]
     Run(run::Args),
-    /// Run a program, store its receipt and print its outputs
-    #[command(after_help = example!("algal call app.bundle.json --interface --args inputs.json --responses responses.json"))]
-    Call(call::Args),
     /// Talk with a program that has a parameter `history`, a line at a time
     #[command(after_help = example!("algal chat main.algal --model ollama/llama3.2"))]
     Chat(chat::Args),
-    /// Serve a program to an editor, over the Agent Client Protocol
-    #[command(after_help = example!("algal acp main.algal --model ollama/llama3.2"))]
-    Acp(acp::Args),
-    /// Serve a project's programs over HTTP, with the workbench and a worker
-    #[command(after_help = example!("algal serve . --listen 127.0.0.1:7070"))]
-    Serve(serve::Args),
-    /// Offer a project's programs as MCP tools, on standard input and output
-    #[command(after_help = example!("algal mcp ."))]
-    Mcp(serve::Project),
+    /// Run a program, store its receipt and print its outputs
+    #[command(after_help = example!("algal call app.bundle.json --interface --args inputs.json --responses responses.json"))]
+    Call(call::Args),
+    /// Continue a suspended run from its receipt
+    #[command(after_help = example!("algal resume receipt.json main.algal --responses responses.json"))]
+    Resume(resume::Args),
+
     /// Run a program on each row of a file
     #[command(after_help = example!("algal batch main.algal --rows tickets.csv --out results.csv --jobs 16"))]
     Batch(batch::Args),
@@ -104,36 +89,7 @@ enum Command {
     /// Rank candidate programs on cases, and try the winner on those held back
     #[command(after_help = example!("algal foundry foundry.json --responses answers.json --out report.json"))]
     Foundry(foundry::Args),
-    /// Run an application: programs that observe, act on what is proven, and are revised on evidence
-    #[command(after_help = example!("algal app init tasks\n  algal app start tasks\n  algal app run tasks"))]
-    App(app::Args),
-    /// Have a coding agent write a patch, and check it in a fresh checkout
-    #[command(after_help = example!("algal repair start fix-7 --repo . --task 'Fix the rounding' --agent 'my-agent --yes' --check 'make test'\n  algal repair patch fix-7 | git apply"))]
-    Repair(repair::Args),
-    /// Watch a pull request until it is ready or needs someone, with no model
-    #[command(after_help = example!("algal shepherd start pr-7 --repo OWNER/REPO --pr 7\n  algal shepherd watch pr-7"))]
-    Shepherd(shepherd::Args),
-    /// Continue a suspended run from its receipt
-    #[command(after_help = example!("algal resume receipt.json main.algal --responses responses.json"))]
-    Resume(resume::Args),
-    /// Replay a receipt, or a folder of them, offline and compare
-    #[command(after_help = example!("algal verify receipt.json main.algal --format text\n  algal verify receipts/ main.algal"))]
-    Verify(verify::Args),
-    /// Try a changed program on a recorded run's answers
-    #[command(after_help = example!("algal replay receipt.json --with main.algal --format text"))]
-    Replay(replay::Args),
-    /// Explain how a run ended, in its source
-    #[command(after_help = example!("algal diagnose receipt.json --source main.algal --format text"))]
-    Diagnose(diagnose::Args),
-    /// Write a page that steps through a run
-    #[command(after_help = example!("algal report receipt.json --source main.algal --out run.html"))]
-    Report(commands::report::Args),
-    /// Compare two receipts
-    #[command(after_help = example!("algal diff before.json after.json --source main.algal --format text"))]
-    Diff(diff::Args),
-    /// Summarise a receipt
-    #[command(after_help = example!("algal inspect receipt.json --format text"))]
-    Inspect(inspect::Args),
+
     /// Start, approve and recover runs that last
     #[command(after_help = example!("algal process start release-2-1 main.algal --arg version=2.1\n  algal process pending"))]
     Process(process::Args),
@@ -143,36 +99,99 @@ enum Command {
     /// Make and use the queues that processes wait on
     #[command(after_help = example!("algal mailbox create alerts"))]
     Mailbox(mailbox::Args),
-    /// Keep sourced facts, query them with Datalog, and check or explain the proofs
-    #[command(after_help = example!("algal memory import depends.csv changed.csv --out facts.json\n  algal memory query facts.json impact.dl"))]
-    Memory(memory::Args),
-    /// Fit a list of messages into a size, with nothing lost
-    #[command(after_help = example!("algal context compact context.json --max-bytes 4096"))]
-    Context(context::Args),
     /// Try an approval and a recovery, with nothing to set up
     #[command(after_help = example!("algal demo start review\n  algal demo prove proof"), arg = refused_dir())]
     Demo(demo::Args),
-    /// Bundle a program with everything that it calls
-    #[command(after_help = example!("algal pack main.algal > app.bundle.json"))]
-    Pack(pack::Args),
-    /// Install a bundle in the store
-    #[command(after_help = example!("algal unpack app.bundle.json"))]
-    Unpack(unpack::Args),
+
+    /// Serve a project's programs over HTTP, with the workbench and a worker
+    #[command(after_help = example!("algal serve . --listen 127.0.0.1:7070"))]
+    Serve(serve::Args),
+    /// Offer a project's programs as MCP tools, on standard input and output
+    #[command(after_help = example!("algal mcp ."))]
+    Mcp(serve::Project),
+    /// Serve a program to an editor, over the Agent Client Protocol
+    #[command(after_help = example!("algal acp main.algal --model ollama/llama3.2"))]
+    Acp(acp::Args),
     /// Describe a program as a tool that a model can call
     #[command(after_help = example!("algal tool-def main.algal --format anthropic"))]
     ToolDef(tool_def::Args),
     /// Write declarations for the tools of an MCP server
     #[command(after_help = example!("algal import-mcp files read_text_file write_file > main.algal"))]
     ImportMcp(import_mcp::Args),
+
+    /// Replay a receipt, or a folder of them, offline and compare
+    #[command(after_help = example!("algal verify receipt.json main.algal --format text\n  algal verify receipts/ main.algal"))]
+    Verify(verify::Args),
+    /// Explain how a run ended, in its source
+    #[command(after_help = example!("algal diagnose receipt.json --source main.algal --format text"))]
+    Diagnose(diagnose::Args),
+    /// Write a page that steps through a run
+    #[command(after_help = example!("algal report receipt.json --source main.algal --out run.html"))]
+    Report(commands::report::Args),
+    /// Summarise a receipt
+    #[command(after_help = example!("algal inspect receipt.json --format text"))]
+    Inspect(inspect::Args),
+    /// Compare two receipts
+    #[command(after_help = example!("algal diff before.json after.json --source main.algal --format text"))]
+    Diff(diff::Args),
+    /// Try a changed program on a recorded run's answers
+    #[command(after_help = example!("algal replay receipt.json --with main.algal --format text"))]
+    Replay(replay::Args),
+
+    /// Admit a program without running it
+    #[command(after_help = example!("algal check main.algal --strict"))]
+    Check(check::Args),
+    /// Draw a program, or what a run of it did
+    #[command(after_help = example!("algal diagram main.algal --view source --format svg --out main.svg"))]
+    Diagram(diagram::Args),
+    /// Show the ports of every cell, and the edges
+    #[command(after_help = example!("algal explain main.algal"))]
+    Explain(explain::Args),
+    /// List a project's files, modules and call sites
+    #[command(after_help = example!("algal dependencies main.algal --estimate --format text"))]
+    Dependencies(dependencies::Args),
+    /// Bound what a program can spend and touch
+    #[command(after_help = example!("algal envelope main.algal --capability mailbox-send --format text"))]
+    Envelope(envelope::Args),
+    /// Print a program's digest
+    #[command(after_help = example!("algal digest main.algal"))]
+    Digest(digest::Args),
+
+    /// Format source
+    #[command(after_help = example!("algal fmt src --check"))]
+    Fmt(fmt::Args),
+    /// Compile source to a manifest
+    #[command(after_help = example!("algal compile main.algal --out main.algal.json --bundle-out app.bundle.json"))]
+    Compile(compile::Args),
+    /// Pin what a project compiles to, or verify that it still does
+    #[command(after_help = example!("algal lock main.algal --out main.lock.json\n  algal lock main.algal --verify main.lock.json"))]
+    Lock(lock::Args),
+    /// Bundle a program with everything that it calls
+    #[command(after_help = example!("algal pack main.algal > app.bundle.json"))]
+    Pack(pack::Args),
+    /// Install a bundle in the store
+    #[command(after_help = example!("algal unpack app.bundle.json"))]
+    Unpack(unpack::Args),
+
+    /// Run an application: programs that observe, act on what is proven, and are revised on evidence
+    #[command(after_help = example!("algal app init tasks\n  algal app start tasks\n  algal app run tasks"))]
+    App(app::Args),
+    /// Keep sourced facts, query them with Datalog, and check or explain the proofs
+    #[command(after_help = example!("algal memory import depends.csv changed.csv --out facts.json\n  algal memory query facts.json impact.dl"))]
+    Memory(memory::Args),
+    /// Fit a list of messages into a size, with nothing lost
+    #[command(after_help = example!("algal context compact context.json --max-bytes 4096"))]
+    Context(context::Args),
+    /// Have a coding agent write a patch, and check it in a fresh checkout
+    #[command(after_help = example!("algal repair start fix-7 --repo . --task 'Fix the rounding' --agent 'my-agent --yes' --check 'make test'\n  algal repair patch fix-7 | git apply"))]
+    Repair(repair::Args),
+    /// Watch a pull request until it is ready or needs someone, with no model
+    #[command(after_help = example!("algal shepherd start pr-7 --repo OWNER/REPO --pr 7\n  algal shepherd watch pr-7"))]
+    Shepherd(shepherd::Args),
+
     /// Put or get a JSON value or an image by its digest; check, shrink or back up the store
     #[command(after_help = example!("algal store put value.json"))]
     Store(store::Args),
-    /// Read or write a named slot
-    #[command(after_help = example!("algal slot set counter value.json"))]
-    Slot(slot::Args),
-    /// List the slots in the store
-    #[command(after_help = example!("algal slots"))]
-    Slots,
     /// List the receipts in the store
     #[command(after_help = example!("algal runs"))]
     Runs,
@@ -182,15 +201,22 @@ enum Command {
     /// Print a stored manifest
     #[command(after_help = example!("algal manifest sha256:HEX"))]
     Manifest(manifest::Args),
+    /// List the slots in the store
+    #[command(after_help = example!("algal slots"))]
+    Slots,
+    /// Read or write a named slot
+    #[command(after_help = example!("algal slot set counter value.json"))]
+    Slot(slot::Args),
+
     /// Describe this runtime, and check its executors
     #[command(after_help = example!("algal doctor --probe --format text"))]
     Doctor(doctor::Args),
-    /// Print the version
-    #[command(long_flag = "version", after_help = example!("algal version"))]
-    Version,
     /// Print a script that completes this command in a shell
     #[command(after_help = example!("algal completions zsh > ~/.zfunc/_algal"))]
     Completions(shell::Completions),
+    /// Print the version
+    #[command(long_flag = "version", after_help = example!("algal version"))]
+    Version,
     /// Write the manual pages
     #[command(hide = true, after_help = example!("algal man-pages man/man1"))]
     ManPages(shell::ManPages),
@@ -259,7 +285,9 @@ pub fn algal() -> ExitCode {
         .and_then(|cli| if cli.json { Cli::try_parse_from(asking_for_json()?) } else { Ok(cli) })
     {
         Ok(cli) => cli,
-        Err(error) => return report_usage(&misdirected::redirect(error)).into(),
+        Err(error) => {
+            return report_usage(&misdirected::redirect(help::by_job(error, Cli::command, &JOBS))).into();
+        }
     };
     crate::host::traces::start();
     let ended = cli.command.run(cli.dir);

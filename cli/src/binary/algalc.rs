@@ -6,6 +6,7 @@ use algal::options::DEFAULT_STORE;
 use algal::store::Database;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use super::help::{self, Job};
 use super::misdirected;
 use crate::commands::diagram::Form;
 use crate::commands::{
@@ -25,6 +26,8 @@ use crate::terminal::Format;
 Example:
   algalc init hello && algalc check hello
 
+`algalc help COMMAND` has a command's flags. To run a program, see `algal --help`.
+
 Exit status: 0 nothing to report, 1 findings, 2 the command could not run."
 )]
 pub(super) struct Cli {
@@ -39,10 +42,17 @@ pub(super) struct Cli {
     json: bool,
 }
 
+/// Where each job begins in the list below. A new command goes among those of its job.
+const JOBS: [Job; 4] =
+    [("Write a program", "init"), ("Understand it", "bounds"), ("Ship it", "compile"), ("Set up", "lsp")];
+
 // Deferred, so that start-up builds the flags of the chosen command alone.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
+    /// Write a small working project
+    #[command(after_help = example!("algalc init hello\n  algalc init helpdesk --template support"))]
+    Init(init::Args),
     /// Report errors and lints, and hold programs to their bounds
     #[command(after_help = example!("algalc check src --deny-warnings --max-agent-calls 8"))]
     Check(findings::Args),
@@ -52,27 +62,27 @@ enum Command {
     /// Format source files
     #[command(after_help = example!("algalc fmt src --check"))]
     Fmt(fmt::AuthorArgs),
-    /// Compile source to a manifest
-    #[command(after_help = example!("algalc compile main.algal --out main.algal.json --bundle-out app.bundle.json"))]
-    Compile(compile::AuthorArgs),
+
     /// Show what each program can cost, and where that comes from
     #[command(after_help = example!("algalc bounds main.algal --tree steps,work"))]
     Bounds(bounds::Args),
     /// Draw a program, or what a run of it did
     #[command(after_help = example!("algalc diagram main.algal --view source --format svg --out main.svg"))]
     Diagram(diagram::Drawing),
-    /// Write a typed client of a program, in Python or TypeScript
-    #[command(after_help = example!("algalc types triage.algal --lang python --out triage_client.py"))]
-    Types(types::Args),
-    /// Write a small working project
-    #[command(after_help = example!("algalc init hello"))]
-    Init(init::Args),
-    /// Copy the library programs in use into the project
-    #[command(after_help = example!("algalc vendor src"))]
-    Vendor(vendor::Args),
     /// Explain an error or lint, or list them all
     #[command(after_help = example!("algalc rule unknown-name"))]
     Rule(rule::Args),
+
+    /// Compile source to a manifest
+    #[command(after_help = example!("algalc compile main.algal --out main.algal.json --bundle-out app.bundle.json"))]
+    Compile(compile::AuthorArgs),
+    /// Write a typed client of a program, in Python or TypeScript
+    #[command(after_help = example!("algalc types triage.algal --lang python --out triage_client.py"))]
+    Types(types::Args),
+    /// Copy the library programs in use into the project
+    #[command(after_help = example!("algalc vendor src"))]
+    Vendor(vendor::Args),
+
     /// Serve an editor over standard input and output
     #[command(after_help = example!("algalc lsp"))]
     Lsp(lsp::Args),
@@ -86,11 +96,12 @@ enum Command {
 
 /// Runs `algalc` on this process's arguments.
 pub fn algalc() -> ExitCode {
-    let Cli { command, format, json } = match Cli::try_parse() {
-        Ok(cli) => cli,
-        Err(mistake) if mistake.use_stderr() => misdirected::redirect(mistake).exit(),
-        Err(help) => return report::help(&help, Format::Text).into(),
-    };
+    let Cli { command, format, json } =
+        match Cli::try_parse().map_err(|stop| help::by_job(stop, Cli::command, &JOBS)) {
+            Ok(cli) => cli,
+            Err(mistake) if mistake.use_stderr() => misdirected::redirect(mistake).exit(),
+            Err(help) => return report::help(&help, Format::Text).into(),
+        };
     let format = format.unwrap_or(if json { AnyFormat::Json } else { AnyFormat::Text });
     let (style, form) = format.meanings();
     let ended = match (command, style, form) {

@@ -2,6 +2,7 @@
 
 mod algal;
 mod algalc;
+mod help;
 mod misdirected;
 #[cfg(test)]
 mod reference;

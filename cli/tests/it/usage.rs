@@ -7,11 +7,9 @@ use crate::sandbox::{INBOX_RUN, Ran, Sandbox, pure, text_at};
 /// The name and description of each command in a binary's help.
 fn commands(sandbox: &Sandbox, binary: &str) -> Vec<(String, String)> {
     let help = sandbox.run(&format!("{binary} --help"), 0).stdout;
-    let listed =
-        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let rows = listed.filter_map(|line| line.trim().split_once("  ")).filter(|(names, _)| *names != "help");
-    let commands: Vec<_> =
-        rows.map(|(names, about)| (names.split(',').next().unwrap().into(), about.into())).collect();
+    let listed = help.lines().take_while(|line| *line != "Options:");
+    let rows = listed.filter_map(|line| line.strip_prefix("  ")?.split_once("  "));
+    let commands: Vec<_> = rows.map(|(name, about)| (name.into(), about.into())).collect();
     assert!(commands.len() > 2, "{help}");
     commands
 }
@@ -25,6 +23,32 @@ fn every_command_has_a_description_and_an_example() {
             assert!(help.starts_with(description.trim()), "{help}");
             assert!(help.contains(&format!("Example:\n  {binary} {name}")), "{help}");
         }
+    }
+}
+
+#[test]
+fn help_has_every_command_under_a_job_however_it_is_asked_for() {
+    let sandbox = Sandbox::new();
+    for (binary, jobs) in [("algal", 10), ("algalc", 4)] {
+        let help = sandbox.run(&format!("{binary} --help"), 0).stdout;
+        let groups = help.split("\n\n").skip(2).take_while(|group| !group.starts_with("Options:"));
+        assert_eq!(
+            groups.filter(|group| group.lines().next().unwrap().ends_with(':')).count(),
+            jobs,
+            "{help}"
+        );
+        assert_eq!(sandbox.run(&format!("{binary} help"), 0).stdout, help);
+        assert_eq!(sandbox.run(&format!("{binary} -h"), 0).stdout, help);
+        assert!(sandbox.run(binary, 2).stderr.starts_with(&help));
+
+        // The manual pages come from the same commands, and know nothing of jobs.
+        sandbox.run(&format!("{binary} man-pages {binary}"), 0);
+        let page = sandbox.read(&format!("{binary}/{binary}.1"));
+        let commands = commands(&sandbox, binary);
+        assert_eq!(
+            page.lines().filter(|line| line.ends_with("(1)") && !line.ends_with("help(1)")).count(),
+            commands.len()
+        );
     }
 }
 
