@@ -4,9 +4,6 @@ use std::fs;
 
 use crate::sandbox::{Sandbox, at, text_at};
 
-/// These call tools, so only their own tests run them.
-const NEED_A_HOST: [&str; 4] = ["expenses", "release", "research", "support"];
-
 /// These are applications, with no one program to run. The tests under `app` drive them.
 pub(crate) const APPLICATIONS: [&str; 2] = ["inventory", "workspace"];
 
@@ -36,8 +33,7 @@ fn every_example_runs_and_verifies() {
     let mut ran = 0;
     for folder in fs::read_dir(sandbox.path("examples")).unwrap().map(|entry| entry.unwrap().path()) {
         let name = folder.file_name().unwrap().to_str().unwrap();
-        if !folder.is_dir() || NEED_A_HOST.contains(&name) || APPLICATIONS.contains(&name) || name == PLATONIK
-        {
+        if !folder.is_dir() || APPLICATIONS.contains(&name) || name == PLATONIK {
             continue;
         }
         let main = if folder.join("main.algal").exists() { "main.algal" } else { "main.algal.json" };

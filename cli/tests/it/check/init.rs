@@ -5,16 +5,56 @@ use std::fs;
 use super::*;
 use crate::sandbox::{files_under, repository};
 
+/// The templates that the help lists, each with what it shows.
+fn templates() -> Vec<String> {
+    let help = Sandbox::new().run("algalc init --help", 0).stdout;
+    let listed = help.split_once("Possible values:").unwrap().1.lines().skip(1);
+    let names = listed.map_while(|line| Some(line.trim().strip_prefix("- ")?.split_once(": ")?.0.to_owned()));
+    let names: Vec<_> = names.collect();
+    assert!(names.len() > 10, "{help}");
+    names
+}
+
 #[cfg(unix)]
 #[test]
-fn the_commands_that_it_suggests_work() {
-    let sandbox = Sandbox::new();
-    let printed = sandbox.run("algalc init", 0).stdout;
-    let next = printed.split_once("Next:\n").unwrap().1;
+fn the_commands_that_each_template_suggests_work() {
     let binaries = std::path::Path::new(env!("CARGO_BIN_EXE_algal")).parent().unwrap();
-    let ran =
-        crate::sandbox::Ran::of(sandbox.spawner("/bin/sh").env("PATH", binaries).args(["-ec", next]), 0);
-    assert_eq!(ran.stdout, "2 programs: ok\nWe open at 9.\n");
+    for name in templates() {
+        let sandbox = Sandbox::new();
+        let printed = sandbox.run(&format!("algalc init --template {name}"), 0).stdout;
+        let next = printed.split_once("Next:\n").unwrap().1;
+        let mut shell = sandbox.spawner("/bin/sh");
+        let ran = crate::sandbox::Ran::of(shell.env("PATH", binaries).args(["-ec", next]), 0);
+        assert!(
+            ran.stderr.contains("complete: ") && !ran.stderr.contains("warning"),
+            "{name}: {}",
+            ran.stderr
+        );
+        assert!(name != "hello" || ran.stdout.ends_with("We open at 9.\n"), "{}", ran.stdout);
+        sandbox.run("algalc check --deny-warnings", 0);
+        sandbox.run("algalc fmt --check", 0);
+    }
+}
+
+#[test]
+fn a_template_has_every_file_of_its_example() {
+    for name in templates().iter().filter(|name| *name != "hello") {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("algalc init --template {name}"), 0);
+        let example = repository().join("examples").join(name);
+        for file in files_under(&example) {
+            let copy = sandbox.path("").join(file.strip_prefix(&example).unwrap());
+            assert!(fs::read(copy).ok() == fs::read(&file).ok(), "{}", file.display());
+        }
+    }
+}
+
+#[test]
+fn an_unknown_template_gets_the_list() {
+    let sandbox = Sandbox::new();
+    let said = sandbox.run("algalc init app --template suport", 2).stderr;
+    assert!(said.contains(&templates().join(", ")) && said.contains("'support'"), "{said}");
+    assert!(!sandbox.path("app").exists());
 }
 
 #[test]
