@@ -2,15 +2,18 @@
 //!
 //! A line that starts with `$ ` is a shell command, which a final `\` continues. The lines after it are its
 //! standard output and error, in which `...` stands for any text. A page's commands share one folder,
-//! which a lone `cd FOLDER` changes.
+//! which a lone `cd FOLDER` changes. If the last of those lines is `^C`, the command is one that stays, and is stopped
+//! once it has printed as many lines as are shown.
 //!
 //! A block with `file=PATH` after its language is saved in that folder, and one with `append=PATH` is added to
 //! the end of a file. Source that is saved so must have just the errors that it marks.
 
+use std::io::{BufRead, BufReader};
 use std::path::Path;
+use std::process::{Command, Stdio};
 
 use crate::pages::{Block, pages};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, repository};
 use crate::snippets::check_errors;
 
 #[test]
@@ -29,7 +32,10 @@ fn commands_print_what_the_manual_shows() {
                 continue;
             }
             for (command, shown) in exchanges(&block.text) {
-                let printed = run(&sandbox, &folder, &command);
+                let printed = match shown.strip_suffix("^C\n") {
+                    Some(lines) => run_for(&sandbox, &folder, &command, lines.lines().count()) + "^C",
+                    None => run(&sandbox, &folder, &command),
+                };
                 if let Some(entered) = command.strip_prefix("cd ").filter(|rest| !rest.contains(' ')) {
                     folder += &format!("{entered}/");
                 }
@@ -42,6 +48,15 @@ fn commands_print_what_the_manual_shows() {
     }
     assert!(faults.is_empty(), "\n{faults}");
     assert!(ran > 0);
+}
+
+#[test]
+fn the_index_names_every_page() {
+    let index = std::fs::read_to_string(repository().join("docs/README.md")).unwrap();
+    for page in pages() {
+        let name = page.name.strip_prefix("docs/").filter(|name| *name != "README.md");
+        assert!(name.is_none_or(|name| index.contains(&format!("]({name})"))), "{}", page.name);
+    }
 }
 
 #[test]
@@ -75,13 +90,29 @@ fn exchanges(block: &str) -> Vec<(String, String)> {
 }
 
 fn run(sandbox: &Sandbox, folder: &str, command: &str) -> String {
+    String::from_utf8(shell(sandbox, folder, command).output().unwrap().stdout).unwrap()
+}
+
+/// The first lines that a command prints, after which it is stopped.
+fn run_for(sandbox: &Sandbox, folder: &str, command: &str, lines: usize) -> String {
+    // The usual port may be taken.
+    let command = format!("exec {}", command.replace("algal serve", "algal serve --listen 127.0.0.1:0"));
+    let mut child = shell(sandbox, folder, &command).stdout(Stdio::piped()).spawn().unwrap();
+    let printed = BufReader::new(child.stdout.take().unwrap()).lines().take(lines);
+    let printed = printed.map(|line| line.unwrap() + "\n").collect();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    printed
+}
+
+fn shell(sandbox: &Sandbox, folder: &str, command: &str) -> Command {
     // Cargo has already built the binaries that `cargo run` would.
     let command = command.replace("cargo run -q --bin algal --", "algal");
     let binaries = Path::new(env!("CARGO_BIN_EXE_algal")).parent().unwrap();
     let mut shell = sandbox.spawner("sh");
     shell.current_dir(sandbox.path(folder));
     shell.env("PATH", format!("{0}:{0}/examples:{1}", binaries.display(), std::env::var("PATH").unwrap()));
-    String::from_utf8(shell.arg("-c").arg(format!("exec 2>&1\n{command}")).output().unwrap().stdout).unwrap()
+    shell.arg("-c").arg(format!("exec 2>&1\n{command}"));
+    shell
 }
 
 /// Drops the spaces at the ends of lines, as editors do.
