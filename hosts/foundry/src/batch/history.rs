@@ -91,12 +91,13 @@ impl History {
                 "its rows were run with other parameters, columns or --arg values, so each write would be made again; put those back, or add --restart",
             ));
         }
-        if text("program").and_then(Digest::parse) != Some(program.digest()) {
-            if *rerun == Rerun::GoOn && logbook.count() > 0 {
-                return Err(refuse(
-                    "its rows were run by another version of the program; add --retry-failed to keep those that completed, or --restart to run them all again",
-                ));
-            }
+        if text("program").and_then(Digest::parse) != Some(program.digest())
+            && *rerun == Rerun::GoOn
+            && logbook.count() > 0
+        {
+            return Err(refuse(
+                "its rows were run by another version of the program; add --retry-failed to keep those that completed, or --restart to run them all again",
+            ));
         }
         let (now, history) = (heading(&id), History { logbook, id });
         let before = earlier.as_ref().and_then(|it| it.get("models")?.as_map());
