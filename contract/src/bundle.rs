@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::admit::Catalog;
+use crate::field::{Field, Object};
 use crate::manifest::Manifest;
-use crate::manifest::parse::{Field, Object};
 use crate::{Digest, Error, ErrorCode, Map, Result, Value, json, value};
 
 /// The `contract` member of every bundle.

@@ -4,6 +4,9 @@ use std::fmt;
 
 use crate::{Value, value};
 
+/// The UTF-16 units of the longest error message in an effect.
+pub const MAX_MESSAGE_UNITS: usize = 2_048;
+
 /// A result whose error is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -8,15 +8,16 @@
 
 pub mod admit;
 pub mod bundle;
-mod canonical;
 pub mod dialogue;
 mod digest;
 pub mod duration;
 mod error;
 pub mod expr;
+mod field;
 pub mod guide;
 pub mod image;
 pub mod json;
+pub mod limits;
 pub mod manifest;
 pub mod money;
 pub mod names;

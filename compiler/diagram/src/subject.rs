@@ -4,8 +4,9 @@ use algal_analysis::{Outline, Questions};
 use algal_compiler::{Compiler, Dialect};
 use algal_contract::admit::{MemoryCatalog, ToolSignature, admit};
 use algal_contract::manifest::{CellKind, ChildMode};
-use algal_contract::{Digest, Error, ErrorCode, Manifest, Receipt, Result, Text};
+use algal_contract::{Digest, Manifest, Receipt, Result, Text};
 
+use crate::view::exact::refuse;
 use crate::view::{self, Diagram, Focus, View};
 
 /// A file that compiles.
@@ -24,10 +25,6 @@ pub struct Subject<'a> {
     pub(crate) receipt: Option<&'a Receipt>,
     /// Whatever can tell the ports of children and tools.
     catalog: MemoryCatalog,
-}
-
-pub(crate) fn refuse<T>(message: impl Into<String>) -> Result<T> {
-    Err(Error::new(ErrorCode::ManifestInvalid, message))
 }
 
 impl<'a> Subject<'a> {

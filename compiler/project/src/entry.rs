@@ -1,12 +1,12 @@
 //! A source file with its root, its key and its settings.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use algal_compiler::{Settings, stdlib};
 
-use crate::{Config, Locator, OptionsError, Root};
+use crate::{Config, OptionsError, Root};
 
 /// The file that a compilation starts from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,11 +39,6 @@ pub enum EntryError {
 }
 
 impl Entry {
-    /// [`Locator::locate`] for a single file.
-    pub fn locate(file: &Path, source_root: Option<&Path>) -> Result<Entry, EntryError> {
-        Locator::new(source_root).locate(file, None)
-    }
-
     /// The file's path from the working directory.
     pub fn path(&self) -> PathBuf {
         self.root.path(&self.key)

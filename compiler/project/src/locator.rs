@@ -21,6 +21,13 @@ pub struct Locator {
     configs: HashMap<PathBuf, Option<Arc<Config>>>,
 }
 
+impl Entry {
+    /// [`Locator::locate`] for a single file.
+    pub fn locate(file: &Path, source_root: Option<&Path>) -> Result<Entry, EntryError> {
+        Locator::new(source_root).locate(file, None)
+    }
+}
+
 impl Locator {
     /// A locator for which `source_root`, if given, is the root of every file.
     pub fn new(source_root: Option<&Path>) -> Locator {

@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use crate::manifest::parse::{self, Field};
+use crate::field::Field;
+use crate::manifest::parse;
 use crate::manifest::{Ports, limits};
 use crate::{Result, Value, value};
 

@@ -7,7 +7,8 @@ use super::limits::PATTERN_FUEL;
 use super::pattern::{Parsed, Pattern};
 use super::shape::Shape;
 use super::{ExprError, ExprErrorCode, Outcome};
-use crate::manifest::parse::{Field, declared_schema};
+use crate::field::Field;
+use crate::schema::holder::declared_schema;
 use crate::{Schema, Value};
 
 /// What an operator's last argument must be.

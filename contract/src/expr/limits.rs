@@ -1,8 +1,8 @@
 //! The size limits on programs, environments and values.
 
 use super::{ExprError, ExprErrorCode, Language, MAX_EXTENDED_BYTES, Outcome};
-use crate::manifest::limits as ports;
-use crate::{Map, Text, Value, canonical, value};
+use crate::value::canonical;
+use crate::{Map, Text, Value, limits as ports, value};
 
 pub(super) const FUEL: Limit =
     Limit::new("fuel budget must be an integer in [0, 1000000]", super::MAX_FUEL as usize);

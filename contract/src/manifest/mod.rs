@@ -9,7 +9,6 @@ mod edge;
 mod effect;
 mod expression;
 mod extension;
-pub mod limits;
 mod normal;
 pub(crate) mod parse;
 mod port;
@@ -30,6 +29,7 @@ pub use expression::Expression;
 pub use port::{Port, PortType, Ports};
 
 use crate::expr::Language;
+pub use crate::limits;
 use crate::{Digest, Result, Text, Value};
 
 /// The `contract` member of every manifest.

@@ -15,6 +15,7 @@ pub use parts::{CellRecord, Effect, Event, Failure, SlotUse, Usage, Work};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use words::{EventKind, Outcome, SlotAccess, Status};
 
+pub use crate::error::MAX_MESSAGE_UNITS;
 use crate::{Digest, Error, ErrorCode, Map, Measures, Reason, Result, Text, Value};
 
 /// The `contract` of every receipt.
@@ -35,8 +36,6 @@ pub const MAX_EVENTS: usize = 4_096;
 pub const MAX_EXECUTOR_UNITS: usize = 256;
 /// The UTF-16 units of the longest model name.
 pub const MAX_MODEL_UNITS: usize = 128;
-/// The UTF-16 units of the longest error message in an effect.
-pub const MAX_MESSAGE_UNITS: usize = 2_048;
 /// The most handles that one suspension may wait on.
 pub const MAX_WAKE: usize = 16;
 /// The most values in a receipt.

@@ -3,7 +3,8 @@
 use super::Receipt;
 use super::write::{self, Members};
 use crate::names::canonical_order;
-use crate::{Digest, Measures, Value, canonical};
+use crate::value::canonical;
+use crate::{Digest, Measures, Value};
 
 const PIECE_BYTES: usize = 16 << 10;
 

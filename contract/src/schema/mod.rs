@@ -4,6 +4,7 @@ mod check;
 mod declare;
 mod explain;
 mod format;
+pub(crate) mod holder;
 mod kind;
 mod lenient;
 mod strict;

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::declare::{are_distinct, fault, kinds, object, required_name};
 use super::{Bounds, Format, Kind, Rules, SchemaVersion, Union};
-use crate::manifest::limits::EXTENDED_LABELS;
+use crate::limits::EXTENDED_LABELS;
 use crate::{Error, List, Map, Result, Text, Value, names};
 
 const MAX_LEVELS: usize = 8;

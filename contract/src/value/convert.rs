@@ -1,7 +1,7 @@
 //! Conversions from Rust values.
 
 use super::{List, Map, Text, Value};
-use crate::{Digest, json};
+use crate::Digest;
 
 macro_rules! conversions {
     ($($source:ty => |$from:ident| $value:expr;)*) => {$(
@@ -16,7 +16,8 @@ macro_rules! conversions {
 /// A long id becomes text, as it does in a tool's or a model's answer, since rounding would make it another id.
 fn keeping_digits(whole: impl ToString, double: f64) -> Value {
     let digits = (double.abs() > 1e15).then(|| whole.to_string());
-    digits.filter(|digits| json::is_rounded(digits)).map_or(Value::Number(double), Value::from)
+    let is_rounded = |digits: &String| Value::Number(double).canonical() != *digits;
+    digits.filter(is_rounded).map_or(Value::Number(double), Value::from)
 }
 
 conversions! {

@@ -1,7 +1,7 @@
 //! The figures that limits are stated in, computed once for each list and map.
 
+use super::canonical;
 use super::{List, Map, Text, Value};
-use crate::canonical;
 
 const BRIEF_TEXT: usize = 32;
 

@@ -1,5 +1,6 @@
 //! JSON values as ALGAL sees them: immutable, cheap to clone, and with one number type.
 
+pub(crate) mod canonical;
 mod convert;
 mod list;
 mod map;
@@ -12,7 +13,7 @@ pub use list::List;
 pub use map::Map;
 pub use measures::Measures;
 
-use crate::{Digest, canonical};
+use crate::Digest;
 
 /// An immutable string that is cheap to clone.
 pub type Text = smol_str::SmolStr;

@@ -3,10 +3,13 @@
 //! It does not know what source text means. Each feature is a function of `algal-ide`; this crate finds the project
 //! to ask, and turns positions into offsets and back. It serves `algalc` alone, and its API may change.
 
+mod application_diagnostics;
 mod applications;
 mod capabilities;
 mod diagnostics;
 mod disk;
+mod document;
+mod editor;
 mod features;
 #[cfg(feature = "fuzz")]
 pub mod fuzz;

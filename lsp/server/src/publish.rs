@@ -7,10 +7,10 @@ use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::notification::PublishDiagnostics;
 use tower_lsp_server::ls_types::{Diagnostic, MessageType, PublishDiagnosticsParams, Uri};
 
-use crate::capabilities::Editor;
+use crate::document::Document;
+use crate::editor::Editor;
 use crate::place::Name;
 use crate::transport;
-use crate::workspace::Document;
 
 /// What checking one document found in each file, by its real name.
 pub(crate) type Report = BTreeMap<Name, (Uri, Vec<Diagnostic>)>;

@@ -7,7 +7,8 @@ use tower_lsp_server::ls_types::request::{GotoTypeDefinitionParams, GotoTypeDefi
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
-use crate::capabilities::{self, Editor};
+use crate::capabilities;
+use crate::editor::Editor;
 use crate::features::{
     annotate, arguments, complete, diagram, edit, moves, navigate, outline, receipt, rename, revision,
 };

@@ -13,13 +13,13 @@ use tower_lsp_server::ls_types::{
     WorkspaceEdit,
 };
 
-use crate::capabilities::Editor;
+use crate::document::Document;
+use crate::editor::Editor;
 use crate::library;
 use crate::lines::Lines;
 use crate::paths::file_uri;
 use crate::place::{Home, Name, Place};
 use crate::project::Project;
-use crate::workspace::Document;
 
 /// One project, for the length of a request.
 pub(crate) struct Scope<'a> {

@@ -13,7 +13,7 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 
 use crate::publish::{Board, News};
 use crate::workspace::Workspace;
-use crate::{applications, diagnostics};
+use crate::{application_diagnostics, diagnostics};
 
 /// As much as the command line has, so that no file compiles there and overflows here.
 const STACK_BYTES: usize = 16 << 20;
@@ -66,7 +66,7 @@ fn work(workspace: &mut Workspace, jobs: &Receiver<Job>) {
         } else if mem::take(&mut workspace.has_stale_hints) {
             workspace.board.refresh_hints(&workspace.editor);
         } else if mem::take(&mut workspace.applications.is_due) {
-            _ = guard(workspace, applications::update);
+            _ = guard(workspace, application_diagnostics::update);
         } else if let Some(patience) = next_poll.checked_duration_since(Instant::now()) {
             match jobs.recv_timeout(patience) {
                 Ok(job) => _ = guard(workspace, job),

@@ -12,8 +12,9 @@ use tower_lsp_server::ls_types::{
 };
 
 use crate::applications::Applications;
-use crate::capabilities::Editor;
 use crate::disk::Listing;
+use crate::document::Document;
+use crate::editor::Editor;
 use crate::lines::Lines;
 use crate::paths::file_path;
 use crate::place::{Home, Name, Place};
@@ -34,15 +35,6 @@ pub(crate) struct Workspace {
     /// Whether a document's hints and lenses may have changed without an edit to it.
     pub(crate) has_stale_hints: bool,
     projects: BTreeMap<Home, Project>,
-}
-
-pub(crate) struct Document {
-    pub(crate) uri: Uri,
-    pub(crate) version: i32,
-    pub(crate) lines: Rc<Lines>,
-    pub(crate) place: Place,
-    /// See [`Home::real_name`].
-    pub(crate) real: Option<Name>,
 }
 
 impl Workspace {

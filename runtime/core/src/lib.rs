@@ -21,15 +21,15 @@
 //! # Ok::<(), algal_runtime::contract::Error>(())
 //! ```
 
-mod ahead;
 mod bundle;
 mod cancel;
 mod catalog;
-mod cells;
 mod diff;
 mod effect;
+mod entry;
 pub mod envelope;
 mod ledger;
+mod ports;
 mod pure;
 mod random;
 mod readiness;
@@ -48,9 +48,10 @@ pub use effect::{
     Activity, EffectKind, Executor, ModelName, Obstacle, Refused, Reply, Request, ScriptedExecutor,
     ScriptedTool, Tool, ToolCall,
 };
+pub use entry::Verification;
 pub use pure::{Called, PureFunction};
 pub use readiness::{Lack, Need};
-pub use runtime::{Runtime, Verification};
+pub use runtime::Runtime;
 pub use spending::{Allowance, Prices, Shortfall, Spending};
 pub use store::{Cache, MemoryStore, Overlay, Shelf, Store};
 pub use time::Time;
@@ -58,12 +59,12 @@ pub use time::Time;
 /// What durable processes need of the runtime.
 #[doc(hidden)]
 pub mod durable {
-    pub use crate::ahead::relayed::{Answer, Foreseen, Known};
     pub use crate::bundle::failed;
     pub use crate::effect::NOBODY;
     pub use crate::effect::errand::{Errand, Performed, Route, Target, Turn};
     pub use crate::effect::journal::{Binding, Ending, Journal, Process, process_key};
     pub use crate::effect::{check_answer, deadline_of};
     pub use crate::random::digest as random_digest;
+    pub use crate::schedule::ahead::relayed::{Answer, Foreseen, Known};
     pub use crate::store::{check_slot_name, in_canonical_order};
 }

@@ -28,6 +28,7 @@ mod model;
 mod plan;
 mod program;
 mod relation;
+mod remember;
 mod shape;
 mod snapshot;
 mod validate;
@@ -37,7 +38,8 @@ pub use fault::{Document, Fault};
 pub use model::{Model, Witness};
 pub use program::{Literal, Program, Rule, Term};
 pub use relation::TupleId;
-pub use snapshot::{empty, fact, remember, snapshot};
+pub use remember::remember;
+pub use snapshot::{empty, fact, snapshot};
 pub use validate::{read_program, validate, validate_snapshot};
 
 /// The `contract` of a snapshot.

@@ -7,9 +7,7 @@ use algal_runtime::{Shelf, Store, Time};
 use algal_store::{Address, Json, params};
 use serde::{Deserialize, Deserializer};
 
-use crate::claim::Claim;
 use crate::document::{self, member};
-use crate::events::Attributed;
 use crate::pen::Pen;
 use crate::processes::{Processes, about};
 use crate::record::{Record, Status};
@@ -208,7 +206,7 @@ pub(crate) struct Offer {
 }
 
 impl Offer {
-    /// As [`Claim::awaits`]. `earlier` is how its proposal has ended, if it has.
+    /// As [`Claim::awaits`](crate::Claim::awaits). `earlier` is how its proposal has ended, if it has.
     pub(crate) fn is_awaited(
         &self,
         record: &Record,
@@ -240,26 +238,5 @@ impl Offer {
             _ => return Ok(waiting == Some(proposal)),
         };
         Err(Error::new(ErrorCode::CapabilityDenied, message))
-    }
-}
-
-impl Claim {
-    /// Whether the process still waits for this decision. If not, it was made and used before.
-    ///
-    /// # Errors
-    ///
-    /// `CAPABILITY_DENIED` for the opposite of an earlier decision, or a proposal that has expired or never waited.
-    pub fn awaits(&self, proposal: Digest, decision: Decision) -> Result<bool> {
-        let record = &self.head().record;
-        let (question, earlier) =
-            (self.processes.question(record)?, self.processes.verdict(&record.name, proposal)?);
-        // Only the holder of the claim decides or expires it, so one of the two happens.
-        Offer { proposal, decision, now: Time::now() }.is_awaited(record, question.as_ref(), earlier)
-    }
-
-    /// Stages a decision that the process [awaits](Self::awaits). The dispatch uses it, and commits it with itself.
-    pub fn decide(&mut self, proposal: Digest, decision: &Attributed<Decision>) {
-        self.decided = Some((proposal, decision.what));
-        Verdict::Decided(decision.what).stage(&self.pen, proposal, decision.members());
     }
 }

@@ -9,8 +9,9 @@ use algal_runtime::durable::in_canonical_order;
 use algal_runtime::{Shelf, Time};
 use algal_store::{Lease, Tx};
 
-use crate::approval::Decision;
+use crate::approval::{Decision, Offer, Verdict};
 use crate::chain::Chain;
+use crate::events::Attributed;
 use crate::mailbox::waiters;
 use crate::names::check_name;
 use crate::pen::{Page, Pen};
@@ -210,6 +211,25 @@ impl Claim {
         self.pen.stage(move |page| {
             page.tx.hold(page.name, Shelf::Values, &notes).map(|digest| page.standing.notes = Some(digest))
         });
+    }
+
+    /// Whether the process still waits for this decision. If not, it was made and used before.
+    ///
+    /// # Errors
+    ///
+    /// `CAPABILITY_DENIED` for the opposite of an earlier decision, or a proposal that has expired or never waited.
+    pub fn awaits(&self, proposal: Digest, decision: Decision) -> Result<bool> {
+        let record = &self.head().record;
+        let (question, earlier) =
+            (self.processes.question(record)?, self.processes.verdict(&record.name, proposal)?);
+        // Only the holder of the claim decides or expires it, so one of the two happens.
+        Offer { proposal, decision, now: Time::now() }.is_awaited(record, question.as_ref(), earlier)
+    }
+
+    /// Stages a decision that the process [awaits](Self::awaits). The dispatch uses it, and commits it with itself.
+    pub fn decide(&mut self, proposal: Digest, decision: &Attributed<Decision>) {
+        self.decided = Some((proposal, decision.what));
+        Verdict::Decided(decision.what).stage(&self.pen, proposal, decision.members());
     }
 
     /// Commits what has been staged, with no dispatch.

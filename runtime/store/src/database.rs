@@ -5,11 +5,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use algal_contract::Result;
-use rusqlite::{Connection, TransactionBehavior};
+use algal_contract::{Digest, Result, Text, Value};
+use algal_runtime::durable::check_slot_name;
+use algal_runtime::{Cache, Shelf, Store};
+use rusqlite::{Connection, params};
 
-use crate::transaction::fault;
-use crate::{Tx, folder};
+use crate::transaction::{commit, fault};
+use crate::{Address, Json, Tx, folder, layout};
 
 /// A store. Any number of threads and programs can use one at once, and its clones share a connection.
 ///
@@ -32,7 +34,7 @@ impl Database {
     /// when it is first used.
     pub fn at(root: impl Into<PathBuf>) -> Database {
         let root = root.into();
-        Database::new(folder::file(&root), Some(root))
+        Database::new(layout::file(&root), Some(root))
     }
 
     /// An empty store that lasts as long as it or a clone of it does.
@@ -120,21 +122,42 @@ impl Database {
     }
 }
 
-pub(crate) fn commit<T>(
-    connection: &mut Connection,
-    file: &Path,
-    change: impl FnOnce(&Tx) -> Result<T>,
-) -> Result<T> {
-    let unwritable = |error| fault("write to", file, &error);
-    // A deferred transaction that reads first could not wait for its turn to write.
-    let transaction =
-        connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(unwritable)?;
-    let changed = change(&Tx { connection: &transaction, file })?;
-    let is_durable = transaction.path().is_some_and(|path| !path.is_empty());
-    is_durable.then(crate::step).transpose().map_err(|error| crate::failed("write to", file, error))?;
-    transaction.commit().map_err(unwritable)?;
-    is_durable.then(crate::done);
-    Ok(changed)
+impl Store for Database {
+    fn get(&self, shelf: Shelf, digest: Digest) -> Result<Option<Value>> {
+        self.read(|tx| tx.get(shelf, digest))
+    }
+
+    fn put(&mut self, shelf: Shelf, object: &Value) -> Result<Digest> {
+        self.write(|tx| tx.pin(shelf, object))
+    }
+
+    fn list(&self, shelf: Shelf) -> Result<Vec<Digest>> {
+        self.read(|tx| tx.list(shelf))
+    }
+
+    fn slot(&self, name: &str) -> Result<Option<Value>> {
+        check_slot_name(name).and_then(|()| self.read(|tx| tx.slot(name)))
+    }
+
+    fn set_slot(&mut self, name: &str, value: &Value) -> Result<()> {
+        check_slot_name(name).and_then(|()| self.write(|tx| tx.write_slot(name, value)))
+    }
+
+    fn slots(&self) -> Result<Vec<Text>> {
+        self.read(|tx| tx.slots())
+    }
+}
+
+impl Cache for Database {
+    fn answer(&self, key: Digest) -> Option<Value> {
+        let found = self.read(|tx| tx.cell("SELECT body FROM cached_answers WHERE key = ?", [Address(key)]));
+        found.ok()?.map(|Json(entry)| entry)
+    }
+
+    fn keep_answer(&self, key: Digest, entry: &Value) -> Result<()> {
+        let row = params![Address(key), entry.canonical()];
+        self.write(|tx| tx.run("INSERT OR REPLACE INTO cached_answers VALUES (?, ?)", row).map(drop))
+    }
 }
 
 impl fmt::Debug for Database {

@@ -5,22 +5,19 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use algal_contract::{Error, ErrorCode, Result, Value, json, value};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use crate::database::commit;
-use crate::lease::FileLock;
+use crate::file_lock::FileLock;
+use crate::layout::{DATABASE_FOLDER, FORMAT_FILE, file};
 use crate::migration::OldStore;
-use crate::transaction::fault;
+use crate::transaction::{commit, fault};
 use crate::{Tx, failed, privacy};
 
-pub(crate) const FORMAT_FILE: &str = "format.json";
-/// The database has a folder of its own, which can be kept from git even if the store's is a project's.
-pub(crate) const DATABASE_FOLDER: &str = "sqlite";
 pub(crate) const STAMP: &str = "PRAGMA user_version = 2";
 const V1: &str = "algal.store.v1";
 const V2: &str = "algal.store.v2";
@@ -34,10 +31,6 @@ pub(crate) enum Format {
     /// A creation or a migration has begun, and may have been killed.
     Unfinished,
     Current,
-}
-
-pub(crate) fn file(root: &Path) -> PathBuf {
-    root.join(DATABASE_FOLDER).join("store.db")
 }
 
 /// `None` if there is no store, and none is needed.

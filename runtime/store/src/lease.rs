@@ -1,18 +1,16 @@
 //! The sole right to something for longer than a transaction.
 //!
-//! A row cannot tell that its holder has died. So in a folder a lease is a lock of the operating system, on an empty
-//! file that is there only while it is held.
+//! A row cannot tell that its holder has died. So in a folder a lease is a lock of the operating system.
 
-use std::fs::{self, File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
 use algal_contract::Result;
-use same_file::Handle;
 
-use crate::folder::DATABASE_FOLDER;
-use crate::{Database, failed};
+use crate::Database;
+use crate::file_lock::FileLock;
+use crate::layout::DATABASE_FOLDER;
 
 const MOMENT: Duration = Duration::from_millis(1);
 /// Outlasts any look at a lock, but not a command that was stopped in the middle of one.
@@ -24,11 +22,6 @@ pub struct Lease(Kind);
 enum Kind {
     File(#[expect(dead_code, reason = "dropping it ends the lease")] FileLock),
     Memory(Database, String),
-}
-
-pub(crate) struct FileLock {
-    file: Handle,
-    path: PathBuf,
 }
 
 /// Each `name` must be fit to name a file.
@@ -62,40 +55,6 @@ impl Database {
     }
 }
 
-impl FileLock {
-    pub(crate) fn wait(path: &Path) -> Result<FileLock> {
-        FileLock::take(path, true).map(|lock| lock.expect("it was waited for"))
-    }
-
-    pub(crate) fn is_held(path: &Path) -> bool {
-        File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
-    }
-
-    fn take(path: &Path, waits: bool) -> Result<Option<FileLock>> {
-        let take = || loop {
-            let file = File::create(path)?;
-            match if waits { file.lock().map_err(TryLockError::Error) } else { file.try_lock() } {
-                Err(TryLockError::WouldBlock) => return Ok(None),
-                locked => locked?,
-            }
-            // The holder before may have removed this file since it was opened.
-            let file = Handle::from_file(file)?;
-            if Handle::from_path(path).is_ok_and(|named| named == file) {
-                return Ok(Some(FileLock { file, path: path.into() }));
-            }
-        };
-        take().map_err(|error: io::Error| failed("lock", path, error))
-    }
-}
-
-impl Drop for FileLock {
-    fn drop(&mut self) {
-        _ = fs::remove_file(&self.path);
-        // Closing would not do, if a child that is just being started still shares the file.
-        _ = self.file.as_file().unlock();
-    }
-}
-
 impl Drop for Lease {
     fn drop(&mut self) {
         if let Kind::Memory(store, name) = &self.0 {
@@ -106,7 +65,7 @@ impl Drop for Lease {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicBool, Ordering};
+    use std::fs::File;
 
     use super::*;
 
@@ -128,19 +87,5 @@ mod tests {
             drop(onlooker);
         });
         assert!(on_disk.lease("job", Duration::ZERO).unwrap().is_some());
-    }
-
-    #[test]
-    fn removing_its_file_never_lets_two_hold_it() {
-        let (folder, is_held) = (tempfile::tempdir().unwrap(), AtomicBool::new(false));
-        let take_turns = || {
-            for _ in 0..500 {
-                let _lock = FileLock::wait(&folder.path().join("job")).unwrap();
-                assert!(!is_held.swap(true, Ordering::SeqCst));
-                thread::yield_now();
-                is_held.store(false, Ordering::SeqCst);
-            }
-        };
-        thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(take_turns)));
     }
 }

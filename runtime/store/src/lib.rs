@@ -8,8 +8,10 @@ mod chain;
 #[cfg(feature = "fault-injection")]
 mod crash;
 mod database;
+mod file_lock;
 mod folder;
 mod images;
+mod layout;
 mod lease;
 mod logbook;
 mod migration;

@@ -1,11 +1,11 @@
-//! Objects by digest, slots by name, and cached answers.
+//! Objects by digest, and slots by name.
 
 use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value, json};
 use algal_runtime::durable::check_slot_name;
-use algal_runtime::{Cache, Shelf, Store};
+use algal_runtime::{Shelf, Store};
 use rusqlite::{ToSql, params};
 
-use crate::{Address, Database, Json, Tx};
+use crate::{Address, Tx};
 
 pub(crate) const SHELVES: [(Shelf, &str); 3] =
     [(Shelf::Manifests, "manifests"), (Shelf::Runs, "runs"), (Shelf::Values, "values")];
@@ -113,43 +113,5 @@ impl Store for Tx<'_> {
             .into_iter()
             .map(Text::from)
             .collect())
-    }
-}
-
-impl Store for Database {
-    fn get(&self, shelf: Shelf, digest: Digest) -> Result<Option<Value>> {
-        self.read(|tx| tx.get(shelf, digest))
-    }
-
-    fn put(&mut self, shelf: Shelf, object: &Value) -> Result<Digest> {
-        self.write(|tx| tx.pin(shelf, object))
-    }
-
-    fn list(&self, shelf: Shelf) -> Result<Vec<Digest>> {
-        self.read(|tx| tx.list(shelf))
-    }
-
-    fn slot(&self, name: &str) -> Result<Option<Value>> {
-        check_slot_name(name).and_then(|()| self.read(|tx| tx.slot(name)))
-    }
-
-    fn set_slot(&mut self, name: &str, value: &Value) -> Result<()> {
-        check_slot_name(name).and_then(|()| self.write(|tx| tx.write_slot(name, value)))
-    }
-
-    fn slots(&self) -> Result<Vec<Text>> {
-        self.read(|tx| tx.slots())
-    }
-}
-
-impl Cache for Database {
-    fn answer(&self, key: Digest) -> Option<Value> {
-        let found = self.read(|tx| tx.cell("SELECT body FROM cached_answers WHERE key = ?", [Address(key)]));
-        found.ok()?.map(|Json(entry)| entry)
-    }
-
-    fn keep_answer(&self, key: Digest, entry: &Value) -> Result<()> {
-        let row = params![Address(key), entry.canonical()];
-        self.write(|tx| tx.run("INSERT OR REPLACE INTO cached_answers VALUES (?, ?)", row).map(drop))
     }
 }

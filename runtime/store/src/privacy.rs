@@ -6,9 +6,11 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
+use crate::layout::{ASIDE, DATABASE_FOLDER, FORMAT_FILE, OLD_FOLDERS};
+
 /// Closes the folder of the database, and the store's own unless that is also a project or a home, as with `--dir .`.
 pub(crate) fn protect(root: &Path) {
-    hide(&root.join(crate::folder::DATABASE_FOLDER));
+    hide(&root.join(DATABASE_FOLDER));
     if !is_shared(root) {
         hide(root);
     }
@@ -16,11 +18,9 @@ pub(crate) fn protect(root: &Path) {
 
 /// Whether the folder holds anything that no version of a store does.
 pub(crate) fn is_shared(root: &Path) -> bool {
-    use crate::folder::{DATABASE_FOLDER, FORMAT_FILE};
-    use crate::migration::{ASIDE, FOLDERS};
     let is_own = |name: &str| {
         [FORMAT_FILE, DATABASE_FOLDER, ASIDE, ".gitignore"].contains(&name)
-            || FOLDERS.contains(&name)
+            || OLD_FOLDERS.contains(&name)
             || name.starts_with(".tmp")
     };
     fs::read_dir(root)

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use algal_contract::{Digest, Error, ErrorCode, Result, Value, json};
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
-use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql};
+use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql, TransactionBehavior};
 
 /// A transaction. It sees one state of the store throughout.
 pub struct Tx<'a> {
@@ -64,6 +64,23 @@ impl Tx<'_> {
     fn unreadable(&self) -> impl Fn(rusqlite::Error) -> Error {
         |error| fault("read", self.file, &error)
     }
+}
+
+pub(crate) fn commit<T>(
+    connection: &mut Connection,
+    file: &Path,
+    change: impl FnOnce(&Tx) -> Result<T>,
+) -> Result<T> {
+    let unwritable = |error| fault("write to", file, &error);
+    // A deferred transaction that reads first could not wait for its turn to write.
+    let transaction =
+        connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(unwritable)?;
+    let changed = change(&Tx { connection: &transaction, file })?;
+    let is_durable = transaction.path().is_some_and(|path| !path.is_empty());
+    is_durable.then(crate::step).transpose().map_err(|error| crate::failed("write to", file, error))?;
+    transaction.commit().map_err(unwritable)?;
+    is_durable.then(crate::done);
+    Ok(changed)
 }
 
 pub(crate) fn fault(action: &str, file: &Path, error: &rusqlite::Error) -> Error {

@@ -6,7 +6,8 @@ use std::path::Path;
 use algal_contract::{Error, ErrorCode, Result};
 use algal_runtime::Store;
 
-use crate::folder::{self, DATABASE_FOLDER, Format};
+use crate::folder::{self, Format};
+use crate::layout::{self, DATABASE_FOLDER};
 use crate::objects::SHELVES;
 use crate::{Database, failed, privacy};
 
@@ -63,7 +64,7 @@ impl Database {
         if root.exists() && !fs::read_dir(root).is_ok_and(|mut entries| entries.next().is_none()) {
             return Err(failed("back up to", root, "it must be a new folder, or an empty one"));
         }
-        let (folder, file) = (root.join(DATABASE_FOLDER), folder::file(root));
+        let (folder, file) = (root.join(DATABASE_FOLDER), layout::file(root));
         let unwritable = |error| failed("write", &file, error);
         let name = Path::new(".").join(file.with_extension("part"));
         let draft = name.to_str().ok_or_else(|| failed("back up to", root, "its path is not Unicode"))?;

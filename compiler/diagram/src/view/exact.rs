@@ -6,10 +6,9 @@ use algal_analysis::{Outline, Written};
 use algal_compiler::PortUse;
 use algal_compiler::hir::kebab;
 use algal_contract::manifest::{self, Cell, Endpoint, Guard, Port};
-use algal_contract::{Manifest, Result, Text, admit};
+use algal_contract::{Error, ErrorCode, Manifest, Result, Text, admit};
 
 use super::{Category, Edge, EdgeKind, Graph, Node, Origin, Ports, cell, ranks};
-use crate::subject::refuse;
 
 pub(crate) fn graph(
     manifest: &Manifest,
@@ -153,4 +152,8 @@ fn port_names(wire: &manifest::Edge, from: &Node, to: &Node) -> String {
         (Some(output), Some(input)) if output != input => format!("{output} → {input}"),
         (output, input) => output.or(input).map(Text::to_string).unwrap_or_default(),
     }
+}
+
+pub(crate) fn refuse<T>(message: impl Into<String>) -> Result<T> {
+    Err(Error::new(ErrorCode::ManifestInvalid, message))
 }

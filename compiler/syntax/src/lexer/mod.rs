@@ -9,14 +9,8 @@ use text_size::{TextRange, TextSize};
 pub(crate) use stray::reconsider_operators;
 
 use crate::limits::MAX_TOKENS;
+pub(crate) use crate::tree::Leaf;
 use crate::{ErrorKind, Stage, SyntaxError, SyntaxKind as K};
-
-/// A token as the tree stores it.
-#[derive(Clone, Copy)]
-pub(crate) struct Leaf {
-    pub(crate) kind: K,
-    pub(crate) range: TextRange,
-}
 
 /// A token as the grammar sees it. A contextual word has its keyword kind here, while its leaf stays an
 /// identifier until the grammar takes it as a keyword.

@@ -14,7 +14,13 @@ pub(crate) use handle::Children;
 pub use handle::{SyntaxElement, SyntaxNode, SyntaxToken};
 
 use crate::SyntaxKind;
-use crate::lexer::Leaf;
+
+/// A token as the tree stores it.
+#[derive(Clone, Copy)]
+pub(crate) struct Leaf {
+    pub(crate) kind: SyntaxKind,
+    pub(crate) range: TextRange,
+}
 
 /// A finished node. The grammar emits each after its children.
 pub(crate) struct Event {

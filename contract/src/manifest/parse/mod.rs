@@ -6,15 +6,14 @@
 mod cell;
 mod edge;
 mod effect;
-mod field;
 mod port;
 mod question;
 
-pub(crate) use field::{Field, Object};
-pub(crate) use port::{declared_schema, input_ports, output_ports};
+pub(crate) use port::{input_ports, output_ports};
 
 use super::{Budgets, CONTRACT, Expression, Parts, Ports, limits};
 use crate::expr::Language;
+use crate::field::{Field, Object};
 use crate::names::is_id;
 use crate::{Error, ErrorCode, Result, Text, Value, expr};
 

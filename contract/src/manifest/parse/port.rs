@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Field, KIND_UNITS, Object, names, program};
 use crate::manifest::{Labels, Output, Port, PortType, Ports, limits};
-use crate::schema::{Schema, SchemaVersion};
+use crate::schema::holder::{schema, schema_version};
 use crate::{Map, Result, Text, Value};
 
 /// The keys of a constant's port. Every other port has all but the first.
@@ -102,27 +102,6 @@ fn port_labels(field: Field<'_>) -> Result<Arc<[Text]>> {
         return field.fail(format_args!(" exceeds {}", limits::LABELS));
     }
     Ok(labels.into())
-}
-
-/// A `schema` with its `schemaVersion`, in an object that holds nothing else.
-pub(crate) fn declared_schema(field: Field<'_>) -> Result<Schema> {
-    let holder = field.closed(&["schemaVersion", "schema"])?;
-    let version = schema_version(&holder)?;
-    schema(holder.required("schema")?, version)
-}
-
-fn schema_version(holder: &Object<'_>) -> Result<SchemaVersion> {
-    let Some(field) = holder.optional("schemaVersion") else { return Ok(SchemaVersion::V1) };
-    let Some(version) = field.value.as_u64().and_then(SchemaVersion::from_number) else {
-        // Receipts hold the reference's wording, which does not know of version 100.
-        return field.fail(" must be 2 or 3");
-    };
-    if holder.has("schema") { Ok(version) } else { field.fail(" requires a schema") }
-}
-
-fn schema(field: Field<'_>, version: SchemaVersion) -> Result<Schema> {
-    field.object()?;
-    Schema::parse(field.value, version, &field.path)
 }
 
 /// The output contract of a cell with these inputs.

@@ -12,7 +12,6 @@ use algal_contract::{Error, ErrorCode, Receipt, Result, Value};
 use super::patience::Patience;
 use super::{Call, EffectKind, Reply, Request, Services};
 use crate::Time;
-use crate::schedule::Run;
 
 /// The deadline of the approval that a run is suspended at.
 pub fn deadline_of(receipt: &Receipt) -> Option<Time> {
@@ -21,7 +20,7 @@ pub fn deadline_of(receipt: &Receipt) -> Option<Time> {
 }
 
 /// The record of a call, with its deadline if it suspends the run and has one.
-pub(super) fn with_deadline(mut effect: Effect, call: Call) -> Effect {
+pub(crate) fn with_deadline(mut effect: Effect, call: Call) -> Effect {
     let deadline = call.request().and_then(|request| request.deadline).filter(|_| effect.is_suspension());
     if let (Some(deadline), Err(wait)) = (deadline, &mut effect.result) {
         let end = format!("{EXPIRES_AT}{deadline}");
@@ -45,22 +44,9 @@ impl Request {
     }
 }
 
-impl Run<'_> {
-    /// The deadline that this request had when the run was suspended at it, or else that of a wait which begins now.
-    pub(crate) fn deadline(&self, request: &Request) -> Option<Time> {
-        let length = request.within()?.ok().filter(|_| !self.replay.is_offline())?;
-        let stopped_here = |checkpoint: &&Receipt| {
-            checkpoint.waiting_at() == Some(&request.path)
-                && checkpoint.effects.last().is_some_and(|last| last.request_digest == request.digest)
-        };
-        let begun = self.replay.checkpoint().filter(stopped_here).and_then(deadline_of);
-        begun.or_else(|| self.runtime.services.begins_to_wait(request).then(|| Time::now().after(length)))
-    }
-}
-
 impl Services {
     /// A run that is stopping asks nobody, and a test must come out the same however long it takes.
-    fn begins_to_wait(&self, request: &Request) -> bool {
+    pub(crate) fn begins_to_wait(&self, request: &Request) -> bool {
         let is_rehearsal = self.process.is_none() && self.route(request).is_some_and(|it| it.is_script());
         self.is_for_approver(Call::Model(request)) || !(self.is_stopping() || is_rehearsal)
     }

@@ -13,7 +13,7 @@ use super::journal::{Binding, Ending, Journal, Process};
 use super::live::record;
 use super::route::{NOBODY, Nobody};
 use super::{Call, EffectKind, Refused, Reply, Request, Services, ToolCall};
-use crate::{Cancel, Runtime, Time};
+use crate::{Cancel, Time};
 
 /// Tells a call from every other of its run.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -218,11 +218,10 @@ impl Performed {
     }
 }
 
-impl Runtime {
-    /// The executor that a request with this route would go to.
-    pub fn target(&self, Route { kind, names }: &Route) -> Result<Target> {
+impl Services {
+    pub(crate) fn target(&self, Route { kind, names }: &Route) -> Result<Target> {
         let found = EffectKind::named(kind)
-            .and_then(|kind| self.services.executor_for(kind, names.each_ref().map(|it| it.as_deref())));
+            .and_then(|kind| self.executor_for(kind, names.each_ref().map(|it| it.as_deref())));
         let wanted =
             names.iter().flatten().next().map_or("a model".into(), |name| format!("the route `{name}`"));
         let lack = || {
@@ -236,12 +235,10 @@ impl Runtime {
             .ok_or_else(lack)
     }
 
-    /// Makes one try at a call, as a process's own dispatch would. If the asker takes it to be `repeatable`, and here it
-    /// is not, nothing is sent.
-    pub fn perform(&self, errand: &Errand, repeatable: bool) -> Performed {
+    pub(crate) fn run_errand(&self, errand: &Errand, repeatable: bool) -> Performed {
         let heard = Arc::new(Unjournaled::default());
         let process = Arc::new(Process::unjournaled(Text::default(), heard.clone()));
-        let services = Services { process: Some(process.clone()), ..self.services.clone() };
+        let services = Services { process: Some(process.clone()), ..self.clone() };
         let (request, tool_call) = (errand.request(&services), errand.tool_call(&services));
         let call = match (&errand.task, &request, &tool_call) {
             (Task::Model { is_compaction: true, .. }, Some(request), _) => Call::Compaction(request),

@@ -75,7 +75,7 @@ pub struct Process {
 }
 
 impl Ending {
-    pub(super) fn of(call: Call, binding: &Binding, effect: &Effect, is_uncertain: bool) -> Ending {
+    pub(crate) fn of(call: Call, binding: &Binding, effect: &Effect, is_uncertain: bool) -> Ending {
         match call.tool_call() {
             None if binding.is_read && met_outage(effect) => Ending::Passing,
             _ if !is_uncertain || effect.is_suspension() => Ending::Known,
@@ -117,7 +117,7 @@ impl Process {
 
 impl Services {
     /// `None` if nobody would be asked.
-    pub(super) fn binding(&self, process: &Process, call: Call) -> Option<Binding> {
+    pub(crate) fn binding(&self, process: &Process, call: Call) -> Option<Binding> {
         let (executor, identity, is_read, is_script) = match call {
             Call::Model(request) | Call::Compaction(request) => {
                 let executor = self.route(request)?;

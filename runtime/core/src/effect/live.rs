@@ -10,10 +10,10 @@ use algal_contract::receipt::{self, Effect};
 use algal_contract::{Digest, Error, ErrorCode, Reason, Result, Text, Value};
 
 use super::journal::Process;
+use super::meter::{Admission, Meter};
 use super::patience::Patience;
 use super::{Activity, Beside, Executor, Obstacle, Reply, Request, Tool, ToolCall, write};
 use crate::Cancel;
-use crate::spending::{Admission, Meter};
 
 /// An answer lies this far down in a receipt: `cells`, the path, `outputs`, the port.
 const ANSWER_DEPTH: u16 = 4;
@@ -248,7 +248,7 @@ impl ToolCall {
 
 /// Whether there was no executor, credential or tool to make the call. A script that has no answer is not such a
 /// case, since that is its one way to play a model that fails.
-pub(super) fn lacks_set_up(effect: &Effect) -> bool {
+pub(crate) fn lacks_set_up(effect: &Effect) -> bool {
     effect.executor != "scripted"
         && effect.result.as_ref().is_err_and(|error| error.code == ErrorCode::EffectUnbound)
 }

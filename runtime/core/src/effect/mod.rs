@@ -1,11 +1,11 @@
 //! What a run asks of the world: models, through executors, and host tools.
 
-mod answer;
 mod deadline;
 pub(crate) mod errand;
 pub(crate) mod journal;
 mod live;
 mod message;
+mod meter;
 mod obstacle;
 mod patience;
 mod route;
@@ -19,9 +19,11 @@ use algal_contract::money::MostTokens;
 use algal_contract::receipt::Effect;
 use algal_contract::{Digest, Error, Result, Value};
 pub use deadline::deadline_of;
-pub(crate) use live::{Call, Services, met_outage};
+pub(crate) use deadline::with_deadline;
+pub(crate) use live::{Call, Services, lacks_set_up, met_outage};
 pub(crate) use message::Beside;
 pub use message::{EffectKind, Refused, Reply, Request, ToolCall};
+pub(crate) use meter::Admission;
 pub use obstacle::Obstacle;
 pub use route::NOBODY;
 pub(crate) use route::Names;

@@ -6,8 +6,7 @@ use algal_contract::receipt::RUNTIME_VERSION;
 use algal_contract::{Digest, Error, ErrorCode, Reason, Receipt, Result, Text, Value, value};
 
 use super::{Reply, Services, ToolCall};
-use crate::cells::check_outputs;
-use crate::schedule::{Frame, Run, Settled};
+use crate::ports::check_outputs;
 
 /// In `runtime.version`, which replay takes as recorded, this comes before the id.
 const ID_MARK: &str = "+run.";
@@ -41,7 +40,7 @@ impl RunId {
 }
 
 impl Services {
-    fn is_real(&self, tool: &str) -> bool {
+    pub(crate) fn is_real(&self, tool: &str) -> bool {
         self.tools.get(tool).is_some_and(|tool| !tool.is_script())
     }
 
@@ -57,23 +56,6 @@ impl Services {
                 .iter()
                 .any(|(name, callee)| matches!(callee, Callee::Tool(it) if writes(name, it))),
         })
-    }
-}
-
-impl Run<'_> {
-    /// Whether a cell that has just failed was reading a write's answer, as the one does that holds a tool to its
-    /// declaration in source. The write has been made. A replay follows its receipt.
-    pub(crate) fn refuses_a_write(&self, frame: &Frame, index: usize, path: &str) -> bool {
-        let (graph, is_live) = (frame.graph, !self.replay.is_offline() && self.replay.cell(path).is_none());
-        let is_write_made = |producer: usize| {
-            let CellKind::Tool { name, .. } = &graph.manifest().cells()[producer].kind else { return false };
-            let services = &self.runtime.services;
-            matches!(frame.settled[producer], Settled::Committed(_))
-                && services.signatures.get(name).is_some_and(|it| it.effect == ToolEffect::Write)
-                && if is_live { services.is_real(name) } else { self.replay.ending_at(path).is_some() }
-        };
-        matches!(graph.manifest().cells()[index].kind, CellKind::Expr(_))
-            && graph.nodes()[index].incoming.iter().any(|&edge| is_write_made(graph.wires()[edge].from.cell))
     }
 }
 

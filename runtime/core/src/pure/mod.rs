@@ -9,8 +9,8 @@ use algal_contract::manifest::CellKind;
 use algal_contract::{Error, ErrorCode, Result, Text, Value};
 
 use self::straight::Straight;
-use crate::ahead::Pace;
 use crate::replay::Replay;
+use crate::schedule::ahead::Pace;
 use crate::schedule::{Frame, Run, Stop};
 use crate::{MemoryStore, Runtime};
 

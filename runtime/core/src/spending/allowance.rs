@@ -61,13 +61,13 @@ pub enum Shortfall {
 
 /// What a request could cost.
 #[derive(Clone, Copy)]
-pub(super) struct Claim {
-    pub(super) price: Price,
-    pub(super) most: MostTokens,
+pub(crate) struct Claim {
+    pub(crate) price: Price,
+    pub(crate) most: MostTokens,
 }
 
 /// Why a request has no reservation.
-pub(super) enum Denied {
+pub(crate) enum Denied {
     Exhausted,
     /// It was not to wait, or was cancelled while it did.
     NotNow,
@@ -79,7 +79,7 @@ pub(crate) struct Reservation {
     worst: Money,
     amount: Money,
     /// The limit on the reply that the worst case rests on, if the executor has none of its own.
-    pub(super) token_limit: Option<u64>,
+    pub(crate) token_limit: Option<u64>,
 }
 
 impl Allowance {
@@ -115,7 +115,7 @@ impl Allowance {
 
     /// A request with no `claim` is free. One with no `patience` is only a guess at what its run will ask, so it
     /// neither waits nor exhausts the allowance.
-    pub(super) fn reserve(
+    pub(crate) fn reserve(
         &self,
         claim: Option<Claim>,
         patience: Option<&Cancel>,
@@ -176,7 +176,7 @@ impl Allowance {
     }
 
     /// Adds a call that had no reservation.
-    pub(super) fn add(&self, spending: Spending) {
+    pub(crate) fn add(&self, spending: Spending) {
         self.state().spent += spending;
     }
 
@@ -201,13 +201,13 @@ impl Claim {
 impl Reservation {
     /// Whether a reply was cut off by a limit that had been lowered for lack of money. A server that has ignored the
     /// limit still gives an answer.
-    pub(super) fn has_cut_off(&self, tokens_out: u64, is_answer: bool) -> bool {
+    pub(crate) fn has_cut_off(&self, tokens_out: u64, is_answer: bool) -> bool {
         let lowered = self.token_limit.filter(|limit| *limit < REPLY_TOKENS);
         lowered.is_some_and(|limit| tokens_out == limit || (tokens_out > limit && !is_answer))
     }
 
     /// Puts what the call cost in the place of its worst case.
-    pub(super) fn settle(self, spending: Spending, price: Option<&Price>, was_cut_off: bool) {
+    pub(crate) fn settle(self, spending: Spending, price: Option<&Price>, was_cut_off: bool) {
         let (mut state, cost) = (self.allowance.state(), spending.money.unwrap_or_default());
         state.spent += spending;
         state.charged += if spending.unpriced > 0 { cost.max(self.amount) } else { cost };

@@ -72,7 +72,7 @@ impl<S: Into<String>> FromIterator<(S, Price)> for Prices {
 }
 
 /// One call that a model worked on. Of `cache`, only the counts that concern a provider's cache are read.
-pub(super) fn of_call(price: Option<&Price>, usage: Option<&Usage>, cache: Tokens) -> Spending {
+pub(crate) fn of_call(price: Option<&Price>, usage: Option<&Usage>, cache: Tokens) -> Spending {
     let (input, output) = usage.map_or((None, None), |usage| (usage.tokens_in, usage.tokens_out));
     let tokens = Tokens { input: input.unwrap_or(0), output: output.unwrap_or(0), ..cache };
     let is_known = price.is_some_and(|price| price.is_free() || input.and(output).is_some());
@@ -86,7 +86,7 @@ pub(super) fn of_call(price: Option<&Price>, usage: Option<&Usage>, cache: Token
     }
 }
 
-pub(super) fn took_no_work(error: &Error) -> bool {
+pub(crate) fn took_no_work(error: &Error) -> bool {
     matches!(error.code, ErrorCode::EffectSuspended | ErrorCode::EffectUnbound)
         || NO_WORK.iter().any(|words| error.message.contains(words))
 }

@@ -18,25 +18,10 @@ use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{ToSql, params};
 use walkdir::WalkDir;
 
-use crate::lease::FileLock;
+use crate::file_lock::FileLock;
+use crate::layout::{ASIDE, OLD_FOLDERS};
 use crate::objects::SHELVES;
 use crate::{Address, Tx, failed, privacy};
-
-/// Where the old files go.
-pub(crate) const ASIDE: &str = "store-v1";
-pub(crate) const FOLDERS: [&str; 11] = [
-    ".mailbox-admission",
-    ".process-creation",
-    "capabilities",
-    "effects",
-    "locks",
-    "mailboxes",
-    "manifests",
-    "processes",
-    "runs",
-    "slots",
-    "values",
-];
 
 pub(crate) struct OldStore {
     root: PathBuf,
@@ -51,7 +36,7 @@ impl OldStore {
     /// `is_marked` if `format.json` has said that the folder is a store.
     pub(crate) fn find(root: &Path, is_marked: bool) -> Result<OldStore> {
         let (mut files, is_shared) = (BTreeMap::new(), privacy::is_shared(root));
-        for folder in FOLDERS.map(|name| root.join(name)).iter().filter(|folder| folder.is_dir()) {
+        for folder in OLD_FOLDERS.map(|name| root.join(name)).iter().filter(|folder| folder.is_dir()) {
             for entry in WalkDir::new(folder).follow_links(true).max_depth(5) {
                 let entry = entry.map_err(|error| failed("read", folder, error))?;
                 let below = entry.path().strip_prefix(root).unwrap_or(entry.path()).iter();
@@ -112,7 +97,7 @@ impl OldStore {
             let made = fs::create_dir_all(to.parent().unwrap_or(&aside)).and_then(|()| crate::step());
             made.and_then(|()| fs::rename(&from, &to)).map_err(|error| failed("move", &from, error))?;
         }
-        for folder in FOLDERS.map(|name| self.root.join(name)).iter().filter(|_| aside.exists()) {
+        for folder in OLD_FOLDERS.map(|name| self.root.join(name)).iter().filter(|_| aside.exists()) {
             // Only an empty one can be removed.
             let folders = WalkDir::new(folder).contents_first(true).into_iter().flatten();
             folders.for_each(|entry| _ = fs::remove_dir(entry.path()));

@@ -1,5 +1,6 @@
 //! Failing on purpose, and making a value fit its declared type.
 
+use crate::error::MAX_MESSAGE_UNITS;
 use crate::expr::call::Call;
 use crate::expr::constant::{Constant, ConstantKind};
 use crate::expr::cost::{self, SCHEMA_BLOCK_BYTES};
@@ -7,7 +8,6 @@ use crate::expr::ops::Arity::Exactly;
 use crate::expr::ops::{Form, Operator};
 use crate::expr::shape::Shape;
 use crate::expr::{ExprError, ExprErrorCode, Outcome};
-use crate::receipt::MAX_MESSAGE_UNITS;
 use crate::{Map, Text, Value, names, value};
 
 pub(super) const OPERATORS: &[Operator] = &[

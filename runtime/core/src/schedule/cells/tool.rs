@@ -3,15 +3,16 @@
 use std::time::Duration;
 
 use algal_contract::admit::{Callee, Function, FunctionBody, ToolEffect, ToolSignature};
-use algal_contract::manifest::{CellBudget, Ports};
+use algal_contract::manifest::{CellBudget, CellKind, Ports};
 use algal_contract::receipt::CellRecord;
 use algal_contract::{ErrorCode, Map, Reason, Text, Value, tariff, value};
 
-use super::{Activation, check_outputs, committed, undeclared};
+use super::{Activation, committed};
 use crate::ToolCall;
 use crate::catalog::context_tool_unsupported;
 use crate::effect::Call;
-use crate::schedule::{Run, Step, Stop, fail};
+use crate::ports::{check_outputs, undeclared};
+use crate::schedule::{Frame, Run, Settled, Step, Stop, fail};
 
 /// A model's wish to call one of its tools.
 pub(super) struct Wish<'a> {
@@ -172,5 +173,22 @@ impl Run<'_> {
             cancel: self.runtime.services.cancel.clone().unwrap_or_default(),
             beside: self.runtime.services.beside.clone(),
         }
+    }
+}
+
+impl Run<'_> {
+    /// Whether a cell that has just failed was reading a write's answer, as the one does that holds a tool to its
+    /// declaration in source. The write has been made. A replay follows its receipt.
+    pub(crate) fn refuses_a_write(&self, frame: &Frame, index: usize, path: &str) -> bool {
+        let (graph, is_live) = (frame.graph, !self.replay.is_offline() && self.replay.cell(path).is_none());
+        let is_write_made = |producer: usize| {
+            let CellKind::Tool { name, .. } = &graph.manifest().cells()[producer].kind else { return false };
+            let services = &self.runtime.services;
+            matches!(frame.settled[producer], Settled::Committed(_))
+                && services.signatures.get(name).is_some_and(|it| it.effect == ToolEffect::Write)
+                && if is_live { services.is_real(name) } else { self.replay.ending_at(path).is_some() }
+        };
+        matches!(graph.manifest().cells()[index].kind, CellKind::Expr(_))
+            && graph.nodes()[index].incoming.iter().any(|&edge| is_write_made(graph.wires()[edge].from.cell))
     }
 }

@@ -5,10 +5,8 @@ use std::sync::Arc;
 use algal_contract::money::{Price, Tokens};
 use algal_contract::{Error, ErrorCode, Reason, Result};
 
-use super::allowance::{Claim, Denied, Reservation};
-use super::{Allowance, Prices, Spending, prices};
-use crate::effect::{NOBODY, Services};
-use crate::{Activity, EffectKind, Executor, Reply, Request};
+use super::{Activity, EffectKind, Executor, NOBODY, Reply, Request, Services};
+use crate::spending::{Allowance, Claim, Denied, Prices, Reservation, Spending, prices};
 
 /// What a runtime knows of money.
 #[derive(Clone, Default)]

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
-use crate::manifest::limits;
+use crate::limits;
 use crate::names::{is_id, utf16_len};
 use crate::{Digest, Error, ErrorCode, List, Map, Result, Text, Value};
 
@@ -70,18 +70,18 @@ impl<'a> Field<'a> {
         Ok(object)
     }
 
-    pub(super) fn list(self) -> Result<&'a List> {
+    pub(crate) fn list(self) -> Result<&'a List> {
         self.value.as_list().map_or_else(|| self.fail(" must be an array"), Ok)
     }
 
     /// An array, each item read by `read`.
-    pub(super) fn items<T>(self, read: impl Fn(Field<'_>) -> Result<T>) -> Result<Vec<T>> {
+    pub(crate) fn items<T>(self, read: impl Fn(Field<'_>) -> Result<T>) -> Result<Vec<T>> {
         let item = |(index, value)| read(Field { value, path: Path::Index(&self.path, index) });
         self.list()?.iter().enumerate().map(item).collect()
     }
 
     /// An array of 1 to `most` items with distinct names.
-    pub(super) fn distinct<T>(
+    pub(crate) fn distinct<T>(
         self,
         most: usize,
         read: impl Fn(Field<'_>) -> Result<T>,
@@ -99,7 +99,7 @@ impl<'a> Field<'a> {
     }
 
     /// A string of at most `units` UTF-16 code units.
-    pub(super) fn text(self, units: usize) -> Result<Text> {
+    pub(crate) fn text(self, units: usize) -> Result<Text> {
         // No character takes more units than bytes, so most strings need no counting.
         match self.value.as_text().filter(|text| text.len() <= units || utf16_len(text) <= units) {
             Some(text) => Ok(text.clone()),
@@ -108,11 +108,11 @@ impl<'a> Field<'a> {
     }
 
     /// Any string as short as an id.
-    pub(super) fn label(self) -> Result<Text> {
+    pub(crate) fn label(self) -> Result<Text> {
         self.text(limits::ID_UNITS)
     }
 
-    pub(super) fn id(self) -> Result<Text> {
+    pub(crate) fn id(self) -> Result<Text> {
         let text = self.label()?;
         if is_id(&text) { Ok(text) } else { self.fail(" must be a lowercase kebab-case id") }
     }
@@ -132,7 +132,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub(super) fn boolean(self) -> Result<bool> {
+    pub(crate) fn boolean(self) -> Result<bool> {
         self.value.as_bool().map_or_else(|| self.fail(" must be a boolean"), Ok)
     }
 }
@@ -149,7 +149,7 @@ impl Object<'_> {
     }
 
     /// Refuses the first key, in written order, that is not one of these.
-    pub(super) fn allow(&self, keys: &[&str]) -> Result<()> {
+    pub(crate) fn allow(&self, keys: &[&str]) -> Result<()> {
         let is_known = |key: &Text| keys.contains(&key.as_str());
         // Written order costs a sort, and only matters once there is a fault.
         if self.map.keys().all(is_known) {
@@ -159,7 +159,7 @@ impl Object<'_> {
         unknown.next().map_or(Ok(()), |(key, _)| self.fail(format_args!(r#" has unknown key "{key}""#)))
     }
 
-    pub(super) fn has(&self, key: &str) -> bool {
+    pub(crate) fn has(&self, key: &str) -> bool {
         self.map.contains_key(key)
     }
 
@@ -172,7 +172,7 @@ impl Object<'_> {
     }
 
     /// Reads the member `key` if it is there.
-    pub(super) fn read<'s, T>(
+    pub(crate) fn read<'s, T>(
         &'s self,
         key: &'static str,
         read: impl FnOnce(Field<'s>) -> Result<T>,
@@ -181,7 +181,7 @@ impl Object<'_> {
     }
 
     /// A boolean member that is false when absent.
-    pub(super) fn flag(&self, key: &'static str) -> Result<bool> {
+    pub(crate) fn flag(&self, key: &'static str) -> Result<bool> {
         Ok(self.read(key, Field::boolean)?.unwrap_or(false))
     }
 
@@ -191,7 +191,7 @@ impl Object<'_> {
     }
 
     /// The members in written order, for an object whose keys are free text.
-    pub(super) fn quoted_members(&self) -> impl Iterator<Item = (&Text, Field<'_>)> {
+    pub(crate) fn quoted_members(&self) -> impl Iterator<Item = (&Text, Field<'_>)> {
         self.map
             .iter_written()
             .map(|(key, value)| (key, Field { value, path: Path::Quoted(&self.path, key) }))

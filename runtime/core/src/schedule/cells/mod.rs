@@ -13,11 +13,12 @@ mod tool;
 mod view;
 
 use algal_contract::admit::{Callee, Node, PortIndex};
-use algal_contract::manifest::{Cell, CellKind, Ports};
+use algal_contract::manifest::{Cell, CellKind};
 use algal_contract::receipt::{CellRecord, Status};
-use algal_contract::{Error, ErrorCode, Map, Reason, Result, Text, Value};
+use algal_contract::{Error, ErrorCode, Map, Text, Value};
 pub(crate) use state::slot_use;
 
+use crate::ports::{check_outputs, check_ports};
 use crate::schedule::{Frame, Run, Step, Stop};
 
 /// A cell that is running.
@@ -98,26 +99,4 @@ fn committed(outputs: Map) -> CellRecord {
 
 fn produced(port: &'static str, value: Value) -> CellRecord {
     committed(Map::from(vec![(Text::new_static(port), value)]))
-}
-
-fn check_ports(id: &str, ports: &Ports, values: &Map) -> Result<()> {
-    for (name, port) in ports {
-        if let Some(value) = values.get(name) {
-            port.check(value, &format_args!("{id}.{name}"))?;
-        }
-    }
-    Ok(())
-}
-
-pub(crate) fn check_outputs(id: &str, ports: &Ports, outputs: &Map) -> Result<()> {
-    check_ports(id, ports, outputs)?;
-    match undeclared(ports, outputs) {
-        Some(port) => Err(Reason::UndeclaredOutput { cell: id, port }.into()),
-        None => Ok(()),
-    }
-}
-
-/// The first in canonical order, since that is the only order that a receipt keeps for replay.
-fn undeclared<'a>(ports: &Ports, values: &'a Map) -> Option<&'a Text> {
-    values.keys().find(|name| ports.get(name).is_none())
 }

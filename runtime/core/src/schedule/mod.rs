@@ -1,5 +1,9 @@
 //! The scheduler: which cell runs next, on what inputs, and whether the budgets allow it.
 
+pub(crate) mod ahead;
+mod answer;
+mod cells;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -8,9 +12,9 @@ use algal_contract::manifest::{Budgets, CellKind, Guard};
 use algal_contract::receipt::{CellRecord, Failure, Outcome, RUNTIME_VERSION, Status};
 use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Reason, Receipt, Result, Text, Value, tariff};
 
-use crate::ahead::Pace;
+use self::ahead::Pace;
+use self::cells::Activation;
 use crate::catalog::{HostCatalog, refuse_context_tool};
-use crate::cells::{self, Activation};
 use crate::effect::RunId;
 use crate::ledger::Ledger;
 use crate::replay::Replay;

@@ -5,14 +5,13 @@ use std::mem;
 use algal_contract::guide::Guide;
 use algal_contract::names::unnumbered;
 use algal_contract::receipt::Effect;
-use algal_contract::{Digest, ErrorCode, Reason, Text, Value, value};
+use algal_contract::{Digest, ErrorCode, Reason, Receipt, Text, Value, value};
 
-use super::deadline::with_deadline;
-use super::journal::Ending;
-use super::live::lacks_set_up;
-use super::{Activity, Call, EffectKind, NOBODY, Request};
-use crate::ahead::Pace;
-use crate::schedule::{Run, Step, Stop, fail};
+use super::ahead::Pace;
+use super::{Run, Step, Stop, fail};
+use crate::Time;
+use crate::effect::journal::Ending;
+use crate::effect::{Activity, Call, EffectKind, NOBODY, Request, deadline_of, lacks_set_up, with_deadline};
 
 const CACHE_CONTRACT: &str = "algal.effect-cache.v1";
 
@@ -190,5 +189,16 @@ impl Run<'_> {
             ("requestDigest", Some(digest.into())),
         ]);
         Some(key.digest())
+    }
+
+    /// The deadline that this request had when the run was suspended at it, or else that of a wait which begins now.
+    pub(crate) fn deadline(&self, request: &Request) -> Option<Time> {
+        let length = request.within()?.ok().filter(|_| !self.replay.is_offline())?;
+        let stopped_here = |checkpoint: &&Receipt| {
+            checkpoint.waiting_at() == Some(&request.path)
+                && checkpoint.effects.last().is_some_and(|last| last.request_digest == request.digest)
+        };
+        let begun = self.replay.checkpoint().filter(stopped_here).and_then(deadline_of);
+        begun.or_else(|| self.runtime.services.begins_to_wait(request).then(|| Time::now().after(length)))
     }
 }

@@ -18,9 +18,8 @@ use algal_contract::receipt::Effect;
 use algal_contract::{Digest, Error, ErrorCode, Map, Reason, Result, Text};
 pub(crate) use scout::Scout;
 
-use crate::effect::Call;
+use crate::effect::{Admission, Call};
 use crate::schedule::Run;
-use crate::spending::Admission;
 use crate::{Activity, Request};
 
 /// How a run comes by the answers that nothing has recorded.
