@@ -165,7 +165,7 @@ impl Executor for Function {
     }
 
     fn serves(&self, kind: EffectKind) -> bool {
-        matches!(kind, EffectKind::Agent | EffectKind::Classifier | EffectKind::Decide)
+        kind.is_for_model()
     }
 
     fn is_concurrent(&self) -> bool {

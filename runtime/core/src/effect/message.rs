@@ -30,6 +30,14 @@ pub enum EffectKind {
 }
 
 impl EffectKind {
+    /// The kinds that a model answers. An approval is for a person, and a search for an index.
+    pub const FOR_MODELS: [EffectKind; 3] = [EffectKind::Agent, EffectKind::Classifier, EffectKind::Decide];
+
+    /// Whether it is one of [those](Self::FOR_MODELS).
+    pub fn is_for_model(self) -> bool {
+        EffectKind::FOR_MODELS.contains(&self)
+    }
+
     pub(crate) fn named(name: &str) -> Option<EffectKind> {
         use EffectKind::{Agent, Classifier, Decide, Gate, Recall};
         [Agent, Classifier, Gate, Decide, Recall].into_iter().find(|it| it.as_str() == name)

@@ -29,7 +29,7 @@ impl Meter {
     /// Fails for an executor whose cost could not be held to the limit.
     pub(crate) fn check(&self, executor: &dyn Executor, kind: EffectKind) -> Result<()> {
         let has_limit = self.allowance.as_ref().is_some_and(|allowance| allowance.max_cost().is_some());
-        if !has_limit || !is_for_model(kind) || executor.is_script() || self.price(executor).is_some() {
+        if !has_limit || !kind.is_for_model() || executor.is_script() || self.price(executor).is_some() {
             return Ok(());
         }
         let message = format!("the executor `{}` has no `price`, which a limit on cost needs", executor.id());
@@ -90,13 +90,9 @@ impl Services {
 
     /// The executor of a request, if that is a model or a script that stands for one.
     fn metered(&self, request: &Request) -> Option<&dyn Executor> {
-        let executor = self.route(request).filter(|it| is_for_model(request.kind) && it.id() != NOBODY)?;
+        let executor = self.route(request).filter(|it| request.kind.is_for_model() && it.id() != NOBODY)?;
         Some(&**executor)
     }
-}
-
-fn is_for_model(kind: EffectKind) -> bool {
-    !matches!(kind, EffectKind::Gate | EffectKind::Recall)
 }
 
 fn spending_of(reply: &Reply, executor: &dyn Executor, price: Option<&Price>) -> Spending {

@@ -10,8 +10,6 @@ use super::{EffectKind, Executor, Reply, Request, Services};
 /// What the receipt of a process names as the executor of a request that waits because it has none.
 pub const NOBODY: &str = "none";
 
-const MODEL_KINDS: [EffectKind; 3] = [EffectKind::Agent, EffectKind::Classifier, EffectKind::Decide];
-
 /// The names in a route that can choose an executor, by field.
 pub(crate) type Names<'a> = [Option<&'a str>; 2];
 const FIELDS: [&str; 2] = ["provider", "preset"];
@@ -58,7 +56,7 @@ fn named(names: Names<'_>) -> impl Iterator<Item = (&str, &str)> {
 
 /// Whatever can write a draft must not be the one that approves it.
 fn is_model(executor: &Arc<dyn Executor>) -> bool {
-    !executor.is_script() && MODEL_KINDS.into_iter().any(|kind| executor.serves(kind))
+    !executor.is_script() && EffectKind::FOR_MODELS.into_iter().any(|kind| executor.serves(kind))
 }
 
 pub(super) struct Nobody;

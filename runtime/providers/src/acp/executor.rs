@@ -193,7 +193,7 @@ impl Executor for AcpExecutor {
     }
 
     fn serves(&self, kind: EffectKind) -> bool {
-        matches!(kind, EffectKind::Agent | EffectKind::Classifier | EffectKind::Decide)
+        kind.is_for_model()
     }
 
     fn allows_retries(&self) -> bool {

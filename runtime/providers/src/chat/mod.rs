@@ -135,7 +135,7 @@ impl Executor for ChatExecutor {
     }
 
     fn serves(&self, kind: EffectKind) -> bool {
-        matches!(kind, EffectKind::Agent | EffectKind::Classifier | EffectKind::Decide)
+        kind.is_for_model()
     }
 
     fn is_concurrent(&self) -> bool {

@@ -204,7 +204,7 @@ impl<F: Fn(&Request) -> Reply + Send + Sync> Executor for Model<F> {
     }
 
     fn serves(&self, kind: EffectKind) -> bool {
-        matches!(kind, EffectKind::Agent | EffectKind::Classifier | EffectKind::Decide)
+        kind.is_for_model()
     }
 
     fn is_concurrent(&self) -> bool {

@@ -268,7 +268,5 @@ impl Host {
 }
 
 pub(super) fn is_model(executor: &Arc<dyn Executor>) -> bool {
-    [EffectKind::Agent, EffectKind::Classifier, EffectKind::Decide]
-        .into_iter()
-        .any(|kind| executor.serves(kind))
+    EffectKind::FOR_MODELS.into_iter().any(|kind| executor.serves(kind))
 }

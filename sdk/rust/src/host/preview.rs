@@ -66,7 +66,7 @@ impl Executor for Listener {
     }
 
     fn execute(&self, request: &Request) -> Reply {
-        if !matches!(request.kind, EffectKind::Gate | EffectKind::Recall) {
+        if request.kind.is_for_model() {
             locked(&self.0).insert(request.path.clone(), Prompt::of(request));
         }
         Reply::suspend("nothing is sent")

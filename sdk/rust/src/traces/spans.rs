@@ -59,7 +59,7 @@ impl RunSpan {
 
     fn ask(&self, request: &Request, executor: &str, model: Option<&ModelName>) {
         let mut attributes = vec![text("algal.executor", executor)];
-        if matches!(request.kind, EffectKind::Gate | EffectKind::Recall) {
+        if !request.kind.is_for_model() {
             let name = if request.kind == EffectKind::Gate { "approve" } else { "recall" };
             return self.open(&request.path, name.into(), Subject::Other, attributes);
         }
