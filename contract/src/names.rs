@@ -2,11 +2,18 @@
 
 use std::cmp::Ordering;
 
+use smol_str::SmolStr;
+
 /// Whether `text` is an id: a lower-case letter, then up to 63 lower-case letters, digits and hyphens.
 pub fn is_id(text: &str) -> bool {
     text.len() <= 64
         && text.starts_with(|first: char| first.is_ascii_lowercase())
         && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+}
+
+/// A name in source as ports and cell ids spell it.
+pub fn kebab(name: &str) -> SmolStr {
+    name.chars().map(|c| if c == '_' { '-' } else { c.to_ascii_lowercase() }).collect()
 }
 
 /// The length of `text` in UTF-16 code units, the measure of most string limits.

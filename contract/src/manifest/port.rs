@@ -5,9 +5,9 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::limits;
-use crate::names::is_id;
+use crate::names::{is_id, kebab};
 use crate::schema::Schema;
-use crate::{Digest, Error, ErrorCode, Reason, Result, Text, Value};
+use crate::{Digest, Error, ErrorCode, Map, Reason, Result, Text, Value};
 
 /// The type of a port. It displays as in admission errors: `text`, `choice(a|b)`, `json[]`.
 #[derive(Clone, Debug)]
@@ -172,6 +172,17 @@ impl Display for Port {
 pub struct Ports(Arc<[(Text, Port)]>);
 
 impl Ports {
+    /// A tool's answer by these output ports, from one whose fields may go by their names in source. A null that an
+    /// optional port does not take is left out.
+    pub fn respell(&self, answer: &Value) -> Value {
+        let Some(fields) = answer.as_map() else { return answer.clone() };
+        let is_left_out = |port: &str, value: &Value| {
+            value.is_null() && self.get(port).is_some_and(|it| it.optional && !it.takes(value))
+        };
+        let ports = fields.iter().map(|(name, value)| (kebab(name), value));
+        ports.filter(|(port, value)| !is_left_out(port, value)).collect::<Map>().into()
+    }
+
     /// The port with this name.
     pub fn get(&self, name: &str) -> Option<&Port> {
         self.position(name).map(|index| &self.0[index].1)

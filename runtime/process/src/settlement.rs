@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use algal_contract::admit::ToolSignature;
 use algal_contract::receipt::{Effect, EventKind};
-use algal_contract::{Digest, Error, ErrorCode, Map, Receipt, Result, Text, Value, value};
+use algal_contract::{Digest, Error, ErrorCode, Receipt, Result, Text, Value, value};
 use algal_runtime::durable::{Binding, check_answer};
 use algal_runtime::{Runtime, Time};
 use algal_store::{Json, Tx};
@@ -20,7 +20,8 @@ pub(crate) const EVENT: &str = "settled";
 /// What became of a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Settlement {
-    /// It took effect, and this is its answer: for a tool, an object of its outputs.
+    /// It took effect, and this is its answer: for a tool, an object of its outputs, by their ports or by
+    /// their names in the source.
     Done(Value),
     /// It did not. It is made again, with the same idempotency key.
     NotDone,
@@ -166,16 +167,14 @@ fn ending(call: &Binding, result: Result<Value>, record: &Value) -> Effect {
     Effect { executor, retryable: false, configuration_digest: Some(record.digest()), ..call.ending(result) }
 }
 
-/// A tool's answer by its ports, which have `-` where the source has `_`.
+/// A tool's answer by its ports, if they take it.
 fn fitted(call: &Binding, answer: &Value, tools: &BTreeMap<Text, ToolSignature>) -> Result<Value> {
     let Some((tool, signature)) =
         call.executor.strip_prefix("tool:").and_then(|name| tools.get_key_value(name))
     else {
         return Ok(answer.clone());
     };
-    let by_port =
-        |outputs: &Map| outputs.iter().map(|(key, it)| (key.replace('_', "-"), it)).collect::<Map>().into();
-    let answer = answer.as_map().map_or_else(|| answer.clone(), by_port);
+    let answer = signature.outputs.respell(answer);
     check_answer(tool, signature, &answer).map(|()| answer).map_err(|error| {
         let ports = Vec::from_iter(signature.outputs.names().map(Text::as_str)).join("`, `");
         misfit(&Error::new(error.code, format!("{}; its outputs are `{ports}`", error.message)))

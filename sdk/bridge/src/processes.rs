@@ -155,7 +155,7 @@ impl Context {
             }
             Order::Settle { name, outcome, result, key, by, note } => {
                 let key = key.map(|key| digest("the key", &key)).transpose()?;
-                let what = settlement(outcome, result, &processes.open(&name)?)?;
+                let what = settlement(outcome, result)?;
                 moved(processes.settle(&name, key, Attributed { what, by, note }))
             }
             Order::Advance { name } => moved(processes.carry_on(processes.open(&name)?)),
@@ -202,15 +202,9 @@ fn moved(moved: Result<Process, ProcessError>) -> Result<Value> {
     Ok(client::process(&moved?)?)
 }
 
-fn settlement(outcome: Fate, result: Option<Value>, process: &Process) -> Result<Settlement> {
+fn settlement(outcome: Fate, result: Option<Value>) -> Result<Settlement> {
     match (outcome, result) {
-        (Fate::Done, Some(result)) => {
-            let open = process.interruption()?.and_then(|it| it.open);
-            let tool = open.as_ref().and_then(|call| call.executor.strip_prefix("tool:"));
-            Ok(Settlement::Done(
-                tool.map_or(result.clone(), |tool| process.program().tool_outputs(tool, &result)),
-            ))
-        }
+        (Fate::Done, Some(result)) => Ok(Settlement::Done(result)),
         (Fate::NotDone, None) => Ok(Settlement::NotDone),
         (Fate::Failed, None) => Ok(Settlement::Failed),
         (Fate::Done, None) => Err(Failure::argument("a call that is done needs its result")),

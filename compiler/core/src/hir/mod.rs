@@ -20,6 +20,7 @@ use std::ops::Index;
 use std::sync::Arc;
 use text_size::TextRange;
 
+pub use algal_contract::names::kebab;
 use algal_contract::{Map, Text, Value};
 use algal_syntax::SyntaxError;
 
@@ -224,9 +225,4 @@ impl Index<ExprId> for Module {
     fn index(&self, id: ExprId) -> &Expr {
         &self.exprs[id.0]
     }
-}
-
-/// A name as ports and cell ids spell it.
-pub fn kebab(name: &str) -> Text {
-    name.chars().map(|c| if c == '_' { '-' } else { c.to_ascii_lowercase() }).collect()
 }

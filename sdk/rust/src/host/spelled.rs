@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use algal_analysis::Questions;
-use algal_compiler::hir::kebab;
 use algal_contract::manifest::Ports;
-use algal_contract::{Digest, Map, Result, Text, Value};
+use algal_contract::names::kebab;
+use algal_contract::{Digest, Result, Text};
 use algal_runtime::{Reply, Tool, ToolCall};
 
 use crate::program::Program;
@@ -33,24 +33,6 @@ struct Spelled {
     outputs: Ports,
 }
 
-fn by_port(answer: &Value, outputs: &Ports) -> Value {
-    let Some(fields) = answer.as_map() else { return answer.clone() };
-    let is_left_out = |port: &str, value: &Value| {
-        value.is_null() && outputs.get(port).is_some_and(|it| it.optional && it.check(value, &port).is_err())
-    };
-    let ports = fields.iter().map(|(name, value)| (kebab(name), value));
-    ports.filter(|(port, value)| !is_left_out(port, value)).collect::<Map>().into()
-}
-
-impl Program {
-    /// The output ports of a tool that it declares, for a result whose fields go by their names in the source.
-    #[doc(hidden)]
-    pub fn tool_outputs(&self, tool: &str, result: &Value) -> Value {
-        let declared = self.tools().iter().find(|it| it.name == tool);
-        declared.map_or_else(|| result.clone(), |it| by_port(result, &it.signature.outputs))
-    }
-}
-
 impl Tool for Spelled {
     fn call(&self, call: &ToolCall) -> Reply {
         let name =
@@ -58,7 +40,7 @@ impl Tool for Spelled {
         let mut call = call.clone();
         call.inputs = call.inputs.iter().map(|(port, value)| (name(port), value)).collect();
         let mut reply = self.tool.call(&call);
-        reply.result = reply.result.map(|answer| by_port(&answer, &self.outputs));
+        reply.result = reply.result.map(|answer| self.outputs.respell(&answer));
         reply
     }
 

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use algal::process::{Decision, Mailboxes, Wait};
+use algal::process::{Decision, Mailboxes, Settlement, Wait};
 use algal::store::Database;
-use algal::{Cancel, Effect, ErrorCode, Host, Options, Reply, ToolCall, value};
+use algal::{Cancel, Effect, ErrorCode, Host, Options, Reply, Tool, ToolCall, value};
 
 const ASK: &str = r#"program ask(note: text) -> boolean {
   budget { max_agent_calls: 1 }
@@ -85,4 +85,31 @@ fn a_host_does_not_lend_its_projects_tools_to_another_projects_process() {
     let refusal = prod.processes().decide("one", asked.proposal, Decision::Approve).unwrap_err().error;
     assert!(refusal.code == ErrorCode::CapabilityDenied && refusal.message.contains("staging"), "{refusal}");
     assert!(staging.processes().decide("one", asked.proposal, Decision::Deny).unwrap().is_new);
+}
+
+#[test]
+fn a_settlement_takes_a_tools_outputs_as_the_source_spells_them() {
+    let source = r#"record Posted { ticketId: text, side_note: text? }
+write tool post(note: text) -> Posted from "board.post.v1"
+program p(note: text) -> text {
+  budget { max_agent_calls: 0 }
+  let posted = call post using { note }
+  return posted.ticketId
+}"#;
+    let host = in_memory().tool("board.post.v1", Effect::Write, Unanswering).build().unwrap();
+    let (processes, program) =
+        (host.processes(), host.compile("p.algal", vec![("p.algal", source)]).unwrap());
+    let stopped = processes.start("one", &program, value!({ "note": "x" })).unwrap_err();
+    assert!(stopped.process.unwrap().needs_settling());
+    let answer = value!({ "ticketId": "T-7", "side_note": null });
+    let settled = processes.settle("one", None, Settlement::Done(answer)).unwrap();
+    assert_eq!(settled.run().unwrap().unwrap().output::<String>().unwrap(), "T-7");
+}
+
+struct Unanswering;
+
+impl Tool for Unanswering {
+    fn call(&self, _: &ToolCall) -> Reply {
+        Reply::error(ErrorCode::ToolFailed, "the line went dead").uncertain()
+    }
 }
