@@ -50,8 +50,8 @@ impl Processes {
     /// Serves the store until `stop` is cancelled: new processes, mail, timers, further tries after an obstacle, and the
     /// recovery of killed dispatches where that is safe. Any number of workers can serve one store.
     ///
-    /// Up to `concurrency` processes run at once, and `report` hears of each dispatch, from its thread. After `stop`,
-    /// the calls under way finish, and their processes wait at the next.
+    /// Up to `concurrency` processes run at once, where 0 means 1, and `report` hears of each dispatch, from its
+    /// thread. After `stop`, the calls under way finish, and their processes wait at the next.
     ///
     /// # Errors
     ///
@@ -76,6 +76,7 @@ impl Processes {
         report: impl Fn(Result<Process, ProcessError>) + Sync,
     ) -> Result<()> {
         let (processes, stored, report) = (&self.for_any(), self.stored()?, &report);
+        let concurrency = concurrency.max(1);
         let due = |most| match chosen {
             None => stored.due(Seeker::Worker, most),
             Some(chosen) => {
@@ -119,7 +120,7 @@ impl Processes {
                         }
                     }
                 }
-                while running.len() < concurrency.max(1) {
+                while running.len() < concurrency {
                     let Some(name) = queue.pop_front() else { break };
                     if passed_over.contains(&name)
                         || running.iter().any(|(own, _)| *own == name)

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 use std::time::Duration;
 
-use algal::process::{Decision, Mailboxes, Settlement, Wait};
+use algal::process::{Decision, Mailboxes, Process, ProcessError, Settlement, Wait};
 use algal::store::Database;
 use algal::{Cancel, Effect, ErrorCode, Host, Options, Reply, Tool, ToolCall, value};
 
@@ -58,6 +59,26 @@ fn a_worker_tries_a_refused_request_again_and_no_sooner_than_it_was_asked_to() {
     processes.serve(2, &stop, |_| stop.cancel()).unwrap();
     let has_ended = |name| processes.open(name).unwrap().has_ended();
     assert_eq!((has_ended("eager"), has_ended("patient"), asked.load(Ordering::SeqCst)), (true, false, 3));
+}
+
+#[test]
+fn a_worker_with_a_concurrency_of_zero_goes_on_looking_for_work() {
+    let host = in_memory().build().unwrap();
+    let (processes, program) =
+        (host.processes(), host.compile("ask.algal", vec![("ask.algal", ASK)]).unwrap());
+    let create = |name| drop(processes.create(name, &program, value!({ "note": "x" })).unwrap());
+    create("first");
+    let stop = Cancel::new();
+    let report = |moved: Result<Process, ProcessError>| match moved.unwrap().name() {
+        "first" => create("second"),
+        _ => stop.cancel(),
+    };
+    thread::scope(|scope| {
+        // So that a worker which never looks again fails the test, and does not hang it.
+        scope.spawn(|| stop.sleep(Duration::from_secs(60)).map(|()| stop.cancel()));
+        processes.serve(0, &stop, report).unwrap();
+    });
+    assert_eq!(processes.open("second").unwrap().standing().waits_for, Some(Wait::Person));
 }
 
 #[test]
