@@ -44,7 +44,7 @@ impl Secrets {
         Secrets::of(guessed().map(|(_, secret)| secret))
     }
 
-    /// The variable whose such secret is in the text, if there is one.
+    /// The variable of the first of those that shows in the text.
     pub fn variable_in(text: &str) -> Option<String> {
         guessed().find(|(_, secret)| Secrets::of([secret.clone()]).show_in(text)).map(|(name, _)| name)
     }

@@ -3,7 +3,7 @@
 //! A test runs the compiled program in the ordinary runtime, with its own answers in place of models and tools.
 //! This crate does not know about disks or terminals: a verdict is data, with locations in the source.
 //!
-//! Its API is stable.
+//! It is internal, and may change in any release.
 //!
 //! ```
 //! use algal_compiler::{Compiler, Dialect};

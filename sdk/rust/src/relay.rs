@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use algal_compiler::{Compiler, Dialect};
-use algal_contract::admit::ToolSignature;
 use algal_contract::manifest::PortType;
 use algal_contract::{Bundle, Result, Text, Value};
 pub use algal_process::relay::*;
@@ -13,7 +12,7 @@ use algal_runtime::MemoryStore;
 use serde::{Deserialize, Serialize};
 
 use crate::host::{Host, RunOptions};
-use crate::program::{Arguments, Program};
+use crate::program::{Arguments, Program, readable_signatures};
 
 /// A program as it is sent. It names no path on the sender's machine, and no tool's command.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -52,13 +51,10 @@ impl Parcel {
         };
         let compiled =
             self.sources.first().and_then(compile).filter(|it| it.digest() == self.bundle.root().digest());
-        let parse = |(name, written): (&Text, &Value)| {
-            Some((name.clone(), ToolSignature::parse(written, name).ok()?))
-        };
         let program = compiled.unwrap_or_else(|| self.bundle.clone().into());
         let path = format!("{}.algal", program.name());
         Program {
-            remembered_tools: self.declared.iter().filter_map(parse).collect(),
+            remembered_tools: readable_signatures(&self.declared),
             barred_variables: credentials,
             ..program.at(Path::new(&path))
         }

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use algal_compiler::{Compiler, Dialect, stdlib};
-use algal_contract::admit::ToolSignature;
 use algal_contract::{Digest, Manifest, Result, Text, Value};
 use algal_options::Overrides;
 use algal_project::Root;
@@ -15,7 +14,7 @@ use super::home::{Home, in_real_folder, real};
 use super::settings;
 use crate::convert::{from_value, to_value};
 use crate::host::Host;
-use crate::program::{Grant, Program, Supplied, Withheld};
+use crate::program::{Grant, Program, Supplied, Withheld, readable_signatures};
 
 const CONTRACT: &str = "algal.process-notes.v1";
 
@@ -155,14 +154,12 @@ impl Notes {
             self.source.as_ref().zip(key).and_then(|(source, key)| {
                 host.compiled_once((key, source.root.clone()), || source.compile())
             });
-        let signature = |(name, signature): (&Text, &Value)| {
-            Some((name.clone(), ToolSignature::parse(signature, name).ok()?))
-        };
+        let tools = readable_signatures(&self.tools);
         let program =
             compiled.filter(|program| program.manifest == manifest).unwrap_or_else(|| manifest.into());
         Program {
-            recorded_tools: self.tools.iter().filter_map(signature).collect(),
-            remembered_tools: self.tools.iter().filter_map(signature).collect(),
+            recorded_tools: tools.clone(),
+            remembered_tools: tools,
             pins_tools: self.pins_tools,
             recorded_credentials: self.overrides().executor.credential_variables(),
             withheld: self.withheld.clone(),

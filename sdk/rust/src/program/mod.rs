@@ -38,6 +38,12 @@ use crate::findings::{Findings, LoadError};
 /// The signatures of tools, by name.
 pub type Signatures = BTreeMap<Text, ToolSignature>;
 
+/// Signatures as they were written down. One that cannot be read is left out.
+pub(crate) fn readable_signatures(written: &BTreeMap<Text, Value>) -> Signatures {
+    let read = |(name, it): (&Text, &Value)| Some((name.clone(), ToolSignature::parse(it, name).ok()?));
+    written.iter().filter_map(read).collect()
+}
+
 /// A root manifest and whatever came with it. It is cheap to clone, and threads can share one.
 #[derive(Clone)]
 pub struct Program {
