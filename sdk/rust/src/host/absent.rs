@@ -37,12 +37,20 @@ impl Host {
         let project = self.project(program)?;
         let options = project.options();
         let has_others = !options.executors.is_empty() || self.overrides().executors.is_some();
-        let models = self.0.executors.iter().filter(|(_, executor)| has_others && is_model(executor));
+        let models =
+            self.shared.added.executors.iter().filter(|(_, executor)| has_others && is_model(executor));
         let is_configured =
             |name: &String| options.tools.contains_key(name) || implied::table(options, name, true).is_some();
         Ok(Supplied {
             models: models.map(|(name, _)| name.clone()).collect(),
-            tools: self.0.tools.iter().map(|tool| tool.name.clone()).filter(is_configured).collect(),
+            tools: self
+                .shared
+                .added
+                .tools
+                .iter()
+                .map(|tool| tool.name.clone())
+                .filter(is_configured)
+                .collect(),
         })
     }
 }

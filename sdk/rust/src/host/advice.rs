@@ -40,7 +40,7 @@ pub(super) fn plain(remedy: Remedy) -> String {
 
 impl Host {
     pub(crate) fn advise(&self, mut error: Error, remedy: Remedy) -> Error {
-        error.message = format!("{}; {}", error.message, (self.0.advice)(remedy));
+        error.message = format!("{}; {}", error.message, (self.shared.added.advice)(remedy));
         error
     }
 
@@ -56,10 +56,10 @@ impl Host {
             };
             let advice = match lack.need {
                 _ if lack.fault.is_some() => return format!("{subject} {}", lack.complaint()),
-                Need::Tool(_) => (self.0.advice)(Remedy::Tool),
-                Need::Approval => (self.0.advice)(Remedy::Approver),
+                Need::Tool(_) => (self.shared.added.advice)(Remedy::Tool),
+                Need::Approval => (self.shared.added.advice)(Remedy::Approver),
                 Need::Model | Need::Route(_) if models.is_empty() => {
-                    (self.0.advice)(Remedy::Model(&program.script_key(&lack.path)))
+                    (self.shared.added.advice)(Remedy::Model(&program.script_key(&lack.path)))
                 }
                 Need::Model | Need::Route(_) => format!(
                     "the executors are `{}`, and `[routes]` in algal.toml maps a route to one",

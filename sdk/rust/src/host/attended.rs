@@ -19,7 +19,7 @@ impl Host {
     #[must_use]
     pub fn with_approver(&self, approver: impl Executor + 'static) -> Host {
         let mut host = self.clone();
-        host.3.approver = Some(Arc::new(approver));
+        host.attendants.approver = Some(Arc::new(approver));
         host
     }
 
@@ -35,7 +35,7 @@ impl Host {
         + 'static,
     ) -> Host {
         let mut host = self.clone();
-        host.3.permit = Some(Arc::new(permit));
+        host.attendants.permit = Some(Arc::new(permit));
         host
     }
 }

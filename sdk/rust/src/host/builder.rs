@@ -23,30 +23,33 @@ pub struct HostBuilder {
     options: Options,
     follows_projects: bool,
     store: Option<Database>,
-    executors: Vec<(String, Arc<dyn Executor>)>,
-    prices: Vec<(String, Price)>,
-    tools: Vec<GivenTool>,
-    granted: Vec<GrantedTool>,
-    listener: Option<Listener>,
-    traces: Option<Traces>,
-    advice: fn(Remedy) -> String,
+    added: Additions,
+}
+
+/// What Rust supplies.
+#[derive(Clone)]
+pub(super) struct Additions {
+    pub(super) executors: Vec<(String, Arc<dyn Executor>)>,
+    pub(super) prices: Vec<(String, Price)>,
+    pub(super) tools: Vec<GivenTool>,
+    pub(super) granted: Vec<GrantedTool>,
+    pub(super) listener: Option<Listener>,
+    pub(super) traces: Option<Traces>,
+    pub(super) advice: fn(Remedy) -> String,
 }
 
 impl HostBuilder {
     pub(super) fn new(options: Options) -> HostBuilder {
-        let (executors, tools) = (Vec::new(), Vec::new());
-        HostBuilder {
-            options,
-            follows_projects: false,
-            store: None,
-            executors,
+        let added = Additions {
+            executors: Vec::new(),
             prices: Vec::new(),
-            tools,
+            tools: Vec::new(),
             granted: Vec::new(),
             listener: None,
             traces: None,
             advice: advice::plain,
-        }
+        };
+        HostBuilder { options, follows_projects: false, store: None, added }
     }
 
     /// Gives the route `name` to an executor, in place of one of that name in the options.
@@ -54,8 +57,8 @@ impl HostBuilder {
     /// A request with no route goes to the first that is added here and serves its kind. An approval goes only to
     /// one that serves nothing else.
     pub fn executor(mut self, name: &str, executor: impl Executor + 'static) -> HostBuilder {
-        self.executors.retain(|(earlier, _)| earlier != name);
-        self.executors.push((name.into(), Arc::new(executor)));
+        self.added.executors.retain(|(earlier, _)| earlier != name);
+        self.added.executors.push((name.into(), Arc::new(executor)));
         self
     }
 
@@ -70,7 +73,7 @@ impl HostBuilder {
 
     /// Says what the executor of this name charges, in place of any price in the options.
     pub fn price(mut self, name: &str, price: Price) -> HostBuilder {
-        self.prices.push((name.into(), price));
+        self.added.prices.push((name.into(), price));
         self
     }
 
@@ -84,7 +87,11 @@ impl HostBuilder {
         signature: impl Into<Declaration>,
         tool: impl Tool + 'static,
     ) -> HostBuilder {
-        self.tools.push(GivenTool { name: name.into(), declaration: signature.into(), tool: Arc::new(tool) });
+        self.added.tools.push(GivenTool {
+            name: name.into(),
+            declaration: signature.into(),
+            tool: Arc::new(tool),
+        });
         self
     }
 
@@ -101,7 +108,7 @@ impl HostBuilder {
             Ok(settings) => answer(settings, call),
             Err(misfit) => Err(misfit).into(),
         });
-        self.granted.push(GrantedTool { grant: grant.into(), name: name.into(), effect, answer });
+        self.added.granted.push(GrantedTool { grant: grant.into(), name: name.into(), effect, answer });
         self
     }
 
@@ -111,18 +118,21 @@ impl HostBuilder {
     }
 
     /// Tells `listener` of all that the host does, in every run.
-    pub fn on_event(self, listener: impl Fn(Event) + Send + Sync + 'static) -> HostBuilder {
-        HostBuilder { listener: Some(Arc::new(listener)), ..self }
+    pub fn on_event(mut self, listener: impl Fn(Event) + Send + Sync + 'static) -> HostBuilder {
+        self.added.listener = Some(Arc::new(listener));
+        self
     }
 
     /// Sends a span for each of its runs, and for each live call in them.
-    pub fn traces(self, traces: Traces) -> HostBuilder {
-        HostBuilder { traces: Some(traces), ..self }
+    pub fn traces(mut self, traces: Traces) -> HostBuilder {
+        self.added.traces = Some(traces);
+        self
     }
 
     /// Words the advice at the end of an error, for a client whose users have other means than Rust.
-    pub fn advice(self, advice: fn(Remedy) -> String) -> HostBuilder {
-        HostBuilder { advice, ..self }
+    pub fn advice(mut self, advice: fn(Remedy) -> String) -> HostBuilder {
+        self.added.advice = advice;
+        self
     }
 
     /// Runs each program under the `algal.toml` that is nearest to its file, as the commands do. The host's own
@@ -133,43 +143,15 @@ impl HostBuilder {
 
     /// Checks the options. It opens no connection, and starts no command.
     pub fn build(self) -> Result<Host, OptionsError> {
-        let HostBuilder {
-            options,
-            follows_projects,
-            store,
-            executors,
-            prices,
-            tools,
-            granted,
-            listener,
-            traces,
-            advice,
-        } = self;
+        let HostBuilder { options, follows_projects, store, added } = self;
         options.check()?;
         let store = store.or_else(|| options.store.as_ref().map(Database::at));
         let images = store.clone().unwrap_or_else(Database::in_memory);
         let inputs = Inputs::of(options.overrides.clone());
         let own = Project::new(Arc::new(Config::new(options)?));
         let (others, compiled) = (follows_projects.then(Arc::default), Arc::default());
-        Ok(Host(
-            Arc::new(Shared {
-                own,
-                others,
-                store,
-                images,
-                compiled,
-                executors,
-                prices,
-                tools,
-                granted,
-                listener,
-                traces,
-                advice,
-            }),
-            inputs,
-            Default::default(),
-            Default::default(),
-        ))
+        let shared = Arc::new(Shared { own, others, store, images, compiled, added });
+        Ok(Host { shared, inputs, trial: Default::default(), attendants: Default::default() })
     }
 }
 
@@ -179,13 +161,11 @@ impl Host {
     #[doc(hidden)]
     #[must_use]
     pub fn extended(&self, add: impl FnOnce(HostBuilder) -> HostBuilder) -> Host {
-        let shared = Shared::clone(&self.0);
-        let (executors, tools) = (shared.executors.clone(), shared.tools.clone());
-        let HostBuilder { executors, tools, .. } =
-            add(HostBuilder { executors, tools, ..HostBuilder::new(Options::default()) });
-        let mut host = self.clone();
-        host.0 = Arc::new(Shared { executors, tools, ..shared });
-        host
+        let mut shared = Shared::clone(&self.shared);
+        let builder = HostBuilder { added: shared.added.clone(), ..HostBuilder::new(Options::default()) };
+        let Additions { executors, tools, .. } = add(builder).added;
+        (shared.added.executors, shared.added.tools) = (executors, tools);
+        Host { shared: Arc::new(shared), ..self.clone() }
     }
 }
 

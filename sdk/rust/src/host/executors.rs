@@ -44,7 +44,7 @@ impl Host {
     /// The names of the executors and routes that serve a model's requests. Any mistake in their settings is found.
     pub fn models(&self) -> Result<Vec<String>> {
         let credentials = Credentials::in_variables(self.options().credential_variables());
-        Ok(self.connect_executors(Runtime::new(), &self.0.own, &credentials, None, None)?.1)
+        Ok(self.connect_executors(Runtime::new(), &self.shared.own, &credentials, None, None)?.1)
     }
 
     /// Whether anything would answer this program's model requests.
@@ -71,7 +71,7 @@ impl Host {
             models = BTreeMap::from([(DEFAULT, "scripted answers".into())]);
         } else if overriding.model.is_some() || overriding.command.is_some() {
             models.insert(DEFAULT, name(overriding));
-        } else if self.0.executors.iter().any(|(_, it)| is_model(it)) {
+        } else if self.shared.added.executors.iter().any(|(_, it)| is_model(it)) {
             models.insert(DEFAULT, "a function".into());
         }
         Ok(models.into_iter().map(|(route, model)| (route, Value::from(model))).collect())
@@ -91,7 +91,7 @@ impl Host {
         }
         for (name, settings) in &options.executors {
             let result = settings.model.as_ref().map(|_| providers::probe(name, settings, self.notify()));
-            let result = result.transpose().map_err(self.0.own.blame("executors", name))?;
+            let result = result.transpose().map_err(self.shared.own.blame("executors", name))?;
             probes.push(Probe { name: name.clone(), result });
         }
         Ok(probes)
@@ -123,7 +123,8 @@ impl Host {
 
         // Someone who scripts the answers expects no model to be called.
         let is_scripted = self.overrides().responses.is_some();
-        let given = self.0.executors.iter().filter(|(_, executor)| !is_scripted || !is_model(executor));
+        let given =
+            self.shared.added.executors.iter().filter(|(_, executor)| !is_scripted || !is_model(executor));
         let mut configured =
             if is_scripted { Vec::new() } else { self.routes(project, credentials, supplied)? };
         let replaced = withheld.filter(|it| it.replaces_project);
@@ -138,7 +139,8 @@ impl Host {
         let default = configured.iter().rfind(|(route, _)| route == DEFAULT).or(configured.first());
         unrouted.extend(given.clone().chain(default.filter(|_| !has_default)).map(|(_, it)| it.clone()));
         if let Some(Withheld { flags, is_endpoint, replaces_project, replaces_commands }) = withheld {
-            let absent: Arc<dyn Executor> = Absent::for_override(&(self.0.advice)(Remedy::Withheld(flags)));
+            let absent: Arc<dyn Executor> =
+                Absent::for_override(&(self.shared.added.advice)(Remedy::Withheld(flags)));
             if *is_endpoint {
                 runtime = runtime.with_route(DEFAULT, absent.clone());
             }
@@ -150,7 +152,7 @@ impl Host {
             }
         }
 
-        unrouted.extend(self.3.approver.clone());
+        unrouted.extend(self.attendants.approver.clone());
 
         let overridden = names.len();
         for (route, executor) in configured.iter().chain(given) {
@@ -184,7 +186,7 @@ impl Host {
     }
 
     pub(super) fn notify(&self) -> Notify {
-        let listener = self.0.listener.clone();
+        let listener = self.shared.added.listener.clone();
         Arc::new(move |text| listener.iter().for_each(|listener| listener(Event::Notice(text))))
     }
 
@@ -211,7 +213,7 @@ impl Host {
 
     fn overriding_endpoint(&self) -> Result<Option<Arc<dyn Executor>>> {
         let settings = &self.overrides().executor;
-        settings.model.as_ref().map(|_| self.endpoint(&self.0.own, None, settings)).transpose()
+        settings.model.as_ref().map(|_| self.endpoint(&self.shared.own, None, settings)).transpose()
     }
 
     /// Each executor under its own name, and then under those of its routes. `supplied` are the names of a process's functions.
@@ -223,7 +225,7 @@ impl Host {
     ) -> Result<Vec<Named>> {
         let (options, mut routes) = (project.options(), Vec::<Named>::new());
         for (name, settings) in &options.executors {
-            let given = self.0.executors.iter().find(|(own, _)| own == name);
+            let given = self.shared.added.executors.iter().find(|(own, _)| own == name);
             let executor = match (given, &settings.command, &settings.acp) {
                 (Some((_, given)), ..) => Ok(given.clone()),
                 _ if supplied.contains(name) => Ok(Absent::for_function(name) as Arc<dyn Executor>),
@@ -235,7 +237,13 @@ impl Host {
                 (None, None, Some(script)) => {
                     // It runs commands of a model's choosing, so it inherits no more than a tool does.
                     let launch = credentials.for_tool(script, &settings.credential_env, project.folder());
-                    providers::coding_agent(name, launch, settings.timeout_ms, &self.3, self.notify())
+                    providers::coding_agent(
+                        name,
+                        launch,
+                        settings.timeout_ms,
+                        &self.attendants,
+                        self.notify(),
+                    )
                 }
                 (None, None, None) => self.endpoint(project, Some(name), settings),
             };

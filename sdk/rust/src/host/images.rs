@@ -16,7 +16,7 @@ impl Host {
     ///
     /// For any other kind of file, or one of more than 64 MiB.
     pub fn image(&self, bytes: &[u8]) -> Result<Image> {
-        self.0.images.put_image(bytes)
+        self.shared.images.put_image(bytes)
     }
 
     /// The same for the file at `path`.
@@ -26,11 +26,11 @@ impl Host {
 
     /// The bytes of an image, such as one that a tool has made, if the host has them.
     pub fn image_bytes(&self, image: Image) -> Result<Option<Vec<u8>>> {
-        self.0.images.image(image.digest)
+        self.shared.images.image(image.digest)
     }
 
     pub(super) fn connect_images(&self, runtime: Runtime) -> Runtime {
-        let (reader, writer) = (self.0.images.clone(), self.0.images.clone());
+        let (reader, writer) = (self.shared.images.clone(), self.shared.images.clone());
         runtime.with_images(move |digest| reader.image(digest)).with_image_keeper(move |bytes| {
             let image = writer.put_image(bytes)?;
             writer.pin_images_in(&image.into()).map(|()| image)

@@ -26,7 +26,7 @@ impl Host {
             return Err(unknown(format!("algal.toml has no `[mcp.{server}]`; it has {known}")));
         }
         let credentials = Credentials::in_variables(options.credential_variables());
-        let listings = self.server(&self.0.own, server, &credentials)?.listings();
+        let listings = self.server(&self.shared.own, server, &credentials)?.listings();
         let names = || listings.iter().map(|tool| &*tool.name);
         let mut wanted = Vec::new();
         for name in tools {

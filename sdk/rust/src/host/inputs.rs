@@ -75,27 +75,27 @@ impl Host {
             )));
             Ok(modules)
         };
-        Ok(self.1.modules.get(&self.overrides().modules, read)?)
+        Ok(self.inputs.modules.get(&self.overrides().modules, read)?)
     }
 
     pub(super) fn transports(&self) -> Result<impl Iterator<Item = (&Text, DirectoryTransport)>> {
         let read = |path: &Path| files::read(path, files::SMALL, transports);
-        let folders = self.1.transports.get(&self.overrides().transports, read)?;
+        let folders = self.inputs.transports.get(&self.overrides().transports, read)?;
         Ok(folders.iter().map(|(name, folder)| (name, DirectoryTransport::new(folder))))
     }
 
     pub(super) fn listed_tools(&self) -> Result<&Registry> {
-        self.1.tools.get(&self.overrides().tools, registry::read)
+        self.inputs.tools.get(&self.overrides().tools, registry::read)
     }
 
     /// Each route, and its shell command.
     pub(super) fn named_commands(&self) -> Result<&[(Text, String)]> {
         let read = |path: &Path| files::read(path, files::SMALL, named_commands);
-        Ok(self.1.commands.get(&self.overrides().executors, read)?)
+        Ok(self.inputs.commands.get(&self.overrides().executors, read)?)
     }
 
     pub(super) fn responses(&self) -> Result<&Value> {
-        self.1.responses.get(&self.overrides().responses, files::read_answers)
+        self.inputs.responses.get(&self.overrides().responses, files::read_answers)
     }
 }
 

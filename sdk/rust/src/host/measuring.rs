@@ -16,10 +16,11 @@ impl Host {
         run: impl FnOnce(Runtime) -> T,
     ) -> (T, Spending) {
         let secrets = || {
-            let project = self.project(program).unwrap_or_else(|_| self.0.own.clone());
+            let project = self.project(program).unwrap_or_else(|_| self.shared.own.clone());
             Secrets::in_variables(&self.credential_variables(&project, program))
         };
-        let trace = self.0.traces.as_ref().and_then(|traces| traces.0.begin(&program.manifest, &secrets));
+        let trace =
+            self.shared.added.traces.as_ref().and_then(|traces| traces.0.begin(&program.manifest, &secrets));
         let tally = Allowance::default();
         let ran = run(match trace.clone() {
             Some(trace) => {

@@ -36,40 +36,42 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use algal_compiler::{Compiler, Dialect, Sources};
-use algal_contract::money::Price;
 use algal_contract::{Digest, Error, ErrorCode, Result};
 use algal_options::{Options, Overrides};
 use algal_process::Mailboxes;
 use algal_project::Root;
-use algal_runtime::{Executor, MemoryStore, Store};
+use algal_runtime::{MemoryStore, Store};
 use algal_store::Database;
 
 pub use self::advice::Remedy;
 use self::attended::Attendants;
+use self::builder::Additions;
 pub use self::builder::HostBuilder;
 pub use self::chat::Chat;
 pub use self::conduct::Conduct;
 pub use self::executors::Probe;
-use self::granted::GrantedTool;
 use self::inputs::Inputs;
 pub use self::offline::Verifier;
 pub use self::prepared::Prepared;
 pub use self::preview::Preview;
 use self::project::{Project, locked};
 pub use self::registry::Declaration;
-use self::registry::GivenTool;
 pub use self::running::RunOptions;
 use self::trial::Trial;
-use crate::event::{Event, Listener};
+use crate::event::Event;
 use crate::findings::LoadError;
 use crate::program::Program;
-use crate::traces::Traces;
 
 /// Loads programs and runs them, from any number of threads. Its clones share one set of connections and servers.
 ///
 /// It starts nothing until a run needs it, and ends its MCP servers when the last clone is dropped.
 #[derive(Clone)]
-pub struct Host(Arc<Shared>, Arc<Inputs>, Trial, Attendants);
+pub struct Host {
+    shared: Arc<Shared>,
+    inputs: Arc<Inputs>,
+    trial: Trial,
+    attendants: Attendants,
+}
 
 /// A host keeps this many processes' sources compiled.
 const MAX_COMPILED: usize = 32;
@@ -85,13 +87,7 @@ struct Shared {
     /// The store or, lacking one, one in memory.
     images: Database,
     compiled: Common<(Digest, String), Option<Program>>,
-    executors: Vec<(String, Arc<dyn Executor>)>,
-    prices: Vec<(String, Price)>,
-    tools: Vec<GivenTool>,
-    granted: Vec<GrantedTool>,
-    listener: Option<Listener>,
-    traces: Option<Traces>,
-    advice: fn(Remedy) -> String,
+    added: Additions,
 }
 
 impl Host {
@@ -102,7 +98,7 @@ impl Host {
 
     /// What it was built from.
     pub fn options(&self) -> &Options {
-        self.0.own.options()
+        self.shared.own.options()
     }
 
     /// Reads a `.algal` file, a manifest or a bundle.
@@ -110,8 +106,8 @@ impl Host {
     /// Imports cannot leave the source root of the host's options. If those have none and come from no file, the
     /// root is that of the nearest `algal.toml`, or else the file's own folder.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Program, LoadError> {
-        let (options, config) = (self.options(), &self.0.own.config);
-        if self.0.others.is_some() {
+        let (options, config) = (self.options(), &self.shared.own.config);
+        if self.shared.others.is_some() {
             return Program::load(path.as_ref(), None, Dialect::Extended);
         }
         let has_root = options.folder().is_some() || options.source_root.is_some();
@@ -125,7 +121,7 @@ impl Host {
 
     /// Compiles the file `entry` of some that are not on a disk, such as a `Vec` of names and texts.
     pub fn compile(&self, entry: &str, files: impl Sources + 'static) -> Result<Program, LoadError> {
-        let (compiler, config) = (Compiler::new(files), self.0.own.config.clone());
+        let (compiler, config) = (Compiler::new(files), self.shared.own.config.clone());
         Ok(Program::compile(Root::new(""), entry.into(), compiler, Dialect::Extended, Some(config))?)
     }
 
@@ -142,7 +138,7 @@ impl Host {
     /// If it was given none, and its options name none.
     pub fn store(&self) -> Result<Database> {
         let message = "this host has no store; set `store` in its options";
-        self.0.store.clone().ok_or_else(|| Error::new(ErrorCode::IoFailed, message))
+        self.shared.store.clone().ok_or_else(|| Error::new(ErrorCode::IoFailed, message))
     }
 
     /// The queues in its store, which processes can wait on.
@@ -160,7 +156,7 @@ impl Host {
 
     /// Those of its options or, on behalf of a process, also those that it remembers.
     pub(crate) fn overrides(&self) -> &Overrides {
-        &self.1.overrides
+        &self.inputs.overrides
     }
 
     /// The same host, with the same connections, under other overrides.
@@ -168,13 +164,13 @@ impl Host {
         if overrides == *self.overrides() {
             self.clone()
         } else {
-            Host(self.0.clone(), Inputs::of(overrides), self.2.clone(), self.3.clone())
+            Host { inputs: Inputs::of(overrides), ..self.clone() }
         }
     }
 
     /// Whether Rust has given it any executor, and any tool.
     pub(crate) fn was_given(&self) -> (bool, bool) {
-        (!self.0.executors.is_empty(), !self.0.tools.is_empty())
+        (!self.shared.added.executors.is_empty(), !self.shared.added.tools.is_empty())
     }
 
     /// Many processes share one source.
@@ -183,7 +179,7 @@ impl Host {
         key: (Digest, String),
         compile: impl FnOnce() -> Option<Program>,
     ) -> Option<Program> {
-        let mut compiled = locked(&self.0.compiled);
+        let mut compiled = locked(&self.shared.compiled);
         if compiled.len() >= MAX_COMPILED && !compiled.contains_key(&key) {
             compiled.clear();
         }
@@ -191,13 +187,16 @@ impl Host {
     }
 
     pub(crate) fn tell(&self, event: Event) {
-        self.0.listener.iter().for_each(|listener| listener(event));
+        self.shared.added.listener.iter().for_each(|listener| listener(event));
     }
 }
 
 impl fmt::Debug for Host {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A command may hold a secret, so the options are left out.
-        formatter.debug_struct("Host").field("folder", &self.0.own.config.folder()).finish_non_exhaustive()
+        formatter
+            .debug_struct("Host")
+            .field("folder", &self.shared.own.config.folder())
+            .finish_non_exhaustive()
     }
 }

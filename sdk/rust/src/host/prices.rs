@@ -19,8 +19,8 @@ impl Host {
     pub(super) fn prices_in(&self, project: &Project) -> Result<Prices> {
         let configured = project.options().executors.iter().map(|(name, it)| (name.as_str(), it.price));
         let mut prices: BTreeMap<_, _> = configured.collect();
-        prices.extend(self.0.prices.iter().map(|(name, price)| (name.as_str(), Some(*price))));
-        for (name, executor) in &self.0.executors {
+        prices.extend(self.shared.added.prices.iter().map(|(name, price)| (name.as_str(), Some(*price))));
+        for (name, executor) in &self.shared.added.executors {
             let price = prices.remove(name.as_str()).flatten();
             prices.insert(executor.id(), price);
         }

@@ -54,18 +54,18 @@ impl Host {
 
     /// The same for a host that runs every program under one.
     pub(crate) fn sole_project(&self) -> Option<&Path> {
-        self.options().folder().filter(|_| self.0.others.is_none())
+        self.options().folder().filter(|_| self.shared.others.is_none())
     }
 
     pub(super) fn project(&self, program: &Program) -> Result<Arc<Project>> {
-        let Some(others) = self.0.others.as_ref().filter(|_| !program.has_no_project) else {
-            return Ok(self.0.own.clone());
+        let Some(others) = self.shared.others.as_ref().filter(|_| !program.has_no_project) else {
+            return Ok(self.shared.own.clone());
         };
         let config = match program.source.as_ref().and_then(|source| source.config.clone()) {
             Some(known) => Some(known),
             None => nearest(&program.path)?,
         };
-        let Some(config) = config else { return Ok(self.0.own.clone()) };
+        let Some(config) = config else { return Ok(self.shared.own.clone()) };
         let mut others = locked(others);
         let known = others.entry(config.folder().into()).or_insert_with(|| Project::new(config.clone()));
         // The file may have been edited since.

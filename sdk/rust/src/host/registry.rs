@@ -96,8 +96,9 @@ impl Host {
                 entry.exec = Exec::Given(Absent::for_function(name));
             }
         }
-        let granted = Vec::from_iter(self.0.granted.iter().filter_map(|tool| tool.given_to(program)));
-        for GivenTool { name, declaration, tool } in self.0.tools.iter().chain(&granted) {
+        let granted =
+            Vec::from_iter(self.shared.added.granted.iter().filter_map(|tool| tool.given_to(program)));
+        for GivenTool { name, declaration, tool } in self.shared.added.tools.iter().chain(&granted) {
             check_name(name)?;
             let with_effect = |effect| {
                 let table = algal_options::Tool { effect: Some(effect), ..Default::default() };

@@ -215,7 +215,7 @@ impl Host {
     }
 
     fn listeners(&self, options: &RunOptions) -> Vec<Listener> {
-        self.0.listener.iter().chain(&options.on_event).cloned().collect()
+        self.shared.added.listener.iter().chain(&options.on_event).cloned().collect()
     }
 }
 
@@ -239,7 +239,7 @@ impl Prepared {
         };
         if let Start::Fresh(arguments) = start {
             // Its receipt may be resumed after any process that shares them has gone.
-            host.0.images.pin_images_in(arguments)?;
+            host.shared.images.pin_images_in(arguments)?;
         }
         let mut store = host.any_store();
         program.put_values(&mut *store)?;

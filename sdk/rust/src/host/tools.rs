@@ -63,7 +63,7 @@ impl Host {
                     }
                 }
             };
-            runtime = runtime.with_tool(&name, entry.signature, Shared(tool));
+            runtime = runtime.with_tool(&name, entry.signature, SharedTool(tool));
         }
         Ok(runtime)
     }
@@ -109,9 +109,9 @@ pub(super) fn can_call(graph: &Graph, tool: &str) -> bool {
 }
 
 /// A runtime wants a tool of its own.
-struct Shared(Arc<dyn Tool>);
+struct SharedTool(Arc<dyn Tool>);
 
-impl Tool for Shared {
+impl Tool for SharedTool {
     fn call(&self, call: &ToolCall) -> Reply {
         self.0.call(call)
     }

@@ -22,22 +22,18 @@ impl Host {
     /// type, and need not be set up. So does a sleep. Each approval is given, unless the answers are scripted.
     #[must_use]
     pub fn without_writes(&self) -> Host {
-        Host(self.0.clone(), self.1.clone(), Trial { is_dry: true, ..self.2.clone() }, Default::default())
+        let trial = Trial { is_dry: true, ..self.trial.clone() };
+        Host { trial, attendants: Default::default(), ..self.clone() }
     }
 
     /// The same host, which sends every model request to the executor or route `name`.
     #[must_use]
     pub fn with_sole_model(&self, name: &str) -> Host {
-        Host(
-            self.0.clone(),
-            self.1.clone(),
-            Trial { model: Some(name.into()), ..self.2.clone() },
-            self.3.clone(),
-        )
+        Host { trial: Trial { model: Some(name.into()), ..self.trial.clone() }, ..self.clone() }
     }
 
     pub(super) fn disarm(&self, registry: &mut Registry, program: &Program) {
-        if !self.2.is_dry {
+        if !self.trial.is_dry {
             return;
         }
         let declared = || program.tools().iter().map(|tool| (tool.name.clone(), tool.signature.clone()));
@@ -62,7 +58,7 @@ impl Host {
 
     /// `models` are the names that the runtime has.
     pub(super) fn narrow(&self, mut runtime: Runtime, models: &[String]) -> Result<Runtime> {
-        if let Some(name) = &self.2.model {
+        if let Some(name) = &self.trial.model {
             let known = match models {
                 [] => "there is none".into(),
                 models => format!("there is `{}`", models.join("`, `")),
@@ -72,7 +68,7 @@ impl Host {
             let model = runtime.model(name).ok_or(unknown)?;
             runtime = runtime.with_sole_executor(model);
         }
-        let approves = self.2.is_dry && self.overrides().responses.is_none();
+        let approves = self.trial.is_dry && self.overrides().responses.is_none();
         Ok(if approves { runtime.with_sole_executor(Approver) } else { runtime })
     }
 }
