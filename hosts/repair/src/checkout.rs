@@ -5,11 +5,27 @@ use std::fs;
 use std::path::Path;
 
 use algal::Result;
-use algal::files::unwritable;
+use algal::command::Errand;
+use algal::files::{about, unwritable};
 use tempfile::TempDir;
 
 use crate::git::Git;
 use crate::setup::Setup;
+
+/// Only a checkout can tell whether the commit has a program that the repository's folder lacks.
+pub(crate) fn check_agent(setup: &Setup) -> Result<()> {
+    let command = setup.request.agent.command();
+    if Errand::check(command, &setup.request.repo).is_ok() {
+        return Ok(());
+    }
+    let checked = setup.scratch().and_then(|scratch| {
+        let folder = setup.checkout_in(scratch.path());
+        check_out(setup, &folder, None)?;
+        Errand::check(command, &folder).map_err(about("the agent"))
+    });
+    _ = fs::remove_dir(&setup.work);
+    checked
+}
 
 /// Makes `folder` a checkout of the commit with the patch applied. It has no remote to push to.
 pub(crate) fn check_out(setup: &Setup, folder: &Path, patch: Option<&[u8]>) -> Result<()> {

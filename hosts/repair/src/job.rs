@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use algal::process::{Attributed, OpenCall, Process, ProcessError, Settlement};
 use algal::{Error, Host, Outcome, Program, Result, Value, from_value, to_value};
 
+use crate::checkout::check_agent;
 use crate::packet::Packet;
 use crate::request::Request;
 use crate::setup::{GRANT, Setup, real};
@@ -41,6 +42,7 @@ impl Repair {
             return same.resume();
         }
         let setup = Setup::fix(name, request)?;
+        check_agent(&setup)?;
         let started = host.processes().start(name, &program.with_grant(GRANT, &setup)?, setup.arguments()?);
         Repair { process: even_if_uncertain(started)?, lookup_trouble: None, setup }.reconcile()
     }

@@ -3,12 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use algal::command::Errand;
 use algal::process::Mailboxes;
 use algal::{Error, ErrorCode, Map, Result, Value, to_value, value};
 use serde::{Deserialize, Serialize};
 
-use crate::checkout::check_out;
 use crate::git::Git;
 use crate::protection::Protection;
 use crate::request::{Request, refused};
@@ -39,23 +37,7 @@ impl Setup {
         let work = real(&env::temp_dir())?.join(format!("algal-repair-{id}"));
         let setup = Setup { name: name.into(), id, request, commit, work };
         setup.check_is_whole()?;
-        setup.check_protected()?;
-        setup.check_agent().map(|()| setup)
-    }
-
-    /// Only a checkout can tell whether the commit has a program that the repository's folder lacks.
-    fn check_agent(&self) -> Result<()> {
-        let command = self.request.agent.command();
-        if Errand::check(command, &self.request.repo).is_ok() {
-            return Ok(());
-        }
-        let checked = self.scratch().and_then(|scratch| {
-            let folder = self.checkout_in(scratch.path());
-            check_out(self, &folder, None)?;
-            Errand::check(command, &folder).map_err(algal::files::about("the agent"))
-        });
-        _ = fs::remove_dir(&self.work);
-        checked
+        setup.check_protected().map(|()| setup)
     }
 
     /// A partial clone fetches files as they are needed, and a checkout of ours has no remote.
