@@ -68,6 +68,16 @@ fn an_unknown_path_is_an_error_at_the_import_with_a_way_out() {
 }
 
 #[test]
+fn a_name_that_the_library_has_is_said_to_be_there() {
+    for value in ["call group_by using {}", "group_by([])"] {
+        let text = format!("program main() -> json {{ budget {{ max_agent_calls: 0 }} return {value} }}");
+        let found = Compiler::new(vec![("main.algal", text)]).compile("main.algal", Dialect::Extended);
+        let help = found.diagnostics[0].help.as_deref().unwrap();
+        assert!(help.contains("`import group_by from \"std/data/group_by.algal\"`"), "{help}");
+    }
+}
+
+#[test]
 fn strict_mode_refuses_the_import_alone() {
     let diagnostics = project(COUNT).compile("app/main.algal", Dialect::Strict).diagnostics;
     let found: Vec<_> =

@@ -8,6 +8,7 @@ use super::Builder;
 use crate::diagnostic::words::{Suggestion, listed, nearest};
 use crate::diagnostic::{Code, Finding};
 use crate::hir::{Binding, BindingId, BindingKind, Callee, FUNCTIONS, Function, Name, Scope};
+use crate::library;
 
 /// Names that the compiler makes start with this.
 const GENERATED_PREFIX: &str = "_source_";
@@ -102,8 +103,9 @@ impl Builder<'_> {
                 (_, "map" | "filter" | "any" | "all") => {
                     finding.help(format!("write `{text} over item in list using …`"))
                 }
-                _ => finding.suggest(near, || {
-                    format!("declare it with `fn {text}(…)`, or import it; a program needs `call`")
+                _ => finding.suggest(near, || match library::import_line(text) {
+                    Some(line) => format!("the library has a program: add `{line}`, and run it with `call`"),
+                    None => format!("declare it with `fn {text}(…)`, or import it; a program needs `call`"),
                 }),
             });
         }
@@ -198,7 +200,9 @@ impl Builder<'_> {
                                 format!("`{text}` is a function, which needs no `call`: write `{text}(…)`")
                             }
                             false => {
-                                format!("add `import {text} from \"./{text}.algal\"` at the top of the file")
+                                let own = || format!("import {text} from \"./{text}.algal\"");
+                                let line = library::import_line(text).unwrap_or_else(own);
+                                format!("add `{line}` at the top of the file")
                             }
                         },
                     );
