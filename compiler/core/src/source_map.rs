@@ -110,7 +110,7 @@ impl<'db> Mapper<'db> {
         MappedCell {
             id: cell.id.clone(),
             role: cell.mark.role.as_str(),
-            is_written: cell.mark.role.is_written(),
+            is_written: cell.mark.role.is_written() && cell.mark.offer.is_none(),
             range,
             span: self.lines.span(range),
             title: clip(&cell.mark.title, TITLE_UNITS),

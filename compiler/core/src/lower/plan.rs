@@ -187,21 +187,22 @@ impl Role {
             | Role::Each
             | Role::Assert
             | Role::Query
+            | Role::BranchSelector
+            | Role::Repeat
+            // Of these two, one is committed each time that a `try` runs.
+            | Role::Try
+            | Role::TryFailure
             | Role::ToolCall => true,
             Role::Input
             | Role::EffectInput
             | Role::DecisionCheck
-            | Role::BranchSelector
             | Role::BranchMerge
             | Role::CallArgument
             | Role::CallTrigger
             | Role::EachResults
             | Role::ResultCheck
             | Role::ApprovalCheck
-            | Role::Try
-            | Role::TryFailure
             | Role::RepeatStart
-            | Role::Repeat
             | Role::RepeatUntil
             | Role::RepeatResult
             | Role::Tool
