@@ -184,6 +184,20 @@ return {
     end,
   },
   {
+    "the snippet of a program, whose parameter stands twice, is expanded",
+    function()
+      t.open({ ["algal.toml"] = "", ["main.algal"] = "" })
+      local client = attached_client()
+      local program = vim.iter(ask_at_cursor(client, "textDocument/completion")):find(function(item)
+        return item.label == "program"
+      end)
+      vim.snippet.expand(program.textEdit.newText)
+      assert(t.text():find("main%(input: text%).*return input\n"), t.text())
+      vim.snippet.stop()
+      t.type("<Esc>")
+    end,
+  },
+  {
     "an imported function is described, and leads to its file",
     function()
       local client = open_desk()

@@ -1,4 +1,4 @@
-//! Code actions: the compiler's fixes, adding an import, and extracting a `let`.
+//! Code actions: the compiler's fixes, adding an import or a bound, and extracting a `let`.
 
 use algal_compiler::{Code, Diagnostic, Edit, TextRange};
 
@@ -48,6 +48,7 @@ impl Analysis {
             actions.extend(imports.into_iter().map(|(title, edit)| mend(&title, vec![edit], is_only)));
             actions
                 .extend(diagnostic.fixes.iter().map(|fix| mend(&fix.title, fix.edits.clone(), fix.certain)));
+            actions.extend(self.missing_bound(diagnostic).map(|(title, edits)| mend(&title, edits, true)));
             if diagnostic.code == Code::MisplacedEffect {
                 actions.extend(
                     self.extract(key, diagnostic.location.range)

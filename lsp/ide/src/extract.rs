@@ -5,6 +5,7 @@ use algal_compiler::{Dialect, Edit, TextRange, TextSize};
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 
+use crate::layout::line_break_before;
 use crate::{Analysis, FileEdit};
 
 impl Analysis {
@@ -143,11 +144,4 @@ fn fresh_name(root: &SyntaxNode, expr: &ast::Expr) -> String {
     let mut candidates =
         std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}{number}")));
     candidates.find(|candidate| taken.iter().all(|name| name.text() != candidate)).unwrap_or_default()
-}
-
-/// The line end and indentation before `offset`, or a space if something else precedes it on its line.
-pub(crate) fn line_break_before(text: &str, offset: TextSize) -> &str {
-    let before = &text[..offset.into()];
-    let above = before.trim_end_matches([' ', '\t']).strip_suffix('\n');
-    above.map_or(" ", |above| &before[above.strip_suffix('\r').unwrap_or(above).len()..])
 }

@@ -5,6 +5,7 @@
 #![warn(clippy::disallowed_methods)]
 
 mod actions;
+mod bounds;
 mod completion;
 mod declarations;
 mod diagram;
@@ -13,6 +14,7 @@ mod format;
 mod hints;
 mod hover;
 mod import;
+mod layout;
 mod markdown;
 mod moves;
 mod navigation;

@@ -1,7 +1,10 @@
 //! A recorded run, as marks on its source.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use algal_analysis::{Issue, Questions, Values};
-use algal_compiler::{Location, Measure};
+use algal_compiler::{Location, Measure, TextRange};
 use algal_contract::Receipt;
 use algal_contract::receipt::Status;
 
@@ -12,7 +15,7 @@ use crate::Analysis;
 pub struct RunMarks {
     /// How it ended and what it used.
     pub summary: String,
-    /// The places, with the failures last.
+    /// The places, each before those inside it, and with the failures last.
     pub marks: Vec<RunMark>,
 }
 
@@ -43,26 +46,25 @@ impl Analysis {
     /// The reason, if the receipt is not a run of this program as it is now.
     pub fn receipt_marks(&self, entry: &str, receipt: &Receipt) -> Result<RunMarks, String> {
         let diagnosis = self.compiler.diagnose(entry, receipt).map_err(|error| error.message)?;
-        let mut tallies: Vec<(Location, Tally)> = Vec::new();
+        let mut tallies: BTreeMap<_, Tally> = BTreeMap::new();
         for (path, record) in &receipt.cells {
             let site = self.compiler.locate(entry, path).and_then(|located| located.site);
             // The other cells would only mark the same text again.
             let Some(site) = site.filter(|site| site.cell.is_written) else { continue };
-            let location = Location { source: site.source, range: site.cell.range };
-            let index = tallies.iter().position(|(known, _)| *known == location).unwrap_or_else(|| {
-                tallies.push((location, Tally::default()));
-                tallies.len() - 1
-            });
-            let tally = &mut tallies[index].1;
+            let tally = tallies
+                .entry((site.source, site.cell.range.start(), Reverse(site.cell.range.end())))
+                .or_default();
             tally.runs += u64::from(record.status == Status::Committed);
             tally.stopped |= matches!(record.status, Status::Failed | Status::Suspended);
             tally.work = tally.work.saturating_add(record.work);
         }
         // What stopped is marked by its issue, at the part that is to blame.
-        tallies.retain(|(_, tally)| tally.runs > 0 || !tally.stopped);
-        tallies.sort_by_key(|(location, _)| (location.source.clone(), location.range.start()));
-        let mut marks: Vec<RunMark> =
-            tallies.into_iter().map(|(location, tally)| tally.mark(location)).collect();
+        tallies.retain(|_, tally| tally.runs > 0 || !tally.stopped);
+        let mut marks: Vec<RunMark> = (tallies.into_iter())
+            .map(|((source, start, Reverse(end)), tally)| {
+                tally.mark(Location { source, range: TextRange::new(start, end) })
+            })
+            .collect();
         marks.extend(diagnosis.handled.iter().flat_map(|issue| issue_marks(issue, "handled")));
         let outcome = receipt.outcome.as_str();
         marks.extend(diagnosis.ending.iter().flat_map(|issue| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use algal_analysis::typing::{Callable, CallableKind, Slot};
-use algal_compiler::{import_path, is_rules, stdlib};
+use algal_compiler::import_path;
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
 
@@ -88,12 +88,7 @@ impl Offers<'_> {
 
     /// The path and the program of each `wanted` file that this one can import: the project's, then the library's.
     pub(super) fn importable(&self, wanted: impl Fn(&str) -> bool) -> Vec<(String, Callable)> {
-        let project =
-            self.analysis.files.iter().map(|key| key.as_str()).filter(|_| !stdlib::is_key(self.key));
-        let library =
-            stdlib::PROGRAMS.iter().map(|program| program.key()).filter(|_| self.allows_extensions());
-        let keys =
-            project.chain(library).filter(|key| wanted(key) && (self.allows_extensions() || !is_rules(key)));
+        let keys = self.analysis.reachable(self.key).filter(|key| wanted(key));
         keys.filter_map(|key| Some((import_path(self.key, key), self.typing.importable(key)?))).collect()
     }
 

@@ -58,14 +58,6 @@ fn is_closed(body: &str) -> bool {
     body.strip_suffix('"').is_some_and(|text| (text.len() - text.trim_end_matches('\\').len()) % 2 == 0)
 }
 
-pub(super) fn previous(token: &SyntaxToken) -> Option<SyntaxToken> {
-    std::iter::successors(token.prev_token(), SyntaxToken::prev_token).find(|token| !token.kind().is_trivia())
-}
-
-pub(super) fn next(token: &SyntaxToken) -> Option<SyntaxToken> {
-    std::iter::successors(token.next_token(), SyntaxToken::next_token).find(|token| !token.kind().is_trivia())
-}
-
 /// Whether a name, a value, a type or a statement can end with this token.
 pub(super) fn ends_something(token: &SyntaxToken) -> bool {
     match token.kind() {

@@ -4,7 +4,8 @@ use algal_analysis::typing::CallableKind;
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{NodeKind, SyntaxKind as K, SyntaxNode, SyntaxToken};
 
-use super::{CompletionKind, Offers, cursor, snippet, ty};
+use super::{CompletionKind, Offers, snippet, ty};
+use crate::layout;
 
 /// The clauses of a construct in order: those it must have, then those it may.
 #[warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
@@ -130,7 +131,7 @@ impl Offers<'_> {
         if is_bare(before, &["any", "all", "sort"]) {
             return Some("over");
         }
-        (before.kind() == K::Ident && is_bare(&cursor::previous(before)?, &["repeat"])).then_some("from")
+        (before.kind() == K::Ident && is_bare(&layout::previous(before)?, &["repeat"])).then_some("from")
     }
 
     /// Offers the statements that can begin here in `block`.

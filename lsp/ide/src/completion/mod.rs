@@ -27,8 +27,8 @@ use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{Parse, SyntaxKind as K, SyntaxNode, SyntaxToken};
 use cursor::Cursor;
 
-use crate::Analysis;
 use crate::markdown::prose;
+use crate::{Analysis, layout};
 
 /// One thing that can be written at the cursor.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -207,11 +207,11 @@ impl Offers<'_> {
     }
 
     fn before(&self) -> Option<SyntaxToken> {
-        cursor::previous(&self.token)
+        layout::previous(&self.token)
     }
 
     fn is_followed_by(&self, kind: K) -> bool {
-        cursor::next(&self.token).is_some_and(|next| next.kind() == kind)
+        layout::next(&self.token).is_some_and(|next| next.kind() == kind)
     }
 
     fn starts_line(&self) -> bool {

@@ -2,7 +2,8 @@
 
 use algal_syntax::SyntaxKind as K;
 
-use super::{CompletionKind, Offers, cursor};
+use super::{CompletionKind, Offers};
+use crate::layout;
 
 /// Its first words, what it is for, and its text.
 #[derive(Clone, Copy)]
@@ -35,7 +36,10 @@ const CLAUSES: &[Snippet] = &[
 ];
 
 pub(super) const DECLARATIONS: &[(K, Snippet)] = &[
-    (K::Import, Snippet("import", "use another program", r#"import ${1:name} from "${2:./name.algal}""#)),
+    (
+        K::Import,
+        Snippet("import", "use another program", r#"import ${1:name} from "${2:./}${1:name}.algal""#),
+    ),
     (K::RecordDecl, Snippet("record", "declare a type", "record ${1:Name} { ${2:field}: ${3:text} }")),
     (
         K::RecordDecl,
@@ -50,7 +54,7 @@ pub(super) const DECLARATIONS: &[(K, Snippet)] = &[
         Snippet(
             "program",
             "declare the program",
-            "program ${1:main}(${2:input}: ${3:text}) -> ${4:text} {\n\tbudget { max_agent_calls: ${5:1} }\n\n\treturn ${6:input}\n}",
+            "program ${1:main}(${2:input}: ${3:text}) -> ${4:text} {\n\tbudget { max_agent_calls: ${5:1} }\n\n\treturn ${2:input}$0\n}",
         ),
     ),
 ];
@@ -78,7 +82,7 @@ pub(super) const EXTENDED_DECLARATIONS: &[(K, Snippet)] = &[
         Snippet(
             "fn",
             "declare a function",
-            "fn ${1:name}(${2:input}: ${3:text}) -> ${4:text} {\n\t${5:input}\n}",
+            "fn ${1:name}(${2:input}: ${3:text}) -> ${4:text} {\n\t${2:input}$0\n}",
         ),
     ),
     (
@@ -182,7 +186,7 @@ impl Offers<'_> {
     pub(super) fn snippets(&mut self, snippets: &[Snippet]) -> Option<()> {
         // Before more text on its line, the word is the head of a construct that is there already.
         let line = self.text[self.range.end().into()..].lines().next().unwrap_or_default();
-        let is_head = cursor::next(&self.token).is_some_and(|next| {
+        let is_head = layout::next(&self.token).is_some_and(|next| {
             let gap = usize::from(next.text_range().start() - self.token.text_range().end());
             let is_operand =
                 matches!(next.kind(), K::Ident | K::String | K::StringStart | K::Number | K::LBracket);

@@ -496,6 +496,14 @@ fn every_snippet_parses_once_it_is_filled() {
 }
 
 #[test]
+fn a_name_in_a_snippet_is_typed_once_for_all_its_uses() {
+    for (label, stop) in [("program", "${2:input}"), ("fn", "${2:input}"), ("import", "${1:name}")] {
+        let written = filled(&named(label, "$0").snippet.unwrap().replace(stop, "mine"));
+        assert_eq!(written.matches("mine").count(), 2, "{written}");
+    }
+}
+
+#[test]
 fn any_offset_of_any_prefix_gets_an_answer() {
     let mut texts = [
         include_str!("../../../../examples/triage/main.algal"),

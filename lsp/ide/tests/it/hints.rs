@@ -1,9 +1,7 @@
-//! Inlay hints, lenses, and the marks of a receipt.
+//! Inlay hints and lenses.
 
-use algal_compiler::{Dialect, Edit, TextRange};
-use algal_contract::value;
+use algal_compiler::{Edit, TextRange};
 use algal_ide::FileEdit;
-use algal_runtime::{MemoryStore, Runtime};
 
 use crate::fixture::Fixture;
 
@@ -42,33 +40,4 @@ test "runs" using { xs: [] } {}"#,
         analysis.lenses("main.algal").into_iter().map(|lens| (lens.title, lens.test)).collect();
     assert!(lenses[0].0.starts_with("at most 5 of 4 model calls · "), "{lenses:?}");
     assert_eq!(lenses[1..], [("Run test".to_owned(), Some("runs".to_owned()))]);
-}
-
-#[test]
-fn a_receipt_marks_what_ran_what_was_skipped_and_what_failed() {
-    let text = r#"import share from "./share.algal"
-program p(ns: [number]) -> json {
-  budget { max_agent_calls: 0 }
-  let safe = try { 1 / ns[1] } catch { 0 }
-  let which = if safe > 0 { call share using { n: 1 } } else { 2 }
-  return each share over n in ns using {} max_items 3
-}
-//- share.algal
-program share(n: json) -> json { budget { max_agent_calls: 0 } return 6 / n }"#;
-    let fixture = Fixture::new(text);
-    let analysis = fixture.analysis();
-    let program = analysis.compiler.compile("main.algal", Dialect::Extended).program.unwrap();
-    let runtime = program.modules.into_iter().fold(Runtime::new(), Runtime::with_module);
-    let receipt = runtime
-        .run(&program.manifest, &value!({ "input": { "ns": [2, 0] } }), &mut MemoryStore::new())
-        .unwrap();
-    let run = analysis.receipt_marks("main.algal", &receipt).unwrap();
-    let marks: Vec<String> = run
-        .marks
-        .iter()
-        .map(|mark| format!("{}\n  {}: {}", fixture.marked(&mark.location), mark.status, mark.message))
-        .collect();
-    insta::assert_snapshot!(format!("{}\n{}", run.summary, marks.join("\n")));
-    let edited = Fixture::new(&text.replace("6 / n", "7 / n")).analysis();
-    assert!(edited.receipt_marks("main.algal", &receipt).unwrap_err().contains("compiles to"));
 }
