@@ -12,7 +12,7 @@ buildSync({
   target: "node20",
   external: ["vscode"],
 });
-buildSync({ entryPoints: ["src/preview.ts"], outfile: "dist/preview.js", bundle: true, minify: true });
+buildSync({ entryPoints: ["src/preview.ts", "src/preview.css"], outdir: "dist", bundle: true, minify: true });
 cpSync("../../spec/schemas", "dist/schemas", { recursive: true });
 cpSync("schemas", "dist/schemas", { recursive: true });
 cpSync("../../LICENSE", "dist/LICENSE");

@@ -22,8 +22,20 @@ export function report(error: unknown, consequence?: string): void {
   });
 }
 
-export function command(name: string, run: (...values: never[]) => Promise<void>): Disposable {
-  return commands.registerCommand(name, (...values: never[]) => run(...values).catch(report));
+export function command(name: string, run: (...values: never[]) => Promise<void> | void): Disposable {
+  return commands.registerCommand(name, async (...values: never[]) => {
+    try {
+      await run(...values);
+    } catch (error) {
+      report(error);
+    }
+  });
+}
+
+/** Text for a lens or the status bar, which have one line and draw `$(name)` as an icon. */
+export function label(text: string): string {
+  const [first = ""] = text.split("\n", 1);
+  return (first.length > 120 ? `${first.slice(0, 119)}…` : first).replaceAll("$(", "\\$(");
 }
 
 /** Whether it is a program, or rules that one may import. */

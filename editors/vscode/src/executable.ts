@@ -5,6 +5,10 @@ import { workspace } from "vscode";
 import which from "which";
 import { Problem } from "./command";
 
+/**
+ * Its scope is not `machine-overridable`. A remote window, which each of code-server's is, drops such a setting from
+ * the user's settings, but only if it has not gone idle before the extension is registered.
+ */
 export const PATH_SETTING = "algal.server.path";
 
 /** An absolute path. VS Code itself withholds the value that an untrusted workspace sets. */

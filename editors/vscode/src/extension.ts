@@ -20,7 +20,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     registerTests(output),
     registerBounds(output),
     registerMoves(server),
-    registerDiagrams(server, context.extensionUri),
+    registerDiagrams(server, context),
     registerReceipts(server, context.extensionUri),
   );
   await server.wakeFor(workspace.textDocuments);

@@ -3,13 +3,13 @@ import type { Disposable } from "vscode";
 import { RequestType } from "vscode-languageclient/node";
 import type { Server } from "./server";
 
-interface Files {
+export interface Files {
   source: string;
   receipt?: string;
 }
 
 export interface View<T> {
-  fetch(): Promise<T>;
+  fetch(files: Files): Promise<T>;
   show(fetched: T): void;
   /** What was shown no longer fits the files. */
   expire(reason: string): void;
@@ -27,7 +27,7 @@ export class Follower<T> implements Disposable {
 
   constructor(
     private readonly server: Server,
-    private readonly files: Files,
+    public files: Files,
     private readonly view: View<T>,
   ) {}
 
@@ -39,6 +39,11 @@ export class Follower<T> implements Disposable {
   /** The same, even if they have not. */
   reload(): Promise<void> {
     return this.enqueue(true);
+  }
+
+  moveTo(files: Files): Promise<void> {
+    this.files = files;
+    return this.reload();
   }
 
   dispose(): void {
@@ -64,7 +69,7 @@ export class Follower<T> implements Disposable {
       // Asked first, so that a change during the fetch is seen the next time.
       this.revision = await this.server.request(REVISION, this.files);
       if (this.revision === known && !always) return undefined;
-      const fetched = await this.view.fetch();
+      const fetched = await this.view.fetch(this.files);
       return () => {
         this.view.show(fetched);
       };

@@ -24,6 +24,13 @@ export function registerMoves(server: Server): vscode.Disposable {
   );
 }
 
+/** Where the file `uri` is now that these files or folders have moved. */
+export function moved(uri: string, { files }: vscode.FileRenameEvent): string {
+  const file = vscode.Uri.parse(uri).toString();
+  const move = files.find(({ oldUri }) => `${file}/`.startsWith(`${oldUri.toString()}/`));
+  return move ? move.newUri.toString() + file.slice(move.oldUri.toString().length) : uri;
+}
+
 async function anyConcernsAlgal(uris: readonly vscode.Uri[]): Promise<boolean> {
   for (const uri of uris.filter(({ scheme }) => scheme === "file")) {
     if (/(\.algal|\.dl|\/algal\.toml)$/.test(uri.path)) return true;

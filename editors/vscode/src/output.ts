@@ -7,13 +7,12 @@ import * as vscode from "vscode";
 import { RequestType } from "vscode-languageclient/node";
 import { saveSources } from "./command";
 import { findAlgalc } from "./executable";
+import { places } from "./places";
 import type { Server } from "./server";
 
 const ARGUMENTS = new RequestType<{ uri: string }, string[], void>("algal/arguments");
 /** package.json gives this file name its language. */
 const REPORT = vscode.Uri.from({ scheme: "algal-output", path: "/ALGAL Output" });
-/** A path may hold spaces, so this takes the words before it too. */
-const PLACE = /(.+?\.(?:algal|dl)):(\d+)(?::(\d+))?/g;
 
 export class Output implements vscode.Disposable {
   private text = "";
@@ -75,15 +74,14 @@ export class Output implements vscode.Disposable {
   }
 
   private links(document: vscode.TextDocument): vscode.DocumentLink[] {
-    return [...document.getText().matchAll(PLACE)].flatMap((match) => {
-      const [place, words = "", line = "1", column = "1"] = match;
-      const pathFrom = (start: number) => path.resolve(this.folder, words.slice(start));
-      const starts = [...words.matchAll(/(?<=^|[\s(])\S/g)].map(({ index }) => index);
-      const start = starts.find((start) => existsSync(pathFrom(start)));
-      if (start === undefined) return [];
-      const at = (offset: number) => document.positionAt(match.index + offset);
-      const target = vscode.Uri.file(pathFrom(start)).with({ fragment: `L${line},${column}` });
-      return new vscode.DocumentLink(new vscode.Range(at(start), at(place.length)), target);
+    const resolve = (file: string) => path.resolve(this.folder, file);
+    const found = places(document.getText(), (file) => existsSync(resolve(file)));
+    return found.map(({ start, end, file, line, column }) => {
+      const target = vscode.Uri.file(resolve(file)).with({ fragment: `L${line},${column}` });
+      return new vscode.DocumentLink(
+        new vscode.Range(document.positionAt(start), document.positionAt(end)),
+        target,
+      );
     });
   }
 }

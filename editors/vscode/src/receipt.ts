@@ -1,27 +1,12 @@
-// "Open Receipt": marks the source with what a recorded run did.
+// "Open Receipt": finds the program of a recorded run, and keeps its marks and its summary true.
+import * as path from "node:path";
 import * as vscode from "vscode";
-import { type Range, RequestType } from "vscode-languageclient/node";
-import { command, saveIfEdited } from "./command";
-import { Follower } from "./follower";
+import { RequestType } from "vscode-languageclient/node";
+import { command, label, report, saveIfEdited } from "./command";
+import { type Files, Follower } from "./follower";
+import { explain, type Mark, Marks } from "./marks";
+import { moved } from "./moves";
 import type { Server } from "./server";
-
-/** For each status, the theme colour of the message beside its marks, if they show one. Gravest first. */
-const COLOURS = {
-  failed: "editorError.foreground",
-  suspended: "editorInfo.foreground",
-  handled: "editorWarning.foreground",
-  ran: undefined,
-  skipped: undefined,
-};
-type Status = keyof typeof COLOURS;
-const STATUSES = Object.keys(COLOURS) as Status[];
-
-interface Mark {
-  uri: string;
-  range: Range;
-  status: Status;
-  message: string;
-}
 
 interface Run {
   source: string;
@@ -29,21 +14,20 @@ interface Run {
   marks: Mark[];
 }
 
-const RECEIPT = new RequestType<{ receipt: string; source?: string }, Run, void>("algal/receipt");
+const RECEIPT = new RequestType<Partial<Files>, Run, void>("algal/receipt");
 
 export function registerReceipts(server: Server, extension: vscode.Uri): vscode.Disposable {
-  const view = new RunView(server, extension);
+  const view = new RunView(server, new Marks(extension));
   return vscode.Disposable.from(
     view,
     command("algal.openReceipt", async (named?: vscode.Uri) => {
       const receipt = named ?? activeReceipt() ?? (await askForReceipt());
       if (!receipt) return;
-      await save(receipt);
-      const run = await server.request(RECEIPT, { receipt: receipt.toString() });
-      await view.open({ receipt: receipt.toString(), source: run.source });
-      await reveal(run);
+      await view.open(receipt).catch((error: unknown) => {
+        report(error, `Could not open ${path.posix.basename(receipt.path)}:`);
+      });
     }),
-    vscode.commands.registerCommand("algal.closeReceipt", () => {
+    command("algal.closeReceipt", () => {
       view.close();
     }),
   );
@@ -70,79 +54,78 @@ async function save(receipt: vscode.Uri): Promise<void> {
   if (document) await saveIfEdited(document);
 }
 
-/** Goes to where the run stopped, or to its program if it completed. */
-async function reveal(run: Run): Promise<void> {
-  const stop = run.marks.find((mark) => mark.status === "failed" || mark.status === "suspended");
-  const start = stop && rangeOf(stop).start;
-  await vscode.window.showTextDocument(vscode.Uri.parse(stop?.uri ?? run.source), {
-    selection: start && new vscode.Range(start, start),
-  });
-}
-
 class RunView implements vscode.Disposable {
   private follower: Follower<Run> | undefined;
-  private marks: Mark[] = [];
+  /** Counts the closings, so that a receipt that was slow to open does not replace a later one. */
+  private turn = 0;
   private readonly summary = vscode.window.createStatusBarItem(
     "algal.receipt",
     vscode.StatusBarAlignment.Left,
   );
-  private readonly styles: {
-    status: Status;
-    text: vscode.TextEditorDecorationType;
-    line: vscode.TextEditorDecorationType;
-  }[];
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
     private readonly server: Server,
-    extension: vscode.Uri,
+    private readonly marks: Marks,
   ) {
     this.summary.name = "ALGAL Receipt";
     this.summary.command = "algal.closeReceipt";
-    this.styles = STATUSES.map((status) => ({
-      status,
-      text: vscode.window.createTextEditorDecorationType(textStyle(status)),
-      line: vscode.window.createTextEditorDecorationType(lineStyle(status, extension)),
-    }));
     this.subscriptions = vscode.Disposable.from(
       this.summary,
-      ...this.styles.flatMap(({ text, line }) => [text, line]),
+      marks,
       // A file may have changed just before it was opened.
       vscode.window.onDidChangeVisibleTextEditors(async () => {
         await this.follower?.catchUp();
-        this.paint();
+        marks.paint();
       }),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-        if (this.marksIn(document).length === 0) return;
+        if (marks.in(document).length === 0) return;
         // An edit closes the receipt. A new text from the disk is followed.
         if (document.isDirty) this.close();
         else if (contentChanges.length > 0) void this.follower?.reload();
       }),
+      vscode.workspace.onDidRenameFiles(async (event) => {
+        if (!this.follower) return;
+        const { source, receipt = "" } = this.follower.files;
+        await this.follower.moveTo({ source: moved(source, event), receipt: moved(receipt, event) });
+      }),
     );
   }
 
-  async open(files: { receipt: string; source: string }): Promise<void> {
-    this.follower?.dispose();
-    this.follower = new Follower(this.server, files, {
-      fetch: () => this.server.request(RECEIPT, files),
-      show: ({ marks, summary }) => {
-        this.show(marks, "history", summary);
+  /** Goes to where the run stopped, or to its program if it completed. */
+  async open(file: vscode.Uri): Promise<void> {
+    // If this one fails, the marks of the last would pass for its own.
+    this.close();
+    const [turn, receipt] = [this.turn, file.toString()];
+    await save(file);
+    const { source, marks } = await this.server.request(RECEIPT, { receipt });
+    if (turn !== this.turn) return;
+    this.follower = new Follower(
+      this.server,
+      { source, receipt },
+      {
+        fetch: (files) => this.server.request(RECEIPT, files),
+        show: (run) => {
+          this.show(run.marks, "history", run.summary);
+        },
+        expire: (reason) => {
+          this.show([], "warning", "Receipt out of date", reason);
+        },
       },
-      expire: (reason) => {
-        this.show([], "warning", "Receipt out of date", reason);
-      },
-    });
+    );
     void vscode.commands.executeCommand("setContext", "algal.receiptOpen", true);
     await this.follower.reload();
+    const stop = marks.find(({ status }) => status === "failed" || status === "suspended");
+    await (stop ? explain(stop) : vscode.window.showTextDocument(vscode.Uri.parse(source)));
   }
 
   close(): void {
+    this.turn++;
     this.follower?.dispose();
     this.follower = undefined;
     void vscode.commands.executeCommand("setContext", "algal.receiptOpen", false);
     this.summary.hide();
-    this.marks = [];
-    this.paint();
+    this.marks.show([]);
   }
 
   dispose(): void {
@@ -151,73 +134,11 @@ class RunView implements vscode.Disposable {
   }
 
   private show(marks: Mark[], icon: string, summary: string, detail = summary): void {
-    this.summary.text = `$(${icon}) ${oneLine(summary).replaceAll("$(", "\\$(")} $(close)`;
-    this.summary.tooltip = `${detail}\nClick to close the receipt.`;
+    const receipt = vscode.Uri.parse(this.follower?.files.receipt ?? "");
+    const name = path.posix.basename(receipt.path);
+    this.summary.text = `$(${icon}) ${label(`${name}: ${summary}`)} $(close)`;
+    this.summary.tooltip = `${vscode.workspace.asRelativePath(receipt)}\n${detail}\nClick to close the receipt.`;
     this.summary.show();
-    this.marks = marks;
-    this.paint();
+    this.marks.show(marks);
   }
-
-  private marksIn(document: vscode.TextDocument): Mark[] {
-    // The server may escape a URI differently.
-    const uri = document.uri.toString();
-    return this.marks.filter((mark) => vscode.Uri.parse(mark.uri).toString() === uri);
-  }
-
-  private paint(): void {
-    for (const editor of vscode.window.visibleTextEditors) {
-      const marks = this.marksIn(editor.document);
-      const heads = gravestOfEachLine(marks);
-      for (const { status, text, line } of this.styles) {
-        const hasStatus = (mark: Mark) => mark.status === status;
-        editor.setDecorations(text, marks.filter(hasStatus).map(textDecoration));
-        editor.setDecorations(line, heads.filter(hasStatus).map(lineDecoration));
-      }
-    }
-  }
-}
-
-/** A line has room for one icon and one message. */
-function gravestOfEachLine(marks: Mark[]): Mark[] {
-  const gravestLast = marks.toSorted((a, b) => STATUSES.indexOf(b.status) - STATUSES.indexOf(a.status));
-  return [...new Map(gravestLast.map((mark) => [mark.range.start.line, mark])).values()];
-}
-
-function textStyle(status: Status): vscode.DecorationRenderOptions {
-  if (status === "skipped") return { opacity: "0.45" };
-  const colour = COLOURS[status] && new vscode.ThemeColor(COLOURS[status]);
-  if (!colour) return {};
-  return { borderColor: colour, borderStyle: "solid", borderWidth: "0 0 1px", overviewRulerColor: colour };
-}
-
-function lineStyle(status: Status, extension: vscode.Uri): vscode.DecorationRenderOptions {
-  const color = COLOURS[status] && new vscode.ThemeColor(COLOURS[status]);
-  return {
-    isWholeLine: true,
-    gutterIconPath: vscode.Uri.joinPath(extension, "icons", `${status}.svg`),
-    gutterIconSize: "contain",
-    after: color ? { color, margin: "0 0 0 2em", fontStyle: "italic" } : undefined,
-  };
-}
-
-function textDecoration(mark: Mark): vscode.DecorationOptions {
-  return {
-    range: rangeOf(mark),
-    hoverMessage: new vscode.MarkdownString().appendCodeblock(mark.message, "text"),
-  };
-}
-
-function lineDecoration(mark: Mark): vscode.DecorationOptions {
-  const { start } = rangeOf(mark);
-  const renderOptions = COLOURS[mark.status] ? { after: { contentText: oneLine(mark.message) } } : undefined;
-  return { range: new vscode.Range(start, start), renderOptions };
-}
-
-function rangeOf({ range: { start, end } }: Mark): vscode.Range {
-  return new vscode.Range(start.line, start.character, end.line, end.character);
-}
-
-function oneLine(text: string): string {
-  const [first = ""] = text.split("\n", 1);
-  return first.length > 120 ? `${first.slice(0, 119)}…` : first;
 }

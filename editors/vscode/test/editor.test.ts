@@ -1,19 +1,15 @@
 // One visit to real VS Code, from the first start to a receipt. Each step builds on the one before.
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
-import { tmpdir } from "node:os";
 import * as path from "node:path";
 import { test } from "node:test";
-import { clickLens, gutterIcons, lens, output, preview } from "./parts";
+import { home, inProject, project, read, write } from "./folder";
+import { clickLens, gutterIcons, lens, marked, output, preview, quickFix } from "./parts";
 import { receiptOf } from "./receipts";
 import { ALGALC, EXTENSION } from "./repository";
 import { screenshot, type Steps, visit } from "./visit";
 import { ATTEMPT, eventually, link, type Workbench } from "./workbench";
 
-const home = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "algal-")));
-const project = path.join(home, "café post");
-const inProject = (name: string) => path.join(project, name);
-const read = (name: string) => fs.readFileSync(inProject(name), "utf8");
 const original = fs.readFileSync(path.join(EXTENSION, "test/project/main.algal"), "utf8");
 const RULES = `% What does a change reach?
 affected(S):-changed(T).
@@ -64,13 +60,7 @@ const STEPS: Steps = {
   },
 
   async "applies the fix"(code) {
-    await code.goTo(8, 30);
-    await eventually(async () => {
-      await code.page.keyboard.press("Escape");
-      await code.page.keyboard.press("Control+.");
-      await code.page.locator(".action-widget .focused", { hasText: "signature" }).waitFor(ATTEMPT);
-    });
-    await code.page.keyboard.press("Enter");
+    await quickFix(code, [8, 30], "signature");
     await code.shows(code.editor, /"Yours, " \+ signature\b/);
     await code.editor.locator(".squiggly-error").waitFor({ state: "detached" });
   },
@@ -115,7 +105,7 @@ const STEPS: Steps = {
   async "follows a link from the report"(code) {
     await eventually(async () => {
       await link(output(code), ":21:10").click({ modifiers: ["Control"], ...ATTEMPT });
-      await code.page.locator(".statusbar").getByText("Ln 21, Col 10").waitFor(ATTEMPT);
+      await code.isAt(21, 10, ATTEMPT);
     });
   },
 
@@ -157,9 +147,7 @@ const STEPS: Steps = {
     });
     await screenshot(code, "receipt");
     await code.command("ALGAL: Close Receipt");
-    await eventually(async () => {
-      assert.deepEqual(await gutterIcons(code), []);
-    });
+    await marked(code, []);
   },
 
   async "checks manifests, bundles and receipts against their schemas"(code) {
@@ -200,15 +188,14 @@ const STEPS: Steps = {
   },
 };
 
-test("VS Code", () => visit(home, project, writeProject, STEPS));
+test("VS Code", () => visit(writeProject, STEPS));
 
 function writeProject(): void {
   fs.mkdirSync(path.join(home, "bin"));
   fs.cpSync(path.join(EXTENSION, "test/project"), project, { recursive: true });
-  fs.mkdirSync(inProject(".vscode"));
   const files = {
     ".vscode/settings.json": JSON.stringify({ "algal.server.path": "./own-algalc" }),
-    "failed.receipt.json": receiptOf(project, "share.algal", "bill=30", "guests=0"),
+    "failed.receipt.json": receiptOf("share.algal", ["bill=30", "guests=0"]),
     "bad.algal.json": '{"oops": 1, "contract": "algal.organism.v1"}',
     "bad.bundle.json": '{"oops": 1, "contract": "algal.bundle.v1"}',
     "bad.receipt.json": '{"oops": 1, "contract": "algal.run.v1"}',
@@ -216,7 +203,7 @@ function writeProject(): void {
     "impact.dl": RULES,
     "notes.md": '```algal\nlet a = generate "Hello" using b\n```\n',
   };
-  for (const [name, text] of Object.entries(files)) fs.writeFileSync(inProject(name), text);
+  for (const [name, text] of Object.entries(files)) write(name, text);
   const wrapper = '#!/bin/sh\necho "$@" >> "$0.log"\nexec algalc "$@"\n';
   fs.writeFileSync(inProject("own-algalc"), wrapper, { mode: 0o755 });
 }

@@ -1,19 +1,14 @@
 // A visit to real VS Code in which files move, go and change on disk, mostly while they are closed.
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
-import { tmpdir } from "node:os";
 import * as path from "node:path";
 import { test } from "node:test";
-import { clickLens, gutterIcons, lens, output, preview } from "./parts";
+import { home, read, write } from "./folder";
+import { clickLens, lens, marked, output, preview } from "./parts";
 import { receiptOf } from "./receipts";
 import { ALGALC, EXTENSION } from "./repository";
 import { screenshot, type Steps, visit } from "./visit";
 import { ATTEMPT, eventually, link, type Workbench } from "./workbench";
-
-const home = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "algal-")));
-const project = path.join(home, "café post");
-const inProject = (name: string) => path.join(project, name);
-const read = (name: string) => fs.readFileSync(inProject(name), "utf8");
 
 const ASK = `program ask(topic: text) -> text {
   budget { max_agent_calls: 1 }
@@ -71,16 +66,13 @@ const STEPS: Steps = {
     await code.command("Developer: Show Running Extensions");
     await code.page.locator(".runtime-extensions-editor").getByText("ALGAL", { exact: true }).waitFor();
     await code.command("View: Close All Editors");
-    for (const folder of ["shop", "my app", "lib"]) await expand(code, folder);
-    await select(code, "parts");
-    await code.page.keyboard.press("F2");
-    await code.page.locator(".explorer-folders-view input").fill("pieces");
-    await code.page.keyboard.press("Enter");
+    for (const folder of ["shop", "my app", "lib"]) await code.expand(folder);
+    await code.rename("parts", "pieces");
     await acceptEdits(code, "my app/main.algal", caller("./pieces/ask.algal"));
   },
 
   async "runs the lenses from the source root of its problems"(code) {
-    await expand(code, "pieces");
+    await code.expand("pieces");
     await code.entry("ask.algal").dragTo(code.entry("lib"));
     await acceptEdits(code, "my app/main.algal", caller("../lib/ask.algal"));
     await code.openFile("main.algal");
@@ -95,7 +87,7 @@ const STEPS: Steps = {
       await link(output(code), "main.algal:6")
         .first()
         .click({ modifiers: ["Control"], ...ATTEMPT });
-      await code.page.locator(".statusbar").getByText("Ln 6, Col 1").waitFor(ATTEMPT);
+      await code.isAt(6, 1, ATTEMPT);
     });
     await code.command("View: Close All Editors");
   },
@@ -124,7 +116,7 @@ const STEPS: Steps = {
   },
 
   async "tells of a closed file whose import is deleted"(code) {
-    await select(code, "price.algal");
+    await code.select("price.algal");
     await code.page.keyboard.press("Delete");
     await code.shows(problems(code), /order\.algal[^]*price\.algal/);
     await screenshot(code, "deleted");
@@ -215,7 +207,7 @@ const STEPS: Steps = {
 };
 
 test("VS Code, as files change", () =>
-  visit(home, project, writeProject, STEPS, { "security.workspace.trust.enabled": false }));
+  visit(writeProject, STEPS, { "security.workspace.trust.enabled": false }));
 
 function writeProject(): void {
   fs.mkdirSync(path.join(home, "bin"));
@@ -224,32 +216,8 @@ function writeProject(): void {
   write("run.receipt.json", receipt(3));
 }
 
-function write(name: string, text: string): void {
-  fs.mkdirSync(path.dirname(inProject(name)), { recursive: true });
-  fs.writeFileSync(inProject(name), text);
-}
-
 function receipt(guests: number): string {
-  return receiptOf(project, "party.algal", `guests=${String(guests)}`);
-}
-
-async function expand(code: Workbench, folder: string): Promise<void> {
-  await eventually(async () => {
-    if ((await code.entry(folder).getAttribute("aria-expanded")) !== "true") await code.entry(folder).click();
-    await code.entry(folder).and(code.page.locator("[aria-expanded=true]")).waitFor(ATTEMPT);
-  });
-}
-
-/** Focuses an entry of the explorer, which a plain click would open. */
-async function select(code: Workbench, name: string): Promise<void> {
-  await eventually(async () => {
-    await code.command("File: Focus on Files Explorer");
-    await code.page.keyboard.press("Escape");
-    await code.entry(name).click({ modifiers: ["Control"], ...ATTEMPT });
-    await code.entry(name).and(code.page.locator(".focused.selected")).waitFor(ATTEMPT);
-    // If Escape was dropped, the click added to a selection, and the next key would act on all of it.
-    assert.equal(await code.page.locator(".explorer-folders-view .monaco-list-row.selected").count(), 1);
-  });
+  return receiptOf("party.algal", [`guests=${String(guests)}`]);
 }
 
 /** Lets a move edit the file `name`, which then holds `text`, and leaves no file open. */
@@ -264,10 +232,4 @@ async function acceptEdits(code: Workbench, name: string, text: string): Promise
 
 function problems(code: Workbench) {
   return code.page.locator(".markers-panel");
-}
-
-async function marked(code: Workbench, icons: string[]): Promise<void> {
-  await eventually(async () => {
-    assert.deepEqual(await gutterIcons(code), icons);
-  });
 }

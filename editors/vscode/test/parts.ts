@@ -1,7 +1,8 @@
 // What the extension adds to the window.
+import assert from "node:assert/strict";
 import { ATTEMPT, eventually, type Workbench } from "./workbench";
 
-export function lens(code: Workbench, text: string) {
+export function lens(code: Workbench, text: string | RegExp) {
   return code.editor.locator(".codelens-decoration a", { hasText: text }).filter({ visible: true });
 }
 
@@ -23,6 +24,29 @@ export async function clickLens(code: Workbench, text: string, prints: RegExp): 
       .nth(tops.indexOf(Math.min(...tops)))
       .click(ATTEMPT);
     await output(code).filter({ hasText: prints }).waitFor(ATTEMPT);
+  });
+}
+
+/** Applies the first quick fix at a place, once its title has this text. */
+export async function quickFix(
+  code: Workbench,
+  [line, column]: [number, number],
+  hasText: string,
+  whileOffered?: () => Promise<void>,
+): Promise<void> {
+  await code.goTo(line, column);
+  await eventually(async () => {
+    await code.page.keyboard.press("Escape");
+    await code.page.keyboard.press("Control+.");
+    await code.page.locator(".action-widget .focused", { hasText }).waitFor(ATTEMPT);
+  });
+  await whileOffered?.();
+  await code.page.keyboard.press("Enter");
+}
+
+export async function marked(code: Workbench, icons: string[]): Promise<void> {
+  await eventually(async () => {
+    assert.deepEqual(await gutterIcons(code), icons);
   });
 }
 

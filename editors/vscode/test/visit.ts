@@ -1,6 +1,7 @@
 // One start of VS Code, and steps in it that each build on the one before.
 import { rmSync } from "node:fs";
 import * as path from "node:path";
+import { home, project } from "./folder";
 import { TOOLS } from "./repository";
 import { Workbench } from "./workbench";
 
@@ -9,13 +10,7 @@ const SCREENSHOTS = path.join(TOOLS, "screenshots");
 export type Steps = Record<string, (code: Workbench) => Promise<void>>;
 
 /** `prepare` writes the `project`. All of `home` is removed afterwards. */
-export async function visit(
-  home: string,
-  project: string,
-  prepare: () => void,
-  steps: Steps,
-  settings: object = {},
-): Promise<void> {
+export async function visit(prepare: () => void, steps: Steps, settings: object = {}): Promise<void> {
   let code: Workbench | undefined;
   try {
     prepare();

@@ -1,39 +1,17 @@
-// Real VS Code with the packed extension: code-server on loopback, seen through headless Chromium.
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
+// Real VS Code, seen through headless Chromium and used as a person would.
+import assert from "node:assert/strict";
+import type { ChildProcess } from "node:child_process";
+import { readFileSync } from "node:fs";
 import * as path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, chromium, type Locator, type Page } from "playwright-core";
 import which from "which";
-import { EXTENSION, TOOLS } from "./repository";
+import { startCodeServer, stop } from "./code-server";
 
 /** Only a failing test waits this long. */
 const PATIENCE = 180_000;
 /** How long one attempt inside `eventually` waits before it starts over. */
 export const ATTEMPT = { timeout: 10_000 };
-
-const SETTINGS = {
-  "breadcrumbs.enabled": false,
-  "chat.disableAIFeatures": true,
-  "editor.cursorBlinking": "solid",
-  "editor.hover.above": false,
-  "editor.minimap.enabled": false,
-  "editor.stickyScroll.enabled": false,
-  "explorer.compactFolders": false,
-  "explorer.confirmDelete": false,
-  "explorer.confirmDragAndDrop": false,
-  "extensions.ignoreRecommendations": true,
-  "files.autoSave": "off",
-  "files.enableTrash": false,
-  "git.enabled": false,
-  "security.workspace.trust.banner": "never",
-  "security.workspace.trust.startupPrompt": "never",
-  "workbench.colorTheme": "Dark Modern",
-  "workbench.editor.enablePreview": false,
-  "workbench.secondarySideBar.defaultVisibility": "hidden",
-  "workbench.startupEditor": "none",
-};
 
 /** Repeats `attempt` until it does not throw. An editor drops input that comes before it is ready. */
 export async function eventually<T>(attempt: () => T | Promise<T>): Promise<T> {
@@ -75,6 +53,7 @@ export class Workbench {
       browser = await chromium.launch({
         executablePath: which.sync(process.env.CHROMIUM ?? "chromium"),
         args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+        ignoreDefaultArgs: ["--hide-scrollbars"],
         timeout: PATIENCE,
       });
       const page = await browser.newPage({ viewport: { width: 1400, height: 800 } });
@@ -117,8 +96,60 @@ export class Workbench {
   async openFile(name: string): Promise<void> {
     await eventually(async () => {
       await this.entry(name).click(ATTEMPT);
-      await this.editor.and(this.page.locator(`[data-uri$="/${name}"]`)).waitFor(ATTEMPT);
+      await this.editor.and(this.page.locator(`[data-uri$="/${encodeURIComponent(name)}"]`)).waitFor(ATTEMPT);
     });
+  }
+
+  async expand(folder: string): Promise<void> {
+    await eventually(async () => {
+      if ((await this.entry(folder).getAttribute("aria-expanded")) !== "true")
+        await this.entry(folder).click();
+      await this.entry(folder).and(this.page.locator("[aria-expanded=true]")).waitFor(ATTEMPT);
+    });
+  }
+
+  /** Focuses an entry of the explorer, which a plain click would open. */
+  async select(name: string): Promise<void> {
+    await eventually(async () => {
+      await this.command("File: Focus on Files Explorer");
+      await this.page.keyboard.press("Escape");
+      await this.entry(name).click({ modifiers: ["Control"], ...ATTEMPT });
+      await this.entry(name).and(this.page.locator(".focused.selected")).waitFor(ATTEMPT);
+      // If Escape was dropped, the click added to a selection, and the next key would act on all of it.
+      assert.equal(await this.page.locator(".explorer-folders-view .monaco-list-row.selected").count(), 1);
+    });
+  }
+
+  async rename(name: string, to: string): Promise<void> {
+    const input = this.page.locator(".explorer-folders-view input");
+    await eventually(async () => {
+      await this.select(name);
+      await this.page.keyboard.press("F2");
+      await input.fill(to, ATTEMPT);
+      await input.press("Enter", ATTEMPT);
+    });
+    // A move that edits imports waits for a yes.
+    await this.entry(to).or(this.page.locator(".monaco-dialog-box")).first().waitFor();
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+    await this.page.locator(".explorer-item").first().waitFor();
+  }
+
+  async chooseTheme(name: string): Promise<void> {
+    await eventually(async () => {
+      await this.command("Preferences: Color Theme");
+      await this.page
+        .locator(".quick-input-list .label-name")
+        .getByText(name, { exact: true })
+        .click(ATTEMPT);
+    });
+  }
+
+  async isAt(line: number, column: number, patience?: typeof ATTEMPT): Promise<void> {
+    const place = new RegExp(`Ln ${String(line)}, Col ${String(column)}\\b`);
+    await this.page.locator(".statusbar").getByText(place).waitFor(patience);
   }
 
   async command(title: string): Promise<void> {
@@ -130,7 +161,7 @@ export class Workbench {
     const [ln, col] = [String(line), String(column)];
     await eventually(async () => {
       await this.pick(`:${ln}:${col}`, this.page.locator(".quick-input-list .label-name", { hasText: ln }));
-      await this.page.locator(".statusbar").getByText(`Ln ${ln}, Col ${col}`).waitFor(ATTEMPT);
+      await this.isAt(line, column, ATTEMPT);
       await this.editor.and(this.page.locator(".focused")).waitFor(ATTEMPT);
     });
   }
@@ -155,48 +186,4 @@ export class Workbench {
       await row.first().click(ATTEMPT);
     });
   }
-}
-
-function startCodeServer(home: string, log: string, settings: object): ChildProcess {
-  const bin = path.join(TOOLS, "code-server/bin");
-  const data = path.join(home, "data");
-  mkdirSync(path.join(data, "User"), { recursive: true });
-  writeFileSync(path.join(data, "User/settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
-  const env = {
-    HOME: home,
-    TMPDIR: home,
-    PATH: [path.join(home, "bin"), bin, "/usr/bin", "/bin"].join(path.delimiter),
-    EXTENSIONS_GALLERY: "{}",
-    // Keeps this PATH, instead of asking a login shell for one.
-    VSCODE_CLI: "1",
-  };
-  const program = path.join(bin, "code-server");
-  const folders = ["--user-data-dir", data, "--extensions-dir", path.join(home, "extensions")];
-  const packed = process.env.ALGAL_VSIX ?? path.join(EXTENSION, "algal.vsix");
-  execFileSync(program, [...folders, "--install-extension", packed], { env });
-  const flags = [
-    "--bind-addr=127.0.0.1:0",
-    "--auth=none",
-    "--disable-telemetry",
-    "--disable-update-check",
-    "--disable-proxy",
-  ];
-  const output = openSync(log, "w");
-  // In a process group of its own, so that its children can be ended with it.
-  const server = spawn(program, [...folders, ...flags], {
-    env,
-    detached: true,
-    stdio: ["ignore", output, output],
-  });
-  // It asks for no password, so it must not outlive an interrupted test.
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-    process.once(signal, () => void stop(server).finally(() => process.exit(1)));
-  }
-  return server;
-}
-
-async function stop(server: ChildProcess): Promise<void> {
-  if (server.pid === undefined || server.exitCode !== null || server.signalCode !== null) return;
-  process.kill(-server.pid, "SIGKILL");
-  await once(server, "exit");
 }
