@@ -1,8 +1,12 @@
-"""Write a first corpus for each fuzz target, from the vectors and examples: seeds.py FOLDER"""
+"""Write a first corpus for each fuzz target, from the vectors and examples: seeds.py FOLDER BINARIES"""
 
 import json
 import random
+import re
+import shutil
+import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,9 +20,70 @@ def vectors(name: str, *keys: str) -> Iterator[dict[str, Any]]:
         yield {key: value for key, value in json.loads(line).items() if key in keys}
 
 
+def texts(folder: str, pattern: str) -> list[str]:
+    return [path.read_text() for path in sorted((REPOSITORY / folder).rglob(pattern))]
+
+
+def blocks(language: str) -> list[str]:
+    return re.findall(rf"^```{language}\b.*?\n(.*?)^```", "".join(texts("docs", "*.md")), re.MULTILINE | re.DOTALL)
+
+
+def application(name: str) -> str:
+    folder = REPOSITORY / "examples" / name
+    files = [path for path in sorted(folder.rglob("*")) if path.suffix in {".toml", ".algal", ".dl"}]
+    return "\0".join(f"{path.relative_to(folder)}\n{path.read_text()}" for path in files)
+
+
+def changes(parts: list[Any]) -> list[str]:
+    """One for each set of keys, since these targets are slow."""
+    kinds = {frozenset(part): {"at": at, "put": part} for at, part in enumerate(parts) if isinstance(part, dict)}
+    return [json.dumps(change) for change in kinds.values()]
+
+
+def recorded(store: Path, binaries: Path) -> dict[str, list[str]]:
+    """What the commands themselves write. The runs that the reports name go to the store."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for example in ["classify", "foundry"]:
+            shutil.copytree(REPOSITORY / "examples" / example, folder / example)
+        cases = folder / "classify/cases.csv"
+        cases.write_text("".join(cases.read_text().splitlines(keepends=True)[:13]))
+        (folder / "classify/widen.algal").write_text(
+            'program widen(source: text) -> text { budget { max_agent_calls: 0 } return replace(source, "shop", "x") }'
+        )
+
+        def run(place: str, binary: str, *words: str) -> None:
+            subprocess.run([binaries / binary, *words], cwd=folder / place, check=True, capture_output=True)
+
+        scored = "main.algal --cases cases.csv --responses responses.json"
+        for number, (place, words) in enumerate(
+            [
+                ("classify", f"eval {scored}"),
+                ("classify", f"improve {scored} --proposer widen.algal --max-calls 99 --rounds 1"),
+                ("foundry", "foundry foundry.json --responses answers.json"),
+                ("foundry", "foundry search search.json --responses answers.json"),
+            ]
+        ):
+            run(place, "algal", *words.split(), "--dir", str(store), "--out", f"../report-{number}.json")
+        for words in [
+            "init --world wound --seed 7",
+            "run starter-a --suite wound-training --fuel-limit 200000 --request-id trial",
+            "export trial --output expedition.json",
+        ]:
+            run(".", "platonik", *words.split())
+        return {
+            target: [json.dumps(json.loads(path.read_text())) for path in folder.glob(f"{target}*.json")]
+            for target in ["report", "expedition"]
+        }
+
+
 def seeds() -> dict[str, list[str]]:
-    files = [*(REPOSITORY / "examples").rglob("*.algal"), *(REPOSITORY / "stdlib").rglob("*.algal")]
-    sources = [path.read_text() for path in files] + [vector["input"] for vector in vectors("format", "input")]
+    sources = texts("examples", "*.algal") + texts("stdlib", "*.algal") + texts("compiler/clients", "*.algal")
+    sources += blocks("algal") + [vector["input"] for vector in vectors("format", "input")]
+    old_files = json.loads((REPOSITORY / "cli/tests/it/process/released/store.json").read_text())["files"]
+    history = json.loads((REPOSITORY / "hosts/application/tests/history.v1.json").read_text())
+    searches = [vector["program"] for vector in vectors("expr-ext", "program")]
+    searches = [it for it in searches if isinstance(it, list) and len(it) == 3 and it[0] in ("matches", "findAll")]
     draw = random.Random(0)
     places = ["".join(chr(draw.randrange(1, most)) for most in (12, 40, 12, 40)) for _ in sources]
     evidence = [vector["text"] for vector in vectors("evidence", "text")]
@@ -32,23 +97,35 @@ def seeds() -> dict[str, list[str]]:
         "source": sources,
         "formatter": sources,
         "server": [f"{text}\0{place}." for text, place in zip(sources, places, strict=True)],
-        "rules": [path.read_text() for path in (REPOSITORY / "examples").rglob("*.dl")],
+        "rules": texts("examples", "*.dl"),
         "manifest": [json.dumps(run) for run in runs],
         "receipt": [json.dumps(receipt) for receipt in receipts],
         "bundle": [json.dumps(json.loads(text)["program"]) for text in evidence],
         "evidence": evidence,
         "expression": [json.dumps(vector) for vector in expressions],
+        "pattern": [f"{pattern}\n{text}" for _, text, pattern in searches],
+        "memory": [json.dumps(vector) for vector in vectors("memory", "snapshot", "program", "expect")],
+        "options": texts("examples", "algal.toml") + blocks("toml"),
+        "application": [application("inventory"), application("workspace")]
+        + [f"application.toml\n{text}" for text in texts("examples", "application.toml")],
+        "foundry": texts("examples/foundry", "*.json"),
+        "export": changes(history["objects"]),
+        "migration": changes([json.loads(text) if path.endswith(".json") else None for path, text in old_files]),
+    } | {
+        target: [it if isinstance(it, str) else json.dumps(it) for it in written]
+        for target, written in json.loads((REPOSITORY / "fuzz/seeds.json").read_text()).items()
     }
 
 
-def main(folder: Path) -> None:
-    for target, texts in seeds().items():
+def main(out: Path, binaries: Path) -> None:
+    folder = out / "corpus"
+    for target, inputs in (seeds() | recorded(out / "store", binaries)).items():
         (folder / target).mkdir(parents=True, exist_ok=True)
-        for number, text in enumerate(texts):
+        for number, text in enumerate(inputs):
             (folder / target / f"seed-{number}").write_bytes(text.encode(errors="replace"))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) != 3:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve())

@@ -8,7 +8,7 @@ use algal_runtime::envelope::Envelope;
 use algal_runtime::{MemoryStore, Runtime, ScriptedExecutor};
 
 /// Parses JSON, which must come back the same from its canonical form.
-fn parse(data: &[u8]) -> Option<Value> {
+pub(crate) fn parse(data: &[u8]) -> Option<Value> {
     let value = json::parse(data).ok()?;
     let text = value.canonical();
     assert_eq!((text.len(), json::parse(&text).as_ref()), (value.size(), Ok(&value)));

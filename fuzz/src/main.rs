@@ -1,6 +1,6 @@
 //! Runs the target that `ALGAL_FUZZ` names: under libFuzzer if built for it, and otherwise once on each file given.
 
-#![cfg_attr(fuzzing, no_main)]
+#![cfg_attr(feature = "libfuzzer", no_main)]
 
 use std::sync::LazyLock;
 
@@ -8,13 +8,13 @@ use algal_fuzz::{TARGETS, Target};
 
 static TARGET: LazyLock<Target> = LazyLock::new(|| {
     let name = std::env::var("ALGAL_FUZZ").unwrap_or_default();
-    TARGETS.into_iter().find(|(own, ..)| *own == name).expect("ALGAL_FUZZ names a target")
+    *TARGETS.iter().find(|(own, ..)| *own == name).expect("ALGAL_FUZZ names a target")
 });
 
-#[cfg(fuzzing)]
+#[cfg(feature = "libfuzzer")]
 libfuzzer_sys::fuzz_target!(|data: &[u8]| TARGET.1(data));
 
-#[cfg(fuzzing)]
+#[cfg(feature = "libfuzzer")]
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
     let changed =
         (TARGET.2 && seed % 3 > 0).then(|| algal_fuzz::mutate_json(&data[..size], seed.into())).flatten();
@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u
     }
 });
 
-#[cfg(not(fuzzing))]
+#[cfg(not(feature = "libfuzzer"))]
 fn main() -> std::io::Result<()> {
     std::env::args_os().skip(1).try_for_each(|path| std::fs::read(path).map(|data| TARGET.1(&data)))
 }

@@ -10,7 +10,7 @@ const DAMAGE: [&str; 12] = [".", ",", "(", ")", ":-", "?-", "\"", "'", "not ", "
 
 #[test]
 fn what_is_accepted_compiles_validates_and_formats() {
-    let (_, target, _) = algal_fuzz::TARGETS.into_iter().find(|(name, ..)| *name == "rules").unwrap();
+    let (_, target, _) = algal_fuzz::TARGETS.iter().find(|(name, ..)| *name == "rules").unwrap();
     let mut random = Rng::with_seed(21);
     for _ in 0..400 {
         let mut tokens = program(&mut random);
