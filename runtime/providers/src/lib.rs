@@ -32,6 +32,8 @@ mod mcp;
     expect(dead_code, reason = "only a provider reads the secrets")
 )]
 mod secrets;
+#[cfg(any(feature = "acp", feature = "chat"))]
+mod showing;
 #[cfg(any(feature = "chat", feature = "mcp", feature = "traces"))]
 mod web;
 

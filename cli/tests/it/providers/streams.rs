@@ -124,3 +124,11 @@ fn a_server_may_refuse_a_stream_or_ignore_the_wish() {
     assert_eq!(listen(Provider::OpenAi, &mock, false).0.output(), Ok("Fine.".to_owned()));
     assert_eq!(at(&mock.received()[0].body, "stream"), true.into());
 }
+
+#[test]
+fn a_long_stream_is_passed_on_whole_in_growing_pieces() {
+    let stream = Response::events(events(Provider::OpenAi, &["a"; 5_000], "stop"));
+    let heard = listen(Provider::OpenAi, &always(stream), false).1;
+    assert_eq!(heard.concat(), "a".repeat(5_000) + "50/2");
+    assert!(heard.len() < 1_000, "{}", heard.len());
+}

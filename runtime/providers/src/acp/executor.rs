@@ -1,17 +1,17 @@
 //! A coding agent as a model: each request is one turn of an agent that is started for it.
 
-use std::cell::Cell;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use algal_contract::{Digest, ErrorCode, Result, value};
-use algal_prompt::{Task, Turn, in_order, visible};
+use algal_prompt::{Task, Turn, in_order};
 use algal_runtime::{Activity, EffectKind, Executor, Reply, Request};
 
 use super::ending::{Said, Stop, Trouble};
 use super::permission::Permission;
 use super::turn::AcpTurn;
 use crate::children::time_limit;
+use crate::showing::Showing;
 use crate::{Launch, Notify};
 
 const TIMEOUT_MS: u64 = 600_000;
@@ -76,13 +76,7 @@ impl AcpExecutor {
             (format!("executor {}", self.name), value!({ "prompt": secrets.redact(&prompt) }));
         request.tell(Activity::Sent { path, target: &target, headers: &[], body: &body });
 
-        let (streams, shown) = (request.wants_text() && task.can_stream(), Cell::new(0));
-        let show = |safe: String| {
-            if let Some(text) = safe.get(shown.get()..).filter(|more| streams && !more.is_empty()) {
-                request.tell(Activity::Text { path, text });
-                shown.set(safe.len());
-            }
-        };
+        let showing = (request.wants_text() && task.can_stream()).then(|| Showing::new(request, secrets));
         let turn = AcpTurn {
             launch: &self.launch,
             prompt: &prompt,
@@ -90,11 +84,11 @@ impl AcpExecutor {
             most_bytes: MAX_ANSWER_BYTES,
             cancel: &request.cancel,
             permit: &|wish| self.permits(wish, request),
-            hear: &|text| show(secrets.redact_so_far(visible(text))),
+            hear: &|text| showing.iter().for_each(|it| it.so_far(text)),
         };
         let trouble = match turn.take() {
             Ok(said) => {
-                show(secrets.redact(visible(&said.text)));
+                showing.inspect(|it| it.whole(&said.text));
                 return self.read(&task, &said, request);
             }
             Err(trouble) => trouble,

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use algal_contract::{Map, Value, json};
 use algal_options::Provider;
-use algal_runtime::{Activity, Request};
+use algal_runtime::Request;
 
 use super::endpoint::MAX_RESPONSE_BYTES;
 use super::failure::Failure;
 use super::http::{self, Response};
 use super::{anthropic, openai, rejection};
 use crate::Secrets;
+use crate::showing::Showing;
 
 /// The whole reply, as the protocol has it without a stream.
 pub(super) fn read(
@@ -19,13 +20,8 @@ pub(super) fn read(
     request: &Request,
     secrets: &Secrets,
 ) -> Result<Value, Failure> {
-    let (mut reply, mut text, mut is_ended, mut shown) = (Map::new(), String::new(), false, 0);
-    let mut show = |safe: String| {
-        if let Some(text) = safe.get(shown..).filter(|more| !more.is_empty()) {
-            request.tell(Activity::Text { path: &request.path, text });
-            shown = safe.len();
-        }
-    };
+    let (mut reply, mut text, mut is_ended) = (Map::new(), String::new(), false);
+    let showing = Showing::new(request, secrets);
     response.events(|name, data| {
         if name == "error" {
             return Err(rejection::within(&json::parse(data).unwrap_or_else(|_| data.into())));
@@ -49,14 +45,14 @@ pub(super) fn read(
         if text.len() > MAX_RESPONSE_BYTES {
             return Err(http::cut_short(&http::too_long(MAX_RESPONSE_BYTES), Duration::ZERO));
         }
-        show(secrets.redact_so_far(algal_prompt::visible(&text)));
+        showing.so_far(&text);
         is_ended = delta.is_last;
         Ok(!is_ended)
     })?;
     if !is_ended && !reply.contains_key("stop_reason") {
         return Err(http::broke_off(&"the stream ended before the model did"));
     }
-    show(secrets.redact(algal_prompt::visible(&text)));
+    showing.whole(&text);
     Ok(match provider {
         Provider::OpenAi => openai::assemble(&reply, &text),
         Provider::Anthropic => anthropic::assemble(&reply, &text),
