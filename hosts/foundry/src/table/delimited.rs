@@ -8,7 +8,7 @@ use std::iter;
 use algal::Result;
 
 use super::quotes::{self, Strays};
-use super::source::{MAX_ROW_BYTES, Source, Text, refuse, unreadable, utf8};
+use super::source::{MAX_COLUMNS, MAX_ROW_BYTES, Source, Text, refuse, unreadable, utf8};
 use super::{Cell, Row, Wanted, same_name};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -16,6 +16,8 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 const NO_SEPARATOR: u8 = 0x1f;
 /// How many rows of titles and notes may stand above the header.
 const MOST_TITLES: usize = 30;
+/// More than the CSV reader takes beyond the end of a row.
+const READ_AHEAD_BYTES: u64 = 64 << 10;
 
 #[derive(Clone)]
 pub(super) struct Dialect {
@@ -30,10 +32,18 @@ pub(super) struct Dialect {
     is_padded: bool,
 }
 
-#[derive(Clone)]
 struct Record {
     line: u64,
     cells: Vec<String>,
+}
+
+/// Of the cells of a record.
+struct Counts {
+    line: u64,
+    /// How many of the columns that are asked for they name.
+    named: usize,
+    filled: usize,
+    all: usize,
 }
 
 impl Dialect {
@@ -50,6 +60,9 @@ impl Dialect {
 
     fn under(source: &Source, (separator, header): (u8, Record)) -> Result<(Dialect, Vec<String>)> {
         let Record { line, cells } = header;
+        if cells.len() > MAX_COLUMNS {
+            return Err(refuse(format!("line {line} has more than {MAX_COLUMNS} columns")));
+        }
         let separator = if cells.len() == 1 { NO_SEPARATOR } else { separator };
         let Strays { lines, runaway } = quotes::strays(source.text()?, separator)?;
         let may_be_bare = matches!(separator, b'\t' | NO_SEPARATOR);
@@ -86,7 +99,8 @@ impl Dialect {
             let fault = match misquoted.range(line..=last_line).next() {
                 Some(_) => Some("a cell goes on after its closing quote; put all of it in double quotes, and double those inside".into()),
                 None => (found > width).then(|| {
-                    format!("it has {found} cells, and the header {width}; put a cell that holds the separator in double quotes")
+                    let or_more = if found > MAX_COLUMNS { " or more" } else { "" };
+                    format!("it has {found} cells{or_more}, and the header {width}; put a cell that holds the separator in double quotes")
                 }),
             };
             cells.truncate(width);
@@ -100,26 +114,33 @@ impl Dialect {
 fn header(source: &Source, wanted: &[Wanted], most_titles: usize) -> Result<(u8, Record)> {
     let (mut candidates, mut fault) = (Vec::new(), None);
     for separator in SEPARATORS {
+        // Only their counts are kept, since each may take megabytes.
+        let counts = |Record { line, cells }| {
+            let named = wanted.iter().filter(|it| cells.iter().any(|cell| same_name(cell, &it.name))).count();
+            Counts {
+                line,
+                named,
+                filled: cells.iter().filter(|it| !it.trim().is_empty()).count(),
+                all: cells.len(),
+            }
+        };
         let top = records(source.text()?, separator, true).take(2 * MOST_TITLES);
-        let top: Vec<Record> =
-            top.map_while(|record| record.map_err(|error| _ = fault.get_or_insert(error)).ok()).collect();
-        for (at, record) in top.iter().enumerate().take(most_titles + 1) {
-            let named =
-                wanted.iter().filter(|it| record.cells.iter().any(|cell| same_name(cell, &it.name))).count();
+        let top: Vec<Counts> = top
+            .map_while(|record| record.map(counts).map_err(|error| _ = fault.get_or_insert(error)).ok())
+            .collect();
+        for (at, Counts { line, named, filled, all }) in top.iter().enumerate().take(most_titles + 1) {
             // A title may be a column's name, but stands alone. A sentence may begin with one, but has no table below.
-            let (below, filled) =
-                (&top[at + 1..], record.cells.iter().filter(|it| !it.trim().is_empty()).count());
-            let heads_table =
-                filled > 1 && 2 * below.iter().filter(|it| it.cells.len() > 1).count() > below.len();
-            let rank = (Reverse(named), !heads_table, record.line, Reverse(record.cells.len()));
-            candidates.push((rank, separator, record.clone()));
+            let below = &top[at + 1..];
+            let heads_table = *filled > 1 && 2 * below.iter().filter(|it| it.all > 1).count() > below.len();
+            candidates.push(((Reverse(*named), !heads_table, *line, Reverse(*all)), separator, at));
         }
     }
+    let empty = || refuse("it is empty, and needs a header".into());
     match (candidates.into_iter().min_by_key(|(rank, ..)| *rank), fault) {
-        (Some(((Reverse(named), ..), separator, record)), fault) if named > 0 || fault.is_none() => {
-            Ok((separator, record))
+        (Some(((Reverse(named), ..), separator, at)), fault) if named > 0 || fault.is_none() => {
+            Ok((separator, records(source.text()?, separator, true).nth(at).ok_or_else(empty)??))
         }
-        (_, fault) => Err(fault.unwrap_or_else(|| refuse("it is empty, and needs a header".into()))),
+        (_, fault) => Err(fault.unwrap_or_else(empty)),
     }
 }
 
@@ -137,19 +158,22 @@ fn records(text: Text, separator: u8, has_quoting: bool) -> impl Iterator<Item =
     let mut reader = builder.from_reader(text.chain(&b"\n"[..]).take(0));
     let (mut record, mut has_ended) = (csv::ByteRecord::new(), false);
     let mut read = move || -> Result<Option<Record>> {
-        reader.get_mut().set_limit(MAX_ROW_BYTES);
+        reader.get_mut().set_limit(MAX_ROW_BYTES + READ_AHEAD_BYTES);
         let is_there = reader.read_byte_record(&mut record).map_err(unreadable)?;
         // The record's own position is that of the empty lines before it.
         let breaks = record.as_slice().iter().filter(|byte| **byte == b'\n').count() as u64;
         let is_cut = reader.get_ref().limit() == 0;
         let line = reader.position().line().saturating_sub(breaks + u64::from(!is_cut)).max(1);
-        if is_cut {
+        if is_cut || (record.as_slice().len() + record.len()) as u64 > MAX_ROW_BYTES + 1 {
             let most = MAX_ROW_BYTES >> 20;
             return Err(refuse(format!(
                 "the row on line {line} is longer than {most} MiB, or has a double quote that is never closed"
             )));
         }
-        let cells = record.iter().map(|bytes| utf8(bytes, line).map(String::from));
+        // All past the limit are one cell, which is enough to show that there are too many.
+        let excess = record.range(MAX_COLUMNS).map(|first| &record.as_slice()[first.start..]);
+        let cells =
+            record.iter().take(MAX_COLUMNS).chain(excess).map(|bytes| utf8(bytes, line).map(String::from));
         is_there.then(|| Ok(Record { line, cells: cells.collect::<Result<_>>()? })).transpose()
     };
     let all = iter::from_fn(move || {

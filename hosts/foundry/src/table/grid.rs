@@ -22,7 +22,7 @@ pub(crate) struct Grid {
 impl Grid {
     /// `-` is standard input.
     pub(crate) fn open(path: &Path, has_header: bool) -> Result<Grid> {
-        let source = Source::open(path)?;
+        let source = Source::open(path, files::LARGE + 1)?;
         let digest = Digest::of_bytes(&source.bytes(files::LARGE)?);
         if lines::are_in(path, source.text()?)? {
             return Err(refuse("this is JSON, and CSV belongs here".into()));

@@ -8,11 +8,8 @@ use std::path::Path;
 use algal::contract::json;
 use algal::{Map, Result, files};
 
-use super::source::{MAX_ROW_BYTES, Text, refuse, unreadable, utf8};
+use super::source::{MAX_COLUMNS, MAX_ROW_BYTES, Text, refuse, unreadable, utf8};
 use super::{Cell, Row};
-
-/// As many columns as a spreadsheet has.
-const MOST_KEYS: usize = 16_384;
 
 /// Whether a file is JSON lines, by its name or else by how it begins.
 pub(super) fn are_in(path: &Path, text: Text) -> Result<bool> {
@@ -47,8 +44,8 @@ pub(super) fn keys(text: Text) -> Result<Vec<String>> {
                 places.entry(key.clone()).or_insert(next);
             }),
         }
-        if places.len() > MOST_KEYS {
-            return Err(refuse(format!("its lines have more than {MOST_KEYS} different keys")));
+        if places.len() > MAX_COLUMNS {
+            return Err(refuse(format!("its lines have more than {MAX_COLUMNS} different keys")));
         }
     }
     let in_order: BTreeMap<usize, String> =
@@ -72,12 +69,11 @@ fn objects(mut text: Text) -> impl Iterator<Item = Result<(u64, Result<Map>)>> {
     let mut read = move || loop {
         bytes.clear();
         line += 1;
-        match text.by_ref().take(MAX_ROW_BYTES).read_until(b'\n', &mut bytes).map_err(unreadable)? as u64 {
-            0 => return Ok(None),
-            MAX_ROW_BYTES => {
-                return Err(refuse(format!("line {line} is longer than {} MiB", MAX_ROW_BYTES >> 20)));
-            }
-            _ => {}
+        if text.by_ref().take(MAX_ROW_BYTES + 1).read_until(b'\n', &mut bytes).map_err(unreadable)? == 0 {
+            return Ok(None);
+        }
+        if bytes.strip_suffix(b"\n").unwrap_or(&bytes).len() as u64 > MAX_ROW_BYTES {
+            return Err(refuse(format!("line {line} is longer than {} MiB", MAX_ROW_BYTES >> 20)));
         }
         // Files that have been joined have a byte order mark each.
         let json = utf8(&bytes, line)?.trim_start_matches('\u{feff}').trim();

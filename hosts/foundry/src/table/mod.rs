@@ -19,6 +19,7 @@ use algal::{Error, ErrorCode, Host, Result, Spelling, Value, files};
 use self::cell::Habits;
 use self::delimited::Dialect;
 pub(crate) use self::grid::Grid;
+pub(crate) use self::number::looks_like_number;
 use self::source::{Source, refuse};
 
 /// A column that is asked for.
@@ -87,7 +88,7 @@ impl Table {
     }
 
     fn survey(path: &Path, wanted: Vec<Wanted>) -> Result<Table> {
-        let source = Source::open(path)?;
+        let source = Source::open(path, u64::MAX)?;
         let is_json = lines::are_in(path, source.text()?)?;
         let found = (!is_json).then(|| Dialect::find(&source, &wanted)).transpose()?;
         let (dialect, header) = found.unzip();

@@ -11,6 +11,10 @@ pub(super) fn readings(word: &str) -> [Option<Value>; 2] {
     [read(word, '.', ','), read(word, ',', '.')]
 }
 
+pub(crate) fn looks_like_number(word: &str) -> bool {
+    readings(word).iter().any(Option::is_some)
+}
+
 fn read(word: &str, decimal: char, thousands: char) -> Option<Value> {
     let in_brackets = word.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
     let (sign, word) = match word.strip_prefix(['-', '−']).or(in_brackets) {

@@ -10,6 +10,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 /// Eight times what the arguments of a run can take.
 pub(super) const MAX_ROW_BYTES: u64 = 8 << 20;
 
+/// As many as a spreadsheet has.
+pub(super) const MAX_COLUMNS: usize = 16_384;
+
 pub(super) type Text = Box<dyn BufRead + Send>;
 
 pub(super) struct Source(File);
@@ -21,16 +24,16 @@ struct LineFeeds<R> {
 }
 
 impl Source {
-    /// `-` is standard input. A pipe is copied.
-    pub(super) fn open(path: &Path) -> Result<Source> {
+    /// `-` is standard input. A pipe is copied, as far as `most_bytes`.
+    pub(super) fn open(path: &Path, most_bytes: u64) -> Result<Source> {
         let open = || {
-            let mut pipe: Box<dyn Read> = match path {
+            let pipe: Box<dyn Read> = match path {
                 _ if path == "-" => Box::new(io::stdin()),
                 _ if path.is_file() => return File::open(path),
                 _ => Box::new(File::open(path)?),
             };
             let mut copy = tempfile::tempfile()?;
-            io::copy(&mut pipe, &mut copy).map(|_| copy)
+            io::copy(&mut pipe.take(most_bytes), &mut copy).map(|_| copy)
         };
         open().map(Source).map_err(unreadable)
     }
