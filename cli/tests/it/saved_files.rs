@@ -66,3 +66,55 @@ fn a_comment_that_swallows_a_file_of_lone_carriage_returns_is_explained() {
     let Ran { stdout, stderr } = sandbox.run("algalc check p.algal", 1);
     assert!((stdout + &stderr).contains("LF or CRLF"));
 }
+
+#[test]
+fn what_pasting_leaves_in_toml_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("main.algal", pure("() -> number", "1"));
+    for (text, words) in [
+        ("# One\nsource_root\u{a0}= \".\"", "no-break space"),
+        ("source_root = “.”", "curly quotes"),
+        ("```toml\nstrict = true\n```", "Markdown fence"),
+    ] {
+        sandbox.write("algal.toml", text);
+        sandbox.refuses("algal run main.algal", "PARSE_FAILED", &["algal.toml:", words]);
+    }
+}
+
+#[test]
+fn a_definition_that_cannot_be_read_is_not_passed_over() {
+    let sandbox = Sandbox::new();
+    sandbox.run("algal app init tasks", 0);
+    let text = sandbox.read("tasks/application.toml");
+    for (bytes, words) in [
+        ([text.as_bytes(), b"# Caf\xe9"].concat(), "UTF-8"),
+        (format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(), "UTF-"),
+        ((text.clone() + &"#".repeat(65_536)).into(), "larger than"),
+    ] {
+        sandbox.write("tasks/application.toml", bytes);
+        let ran = sandbox.run("algalc check tasks", 1);
+        assert!((ran.stdout + &ran.stderr).contains(words), "{words}");
+    }
+}
+
+#[test]
+fn a_row_of_totals_is_no_case() {
+    let sandbox = Sandbox::new();
+    sandbox.write("main.algal", pure("(word: text) -> number", "len(word)"));
+    sandbox.write("cases.csv", "id,word,expect\na,one,3\nb,,0\nTotal:,,3\n");
+    sandbox.refuses("algal eval main.algal --cases cases.csv", "PARSE_FAILED", &["line 4", "totals"]);
+    for last in ["b,,0", "total,two,3"] {
+        sandbox.write("cases.csv", format!("id,word,expect\na,one,3\n{last}\n"));
+        sandbox.run("algal eval main.algal --cases cases.csv --min-score 1", 0);
+    }
+}
+
+#[test]
+fn a_fact_that_only_looks_like_a_number_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("stock.csv", "code,weight\n007,1200\n008,1200.0\n009,\"1,200\"\n");
+    let said = sandbox.run("algal memory import stock.csv", 0).stderr;
+    assert!(said.contains(r#"stock.csv: line 3: "1200.0" is text"#), "{said}");
+    assert_eq!(said.matches("is text").count(), 1);
+    assert!(!sandbox.run("algal memory import stock.csv --text weight", 0).stderr.contains("is text"));
+}

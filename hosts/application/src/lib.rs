@@ -15,5 +15,5 @@ pub mod stored;
 mod transition;
 
 pub use archive::{Audit, verify};
-pub use folder::{FILE_NAME, Policy, check, check_folder, is_definition};
+pub use folder::{FILE_NAME, Policy, check, check_folder, is_application, is_definition};
 pub use live::{Application, Candidate, Changed, Operation, Series, Withdrawal};

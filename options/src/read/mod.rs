@@ -29,8 +29,12 @@ pub(crate) fn options<T: DeserializeOwned>(text: &str) -> Result<T, Placed> {
 }
 
 fn read<T: DeserializeOwned>(text: &str, explain: fn(Refusal, bool) -> Mistake) -> Result<T, Placed> {
-    let table =
-        DeTable::parse(text).map_err(|error| (error.span().unwrap_or(0..0), error.message().to_owned()))?;
+    let table = DeTable::parse(text).map_err(|error| {
+        let at = error.span().unwrap_or(0..0);
+        let before = text.get(..at.start).unwrap_or_default();
+        let line = text[before.rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
+        (at, wording::syntax(error.message(), line))
+    })?;
     let document = DeValue::Table(table.into_inner());
     T::deserialize(Item(&document)).map_err(|refusal| {
         let is_table = find(&document, &refusal.keys).is_some_and(|(_, value)| value.get_ref().is_table());

@@ -7,6 +7,21 @@ use crate::project::Limits;
 const TOP_KEYS: [&str; 9] =
     ["source_root", "strict", "exclude", "ceilings", "lints", "executors", "routes", "mcp", "tools"];
 
+/// The parser's words for a `line`, and what pasting may have left in it, which the eye does not see.
+pub(super) fn syntax(message: &str, line: &str) -> String {
+    let advice = match line {
+        _ if line.starts_with("```") => "remove the Markdown fence around the file",
+        _ if line.contains(['\u{a0}', '\u{202f}']) => {
+            "this line has a no-break space, where TOML needs a plain one"
+        }
+        _ if line.contains(['“', '”', '‘', '’']) => {
+            "this line has curly quotes, where TOML needs straight ones"
+        }
+        _ => return message.into(),
+    };
+    format!("{message}; {advice}")
+}
+
 /// For `algal.toml`. `is_table` is whether the entry at fault is one.
 pub(super) fn explain(refusal: Refusal, is_table: bool) -> Mistake {
     let path: Vec<&str> = refusal.keys.iter().map(String::as_str).collect();

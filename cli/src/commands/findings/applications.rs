@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use algal::{Findings, Sources, parallel};
-use algal_application::{FILE_NAME, check_folder, is_definition};
+use algal::{Findings, parallel};
+use algal_application::{FILE_NAME, check_folder, is_application};
 use algal_compiler::Diagnostic;
 use algal_project::Discovery;
 
@@ -19,10 +19,10 @@ pub(super) fn is_named(path: &Path) -> bool {
 
 /// Those whose definitions are `named`, and those in the folders that were searched.
 pub(super) fn check(named: &[PathBuf], sources: &Discovery) -> Vec<Application> {
-    let is_one =
-        |folder: &&PathBuf| algal::files_in(folder).read(FILE_NAME).is_ok_and(|text| is_definition(&text));
     let named = named.iter().filter_map(|path| Some(dunce::canonicalize(path).ok()?.parent()?.to_owned()));
-    let found = parallel::chunked(&sources.folders, |some| some.iter().filter(is_one).cloned().collect());
+    let found = parallel::chunked(&sources.folders, |some| {
+        some.iter().filter(|it| is_application(it)).cloned().collect()
+    });
     let folders = std::collections::BTreeSet::from_iter(named.chain(found));
     let here = dunce::canonicalize(".").unwrap_or_default();
     let shown = folders.into_iter().map(|folder| pathdiff::diff_paths(&folder, &here).unwrap_or(folder));

@@ -30,9 +30,12 @@ impl Args {
         let tables = self.files.iter().map(|given| named(given)).collect::<Result<Vec<_>>>()?;
         let reading = Reading { has_header: !self.no_header, text_columns: self.text };
         let (snapshot, imported) = facts::import(&tables, &reading)?;
-        for ((relation, path), Imported { facts, columns }) in tables.iter().zip(imported) {
+        for ((relation, path), Imported { facts, columns, warnings }) in tables.iter().zip(imported) {
             let (facts, columns) = (count(facts, "fact"), columns.join(", "));
             terminal::note(mask_line(&format!("{}: {facts} of {relation}({columns})", path.display())));
+            for warning in warnings {
+                terminal::warn(mask_line(&format!("{}: {warning}", path.display())));
+            }
         }
         let Some(out) = &self.out else { return succeed(&snapshot) };
         let inputs: Vec<PathBuf> = tables.into_iter().map(|(_, path)| path).collect();

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use algal::options::DEFAULT_STORE;
 use algal::store::Database;
-use algal_application::FILE_NAME;
+use algal_application::is_application;
 use algal_project::{Discovery, Locator, Sought};
 use algal_server::{Catalog, Door, Server, Tokens};
 
@@ -190,10 +190,6 @@ fn discover(folder: &Path) -> algal::Result<Discovery> {
     found.map_err(|(path, error)| {
         algal::Error::new(algal::ErrorCode::ParseFailed, format!("{}: {error}", path.display()))
     })
-}
-
-fn is_application(folder: &Path) -> bool {
-    std::fs::read_to_string(folder.join(FILE_NAME)).is_ok_and(|text| algal_application::is_definition(&text))
 }
 
 fn host_name(text: &str) -> std::result::Result<String, &'static str> {

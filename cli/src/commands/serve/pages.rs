@@ -11,7 +11,7 @@ use algal::{Error, ErrorCode, Host, Program, Receipt, Result};
 use algal_foundry::eval;
 use algal_server::{Document, Pages, Shelf};
 
-use super::{discover, is_application};
+use super::discover;
 use crate::commands::{self, report};
 use crate::recorded::Recorded;
 use crate::{files, process};
@@ -49,7 +49,7 @@ impl Pages for Written {
                 let title = |it: &Path| it.file_name().unwrap_or_default().to_string_lossy().into_owned();
                 folders
                     .iter()
-                    .filter(|it| is_application(it))
+                    .filter(|it| algal_application::is_application(it))
                     .filter_map(|it| document(it, title(it)))
                     .collect()
             }

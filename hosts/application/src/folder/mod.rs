@@ -7,6 +7,8 @@ mod edition;
 mod facts;
 mod rules;
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -28,6 +30,14 @@ pub fn check(files: impl Sources + 'static) -> Vec<Diagnostic> {
 pub fn check_folder(folder: &Path) -> Vec<Diagnostic> {
     let bare = Host::builder(Default::default()).build().expect("the default options are sound");
     diagnose(folder, &bare).err().unwrap_or_default()
+}
+
+/// Whether `folder` has a definition that is meant for ALGAL, even one that is too long or in another encoding.
+pub fn is_application(folder: &Path) -> bool {
+    let (path, mut start) = (folder.join(FILE_NAME), Vec::new());
+    path.is_file()
+        && File::open(path).and_then(|file| file.take(algal::files::SMALL).read_to_end(&mut start)).is_ok()
+        && is_definition(&String::from_utf8_lossy(&start).replace('\0', ""))
 }
 
 /// The folder as it is now. `host` keeps the images that its cases name.

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::trial::without_nulls;
 use crate::result::check_arguments;
-use crate::table::{Row, Table, Wanted};
+use crate::table::{Cell, Row, Table, Wanted, same_name};
 
 /// The split that a proposer learns from.
 pub const TRAIN: &str = "train";
@@ -22,6 +22,8 @@ pub const HOLDOUT: &str = "holdout";
 
 /// They are held in memory, and a report lists them all.
 const MAX_CASES: u64 = 100_000;
+/// What a spreadsheet calls the row below a table.
+const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
 
 /// Arguments, and what should come of them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,6 +124,22 @@ pub fn read_cases(
             if let Some(value) = given.or(cell.filter(|_| !is_nested)).or(rest.get(target).cloned()) {
                 args = args.with(name, value);
             }
+        }
+        let is_blank = |value: &Value| value.as_str().is_some_and(|text| text.trim().is_empty());
+        let says_total = |text: &str| TOTALS.iter().any(|word| same_name(word, text));
+        if row.number == table.count
+            && !is_nested
+            && args.values().any(is_blank)
+            && row
+                .cells
+                .iter()
+                .filter_map(Cell::text)
+                .find(|text| !text.trim().is_empty())
+                .is_some_and(says_total)
+        {
+            return Err(refuse(
+                "it looks like a row of totals; remove it or, if it is a case, move it up".into(),
+            ));
         }
         let word = |value: Value| value.as_str().map_or_else(|| value.canonical(), |text| text.trim().into());
         let case = Case {

@@ -2,14 +2,14 @@
 
 mod atom;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use algal::contract::names::is_id;
 use algal::memory::{self, limits};
 use algal::{Error, ErrorCode, Result, Value, files};
 
-use crate::table::{Grid, same_name};
+use crate::table::{Grid, looks_like_number, same_name};
 
 /// How the files are read.
 #[derive(Clone, Debug)]
@@ -27,6 +27,8 @@ pub struct Imported {
     pub facts: usize,
     /// The name of each position of its tuples.
     pub columns: Vec<String>,
+    /// For each column that has numbers, and also text that looks like one and joins with none, a sentence that says so.
+    pub warnings: Vec<String>,
 }
 
 /// The id of the relation that a file or a person calls `name`, such as `depends-on` for `Depends_On`.
@@ -73,6 +75,7 @@ impl Snapshot {
         let grid = Grid::open(path, reading.has_header)?;
         let columns = columns(&grid)?;
         let mut seen = BTreeSet::new();
+        let (mut with_numbers, mut lookalikes) = (BTreeSet::new(), BTreeMap::new());
         for row in grid.rows()? {
             let (line, cells) = row?;
             let mut tuple = Vec::new();
@@ -87,6 +90,11 @@ impl Snapshot {
                     );
                     return Err(past(&excess, limits::ATOM_BYTES));
                 }
+                if atom.as_number().is_some() {
+                    with_numbers.insert(name);
+                } else if !is_text && !lookalikes.contains_key(name) && looks_like_number(cell) {
+                    lookalikes.insert(name, (line, atom.clone()));
+                }
                 tuple.push(atom);
             }
             let tuple = Value::from(tuple);
@@ -95,7 +103,20 @@ impl Snapshot {
                     .map_err(files::about(format_args!("line {line}")))?;
             }
         }
-        Ok(Imported { facts: seen.len(), columns: columns.into_iter().map(|(_, name)| name).collect() })
+        let warning = |(name, (line, atom)): (&String, (u64, Value))| {
+            format!(
+                "line {line}: {} is text, and equals no number, though other cells under `{name:.60}` are numbers; \
+                 write it as JSON would, or keep the whole column as text",
+                atom.canonical()
+            )
+        };
+        let warnings =
+            lookalikes.into_iter().filter(|(name, _)| with_numbers.contains(name)).map(warning).collect();
+        Ok(Imported {
+            facts: seen.len(),
+            columns: columns.into_iter().map(|(_, name)| name).collect(),
+            warnings,
+        })
     }
 
     fn add(&mut self, fact: Value) -> Result<()> {
