@@ -206,3 +206,57 @@ fn tables_in_bundles_evidence_and_locks() {
         }
     }
 }
+
+#[test]
+fn a_row_may_be_as_long_and_as_wide_as_its_limits() {
+    let sandbox = Sandbox::new();
+    sandbox.write("main.algal", pure("(a: text) -> text", "a"));
+    let batch =
+        |name: &str| format!("algal batch main.algal --rows {name} --out out.jsonl --restart --jobs 1");
+    let line = |bytes: u64| format!("{{\"a\":\"x\"{}}}\n", " ".repeat(bytes as usize - 9));
+    sandbox.write("long.jsonl", line(8 * MIB));
+    sandbox.run(&batch("long.jsonl"), 0);
+    sandbox.write("long.jsonl", line(8 * MIB + 1));
+    refused(&sandbox, &batch("long.jsonl"), 2, "line 1 is longer than 8 MiB");
+    let rows = |bytes: u64| format!("a,b\nx,{}\n{}", "y".repeat(bytes as usize - 2), "x,y\n".repeat(9));
+    sandbox.write("long.csv", rows(8 * MIB));
+    sandbox.run(&batch("long.csv"), 0);
+    sandbox.write("long.csv", rows(8 * MIB + 1));
+    refused(&sandbox, &batch("long.csv"), 2, "the row on line 2 is longer than 8 MiB");
+
+    sandbox.write("long.csv", format!("a\n{}\n", "x".repeat(262_143)));
+    refused(
+        &sandbox,
+        &batch("long.csv"),
+        1,
+        "`a` takes 262145 bytes as JSON, and a parameter holds at most 262144",
+    );
+
+    sandbox.write("wide.csv", format!("a{}\nx\nx{}y\n", ",".repeat(16_383), ",".repeat(99_999)));
+    let said = sandbox.run(&batch("wide.csv"), 1).stderr;
+    assert!(said.contains("row 2 (line 3): it has 16385 cells or more") && !said.contains("row 1"), "{said}");
+    sandbox.write("wide.csv", format!("a{}\nx\n", ",".repeat(16_384)));
+    for line in [&batch("wide.csv"), "algal memory import wide.csv"] {
+        refused(&sandbox, line, 2, "wide.csv: line 1 has more than 16384 columns");
+    }
+}
+
+#[test]
+fn a_large_file_that_is_no_report_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("list.json", format!("[{}[]]", "[],".repeat(20 * MIB as usize)));
+    refused(&sandbox, "algal eval verify list.json", 2, "list.json: not a report");
+    std::fs::File::create(sandbox.path("zeros")).unwrap().set_len(600 * MIB).unwrap();
+    for command in ["eval", "app"] {
+        refused(&sandbox, &format!("algal {command} verify zeros"), 2, "zeros: ");
+    }
+}
+
+#[test]
+fn a_query_may_ask_for_a_relation_with_the_longest_name() {
+    let sandbox = Sandbox::new();
+    for name in ["p".repeat(64), "p_".repeat(31) + "pp", "pp_".repeat(21) + "p", "p".repeat(54) + "_q"] {
+        sandbox.write("long.dl", format!("?- {name}(X)."));
+        sandbox.run("algalc check long.dl", 0);
+    }
+}

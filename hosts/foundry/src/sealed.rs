@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use algal::{Digest, Error, ErrorCode, Map, Result, Value, files};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 /// A report has a few values for each run, and so may have more than any other document.
 const MAX_BYTES: u64 = 1 << 30;
@@ -24,6 +24,13 @@ pub struct Checked {
     pub mismatches: Vec<String>,
 }
 
+#[derive(Deserialize)]
+#[serde(expecting = "an object with a `contract`")]
+struct Named {
+    #[serde(rename = "contract")]
+    _contract: String,
+}
+
 /// The report with a member `digest`, which is that of the rest.
 pub(crate) fn seal(report: &impl Serialize) -> Value {
     let body = algal::report::document(report);
@@ -34,8 +41,11 @@ pub(crate) fn seal(report: &impl Serialize) -> Value {
 pub(crate) fn read(path: &Path) -> Result<Value> {
     files::read_bytes(path, MAX_BYTES, |bytes| {
         let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        serde_json::from_slice(text)
-            .map_err(|error| Error::new(ErrorCode::ParseFailed, format!("not JSON: {error}")))
+        // As values, a file takes many times its size. One that is no report is refused before any is built.
+        serde_json::from_slice(text).and_then(|_: Named| serde_json::from_slice(text)).map_err(|error| {
+            let wanted = if error.is_data() { "a report" } else { "JSON" };
+            Error::new(ErrorCode::ParseFailed, format!("not {wanted}: {error}"))
+        })
     })
 }
 

@@ -67,7 +67,8 @@ fn lowered(db: &dyn Db, file: File, marks_arms: bool) -> Lowered {
     let module = hir::module(db, file);
     let Some(program) = &module.program else { return Lowered::default() };
     let plan = Plan {
-        key: format!("organism:{}", kebab(&program.name.text)),
+        // A key has 64 characters, and so may the relation that names a `.dl` file's program.
+        key: format!("organism:{:.55}", kebab(&program.name.text)),
         name: program.name.text.clone(),
 
         ..Plan::default()

@@ -33,7 +33,8 @@ pub fn read_bytes<T>(path: &Path, limit: u64, parse: impl FnOnce(Vec<u8>) -> Res
 
 /// All of an input that may have about `expected` bytes. A pipe has no length, so reading stops just past the limit.
 pub fn take(input: impl Read, expected: u64, limit: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(expected as usize + 1);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(expected as usize + 1).map_err(|error| unreadable(error.into()))?;
     input.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
 }

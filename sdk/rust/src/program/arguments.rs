@@ -3,6 +3,7 @@
 //! The runtime ignores an argument that names no port, and skips the cells that lack one. That looks like
 //! success, so the mistakes are caught here.
 
+use algal_contract::manifest::limits::VALUE_BYTES;
 use algal_contract::manifest::{Endpoint, PortType};
 use algal_contract::{Error, ErrorCode, Map, Result, Value};
 use serde::Serialize;
@@ -156,6 +157,11 @@ impl Arguments {
             let value = self.get(target)?;
             let refusal = port.check(value, &format_args!("`{name}`")).err()?;
             let explained = match &port.ty {
+                // The format's own words advise a cell that source does not have.
+                _ if value.size() > VALUE_BYTES => Some(format!(
+                    "`{name}` takes {} bytes as JSON, and a parameter holds at most {VALUE_BYTES}",
+                    value.size()
+                )),
                 PortType::Json(Some(schema)) => schema.explain(value, name),
                 _ => None,
             };
