@@ -27,7 +27,8 @@ pub(crate) fn compile(data: &[u8]) {
     }
     let strict = compiler.compile(ENTRY, Dialect::Strict).program;
     let Some(program) = compilation.program else {
-        return assert!(strict.is_none() && compilation.diagnostics.iter().any(|found| found.is_error()));
+        let has_error = compilation.diagnostics.iter().any(|found| found.is_error());
+        return assert!(strict.is_none() && (has_error || compiler.is_declarations(ENTRY)));
     };
     assert!(strict.is_none_or(|strict| strict.manifest == program.manifest));
     let subject = Subject::new(&program.manifest, &[])
