@@ -31,6 +31,12 @@ pub(crate) fn explain(program: &Program, receipt: &Receipt) -> Option<String> {
     has_issues.then(|| Drawing { findings, values: Values::Shown }.plain(&diagnosis, receipt))
 }
 
+/// Its sentence for what ended the run.
+pub(crate) fn headline(program: &Program, receipt: &Receipt) -> Option<String> {
+    let (findings, compiler) = program.compiled()?;
+    Some(compiler.diagnose(&findings.entry, receipt).ok()?.ending?.cause.headline.to_text(Values::Shown))
+}
+
 impl Drawing<'_> {
     /// The issues without colour, then how the run ended and what it cost.
     pub(crate) fn plain(&self, diagnosis: &Diagnosis, receipt: &Receipt) -> String {

@@ -98,8 +98,11 @@ fn every_count_agrees_with_the_receipt() {
         if left_out.iter().chain(&APPLICATIONS).any(|it| *it == name) {
             continue;
         }
-        let receipt =
-            run(&sandbox, &name, ["constructs", "failing-division"].contains(&name.as_str()).into());
+        let receipt = run(
+            &sandbox,
+            &name,
+            ["constructs", "failing-division", "tables"].contains(&name.as_str()).into(),
+        );
         for view in ["source", "exact"] {
             let [svg, chart] = ["svg", "mermaid"].map(|format| draw(&sandbox, &name, view, format));
             let boxes: Vec<_> = chart.lines().filter(|line| line.contains(":::")).collect();
@@ -133,6 +136,21 @@ fn a_failure_is_the_one_that_was_not_handled() {
     let nodes = drawn(&sandbox, "constructs", "source");
     assert_eq!(at(named(&nodes, "result-each/try-2"), "evidence.failure"), failure);
     assert_eq!(at(named(&nodes, "try-1"), "evidence"), value!({}));
+}
+
+#[test]
+fn a_picture_names_the_item_that_failed_and_gives_the_diagnosis() {
+    let sandbox = sandbox();
+    run(&sandbox, "tables", 1);
+    let svg = draw(&sandbox, "tables", "source", "svg");
+    let title = |id: &str| {
+        let (_, card) = svg.split_once(&format!("data-node=\"{id}\"")).unwrap();
+        card.split_once("</title>").unwrap().0
+    };
+    // Both failures are recorded with one message.
+    assert!(title("result-each").contains("item 12: cannot divide by `count`, which is zero"));
+    assert!(title("result-each/try-1/try-1-body").contains("item 3: cannot divide by `count - 3`"));
+    assert!(!draw(&sandbox, "tables", "exact", "mermaid").contains("DIV_ZERO"));
 }
 
 #[test]

@@ -14,10 +14,10 @@ mod trace;
 pub use questions::Questions;
 pub use semantics::{
     Construct, Description, Flow, Form, ImportPath, Link, NameKind, Names, Note, Obstacle, Occurrence,
-    Outline, Part, Sight, Step, Written, typing,
+    Outline, Part, PortName, PortNames, Sight, Step, Written, typing,
 };
 pub use trace::{
-    Asker, Asking, ChosenCall, Diagnosis, Explanation, Frame, FrameKind, Issue, IssueKind, Located, Phrase,
-    Piece, Reach, Remark, Share, Site, Spot, Turn, TurnEnding, Values, handled_failures, sent_back_failures,
-    turns,
+    Asker, Asking, ChosenCall, Diagnosis, Explanation, Faults, Frame, FrameKind, Issue, IssueKind, Located,
+    Phrase, Piece, Reach, Remark, Share, Site, Spot, Turn, TurnEnding, Values, failure_origins,
+    handled_failures, sent_back_failures, turns,
 };

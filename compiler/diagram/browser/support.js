@@ -4,8 +4,8 @@ import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
-import { after } from "node:test";
-import { chromium } from "playwright-core";
+import { after, afterEach } from "node:test";
+import { chromium, firefox } from "playwright-core";
 import which from "which";
 
 export const repository = path.resolve(import.meta.dirname, "../../..");
@@ -13,6 +13,9 @@ export const folder = fs.mkdtempSync(path.join(tmpdir(), "algal-"));
 for (const from of ["examples", "compiler/diagram/tests/runs"]) {
   fs.cpSync(path.join(repository, from), path.join(folder, "examples"), { recursive: true });
 }
+fs.cpSync(path.join(repository, "compiler/diagram/tests/recorded"), path.join(folder, "recorded"), {
+  recursive: true,
+});
 
 /** Each would do something, if it were taken as markup or as Mermaid. */
 export const AWKWARD = [
@@ -79,30 +82,71 @@ export function quotingManifest(name, texts) {
   return write(`${name}.algal.json`, JSON.stringify(manifest));
 }
 
-const browser = await chromium.launch({
-  executablePath: which.sync(process.env.CHROMIUM ?? "chromium"),
-  args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"],
-  timeout: 180_000,
-});
+const engine = process.env.ENGINE ?? "chromium";
+// This channel drives a stock Firefox over WebDriver BiDi. Playwright after 1.64 sends it a command that ESR 153 lacks.
+const browser = await (engine === "firefox"
+  ? firefox.launch({
+      channel: "moz-firefox",
+      executablePath: which.sync(process.env.FIREFOX ?? "firefox-esr"),
+      timeout: 180_000,
+    })
+  : chromium.launch({
+      executablePath: which.sync(process.env.CHROMIUM ?? "chromium"),
+      args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"],
+      timeout: 180_000,
+    }));
+afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
 after(async () => {
   await browser.close();
   fs.rmSync(folder, { recursive: true });
 });
 
-/** Opens a page, and collects in `page.faults` its errors and whatever it tries to load. */
-export async function open(html, options = {}) {
+/** Opens a file of the folder, and collects in `page.faults` its errors and whatever it tries to load. */
+export async function visit(name, { fragment = "", ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 860 }, ...options });
   page.setDefaultTimeout(120_000);
-  const address = `file://${path.join(folder, write("page.html", html))}`;
+  const address = `file://${path.join(folder, name)}`;
   page.faults = [];
   page.on("pageerror", (error) => page.faults.push(error.message));
   page.on("console", (message) => message.type() === "error" && page.faults.push(message.text()));
-  page.on("request", (request) => request.url() !== address && page.faults.push(request.url()));
-  await page.goto(address);
+  page.on("request", (request) => {
+    if (![address, "data:,"].includes(request.url().split("#")[0])) page.faults.push(request.url());
+  });
+  await page.goto(address + fragment);
   return page;
 }
 
+export function open(html, options) {
+  return visit(write("page.html", html), options);
+}
+
+const FAILING = ["constructs", "failing-division", "tables"];
+
+/** Runs an example, and leaves `receipt.json` and `bundle.json`. */
+export function runExample(name) {
+  const at = `examples/${name}`;
+  const answers = fs.existsSync(path.join(folder, at, "responses.json"))
+    ? ` --responses ${at}/responses.json`
+    : "";
+  write(
+    "receipt.json",
+    algal(`run ${at}/main.algal --args ${at}/args.json${answers}`, +FAILING.includes(name)),
+  );
+  algal(`compile ${at}/main.algal --bundle-out bundle.json`);
+}
+
+/** Opens the report of a run of an example. */
+export function report(name, { source = `examples/${name}/main.algal`, ...options } = {}) {
+  runExample(name);
+  return open(algal(`report receipt.json --source ${source}`), options);
+}
+
+export const text = (page, selector) => page.locator(selector).innerText();
+export const texts = (page, selector) => page.locator(selector).allTextContents();
+export const click = (page, id) => page.locator(`[data-node="${id}"] > text`).first().click();
+export const press = (page, name) => page.getByRole("button", { name }).click();
+
 export async function screenshot(subject, name) {
   if (process.env.SCREENSHOTS)
-    await subject.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}.png`) });
+    await subject.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}-${engine}.png`) });
 }

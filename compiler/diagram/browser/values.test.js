@@ -4,9 +4,8 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { test } from "node:test";
-import { algal, folder, open, screenshot, write } from "./support.js";
+import { algal, folder, open, report, screenshot, write } from "./support.js";
 
-const FAILING = ["constructs", "failing-division"];
 const record = (properties) => ({ type: "object", properties, required: Object.keys(properties) });
 const ANSWER = record({
   choice: { type: "string" },
@@ -20,30 +19,20 @@ const read = (name) => JSON.parse(fs.readFileSync(path.join(folder, name), "utf8
 const parentOf = (at) => at.slice(0, Math.max(0, at.lastIndexOf("/")));
 const isWithin = (at, outer) => at === outer || at.startsWith(`${outer}/`);
 
-async function report(name) {
-  const at = `examples/${name}`;
-  const answers = fs.existsSync(path.join(folder, at, "responses.json"))
-    ? ` --responses ${at}/responses.json`
-    : "";
-  write(
-    "receipt.json",
-    algal(`run ${at}/main.algal --args ${at}/args.json${answers}`, +FAILING.includes(name)),
-  );
-  algal(`compile ${at}/main.algal --bundle-out bundle.json`);
-  const page = await open(algal(`report receipt.json --source ${at}/main.algal`));
-  return { page, receipt: read("receipt.json"), bundle: read("bundle.json") };
+async function recorded(name) {
+  return { page: await report(name), receipt: read("receipt.json"), bundle: read("bundle.json") };
 }
 
 /** In the page: what the details pane holds. */
 function readDetails() {
   const pane = { summary: document.querySelector("#details .status")?.textContent };
-  const entry = ({ children: [name, { textContent: text, className }] }) => [
-    name.textContent,
+  const entry = ({ title, children: [name, { textContent: text, className }] }) => [
+    title.replace("port ", "") || name.textContent,
     className === "text" ? text : JSON.parse(text),
   ];
   let section;
   for (const element of document.querySelector("#details").children) {
-    if (element.matches("h3")) section = pane[element.textContent.replace("Answers", "Answer")] = [];
+    if (element.matches("h3")) section = pane[element.textContent] = [];
     if (element.matches(".value")) section.push(entry(element));
     if (element.matches(".turn"))
       section.push(Object.fromEntries([...element.querySelectorAll(".value")].map(entry)));
@@ -105,15 +94,16 @@ function figure(summary, pattern) {
 }
 
 function checkValues({ receipt, bundle }, event, pane, isLastOfStep) {
-  const inputs = Object.fromEntries(pane.Inputs ?? []);
+  const portOf = (name) => name.toLowerCase().replaceAll("_", "-");
+  const inputs = Object.fromEntries((pane.Inputs ?? []).map(([name, value]) => [portOf(name), value]));
   const { cell, child } = cellAt(bundle, event.path);
   if (event.kind === "effect") {
     assert.ok(requestDigests(bundle, event.path, inputs).includes(event.digest), "inputs");
     const asked = receipt.events.filter(({ kind }) => kind === "effect");
     const own = receipt.effects.filter((_, index) => asked[index].path === event.path);
     assert.deepEqual(
-      pane.Answer.map(([, answer]) => answer),
-      own.map(({ output, error }) => (error ? `${error.code}: ${error.message}` : output)),
+      pane.Attempts.map(({ answer }) => answer),
+      own.map(({ output }) => output),
     );
     assert.equal(figure(pane.summary, /(\d+) attempt/), own.length);
     return;
@@ -135,7 +125,9 @@ function checkValues({ receipt, bundle }, event, pane, isLastOfStep) {
     assert.deepEqual(pane.Outputs[0][1], defaulted ? defaulted.out : beside("input")[port]);
   } else if (isLastOfStep && !cell.id.endsWith("-failure")) {
     assert.match(pane.summary, new RegExp(status));
-    assert.deepEqual(Object.fromEntries(pane.Outputs ?? []), outputs);
+    // These only hold a child back.
+    const { "source-control-1": arm, "source-after": turn, ...given } = outputs;
+    assert.deepEqual(Object.fromEntries(pane.Outputs ?? []), cell.kind === "input" ? given : outputs);
   }
 }
 
@@ -165,7 +157,7 @@ const examples = fs
   .filter((name) => !/README|designer|misspelt|full-log|inventory|workspace|platonik/.test(name));
 for (const name of examples) {
   test(`the report of ${name} agrees with its receipt`, async () => {
-    const run = await report(name);
+    const run = await recorded(name);
     const { events, work } = run.receipt;
     const used = await run.page.locator("#budgets b").allTextContents();
     const figures = used.map((text) => Number(text.split(" ")[0].replaceAll(",", "")));
@@ -205,12 +197,12 @@ async function clicked(page, id) {
 }
 
 test("inputs are what a step was given, under the author's names", async () => {
-  const { page } = await report("constructs");
+  const page = await report("constructs");
   await page.click("#last");
   const inputs = async (id) => Object.fromEntries((await clicked(page, id)).Inputs ?? []);
   assert.deepEqual(await inputs("b1-paid"), { cents: 1000, note: "twice" });
   await screenshot(page, "report-tool");
-  assert.deepEqual(await inputs("b2-part"), { cents: 600, "value-1": 3 });
+  assert.deepEqual(await inputs("b2-part"), { cents: 600, value_1: 3 });
   assert.deepEqual(await inputs("branch-1-arm-1"), {});
   assert.deepEqual(await inputs("b5-once-repeat"), { "n from": 501, cents: 500 });
   assert.deepEqual(await inputs("b5-once-repeat/repeat-1-body"), { n: 501 });
@@ -248,10 +240,10 @@ test("an edge whose guard did not hold gives no input", async () => {
 });
 
 test("answers are shown although the log of events was full", async () => {
-  const { page } = await report("full-log");
+  const page = await report("full-log");
   assert.match(await page.locator("#event").textContent(), /^4096 of 4096: .* no later events/);
   assert.deepEqual(
-    (await clicked(page, "b2-late")).Answer.map(([, answer]) => answer),
+    (await clicked(page, "b2-late")).Attempts.map(({ answer }) => answer),
     ["many", 14],
   );
 });
@@ -270,7 +262,7 @@ test("an approval shows its whole question, and what cannot be seen", async () =
   const { Inputs } = await clicked(page, "result-approve");
   assert.deepEqual(Inputs, [["context", { "to<U+00AD>": "שלום<U+E0070><U+000D>", to: "<U+003C>U+200B>" }]]);
   const spelled = question.replace("\u200b", "<U+200B>").replace("\u202e", "<U+202E>");
-  assert.equal(await page.locator("#details > pre").textContent(), spelled);
+  assert.equal(await page.locator(".question pre").textContent(), spelled);
   assert.equal(await page.locator("#source mark").textContent(), `approve "${spelled}" using plan`);
   assert.doesNotMatch(await page.locator("main").textContent(), /\p{Default_Ignorable_Code_Point}/u);
   await screenshot(page, "report-approval");

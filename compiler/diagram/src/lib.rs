@@ -4,6 +4,7 @@
 //! or replays a program. It serves the commands and the language server, and may change in any release.
 #![warn(clippy::disallowed_methods)]
 
+mod causes;
 mod json;
 mod layout;
 mod mermaid;
@@ -16,6 +17,6 @@ pub mod unseen;
 mod view;
 
 pub use outline::{Entry, Outline, Standing};
-pub use page::{Remarks, Replay};
+pub use page::{PALETTE, Remarks, Replay};
 pub use subject::{Source, Subject};
 pub use view::{Category, Diagram, Edge, EdgeKind, Graph, Group, Node, Origin, Outcome, View};

@@ -112,7 +112,7 @@ impl Writer {
         let status = outcome.map(|outcome| outcome.status).filter(|status| *status != Status::Committed);
         let class = status.map_or(node.category.as_str(), Status::as_str);
         let head = [node.label.clone(), node.marked_head(), node.bound().unwrap_or_default()];
-        let failure = outcome.and_then(|outcome| outcome.failure.as_ref()).map(ToString::to_string);
+        let failure = outcome.and_then(|outcome| outcome.cause.clone());
         let parts = head.into_iter().chain(node.first_details(MOST_DETAILS));
         let parts = parts.chain(outcome.map(|outcome| outcome.summary())).chain(failure);
         let text = label(parts.flat_map(|part| wrapped(&part, COLUMNS, 5)).collect());

@@ -1,11 +1,15 @@
 //! What is to be drawn, once its parts are known to belong together.
 
-use algal_analysis::{Outline, Questions};
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+use algal_analysis::{Faults, Outline, Questions};
 use algal_compiler::{Compiler, Dialect};
 use algal_contract::admit::{MemoryCatalog, ToolSignature, admit};
-use algal_contract::manifest::{CellKind, ChildMode};
+use algal_contract::manifest::{Cell, CellKind, ChildMode};
 use algal_contract::{Digest, Manifest, Receipt, Result, Text};
 
+use crate::causes::Causes;
 use crate::view::exact::refuse;
 use crate::view::{self, Diagram, Focus, View};
 
@@ -25,12 +29,25 @@ pub struct Subject<'a> {
     pub(crate) receipt: Option<&'a Receipt>,
     /// Whatever can tell the ports of children and tools.
     catalog: MemoryCatalog,
+    /// The children that are known, by digest.
+    modules: BTreeMap<String, Manifest>,
+    /// All the diagrams of a page share them.
+    causes: OnceCell<Causes>,
 }
 
 impl<'a> Subject<'a> {
     /// A manifest, and those of its children that are known.
     pub fn new(manifest: &'a Manifest, modules: &[Manifest]) -> Subject<'a> {
-        Subject { manifest, source: None, receipt: None, catalog: modules.iter().cloned().collect() }
+        let (catalog, causes) = Default::default();
+        let alone =
+            Subject { manifest, source: None, receipt: None, catalog, modules: BTreeMap::new(), causes };
+        modules.iter().cloned().fold(alone, Subject::with_module)
+    }
+
+    fn with_module(mut self, module: Manifest) -> Subject<'a> {
+        self.modules.insert(module.digest().to_string(), module.clone());
+        self.catalog.insert(module);
+        self
     }
 
     /// Gives the ports of the host's tools.
@@ -52,9 +69,9 @@ impl<'a> Subject<'a> {
         if compiled != drawn {
             return refuse(format!("the source compiles to {compiled}, but the manifest is {drawn}"));
         }
-        program.modules.into_iter().for_each(|module| self.catalog.insert(module));
+        self = program.modules.into_iter().fold(self, Subject::with_module);
         program.tools.into_iter().for_each(|tool| self.catalog.insert_tool(tool.name, tool.signature));
-        Ok(Subject { source: Some(source), ..self })
+        Ok(Subject { source: Some(source), causes: OnceCell::new(), ..self })
     }
 
     /// Shows what one run did. Nothing is replayed.
@@ -70,7 +87,7 @@ impl<'a> Subject<'a> {
         if !receipt.is_sealed() {
             return refuse("the receipt's digest does not match its contents");
         }
-        Ok(Subject { receipt: Some(receipt), ..self })
+        Ok(Subject { receipt: Some(receipt), causes: OnceCell::new(), ..self })
     }
 
     /// Draws the whole program, or the child run at `focus`, such as `replies-each/i1`.
@@ -91,7 +108,7 @@ impl<'a> Subject<'a> {
             }
         };
         if let Some(receipt) = self.receipt {
-            view::run::overlay(&mut graph, receipt, focus);
+            view::run::overlay(&mut graph, receipt, self.causes(), focus);
         }
         let key = outline.as_ref().and_then(|outline| outline.source.clone());
         let text = self.source.zip(key.as_ref()).and_then(|(source, key)| source.compiler.text(key));
@@ -108,6 +125,25 @@ impl<'a> Subject<'a> {
                 is_generated: outline.is_generated,
             }),
         })
+    }
+
+    pub(crate) fn faults(&self) -> Option<Faults<'a>> {
+        let Source { compiler, entry } = self.source?;
+        Faults::of(compiler, entry, self.receipt?)
+    }
+
+    pub(crate) fn causes(&self) -> &Causes {
+        self.causes.get_or_init(|| self.receipt.map(|it| Causes::of(it, self.faults())).unwrap_or_default())
+    }
+
+    /// The cell that a path in a receipt names, or the id of a step, which has no item or round in it.
+    pub(crate) fn cell<'m>(&'m self, manifest: &'m Manifest, path: &str) -> Option<&'m Cell> {
+        let find = |id| manifest.cells().get(manifest.position(id)?);
+        let Some((id, below)) = path.split_once('/') else { return find(path) };
+        let CellKind::Child(child) = &find(id)?.kind else { return None };
+        let inner = self.modules.get(child.manifest.as_str())?;
+        let numbered = below.split_once('/').filter(|(first, _)| inner.position(first).is_none());
+        self.cell(inner, numbered.map_or(below, |(_, rest)| rest))
     }
 
     fn outline(&self, focus: Option<&str>) -> Result<Option<Outline>> {

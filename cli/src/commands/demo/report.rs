@@ -8,6 +8,7 @@ use algal_contract::{Map, Receipt, Result, Text, Value, value};
 
 use super::folder::{EVIDENCE, Folder, PAGE, PUBLICATION, failed};
 use super::review::{ACTION, FIXTURE, NAME};
+use crate::report::diagnosis;
 use crate::terminal;
 
 pub(super) const NO_MODEL: &str = "No model was called: a built-in fixture gave the brief.";
@@ -24,7 +25,9 @@ pub(super) struct Report<'a> {
     /// The executor that drafted the brief.
     pub(super) author: Option<Text>,
     /// Why it can go no further.
-    pub(super) failure: Option<String>,
+    failure: Option<String>,
+    /// The same for people: the diagnosis's sentence, where the run failed.
+    pub(super) cause: Option<String>,
     /// Briefs drafted, proposals sent and publications sent.
     pub(super) counters: [usize; 3],
     pub(super) history: Vec<Snapshot>,
@@ -98,6 +101,11 @@ impl Report<'_> {
             };
             receipt.failure.as_ref().map_or(suspended.into(), |failure| failure.error.message.clone())
         });
+        let diagnosed = receipt
+            .as_ref()
+            .filter(|it| it.failure.is_some())
+            .and_then(|it| diagnosis::headline(process.program(), it));
+        let cause = diagnosed.or_else(|| failure.clone());
         let drafted =
             receipt.as_ref().and_then(|receipt| receipt.effects.first()).filter(|_| counters[0] > 0);
         let mut commands = vec![
@@ -122,6 +130,7 @@ impl Report<'_> {
             question,
             author,
             failure,
+            cause,
             counters,
             history: history.iter().map(|earlier| earlier.head().clone()).collect(),
             verified,
@@ -134,7 +143,7 @@ impl Report<'_> {
         self.question.as_ref().filter(|_| self.standing == Standing::Approved).map(|asked| &asked.subject)
     }
 
-    fn has_publication(&self) -> bool {
+    pub(super) fn has_publication(&self) -> bool {
         self.published().is_some_and(|proposal| self.folder.holds(PUBLICATION, proposal))
     }
 

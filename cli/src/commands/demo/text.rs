@@ -8,7 +8,7 @@ use crate::terminal::{count, mask_line, quoted};
 pub(super) fn render(report: &Report) -> String {
     let (status, meaning) = report.words();
     let mut parts = vec![format!("review: {status}. {meaning}\n")];
-    parts.extend(report.failure.as_deref().map(quoted));
+    parts.extend(report.cause.as_deref().map(quoted));
     if report.question.is_some() {
         let brief = ["title", "summary", "recommendation"].map(|key| report.brief(key)).join("\n\n");
         parts.push(format!("{}  {}\n", quoted(&brief), mask_line(&report.authorship())));

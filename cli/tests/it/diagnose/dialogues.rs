@@ -79,7 +79,7 @@ fn computed_labels_must_be_usable_and_hold_the_answer() {
     for (labels, expected) in [
         (value!([]), "`x` is empty, so there is no label to choose"),
         (many, "`x` has 300 labels, but a model can be offered at most 256"),
-        (value!(["a", 1]), "`x` has 1 at index 1, but a label is a text of at most 512 characters"),
+        (value!(["a", 1]), "`x` has 1 as item 2, but a label is a text of at most 512 characters"),
         (value!(["billing"]), "the model's answer is \"biling\", but must be one of `x`"),
     ] {
         assert_eq!(headline(&report(&format!("{ASK} as text in x"), labels, value!(["biling"]))), expected);

@@ -14,7 +14,7 @@ pub use describe::{Description, Sight};
 pub use occurrences::{Form, ImportPath, NameKind, Names, Obstacle, Occurrence};
 pub(crate) use occurrences::{import_paths, imported_keys, names, names_across};
 pub(crate) use outline::outline;
-pub use outline::{Construct, Flow, Link, Outline, Part, Step, Written};
+pub use outline::{Construct, Flow, Link, Outline, Part, PortName, PortNames, Step, Written};
 pub(crate) use typing::typing;
 
 use algal_compiler::{Compiler, hir};

@@ -21,7 +21,7 @@ pub(super) fn callers<'a>(run: Run<'a>, route: &Route<'a>) -> Vec<Remark> {
     written.filter_map(remark).collect()
 }
 
-/// "`each share` at index 1, where `table` is …".
+/// "`each share` at item 2, where `table` is …".
 fn describe(scene: Scene, descent: &Descent) -> Option<Phrase> {
     let effect = scene.effect()?;
     if let Some(callee) = scene.stop.cell.mark.offer.and_then(|_| scene.stop.cell.callee(scene.module)) {
@@ -45,11 +45,11 @@ fn describe(scene: Scene, descent: &Descent) -> Option<Phrase> {
             (round, &scene.module[repeat.state].name, "starts as", state)
         }
         Effect::Loop { item: binder, .. } => {
-            (format!("at index {index}"), &scene.module[*binder].name, "is", item("item"))
+            (format!("at item {}", index + 1), &scene.module[*binder].name, "is", item("item"))
         }
         Effect::Call { over: Some(over), .. } => {
             let parameter = over.parameter.as_ref()?;
-            (format!("at index {index}"), parameter, "is", item(&kebab(&parameter.text)))
+            (format!("at item {}", index + 1), parameter, "is", item(&kebab(&parameter.text)))
         }
         Effect::Generate { .. } => {
             let (word, most) = (scene.turn_word(), scene.most_turns());

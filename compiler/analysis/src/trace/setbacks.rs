@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use algal_compiler::hir::Effect;
 use algal_contract::dialogue::{EXPIRED, WITHIN};
-use algal_contract::{Error, Text, Value};
+use algal_contract::{Text, Value};
 
+use super::faults::failure_origins;
 use super::phrase::phrase;
 use super::run::{Run, Scene};
 use super::turns::{Turn, TurnEnding};
@@ -13,8 +14,9 @@ use super::{Explanation, Issue, IssueKind, Phrase};
 
 impl<'a> Run<'a> {
     pub(super) fn setbacks(self) -> Vec<Issue> {
-        let turns = self.turns();
-        let sent_back = turns.iter().filter(|turn| turn.is_noted).filter_map(|turn| self.sent_back(turn));
+        let (turns, origins) = (self.turns(), failure_origins(self.receipt));
+        let sent_back =
+            turns.iter().filter(|turn| turn.is_noted).filter_map(|turn| self.sent_back(turn, &origins));
         let mut all: Vec<Issue> = sent_back.chain(self.expiries()).collect();
         if all.len() > 1 {
             let events = self.receipt.events.iter().enumerate();
@@ -27,7 +29,7 @@ impl<'a> Run<'a> {
         all
     }
 
-    fn sent_back(self, turn: &Turn<'a>) -> Option<Issue> {
+    fn sent_back(self, turn: &Turn<'a>, origins: &BTreeMap<&Text, &'a Text>) -> Option<Issue> {
         let plain = |words: Phrase| self.issue(IssueKind::SentBack, Some(turn.path), words, |_| None);
         let mut lead = format!("{}: ", turn.title);
         let mut issue = match turn.ending {
@@ -48,7 +50,7 @@ impl<'a> Run<'a> {
                 lead.extend(
                     turn.call.iter().filter(|it| it.is_program).map(|it| format!("`{}` failed: ", it.name)),
                 );
-                self.failure(IssueKind::FailedCall, Some(self.innermost(turn.path, error)), error)
+                self.failure(IssueKind::FailedCall, origins.get(turn.path).copied(), error)
             }
             TurnEnding::NoSuchTool => plain(phrase![
                 "the model called ",
@@ -62,15 +64,6 @@ impl<'a> Run<'a> {
         };
         issue.cause.headline = phrase![lead, issue.cause.headline];
         Some(issue)
-    }
-
-    /// A failure is recorded again on each cell around it.
-    fn innermost(self, path: &'a Text, error: &Error) -> &'a Text {
-        let below = super::run::below(self.receipt, path);
-        below
-            .filter(|(_, record)| record.failure.as_ref() == Some(error))
-            .last()
-            .map_or(path, |(path, _)| path)
     }
 
     fn expiries(self) -> impl Iterator<Item = Issue> {

@@ -17,6 +17,8 @@ pub struct Turn<'a> {
     pub request: &'a Text,
     /// Such as "turn 2" or "attempt 1".
     pub title: String,
+    /// The path of the cell that asked the model.
+    pub asker: &'a Text,
     /// What the model said, if it said anything.
     pub response: Option<&'a Value>,
     /// The call that it chose.
@@ -143,7 +145,12 @@ impl<'a> Scene<'a> {
             let (_, attempt) = self.run.attempts().filter(|(path, _)| *path == asker.as_str()).last()?;
             attempt.result.as_ref().ok()
         });
-        let &(cell, path, record) = records.ran().rfind(|(cell, ..)| cell.mark.role != Role::TurnRecord)?;
+        // The check of a program's result belongs to the same expression, and to no turn.
+        let settles = |cell: &Cell| {
+            let roles = [Role::Generate, Role::TurnChoice, Role::TurnCheck, Role::AnswerCheck];
+            roles.contains(&cell.mark.role) || cell.mark.offer.is_some()
+        };
+        let &(cell, path, record) = records.ran().rfind(|(cell, ..)| settles(cell))?;
         let is_noted =
             is_in_loop && records.get(Role::TurnRecord).is_some_and(|it| it.status == Status::Committed);
         let is = |role| cell.mark.role == role;
@@ -177,6 +184,6 @@ impl<'a> Scene<'a> {
                 .collect(),
         });
         let title = format!("{} {number}", self.turn_word());
-        Some(Turn { request, title, response, call, ending, path, is_noted })
+        Some(Turn { request, title, asker, response, call, ending, path, is_noted })
     }
 }

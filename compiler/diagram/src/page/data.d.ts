@@ -26,12 +26,22 @@ interface Scope {
   file?: string;
   /** A child that the compiler made for a tool call, a `try` or a turn. The source view shows it in its caller. */
   isPlumbing: boolean;
-  /** For each cell that ran, where the values that reached it are recorded. */
-  inputs?: Record<string, { name: string; path: string; port: string; isFailure: boolean }[]>;
-  /** By the cell of each approval. */
-  questions: Record<string, string>;
+  /** Unless it went well. One that is `handled` had a failure, and went on. */
+  standing?: "failed" | "suspended" | "handled";
+  /** For each cell that ran, where its values are recorded. */
+  ports?: Record<string, Ports>;
   exact: Drawing;
   source?: Drawing;
+}
+
+interface Ports {
+  inputs: { name: string; path: string; port: string; isFailure: boolean }[];
+  outputs: { name: string; port: string }[];
+}
+
+interface Question {
+  text: string;
+  choices: { label: string; meaning?: string }[];
 }
 
 interface Drawing {
@@ -47,12 +57,16 @@ interface Step {
   details: string[];
   bound?: string;
   mainCell: string;
+  cells: string[];
+  questions?: Question[];
   /** For a call that runs in a child of its main cell, the cell there that takes the arguments. */
   innerCell?: string;
   span?: { start: Place; end: Place };
   status?: string;
   summary?: string;
-  failure?: Failure;
+  /** The code of its failure, and why it failed. */
+  code?: string;
+  cause?: string;
   paths: string[];
 }
 
@@ -64,12 +78,17 @@ interface Place {
 interface Run {
   digest: string;
   outcome: string;
+  /** Why it gave no result. */
+  ending?: { sentence: string; path?: string };
   budgets: { name: string; used: number; declared: number }[];
   spent?: string;
   events: RunEvent[];
-  attempts: Attempt[];
+  /** By the path of their cell. */
+  attempts: Record<string, Attempt[]>;
+  /** Without source, what was asked in child runs, by the path of its cell. */
+  innerQuestions?: Record<string, Question[]>;
   turns: Turn[];
-  cells: Record<string, { status: string; outputs?: Record<string, unknown>; failure?: Failure }>;
+  cells: Record<string, CellRecord>;
   replay?: { verdict: "same" | "different" | "impossible"; reasons: string[] };
 }
 
@@ -78,11 +97,19 @@ interface RunEvent {
   path?: string;
 }
 
+interface CellRecord {
+  status: string;
+  outputs?: Record<string, unknown>;
+  failure?: { code: string; message: string };
+  /** Why it failed, in a sentence. */
+  cause?: string;
+}
+
 interface Attempt {
-  path: string;
   executor: string;
   output?: unknown;
-  error?: Failure;
+  verdict: "answered" | "refused" | "failed" | "waiting";
+  reason?: string;
   model?: string;
   tokensIn?: number;
   tokensOut?: number;
@@ -94,20 +121,40 @@ interface Attempt {
 interface Turn {
   /** The path of the main cell of the whole request. */
   request: string;
-  title: string;
+  /** The path of the cell that asked the model. */
+  asker: string;
+  /** Such as "turn 2". */
+  name: string;
+  verdict: string;
   /** The paths of the cells of the call that it chose. */
   callPaths: string[];
   values: { name: string; value: unknown }[];
 }
 
-interface Failure {
-  code: string;
-  message: string;
+// The rest is the script's own.
+
+/** All that can change on the page. It is kept in the address. */
+interface State {
+  /** The last event that has happened. */
+  at: number;
+  view: ViewName;
+  /** A child run and a step in it, of either view. Without one, the step of the event is shown. */
+  pick?: { scope: string; step?: string };
 }
 
-/** What is on show. */
+/** How a reader came to a state: by one step, or at once. */
+type Move = "step" | "jump";
+
+/** What a state shows. */
 interface Shown {
   view: ViewName;
   scope: string;
   step?: Step;
+}
+
+/** What the page is drawn from. */
+interface Frame {
+  state: State;
+  shown: Shown;
+  go: (next: State) => void;
 }

@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use algal_analysis::{Frame, FrameKind};
-use algal_contract::manifest::{Cell, CellKind, Role};
-use algal_contract::receipt::{CellRecord, Effect};
-use algal_contract::{Manifest, Map, Receipt, Result, Text, Value, value};
+use algal_contract::receipt::Status;
+use algal_contract::{Map, Receipt, Result, Text, Value, value};
 
-use super::{Remarks, Replay, inputs, revealed, turns};
+use super::{Remarks, ports, questions, revealed, run};
 use crate::subject::Subject;
 use crate::unseen::{self, reveal};
-use crate::view::attempts::Attempts;
+use crate::view::run::below;
 use crate::view::{Diagram, Node, View};
 
 #[derive(Default)]
@@ -40,7 +39,7 @@ pub(super) fn of(subject: &Subject, view: View, focus: Option<&str>, remarks: &R
         "files": collected.files.into_iter().map(|(key, file)| (reveal(&key), file)).collect::<Map>(),
         "pictures": pictures.into_iter().map(|(svg, _)| svg).collect::<Value>(),
         "scopes": revealed::value(&scopes.into()),
-        "run": subject.receipt.map_or(Value::Null, |receipt| revealed::value(&run(subject, receipt, depth, remarks))),
+        "run": subject.receipt.map_or(Value::Null, |receipt| revealed::value(&run::of(subject, receipt, depth, remarks))),
         // What it quotes may be spelled already.
         "explanation": unseen::replace(remarks.explanation.as_deref().unwrap_or_default(), unseen::spelled),
     }))
@@ -81,19 +80,38 @@ impl Collected {
             ("title", Some(title.into())),
             ("file", file.map(Value::from)),
             ("isPlumbing", Some((is_generated_call || frames.last().is_some_and(is_turn)).into())),
-            ("inputs", subject.receipt.map(|receipt| inputs::of(&exact.graph, receipt, path))),
-            ("questions", Some(questions(&exact.manifest))),
-            ("exact", Some(self.drawing(&exact))),
-            ("source", folded.map(|diagram| self.drawing(&diagram))),
+            ("standing", subject.receipt.and_then(|receipt| standing(subject, receipt, frames.last()?))),
+            ("ports", subject.receipt.map(|receipt| ports::of(&exact.graph, receipt, path))),
+            ("exact", Some(self.drawing(subject, &exact))),
+            ("source", folded.map(|diagram| self.drawing(subject, &diagram))),
         ])
         .into())
     }
 
-    fn drawing(&mut self, diagram: &Diagram) -> Value {
+    fn drawing(&mut self, subject: &Subject, diagram: &Diagram) -> Value {
         let next = self.pictures.len();
         let picture = *self.pictures.entry(diagram.to_bare_svg()).or_insert(next);
-        value!({ "picture": picture, "nodes": diagram.graph.all_nodes().into_iter().map(node).collect::<Value>() })
+        let asked = |node: &Node| questions::of(subject.cell(&diagram.manifest, &node.id)?);
+        let nodes: Value = diagram.graph.all_nodes().into_iter().map(|it| node(it, asked(it))).collect();
+        value!({ "picture": picture, "nodes": nodes })
     }
+}
+
+/// What sets a child run apart from those that went well.
+fn standing(subject: &Subject, receipt: &Receipt, Frame { path, index, .. }: &Frame) -> Option<Value> {
+    let caller =
+        path.rsplit_once('/').filter(|_| index.is_some()).map_or(path.as_str(), |(caller, _)| caller);
+    let prefix = format!("{path}/");
+    let has = |status| {
+        below(receipt, path).any(|rest| receipt.cells[format!("{prefix}{rest}").as_str()].status == status)
+    };
+    let word = match subject.causes().origin(caller) {
+        Some(origin) if origin.starts_with(&prefix) => "failed",
+        _ if has(Status::Suspended) => "suspended",
+        _ if has(Status::Failed) => "handled",
+        _ => return None,
+    };
+    Some(word.into())
 }
 
 /// Whether it is a round of the loop of an agent or an `ensure`.
@@ -106,7 +124,7 @@ fn turn_word(round: &Diagram) -> &'static str {
     if round.graph.nodes.iter().any(chooses) { "turn" } else { "attempt" }
 }
 
-fn node(node: &Node) -> Value {
+fn node(node: &Node, questions: Option<Value>) -> Value {
     let outcome = node.outcome.as_ref();
     Map::of_present([
         ("id", Some((&node.id).into())),
@@ -116,108 +134,15 @@ fn node(node: &Node) -> Value {
         ("details", Some(node.details.iter().collect())),
         ("bound", node.bound().map(Value::from)),
         ("mainCell", Some((&node.main_cell).into())),
+        ("cells", Some(node.cells.iter().collect())),
+        ("questions", questions),
         ("innerCell", node.inner_cell.as_ref().map(Value::from)),
         ("span", node.origin.as_ref().map(|origin| origin.span.to_value())),
         ("status", outcome.map(|outcome| outcome.status.as_str().into())),
         ("summary", outcome.map(|outcome| outcome.summary().into())),
-        ("failure", outcome.and_then(|outcome| outcome.failure.as_ref()).map(|failure| failure.to_value())),
+        ("code", outcome.and_then(|outcome| outcome.failure.as_ref()).map(|it| it.code.as_str().into())),
+        ("cause", outcome.and_then(|outcome| outcome.cause.as_ref()).map(Value::from)),
         ("paths", Some(outcome.iter().flat_map(|outcome| &outcome.paths).collect())),
-    ])
-    .into()
-}
-
-/// The whole question of each approval. A picture has room only for its start.
-fn questions(manifest: &Manifest) -> Value {
-    let question = |cell: &Cell| match &cell.kind {
-        CellKind::Agent(agent) if agent.role == Role::Gate => Some((cell.id.clone(), agent.prompt.clone())),
-        _ => None,
-    };
-    manifest.cells().iter().filter_map(question).collect::<Map>().into()
-}
-
-fn run(subject: &Subject, receipt: &Receipt, depth: Option<usize>, remarks: &Remarks) -> Value {
-    let (work, budgets) = (receipt.work, subject.manifest.budgets());
-    let budget =
-        |name: &str, used: u64, declared: u64| value!({ "name": name, "used": used, "declared": declared });
-    let used = [
-        Some(budget("model calls", work.agent_calls, budgets.max_agent_calls)),
-        Some(budget("steps", work.steps, budgets.max_steps)),
-        Some(budget("work units", work.units, budgets.max_work)),
-        depth.map(|depth| budget("depth", depth as u64, budgets.max_depth as u64)),
-    ];
-    let events = receipt.events.iter().map(|event| {
-        Map::of_present([
-            ("kind", Some(event.kind.as_str().into())),
-            ("path", event.path.as_ref().map(Value::from)),
-        ])
-    });
-    let replay = remarks.replay.as_ref().map(|replay| match replay {
-        Replay::Same => value!({ "verdict": "same", "reasons": [] }),
-        Replay::Different(mismatches) => value!({ "verdict": "different", "reasons": mismatches.clone() }),
-        Replay::Impossible(reason) => value!({ "verdict": "impossible", "reasons": [reason] }),
-    });
-    let cost = |effect| {
-        let mut costs = receipt.effects.iter().zip(&remarks.costs);
-        costs.find(|(own, _)| std::ptr::eq(*own, effect)).and_then(|(_, cost)| Some((*cost)?.to_string()))
-    };
-    let turns = subject
-        .source
-        .iter()
-        .flat_map(|source| algal_analysis::turns(source.compiler, source.entry, receipt));
-    Map::of_present([
-        ("digest", Some(receipt.digest.into())),
-        ("outcome", Some(receipt.outcome.as_str().into())),
-        ("budgets", Some(used.into_iter().flatten().collect())),
-        ("events", Some(events.collect())),
-        (
-            "attempts",
-            Some(
-                Attempts::of(receipt)
-                    .placed
-                    .into_iter()
-                    .map(|(path, effect)| attempt(path, effect, cost(effect)))
-                    .collect(),
-            ),
-        ),
-        (
-            "cells",
-            Some(
-                receipt
-                    .cells
-                    .iter()
-                    .map(|(path, record)| (path.clone(), cell(record)))
-                    .collect::<Map>()
-                    .into(),
-            ),
-        ),
-        ("turns", Some(turns.map(|turn| turns::of(&turn)).collect())),
-        ("replay", replay),
-        ("spent", remarks.spent.as_ref().map(Value::from)),
-    ])
-    .into()
-}
-
-fn cell(record: &CellRecord) -> Value {
-    Map::of_present([
-        ("status", Some(record.status.as_str().into())),
-        ("outputs", record.outputs.as_ref().map(Value::from)),
-        ("failure", record.failure.as_ref().map(|failure| failure.to_value())),
-    ])
-    .into()
-}
-
-fn attempt(path: &str, effect: &Effect, cost: Option<String>) -> Value {
-    let usage = effect.usage.clone().unwrap_or_default();
-    Map::of_present([
-        ("path", Some(path.into())),
-        ("executor", Some((&effect.executor).into())),
-        ("output", effect.result.as_ref().ok().cloned()),
-        ("error", effect.result.as_ref().err().map(|error| error.to_value())),
-        ("model", usage.model.map(Value::from)),
-        ("tokensIn", usage.tokens_in.map(Value::from)),
-        ("tokensOut", usage.tokens_out.map(Value::from)),
-        ("cost", cost.map(Value::from)),
-        ("cached", Some(effect.cached.into())),
     ])
     .into()
 }

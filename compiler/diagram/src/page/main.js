@@ -1,121 +1,98 @@
-// Keeps what is on show, and answers clicks and keys.
+// Keeps the state, from which all is drawn, and answers clicks and keys.
 
-/** @type {Shown} */
-let shown = { view: data.view, scope: data.focus };
-/** The last event that has happened. */
-let now = events.length - 1;
-const slider = /** @type {HTMLInputElement} */ (part("slider"));
+let state = stateOf(location.hash);
 
-/** @param {Shown} next */
+/** @param {State} next */
 function show(next) {
-  const isNewPicture = next.scope !== shown.scope || next.view !== shown.view || !part("diagram").firstChild;
-  shown = next;
-  const { picture, nodes } = drawingOf(shown);
-  // The pictures are the only markup, and their writer escapes all that they quote.
-  if (isNewPicture) part("diagram").innerHTML = data.pictures[picture];
-  // It shrinks to fit, but not until it cannot be read.
-  const svg = part("diagram").querySelector("svg");
-  svg?.style.setProperty("min-width", `${svg.viewBox.baseVal.width * 0.7}px`);
-  for (const element of part("diagram").querySelectorAll("[data-node]")) {
-    const step = nodes.find((node) => node.id === element.getAttribute("data-node"));
-    const isAhead = Boolean(data.run && step && !isReached(step, now));
-    element.setAttribute("tabindex", "0");
-    element.classList.toggle("selected", step === shown.step);
-    element.classList.toggle("ahead", isAhead);
-  }
-  scrollWithin(part("diagram"), ".selected > .box");
-  showTrail();
-  showSource(shown);
-  showDetails(shown, show);
+  state = next;
+  draw({ state, shown: shownOf(state), go });
 }
 
-function showTrail() {
-  const { view, scope } = shown;
-  const trail = [scope];
-  while (trail[0]) trail.unshift(drawnScope(parentOf(trail[0]), view));
-  const crumbs = trail.map((path) => button(data.scopes[path].title, () => show({ view, scope: path })));
-  crumbs[crumbs.length - 1].setAttribute("aria-current", "true");
-  part("trail").replaceChildren(...crumbs);
-
-  /** @type {ViewName[]} */
-  const views = data.scopes[scope].source ? ["source", "exact"] : [];
-  const choices = views.map((name) => {
-    const choice = button(`${name} view`, () => show({ view: name, scope: drawnScope(scope, name) }));
-    choice.setAttribute("aria-pressed", String(name === view));
-    return choice;
-  });
-  part("views").replaceChildren(...choices);
+/** @param {State} next @param {Move} move */
+function go(next, move = "jump") {
+  show(next);
+  remember(state, move);
 }
 
-/** @param {number} index */
-function stepTo(index) {
-  now = Math.min(Math.max(index, 0), events.length - 1);
-  showTime();
-  const { path } = events[now];
-  show(path ? placeOf(path, shown.view) : { view: shown.view, scope: "" });
+/** @param {Event} event @returns {Step | undefined} */
+function stepUnder({ target }) {
+  const node = target instanceof Element ? target.closest("[data-node]") : null;
+  return stepOf(shownOf(state), node?.getAttribute("data-node"));
 }
 
-function showTime() {
-  slider.value = String(now);
-  part("event").textContent = `${now + 1} of ${events.length}: ${describe(now)}`;
+/** @param {Step | undefined} step */
+function choose(step) {
+  if (step) go(picking(state, { ...shownOf(state), step }));
 }
 
-/** @param {Event} event */
-function choose({ target }) {
-  const id = target instanceof Element && target.closest("[data-node]")?.getAttribute("data-node");
-  show({ ...shown, step: drawingOf(shown).nodes.find((node) => node.id === id) });
+/** Enter or Space chooses a node. Enter on the chosen one goes on to its details.
+ * @param {KeyboardEvent} event */
+function chooseByKey(event) {
+  const step = stepUnder(event);
+  if (!step || (event.key !== "Enter" && event.key !== " ")) return;
+  event.preventDefault();
+  if (event.key === "Enter" && step === shownOf(state).step) part("details").focus();
+  else choose(step);
 }
 
-/** Selects the smallest step that is written on the clicked line. @param {Event} event */
+/** Chooses the smallest step that is written on the clicked line. @param {Event} event */
 function chooseLine({ target }) {
   if (!(target instanceof Element) || !getSelection()?.isCollapsed) return;
   const line = Number(target.closest(".line")?.getAttribute("data-line"));
   const size = (/** @type {Step} */ { span }) => (span ? span.end.offset - span.start.offset : 0);
-  const here = drawingOf(shown).nodes.filter(
+  const here = drawingOf(shownOf(state)).nodes.filter(
     ({ span }) => span && span.start.line <= line && line <= span.end.line,
   );
-  show({ ...shown, step: here.sort((a, b) => size(a) - size(b))[0] });
+  choose(here.sort((a, b) => size(a) - size(b))[0]);
 }
 
+/** While a key is held or the slider is dragged, the address waits: a browser takes only so many changes. */
 function startStepper() {
-  /** @type {[string, string, () => number][]} */
+  const to = (/** @type {number} */ at) => ({ at, view: state.view });
+  /** @type {[string, string, Move, () => State][]} */
   const moves = [
-    ["first", "Home", () => 0],
-    ["previous", "ArrowLeft", () => now - 1],
-    ["next", "ArrowRight", () => now + 1],
-    ["last", "End", () => events.length - 1],
+    ["first", "Home", "jump", () => to(0)],
+    ["previous", "ArrowLeft", "step", () => stepping(state, -1)],
+    ["next", "ArrowRight", "step", () => stepping(state, 1)],
+    ["last", "End", "jump", () => to(events.length - 1)],
   ];
-  for (const [id, , target] of moves) part(id).onclick = () => stepTo(target());
+  /** @param {KeyboardEvent} event */
+  const moveOf = ({ key, altKey, ctrlKey, metaKey, shiftKey }) =>
+    altKey || ctrlKey || metaKey || shiftKey ? undefined : moves.find((move) => move[1] === key);
+  for (const [id, , move, next] of moves) part(id).onclick = () => go(next(), move);
   addEventListener("keydown", (event) => {
-    const move = moves.find(([, key]) => key === event.key);
-    if (!move || event.altKey || event.ctrlKey || event.metaKey) return;
+    const [, , move, next] = moveOf(event) ?? [];
+    if (!next) return;
     event.preventDefault();
-    stepTo(move[2]());
+    if (event.repeat) show(next());
+    else go(next(), move);
   });
+  addEventListener("keyup", (event) => moveOf(event) && remember(state, "step"));
+  const slider = /** @type {HTMLInputElement} */ (part("slider"));
   slider.max = String(events.length - 1);
-  slider.oninput = () => stepTo(Number(slider.value));
+  slider.oninput = () => show(to(Number(slider.value)));
+  slider.onchange = () => remember(state, "step");
+  part("to-cause").onclick = () => go(to(endingEvent()));
   part("stepper").hidden = false;
-  showTime();
 }
 
 part("name").textContent = data.name;
-part("source-pane").hidden = Object.keys(data.files).length === 0;
-part("diagram").onclick = choose;
-part("diagram").onkeydown = (event) => {
-  if (event.key === "Enter") choose(event);
-};
+part("source-pane").hidden = part("views").hidden = !data.scopes[""].source;
+part("source-view").onclick = () => go({ ...state, view: "source" });
+part("exact-view").onclick = () => go({ ...state, view: "exact" });
+part("diagram").onclick = (event) => choose(stepUnder(event));
+part("diagram").onkeydown = chooseByKey;
 part("source").onclick = chooseLine;
 part("digests").append(make("span", "", `manifest ${data.manifestDigest}`));
 if (data.run) {
-  showSummary(data.run);
+  drawSummary(data.run);
   part("digests").append(
     make("span", "", `receipt ${data.run.digest}`),
     make("span", "", "A replay shows that a run is consistent, not that an answer is right or who made it."),
   );
 }
 if (events.length) startStepper();
-// A run that stopped opens at the innermost cell that stopped it.
-const lastGood =
-  data.run?.outcome === "complete" ? -1 : events.findLastIndex(({ kind }) => !/fail|suspend|end/.test(kind));
-const stopped = lastGood >= 0 && !data.focus ? events[lastGood + 1]?.path : undefined;
-show(stopped ? placeOf(stopped, shown.view) : shown);
+// The browser would put the panes back where they were, over what is drawn.
+history.scrollRestoration = "manual";
+addEventListener("hashchange", () => show(stateOf(location.hash)));
+show(state);

@@ -1,8 +1,11 @@
 //! One HTML page that loads nothing: the source, the diagrams and, given a receipt, the run.
 
+mod attempts;
 mod data;
-mod inputs;
+mod ports;
+mod questions;
 mod revealed;
+mod run;
 mod turns;
 
 use algal_contract::Result;
@@ -11,6 +14,21 @@ use algal_contract::money::Money;
 use crate::subject::Subject;
 use crate::svg::{STYLE, escape};
 use crate::view::View;
+
+/// The page's colours, light and dark, as CSS variables. A page that frames this one can use them too.
+pub const PALETTE: &str = include_str!("palette.css");
+
+/// In the order in which they use one another.
+const SCRIPT: &str = concat!(
+    include_str!("run.js"),
+    include_str!("place.js"),
+    include_str!("words.js"),
+    include_str!("dom.js"),
+    include_str!("details.js"),
+    include_str!("panels.js"),
+    include_str!("address.js"),
+    include_str!("main.js"),
+);
 
 /// What others have found out about the run.
 #[derive(Default)]
@@ -51,14 +69,11 @@ impl Subject<'_> {
              <meta http-equiv=\"Content-Security-Policy\" \
              content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-             <link rel=\"icon\" href=\"data:,\">\n<title>{title} · ALGAL</title>\n<style>\n{STYLE}{}</style>\n</head>\n\
+             <link rel=\"icon\" href=\"data:,\">\n<title>{title} · ALGAL</title>\n<style>\n{STYLE}{PALETTE}{}</style>\n</head>\n\
              <body>\n{}<script type=\"application/json\" id=\"data\">{data}</script>\n\
-             <script type=\"module\">\n{}{}{}</script>\n</body>\n</html>\n",
+             <script type=\"module\">\n{SCRIPT}</script>\n</body>\n</html>\n",
             include_str!("page.css"),
             include_str!("body.html"),
-            include_str!("run.js"),
-            include_str!("panels.js"),
-            include_str!("main.js"),
         ))
     }
 }

@@ -1,49 +1,17 @@
-// Builds the page's parts. Whatever a program or a model wrote enters as a text node, never as markup.
-
-/** @param {string} id @returns {HTMLElement} */
-function part(id) {
-  return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
-/** @param {string} tag @param {string} className @param {...(Node | string)} children @returns {HTMLElement} */
-function make(tag, className, ...children) {
-  const element = Object.assign(document.createElement(tag), { className });
-  element.append(...children);
-  return element;
-}
-
-/** @param {string} text @param {() => void} act @returns {HTMLElement} */
-function button(text, act) {
-  return Object.assign(make("button", "", text), { onclick: act });
-}
-
-/** @param {string} name @param {unknown} value @returns {HTMLElement} */
-function valueBox(name, value) {
-  const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);
-  return make(
-    "div",
-    "value",
-    make("h4", "", name),
-    make("pre", typeof value === "string" ? "text" : "", text),
-  );
-}
-
-/** @param {string} title @param {HTMLElement[]} items @returns {HTMLElement[]} */
-function titled(title, items) {
-  return items.length ? [make("h3", "", title), ...items] : [];
-}
+// Draws the parts of the page. Only `drawSummary` does not depend on the state.
 
 /** @param {Run} run */
-function showSummary({ outcome, replay, budgets, spent }) {
+function drawSummary({ outcome, ending, replay, budgets, spent }) {
   const verdicts = {
-    same: "✓ verified: replay gives the same receipt",
-    different: "✕ not verified: replay gives another receipt",
-    impossible: "? not verified: no replay was possible",
-    none: "not replayed",
+    same: ["✓ verified", ": replay gives the same receipt"],
+    different: ["✕ not verified", ": replay gives another receipt"],
+    impossible: ["? not verified", ": no replay was possible"],
+    none: ["not replayed", ""],
   };
   const verdict = replay?.verdict ?? "none";
   Object.assign(part("outcome"), { textContent: outcome, className: `badge ${outcome}` });
-  Object.assign(part("verdict"), { textContent: verdicts[verdict], className: `badge ${verdict}` });
+  part("verdict").className = `badge ${verdict}`;
+  part("verdict").append(verdicts[verdict][0], make("span", "wide", verdicts[verdict][1]));
   for (const { name, used, declared } of budgets) {
     const meter = Object.assign(document.createElement("meter"), { max: Math.max(declared, 1), value: used });
     const figures = `${used.toLocaleString("en")} of ${declared.toLocaleString("en")}`;
@@ -51,14 +19,65 @@ function showSummary({ outcome, replay, budgets, spent }) {
   }
   part("spent").hidden = !spent;
   part("spent").replaceChildren("spent ", make("b", "", spent ?? ""));
+  Object.assign(part("cause"), { hidden: !ending, className: outcome });
+  part("sentence").textContent = ending?.sentence ?? "";
   const text = [...(replay?.reasons ?? []), data.explanation].join("\n").trim();
-  const title = outcome === "complete" ? "What to know about this run" : "Why the run did not complete";
-  part("explanation").hidden = !text;
-  part("explanation").replaceChildren(make("summary", "", title), make("pre", "", text));
+  const title = outcome === "complete" ? "What to know about this run" : "The whole diagnosis";
+  // Sentences wrap, but the lines drawn under an excerpt must stay below what they point at.
+  const lines = text
+    .split("\n")
+    .map((line) => make("span", /^[\s\d]*[─-╿]/.test(line) ? "drawn" : "", `${line}\n`));
+  const isNews = outcome !== "failed" || Boolean(replay?.reasons.length);
+  const open = isNews && matchMedia("(width > 900px)").matches;
+  Object.assign(part("explanation"), { hidden: !text, open });
+  part("explanation").replaceChildren(make("summary", "", title), make("pre", "", ...lines));
 }
 
-/** @param {Shown} shown */
-function showSource({ scope, step }) {
+/** @param {Frame} frame */
+function drawStepper({ state }) {
+  /** @type {HTMLInputElement} */ (part("slider")).value = String(state.at);
+  const text = `${state.at + 1} of ${events.length}: ${describe(state)}`;
+  part("slider").setAttribute("aria-valuetext", text);
+  Object.assign(part("event"), { textContent: text, title: text });
+}
+
+/** @param {Frame} frame */
+function drawTrail({ state, shown, go }) {
+  const crumbs = trailOf(shown).map((scope) =>
+    button(data.scopes[scope].title, () => {
+      if (scope !== shown.scope) go(picking(state, placeOf(shown.scope, shown.view, scope)));
+    }),
+  );
+  crumbs[crumbs.length - 1].setAttribute("aria-current", "true");
+  part("trail").replaceChildren(...crumbs);
+  for (const view of ["source", "exact"]) {
+    part(`${view}-view`).setAttribute("aria-pressed", String(view === shown.view));
+  }
+}
+
+/** @param {Frame} frame */
+function drawDiagram({ state, shown }) {
+  const [pane, picture] = [part("diagram"), drawingOf(shown).picture];
+  if (pane.dataset.picture !== String(picture)) {
+    pane.dataset.picture = String(picture);
+    // The pictures are the only markup, and their writer escapes all that they quote.
+    pane.innerHTML = data.pictures[picture];
+    // It shrinks to fit, but not until it cannot be read.
+    const svg = pane.querySelector("svg");
+    svg?.style.setProperty("min-width", `${svg.viewBox.baseVal.width * 0.7}px`);
+  }
+  for (const element of pane.querySelectorAll("[data-node]")) {
+    const step = stepOf(shown, element.getAttribute("data-node"));
+    element.setAttribute("tabindex", "0");
+    element.setAttribute("aria-current", String(step === shown.step));
+    element.classList.toggle("selected", step === shown.step);
+    element.classList.toggle("ahead", Boolean(data.run && step && !isReached(step, state.at)));
+  }
+  scrollWithin(pane, ".selected > .box");
+}
+
+/** @param {Frame} frame */
+function drawSource({ shown: { scope, step } }) {
   const { file } = data.scopes[scope];
   const source = own(data.files, file ?? "") ?? { text: "", growth: [] };
   const shifted = (/** @type {Place} */ { offset }) =>
@@ -79,117 +98,23 @@ function showSource({ scope, step }) {
   scrollWithin(part("source"), "mark");
 }
 
-/**
- * `scrollIntoView` would also scroll a page that has this one in a frame.
- * @param {Element} pane @param {string} selector
- */
-function scrollWithin(pane, selector) {
-  const inner = pane.querySelector(selector)?.getBoundingClientRect();
-  if (!inner) return;
-  const { left, top } = pane.getBoundingClientRect();
-  /** @param {number} start @param {number} end @param {number} room */
-  const least = (start, end, room) => Math.min(start, Math.max(0, end - room));
-  pane.scrollBy(
-    least(inner.left - left, inner.right - left, pane.clientWidth),
-    least(inner.top - top, inner.bottom - top, pane.clientHeight),
-  );
+/** @param {Frame} frame */
+function drawDetails(frame) {
+  part("details").replaceChildren(...detailsOf(frame));
+  part("details").scrollTop = 0;
+  scrollWithin(part("details"), "[aria-current]");
 }
 
-/** @param {Shown} shown @param {(shown: Shown) => void} show */
-function showDetails(shown, show) {
-  const { step, scope, view } = shown;
-  if (!step) {
-    const hint = data.run ? "Click a cell, or step through the run with the arrow keys." : "Click a cell.";
-    part("details").replaceChildren(make("p", "muted", hint));
-    return;
-  }
-  const place = step.span && `${data.scopes[scope].file}:${step.span.start.line}`;
-  const facts = [step.head, step.bound, place].filter(Boolean).join(" · ");
-  const runs = [...new Set(step.paths.map(parentOf))];
-  const open = (/** @type {Shown} */ next) => button(data.scopes[next.scope].title, () => show(next));
-  const children = runs.flatMap((run) => childRuns(pathIn(run, step.mainCell)));
-  const inside = children.filter((child) => drawnScope(child, view) === child);
-  const ran = step.paths.filter((path) => own(data.run?.cells, path)?.status !== "skipped");
-  const firsts = runs.flatMap((run) => ran.find((path) => parentOf(path) === run) ?? []);
-  const each = firsts.map((path) => placeOf(path, view));
-  const heading = [
-    make("h2", "", step.name),
-    make("p", "muted", facts),
-    make("p", `status ${step.status}`, step.summary ?? (data.run ? "not reached" : "")),
-  ];
-  const turns = turnsOf(step);
-  const listed = (/** @type {Turn[]} */ some) => some.map((turn) => turnBox(turn, open));
-  // The source view draws no turn by itself, so a tool lists those that chose it.
-  if (view === "source" && runs.some(isTurn)) {
-    const details = step.details.map((detail) => make("pre", "", detail));
-    part("details").replaceChildren(...heading, ...details, ...titled("Turns", listed(turns.choosing)));
-    return;
-  }
-  const ownTurns = view === "source" ? listed(turns.own) : [];
-  part("details").replaceChildren(
-    ...heading,
-    ...(runs.length === 1 ? [] : step.details.map((detail) => make("pre", "", detail))),
-    ...(runs.length > 1 ? titled("Runs", each.map(open)) : []),
-    ...(runs.length === 1
-      ? titled(
-          "Inside",
-          inside.map((child) => open({ view, scope: child })),
-        )
-      : []),
-    ...(runs.length === 1 ? recorded(step, runs[0], inside.length === 0, ownTurns) : []),
-  );
-}
-
-/** What went into a step and came out of it, in the child run `scope`.
- * @param {Step} step @param {string} scope @param {boolean} withAnswers @param {HTMLElement[]} turns
- * @returns {HTMLElement[]} */
-function recorded(step, scope, withAnswers, turns) {
-  const cell = (/** @type {string} */ path) => own(data.run?.cells, path);
-  const main = pathIn(scope, step.mainCell);
-  const [inner, taker] = step.innerCell ? [main, step.innerCell] : [scope, step.mainCell];
-  const wires = own(own(data.scopes, inner)?.inputs, taker) ?? [];
-  const inputs = wires.map(({ name, path, port, isFailure }) =>
-    valueBox(name, isFailure ? cell(path)?.failure : own(cell(path)?.outputs, port)),
-  );
-  const question = own(own(data.scopes, scope)?.questions, step.mainCell);
-  const answers = attempts.filter(({ path }) => withAnswers && isWithin(path, main)).map(answerBox);
-  // A `try` may have handled one failure, and then met another.
-  const handled = step.kind === "try" ? cell(main)?.failure : undefined;
-  const failures = new Map([handled, step.failure].flatMap((it) => (it ? [[it.message, it.code]] : [])));
-  const last = step.paths[step.paths.length - 1];
-  // Parameters share their main cell. One with a default has its value from a later cell.
-  const isShared = step.kind === "parameter" && last === main;
-  const outputs = Object.entries(cell(last)?.outputs ?? {})
-    .filter(([port]) => !isShared || step.id.endsWith(`.${port}`))
-    .map(([port, value]) => valueBox(step.kind === "parameter" ? step.name : port, value));
-  return [
-    ...titled(
-      "Failure",
-      [...failures].map(([message, code]) => valueBox(code, message)),
-    ),
-    ...titled("Question", question === undefined ? [] : [make("pre", "text", question)]),
-    ...titled("Inputs", inputs),
-    ...titled(step.kind === "agent" ? "Turns" : "Attempts", turns),
-    ...titled(answers.length > 1 ? "Answers" : "Answer", turns.length ? [] : answers),
-    ...titled("Outputs", step.status === "committed" ? outputs : []),
-  ];
-}
-
-/** @param {Turn} turn @param {(next: Shown) => HTMLElement} open @returns {HTMLElement} */
-function turnBox({ title, values, callPaths }, open) {
-  const programs = callPaths.map((path) => pathIn(path, "call")).filter((path) => own(data.scopes, path));
-  return make(
-    "section",
-    "turn",
-    make("b", "", title),
-    ...values.map(({ name, value }) => valueBox(name, value)),
-    ...programs.map((scope) => open({ view: "source", scope })),
-  );
-}
-
-/** @param {Attempt} attempt @returns {HTMLElement} */
-function answerBox({ executor, model, tokensIn, tokensOut, cost, cached, output, error }) {
-  const tokens = tokensIn !== undefined && `${tokensIn} tokens in, ${tokensOut ?? "?"} out`;
-  const who = [executor, model, tokens, cost, cached && "cached"].filter(Boolean).join(" · ");
-  return valueBox(who, error ? `${error.code}: ${error.message}` : output);
+/** The focus stays in its pane, even if the element that had it is gone.
+ * @param {Frame} frame */
+function draw(frame) {
+  const focused = document.activeElement;
+  const pane = focused?.closest("#details, #diagram, #trail");
+  // Where the panes stand one above another, the details are at the top.
+  part("panes").scrollTop = 0;
+  if (events.length) drawStepper(frame);
+  for (const drawPart of [drawTrail, drawDiagram, drawSource, drawDetails]) drawPart(frame);
+  if (!pane || focused?.isConnected) return;
+  const heir = pane.id === "details" ? pane : pane.querySelector("[aria-current='true']");
+  /** @type {HTMLElement} */ (heir ?? part("details")).focus({ preventScroll: true });
 }

@@ -1,9 +1,12 @@
-// Questions about the run. The page joins this file, panels.js and main.js into one script.
+// Questions about the run. The page joins the scripts of this folder into one, in the order of mod.rs.
 
 /** @type {Data} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "null");
 const events = data.run?.events ?? [];
-const attempts = data.run?.attempts ?? [];
+const turns = data.run?.turns ?? [];
+
+/** Puts `i2` before `i10`. */
+const inOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 /** A path may be any word, such as `constructor`.
  * @template T @param {Record<string, T> | undefined} record @param {string} key @returns {T | undefined} */
@@ -16,6 +19,11 @@ function parentOf(path) {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }
 
+/** @param {string} path @returns {string} */
+function idOf(path) {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
 /** @param {string} scope @param {string} cell @returns {string} */
 function pathIn(scope, cell) {
   return scope ? `${scope}/${cell}` : cell;
@@ -26,55 +34,54 @@ function isWithin(path, outer) {
   return path === outer || path.startsWith(`${outer}/`);
 }
 
-/** The innermost child run, from `path` outwards, that this view draws by itself.
- * @param {string} path @param {ViewName} view @returns {string} */
-function drawnScope(path, view) {
-  const scope = own(data.scopes, path);
-  const isDrawn = scope && !(view === "source" && scope.isPlumbing);
-  return isDrawn || !path ? path : drawnScope(parentOf(path), view);
+/** @param {string} path @returns {CellRecord | undefined} */
+function recordAt(path) {
+  return own(data.run?.cells, path);
 }
 
-/** @param {Shown} shown @returns {Drawing} */
-function drawingOf({ scope, view }) {
-  return data.scopes[scope][view] ?? data.scopes[scope].exact;
-}
-
-/** Where the cell at `path` is best seen.
- * @param {string} path @param {ViewName} view @returns {Shown} */
-function placeOf(path, view) {
-  const scope = drawnScope(parentOf(path), view);
-  const { nodes } = drawingOf({ scope, view });
-  for (let outer = path; outer; outer = parentOf(outer)) {
-    const step = nodes.find((node) => node.paths.includes(outer));
-    if (step) return { view, scope, step };
-  }
-  return { view, scope };
+/** @param {string} path @returns {Attempt[]} */
+function attemptsAt(path) {
+  return own(data.run?.attempts, path) ?? [];
 }
 
 /** The child runs that the cell at `path` started, in the order in which they ran.
  * @param {string} path @returns {string[]} */
 function childRuns(path) {
   const isChild = (/** @type {string} */ scope) =>
-    scope === path || (parentOf(scope) === path && !own(data.run?.cells, scope));
-  return Object.keys(data.scopes)
-    .filter(isChild)
-    .sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
+    scope === path || (parentOf(scope) === path && !recordAt(scope));
+  return Object.keys(data.scopes).filter(isChild).sort(inOrder);
 }
 
 /** Whether a child run is a round of the loop of an agent or an `ensure`.
  * @param {string} scope @returns {boolean} */
 function isTurn(scope) {
-  return /\/r\d+$/.test(scope) && Boolean(data.run?.turns.some(({ request }) => request === parentOf(scope)));
+  return /\/r\d+$/.test(scope) && turns.some(({ request }) => request === parentOf(scope));
 }
 
 /** The turns of a request, or those that chose a tool.
- * @param {Step} step @returns {{ own: Turn[], choosing: Turn[] }} */
+ * @param {Step} step @returns {Turn[]} */
 function turnsOf({ paths }) {
-  const turns = data.run?.turns ?? [];
-  return {
-    own: turns.filter(({ request }) => paths.includes(request)),
-    choosing: turns.filter(({ callPaths }) => callPaths.some((path) => paths.includes(path))),
-  };
+  return turns.filter(({ request, callPaths }) =>
+    [request, ...callPaths].some((path) => paths.includes(path)),
+  );
+}
+
+/** The turn of `step` in which an event happened.
+ * @param {Step} step @param {number} index @returns {Turn | undefined} */
+function turnAt(step, index) {
+  const { path = "" } = events[index] ?? {};
+  return turnsOf(step).find(
+    ({ asker, request }) =>
+      path === asker || (isWithin(parentOf(asker), request) && isWithin(path, parentOf(asker))),
+  );
+}
+
+/** Which of its cell's attempts an event is, from 0, or -1.
+ * @param {number} index @returns {number} */
+function attemptAt(index) {
+  const { kind, path } = events[index] ?? {};
+  if (kind !== "effect") return -1;
+  return events.slice(0, index).filter((event) => event.kind === kind && event.path === path).length;
 }
 
 /** For each path, the first event at it or inside it. @type {Map<string, number>} */
@@ -90,22 +97,27 @@ function isReached(step, index) {
   return step.paths.some((path) => (firstEvents.get(path) ?? events.length - 1) <= index);
 }
 
-/** @param {number} index @returns {string} */
-function describe(index) {
-  const { kind, path } = events[index];
-  const earlier = events.slice(0, index).filter((event) => event.kind === kind && event.path === path);
-  const attempt = attempts.filter((made) => made.path === path)[earlier.length];
-  const words = {
-    "run.start": "the run starts",
-    "run.end": `the run ends: ${data.run?.outcome}`,
-    "cell.commit": "committed",
-    "cell.skip": "skipped",
-    "cell.fail": "failed",
-    "cell.suspend": "suspended",
-    effect: `asks ${attempt?.executor ?? "and gets no answer"}`,
+/** The event that settled how a step ended. If the log has none, the last of all.
+ * @param {Step} step @returns {number} */
+function decidingEvent({ paths, status }) {
+  const kinds = {
+    committed: "cell.commit",
+    skipped: "cell.skip",
+    failed: "cell.fail",
+    suspended: "cell.suspend",
   };
-  const isCut = index === events.length - 1 && kind !== "run.end";
-  return [path, own(words, kind) ?? kind, isCut && "(the receipt keeps no later events)"]
-    .filter(Boolean)
-    .join(" ");
+  const [kind, cells] = [own(kinds, status ?? ""), new Set(paths)];
+  const index = events.findLastIndex((event) => event.kind === kind && cells.has(event.path ?? ""));
+  return index < 0 ? events.length - 1 : index;
+}
+
+/** The innermost event that stopped the run, or else its last. @returns {number} */
+function endingEvent() {
+  const last = events.length - 1;
+  if (data.run?.outcome === "complete") return last;
+  const isStop = (/** @type {RunEvent} */ { kind }) => /fail|suspend|end/.test(kind);
+  const cause = events.findLastIndex(
+    (event) => isStop(event) && event.path && event.path === data.run?.ending?.path,
+  );
+  return cause < 0 ? Math.min(events.findLastIndex((event) => !isStop(event)) + 1, last) : cause;
 }

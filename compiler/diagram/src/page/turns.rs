@@ -3,9 +3,11 @@
 use algal_analysis::{Turn, TurnEnding};
 use algal_contract::{Error, Map, Value, value};
 
-pub(super) fn of(turn: &Turn) -> Value {
+use crate::causes::Causes;
+
+pub(super) fn of(turn: &Turn, causes: &Causes) -> Value {
     let said = |name: &'static str| turn.response.map(|response| (name, response.clone()));
-    let why = |error: &Error| Some(("message", Value::from(&error.message)));
+    let why = |error: &Error| Some(("why", Value::from(causes.sentence(turn.path, error))));
     let (verdict, shown) = match turn.ending {
         TurnEnding::Accepted => ("accepted", [said("answer"), None]),
         TurnEnding::Refused(error) => ("refused", [said("answer"), why(error)]),
@@ -28,12 +30,9 @@ pub(super) fn of(turn: &Turn) -> Value {
     let values = [arguments].into_iter().chain(shown).flatten();
     Map::of_present([
         ("request", Some(turn.request.into())),
-        (
-            "title",
-            Some(
-                format!("{}: {}", turn.title, Vec::from_iter(words.into_iter().flatten()).join(", ")).into(),
-            ),
-        ),
+        ("asker", Some(turn.asker.into())),
+        ("name", Some(turn.title.as_str().into())),
+        ("verdict", Some(Vec::from_iter(words.into_iter().flatten()).join(", ").into())),
         ("callPaths", Some(call.iter().flat_map(|call| call.paths.iter().copied()).collect())),
         ("values", Some(values.map(|(name, value)| value!({ "name": name, "value": value })).collect())),
     ])

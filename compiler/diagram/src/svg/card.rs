@@ -88,8 +88,7 @@ fn lines(node: &Node) -> Vec<Label> {
     }
     if let Some(outcome) = &node.outcome {
         lines.extend(Label::wrapped(&outcome.summary(), Style::Status, columns + 8, 2));
-        let failure = outcome.failure.iter().map(ToString::to_string);
-        lines.extend(failure.flat_map(|failure| Label::wrapped(&failure, Style::Status, columns + 8, 3)));
+        lines.extend(outcome.cause.iter().flat_map(|it| Label::wrapped(it, Style::Status, columns + 8, 4)));
     }
     lines
 }
@@ -97,7 +96,9 @@ fn lines(node: &Node) -> Vec<Label> {
 fn spoken(node: &Node, needs: &[&str]) -> String {
     let line = node.origin.as_ref().map(|origin| format!("line {}", origin.span.start.line));
     let needs = (!needs.is_empty()).then(|| format!("needs {}", needs.join(", ")));
-    let facts = [node.bound(), node.outcome.as_ref().map(|outcome| outcome.summary()), needs, line];
+    let outcome = node.outcome.as_ref();
+    let facts =
+        [node.bound(), outcome.map(|it| it.summary()), outcome.and_then(|it| it.cause.clone()), needs, line];
     let words = [node.label.clone(), node.head.clone()].into_iter().chain(facts.into_iter().flatten());
     words.chain(node.details.iter().cloned()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("; ")
 }

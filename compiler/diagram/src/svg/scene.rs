@@ -70,10 +70,12 @@ impl<'a> Scene<'a> {
 
     fn spoken(&self, edge: &Edge) -> String {
         let condition = if edge.kind == EdgeKind::Data { "" } else { &edge.caption };
-        match &edge.wire {
-            Some((wire, _)) => format!("{} to {} {condition}", wire.from, wire.to),
-            None => format!("{} to {}", self.graph.nodes[edge.from].name(), self.graph.nodes[edge.to].name()),
-        }
+        let (from, to) = (&self.graph.nodes[edge.from], &self.graph.nodes[edge.to]);
+        let ends = match &edge.wire {
+            Some((wire, _)) if from.origin.is_none() => format!("{} to {}", wire.from, wire.to),
+            _ => format!("{} to {}", from.name(), to.name()),
+        };
+        format!("{ends} {condition}").trim_end().to_owned()
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a manifest alone tells about a cell.
 
-use algal_contract::Text;
-use algal_contract::manifest::{Cell, CellKind, ChildMode, Dispatch, Role};
+use algal_contract::manifest::{Cell, CellKind, ChildMode, Dispatch, Labels, Output, Role};
+use algal_contract::{Text, Value};
 
 use super::{Category, Node};
 use crate::text::counted;
@@ -64,10 +64,26 @@ fn details(kind: &CellKind) -> Vec<String> {
         CellKind::Expr(expr) => vec![expr.expr.program().canonical()],
         CellKind::Agent(agent) => {
             let tools = (!agent.tools.is_empty()).then(|| format!("tools: {}", agent.tools.join(", ")));
-            [Some(quoted(&agent.prompt)), tools, route(&agent.dispatch)].into_iter().flatten().collect()
+            let choices = match &agent.output {
+                Output::Choice { labels: Labels::Fixed(labels), .. } => {
+                    Some(choices(labels.iter().map(Text::as_str)))
+                }
+                _ => None,
+            };
+            [Some(quoted(&agent.prompt)), choices, tools, route(&agent.dispatch)]
+                .into_iter()
+                .flatten()
+                .collect()
         }
         CellKind::Decide(decide) => {
-            let questions = decide.questions.iter().map(|question| quoted(&question.instructions));
+            let questions = decide.questions.iter().flat_map(|question| {
+                let labels = match &question.criteria {
+                    Some(Value::Map(labels)) => choices(labels.keys().map(Text::as_str)),
+                    Some(Value::List(levels)) => choices(levels.iter().filter_map(Value::as_str)),
+                    _ => choices(["yes", "no"].into_iter()),
+                };
+                [quoted(&question.instructions), labels]
+            });
             decide.prompt.iter().map(quoted).chain(questions).chain(route(&decide.dispatch)).collect()
         }
         CellKind::Recall(recall) => [format!("query {}", recall.query.program().canonical())]
@@ -87,6 +103,10 @@ fn details(kind: &CellKind) -> Vec<String> {
         }
         _ => Vec::new(),
     }
+}
+
+fn choices<'a>(labels: impl Iterator<Item = &'a str>) -> String {
+    format!("choices: {}", labels.collect::<Vec<_>>().join(", "))
 }
 
 fn route(dispatch: &Dispatch) -> Option<String> {

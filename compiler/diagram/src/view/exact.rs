@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use algal_analysis::{Outline, Written};
+use algal_analysis::{Outline, PortName, PortNames, Written};
 use algal_compiler::PortUse;
 use algal_compiler::hir::kebab;
 use algal_contract::manifest::{self, Cell, Endpoint, Guard, Port};
@@ -29,6 +29,10 @@ pub(crate) fn graph(
             None => admit::own_ports(cell).unwrap_or_default(),
         };
         let node = Node { rank: ranks[index], ports: ports(manifest, &cell.id, known), ..cell::node(cell) };
+        let node = match outline.and_then(|outline| outline.ports.get(index)) {
+            Some(names) => with_names(node, names),
+            None => node,
+        };
         match written.get(index) {
             Some(written) => labelled(node, written),
             None => node,
@@ -79,10 +83,22 @@ fn ports(manifest: &Manifest, id: &Text, (inputs, outputs): (manifest::Ports, ma
         outputs: with_named(outputs, manifest.edges().iter().map(|edge| &edge.from).chain(exposed).collect()),
         interface_inputs: entries(&interface.inputs, |name, port| format!("{name} → {port}")),
         interface_outputs: entries(&interface.outputs, |name, port| format!("{port} → {name}")),
+        names: None,
     }
 }
 
-fn labelled(node: Node, Written { mapped, details, operands }: &Written) -> Node {
+fn with_names(mut node: Node, names: &PortNames) -> Node {
+    if node.category == Category::Input {
+        let typed = |PortName { name, ty, .. }: &PortName| {
+            ty.as_ref().map_or(name.to_string(), |ty| format!("{name}: {ty}"))
+        };
+        node.details = names.outputs.iter().map(typed).collect();
+    }
+    node.ports.names = Some(names.clone());
+    node
+}
+
+fn labelled(node: Node, Written { mapped, details }: &Written) -> Node {
     let shown = match mapped.role {
         _ if !details.is_empty() => details.to_vec(),
         "expression" | "effect-input" | "call-argument" | "repeat-start" | "repeat-until" => {
@@ -105,7 +121,6 @@ fn labelled(node: Node, Written { mapped, details, operands }: &Written) -> Node
             operation: mapped.operation,
             summary: mapped.summary.clone(),
             details: details.to_vec(),
-            operands: operands.clone(),
         }),
         ..node
     }
@@ -130,27 +145,32 @@ fn condition(guard: &Guard) -> String {
     }
 }
 
-/// A port is named where there is a choice of them, unless the compiler made its name up.
+/// A port is named where there is a choice of them, by the author's name for its value if there is source.
 fn port_names(wire: &manifest::Edge, from: &Node, to: &Node) -> String {
-    let is_made_up = |port: &str| to.origin.is_some() && PortUse::of(port) == PortUse::Numbered;
+    let (given, taken) = (&wire.from.port, &wire.to.port);
+    let has_source = to.ports.names.is_some();
+    let is_made_up = |port: &str| has_source && PortUse::of(port) == PortUse::Numbered;
     // The cell that supplies a default stands for its parameter, as a port of the input cell does for another.
     let is_parameter =
         from.kind == "expr" && from.origin.as_ref().is_some_and(|it| it.operation == "default");
-    let output = match is_parameter {
-        true => Some(kebab(&from.label)),
-        false => {
-            (from.ports.outputs.len() > 1 && !is_made_up(&wire.from.port)).then(|| wire.from.port.clone())
-        }
+    let output = match from.ports.output_name(given) {
+        _ if is_parameter => Some(from.label.as_str()),
+        _ if from.ports.outputs.len() < 2 => None,
+        None if is_made_up(given) => None,
+        name => Some(name.unwrap_or(given).as_str()),
     };
-    let input = (to.ports.inputs.len() > 1 && !is_made_up(&wire.to.port)).then_some(&wire.to.port);
-    match (output.as_ref(), input) {
-        (_, Some(input))
-            if to.origin.is_some() && matches!(PortUse::of(input), PortUse::Arm | PortUse::Turn) =>
-        {
-            "then".to_owned()
+    let input = match to.ports.input_name(taken) {
+        _ if to.ports.inputs.len() < 2 => None,
+        _ if has_source && matches!(PortUse::of(taken), PortUse::Arm | PortUse::Turn) => {
+            return "then".to_owned();
         }
+        // A parameter may be named `value_1`.
+        name if is_made_up(taken) && name.is_none_or(|name| kebab(name) != *taken) => None,
+        name => Some(name.unwrap_or(taken).as_str()),
+    };
+    match (output, input) {
         (Some(output), Some(input)) if output != input => format!("{output} → {input}"),
-        (output, input) => output.or(input).map(Text::to_string).unwrap_or_default(),
+        (output, input) => output.or(input).unwrap_or_default().to_owned(),
     }
 }
 

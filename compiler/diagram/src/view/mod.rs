@@ -8,7 +8,7 @@ pub(crate) mod run;
 pub(crate) mod source;
 mod words;
 
-use algal_analysis::Frame;
+use algal_analysis::{Frame, PortNames};
 use algal_compiler::Span;
 use algal_contract::manifest::{self, Port};
 use algal_contract::receipt::{self, Failure, Status, Work};
@@ -108,6 +108,8 @@ pub(crate) struct Ports {
     pub(crate) outputs: Vec<(Text, Option<Port>)>,
     pub(crate) interface_inputs: Vec<String>,
     pub(crate) interface_outputs: Vec<String>,
+    /// In the exact view of source, what the author calls their values.
+    pub(crate) names: Option<PortNames>,
 }
 
 /// The place of a node in its file.
@@ -118,8 +120,6 @@ pub struct Origin {
     pub(crate) operation: &'static str,
     pub(crate) summary: String,
     pub(crate) details: Vec<String>,
-    /// In the exact view, each port that brings a value, with the author's name for it.
-    pub(crate) operands: Vec<(Text, Text)>,
 }
 
 /// What became of a node, over every time that it was reached.
@@ -143,8 +143,10 @@ pub struct Outcome {
     pub turns: Option<u64>,
     /// The items that an `each` began.
     pub items: Option<u64>,
-    /// Why it failed.
+    /// Its failure, as recorded.
     pub failure: Option<Error>,
+    /// Why it failed, in a sentence that starts with the item if it failed in one.
+    pub cause: Option<String>,
 }
 
 /// A block inside a node.
@@ -236,6 +238,18 @@ impl Run {
             failure: receipt.failure.clone(),
             work: receipt.work,
         }
+    }
+}
+
+impl Ports {
+    /// The author's name for what arrives on a port.
+    pub(crate) fn input_name(&self, port: &str) -> Option<&Text> {
+        self.names.as_ref()?.inputs.iter().find(|it| it.port == port).map(|it| &it.name)
+    }
+
+    /// The author's name for what leaves on a port.
+    pub(crate) fn output_name(&self, port: &str) -> Option<&Text> {
+        self.names.as_ref()?.outputs.iter().find(|it| it.port == port).map(|it| &it.name)
     }
 }
 

@@ -3,24 +3,28 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
-use algal_contract::receipt::{CellRecord, Status};
+use algal_contract::receipt::{CellRecord, Failure, Status};
 use algal_contract::{Error, Receipt, Text};
 
 use super::attempts::Attempts;
 use super::{Graph, Node, Outcome};
+use crate::causes::Causes;
 
 struct Marker<'a> {
     receipt: &'a Receipt,
+    causes: &'a Causes,
+    /// What the paths of the child run on show start with.
+    prefix: &'a str,
     /// For each path, the attempts made at it or below it.
     attempts: BTreeMap<&'a str, u64>,
     /// The paths at or below which there may have been more.
     doubtful: BTreeSet<&'a str>,
 }
 
-/// How one run of a node ended, and why if it failed.
-type Ending<'a> = (Status, Option<&'a Error>);
+/// How one run of a node ended, and if it failed, at which path and how.
+type Ending<'a> = (Status, Option<(&'a str, &'a Error)>);
 
-pub(crate) fn overlay(graph: &mut Graph, receipt: &Receipt, focus: Option<&str>) {
+pub(crate) fn overlay(graph: &mut Graph, receipt: &Receipt, causes: &Causes, focus: Option<&str>) {
     let Attempts { placed, doubtful } = Attempts::of(receipt);
     let mut attempts = BTreeMap::new();
     for path in placed.into_iter().flat_map(|(path, _)| with_outer(path)) {
@@ -28,7 +32,8 @@ pub(crate) fn overlay(graph: &mut Graph, receipt: &Receipt, focus: Option<&str>)
     }
     let doubtful = doubtful.into_iter().flat_map(with_outer).collect();
     let prefix = focus.map(|focus| format!("{focus}/")).unwrap_or_default();
-    Marker { receipt, attempts, doubtful }.graph(graph, &[prefix]);
+    Marker { receipt, causes, prefix: &prefix, attempts, doubtful }
+        .graph(graph, std::slice::from_ref(&prefix));
 }
 
 fn with_outer(path: &str) -> impl Iterator<Item = &str> {
@@ -133,14 +138,28 @@ impl<'a> Marker<'a> {
                 )
             }),
             items: turns("each"),
-            failure: failure.cloned(),
+            failure: failure.map(|(_, error)| error.clone()),
+            cause: failure.map(|(path, error)| self.cause(path, error)),
             paths: records.iter().map(|(path, _)| Text::clone(path)).collect(),
         })
     }
 
+    fn cause(&self, path: &str, error: &Error) -> String {
+        let origin = self.causes.origin(path).map_or(path, Text::as_str);
+        // A cell may be named like an item, but an item has no record.
+        let runs = with_outer(origin).filter(|outer| outer.len() > self.prefix.len() && *outer != origin);
+        let items = runs.filter(|outer| !self.receipt.cells.contains_key(*outer)).filter_map(|outer| {
+            let index: u32 = outer.rsplit('/').next()?.strip_prefix('i')?.parse().ok()?;
+            Some(format!("item {}: ", u64::from(index) + 1))
+        });
+        items.chain([self.causes.sentence(path, error)]).collect()
+    }
+
     fn ending(&self, node: &Node, prefix: &str) -> Option<Ending<'a>> {
-        let recorded =
-            |id: &Text| self.record(prefix, id).map(|(_, record)| (record.status, record.failure.as_ref()));
+        let recorded = |id: &Text| {
+            let (path, record) = self.record(prefix, id)?;
+            Some((record.status, record.failure.as_ref().map(|error| (path.as_str(), error))))
+        };
         // The last cell gives the value, so a failure before it was handled.
         if let Some(ending) = node.cells.last().and_then(recorded) {
             return Some(ending);
@@ -152,6 +171,9 @@ impl<'a> Marker<'a> {
         let stopped =
             arms(node).filter_map(|inner| self.ending(inner, prefix)).chain([latest]).find(has_stopped);
         // Otherwise a budget ran out between two of its cells.
-        stopped.or_else(|| Some((Status::Failed, Some(&self.receipt.failure.as_ref()?.error))))
+        stopped.or_else(|| {
+            let Failure { path, error } = self.receipt.failure.as_ref()?;
+            Some((Status::Failed, Some((path.as_deref().unwrap_or_default(), error))))
+        })
     }
 }

@@ -59,7 +59,6 @@ fn node(step: &Step, prefix: &str) -> Node {
             operation: kind,
             summary: step.head.clone(),
             details: step.details.clone(),
-            operands: Vec::new(),
         }),
         groups: groups.collect(),
         id: id.into(),

@@ -88,7 +88,7 @@ fn an_authors_names_are_not_taken_for_the_compilers() {
     let manifest = compiler.compile(entry, Dialect::Extended).program.unwrap().manifest;
     let subject = Subject::new(&manifest, &[]).with_source(Source { compiler: &compiler, entry }).unwrap();
     let edges = subject.diagram(View::Exact, None).unwrap().graph.edges;
-    assert_eq!(edges.iter().map(|edge| &edge.caption).collect::<Vec<_>>(), ["source-url", "value-max"]);
+    assert_eq!(edges.iter().map(|edge| &edge.caption).collect::<Vec<_>>(), ["source_url", "value_max"]);
     let page = subject.page(View::Source, Some("result"), &Remarks::default()).unwrap();
     assert_eq!(page.matches(r#""isPlumbing":false"#).count(), 2);
 }

@@ -3,7 +3,8 @@
 use algal_compiler::check::{self, Checked};
 use algal_compiler::db::{Db, File};
 use algal_compiler::hir::{
-    self, BindingId, Callee, Dispatch, Effect, ExprId, ExprKind, Module, Over, Parameter, Spans, kebab,
+    self, BindingId, Callee, DecideForm, Dispatch, Effect, ExprId, ExprKind, Module, Over, Parameter, Spans,
+    kebab,
 };
 use algal_compiler::line_index::LineIndex;
 use algal_compiler::lower::{Cell, Place, PortUse, Role};
@@ -209,8 +210,15 @@ impl<'db> Captioner<'db> {
         match (cell.mark.role, effect) {
             (Role::Generate, Effect::Generate { .. }) => self.request(cell),
             (_, Effect::Generate { .. }) => self.helper_details(cell, effect),
-            (Role::Decide, Effect::Decide { question, context, dispatch, .. }) => {
-                self.asking(quoted(question), *context, dispatch)
+            (Role::Decide, Effect::Decide { question, context, dispatch, form, .. }) => {
+                let mut details = self.asking(quoted(question), *context, dispatch);
+                let labels: Vec<&str> = match form {
+                    DecideForm::Choice(choices) => choices.iter().map(|(it, _)| it.text.as_str()).collect(),
+                    DecideForm::Score(levels) => levels.iter().map(|it| it.text.as_str()).collect(),
+                    DecideForm::Missing | DecideForm::Noul => vec!["yes", "no"],
+                };
+                details.push(clip(&format!("choices: {}", labels.join(", ")), DETAIL_UNITS));
+                details
             }
             (Role::Approve, Effect::Approve { question, context, within, dispatch }) => {
                 let mut details = self.asking(quoted(question), *context, dispatch);

@@ -27,6 +27,8 @@ pub struct Outline {
     pub frames: Vec<Frame>,
     /// Each cell in manifest order. A wrapper lists none.
     pub cells: Vec<Written>,
+    /// For each cell in manifest order, a wrapper's too.
+    pub ports: Vec<PortNames>,
     /// What the author wrote.
     pub flow: Flow,
 }
@@ -38,8 +40,26 @@ pub struct Written {
     pub mapped: MappedCell,
     /// What it asks and reads.
     pub details: Vec<String>,
-    /// Each port that brings it a value, with the author's name for that value.
-    pub operands: Vec<(Text, Text)>,
+}
+
+/// The author's names for the values on one cell's ports.
+#[derive(Clone, Debug, Default)]
+pub struct PortNames {
+    /// The ports that bring it a value. One that only holds it back is left out.
+    pub inputs: Vec<PortName>,
+    /// The ports on which it gives a value that has a name in the source.
+    pub outputs: Vec<PortName>,
+}
+
+/// The value on one port.
+#[derive(Clone, Debug)]
+pub struct PortName {
+    /// The port, as the manifest has it.
+    pub port: Text,
+    /// The value, as the source has it.
+    pub name: Text,
+    /// For a parameter, its type as the source has it.
+    pub ty: Option<String>,
 }
 
 /// The steps of one block, each after those that it needs.
@@ -125,17 +145,19 @@ pub(crate) fn outline(compiler: &Compiler, entry: &str, invocation: &str) -> Opt
     let found = trace::invocation(db, compiler.file(entry)?, &prefix)?;
     let (mapper, captioner) = (Mapper::new(db, found.file), Captioner::new(db, found.file));
     let namer = Namer { captioner: &captioner, root: &lower::lower(db, found.file).plan };
-    let written = found.plan.cells.iter().filter(|_| !found.is_wrapper).map(|cell| Written {
-        mapped: mapper.cell(cell),
-        details: captioner.details(cell),
-        operands: namer.operands(found.plan, cell),
-    });
+    let written = found
+        .plan
+        .cells
+        .iter()
+        .filter(|_| !found.is_wrapper)
+        .map(|cell| Written { mapped: mapper.cell(cell), details: captioner.details(cell) });
     Some(Outline {
         manifest: found.manifest,
         source: (!found.is_wrapper).then(|| found.file.key(db).clone()),
         is_generated: found.is_generated,
         frames: found.frames,
         cells: written.collect(),
+        ports: found.plan.cells.iter().map(|cell| namer.ports(found.plan, cell)).collect(),
         flow: fold::flow(&captioner, found.plan),
     })
 }

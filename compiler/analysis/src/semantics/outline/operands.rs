@@ -1,10 +1,14 @@
-//! Gives the values that a cell reads the names that the author has for them.
+//! Gives the values that a cell reads and gives the names that the author has for them.
 
+use algal_compiler::hir::kebab;
+use algal_compiler::interface;
 use algal_compiler::lower::{Body, Cell, Plan, PortUse, Producer, Role, Target, Times, Wire};
+use algal_compiler::types::{Declared, Interface};
 use algal_contract::Text;
 use algal_contract::dialogue::{ANSWER, TOOLS};
 
 use super::caption::Captioner;
+use super::{PortName, PortNames, Step};
 
 pub(super) struct Namer<'a> {
     pub(super) captioner: &'a Captioner<'a>,
@@ -12,18 +16,60 @@ pub(super) struct Namer<'a> {
     pub(super) root: &'a Plan,
 }
 
+fn untyped(port: Text, name: Text) -> PortName {
+    PortName { port, name, ty: None }
+}
+
 impl Namer<'_> {
-    /// Each port that brings the cell a value, with its name. One that only holds the cell back is left out.
-    pub(super) fn operands(&self, plan: &Plan, cell: &Cell) -> Vec<(Text, Text)> {
-        cell.wires
-            .iter()
-            .filter_map(|wire| Some((wire.port.clone(), self.operand(plan, cell, wire)?)))
-            .collect()
+    pub(super) fn ports(&self, plan: &Plan, cell: &Cell) -> PortNames {
+        let input = |wire: &Wire| Some(untyped(wire.port.clone(), self.operand(plan, cell, wire)?));
+        PortNames { inputs: cell.wires.iter().filter_map(input).collect(), outputs: self.outputs(plan, cell) }
+    }
+
+    fn outputs(&self, plan: &Plan, cell: &Cell) -> Vec<PortName> {
+        match &cell.body {
+            Body::Input(ports) => ports.iter().filter_map(|(port, _)| self.given(plan, cell, port)).collect(),
+            Body::Tool { .. } => {
+                let Some(Declared::Record(result)) = self.callee(cell).map(|it| &it.result) else {
+                    return Vec::new();
+                };
+                result.fields.iter().map(|it| untyped(kebab(&it.name.text), it.name.text.clone())).collect()
+            }
+            Body::Expr { .. } | Body::Model { .. } => vec![untyped("out".into(), "value".into())],
+            Body::Child { .. } | Body::Constant(_) | Body::Query => Vec::new(),
+        }
+    }
+
+    /// A parameter, or a name from outside a generated child, on a port of its input cell.
+    fn given(&self, plan: &Plan, input: &Cell, port: &Text) -> Option<PortName> {
+        if let Some(Step { name, head, .. }) = self.captioner.parameter(input, port) {
+            return Some(PortName { port: port.clone(), name: name?, ty: Some(head) });
+        }
+        let name = match PortUse::of(port) {
+            PortUse::Named => port.clone(),
+            PortUse::Numbered => self.outer_binding(plan, port)?,
+            PortUse::Arm | PortUse::Turn => return None,
+        };
+        Some(untyped(port.clone(), name))
+    }
+
+    fn callee(&self, cell: &Cell) -> Option<&Interface> {
+        let Captioner { db, file, module, .. } = self.captioner;
+        interface::of_callee(*db, *file, cell.callee(module)?)
+    }
+
+    /// The parameter of the cell's callee that has this port, or else the port.
+    fn argument(&self, cell: &Cell, port: &Text) -> Text {
+        let mut names =
+            self.callee(cell).into_iter().flat_map(|it| &it.parameters).map(|(name, _)| &name.text);
+        names.find(|name| kebab(name) == *port).unwrap_or(port).clone()
     }
 
     fn operand(&self, plan: &Plan, cell: &Cell, Wire { from, port, .. }: &Wire) -> Option<Text> {
-        let bound =
-            || self.captioner.parameter(cell, port).and_then(|given| given.name).unwrap_or(port.clone());
+        let bound = || {
+            let binder = self.captioner.parameter(cell, port).and_then(|given| given.name);
+            binder.unwrap_or_else(|| self.argument(cell, port))
+        };
         Some(match (&cell.body, PortUse::of(port)) {
             // The constant only keeps the cell from being skipped.
             (_, PortUse::Named) if cell.mark.role == Role::Default => return None,
@@ -39,11 +85,14 @@ impl Namer<'_> {
             }
             // The author named these ports, however much they look like the compiler's.
             (Body::Tool { .. } | Body::Child { target: Target::File(_), .. }, _) | (_, PortUse::Named) => {
-                port.clone()
+                self.argument(cell, port)
             }
             (_, PortUse::Arm | PortUse::Turn) => return None,
             (_, PortUse::Numbered) => match cell.mark.role {
-                Role::ToolResult => from.port.clone(),
+                Role::ToolResult => {
+                    let mut fields = self.outputs(plan, &plan.cells[from.cell]).into_iter();
+                    fields.find(|field| field.port == from.port).map_or(from.port.clone(), |field| field.name)
+                }
                 Role::ResultCheck | Role::QueryRows => "value".into(),
                 // In the condition, the state's name stands for what the round gave.
                 Role::RepeatUntil if from.cell > 0 => {

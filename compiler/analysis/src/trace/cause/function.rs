@@ -47,7 +47,8 @@ pub(super) fn refusal(node: &Node, operands: &[Operand], error: &ExprError) -> O
                 _ => (Kind::Text, |item| item.as_text().is_some()),
             };
             let (index, item) = items.iter().enumerate().find(|(_, item)| !fits(item))?;
-            let rule = format!(" at index {index}, but `{name}` needs each item to be {}", kind.described());
+            let rule =
+                format!(" as item {}, but `{name}` needs each item to be {}", index + 1, kind.described());
             phrase![format!("{whole} has "), item, rule]
         }
         (ExprErrorCode::Arg, "clamp", [_, low, high]) => {

@@ -24,8 +24,10 @@ pub(super) fn unusable(scene: Scene) -> Option<Explanation> {
             format!("{name} is empty, so there is no label to choose").into()
         }
         Some(labels) if let Some(index) = labels.iter().position(is_faulty) => {
-            let rule =
-                format!(" at index {index}, but a label is a text of at most {CRITERION_UNITS} characters");
+            let rule = format!(
+                " as item {}, but a label is a text of at most {CRITERION_UNITS} characters",
+                index + 1
+            );
             phrase![format!("{name} has "), &labels[index], rule]
         }
         Some(labels) => {

@@ -181,7 +181,7 @@ fn repeat(list: &List) -> Option<Phrase> {
         Some(phrase![
             " has ",
             item,
-            format!(" at index {first} and again at {index}, but its items must be unique")
+            format!(" as item {} and again as item {}, but its items must be unique", first + 1, index + 1)
         ])
     })
 }

@@ -26,7 +26,7 @@ mod tool;
 
 use algal_contract::{Error, ErrorCode};
 
-pub(super) use model::of_suspension;
+pub(super) use model::{of_attempt, of_suspension};
 pub(super) use skipped::of_no_result;
 
 use super::Explanation;

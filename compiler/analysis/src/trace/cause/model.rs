@@ -19,12 +19,12 @@ pub(super) fn failure(scene: Scene, error: &Error) -> Option<Explanation> {
     let attempts: Vec<_> = scene.attempts().collect();
     let Some((last, earlier)) = attempts.split_last() else { return labels::unusable(scene) };
     let cause = match &last.result {
-        Err(reported) if reported == error => failed_attempt(scene, last, None)?,
-        Ok(_) if error.code == ErrorCode::EffectUnparseable => failed_attempt(scene, last, Some(error))?,
+        Err(reported) if reported == error => of_attempt(scene, last, None)?,
+        Ok(_) if error.code == ErrorCode::EffectUnparseable => of_attempt(scene, last, Some(error))?,
         _ => return None,
     };
     let before = earlier.iter().enumerate().filter_map(|(index, attempt)| {
-        Some(phrase![format!("attempt {}: ", index + 1), failed_attempt(scene, attempt, None)?.headline])
+        Some(phrase![format!("attempt {}: ", index + 1), of_attempt(scene, attempt, None)?.headline])
     });
     let Body::Model { attempts: allowed, .. } = scene.stop.cell.body else { return None };
     let made = attempts.len() as u64;
@@ -45,7 +45,11 @@ fn keyword(scene: Scene, effect: &Effect) -> &'static str {
 }
 
 /// Why one attempt gave no value. `recorded` is the refusal of its answer, if the receipt has that.
-fn failed_attempt(scene: Scene, attempt: &receipt::Effect, recorded: Option<&Error>) -> Option<Explanation> {
+pub(in crate::trace) fn of_attempt(
+    scene: Scene,
+    attempt: &receipt::Effect,
+    recorded: Option<&Error>,
+) -> Option<Explanation> {
     let effect = scene.effect()?;
     match (&attempt.result, effect) {
         (Err(error), _) => Some(match Reason::of(error) {

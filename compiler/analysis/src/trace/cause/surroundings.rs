@@ -43,14 +43,16 @@ impl Surrounding {
         };
         let so_far =
             accumulator.iter().map(|(name, value)| phrase![format!("`{name}` is "), value, " so far"]);
-        so_far.chain([phrase![format!("`{name}` is the item at index {index}: "), item]]).collect()
+        so_far.chain([phrase![format!("`{name}` is item {}: ", index + 1), item]]).collect()
     }
 
     fn as_caller(&self) -> Remark {
         let (place, form, names): (_, _, Vec<&Bound>) = match self {
-            Surrounding::Item { place, keyword, index, item, accumulator } => {
-                (place, format!("`{keyword}` at index {index}"), accumulator.iter().chain([item]).collect())
-            }
+            Surrounding::Item { place, keyword, index, item, accumulator } => (
+                place,
+                format!("`{keyword}` at item {}", index + 1),
+                accumulator.iter().chain([item]).collect(),
+            ),
             Surrounding::Call { place, name, arguments } => {
                 (place, format!("a call of `{name}`"), arguments.iter().collect())
             }
