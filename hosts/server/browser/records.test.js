@@ -69,6 +69,9 @@ test("a process has its history, its evidence, and a report that cannot reach th
   await button(report, "Next →").click();
   await sees(report, /^2 of \d+/);
   assert.equal(await report.locator("body").evaluate(() => origin), "null");
+  await page.waitForURL(/#\/processes\/notes\?event=2&view=source$/);
+  await page.reload();
+  await sees(report, /^2 of \d+/);
 
   const [download] = await Promise.all([
     page.waitForEvent("download"),

@@ -5,6 +5,9 @@ use algal::{Program, Receipt, Result};
 
 /// Writes each page as HTML that loads nothing.
 pub trait Pages: Send + Sync {
+    /// The colours of the reports, as a style sheet of CSS variables. The workbench takes them as its own.
+    fn palette(&self) -> &'static str;
+
     /// Steps through a run.
     fn run(&self, program: &Program, receipt: &Receipt) -> Result<String>;
 

@@ -4,6 +4,13 @@ import { button, fill, h } from "./dom.js";
 import { back, damage, empty, heading, problem } from "./parts.js";
 import { capital } from "./words.js";
 
+// A report's place is the query of this page's address, so that it outlasts the frame and can be linked to.
+addEventListener("message", ({ source, data }) => {
+  const frame = /** @type {HTMLIFrameElement | null} */ (document.querySelector(".report iframe"));
+  if (!frame || source !== frame.contentWindow || typeof data?.algalReport !== "string") return;
+  history.replaceState(null, "", `${location.hash.split("?")[0]}?${new URLSearchParams(data.algalReport)}`);
+});
+
 /** @type {(kind: "process" | "run" | "evaluation" | "application", id: string, remark?: string) => HTMLElement} */
 export function report(kind, id, remark) {
   const trouble = h("div", { role: "alert" });
@@ -17,7 +24,8 @@ export function report(kind, id, remark) {
       /** @type {{url: string}} */
       const link = await post("/v1/links", { kind, id });
       fill(trouble);
-      use(link.url);
+      const place = location.hash.split("?")[1];
+      use(place ? `${link.url}#${place}` : link.url);
     } catch (error) {
       fill(trouble, problem({ message: messageOf(error) }));
     }

@@ -23,6 +23,10 @@ pub(super) struct Written {
 }
 
 impl Pages for Written {
+    fn palette(&self) -> &'static str {
+        algal_diagram::PALETTE
+    }
+
     fn run(&self, program: &Program, receipt: &Receipt) -> Result<String> {
         stepped(&self.host, program, receipt.clone(), None)
     }

@@ -53,6 +53,10 @@ struct Link {
 pub(super) fn public() -> Router<Shared> {
     Router::new()
         .route("/", get(async || file("index.html")))
+        .route(
+            "/workbench/palette.css",
+            get(async |State(site): At| served("palette.css", site.pages.palette())),
+        )
         .route("/workbench/{name}", get(async |Path(name): Path<String>| file(&name)))
         .route("/page", get(follow))
 }
@@ -75,14 +79,18 @@ fn file(name: &str) -> Result<Response> {
         .iter()
         .find(|(own, _)| *own == name)
         .ok_or_else(|| Refusal::missing("there is no such file"))?;
+    Ok(served(name, text))
+}
+
+fn served(name: &str, text: &'static str) -> Response {
     let media_type = match name.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    Ok(([(header::CONTENT_TYPE, media_type), (header::CONTENT_SECURITY_POLICY, WORKBENCH_POLICY)], *text)
-        .into_response())
+    ([(header::CONTENT_TYPE, media_type), (header::CONTENT_SECURITY_POLICY, WORKBENCH_POLICY)], text)
+        .into_response()
 }
 
 async fn documents(site: Shared, key: &'static str, shelf: Shelf) -> Answer {
