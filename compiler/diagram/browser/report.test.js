@@ -226,6 +226,19 @@ test("a run that waits opens at its question", async () => {
   assert.match(await text(page, "#details"), /Go\?\s+approve\s+deny[\s\S]*attempt 1: waiting[\s\S]*north/);
 });
 
+test("a run that sleeps says until when", async () => {
+  const body = "budget { max_agent_calls: 0 }\n  return call sleep using { duration: wait_for }";
+  write(
+    "nap.algal",
+    `import sleep from "std/time/sleep.algal"\nprogram nap(wait_for: text) -> json {\n  ${body}\n}\n`,
+  );
+  algal("process start nap nap.algal --arg wait_for=2h");
+  const page = await open(algal("report nap"));
+  assert.match(await text(page, "#details"), /attempt 1: waiting[\s\S]*sleeping until \d{4}/);
+  await press(page, /^nap$/);
+  assert.deepEqual(await texts(page, "#details button"), ["return ‖ waiting"]);
+});
+
 test("items are in order, the one that failed is marked, and rounds say whose they are", async () => {
   const page = await report("tables");
   await press(page, /^tables$/);

@@ -9,6 +9,9 @@ use crate::report::page::{escape, frame};
 use crate::report::receipt::readable;
 use crate::terminal::count;
 
+/// On a phone, headings stay whole.
+const STYLE: &str = "dt, th { overflow-wrap: normal; }\ndl { flex-wrap: wrap; }\n";
+
 pub(super) fn render(report: &Report) -> String {
     let (status, meaning) = report.words();
     let [briefs, proposals, publications] = report.counters;
@@ -33,7 +36,7 @@ pub(super) fn render(report: &Report) -> String {
         history = history(report),
         receipts = count(report.verified.receipts, "receipt"),
     );
-    frame(&format!("ALGAL review: {status}"), "", &body)
+    frame(&format!("ALGAL review: {status}"), STYLE, &body)
 }
 
 fn proposal(report: &Report) -> String {

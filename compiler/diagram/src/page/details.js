@@ -62,8 +62,9 @@ function markedLink(text, standing, act) {
 
 /** @param {string} scope @param {Frame} frame @returns {HTMLElement} */
 function childLink(scope, { state, go }) {
-  const { title, standing } = data.scopes[scope];
-  return markedLink(title, standing, () => go(entering(state, scope)));
+  return markedLink(titleOf(scope, state.view), data.scopes[scope].standing, () =>
+    go(entering(state, scope)),
+  );
 }
 
 /** A link to each run of a step that is inside a loop.

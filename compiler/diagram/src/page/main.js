@@ -72,7 +72,7 @@ function startStepper() {
   slider.max = String(events.length - 1);
   slider.oninput = () => show(to(Number(slider.value)));
   slider.onchange = () => remember(state, "step");
-  part("to-cause").onclick = () => go(to(endingEvent()));
+  part("to-cause").onclick = () => go(ending(state.view));
   part("stepper").hidden = false;
 }
 

@@ -1,7 +1,7 @@
 // Draws the parts of the page. Only `drawSummary` does not depend on the state.
 
 /** @param {Run} run */
-function drawSummary({ outcome, ending, replay, budgets, spent }) {
+function drawSummary({ outcome, ending: cause, replay, budgets, spent }) {
   const verdicts = {
     same: ["✓ verified", ": replay gives the same receipt"],
     different: ["✕ not verified", ": replay gives another receipt"],
@@ -19,8 +19,8 @@ function drawSummary({ outcome, ending, replay, budgets, spent }) {
   }
   part("spent").hidden = !spent;
   part("spent").replaceChildren("spent ", make("b", "", spent ?? ""));
-  Object.assign(part("cause"), { hidden: !ending, className: outcome });
-  part("sentence").textContent = ending?.sentence ?? "";
+  Object.assign(part("cause"), { hidden: !cause, className: outcome });
+  part("sentence").textContent = cause?.sentence ?? "";
   const text = [...(replay?.reasons ?? []), data.explanation].join("\n").trim();
   const title = outcome === "complete" ? "What to know about this run" : "The whole diagnosis";
   // Sentences wrap, but the lines drawn under an excerpt must stay below what they point at.
@@ -44,7 +44,7 @@ function drawStepper({ state }) {
 /** @param {Frame} frame */
 function drawTrail({ state, shown, go }) {
   const crumbs = trailOf(shown).map((scope) =>
-    button(data.scopes[scope].title, () => {
+    button(titleOf(scope, shown.view), () => {
       if (scope !== shown.scope) go(picking(state, placeOf(shown.scope, shown.view, scope)));
     }),
   );

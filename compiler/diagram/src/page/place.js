@@ -54,10 +54,18 @@ function shownOf({ at, view, pick }) {
   };
 }
 
-/** A run opens where it ended, which for one that stopped is the cause. @returns {State} */
+/** Where the run ended, which for one that stopped is the cause. A full log may have no event there.
+ * @param {ViewName} view @returns {State} */
+function ending(view) {
+  const at = endingEvent();
+  if (!events[at]?.path || events.at(-1)?.kind === "run.end") return { at, view };
+  const { scope, step } = placeOf(data.run?.ending?.path ?? "", view);
+  return { at, view, pick: { scope, step: step?.id } };
+}
+
+/** @returns {State} */
 function opening() {
-  const state = { at: endingEvent(), view: data.view };
-  return data.focus ? { ...state, pick: { scope: data.focus } } : state;
+  return { ...ending(data.view), ...(data.focus && { pick: { scope: data.focus } }) };
 }
 
 /** Picking a step moves the position to it, unless it is there already.

@@ -1,11 +1,19 @@
 // Names for places and events.
 
+/** A child run's title, less what the title of the run around it has said.
+ * @param {string} scope @param {ViewName} view @returns {string} */
+function titleOf(scope, view) {
+  const [{ title }, outer] = [data.scopes[scope], drawnScope(parentOf(scope), view)];
+  const said = `${data.scopes[outer].title.replace(/, \w+ \d+$/, "")} › `;
+  return outer && title.startsWith(said) ? title.slice(said.length) : title;
+}
+
 /** The way to `scope` from the child run on show, such as "rows, item 2 › loop, round 1".
  * @param {string} scope @param {Shown} from @returns {string} */
 function wayTo(scope, from) {
   const known = trailOf(from);
   const rest = trailOf({ scope, view: from.view }).filter((path) => !known.includes(path));
-  return rest.map((path) => data.scopes[path].title).join(" › ");
+  return rest.map((path) => titleOf(path, from.view)).join(" › ");
 }
 
 /** @param {string | undefined} standing @returns {string} */
