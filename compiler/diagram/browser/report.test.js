@@ -253,6 +253,7 @@ test("items are in order, the one that failed is marked, and rounds say whose th
     /item 12: cannot divide by `count`/,
   );
   await screenshot(page, "report-items");
+  assert.equal(await page.textContent('[data-node="input.guests"] > .head'), "[integer]");
   await click(page, "result-each/l1-bill-repeat/repeat-2-body");
   assert.deepEqual(
     await texts(page, "#details button"),

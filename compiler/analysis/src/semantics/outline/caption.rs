@@ -49,18 +49,28 @@ impl<'db> Captioner<'db> {
 
     /// The step for a port of an input cell, unless the port only passes on an outer name.
     pub(super) fn parameter(&self, input: &Cell, port: &Text) -> Option<Step> {
-        let binding: BindingId = match (input.mark.place, self.kind(input), port.as_str()) {
-            (Place::Other(_), ..) => self.declared(port)?.binding,
-            (_, Some(ExprKind::Effect(Effect::Loop { item, .. })), "item") => *item,
-            (_, Some(ExprKind::Effect(Effect::Repeat(repeat))), "state") => repeat.state,
-            _ => return None,
-        };
+        let (binding, written): (BindingId, Option<Loc>) =
+            match (input.mark.place, self.kind(input), port.as_str()) {
+                (Place::Other(_), ..) => {
+                    let parameter = self.declared(port)?;
+                    (parameter.binding, self.module.query.is_none().then_some(parameter.annotation.loc))
+                }
+                (_, Some(ExprKind::Effect(Effect::Loop { item, .. })), "item") => (*item, None),
+                (_, Some(ExprKind::Effect(Effect::Repeat(repeat))), "state") => {
+                    (repeat.state, Some(repeat.annotation.loc))
+                }
+                _ => return None,
+            };
         let name = &self.module[binding].name;
         Some(Step {
             id: format!("{}.{port}", input.id).into(),
             construct: Construct::Parameter,
             name: Some(name.text.clone()),
-            head: clip(&self.checked[binding].to_string(), DETAIL_UNITS),
+            // The checker's type says less: it has `number` for `integer min 1`.
+            head: written.map_or_else(
+                || clip(&self.checked[binding].to_string(), DETAIL_UNITS),
+                |loc| self.words(loc),
+            ),
             details: input
                 .mark
                 .place
