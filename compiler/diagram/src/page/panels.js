@@ -110,10 +110,10 @@ function drawDetails(frame) {
 function draw(frame) {
   const focused = document.activeElement;
   const pane = focused?.closest("#details, #diagram, #trail");
-  // Where the panes stand one above another, the details are at the top.
+  // Where the panes stand one above another, the details are at the top, and their height places the rest.
   part("panes").scrollTop = 0;
   if (events.length) drawStepper(frame);
-  for (const drawPart of [drawTrail, drawDiagram, drawSource, drawDetails]) drawPart(frame);
+  for (const drawPart of [drawDetails, drawTrail, drawDiagram, drawSource]) drawPart(frame);
   if (!pane || focused?.isConnected) return;
   const heir = pane.id === "details" ? pane : pane.querySelector("[aria-current='true']");
   /** @type {HTMLElement} */ (heir ?? part("details")).focus({ preventScroll: true });
