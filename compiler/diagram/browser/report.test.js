@@ -259,7 +259,12 @@ test("items are in order, the one that failed is marked, and rounds say whose th
     await texts(page, "#details button"),
     numbers.flatMap((n) => [1, 2].map((round) => `return, item ${n} › bill, round ${round}`)),
   );
-  await page.locator(".node.failed:not(.frame)").last().click();
+  await page.locator('[data-node="result-each/try-1-catch"]').focus();
+  await page.keyboard.press("Tab");
+  const isInPane = (box) =>
+    box.getBoundingClientRect().bottom <= box.closest("#diagram").getBoundingClientRect().bottom;
+  assert.ok(await page.locator(".node:focus > .box").evaluate(isInPane));
+  await page.keyboard.press("Space");
   assert.deepEqual((await texts(page, "#details button")).slice(-2), [
     "return, item 11",
     "return, item 12 ✕ failed",

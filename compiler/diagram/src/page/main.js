@@ -82,6 +82,7 @@ part("source-view").onclick = () => go({ ...state, view: "source" });
 part("exact-view").onclick = () => go({ ...state, view: "exact" });
 part("diagram").onclick = (event) => choose(stepUnder(event));
 part("diagram").onkeydown = chooseByKey;
+part("diagram").addEventListener("focusin", () => scrollWithin(part("diagram"), ":focus-visible > .box"));
 part("source").onclick = chooseLine;
 part("digests").append(make("span", "", `manifest ${data.manifestDigest}`));
 if (data.run) {
