@@ -38,12 +38,6 @@ pub(crate) fn named(path: &str) -> Option<&'static Program> {
     PROGRAMS.iter().find(|program| program.path() == path)
 }
 
-/// The line that imports the library's program `wanted`, if it has one.
-pub(crate) fn import_line(wanted: &str) -> Option<String> {
-    let program = PROGRAMS.iter().find(|program| name(stem(program.path())) == wanted)?;
-    Some(format!("import {wanted} from \"{}\"", program.import_path()))
-}
-
 /// The error for a path that is meant for the library and names nothing in it.
 pub(crate) fn unknown(path: &Name) -> Finding {
     let message = format!("the standard library has no program {}", quoted(&path.text));

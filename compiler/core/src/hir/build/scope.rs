@@ -8,7 +8,6 @@ use super::Builder;
 use crate::diagnostic::words::{Suggestion, listed, nearest};
 use crate::diagnostic::{Code, Finding};
 use crate::hir::{Binding, BindingId, BindingKind, Callee, FUNCTIONS, Function, Name, Scope};
-use crate::library;
 
 /// Names that the compiler makes start with this.
 const GENERATED_PREFIX: &str = "_source_";
@@ -103,7 +102,7 @@ impl Builder<'_> {
                 (_, "map" | "filter" | "any" | "all") => {
                     finding.help(format!("write `{text} over item in list using …`"))
                 }
-                _ => finding.suggest(near, || match library::import_line(text) {
+                _ => finding.suggest(near, || match library_import(text) {
                     Some(line) => format!("the library has a program: add `{line}`, and run it with `call`"),
                     None => format!("declare it with `fn {text}(…)`, or import it; a program needs `call`"),
                 }),
@@ -201,7 +200,7 @@ impl Builder<'_> {
                             }
                             false => {
                                 let own = || format!("import {text} from \"./{text}.algal\"");
-                                let line = library::import_line(text).unwrap_or_else(own);
+                                let line = library_import(text).unwrap_or_else(own);
                                 format!("add `{line}` at the top of the file")
                             }
                         },
@@ -210,4 +209,11 @@ impl Builder<'_> {
         }
         Some(Callee { name, import, tool })
     }
+}
+
+/// The line that imports the library's program `wanted`, if it has one.
+fn library_import(wanted: &str) -> Option<String> {
+    let ending = format!("/{wanted}.algal");
+    let program = algal_stdlib::PROGRAMS.iter().find(|program| program.path().ends_with(&ending))?;
+    Some(format!("import {wanted} from \"{}\"", program.import_path()))
 }
