@@ -4,6 +4,7 @@
 //! change in any release; the reports that it writes may not.
 
 pub mod batch;
+mod cells;
 mod crew;
 pub mod eval;
 pub mod facts;

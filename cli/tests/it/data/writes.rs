@@ -72,6 +72,22 @@ fn a_retry_takes_a_write_that_failed_and_not_a_row_that_failed_after_one() {
 }
 
 #[test]
+fn a_write_that_was_settled_as_done_is_not_made_again_by_a_retry() {
+    let body = SENDS.replace("return", "assert sent.ok else \"Refused.\"\nreturn");
+    let sandbox = project(&body, ":", "[ -e mended ] || kill -9 $$");
+    sandbox.write("rows.csv", words(1));
+    sandbox.run(BATCH, 1);
+    let process = text_at(&lines(&sandbox, "out.jsonl")[0], "process");
+    sandbox.run(&format!(r#"algal process settle {process} --done {{"ok":false}}"#), 1);
+    sandbox.write("mended", "");
+    for _ in 0..2 {
+        let ran = sandbox.run(&format!("{BATCH} --retry-failed"), 1);
+        assert!(ran.stderr.contains("not run again, since it has made a write"), "{}", ran.stderr);
+    }
+    assert_eq!((sent(&sandbox), column(&sandbox, "outcome")), ("w1".into(), value!(["failed"])));
+}
+
+#[test]
 fn a_change_that_would_make_every_row_a_new_one_is_refused() {
     let sandbox = project(SENDS, ":", ":");
     sandbox.write("rows.csv", "word,lang\nw1,en\n");

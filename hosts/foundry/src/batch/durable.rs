@@ -1,36 +1,36 @@
 //! A row as a process, whose journal keeps a write from being made twice and lets it wait for a person.
 
-use algal::contract::admit::{Callee, Graph, ToolEffect};
-use algal::contract::manifest::{CellKind, Role};
+use algal::contract::admit::{Graph, ToolEffect};
+use algal::contract::manifest::CellKind;
 use algal::process::{Process, ProcessError, ProcessOptions, Status};
 use algal::{Arguments, Error, ErrorCode, Receipt, Result};
 
 use super::{Batch, Ending, Rerun, State};
+use crate::cells::{is_approval, is_write};
 use crate::crew::Turn;
 
 /// Whether a run can write, or wait for a person. A spawned manifest could do either.
 pub(super) fn is_needed(graph: &Graph) -> bool {
-    graph.any_cell(&|cell, node| match &cell.kind {
-        CellKind::Agent(agent) if agent.role == Role::Gate => true,
-        CellKind::Spawn => true,
-        _ => node
-            .callees
-            .iter()
-            .any(|(_, it)| matches!(it, Callee::Tool(tool) if tool.effect == ToolEffect::Write)),
-    })
+    graph.any_cell(&|cell, _| is_approval(&cell.kind) || matches!(cell.kind, CellKind::Spawn))
+        || writes(graph, None)
 }
 
-/// Whether a run has made a write. Given none, whether a run could.
+/// Whether a run has made a write, or may have. Given none, whether a run could.
 pub(super) fn writes(graph: &Graph, receipt: Option<&Receipt>) -> bool {
-    let was_called = |name: &str| {
-        let is_it =
-            |executor: &str| executor.strip_prefix("tool:").and_then(|it| it.split(' ').next()) == Some(name);
-        receipt.is_none_or(|it| it.effects.iter().any(|it| it.result.is_ok() && is_it(&it.executor)))
+    let has_write = |is_meant: &dyn Fn(&str) -> bool| {
+        graph.any_cell(&|_, node| node.callees.iter().any(|(name, it)| is_write(it) && is_meant(name)))
     };
-    graph.any_cell(&|_, node| {
-        node.callees.iter().any(|(name, it)| {
-            matches!(it, Callee::Tool(tool) if tool.effect == ToolEffect::Write) && was_called(name)
-        })
+    match receipt {
+        Some(receipt) => has_written(receipt, |tool| has_write(&|name| name == tool)),
+        None => has_write(&|_| true),
+    }
+}
+
+fn has_written(receipt: &Receipt, is_write: impl Fn(&str) -> bool) -> bool {
+    receipt.effects.iter().any(|effect| {
+        // A call that a person has settled says so after the tool's name.
+        let tool = effect.executor.strip_prefix("tool:").and_then(|it| it.split(' ').next());
+        effect.is_uncertain_write() || (effect.result.is_ok() && tool.is_some_and(&is_write))
     })
 }
 
@@ -87,17 +87,7 @@ fn ending(process: &Process) -> Result<(Ending, Option<Receipt>)> {
     };
     let receipt = run.map(|run| run.into_receipt());
     let tools = process.host().tool_signatures(process.program())?;
-    let is_write = |executor: &str| {
-        executor
-            .strip_prefix("tool:")
-            .and_then(|name| tools.get(name))
-            .is_some_and(|it| it.effect == ToolEffect::Write)
-    };
-    let mut effects = receipt.iter().flat_map(|receipt| &receipt.effects);
-    let has_written =
-        effects.any(|it| it.is_uncertain_write() || (it.result.is_ok() && is_write(&it.executor)));
-    Ok((
-        Ending { process: Some(name.into()), has_written: has_written || ending.has_written, ..ending },
-        receipt,
-    ))
+    let is_write = |tool: &str| tools.get(tool).is_some_and(|it| it.effect == ToolEffect::Write);
+    let has_written = ending.has_written || receipt.as_ref().is_some_and(|it| has_written(it, is_write));
+    Ok((Ending { process: Some(name.into()), has_written, ..ending }, receipt))
 }

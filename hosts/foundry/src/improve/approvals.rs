@@ -6,10 +6,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use algal::contract::admit::{Callee, Graph, ToolEffect};
+use algal::contract::admit::Graph;
 use algal::contract::manifest::{CellKind, ChildMode, Edge, Role};
 use algal::contract::names::unnumbered;
 use algal::{Digest, Map, Text, Value, value};
+
+use crate::cells::{is_approval, is_write};
 
 /// The compiler's names for a port that only keeps cells in order, and for the cells of three constructs.
 const ORDERING: &str = "source-after";
@@ -92,7 +94,7 @@ impl Safeguards {
                 let most = ["maxItems", "maxRounds"]
                     .into_iter()
                     .find_map(|key| trace.definitions[at].get(key)?.as_u64());
-                let asks = child.graph.any_cell(&|cell, _| is_gate(&cell.kind));
+                let asks = child.graph.any_cell(&|cell, _| is_approval(&cell.kind));
                 // An approval in one round may guard a write in the next.
                 whole.follows_approval |= asks && matches!(embedded.mode, ChildMode::Repeat(_));
                 let inner = self.trace(&child.graph, &whole, times.saturating_mul(most.unwrap_or(1)));
@@ -120,8 +122,9 @@ impl<'a> Trace<'a> {
         let (leads, checks) = (vec![Lead::default(); cells.len()], vec![BTreeSet::new(); cells.len()]);
         let mut trace = Trace { graph, definitions, shown: BTreeSet::new(), leads, checks };
         let sources = |at: usize| trace.edges(at).map(|(_, from)| from).collect::<Vec<_>>();
-        let is_always_asked =
-            |at: &usize| is_gate(&cells[*at].kind) && trace.edges(*at).all(|(edge, _)| edge.guard.is_none());
+        let is_always_asked = |at: &usize| {
+            is_approval(&cells[*at].kind) && trace.edges(*at).all(|(edge, _)| edge.guard.is_none())
+        };
         let contexts = (0..cells.len()).filter(is_always_asked).flat_map(sources);
         let shown = contexts
             .flat_map(|at| if cells[at].id.ends_with(CONTEXT) { sources(at) } else { vec![at] })
@@ -147,7 +150,7 @@ impl<'a> Trace<'a> {
         self.checks[at] = before.copied().collect();
         let is_known_by_name = cell.id.ends_with(INSTRUCTION)
             || (matches!(cell.kind, CellKind::Input { .. } | CellKind::Agent(_) | CellKind::Decide(_))
-                && !is_gate(&cell.kind));
+                && !is_approval(&cell.kind));
         let source = |from: usize| match &self.leads[from] {
             lead if self.shown.contains(&from) && !lead.follows_approval => self.name(from),
             lead => lead.logic.clone(),
@@ -158,7 +161,7 @@ impl<'a> Trace<'a> {
             conditions: guards
                 .map(|(edge, from)| wire(edge, self.spelled(from, |it| self.name(it))))
                 .collect(),
-            follows_approval: is_gate(&cell.kind)
+            follows_approval: is_approval(&cell.kind)
                 || self.edges(at).any(|(_, from)| self.leads[from].follows_approval),
         }
     }
@@ -195,12 +198,4 @@ fn definition(cell: &Map) -> Value {
 fn wire(edge: &Edge, source: Value) -> Value {
     let guard = edge.guard.as_ref().map_or(Value::Null, |guard| guard.to_value());
     value!([source, &edge.from.port, &edge.to.port, guard, edge.on_fail])
-}
-
-fn is_gate(kind: &CellKind) -> bool {
-    matches!(kind, CellKind::Agent(agent) if agent.role == Role::Gate)
-}
-
-fn is_write(callee: &Callee) -> bool {
-    matches!(callee, Callee::Tool(tool) if tool.effect == ToolEffect::Write)
 }
