@@ -1,5 +1,6 @@
 //! Durable processes.
 
+use algal::client::Fate;
 use algal::process::{
     Attributed, Decision, Evidence, Process, ProcessError, ProcessOptions, Processes, Settlement,
 };
@@ -62,14 +63,6 @@ enum Order {
         name: String,
     },
     Serve {},
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Fate {
-    Done,
-    NotDone,
-    Failed,
 }
 
 impl Program {
@@ -203,11 +196,10 @@ fn moved(moved: Result<Process, ProcessError>) -> Result<Value> {
 }
 
 fn settlement(outcome: Fate, result: Option<Value>) -> Result<Settlement> {
-    match (outcome, result) {
-        (Fate::Done, Some(result)) => Ok(Settlement::Done(result)),
-        (Fate::NotDone, None) => Ok(Settlement::NotDone),
-        (Fate::Failed, None) => Ok(Settlement::Failed),
-        (Fate::Done, None) => Err(Failure::argument("a call that is done needs its result")),
-        (_, Some(_)) => Err(Failure::argument("only a call that is done has a result")),
-    }
+    outcome.settlement(result).ok_or_else(|| {
+        Failure::argument(match outcome {
+            Fate::Done => "a call that is done needs its result",
+            Fate::NotDone | Fate::Failed => "only a call that is done has a result",
+        })
+    })
 }

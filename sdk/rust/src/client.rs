@@ -4,8 +4,9 @@
 
 use algal_contract::receipt::{Effect, Outcome};
 use algal_contract::{Digest, Error, Receipt, Result, Value, value};
-use algal_process::{Interruption, OpenCall, Question, Status};
+use algal_process::{Interruption, OpenCall, Question, Settlement, Status};
 use algal_runtime::{Activity, Spending};
+use serde::Deserialize;
 
 use crate::event::Event;
 use crate::process::{Process, Step};
@@ -185,4 +186,28 @@ fn answered(path: &str, effect: &Effect, is_reused: bool) -> Value {
         ("error", effect.result.as_ref().err().map(error)),
         ("reused", is_reused.then(|| true.into())),
     ])
+}
+
+/// What a client says became of an uncertain call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fate {
+    /// It took effect.
+    Done,
+    /// It did not.
+    NotDone,
+    /// The program is to meet a failure.
+    Failed,
+}
+
+impl Fate {
+    /// `None` unless an answer goes with `done`, and with no other.
+    pub fn settlement(self, answer: Option<Value>) -> Option<Settlement> {
+        match (self, answer) {
+            (Fate::Done, Some(answer)) => Some(Settlement::Done(answer)),
+            (Fate::NotDone, None) => Some(Settlement::NotDone),
+            (Fate::Failed, None) => Some(Settlement::Failed),
+            _ => None,
+        }
+    }
 }

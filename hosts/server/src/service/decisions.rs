@@ -3,7 +3,8 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use algal::process::{Decision, Process, ProcessError, Settlement};
+use algal::client::Fate;
+use algal::process::{Decision, Process, ProcessError};
 use algal::{Digest, ErrorCode, Value, client, value};
 use serde::{Deserialize, Deserializer};
 
@@ -38,14 +39,6 @@ pub(crate) struct SettlementRequest {
     #[serde(default, deserialize_with = "even_null")]
     output: Option<Value>,
     note: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Fate {
-    Done,
-    NotDone,
-    Failed,
 }
 
 fn even_null<'de, D: Deserializer<'de>>(input: D) -> std::result::Result<Option<Value>, D::Error> {
@@ -87,12 +80,8 @@ impl Service {
     }
 
     pub(crate) fn settle(&self, caller: &Caller, name: &str, request: SettlementRequest) -> Result<Value> {
-        let settlement = match (request.outcome, request.output) {
-            (Fate::Done, Some(output)) => Settlement::Done(output),
-            (Fate::NotDone, None) => Settlement::NotDone,
-            (Fate::Failed, None) => Settlement::Failed,
-            _ => return Err(Refusal::invalid("`output` goes with the outcome `done`, and with no other")),
-        };
+        let misplaced = || Refusal::invalid("`output` goes with the outcome `done`, and with no other");
+        let settlement = request.outcome.settlement(request.output).ok_or_else(misplaced)?;
         self.open(name)?;
         let settled =
             self.processes.settle(name, Some(request.key), caller.sign(settlement, checked(request.note)?));
