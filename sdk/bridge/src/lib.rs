@@ -27,3 +27,4 @@ pub use job::{Job, Message, Output};
 pub use processes::verify_evidence;
 pub use program::Program;
 pub use project::Project;
+pub use threads::aside;

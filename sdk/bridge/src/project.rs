@@ -1,7 +1,6 @@
 //! A host for one `algal.toml`, and starting jobs on it.
 
 use std::collections::BTreeMap;
-use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
@@ -9,15 +8,13 @@ use std::{mem, process};
 
 use algal::options::DEFAULT_STORE;
 use algal::store::Database;
-use algal::{
-    Cancel, Error, ErrorCode, Event, Host, Image, Options, Prepared, Remedy, RunOptions, Value, client,
-};
+use algal::{Cancel, Event, Host, Image, Options, Prepared, Remedy, RunOptions, Value, client};
 
 use crate::failure::{Failure, Result};
 use crate::functions::Functions;
 use crate::job::{Job, Message, Outbox, Output};
 use crate::settings::{self, JobSettings, ProjectSettings};
-use crate::threads::{Threads, locked};
+use crate::threads::{Threads, locked, surviving};
 
 /// The models, tools and store that programs run with. Its clones share one set of connections.
 ///
@@ -91,11 +88,6 @@ impl Project {
         }));
         project.live()?.host.check_endpoint()?;
         Ok(project)
-    }
-
-    /// The project that a program's file belongs to.
-    pub fn of_file(path: &Path, settings: &Value) -> Result<Project> {
-        Project::open(path.parent().unwrap_or(path), settings)
     }
 
     /// Keeps a PNG, JPEG, WebP or PDF in the store, and gives the value for a parameter of type `image`.
@@ -184,11 +176,9 @@ impl Context {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let (number, running) = (NEXT.fetch_add(1, Ordering::Relaxed), self.live.running.clone());
         locked(&running).insert(number, self.outbox.clone());
-        let ended = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
+        let ended = surviving(|| work(self));
         locked(&running).remove(&number);
-        ended.unwrap_or_else(|_| {
-            Err(Error::new(ErrorCode::Internal, "ALGAL crashed; standard error says where").into())
-        })
+        ended
     }
 }
 

@@ -1,11 +1,14 @@
 //! A thread for each job under way. One that has finished waits a while for the next, which is cheaper than starting.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use algal::{Error, ErrorCode};
+
+use crate::failure::Result;
 
 const LONGEST_IDLE: Duration = Duration::from_secs(10);
 /// As much as a main thread has. Only what is used takes memory.
@@ -30,11 +33,7 @@ impl Threads {
     fn start(self: &Arc<Self>) -> algal::Result<Sender<Work>> {
         let (sender, queue) = mpsc::channel();
         let (threads, own) = (self.clone(), sender.clone());
-        let builder = thread::Builder::new().name("algal".into()).stack_size(STACK_BYTES);
-        let started = builder.spawn(move || threads.serve(&own, &queue));
-        started
-            .map(|_| sender)
-            .map_err(|error| Error::new(ErrorCode::IoFailed, format!("cannot start a thread: {error}")))
+        spawn(move || threads.serve(&own, &queue)).map(|()| sender)
     }
 
     fn serve(&self, own: &Sender<Work>, queue: &Receiver<Work>) {
@@ -48,6 +47,27 @@ impl Threads {
             }
         }
     }
+}
+
+/// Does work that is no [`Job`](crate::Job), such as a replay, on a new thread, and hands `then` what it gives.
+pub fn aside<T>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+    then: impl FnOnce(Result<T>) + Send + 'static,
+) -> Result<()> {
+    Ok(spawn(move || then(surviving(work)))?)
+}
+
+/// A panic becomes a failure, so that its caller is not left waiting.
+pub(crate) fn surviving<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let crash = |_| Err(Error::new(ErrorCode::Internal, "ALGAL crashed; standard error says where").into());
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(crash)
+}
+
+fn spawn(work: impl FnOnce() + Send + 'static) -> algal::Result<()> {
+    let started = thread::Builder::new().name("algal".into()).stack_size(STACK_BYTES).spawn(work);
+    started
+        .map(drop)
+        .map_err(|error| Error::new(ErrorCode::IoFailed, format!("cannot start a thread: {error}")))
 }
 
 pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -21,7 +21,7 @@ fn load(folder: &Path) -> Program {
     let path = folder.join("greet.algal");
     fs::write(&path, SOURCE).unwrap();
     let settings = value!({ "tools": [{ "name": "send.v1" }], "executors": [{ "name": "local" }] });
-    Project::of_file(&path, &settings).unwrap().load(&path, None).unwrap()
+    Project::open(folder, &settings).unwrap().load(&path, None).unwrap()
 }
 
 fn finish(

@@ -3,7 +3,7 @@
 //! Values cross as JSON text, and a failure as an `Error` whose message is its JSON. `js/native.ts` declares all of
 //! this, and the rest of `js/` makes the package's API of it.
 
-pub mod call;
+pub mod delivery;
 pub mod job;
 mod json;
 pub mod program;

@@ -2,7 +2,8 @@
 
 use napi_derive::napi;
 
-use crate::job::{Delivery, Job, Sink, aside, callback, started};
+use crate::delivery::{Delivery, Sink, aside, callback};
+use crate::job::{Job, started};
 use crate::json::{self, read};
 
 /// A program in its project.

@@ -5,7 +5,8 @@ use std::path::Path;
 use napi::bindgen_prelude::Uint8ArraySlice;
 use napi_derive::napi;
 
-use crate::job::{Delivery, Job, Sink, aside, callback, started};
+use crate::delivery::{Delivery, Sink, aside, callback};
+use crate::job::{Job, started};
 use crate::json::{self, read, thrown};
 use crate::program::Program;
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use algal_bridge::Answer;
 use napi_derive::napi;
 
-use crate::job::{Delivery, Sink, aside};
+use super::{Delivery, Sink, aside};
 use crate::json::read;
 
 /// It is empty once it is answered, so that a large request does not wait for the garbage collector.
