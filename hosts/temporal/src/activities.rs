@@ -1,4 +1,5 @@
 //! What a worker does for a workflow, with the models and tools of its own folder.
+#![expect(dead_code, reason = "`#[activities]` makes a constant for each, and workflows use the protocol's")]
 
 use std::collections::BTreeMap;
 use std::pin::pin;
@@ -14,12 +15,10 @@ use tokio::time::timeout;
 
 use crate::client::Temporal;
 use crate::programs;
+use crate::protocol::activity::{self, OrLack};
 use crate::protocol::{Call, Carried, Document, Routing, Way, spelled};
 
 pub const HEARTBEAT: Duration = Duration::from_secs(3);
-
-/// What the worker lacks is an answer, which the workflow waits on. It is no failure of the activity.
-type OrLack<T> = Result<T, String>;
 
 #[derive(Clone)]
 pub struct Activities {
@@ -31,7 +30,7 @@ pub struct Activities {
 
 #[activities]
 impl Activities {
-    #[activity(name = "algal.admit")]
+    #[activity(definition = activity::Admit)]
     pub async fn admit(
         self: Arc<Self>,
         context: ActivityContext,
@@ -41,7 +40,7 @@ impl Activities {
         Ok(spawn_blocking(move || self.host.relayed_tools(&program?)).await?.map_err(spelled))
     }
 
-    #[activity(name = "algal.route")]
+    #[activity(definition = activity::Route)]
     pub async fn route(
         self: Arc<Self>,
         context: ActivityContext,
@@ -54,7 +53,7 @@ impl Activities {
             .map_err(spelled))
     }
 
-    #[activity(name = "algal.model")]
+    #[activity(definition = activity::Model)]
     pub async fn model(
         self: Arc<Self>,
         context: ActivityContext,
@@ -63,7 +62,7 @@ impl Activities {
         beating(&context, self.perform(&context, call)).await
     }
 
-    #[activity(name = "algal.read")]
+    #[activity(definition = activity::Read)]
     pub async fn read(
         self: Arc<Self>,
         context: ActivityContext,
@@ -72,7 +71,7 @@ impl Activities {
         beating(&context, self.perform(&context, call)).await
     }
 
-    #[activity(name = "algal.write")]
+    #[activity(definition = activity::Write)]
     pub async fn write(
         self: Arc<Self>,
         context: ActivityContext,
@@ -81,7 +80,7 @@ impl Activities {
         beating(&context, self.perform(&context, call)).await
     }
 
-    #[activity(name = "algal.mail")]
+    #[activity(definition = activity::Mail)]
     pub async fn mail(
         self: Arc<Self>,
         context: ActivityContext,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use algal::{Host, Result};
 use algal_cli::kit;
-use futures_util::future::try_join_all;
+use futures::future::try_join_all;
 use temporalio_sdk::runtime::PollerBehavior;
 use temporalio_sdk::runtime::worker_tuner::{FixedSizeSlotSupplier, TunerHolder};
 use temporalio_sdk::{Runtime, Worker, WorkerOptions};

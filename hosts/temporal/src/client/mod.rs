@@ -10,7 +10,7 @@ use std::time::Duration;
 use algal::process::Time;
 use algal::relay::Relay;
 use algal::{Error, ErrorCode, Result};
-use futures_util::{StreamExt, TryStreamExt};
+use futures::{StreamExt, TryStreamExt};
 use serde::de::DeserializeOwned;
 use temporalio_client::envconfig::LoadClientConfigProfileOptions;
 use temporalio_client::errors::{

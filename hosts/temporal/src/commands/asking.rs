@@ -6,7 +6,7 @@ use algal::process::Mailboxes;
 use algal::relay::{Letter, mailbox_of};
 use algal::{Digest, Error, ErrorCode, Value, value};
 use algal_cli::kit::{self, Fate, Result, Signer};
-use futures_util::{StreamExt, stream};
+use futures::{StreamExt, stream};
 
 use super::{Output, Session, digest, output};
 use crate::limits;

@@ -19,9 +19,8 @@ use temporalio_sdk::{
 
 use super::flight::{self, Flight};
 use super::{ProcessWorkflow, status};
-use crate::activities::Activities;
 use crate::limits::{ALL_INLINE_BYTES, INLINE_BYTES, PAYLOAD_BYTES, size_of};
-use crate::protocol::{MAILBOXES, NOTHING, PROGRAM, Routing, WAITS_FOR, Way, spelled, unspelled};
+use crate::protocol::{MAILBOXES, NOTHING, PROGRAM, Routing, WAITS_FOR, Way, activity, spelled, unspelled};
 
 /// For a worker to say what it has, which may start an MCP server.
 const SET_UP: Duration = Duration::from_secs(120);
@@ -96,8 +95,8 @@ impl Driver<'_> {
             if need.tools {
                 let program = context.state(|it| it.program.0);
                 let tools = match self.asks_any {
-                    true => context.execute_activity(Activities::admit, program, anywhere()).await?,
-                    false => context.execute_local_activity(Activities::admit, program, briefly()).await?,
+                    true => context.execute_activity(activity::Admit, program, anywhere()).await?,
+                    false => context.execute_local_activity(activity::Admit, program, briefly()).await?,
                 };
                 self.asks_any = tools.is_err();
                 let now = self.now();
@@ -147,14 +146,14 @@ impl Driver<'_> {
         Ok(true)
     }
 
-    async fn way(&mut self, route: Route) -> WorkflowResult<Result<Way, String>> {
+    async fn way(&mut self, route: Route) -> WorkflowResult<activity::OrLack<Way>> {
         if let Some(known) = self.ways.get(&route) {
             return Ok(Ok(known.clone()));
         }
         let routing = Routing { program: self.context.state(|it| it.program.0), route: route.clone() };
         let found = match self.asks_any {
-            true => self.context.execute_activity(Activities::route, routing, anywhere()).await?,
-            false => self.context.execute_local_activity(Activities::route, routing, briefly()).await?,
+            true => self.context.execute_activity(activity::Route, routing, anywhere()).await?,
+            false => self.context.execute_local_activity(activity::Route, routing, briefly()).await?,
         };
         self.asks_any = found.is_err();
         Ok(found.inspect(|way| _ = self.ways.insert(route, way.clone())))

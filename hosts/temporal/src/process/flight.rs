@@ -12,8 +12,7 @@ use temporalio_sdk::{
 };
 
 use super::ProcessWorkflow;
-use crate::activities::Activities;
-use crate::protocol::{Call, Carried, Way};
+use crate::protocol::{Call, Carried, Way, activity};
 
 /// After this long with no sign of its worker, a call is taken for lost.
 const SILENCE: Duration = Duration::from_secs(30);
@@ -64,10 +63,10 @@ pub fn launch(
     };
     let call = Call { program, repeatable: target.is_repeatable, errand: carried };
     let activity: Pin<Box<dyn Future<Output = _>>> = match errand.tool() {
-        None => Box::pin(context.execute_activity(Activities::model, call, options)),
-        Some(_) if letter.is_some() => Box::pin(context.execute_activity(Activities::mail, call, options)),
-        Some(_) if is_repeatable => Box::pin(context.execute_activity(Activities::read, call, options)),
-        Some(_) => Box::pin(context.execute_activity(Activities::write, call, options)),
+        None => Box::pin(context.execute_activity(activity::Model, call, options)),
+        Some(_) if letter.is_some() => Box::pin(context.execute_activity(activity::Mail, call, options)),
+        Some(_) if is_repeatable => Box::pin(context.execute_activity(activity::Read, call, options)),
+        Some(_) => Box::pin(context.execute_activity(activity::Write, call, options)),
     };
     let lost = move |error: ActivityExecutionError| {
         let timeout = error.as_timeout().map(|it| it.timeout_type());

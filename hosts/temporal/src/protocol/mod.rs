@@ -1,6 +1,8 @@
 //! `algal.temporal.v1`: what passes between clients, workflows and activities. Histories hold it for as long as a
 //! process lasts, so a later release must read it as it is.
 
+pub mod activity;
+
 use algal::process::{Attributed, Decision, Settlement};
 use algal::relay::{Course, Errand, Parcel, Route, Target, Turn};
 use algal::{Digest, Error, ErrorCode, Result, Text, Value};
