@@ -12,6 +12,7 @@ pub mod improve;
 pub mod reference;
 mod result;
 mod sealed;
+mod stored;
 mod table;
 
 pub use crew::{Crew, Halt, Progress, Watcher};

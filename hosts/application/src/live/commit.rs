@@ -1,6 +1,6 @@
 //! Making one change: from the head that is expected, once for each key, and with its intents.
 
-use algal::process::Time;
+use algal::process::{Mailboxes, Time};
 use algal::store::{Advance, Link, Ticket};
 use algal::{Digest, Error, ErrorCode, Result, Value, value};
 use serde::Serialize;
@@ -42,12 +42,7 @@ impl Operation {
                 ));
             }
             Some(key) => key,
-            None => {
-                let mut bytes = [0; 16];
-                getrandom::fill(&mut bytes)
-                    .map_err(|error| Error::new(ErrorCode::IoFailed, error.to_string()))?;
-                format!("{:.32}", Digest::of_bytes(&bytes).hex())
-            }
+            None => Mailboxes::random()?.hex()[..32].into(),
         };
         Ok(Operation { key, expected })
     }

@@ -24,7 +24,7 @@ use crate::stored::{Change, Consequence, Event, Kind, Memory, Record, State, slo
 /// Of a whole memory, apart from the one or two of each probe.
 const MAX_RECORDS: usize = 1_024;
 /// Of the revisions and the memories that a state lists.
-pub(crate) const MAX_KEPT: usize = 8;
+const MAX_KEPT: usize = 8;
 
 /// A state in the making.
 struct Draft<'a, 'k> {

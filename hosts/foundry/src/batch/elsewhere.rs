@@ -43,7 +43,9 @@ pub enum Remote {
 pub(super) fn attempt(
     elsewhere: &dyn Elsewhere,
     history: &History,
-    (name, arguments, earlier): (&str, &Arguments, Option<&Ending>),
+    name: &str,
+    arguments: &Arguments,
+    earlier: Option<&Ending>,
     writes: &dyn Fn(Option<&Receipt>) -> bool,
 ) -> Result<(Ending, Option<Receipt>)> {
     let number = |it: &Ending| {

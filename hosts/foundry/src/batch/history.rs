@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use algal::process::Time;
+use algal::process::{Mailboxes, Time};
 use algal::store::{Database, Logbook};
 use algal::{Digest, Error, ErrorCode, Map, Receipt, Result, Value, files, value};
 
@@ -75,9 +75,7 @@ impl History {
                     "it exists, and is the output of no batch in this store; name another, or add --restart to replace it",
                 ));
             }
-            let id = getrandom::u64()
-                .map_err(|error| refuse(&error.to_string()))
-                .map(|id| format!("{id:016x}"))?;
+            let id = Mailboxes::random()?.hex()[..16].to_owned();
             logbook.start_over(&heading(&id))?;
             return Ok(History { logbook, id });
         };

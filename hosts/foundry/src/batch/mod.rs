@@ -202,7 +202,9 @@ impl Running<'_> {
                 elsewhere::attempt(
                     elsewhere,
                     &self.history,
-                    (&name(), &job.arguments, job.earlier.as_ref()),
+                    &name(),
+                    &job.arguments,
+                    job.earlier.as_ref(),
                     &writes,
                 )?
             }

@@ -10,6 +10,9 @@ use super::{Case, Subject, Trial};
 use crate::crew::{Crew, Halt, Progress, Tried, Turn, locked};
 use crate::result;
 
+/// The parameters that a scorer may have.
+pub const SCORER_INPUTS: [&str; 3] = ["args", "expect", "result"];
+
 /// A program that is ready to be tried.
 pub(crate) struct Entrant {
     pub(crate) prepared: Prepared,
@@ -186,7 +189,7 @@ fn check_scorer(scorer: &Program, cases: &[Case]) -> Result<()> {
             "expect" => Some(case.expect.clone()),
             _ => None,
         };
-        if !parameter.port.optional && !["args", "expect", "result"].contains(&parameter.name.as_str()) {
+        if !parameter.port.optional && !SCORER_INPUTS.contains(&parameter.name.as_str()) {
             return refuse(format!(
                 "a scorer is given `args`, `expect` and `result`, and no `{}`",
                 parameter.name

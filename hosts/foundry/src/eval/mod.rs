@@ -10,6 +10,7 @@ mod trial;
 
 use algal::{Error, ErrorCode, Host, Program, Result, Value};
 
+pub use self::bench::SCORER_INPUTS;
 pub(crate) use self::bench::{Bench, Entrant, as_stored, offered, outlast};
 pub use self::cases::{Case, HOLDOUT, TRAIN, VALIDATION, read_cases};
 pub(crate) use self::replay::{Replayer, recompute};

@@ -1,12 +1,12 @@
 //! Making a report's trials again from their receipts.
 
-use algal::store::Store;
 use algal::{Digest, Error, ErrorCode, Host, IntoArguments, Prices, Program, Result, Run, Value, Verifier};
 
 use super::bench::scorer_arguments;
 use super::{Case, Report, Subject, Trial};
 use crate::result::{self, Failure};
 use crate::sealed::Checked;
+use crate::stored;
 
 /// Replays the runs of one program.
 pub(crate) struct Replayer<'a> {
@@ -26,18 +26,11 @@ impl<'a> Replayer<'a> {
 
     /// The stored run, if it is one of this program on these arguments, and replays.
     pub(crate) fn run(&self, address: Digest, arguments: &Value, checked: &mut Checked) -> Result<Run> {
-        let mismatch =
-            |why: String| Error::new(ErrorCode::ReceiptMismatch, format!("receipt {address} {why}"));
-        let receipt =
-            self.host.store()?.receipt(address)?.ok_or_else(|| mismatch("is not in the store".into()))?;
+        let receipt = stored::receipt(self.host, address)?;
         if receipt.args != *arguments.into_arguments(&self.program)?.as_map() {
-            return Err(mismatch("has other arguments".into()));
+            return Err(stored::mismatch(address, "has other arguments"));
         }
-        let found = self.verifier.verify(&receipt)?;
-        checked.checked_receipts += 1;
-        if !found.is_ok() {
-            return Err(mismatch(format!("does not replay: {}", found.mismatches.join("; "))));
-        }
+        stored::replay(&self.verifier, address, &receipt, checked)?;
         Run::new(&self.program, receipt)
     }
 

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use algal::store::Store;
 use algal::{Digest, Error, ErrorCode, Host, Prices, Program, Result, Spending, ToolSignature, Value};
 use serde::{Deserialize, Serialize};
 
 use super::{Case, Trial};
+use crate::stored;
 
 /// The name of the format.
 pub const CONTRACT: &str = "algal.eval.v1";
@@ -159,11 +159,7 @@ impl Subject {
                     self.sources.iter().map(|it| (it.path.clone(), it.text.clone())).collect();
                 host.compile(&entry.path, files)?
             }
-            None => {
-                let absent =
-                    || Error::new(ErrorCode::StoreMiss, format!("manifest {digest} is not in the store"));
-                host.store()?.manifest(digest)?.ok_or_else(absent)?.into()
-            }
+            None => stored::program(host, digest)?,
         };
         if program.digest() != digest {
             return Err(Error::new(

@@ -13,7 +13,8 @@ use crate::sealed;
 /// The name of the format.
 pub const CONTRACT: &str = "algal.improve.v1";
 
-const OFFERS: [&str; 5] = ["source", "failures", "rejected", "problems", "round"];
+/// The parameters that a proposer may have.
+pub const PROPOSER_INPUTS: [&str; 5] = ["source", "failures", "rejected", "problems", "round"];
 /// Of a value that a proposer is shown.
 const MOST_BYTES: usize = 4_000;
 
@@ -232,7 +233,7 @@ impl Lineage {
             turned_down.into_iter().flat_map(|round| &round.problems).collect(),
             (earlier.len() + 1).into(),
         ];
-        let mut names = OFFERS.into_iter();
+        let mut names = PROPOSER_INPUTS.into_iter();
         offered(proposer, values.map(|value: Value| (names.next().unwrap_or_default(), value)))
     }
 }
@@ -247,9 +248,10 @@ fn clipped(value: &Value) -> Value {
 
 pub(super) fn check_proposer(proposer: &Program) -> Result<()> {
     let parameters = proposer.parameters();
-    let stranger = parameters.iter().find(|it| !it.port.optional && !OFFERS.contains(&it.name.as_str()));
+    let stranger =
+        parameters.iter().find(|it| !it.port.optional && !PROPOSER_INPUTS.contains(&it.name.as_str()));
     stranger.map_or(Ok(()), |stranger| {
-        let (path, offers) = (proposer.path().display(), OFFERS.join("`, `"));
+        let (path, offers) = (proposer.path().display(), PROPOSER_INPUTS.join("`, `"));
         Err(Error::new(
             ErrorCode::InterfaceMismatch,
             format!("{path}: a proposer is given `{offers}`, and no `{}`", stranger.name),

@@ -11,7 +11,7 @@ mod verify;
 use algal::{Allowance, Error, ErrorCode, Host, Money, Program, Result, RunOptions, Spending};
 
 use self::admission::Admission;
-pub use self::lineage::{CONTRACT, Lineage, Member, Round, Stop, Verdict};
+pub use self::lineage::{CONTRACT, Lineage, Member, PROPOSER_INPUTS, Round, Stop, Verdict};
 pub use self::reach::{Reach, has_same_parameters, has_same_signature};
 use self::search::Search;
 use self::splits::Splits;

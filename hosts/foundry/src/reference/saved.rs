@@ -11,6 +11,7 @@ use super::closed::check_spelling;
 use super::report::{Candidate, Generation, Kind, Report, SearchReport};
 use super::verify::Audit;
 use crate::sealed::{self, Checked};
+use crate::stored;
 
 /// A well-formed report of a foundry or a search, which may still be false.
 pub struct Saved {
@@ -110,7 +111,7 @@ impl Saved {
             let message = format!("{} does not verify: {first}", self.path.display());
             return Err(Error::new(ErrorCode::ReceiptMismatch, message));
         }
-        host.link(&super::verify::stored(host, self.result.promoted)?)?.bundle(&host.store()?)
+        host.link(&stored::program(host, self.result.promoted)?)?.bundle(&host.store()?)
     }
 }
 

@@ -4,9 +4,10 @@
 use std::collections::BTreeMap;
 
 use algal::store::Store;
-use algal::{Digest, Host, Program, Result, Signatures, ToolSignature, Value, files};
+use algal::{Digest, Host, Program, Result, Value, files};
 
 use super::closed::Members;
+use crate::eval::with_tools;
 
 /// For each manifest, by its digest.
 #[derive(Default)]
@@ -37,9 +38,8 @@ impl DeclaredTools {
 
     /// The same program, able to replay its runs.
     pub(super) fn give_to(&self, program: Program) -> Result<Program> {
-        let declared = self.0.get(&program.digest().to_string()).into_iter().flatten();
-        let signatures = declared.map(|(name, it)| Ok((name.into(), ToolSignature::parse(it, name)?)));
-        Ok(program.with_recorded_tools(signatures.collect::<Result<Signatures>>()?))
+        let declared = self.0.get(&program.digest().to_string());
+        with_tools(program, declared.unwrap_or(&Members::new()))
     }
 }
 

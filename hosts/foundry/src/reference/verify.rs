@@ -5,8 +5,7 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::Path;
 
 use algal::report::document;
-use algal::store::Store;
-use algal::{Arguments, Digest, Error, ErrorCode, Host, Manifest, Outcome, Program, Result, Run, Verifier};
+use algal::{Arguments, Digest, Host, Manifest, Outcome, Program, Result, Run, Verifier};
 
 use super::generator::possible_proposals;
 use super::interface;
@@ -14,6 +13,7 @@ use super::report::{self, Candidate, Generation, Holdout, Lineage, Report, Searc
 use super::scorer::Scorer;
 use super::tools::DeclaredTools;
 use crate::sealed::Checked;
+use crate::stored::{self, mismatch};
 
 /// Each method takes the place in the report of what it checks, up to the member's name.
 pub(super) struct Audit<'a> {
@@ -150,25 +150,21 @@ impl<'a> Audit<'a> {
     }
 
     fn replay(&mut self, manifest: Digest, address: Digest) -> Result<Run> {
-        let receipt = self.host.store()?.receipt(address)?;
-        let receipt = receipt.ok_or_else(|| mismatch(address, "is not in the store"))?;
+        let receipt = stored::receipt(self.host, address)?;
         if receipt.manifest_digest != manifest {
             return Err(mismatch(address, "is of another manifest"));
         }
-        let (program, verifier) = self.admit(manifest)?;
-        let (found, run) = (verifier.verify(&receipt)?, Run::new(program, receipt));
-        self.checked.checked_receipts += 1;
-        if !found.is_ok() {
-            return Err(mismatch(address, &format!("does not replay: {}", found.mismatches.join("; "))));
-        }
-        run
+        self.admit(manifest)?;
+        let (program, verifier) = &self.admitted[&manifest];
+        stored::replay(verifier, address, &receipt, &mut self.checked)?;
+        Run::new(program, receipt)
     }
 
     fn admit(&mut self, digest: Digest) -> Result<&(Program, Verifier)> {
         match self.admitted.entry(digest) {
             Entry::Occupied(known) => Ok(known.into_mut()),
             Entry::Vacant(new) => {
-                let program = self.tools.give_to(stored(self.host, digest)?.at(self.path))?;
+                let program = self.tools.give_to(stored::program(self.host, digest)?.at(self.path))?;
                 let verifier = self.host.verifier(Some(&program))?;
                 Ok(new.insert((program, verifier)))
             }
@@ -178,11 +174,6 @@ impl<'a> Audit<'a> {
     fn expect(&mut self, holds: bool, place: &str, fault: &str) {
         self.checked.expect(holds, || format!("{place} {fault}"));
     }
-}
-
-pub(super) fn stored(host: &Host, digest: Digest) -> Result<Program> {
-    let absent = || Error::new(ErrorCode::StoreMiss, format!("manifest {digest} is not in the store"));
-    Ok(host.store()?.manifest(digest)?.ok_or_else(absent)?.into())
 }
 
 /// Whether the generator's runs differ in one input alone, which holds the feedback. A report does not name it.
@@ -218,8 +209,4 @@ fn population(survivor: Digest, proposed: &[Digest]) -> Vec<Digest> {
 
 fn lineage(generation: &Generation) -> Lineage {
     Lineage { generator_digest: generation.generator_digest, receipt_digest: generation.receipt_digest }
-}
-
-fn mismatch(address: Digest, why: &str) -> Error {
-    Error::new(ErrorCode::ReceiptMismatch, format!("receipt {address} {why}"))
 }

@@ -2,6 +2,8 @@
 
 use algal::options::{Mistake, suggest};
 use algal::{Field, Value};
+use algal_foundry::eval::SCORER_INPUTS;
+use algal_foundry::improve::PROPOSER_INPUTS;
 
 use crate::folder::definition::Table;
 use crate::folder::{Compiled, Edition, Policy};
@@ -112,8 +114,8 @@ fn parts(edition: &Edition) -> Vec<Part<'_>> {
     for policy in Policy::ALL {
         let offered = match policy {
             Policy::Investigator | Policy::Planner => [&["options"], &BELIEFS[..]].concat(),
-            Policy::Proposer => vec!["source", "failures", "rejected", "problems", "round"],
-            Policy::Scorer => vec!["args", "expect", "result"],
+            Policy::Proposer => PROPOSER_INPUTS.into(),
+            Policy::Scorer => SCORER_INPUTS.into(),
         };
         let keys = vec!["policies", policy.as_str()];
         parts.push(part(keys, "this policy", Licence::ReadAndAsk, definition.policy(policy), &offered));
