@@ -8,6 +8,7 @@ use algal::{EffectKind, ErrorCode, Executor, Reply, Request, Result, Value, proc
 
 use crate::editor::{Editor, Question, Silence};
 use crate::locked;
+use crate::markdown::indented;
 use crate::transcript::{Call, Entry, Fate, Transcript, clipped};
 
 const APPROVE: &str = "approve";
@@ -89,8 +90,4 @@ impl Approver {
             result: choice.into(),
         }))
     }
-}
-
-pub(crate) fn indented(value: &Value) -> String {
-    serde_json::to_string_pretty(value).unwrap_or_else(|_| value.canonical())
 }

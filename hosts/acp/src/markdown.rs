@@ -1,5 +1,7 @@
 //! Putting someone else's text into the Markdown that editors show.
 
+use algal::Value;
+
 /// A block that shows `text` as it is, since no line of it can end the block.
 pub(crate) fn fenced(language: &str, text: &str) -> String {
     let longest = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
@@ -15,6 +17,11 @@ pub(crate) fn escaped(text: &str) -> String {
         line.push(if character == '\n' { ' ' } else { character });
     }
     line
+}
+
+/// JSON for a block.
+pub(crate) fn indented(value: &Value) -> String {
+    serde_json::to_string_pretty(value).unwrap_or_else(|_| value.canonical())
 }
 
 #[cfg(test)]

@@ -6,10 +6,10 @@ use agent_client_protocol::Client;
 use agent_client_protocol::v1::ConnectionTo;
 use algal::{Cancel, Chat, Error, Result, Run, RunOptions, Value};
 
-use crate::approver::{Approver, indented};
+use crate::approver::Approver;
 use crate::compaction::shorten;
 use crate::editor::{Editor, Question};
-use crate::markdown::fenced;
+use crate::markdown::{fenced, indented};
 use crate::transcript::{Ending, Entry, Outcome, Transcript, Turn};
 use crate::watcher::Watcher;
 use crate::{Agent, locked};

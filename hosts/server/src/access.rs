@@ -83,7 +83,7 @@ impl Tokens {
     }
 
     /// One name may have both rights on one token. The error is the other name.
-    fn add(&mut self, token: &str, caller: Caller) -> std::result::Result<(), String> {
+    fn add(&mut self, token: &str, caller: Caller) -> Result<(), String> {
         let digest = Digest::of_bytes(token.as_bytes());
         match self.known.iter_mut().find(|(known, _)| *known == digest) {
             Some((_, other)) if other.name != caller.name => return Err(other.name.clone()),

@@ -85,11 +85,7 @@ impl Catalog {
     /// # Errors
     ///
     /// If any cannot be served.
-    pub fn of_named(
-        host: &Host,
-        folder: &Path,
-        files: &[PathBuf],
-    ) -> std::result::Result<Catalog, LoadError> {
+    pub fn of_named(host: &Host, folder: &Path, files: &[PathBuf]) -> Result<Catalog, LoadError> {
         let mut catalog = Catalog::empty(folder);
         for path in files {
             let served = Arc::new(Served::load(host, path)?);
@@ -173,7 +169,7 @@ impl Catalog {
 }
 
 impl Served {
-    fn load(host: &Host, path: &Path) -> std::result::Result<Served, LoadError> {
+    fn load(host: &Host, path: &Path) -> Result<Served, LoadError> {
         let program = host.load(path)?;
         if let Some(objections) = program.objections() {
             return Err(objections.into());

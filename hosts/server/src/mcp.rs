@@ -64,7 +64,7 @@ impl ServerHandler for Tools {
         &self,
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
-    ) -> std::result::Result<ListToolsResult, ErrorData> {
+    ) -> Result<ListToolsResult, ErrorData> {
         let programs = self.0.catalog.all().map(|it| tool(it));
         Ok(ListToolsResult::with_all_items(programs.chain(self.has_processes().then(status_tool)).collect()))
     }
@@ -73,7 +73,7 @@ impl ServerHandler for Tools {
         &self,
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
-    ) -> std::result::Result<CallToolResponse, ErrorData> {
+    ) -> Result<CallToolResponse, ErrorData> {
         let served = self.0.catalog.get(&request.name).ok();
         if served.is_none() && !(request.name == STATUS && self.has_processes()) {
             return Err(ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None));

@@ -3,7 +3,7 @@
 use algal::{Error, ErrorCode, Value, value};
 use axum::http::StatusCode;
 
-pub(crate) type Result<T> = std::result::Result<T, Refusal>;
+pub(crate) type Result<T, E = Refusal> = std::result::Result<T, E>;
 
 #[derive(Debug)]
 pub(crate) struct Refusal {

@@ -41,7 +41,7 @@ pub(crate) struct SettlementRequest {
     note: Option<String>,
 }
 
-fn even_null<'de, D: Deserializer<'de>>(input: D) -> std::result::Result<Option<Value>, D::Error> {
+fn even_null<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(input).map(Some)
 }
 

@@ -22,15 +22,17 @@ pub(crate) struct Letter {
     message: Value,
 }
 
-/// Why a message that was looked at stays.
-enum Stays {
+/// Why no message was taken.
+enum Untaken {
+    Empty,
+    /// This is the oldest, and it stays.
     Unwanted(Value),
-    Refused(Error),
+    Refused(Refusal),
 }
 
-impl From<Error> for Stays {
-    fn from(error: Error) -> Stays {
-        Stays::Refused(error)
+impl From<Error> for Untaken {
+    fn from(error: Error) -> Untaken {
+        if error.code == ErrorCode::EffectSuspended { Untaken::Empty } else { Untaken::Refused(error.into()) }
     }
 }
 
@@ -69,29 +71,26 @@ impl Service {
 
     /// `{oldest?: {id, message}}`. It stays until it is removed, so that a lost reply loses nothing.
     pub(crate) fn oldest_message(&self, name: &str) -> Result<Value> {
-        Ok(Value::of_present([("oldest", self.take_if(name, |_| false)?.err().flatten())]))
+        match self.take_if(name, |_| false) {
+            Ok(()) | Err(Untaken::Empty) => Ok(value!({})),
+            Err(Untaken::Unwanted(message)) => Ok(value!({ "oldest": message })),
+            Err(Untaken::Refused(refusal)) => Err(refusal),
+        }
     }
 
     pub(crate) fn remove_message(&self, name: &str, id: &str) -> Result<Value> {
-        let taken = self.take_if(name, |it| it.get("id").and_then(Value::as_str) == Some(id))?;
-        let missing =
-            |_| Refusal::missing(format!("`{id}` is not the oldest message in the mailbox `{name}`"));
-        taken.map(|()| value!({ "id": id })).map_err(missing)
+        match self.take_if(name, |it| it.get("id").and_then(Value::as_str) == Some(id)) {
+            Ok(()) => Ok(value!({ "id": id })),
+            Err(Untaken::Empty | Untaken::Unwanted(_)) => {
+                Err(Refusal::missing(format!("`{id}` is not the oldest message in the mailbox `{name}`")))
+            }
+            Err(Untaken::Refused(refusal)) => Err(refusal),
+        }
     }
 
-    /// If nothing is taken, the inner error has the message that stays, if there is one.
-    fn take_if(
-        &self,
-        name: &str,
-        is_wanted: impl FnOnce(&Value) -> bool,
-    ) -> Result<std::result::Result<(), Option<Value>>> {
-        let take = |it: &Value| if is_wanted(it) { Ok(()) } else { Err(Stays::Unwanted(it.clone())) };
-        match self.host.mailboxes()?.receive_with(&self.mailbox(name)?.receive, take) {
-            Ok(()) => Ok(Ok(())),
-            Err(Stays::Unwanted(message)) => Ok(Err(Some(message))),
-            Err(Stays::Refused(error)) if error.code == ErrorCode::EffectSuspended => Ok(Err(None)),
-            Err(Stays::Refused(error)) => Err(error.into()),
-        }
+    fn take_if(&self, name: &str, is_wanted: impl FnOnce(&Value) -> bool) -> Result<(), Untaken> {
+        let take = |it: &Value| if is_wanted(it) { Ok(()) } else { Err(Untaken::Unwanted(it.clone())) };
+        self.host.mailboxes()?.receive_with(&self.mailbox(name).map_err(Untaken::Refused)?.receive, take)
     }
 
     fn mailbox(&self, name: &str) -> Result<Mailbox> {

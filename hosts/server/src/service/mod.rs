@@ -49,7 +49,7 @@ pub(crate) struct Service {
 pub(crate) struct Slot(OwnedSemaphorePermit);
 
 /// What came of a dispatch.
-pub type Moved = std::result::Result<Process, ProcessError>;
+pub type Moved = Result<Process, ProcessError>;
 
 impl Slot {
     fn of(places: &Arc<Semaphore>, limit: std::fmt::Arguments) -> Result<Slot> {

@@ -51,7 +51,7 @@ impl Search {
 pub(super) struct Row {
     pub(super) name: String,
     pub(super) place: String,
-    pub(super) item: std::result::Result<Value, Error>,
+    pub(super) item: Result<Value, Error>,
 }
 
 /// `{KEY: [...], next?, damaged?}`.

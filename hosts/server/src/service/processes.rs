@@ -113,7 +113,7 @@ impl Service {
 
     pub(crate) fn pending(&self, search: &Search) -> Result<Value> {
         search.check_has_only(&[])?;
-        let row = |found: std::result::Result<(Process, Question), ProcessError>| {
+        let row = |found: Result<(Process, Question), ProcessError>| {
             let (name, item) = match found {
                 Ok((process, question)) => (process.name().into(), Ok(client::question(&process, &question))),
                 Err(damage) => (damage.name.to_string(), Err(damage.error)),

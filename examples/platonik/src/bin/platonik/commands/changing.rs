@@ -15,7 +15,9 @@ use crate::reply::{Answer, Report};
 /// Changes the save in `folder`, which must have one. `content` is any input that is not in the flags.
 pub(super) fn change<R: Report + DeserializeOwned>(
     folder: &Path,
-    (command, flags, content): (&str, &Changing<impl Args + Serialize>, &str),
+    command: &str,
+    flags: &Changing<impl Args + Serialize>,
+    content: &str,
     make: impl FnOnce(&Save, &mut Change) -> Result<R>,
 ) -> Result<Answer> {
     // Taking a turn to write would make a store where there is none.

@@ -23,7 +23,7 @@ pub(super) struct Page {
 
 pub(super) fn note(folder: &Path, flags: &Changing<flags::Note>) -> Result<Answer> {
     let flags::Note { claim, trial, case, organism, sweep, remark } = &flags.input;
-    change(folder, ("note", flags, ""), |save, change| {
+    change(folder, "note", flags, "", |save, change| {
         let (name, trial) = (change.request_id.clone(), save.trial(trial)?);
         save.check_free(&name)?;
         let index = trial.experiment.select(organism.as_deref(), Some(case))?[0];

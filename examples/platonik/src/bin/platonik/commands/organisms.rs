@@ -33,7 +33,7 @@ pub(super) fn add(folder: &Path, flags: &Changing<Add>) -> Result<Answer> {
     if parents.len() >= MAX_ORGANISMS || (1..parents.len()).any(|it| parents[..it].contains(&parents[it])) {
         return Err(Code::Usage.fault(format!("name at most {} parents, each once", MAX_ORGANISMS - 1)));
     }
-    change(folder, ("add", flags, &text), |save, change| {
+    change(folder, "add", flags, &text, |save, change| {
         let genome = Genome::admit(name, &file.display().to_string(), &text)?;
         let organism = Organism::uniform(genome, Origin::Written {}, &load(save, parents)?)?;
         keep(save, change, Happening::Preserved, organism)
@@ -42,7 +42,7 @@ pub(super) fn add(folder: &Path, flags: &Changing<Add>) -> Result<Answer> {
 
 pub(super) fn breed(folder: &Path, flags: &Changing<Breed>) -> Result<Answer> {
     let Breed { parents, mode, seed, name } = &flags.input;
-    change(folder, ("breed", flags, ""), |save, change| {
+    change(folder, "breed", flags, "", |save, change| {
         let child = match (mode, &load(save, parents)?[..]) {
             (None | Some(Mode::Mutation), [parent]) => parent.mutant(name, *seed)?,
             (None | Some(Mode::Chimera), [first, second]) if first != second => {

@@ -18,7 +18,7 @@ use crate::text::{joined, row, table, word};
 
 pub(super) fn run(folder: &Path, flags: &Changing<Run>) -> Result<Answer> {
     let Run { organisms, suite, budget } = &flags.input;
-    change(folder, ("run", flags, ""), |save, change| {
+    change(folder, "run", flags, "", |save, change| {
         start(save, change, Purpose::Run { suite: suite.clone() }, load(save, organisms)?, budget)
     })
     .map(Answer::noting_pause)
@@ -26,7 +26,7 @@ pub(super) fn run(folder: &Path, flags: &Changing<Run>) -> Result<Answer> {
 
 pub(super) fn compare(folder: &Path, flags: &Changing<Compare>) -> Result<Answer> {
     let Compare { child, against, budget } = &flags.input;
-    change(folder, ("compare", flags, ""), |save, change| {
+    change(folder, "compare", flags, "", |save, change| {
         let child = save.organism(child)?;
         let parents: Vec<_> = child.parents.iter().map(|parent| parent.name.clone()).collect();
         let others = load(save, if against.is_empty() { &parents } else { against })?;
@@ -42,7 +42,7 @@ pub(super) fn compare(folder: &Path, flags: &Changing<Compare>) -> Result<Answer
 
 pub(super) fn resume(folder: &Path, flags: &Changing<Resume>) -> Result<Answer> {
     let Resume { trial: name, chunk } = &flags.input;
-    change(folder, ("resume", flags, ""), |save, change| {
+    change(folder, "resume", flags, "", |save, change| {
         let trial = save.trial(name)?;
         match trial.status() {
             Status::Paused => advance(trial, change, *chunk),
