@@ -11,10 +11,12 @@ use algal_foundry::batch::Elsewhere;
 use algal_project::Locator;
 
 use crate::arguments::ArgumentFlags;
+pub use crate::commands::parse_digest;
 use crate::commands::process::{decide, evidence};
-use crate::commands::{batch, worker};
+use crate::commands::{batch, unattended};
 use crate::exit::{Exit, usage};
 use crate::host::{EndpointFlags, ExecutorFlags, HostFlags, ModulesFlag};
+pub use crate::notices::Notices;
 use crate::program::ProgramArgs;
 use crate::report::{self, diagnosis, receipt};
 use crate::{binary, files, process, terminal};
@@ -106,7 +108,7 @@ impl Models {
     pub fn host(self) -> Result<(Host, Vec<String>)> {
         let (shows_requests, has_own) = (self.show_requests, self.endpoint.options()?.model.is_some());
         let executors = ExecutorFlags::of(self.endpoint, self.executor_cmd, shows_requests);
-        let host = HostFlags::storeless(&executors, move |event| worker::hear(event, shows_requests))?;
+        let host = HostFlags::storeless(&executors, move |event| unattended::hear(event, shows_requests))?;
         let config = Locator::new(None).nearest_config(Path::new(""))?;
         if config.is_none() {
             terminal::warn(

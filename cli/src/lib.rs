@@ -16,6 +16,7 @@ mod host;
 mod input;
 #[doc(hidden)]
 pub mod kit;
+mod notices;
 mod process;
 mod program;
 mod recorded;

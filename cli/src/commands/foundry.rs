@@ -104,7 +104,7 @@ impl SelectionArgs {
     fn run(&self, kind: Kind, store: &Database) -> Result {
         let load = |path: &Path| {
             let program = ProgramArgs { program: path.into(), root: self.root.clone() };
-            if self.executors.is_scripted() {
+            if self.executors.is_rehearsal() {
                 program.load_for_rehearsal()
             } else {
                 program.load_for_running()

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use algal::store::Database;
 use algal::{Allowance, Error, ErrorCode, Program};
+use algal_foundry::Crew;
 use algal_foundry::improve::{Budget, Improvement, Lineage, Member, Stop, Verdict, default_proposer};
 
 use super::eval::text::{difference, percent};
@@ -70,13 +71,7 @@ impl Args {
         let programs = Vec::from_iter([&program].into_iter().chain(&proposer));
         let Trials { host, crew, gauge, cases, scorer, inputs } =
             self.trials.read(&programs, &self.root, &store)?;
-        let budget = Budget {
-            cost: crew.options.allowance.as_ref().and_then(Allowance::max_cost),
-            calls: self.max_calls,
-        };
-        if budget.cost.is_none() && budget.calls.is_none() {
-            return Err(usage("a search needs a budget: add --max-calls N or --max-cost AMOUNT").into());
-        }
+        let budget = budget(&crew, self.max_calls)?;
         files::targets(self.trials.out.as_deref(), &inputs)?;
         let saved = fs::read(program.path()).ok();
 
@@ -114,6 +109,15 @@ impl Args {
         }
         Ok(Exit::Success)
     }
+}
+
+/// What `--max-cost` and `--max-calls` let a search spend.
+pub(super) fn budget(crew: &Crew, calls: Option<u64>) -> algal::Result<Budget> {
+    let cost = crew.options.allowance.as_ref().and_then(Allowance::max_cost);
+    if cost.is_none() && calls.is_none() {
+        return Err(usage("a search needs a budget: add --max-calls N or --max-cost AMOUNT"));
+    }
+    Ok(Budget { cost, calls })
 }
 
 /// A search takes long enough for someone to edit the file meanwhile.

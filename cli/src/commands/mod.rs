@@ -52,6 +52,7 @@ pub(crate) mod store;
 pub(crate) mod test;
 pub(crate) mod tool_def;
 pub(crate) mod types;
+pub(crate) mod unattended;
 pub(crate) mod unpack;
 pub(crate) mod vendor;
 pub(crate) mod verify;
@@ -94,7 +95,8 @@ fn verdict(is_ok: bool) -> Result {
     Ok(Exit::answer(is_ok))
 }
 
-fn parse_digest(text: &str) -> std::result::Result<Digest, &'static str> {
+/// A digest that is given on the command line.
+pub fn parse_digest(text: &str) -> std::result::Result<Digest, &'static str> {
     Digest::parse(text).ok_or("expected sha256: and 64 lower-case hex digits")
 }
 

@@ -32,7 +32,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, store: Database) -> Result {
-        let program = match self.executors.is_scripted() {
+        let program = match self.executors.is_rehearsal() {
             true => self.program.load_for_rehearsal()?,
             false => self.program.load_for_running()?,
         };

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use algal::process::{Process, Wait, parse_duration};
+use algal::process::{Process, parse_duration};
 use algal::store::Database;
 use algal::{Dialect, Host, Program};
 use algal_contract::{Map, Value};
@@ -101,8 +101,7 @@ pub(super) fn packet(process: &Process, result: Option<Value>, more: &Map) -> Ma
 
 /// Why it has failed, or must try a call again.
 pub(super) fn obstacle(process: &Process) -> Option<String> {
-    let standing = process.standing();
-    process::failure(process).or(standing.reason.clone().filter(|_| standing.waits_for == Some(Wait::Retry)))
+    process::failure(process).or(process::reason_to_retry(process).map(String::from))
 }
 
 /// The outline reads the receipt again, so it is made only for text.

@@ -1,7 +1,6 @@
 //! A host for many runs at once, and one progress bar for them all.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use algal::store::Database;
@@ -11,13 +10,12 @@ use algal_foundry::{Crew, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{ExecutorFlags, HostFlags, Live};
-use crate::report::request;
+use crate::notices::Notices;
+use crate::report::{request, spending};
 use crate::terminal;
 
 /// Enough to hide a model's slowness, and few enough for most rate limits.
 const DEFAULT_JOBS: u8 = 4;
-/// Thousands of runs can have the same news.
-const MOST_NOTICES: usize = 12;
 
 /// It is drawn only at a terminal, and wiped when it is dropped.
 pub(crate) struct Gauge(ProgressBar);
@@ -32,14 +30,11 @@ impl HostFlags {
     ) -> Result<(Host, Crew, Gauge)> {
         let style = ProgressStyle::with_template("{bar:20} {wide_msg}").expect("the template is sound");
         let bar = ProgressBar::new(0).with_style(style);
-        let (told, shows_requests, own) = (Mutex::new(BTreeSet::new()), executors.show_requests, bar.clone());
-        let is_news = move |text: &str| {
-            let mut told = told.lock().unwrap_or_else(PoisonError::into_inner);
-            told.len() < MOST_NOTICES && told.insert(text.replace(|it: char| it.is_ascii_digit(), ""))
-        };
+        let (told, shows_requests, own) = (Notices::default(), executors.show_requests, bar.clone());
+
         let hear = move |event: Event| match event {
-            Event::Notice(text) if is_news(text) => own.suspend(|| terminal::note(text)),
-            Event::Warning(text) if is_news(text) => own.suspend(|| terminal::warn(text)),
+            Event::Notice(text) if told.is_news(text) => own.suspend(|| terminal::note(text)),
+            Event::Warning(text) if told.is_news(text) => own.suspend(|| terminal::warn(text)),
             Event::Call(Activity::Sent { path, target, headers, body }) if shows_requests => {
                 own.suspend(|| terminal::note(request::sent(path, target, headers, body)))
             }
@@ -80,12 +75,8 @@ impl Drop for Gauge {
 
 /// Says why `--max-cost` has stopped the work, if it has.
 pub(crate) fn tell_shortfall(crew: &Crew) {
-    if let Some(shortfall) = crew.options.allowance.as_ref().and_then(Allowance::shortfall) {
-        let unless = if crew.options.renews_cache { " without --fresh" } else { "" };
-        terminal::note(format_args!(
-            "stopped by --max-cost: {shortfall}; the same command{unless} goes on from here"
-        ));
-    }
+    let unless = if crew.options.renews_cache { " without --fresh" } else { "" };
+    spending::tell_shortfall(&crew.options, &format!("the same command{unless} goes on from here"));
 }
 
 fn draw(bar: &ProgressBar, &Progress { done, reused, failed, total, spent }: &Progress, noun: &str) {

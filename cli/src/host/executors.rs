@@ -119,7 +119,8 @@ impl ExecutorFlags {
         self.responses.is_some() || self.responses_from.is_some()
     }
 
-    pub(crate) fn is_scripted(&self) -> bool {
+    /// Whether a script stands in for every model.
+    pub(crate) fn is_rehearsal(&self) -> bool {
         self.responses.is_some()
     }
 

@@ -11,7 +11,7 @@ use algal_contract::Error;
 
 pub(crate) use self::advice::{answers, folder_of, in_store, question_value};
 pub(crate) use self::events::{event_line, settlement_line};
-pub(crate) use self::state::{ask, describe, failure, print, print_with_acts};
+pub(crate) use self::state::{ask, describe, failure, print, print_with_acts, reason_to_retry};
 pub(crate) use self::uncertainty::uncertainty;
 use crate::report::aftermath;
 use crate::terminal;

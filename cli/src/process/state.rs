@@ -44,6 +44,11 @@ pub(crate) fn failure(process: &Process) -> Option<String> {
     ))
 }
 
+/// Why it waits, unless that is for a person, a message or a timer, as its program means it to.
+pub(crate) fn reason_to_retry(process: &Process) -> Option<&str> {
+    process.standing().reason.as_deref().filter(|_| process.standing().waits_for == Some(Wait::Retry))
+}
+
 /// For people: masked, and with colour codes.
 pub(crate) fn describe(process: &Process) -> Result<String> {
     Ok(paragraphs([headline(process), details(process)?]))

@@ -3,13 +3,13 @@
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
+use algal::{Program, Run};
 use algal_analysis::{Issue, IssueKind, Questions, Values, handled_failures, sent_back_failures};
 use algal_contract::receipt::Outcome;
 use algal_contract::{Error, ErrorCode, Receipt, Value, value};
 
 use super::diagnosis::Drawing;
 use crate::terminal::{self, count, mask_line};
-use algal::{Program, Run};
 
 const LISTED: usize = 10;
 

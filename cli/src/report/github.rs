@@ -2,10 +2,10 @@
 
 use std::path::MAIN_SEPARATOR;
 
+use algal::Findings;
 use algal_compiler::{Diagnostic, Span};
 
 use crate::terminal::mask_line;
-use algal::Findings;
 
 /// One line, with its line end.
 pub(super) fn annotation(findings: &Findings, diagnostic: &Diagnostic) -> String {

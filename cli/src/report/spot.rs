@@ -1,10 +1,10 @@
 //! One cell of a run, shown at its line of source.
 
+use algal::Program;
 use ariadne::{Color, Label, Report, ReportKind};
 
 use super::text::place;
 use crate::terminal::{mask, mask_line};
-use algal::Program;
 
 /// A message about the cell at `path`, with colour codes. Without source, only the path is shown.
 pub(crate) fn draw(program: &Program, path: &str, title: &str, message: &str) -> String {

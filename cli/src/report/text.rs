@@ -3,13 +3,13 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use algal::Findings;
 use algal_compiler::{Diagnostic, Location};
 use algal_contract::Error;
 use ariadne::{Color, Fmt, Label, Report, ReportKind};
 
 use super::window::Windows;
 use crate::terminal::{self, count, mask_line};
-use algal::Findings;
 
 /// A line longer than this wraps so often that drawing under it shows nothing.
 const MAX_DRAWN_LINE_BYTES: usize = 300;

@@ -2,11 +2,11 @@
 
 use std::fmt::{Debug, Display};
 
+use algal::Findings;
 use algal_compiler::{Location, Span, TextRange, TextSize};
 use ariadne::{Cache, Source};
 
 use crate::terminal::{mask, mask_line};
-use algal::Findings;
 
 /// For each file's displayed path, its lines from the first that is marked to the last.
 pub(super) struct Windows(Vec<Window>);

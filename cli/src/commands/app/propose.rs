@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use algal::{Allowance, Digest, Error, ErrorCode};
+use algal::{Digest, Error, ErrorCode};
 use algal_application::stored::Evaluation;
 use algal_application::{Application, Candidate};
-use algal_foundry::improve::Budget;
 
 use super::{ChangeFlags, change, store};
-use crate::commands::improve::news;
-use crate::exit::{Exit, Result, usage};
+use crate::commands::improve::{budget, news};
+use crate::exit::{Exit, Result};
 use crate::files;
 use crate::host::tell_shortfall;
 use crate::terminal::{self, mask_line};
@@ -38,17 +37,17 @@ impl Args {
         let ChangeFlags { target, executors, host, .. } = &self.flags;
         let (host, crew, gauge) = host.crewed(executors, &store(&target.folder, dir), "run")?;
         let application = Application::at(&target.folder, &host, Default::default())?;
-        let budget = Budget {
-            cost: crew.options.allowance.as_ref().and_then(Allowance::max_cost),
-            calls: self.max_calls,
-        };
+
         let on_round = &|lineage: &_| gauge.note(&mask_line(&news(lineage)));
         let candidate = match &self.improve {
             None => Candidate::Folder,
-            Some(_) if budget.cost.is_none() && budget.calls.is_none() => {
-                return Err(usage("a search needs a budget: add --max-calls N or --max-cost AMOUNT").into());
-            }
-            Some(name) => Candidate::Rewrite { name, budget, rounds: self.rounds, on_round },
+
+            Some(name) => Candidate::Rewrite {
+                name,
+                budget: budget(&crew, self.max_calls)?,
+                rounds: self.rounds,
+                on_round,
+            },
         };
         let changed = application.propose(&self.flags.operation()?, candidate, &crew);
         drop(gauge);

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use algal::parallel::{self, fresh};
 use algal_compiler::{Compiler, Edit};
 use algal_contract::{Error, ErrorCode, Result};
 use algal_fmt::LineEnd;
@@ -14,7 +15,6 @@ use algal_project::Entry;
 use super::{Args, is_foreign};
 use crate::files;
 use crate::terminal::{self, count, mask_line};
-use algal::parallel::{self, fresh};
 
 /// One fix can uncover the next. This only stops fixes that undo each other.
 const MAX_ROUNDS: usize = 64;

@@ -7,6 +7,7 @@ mod watch;
 
 use std::path::{Path, PathBuf};
 
+use algal::parallel::{self, Compilers, fresh};
 use algal::{Baseline, Bounds, Findings, Money, Program};
 use algal_compiler::{Ceilings, Compilation, Compiler, Dialect, Severity};
 use algal_contract::{Error, ErrorCode};
@@ -18,7 +19,6 @@ use crate::program::{self, RootFlag, StrictFlag};
 use crate::report::{Collector, Style};
 use crate::terminal::{self, count};
 use crate::{extensions, files, host};
-use algal::parallel::{self, Compilers, fresh};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

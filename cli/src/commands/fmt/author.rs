@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use algal::parallel;
 use algal_contract::{Error, Value, value};
 use algal_project::{Entry, Sought};
 
@@ -10,7 +11,6 @@ use crate::exit::{Exit, Failure, Result, usage};
 use crate::program::RootFlag;
 use crate::report::{self, Collector, Style};
 use crate::terminal::{self, Format, count, mask_line};
-use algal::parallel;
 
 #[derive(clap::Args)]
 pub(crate) struct AuthorArgs {

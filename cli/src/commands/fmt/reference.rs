@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use algal::parallel;
 use algal_compiler::is_rules;
 use algal_contract::{Error, ErrorCode, Value, value};
 use algal_project::Root;
@@ -12,7 +13,6 @@ use walkdir::WalkDir;
 use super::rewrite::Rewrite;
 use crate::exit::{Exit, Result, usage};
 use crate::{files, terminal};
-use algal::parallel;
 
 const MAX_FILES: usize = 1024;
 const MAX_LEVELS: usize = 16;

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use algal::Findings;
 use algal_compiler::{Compiler, MAX_FILE_BYTES, ReadError, Sources, datalog};
 use algal_contract::{Error, ErrorCode};
 use algal_fmt::LineEnd;
@@ -13,7 +14,6 @@ use similar::TextDiff;
 use crate::exit::{Failure, Result};
 use crate::files::{self, Draft};
 use crate::terminal::mask_line;
-use algal::Findings;
 
 pub(super) const STDIN: &str = "<stdin>";
 

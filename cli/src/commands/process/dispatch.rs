@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use algal::process::{Process, ProcessOptions, Processes, Snapshot, Status, Wait};
+use algal::process::{Process, ProcessOptions, Processes, Snapshot, Status};
 use algal::store::Database;
 use algal_contract::receipt::Outcome;
 use algal_contract::{Digest, Value, value};
@@ -83,7 +83,7 @@ pub(super) fn conclude(process: &Process, output: &Output, in_full: bool) -> Res
         if process.status() == Status::Uncertain {
             terminal::eprint_styled(&process::uncertainty(process)?);
         }
-        if let Some(reason) = obstacle(process) {
+        if let Some(reason) = process::reason_to_retry(process) {
             terminal::note(terminal::mask_line(&format!("the process waits: {reason}")));
         }
         terminal::print_json(&json)?;
@@ -99,11 +99,6 @@ fn with_ending(process: &Process, snapshot: Value) -> algal_contract::Result<Val
     }
     let run = process.run()?.filter(|_| process.status() == Status::Ran(Outcome::Complete));
     Ok(run.iter().fold(json, |json, run| process::with_outputs(&json, run)).into())
-}
-
-/// Why a process waits, unless that is for a person, a message or a timer, as its program means it to.
-fn obstacle(process: &Process) -> Option<&str> {
-    process.standing().reason.as_deref().filter(|_| process.standing().waits_for == Some(Wait::Retry))
 }
 
 impl Target {
@@ -133,8 +128,8 @@ impl Schedule {
         let told = pass.map(|moved| {
             moved.map(|process| {
                 let ending = process::failure(&process).inspect(|_| has_failed = true);
-                let waiting =
-                    obstacle(&process).map(|reason| format!("`{}` waits: {reason}", process.name()));
+                let waiting = process::reason_to_retry(&process)
+                    .map(|reason| format!("`{}` waits: {reason}", process.name()));
                 ending.or(waiting).inspect(|line| terminal::note(terminal::mask_line(line)));
                 has_tried = true;
                 spent += process.spent();

@@ -12,6 +12,9 @@ use crate::exit::{Exit, Result, usage};
 use crate::report::columns::{Column, table};
 use crate::terminal::count;
 
+/// An abandoned process may hold a write that nobody has settled.
+const USUAL: [Ended; 3] = [Ended::Complete, Ended::Failed, Ended::Stuck];
+
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Only those that ended at least this long ago, such as 30d or 12h
@@ -40,8 +43,7 @@ impl Args {
             )
             .into());
         }
-        // An abandoned process may hold a write that nobody has settled.
-        let ways = if self.status.is_empty() { &Ended::ALL[..3] } else { &self.status };
+        let ways = if self.status.is_empty() { &USUAL[..] } else { &self.status };
         let processes = super::stored(store)?;
         let ended = processes.prunable(ways, self.older_than.unwrap_or_default())?;
         let freed = if self.dry_run { 0 } else { processes.prune(&ended)?.bytes };

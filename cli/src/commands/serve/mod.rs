@@ -14,7 +14,7 @@ use algal_server::{Catalog, Door, Server, Tokens};
 
 use self::pages::Written;
 use super::process::{Connection, Output};
-use super::worker::Unattended;
+use super::unattended::Unattended;
 use crate::exit::{Exit, Result, usage};
 use crate::terminal::{self, count, mask_line};
 

@@ -1,6 +1,5 @@
 //! The command's side of a batch: it hands rows to the parent a page at a time, and follows each child.
 
-use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -20,7 +19,6 @@ use crate::limits::{self, PAYLOAD_BYTES, size_of};
 use crate::protocol::{Contract, Stage, Start};
 
 const ROWS_IN_A_PAGE: usize = 100;
-const MOST_NOTICES: usize = 12;
 
 type Order = (Row, oneshot::Sender<Result<()>>);
 
@@ -33,7 +31,7 @@ pub struct Sender {
     retention: Duration,
     prices: Prices,
     spent: Mutex<Spending>,
-    told: Mutex<BTreeSet<String>>,
+    told: kit::Notices,
 }
 
 #[derive(Clone)]
@@ -69,7 +67,7 @@ impl Sender {
             retention,
             prices,
             spent: Mutex::default(),
-            told: Mutex::default(),
+            told: kit::Notices::default(),
         })
     }
 
@@ -97,8 +95,7 @@ impl Sender {
     }
 
     fn tell(&self, news: String) {
-        let mut told = self.told.lock().unwrap_or_else(PoisonError::into_inner);
-        if told.len() < MOST_NOTICES && told.insert(news.replace(|it: char| it.is_ascii_digit(), "")) {
+        if self.told.is_news(&news) {
             kit::note(&news);
         }
     }

@@ -8,7 +8,7 @@ use algal::{Digest, Error, ErrorCode, Value, value};
 use algal_cli::kit::{self, Fate, Result, Signer};
 use futures::{StreamExt, stream};
 
-use super::{Output, Session, digest, output};
+use super::{Output, Session, output};
 use crate::limits;
 use crate::protocol::{self, Document, REPEATED, Stage, Status};
 
@@ -43,7 +43,7 @@ pub struct Decide {
     #[command(flatten)]
     process: Inspect,
     /// The digest that `pending` prints. It stands for one question, and for exactly what that shows
-    #[arg(long, value_name = "DIGEST", value_parser = digest)]
+    #[arg(long, value_name = "DIGEST", value_parser = kit::parse_digest)]
     proposal: Digest,
     #[command(flatten)]
     signer: Signer,
@@ -56,7 +56,7 @@ pub struct Settle {
     #[command(flatten)]
     fate: Fate,
     /// Refuse unless the call is the one with this idempotency key, as `inspect` prints it
-    #[arg(long, value_name = "DIGEST", value_parser = digest)]
+    #[arg(long, value_name = "DIGEST", value_parser = kit::parse_digest)]
     key: Option<Digest>,
     #[command(flatten)]
     signer: Signer,
@@ -69,7 +69,7 @@ pub struct Send {
     /// The message, as a JSON file; - is standard input
     file: PathBuf,
     /// The same key and message deliver nothing a second time
-    #[arg(long, value_name = "DIGEST", value_parser = digest)]
+    #[arg(long, value_name = "DIGEST", value_parser = kit::parse_digest)]
     idempotency_key: Option<Digest>,
     #[command(flatten)]
     output: Output,

@@ -4,7 +4,7 @@ mod asking;
 mod output;
 mod running;
 
-use algal::{Digest, Error, ErrorCode};
+use algal::{Error, ErrorCode};
 use algal_cli::kit::Result;
 use clap::{Parser, Subcommand};
 
@@ -98,10 +98,6 @@ impl Cli {
         session.runtime.shutdown_background();
         ended
     }
-}
-
-fn digest(text: &str) -> std::result::Result<Digest, &'static str> {
-    Digest::parse(text).ok_or("expected sha256: and 64 hexadecimal digits")
 }
 
 /// It is written into queries, and a `/` leads to the queue of an executor with a rate.
