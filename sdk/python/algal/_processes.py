@@ -115,20 +115,21 @@ class Processes:
 
     def serve(self) -> None:
         """Moves on every process that is due, as `algal worker` does, until it is cancelled."""
-        finish(self._task(lambda _: None, {"do": "serve"}, self._options))
+        finish(self._serve())
 
     async def aserve(self) -> None:
-        await afinish(self._task(lambda _: None, {"do": "serve"}, self._options))
+        await afinish(self._serve())
 
     def _read(self, read: Callable[[Any], T], **order: object) -> T:
-        return finish(self._task(read, order, DEFAULTS))
+        start = partial(self._project.processes, order)
+        return finish(Task(start, lambda json, _: (read(json), None), self._functions, DEFAULTS))
 
     def _move(self, **order: object) -> Task[Process]:
         return Task(partial(self._project.processes, order), read_process, self._functions, self._options)
 
-    def _task(self, read: Callable[[Any], T], order: Json, options: Options) -> Task[T]:
-        start, is_parallel = partial(self._project.processes, order), order["do"] == "serve"
-        return Task(start, lambda json, _: (read(json), None), self._functions, options, is_parallel)
+    def _serve(self) -> Task[None]:
+        start = partial(self._project.processes, {"do": "serve"})
+        return Task(start, lambda *_: (None, None), self._functions, self._options, is_parallel=True)
 
 
 def read_process(json: Json, exceptions: Exceptions) -> tuple[Process, Error | None]:

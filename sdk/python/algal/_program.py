@@ -96,7 +96,7 @@ class Project:
         )
         for name, (function, _) in [*functions.tools.items(), *functions.executors.items()]:
             if not callable(function):
-                raise errors.make(ArgumentError, f"{name!r} must be a function, and is a {type(function).__name__}")
+                raise ArgumentError(f"{name!r} must be a function, and is a {type(function).__name__}")
         settings = {
             "tools": [{"name": name, "effect": it.effect} for name, it in functions.tools.items()],
             "executors": [{"name": name, "price": it.price} for name, it in functions.executors.items()],
@@ -300,7 +300,7 @@ class Program:
         self, rows: Iterable[object] | Path, out: Path | None, arguments: object, retry_failed: bool, restart: bool
     ) -> Task[Batch]:
         if isinstance(rows, Mapping):
-            raise errors.make(ArgumentError, "the rows must be a list of mappings or models, or the path of a file")
+            raise ArgumentError("the rows must be a list of mappings or models, or the path of a file")
         given = os.path.abspath(rows) if isinstance(rows, str | os.PathLike) else list(rows)
         plan = {
             "out": None if out is None else os.path.abspath(out),
@@ -318,9 +318,9 @@ def _joined(arguments: object, named: Json) -> Json:
     members = plain(arguments)
     if not isinstance(members, dict):
         message = f"give the arguments by name, or as one mapping or model, and not as a {type(arguments).__name__}"
-        raise errors.make(ArgumentError, message)
+        raise ArgumentError(message)
     if twice := members.keys() & named.keys():
-        raise errors.make(ArgumentError, f"the parameter `{min(twice)}` is given twice")
+        raise ArgumentError(f"the parameter `{min(twice)}` is given twice")
     return {**members, **named}
 
 

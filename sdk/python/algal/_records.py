@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from ._native import Finished
 
 Json = dict[str, Any]
+Outcome = Literal["complete", "failed", "suspended", "stuck"]
 
 
 class Cost(NamedTuple):
@@ -77,8 +78,8 @@ class Run:
         return self._finished.summary()
 
     @property
-    def outcome(self) -> Literal["complete", "failed", "suspended", "stuck"]:
-        outcome: Literal["complete", "failed", "suspended", "stuck"] = self._summary["outcome"]
+    def outcome(self) -> Outcome:
+        outcome: Outcome = self._summary["outcome"]
         return outcome
 
     @cached_property
