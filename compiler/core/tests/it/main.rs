@@ -6,6 +6,7 @@ mod diagnostics;
 mod dialogue;
 mod extensions;
 mod fixture;
+mod floors;
 mod generate;
 mod lints;
 mod mistakes;

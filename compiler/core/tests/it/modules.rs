@@ -2,31 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use walkdir::WalkDir;
 
-/// Folders, from the top of the workspace.
-const CRATES: &[&str] = &[
-    "cli",
-    "compiler/analysis",
-    "compiler/core",
-    "examples/platonik",
-    "fmt",
-    "hosts/acp",
-    "lsp/ide",
-    "options",
-    "runtime/testing",
-    "sdk/rust",
-];
+use crate::floors::{crates, in_workspace};
+
+/// The crates in which no module uses another. In any other, that would be a fault of this test.
+const UNCONNECTED: [&str; 2] = ["fuzz", "stdlib"];
 
 #[test]
 fn no_modules_form_a_cycle() {
     let mut faults = String::new();
-    for folder in CRATES {
-        let uses = uses(&files(folder));
-        assert!(!uses.is_empty(), "no module of {folder} was seen to use another");
+    for folder in crates() {
+        let uses = uses(&files(&folder));
+        let is_seen = !uses.is_empty() || UNCONNECTED.contains(&folder.as_str());
+        assert!(is_seen, "no module of {folder} was seen to use another");
         if let Some(cycle) = cycle(&uses) {
             faults += &format!("{folder}: {}\n", cycle.join(" uses "));
         }
@@ -72,7 +64,7 @@ type Uses = BTreeMap<String, BTreeSet<String>>;
 
 /// The text of each file under a crate's `src`.
 fn files(folder: &str) -> Vec<(PathBuf, String)> {
-    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder).join("src");
+    let src = in_workspace(folder).join("src");
     let paths = WalkDir::new(&src).into_iter().map(|entry| entry.unwrap().into_path());
     paths
         .filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
