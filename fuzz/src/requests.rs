@@ -111,6 +111,10 @@ impl Tool for Silent {
 }
 
 impl Pages for NoPages {
+    fn palette(&self) -> &'static str {
+        ""
+    }
+
     fn run(&self, _: &Program, _: &Receipt) -> Result<String> {
         Ok(String::new())
     }
