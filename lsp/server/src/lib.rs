@@ -21,6 +21,7 @@ mod place;
 mod project;
 mod publish;
 mod server;
+mod shortcut;
 mod transport;
 mod view;
 mod worker;
@@ -55,7 +56,7 @@ pub fn serve(applications: ApplicationRules) -> io::Result<Ending> {
     worker.tell(move |workspace| workspace.applications.rules = Some(applications));
     let builder = LspService::build(|client| {
         runtime.spawn(publish::deliver(outbox, client.clone()));
-        Backend::new(client, worker)
+        Backend::new(client, worker.clone())
     });
     let builder = builder.custom_method("algal/receipt", Backend::receipt);
     let builder = builder.custom_method("algal/diagram", Backend::diagram);
@@ -64,12 +65,13 @@ pub fn serve(applications: ApplicationRules) -> io::Result<Ending> {
     #[cfg(debug_assertions)]
     let builder = builder.custom_method("algal/panic", Backend::panic);
     let (service, socket) = builder.finish();
+    let (shortcut, service) = shortcut::around(service, worker);
 
     let (input, relayed) = tokio::io::duplex(usize::MAX);
     let output = Output::default();
     let relay = thread::Builder::new().name("input".into()).spawn({
         let (output, runtime) = (output.clone(), runtime.handle().clone());
-        move || transport::relay(relayed, &output, &runtime)
+        move || transport::relay(relayed, &shortcut, &output, &runtime)
     })?;
     let server = tower_lsp_server::Server::new(input, output, socket).concurrency_level(WAITING_REQUESTS);
     runtime.block_on(server.serve(service));

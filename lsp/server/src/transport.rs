@@ -15,6 +15,7 @@ use tokio::runtime::Handle;
 use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp_server::ls_types::notification::Notification;
 
+use crate::shortcut::Shortcut;
 use crate::{Ending, mend};
 
 const MAX_HEADER_BYTES: u64 = 4096;
@@ -31,7 +32,12 @@ pub(crate) struct Output {
 /// Passes messages from standard input to `server` until `exit` or the end of input.
 ///
 /// `exit` itself is kept back: at the end of its input the library answers what is pending, and on `exit` it does not.
-pub(crate) fn relay(mut server: impl AsyncWrite + Unpin, output: &Output, runtime: &Handle) -> Ending {
+pub(crate) fn relay(
+    mut server: impl AsyncWrite + Unpin,
+    shortcut: &Shortcut,
+    output: &Output,
+    runtime: &Handle,
+) -> Ending {
     let mut input = io::stdin().lock();
     let mut ending = Ending::Abrupt;
     while let Some(body) = read_frame(&mut input) {
@@ -46,6 +52,9 @@ pub(crate) fn relay(mut server: impl AsyncWrite + Unpin, output: &Output, runtim
         let method = message["method"].as_str();
         if method == Some("exit") {
             break;
+        }
+        if shortcut.take(&message) {
+            continue;
         }
         _ = runtime.block_on(server.write_all(frame(&message.to_string()).as_bytes()));
         match method.filter(|_| message.get("id").is_some()) {

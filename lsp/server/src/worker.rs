@@ -22,6 +22,7 @@ const POLL: Duration = Duration::from_millis(500);
 
 type Job = Box<dyn FnOnce(&mut Workspace) + Send>;
 
+#[derive(Clone)]
 pub(crate) struct Worker(Sender<Job>);
 
 impl Worker {

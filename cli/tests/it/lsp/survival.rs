@@ -134,6 +134,25 @@ fn five_hundred_edits_in_one_write_keep_their_order() {
 }
 
 #[test]
+fn no_edit_overtakes_a_request() {
+    let mut client = Client::start(&[(FILE, &echo("name"))]);
+    client.open(FILE);
+    client.expect(FILE, &[]);
+    let (mut burst, mut asked) = (String::new(), Vec::new());
+    for _ in 0..200 {
+        burst += &client.replacement(FILE, "program", "\nprogram");
+        let params = client.at(FILE, "return |name", json!({}));
+        let (id, request) = client.prepare("textDocument/hover", params.clone());
+        burst += &request;
+        asked.push((id, params["position"].clone()));
+    }
+    client.write(burst);
+    for (id, position) in asked {
+        assert_eq!(client.reply(id.into())["result"]["range"]["start"], position);
+    }
+}
+
+#[test]
 fn a_cancelled_request_is_answered_once() {
     let lets: String = (0..2000).map(|n| format!("  let v{n} = name + name\n")).collect();
     let mut client = Client::start(&[(FILE, &echo("name").replace("  return", &format!("{lets}  return")))]);
