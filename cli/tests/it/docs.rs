@@ -105,8 +105,8 @@ fn run_for(sandbox: &Sandbox, folder: &str, command: &str, lines: usize) -> Stri
 }
 
 fn shell(sandbox: &Sandbox, folder: &str, command: &str) -> Command {
-    // Cargo has already built the binaries that `cargo run` would.
-    let command = command.replace("cargo run -q --bin algal --", "algal");
+    // Cargo has already built the example that `cargo run` would.
+    let command = command.replace("cargo run -q -p algal --no-default-features --example ", "");
     let binaries = Path::new(env!("CARGO_BIN_EXE_algal")).parent().unwrap();
     let mut shell = sandbox.spawner("sh");
     shell.current_dir(sandbox.path(folder));
