@@ -1,4 +1,5 @@
 //! The questions, asked through the public API.
 
+mod budget;
 mod fixture;
 mod locate;

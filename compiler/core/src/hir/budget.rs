@@ -87,11 +87,14 @@ impl Budget {
 
     /// The declared value, or the default.
     pub fn get(&self, key: BudgetKey) -> u64 {
+        self.entry(key).map_or(self.default_of(key), |entry| entry.value)
+    }
+
+    /// What `key` is in this program when it is left out.
+    pub fn default_of(&self, key: BudgetKey) -> u64 {
         // Each turn pays for its whole context again, so the usual default would end an agent halfway.
         const AGENT_WORK: u64 = 20_000_000;
-        let default =
-            if self.is_for_agent && key == BudgetKey::Work { AGENT_WORK } else { key.default_value() };
-        self.entry(key).map_or(default, |entry| entry.value)
+        if self.is_for_agent && key == BudgetKey::Work { AGENT_WORK } else { key.default_value() }
     }
 
     /// Whether `max_context_bytes` is past the room that the shared expression language has.

@@ -1,6 +1,6 @@
 //! The keys between braces: fields, arguments, the labels of arms and the limits of a budget.
 
-use algal_analysis::typing::{self, Slot, spelled_key};
+use algal_analysis::typing::{Slot, spelled_key};
 use algal_compiler::types::TAG;
 use algal_syntax::ast::{self, AstNode};
 use algal_syntax::{SyntaxKind as K, SyntaxNode};
@@ -23,7 +23,9 @@ impl Offers<'_> {
 
     fn limits(&mut self, entry: &SyntaxNode) {
         let (given, has_value) = (other_keys(entry), self.is_followed_by(K::Colon));
-        for limit in typing::limits().filter(|limit| !given.iter().any(|key| key == limit.name)) {
+        for limit in
+            self.typing.limits().into_iter().filter(|limit| !given.iter().any(|key| key == limit.name))
+        {
             let (least, most) = limit.range.into_inner();
             let offer = self.offer(CompletionKind::Property, limit.name);
             offer.detail(format!("{least} to {most}")).doc(Some(limit.doc));

@@ -18,7 +18,7 @@ use algal_compiler::bounds::{self, Bounds};
 use algal_compiler::check::{self, Checked};
 use algal_compiler::db::{Db, File};
 use algal_compiler::diagnostic::words::grouped;
-use algal_compiler::hir::{self, BindingId, BindingKind, BudgetKey, ExprId, ExprKind, Module, Spans};
+use algal_compiler::hir::{self, BindingId, BindingKind, Budget, BudgetKey, ExprId, ExprKind, Module, Spans};
 use algal_compiler::imports;
 
 /// A declaration or an effect, in words.
@@ -120,7 +120,9 @@ impl<'db> Reader<'db> {
             K::Import | K::CallExpr | K::EachExpr if word.parent()?.parent() == Some(owner.clone()) => {
                 item().or_else(|| self.imported_program(text))
             }
-            K::Entry if owner.ancestors().nth(2)?.kind() == K::Budget => budget(text),
+            K::Entry if owner.ancestors().nth(2)?.kind() == K::Budget => {
+                limit(&self.module.program.as_ref()?.budget, text)
+            }
             _ => None,
         }
     }
@@ -250,13 +252,13 @@ fn assertion() -> Description {
     }
 }
 
-fn budget(name: &str) -> Option<Description> {
+fn limit(budget: &Budget, name: &str) -> Option<Description> {
     let key = BudgetKey::ALL.into_iter().find(|key| key.name() == name)?;
     let (least, most) = key.range().into_inner();
     let default = if key == BudgetKey::AgentCalls {
         "required".into()
     } else {
-        format!("{} by default", grouped(hir::Budget::default().get(key)))
+        format!("{} by default", grouped(budget.default_of(key)))
     };
     let doc = format!("{} From {least} to {}; {default}.", key.meaning(), grouped(most));
     Some(Description { code: name.into(), doc: Some(doc), ..Description::default() })

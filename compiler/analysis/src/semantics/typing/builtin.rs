@@ -2,8 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use algal_compiler::hir::{Budget, BudgetKey, FUNCTIONS, Function, Gives};
+use algal_compiler::hir::{self, Budget, BudgetKey, FUNCTIONS, Function, Gives};
 use algal_compiler::types::Kind;
+
+use super::Typing;
 
 /// A built-in function.
 #[derive(Clone, Debug)]
@@ -75,12 +77,18 @@ pub struct Limit {
     pub doc: &'static str,
 }
 
-/// Every key of the `budget`.
-pub fn limits() -> impl Iterator<Item = Limit> {
-    BudgetKey::ALL.into_iter().map(|key| Limit {
-        name: key.name(),
-        range: key.range(),
-        default: Budget::default().get(key),
-        doc: key.meaning(),
-    })
+impl Typing<'_> {
+    /// Every key of the program's `budget`.
+    pub fn limits(&self) -> Vec<Limit> {
+        let program = hir::module(self.db, self.file).program.as_ref();
+        let usual = Budget::default();
+        let budget = program.map_or(&usual, |program| &program.budget);
+        let limit = |key: BudgetKey| Limit {
+            name: key.name(),
+            range: key.range(),
+            default: budget.default_of(key),
+            doc: key.meaning(),
+        };
+        BudgetKey::ALL.map(limit).into()
+    }
 }

@@ -12,7 +12,7 @@ use algal_syntax::Parse;
 use algal_syntax::ast::{self, AstNode};
 use text_size::TextRange;
 
-pub use builtin::{Builtin, Limit, builtins, limits};
+pub use builtin::{Builtin, Limit, builtins};
 pub use callable::{Callable, CallableKind};
 pub use dialogue::IMAGE;
 pub(super) use dialogue::{IT, answered_by, arguments};
