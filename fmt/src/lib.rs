@@ -32,22 +32,17 @@ pub fn format(text: &str) -> Result<String, Error> {
     format_with(text, LineEnd::Lf)
 }
 
-/// Like [`format()`], but every line ends as the first line of `text` does.
-///
-/// # Errors
-///
-/// As for [`format()`].
-pub fn format_keeping_line_ends(text: &str) -> Result<String, Error> {
-    format_with(text, LineEnd::of(text))
-}
-
-/// Formats the file `name` as what its extension says that it is, and keeps its line ends.
+/// Formats the file `name` as what its extension says that it is, with every line ended as its first is.
 ///
 /// # Errors
 ///
 /// As for [`format()`] and [`format_rules`].
 pub fn format_file(name: &str, text: &str) -> Result<String, Error> {
-    if name.ends_with(algal_datalog::EXTENSION) { format_rules(text) } else { format_keeping_line_ends(text) }
+    if name.ends_with(algal_datalog::EXTENSION) {
+        format_rules(text)
+    } else {
+        format_with(text, LineEnd::of(text))
+    }
 }
 
 fn format_with(text: &str, line_end: LineEnd) -> Result<String, Error> {

@@ -31,7 +31,7 @@ use text_size::TextRange;
 pub use likeness::{has_directive, is_in_notation, starts_as_rules};
 pub use problem::{Fix, Problem, ProblemKind};
 pub use program::{Column, PROOF_FIELD, Query};
-pub use write::{write_atom, write_literal, write_relation, write_rule, write_tuple, write_variable};
+pub use write::{write_literal, write_relation, write_rule, write_tuple};
 
 /// How the name of a file of rules ends.
 pub const EXTENSION: &str = ".dl";

@@ -17,14 +17,10 @@ pub fn write_literal(literal: &Value) -> Option<String> {
     literal_among(literal, &[literal])
 }
 
-/// A relation's id with atoms, such as `depends_on("web", "billing")`.
+/// A relation's id with atoms, such as `depends_on("web", "billing")`. A text always has its quotes, so that it cannot
+/// be taken for a variable or a number.
 pub fn write_tuple<'v>(relation: &str, tuple: impl IntoIterator<Item = &'v Value>) -> String {
-    applied(relation, &tuple.into_iter().map(write_atom).collect::<Vec<_>>())
-}
-
-/// An atom. Text always has its quotes, so that it cannot be taken for a variable or a number.
-pub fn write_atom(atom: &Value) -> String {
-    atom.canonical()
+    applied(relation, &tuple.into_iter().map(Value::canonical).collect::<Vec<_>>())
 }
 
 /// A relation's id.
@@ -32,8 +28,7 @@ pub fn write_relation(id: &str) -> String {
     id.replace('-', "_")
 }
 
-/// A variable's id.
-pub fn write_variable(id: &str) -> String {
+fn write_variable(id: &str) -> String {
     let mut name = id.replace('-', "_");
     if let Some(first) = name.get_mut(..1) {
         first.make_ascii_uppercase();
@@ -49,7 +44,7 @@ fn literal_among(literal: &Value, clause: &[&Value]) -> Option<String> {
     let term = |term: &Value| match term.get("var").and_then(Value::as_str) {
         Some(id) if is_fresh(id) && uses(term) == 1 => "_".to_owned(),
         Some(id) => write_variable(id),
-        None => write_atom(term),
+        None => term.canonical(),
     };
     let terms: Vec<String> = literal.get("terms")?.as_list()?.iter().map(term).collect();
     Some(applied(literal.get("relation")?.as_str()?, &terms))

@@ -7,7 +7,7 @@ use crate::writer::Writer;
 impl Writer {
     /// Keeps a string as written, except that the lines of a `"""` string move with its indentation.
     pub(super) fn string(&mut self, node: &SyntaxNode) {
-        let text = node.text().to_string().replace("\r\n", "\n");
+        let text = node.text().replace("\r\n", "\n");
         let Some((_, closing)) = text.rsplit_once('\n') else { return self.token(&text) };
         let margin = closing.trim_end_matches('"');
         let mut tokens = node.descendants_with_tokens().filter_map(|part| part.into_token());

@@ -97,8 +97,6 @@ views! {
         left -> Option<Expr> = |node| child(node);
         /// The operator.
         op -> Option<BinaryOp> = |node| BinaryOp::of(node.find_token(|kind| BinaryOp::of(kind).is_some())?.kind());
-        /// The operator's token.
-        op_token -> Option<SyntaxToken> = |node| node.find_token(|kind| kind.precedence().is_some());
         /// The right operand.
         right -> Option<Expr> = |node| children(node).nth(1);
     }

@@ -3,7 +3,7 @@
 use super::{
     Children, Entry, Expr, List, Literal, Name, Type, after, child, children, description, doc, items, token,
 };
-use crate::{SyntaxKind as K, SyntaxToken};
+use crate::SyntaxKind as K;
 
 one_of! {
     /// A declaration at the top of a file.
@@ -73,8 +73,6 @@ views! {
         doc -> Option<String> = |node| doc(node);
         /// Whether undeclared fields are refused.
         is_closed -> bool = |node| token(node, K::ClosedKw).is_some();
-        /// The `record` keyword.
-        keyword -> Option<SyntaxToken> = |node| token(node, K::RecordKw);
         /// The record's name.
         name -> Option<Name> = |node| child(node);
         /// The braces and what they hold.
@@ -187,10 +185,6 @@ views! {
         lets -> Children<LetStmt> = |node| children(node);
         /// The bindings and assertions.
         statements -> Children<Statement> = |node| children(node);
-        /// A program's `return`.
-        return_stmt -> Option<ReturnStmt> = |node| child(node);
-        /// The `yield`, which may be there even without bindings.
-        yield_stmt -> Option<YieldStmt> = |node| child(node);
         /// What is returned or yielded, or the block's one expression.
         value -> Option<Expr> = |node| Block(node.clone()).values().next();
     }
