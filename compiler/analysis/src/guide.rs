@@ -108,11 +108,7 @@ fn declaration(db: &dyn Db, file: File, callee: &Callee) -> Option<Origin> {
         let file = imports::linked(db, file, callee.import?)?;
         return Some(Origin { file, loc: hir::module(db, file).program.as_ref()?.name.loc });
     };
-    let mut imported = module
-        .imports
-        .iter()
-        .flat_map(|import| import.names.iter().flatten())
-        .filter_map(|name| name.meaning);
+    let mut imported = module.imported_names().filter_map(|name| name.meaning);
     let origin = imported.find(|(meaning, _)| *meaning == Meaning::Tool(index)).map(|(_, origin)| origin);
     Some(origin.unwrap_or(Origin { file, loc: module.tools[index].name.loc }))
 }

@@ -101,7 +101,7 @@ impl Model {
 
         let declared = reader.definitions.iter().map(|it| &it.symbol).filter(|it| it.origin.file == file);
         let mut own_names: HashMap<Key, Text> = declared.map(|it| (key(it), it.text.clone())).collect();
-        for imported in module.imports.iter().flat_map(|import| import.names.iter().flatten()) {
+        for imported in module.imported_names() {
             if let Some((Meaning::Type(_), origin)) = imported.meaning {
                 own_names.insert((origin, imported.name.text.clone()), imported.local().text.clone());
             }

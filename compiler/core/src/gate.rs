@@ -8,31 +8,21 @@ use crate::diagnostic::words::grouped;
 use crate::diagnostic::{Code, Diagnostic, Finding};
 use crate::{hir, lower};
 
+/// The error for passing a limit, and what to do about it.
+type Gate = (Code, &'static str);
+
+const CEILING: Gate = (Code::OverCeiling, "make the program cheaper, or raise the ceiling");
+const BASELINE: Gate = (Code::BoundRose, "if that is meant, record it with `--update-baseline`");
+
 pub(crate) fn over_ceiling(db: &dyn Db, file: File, measure: Measure, ceiling: u64) -> Option<Diagnostic> {
     let message =
         |now| format!("a run can take {}, and the ceiling is {}", measure.words(now), grouped(ceiling));
-    above(
-        db,
-        file,
-        measure,
-        ceiling,
-        Code::OverCeiling,
-        message,
-        "make the program cheaper, or raise the ceiling",
-    )
+    above(db, file, measure, ceiling, CEILING, message)
 }
 
 pub(crate) fn bound_rose(db: &dyn Db, file: File, measure: Measure, before: u64) -> Option<Diagnostic> {
     let message = |now| format!("the worst case rose from {} to {}", grouped(before), measure.words(now));
-    above(
-        db,
-        file,
-        measure,
-        before,
-        Code::BoundRose,
-        message,
-        "if that is meant, record it with `--update-baseline`",
-    )
+    above(db, file, measure, before, BASELINE, message)
 }
 
 pub(crate) fn over_cost_ceiling(
@@ -42,28 +32,12 @@ pub(crate) fn over_cost_ceiling(
     ceiling: Money,
 ) -> Option<Diagnostic> {
     let message = |now| format!("a run can cost {now}, and the ceiling is {ceiling:#}");
-    dearer(
-        db,
-        file,
-        rates,
-        ceiling,
-        Code::OverCeiling,
-        message,
-        "make the program cheaper, or raise the ceiling",
-    )
+    dearer(db, file, rates, ceiling, CEILING, message)
 }
 
 pub(crate) fn cost_rose(db: &dyn Db, file: File, rates: &Rates, before: Money) -> Option<Diagnostic> {
     let message = |now| format!("the most that a run can cost rose from {before:#} to {now:#}");
-    dearer(
-        db,
-        file,
-        rates,
-        before,
-        Code::BoundRose,
-        message,
-        "if that is meant, record it with `--update-baseline`",
-    )
+    dearer(db, file, rates, before, BASELINE, message)
 }
 
 /// A request with no price could cost anything, so it passes every limit.
@@ -72,9 +46,8 @@ fn dearer(
     file: File,
     rates: &Rates,
     limit: Money,
-    code: Code,
+    (code, advice): Gate,
     message: impl Fn(Money) -> String,
-    advice: &str,
 ) -> Option<Diagnostic> {
     let most = Pricer::new(db, file, rates).most(&lower::lower(db, file).plan, |_| true);
     let name = &hir::module(db, file).program.as_ref()?.name;
@@ -98,9 +71,8 @@ fn above(
     file: File,
     measure: Measure,
     limit: u64,
-    code: Code,
+    (code, advice): Gate,
     message: impl Fn(u64) -> String,
-    advice: &str,
 ) -> Option<Diagnostic> {
     let now = Some(bounds::summary(db, file).most.get(measure)).filter(|now| *now > limit)?;
     let name = &hir::module(db, file).program.as_ref()?.name;

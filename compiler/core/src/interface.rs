@@ -1,9 +1,10 @@
 //! A program's signature, which is all that checking its importers reads.
 
 use crate::db::{Db, File};
-use crate::hir::{self};
+use crate::hir;
 use crate::imports;
-use crate::types::Interface;
+use crate::origin::Origin;
+use crate::types::{Declared, Interface, Symbol};
 
 /// Nothing when the file has no program, or its signature is too broken to check a call against.
 #[salsa::tracked(returns(as_ref))]
@@ -17,6 +18,12 @@ pub fn of_callee<'db>(db: &'db dyn Db, file: File, callee: &hir::Callee) -> Opti
         return hir::module(db, file).tools[tool].interface.as_ref();
     }
     interface(db, imports::links(db, file)[callee.import?].target()?)
+}
+
+/// The record that a model writes to call `callee`.
+pub fn arguments(db: &dyn Db, file: File, callee: &hir::Callee) -> Declared {
+    let name = Symbol { text: callee.name.text.clone(), origin: Origin { file, loc: callee.name.loc } };
+    of_callee(db, file, callee).map_or(Declared::Error, |interface| interface.arguments(name))
 }
 
 /// The declaration of a function.

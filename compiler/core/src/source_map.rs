@@ -1,5 +1,6 @@
 //! `algal.source-map.v1`: where each cell of a manifest came from.
 
+use algal_contract::names::{cut_to_units, utf16_len};
 use algal_contract::{Digest, Text, Value, value};
 use text_size::TextRange;
 
@@ -144,13 +145,8 @@ fn operation(kind: &ExprKind) -> &'static str {
 
 /// `text` in at most `most` UTF-16 units, ending in `…` if it was cut.
 pub fn clip(text: &str, most: usize) -> String {
-    if algal_contract::names::utf16_len(text) <= most {
+    if utf16_len(text) <= most {
         return text.to_owned();
     }
-    let mut units = 0;
-    let kept = text.chars().take_while(|c| {
-        units += c.len_utf16();
-        units < most
-    });
-    kept.chain(['…']).collect()
+    format!("{}…", cut_to_units(text, most.saturating_sub(1)))
 }

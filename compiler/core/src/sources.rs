@@ -8,7 +8,7 @@ use algal_contract::names::utf16_len;
 use algal_stdlib::{IMPORT_PREFIX, KEY_PREFIX};
 
 /// The most bytes that a source file may hold.
-pub const MAX_FILE_BYTES: usize = 65_536;
+pub const MAX_FILE_BYTES: usize = algal_syntax::limits::MAX_BYTES;
 
 /// The most files that a program may be made of.
 pub(crate) const MAX_FILES: usize = 16;

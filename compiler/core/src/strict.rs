@@ -173,7 +173,10 @@ fn is_import_of_rules(import: ast::Import) -> bool {
 }
 
 fn is_library_import(import: ast::Import) -> bool {
-    import.path().and_then(|path| path.string()).is_some_and(|path| path.starts_with("std/"))
+    import
+        .path()
+        .and_then(|path| path.string())
+        .is_some_and(|path| path.starts_with(algal_stdlib::IMPORT_PREFIX))
 }
 
 fn is_port_type(ty: ast::BuiltinType) -> bool {

@@ -6,7 +6,7 @@ use algal_contract::admit::ToolSignature;
 use crate::db::{Db, File};
 use crate::diagnostic::words::quoted;
 use crate::diagnostic::{Code, Diagnostic, Finding, Location};
-use crate::hir::{self};
+use crate::hir;
 use crate::lower::{self, Body};
 use crate::origin::Origin;
 
@@ -26,7 +26,7 @@ pub struct Tool {
 pub(crate) fn of_files(db: &dyn Db, files: &[File]) -> Result<Vec<Tool>, Box<Diagnostic>> {
     let mut tools: Vec<(Origin, Tool)> = Vec::new();
     for &file in files {
-        for cell in lower::lower(db, file).plan.with_generated().into_iter().flat_map(|plan| &plan.cells) {
+        for cell in lower::lower(db, file).plan.all_cells() {
             let Body::Tool { name, declaration } = &cell.body else { continue };
             let declared = &hir::module(db, file).tools[*declaration];
             let origin = Origin { file, loc: declared.name.loc };

@@ -1,6 +1,6 @@
 //! The worst case of a piece of a program, which can be told even when the program has errors.
 
-use algal_compiler::bounds::{self, Bounds, Measure, Meter, MostCost, Path, Pricer, Rates};
+use algal_compiler::bounds::{self, Bounds, Measure, Meter, MostCost, Pricer, Rates};
 use algal_compiler::db::{Db, File};
 use algal_compiler::hir::{self, Effect, ExprKind};
 use algal_compiler::lower::{self, Cell, Plan};
@@ -19,14 +19,7 @@ pub enum Note {
 /// What the cells written inside `range` use at worst, in one run of the block that holds them.
 pub(super) fn within(db: &dyn Db, file: File, range: TextRange) -> Bounds {
     let (outermost, is_inside) = cells_in(db, file, range);
-    let price = |plan: &Plan| {
-        let mut parts = Meter::new(db, file).cells(plan);
-        for (_, part) in plan.cells.iter().zip(&mut parts).filter(|(cell, _)| !is_inside(cell)) {
-            *part = Default::default();
-        }
-        Bounds::from_fn(|measure| Path::dearest(plan, &parts, measure).total)
-    };
-    outermost.map(price).unwrap_or_default()
+    outermost.map(|plan| Meter::new(db, file).most(plan, is_inside)).unwrap_or_default()
 }
 
 /// The same in money, for the cells in `range` or for the whole program.

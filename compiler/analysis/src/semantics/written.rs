@@ -50,5 +50,5 @@ pub(super) fn doc(declaration: &SyntaxNode) -> Option<String> {
 pub(super) fn code(declaration: &SyntaxNode) -> String {
     let parts = declaration.children_with_tokens().take_while(|part| part.kind() != K::Block);
     let length: text_size::TextSize = parts.map(|part| part.text_range().len()).sum();
-    declaration.text().to_string()[..length.into()].trim_end().to_owned()
+    declaration.text()[..length.into()].trim_end().to_owned()
 }

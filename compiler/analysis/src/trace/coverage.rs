@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use algal_compiler::db::{Db, File};
 use algal_compiler::diagnostic::Location;
 use algal_compiler::hir::{self, Effect, ExprId, ExprKind, Module, Offer};
-use algal_compiler::lower::{self, ARM_MARK, Body, Plan, Role};
+use algal_compiler::lower::{self, ARM_MARK, Body, Role};
 use algal_compiler::operation;
 use algal_compiler::origin::{Loc, Origin};
 use algal_compiler::{Compiler, report};
@@ -74,12 +74,9 @@ struct Watch {
 
 impl Watch {
     fn new(db: &dyn Db, file: File) -> Watch {
-        fn cells(plan: &Plan) -> impl Iterator<Item = &lower::Cell> {
-            plan.with_generated().into_iter().flat_map(|plan| &plan.cells)
-        }
+        let (plan, marked) = (&lower::lower(db, file).plan, lower::with_marked_arms(db, file));
         let mut watch = Watch { marked: HashMap::new(), ran: HashSet::new(), pure_arms: HashMap::new() };
-        for (cell, twin) in cells(&lower::lower(db, file).plan).zip(cells(&lower::with_marked_arms(db, file)))
-        {
+        for (cell, twin) in plan.all_cells().zip(marked.all_cells()) {
             if let Body::Expr { program, .. } = &twin.body
                 && let arms @ [_, ..] = &arms_in(program)[..]
             {

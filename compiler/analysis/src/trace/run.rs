@@ -149,8 +149,7 @@ impl<'a> Scene<'a> {
     /// How many of those its loop and its last request make together.
     pub(super) fn most_turns(self) -> u64 {
         let Some(hir::Effect::Generate { dialogue, dispatch, .. }) = self.effect() else { return 1 };
-        let attempts = if dialogue.conditions.is_empty() { 1 } else { dispatch.attempts };
-        dialogue.agent.as_ref().map_or(attempts, |agent| agent.max_turns)
+        dialogue.rounds(dispatch) + 1
     }
 
     /// The expression that was written for the argument on `port`.

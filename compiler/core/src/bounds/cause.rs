@@ -9,7 +9,7 @@ use crate::db::{Db, File};
 use crate::diagnostic::words::{counted, key};
 use crate::diagnostic::{Finding, Location};
 use crate::hir::{self, Effect, ExprKind, Module};
-use crate::lower::{self, ArmId, Body, Cell, Mark, Place, Plan, Role, Target};
+use crate::lower::{self, ArmId, Body, Cell, Mark, Plan, Role, Target};
 use crate::origin::Origin;
 
 /// More labels than this would bury a message.
@@ -174,8 +174,7 @@ impl Tracer<'_> {
 }
 
 fn kind<'m>(module: &'m Module, cell: &Cell) -> Option<&'m ExprKind> {
-    let Place::Expr(expr) = cell.mark.place else { return None };
-    Some(&module[expr].kind)
+    Some(&module[cell.mark.place.expr()?].kind)
 }
 
 /// "generate", "call draft", "each draft × 3".

@@ -51,11 +51,6 @@ impl Measure {
     /// All four.
     pub const ALL: [Measure; 4] = [Measure::AgentCalls, Measure::Depth, Measure::Steps, Measure::Work];
 
-    /// Its key in a `budget` block.
-    pub(crate) fn budget_key(self) -> &'static str {
-        self.key().name()
-    }
-
     /// An amount in words: "1 model call", "1,200 work units".
     pub fn words(self, amount: u64) -> String {
         let noun = match self {
@@ -67,6 +62,7 @@ impl Measure {
         counted(amount, noun)
     }
 
+    /// Its key in a `budget` block.
     pub fn key(self) -> BudgetKey {
         match self {
             Measure::AgentCalls => BudgetKey::AgentCalls,

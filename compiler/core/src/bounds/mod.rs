@@ -10,7 +10,7 @@ pub use cause::Cause;
 pub(crate) use cause::{Tracer, blame, blame_cost};
 pub use measure::{Bounds, Measure};
 pub use money::{MostCost, Pricer, Rate, Rates, most_cost};
-pub use path::Path;
+use path::Path;
 
 use algal_contract::expr::Language;
 use algal_contract::tariff;
@@ -67,8 +67,7 @@ pub fn gives_extended_room(db: &dyn Db, root: File) -> bool {
 fn has_extended_cell(db: &dyn Db, file: File) -> bool {
     let plan = &lower::lower(db, file).plan;
     let is_extended = |cell: &Cell| matches!(cell.body, Body::Expr { language: Language::Extended, .. });
-    plan.with_generated().into_iter().flat_map(|plan| &plan.cells).any(is_extended)
-        || plan.callees().any(|callee| has_extended_cell(db, callee))
+    plan.all_cells().any(is_extended) || plan.callees().any(|callee| has_extended_cell(db, callee))
 }
 
 impl<'db> Meter<'db> {
@@ -98,8 +97,15 @@ impl<'db> Meter<'db> {
         }
     }
 
+    /// The worst case of those cells of the plan that `count`.
+    pub fn most(self, plan: &Plan, counts: impl Fn(&Cell) -> bool) -> Bounds {
+        let part = |cell| if counts(cell) { self.cell(cell) } else { Summary::default() };
+        let parts: Vec<_> = plan.cells.iter().map(part).collect();
+        Bounds::from_fn(|measure| Path::dearest(plan, &parts, measure).total)
+    }
+
     /// What each cell adds to its program.
-    pub fn cells(self, plan: &Plan) -> Vec<Summary> {
+    pub(crate) fn cells(self, plan: &Plan) -> Vec<Summary> {
         plan.cells.iter().map(|cell| self.cell(cell)).collect()
     }
 

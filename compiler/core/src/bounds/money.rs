@@ -157,7 +157,7 @@ impl MostCost {
     }
 
     /// "the route `small`", or "the routes `default`, `small`".
-    pub fn unpriced_in_words(&self) -> String {
+    pub(crate) fn unpriced_in_words(&self) -> String {
         let names: Vec<_> = self.unpriced.iter().map(|name| format!("`{name}`")).collect();
         format!("the route{} {}", if names.len() == 1 { "" } else { "s" }, names.join(", "))
     }

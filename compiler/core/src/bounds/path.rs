@@ -4,27 +4,27 @@ use super::{Measure, Summary};
 use crate::lower::{ArmId, Plan};
 
 /// One arm chosen in every branch.
-pub struct Path {
+pub(super) struct Path {
     /// The cost of the cells that run.
-    pub total: u64,
+    pub(super) total: u64,
     /// For each branch, the arm and what it costs.
-    pub chosen: Vec<(usize, u64)>,
+    pub(super) chosen: Vec<(usize, u64)>,
 }
 
 impl Path {
     /// `parts` has what each cell adds.
-    pub fn dearest(plan: &Plan, parts: &[Summary], measure: Measure) -> Path {
+    pub(super) fn dearest(plan: &Plan, parts: &[Summary], measure: Measure) -> Path {
         let costs = plan.cells.iter().zip(parts).map(|(cell, part)| (cell.arm, part.most.get(measure)));
         Path::choose(plan, costs, |a, b| measure.both(a, b), |cost, best| cost > best)
     }
 
     /// The same for any amounts that add up, one for each cell.
-    pub(crate) fn dearest_sum(plan: &Plan, amounts: &[u64]) -> Path {
+    pub(super) fn dearest_sum(plan: &Plan, amounts: &[u64]) -> Path {
         let costs = plan.cells.iter().zip(amounts).map(|(cell, amount)| (cell.arm, *amount));
         Path::choose(plan, costs, u64::saturating_add, |cost, best| cost > best)
     }
 
-    pub(crate) fn cheapest(plan: &Plan, parts: &[Summary], measure: Measure) -> Path {
+    pub(super) fn cheapest(plan: &Plan, parts: &[Summary], measure: Measure) -> Path {
         // The body of a `try` may fail at once, so only the arm in which it succeeds is sure to pay for it.
         let arm = |cell: usize| {
             let tried = plan.branches.iter().position(|branch| branch.catches && branch.selector == cell);
@@ -62,7 +62,7 @@ impl Path {
     }
 
     /// Whether a cell in this arm runs.
-    pub fn takes(&self, plan: &Plan, arm: Option<ArmId>) -> bool {
+    pub(super) fn takes(&self, plan: &Plan, arm: Option<ArmId>) -> bool {
         let mut arms = std::iter::successors(arm, |arm| plan.branches[arm.branch].within);
         arms.all(|arm| self.chosen[arm.branch].0 == arm.index)
     }

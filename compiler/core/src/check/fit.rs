@@ -14,6 +14,8 @@ use crate::operation;
 use crate::origin::Origin;
 use crate::types::{self, Declared, Fault, Fit, Misfit, Step, Symbol, TAG, Type, texts};
 
+const ALWAYS_REFUSED: &str = "this value would be refused on every run: change it, or widen the type";
+
 /// What a value is meant to be.
 pub(super) struct Role {
     /// "the result", or a parameter's name.
@@ -50,8 +52,7 @@ impl Checker<'_> {
     pub(super) fn fit_as(&mut self, value: ExprId, found: &Type, expected: &Declared, role: &Role) {
         for misfit in self.misfits(value, found, expected, role) {
             // An error keeps its place, by which it is matched with the reference's.
-            let is_lint = matches!(misfit.fault, Fault::Null | Fault::Wider(_) | Fault::Doubt(_));
-            let part = if is_lint { self.arm_with(&misfit, value, expected) } else { value };
+            let part = if misfit.fault.is_lint() { self.arm_with(&misfit, value, expected) } else { value };
             let blame = self.blame(part, &misfit.path, role);
             self.explain(misfit, &blame);
         }
@@ -138,7 +139,7 @@ impl Checker<'_> {
             Fault::Length(items) => {
                 let finding = self
                     .mismatch(blame.expr, message(&format!("a list of {}", counted(items as u64, "item"))));
-                finding.help("this value would be refused on every run: change it, or widen the type")
+                finding.help(ALWAYS_REFUSED)
             }
             Fault::Null => {
                 let message = format!(
@@ -177,7 +178,7 @@ impl Checker<'_> {
                     (Declared::OneOf(allowed), Value::Text(text)) if literal => nearest(text, texts(allowed)),
                     _ => None,
                 };
-                let help = || "this value would be refused on every run: change it, or widen the type".into();
+                let help = || ALWAYS_REFUSED.into();
                 self.mismatch(blame.expr, message(&shown)).suggest(near.map(|near| near.quoted()), help)
             }
         };

@@ -5,7 +5,7 @@ use algal_contract::duration::parse_duration;
 use super::Checker;
 use super::fit::Role;
 use crate::diagnostic::{Code, Finding};
-use crate::hir::{Annotation, Dialogue, ExprId, Offer};
+use crate::hir::{Annotation, Dialogue, ExprId, Offer, answer_type};
 use crate::interface;
 use crate::types::{Declared, Kind, Type};
 
@@ -37,7 +37,7 @@ impl Checker<'_> {
                 Finding::new(Code::InvalidType, output.loc, "a model cannot answer with an `image`");
             self.report(finding.help("ask for the other fields, and put the image beside them afterwards"));
         }
-        let answer = output.map_or(Type::TEXT, |output| output.ty.static_type());
+        let answer = answer_type(output).static_type();
         let Some(it) = dialogue.it else { return answer };
         // An answer that is taken has met every condition.
         let outer = self.narrowed.len();

@@ -1,12 +1,11 @@
 //! Expressions. Parentheses leave no trace.
 
-use super::Scope;
-use crate::origin::Loc;
-use crate::types::Declared;
 use algal_contract::{Text, Value};
 pub use algal_syntax::ast::BinaryOp;
 
-use super::{Annotation, BindingId, Function, FunctionId, Name};
+use super::{Annotation, BindingId, Function, FunctionId, Name, Scope};
+use crate::origin::Loc;
+use crate::types::Declared;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ExprId(pub usize);
@@ -170,6 +169,11 @@ pub enum Effect {
         body: ExprId,
     },
     Repeat(Repeat),
+}
+
+/// The type of the answer to a request with this `as` clause.
+pub fn answer_type(output: Option<&Annotation>) -> &Declared {
+    output.map_or(&Declared::TEXT, |output| &output.ty)
 }
 
 /// What makes a request more than one plain question.

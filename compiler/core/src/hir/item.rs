@@ -2,7 +2,7 @@
 
 use algal_contract::Text;
 
-use super::{BindingId, Block, Budget, ExprId, Name};
+use super::{BindingId, Block, Budget, ExprId, Module, Name};
 use crate::db::File;
 use crate::origin::{Loc, Origin};
 use crate::types::{Declared, Interface};
@@ -107,6 +107,13 @@ pub struct Parameter {
 pub struct Annotation {
     pub ty: Declared,
     pub loc: Loc,
+}
+
+impl Module {
+    /// What stands in the braces of all its imports.
+    pub fn imported_names(&self) -> impl Iterator<Item = &ImportedName> {
+        self.imports.iter().flat_map(|import| import.names.iter().flatten())
+    }
 }
 
 impl ImportedName {

@@ -25,6 +25,10 @@ pub struct Observed {
     pub loc: Loc,
 }
 
+impl Observed {
+    pub(crate) const NAMES: [&str; 4] = ["result", "outcome", "failure", "calls"];
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct Test {
     pub title: Name,

@@ -45,7 +45,7 @@ impl Lints<'_> {
 
     fn short(&self, measure: Measure, sometimes: Code) -> Option<Finding> {
         let (least, most) = (self.summary.least.get(measure), self.summary.most.get(measure));
-        let (name, allowed) = (measure.budget_key(), self.budget.get(measure.key()));
+        let (name, allowed) = (measure.key().name(), self.budget.get(measure.key()));
         if most <= allowed {
             return None;
         }
@@ -85,6 +85,6 @@ impl Lints<'_> {
     // A budget is part of the digest, so this fix is never applied unseen.
     fn setting(&self, measure: Measure, value: u64, finding: Finding) -> Finding {
         let change = self.budget.setting(self.block, measure.key(), value);
-        finding.offer(format!("Set `{}` to {value}", measure.budget_key()), change)
+        finding.offer(format!("Set `{}` to {value}", measure.key().name()), change)
     }
 }

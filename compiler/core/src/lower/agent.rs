@@ -8,7 +8,6 @@ use super::dialogue::Request;
 use super::port::{self, constant};
 use super::{ArmId, Body, Branch, Gate, Lowering, Place, Producer, Role, Slot, Target, Times, Wire, steps};
 use crate::hir::{Agent, Callee, Dispatch, ExprId, Offer, kebab};
-use crate::origin::Origin;
 use crate::repr::Repr;
 use crate::types::{Declared, Symbol};
 use crate::{imports, interface, order};
@@ -19,7 +18,10 @@ const NO_SUCH_TOOL: &str = "no such tool";
 impl Lowering<'_> {
     /// The inputs that describe the tools and the answer.
     pub(super) fn offered(&mut self, request: &Request, agent: &Agent) -> [Wire; 2] {
-        let tool = |Offer { callee, .. }: &Offer| value!({ "name": &callee.name.text, "parameters": self.parameters_of(callee).schema().document });
+        let tool = |Offer { callee, .. }: &Offer| {
+            let parameters = interface::arguments(self.db, self.file, callee).schema().document;
+            value!({ "name": &callee.name.text, "parameters": parameters })
+        };
         let tools: Value = agent.offers.iter().map(tool).collect();
         [(TOOLS, tools), (ANSWER, request.answer.schema().document)].map(|(name, described)| {
             self.may_outgrow = true;
@@ -34,15 +36,6 @@ impl Lowering<'_> {
             );
             Wire::new(from, name, port::json())
         })
-    }
-
-    fn parameters_of(&self, callee: &Callee) -> Declared {
-        let name = Symbol {
-            text: callee.name.text.clone(),
-            origin: Origin { file: self.file, loc: callee.name.loc },
-        };
-        interface::of_callee(self.db, self.file, callee)
-            .map_or(Declared::Error, |interface| interface.arguments(name))
     }
 
     /// The branch on what the model has chosen. It gives the edges that bring every way in which that can end.
@@ -107,7 +100,7 @@ impl Lowering<'_> {
         let program =
             value!(["let", "_source_value", steps::inputs_of(constant!(["get", "response"])), completed]);
         let (output, read) = (
-            port::declared_output(&self.parameters_of(callee)),
+            port::declared_output(&interface::arguments(self.db, self.file, callee)),
             Wire::new(response.clone(), "response", port::json()),
         );
         self.may_outgrow = true;

@@ -4,7 +4,7 @@ use algal_contract::{Text, Value, value};
 
 use super::port::{self, constant};
 use super::{Body, Cell, Lowering, Place, Plan, Producer, Role, Slot, Target, Times, Wire};
-use crate::hir::{Callee, Effect, ExprId, ExprKind, Over, kebab};
+use crate::hir::{Callee, Effect, ExprId, ExprKind, Over, answer_type, kebab};
 use crate::repr::Repr;
 use crate::types::Declared;
 use crate::{imports, interface};
@@ -154,9 +154,7 @@ impl<'db> Lowering<'db> {
             Effect::Call { callee, over: None, .. } => {
                 Some(&interface::of_callee(self.db, self.file, callee)?.result)
             }
-            Effect::Generate { output, .. } => {
-                Some(output.as_ref().map_or(&Declared::TEXT, |output| &output.ty))
-            }
+            Effect::Generate { output, .. } => Some(answer_type(output.as_ref())),
             Effect::Decide { .. }
             | Effect::Approve { .. }
             | Effect::Call { .. }

@@ -20,14 +20,13 @@ mod query;
 mod steps;
 mod tool;
 
-use crate::repr::Repr;
 use algal_contract::{Text, Value};
 
 pub(crate) use cell::excess;
 pub use model::questions;
 pub use plan::*;
 pub use port::{PortUse, declared_output};
-pub use pure::{ARM_MARK, WRITTEN_RECORD};
+pub use pure::{ARM_MARK, WRITTEN_RECORD, selected};
 pub(crate) use pure::{Source, closed_program};
 pub(crate) use query::function as query_function;
 pub(crate) use tool::signature;
@@ -36,10 +35,9 @@ use self::dialogue::Request;
 use crate::check::{self, Checked};
 use crate::db::{Db, File};
 use crate::diagnostic::{Code, Finding, Phase};
-use crate::hir::{self, BindingId, Effect, ExprId, ExprKind, Module, kebab};
+use crate::hir::{self, BindingId, Effect, ExprId, ExprKind, Module, answer_type, kebab};
 use crate::operation;
-use crate::repr::{self, Reprs};
-use crate::types::Declared;
+use crate::repr::{self, Repr, Reprs};
 
 #[derive(Debug, Default)]
 pub struct Lowered {
@@ -225,7 +223,7 @@ impl Lowering<'_> {
                 self.decide(expr, slot, (question, *context, form), dispatch)
             }
             Effect::Generate { instruction, context, output, dialogue, dispatch } => {
-                let answer = output.as_ref().map_or(&Declared::TEXT, |output| &output.ty);
+                let answer = answer_type(output.as_ref());
                 self.generate(&Request { expr, slot, answer, dialogue, dispatch }, *instruction, *context)
             }
             Effect::Approve { question, context, within, dispatch } => {

@@ -329,9 +329,14 @@ impl Plan {
         std::iter::once(self).chain(generated.flatten()).collect()
     }
 
+    /// Its cells, and those of the plans generated for it.
+    pub fn all_cells(&self) -> impl Iterator<Item = &Cell> {
+        self.with_generated().into_iter().flat_map(|plan| &plan.cells)
+    }
+
     /// The imported files that it runs, with repeats.
     pub(crate) fn callees(&self) -> impl Iterator<Item = File> {
-        self.with_generated().into_iter().flat_map(|plan| &plan.cells).filter_map(|cell| match cell.body {
+        self.all_cells().filter_map(|cell| match cell.body {
             Body::Child { target: Target::File(file), .. } => Some(file),
             Body::Input(_)
             | Body::Expr { .. }

@@ -427,6 +427,13 @@ fn select(program: Value, key: Value) -> Value {
     }
 }
 
+/// The value of a program that only reads a name, or a field of one. Unlike an evaluation, this has no limit on size.
+pub fn selected<'a>(program: &Value, names: &'a Map) -> Option<&'a Value> {
+    let [operator, name, keys @ ..] = &program.as_list()?[..] else { return None };
+    let whole = names.get(name.as_str()?).filter(|_| operator.as_str() == Some("get"))?;
+    keys.iter().try_fold(whole, |value, key| value.get(key.as_str()?))
+}
+
 /// `??` has none.
 fn operator(op: BinaryOp, gives_text: bool) -> Option<&'static str> {
     Some(match op {

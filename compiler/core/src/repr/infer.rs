@@ -239,7 +239,7 @@ impl<'db> Inference<'db> {
         match effect {
             Effect::Decide { form, .. } => self.always(id, self.decision(form)),
             Effect::Generate { output, dialogue, .. } => {
-                let answer = output.as_ref().map_or(Repr::Text, |output| Repr::of(&output.ty));
+                let answer = Repr::of(hir::answer_type(output.as_ref()));
                 dialogue.it.into_iter().for_each(|it| self.bind(it, answer.clone()));
                 self.always(id, answer)
             }

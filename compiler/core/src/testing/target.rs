@@ -37,7 +37,7 @@ struct Level<'a> {
 fn level(db: &dyn Db, file: File) -> Level<'_> {
     let module = hir::module(db, file);
     let mut level = Level::default();
-    for cell in lower::lower(db, file).plan.with_generated().into_iter().flat_map(|plan| &plan.cells) {
+    for cell in lower::lower(db, file).plan.all_cells() {
         level.own.extend(own_name(module, cell));
         if let (Body::Child { target: Target::File(target), .. }, Some(alias)) =
             (&cell.body, alias(module, cell))

@@ -9,12 +9,11 @@ use algal_contract::{ExprError, Map, Value};
 use crate::check::Checked;
 use crate::db::{Db, File};
 use crate::diagnostic::Location;
+use crate::hir::test::Observed;
 use crate::hir::{BinaryOp, ExprId, ExprKind, Module};
 use crate::lower::{self, Source};
 use crate::origin::Origin;
 use crate::repr::Reprs;
-
-pub(super) const OBSERVED: [&str; 4] = ["result", "outcome", "failure", "calls"];
 
 #[derive(Clone, Debug)]
 pub(super) struct Term {
@@ -137,18 +136,11 @@ impl Term {
             (Shape::Equal(equal), [left, right]) => {
                 Ok(((left.evaluate(names)? == right.evaluate(names)?) == *equal).into())
             }
-            _ => match self.read(names) {
+            _ => match lower::selected(&self.program, names) {
                 Some(value) => Ok(value.clone()),
                 None => evaluate(&self.program, names),
             },
         }
-    }
-
-    /// The value of a name, or of a field of one.
-    fn read<'a>(&self, names: &'a Map) -> Option<&'a Value> {
-        let [operator, name, keys @ ..] = &self.program.as_list()?[..] else { return None };
-        let whole = names.get(name.as_str()?).filter(|_| operator.as_str() == Some("get"))?;
-        keys.iter().try_fold(whole, |value, key| value.get(key.as_str()?))
     }
 
     /// The operands of a chain of `&&`, or else just this.
@@ -170,7 +162,7 @@ impl Term {
             Shape::Constant(_) | Shape::Equal(_) => self.parts.iter().find_map(Term::own_excess),
             Shape::And | Shape::Connective | Shape::Ordering | Shape::Selection | Shape::Other => {
                 Language::Extended
-                    .check(&self.program, &OBSERVED)
+                    .check(&self.program, &Observed::NAMES)
                     .err()
                     .map(|error| (self.expr, reason(&error)))
             }

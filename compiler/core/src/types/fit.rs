@@ -48,6 +48,13 @@ pub(crate) enum Fault {
     Doubt(String),
 }
 
+impl Fault {
+    /// The reference compiler sees no such fault.
+    pub(crate) fn is_lint(&self) -> bool {
+        matches!(self, Fault::Null | Fault::Wider(_) | Fault::Doubt(_))
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Fit {
     pub(crate) misfits: Vec<Misfit>,
@@ -63,7 +70,7 @@ pub(crate) fn fit(found: &Type, expected: &Declared, by_reference: bool) -> Fit 
     let mut fit = Fit { by_reference, ..Fit::default() };
     fit.value(found, expected);
     if by_reference {
-        fit.misfits.retain(|misfit| !matches!(misfit.fault, Fault::Null | Fault::Wider(_) | Fault::Doubt(_)));
+        fit.misfits.retain(|misfit| !misfit.fault.is_lint());
     }
     fit
 }

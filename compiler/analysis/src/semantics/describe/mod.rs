@@ -5,21 +5,20 @@ mod narrowed;
 mod request;
 mod sight;
 
-use algal_compiler::origin::Loc;
-use algal_compiler::origin::Origin;
-use algal_contract::Text;
-use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};
-pub use sight::Sight;
-use text_size::{TextRange, TextSize};
-
-use super::{cost, occurrences, typing, written};
-use algal_compiler::Compiler;
 use algal_compiler::bounds::{self, Bounds};
 use algal_compiler::check::{self, Checked};
 use algal_compiler::db::{Db, File};
 use algal_compiler::diagnostic::words::grouped;
 use algal_compiler::hir::{self, BindingId, BindingKind, Budget, BudgetKey, ExprId, ExprKind, Module, Spans};
-use algal_compiler::imports;
+use algal_compiler::origin::{Loc, Origin};
+use algal_compiler::{Compiler, imports};
+use algal_contract::Text;
+use algal_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken};
+use text_size::{TextRange, TextSize};
+
+pub use sight::Sight;
+
+use super::{cost, occurrences, typing, written};
 
 /// A declaration or an effect, in words.
 #[derive(Clone, Debug, Default)]

@@ -1,14 +1,13 @@
 //! The first request of an effect, as lowering and the runtime would make it.
 
-use algal_compiler::hir::{Dialogue, Effect, ExprId, ExprKind, Offer};
-use algal_compiler::lower;
+use algal_compiler::hir::{Dialogue, Effect, ExprId, ExprKind, Offer, answer_type};
 use algal_compiler::types::Declared;
+use algal_compiler::{interface, lower};
 use algal_contract::dialogue::{ANSWER, ANSWER_PROMPT, HISTORY, STEPS, TOOLS, TURN_PROMPT};
 use algal_contract::guide::GENERATE_PROMPT;
 use algal_contract::{Map, Value, value};
 
 use super::Reader;
-use crate::semantics::typing;
 
 impl Reader<'_> {
     #[expect(clippy::wildcard_enum_match_arm, reason = "`sight` decides which effects ask anyone")]
@@ -23,7 +22,7 @@ impl Reader<'_> {
         };
         match effect {
             Effect::Generate { instruction, output, dialogue, dispatch, .. } => {
-                let answer = output.as_ref().map_or(&Declared::TEXT, |output| &output.ty);
+                let answer = answer_type(output.as_ref());
                 let inputs = vec![("instruction", self.stand_in(*instruction)), ("context", context)];
                 Some(self.generation(inputs, answer, dialogue, dialogue.rounds(dispatch) > 0))
             }
@@ -42,7 +41,7 @@ impl Reader<'_> {
         has_rounds: bool,
     ) -> Value {
         let tool = |Offer { callee, .. }: &Offer| {
-            let parameters = typing::arguments(self.db, self.file, callee).schema().document;
+            let parameters = interface::arguments(self.db, self.file, callee).schema().document;
             value!({ "name": &callee.name.text, "parameters": parameters })
         };
         let history = |(turns, _): &(ExprId, _)| value!({ "turns": self.stand_in(*turns), "omitted": 0 });

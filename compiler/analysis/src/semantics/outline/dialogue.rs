@@ -68,8 +68,7 @@ impl Captioner<'_> {
     }
 
     fn attendance(&self, cell: &Cell, index: usize, offer: &Offer) -> Option<&'static str> {
-        let plans = lower::lower(self.db, self.file).plan.with_generated();
-        let is_asked = plans.iter().flat_map(|plan| &plan.cells).any(|other| {
+        let is_asked = lower::lower(self.db, self.file).plan.all_cells().any(|other| {
             (other.mark.role, other.mark.offer, other.mark.place.expr())
                 == (Role::Approve, Some(index), cell.mark.place.expr())
         });

@@ -1,6 +1,6 @@
 //! Folds the cells that the compiler adds into the step that they serve.
 
-use algal_compiler::lower::{ArmId, Body, Cell, Place, Plan, PortUse, Role, Target};
+use algal_compiler::lower::{ArmId, Body, Cell, Plan, PortUse, Role, Target};
 use algal_contract::Text;
 
 use super::caption::{Captioner, defaulted_port};
@@ -59,18 +59,36 @@ fn main_cell(plan: &Plan, index: usize) -> usize {
         | Role::EachResults
         | Role::ResultCheck
         | Role::RepeatResult
-        | Role::QueryRows | Role::TryFailure => cell.wires.first().map(|wire| wire.from.cell),
-        Role::BranchMerge => plan.branches.iter().map(|branch| branch.selector).find(|selector| {
-            matches!((plan.cells[*selector].mark.place, cell.mark.place), (Place::Expr(a), Place::Expr(b)) if a == b)
-        }),
+        | Role::QueryRows
+        | Role::TryFailure => cell.wires.first().map(|wire| wire.from.cell),
+        Role::BranchMerge => {
+            let mut selectors = plan.branches.iter().map(|branch| branch.selector);
+            selectors.find(|selector| plan.cells[*selector].mark.place.expr() == cell.mark.place.expr())
+        }
         Role::Default => plan.cells.iter().position(|other| other.mark.role == Role::Input),
         Role::ToolResult => plan.cells.iter().position(|other| other.mark.role == Role::Tool),
         Role::Generate | Role::TurnChoice | Role::TurnCheck | Role::TurnRecord | Role::AnswerCheck => {
-            beside(plan, cell, Role::Turns).or_else(|| beside(plan, cell, Role::Generate)).filter(|main| *main != index)
+            beside(plan, cell, Role::Turns)
+                .or_else(|| beside(plan, cell, Role::Generate))
+                .filter(|main| *main != index)
         }
         // The next cell is the approval or the call.
         Role::ToolArguments => Some(index + 1),
-        Role::Input | Role::Expression | Role::Decide | Role::BranchSelector | Role::Call | Role::Each | Role::Approve | Role::Try | Role::Repeat | Role::RepeatUntil | Role::ToolCall | Role::Tool | Role::Assert | Role::Turns | Role::Query => None,
+        Role::Input
+        | Role::Expression
+        | Role::Decide
+        | Role::BranchSelector
+        | Role::Call
+        | Role::Each
+        | Role::Approve
+        | Role::Try
+        | Role::Repeat
+        | Role::RepeatUntil
+        | Role::ToolCall
+        | Role::Tool
+        | Role::Assert
+        | Role::Turns
+        | Role::Query => None,
     };
     served.map_or(index, |served| main_cell(plan, served))
 }
@@ -176,6 +194,7 @@ impl Folder<'_> {
         read.filter(|cell| cell.mark.role == Role::Default).chain([own]).map(|cell| cell.id.clone()).collect()
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "no other child holds what the author wrote")]
     fn body(&self, cell: &Cell) -> Option<Part> {
         let Body::Child { target: Target::Generated(plan), .. } = &cell.body else { return None };
         let label = match cell.mark.role {
@@ -187,38 +206,7 @@ impl Folder<'_> {
                 let label = "the model may call".into();
                 return (!flow.steps.is_empty()).then_some(Part { label, is_child: true, flow });
             }
-            Role::Input
-            | Role::Expression
-            | Role::EffectInput
-            | Role::Generate
-            | Role::Decide
-            | Role::DecisionCheck
-            | Role::BranchSelector
-            | Role::BranchMerge
-            | Role::CallArgument
-            | Role::CallTrigger
-            | Role::Call
-            | Role::EachResults
-            | Role::ResultCheck
-            | Role::Approve
-            | Role::ApprovalCheck
-            | Role::TryFailure
-            | Role::RepeatStart
-            | Role::RepeatUntil
-            | Role::RepeatResult
-            | Role::ToolCall
-            | Role::Tool
-            | Role::Assert
-            | Role::Default
-            | Role::ToolResult
-            | Role::TurnChoice
-            | Role::ToolArguments
-            | Role::TurnCheck
-            | Role::TurnRecord
-            | Role::QueryRules
-            | Role::Query
-            | Role::QueryRows
-            | Role::AnswerCheck => return None,
+            _ => return None,
         };
         Some(Part { label: label.into(), is_child: true, flow: flow(self.captioner, plan) })
     }

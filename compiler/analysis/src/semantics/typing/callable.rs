@@ -1,7 +1,7 @@
 //! The programs, tools and functions that a file can call.
 
 use algal_compiler::db::File;
-use algal_compiler::hir::{FunctionId, ImportedName, Meaning};
+use algal_compiler::hir::{FunctionId, Meaning};
 use algal_compiler::origin::Origin;
 use algal_compiler::types::{Declared, Interface, Symbol};
 use algal_compiler::{hir, imports, interface};
@@ -75,7 +75,7 @@ impl Typing<'_> {
     pub fn callee(&self, name: &str) -> Option<Callable> {
         let module = hir::module(self.db, self.file);
         if let Some(tool) = module.tools.iter().find(|tool| tool.name.text == name) {
-            let imported = self.imported_names().find(|imported| imported.loc == tool.loc);
+            let imported = module.imported_names().find(|imported| imported.loc == tool.loc);
             let own = Origin { file: self.file, loc: tool.name.loc };
             let doc = self.doc_at(imported.and_then(|it| it.meaning).map_or(own, |(_, origin)| origin));
             return Some(Callable::new(&tool.name.text, CallableKind::Tool, tool.interface.as_ref(), doc));
@@ -90,9 +90,10 @@ impl Typing<'_> {
 
     /// The functions that the file declares, and then those that it imports, under the names that they have here.
     pub fn functions(&self) -> Vec<Callable> {
-        let own = hir::module(self.db, self.file).functions.iter().enumerate();
+        let module = hir::module(self.db, self.file);
+        let own = module.functions.iter().enumerate();
         let own = own.map(|(index, function)| (&function.name, FunctionId { file: self.file, index }));
-        let imported = self.imported_names().filter_map(|imported| match imported.meaning? {
+        let imported = module.imported_names().filter_map(|imported| match imported.meaning? {
             (Meaning::Function(id), _) => Some((imported.local(), id)),
             (Meaning::Type(_) | Meaning::Tool(_), _) => None,
         });
@@ -107,10 +108,6 @@ impl Typing<'_> {
     /// The declared or imported function of this name.
     pub fn function(&self, name: &str) -> Option<Callable> {
         self.functions().into_iter().find(|function| function.name == name)
-    }
-
-    fn imported_names(&self) -> impl Iterator<Item = &ImportedName> {
-        hir::module(self.db, self.file).imports.iter().flat_map(|import| import.names.iter().flatten())
     }
 
     pub(super) fn doc_at(&self, name: Origin) -> Option<String> {

@@ -1,10 +1,8 @@
 //! The types that a dialogue has without their being written.
 
-use algal_compiler::db::{Db, File};
-use algal_compiler::hir::{self, BindingId, Callee, Effect, Module};
-use algal_compiler::origin::Origin;
-use algal_compiler::types::{Declared, Symbol};
-use algal_compiler::{interface, order};
+use algal_compiler::hir::{self, BindingId, Effect, Module, answer_type};
+use algal_compiler::order;
+use algal_compiler::types::Declared;
 
 use super::{Shape, Typing};
 
@@ -33,12 +31,6 @@ impl Typing<'_> {
 pub(crate) fn answered_by(module: &Module, binding: BindingId) -> Option<&Declared> {
     module.effects().find_map(|effect| {
         let Effect::Generate { dialogue, output, .. } = effect else { return None };
-        (dialogue.it == Some(binding)).then(|| output.as_ref().map_or(&Declared::TEXT, |output| &output.ty))
+        (dialogue.it == Some(binding)).then(|| answer_type(output.as_ref()))
     })
-}
-
-/// The record that a model writes to call `callee`.
-pub(crate) fn arguments(db: &dyn Db, file: File, callee: &Callee) -> Declared {
-    let name = Symbol { text: callee.name.text.clone(), origin: Origin { file, loc: callee.name.loc } };
-    interface::of_callee(db, file, callee).map_or(Declared::Error, |interface| interface.arguments(name))
 }

@@ -7,23 +7,23 @@ mod scope;
 mod shape;
 mod target;
 
+use algal_compiler::Compiler;
+use algal_compiler::check::{self, Checked};
+use algal_compiler::db::{Db, File};
+use algal_compiler::hir::{self, BindingId, ExprId, ExprKind, Module};
 use algal_compiler::origin::{Loc, Origin};
 use algal_syntax::Parse;
 use algal_syntax::ast::{self, AstNode};
 use text_size::TextRange;
 
+pub use algal_compiler::diagnostic::words::key as spelled_key;
 pub use builtin::{Builtin, Limit, builtins};
 pub use callable::{Callable, CallableKind};
 pub use dialogue::IMAGE;
-pub(super) use dialogue::{IT, answered_by, arguments};
+pub(super) use dialogue::{IT, answered_by};
 pub use scope::{Draft, Visible};
-pub use shape::{Shape, Slot, spelled_key};
+pub use shape::{Shape, Slot};
 pub use target::Target;
-
-use algal_compiler::Compiler;
-use algal_compiler::check::{self, Checked};
-use algal_compiler::db::{Db, File};
-use algal_compiler::hir::{self, BindingId, ExprId, ExprKind, Module};
 
 use crate::semantics::written;
 

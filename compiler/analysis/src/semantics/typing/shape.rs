@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use algal_compiler::diagnostic::words;
 use algal_compiler::origin::Origin;
 use algal_compiler::types::{Declared, DeclaredField, Extent, Symbol, TAG, Type, texts};
 use algal_contract::Text;
@@ -155,7 +154,7 @@ impl Shape {
     }
 
     /// Whether a value of type `other` is a likely one to write here. This ranks, and proves nothing.
-    pub fn resembles(&self, other: &Shape) -> bool {
+    pub(super) fn resembles(&self, other: &Shape) -> bool {
         let name =
             |record: &algal_compiler::types::Record| record.name.as_ref().map(|name| name.text.clone());
         let offered = if self.is_optional() { other.ty.without_null() } else { other.ty.clone() };
@@ -191,9 +190,4 @@ impl fmt::Display for Shape {
             None => self.ty.fmt(formatter),
         }
     }
-}
-
-/// A field or label as source must spell it: bare if it is a name, and otherwise in quotes.
-pub fn spelled_key(text: &str) -> String {
-    words::key(text)
 }

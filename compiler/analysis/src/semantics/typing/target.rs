@@ -1,14 +1,14 @@
 //! The effects and tools that a test can name. They are read from the source, so a file need not compile.
 
 use algal_compiler::db::File;
-use algal_compiler::hir::{self, Callee, DecideForm, Effect, ExprId, ExprKind, Module, Offer};
+use algal_compiler::hir::{self, Callee, DecideForm, Effect, ExprId, ExprKind, Module, Offer, answer_type};
 use algal_compiler::origin::Origin;
-use algal_compiler::types::{Declared, Symbol, Type};
-use algal_compiler::{imports, order};
+use algal_compiler::types::{Symbol, Type};
+use algal_compiler::{imports, interface, order};
 use algal_contract::Text;
 use algal_contract::dialogue::{HISTORY, STEPS, WITHIN};
 
-use super::{Shape, Typing, arguments};
+use super::{Shape, Typing};
 
 /// Imports that fan out can reach far more files than a program may run.
 const MOST_FILES: usize = 128;
@@ -81,7 +81,9 @@ impl Typing<'_> {
             return Vec::from_iter(own);
         }
         if let Some(own) = &mut own {
-            let choice = |it: &Callee| (it.name.text.clone(), Shape::declared(&arguments(self.db, file, it)));
+            let choice = |it: &Callee| {
+                (it.name.text.clone(), Shape::declared(&interface::arguments(self.db, file, it)))
+            };
             own.tools = effect.callees().map(choice).collect();
         }
         let tools = effect.callees().filter_map(|callee| {
@@ -112,7 +114,7 @@ fn target(file: File, module: &Module, id: ExprId, effect: &Effect) -> Option<Ta
     let keyword = effect.keyword();
     let (answer, inputs): (Type, &[&str]) = match effect {
         Effect::Generate { output, dialogue, dispatch, .. } => {
-            let answer = Shape::declared(output.as_ref().map_or(&Declared::TEXT, |output| &output.ty));
+            let answer = Shape::declared(answer_type(output.as_ref()));
             let more = [
                 dialogue.history.as_ref().map(|_| HISTORY),
                 (dialogue.rounds(dispatch) > 0).then_some(STEPS),

@@ -31,45 +31,13 @@ impl Demand<'_> {
     }
 }
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "an explanation is kept only if it leads to the failure")]
 pub(super) fn value(scene: Scene, error: &Error) -> Option<Explanation> {
     let written = scene.expr()?;
     let demand = match scene.stop.cell.mark.role {
         Role::CallArgument => of_argument(scene, written),
         Role::ToolResult => of_tool(scene),
-        Role::Input
-        | Role::Turns
-        | Role::TurnChoice
-        | Role::ToolArguments
-        | Role::TurnCheck
-        | Role::TurnRecord
-        | Role::AnswerCheck
-        | Role::Expression
-        | Role::EffectInput
-        | Role::Generate
-        | Role::Decide
-        | Role::DecisionCheck
-        | Role::BranchSelector
-        | Role::BranchMerge
-        | Role::CallTrigger
-        | Role::Call
-        | Role::Each
-        | Role::EachResults
-        | Role::ResultCheck
-        | Role::Approve
-        | Role::ApprovalCheck
-        | Role::Try
-        | Role::TryFailure
-        | Role::RepeatStart
-        | Role::Repeat
-        | Role::RepeatUntil
-        | Role::RepeatResult
-        | Role::ToolCall
-        | Role::Assert
-        | Role::Default
-        | Role::QueryRules
-        | Role::Query
-        | Role::QueryRows
-        | Role::Tool => of_annotation(scene, written),
+        _ => of_annotation(scene, written),
     }?;
     let value = scene.evaluation()?.1.result.ok()?;
     let misfit =

@@ -1,11 +1,9 @@
 //! What an `ensure` or an agent refused of a model's response.
 
 use algal_compiler::diagnostic::words::counted;
-use algal_compiler::hir::{Effect, ExprKind};
+use algal_compiler::hir::{Effect, ExprKind, answer_type};
 use algal_compiler::interface;
 use algal_compiler::lower::Role;
-use algal_compiler::origin::Origin;
-use algal_compiler::types::{Declared, Symbol};
 use algal_contract::{Error, ExprError, Value};
 
 use super::expression;
@@ -18,7 +16,7 @@ use crate::trace::{Explanation, Phrase};
 /// An answer that does not fit its type, and the message that a schema has for that.
 pub(super) fn misfit(scene: Scene, answer: &Value) -> Option<(Explanation, String)> {
     let Effect::Generate { output, .. } = scene.effect()? else { return None };
-    let ty = output.as_ref().map_or(&Declared::TEXT, |output| &output.ty);
+    let ty = answer_type(output.as_ref());
     let misfit = Misfit::find(ty, answer)?;
     let declared = (ty, output.as_ref().map(|output| scene.locate(output.loc)));
     Some((misfit.cause(scene.run.db, &Subject::Other("the model's answer".into()), declared), misfit.message))
@@ -87,9 +85,7 @@ pub(super) fn late_call(scene: Scene, response: &Value) -> Option<Explanation> {
 
 pub(super) fn bad_arguments(scene: Scene) -> Option<Explanation> {
     let (db, callee) = (scene.run.db, scene.stop.cell.callee(scene.module)?);
-    let origin = Origin { file: scene.file, loc: callee.name.loc };
-    let ty = interface::of_callee(db, scene.file, callee)?
-        .arguments(Symbol { text: callee.name.text.clone(), origin });
+    let ty = interface::arguments(db, scene.file, callee);
     let given = scene.evaluation()?.1.result.ok()?;
     let cause = Misfit::find(&ty, &given)?.cause(db, &Subject::Other("the call".into()), (&ty, None));
     let headline = phrase![format!("bad arguments for `{}`: ", callee.name.text), cause.headline];

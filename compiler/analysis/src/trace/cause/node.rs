@@ -3,7 +3,7 @@
 use algal_compiler::check::check;
 use algal_compiler::diagnostic::Location;
 use algal_compiler::hir::{Entry, ExprId, ExprKind, Transform, TransformKind};
-use algal_compiler::lower::WRITTEN_RECORD;
+use algal_compiler::lower::{WRITTEN_RECORD, selected};
 use algal_compiler::repr::{Repr, reprs};
 use algal_compiler::types::Kind;
 use algal_contract::expr::Language;
@@ -46,17 +46,10 @@ impl<'a> Node<'a> {
 
     pub(super) fn evaluate(&self) -> Result<Value, ExprError> {
         // An evaluation may not give as large a value as a name may hold.
-        match self.read() {
+        match selected(&self.program, &self.names) {
             Some(value) => Ok(value.clone()),
             None => evaluate(self.language, &self.program, &self.names).result,
         }
-    }
-
-    /// The value of a name, or of a field of one.
-    fn read(&self) -> Option<&Value> {
-        let [operator, name, keys @ ..] = &self.program.as_list()?[..] else { return None };
-        let whole = self.names.get(name.as_str()?).filter(|_| operator.as_str() == Some("get"))?;
-        keys.iter().try_fold(whole, |value, key| value.get(key.as_str()?))
     }
 
     /// The program for what is written, without what its place may add to leave out absent fields.

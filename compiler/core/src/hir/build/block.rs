@@ -1,5 +1,6 @@
 //! Blocks, and the forms that run one as a child: `try`, `each` and `repeat`.
 
+use algal_contract::manifest::limits::MAX_ROUNDS;
 use algal_syntax::ast;
 use text_size::TextRange;
 
@@ -8,7 +9,6 @@ use crate::hir::{BindingId, BindingKind, Block, Effect, ExprId, ExprKind, Let, N
 
 const BINDINGS: Limit =
     Limit { most: 24, of: "bindings", help: "move some steps into a helper program, and `call` it" };
-const MAX_ROUNDS: u64 = 16;
 
 impl Builder<'_> {
     /// The statements of a block. Its names end with it.
@@ -89,7 +89,7 @@ impl Builder<'_> {
         let range = repeat.range();
         let start = self.expr(repeat.start(), range);
         let annotation = self.annotation(repeat.ty(), range);
-        let max_rounds = self.bound(repeat.max_rounds(), "`max_rounds`", 1..=MAX_ROUNDS);
+        let max_rounds = self.bound(repeat.max_rounds(), "`max_rounds`", MAX_ROUNDS);
         let name = self.required_name(repeat.binder())?;
         let (state, (until, body)) = self.with_item(Some(name), |this| {
             (this.expr(repeat.until(), range), this.block_expr(repeat.body(), range))

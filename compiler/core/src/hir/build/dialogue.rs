@@ -1,8 +1,8 @@
 //! The clauses that make a request more than one plain question: `history`, `ensure` and those of an `agent`.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use algal_contract::manifest::limits::MAX_TURNS;
 use algal_syntax::{SyntaxKind as K, ast};
 use text_size::TextRange;
 
@@ -16,7 +16,6 @@ const OFFERS: Limit = Limit {
     of: "tools for one agent",
     help: "give some of them to another agent, and offer that program",
 };
-const TURNS: RangeInclusive<u64> = 1..=16;
 const AGENT_USAGE: &str = "an agent is written `agent \"Help.\" using ticket tools [get_order] max_turns 6`";
 
 impl Builder<'_> {
@@ -102,7 +101,7 @@ impl Builder<'_> {
             offers.extend(callee.map(|callee| Offer { callee, is_unattended: offer.is_unattended() }));
         }
         offers.truncate(OFFERS.most);
-        Agent { offers, max_turns: self.bound(generate.max_turns(), "`max_turns`", TURNS) }
+        Agent { offers, max_turns: self.bound(generate.max_turns(), "`max_turns`", MAX_TURNS) }
     }
 
     /// The type of what follows `history`.

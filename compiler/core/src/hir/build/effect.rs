@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use algal_contract::Text;
-use algal_contract::manifest::limits::{CRITERION_UNITS, ID_UNITS, INSTRUCTIONS_UNITS, PROMPT_UNITS};
+use algal_contract::manifest::limits::{
+    ATTEMPTS, CRITERION_UNITS, ID_UNITS, INSTRUCTIONS_UNITS, MAX_ITEMS, PROMPT_UNITS,
+};
 use algal_contract::names::utf16_len;
 use algal_syntax::ast::{self, DecisionForm};
 use text_size::TextRange;
@@ -17,8 +19,6 @@ const LABELS: Limit =
     Limit { most: 256, of: "labels", help: "decide in two steps: first the group, then the label" };
 const LEVELS: Limit =
     Limit { most: 16, of: "levels of a score", help: "a score can fall between two levels, so use fewer" };
-const MAX_ITEMS: u64 = 64;
-const ATTEMPTS: RangeInclusive<u64> = 2..=8;
 
 impl Builder<'_> {
     pub(super) fn decide(&mut self, decide: &ast::DecideExpr) -> Effect {
@@ -76,7 +76,7 @@ impl Builder<'_> {
     ) -> Over {
         let list = self.expr(list, around);
         let max_items_loc = self.loc(bound.as_ref().map_or(around, ast::Literal::range));
-        Over { parameter, list, max_items: self.bound(bound, "`max_items`", 1..=MAX_ITEMS), max_items_loc }
+        Over { parameter, list, max_items: self.bound(bound, "`max_items`", MAX_ITEMS), max_items_loc }
     }
 
     /// How often something may happen, which is taken as once if the bound is absent or faulty.
@@ -84,8 +84,9 @@ impl Builder<'_> {
         &mut self,
         literal: Option<ast::Literal>,
         what: &str,
-        range: RangeInclusive<u64>,
+        range: RangeInclusive<usize>,
     ) -> u64 {
+        let range = *range.start() as u64..=*range.end() as u64;
         literal.and_then(|literal| self.whole(&literal, what, range, Code::InvalidBudget)).unwrap_or(1)
     }
 

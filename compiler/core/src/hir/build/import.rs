@@ -61,7 +61,7 @@ impl Builder<'_> {
 
     fn imported_twice(&self, name: &Name, beside: &[ImportedName]) -> Option<Finding> {
         let imports = &self.module.imports;
-        let names = imports.iter().flat_map(|import| import.names.iter().flatten()).chain(beside);
+        let names = self.module.imported_names().chain(beside);
         let mut earlier =
             imports.iter().flat_map(|import| &import.alias).chain(names.map(ImportedName::local));
         Some(self.repeated("import name", name, earlier.find(|other| other.text == name.text)?.loc))
@@ -134,7 +134,6 @@ fn not_declared(lender: &Module, name: &Name, path: &Name) -> Finding {
     let (text, path) = (&name.text, quoted(&path.text));
     let message = format!("{path} declares no record, union, tool or function `{text}`");
     let finding = Finding::new(Code::UnknownImport, name.loc, message);
-    let mut passed_on = lender.imports.iter().flat_map(|import| import.names.iter().flatten());
     if holds_rules {
         return finding.help(format!(
             "a file of rules gives one program, which takes no braces: `import {text} from {path}`"
@@ -144,7 +143,7 @@ fn not_declared(lender: &Module, name: &Name, path: &Name) -> Finding {
         return finding
             .help(format!("that is its program, which takes no braces: `import {text} from {path}`"));
     }
-    if passed_on.any(|imported| imported.local().text == *text) {
+    if lender.imported_names().any(|imported| imported.local().text == *text) {
         return finding.help("that file only imports it: import it from the file that declares it");
     }
     let declared: Vec<_> = lender.exports().map(|name| &name.text).collect();

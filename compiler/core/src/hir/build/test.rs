@@ -19,7 +19,7 @@ impl Builder<'_> {
 
         self.scope = Scope::default();
         // As binders, these keep their spelling in a lowered expression.
-        let [result, outcome, failure, calls] = ["result", "outcome", "failure", "calls"]
+        let [result, outcome, failure, calls] = Observed::NAMES
             .map(|text| self.add_binding(Name { text: text.into(), loc }, BindingKind::Binder));
         let observed = self.scope;
         let mut items = Vec::new();

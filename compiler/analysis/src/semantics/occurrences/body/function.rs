@@ -84,7 +84,11 @@ impl Body<'_, '_> {
         let is_meant = |imported: &&ImportedName| {
             imported.meaning.is_some_and(|(meaning, _)| meaning == Meaning::Function(function))
         };
-        let imported = module.imports.iter().flat_map(|import| import.names.iter().flatten());
-        imported.filter(is_meant).map(ImportedName::local).find(|local| local.text == text).cloned()
+        module
+            .imported_names()
+            .filter(is_meant)
+            .map(ImportedName::local)
+            .find(|local| local.text == text)
+            .cloned()
     }
 }
