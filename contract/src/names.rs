@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use crate::Digest;
+
 use smol_str::SmolStr;
 
 /// Whether `text` is an id: a lower-case letter, then up to 63 lower-case letters, digits and hyphens.
@@ -14,6 +16,12 @@ pub fn is_id(text: &str) -> bool {
 /// A name in source as ports and cell ids spell it.
 pub fn kebab(name: &str) -> SmolStr {
     name.chars().map(|c| if c == '_' { '-' } else { c.to_ascii_lowercase() }).collect()
+}
+
+/// The class and the digest of a capability's handle, `cap:CLASS:DIGEST`.
+pub fn handle_parts(handle: &str) -> Option<(&str, Digest)> {
+    let (class, digest) = handle.strip_prefix("cap:")?.split_once(':')?;
+    is_id(class).then_some(class).zip(Digest::parse(digest))
 }
 
 /// The length of `text` in UTF-16 code units, the measure of most string limits.

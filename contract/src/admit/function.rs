@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use super::error::refuse;
 use crate::manifest::{Port, PortType, Ports};
+use crate::names::cut_to_units;
 use crate::{ErrorCode, Map, Result, Text, Value, tariff};
 
 /// A pure function.
@@ -177,10 +178,5 @@ fn render(value: &Value) -> Cow<'_, str> {
 
 /// The first 200 UTF-16 units of the canonical form, less half a surrogate pair.
 fn excerpt(value: &Value) -> String {
-    let mut units = 0;
-    let fits = |character: &char| {
-        units += character.len_utf16();
-        units <= 200
-    };
-    value.canonical().chars().take_while(fits).collect()
+    cut_to_units(&value.canonical(), 200).to_owned()
 }

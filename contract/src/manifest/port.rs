@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::limits;
-use crate::names::{is_id, kebab};
+use crate::names::{handle_parts, kebab};
 use crate::schema::Schema;
 use crate::{Digest, Error, ErrorCode, Map, Reason, Result, Text, Value};
 
@@ -141,19 +141,13 @@ impl PortType {
                 None => Err(format!("{at}: expected a sha256 ref token")),
             },
             (PortType::Cap(_), None) => Err(format!("{at} must be an opaque capability handle")),
-            (PortType::Cap(expected), Some(handle)) => match capability_class(handle) {
+            (PortType::Cap(expected), Some(handle)) => match handle_parts(handle).map(|(class, _)| class) {
                 None => Err(format!("{at} is not a valid capability handle")),
                 Some(class) if class == expected => Ok(()),
                 Some(class) => Err(format!("{at} carries {class}, expected {expected}")),
             },
         }
     }
-}
-
-/// The class of a well-formed handle, `cap:<class>:<digest>`.
-fn capability_class(handle: &str) -> Option<&str> {
-    let (class, digest) = handle.strip_prefix("cap:")?.split_once(':')?;
-    (is_id(class) && Digest::parse(digest).is_some()).then_some(class)
 }
 
 impl Display for Port {

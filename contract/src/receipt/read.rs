@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::*;
 use crate::List;
-use crate::names::{is_id, utf16_len};
+use crate::names::{handle_parts, utf16_len};
 
 const MAX_CELLS: usize = 65_536;
 const MAX_EFFECTS: usize = 16_448;
@@ -158,7 +158,7 @@ fn usage(field: &Field) -> Result<Usage> {
 
 fn wake(field: &Field) -> Result<Vec<Text>> {
     let handles = field.items(MAX_WAKE, |handle| {
-        let text = handle.value.as_text().filter(|text| is_handle(text));
+        let text = handle.value.as_text().filter(|text| handle_parts(text).is_some());
         text.cloned().ok_or_else(|| handle.fault("must be a capability handle"))
     })?;
     let repeats = handles.iter().enumerate().any(|(index, handle)| handles[..index].contains(handle));
@@ -166,11 +166,6 @@ fn wake(field: &Field) -> Result<Vec<Text>> {
         return Err(field.fault(format_args!("must list 1 to {MAX_WAKE} distinct handles")));
     }
     Ok(handles)
-}
-
-fn is_handle(text: &str) -> bool {
-    let parts = text.strip_prefix("cap:").and_then(|rest| rest.split_once(':'));
-    parts.is_some_and(|(class, digest)| is_id(class) && Digest::parse(digest).is_some())
 }
 
 impl Effect {

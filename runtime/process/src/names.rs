@@ -1,7 +1,7 @@
-//! The names of processes and mailboxes, and the handles of capabilities.
+//! The names of processes and mailboxes.
 
+use algal_contract::Result;
 use algal_contract::names::is_id;
-use algal_contract::{Digest, Result};
 
 use crate::document::malformed;
 
@@ -13,10 +13,4 @@ pub(crate) fn check_name(noun: &str, name: &str) -> Result<()> {
         )
     };
     is_id(name).then_some(()).ok_or_else(|| malformed(message()))
-}
-
-/// The class and the digest of a handle, `cap:CLASS:DIGEST`.
-pub(crate) fn handle_parts(handle: &str) -> Option<(&str, Digest)> {
-    let (class, digest) = handle.strip_prefix("cap:")?.split_once(':')?;
-    is_id(class).then_some(class).zip(Digest::parse(digest))
 }

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
+use algal_contract::names::handle_parts;
 use algal_contract::names::is_id;
 use algal_contract::receipt::{MAX_ARGS_BYTES, MAX_VALUES, MAX_WAKE, Outcome};
 use algal_contract::{Digest, Map, Receipt, Result, Text, Value, value};
 use serde::{Deserialize, Deserializer};
 
 use crate::document::{self, check_size, malformed, member};
-use crate::names::handle_parts;
 
 const CONTRACT: &str = "algal.process.v1";
 

@@ -4,12 +4,13 @@ pub(crate) mod delivery;
 pub(crate) mod fit;
 pub(crate) mod waiters;
 
+use algal_contract::names::handle_parts;
 use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value, json, value};
 use algal_store::{Database, Tx};
 use serde::Deserialize;
 
 use crate::document::{self, malformed, member};
-use crate::names::{check_name, handle_parts};
+use crate::names::check_name;
 
 const MAILBOX: &str = "algal.mailbox.v1";
 const CAPABILITY: &str = "algal.capability.v1";

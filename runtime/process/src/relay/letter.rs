@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use algal_contract::names::handle_parts;
 use algal_contract::{Digest, Error, ErrorCode, Result, Text, Value, value};
 use algal_runtime::Reply;
 use algal_runtime::durable::{Errand, Performed};
@@ -12,7 +13,6 @@ use super::{Course, Relay};
 use crate::built_in::BuiltIn;
 use crate::mailbox::fit::check_source_can_read;
 use crate::mailbox::{RECEIVE, SEND};
-use crate::names::handle_parts;
 
 const MOST_WAITING: usize = 64;
 

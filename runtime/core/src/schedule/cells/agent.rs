@@ -15,9 +15,6 @@ use super::tool::Wish;
 use super::{Activation, produced};
 use crate::schedule::{Run, Step, fail};
 
-/// How many labels an extended expression may compute.
-const EXTENDED_LABELS: usize = 256;
-
 /// An output contract whose labels are known.
 enum Expected<'a> {
     Text,
@@ -129,7 +126,7 @@ fn read_labels(
 ) -> Result<Vec<Text>, String> {
     let (most, longest) = match language {
         Language::Shared => (limits::LABELS, limits::ID_UNITS),
-        Language::Extended => (EXTENDED_LABELS, limits::CRITERION_UNITS),
+        Language::Extended => (limits::EXTENDED_LABELS, limits::CRITERION_UNITS),
     };
     let items = result.as_list().ok_or("labelsExpr result must be an array")?;
     let label = |(index, item): (usize, &Value)| {
