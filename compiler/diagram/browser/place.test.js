@@ -126,6 +126,20 @@ test("a failed run is read by keyboard alone", async () => {
   assert.deepEqual(page.faults, []);
 });
 
+test("a retried run is read by keyboard alone", async () => {
+  const page = await report("retried");
+  await tabTo(page, /^b1-stay$/);
+  await page.keyboard.press("Space");
+  for (const attempt of [3, 2, 1]) {
+    await page.keyboard.press("ArrowLeft");
+    assert.match(await text(page, "#event"), new RegExp(`stay, attempt ${attempt}: asks scripted$`));
+    assert.deepEqual([await focused(page), await selected(page)], ["b1-stay", "b1-stay"]);
+  }
+  assert.match(await text(page, ".turn >> nth=0"), /attempt 1: refused.*`guest_name`/s);
+  await screenshot(page, "keyboard-retried");
+  assert.deepEqual(page.faults, []);
+});
+
 test("an agent's run is read by keyboard alone", async () => {
   const page = await report("helpdesk");
   await tabTo(page, /call-2$/);

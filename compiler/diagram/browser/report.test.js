@@ -175,7 +175,7 @@ test("attempts are numbered, and say why they were refused", async () => {
       /lacks the required field `guest_name`/,
       /`nights` in the model's answer is 0/,
     ],
-    ["bundle.json", /does not fit its schema: missing required field/, /does not fit its schema/],
+    ["bundle.json", /`answer\.guest_name` is missing/, /`answer\.nights` must be an integer/],
   ];
   for (const [source, first, second] of reasons) {
     const page = await report("retried", { source });

@@ -58,9 +58,7 @@ fn misfit(subject: &Subject, path: &str, answer: &Value) -> Option<String> {
     let CellKind::Agent(agent) = &subject.cell(subject.manifest, path)?.kind else { return None };
     match &agent.output {
         Output::Text => answer.as_text().is_none().then(|| "the answer is not text".into()),
-        Output::Json(schema) => {
-            Some(format!("the answer does not fit its schema: {}", schema.check(answer).err()?))
-        }
+        Output::Json(schema) => schema.explain(answer, "answer"),
         Output::Choice { labels: Labels::Fixed(labels), .. } => answer
             .as_text()
             .is_none_or(|label| !labels.contains(label))
