@@ -80,9 +80,13 @@ class Interpreter(Case):
 
     def test_only_a_second_ctrl_c_leaves_a_write(self) -> None:
         script = """
-            import asyncio, os
+            import asyncio, os, sys, threading
 
             async def pay(cents):
+                # Until the caller's thread has handed the call over, an interruption gives it up as uncertain.
+                while sys._current_frames()[threading.main_thread().ident].f_code.co_name != "next_event":
+                    await asyncio.sleep(0.01)
+                await asyncio.sleep(0.05)
                 os.kill(os.getpid(), signal.SIGINT)
                 while not algal.current_call().cancelled:
                     await asyncio.sleep(0.01)
