@@ -86,9 +86,15 @@ pub struct Effect {
 }
 
 impl Effect {
+    /// The name of the tool, if this is a call of one.
+    pub fn tool(&self) -> Option<&str> {
+        // A call that a person has settled says so after the name.
+        self.executor.strip_prefix("tool:")?.split(' ').next()
+    }
+
     /// Whether this is a write whose outcome is unknown. Nothing handles that failure, so it is a run's last effect.
     pub fn is_uncertain_write(&self) -> bool {
-        self.executor.starts_with("tool:") && self.result.as_ref().is_err_and(Error::is_uncertain_write)
+        self.tool().is_some() && self.result.as_ref().is_err_and(Error::is_uncertain_write)
     }
 
     /// Whether this is the call at which a cancelled run stopped.

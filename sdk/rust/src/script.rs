@@ -83,8 +83,7 @@ impl Script {
         let Some(checkpoint) = checkpoint else { return self };
         let asked = checkpoint.events.iter().filter(|event| event.kind == EventKind::Effect);
         for (event, effect) in asked.zip(&checkpoint.effects) {
-            let is_own = effect.executor == self.id()
-                || effect.executor.strip_prefix("tool:").is_some_and(|tool| self.plays(tool));
+            let is_own = effect.executor == self.id() || effect.tool().is_some_and(|tool| self.plays(tool));
             let path = event.path.as_ref().filter(|_| is_own && effect.result.is_ok());
             if let Some(asker) = path.and_then(|path| self.by_name(path, effect.request_digest)) {
                 self.next(&asker.name);

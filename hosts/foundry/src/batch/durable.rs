@@ -28,9 +28,7 @@ pub(super) fn writes(graph: &Graph, receipt: Option<&Receipt>) -> bool {
 
 fn has_written(receipt: &Receipt, is_write: impl Fn(&str) -> bool) -> bool {
     receipt.effects.iter().any(|effect| {
-        // A call that a person has settled says so after the tool's name.
-        let tool = effect.executor.strip_prefix("tool:").and_then(|it| it.split(' ').next());
-        effect.is_uncertain_write() || (effect.result.is_ok() && tool.is_some_and(&is_write))
+        effect.is_uncertain_write() || (effect.result.is_ok() && effect.tool().is_some_and(&is_write))
     })
 }
 

@@ -48,9 +48,7 @@ impl Export<'_> {
     ) -> Result<BTreeMap<Text, ToolSignature>> {
         let graph = offline(tools).admit(&chain::manifest(self.store, &chain.head().record)?, self.store)?;
         let effects = chain.latest_receipt().into_iter().flat_map(|receipt| &receipt.effects);
-        let called = BTreeSet::from_iter(
-            effects.filter_map(|it| it.executor.strip_prefix("tool:")?.split(' ').next()),
-        );
+        let called = BTreeSet::from_iter(effects.filter_map(|effect| effect.tool()));
         let is_used =
             |name: &str| called.contains(name) || graph.any_cell(&|_, node| node.callee(name).is_some());
         let is_for_time = |name: &str, signature: &ToolSignature| {
