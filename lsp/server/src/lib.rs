@@ -71,7 +71,7 @@ pub fn serve(applications: ApplicationRules) -> io::Result<Ending> {
     let output = Output::default();
     let relay = thread::Builder::new().name("input".into()).spawn({
         let (output, runtime) = (output.clone(), runtime.handle().clone());
-        move || transport::relay(relayed, &shortcut, &output, &runtime)
+        move || transport::relay(relayed, |message| shortcut.take(message), &output, &runtime)
     })?;
     let server = tower_lsp_server::Server::new(input, output, socket).concurrency_level(WAITING_REQUESTS);
     runtime.block_on(server.serve(service));

@@ -15,7 +15,6 @@ use tokio::runtime::Handle;
 use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp_server::ls_types::notification::Notification;
 
-use crate::shortcut::Shortcut;
 use crate::{Ending, mend};
 
 const MAX_HEADER_BYTES: u64 = 4096;
@@ -29,12 +28,12 @@ pub(crate) struct Output {
     first_reply: Arc<OnceLock<()>>,
 }
 
-/// Passes messages from standard input to `server` until `exit` or the end of input.
+/// Passes messages from standard input to `server` until `exit` or the end of input, but for those that `take` takes.
 ///
 /// `exit` itself is kept back: at the end of its input the library answers what is pending, and on `exit` it does not.
 pub(crate) fn relay(
     mut server: impl AsyncWrite + Unpin,
-    shortcut: &Shortcut,
+    take: impl Fn(&Value) -> bool,
     output: &Output,
     runtime: &Handle,
 ) -> Ending {
@@ -53,7 +52,7 @@ pub(crate) fn relay(
         if method == Some("exit") {
             break;
         }
-        if shortcut.take(&message) {
+        if take(&message) {
             continue;
         }
         _ = runtime.block_on(server.write_all(frame(&message.to_string()).as_bytes()));
