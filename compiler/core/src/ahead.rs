@@ -2,7 +2,6 @@
 
 use rayon::prelude::*;
 
-use crate::bounds::Meter;
 use crate::db::{Db, File};
 use crate::imports::{self, Link};
 use crate::pool::thread_pool;
@@ -25,18 +24,18 @@ impl Compiler {
         let Some(pool) = thread_pool(wanted.min(MAX_THREADS)) else { return };
         // Files differ much in size, so each is a task of its own.
         let (files, snapshot) = (files.into_par_iter().with_max_len(1), self.clone());
-        pool.install(|| files.for_each_with(snapshot, |compiler, file| analyse(&compiler.db, entry, file)));
+        // Nothing here may ask about the entry: that needs every import, so one thread would do them all.
+        pool.install(|| files.for_each_with(snapshot, |compiler, file| analyse(&compiler.db, file)));
     }
 }
 
-/// Runs the queries that compiling `entry` will ask about `file`.
-fn analyse(db: &dyn Db, entry: File, file: File) {
+/// Runs the queries that compiling an importer will ask about `file`.
+fn analyse(db: &dyn Db, file: File) {
     if report::project(db, file, Dialect::Extended).iter().any(Diagnostic::is_error)
         || report::is_declarations(db, file)
     {
         return;
     }
-    Meter::new(db, entry).file(file);
     lint::stopping_a_run(db, file, &Settings::default());
     if let Ok(sealed) = seal::seal(db, file) {
         // A manifest keeps its digest.
