@@ -49,7 +49,7 @@ impl Resolved {
 
     /// Evaluates it in an environment that it [is for](Resolved::is_for).
     pub(crate) fn evaluate_in(&self, env: &Map, fuel: u64) -> Evaluation {
-        self.evaluate(&SmallVec::<[Value; 8]>::from_iter(env.values().cloned()), fuel)
+        self.evaluate_with(&SmallVec::<[Value; 8]>::from_iter(env.values().cloned()), || env.clone(), fuel)
     }
 
     /// What [`Language::evaluate`] gives when each name has the value at its place.
@@ -58,11 +58,16 @@ impl Resolved {
     ///
     /// If a place is past the end of `values`.
     pub fn evaluate(&self, values: &[Value], fuel: u64) -> Evaluation {
-        if !self.has_few_names || !self.names.iter().all(|(_, place)| values[*place].is_slight()) {
-            let env: Map = self.names.iter().map(|(name, place)| (name.clone(), &values[*place])).collect();
-            if let Err(error) = limits::environment(&env, self.language) {
-                return Evaluation { result: Err(error), fuel: 0 };
-            }
+        let env = || self.names.iter().map(|(name, place)| (name.clone(), &values[*place])).collect();
+        self.evaluate_with(values, env, fuel)
+    }
+
+    /// `env` gives the values by name, if they have to be measured.
+    #[inline]
+    fn evaluate_with(&self, values: &[Value], env: impl FnOnce() -> Map, fuel: u64) -> Evaluation {
+        let is_slight = self.has_few_names && self.names.iter().all(|(_, place)| values[*place].is_slight());
+        if !is_slight && let Err(error) = limits::environment(&env(), self.language) {
+            return Evaluation { result: Err(error), fuel: 0 };
         }
         let mut machine = Machine::new(self.language, &self.names, values, fuel);
         let mut stages = || -> Outcome {
