@@ -13,6 +13,11 @@ program careful(note: text) -> text {
   let routed = generate "Say." using note route "shell"
   return "\\(counted.count) \\(worded) \\(routed)"
 }"""
+HOLD = """[tools."board.hold.v1"]
+command = "touch held; while [ -e held ]; do sleep 0.1; done"
+effect = "read"
+timeout_ms = 600000
+"""
 
 
 def without_own(answer: dict) -> dict:
@@ -161,7 +166,7 @@ class Safety(OnTemporal):
             self.assertEqual(self.approve(name, status=1)["process"]["status"], "uncertain")
             self.assertIn(f"algal-temporal settle {name} --key", self.said)
         self.edit("post.sh", "kill -9 $$", "")
-        self.assertEqual(len(self.server.temporal("workflow", "list", "-q", "AlgalWaitsFor = 'settlement'")), 3)
+        eventually(lambda: len(self.server.temporal("workflow", "list", "-q", "AlgalWaitsFor = 'settlement'")) == 3)
         self.refuses("TYPE_MISMATCH", "nothing was settled", "settle", "done", "--done", '{"ok": "yes"}')
         self.refuses("CAPABILITY_DENIED", "that key", "settle", "done", "--failed", "--key", "sha256:" + "0" * 64)
         self.assertEqual(
@@ -238,18 +243,24 @@ class Safety(OnTemporal):
         self.assertEqual({"temporal-key-77" in it for it in self.lines("shell.env")}, {False})
 
     def test_what_one_worker_lacks_another_is_asked_for(self) -> None:
-        equipped, self.folder = self.folder, self.folder.with_name("empty")
-        self.folder.mkdir()
-        self.worker()
+        equipped, bare = self.folder, self.folder.with_name("bare")
+        bare.mkdir()
+        (bare / "algal.toml").write_text(HOLD)
+        self.folder = bare
+        self.worker("--slots", "1")
         self.folder = equipped
-        self.remote("start", "no-model", "echo.algal", "--arg", "note=x")
-        self.remote("start", "no-tool", "tide.algal", "--arg", "place=x")
         self.edit("later.algal", "within limit", 'within limit route "nobody"')
         self.remote("start", "no-route", "later.algal", "--arg", "delay=0s", "--arg", "limit=2s")
         self.assertFalse(self.ended("no-route")["approved"])
         self.record("unrouted", "no-route")
-        for _ in range(6):
-            self.worker()
+
+        # With its one slot taken it still runs the workflows, but chance can give it no call of theirs.
+        (equipped / "hold.algal").write_text((equipped / "tide.algal").read_text().replace("board.look", "board.hold"))
+        self.remote("start", "hold", "hold.algal", "--arg", "place=x", "--detach")
+        eventually((bare / "held").exists)
+        self.remote("start", "no-model", "echo.algal", "--arg", "note=x")
+        self.remote("start", "no-tool", "tide.algal", "--arg", "place=x")
+        self.worker()
         self.assertEqual(self.ended("no-tool"), "calm")
         self.assertIn("characters", self.ended("no-model"))
 
