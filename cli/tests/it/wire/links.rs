@@ -9,8 +9,10 @@ use crate::sandbox::{Sandbox, files_under, repository};
 
 #[test]
 fn relative_links_lead_somewhere() {
-    let mut pages = vec![repository().join("README.md")];
-    pages.extend(["spec", "docs"].iter().flat_map(|folder| files_under(&repository().join(folder))));
+    let mut pages = ["README.md", "CHANGELOG.md"].map(|name| repository().join(name)).to_vec();
+    pages.extend(
+        ["spec", "docs", "examples"].iter().flat_map(|folder| files_under(&repository().join(folder))),
+    );
     pages.retain(|page| page.extension() == Some("md".as_ref()));
     assert!(pages.contains(&repository().join("spec/wire/runs.md")));
     let faults: Vec<String> = (pages.iter())
