@@ -1,7 +1,7 @@
 // The inbox.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { button, hasFocus, link, sees, serve, TOKENS, until } from "./support.js";
+import { button, hasFocus, link, screenshot, sees, serve, TOKENS, until } from "./support.js";
 
 const rows = (page) => page.locator(".questions li");
 
@@ -33,6 +33,21 @@ test("a question shows its proposal and what follows, and an approval is signed 
   await page.reload();
   await sees(page, "Read it twice");
   assert.equal(await button(page, "Approve").count(), 0);
+});
+
+test("the list tells one question from another by what it proposes", async (t) => {
+  const site = await serve(t);
+  await site.ask("row-1", "offer", {
+    terms: { customer: "Quay Stores", days: [10, 30], note: "", off: 0.1 },
+  });
+  await site.ask("row-2", "offer", { terms: `Slip Works,\n${"😀".repeat(4000)}` });
+  const page = await site.open();
+  await rows(page).nth(1).waitFor();
+  const gists = ["Quay Stores · 10 · 30 · off 0.1", `Slip Works,\n${"😀".repeat(188)}`];
+  assert.deepEqual(await rows(page).locator(".gist").allTextContents(), gists);
+  const [short, long] = await Promise.all([0, 1].map((at) => rows(page).nth(at).locator("a").boundingBox()));
+  assert.deepEqual([long.width, long.height], [short.width, short.height]);
+  await screenshot(page, "like-questions");
 });
 
 test("the keyboard alone denies one question and goes on to the next", async (t) => {

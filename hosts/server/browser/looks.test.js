@@ -37,7 +37,9 @@ test("each view fits the window, and axe finds nothing wrong with it", async (t)
   const receipts = ["Flight 420.00", "Dinner 64.00"];
   await site.ask("claim-1042", "expenses", { employee: "E-17", receipts, limit_cents: 10000 });
   const release = await site.ask("release-2-1");
-  await site.ask("offer-mill", "offer", { terms: { to: "Mill\u200b & Sons", discount: 0.1 } });
+  await site.ask("offer-mill", "offer", {
+    terms: { to: "Mill & Sons", discount: 0.1, when: "Within thirty\u200b days" },
+  });
   const { id } = await site.api("programs/share/runs", { cents: 600, people: 0 });
   await site.api("programs/share/runs", { cents: 600, people: 4 });
   await link(page, "offer-mill").waitFor();

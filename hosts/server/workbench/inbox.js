@@ -4,6 +4,7 @@ import { addressOf, approval } from "./approval.js";
 import { button, fill, h, redraw } from "./dom.js";
 import { back, badge, damage, empty, heading, problem } from "./parts.js";
 import { pending } from "./pending.js";
+import { gistOf } from "./value.js";
 import { when } from "./words.js";
 
 /** The width from which style.css shows the list and a question side by side. */
@@ -99,6 +100,7 @@ function row(question) {
     "a",
     { href: addressOf(question) },
     h("strong", {}, question.question),
+    h("span", { class: "gist" }, gistOf(question.subject)),
     h("span", { class: "origin" }, `${question.name} · ${question.program}`),
     state,
   );

@@ -3,6 +3,8 @@ import { h } from "./dom.js";
 
 /** Deeper values are shown as JSON, which needs less width. */
 const MOST_LEVELS = 4;
+/** More than a line of the list holds, in whole characters. */
+const GIST = /^.{0,200}/su;
 
 /**
  * A record or a list can also be opened as JSON.
@@ -16,6 +18,23 @@ export function showValue(value) {
     h("div", { class: "laid-out" }, layOut(value, 0)),
     hasParts && h("details", {}, h("summary", {}, "As JSON"), asJson(value)),
   );
+}
+
+/**
+ * The start of what a value says, to tell it from its like in a list.
+ * @type {(value: Json) => string}
+ */
+export function gistOf(value) {
+  if (value === null) return "";
+  if (typeof value !== "object") return `${value}`.match(GIST)?.[0] ?? "";
+  // A number or a boolean says nothing without its name.
+  const parts = Object.entries(value).map(([key, member]) =>
+    Array.isArray(value) || typeof member === "string" || typeof member === "object"
+      ? gistOf(member)
+      : `${key} ${member}`,
+  );
+  const said = parts.filter((part) => part !== "").join(" · ");
+  return said.match(GIST)?.[0] ?? "";
 }
 
 /** @type {(value: Json) => HTMLElement} */
