@@ -9,7 +9,8 @@ use crate::arguments::ArgumentFlags;
 use crate::exit::{Exit, Result};
 use crate::host::{ExecutorFlags, HostFlags};
 use crate::program::ProgramArgs;
-use crate::{report, terminal};
+use crate::report;
+use crate::terminal::{self, Format};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -59,7 +60,7 @@ impl Args {
             ("receipt", stored.is_err().then(|| receipt.to_value())),
         ]))?;
         sign_off(&run, &live);
-        tell(&run, &live);
+        tell(&run, &live, Format::Json);
         Ok(if live.interrupted(&run) { Exit::Interrupted } else { Exit::answer(complete && stored.is_ok()) })
     }
 }

@@ -117,7 +117,7 @@ impl Turn {
             }
             (Format::Text, Err(_)) => true,
         };
-        self.run.iter().for_each(|run| tell(run, live));
+        self.run.iter().for_each(|run| tell(run, live, format));
         if let (Format::Text, Err(error)) = (format, &self.reply) {
             let receipt =
                 self.address.map(|address| format!("; its receipt is {address}")).unwrap_or_default();

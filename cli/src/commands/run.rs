@@ -96,7 +96,7 @@ impl Ending {
             report::aftermath::rescue(receipt);
         }
         printed?;
-        tell(run, live);
+        tell(run, live, self.format);
         if live.interrupted(run) {
             return Ok(Exit::Interrupted);
         }
@@ -138,8 +138,8 @@ pub(super) fn sign_off(run: &Run, live: &Live) {
     }
 }
 
-pub(super) fn tell(run: &Run, live: &Live) {
-    report::aftermath::tell(run, live.host.options().overrides.responses.as_deref());
+pub(super) fn tell(run: &Run, live: &Live, format: Format) {
+    report::aftermath::tell(run, live.host.options().overrides.responses.as_deref(), format);
     report::spending::tell(run.spent());
     if run.receipt().is_out_of_allowance() {
         report::spending::tell_shortfall(&live.options, "`algal resume` goes on from the run's receipt");

@@ -9,15 +9,21 @@ use algal_contract::receipt::Outcome;
 use algal_contract::{Error, ErrorCode, Receipt, Value, value};
 
 use super::diagnosis::Drawing;
-use crate::terminal::{self, count, mask_line};
+use crate::terminal::{self, Format, count, mask_line};
 
 const LISTED: usize = 10;
 
-/// Tells someone at a terminal why their run did not finish, and anyone which failures it went on from, and of a
-/// write that may or may not have happened. `script` is the file of answers, if there was one.
-pub(crate) fn tell(run: &Run, script: Option<&Path>) {
+/// Tells a person why their run did not finish, and anyone which failures it went on from, and of a write that may or
+/// may not have happened. `script` is the file of answers, if there was one.
+pub(crate) fn tell(run: &Run, script: Option<&Path>, format: Format) {
     let (receipt, program) = (run.receipt(), run.program());
-    failures(receipt, program);
+    // Text that goes to a log is read by a person too, who is not helped by the receipt's words for a failure.
+    let explains = match receipt.outcome {
+        Outcome::Complete => false,
+        Outcome::Failed if format == Format::Text => true,
+        _ => io::stderr().is_terminal(),
+    };
+    failures(receipt, program, explains);
     if let Some(script) = script.map(Path::display) {
         for key in run.unscripted().into_iter().take(LISTED) {
             let hint =
@@ -27,7 +33,7 @@ pub(crate) fn tell(run: &Run, script: Option<&Path>) {
         }
     }
     if let Some(error) = receipt.uncertain_write() {
-        if !io::stderr().is_terminal() || !program.has_source() {
+        if !explains || !program.has_source() {
             terminal::note(mask_line(&error.message));
         }
         terminal::note(
@@ -49,8 +55,7 @@ pub(crate) fn rescue(receipt: &Receipt) {
     terminal::eprint_json(&receipt.to_value());
 }
 
-fn failures(receipt: &Receipt, program: &Program) {
-    let explains = receipt.outcome != Outcome::Complete && io::stderr().is_terminal();
+fn failures(receipt: &Receipt, program: &Program, explains: bool) {
     let handled = handled_failures(receipt);
     // The receipt's own message for a decision of the wrong form names only an operator.
     let may_be_decision = receipt.failure.as_ref().is_some_and(|it| it.error.code == ErrorCode::ExprFailed);

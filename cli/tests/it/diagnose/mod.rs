@@ -151,6 +151,15 @@ fn a_path_that_does_not_resolve_gets_no_location() {
     }
 }
 
+#[test]
+fn a_run_that_fails_explains_itself_to_a_log_that_asks_for_text() {
+    let sandbox = failed_division();
+    let run = format!("algal run {DIVISION} --args examples/failing-division/args.json");
+    let logged = sandbox.run(&format!("{run} --format text"), 1).stderr;
+    assert!(logged.contains("error[EXPR_FAILED]: cannot divide by `table.guests`"), "{logged}");
+    assert_eq!(sandbox.run(&run, 1).stderr, "");
+}
+
 /// `script` runs a command at a terminal of its own.
 #[cfg(target_os = "linux")]
 #[test]
