@@ -44,11 +44,11 @@ pub const INSTRUCTIONS_UNITS: usize = 4_096;
 pub const CRITERION_UNITS: usize = 512;
 
 /// The budget `maxSteps`.
-pub(crate) const MAX_STEPS: RangeInclusive<u64> = 1..=1_024;
+pub const MAX_STEPS: RangeInclusive<u64> = 1..=1_024;
 /// The budget `maxAgentCalls`.
-pub(crate) const MAX_AGENT_CALLS: RangeInclusive<u64> = 0..=64;
+pub const MAX_AGENT_CALLS: RangeInclusive<u64> = 0..=64;
 /// The budget `maxWork`.
-pub(crate) const MAX_WORK: RangeInclusive<u64> = 1..=100_000_000;
+pub const MAX_WORK: RangeInclusive<u64> = 1..=100_000_000;
 /// The budgets `maxContextBytes`, `maxOutputBytes` and `maxLogBytes`.
 pub const MAX_BYTES: RangeInclusive<usize> = 1..=262_144;
 /// The budget `maxDepth`.

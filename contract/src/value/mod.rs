@@ -47,6 +47,18 @@ impl Value {
         Map::of_present(members).into()
     }
 
+    /// Less each member of a map that is null, at any depth. To source, an absent field and a null one are the same.
+    pub fn without_nulls(&self) -> Value {
+        match self {
+            Value::List(items) => items.iter().map(Value::without_nulls).collect(),
+            Value::Map(members) => {
+                let present = members.iter().filter(|(_, it)| !it.is_null());
+                Value::Map(present.map(|(key, it)| (key.clone(), it.without_nulls())).collect())
+            }
+            scalar => scalar.clone(),
+        }
+    }
+
     /// The canonical JSON text, over which every digest is taken.
     pub fn canonical(&self) -> String {
         let mut text = String::with_capacity(self.size());

@@ -120,18 +120,6 @@ pub struct Reason {
 
 impl Evidence {
     pub(crate) fn to_value(&self) -> Result<Value> {
-        to_value(self).map(|all| without_nulls(&all))
-    }
-}
-
-/// An optional field of a record is left out, and never null.
-fn without_nulls(value: &Value) -> Value {
-    match value {
-        Value::List(items) => items.iter().map(without_nulls).collect(),
-        Value::Map(members) => {
-            let present = members.iter().filter(|(_, member)| **member != Value::Null);
-            present.map(|(key, member)| (key.clone(), without_nulls(member))).collect::<algal::Map>().into()
-        }
-        other => other.clone(),
+        to_value(self).map(|all| all.without_nulls())
     }
 }

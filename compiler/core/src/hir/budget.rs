@@ -2,6 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use algal_contract::limits::{MAX_AGENT_CALLS, MAX_BYTES, MAX_DEPTH, MAX_STEPS, MAX_WORK};
+use algal_contract::manifest::Budgets;
+
 use crate::diagnostic::Change;
 use crate::origin::Loc;
 
@@ -50,13 +53,20 @@ impl BudgetKey {
     }
 
     fn facts(self) -> (&'static str, &'static str, RangeInclusive<u64>, u64) {
+        let usual = Budgets::default();
+        let wide = |range: RangeInclusive<usize>| *range.start() as u64..=*range.end() as u64;
         match self {
-            BudgetKey::AgentCalls => ("max_agent_calls", "maxAgentCalls", 0..=64, 0),
-            BudgetKey::Steps => ("max_steps", "maxSteps", 1..=1024, 256),
-            BudgetKey::Work => ("max_work", "maxWork", 1..=100_000_000, 1_000_000),
-            BudgetKey::ContextBytes => ("max_context_bytes", "maxContextBytes", 1..=262_144, 65_536),
-            BudgetKey::OutputBytes => ("max_output_bytes", "maxOutputBytes", 1..=262_144, 65_536),
-            BudgetKey::Depth => ("max_depth", "maxDepth", 0..=8, 4),
+            // Source must state it.
+            BudgetKey::AgentCalls => ("max_agent_calls", "maxAgentCalls", MAX_AGENT_CALLS, 0),
+            BudgetKey::Steps => ("max_steps", "maxSteps", MAX_STEPS, usual.max_steps),
+            BudgetKey::Work => ("max_work", "maxWork", MAX_WORK, usual.max_work),
+            BudgetKey::ContextBytes => {
+                ("max_context_bytes", "maxContextBytes", wide(MAX_BYTES), usual.max_context_bytes as u64)
+            }
+            BudgetKey::OutputBytes => {
+                ("max_output_bytes", "maxOutputBytes", wide(MAX_BYTES), usual.max_output_bytes as u64)
+            }
+            BudgetKey::Depth => ("max_depth", "maxDepth", wide(MAX_DEPTH), usual.max_depth as u64),
         }
     }
 }

@@ -9,7 +9,6 @@ use algal::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::trial::without_nulls;
 use crate::result::check_arguments;
 use crate::table::{Cell, Row, Table, Wanted, same_name};
 
@@ -50,7 +49,7 @@ impl Case {
         let [Field { schema, .. }] = results else { return true };
         let schema = Schema::parse(schema, SchemaVersion::from_number(100).expect("it is a version"), &"");
         schema.map_or(true, |it| {
-            it.check(&self.expect).or_else(|_| it.check(&without_nulls(&self.expect))).is_ok()
+            it.check(&self.expect).or_else(|_| it.check(&self.expect.without_nulls())).is_ok()
         })
     }
 

@@ -59,7 +59,7 @@ impl Trial {
                 Error::new(ErrorCode::ScorerInvalid, message)
             })?,
             Some(Err(_)) => (0.0, None),
-            None => (f64::from(result.as_ref().is_ok_and(|it| without_nulls(it) == without_nulls(&case.expect))), None),
+            None => (f64::from(result.as_ref().is_ok_and(|it| it.without_nulls() == case.expect.without_nulls())), None),
         };
         Ok(Trial {
             case: case.id.clone(),
@@ -79,21 +79,6 @@ impl Trial {
     /// Whether it has the full score.
     pub fn has_passed(&self) -> bool {
         self.score == 1.0
-    }
-}
-
-/// To source, an absent field and a null one are the same.
-pub(super) fn without_nulls(value: &Value) -> Value {
-    match value {
-        Value::List(items) => items.iter().map(without_nulls).collect(),
-        Value::Map(members) => Value::Map(
-            members
-                .iter()
-                .filter(|(_, it)| !it.is_null())
-                .map(|(key, it)| (key.clone(), without_nulls(it)))
-                .collect(),
-        ),
-        scalar => scalar.clone(),
     }
 }
 
