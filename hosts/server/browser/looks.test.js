@@ -38,7 +38,7 @@ test("each view fits the window, and axe finds nothing wrong with it", async (t)
   await site.ask("claim-1042", "expenses", { employee: "E-17", receipts, limit_cents: 10000 });
   const release = await site.ask("release-2-1");
   await site.ask("offer-mill", "offer", {
-    terms: { to: "Mill & Sons", discount: 0.1, when: "Within thirty\u200b days" },
+    terms: { to: "Mill & Sons", discount: 0.1, when: "Within thirty working\u200b days" },
   });
   const { id } = await site.api("programs/share/runs", { cents: 600, people: 0 });
   await site.api("programs/share/runs", { cents: 600, people: 4 });
