@@ -1,5 +1,7 @@
 //! Where two runs first parted.
 
+use std::collections::BTreeMap;
+
 use algal_contract::receipt::{CellRecord, Effect, EventKind};
 use algal_contract::{Receipt, Text, Value};
 
@@ -7,7 +9,7 @@ use algal_contract::{Receipt, Text, Value};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Divergence {
-    /// The cell, as each run names it.
+    /// The cell, as each run names it. Past the end of a full log, that of a call is not always known.
     pub paths: [Option<Text>; 2],
     /// Such as `the same request got another answer`.
     pub what: &'static str,
@@ -18,9 +20,13 @@ pub struct Divergence {
 impl Divergence {
     /// `None` if the two made the same calls, and every cell ended alike.
     pub fn between(a: &Receipt, b: &Receipt) -> Option<Divergence> {
-        happenings(a).into_iter().zip(happenings(b)).find_map(|((path_a, a), (path_b, b))| {
+        let [a, b] = [a, b].map(happenings);
+        a.into_iter().zip(b).find_map(|((path_a, a), (path_b, b))| {
+            let is_elsewhere = path_a.zip(path_b).is_some_and(|(a, b)| a != b);
             let what = match (&a, &b) {
-                _ if path_a != path_b => "the runs went different ways",
+                _ if is_elsewhere => "the runs went different ways",
+                (Happening::Asked(_), Happening::Unanswered)
+                | (Happening::Unanswered, Happening::Asked(_)) => "only one of them got an answer",
                 (Happening::Asked(a), Happening::Asked(b)) if a.result != b.result => {
                     match a.request_digest == b.request_digest {
                         true => "the same request got another answer",
@@ -60,21 +66,36 @@ impl Divergence {
 #[derive(PartialEq)]
 enum Happening<'a> {
     Asked(&'a Effect),
+    /// A tool call for which a replay had no answer. It leaves no record.
+    Unanswered,
     Ended(&'a CellRecord),
     RunEnded(&'a str),
 }
 
 fn happenings(receipt: &Receipt) -> Vec<(Option<&Text>, Happening<'_>)> {
-    let mut effects = receipt.effects.iter();
-    let events = receipt.events.iter().filter_map(|event| {
+    let mut effects = receipt.effects.iter().peekable();
+    let mut cells: BTreeMap<_, _> = receipt.cells.iter().collect();
+    let logged = receipt.events.iter().filter_map(|event| {
         let happening = match event.kind {
             EventKind::RunStart | EventKind::RunEnd => return None,
-            EventKind::Effect => Happening::Asked(effects.next()?),
-            _ => Happening::Ended(receipt.cells.get(event.path.as_ref()?)?),
+            EventKind::Effect => effects
+                .next_if(|effect| event.digest.is_none_or(|digest| digest == effect.request_digest))
+                .map_or(Happening::Unanswered, Happening::Asked),
+            _ => Happening::Ended(cells.remove(event.path.as_ref()?)?),
         };
         Some((event.path.as_ref(), happening))
     });
-    events.chain([(None, Happening::RunEnded(receipt.outcome.as_str()))]).collect()
+    let mut all: Vec<_> = logged.collect();
+    // Past a full log only the calls have an order. They come first, since what cells give follows from the answers.
+    let mut askers = BTreeMap::new();
+    for (path, digest) in cells.iter().filter_map(|(path, cell)| Some((*path, cell.effect_digest?))) {
+        askers.entry(digest).and_modify(|sole| *sole = None).or_insert(Some(path));
+    }
+    let asker = |effect: &Effect| askers.get(&effect.request_digest).copied().flatten();
+    all.extend(effects.map(|effect| (asker(effect), Happening::Asked(effect))));
+    all.extend(cells.into_iter().map(|(path, cell)| (Some(path), Happening::Ended(cell))));
+    all.push((None, Happening::RunEnded(receipt.outcome.as_str())));
+    all
 }
 
 impl Happening<'_> {
@@ -83,6 +104,7 @@ impl Happening<'_> {
             Happening::Asked(effect) => {
                 effect.result.as_ref().map_or_else(ToString::to_string, Value::canonical)
             }
+            Happening::Unanswered => "no recorded answer".into(),
             Happening::Ended(CellRecord { failure: Some(failure), .. }) => failure.to_string(),
             Happening::Ended(CellRecord { outputs: Some(outputs), .. }) => match outputs.get("out") {
                 Some(only) if outputs.len() == 1 => only.canonical(),

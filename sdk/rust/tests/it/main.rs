@@ -4,6 +4,7 @@
 mod acp;
 mod ahead;
 mod arguments;
+mod divergence;
 mod functions;
 mod hosts;
 mod memory;
