@@ -16,6 +16,8 @@ from ._records import Event
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
+CO_COROUTINE = 0x80
+
 
 def finish(task: Task[T]) -> T:
     job = BlockingJob(task, is_followed=False)
@@ -25,6 +27,9 @@ def finish(task: Task[T]) -> T:
 
 
 class BlockingJob(Job[T]):
+    _own_call: int | None = None
+    """The last call that was made on the caller's thread. Any other that has begun gets its answer elsewhere."""
+
     def __init__(self, task: Task[T], is_followed: bool) -> None:
         self._inbox, self._caller = Inbox(False), get_ident()
         super().__init__(task, self._inbox, 0, is_followed)
@@ -43,8 +48,8 @@ class BlockingJob(Job[T]):
                     return event
         except BaseException as interruption:
             self.native.cancel()
-            if isinstance(content, Call):
-                content.abandon(type(interruption).__name__)
+            if isinstance(content, Call) and not content.decline() and content.id == self._own_call:
+                content.raised(type(interruption).__name__)
             self.stop()
             raise
         return None
@@ -64,9 +69,12 @@ class BlockingJob(Job[T]):
     def invoke(self, begun: Begun) -> None:
         context = copy_context()
         context.run(begun.enter)
-        if self._needs_thread(begun):
+        if _is_async(begun.function.func):
+            context.run(self._hand_over, begun)
+        elif self._needs_thread(begun):
             context.run(begun.on_thread, partial(self._call, begun, may_raise=False))
         else:
+            self._own_call = begun.call.id
             context.run(self._call, begun, may_raise=True)
 
     def _needs_thread(self, begun: Begun) -> bool:
@@ -76,7 +84,30 @@ class BlockingJob(Job[T]):
             return jobs != 1
         return isinstance(invocation, Request) and (invocation.wants_text or jobs not in (None, 1))
 
+    def _hand_over(self, begun: Begun) -> None:
+        """The loop both begins the call and answers it, so an interruption here leaves it unmade or in good hands."""
+        from asyncio import CancelledError
+
+        async def make() -> None:
+            try:
+                if begun.call.begin():
+                    self.returned(begun.call, await begun.function())
+            except CancelledError:
+                begun.call.raised("CancelledError")
+                raise
+            except BaseException as exception:
+                self.raised(begun.call, exception)
+
+        try:
+            future = self.futures[begun.call.id] = self._in_background(make())
+        except Exception as exception:
+            self.raised(begun.call, exception)
+        else:
+            future.add_done_callback(lambda _: self.futures.pop(begun.call.id, None))
+
     def _call(self, begun: Begun, may_raise: bool) -> None:
+        if not begun.call.begin():
+            return
         try:
             value: Any = begun.function()
             future = self._in_background(value) if isinstance(value, Awaitable) else None
@@ -98,3 +129,8 @@ class BlockingJob(Job[T]):
         from ._loops import in_background
 
         return in_background(awaitable, self._caller)
+
+
+def _is_async(function: object) -> bool:
+    """Whether it is an `async def`. `inspect` could tell, but importing that is slow."""
+    return bool(getattr(getattr(function, "__code__", None), "co_flags", 0) & CO_COROUTINE)

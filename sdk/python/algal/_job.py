@@ -46,10 +46,10 @@ class Task(Generic[T]):
 
 
 class Begun(NamedTuple):
-    """A call whose function is about to be called."""
+    """A call whose function is about to be called. Until `call.begin()`, it can still be declined."""
 
     call: native.Call
-    function: Callable[[], Any]
+    function: partial[Any]
     invocation: ToolCall | Request
 
     def enter(self) -> None:
@@ -126,7 +126,7 @@ class Job(Generic[T]):
         return last if error.process or sign in str(error) else None
 
     def _begin(self, call: native.Call) -> Begun:
-        details, functions = call.begin(), self.task.functions
+        details, functions = call.details(), self.task.functions
         if details["kind"] == "tool":
             tool_call = ToolCall(details, self.native)
             return Begun(call, partial(functions.tools[tool_call.name].function, **tool_call.inputs), tool_call)
@@ -139,7 +139,8 @@ class Job(Generic[T]):
         def answer(done: Future) -> None:
             self.futures.pop(call.id, None)
             if done.cancelled():
-                call.raised("CancelledError")
+                if not call.decline():
+                    call.raised("CancelledError")
             elif (exception := done.exception()) is not None:
                 self.raised(call, exception)
             else:

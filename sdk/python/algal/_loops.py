@@ -94,6 +94,8 @@ class AsyncJob(Job[T]):
 
 
 async def _call(begun: Begun) -> Any:
+    if not begun.call.begin():
+        return None
     begun.enter()
     function = begun.function
     value = function() if inspect.iscoroutinefunction(function) else await _plainly(begun)

@@ -1,6 +1,6 @@
 //! A job, a call that it makes, and the run that it gives.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use algal::Value;
@@ -36,12 +36,13 @@ impl Drop for Job {
 #[pyclass(frozen, module = "algal._native")]
 pub(crate) struct Call {
     call: algal_bridge::Call,
-    has_begun: AtomicBool,
+    /// Set by whichever comes first, on any thread: its function is called, or it is declined.
+    has_begun: OnceLock<bool>,
 }
 
 impl From<algal_bridge::Call> for Call {
     fn from(call: algal_bridge::Call) -> Call {
-        Call { call, has_begun: AtomicBool::new(false) }
+        Call { call, has_begun: OnceLock::new() }
     }
 }
 
@@ -52,18 +53,22 @@ impl Call {
         self.call.id()
     }
 
-    fn begin<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        self.has_begun.store(true, Ordering::Relaxed);
+    fn details<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         object(py, self.call.details())
     }
 
-    fn decline(&self) {
-        self.call.answer(Answer::NotBegun);
+    /// Whether its function may be called, which is to follow at once.
+    fn begin(&self) -> bool {
+        *self.has_begun.get_or_init(|| true)
     }
 
-    /// For when Python was interrupted with this call in hand.
-    fn abandon(&self, kind: String) {
-        if self.has_begun.load(Ordering::Relaxed) { self.raised(kind) } else { self.decline() }
+    /// Answers that it was never made. False if it is too late for that.
+    fn decline(&self) -> bool {
+        let is_declined = !self.has_begun.get_or_init(|| false);
+        if is_declined {
+            self.call.answer(Answer::NotBegun);
+        }
+        is_declined
     }
 
     fn returned(&self, answer: &Bound<PyAny>, usage: &Bound<PyAny>) -> PyResult<()> {
@@ -97,9 +102,7 @@ impl Call {
 /// A write that Python never looked at is known not to have been made.
 impl Drop for Call {
     fn drop(&mut self) {
-        if !*self.has_begun.get_mut() {
-            self.decline();
-        }
+        self.decline();
     }
 }
 

@@ -80,13 +80,9 @@ class Interpreter(Case):
 
     def test_only_a_second_ctrl_c_leaves_a_write(self) -> None:
         script = """
-            import asyncio, os, sys, threading
+            import asyncio, os
 
             async def pay(cents):
-                # Until the caller's thread has handed the call over, an interruption gives it up as uncertain.
-                while sys._current_frames()[threading.main_thread().ident].f_code.co_name != "next_event":
-                    await asyncio.sleep(0.01)
-                await asyncio.sleep(0.05)
                 os.kill(os.getpid(), signal.SIGINT)
                 while not algal.current_call().cancelled:
                     await asyncio.sleep(0.01)
@@ -102,6 +98,37 @@ class Interpreter(Case):
         """
         Path("pay.algal").write_text(PAY)
         self.assert_prints(self.spawn(script), "still writing\nstopped\n")
+
+    def test_ctrl_c_as_a_write_is_handed_to_the_loop_leaves_no_doubt(self) -> None:
+        script = """
+            import asyncio, threading, warnings
+
+            warnings.simplefilter("ignore")
+            hand_over, has_begun = asyncio.run_coroutine_threadsafe, threading.Event()
+
+            async def pay(cents):
+                has_begun.set()
+                while not algal.current_call().cancelled:
+                    await asyncio.sleep(0.01)
+                return {"payment_id": "P-1"}
+
+            def just_before(coroutine, loop):
+                raise KeyboardInterrupt
+
+            def just_after(coroutine, loop):
+                hand_over(coroutine, loop)
+                has_begun.wait()
+                raise KeyboardInterrupt
+
+            program = algal.load("pay.algal", tools={"pay.v1": pay})
+            for name, asyncio.run_coroutine_threadsafe in ("before", just_before), ("after", just_after):
+                try:
+                    program.start(name, cents=5)
+                except KeyboardInterrupt:
+                    print(has_begun.is_set(), program.project.processes.inspect(name).status)
+        """
+        Path("pay.algal").write_text(PAY)
+        self.assert_prints(self.spawn(script), "False suspended\nTrue suspended\n")
 
     def test_a_handler_that_does_not_raise_is_run_and_stops_nothing(self) -> None:
         script = """
