@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use algal_contract::admit::{AdmitError, Admitter, Graph, admit};
 use algal_contract::receipt::{MAX_ARGS_BYTES, MAX_DEPTH, Outcome};
-use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Receipt, Result, Value, value};
+use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Reason, Receipt, Result, Value, value};
 
 use crate::catalog::HostCatalog;
 use crate::replay::Replay;
@@ -179,6 +179,9 @@ fn checked_args(args: &Value) -> Result<Map> {
         refuse(ErrorCode::BudgetExhausted, "JSON depth exceeds 64")
     } else if measures.size > MAX_ARGS_BYTES {
         refuse(ErrorCode::BudgetExhausted, "run argument bytes")
+    } else if measures.depth == MAX_DEPTH {
+        // A receipt holds them one level down, and finding that out after the run would lose all that it had done.
+        Err(Reason::ReceiptTooLarge { excess: &format!("nests deeper than {MAX_DEPTH} levels") }.into())
     } else if cells.values().any(|ports| ports.as_map().is_none()) {
         refuse(ErrorCode::ParseFailed, "input cell arguments must be an object")
     } else {

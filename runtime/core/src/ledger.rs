@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use algal_contract::receipt::{self, CellRecord, Effect, Event, EventKind, Failure, Outcome, Status, Work};
-use algal_contract::{Digest, Manifest, Map, Reason, Receipt, Result, Text, Value};
+use algal_contract::{Digest, Error, ErrorCode, Manifest, Map, Reason, Receipt, Result, Text, Value};
 
 /// More than a receipt adds around one cell's, effect's or event's values, in values and in bytes.
 const FRAME: (usize, usize) = (32, 8_192);
@@ -24,6 +24,19 @@ pub(crate) struct Ledger {
 fn grown((nodes, size): (usize, usize), value: &Value) -> (usize, usize) {
     let measures = value.measures();
     (nodes + measures.nodes as usize, size + measures.size)
+}
+
+/// A receipt that nests too deep could not be given, and all that its run had done would be lost. So the cell fails.
+pub(crate) fn check_depth(record: CellRecord) -> Result<CellRecord> {
+    // `cells`, the path, `outputs` and the port; or `toolCalls` and an index.
+    const MAX: u16 = receipt::MAX_DEPTH - 4;
+    let is_too_deep = |value: &Value| value.as_text().is_none() && value.measures().depth > MAX;
+    let outputs = record.outputs.iter().flat_map(Map::values);
+    if outputs.chain(record.tool_calls.iter().flat_map(|calls| calls.iter())).any(is_too_deep) {
+        let message = format!("a value nests deeper than {MAX} levels, which no receipt can hold");
+        return Err(Error::new(ErrorCode::BudgetExhausted, message));
+    }
+    Ok(record)
 }
 
 impl Ledger {

@@ -16,7 +16,7 @@ use self::ahead::Pace;
 use self::cells::Activation;
 use crate::catalog::{HostCatalog, refuse_context_tool};
 use crate::effect::RunId;
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, check_depth};
 use crate::replay::Replay;
 use crate::{Runtime, Store};
 
@@ -261,8 +261,8 @@ impl<'a> Run<'a> {
         self.ledger.work.steps += 1;
         self.ledger.charge(tariff::CELL);
 
-        let (mut record, ending) = match self.activate(&Activation { frame, index, cell, node, path, inputs })
-        {
+        let activated = self.activate(&Activation { frame, index, cell, node, path, inputs });
+        let (mut record, ending) = match activated.and_then(|record| Ok(check_depth(record)?)) {
             Ok(record) => {
                 let outputs = record.outputs.clone().unwrap_or_default();
                 (record, Ok(Settled::Committed(outputs)))

@@ -214,3 +214,28 @@ fn a_bundle_runs_as_its_source_does() {
     });
     assert_eq!(first.digest, second.digest);
 }
+
+#[test]
+fn no_call_is_lost_with_a_receipt_that_would_nest_too_deep() {
+    let nested = |depth| (0..depth).fold(value!(1), |inner, _| value!([inner]));
+    let asked = Arc::new(AtomicUsize::new(0));
+    let counter = asked.clone();
+    let model = move |_: &Request| {
+        counter.fetch_add(1, Ordering::SeqCst);
+        Reply::answer(nested(60))
+    };
+    let host = Host::builder(Options::default()).model("m", model).build().unwrap();
+    let source = r#"program p(items: json) -> json {
+      budget { max_agent_calls: 1 }
+      return each item in items max_items 1 { generate "Nest." using item as json }
+    }"#;
+    let program = host.compile("main.algal", vec![("main.algal", source.to_owned())]).unwrap();
+    let calls_recorded = |depth| {
+        let run = host.run(&program, value!({ "items": nested(depth) }), &RunOptions::default()).ok()?;
+        assert_eq!(run.outcome(), Outcome::Failed);
+        Some(run.receipt().effects.len())
+    };
+    // In the last, the list of answers is what is too deep.
+    assert_eq!([62, 61, 1].map(calls_recorded), [None, Some(0), Some(1)]);
+    assert_eq!(asked.load(Ordering::SeqCst), 1);
+}
