@@ -32,7 +32,7 @@ pub use digest::Digest;
 pub use error::{Error, ErrorCode, Result};
 pub use expr::ExprError;
 pub use manifest::Manifest;
-pub use reason::Reason;
+pub use reason::{Reason, unworked};
 pub use receipt::Receipt;
 pub use schema::{Format, Schema, SchemaVersion};
 pub use value::{List, Map, Measures, Text, Value};

@@ -11,6 +11,9 @@ use crate::program::RecordedArgs;
 pub(crate) struct Args {
     #[command(flatten)]
     recorded: RecordedArgs,
+    /// Send a request again that was interrupted while a command or a coding agent had it, and may have acted
+    #[arg(long)]
+    resend: bool,
     #[command(flatten)]
     executors: ExecutorFlags,
     #[command(flatten)]
@@ -22,7 +25,8 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, store: Database) -> Result {
         let (checkpoint, program) = self.recorded.load(&store)?;
-        let live = self.host.interactive(&self.executors, &store)?.suspendable();
+        let mut live = self.host.interactive(&self.executors, &store)?.suspendable();
+        live.options.resend = self.resend;
         self.ending.prepare(&live)?;
         self.ending.finish(&live.host.resume(&program, &checkpoint, &live.options)?, &live)
     }

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use algal::report::Summary;
 use algal::store::Database;
 use algal::{Preview, Run};
-use algal_contract::receipt::Outcome;
+use algal_contract::receipt::{Effect, Outcome};
 use algal_contract::{Digest, Error};
 
 use crate::arguments::ArgumentFlags;
@@ -143,6 +143,11 @@ pub(super) fn tell(run: &Run, live: &Live, format: Format) {
     report::spending::tell(run.spent());
     if run.receipt().is_out_of_allowance() {
         report::spending::tell_shortfall(&live.options, "`algal resume` goes on from the run's receipt");
+    } else if run.receipt().effects.last().is_some_and(Effect::is_cut_off) {
+        terminal::note(
+            "interrupted while the executor had a request, so it may have acted. Check that; \
+             `algal resume --resend` sends the request again, and goes on from the run's receipt",
+        );
     } else if live.interrupted(run) {
         terminal::note("interrupted; `algal resume` goes on from the run's receipt");
     }

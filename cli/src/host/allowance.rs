@@ -7,7 +7,7 @@ use super::executors::MODELS;
 // `ExecutorFlags` has it, and puts its allowance in the options of each run.
 #[derive(clap::Args, Default)]
 pub(crate) struct MaxCostFlag {
-    /// Stop before the model calls of this command could cost more, such as 0.50. Each model needs a price
+    /// Stop before the model calls could cost more, such as 0.50. Each model needs a price. A process that is named keeps the limit
     #[arg(long, help_heading = MODELS, value_name = "AMOUNT", value_parser = plainly::<Money>, allow_negative_numbers = true)]
     pub(crate) max_cost: Option<Money>,
 }

@@ -129,6 +129,10 @@ fn wait(process: &Process, receipt: &Receipt) -> Result<String> {
         (Some(Wait::Time), _) => {
             at(recorded) + &obstacle(process) + &unattended(process, "to go on after that")
         }
+        _ if process.is_at_its_limit() => {
+            at(standing.reason.as_deref().unwrap_or(recorded))
+                + &advice(process, "to let it spend more, add --max-cost AMOUNT to", "tick", &[])
+        }
         _ => {
             let reason = standing.reason.as_deref().unwrap_or(recorded);
             let purpose = match (

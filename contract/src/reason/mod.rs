@@ -11,6 +11,7 @@
 //! assert_eq!(Reason::of(&error), Some(Reason::AnswerTooLarge { size: 70, max: 64 }));
 //! ```
 
+pub mod unworked;
 mod wording;
 
 use std::fmt;
@@ -66,6 +67,9 @@ reasons! {
 
     /// The host cancelled the run, which can be resumed.
     Cancelled = EffectSuspended, "the run was cancelled";
+    /// The same, or a worker was stopped, while a command or a coding agent had the request. Only a person may have
+    /// it sent again.
+    CutOff = EffectSuspended, "the run was stopped while its executor had the request, so that may have acted";
     /// The host's limit on money or on calls has no room for a request. The run can be resumed.
     AllowanceSpent = EffectSuspended, "stopped before the limit on cost or calls could be passed";
     /// A process waits for a timer. The time is in RFC 3339.

@@ -101,8 +101,13 @@ impl Effect {
     pub fn is_cancellation(&self) -> bool {
         self.result.as_ref().is_err_and(|Error { code, message }| {
             let cause = message.rsplit_once(EXPIRES_AT).map_or(&**message, |(cause, _)| cause);
-            Reason::of(&Error::new(*code, cause)) == Some(Reason::Cancelled)
+            matches!(Reason::of(&Error::new(*code, cause)), Some(Reason::Cancelled | Reason::CutOff))
         })
+    }
+
+    /// Whether this is a request that was [cut off](Reason::CutOff) at an executor which can act.
+    pub fn is_cut_off(&self) -> bool {
+        self.result.as_ref().is_err_and(|error| Reason::of(error) == Some(Reason::CutOff))
     }
 
     /// Whether this effect suspended the run.

@@ -2,6 +2,7 @@
 
 use algal_contract::expr::{self, RUNTIME_FUEL};
 use algal_contract::manifest::Port;
+use algal_contract::unworked::Unworked;
 use algal_contract::{Error, ErrorCode, Map, Reason, Value, value};
 
 #[test]
@@ -21,6 +22,7 @@ fn every_reason_is_read_back_from_its_error() {
         Reason::ValueNotALabel { place: "pick.out[2]", label: "é\" not in declared labels" },
         Reason::UndeclaredOutput { cell, port: "a\"b" },
         Reason::Cancelled,
+        Reason::CutOff,
         Reason::NoExecutor,
         Reason::AnswerNotScripted { cell, request: digest },
         Reason::OutputNotScripted { tool: "mail.v1", inputs: r#"{"a":": no scripted output for inputs "# },
@@ -70,4 +72,21 @@ fn a_refused_value_names_its_port() {
     assert!(refusal("load.doc").is_about_port("load", "doc"));
     assert!(refusal("load.doc[3]").is_about_port("load", "doc"));
     assert!(!refusal("load.docs").is_about_port("load", "doc"));
+}
+
+#[test]
+fn only_a_whole_message_shows_that_no_model_worked() {
+    let read = |message: String| Unworked::of(&Error::new(ErrorCode::EffectFailed, message));
+    for (words, why) in [
+        ("returned HTTP 429; response body withheld", Unworked::Status(429)),
+        ("could not be reached; nothing was sent", Unworked::Unreachable),
+        ("asked for a wait past maxEffectMs", Unworked::WaitTooLong),
+        ("has a model that cannot see images or PDFs", Unworked::BlindToEither),
+    ] {
+        for subject in ["Chat Completions provider ", "Anthropic Messages provider "] {
+            assert_eq!(read(format!("{subject}{words}")), Some(why));
+            assert_eq!(read(format!("it said: {subject}{words}")), None);
+            assert_eq!(read(format!("{subject}said that its provider {words}")), None);
+        }
+    }
 }

@@ -95,7 +95,8 @@ impl Runtime {
     /// # Errors
     ///
     /// `DIGEST_MISMATCH` for another manifest or an edited receipt, `RECEIPT_MISMATCH` if the receipt does
-    /// not verify, and as for [`Runtime::run`].
+    /// not verify, `CAPABILITY_DENIED` for a request that [may not be sent again](Self::with_resending), and as
+    /// for [`Runtime::run`].
     pub fn resume(
         &self,
         checkpoint: &Receipt,
@@ -113,6 +114,14 @@ impl Runtime {
         if !verification.is_ok() {
             let message = format!("checkpoint did not verify: {}", verification.mismatches.join("; "));
             return Err(Error::new(ErrorCode::ReceiptMismatch, message));
+        }
+        if let Some(last) = checkpoint.effects.last().filter(|last| last.is_cut_off() && !self.resends) {
+            let message = format!(
+                "the executor `{}` had a request when the run was stopped, and may have acted on it; \
+                 check what it did, and resume with the option `resend` to send the request again",
+                last.executor
+            );
+            return Err(Error::new(ErrorCode::CapabilityDenied, message));
         }
         Run::execute(self, manifest, checkpoint.args.clone(), store, Replay::resuming(checkpoint))
     }

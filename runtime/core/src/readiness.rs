@@ -68,6 +68,14 @@ impl Runtime {
         search.graph(graph, "", checkpoint);
         search.found
     }
+
+    /// Whether a run of `graph` could send a request to the executor with this id.
+    pub fn may_ask(&self, graph: &Graph, id: &str) -> bool {
+        let is_for_it = |(kind, route): (EffectKind, Option<&Route>)| {
+            self.services.executor_for(kind, names_in(route)).is_some_and(|executor| executor.id() == id)
+        };
+        graph.any_cell(&|cell, _| requests(cell).into_iter().flatten().any(is_for_it))
+    }
 }
 
 struct Search<'a> {
@@ -102,8 +110,7 @@ impl Search<'_> {
     fn cell(&mut self, cell: &Cell, node: &Node, path: &dyn Fn() -> String) {
         let services = &self.runtime.services;
         for (kind, route) in requests(cell).into_iter().flatten() {
-            let names: Names =
-                route.map_or([None, None], |it| [it.provider.as_deref(), it.preset.as_deref()]);
+            let names = names_in(route);
             let need = match names.into_iter().flatten().find(|name| !name.is_empty()) {
                 Some(name) => Need::Route(name.into()),
                 None if kind == EffectKind::Gate => Need::Approval,
@@ -140,6 +147,10 @@ impl Search<'_> {
         };
         self.found.push(Lack { path: path().into(), need, fault });
     }
+}
+
+fn names_in(route: Option<&Route>) -> Names<'_> {
+    route.map_or([None, None], |it| [it.provider.as_deref(), it.preset.as_deref()])
 }
 
 /// The kind and route of a cell's own request, and of the one that tidies its log or orders its hits.

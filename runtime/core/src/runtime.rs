@@ -22,6 +22,7 @@ pub struct Runtime {
     pub(crate) jobs: usize,
     pub(crate) cache: Option<Arc<dyn Cache>>,
     pub(crate) caches_trials: bool,
+    pub(crate) resends: bool,
     pub(crate) cache_occasion: Option<Digest>,
     pub(crate) earlier_answers: BTreeMap<Digest, Vec<Effect>>,
     /// The ids of the cells that asked for them.
@@ -202,13 +203,20 @@ impl Runtime {
     /// A run that needs no further call ends as usual.
     ///
     /// A model request or a read that is under way has a moment to end, and is then abandoned. Its answer is kept if
-    /// it comes by then; otherwise resuming asks again. A write is waited for, and recorded as it ends.
+    /// it comes by then; otherwise resuming asks again, but a command or a coding agent only
+    /// [if told to](Self::with_resending). A write is waited for, and recorded as it ends.
     ///
     /// With a token, each model request and each read is made on a thread of its own.
     #[must_use]
     pub fn with_cancel(mut self, cancel: Cancel) -> Runtime {
         self.services.cancel = Some(cancel);
         self
+    }
+
+    /// Lets [`resume`](Self::resume) send a request again that was [cut off](Effect::is_cut_off).
+    #[must_use]
+    pub fn with_resending(self) -> Runtime {
+        Runtime { resends: true, ..self }
     }
 
     /// Says what its executors' tokens cost.
@@ -218,10 +226,11 @@ impl Runtime {
         self
     }
 
-    /// Holds its live model requests to `allowance`. Under a limit on cost, each model needs a price.
+    /// Holds its live model requests to `allowance`, and then to any that it has already. Under a limit on cost, each
+    /// model needs a price.
     #[must_use]
     pub fn with_allowance(mut self, allowance: Allowance) -> Runtime {
-        self.services.meter.allowance = Some(allowance);
+        self.services.meter.allowances.insert(0, allowance);
         self
     }
 

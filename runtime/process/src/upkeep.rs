@@ -73,6 +73,7 @@ impl Processes {
                     for table in ["journals", "journal_entries", "early_answers", "decisions", "events"] {
                         tx.run(&format!("DELETE FROM {table} WHERE process = ?"), [name])?;
                     }
+                    crate::limit::forget(tx, name)?;
                 }
                 Ok(())
             })

@@ -116,7 +116,8 @@ pub fn verify_evidence(evidence: &Value) -> Result<Value> {
 
 impl Context {
     fn processes(&self, run: RunOptions) -> Processes {
-        self.host.processes().with(ProcessOptions { run, ..ProcessOptions::default() })
+        let (max_cost, max_calls) = (self.settings.max_cost, self.settings.max_calls);
+        self.host.processes().with(ProcessOptions { run, max_cost, max_calls, ..ProcessOptions::default() })
     }
 
     fn obey(&self, order: Order) -> Result<Value> {

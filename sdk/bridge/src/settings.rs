@@ -41,8 +41,9 @@ pub(crate) struct JobSettings {
     pub(crate) events: bool,
     pub(crate) jobs: Option<usize>,
     cache: bool,
-    max_cost: Option<Money>,
-    max_calls: Option<u64>,
+    pub(crate) max_cost: Option<Money>,
+    pub(crate) max_calls: Option<u64>,
+    resend: bool,
 }
 
 impl JobSettings {
@@ -59,6 +60,7 @@ impl JobSettings {
         RunOptions {
             jobs: self.jobs.unwrap_or(1),
             cache: self.cache,
+            resend: self.resend,
             whole_answers: !self.events,
             allowance: is_limited.then(|| Allowance::new(self.max_cost, self.max_calls)),
             ..RunOptions::default()

@@ -73,8 +73,14 @@ export class Program<Arguments = Record<string, unknown>, Result = unknown> {
     return stream((following) => this.#run(args, { ...options, ...following }), options?.signal);
   }
 
-  /** Continues a run that was suspended or cancelled. No call that has an answer is made again. */
-  async resume(receipt: Receipt, options: RunOptions = {}): Promise<Run<Result>> {
+  /**
+   * Continues a run that was suspended or cancelled. No call that has an answer is made again. A request that was
+   * cancelled while a command or a coding agent had it may have taken effect, and is sent again only with `resend`.
+   */
+  async resume(
+    receipt: Receipt,
+    options: RunOptions & { resend?: boolean | undefined } = {},
+  ): Promise<Run<Result>> {
     const json = encode(receipt, "receipt");
     return this.#finish(options, (settings, sink) => this.#native.resume(json, settings, sink));
   }

@@ -38,6 +38,7 @@ class Options(NamedTuple):
     on_event: Callable[[Event], object] | None = None
     cancel: Cancel | None = None
     check: bool | None = None
+    resend: bool | None = None
 
     def merged(self, changes: "Options") -> "Options":
         """The native half checks the other options."""
@@ -51,7 +52,7 @@ class Options(NamedTuple):
         """What the native half takes."""
         if self is DEFAULTS and not is_followed:
             return None
-        limits = {"maxCost": self.max_cost, "maxCalls": self.max_calls}
+        limits = {"maxCost": self.max_cost, "maxCalls": self.max_calls, "resend": self.resend}
         return {"events": is_followed or self.on_event is not None, "jobs": self.jobs, "cache": self.cache, **limits}
 
 

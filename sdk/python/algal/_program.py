@@ -195,12 +195,14 @@ class Program:
         """The same for an `async with`."""
         return AsyncStream(self._run(arguments, named))
 
-    def resume(self, receipt: Mapping[str, Any]) -> Run:
-        """Continues a suspended run. No call that has an answer in the receipt is made again."""
-        return finish(self._resume(receipt))
+    def resume(self, receipt: Mapping[str, Any], *, resend: bool = False) -> Run:
+        """Continues a suspended run. No call that has an answer in the receipt is made again. A request that was
+        cancelled while a command or a coding agent had it may have taken effect, and is sent again only with `resend`.
+        """
+        return finish(self._resume(receipt, resend))
 
-    async def aresume(self, receipt: Mapping[str, Any]) -> Run:
-        return await afinish(self._resume(receipt))
+    async def aresume(self, receipt: Mapping[str, Any], *, resend: bool = False) -> Run:
+        return await afinish(self._resume(receipt, resend))
 
     def start(self, name: str, arguments: object = None, /, **named: object) -> Process:
         """Makes a process, and runs it until it ends or waits. `name` is lower-case letters, digits and `-`."""
@@ -289,8 +291,9 @@ class Program:
         start = partial(self._native.run, _joined(arguments, named))
         return Task(start, _read_run, self.project._functions, self._options)
 
-    def _resume(self, receipt: Mapping[str, Any]) -> Task[Run]:
-        return Task(partial(self._native.resume, receipt), _read_run, self.project._functions, self._options)
+    def _resume(self, receipt: Mapping[str, Any], resend: bool) -> Task[Run]:
+        options = self._options._replace(resend=resend)
+        return Task(partial(self._native.resume, receipt), _read_run, self.project._functions, options)
 
     def _start(self, name: str, arguments: object, named: Json) -> Task[Process]:
         start = partial(self._native.start, name, _joined(arguments, named))

@@ -122,12 +122,12 @@ class Program(Generic[_Arguments, _Result]):
             raise ValueError(f"there is no result: it is {state}" + (f": {ended.failure}" if ended.failure else ""))
         return self._parse(ended.result)
 
-    def resume(self, receipt: Mapping[str, Any]) -> Run[_Result]:
+    def resume(self, receipt: Mapping[str, Any], *, resend: bool = False) -> Run[_Result]:
         """Continues a suspended run."""
-        return self._typed(self.untyped.resume(receipt))
+        return self._typed(self.untyped.resume(receipt, resend=resend))
 
-    async def aresume(self, receipt: Mapping[str, Any]) -> Run[_Result]:
-        return self._typed(await self.untyped.aresume(receipt))
+    async def aresume(self, receipt: Mapping[str, Any], *, resend: bool = False) -> Run[_Result]:
+        return self._typed(await self.untyped.aresume(receipt, resend=resend))
 
     def verify(self, receipt: Mapping[str, Any]) -> algal.Verification:
         """Replays a receipt, calling nothing, or raises `ReceiptMismatch`."""

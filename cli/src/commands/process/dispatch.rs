@@ -69,7 +69,8 @@ fn folder(text: &str) -> std::result::Result<PathBuf, &'static str> {
 impl Connection {
     pub(super) fn processes(&self, options: ProcessOptions, store: &Database) -> Result<Processes> {
         let Live { host, options: run, .. } = self.host.live(&self.executors, store)?;
-        Ok(host.processes().with(ProcessOptions { run, max_recoveries: self.max_recoveries, ..options }))
+        let (max_cost, max_recoveries) = (self.executors.cost.max_cost, self.max_recoveries);
+        Ok(host.processes().with(ProcessOptions { run, max_cost, max_recoveries, ..options }))
     }
 }
 
@@ -84,7 +85,9 @@ pub(super) fn conclude(process: &Process, output: &Output, in_full: bool) -> Res
             terminal::eprint_styled(&process::uncertainty(process)?);
         }
         if let Some(reason) = process::reason_to_retry(process) {
-            terminal::note(terminal::mask_line(&format!("the process waits: {reason}")));
+            let more =
+                if process.is_at_its_limit() { "; `tick --max-cost AMOUNT` gives it more" } else { "" };
+            terminal::note(terminal::mask_line(&format!("the process waits: {reason}{more}")));
         }
         terminal::print_json(&json)?;
     }

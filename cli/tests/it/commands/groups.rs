@@ -150,6 +150,58 @@ fn ctrl_c_ends_a_read_and_gives_a_receipt_that_goes_on() {
     sandbox.run("algal resume stopped.json main.algal", 0);
 }
 
+/// A coding agent, up to when it has its prompt.
+const AGENT_OPENS: &str = r#"hear() { read -r line; id=$(printf '%s' "$line" | sed 's/.*"id":\("[^"]*"\|[0-9]*\).*/\1/'); }
+    reply() { printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "$id" "$1"; }
+    hear; reply '{"protocolVersion":1}'; hear; reply '{"sessionId":"s"}'; hear"#;
+const AGENT_ANSWERS: &str = r#"echo '{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"s","update":{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"Done."}}}}'
+    reply '{"stopReason":"end_turn"}'"#;
+const ACT: &str =
+    r#"program p(port: text) -> text { budget { max_agent_calls: 1 } return generate "Act." using port }"#;
+
+#[test]
+fn a_request_that_ctrl_c_takes_from_a_command_or_an_agent_is_sent_again_only_when_told() {
+    for (key, hears, answers) in
+        [("command", "cat > /dev/null", r#"echo '"Done."'"#), ("acp", AGENT_OPENS, AGENT_ANSWERS)]
+    {
+        let (sandbox, grandchild) = project("", 90_000);
+        sandbox.write("main.algal", ACT);
+        sandbox.write("algal.toml", format!("[executors.actor]\n{key} = 'sh actor.sh'"));
+        sandbox.write("actor.sh", format!("{hears}; echo acted >> acts; {} wait", Grandchild::START));
+        let algal = with_signals(&sandbox, "--default-signal", RUN).stdout(Stdio::piped()).spawn().unwrap();
+        grandchild.starts();
+        kill_process(Pid::from_child(&algal), Signal::INT).unwrap();
+        sandbox.write("stopped.json", algal.wait_with_output().unwrap().stdout);
+        grandchild.ends();
+
+        sandbox.write("actor.sh", format!("{hears}; echo acted >> acts; {answers}"));
+        sandbox.run("algal verify stopped.json main.algal", 0);
+        sandbox.refuses("algal resume stopped.json main.algal", "CAPABILITY_DENIED", &["may have acted"]);
+        assert_eq!(sandbox.read("acts"), "acted\n");
+        sandbox.run("algal resume stopped.json main.algal --resend", 0);
+        assert_eq!(sandbox.read("acts"), "acted\nacted\n");
+    }
+}
+
+#[test]
+fn a_batch_that_is_killed_does_not_give_a_coding_agent_its_row_again() {
+    const BATCH: &str = "algal batch main.algal --rows rows.csv --out out.jsonl";
+    let (sandbox, grandchild) = project("", 90_000);
+    sandbox.write("main.algal", ACT);
+    sandbox.write("rows.csv", "port\nOban\n");
+    sandbox.write("algal.toml", "[executors.actor]\nacp = 'sh actor.sh'");
+    sandbox.write("actor.sh", format!("{AGENT_OPENS}; echo acted >> acts; {} wait", Grandchild::START));
+    let mut algal = sandbox.command(BATCH).spawn().unwrap();
+    grandchild.starts();
+    algal.kill().and_then(|()| algal.wait()).unwrap();
+    grandchild.ends();
+
+    sandbox.write("actor.sh", format!("{AGENT_OPENS}; echo acted >> acts"));
+    sandbox.run(BATCH, 1);
+    assert!(sandbox.read("out.jsonl").contains(r#""outcome":"uncertain""#));
+    assert_eq!(sandbox.read("acts"), "acted\n");
+}
+
 /// A run of two writes, with the first under way until the pipe `go` is written to. It has heard one Ctrl-C.
 fn interrupted_in_a_write() -> (Sandbox, Grandchild, std::process::Child) {
     let (sandbox, grandchild) = project(r#"cat >> calls; read -r _ < go; echo '{"ok":true}'"#, 90_000);

@@ -7,7 +7,7 @@ use algal_contract::dialogue::ANSWER_PROMPT;
 use algal_contract::image::Image;
 use algal_contract::{Digest, Manifest, Value, value};
 use algal_providers::ChatExecutor;
-use algal_runtime::{Activity, MemoryStore, Runtime};
+use algal_runtime::{Activity, Allowance, MemoryStore, Prices, Runtime};
 
 use super::dialogues::{dialogue, tools};
 use super::mock::Mock;
@@ -24,6 +24,12 @@ fn image(name: &str, media_type: &'static str) -> Value {
 
 /// The message of the failure if there is one, and all that a listener is shown. An image's bytes are its name.
 fn run(provider: Provider, mock: &Mock, inputs: Value) -> (Option<String>, String) {
+    let (failure, shown, _) = run_and_count(provider, mock, inputs);
+    (failure, shown)
+}
+
+/// The same, with the calls that it paid for. Its receipt must give as many.
+fn run_and_count(provider: Provider, mock: &Mock, inputs: Value) -> (Option<String>, String, u64) {
     let provider = Some(algal::from_value(&provider.either("openai", "anthropic").into()).unwrap());
     let options =
         Executor { base_url: Some(mock.url()), model: Some("m".into()), provider, ..Executor::default() };
@@ -43,8 +49,13 @@ fn run(provider: Provider, mock: &Mock, inputs: Value) -> (Option<String>, Strin
         }
     });
     let manifest = Manifest::parse(&dialogue(ANSWER_PROMPT, value!({ "kind": "text" }), inputs)).unwrap();
-    let receipt = runtime.run(&manifest, &value!({}), &mut MemoryStore::new()).unwrap().to_value();
-    (receipt.get("failure").map(|it| text_at(it, "message")), shown.lock().unwrap().clone())
+    let allowance = Allowance::default();
+    let receipt = runtime
+        .with_allowance(allowance.clone())
+        .run(&manifest, &value!({}), &mut MemoryStore::new())
+        .unwrap();
+    assert_eq!(Prices::default().of(&receipt).calls, allowance.spent().calls);
+    (receipt.failure.map(|it| it.error.message), shown.lock().unwrap().clone(), allowance.spent().calls)
 }
 
 #[test]
@@ -94,10 +105,21 @@ fn an_image_that_cannot_be_sent_or_seen_fails_at_once() {
         ("photo", error(500, blind), 1, "cannot see images"),
         ("photo", error(400, "image_url is only supported by certain models."), 1, "cannot see images"),
         ("photo", error(413, "Request exceeds the maximum size"), 1, "as too large"),
+        ("photo", error(500, "Failed to load image"), 1, "could not read an image"),
     ] {
         let mock = always(response);
-        let (failure, _) = run(Provider::OpenAi, &mock, value!({ "context": image(name, "image/png") }));
+        let (failure, _, paid) =
+            run_and_count(Provider::OpenAi, &mock, value!({ "context": image(name, "image/png") }));
         assert!(failure.as_ref().unwrap().contains(words), "{failure:?}");
-        assert_eq!(mock.received().len(), requests);
+        assert_eq!((mock.received().len(), paid), (requests, 0));
     }
+}
+
+#[test]
+fn an_answer_that_an_error_quotes_cannot_pass_for_a_refusal_of_images() {
+    let mock = always(error(400, "json_validate_failed: the model wrote `I am multimodal`"));
+    let (failure, _, paid) =
+        run_and_count(Provider::OpenAi, &mock, value!({ "context": image("photo", "image/png") }));
+    assert!(failure.unwrap().ends_with("invalid JSON"));
+    assert_eq!(paid, 1);
 }

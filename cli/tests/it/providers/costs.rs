@@ -4,7 +4,7 @@ use algal_contract::{Value, value};
 
 use super::mock::{Mock, Response, completion};
 use super::{Provider, always, error};
-use crate::sandbox::{Sandbox, at};
+use crate::sandbox::{Sandbox, at, text_at};
 
 pub(super) const THREE: &str = r#"program three() -> text {
   budget { max_agent_calls: 3, max_context_bytes: 1000 }
@@ -140,7 +140,13 @@ fn a_refused_request_is_free_and_a_broken_one_is_of_unknown_cost() {
     for status in [400, 401, 429] {
         has(&spent(error(status, "no")), "spent $0.07: 1 call");
     }
-    has(&spent(Response::raw("")), "spent $0.07 and 1 call of unknown cost: 2 calls");
+    let within = |code: u64| value!({ "error": { "code": code, "message": "nothing was sent" } });
+    let begun = value!({ "choices": [{ "delta": { "content": "Early" } }] });
+    for response in
+        [Response::raw(""), Response::status(200, within(429)), Response::events([begun, within(502)])]
+    {
+        has(&spent(response), "spent $0.07 and 1 call of unknown cost: 2 calls");
+    }
 }
 
 #[test]
@@ -177,9 +183,37 @@ fn a_process_remembers_its_price_and_a_worker_stops_at_its_limit() {
         &sandbox.run(&format!("algal process start p p.algal {flags} --max-cost 0.1"), 0).stderr,
         "spent $0.07: 1 call",
     );
-    has(&sandbox.run("algal worker --max-cost 0.1", 1).stderr, "stopped by --max-cost");
-    has(&sandbox.run("algal process tick p", 0).stderr, "spent $0.07: 1 call");
-    has(&sandbox.run("algal report p", 0).stdout, "$0.21: 3 calls");
+    sandbox.run("algal process abandon p", 0);
+    sandbox.run(&format!("algal process create q p.algal {flags}"), 0);
+    has(&sandbox.run("algal worker --max-cost 0.2", 1).stderr, "stopped by --max-cost");
+    has(&sandbox.run("algal process tick q", 0).stderr, "spent $0.07: 1 call");
+    has(&sandbox.run("algal report q", 0).stdout, "$0.21: 3 calls");
+}
+
+#[test]
+fn a_process_keeps_its_limit_until_someone_gives_it_more() {
+    let mock = tide();
+    let sandbox = project(&mock, &format!("{OUTPUT_ONLY}\nmax_tokens = 10"));
+    let asking = THREE.replace("calls: 3", "calls: 4").replace(
+        r#"let two = generate "Go on." using one"#,
+        r#"let may = approve "Go on?" using one; let two = if may { generate "Go on." using one } else { "no" }"#,
+    );
+    sandbox.write("p.algal", asking);
+    let started = sandbox.run("algal process start p p.algal --max-cost 0.15", 0).json();
+    let approve = format!("algal process approve p --proposal {}", text_at(&started, "pending.proposal"));
+    has(&sandbox.run(&approve, 0).stderr, "`tick --max-cost AMOUNT` gives it more");
+    for line in ["tick p", "schedule", "schedule --max-cost 5"] {
+        sandbox.run(&format!("algal process {line}"), 0);
+    }
+    assert_eq!(mock.received().len(), 1);
+    has(&sandbox.run("algal process inspect p --format text", 0).stdout, "add --max-cost AMOUNT");
+
+    for (line, requests) in [("tick p --max-cost 0.1", 2), ("tick p", 2), ("tick p --max-cost 0.1", 3)] {
+        sandbox.run(&format!("algal process {line}"), 0);
+        assert_eq!(mock.received().len(), requests, "{line}");
+    }
+    sandbox.run("algal process verify p", 0);
+    sandbox.run("algal store check", 0);
 }
 
 #[test]

@@ -90,11 +90,12 @@ impl Batch<'_> {
         let signature = program.signature();
         let table = self.table(&signature)?;
         let graph = host.admit(program)?.0;
-        let is_durable = durable::is_needed(&graph);
+        let mut is_durable = durable::is_needed(&graph);
         // A process would wait for a model that the host lacks.
         let prepare =
             || if is_durable { host.without_writes().prepare(program) } else { host.prepare(program) };
         let prepared = self.elsewhere.is_none().then(prepare).transpose()?;
+        is_durable |= prepared.as_ref().map_or(Ok(false), Prepared::may_ask_coding_agent)?;
         let crew = crew.fit_for(&prepared)?;
         let history = History::open(self, is_durable.then(|| self.inputs(&table, &signature)))?;
         host.keep_program(program)?;

@@ -41,7 +41,7 @@ pub enum Ending {
     Passing,
     /// A read, or a command that stands for a model, gave neither. The program may handle that.
     Unanswered,
-    /// A write gave neither.
+    /// A write gave neither, or an executor that can act was cut off.
     UnknownWrite,
 }
 
@@ -78,6 +78,7 @@ impl Ending {
     pub(crate) fn of(call: Call, binding: &Binding, effect: &Effect, is_uncertain: bool) -> Ending {
         match call.tool_call() {
             None if binding.is_read && met_outage(effect) => Ending::Passing,
+            _ if effect.is_cut_off() => Ending::UnknownWrite,
             _ if !is_uncertain || effect.is_suspension() => Ending::Known,
             Some(tool_call) if tool_call.is_write => Ending::UnknownWrite,
             Some(_) if met_outage(effect) => Ending::Passing,

@@ -12,7 +12,7 @@ use algal_contract::{Digest, Error, ErrorCode, Reason, Result, Text, Value};
 use super::journal::Process;
 use super::meter::{Admission, Meter};
 use super::patience::Patience;
-use super::{Activity, Beside, Executor, Obstacle, Reply, Request, Tool, ToolCall, write};
+use super::{Activity, Beside, EffectKind, Executor, Obstacle, Reply, Request, Tool, ToolCall, write};
 use crate::Cancel;
 
 /// An answer lies this far down in a receipt: `cells`, the path, `outputs`, the port.
@@ -118,20 +118,20 @@ impl Services {
             let effect = record(call.digest(), &executor, Reply::cancelled());
             return Ok(Attempt { effect, is_uncertain: false });
         }
-        let reservation = match admission.or_else(|| Some(self.admit(call.request()?, false))) {
+        let reservations = match admission.or_else(|| Some(self.admit(call.request()?, false))) {
             Some(Admission::Refused(mut error)) => {
                 // A process waits until its set-up has been mended.
                 error.code = if process.is_some() { ErrorCode::EffectSuspended } else { error.code };
                 let effect = record(call.digest(), &executor, Reply::from(Err(error)).without_retry());
                 return Ok(Attempt { effect, is_uncertain: false });
             }
-            Some(Admission::Granted(reservation)) => reservation,
-            None => None,
+            Some(Admission::Granted(reservations)) => reservations,
+            None => Vec::new(),
         };
         self.tell(Activity::Started { path, executor: &executor });
         let reply = match call {
             Call::Model(request) | Call::Compaction(request) => {
-                self.pay_for(request, reservation, |request| {
+                self.pay_for(request, reservations, |request| {
                     let model = self.route(request).and_then(|executor| executor.model());
                     self.tell(Activity::Asking { request, executor: &executor, model });
                     self.ask_model(call, request)
@@ -155,8 +155,8 @@ impl Services {
         if let Some(process) = process {
             not_taken.into_iter().for_each(|wait| process.journal.postpone(wait));
             // The signal that stops this program may have ended the child that was answering.
-            let was_cut_off = process.stop.is_cancelled() && !call.tool_call().is_some_and(|it| it.is_write);
-            let waits = if is_uncertain { was_cut_off } else { not_taken.is_some() || lacks_set_up(&effect) };
+            let was_ended = process.stop.is_cancelled() && !call.tool_call().is_some_and(|it| it.is_write);
+            let waits = if is_uncertain { was_ended } else { not_taken.is_some() || lacks_set_up(&effect) };
             // A process outlasts an outage, and waits until its set-up has been mended.
             if let Some(error) = effect.result.as_mut().err().filter(|_| waits) {
                 (error.code, effect.retryable) = (ErrorCode::EffectSuspended, false);
@@ -208,6 +208,15 @@ impl Services {
             let (executor, request) = (Arc::clone(executor), request.clone());
             patience.wait_for(call, move || executor.execute(&request))?
         };
+        // The signal that stops a worker may have ended the child that was answering.
+        let is_cut_off = reply.result.as_ref().is_err_and(|error| {
+            Reason::of(error) == Some(Reason::Cancelled) || (reply.uncertain && self.is_stopping())
+        });
+        let may_have_acted =
+            !executor.allows_retries() && request.kind != EffectKind::Gate && reply.not_taken.is_none();
+        if is_cut_off && may_have_acted {
+            reply = Reply { result: Err(Reason::CutOff.into()), ..reply.uncertain() };
+        }
         reply.retryable &= executor.allows_retries() || matches!(call, Call::Compaction(_));
         Ok(reply)
     }

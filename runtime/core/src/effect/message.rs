@@ -226,6 +226,9 @@ pub struct Reply {
     pub uncertain: bool,
     /// Set if the request was never sent or was refused before any work, to how long the refusal is known to last.
     pub not_taken: Option<Duration>,
+    /// Whether a failure with no `usage` has cost nothing. By default it has only if the request was not taken, is put
+    /// off or has nobody to answer it. The words of its message never decide that.
+    pub is_free: Option<bool>,
     /// What the provider says was used.
     pub usage: Option<Usage>,
     /// Of the tokens read, those that came from the provider's cache. It bears on the cost, and is in no receipt.
@@ -294,6 +297,7 @@ impl From<Result<Value>> for Reply {
             retryable: true,
             uncertain: false,
             not_taken: None,
+            is_free: None,
             usage: None,
             cached_input: 0,
             cache_write: 0,

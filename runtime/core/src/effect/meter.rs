@@ -12,15 +12,16 @@ use crate::spending::{Allowance, Claim, Denied, Prices, Reservation, Spending, p
 #[derive(Clone, Default)]
 pub(crate) struct Meter {
     pub(crate) prices: Arc<Prices>,
-    pub(crate) allowance: Option<Allowance>,
+    /// A request must fit in each.
+    pub(crate) allowances: Vec<Allowance>,
     /// It counts one run, beside an allowance that others share.
     pub(crate) tally: Option<Allowance>,
 }
 
 /// Whether a request may be sent.
 pub(crate) enum Admission {
-    /// With a reservation, if there is an allowance and the request is for a model.
-    Granted(Option<Reservation>),
+    /// With a reservation in each allowance, if the request is for a model.
+    Granted(Vec<Reservation>),
     /// This stands for its answer.
     Refused(Error),
 }
@@ -28,12 +29,19 @@ pub(crate) enum Admission {
 impl Meter {
     /// Fails for an executor whose cost could not be held to the limit.
     pub(crate) fn check(&self, executor: &dyn Executor, kind: EffectKind) -> Result<()> {
-        let has_limit = self.allowance.as_ref().is_some_and(|allowance| allowance.max_cost().is_some());
-        if !has_limit || !kind.is_for_model() || executor.is_script() || self.price(executor).is_some() {
+        if !self.limits_cost()
+            || !kind.is_for_model()
+            || executor.is_script()
+            || self.price(executor).is_some()
+        {
             return Ok(());
         }
         let message = format!("the executor `{}` has no `price`, which a limit on cost needs", executor.id());
         Err(Error::new(ErrorCode::EffectUnbound, message))
+    }
+
+    fn limits_cost(&self) -> bool {
+        self.allowances.iter().any(|allowance| allowance.max_cost().is_some())
     }
 
     fn price(&self, executor: &dyn Executor) -> Option<&Price> {
@@ -44,16 +52,18 @@ impl Meter {
 impl Services {
     /// One that `is_early` is refused unless it fits at once.
     pub(crate) fn admit(&self, request: &Request, is_early: bool) -> Admission {
-        let Some((allowance, executor)) = self.meter.allowance.as_ref().zip(self.metered(request)) else {
-            return Admission::Granted(None);
+        let Some(executor) = self.metered(request).filter(|_| !self.meter.allowances.is_empty()) else {
+            return Admission::Granted(Vec::new());
         };
         if let Err(lack) = self.meter.check(executor, request.kind) {
             return Admission::Refused(lack);
         }
-        let price = self.meter.price(executor).filter(|it| allowance.max_cost().is_some() && !it.is_free());
+        let price = self.meter.price(executor).filter(|it| self.meter.limits_cost() && !it.is_free());
         let claim = price.map(|&price| Claim { price, most: executor.most_tokens(request) });
-        match allowance.reserve(claim, (!is_early).then_some(&request.cancel)) {
-            Ok(reservation) => Admission::Granted(Some(reservation)),
+        let reserve =
+            |allowance: &Allowance| allowance.reserve(claim, (!is_early).then_some(&request.cancel));
+        match self.meter.allowances.iter().map(reserve).collect() {
+            Ok(reservations) => Admission::Granted(reservations),
             Err(Denied::Exhausted) => Admission::Refused(Reason::AllowanceSpent.into()),
             Err(Denied::NotNow) => Admission::Refused(Reason::Cancelled.into()),
         }
@@ -63,19 +73,20 @@ impl Services {
     pub(crate) fn pay_for(
         &self,
         request: &Request,
-        reservation: Option<Reservation>,
+        reservations: Vec<Reservation>,
         ask: impl FnOnce(&Request) -> Result<Reply>,
     ) -> Result<Reply> {
         let Some(executor) = self.metered(request) else { return ask(request) };
-        let mut reply = match reservation.as_ref().and_then(|it| it.token_limit) {
+        let mut reply = match reservations.iter().filter_map(|it| it.token_limit).min() {
             None => ask(request)?,
             token_limit => ask(&Request { token_limit, ..request.clone() })?,
         };
         let price = self.meter.price(executor);
         let spending = spending_of(&reply, executor, price);
-        if let Some(reservation) = reservation {
+        let is_answer = reply.result.is_ok();
+        for reservation in reservations {
             // The program is not to see a failure that more money would have prevented.
-            let was_cut_off = reservation.has_cut_off(spending.tokens_out, reply.result.is_ok());
+            let was_cut_off = reservation.has_cut_off(spending.tokens_out, is_answer);
             if was_cut_off {
                 reply.result = Err(Reason::AllowanceSpent.into());
             }
@@ -97,9 +108,9 @@ impl Services {
 
 fn spending_of(reply: &Reply, executor: &dyn Executor, price: Option<&Price>) -> Spending {
     // A model may go on with a request that nobody waits for.
-    let took_no_work = |error| prices::took_no_work(error) && Reason::of(error) != Some(Reason::Cancelled);
-    let was_refused = reply.not_taken.is_some() || reply.result.as_ref().is_err_and(took_no_work);
-    if reply.cached || (was_refused && reply.usage.is_none()) {
+    let was_not_made = |error| prices::was_not_made(error) && Reason::of(error) != Some(Reason::Cancelled);
+    let was_refused = || reply.not_taken.is_some() || reply.result.as_ref().is_err_and(was_not_made);
+    if reply.cached || (reply.is_free.unwrap_or_else(was_refused) && reply.usage.is_none()) {
         Spending::default()
     } else if executor.is_script() {
         Spending { calls: 1, ..Spending::default() }

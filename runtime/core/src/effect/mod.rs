@@ -53,7 +53,8 @@ pub trait Executor: Send + Sync {
         matches!(kind, EffectKind::Agent | EffectKind::Classifier)
     }
 
-    /// False if a cell's `retry` must never send it a request again, however the attempt ended.
+    /// False if a cell's `retry` must never send it a request again, however the attempt ended. It is then taken to be
+    /// able to act, so a request that a cancellation cuts off is sent again only if someone says so.
     fn allows_retries(&self) -> bool {
         true
     }

@@ -103,6 +103,13 @@ impl Allowance {
         self.state().charged
     }
 
+    /// The money and the calls that would count against its limits if no request in flight were heard of again.
+    #[doc(hidden)]
+    pub fn at_stake(&self) -> (Money, u64) {
+        let state = self.state();
+        (state.charged + state.reserved, state.spent.calls + state.in_flight)
+    }
+
     /// Whether it has refused a request. A cheaper one may still fit.
     pub fn is_exhausted(&self) -> bool {
         self.shortfall().is_some()

@@ -5,21 +5,11 @@ use std::collections::BTreeMap;
 use algal_contract::dialogue::EXPIRED;
 use algal_contract::money::{Price, Tokens};
 use algal_contract::receipt::{Effect, Usage};
-use algal_contract::{Error, ErrorCode, Receipt};
+use algal_contract::unworked::Unworked;
+use algal_contract::{Error, ErrorCode, Reason, Receipt};
 use serde::{Deserialize, Serialize};
 
 use super::Spending;
-
-/// How providers word the failure of a request that no model worked on. A receipt has nothing else to tell it by.
-const NO_WORK: [&str; 7] = [
-    "returned HTTP ",
-    "nothing was sent",
-    "was sent nothing",
-    "asked for a wait",
-    "cannot see",
-    "refused a request",
-    "could not read an image",
-];
 
 /// The price of each executor that has one, by the id that receipts record.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,7 +44,7 @@ impl Prices {
         let is_verdict = |answer: &str| ["approve", "deny", EXPIRED].contains(&answer);
         let is_modelless = match &effect.result {
             Ok(answer) => answer.as_str().is_some_and(is_verdict) && self.get(&effect.executor).is_none(),
-            Err(error) => took_no_work(error),
+            Err(error) => was_not_made(error) || Unworked::of(error).is_some(),
         };
         match &*effect.executor {
             executor if executor.starts_with("tool:") => Spending::default(),
@@ -86,7 +76,8 @@ pub(crate) fn of_call(price: Option<&Price>, usage: Option<&Usage>, cache: Token
     }
 }
 
-pub(crate) fn took_no_work(error: &Error) -> bool {
+/// Whether the call was put off, or had nobody to make it.
+pub(crate) fn was_not_made(error: &Error) -> bool {
     matches!(error.code, ErrorCode::EffectSuspended | ErrorCode::EffectUnbound)
-        || NO_WORK.iter().any(|words| error.message.contains(words))
+        && Reason::of(error) != Some(Reason::CutOff)
 }

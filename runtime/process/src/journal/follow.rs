@@ -169,7 +169,7 @@ impl State {
 pub(super) fn no_ending(effect: &Effect) -> Error {
     let error = effect.result.as_ref().expect_err("it has no answer");
     let message = format!("the call to {} has no known ending: {}", effect.executor, error.message);
-    Error::new(error.code, message)
+    Error::new(if effect.is_suspension() { ErrorCode::EffectFailed } else { error.code }, message)
 }
 
 fn changed(recorded: &Binding, how: &str) -> Error {

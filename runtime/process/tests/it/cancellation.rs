@@ -4,9 +4,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc;
 
 use algal_contract::admit::ToolSignature;
-use algal_contract::{Manifest, Map, Receipt, Result, Value, value};
+use algal_contract::{ErrorCode, Manifest, Map, Receipt, Result, Value, value};
 use algal_process::{Dispatch, Plan, Processes, Status};
-use algal_runtime::{Cancel, Runtime, Tool, ToolCall};
+use algal_runtime::{Cancel, Executor, Reply, Request, Runtime, Tool, ToolCall};
 use algal_store::Database;
 
 const NAME: &str = "errand";
@@ -107,4 +107,41 @@ fn a_cancelled_process_can_still_show_its_question() {
     dispatch(&processes, Runtime::new().with_cancel(cancelled()));
     let question = processes.question(&processes.inspect(NAME).unwrap().1.record).unwrap();
     assert_eq!(question.unwrap().prompt, "Go?");
+}
+
+/// As a command or a coding agent is, when this stops its run.
+struct Actor(Cancel);
+
+impl Executor for Actor {
+    fn id(&self) -> &str {
+        "actor"
+    }
+
+    fn execute(&self, _: &Request) -> Reply {
+        self.0.cancel();
+        Reply::error(ErrorCode::EffectFailed, "it was ended").uncertain()
+    }
+
+    fn allows_retries(&self) -> bool {
+        false
+    }
+}
+
+#[test]
+fn an_executor_that_can_act_and_is_cut_off_leaves_the_process_for_a_person() {
+    for is_workers in [false, true] {
+        let cells =
+            value!([{ "id": "ask", "kind": "agent", "prompt": "Act.", "output": { "kind": "text" } }]);
+        let (processes, cancel, stop) = (create(cells), Cancel::new(), Cancel::new());
+        let actor = Actor(if is_workers { stop.clone() } else { cancel.clone() });
+        let runtime = Runtime::new().with_executor(actor).with_cancel(cancel);
+        processes
+            .claim(NAME)
+            .unwrap()
+            .dispatch(runtime, &Dispatch { stop, ..Dispatch::default() })
+            .unwrap_err();
+        let (_, head) = processes.inspect(NAME).unwrap();
+        assert_eq!(head.record.status, Status::Uncertain);
+        processes.claim(NAME).unwrap().check_can_recover(head.digest).unwrap_err();
+    }
 }

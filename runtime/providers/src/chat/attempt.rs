@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use algal_contract::guide::Guide;
 use algal_contract::receipt::Usage;
+use algal_contract::unworked::Unworked;
 use algal_contract::{ErrorCode, Value, json};
 use algal_options::Provider;
 use algal_prompt::{Answer, Source, Task, in_order};
@@ -215,12 +216,8 @@ impl<'a> Attempt<'a> {
                 let reason = format!(
                     "not sent: the provider asks to wait {seconds:.1} s, which is past the cell's time limit"
                 );
-                let failure = Failure::new(
-                    ErrorCode::BudgetExhausted,
-                    "asked for a wait past maxEffectMs",
-                    Fate::Final,
-                    reason,
-                );
+                let failure =
+                    Failure::unworked(ErrorCode::BudgetExhausted, Unworked::WaitTooLong, Fate::Final, reason);
                 return Err(Failure { not_taken: Some(wait), ..failure });
             }
             self.tell(&format!("waiting {seconds:.1} s, since the provider is refusing requests"));

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use algal_contract::ErrorCode;
+use algal_contract::unworked::{ANTHROPIC_SUBJECT, OPENAI_SUBJECT, Unworked};
 use algal_runtime::Reply;
 
 use algal_options::Provider;
@@ -28,6 +29,8 @@ pub(super) struct Failure {
     pub(super) reason: String,
     /// As in [`Reply::not_taken`].
     pub(super) not_taken: Option<Duration>,
+    /// Whether it is certain that no model worked on the request.
+    pub(super) is_free: bool,
     /// Whether it is for too many requests.
     pub(super) is_throttled: bool,
 }
@@ -45,8 +48,14 @@ impl Failure {
             fate,
             reason: reason.into(),
             not_taken: None,
+            is_free: false,
             is_throttled: false,
         }
+    }
+
+    /// One that costs nothing, in the words by which a receipt shows that.
+    pub(super) fn unworked(code: ErrorCode, why: Unworked, fate: Fate, reason: impl Into<String>) -> Failure {
+        Failure { is_free: true, ..Failure::new(code, why.to_string(), fate, reason) }
     }
 
     /// No model worked on the request, and time or a person can remove the obstacle.
@@ -74,11 +83,11 @@ impl Failure {
 
     pub(super) fn reply(&self, provider: Provider) -> Reply {
         let subject = match provider {
-            Provider::OpenAi => "Chat Completions provider ",
-            Provider::Anthropic => "Anthropic Messages provider ",
+            Provider::OpenAi => OPENAI_SUBJECT,
+            Provider::Anthropic => ANTHROPIC_SUBJECT,
         };
         let mut reply = Reply::error(self.code, format!("{subject}{}", self.event));
-        reply.not_taken = self.not_taken;
+        (reply.not_taken, reply.is_free) = (self.not_taken, Some(self.is_free));
         match self.fate {
             Fate::Retryable => reply,
             Fate::Final => reply.without_retry(),

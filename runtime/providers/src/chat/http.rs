@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 use std::{io, iter};
 
 use algal_contract::ErrorCode;
+use algal_contract::unworked::Unworked;
 use algal_runtime::Cancel;
 use futures_util::stream::BoxStream;
 use futures_util::{FutureExt, StreamExt, TryStreamExt};
@@ -21,7 +22,6 @@ use crate::background::Background;
 use crate::web;
 
 const REQUEST_FAILED: &str = "request transport failed; external completion uncertain";
-const NOT_SENT: &str = "could not be reached; nothing was sent";
 /// A stream wraps each token in some hundred bytes, and so do token probabilities.
 const MAX_WRAPPED_BYTES: usize = 32 * MAX_RESPONSE_BYTES;
 
@@ -68,9 +68,8 @@ impl Client {
         &self,
         Exchange { url, headers, body, timeout, cancel }: Exchange,
     ) -> Result<Response, Unanswered> {
-        let started = self.start().map_err(|error| {
-            Unanswered::Failed(Failure::new(error.code, NOT_SENT, Fate::Final, error.message).not_taken())
-        })?;
+        let started =
+            self.start().map_err(|error| Unanswered::Failed(not_sent(error.code, error.message)))?;
         let mut request =
             started.0.request(if body.is_some() { Method::POST } else { Method::GET }, url.clone());
         if let Some(body) = body {
@@ -86,7 +85,7 @@ impl Client {
         if inner.status().is_redirection() {
             let reason = format!("{url} redirects with HTTP {status}; set the base URL to the final address");
             let failure = Failure::new(ErrorCode::EffectFailed, REQUEST_FAILED, Fate::Final, reason);
-            return Err(Unanswered::Failed(failure.not_taken()));
+            return Err(Unanswered::Failed(Failure { is_free: true, ..failure.not_taken() }));
         }
         let header = |name| inner.headers().get(name)?.to_str().ok();
         Ok(Response {
@@ -194,7 +193,7 @@ fn unanswered(error: &reqwest::Error, url: &Url, timeout: Duration) -> Unanswere
         Some(error) => error.get_ref().map(|inner| inner as _),
         None => cause.source(),
     });
-    let not_sent = |reason| failed(ErrorCode::EffectFailed, NOT_SENT, Fate::Final, reason).not_taken();
+    let not_sent = |cause: String| not_sent(ErrorCode::EffectFailed, format!("no reply from {url}{cause}"));
     match causes.find_map(|cause| cause.downcast_ref::<rustls::Error>()) {
         Some(rustls::Error::InvalidCertificate(_)) => {
             Unanswered::Failed(not_sent(cause + "; SSL_CERT_FILE can name the authority of a private server"))
@@ -202,6 +201,10 @@ fn unanswered(error: &reqwest::Error, url: &Url, timeout: Duration) -> Unanswere
         Some(_) => Unanswered::Failed(not_sent(cause)),
         None => Unanswered::Unreachable(not_sent(cause)),
     }
+}
+
+fn not_sent(code: ErrorCode, reason: String) -> Failure {
+    Failure::unworked(code, Unworked::Unreachable, Fate::Final, reason).not_taken()
 }
 
 pub(super) fn cut_short(error: &io::Error, timeout: Duration) -> Failure {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use algal_contract::unworked::Unworked;
 use algal_contract::{Digest, ErrorCode};
 use algal_prompt::Attachment;
 use algal_runtime::Request;
@@ -41,19 +42,22 @@ impl Pictures {
         let (mut pictures, mut total) = (Pictures::default(), 0);
         for Attachment { image, .. } in wanted {
             let lacking = |why: &str| {
-                let event = "was sent nothing, since the host lacks the bytes of an image";
                 let reason = format!("not sent: the image {} cannot be read: {why}", image.digest);
-                Failure::new(ErrorCode::EffectFailed, event, Fate::Final, reason)
+                Failure::unworked(ErrorCode::EffectFailed, Unworked::ImageMissing, Fate::Final, reason)
             };
             let bytes = request.image(image.digest).map_err(|error| lacking(&error.message))?;
             let bytes =
                 bytes.ok_or_else(|| lacking("this host does not have its bytes; give the file again"))?;
             total += bytes.len();
             if total > MAX_BYTES {
-                let event = "was sent nothing, since the images are too large";
                 let reason =
                     format!("not sent: the images of one request may have {} MiB in all", MAX_BYTES >> 20);
-                return Err(Failure::new(ErrorCode::BudgetExhausted, event, Fate::Final, reason));
+                return Err(Failure::unworked(
+                    ErrorCode::BudgetExhausted,
+                    Unworked::ImagesTooLarge,
+                    Fate::Final,
+                    reason,
+                ));
             }
             pictures.0.insert(image.digest, (bytes.len(), STANDARD.encode(bytes)));
         }
@@ -74,24 +78,22 @@ impl Pictures {
 
 /// The failure, if it is the images that a server refuses. The request never goes again without them.
 pub(super) fn refusal(sent: &[Attachment], rejection: &Rejection) -> Option<Failure> {
-    let kind = match (sent.iter().any(Attachment::is_pdf), sent.iter().all(Attachment::is_pdf)) {
-        _ if sent.is_empty() => return None,
-        (false, _) => "images",
-        (true, true) => "PDFs",
-        (true, false) => "images or PDFs",
+    let (kind, blind) = match (sent.iter().any(Attachment::is_pdf), sent.iter().all(Attachment::is_pdf)) {
+        // An error about the answer quotes it, so its words may be the model's.
+        _ if sent.is_empty() || rejection.is_about_the_answer() => return None,
+        (false, _) => ("images", Unworked::BlindToImages),
+        (true, true) => ("PDFs", Unworked::BlindToPdfs),
+        (true, false) => ("images or PDFs", Unworked::BlindToEither),
     };
     // llama.cpp says so with 500, and OpenRouter with 404.
-    let (event, advice) = match rejection.status {
-        400 | 404 | 415 | 422 | 500 | 501 if rejection.says(&BLIND) => (
-            format!("has a model that cannot see {kind}"),
-            format!("the model cannot see {kind}; name one that can"),
-        ),
-        413 => ("refused a request with images as too large".into(), format!("send fewer or smaller {kind}")),
-        500 if rejection.says(&["image"]) => {
-            ("could not read an image".into(), "an image cannot be read".into())
+    let (why, advice) = match rejection.status {
+        400 | 404 | 415 | 422 | 500 | 501 if rejection.says(&BLIND) => {
+            (blind, format!("the model cannot see {kind}; name one that can"))
         }
+        413 => (Unworked::ImagesRefused, format!("send fewer or smaller {kind}")),
+        500 if rejection.says(&["image"]) => (Unworked::ImageUnreadable, "an image cannot be read".into()),
         _ => return None,
     };
     let reason = format!("{advice} ({})", rejection.failure().reason);
-    Some(Failure::new(ErrorCode::EffectFailed, event, Fate::Final, reason))
+    Some(Failure::unworked(ErrorCode::EffectFailed, why, Fate::Final, reason))
 }

@@ -1,5 +1,6 @@
 //! What a server means by an error.
 
+use algal_contract::unworked::Unworked;
 use algal_contract::{ErrorCode, Value, json};
 
 use super::failure::{Failure, Fate};
@@ -83,8 +84,7 @@ impl Rejection {
             return Failure::malformed("structured output is invalid JSON", reason);
         }
         let fate = if self.can_pass() { Fate::Retryable } else { Fate::Final };
-        let event = format!("returned HTTP {status}; response body withheld");
-        let failure = Failure::new(ErrorCode::EffectFailed, event, fate, reason);
+        let failure = Failure::unworked(ErrorCode::EffectFailed, Unworked::Status(*status), fate, reason);
         let failure = Failure { is_throttled: *status == 429, ..failure };
         if self.is_about_the_request() { failure } else { failure.not_taken() }
     }
@@ -108,7 +108,8 @@ pub(super) fn within(error: &Value) -> Failure {
     let unstated = if rejection.says(&HOPELESS) { 400 } else { 500 };
     rejection.status = status.filter(|it| (400..600).contains(it)).unwrap_or(unstated);
     let reason = format!("the reply is an error: {}", rejection.explanation);
-    Failure { event: "reported an error in its reply".into(), reason, ..rejection.failure() }
+    // The server took the request on, so a model may have got any way along, whatever the error says.
+    Failure { event: "reported an error in its reply".into(), reason, is_free: false, ..rejection.failure() }
 }
 
 /// The message in an error document, wherever this server puts it, or else the whole document.

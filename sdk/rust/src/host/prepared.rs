@@ -78,6 +78,14 @@ impl Prepared {
         &self.host
     }
 
+    /// Whether a run could ask a coding agent, which can act as a write does.
+    #[doc(hidden)]
+    pub fn may_ask_coding_agent(&self) -> Result<bool> {
+        let project = self.host.project(&self.program)?;
+        let mut agents = project.options().executors.iter().filter(|(_, it)| it.acp.is_some());
+        Ok(agents.any(|(name, _)| self.runtime.may_ask(&self.graph, name)))
+    }
+
     /// Whether a run can depend on those before it, through a script's queues or a slot.
     pub fn takes_turns(&self) -> bool {
         let keeps_state = |kind: &CellKind| matches!(kind, CellKind::Slot(_) | CellKind::Spawn);

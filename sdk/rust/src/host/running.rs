@@ -28,6 +28,9 @@ pub struct RunOptions {
     /// Stops the run, and no other. It is suspended at the first call that it cannot finish, and can be resumed.
     /// A write that is under way is waited for.
     pub cancel: Option<Cancel>,
+    /// Let [`Host::resume`] send a request again that was cancelled while a command or a coding agent had it. Without
+    /// this it refuses, since they may have acted.
+    pub resend: bool,
     /// Keep model answers in the store, and use them for equal requests. Only an executor with an
     /// [identity](crate::Executor::identity) takes part, which a closure lacks.
     pub cache: bool,
@@ -184,6 +187,7 @@ impl Host {
         let RunOptions {
             jobs,
             cancel,
+            resend,
             cache,
             cache_as_trials,
             cache_occasion,
@@ -203,6 +207,7 @@ impl Host {
         }
         runtime = answers_from.iter().fold(runtime, Runtime::with_answers_from);
         runtime = cancel.iter().cloned().fold(runtime, Runtime::with_cancel);
+        runtime = if *resend { runtime.with_resending() } else { runtime };
         runtime = allowance.iter().cloned().fold(runtime, Runtime::with_allowance);
         runtime = suspends_at.iter().copied().fold(runtime, Runtime::with_suspension_at);
         let listeners = self.listeners(options);

@@ -133,7 +133,9 @@ impl Processes {
         let script = host.script(program, claim.receipt())?;
         let runtime =
             host.live(program, &self.options.run, script).map_err(|error| process.explain(error))?;
-        let notes = if is_named { notes.remembering(program, host)? } else { notes.clone() };
+        let mut notes = if is_named { notes.remembering(program, host)? } else { notes.clone() };
+        notes.limit = claim.renew(notes.limit, self.given_limit())?;
+        let runtime = claim.hold_to(notes.limit, runtime)?;
         let kept = notes.to_value()?;
         if notes.lost_at().is_none() && claim.standing().notes != Some(kept.digest()) {
             claim.leave_notes(kept);

@@ -16,6 +16,8 @@ use std::path::PathBuf;
 
 use algal_contract::Result;
 pub use algal_contract::duration::parse_duration;
+use algal_contract::money::Money;
+use algal_process::Limit;
 pub use algal_process::evidence::{CONTRACT as EVIDENCE_CONTRACT, Evidence};
 pub use algal_process::{
     Attributed, Decision, Ended, Interruption, Mailbox, Mailboxes, OpenCall, ProcessEvent, Question, Record,
@@ -50,6 +52,11 @@ pub struct ProcessOptions {
     pub max_recoveries: Option<u64>,
     /// Where the project of a process that is named has gone, if it cannot be found. The process remembers it.
     pub project: Option<PathBuf>,
+    /// What a process that is made or named may spend from now on, in all its dispatches and on any host. The process
+    /// remembers it, and waits at a request that has no room. An allowance in `run` holds too, and is not remembered.
+    pub max_cost: Option<Money>,
+    /// The same in model calls.
+    pub max_calls: Option<u64>,
     /// For each dispatch.
     pub run: RunOptions,
 }
@@ -61,6 +68,8 @@ impl Default for ProcessOptions {
             stops_at_max_generations: false,
             max_recoveries: None,
             project: None,
+            max_cost: None,
+            max_calls: None,
             run: RunOptions::default(),
         }
     }
@@ -96,6 +105,10 @@ impl Processes {
     fn at(&self, standing: Standing, head: Snapshot) -> Result<Process> {
         let manifest = self.stored()?.manifest(&head.record)?;
         Process::read(standing, head, manifest, &self.host, self.options.project.as_deref())
+    }
+
+    fn given_limit(&self) -> Limit {
+        Limit { max_cost: self.options.max_cost, max_calls: self.options.max_calls }
     }
 
     fn stored(&self) -> Result<algal_process::Processes> {

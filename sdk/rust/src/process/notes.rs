@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use algal_compiler::{Compiler, Dialect, stdlib};
 use algal_contract::{Digest, Manifest, Result, Text, Value};
 use algal_options::Overrides;
+use algal_process::Limit;
 use algal_project::Root;
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +41,8 @@ pub(super) struct Notes {
     home: Option<Home>,
     #[serde(skip_serializing_if = "Option::is_none")]
     grant: Option<Grant>,
+    #[serde(skip_serializing_if = "Limit::is_none")]
+    pub(super) limit: Limit,
     /// Whether its project could not be found.
     #[serde(skip)]
     is_lost: bool,
@@ -53,7 +56,7 @@ struct Source {
 }
 
 impl Notes {
-    pub(super) fn new(program: &Program, host: &Host) -> Result<Notes> {
+    pub(super) fn new(program: &Program, host: &Host, limit: Limit) -> Result<Notes> {
         let source = program.source.as_ref().map(|source| {
             let (files, keys) =
                 (&source.files, source.compiled.files.iter().filter(|key| !stdlib::is_key(key)));
@@ -76,6 +79,7 @@ impl Notes {
             supplied: host.supplied(program)?,
             home: Some(Home::new(&folder, host.store()?.root())),
             grant: program.grant.clone(),
+            limit,
             is_lost: false,
         })
     }

@@ -145,6 +145,11 @@ impl Process {
         self.notes.withheld_flags()
     }
 
+    /// Whether it remembers a limit on cost or calls, and waits because a request had no room.
+    pub fn is_at_its_limit(&self) -> bool {
+        !self.notes.limit.is_none() && self.standing.reason == Some(Reason::AllowanceSpent.to_string())
+    }
+
     /// What it waits for, why and since when, as of the moment when it was read.
     pub fn standing(&self) -> &Standing {
         &self.standing

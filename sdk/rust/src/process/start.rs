@@ -50,6 +50,7 @@ impl Processes {
         }
         let runtime = self.host.live(program, &self.options.run, self.host.script(program, None)?)?;
         let (claim, notes) = self.claim_new(program, plan)?;
+        let runtime = claim.hold_to(notes.limit, runtime)?;
         let process = Process::new(&claim, notes, program, &self.host)?;
         self.move_on(process, claim, runtime, |claim, runtime| claim.dispatch(runtime, &self.how()))
     }
@@ -73,7 +74,7 @@ impl Processes {
     fn claim_new(&self, program: &Program, plan: Plan) -> Result<(Claim, Notes)> {
         let claim = self.stored()?.claim_new(plan, self.host.link(program)?.modules)?;
         program.put_values(&mut self.host.store()?)?;
-        let notes = Notes::new(program, &self.host)?;
+        let notes = Notes::new(program, &self.host, self.given_limit())?;
         claim.leave_notes(notes.to_value()?);
         Ok((claim, notes))
     }

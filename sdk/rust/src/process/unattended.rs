@@ -171,8 +171,13 @@ impl Processes {
         attend().map_err(put_off).transpose()
     }
 
-    /// A project that someone names is that of one process, and never of all.
+    /// A project or a limit that someone names is that of one process, and never of all.
     fn for_any(&self) -> Processes {
-        self.clone().with(ProcessOptions { project: None, ..self.options.clone() })
+        self.clone().with(ProcessOptions {
+            project: None,
+            max_cost: None,
+            max_calls: None,
+            ..self.options.clone()
+        })
     }
 }

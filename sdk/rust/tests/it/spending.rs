@@ -1,11 +1,12 @@
 //! What runs spend, and the allowance that they share.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
 use algal::contract::receipt::Usage;
-use algal::process::ProcessOptions;
+use algal::process::{ProcessOptions, Processes, Settlement};
 use algal::store::Database;
 use algal::{
     Allowance, Cancel, ErrorCode, Host, Money, Options, Outcome, Prices, Program, Reply, Request, Run,
@@ -177,4 +178,55 @@ fn a_process_waits_for_more_money() {
     assert!(!waiting.has_ended() && waiting.spent().money == Some(money("0.5")));
     let ended = with("5").tick("p").unwrap();
     assert!(ended.has_ended() && ended.run().unwrap().unwrap().spent().money == Some(money("1")));
+}
+
+fn limited(host: &Host, max_cost: Option<&str>, max_calls: Option<u64>) -> Processes {
+    host.processes().with(ProcessOptions { max_cost: max_cost.map(money), max_calls, ..Default::default() })
+}
+
+#[test]
+fn a_process_is_held_to_its_own_limit_and_to_that_of_its_worker() {
+    let (host, program) = host(|_| reply());
+    limited(&host, Some("2.2"), None).create("p", &program, items(8)).unwrap();
+    let pass = |allowance: &Allowance| {
+        let processes =
+            host.processes().with(ProcessOptions { run: under(allowance, 4), ..Default::default() });
+        (processes.schedule().unwrap().next().unwrap().unwrap().spent().calls, allowance.is_exhausted())
+    };
+    assert_eq!(["1.2", "100", "100"].map(|limit| pass(&up_to(limit))), [(1, true), (2, false), (0, false)]);
+
+    // A limit on calls leaves the one on cost as it is.
+    assert_eq!(limited(&host, None, Some(2)).tick("p").unwrap().spent().calls, 0);
+    let waiting = limited(&host, Some("100"), None).tick("p").unwrap();
+    assert_eq!((waiting.spent().calls, waiting.is_at_its_limit()), (2, true));
+}
+
+#[test]
+fn a_call_that_a_kill_cuts_off_counts_against_the_limit_of_its_process() {
+    let asked = Arc::new(AtomicU64::new(0));
+    let counter = asked.clone();
+    // The panic stands for a kill.
+    let (host, program) = host(move |_| panic!("killed in call {}", counter.fetch_add(1, Ordering::SeqCst)));
+    limited(&host, Some("2.2"), None).create("p", &program, items(1)).unwrap();
+    let go_on = || {
+        let process = host.processes().open("p").unwrap();
+        match process.needs_settling() {
+            true => host.processes().settle("p", None, Settlement::NotDone).unwrap(),
+            false => host.processes().carry_on(process).unwrap(),
+        }
+    };
+    let waiting = (0..5).find_map(|_| panic::catch_unwind(AssertUnwindSafe(go_on)).ok()).unwrap();
+    assert_eq!((asked.load(Ordering::SeqCst), waiting.is_at_its_limit()), (2, true));
+}
+
+#[test]
+fn no_words_in_an_error_make_its_call_free() {
+    for words in
+        ["nothing was sent", "I cannot see", "Its provider returned HTTP 500; response body withheld"]
+    {
+        let (host, program) = host(move |_| Reply::error(ErrorCode::EffectFailed, words));
+        let run = host.run(&program, items(8), &under(&up_to("2.2"), 1)).unwrap();
+        assert_eq!(run.spent().unpriced, 2, "{words}");
+        assert_eq!(host.prices(&program).unwrap().of(run.receipt()), run.spent(), "{words}");
+    }
 }
