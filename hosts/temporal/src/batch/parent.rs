@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use algal::Value;
 use serde::{Deserialize, Serialize};
+use temporalio_common::data_converters::RawValue;
 use temporalio_macros::{workflow, workflow_methods};
 use temporalio_sdk::workflows::{join_all, select};
 use temporalio_sdk::{
@@ -93,7 +94,7 @@ impl BatchWorkflow {
     }
 
     #[signal]
-    pub fn close(&mut self, _: &mut SyncWorkflowContext<Self>) {
+    pub fn close(&mut self, _: &mut SyncWorkflowContext<Self>, _ignored: RawValue) {
         self.is_closed = true;
     }
 }

@@ -16,7 +16,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::parent::{BatchWorkflow, Opening, Row};
 use crate::client::{Patience, Temporal, Watch, failed};
 use crate::limits::{self, PAYLOAD_BYTES, size_of};
-use crate::protocol::{Contract, Stage, Start};
+use crate::protocol::{Contract, Stage, Start, signal};
 
 const ROWS_IN_A_PAGE: usize = 100;
 
@@ -151,7 +151,7 @@ impl Elsewhere for Sender {
 impl Drop for Sender {
     fn drop(&mut self) {
         let handle = self.parent.temporal.client.get_workflow_handle::<BatchWorkflow>(&self.parent.id);
-        _ = self.runtime.block_on(handle.signal(BatchWorkflow::close, (), Default::default()));
+        _ = self.runtime.block_on(handle.signal(BatchWorkflow::close, signal(&()), Default::default()));
     }
 }
 

@@ -5,7 +5,7 @@ use algal::{Error, ErrorCode, Result};
 
 use super::{Temporal, answered, failed};
 use crate::process::ProcessWorkflow;
-use crate::protocol::{MAILBOXES, unspelled};
+use crate::protocol::{MAILBOXES, signal, unspelled};
 
 /// Of the processes that have had one mailbox, so many of the latest are asked whether they have a letter already.
 const MOST_ASKED: usize = 16;
@@ -41,7 +41,7 @@ impl Temporal {
             Default::default(),
         );
         if answered(name, query).await?.map_err(|it: String| unspelled(&it))? {
-            handle.signal(ProcessWorkflow::mail, letter.clone(), Default::default()).await.map_err(failed)?;
+            handle.signal(ProcessWorkflow::mail, signal(letter), Default::default()).await.map_err(failed)?;
         }
         Ok(())
     }

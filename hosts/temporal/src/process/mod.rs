@@ -10,12 +10,13 @@ use std::collections::BTreeMap;
 use algal::process::Time;
 use algal::relay::{Errand, Letter, Relay, Turn};
 use algal::{Digest, Error, ErrorCode, Program, Value};
+use temporalio_common::data_converters::RawValue;
 use temporalio_macros::{workflow, workflow_methods};
 use temporalio_sdk::{SyncWorkflowContext, WorkflowContext, WorkflowContextView, WorkflowResult};
 
 use crate::limits::{NOTE_BYTES, PIECE_BYTES};
 use crate::programs;
-use crate::protocol::{Decide, Document, Piece, REPEATED, Settle, Start, Status, spelled};
+use crate::protocol::{Decide, Document, Piece, REPEATED, Settle, Start, Status, signalled, spelled};
 
 type Verdict = Result<(), Box<dyn std::error::Error + Send + Sync>>;
 
@@ -85,9 +86,11 @@ impl ProcessWorkflow {
     }
 
     #[signal]
-    pub fn mail(&mut self, _: &mut SyncWorkflowContext<Self>, letter: Letter) {
-        self.has_news = true;
-        self.relay.deliver(letter);
+    pub fn mail(&mut self, _: &mut SyncWorkflowContext<Self>, letter: RawValue) {
+        if let Some(letter) = signalled::<Letter>(&letter) {
+            self.has_news = true;
+            self.relay.deliver(letter);
+        }
     }
 
     /// Whether the letter with this mailbox, key and id has yet to come. A signal cannot be refused, so a sender asks.

@@ -6,7 +6,9 @@ pub mod activity;
 use algal::process::{Attributed, Decision, Settlement};
 use algal::relay::{Course, Errand, Parcel, Route, Target, Turn};
 use algal::{Digest, Error, ErrorCode, Result, Text, Value};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use temporalio_common::data_converters::{PayloadConverter, RawValue};
 use temporalio_common::search_attributes::SearchAttributeKey;
 
 pub const PROCESS: &str = "algal.process";
@@ -156,6 +158,18 @@ impl Settle {
 
 /// How a validator turns away a decision that is on record already, so that repeats never fill a history.
 pub const REPEATED: &str = "this decision was made before, and nothing has changed";
+
+/// A signal's input. A handler takes it undecoded: the SDK fails the workflow's task for one that it cannot decode, and
+/// the signal stays in the history, so every later task would fail too.
+pub fn signal<T: Serialize + 'static>(input: &T) -> RawValue {
+    RawValue::from_value(input, &PayloadConverter::default())
+}
+
+/// `None` for anything but one payload that holds a `T`.
+pub fn signalled<T: DeserializeOwned>(input: &RawValue) -> Option<T> {
+    let [payload] = &input.payloads[..] else { return None };
+    serde_json::from_slice(&payload.data).ok()
+}
 
 /// An activity's input.
 #[derive(Serialize, Deserialize)]

@@ -126,10 +126,12 @@ impl Relay {
         }
     }
 
-    /// Takes a letter in, unless it is a repeat or no program could read it. One that found room when it was sent has room.
+    /// Takes a letter in, unless it is a repeat or no program could read it here. One that found room when it was sent
+    /// has room.
     pub fn deliver(&mut self, letter: Letter) {
         let place = (letter.mailbox, letter.key);
-        if letter.check().is_ok() && !self.mail.ids.contains_key(&place) {
+        let is_readable = letter.check().is_ok() && self.course.mailboxes().contains(&letter.mailbox);
+        if is_readable && !self.mail.ids.contains_key(&place) {
             self.mail.ids.insert(place, letter.id());
             self.mail.waiting.push(letter);
         }
