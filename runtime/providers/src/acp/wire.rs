@@ -3,10 +3,12 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::thread::{self, JoinHandle};
 
-use agent_client_protocol::Lines;
+use agent_client_protocol::{ErrorCode, Lines, RawJsonRpcMessage};
 use futures::channel::mpsc;
 use futures::executor::{block_on, block_on_stream};
 use futures::{Sink, SinkExt, Stream};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 /// The longest message that is read.
 pub const MAX_LINE_BYTES: usize = 32 << 20;
@@ -38,7 +40,9 @@ pub fn wire(
             let line = match (std::mem::replace(&mut is_skipping, is_cut), bytes.trim_ascii()) {
                 (false, _) if is_cut => Err(Overlong),
                 (true, _) | (_, []) => continue,
-                (false, line) => Ok(without_lone_surrogates(String::from_utf8_lossy(line).into_owned())),
+                (false, line) => {
+                    Ok(legible(without_lone_surrogates(String::from_utf8_lossy(line).into_owned())))
+                }
             };
             if vet(line).is_some_and(|line| block_on(arrivals.send(Ok(line))).is_err()) {
                 return;
@@ -52,6 +56,24 @@ pub fn wire(
             .try_for_each(|line| output.write_all((line + "\n").as_bytes()).and_then(|()| output.flush()));
     });
     (Lines::new(outgoing.sink_map_err(|_| io::ErrorKind::BrokenPipe.into()), incoming), writer)
+}
+
+/// An answer that the library cannot read becomes an error. It would drop it, and the request would wait for ever.
+fn legible(line: String) -> String {
+    /// The ids of the library's requests are text.
+    #[derive(Deserialize)]
+    struct Frame {
+        id: String,
+        method: Option<IgnoredAny>,
+    }
+    match serde_json::from_str(&line) {
+        Ok(Frame { id, method: None }) if serde_json::from_str::<RawJsonRpcMessage>(&line).is_err() => {
+            let message = "the answer is not well-formed JSON-RPC 2.0";
+            let error = agent_client_protocol::Error::new(ErrorCode::PARSE_ERROR, message);
+            serde_json::json!({ "jsonrpc": "2.0", "id": id, "error": error }).to_string()
+        }
+        _ => line,
+    }
 }
 
 /// JavaScript writes one when it cuts a text within a character, and the library would drop the whole message.
@@ -74,6 +96,19 @@ fn without_lone_surrogates(mut line: String) -> String {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn only_a_malformed_answer_becomes_an_error() {
+        let legible = |members: &str| super::legible(format!(r#"{{"jsonrpc":"2.0","id":"a"{members}}}"#));
+        let deep = format!(r#","result":{}{}"#, "[".repeat(200), "]".repeat(200));
+        for members in ["", r#","error":"no""#, r#","result":1,"error":null"#, r#","result":1e999"#, &deep] {
+            let answer: serde_json::Value = serde_json::from_str(&legible(members)).unwrap();
+            assert!(answer["id"] == "a" && answer["error"]["code"] == -32700, "{answer}");
+        }
+        for members in [r#","result":null"#, r#","error":{"code":1,"message":"No."}"#, r#","method":1"#] {
+            assert!(legible(members).contains(members));
+        }
+    }
+
     #[test]
     fn only_a_lone_surrogate_is_replaced() {
         let mended = super::without_lone_surrogates(r"\ud83d\ude00 \\ud83d \ud83d\n \ude00 \é \".into());
