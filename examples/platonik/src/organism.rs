@@ -129,7 +129,7 @@ impl Organism {
         Ok(Living { body, policies: self.genomes.iter().map(Genome::policy).collect::<Result<_>>()? })
     }
 
-    fn indices(&self) -> Result<Vec<u8>> {
+    pub(crate) fn indices(&self) -> Result<Vec<u8>> {
         let indices: Vec<u8> = self.body.bytes().map(|label| label.wrapping_sub(b'A')).collect();
         let is_whole = indices.len() == MAX_CELLS
             && self.genomes.len() <= MAX_GENOMES

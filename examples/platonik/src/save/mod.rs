@@ -2,6 +2,7 @@
 
 mod change;
 mod journal;
+mod soundness;
 mod state;
 
 pub use change::{Change, Changed, Request, change};

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::journal::{self, Entry, FORMAT, Named};
+use super::soundness;
 use crate::address::Address;
 use crate::fault::{Code, Fault, Result};
 use crate::organism::Organism;
@@ -43,6 +44,10 @@ pub(super) fn chain(store: &Database) -> Chain {
     store.chain("journal")
 }
 
+fn damaged(place: &str, cause: &str) -> Fault {
+    Code::Storage.fault(format!("the save is damaged at {place}: {cause}"))
+}
+
 impl Save {
     /// The save in `folder`, which must have one.
     pub fn open(folder: &Path) -> Result<Save> {
@@ -71,6 +76,7 @@ impl Save {
             save.journal.push(entry);
         }
         save.journal.reverse();
+        soundness::journal(&save.journal).map_err(|cause| damaged("its journal", &cause))?;
         save.names = journal::index(&save.journal);
         Ok(save)
     }
@@ -83,7 +89,8 @@ impl Save {
     /// The store checks each object against its digest.
     pub fn object<T: DeserializeOwned>(&self, address: Address) -> Result<T> {
         let missing = || Code::Storage.fault(format!("the save is damaged: it lacks {address}"));
-        Ok(algal::from_value(&self.store.get(Shelf::Values, address.0)?.ok_or_else(missing)?)?)
+        let object = self.store.get(Shelf::Values, address.0)?.ok_or_else(missing)?;
+        algal::from_value(&object).map_err(|error| damaged(&address.to_string(), &error.message))
     }
 
     /// Its world.
@@ -95,9 +102,11 @@ impl Save {
 
     /// The organism of this name.
     pub fn organism(&self, name: &str) -> Result<Organism> {
-        self.object(
+        let organism = self.object(
             self.find("organism", name, |it| if let Named::Organism(it) = it { Some(it) } else { None })?,
-        )
+        )?;
+        soundness::organism(name, &organism).map_err(|cause| damaged(&format!("`{name}`"), &cause))?;
+        Ok(organism)
     }
 
     /// The trial of this name.
@@ -107,7 +116,9 @@ impl Save {
             _ => None,
         })?;
         let outcomes = outcomes.map(|it| self.object(it)).transpose()?.unwrap_or_default();
-        Ok(Trial { experiment: self.object(experiment)?, outcomes })
+        let trial = Trial { experiment: self.object(experiment)?, outcomes };
+        soundness::trial(name, &trial).map_err(|cause| damaged(&format!("`{name}`"), &cause))?;
+        Ok(trial)
     }
 
     /// Refuses a name that is in use.

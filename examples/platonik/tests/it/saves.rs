@@ -3,7 +3,9 @@
 use std::fs;
 use std::process::Stdio;
 
-use serde_json::Value;
+use algal::store::{Database, Link, Shelf, Ticket};
+use platonik::save::{FOLDER, Save};
+use serde_json::{Value, json};
 
 use crate::lab::{Lab, policy};
 
@@ -101,4 +103,55 @@ fn the_save_is_where_dir_says_and_is_never_replaced() {
     lab.refuses("status", "no-save", "");
     lab.refuses("run starter-a --dir a/b --request-id starter-b", "exists", "is taken");
     lab.refuses("run --fuel-limit many", "usage", "--fuel-limit");
+}
+
+/// Adds a revision with these events, each a kind, a name, an object and a charge, under true digests.
+fn forge(lab: &Lab, events: &[(&str, &str, &Value, u64)]) {
+    let (chain, mut objects) = (Database::at(lab.path(FOLDER)).chain("journal"), Vec::new());
+    let mut keep = |object: &Value| {
+        objects.push((Shelf::Values, algal::to_value(object).unwrap()));
+        objects[objects.len() - 1].1.digest()
+    };
+    let events = events.iter().map(
+        |(kind, name, it, fuel)| json!({ "kind": kind, "name": name, "object": keep(it), "fuel": fuel }),
+    );
+    let (events, expected) = (Vec::from_iter(events), chain.head().unwrap());
+    let head = keep(&json!({
+        "format": "platonik.save.v1", "revision": lab.revision() + 1, "previous": expected, "request_id": "forged",
+        "events": events, "result": expected,
+    }));
+    let ticket = Ticket { key: &head.to_string(), input: head, expected };
+    chain.advance(ticket, Link { head, objects: &objects, awaited: &[] }).unwrap();
+}
+
+#[test]
+fn an_edit_that_the_engine_could_not_have_made_is_refused() {
+    let lab = Lab::new();
+    lab.ok("run moth --chunk 1 --request-id first");
+    let trial = Save::open(&lab.path("")).unwrap().trial("first").unwrap();
+    let edits = [
+        ("/0/suites/0/cases/1/ids/0", json!(255), "cases are not those"),
+        ("/0/suites/0/cases/1/wound/from_sweep", json!(0), "cases are not those"),
+        ("/0/organisms", json!([]), "1 to 8 organisms"),
+        ("/0/organisms/0/genomes", json!([]), "does not fit its policies"),
+        ("/1", json!(vec![&trial.outcomes[0]; 13]), "more outcomes than cases"),
+        ("/1/0/fuel", json!(1_u64 << 52), "does not fit `train-1-healthy`"),
+        ("/1/0/case", json!("x".repeat(70_000)), "does not fit `train-1-healthy`"),
+    ];
+    for (number, (place, new, cause)) in edits.into_iter().enumerate() {
+        let (name, mut parts) = (format!("edit-{number}"), json!([trial.experiment, trial.outcomes]));
+        (parts[0]["name"], *parts.pointer_mut(place).unwrap()) = (json!(name), new);
+        forge(&lab, &[("started", &name, &parts[0], 0), ("paused", &name, &parts[1], 0)]);
+        for command in ["inspect", "observe", "resume"] {
+            lab.refuses(&format!("{command} {name}"), "storage", cause);
+        }
+    }
+    let mut hollow = json!(trial.experiment.organisms[0]);
+    hollow["genomes"] = json!([]);
+    forge(&lab, &[("bred", "moth", &hollow, 0)]);
+    for line in ["inspect moth", "breed moth --name child"] {
+        lab.refuses(line, "storage", "damaged at `moth`");
+    }
+    forge(&lab, &[("paused", "first", &json!([]), 1 << 52); 4_096]);
+    lab.refuses("status", "storage", "more fuel than can be counted");
 }

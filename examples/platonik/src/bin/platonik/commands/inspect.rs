@@ -29,7 +29,7 @@ pub(super) fn inspect(folder: &Path, name: &str) -> Result<Answer> {
     let save = Save::open(folder)?;
     let inspection = match save.names.get(name) {
         Some(&Named::Organism(digest)) => {
-            Inspection::Organism(Specimen { digest, organism: save.object(digest)? })
+            Inspection::Organism(Specimen { digest, organism: save.organism(name)? })
         }
         Some(Named::Trial { .. }) => {
             let trial = save.trial(name)?;
