@@ -99,7 +99,10 @@ impl Chain {
             if let Some(obstacle) = self.find_obstacle(tx, ticket)? {
                 return Ok(obstacle);
             }
-            let bytes = link.objects.iter().fold(self.standing(tx)?.1, |sum, (_, it)| sum + it.size() as i64);
+            let bytes = link
+                .objects
+                .iter()
+                .fold(self.standing(tx)?.1, |sum, (_, it)| sum.saturating_add(it.size() as i64));
             if bytes.unsigned_abs() > Chain::MAX_BYTES {
                 let message = format!("the {name} has reached its limit of {} GiB", Chain::MAX_BYTES >> 30);
                 return Err(Error::new(ErrorCode::BudgetExhausted, message));
@@ -161,5 +164,10 @@ mod tests {
         assert_eq!(advance("b", &two, None, &two), Advance::Stale(Some(one.digest())));
         assert_eq!(store.list(Shelf::Values), Ok(vec![one.digest()]));
         assert_eq!((chain.head(), store.awaited()), (Ok(Some(one.digest())), Ok(vec!["a".into()])));
+
+        store.write(|tx| tx.run("UPDATE chains SET bytes = ?", [i64::MAX])).unwrap();
+        let ticket = Ticket { key: "b", input: two.digest(), expected: Some(one.digest()) };
+        let link = Link { head: two.digest(), objects: &[(Shelf::Values, two.clone())], awaited: &[] };
+        assert_eq!(chain.advance(ticket, link).unwrap_err().code, ErrorCode::BudgetExhausted);
     }
 }
