@@ -11,8 +11,39 @@ use platonik::expedition::Expedition;
 use crate::documents::parse;
 use crate::scratch::Scratch;
 
-static EXPORT: LazyLock<Value> =
-    LazyLock::new(|| json::parse(include_str!("../../hosts/application/tests/history.v1.json")).unwrap());
+/// How many states are checked after the first that has a changed object. Each takes time, and few look far back.
+const LATER_STATES: usize = 2;
+
+/// An application's history, taken apart.
+struct Export {
+    /// The oldest first.
+    states: Vec<Digest>,
+    /// The text of each, and the number of the first state that leads to it.
+    objects: Vec<(String, usize)>,
+}
+
+static EXPORT: LazyLock<Export> = LazyLock::new(|| {
+    let export = json::parse(include_str!("../../hosts/application/tests/history.v1.json")).unwrap();
+    let (objects, digest) = (list(&export, "objects"), |it: &Value| Digest::parse(it.as_str()?));
+    let previous = |state: &Digest| digest(objects.iter().find(|it| it.digest() == *state)?.get("previous")?);
+    let mut states = Vec::from_iter(std::iter::successors(export.get("head").and_then(digest), previous));
+    states.reverse();
+    let (mut firsts, names) =
+        (vec![None; objects.len()], Vec::from_iter(objects.iter().map(|it| it.digest().hex())));
+    for (number, state) in states.iter().enumerate() {
+        let mut texts = vec![state.to_string()];
+        while let Some(text) = texts.pop() {
+            for ((object, name), first) in objects.iter().zip(&names).zip(&mut firsts) {
+                if first.is_none() && text.contains(name) {
+                    *first = Some(number);
+                    texts.push(object.canonical());
+                }
+            }
+        }
+    }
+    let objects = objects.iter().zip(firsts).map(|(it, first)| (it.canonical(), first.unwrap_or(0)));
+    Export { states, objects: objects.collect() }
+});
 static OLD_STORE: LazyLock<Value> =
     LazyLock::new(|| json::parse(include_str!("../../cli/tests/it/process/released/store.json")).unwrap());
 
@@ -50,11 +81,14 @@ pub(crate) fn report(data: &[u8]) {
 
 /// One object of an application's history is changed, and all that names it follows.
 pub(crate) fn export(data: &[u8]) {
-    let mut objects: Vec<String> = list(&EXPORT, "objects").into_iter().map(Value::canonical).collect();
-    let Some((at, put)) = change(data, objects.len()) else { return };
+    let Some((at, put)) = change(data, EXPORT.objects.len()) else { return };
+    let last = (EXPORT.objects[at].1 + LATER_STATES).min(EXPORT.states.len() - 1);
+    let is_kept = |(_, first): &&(String, usize)| *first <= last;
+    let mut objects: Vec<String> = EXPORT.objects.iter().filter(is_kept).map(|it| it.0.clone()).collect();
+    let at = EXPORT.objects[..at].iter().filter(is_kept).count();
     let hex = |text: &str| Digest::of_bytes(text.as_bytes()).hex().to_string();
     let mut names: Vec<String> = objects.iter().map(|text| hex(text)).collect();
-    let mut head = EXPORT.get("head").unwrap().canonical();
+    let mut head = Value::from(EXPORT.states[last]).canonical();
     // One that named a later object would change for ever.
     let mut mends = 0..4 * objects.len();
     objects[at] = put.canonical();
@@ -97,9 +131,11 @@ pub(crate) fn migration(data: &[u8]) {
     store.problems().unwrap();
     assert!(kept.iter().all(|name| root.join(name).exists() || root.join("store-v1").join(name).exists()));
     let processes = Host::builder(Options::default()).store(store).build().unwrap().processes();
-    for name in ["waiting", "finished", "uncertain", "abandoned", "listener"] {
-        _ = processes.open(name).map(|it| (it.verify(), it.question(), it.journal(), it.export()));
-    }
+    // Replaying all five would take most of the time.
+    let (names, file) =
+        (["waiting", "finished", "uncertain", "abandoned", "listener"], files[at].canonical());
+    let name = names.into_iter().find(|name| file.contains(name)).unwrap_or(names[data.len() % names.len()]);
+    _ = processes.open(name).map(|it| (it.verify(), it.question(), it.journal(), it.export()));
     assert!(["ready", "listener"].iter().any(|name| processes.open(name).is_ok()));
 }
 

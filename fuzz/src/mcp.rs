@@ -2,19 +2,20 @@
 
 use std::sync::{LazyLock, Mutex};
 
-use algal::RunOptions;
+use algal::{Program, RunOptions};
 use algal_contract::{Value, json, value};
 
 use crate::documents::parse;
 use crate::loopback;
 use crate::scratch::{host, program};
 
-const CALLER: &str = "record Found { count: integer, names: [text]? }
+const SOURCE: &str = "record Found { count: integer, names: [text]? }
 read tool find(query: text) -> Found from \"s.find\"
 program caller() -> Found { budget { max_agent_calls: 0 } return call find using { query: \"q\" } }";
 /// The tools of an input this short fit in a file, so that only source with an error could be refused for its size.
 const SHORT_BYTES: usize = 1_500;
 
+static CALLER: LazyLock<Program> = LazyLock::new(|| program(&host("").build().unwrap(), SOURCE));
 static SAID: Mutex<Value> = Mutex::new(Value::Null);
 
 static URL: LazyLock<String> = LazyLock::new(|| {
@@ -45,8 +46,7 @@ pub(crate) fn tools(data: &[u8]) {
         }
         Err(error) => assert!(data.len() > SHORT_BYTES || !error.message.contains("do not fit"), "{error}"),
     }
-    let caller = program(&host, CALLER);
-    if let Ok(run) = host.run(&caller, value!({}), &RunOptions::default()) {
-        assert_eq!(host.verify(&caller, run.receipt()).unwrap().mismatches, [""; 0]);
+    if let Ok(run) = host.run(&CALLER, value!({}), &RunOptions::default()) {
+        assert_eq!(host.verify(&CALLER, run.receipt()).unwrap().mismatches, [""; 0]);
     }
 }
