@@ -1,5 +1,6 @@
 """Write a first corpus for each fuzz target, from the vectors and examples: seeds.py FOLDER BINARIES"""
 
+import base64
 import json
 import random
 import re
@@ -38,6 +39,42 @@ def changes(parts: list[Any]) -> list[str]:
     """One for each set of keys, since these targets are slow."""
     kinds = {frozenset(part): {"at": at, "put": part} for at, part in enumerate(parts) if isinstance(part, dict)}
     return [json.dumps(change) for change in kinds.values()]
+
+
+def written(seed: Any) -> str:
+    """A list in `seeds.json` is an input's lines."""
+    if isinstance(seed, list):
+        return "\n".join(map(written, seed))
+    return seed if isinstance(seed, str) else json.dumps(seed)
+
+
+def told(history: str) -> Iterator[Any]:
+    """What a recorded workflow was told, in the form that `relay` takes."""
+
+    def first(holder: Any, **marks: str) -> Any:
+        text = base64.b64decode(holder["payloads"][0]["data"]).decode()
+        for key, mark in marks.items():
+            text = re.sub(rf'"{key}":"[^"]*"', f'"{key}":"{mark}"', text)
+        return json.loads(text)
+
+    for event in json.loads(history)["events"]:
+        match next((key.removesuffix("EventAttributes"), it) for key, it in event.items() if "Attributes" in key):
+            case "workflowExecutionStarted", {"input": start}:
+                yield first(start)
+            case "workflowExecutionSignaled", {"signalName": "mail", "input": letter}:
+                yield {"mail": first(letter, mailbox="@mailbox")}
+            case "workflowExecutionUpdateAccepted", {"acceptedRequest": {"input": update}}:
+                yield {update["name"]: first(update["args"], proposal="@proposal", key="@key")}
+            case "timerFired", _:
+                yield {"wait": None}
+            case ("activityTaskCompleted", {"result": result}) | ("markerRecorded", {"details": {"result": result}}):
+                match first(result, requestDigest="@request"):
+                    case {"Ok": {"signatures": _} as tools}:
+                        yield {"tools": tools}
+                    case {"Err": lack}:
+                        yield {"lack": lack}
+                    case performed if "Ok" not in performed:
+                        yield {"performed": performed}
 
 
 def recorded(store: Path, binaries: Path) -> dict[str, list[str]]:
@@ -93,6 +130,8 @@ def seeds() -> dict[str, list[str]]:
         *vectors("run", "manifest", "modules", "receipt"),
         *vectors("verify", "manifest", "modules", "tools", "receipt"),
     ]
+    listed = json.loads((REPOSITORY / "fuzz/seeds.json").read_text())
+    listed["relay"] += [list(told(history)) for history in texts("hosts/temporal/histories", "*.json")]
     return {
         "source": sources,
         "formatter": sources,
@@ -111,10 +150,8 @@ def seeds() -> dict[str, list[str]]:
         "foundry": texts("examples/foundry", "*.json"),
         "export": changes(history["objects"]),
         "migration": changes([json.loads(text) if path.endswith(".json") else None for path, text in old_files]),
-    } | {
-        target: [it if isinstance(it, str) else json.dumps(it) for it in written]
-        for target, written in json.loads((REPOSITORY / "fuzz/seeds.json").read_text()).items()
-    }
+        "save": texts("fuzz", "save.jsonl"),
+    } | {target: list(map(written, inputs)) for target, inputs in listed.items()}
 
 
 def main(out: Path, binaries: Path) -> None:

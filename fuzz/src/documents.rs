@@ -94,7 +94,7 @@ pub(crate) fn expression(data: &[u8]) {
 }
 
 /// The document, with each false digest replaced everywhere by the true one.
-fn mended(data: &[u8]) -> Option<Value> {
+pub(crate) fn mended(data: &[u8]) -> Option<Value> {
     const MOST_MENDS: usize = 12;
     let mut document = parse(data)?;
     for _ in 0..MOST_MENDS {

@@ -1,15 +1,19 @@
 //! Fuzz targets. Each takes any bytes, and panics only at a fault. `fuzz/run` drives them with libFuzzer.
 
+mod agent;
 mod documents;
+mod editor;
 mod github;
 mod histories;
 mod loopback;
 mod mcp;
 mod memory;
 mod mutate;
+mod relay;
 mod replies;
 mod requests;
 mod rules;
+mod saves;
 mod scratch;
 mod settings;
 mod source;
@@ -18,7 +22,7 @@ mod words;
 
 pub use mutate::mutate_json;
 
-/// A target's name, its function, and whether its input is JSON.
+/// A target's name, its function, and whether its input is JSON, or lines of it.
 pub type Target = (&'static str, fn(&[u8]), bool);
 
 /// All of them.
@@ -51,4 +55,9 @@ pub const TARGETS: &[Target] = &[
     ("expedition", histories::expedition, true),
     ("requests", requests::send, false),
     ("github", github::poll, true),
+    ("editor", editor::speak, true),
+    ("agent", agent::turn, true),
+    ("relay", relay::keep, true),
+    ("save", saves::edited, true),
+    ("damage", saves::damaged, false),
 ];

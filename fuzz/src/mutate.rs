@@ -3,23 +3,40 @@
 use algal_contract::{Map, Value, json, value};
 use fastrand::Rng;
 
-/// The document with one part replaced, removed or repeated.
+/// The document with one part replaced, removed or repeated. Of JSON lines, the same for one line.
 pub fn mutate_json(data: &[u8], seed: u64) -> Option<String> {
-    let (document, mut random) = (json::parse(data).ok()?, Rng::with_seed(seed));
+    let random = &mut Rng::with_seed(seed);
+    if let Ok(document) = json::parse(data) {
+        return Some(mutated(&document, random));
+    }
+    let mut lines: Vec<String> = str::from_utf8(data).ok()?.lines().map(String::from).collect();
+    let [at, other] = [random.choice(0..lines.len())?, random.choice(0..lines.len())?];
+    match random.u8(..12) {
+        0 => _ = lines.remove(at),
+        1 => lines.swap(at, other),
+        2 => lines.insert(at + 1, lines[other].clone()),
+        _ => lines[at] = mutated(&json::parse(&lines[at]).ok()?, random),
+    }
+    Some(lines.join("\n"))
+}
+
+fn mutated(document: &Value, random: &mut Rng) -> String {
     let odd = [
         value!(Value::Null),
         value!(-1),
         value!(0),
         value!(0.5),
+        value!(255),
+        value!(9e15),
+        value!(9e18),
         value!(1e300),
         value!(""),
         value!("é/🙂"),
         value!([]),
         value!({}),
     ];
-    let new =
-        if random.bool() { any_part(&document, &mut random) } else { odd[random.usize(..odd.len())].clone() };
-    Some(change(&document, &new, &mut random).canonical())
+    let new = if random.bool() { any_part(document, random) } else { odd[random.usize(..odd.len())].clone() };
+    change(document, &new, random).canonical()
 }
 
 fn parts(value: &Value) -> Vec<&Value> {
