@@ -59,7 +59,6 @@ mod sandbox;
 mod saved_files;
 mod scripts;
 #[cfg(unix)]
-#[cfg(unix)]
 mod server;
 mod shown_text;
 mod snippets;
@@ -70,6 +69,7 @@ mod tool_def;
 mod types;
 mod unwritable;
 mod usage;
+mod waiting;
 mod wire;
 #[cfg(unix)]
 mod workflows;

@@ -11,6 +11,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::{TIDE, effect, error};
 use crate::sandbox::{Ran, Sandbox, at};
+use crate::waiting::with_enough_time;
 
 const RUN: &str = "algal run main.algal --arg port=Oban";
 /// Only so that a failing test ends.
@@ -116,8 +117,11 @@ fn a_long_log_is_cut_and_one_without_end_meets_the_timeout() {
 
 #[test]
 fn a_timeout_ends_the_whole_group() {
-    let (sandbox, grandchild) = project("wait", 1500);
-    assert_eq!(error(&sandbox.run(RUN, 1)), "BUDGET_EXHAUSTED: command cancelled or timed out");
+    let grandchild = with_enough_time(|limit| {
+        let (sandbox, grandchild) = project("touch begun; wait", limit);
+        assert_eq!(error(&sandbox.run(RUN, 1)), "BUDGET_EXHAUSTED: command cancelled or timed out");
+        sandbox.path("begun").exists().then_some(grandchild)
+    });
     grandchild.starts().ends();
 }
 

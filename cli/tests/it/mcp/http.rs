@@ -2,12 +2,13 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use algal_contract::{Value, value};
+use algal_contract::{Value, json, value};
 
 use super::canned::{GREETING, PLAIN, RUN, SAID, calling, message};
 use crate::commands::{effect, error, verifies_offline};
 use crate::providers::mock::{Mock, Response};
 use crate::sandbox::{Ran, Sandbox, at, text_at};
+use crate::waiting::with_enough_time;
 
 const KEY: &str = "sk-0123456789";
 
@@ -113,8 +114,15 @@ fn a_write_whose_fate_is_unknown_is_sent_once() {
 
 #[test]
 fn so_is_one_that_times_out() {
-    let mock = server_of(|_| events("").then_stall());
-    assert!(error(&run(&project(&mock.url(), 3000), 1)).starts_with("BUDGET_EXHAUSTED: uncertain write"));
+    let (mock, output) = with_enough_time(|limit| {
+        let mock = server_of(|_| events("").then_stall());
+        let output = project(&mock.url(), limit).command(RUN).env("KEY", KEY).output().unwrap();
+        (calls(&mock) > 0).then_some((mock, output))
+    });
+    let error = at(&json::parse(&output.stdout).unwrap(), "effects.0.error");
+    assert_eq!(text_at(&error, "code"), "BUDGET_EXHAUSTED");
+    assert!(text_at(&error, "message").starts_with("uncertain write"), "{error}");
+    assert!(!format!("{output:?}").contains(KEY));
     assert_eq!(calls(&mock), 1);
 }
 

@@ -10,11 +10,12 @@ mod results;
 
 use std::path::Path;
 
-use algal_contract::value;
+use algal_contract::{json, value};
 
 use crate::commands::groups::Grandchild;
 use crate::commands::{effect, error, verifies_offline};
 use crate::sandbox::{Ran, Sandbox, at, text_at};
+use crate::waiting::with_enough_time;
 
 const TIDE: &str = r#"record Tide { height_metres: number }
 read tool tide(port_name: text, days_ahead: number) -> Tide from "tide.v1"
@@ -90,9 +91,13 @@ fn the_receipt_has_a_tools_reason_but_not_a_servers_diagnostics() {
 fn a_timeout_ends_the_server_and_later_calls_fail_at_once() {
     let call = "call tide using { port_name: port, days_ahead: 1 }";
     let source = TIDE.replace(call, &format!("try {{ {call} }} catch {{ {} }}", call.replace('1', "2")));
-    let sandbox = project(&source, "high_water", Grandchild::START, "timeout_ms = 3000");
-    let grandchild = Grandchild::watch(&sandbox);
-    let receipt = sandbox.run(&run("Doldrums"), 1).json();
+    // The limit also holds for the server's start, and a run whose server did not start has no receipt.
+    let (receipt, grandchild) = with_enough_time(|limit| {
+        let sandbox = project(&source, "high_water", Grandchild::START, &format!("timeout_ms = {limit}"));
+        let grandchild = Grandchild::watch(&sandbox);
+        let printed = sandbox.command(&run("Doldrums")).output().unwrap().stdout;
+        Some((json::parse(printed).ok()?, grandchild))
+    });
     assert_eq!(text_at(&receipt, "effects.0.error.message"), "command cancelled or timed out");
     assert_eq!(text_at(&receipt, "effects.1.error.message"), "tide.v1: the MCP server is no longer running");
     grandchild.starts().ends();

@@ -1,12 +1,13 @@
 //! `approve … within`.
 
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use algal::process::Time;
 
 use super::*;
 use crate::sandbox::{at, manifest};
+use crate::waiting::with_enough_time;
 
 /// What `approve "Send?" using "Hello" within time` compiles to, with the label as its result.
 pub(super) fn gate(route: &str) -> Sandbox {
@@ -97,16 +98,20 @@ fn an_approval_and_a_worker_never_both_win() {
 
 #[test]
 fn a_routed_executor_has_only_so_long() {
-    let sandbox = gate(r#""route": {"provider": "desk"},"#);
-    sandbox.write("silent.json", r#"{"desk": "sleep 100"}"#);
-    let (run, began) = ("algal run gate.json --arg context=Hello --arg within=200ms", Instant::now());
+    let routed = || gate(r#""route": {"provider": "desk"},"#);
+    let (sandbox, run) = (routed(), "algal run gate.json --arg context=Hello --arg within=200ms");
+    sandbox.write("silent.json", r#"{"desk": "sleep 100; touch awaited"}"#);
     assert_eq!(sandbox.run(&format!("{run} --executors silent.json --format text"), 0).stdout, "expired\n");
-    assert!(began.elapsed() < Duration::from_secs(60));
+    assert!(!sandbox.path("awaited").exists());
 
-    sandbox.write("later.json", r#"{"desk": "exit 75"}"#);
-    let shown = sandbox.run(&format!("{} --executors later.json --format text", start("2s")), 0).stdout;
+    let (sandbox, deadline) = with_enough_time(|limit| {
+        let (sandbox, start) = (routed(), start(&format!("{limit}ms")));
+        sandbox.write("later.json", r#"{"desk": "exit 75"}"#);
+        let shown = sandbox.run(&format!("{start} --executors later.json --format text"), 0).stdout;
+        Some((sandbox, shown.split_once("expires at ")?.1[..24].to_owned()))
+    });
     sandbox.run("algal process schedule", 0);
-    outlast(&shown.split_once("expires at ").unwrap().1[..24]);
+    outlast(&deadline);
     sandbox.run("algal process schedule", 0);
     assert_eq!(label(&sandbox), "expired");
 }
@@ -118,9 +123,13 @@ fn a_plain_run_keeps_its_deadline_through_each_resume_and_takes_no_late_approval
     sandbox.write("yes.json", r#"{"desk": "touch asked; echo '\"approve\"'"}"#);
     sandbox.write("script.json", r#"{"ask": "approve"}"#);
     let suspend = |command: &str| {
-        let ran = sandbox.run(&format!("algal {command} --executors later.json"), 1);
-        sandbox.write("paused.json", &ran.stdout);
-        text_at(&ran.json(), "effects.0.error.message").split_once("expires at ").unwrap().1.to_owned()
+        let printed =
+            sandbox.command(&format!("algal {command} --executors later.json")).output().unwrap().stdout;
+        sandbox.write("paused.json", &printed);
+        let receipt = json::parse(printed).unwrap();
+        (text_at(&receipt, "outcome") == "suspended").then(|| {
+            text_at(&receipt, "effects.0.error.message").split_once("expires at ").unwrap().1.to_owned()
+        })
     };
     let resume = |flag: &str| {
         let ran = sandbox.run(&format!("algal resume paused.json gate.json {flag}"), 0);
@@ -128,12 +137,14 @@ fn a_plain_run_keeps_its_deadline_through_each_resume_and_takes_no_late_approval
         text_at(&ran.json(), "cells.ask.outputs.out")
     };
 
-    let deadline = suspend("run gate.json --arg context=Hello --arg within=48h");
-    assert_eq!(suspend("resume paused.json gate.json"), deadline);
+    let deadline = suspend("run gate.json --arg context=Hello --arg within=48h").unwrap();
+    assert_eq!(suspend("resume paused.json gate.json"), Some(deadline));
     assert_eq!(resume("--executors yes.json"), "approve");
 
     std::fs::remove_file(sandbox.path("asked")).unwrap();
-    outlast(&suspend("run gate.json --arg context=Hello --arg within=2s"));
+    outlast(&with_enough_time(|limit| {
+        suspend(&format!("run gate.json --arg context=Hello --arg within={limit}ms"))
+    }));
     assert_eq!([resume("--executors yes.json"), resume("--responses script.json")], ["expired"; 2]);
     assert!(!sandbox.path("asked").exists());
 }

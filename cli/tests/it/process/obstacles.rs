@@ -190,7 +190,7 @@ fn a_pass_says_which_process_has_failed() {
 
 #[test]
 fn an_unanswered_call_that_nothing_catches_is_not_final() {
-    let hangs = "command = 'test -f calm || sleep 60; cat answer.json'\ntimeout_ms = 300\n";
+    let hangs = "command = 'test -f calm || sleep 60; cat answer.json'\n";
     let read = r#"record Row { text: text }
         read tool fetch() -> Row from "fetch.v1"
         program p() -> text { budget { max_agent_calls: 0 } let row = call fetch using {} return row.text }"#;
@@ -202,10 +202,11 @@ fn an_unanswered_call_that_nothing_catches_is_not_final() {
     for (source, table, answer, is_repeatable) in cases {
         let sandbox = Sandbox::new();
         sandbox.write("main.algal", source);
-        sandbox.write("algal.toml", format!("{table}\n{hangs}"));
+        sandbox.write("algal.toml", format!("{table}\n{hangs}timeout_ms = 100"));
         sandbox.write("answer.json", answer);
         assert_holds(&sandbox.run("algal process start notice main.algal", 2).stderr, &["no known ending"]);
         sandbox.write("calm", "");
+        sandbox.write("algal.toml", format!("{table}\n{hangs}"));
         let recover = format!(
             "algal process recover notice --expected-intent {}",
             text_at(&inspect(&sandbox), "digest")
@@ -257,10 +258,12 @@ fn waits_unless_caught(outage: fn() -> Response) {
 fn a_timeout_or_a_redirect_is_no_broken_connection() {
     const GREET: &str =
         r#"program p() -> text { budget { max_agent_calls: 1 } return generate "Greet." using 1 }"#;
-    let start =
-        |mock| format!("algal process start notice main.algal {} --executor-timeout-ms 500", endpoint(mock));
+    let start = |mock| format!("algal process start notice main.algal {}", endpoint(mock));
     let (slow, moved) = (Mock::new(|_| Response::raw("").then_stall()), server(307).0);
-    assert_eq!(status(&project(GREET).run(&start(&slow), 1).json()), "failed");
+    assert_eq!(
+        status(&project(GREET).run(&(start(&slow) + " --executor-timeout-ms 500"), 1).json()),
+        "failed"
+    );
 
     let sandbox = project(GREET);
     sandbox.run(&start(&moved), 0);

@@ -8,6 +8,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 
 use super::*;
+use crate::waiting::with_enough_time;
 
 /// Runs the notice at a terminal at which `typed` is typed, and gives the screen and the receipt.
 fn run_typing(sandbox: &Sandbox, typed: &str) -> (String, Value) {
@@ -49,9 +50,14 @@ fn run_asks_until_it_is_answered() {
 
 #[test]
 fn the_time_counts_at_the_prompt_too() {
-    for (within, typed, label) in [("1h", "expired\ny\n", "approve"), ("300ms", "", "expired")] {
+    let ask = |within: &str, typed| {
         let line = format!("algal run gate.json --arg context=Hello --arg within={within}");
-        let (shown, receipt) = type_into(&deadlines::gate(""), &line, typed);
+        type_into(&deadlines::gate(""), &line, typed)
+    };
+    let unanswered = with_enough_time(|limit| {
+        Some(ask(&format!("{limit}ms"), "")).filter(|it| it.0.contains("[approve/deny]"))
+    });
+    for ((shown, receipt), label) in [(ask("1h", "expired\ny\n"), "approve"), (unanswered, "expired")] {
         assert_holds(&shown, &["│ Hello", "expires at 2", "Send? [approve/deny]"]);
         assert_eq!(text_at(&receipt, "effects.0.output"), label);
     }

@@ -9,6 +9,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::reference::{deliver, listener};
 use super::*;
 use crate::sandbox::at;
+use crate::waiting::until;
 
 const NAP: &str = r#"import sleep from "std/time/sleep.algal"
 import now from "std/time/now.algal"
@@ -32,16 +33,6 @@ impl Worker {
 impl Drop for Worker {
     fn drop(&mut self) {
         _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
-
-/// The limit is only there so that a failure is no hang.
-#[track_caller]
-fn until(mut holds: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !holds() {
-        assert!(began.elapsed() < Duration::from_secs(120), "it never came about");
-        thread::sleep(Duration::from_millis(20));
     }
 }
 

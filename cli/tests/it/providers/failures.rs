@@ -5,6 +5,7 @@ use algal_contract::{Value, value};
 use super::mock::{Mock, Response};
 use super::{Outcome, PROVIDERS, Provider, Ran, SECRET, Sandbox, always, asking, error, summary};
 use crate::sandbox::{at, text_at};
+use crate::waiting::with_enough_time;
 
 const FAILED: &str = "EFFECT_FAILED";
 const EXHAUSTED: &str = "BUDGET_EXHAUSTED";
@@ -12,16 +13,25 @@ const UNPARSEABLE: &str = "EFFECT_UNPARSEABLE";
 const NO_REPLY: &str = "request transport failed; external completion uncertain";
 const CANCELLED: &str = "response cancelled or exceeded byte limit; external completion uncertain";
 
-/// Checks the recorded error, and that each request sent is an attempt in the receipt.
 #[track_caller]
 fn fails(
     provider: Provider,
     response: Response,
     flags: &str,
-    (code, event): (&str, &str),
+    error: (&str, &str),
     attempts: usize,
 ) -> Outcome {
-    let outcome = provider.run(&summary(), always(response), &format!("--max-retries 0 {flags}"), 1);
+    recorded(provider, meeting(provider, response, flags), error, attempts)
+}
+
+#[track_caller]
+fn meeting(provider: Provider, response: Response, flags: &str) -> Outcome {
+    provider.run(&summary(), always(response), &format!("--max-retries 0 {flags}"), 1)
+}
+
+/// Checks the recorded error, and that each request sent is an attempt in the receipt.
+#[track_caller]
+fn recorded(provider: Provider, outcome: Outcome, (code, event): (&str, &str), attempts: usize) -> Outcome {
     let message = format!("{} provider {event}", provider.either("Chat Completions", "Anthropic Messages"));
     assert_eq!(outcome.effect("0.error"), value!({ "code": code, "message": message }));
     assert_eq!(outcome.received.len(), attempts, "{event}");
@@ -157,23 +167,29 @@ fn a_request_of_unknown_fate_is_sent_once() {
         |length: usize| Response::raw(format!("HTTP/1.1 200 OK\r\ncontent-length: {length}\r\n\r\n{{"));
     let endless = Response::raw(format!("HTTP/1.1 200 OK\r\n\r\n{}", " ".repeat(2_097_153)));
     let broken = "response transport failed; external completion uncertain";
-    let hurried = "--executor-timeout-ms 1000";
     for provider in PROVIDERS {
-        for (response, flags, error, words) in [
-            (Response::raw(""), "", (FAILED, NO_REPLY), "no reply from"),
-            (Response::raw("").then_stall(), hurried, (EXHAUSTED, NO_REPLY), "within 1000 ms"),
-            (
-                Response::status(307, "").header("location: /v1/elsewhere"),
-                "",
-                (FAILED, NO_REPLY),
-                "redirects",
-            ),
-            (begun(100), "", (FAILED, broken), "broke off"),
-            (begun(100).then_stall(), hurried, (EXHAUSTED, CANCELLED), "did not end"),
-            (begun(2_097_153), "", (EXHAUSTED, "response exceeds byte limit"), "longer than"),
-            (endless.clone(), "", (EXHAUSTED, CANCELLED), "longer than"),
+        for (response, error, words) in [
+            (Response::raw(""), (FAILED, NO_REPLY), "no reply from"),
+            (Response::status(307, "").header("location: /v1/elsewhere"), (FAILED, NO_REPLY), "redirects"),
+            (begun(100), (FAILED, broken), "broke off"),
+            (begun(2_097_153), (EXHAUSTED, "response exceeds byte limit"), "longer than"),
+            (endless.clone(), (EXHAUSTED, CANCELLED), "longer than"),
         ] {
-            fails(provider, response, flags, error, 1).says(words);
+            fails(provider, response, "", error, 1).says(words);
+        }
+        for (response, event, words) in
+            [(Response::raw(""), NO_REPLY, "within LIMIT ms"), (begun(100), CANCELLED, "did not end")]
+        {
+            let outcome = with_enough_time(|limit| {
+                let outcome = meeting(
+                    provider,
+                    response.clone().then_stall(),
+                    &format!("--executor-timeout-ms {limit}"),
+                );
+                let has_stalled = outcome.stderr.contains(&words.replace("LIMIT", &limit.to_string()));
+                (has_stalled && !outcome.received.is_empty()).then_some(outcome)
+            });
+            recorded(provider, outcome, (EXHAUSTED, event), 1);
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::*;
 use crate::sandbox::at;
+use crate::waiting::with_enough_time;
 
 /// Pays until a payment is seen to succeed.
 fn insistent() -> String {
@@ -32,9 +33,14 @@ fn nothing_handles_a_write_whose_outcome_is_unknown() {
         (r#"echo '{"ok": "tx-41"}'"#, r#"it answered {"ok":"tx-41"}"#),
         (r#"echo '{"ok": true, "id": 1}'"#, "undeclared output"),
     ] {
-        let sandbox = project(&insistent(), script);
-        configure(&sandbox, if cause == "timed out" { "timeout_ms = 1500" } else { "" });
-        let ran = sandbox.run(RUN, 1);
+        let (sandbox, ran) = with_enough_time(|limit| {
+            let sandbox = project(&insistent(), &format!("touch paid; {script}"));
+            if cause == "timed out" {
+                configure(&sandbox, &format!("timeout_ms = {limit}"));
+            }
+            let ran = sandbox.run(RUN, 1);
+            sandbox.path("paid").exists().then_some((sandbox, ran))
+        });
         let (message, keys) = (text_at(&ran.json(), "failure.message"), keys(&sandbox));
         assert_eq!(keys.len(), 1, "{script}");
         assert!(

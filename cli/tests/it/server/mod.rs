@@ -11,13 +11,12 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::process::Child;
-use std::thread::sleep;
-use std::time::Duration;
 
 use algal_contract::{Value, json, value};
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::sandbox::{Sandbox, at, text_at};
+use crate::waiting::eventually;
 
 const TOKENS: [(&str, &str); 3] =
     [("ALGAL_TOKEN", "all"), ("ALGAL_TOKEN_RUN_SHOP", "runs"), ("ALGAL_TOKEN_APPROVE_DESK", "approves")];
@@ -63,18 +62,6 @@ fn project() -> Sandbox {
     ];
     files.into_iter().for_each(|(name, text)| sandbox.write(name, text));
     sandbox
-}
-
-#[track_caller]
-fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
-    (0..6_000)
-        .find_map(|_| {
-            look().or_else(|| {
-                sleep(Duration::from_millis(10));
-                None
-            })
-        })
-        .expect("it never happened")
 }
 
 /// It is killed when dropped.

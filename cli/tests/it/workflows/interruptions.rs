@@ -62,10 +62,13 @@ fn an_unknown_outcome_waits_for_a_person() {
 fn an_adapter_settles_a_launch_by_its_key() {
     let lookup = "grep -qx $ALGAL_OPERATION_KEY $HERE/launches && cat $HERE/state";
     for (state, status) in [("done\r\n", 0), ("failed\n", 1)] {
-        let sandbox = project();
-        sandbox.write("state", "running");
-        let flags = ["--lookup", lookup, "--agent-timeout", "1s"];
-        let ran = Ran::of(&mut start(&sandbox, "a", &format!("{COUNTED}; sleep 600"), &flags), 2);
+        let (sandbox, ran) = with_enough_time(|limit| {
+            let (sandbox, agent) = (project(), format!("{COUNTED}; touch $HERE/worked; sleep 600"));
+            sandbox.write("state", "running");
+            let flags = ["--lookup", lookup, "--agent-timeout", &format!("{}s", limit.div_ceil(1000))];
+            let ran = Ran::of(&mut start(&sandbox, "a", &agent, &flags), 2);
+            sandbox.path("worked").exists().then_some((sandbox, ran))
+        });
         assert!(ran.stderr.contains("it said `running`"), "{}", ran.stderr);
         sandbox.write("state", state);
         Ran::of(&mut isolated(&sandbox, sandbox.command("algal repair resume a")), status);

@@ -9,6 +9,7 @@ use std::process::Command;
 use algal_contract::Value;
 
 use crate::sandbox::{Ran, Sandbox, at, text_at};
+use crate::waiting::with_enough_time;
 
 const FIX: &str = "echo 2 > sum.txt";
 const CHECK: &str = "sh tests/sum.sh";

@@ -136,7 +136,13 @@ fn an_old_verdict_is_not_given_for_a_new_commit() {
 fn time_limits_end_all_that_was_started() {
     let sandbox = project();
     let stall = "(sleep 600; echo) & sleep 600";
-    assert_eq!(rejections(&sandbox, "a", &format!("{FIX}; {stall}"), &["--agent-timeout", "1s"]), ["agent"]);
+    let reasons = with_enough_time(|limit| {
+        let (sandbox, agent) = (project(), format!("{FIX}; touch $HERE/worked; {stall}"));
+        let reasons =
+            rejections(&sandbox, "a", &agent, &["--agent-timeout", &format!("{}s", limit.div_ceil(1000))]);
+        sandbox.path("worked").exists().then_some(reasons)
+    });
+    assert_eq!(reasons, ["agent"]);
     let flags = ["--check", &format!("sh -c '{stall}'"), "--check-timeout", "1s"];
     assert_eq!(
         text_at(&Ran::of(&mut start(&sandbox, "b", FIX, &flags), 1).json(), "checks.1.ending"),
