@@ -1,7 +1,7 @@
 //! `algal.toml`'s executors and routes, `--jobs`, reusing answers, and `replay`.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::sync::Barrier;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use algal_contract::{Value, value};
 
@@ -99,19 +99,22 @@ fn mistakes_in_the_file_are_placed() {
 
 #[test]
 fn jobs_give_the_same_receipt_and_say_what_was_wasted() {
-    static PEAK: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
+    static IS_TOGETHER: AtomicBool = AtomicBool::new(false);
+    static ITEMS: Barrier = Barrier::new(4);
     let mock = Mock::new(|body| {
-        PEAK[1].fetch_max(PEAK[0].fetch_add(1, Ordering::SeqCst) + 1, Ordering::SeqCst);
         let is_bad = context(body) == value!("bad");
-        // The failing item is the slowest, so the others are all under way or done by then.
-        std::thread::sleep(Duration::from_millis(if is_bad { 100 } else { 0 }));
-        PEAK[0].fetch_sub(1, Ordering::SeqCst);
+        // No item is answered until all four are under way. The last request holds their answers.
+        if IS_TOGETHER.load(Ordering::SeqCst) && !data(body).contains("re ") {
+            ITEMS.wait();
+        }
         if is_bad { Response::status(400, "{}") } else { Response::answer(format!("re {}", context(body))) }
     });
     for (items, status, wasted) in [(["a", "b", "c", "d"], 0, 0), (["a", "bad", "c", "d"], 1, 2)] {
         let sandbox = project(&mock, &items);
-        let [alone, together] = [1, 4]
-            .map(|jobs| sandbox.run(&format!("algal run p.algal --args args.json --jobs {jobs}"), status));
+        let [alone, together] = [1, 4].map(|jobs| {
+            IS_TOGETHER.store(jobs > 1, Ordering::SeqCst);
+            sandbox.run(&format!("algal run p.algal --args args.json --jobs {jobs}"), status)
+        });
         assert_eq!(alone.stdout, together.stdout);
         assert_eq!(
             together.stderr.matches("fetched early and not used").count(),
@@ -120,7 +123,6 @@ fn jobs_give_the_same_receipt_and_say_what_was_wasted() {
             together.stderr
         );
     }
-    assert!(PEAK[1].load(Ordering::SeqCst) <= 4);
 }
 
 #[test]

@@ -149,8 +149,9 @@ fn two_workers_under_random_kills_repeat_no_write_and_strand_nothing() {
     let sandbox = Sandbox::new();
     sandbox.write("main.algal", TICKET);
     // One `echo`, so that neither a kill nor another call leaves half a line.
-    sandbox.write("post.sh", "call=$(cat); [ -z \"$call\" ] || echo \"$call\" >> posts; . ./look.sh");
-    sandbox.write("look.sh", "sleep 0.03; echo '{\"ok\": true}'");
+    sandbox.write("post.sh", "call=$(cat); [ -z \"$call\" ] || echo \"$call\" >> posts; . ./done.sh");
+    sandbox.write("look.sh", "[ -e held ] || { touch held; sleep 600; }; . ./done.sh");
+    sandbox.write("done.sh", "sleep 0.03; echo '{\"ok\": true}'");
     let table =
         |name, effect| format!("[tools.\"{name}.v1\"]\ncommand = '. ./{name}.sh'\neffect = '{effect}'\n");
     sandbox.write("algal.toml", table("post", "write") + &table("look", "read"));
@@ -161,6 +162,11 @@ fn two_workers_under_random_kills_repeat_no_write_and_strand_nothing() {
     for name in &names {
         sandbox.run(&format!("algal process create {name} main.algal --arg name={name} {handles}"), 0);
     }
+
+    // The random kills may all come between dispatches, or after the last, so the first is aimed at a read.
+    let first = Worker::start(&sandbox);
+    until(|| sandbox.path("held").exists());
+    drop(first);
 
     let (mut random, mut workers) = (fastrand::Rng::with_seed(17), [(); 2].map(|()| Worker::start(&sandbox)));
     for kill in 0..24 {

@@ -136,6 +136,8 @@ fn two_servers_on_one_store_take_each_key_and_each_decision_once() {
     let sandbox = project();
     let servers = [(); 2].map(|()| Server::start(&sandbox, ""));
     let at_both = |ask: &(dyn Fn(&Server) -> Reply + Sync)| {
+        // One waits only so long for the other's commit. Then it refuses, and a client asks again.
+        let ask = |server| eventually(|| Some(ask(server)).filter(|it| !it.body.contains("is busy")));
         thread::scope(|scope| {
             servers.each_ref().map(|it| scope.spawn(move || ask(it))).map(|it| it.join().unwrap())
         })
