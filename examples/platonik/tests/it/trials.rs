@@ -101,7 +101,13 @@ fn ctrl_c_pauses_a_long_trial_and_it_resumes_to_the_same_outcomes() {
     use std::{fs, thread, time::Duration};
 
     let lab = Lab::new();
-    let mut command = lab.command("run moth --suite wound-long --json");
+    // Whatever started the tests may have had Ctrl-C ignored, which children inherit.
+    let (platonik, mut command) = (lab.command("run moth --suite wound-long --json"), Command::new("env"));
+    command
+        .arg("--default-signal=INT")
+        .arg(platonik.get_program())
+        .args(platonik.get_args())
+        .current_dir(lab.path(""));
     let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
     let catches_interrupt = |id: u32| {
         let status = fs::read_to_string(format!("/proc/{id}/status")).unwrap();
