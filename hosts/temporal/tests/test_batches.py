@@ -44,9 +44,8 @@ class Batches(OnTemporal):
 
         self.assertEqual(outcomes(status=1), ["suspended", "suspended", "failed"])
         self.assertIn("`algal-temporal pending`", self.said)
-        [parent] = self.server.temporal(
-            "workflow", "list", "-q", f"TaskQueue = '{self.queue}' AND WorkflowType = 'algal.batch'"
-        )
+        query = f"TaskQueue = '{self.queue}' AND WorkflowType = 'algal.batch'"
+        [parent] = eventually(lambda: self.server.temporal("workflow", "list", "-q", query))
         self.assertIn("begun somewhere else", self.local(*flags, status=2)["message"])
         approve(2)
         self.model.answer = lambda _: "Hello"
