@@ -4,19 +4,13 @@ use std::fs::{self, File};
 
 use algal_contract::value;
 
-use crate::sandbox::{Ran, Sandbox, at, text_at};
+use crate::sandbox::{Ran, Sandbox, at, text_at, with_files};
 
 const MESSY: &str = "program p()->json{budget{max_agent_calls:0}return[1,2,]}";
 const TIDY: &str = "program p() -> json {\n  budget { max_agent_calls: 0 }\n\n  return [1, 2]\n}\n";
 /// A syntax error, and an unknown name that the formatter has no business with.
 const BROKEN: &str =
     "program p() -> json {\n  budget { max_agent_calls: 0 }\n  let a = 1 +\n  return nobody\n}\n";
-
-fn with_files(files: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Sandbox::new();
-    files.iter().for_each(|(name, text)| sandbox.write(name, text));
-    sandbox
-}
 
 #[track_caller]
 fn piped(line: &str, input: impl AsRef<[u8]>, status: i32) -> Ran {

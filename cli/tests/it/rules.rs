@@ -188,23 +188,16 @@ fn a_code_is_found_as_pasted_and_suggested_when_misspelt() {
 fn colour_follows_the_terminal_and_no_color() {
     use std::io::Read;
 
-    use rustix::fs::{Mode, OFlags};
-    use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
-
     let rule = rules().into_iter().find(|rule| rule.code == "unknown-name").unwrap();
     let project = rule.project(&rule.failing);
     let at_a_terminal = |variables: &[(&str, &str)]| {
-        let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-        grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
-        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
-        let terminal = rustix::fs::open(ptsname(&screen, Vec::new()).unwrap(), flags, Mode::empty()).unwrap();
+        let (mut screen, terminal) = crate::sandbox::terminal();
         let mut command = project.sandbox.command(&project.command);
         command.env_remove("CLICOLOR").env("TERM", "xterm").envs(variables.iter().copied());
         let mut child = command.stdout(std::process::Stdio::null()).stderr(terminal).spawn().unwrap();
         drop(command);
-        // Once its last writer has gone, a terminal ends with an error.
         let mut shown = Vec::new();
-        _ = fs::File::from(screen).read_to_end(&mut shown);
+        _ = screen.read_to_end(&mut shown);
         assert_eq!(child.wait().unwrap().code(), Some(1));
         String::from_utf8(shown).unwrap().replace("\r\n", "\n")
     };

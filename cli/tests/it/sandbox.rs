@@ -42,6 +42,30 @@ pub(crate) fn text_at(value: &Value, path: &str) -> String {
     at(value, path).as_str().unwrap().to_owned()
 }
 
+#[track_caller]
+pub(crate) fn list_at(value: &Value, path: &str) -> Vec<Value> {
+    at(value, path).as_list().unwrap().to_vec()
+}
+
+/// The screen of a new terminal, and the end that a command is given. Once that is closed, reading the screen fails.
+#[cfg(unix)]
+pub(crate) fn terminal() -> (fs::File, std::os::fd::OwnedFd) {
+    use rustix::fs::{Mode, OFlags};
+    use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+
+    let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let terminal = rustix::fs::open(ptsname(&screen, Vec::new()).unwrap(), flags, Mode::empty()).unwrap();
+    (screen.into(), terminal)
+}
+
+pub(crate) fn with_files(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    files.iter().for_each(|(name, text)| sandbox.write(name, text));
+    sandbox
+}
+
 pub(crate) struct Sandbox(tempfile::TempDir);
 
 impl Sandbox {

@@ -1,13 +1,10 @@
 //! A person sees every character of what they approve, and a file or a pipe gets every character of a value.
 
-use std::fs::File;
 use std::io::Read;
 
 use algal_contract::{Value, json, value};
-use rustix::fs::{Mode, OFlags};
-use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 
-use crate::sandbox::{Sandbox, at, pure, text_at};
+use crate::sandbox::{Sandbox, at, pure, terminal, text_at};
 
 const HIDING: &str = "a\u{e0070}\u{200b}\u{200f}\u{202e}\u{fe01}\u{ad}\u{3164}\u{85}\u{2028}b";
 const SPELLED: &str = "a<U+E0070><U+200B><U+200F><U+202E><U+FE01><U+00AD><U+3164><U+0085><U+2028>b";
@@ -16,14 +13,10 @@ const CONTROLS: &str = "\0\x0c\x1b[31m\x7f\r \r\n\n";
 
 /// What a terminal is sent, with its line ends as they were written.
 fn at_terminal(sandbox: &Sandbox, line: &str) -> String {
-    let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-    grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
-    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
-    let terminal = rustix::fs::open(ptsname(&screen, Vec::new()).unwrap(), flags, Mode::empty()).unwrap();
+    let (mut screen, terminal) = terminal();
     let mut child = sandbox.command(line).env("NO_COLOR", "1").stdout(terminal).spawn().unwrap();
     let mut shown = Vec::new();
-    // Once its last writer has gone, a terminal ends with an error.
-    _ = File::from(screen).read_to_end(&mut shown);
+    _ = screen.read_to_end(&mut shown);
     assert!(child.wait().unwrap().success(), "{line}");
     String::from_utf8(shown).unwrap().replace("\r\n", "\n")
 }

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 
 use algal_contract::{Value, json};
 
-use crate::sandbox::{Ran, Sandbox, at, files_under, repository, text_at};
+use crate::sandbox::{Ran, Sandbox, at, files_under, list_at, repository, text_at};
 
 /// Stands before each tool and model, so that a test need not take the application's word for what was called.
 const LOGGER: &str = r#"name=${2##*/}; name=${name%.py}
@@ -101,11 +101,6 @@ impl App {
         drop(self);
         assert_eq!(text_at(&elsewhere.run("algal app verify history.json --json", 0).json(), "head"), head);
     }
-}
-
-#[track_caller]
-fn list_at(value: &Value, path: &str) -> Vec<Value> {
-    at(value, path).as_list().unwrap().to_vec()
 }
 
 /// The text at `member` in each item of a list.

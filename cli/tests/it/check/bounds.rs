@@ -7,7 +7,7 @@ use crate::sandbox::Ran;
 
 #[test]
 fn a_ceiling_admits_its_own_value_and_no_more() {
-    let sandbox = project(&[("main.algal", &importer("./child.algal"))]);
+    let sandbox = with_files(&[("main.algal", &importer("./child.algal"))]);
     sandbox.write("child.algal", costing(1).replace("t0: text", "").replace("t0", "\"a\""));
     sandbox.write(
         "main.algal",
@@ -32,7 +32,7 @@ fn a_ceiling_admits_its_own_value_and_no_more() {
 fn the_last_pattern_wins_and_a_flag_wins_over_it() {
     let config = "[ceilings]\nmax_agent_calls = 1\n[ceilings.'z']\nmax_agent_calls = 2\n\
                   [ceilings.'tight.algal']\nmax_agent_calls = 0\n[ceilings.'*']\nmax_depth = 3";
-    let sandbox = project(&[("algal.toml", config), ("a.algal", &costing(2)), ("z/b.algal", &costing(2))]);
+    let sandbox = with_files(&[("algal.toml", config), ("a.algal", &costing(2)), ("z/b.algal", &costing(2))]);
     sandbox.write("z/tight.algal", costing(1));
     assert_eq!(found(&sandbox, "", 1), ["a.algal error over-ceiling", "z/tight.algal error over-ceiling"]);
     sandbox.run("algalc check --max-agent-calls 2", 0);
@@ -40,14 +40,14 @@ fn the_last_pattern_wins_and_a_flag_wins_over_it() {
 
 #[test]
 fn a_ceiling_is_not_silently_waived_for_a_manifest() {
-    let sandbox = project(&[("a.algal", &costing(2))]);
+    let sandbox = with_files(&[("a.algal", &costing(2))]);
     sandbox.run("algalc compile a.algal --out a.json", 0);
     cannot_run(&sandbox, "a.json --max-agent-calls 1", "a.json is compiled");
 }
 
 #[test]
 fn a_baseline_fails_a_rise_from_any_working_directory() {
-    let sandbox = project(&[("src/a.algal", &costing(2)), ("ci/keep", "")]);
+    let sandbox = with_files(&[("src/a.algal", &costing(2)), ("ci/keep", "")]);
     sandbox.run("algalc check --baseline ci/b.json --update-baseline", 0);
     assert!(sandbox.read("ci/b.json").contains(r#""../src/a.algal": { "maxAgentCalls": 2,"#));
     sandbox.run("algalc check --baseline ci/b.json", 0);
@@ -66,7 +66,7 @@ fn a_baseline_fails_a_rise_from_any_working_directory() {
 
 #[test]
 fn a_program_that_is_moved_or_renamed_keeps_its_record() {
-    let sandbox = project(&[("old/a.algal", &costing(2)), ("old/b.algal", &costing(4))]);
+    let sandbox = with_files(&[("old/a.algal", &costing(2)), ("old/b.algal", &costing(4))]);
     sandbox.run("algalc check --baseline b.json --update-baseline", 0);
     std::fs::rename(sandbox.path("old"), sandbox.path("new")).unwrap();
     sandbox.run("algalc check --baseline b.json", 0);
@@ -93,7 +93,7 @@ fn an_update_forgets_only_files_that_are_gone() {
 
 #[test]
 fn a_file_that_is_no_baseline_is_refused_and_kept() {
-    let sandbox = project(&[("a.algal", &clean())]);
+    let sandbox = with_files(&[("a.algal", &clean())]);
     cannot_run(&sandbox, "--baseline b.json", "`--update-baseline` makes it");
     cannot_run(&sandbox, "--update-baseline", "--baseline");
     for (text, words) in [

@@ -4,7 +4,8 @@ use super::*;
 
 #[test]
 fn every_command_takes_the_root_from_the_nearest_file() {
-    let sandbox = project(&[("src/lib/a.algal", &importer("../util.algal")), ("src/util.algal", &clean())]);
+    let sandbox =
+        with_files(&[("src/lib/a.algal", &importer("../util.algal")), ("src/util.algal", &clean())]);
     let commands =
         ["algalc check", "algalc compile", "algal check", "algal run", "algal pack", "algal digest"];
     for config in ["", "\u{feff}# Windows\r\nsource_root = \"src\"\r\n"] {
@@ -24,7 +25,7 @@ fn every_command_takes_the_root_from_the_nearest_file() {
 #[test]
 fn strict_mode_is_for_algalc() {
     let reads_a_slug = costing(1).replace("using t0", "using t0 as slug").replace("return", "return \"/\" +");
-    let sandbox = project(&[("a.algal", &reads_a_slug)]);
+    let sandbox = with_files(&[("a.algal", &reads_a_slug)]);
     sandbox.run("algalc compile a.algal", 0);
     sandbox.run("algalc compile a.algal --strict", 1);
     sandbox.run("algalc check --strict", 1);
@@ -36,7 +37,7 @@ fn strict_mode_is_for_algalc() {
 
 #[test]
 fn lints_have_levels() {
-    let sandbox = project(&[("a.algal", &untidy()), ("algal.toml", "lints.unused-parameter = 'deny'")]);
+    let sandbox = with_files(&[("a.algal", &untidy()), ("algal.toml", "lints.unused-parameter = 'deny'")]);
     assert_eq!(found(&sandbox, "", 1), ["a.algal error unused-parameter"]);
     sandbox.write("algal.toml", "lints.unused-parameter = 'allow'");
     assert_eq!(found(&sandbox, "--deny-warnings", 0), [""; 0]);
@@ -45,7 +46,7 @@ fn lints_have_levels() {
 #[test]
 fn an_excluded_file_counts_only_where_it_breaks_an_importer() {
     let with_unused = format!("record Spare {{ a: text }}\n{}", clean());
-    let sandbox = project(&[
+    let sandbox = with_files(&[
         ("algal.toml", r#"exclude = ["./vendor", "*.draft.algal", "!keep.draft.algal"]"#),
         ("main.algal", &importer("./vendor/a.algal")),
         ("vendor/a.algal", &with_unused),
@@ -63,7 +64,7 @@ fn an_excluded_file_counts_only_where_it_breaks_an_importer() {
 
 #[test]
 fn a_mistake_is_located() {
-    let sandbox = project(&[("app/a.algal", &clean())]);
+    let sandbox = with_files(&[("app/a.algal", &clean())]);
     for (config, error) in [
         ("source-root = '.'", "1:1: unknown key `source-root`; did you mean `source_root`?"),
         ("\ncolour = 1", "2:1: unknown key `colour`; the keys are `source_root`, "),
@@ -95,7 +96,7 @@ fn a_mistake_is_located() {
 fn the_example_in_the_manual_does_what_it_says() {
     let manual = include_str!("../../../../docs/ci.md");
     let config = manual.split_once("```toml\n").unwrap().1.split_once("```").unwrap().0;
-    let sandbox = project(&[
+    let sandbox = with_files(&[
         ("algal.toml", config),
         ("a.algal", &costing(9)),
         ("b.algal", &untidy()),

@@ -15,7 +15,7 @@ fn fixes_repeat_and_reach_a_shared_import_once() {
         |ty| format!("import c from \"std/data/count.algal\"\n{}", pure(&format!("(n: {ty}) -> json"), "n"));
     let caller = |path| importer(path).replace("using {}", "using { n: 1 }");
     // The file is read only once the path is right, and is linted only once it compiles.
-    let sandbox = project(&[
+    let sandbox = with_files(&[
         ("child.algal", &child("int")),
         ("a.algal", &caller("./child")),
         ("b.algal", &caller("./child.algal")),
@@ -50,7 +50,7 @@ fn another_spelling_of_the_same_thing_is_applied() {
     ];
     let lists = results.map(|(old, new)| [old, new].map(|result| returning(&format!("[{result}\n]"))));
     for [old, new] in lists.into_iter().chain(files) {
-        let sandbox = project(&[("a.algal", &old)]);
+        let sandbox = with_files(&[("a.algal", &old)]);
         sandbox.run("algalc check --fix", 0);
         assert_eq!(sandbox.read("a.algal"), new);
     }
@@ -100,7 +100,7 @@ fn a_guess_is_offered_but_not_applied() {
         importer("std/data/counts.algal"),
     ];
     for text in results.map(returning).into_iter().chain(files) {
-        let sandbox = project(&[("a.algal", &text), ("lock.algal", &clean())]);
+        let sandbox = with_files(&[("a.algal", &text), ("lock.algal", &clean())]);
         let report = sandbox.run("algalc check a.algal --fix --format json", 1).stdout;
         assert_eq!(sandbox.read("a.algal"), text);
         assert!(
@@ -120,7 +120,7 @@ fn nothing_that_runs_is_removed_and_no_comment_changes_its_subject() {
         above("// algal: allow(loose-budget)\nrecord R { a: text }"),
         above("record R { a: text } // algal: allow(loose-budget)"),
     ] {
-        let sandbox = project(&[("a.algal", &text)]);
+        let sandbox = with_files(&[("a.algal", &text)]);
         assert!(sandbox.run("algalc check --fix", 0).stderr.contains("never used"));
         assert_eq!(sandbox.read("a.algal"), text);
     }
@@ -132,7 +132,7 @@ fn a_file_keeps_the_form_it_was_saved_in() {
         let text = pure("() -> json", &format!("[\"é😀\", {number}]"));
         format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"))
     };
-    let sandbox = project(&[("a.algal", &saved("1_000"))]);
+    let sandbox = with_files(&[("a.algal", &saved("1_000"))]);
     sandbox.run("algalc check --fix", 0);
     assert_eq!(sandbox.read("a.algal"), saved("1000"));
 }

@@ -9,7 +9,7 @@ use super::*;
 use crate::sandbox::{Ran, repository};
 
 fn mixed() -> Sandbox {
-    project(&[
+    with_files(&[
         ("a b/é.algal", &pure("(total: json) -> json", "[\"😀\", totl]")),
         ("costly.algal", &costing(2)),
         ("untidy.algal", &untidy()),
@@ -22,7 +22,7 @@ fn sarif_schema() -> serde_json::Value {
     cargo.args(["metadata", "--format-version=1", "--offline", "--filter-platform=host-tuple"]);
     let metadata = json::parse(Ran::of(cargo.current_dir(repository()), 0).stdout).unwrap();
     let package =
-        items(&metadata, "packages").into_iter().find(|each| text_at(each, "name") == "serde-sarif");
+        list_at(&metadata, "packages").into_iter().find(|each| text_at(each, "name") == "serde-sarif");
     let file = Path::new(&text_at(&package.unwrap(), "manifest_path")).with_file_name("src/schema.json");
     serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap()
 }
@@ -43,7 +43,7 @@ fn sarif_follows_the_schema() {
     assert!(validate(&ran.stdout.replace("\"warning\"", "\"caution\"")).is_err());
 
     let run = at(&ran.json(), "runs.0");
-    let all = |list, key| items(&run, list).iter().map(|each| text_at(each, key)).collect::<Vec<_>>();
+    let all = |list, key| list_at(&run, list).iter().map(|each| text_at(each, key)).collect::<Vec<_>>();
     assert_eq!(all("results", "ruleId"), ["unknown-name", "over-ceiling", "unused-parameter"]);
     assert_eq!(all("tool.driver.rules", "id"), all("results", "ruleId"));
     assert_eq!(all("results", "level"), ["error", "error", "warning"]);
@@ -61,7 +61,7 @@ fn sarif_follows_the_schema() {
 #[test]
 fn sarif_doubles_the_braces_of_messages_and_of_nothing_else() {
     let sandbox =
-        project(&[("a.algal", &clean().replace("\n}", "")), ("b.algal", &importer("./[{0}].algal"))]);
+        with_files(&[("a.algal", &clean().replace("\n}", "")), ("b.algal", &importer("./[{0}].algal"))]);
     let results = at(&sandbox.run("algalc check --format sarif", 1).json(), "runs.0.results");
     for (place, words) in [
         ("0.message.text", "expected `}}`"),
@@ -91,7 +91,7 @@ fn github_gets_one_annotation_for_each_problem() {
 #[cfg(unix)]
 #[test]
 fn names_and_source_stay_text() {
-    let sandbox = project(&[("a,b:100%\n.algal", &importer(r"./x\n::notice::%0A[a](b).algal"))]);
+    let sandbox = with_files(&[("a,b:100%\n.algal", &importer(r"./x\n::notice::%0A[a](b).algal"))]);
     let printed = sandbox.run("algalc check --format github", 1).stdout;
     assert!(
         printed.starts_with("::error file=a%2Cb%3A100%25␊.algal,") && printed.lines().count() == 1,

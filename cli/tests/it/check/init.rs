@@ -59,7 +59,7 @@ fn an_unknown_template_gets_the_list() {
 
 #[test]
 fn it_writes_nothing_if_a_file_is_in_the_way() {
-    let sandbox = project(&[("app/responses.json", "mine")]);
+    let sandbox = with_files(&[("app/responses.json", "mine")]);
     assert!(sandbox.run("algalc init app", 2).stderr.contains("responses.json already exists"));
     assert_eq!(files_under(&sandbox.path("app")), [sandbox.path("app/responses.json")]);
     assert_eq!(sandbox.read("app/responses.json"), "mine");

@@ -10,13 +10,7 @@ mod watch;
 
 use algal_contract::Value;
 
-use crate::sandbox::{Sandbox, at, pure, text_at};
-
-fn project(files: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Sandbox::new();
-    files.iter().for_each(|(name, text)| sandbox.write(name, text));
-    sandbox
-}
+use crate::sandbox::{Sandbox, at, list_at, pure, text_at, with_files};
 
 fn clean() -> String {
     pure("() -> json", "1")
@@ -46,14 +40,10 @@ fn costing(calls: usize) -> String {
     )
 }
 
-fn items(value: &Value, path: &str) -> Vec<Value> {
-    at(value, path).as_list().unwrap().iter().cloned().collect()
-}
-
 /// Each diagnostic as `source severity code`.
 fn listed(report: &Value) -> Vec<String> {
     let line = |found: &Value| ["source", "severity", "code"].map(|key| text_at(found, key)).join(" ");
-    items(report, "diagnostics").iter().map(line).collect()
+    list_at(report, "diagnostics").iter().map(line).collect()
 }
 
 #[track_caller]

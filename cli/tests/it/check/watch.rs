@@ -41,7 +41,7 @@ impl Watch {
     #[track_caller]
     fn comes_to(&self, programs: usize, diagnostics: &[&str]) {
         let mut report = self.next();
-        while items(&report, "programs").len() != programs || listed(&report) != diagnostics {
+        while list_at(&report, "programs").len() != programs || listed(&report) != diagnostics {
             report = self.next();
         }
     }
@@ -63,7 +63,7 @@ fn save(sandbox: &Sandbox, name: &str, text: &str) {
 
 #[test]
 fn each_change_gives_one_report_and_an_idle_save_none() {
-    let sandbox = project(&[("a.algal", &clean())]);
+    let sandbox = with_files(&[("a.algal", &clean())]);
     let watch = Watch::start(&sandbox, "");
     assert_eq!(listed(&watch.next()), [""; 0]);
     save(&sandbox, "a.algal", &clean());
@@ -87,7 +87,7 @@ fn each_change_gives_one_report_and_an_idle_save_none() {
 
 #[test]
 fn an_import_is_watched_before_it_exists() {
-    let sandbox = project(&[("main.algal", &importer("./lib/a.algal"))]);
+    let sandbox = with_files(&[("main.algal", &importer("./lib/a.algal"))]);
     let watch = Watch::start(&sandbox, "main.algal");
     assert_eq!(listed(&watch.next()), ["main.algal error unreadable-file"]);
     save(&sandbox, "lib/a.algal", &clean());

@@ -1,13 +1,10 @@
 //! A plain `run` asks at the prompt.
 
-use std::fs::File;
 use std::io::{Read, Write};
 use std::process::Stdio;
 
-use rustix::fs::{Mode, OFlags};
-use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
-
 use super::*;
+use crate::sandbox::terminal;
 use crate::waiting::with_enough_time;
 
 /// Runs the notice at a terminal at which `typed` is typed, and gives the screen and the receipt.
@@ -16,10 +13,7 @@ fn run_typing(sandbox: &Sandbox, typed: &str) -> (String, Value) {
 }
 
 fn type_into(sandbox: &Sandbox, line: &str, typed: &str) -> (String, Value) {
-    let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-    grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
-    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
-    let terminal = rustix::fs::open(ptsname(&screen, Vec::new()).unwrap(), flags, Mode::empty()).unwrap();
+    let (mut screen, terminal) = terminal();
     sandbox.write(
         "algal.toml",
         "[executors.model]\ncommand = \"cat > /dev/null; echo '\\\"Pier closed.\\\"'\"\n",
@@ -28,9 +22,8 @@ fn type_into(sandbox: &Sandbox, line: &str, typed: &str) -> (String, Value) {
     command.stdin(terminal.try_clone().unwrap()).stderr(terminal).stdout(Stdio::piped());
     let child = command.spawn().unwrap();
     drop(command);
-    let (mut screen, mut shown) = (File::from(screen), Vec::new());
+    let mut shown = Vec::new();
     screen.write_all(typed.as_bytes()).unwrap();
-    // Once its last writer has gone, a terminal ends with an error.
     _ = screen.read_to_end(&mut shown);
     (String::from_utf8(shown).unwrap(), json::parse(child.wait_with_output().unwrap().stdout).unwrap())
 }

@@ -10,7 +10,7 @@ fn listed(sandbox: &Sandbox, paths: &str, list: &str) -> Vec<String> {
             ["start", "end"].map(|end| at(spot, &format!("span.{end}.offset")).as_u64().unwrap() as usize);
         sandbox.read(&text_at(spot, "source"))[start..end].to_owned()
     };
-    items(&report, &format!("coverage.{list}")).iter().map(text).collect()
+    list_at(&report, &format!("coverage.{list}")).iter().map(text).collect()
 }
 
 #[test]
@@ -23,7 +23,10 @@ fn pure_arms_are_followed_through_lists_and_short_circuits() {
 }
 test "one" using { xs: [-1, 1], k: "a" } {}
 test "two" using { xs: [1], k: "c" } {}"#;
-    assert_eq!(listed(&project(&[("main.algal", source)]), "", "missed"), ["\"zero\"", "true", "false", "2"]);
+    assert_eq!(
+        listed(&with_files(&[("main.algal", source)]), "", "missed"),
+        ["\"zero\"", "true", "false", "2"]
+    );
 }
 
 #[test]
@@ -33,7 +36,7 @@ fn arms_after_a_failure_are_not_reached() {
   return [if n == 0 { 1 / n } else { 2 }, if n == 0 { 3 } else { 4 }]
 }
 test "it" using { n: 0 } { expect outcome == "failed" }"#;
-    assert_eq!(listed(&project(&[("main.algal", source)]), "", "missed"), ["2", "3", "4"]);
+    assert_eq!(listed(&with_files(&[("main.algal", source)]), "", "missed"), ["2", "3", "4"]);
 }
 
 #[test]
@@ -49,7 +52,7 @@ program main(ask: boolean) -> text {
   return if ask { generate "Ask." using 1 } else { call helper using { loud: true } }
 }
 test "loud" using { ask: false } { answer helper.helper with "HEY" }"#;
-    let sandbox = project(&[("main.algal", main), ("helper.algal", helper)]);
+    let sandbox = with_files(&[("main.algal", main), ("helper.algal", helper)]);
     let ask = "generate \"Ask.\" using 1";
     assert_eq!(listed(&sandbox, "main.algal", "missed"), ["\"hoarse\"", "\"quiet\"", ask, ask]);
     assert_eq!(listed(&sandbox, "", "missed"), ["\"hoarse\"", ask, ask]);
@@ -59,7 +62,7 @@ test "loud" using { ask: false } { answer helper.helper with "HEY" }"#;
 fn an_arm_that_cannot_be_watched_is_not_called_missed() {
     let deep = format!("(if true {{ 1 }} else {{ 2 }}){}", " + 0".repeat(14));
     let source = format!("{}test \"it\" {{}}", crate::sandbox::pure("() -> json", &deep));
-    let sandbox = project(&[("main.algal", &source)]);
+    let sandbox = with_files(&[("main.algal", &source)]);
     assert_eq!(listed(&sandbox, "", "untracked"), ["1", "2"]);
     assert!(listed(&sandbox, "", "missed").is_empty());
 }
@@ -78,7 +81,7 @@ program p(shape: Shape, n: number = 1) -> json {
 }
 test "line" using { shape: { kind: "line", length: 2 } } {}
 test "function" { expect tried(1) == 5 }"#;
-    let sandbox = project(&[("main.algal", main), ("library.algal", library)]);
+    let sandbox = with_files(&[("main.algal", main), ("library.algal", library)]);
     assert_eq!(listed(&sandbox, "main.algal", "missed"), ["\"zero\"", "false", "0", "shape.side"]);
     assert!(listed(&sandbox, "main.algal", "untracked").is_empty());
 }
@@ -93,5 +96,5 @@ fn arms_are_followed_in_a_cell_that_needed_more_room() {
 test "it" using {{ part: "{}" }} {{ expect result == 1 }}"#,
         "a".repeat(17_000)
     );
-    assert_eq!(listed(&project(&[("main.algal", &source)]), "", "missed"), ["2"]);
+    assert_eq!(listed(&with_files(&[("main.algal", &source)]), "", "missed"), ["2"]);
 }

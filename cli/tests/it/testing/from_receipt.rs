@@ -60,7 +60,7 @@ fn every_recorded_run_becomes_a_test_that_passes() {
 
 #[test]
 fn an_error_that_forbade_retries_uses_up_the_attempts() {
-    let sandbox = project(&[("main.algal", TITLE.trim_end())]);
+    let sandbox = with_files(&[("main.algal", TITLE.trim_end())]);
     sandbox.record_with_no_executor("main.algal", "--arg article=a");
     let test = reproduce(&sandbox, "main.algal", "");
     assert!(
@@ -75,7 +75,7 @@ fn awkward_values_survive() {
     let source = "record R { a: text }\nprogram p(r: R) -> json { budget { max_agent_calls: 0 } return r }";
     let arguments =
         r#"{"input":{"r":{"a":"\\(x) \"\"\" \u001b\u202e é","from":[-1e21,1e-7],"a b":{},"":null}}}"#;
-    let sandbox = project(&[("main.algal", source), ("args.json", arguments)]);
+    let sandbox = with_files(&[("main.algal", source), ("args.json", arguments)]);
     record(&sandbox, "--args args.json", 0);
     assert!(reproduce(&sandbox, "main.algal", "").contains("[\"unchecked\"]"));
 }
@@ -86,7 +86,7 @@ fn it_says_when_no_test_can_make_the_run() {
   budget { max_agent_calls: 1 }
   return try { generate "Speak." using null } catch error { error.code }
 }"#;
-    let sandbox = project(&[("main.algal", source)]);
+    let sandbox = with_files(&[("main.algal", source)]);
     sandbox.record_with_no_executor("main.algal", "");
     let ran = sandbox.run("algalc test --from-receipt run.json main.algal", 1);
     assert!(ran.stdout.is_empty() && ran.stderr.contains("`p` failed with EFFECT_UNBOUND"), "{}", ran.stderr);

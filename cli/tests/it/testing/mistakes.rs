@@ -5,9 +5,10 @@ use super::*;
 /// Checks that `main` has one diagnostic, with this code and these words in its message or help.
 #[track_caller]
 fn refused(main: &str, code: &str, words: &str) {
-    let report =
-        project(&[("main.algal", main), ("title.algal", TITLE)]).run("algalc check --format json", 1).json();
-    let [found] = &items(&report, "diagnostics")[..] else { panic!("{report}") };
+    let report = with_files(&[("main.algal", main), ("title.algal", TITLE)])
+        .run("algalc check --format json", 1)
+        .json();
+    let [found] = &list_at(&report, "diagnostics")[..] else { panic!("{report}") };
     assert_eq!(text_at(found, "code"), code, "{found}");
     assert!(found.canonical().contains(words), "{found}");
 }
@@ -65,9 +66,9 @@ test "it" { answer gone.draft with "a" expect len(calls.gone.draft) == 1 }"#;
 fn strict_mode_refuses_a_test_once() {
     let source =
         "program p() -> json { budget { max_agent_calls: 0 } return 1 }\ntest \"it\" { expect nothing }";
-    let report = project(&[("main.algal", source)]).run("algalc check --strict --format json", 1).json();
+    let report = with_files(&[("main.algal", source)]).run("algalc check --strict --format json", 1).json();
     assert_eq!(
-        items(&report, "diagnostics").iter().map(|it| text_at(it, "code")).collect::<Vec<_>>(),
+        list_at(&report, "diagnostics").iter().map(|it| text_at(it, "code")).collect::<Vec<_>>(),
         ["extension"]
     );
 }
@@ -78,7 +79,7 @@ fn tests_change_no_digest_and_no_lint() {
         let unused = generate \"x\" using 1 return \"\" }\n";
     let test = "test \"it\" using { unread: \"\" } { answer unused with \"\" expect if true { true } else { 1 / 0 > 1 } }";
     let [bare, tested] = [program.to_owned(), format!("{program}{test}")]
-        .map(|source| project(&[("main.algal", &source)]).run("algalc check --format json", 0).json());
-    assert_eq!(items(&bare, "diagnostics").len(), 2);
+        .map(|source| with_files(&[("main.algal", &source)]).run("algalc check --format json", 0).json());
+    assert_eq!(list_at(&bare, "diagnostics").len(), 2);
     assert_eq!(bare, tested);
 }

@@ -9,7 +9,7 @@ mod verdicts;
 
 use algal_contract::Value;
 
-use crate::sandbox::{Sandbox, at, text_at};
+use crate::sandbox::{Sandbox, at, list_at, text_at, with_files};
 
 const TITLE: &str = r#"program title(article: text) -> text {
   budget { max_agent_calls: 2 }
@@ -18,17 +18,7 @@ const TITLE: &str = r#"program title(article: text) -> text {
 }
 "#;
 
-fn project(files: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Sandbox::new();
-    files.iter().for_each(|(name, text)| sandbox.write(name, text));
-    sandbox
-}
-
 /// [`TITLE`] with one test of this body.
 fn titled(body: &str) -> String {
     format!("{TITLE}test \"it\" using {{ article: \"Tides\" }} {{\n  {body}\n}}\n")
-}
-
-fn items(value: &Value, path: &str) -> Vec<Value> {
-    at(value, path).as_list().unwrap().to_vec()
 }

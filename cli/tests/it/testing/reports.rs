@@ -8,7 +8,7 @@ fn suite() -> Sandbox {
             "test \"{title}\" using {{ article: \"\" }} {{ answer draft with \"a\" expect result == \"{expected}\" }}\n"
         )
     };
-    project(&[("main.algal", &[TITLE, &test("one", "a"), &test("one <more> & \\u001b[2J", "b")].concat())])
+    with_files(&[("main.algal", &[TITLE, &test("one", "a"), &test("one <more> & \\u001b[2J", "b")].concat())])
 }
 
 #[test]
@@ -23,7 +23,7 @@ fn a_filter_is_a_part_of_a_title_or_all_of_it() {
 
 #[test]
 fn having_nothing_to_run_is_no_success() {
-    project(&[("main.algal", TITLE)]).refuses(
+    with_files(&[("main.algal", TITLE)]).refuses(
         "algalc test --format json",
         "INPUT_MISSING",
         &["no tests in 1 file"],
@@ -66,5 +66,8 @@ fn many_files_are_reported_in_order() {
     let names: Vec<String> = (100..200).map(|number| format!("p{number}.algal")).collect();
     names.iter().for_each(|name| sandbox.write(name, titled("answer draft with \"a\"")));
     let report = sandbox.run("algalc test --format json", 0).json();
-    assert_eq!(items(&report, "tests").iter().map(|test| text_at(test, "source")).collect::<Vec<_>>(), names);
+    assert_eq!(
+        list_at(&report, "tests").iter().map(|test| text_at(test, "source")).collect::<Vec<_>>(),
+        names
+    );
 }

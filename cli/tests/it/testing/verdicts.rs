@@ -7,7 +7,10 @@ use super::*;
 /// The failures of the one test in `source`.
 #[track_caller]
 fn failures(source: &str) -> Vec<Value> {
-    items(&project(&[("main.algal", source)]).run("algalc test --format json", 1).json(), "tests.0.failures")
+    list_at(
+        &with_files(&[("main.algal", source)]).run("algalc test --format json", 1).json(),
+        "tests.0.failures",
+    )
 }
 
 #[track_caller]
@@ -17,7 +20,7 @@ fn kinds(source: &str) -> Vec<String> {
 
 #[track_caller]
 fn passes(files: &[(&str, &str)]) {
-    project(files).run("algalc test", 0);
+    with_files(files).run("algalc test", 0);
 }
 
 #[test]
@@ -37,7 +40,7 @@ fn other_conditions_show_the_values_in_them() {
   expect contains(result, "Sun") || len(calls.draft) > 1
   expect calls.draft[3].context == "Tides""#,
     );
-    let printed = project(&[("main.algal", &source)]).run("algalc test", 1).stdout;
+    let printed = with_files(&[("main.algal", &source)]).run("algalc test", 1).stdout;
     for line in
         ["result is \"Moon\"", "len(calls.draft) is 1", "cannot be judged: index 3", "calls.draft is [{"]
     {
@@ -70,7 +73,7 @@ fn a_failed_run_passes_only_if_its_outcome_is_read() {
     let [failure] = &failures(&unread)[..] else { panic!() };
     assert_eq!(text_at(failure, "kind"), "run-failed");
     assert_eq!(text_at(failure, "diagnosis.outcome"), "failed");
-    let printed = project(&[("main.algal", &unread)]).run("algalc test", 1).stdout;
+    let printed = with_files(&[("main.algal", &unread)]).run("algalc test", 1).stdout;
     assert!(printed.contains("error[EFFECT_UNPARSEABLE]") && printed.contains("main.algal:3:"), "{printed}");
 
     let read = r#"result == null && outcome == "failed" && failure.code == "EFFECT_UNPARSEABLE""#;
