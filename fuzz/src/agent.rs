@@ -20,7 +20,7 @@ for part in part-*; do
     printf '%s\n' "$line" >>told
   done
   id=${line#*'"id":'}
-  LC_ALL=C sed "s/\"@id\"/${id%%[,\}]*}/" "$part"
+  LC_ALL=C sed "s/\"@id\"/${id%%[,\}]*}/g" "$part"
 done
 exec cat >>told
 "#;

@@ -10,9 +10,9 @@ use std::sync::{Arc, LazyLock};
 use std::thread;
 use std::time::Duration;
 
-use algal::{Arguments, Effect, Program, RunOptions, ToolCall, Value, value};
+use algal::{Arguments, Effect, Program, RunOptions, ToolCall, value};
 use algal_acp::Agent;
-use algal_contract::json;
+use serde_json::Value as Json;
 
 use crate::scratch::{host, program};
 
@@ -37,8 +37,8 @@ struct Editor {
     replies: Receiver<String>,
     session: String,
     /// The ids of its own requests that have no answer yet, and of the agent's.
-    awaited: Vec<Value>,
-    questions: VecDeque<Value>,
+    awaited: Vec<Json>,
+    questions: VecDeque<Json>,
 }
 
 /// Every request gets an answer, no message ends the connection, and nothing is written without leave.
@@ -79,22 +79,22 @@ pub(crate) fn speak(data: &[u8]) {
 impl Editor {
     fn send(&mut self, line: &str) {
         let mut line = line.replace("@session", &self.session);
-        let message = json::parse(&line).unwrap_or_default();
+        let message: Json = serde_json::from_str(&line).unwrap_or_default();
         // Any other is refused with no id.
-        let is_framed = message.get("jsonrpc").and_then(Value::as_str) == Some("2.0")
-            && message.get("params").is_none_or(|it| it.as_map().is_some());
+        let is_framed = message.get("jsonrpc").and_then(Json::as_str) == Some("2.0")
+            && message.get("params").is_none_or(Json::is_object);
         let has = |key| message.get(key).is_some();
-        let id =
-            message.get("id").filter(|id| id.as_str().is_some() || id.as_u64().is_some_and(|it| it < 999));
+        let id = message.get("id").filter(|id| id.is_string() || id.as_u64().is_some_and(|it| it < 999));
         if let Some(question) = self.questions.front() {
-            line = line.replace("\"@question\"", &question.canonical());
+            line = line.replace("\"@question\"", &question.to_string());
         }
         match (id.filter(|_| is_framed), has("result") || has("error")) {
             (Some(id), true) if id.as_str() == Some("@question") && !has("method") => {
                 _ = self.questions.pop_front()
             }
-            (Some(id), false) if message.get("method").and_then(Value::as_str).is_some() => {
-                self.awaited.push(json::parse(&line).unwrap().get("id").unwrap_or(id).clone());
+            (Some(id), false) if message.get("method").and_then(Json::as_str).is_some() => {
+                self.awaited
+                    .push(serde_json::from_str::<Json>(&line).unwrap().get("id").unwrap_or(id).clone());
             }
             _ => {}
         }
@@ -106,7 +106,7 @@ impl Editor {
             self.replies.recv_timeout(PATIENCE).unwrap_or_else(|why| panic!("{:?}: {why}", self.awaited));
         // It is all that an editor sees of a panic.
         assert!(!line.contains(r#""message":"Internal error""#), "{line}");
-        let message: Value = serde_json::from_str(&line).unwrap();
+        let message: Json = serde_json::from_str(&line).unwrap();
         let Some(id) = message.get("id") else { return };
         if message.get("method").is_some() {
             return self.questions.push_back(id.clone());
