@@ -110,3 +110,44 @@ fn paths_to_the_library_are_spelled_as_imports() {
     assert_eq!(import_path("app/main.algal", "std:data/count.algal"), COUNT);
     assert_eq!(import_path("std:judge/score.algal", "std:data/count.algal"), "../data/count.algal");
 }
+
+#[test]
+fn a_field_that_no_record_has_is_refused_and_the_program_keeps_its_digest() {
+    let refusals = |name: &str, arguments: &str| {
+        let source = format!(
+            "import it from \"std/data/{name}.algal\"\n\
+             record Page {{ url: text, title: text? }}\n\
+             program main(pages: [Page], loose: json, key: text) -> json {{\n\
+               budget {{ max_agent_calls: 0 }}\n\
+               return call it using {{ {arguments} }}\n\
+             }}"
+        );
+        let compiler = Compiler::new(vec![("main.algal", source)]);
+        let compiled = compiler.check("main.algal", &Settings::default());
+        assert!(compiled.program.is_some(), "old receipts verify against it: {:#?}", compiled.diagnostics);
+        let found = compiled.diagnostics.iter().filter(|it| it.code == Code::UnknownField);
+        found.map(|it| it.message.clone()).collect::<Vec<_>>()
+    };
+    for (name, others) in [
+        ("unique_by", ""),
+        ("group_by", ""),
+        ("top_k", "k: 1"),
+        ("lookup", "value: 1"),
+        ("merge_updates", "updates: loose"),
+    ] {
+        let found = refusals(name, &format!("items: pages, field: \"ulr\", {others}"));
+        assert_eq!(found, ["no record in `items` has a field `ulr`"], "{name}");
+    }
+    let found = refusals("merge_updates", "items: pages, updates: [{ link: \"a\" }], field: \"url\"");
+    assert_eq!(found, ["no record in `updates` has a field `url`"]);
+    for may_have_it in [
+        "items: pages, field: \"title\"",
+        "items: pages, field: key",
+        "items: loose, field: \"other\"",
+        "items: [], field: \"other\"",
+        "items: concat(pages, [loose]), field: \"other\"",
+        "items: [{ a: 1 }, { b: 2 }], field: \"b\"",
+    ] {
+        assert_eq!(refusals("unique_by", may_have_it), [""; 0], "{may_have_it}");
+    }
+}

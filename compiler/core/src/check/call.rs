@@ -99,6 +99,7 @@ impl Checker<'_> {
             }
         }
         if callee.import.is_some() {
+            self.named_field(callee, entries);
             over.map(|over| over.list)
                 .into_iter()
                 .chain(entries.iter().map(|it| it.value))

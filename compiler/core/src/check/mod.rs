@@ -10,6 +10,7 @@ mod call;
 mod fit;
 mod function;
 mod gives;
+mod library;
 mod list;
 mod narrow;
 mod pure;
