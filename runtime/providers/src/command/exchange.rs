@@ -1,6 +1,6 @@
 //! One run of a command: bytes in, bytes out, within limits.
 
-use std::io::{self, PipeReader, Read, Write};
+use std::io::{self, PipeReader, Write};
 use std::process::{Child, ExitStatus};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
@@ -9,12 +9,17 @@ use std::time::{Duration, Instant};
 
 use algal_runtime::Cancel;
 
-use crate::children::{Diagnostics, Family, drain};
+use super::outlet::Outlet;
+use crate::children::{Diagnostics, Family};
 
 /// What any empty pipe holds without a reader.
 const PIPE_BYTES: usize = 4096;
 /// How long after a command has exited its background jobs may keep its pipes open.
 const LINGER: Duration = Duration::from_secs(1);
+/// More than its pipes can hold when it exits. What comes after that is from those jobs.
+const LEFT_BYTES: usize = 2 << 20;
+/// How many events may wait for the watcher.
+const QUEUE: usize = 16;
 
 /// What a command is allowed.
 pub(super) struct Terms {
@@ -66,20 +71,26 @@ pub(super) fn exchange(
     drop(reader);
 
     // Each pipe has a thread, so that none can fill while another is waited on. The channel closes with the last.
-    let (sender, events) = mpsc::sync_channel(16);
-    forward(child.stdout.take().expect("it is piped"), Event::Stdout, sender.clone());
+    let (sender, events) = mpsc::sync_channel(QUEUE);
     let complaint = if is_job { Event::Stdout } else { Event::Stderr };
-    forward(child.stderr.take().expect("it is piped"), complaint, sender.clone());
-    let delivery = sender.clone();
-    thread::spawn(move || writer.write_all(&rest).map(|()| _ = delivery.send(Event::Delivered)));
+    let outlets = [
+        Outlet::read(child.stdout.take().expect("it is piped"), forward(Event::Stdout, sender.clone())),
+        Outlet::read(child.stderr.take().expect("it is piped"), forward(complaint, sender.clone())),
+    ];
+    let mut transcript = Transcript { delivered: rest.is_empty(), ..Transcript::default() };
+    if rest.is_empty() {
+        drop(writer);
+    } else {
+        let delivery = sender.clone();
+        thread::spawn(move || writer.write_all(&rest).map(|()| _ = delivery.send(Event::Delivered)));
+    }
     // The waker must not keep the channel open. If the channel is full, the watcher is awake already.
     let exit = Arc::new(sender);
     let waker = Arc::downgrade(&exit);
     let _waiting = cancel.on_cancel(move || _ = waker.upgrade().map(|it| it.try_send(Event::Cancelled)));
     thread::spawn(move || _ = exit.send(Event::Exited(child.wait())));
 
-    let mut transcript = Transcript::default();
-    let end = watch(&events, &mut transcript, max_stdout, deadline, cancel);
+    let end = watch(&events, &outlets, &mut transcript, max_stdout, deadline, cancel);
     if is_job || !transcript.is_whole || !matches!(end, Ok(End::Exited(status)) if !was_killed(status)) {
         family.kill();
     }
@@ -91,40 +102,78 @@ pub(super) fn was_killed(status: ExitStatus) -> bool {
     status.code().is_none_or(|code| (129..=159).contains(&code))
 }
 
-fn forward(pipe: impl Read + Send + 'static, event: fn(Vec<u8>) -> Event, sender: SyncSender<Event>) {
-    thread::spawn(move || drain(pipe, |piece| sender.send(event(piece.to_vec())).is_ok()));
+fn forward(event: fn(Vec<u8>) -> Event, sender: SyncSender<Event>) -> impl Fn(&[u8]) -> bool {
+    move |piece| sender.send(event(piece.to_vec())).is_ok()
 }
 
 fn watch(
     events: &Receiver<Event>,
+    outlets: &[Outlet],
     transcript: &mut Transcript,
     max_stdout: usize,
-    mut deadline: Instant,
+    deadline: Instant,
     cancel: &Cancel,
 ) -> io::Result<End> {
-    let mut end = End::TimedOut;
-    // A command that never stops writing would always have another event ready.
-    while let Some(left) = deadline.checked_duration_since(Instant::now()) {
-        if cancel.is_cancelled() && !matches!(end, End::Exited(_)) {
+    let (mut end, mut until, mut late_bytes) = (End::TimedOut, deadline, 0);
+    // A command that never stops writing would always have another event ready, so only so many are taken overtime.
+    let mut overtime = 0..=QUEUE;
+    loop {
+        let has_exited = matches!(end, End::Exited(_));
+        if cancel.is_cancelled() && !has_exited {
             return Ok(End::Cancelled);
         }
-        match events.recv_timeout(left) {
-            Ok(Event::Cancelled) => {}
+        let event = match until.checked_duration_since(Instant::now()) {
+            Some(left) => events.recv_timeout(left),
+            None if !has_exited => return Ok(end),
+            None if until < deadline && late_bytes < LEFT_BYTES && outlets.iter().any(Outlet::is_behind) => {
+                until = deadline.min(Instant::now() + LINGER);
+                continue;
+            }
+            None if overtime.next().is_none() => return Ok(end),
+            None => events.recv_timeout(Duration::ZERO),
+        };
+        if let (true, Ok(Event::Stdout(piece) | Event::Stderr(piece))) = (has_exited, &event) {
+            late_bytes += piece.len();
+        }
+        match event {
+            Ok(Event::Cancelled) | Err(RecvTimeoutError::Timeout) => {}
             Ok(Event::Stdout(piece)) => transcript.stdout.extend(piece),
             Ok(Event::Stderr(piece)) => transcript.stderr.add(&piece),
             Ok(Event::Delivered) => transcript.delivered = true,
             Ok(Event::Exited(status)) => {
                 end = End::Exited(status?);
-                deadline = deadline.min(Instant::now() + LINGER);
+                until = deadline.min(Instant::now() + LINGER);
             }
-            Err(cause) => {
-                transcript.is_whole = cause == RecvTimeoutError::Disconnected;
-                break;
+            Err(RecvTimeoutError::Disconnected) => {
+                transcript.is_whole = true;
+                return Ok(end);
             }
         }
         if transcript.stdout.len() > max_stdout {
             return Ok(End::Overran { limit: max_stdout });
         }
     }
-    Ok(end)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_command_printed_is_kept_however_late_its_reader_runs() {
+        let (pipe, mut output) = io::pipe().unwrap();
+        output.write_all(b"answer").unwrap();
+        drop(output);
+        let (sender, events) = mpsc::sync_channel(QUEUE);
+        sender.send(Event::Exited(Ok(ExitStatus::default()))).unwrap();
+        let send = forward(Event::Stdout, sender);
+        let outlet = Outlet::read(pipe, move |piece| {
+            thread::sleep(LINGER * 3 / 2);
+            send(piece)
+        });
+        let (mut transcript, deadline) = (Transcript::default(), Instant::now() + LINGER * 600);
+        let end = watch(&events, &[outlet], &mut transcript, 100, deadline, &Cancel::new());
+        assert!(matches!(end, Ok(End::Exited(_))));
+        assert_eq!(transcript.stdout, b"answer");
+    }
 }

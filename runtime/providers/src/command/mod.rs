@@ -3,6 +3,7 @@
 mod errand;
 mod exchange;
 mod images;
+mod outlet;
 mod protocol;
 
 use algal_contract::{Digest, Map, Result, Value, value};
