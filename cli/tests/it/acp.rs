@@ -23,6 +23,12 @@ fn request(id: u64, method: &str, params: Value) -> Vec<u8> {
 /// Sends `lines` once it has answered `initialize`, and ends its input. It gives every further line of the output.
 #[track_caller]
 fn serve(sandbox: &Sandbox, lines: &[Vec<u8>]) -> Vec<Value> {
+    serve_after(sandbox, &[], lines)
+}
+
+/// The same, after requests that are each sent when the one before has its one reply.
+#[track_caller]
+fn serve_after(sandbox: &Sandbox, requests: &[Vec<u8>], lines: &[Vec<u8>]) -> Vec<Value> {
     let mut command = sandbox.command("algal acp main.algal");
     let mut agent = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let (mut input, output) = agent.stdin.take().zip(agent.stdout.take()).unwrap();
@@ -31,9 +37,14 @@ fn serve(sandbox: &Sandbox, lines: &[Vec<u8>]) -> Vec<Value> {
         .write_all(&[request(0, "initialize", value!({ "protocolVersion": 1 })), vec![b'\n']].concat())
         .unwrap();
     assert_eq!(at(&replies.next().unwrap(), "result.protocolVersion"), 1.into());
+    let ask = |request: &Vec<u8>| {
+        input.write_all(&[request, &b"\n"[..]].concat()).unwrap();
+        replies.next().unwrap()
+    };
+    let first = Vec::from_iter(requests.iter().map(ask));
     input.write_all(&lines.join(&b'\n')).unwrap();
     drop(input);
-    let replies = replies.collect();
+    let replies = first.into_iter().chain(replies).collect();
     assert!(agent.wait().unwrap().success());
     replies
 }
@@ -85,6 +96,18 @@ fn a_damaged_conversation_is_not_loaded() {
     sandbox.alter("DELETE FROM objects");
     let refusal = &serve(&sandbox, &[load(1, &session)])[0];
     assert!(text_at(refusal, "error.message").contains("is damaged"), "{refusal}");
+}
+
+#[test]
+fn a_full_conversation_takes_no_prompt_and_is_still_loaded() {
+    let sandbox = project(&pure("(q: text) -> text", "q"));
+    let session = text_at(&serve(&sandbox, &[begin()])[0], "result.sessionId");
+    sandbox.alter("UPDATE chains SET bytes = 1 << 30");
+    let prompt = value!({ "sessionId": session.as_str(), "prompt": [{ "type": "text", "text": "Hello" }] });
+    let replies = serve_after(&sandbox, &[load(1, &session), request(2, "session/prompt", prompt)], &[]);
+    assert!(replies[0].get("result").is_some(), "{replies:?}");
+    let refusal = text_at(replies.last().unwrap(), "error.message");
+    assert_eq!(refusal, "the conversation has reached its limit of 1 GiB; begin a new one");
 }
 
 #[test]

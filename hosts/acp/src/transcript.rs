@@ -120,7 +120,9 @@ impl Transcript {
         let object = to_value(&stored)?;
         let head = object.digest();
         let ticket = Ticket { key: &head.to_string(), input: head, expected: self.head };
-        match self.chain.advance(ticket, Link { head, objects: &[(Shelf::Values, object)], awaited: &[] })? {
+        let moved =
+            self.chain.advance(ticket, Link { head, objects: &[(Shelf::Values, object)], awaited: &[] });
+        match moved.map_err(|error| if error.code == ErrorCode::BudgetExhausted { full() } else { error })? {
             Advance::Made | Advance::Repeated(_) => {}
             Advance::KeyTaken | Advance::Stale(_) => return Err(self.in_use()),
         }
@@ -222,6 +224,12 @@ impl Turn {
         (!self.has_finished() && !lines.is_empty())
             .then(|| format!("This turn did not finish, and had already sent these writes:{lines}"))
     }
+}
+
+fn full() -> Error {
+    let message =
+        format!("the conversation has reached its limit of {} GiB; begin a new one", Chain::MAX_BYTES >> 30);
+    Error::new(ErrorCode::BudgetExhausted, message)
 }
 
 pub(crate) fn fresh_id() -> Result<String> {
