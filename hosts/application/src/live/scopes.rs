@@ -65,7 +65,7 @@ fn fingerprint(folder: &Path, paths: &[String], store: Option<&Path>) -> Result<
             if count > MAX_FILES {
                 return Err(Error::new(
                     ErrorCode::BudgetExhausted,
-                    format!("it has more than {MAX_FILES} files"),
+                    format!("it has more than {MAX_FILES} files and folders"),
                 ));
             }
             // A pipe would never end.

@@ -6,7 +6,7 @@ use std::iter;
 use std::path::Path;
 
 use algal::contract::json;
-use algal::{Map, Result, files};
+use algal::{Error, Map, Result, files};
 
 use super::source::{MAX_COLUMNS, MAX_ROW_BYTES, Text, refuse, unreadable, utf8};
 use super::{Cell, Row};
@@ -65,7 +65,7 @@ pub(super) fn rows(text: Text, header: &[String]) -> impl Iterator<Item = Result
 
 /// Each line that is not blank, with its number. The outer error is the file's.
 fn objects(mut text: Text) -> impl Iterator<Item = Result<(u64, Result<Map>)>> {
-    let (mut bytes, mut line) = (Vec::new(), 0);
+    let (mut bytes, mut line, mut is_first) = (Vec::new(), 0, true);
     let mut read = move || loop {
         bytes.clear();
         line += 1;
@@ -77,11 +77,22 @@ fn objects(mut text: Text) -> impl Iterator<Item = Result<(u64, Result<Map>)>> {
         }
         // Files that have been joined have a byte order mark each.
         let json = utf8(&bytes, line)?.trim_start_matches('\u{feff}').trim();
+        if json == "{" && is_first {
+            let advice = "put each object on a line of its own, as `jq -c .` does";
+            return Err(refuse(format!("the object on line {line} takes several lines; {advice}")));
+        }
         if !json.is_empty() {
-            // An id with more digits than a number holds is then text, and refused only where a number is needed.
-            let object = json::parse_keeping_digits(json).and_then(|it| files::object(it, "on each line"));
-            return Ok(Some((line, object)));
+            is_first = false;
+            return Ok(Some((line, object(json))));
         }
     };
     iter::from_fn(move || read().transpose())
+}
+
+fn object(line: &str) -> Result<Map> {
+    // To the parser every line is the first.
+    let placed =
+        |error: Error| Error::new(error.code, error.message.replace(" at line 1 column ", " at column "));
+    // An id with more digits than a number holds is then text, and refused only where a number is needed.
+    files::object(json::parse_keeping_digits(line).map_err(placed)?, "on each line")
 }
