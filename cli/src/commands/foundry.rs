@@ -124,6 +124,7 @@ impl SelectionArgs {
             terminal::note(format_args!("spent now: {}", crew.spent()));
         }
         let report = report?;
+        algal_foundry::check_size(&report)?;
         files::write_all(self.out.as_deref().map(|path| (path, report.canonical())).as_slice(), &inputs)?;
         succeed(&report)
     }

@@ -92,6 +92,7 @@ impl Args {
         let (document, diff) = (lineage.document(), lineage.diff());
         terminal::note(conclusion(&lineage));
         terminal::note(format_args!("spent now: {spent}"));
+        self.trials.check_size(&document)?;
         match self.trials.format {
             Format::Json => terminal::print_json(&document)?,
             Format::Text => diff.iter().try_for_each(|diff| terminal::print_source(diff))?,

@@ -244,12 +244,79 @@ fn a_row_may_be_as_long_and_as_wide_as_its_limits() {
 #[test]
 fn a_large_file_that_is_no_report_is_refused() {
     let sandbox = Sandbox::new();
-    sandbox.write("list.json", format!("[{}[]]", "[],".repeat(20 * MIB as usize)));
+    sandbox.write("list.json", format!("[{}[]]", "[],".repeat(MIB as usize)));
     refused(&sandbox, "algal eval verify list.json", 2, "list.json: not a report");
     std::fs::File::create(sandbox.path("zeros")).unwrap().set_len(600 * MIB).unwrap();
     for command in ["eval", "app"] {
         refused(&sandbox, &format!("algal {command} verify zeros"), 2, "zeros: ");
     }
+}
+
+#[test]
+fn a_report_or_an_export_of_many_small_values_is_refused_before_they_are_built() {
+    let sandbox = Sandbox::new();
+    let (zeros, head) = ("0,".repeat(16 * MAX_VALUES), Value::Null.digest());
+    let export =
+        |objects| format!(r#"{{"contract":"algal.app-export.v1","head":"{head}","objects":{objects}}}"#);
+    for (command, text, words) in [
+        (
+            "eval",
+            format!(r#"{{"contract":"algal.eval.v1","cases":[{zeros}0]}}"#),
+            "limit of 8388608 JSON values",
+        ),
+        ("app", export(format!("[{zeros}0]")), "JSON values at line 1"),
+        ("app", export(format!("[[{zeros}0]]")), "limit of 1048576 JSON values in one part"),
+    ] {
+        sandbox.write("many.json", text);
+        refused(&sandbox, &format!("algal {command} verify many.json"), 2, words);
+    }
+}
+
+#[test]
+fn the_faults_of_a_report_take_little_room() {
+    let sandbox = Sandbox::new();
+    sandbox.write("main.algal", pure("() -> json", "1"));
+    sandbox.write("cases.jsonl", r#"{"expect": 1}"#);
+    let report = sandbox.run("algal eval main.algal --cases cases.jsonl --format json", 0).json();
+    let with = |path, key, value: Value| Value::from(at(&report, path).as_map().unwrap().with(key, value));
+    let run = with("candidates.0.runs.0", "receipt", Value::Null.digest().into());
+    let candidate = with("candidates.0", "runs", vec![run; 1_100].into_iter().collect());
+    let case = with("cases.0", "id", "a".repeat(3_000).into());
+    let members = report.as_map().unwrap().with("candidates", Value::from_iter([candidate]));
+    let members = members.with("cases", Value::from_iter(vec![case; 1_100]));
+    sandbox.write("report.json", Value::from(members).canonical());
+    let faults = at(&sandbox.run("algal eval verify report.json --format json", 1).json(), "mismatches");
+    assert_eq!(faults.as_list().unwrap().len(), 1_000);
+    assert!(faults.size() < 500_000 && text_at(&faults, "999").ends_with("is not in the store"));
+}
+
+#[test]
+fn cases_that_no_report_could_hold_are_refused_before_any_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("main.algal", pure("(a: json) -> json", "1"));
+    sandbox.write("a.json", format!("[{}0]", "0,".repeat(99_999)));
+    sandbox.write("cases.jsonl", "{\"expect\": 1}\n".repeat(1_000));
+    let eval = "algal eval main.algal --cases cases.jsonl --arg-json a=@a.json";
+    refused(&sandbox, eval, 2, "cases.jsonl: line 84: the cases would pass the limit of 8388608 JSON values");
+}
+
+#[test]
+fn no_report_is_written_that_could_not_be_read() {
+    let sandbox = Sandbox::new();
+    sandbox.write("main.algal", pure("(a: text) -> json", "1"));
+    let case = |levels| format!(r#"{{"a": "", "expect": {}{}}}"#, "[".repeat(levels), "]".repeat(levels));
+    let eval = "algal eval main.algal --cases cases.jsonl";
+    sandbox.write("cases.jsonl", case(124));
+    sandbox.run(&format!("{eval} --out report.json"), 0);
+    sandbox.write("cases.jsonl", case(125));
+    sandbox.run(eval, 0);
+    refused(
+        &sandbox,
+        &format!("{eval} --out report.json"),
+        2,
+        "the report would pass the limit of 127 levels",
+    );
+    sandbox.run("algal eval verify report.json", 0);
 }
 
 #[test]

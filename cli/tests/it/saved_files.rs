@@ -1,6 +1,6 @@
 //! Files as people and their editors save them: the same result, or a message that names the cause.
 
-use crate::sandbox::{Ran, Sandbox, pure};
+use crate::sandbox::{Ran, Sandbox, at, pure};
 
 const FILES: [(&str, &str); 5] = [
     (
@@ -117,4 +117,60 @@ fn a_fact_that_only_looks_like_a_number_is_pointed_out() {
     assert!(said.contains(r#"stock.csv: line 3: "1200.0" is text"#), "{said}");
     assert_eq!(said.matches("is text").count(), 1);
     assert!(!sandbox.run("algal memory import stock.csv --text weight", 0).stderr.contains("is text"));
+}
+
+const CASES: &str = "{\"word\": \"Sète\", \"expect\": 4}\n{\"word\": \"tide\", \"expect\": 3}\n";
+
+fn counting() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("main.algal", pure("(word: text) -> number", "len(word)"));
+    sandbox
+}
+
+#[test]
+fn cases_in_json_lines_are_the_same_however_they_were_saved() {
+    let sandbox = counting();
+    let cases = |text: &str| {
+        sandbox.write("cases.jsonl", text);
+        at(&sandbox.run("algal eval main.algal --cases cases.jsonl --format json", 0).json(), "cases")
+    };
+    let clean = cases(CASES);
+    for text in [
+        format!("\u{feff}{} \r\n", CASES.replace('\n', "\r\n")),
+        CASES.replace('\n', "\r"),
+        CASES.replace('{', r#"{"id": "", "split": " ", "#),
+    ] {
+        assert_eq!(cases(&text), clean, "{text}");
+    }
+}
+
+#[test]
+fn a_mistake_in_json_lines_has_its_own_line_and_its_cause() {
+    let sandbox = counting();
+    for (text, words) in [
+        (CASES.replace("3}", "3,}"), "line 2: invalid JSON: trailing comma at column 30"),
+        (format!("\n{}", CASES.replace('{', "{\n  ")), "the object on line 2 takes several lines"),
+    ] {
+        sandbox.write("cases.jsonl", text);
+        sandbox.refuses("algal eval main.algal --cases cases.jsonl", "PARSE_FAILED", &["cases.jsonl", words]);
+    }
+}
+
+#[test]
+fn a_file_that_a_command_wrote_can_be_saved_again_on_windows() {
+    let sandbox = counting();
+    sandbox.write("cases.jsonl", CASES);
+    sandbox.run("algal app init tasks", 0);
+    sandbox.run("algal app start tasks", 0);
+    for (writer, reader) in [
+        ("algal pack main.algal", "algal unpack"),
+        ("algal eval main.algal --cases cases.jsonl --format json", "algal eval verify"),
+        ("algal app export tasks", "algal app verify"),
+    ] {
+        let text = format!("\u{feff}{}", sandbox.run(writer, 0).stdout.replace('\n', "\r\n"));
+        sandbox.write("saved.json", &text);
+        sandbox.run(&format!("{reader} saved.json"), 0);
+        sandbox.write("saved.json", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+        sandbox.refuses(&format!("{reader} saved.json"), "PARSE_FAILED", &["saved.json", "it is UTF-16"]);
+    }
 }

@@ -4,9 +4,12 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use algal::contract::json;
 use algal::store::Shelf;
 use algal::{Digest, Error, ErrorCode, Result, Value, files};
+use algal_foundry::Room;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::kernel::{Head, Kernel};
 use crate::transition::apply;
@@ -14,6 +17,8 @@ use crate::transition::apply;
 const CONTRACT: &str = "algal.app-export.v1";
 /// Twice what a history's own objects may take, which leaves room for the receipts of its evaluations.
 const MAX_BYTES: u64 = 2 << 30;
+/// An object is found by a digest that another holds, which takes more than this.
+const LEAST_OBJECT_BYTES: usize = 64;
 
 /// What checking a history found.
 #[derive(Clone, Debug, Serialize)]
@@ -30,20 +35,23 @@ pub struct Audit {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Export {
+struct Export<'a> {
     contract: String,
     head: Digest,
-    objects: Vec<Canonical>,
+    /// As text, an object takes a fraction of the room.
+    #[serde(borrow)]
+    objects: Vec<&'a RawValue>,
 }
 
-/// As text, an object takes a fraction of the room.
-#[derive(Deserialize)]
-#[serde(from = "Value")]
-struct Canonical(String);
-
-impl From<Value> for Canonical {
-    fn from(object: Value) -> Canonical {
-        Canonical(object.canonical())
+impl Export<'_> {
+    fn parse(bytes: &[u8]) -> Result<Export<'_>> {
+        let refuse =
+            |why: String| Error::new(ErrorCode::ParseFailed, format!("not an {CONTRACT}: {why:.300}"));
+        // Its own members count too, and a small file is better refused for what it lacks.
+        let room = Room { values: 1024 + bytes.len() / LEAST_OBJECT_BYTES, parts_at: Some(2) };
+        let text = room.admit(bytes).map_err(|error| refuse(error.message))?;
+        let export: Export = serde_json::from_slice(text).map_err(|error| refuse(error.to_string()))?;
+        if export.contract == CONTRACT { Ok(export) } else { Err(refuse("it has another contract".into())) }
     }
 }
 
@@ -59,7 +67,15 @@ pub(crate) fn export(head: Digest, fetch: impl Fn(Shelf, Digest) -> Result<Optio
         return Err(Error::new(ErrorCode::DigestMismatch, format!("the history does not verify: {fault}")));
     }
     let objects = Vec::from_iter(read.take().into_values()).join(",\n");
-    Ok(format!("{{\"contract\":\"{CONTRACT}\",\"head\":\"{head}\",\"objects\":[\n{objects}\n]}}\n"))
+    let text = format!("{{\"contract\":\"{CONTRACT}\",\"head\":\"{head}\",\"objects\":[\n{objects}\n]}}\n");
+    if text.len() as u64 > MAX_BYTES {
+        let limit = MAX_BYTES >> 30;
+        let message = format!(
+            "the export would pass its limit of {limit} GiB; export an earlier state, or verify the folder"
+        );
+        return Err(Error::new(ErrorCode::BudgetExhausted, message));
+    }
+    Ok(text)
 }
 
 /// Checks an exported history, with no store, model or tool. Success shows that it is consistent, and not who made it
@@ -69,21 +85,14 @@ pub(crate) fn export(head: Digest, fetch: impl Fn(Shelf, Digest) -> Result<Optio
 ///
 /// If the file is no export.
 pub fn verify(path: &Path) -> Result<Audit> {
-    let Export { head, objects, .. } = files::read_bytes(path, MAX_BYTES, |bytes| {
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let found = serde_json::from_slice::<Export>(text).map_err(|error| error.to_string());
-        let found = found.and_then(|it| {
-            if it.contract == CONTRACT { Ok(it) } else { Err("it has another contract".into()) }
-        });
-        found.map_err(|why| Error::new(ErrorCode::ParseFailed, format!("not an {CONTRACT}: {why}")))
-    })?;
-    let objects = BTreeMap::from_iter(
-        objects.into_iter().map(|Canonical(text)| (Digest::of_bytes(text.as_bytes()), text)),
-    );
+    let bytes = files::read_bytes(path, MAX_BYTES, Ok)?;
+    let Export { head, objects, .. } = Export::parse(&bytes).map_err(files::about(path.display()))?;
+    let objects = objects.into_iter().map(|it| Ok((json::parse(it.get())?.digest(), it.get())));
+    let objects = objects.collect::<Result<BTreeMap<_, _>>>().map_err(files::about(path.display()))?;
     let unread = RefCell::new(std::collections::BTreeSet::from_iter(objects.keys()));
     let mut audit = audit(head, |_, digest| {
         unread.borrow_mut().remove(&digest);
-        objects.get(&digest).map(algal::contract::json::parse).transpose()
+        objects.get(&digest).map(json::parse).transpose()
     })?;
     // Or a reader could be shown an object that nothing vouches for.
     if let Some(stray) = unread.borrow().first().filter(|_| audit.ok) {

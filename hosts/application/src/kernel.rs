@@ -7,12 +7,15 @@ use std::rc::Rc;
 use algal::contract::json::MAX_VALUES;
 use algal::store::Shelf;
 use algal::{Digest, Error, ErrorCode, Host, Receipt, Result, RunOptions, Value, files};
+use algal_foundry::Bulk;
 
 use crate::folder::{Cases, Compiled, Edition};
 use crate::stored::{CaseList, Format, Revision, State};
 
 /// A long history has many, and few of them are needed at once.
 const MAX_EDITIONS: usize = 32;
+/// They are held all at once.
+const ALL_CASES: &str = "the cases of all programs";
 
 type Fetch<'a> = Box<dyn Fn(Shelf, Digest) -> Result<Option<Value>> + 'a>;
 
@@ -93,8 +96,11 @@ impl<'a> Kernel<'a> {
     }
 
     pub(crate) fn put_revision(&self, edition: &Edition, cases: &Cases) -> Result<Digest> {
+        let mut bulk = Bulk::of(ALL_CASES);
         let keep = |(name, list): (&String, &CaseList)| {
-            Ok((name.clone(), self.keep(Shelf::Values, algal::report::document(list))?))
+            let list = algal::report::document(list);
+            bulk.add(&list)?;
+            Ok((name.clone(), self.keep(Shelf::Values, list)?))
         };
         self.put(&Revision {
             files: edition.files.clone(),
@@ -122,8 +128,11 @@ impl<'a> Kernel<'a> {
     }
 
     pub(crate) fn cases(&self, revision: Digest) -> Result<Cases> {
+        let (lists, mut bulk) = (self.get::<Revision>(revision)?.cases, Bulk::of(ALL_CASES));
+        // A small export could name one large list very many times.
+        lists.values().try_for_each(|list| bulk.add(&self.value(*list)?))?;
         let read = |(name, list)| Ok((name, algal::from_value(&self.value(list)?)?));
-        self.get::<Revision>(revision)?.cases.into_iter().map(read).collect()
+        lists.into_iter().map(read).collect()
     }
 
     /// The result of a pure program, or why it has none.
@@ -136,4 +145,22 @@ impl<'a> Kernel<'a> {
 /// For what the rules of an application do not allow.
 pub(crate) fn refuse<T>(message: impl Into<String>) -> Result<T> {
     Err(Error::new(ErrorCode::CapabilityDenied, message))
+}
+
+#[cfg(test)]
+mod tests {
+    use algal::value;
+
+    use super::*;
+
+    #[test]
+    fn a_revision_whose_cases_would_fill_the_memory_is_refused() {
+        let kernel = Kernel::new(|_, _| Ok(None)).unwrap();
+        let list = value!([{ "id": "1", "args": {}, "expect": "a".repeat(1 << 20) }]);
+        let list = kernel.keep(Shelf::Values, list).unwrap();
+        let cases = (0..2_000).map(|at| (at.to_string(), list)).collect();
+        let revision = kernel.put(&Revision { files: BTreeMap::new(), cases }).unwrap();
+        let refusal = kernel.cases(revision).unwrap_err().message;
+        assert_eq!(refusal, "the cases of all programs would pass the limit of 1 GiB");
+    }
 }

@@ -4,6 +4,7 @@
 //! change in any release; the reports that it writes may not.
 
 pub mod batch;
+mod bulk;
 mod cells;
 mod crew;
 pub mod eval;
@@ -11,13 +12,16 @@ pub mod facts;
 pub mod improve;
 pub mod reference;
 mod result;
+mod room;
 mod sealed;
 mod stored;
 mod table;
 
+pub use bulk::Bulk;
 pub use crew::{Crew, Halt, Progress, Watcher};
 pub use result::Failure;
-pub use sealed::Checked;
+pub use room::Room;
+pub use sealed::{Checked, check_size};
 
 use std::path::Path;
 

@@ -6,9 +6,12 @@ use algal::{Digest, Error, ErrorCode, Map, Result, Value, files};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// A report has a few values for each run, and so may have more than any other document.
-const MAX_BYTES: u64 = 1 << 30;
+use crate::bulk::{Bulk, MAX_BYTES, MAX_VALUES};
+use crate::room::Room;
+
 const MOST_DIFFERENCES: usize = 20;
+const MOST_FAULTS: usize = 1_000;
+const LONGEST_FAULT: usize = 2_000;
 
 /// What checking a report found.
 #[derive(Clone, Debug, Serialize)]
@@ -20,8 +23,22 @@ pub struct Checked {
     pub digest: Digest,
     /// How many runs were replayed.
     pub checked_receipts: u64,
-    /// A sentence for each fault.
+    /// A sentence for each fault, up to a thousand.
     pub mismatches: Vec<String>,
+    /// What the replays have given. A small report could name one large run very many times.
+    #[serde(skip)]
+    pub(crate) replayed: Bulk,
+}
+
+/// Checks that a report could be read back, before it is given out.
+///
+/// # Errors
+///
+/// `BUDGET_EXHAUSTED`, with the limit that it passes.
+pub fn check_size(report: &Value) -> Result<()> {
+    Bulk::of("the report").add(report).map_err(|error| {
+        Error::new(error.code, format!("{}; use fewer or smaller cases, or fewer candidates", error.message))
+    })
 }
 
 #[derive(Deserialize)]
@@ -39,12 +56,11 @@ pub(crate) fn seal(report: &impl Serialize) -> Value {
 
 /// Reads a report's file.
 pub(crate) fn read(path: &Path) -> Result<Value> {
-    files::read_bytes(path, MAX_BYTES, |bytes| {
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        // As values, a file takes many times its size. One that is no report is refused before any is built.
+    files::read_bytes(path, MAX_BYTES as u64, |bytes| {
+        let text = Room { values: MAX_VALUES, parts_at: None }.admit(&bytes)?;
+        // A file of data that is no report is refused before any value is built.
         serde_json::from_slice(text).and_then(|_: Named| serde_json::from_slice(text)).map_err(|error| {
-            let wanted = if error.is_data() { "a report" } else { "JSON" };
-            Error::new(ErrorCode::ParseFailed, format!("not {wanted}: {error}"))
+            Error::new(ErrorCode::ParseFailed, format!("not a report: {:.300}", error.to_string()))
         })
     })
 }
@@ -60,19 +76,39 @@ pub(crate) fn open<T: DeserializeOwned>(document: &Value, contract: &str) -> Res
         ));
     };
     let body = Value::from(document.as_map().unwrap_or(&Map::new()).without("digest"));
-    let mut checked = Checked { ok: true, digest, checked_receipts: 0, mismatches: Vec::new() };
+    let mut checked = Checked {
+        ok: true,
+        digest,
+        checked_receipts: 0,
+        mismatches: Vec::new(),
+        replayed: Bulk::of("what the runs give"),
+    };
     checked.expect(body.digest() == digest, || {
         format!("the report's digest is {}, not what it claims", body.digest())
     });
-    Ok((algal::from_value(&body)?, body, checked))
+    let report = algal::from_value(&body).map_err(|error| Error::new(error.code, brief(error.message)))?;
+    Ok((report, body, checked))
+}
+
+/// A message may quote a report, whose texts can be of any length.
+fn brief(message: String) -> String {
+    match message.char_indices().nth(LONGEST_FAULT) {
+        Some((end, _)) => format!("{}…", &message[..end]),
+        None => message,
+    }
 }
 
 impl Checked {
     pub(crate) fn expect(&mut self, holds: bool, fault: impl FnOnce() -> String) {
-        if !holds {
-            self.ok = false;
-            self.mismatches.push(fault());
+        self.ok &= holds;
+        if !holds && !self.is_full() {
+            self.mismatches.push(brief(fault()));
         }
+    }
+
+    /// Whether no more faults are noted, so that there is no use in looking for any.
+    pub(crate) fn is_full(&self) -> bool {
+        self.mismatches.len() >= MOST_FAULTS
     }
 
     /// Notes the error, if there is one.
@@ -87,7 +123,7 @@ impl Checked {
             (Value::Map(a), Value::Map(b)) if a.keys().eq(b.keys()) => {
                 a.iter()
                     .zip(b.values())
-                    .for_each(|((key, a), b)| self.compare(&format!("{place}.{key}"), a, b));
+                    .for_each(|((key, a), b)| self.compare(&format!("{place}.{key:.200}"), a, b));
             }
             (Value::List(a), Value::List(b)) if a.len() == b.len() => {
                 a.iter()

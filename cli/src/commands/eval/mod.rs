@@ -7,7 +7,7 @@ pub(super) mod text;
 use std::path::{Path, PathBuf};
 
 use algal::store::Database;
-use algal::{Host, Program};
+use algal::{Host, Program, Value};
 use algal_foundry::Crew;
 use algal_foundry::eval::{Case, Evaluation, read_cases};
 
@@ -119,6 +119,12 @@ impl TrialFlags {
         let inputs = sources.chain(host.input_files()).chain(self.arguments.files()).chain([path]).collect();
         Ok(Trials { host, crew, gauge, cases, scorer, inputs })
     }
+
+    /// No report is given out that could not be verified. The store has the answers, so a smaller one costs nothing.
+    pub(super) fn check_size(&self, report: &Value) -> Result<()> {
+        let is_wanted = self.out.is_some() || self.format == Format::Json;
+        if is_wanted { Ok(algal_foundry::check_size(report)?) } else { Ok(()) }
+    }
 }
 
 pub(super) fn load(path: &Path, root: &RootFlag) -> Result<Program> {
@@ -151,6 +157,7 @@ impl Args {
         drop(gauge);
         let report = report.inspect_err(|_| tell_spent(&crew))?;
         let document = report.document();
+        self.trials.check_size(&document).inspect_err(|_| tell_spent(&crew))?;
         self.trials.format.print(&document, &text::report(&report))?;
         tell_spent(&crew);
         let mut files =

@@ -9,6 +9,7 @@ use algal::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::bulk::Bulk;
 use crate::result::check_arguments;
 use crate::table::{Cell, Row, Table, Wanted, same_name};
 
@@ -140,10 +141,14 @@ pub fn read_cases(
                 "it looks like a row of totals; remove it or, if it is a case, move it up".into(),
             ));
         }
-        let word = |value: Value| value.as_str().map_or_else(|| value.canonical(), |text| text.trim().into());
+        // A blank one is none, as an empty cell is.
+        let word = |value: Value| {
+            (!is_blank(&value))
+                .then(|| value.as_str().map_or_else(|| value.canonical(), |text| text.trim().into()))
+        };
         let case = Case {
-            id: id.map_or(row.number.to_string(), word),
-            split: split.map(|it| word(it).to_lowercase()),
+            id: id.and_then(word).unwrap_or(row.number.to_string()),
+            split: split.and_then(word).map(|it| it.to_lowercase()),
             args: args.into(),
             expect: expect
                 .or((!own[3].is_required).then_some(Value::Null))
@@ -151,12 +156,20 @@ pub fn read_cases(
         };
         case.arguments(program).map(|_| case)
     };
-    let mut lines = BTreeMap::new();
+    let (mut lines, mut bulk) = (BTreeMap::new(), Bulk::of("the cases"));
     let read = |row: Result<Row>| {
         let row = row?;
         let unique = |case: Case| match lines.insert(case.id.clone(), row.line) {
             Some(first) => Err(refuse(format!("the case on line {first} has the id `{:.60}` too", case.id))),
-            None => Ok(case),
+            None => {
+                let parts = [
+                    case.id.as_str().into(),
+                    case.split.as_deref().unwrap_or("").into(),
+                    case.args.clone(),
+                    case.expect.clone(),
+                ];
+                parts.iter().try_for_each(|part| bulk.add(part)).map(|()| case)
+            }
         };
         case(&row).and_then(unique).map_err(files::about(format_args!(
             "{}: line {}",

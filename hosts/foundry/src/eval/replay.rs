@@ -18,6 +18,9 @@ pub(crate) struct Replayer<'a> {
 
 impl<'a> Replayer<'a> {
     pub(crate) fn new(host: &'a Host, subject: &'a Subject, checked: &mut Checked) -> Option<Replayer<'a>> {
+        if checked.is_full() {
+            return None;
+        }
         let make = |program| {
             Ok(Replayer { host, verifier: host.verifier(Some(&program))?, program, prices: &subject.prices })
         };
@@ -42,6 +45,9 @@ impl<'a> Replayer<'a> {
         scorer: Option<&Replayer>,
         checked: &mut Checked,
     ) -> Option<Trial> {
+        if checked.is_full() {
+            return None;
+        }
         let mut replay = || {
             let run = self.run(claimed.receipt, &case.args, checked)?;
             let mut scoring = None;
@@ -53,11 +59,17 @@ impl<'a> Replayer<'a> {
                     scorer.prices,
                 ));
             }
-            Trial::of(case, (&run, self.prices), scoring.as_ref().map(|(run, prices)| (run, *prices)))
+            let found =
+                Trial::of(case, (&run, self.prices), scoring.as_ref().map(|(run, prices)| (run, *prices)))?;
+            let texts = [Some(&found.case), found.feedback.as_ref()].into_iter().flatten();
+            for part in texts.map(|text| Value::from(text.as_str())).chain(found.result.clone()) {
+                checked.replayed.add(&part)?;
+            }
+            Ok(found)
         };
         let replayed = replay();
-        let found =
-            checked.note(format_args!("{}, case `{}`", self.program.path().display(), case.id), replayed)?;
+        let found = checked
+            .note(format_args!("{}, case `{:.200}`", self.program.path().display(), case.id), replayed)?;
         let worded = |found: Option<Failure>, claimed: &Option<Failure>| {
             found.map(|found| Failure {
                 message: claimed.as_ref().map_or(found.message, |it| it.message.clone()),
