@@ -39,9 +39,13 @@ pub struct Patience(Option<Instant>);
 
 impl Patience {
     pub async fn bear(&mut self, error: impl Display) -> Result<()> {
-        let error = failed(error.to_string().trim_start_matches("Temporal: "));
+        let cause = error.to_string();
         if self.0.get_or_insert_with(Instant::now).elapsed() > LONGEST_OUTAGE {
-            return Err(error);
+            return Err(failed(format_args!(
+                "gave up after {} minutes with no answer from the server: {}; what was started there goes on once it is back",
+                LONGEST_OUTAGE.as_secs() / 60,
+                cause.trim_start_matches("Temporal: ")
+            )));
         }
         sleep(Duration::from_secs(1)).await;
         Ok(())
