@@ -174,26 +174,21 @@ fn chunks(response: reqwest::Response, limit: usize) -> BoxStream<'static, io::R
 }
 
 fn unanswered(error: &reqwest::Error, url: &Url, timeout: Duration) -> Unanswered {
-    let failed =
-        |code, event, fate, reason| Failure::new(code, event, fate, format!("no reply from {url}{reason}"));
+    let reason = |detail: &str| format!("no reply from {url}{detail}");
     let cause = format!(": {}", web::cause(error));
     if !error.is_connect() {
-        return Unanswered::Failed(match error.is_timeout() {
-            true => failed(
-                ErrorCode::BudgetExhausted,
-                REQUEST_FAILED,
-                Fate::Uncertain,
-                format!(" within {} ms", timeout.as_millis()),
-            ),
-            false => failed(ErrorCode::EffectFailed, REQUEST_FAILED, Fate::Uncertain, cause),
-        });
+        let (code, detail) = match error.is_timeout() {
+            true => (ErrorCode::BudgetExhausted, format!(" within {} ms", timeout.as_millis())),
+            false => (ErrorCode::EffectFailed, cause),
+        };
+        return Unanswered::Failed(Failure::new(code, REQUEST_FAILED, Fate::Uncertain, reason(&detail)));
     }
     // An `io::Error` hides what it wraps from the chain of sources.
     let mut causes = iter::successors(error.source(), |&cause| match cause.downcast_ref::<io::Error>() {
         Some(error) => error.get_ref().map(|inner| inner as _),
         None => cause.source(),
     });
-    let not_sent = |cause: String| not_sent(ErrorCode::EffectFailed, format!("no reply from {url}{cause}"));
+    let not_sent = |cause: String| not_sent(ErrorCode::EffectFailed, reason(&cause));
     match causes.find_map(|cause| cause.downcast_ref::<rustls::Error>()) {
         Some(rustls::Error::InvalidCertificate(_)) => {
             Unanswered::Failed(not_sent(cause + "; SSL_CERT_FILE can name the authority of a private server"))
